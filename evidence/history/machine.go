@@ -1,0 +1,82 @@
+package history
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Machine is what a source may ask about running processes.
+type Machine interface {
+	// Processes lists every visible process but this one.
+	Processes() ([]Process, error)
+	// Locked reports whether a process holds a lock on the file, without taking it.
+	Locked(path string) (bool, error)
+	// Domain names this process table as linux:<machine id>:pid:[<namespace>], or is "" where unknown.
+	Domain() string
+}
+
+// Process is one running process. Fields that the system withholds are empty.
+type Process struct {
+	PID, Parent int
+	Name        string
+	Args        []string
+	Dir         string
+	Started     time.Time
+	StartTicks  string // on Linux, as in /proc/<pid>/stat
+	Depth       int    // 1 for this process's parent, 2 for its parent, and so on; 0 for others
+}
+
+// Runs reports whether the process is the named program, itself or as a script under an interpreter.
+func (p Process) Runs(program string) bool {
+	words := append([]string{p.Name}, p.Args[:min(len(p.Args), 1)]...)
+	if len(p.Args) > 1 && slices.Contains([]string{"node", "bun", "deno"}, programName(p.Args[0])) {
+		if script := slices.IndexFunc(p.Args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }); script >= 0 {
+			words = append(words, p.Args[1+script])
+		}
+	}
+	return slices.ContainsFunc(words, func(word string) bool { return programName(word) == program })
+}
+
+func programName(word string) string {
+	name := path.Base(strings.ReplaceAll(word, `\`, "/"))
+	return strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".js"), ".")
+}
+
+// Presence is what can be seen of the client behind a session.
+type Presence struct {
+	State    State
+	Evidence string
+}
+
+// State is how much of a client is still there.
+type State int
+
+// The states of a client.
+const (
+	Untold   State = iota // it cannot be inspected from here
+	Gone                  // no process has the session
+	Nearby                // the client runs in the launch folder, but nothing ties it to this session
+	Attached              // a process has the session; whether it works shows in the transcript
+	Idle                  // a process has the session and says that it is waiting
+	Working               // a process has the session and says that it is busy
+)
+
+// PresenceByProgram judges a client that leaves no pid file or lock, by
+// looking for its program in the launch folder. The caller's own client, and
+// processes for which elsewhere returns true, do not count; elsewhere may be nil.
+func PresenceByProgram(program string, session Session, machine Machine, elsewhere func(Process) bool) Presence {
+	processes, err := machine.Processes()
+	if err != nil {
+		return Presence{Untold, "the process list is unavailable"}
+	}
+	for _, process := range processes {
+		inFolder := process.Dir == "" || CleanPath(process.Dir) == CleanPath(session.Dir)
+		if process.Depth == 0 && inFolder && process.Runs(program) && (elsewhere == nil || !elsewhere(process)) {
+			return Presence{Nearby, fmt.Sprintf("%s is running (pid %d) and may have this session open", program, process.PID)}
+		}
+	}
+	return Presence{Gone, "no " + program + " process has this session"}
+}

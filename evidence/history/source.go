@@ -1,0 +1,91 @@
+// Package history defines what every coding client's records are translated
+// into. One package per client lies beneath it; none of them interprets.
+package history
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/host"
+	"mcp-recover/schemas"
+)
+
+// Source reads one client's history in one home folder. It changes no file,
+// takes no lock, and is safe for concurrent use.
+type Source interface {
+	Client() schemas.Client
+	// Find lists the threads in scope from metadata alone, without children. A
+	// client that is not installed costs one stat.
+	Find(ctx context.Context, scope Scope) Listing
+	// Recognize returns the threads in a file of this client's, judged by content.
+	Recognize(ctx context.Context, path string) []Session
+	// Read sends a thread's events in order. A fork's inherited turns come
+	// first; a child's events follow its Spawn, in place or after the parent's.
+	// The event is valid only during emit. Damage goes into the Report.
+	Read(ctx context.Context, session Session, emit func(*Event)) Report
+	// Presence says whether the client that wrote a session still runs.
+	Presence(session Session, machine Machine) Presence
+	// Identify returns the id of the caller's session, or "" if this client did not say.
+	Identify(caller Caller, machine Machine) string
+}
+
+// Home is a folder that holds clients' history.
+type Home struct {
+	Dir     string
+	Foreign bool // copied or mounted from elsewhere, so Env's variables do not apply
+	Env     host.Env
+}
+
+// Var returns one of a client's own variables, which apply to this machine's home only.
+func (h Home) Var(name string) string {
+	if h.Foreign {
+		return ""
+	}
+	return h.Env.Get(name)
+}
+
+// Session is a thread as its metadata shows it.
+type Session struct {
+	Client   schemas.Client
+	ID       string
+	Path     string    // the transcript or database
+	Parts    []string  // other files of the same thread, for the source's own use
+	Dir      string    // the launch folder, as recorded
+	Modified time.Time // no earlier than the thread's last event
+	Resume   string    // the command that reopens it in its own client
+	Expired  bool      // only the client's prompt log still knows it
+}
+
+// Listing is what Find saw.
+type Listing struct {
+	Root      string // where it looked
+	Installed bool
+	Sessions  []Session
+	Problems  []string // each names a file and what is wrong with it
+}
+
+// Report is what Read noticed beside the events.
+type Report struct {
+	Bases        []string // ids of the sessions that this one was forked from
+	Problems     []string // each names a file and what is wrong with it
+	Inaccessible []string // what the client keeps but nobody can read
+	Unrecognized []string // record types that the source does not know
+}
+
+// Caller is what a request reveals about the session that sent it. Any field may be empty.
+type Caller struct {
+	Client     schemas.Client
+	SessionID  string // stated outright, by an argument or a hook's payload
+	Transcript string // from a hook's payload
+	Tool       string // the tool being called
+	Meta       map[string]string
+}
+
+// ValidID reports whether id is safe to use in a file name or a command line.
+func ValidID(id string) bool {
+	return id != "" && len(id) <= 128 && id[0] != '-' && !strings.ContainsFunc(id, func(char rune) bool {
+		letter := 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z'
+		return !letter && (char < '0' || char > '9') && char != '-' && char != '_'
+	})
+}

@@ -1,0 +1,74 @@
+// Package workspace finds the project that a call is about.
+package workspace
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Workspace is a folder and the project root above it. Both are absolute, with
+// symlinks resolved.
+type Workspace struct {
+	Dir   string
+	Root  string // the repository's top level, else Dir
+	InGit bool
+}
+
+// Locate resolves dir and finds its repository. A repository at home is taken
+// for dotfiles and ignored.
+func Locate(dir, home string) (Workspace, error) {
+	resolved, err := filepath.EvalSymlinks(dir)
+	if err != nil {
+		return Workspace{}, fmt.Errorf("%s: no such folder", dir)
+	}
+	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
+		return Workspace{}, fmt.Errorf("%s: not a folder", dir)
+	}
+	if !filepath.IsAbs(resolved) {
+		return Workspace{}, errors.New("the working directory is unknown; give an absolute path")
+	}
+	home = Resolve(home)
+	for at := resolved; at != home; at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return Workspace{Dir: resolved, Root: at, InGit: true}, nil
+		}
+		if at == filepath.Dir(at) {
+			break
+		}
+	}
+	return Workspace{Dir: resolved, Root: resolved}, nil
+}
+
+// Folders lists where project files are looked for: Dir, then each folder up to Root.
+func (w Workspace) Folders() []string {
+	folders := []string{w.Dir}
+	for at := w.Dir; at != w.Root && at != filepath.Dir(at); {
+		at = filepath.Dir(at)
+		folders = append(folders, at)
+	}
+	return folders
+}
+
+// Rel returns path relative to Root with forward slashes, or unchanged if it lies outside.
+func (w Workspace) Rel(path string) string {
+	if rel, ok := Within(w.Root, path); ok {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
+// Within reports, by name alone, whether path is root or lies under it.
+func Within(root, path string) (rel string, ok bool) {
+	rel, err := filepath.Rel(root, path)
+	return rel, err == nil && filepath.IsLocal(rel)
+}
+
+// Resolve follows symlinks where the path exists, and otherwise returns it as given.
+func Resolve(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && path != "" {
+		return resolved
+	}
+	return path
+}

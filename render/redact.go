@@ -1,0 +1,138 @@
+package render
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcp-recover/internal/lazy"
+)
+
+const redacted = "[redacted]"
+
+// A secretRule's pattern runs only on text that holds one of its lower-case
+// hints. The last group that took part in a match is the secret.
+type secretRule struct {
+	hints   []string
+	pattern func() *regexp.Regexp
+	accept  func(secret string) bool
+}
+
+const (
+	secretName  = `[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|[_-]key|[_-]pass|[_-]pwd|credentials?|(?:access|private|account|secret|signing)key)`
+	quotedValue = `\\?"([^"\\\n]+)|'([^'\n]+)`
+	bareValue   = `([^\s"'` + "`" + `,;&\\]+)`
+)
+
+var nameHints = []string{"pass", "secret", "token", "key", "pwd", "credential"}
+
+// Prefixed tokens need only eight characters, so that one cut short is still caught.
+var secretRules = []secretRule{
+	{[]string{"private key"}, lazy.Regexp(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?)(?:-----END|$)`), always},
+	{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, lazy.Regexp(`((?:gh[pousr]_|github_pat_)\w{8,})`), always},
+	{[]string{"sk-"}, lazy.Regexp(`(?:\b|\\[nt])(sk-[\w-]{8,})`), looksRandom},
+	{[]string{"k_live_", "k_test_", "whsec_"}, lazy.Regexp(`((?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{8,})`), looksRandom},
+	{[]string{"akia", "asia"}, lazy.Regexp(`(AKIA[A-Z0-9]{8,}|ASIA[A-Z0-9]{16}\b)`), always},
+	{[]string{"aiza", "ya29.", "gocspx-"}, lazy.Regexp(`((?:AIza|ya29\.|GOCSPX-)[\w.-]{12,})`), always},
+	{[]string{"xox", "xapp-"}, lazy.Regexp(`((?:xox[abeoprs]|xapp)-[\w-]{8,})`), always},
+	{[]string{"glpat-", "npm_", "hf_", "pypi-", "dop_v1_", "shpat_", "gsk_", "xai-", "hvs.", "sg."}, lazy.Regexp(`\b((?:glpat-|npm_|hf_|pypi-|dop_v1_|shpat_|gsk_|xai-|hvs\.|SG\.)[\w.-]{16,})`), looksRandom},
+	{[]string{"eyj"}, lazy.Regexp(`(eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?)`), always},
+	{[]string{"hooks.slack.com", "/api/webhooks/"}, lazy.Regexp(`(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]{16,})`), always},
+	{[]string{"://"}, lazy.Regexp(`://[^\s:/@]*:([^\s/]+)@`), isLiteral},
+	{[]string{"authorization"}, lazy.Regexp(`(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:bearer|basic|token)\s+` + bareValue), isLiteral},
+	{[]string{"bearer "}, lazy.Regexp(`(?i)\bbearer +([\w.~+/=-]{12,})`), looksRandom},
+	{[]string{"cookie:"}, lazy.Regexp(`(?i)\bcookie: *(\w+=[^\n"']{12,})`), isLiteral},
+	{[]string{"curl "}, lazy.Regexp(`curl .*?(?:-u|--user) +["']?[^\s:]+:` + bareValue), isLiteral},
+	{[]string{"mysql"}, lazy.Regexp(`\bmysql\w* (?:.*? )?-p` + bareValue), isLiteral},
+	{[]string{"sig="}, lazy.Regexp(`[?&]sig=([\w%+/=-]{16,})`), always},
+	{nameHints, lazy.Regexp(`\b[A-Z0-9_]*(?:PASSW(?:OR)?D|SECRET|TOKEN|API_?KEY|_PASS|_PWD)=(?:` + quotedValue + `|` + bareValue + `)`), isLiteral},
+	{nameHints, lazy.Regexp(`(?i)(?:passw(?:or)?d|passphrase|secret)\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:` + quotedValue + `)`), isLiteral},
+	{nameHints, lazy.Regexp(`(?i)` + secretName + `\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:` + quotedValue + `|` + bareValue + `)`), looksLikeCredential},
+	{nameHints, lazy.Regexp(`(?i)(?:--` + secretName + `|\b(?:password|passphrase|secret|token|key) is:?) +["'` + "`" + `]?` + bareValue), looksLikeCredential},
+}
+
+// Redact replaces secrets in text and makes it valid UTF-8. Placeholders,
+// variable references, hashes and paths are left alone.
+func Redact(text string) string {
+	text = strings.ToValidUTF8(text, "\uFFFD")
+	lower := strings.ToLower(text)
+	for _, rule := range secretRules {
+		if slices.ContainsFunc(rule.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+			text = rule.apply(text)
+		}
+	}
+	return redactKeyLines(text)
+}
+
+func (r secretRule) apply(text string) string {
+	var out strings.Builder
+	done := 0
+	for _, match := range r.pattern().FindAllStringSubmatchIndex(text, -1) {
+		group := len(match) - 2
+		for match[group] < 0 {
+			group -= 2
+		}
+		if start, end := match[group], match[group+1]; r.accept(text[start:end]) {
+			out.WriteString(text[done:start] + redacted)
+			done = end
+		}
+	}
+	return out.String() + text[done:]
+}
+
+var keyLine = lazy.Regexp(`[A-Za-z0-9+/]{60,}={0,2}`)
+
+// redactKeyLines catches the body of a private key whose header was cut away.
+func redactKeyLines(text string) string {
+	run := 0
+	for i := range len(text) {
+		if run++; classOf(text[i]) > digits && text[i] != '+' && text[i] != '/' {
+			run = 0
+		}
+		if run == 60 {
+			return keyLine().ReplaceAllStringFunc(text, func(line string) string {
+				if caseChanges(line)*5 < len(line) {
+					return line
+				}
+				return redacted
+			})
+		}
+	}
+	return text
+}
+
+func caseChanges(text string) int {
+	changes := 0
+	for i := 1; i < len(text); i++ {
+		if isUpper(text[i]) != isUpper(text[i-1]) {
+			changes++
+		}
+	}
+	return changes
+}
+
+func always(string) bool { return true }
+
+// isLiteral is false for references and placeholders such as $TOKEN and <TOKEN>.
+func isLiteral(value string) bool {
+	if len(value) < 4 || strings.ContainsAny(value[:1], "$<{[(%=/~") || strings.Trim(value, "*xX.…") == "" {
+		return false
+	}
+	return !slices.Contains([]string{"true", "false", "null", "none", "redacted"}, strings.ToLower(value))
+}
+
+// looksRandom tells a generated token from words joined by dashes or underscores.
+func looksRandom(value string) bool {
+	hasDigit := strings.ContainsAny(value, "0123456789")
+	return hasDigit && len(value) >= 11 || caseChanges(value)*3 >= len(value)
+}
+
+var codeExpression = lazy.Regexp(`^[*&]?[A-Za-z_][\w.]*[(\[{<]|^[A-Za-z_]+\d{0,3}(?:\.[A-Za-z_]+\d{0,3})+[.):]*$|^[A-Z]+(?:_[A-Z0-9]+)+$|^\.\.?/|^[\d._]+$`)
+
+// looksLikeCredential judges a value whose name alone does not prove it secret.
+func looksLikeCredential(value string) bool {
+	if !isLiteral(value) || len(value) < 7 || strings.Contains(value, " ") || codeExpression().MatchString(value) {
+		return false
+	}
+	return strings.ContainsAny(value, "0123456789!@#^") || len(value) >= 16 && looksRandom(value)
+}

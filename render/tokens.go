@@ -1,0 +1,60 @@
+package render
+
+import "unicode/utf8"
+
+type runClass int
+
+const (
+	letters runClass = iota
+	digits
+	punctuation
+	blanks
+	wide
+)
+
+// Tokens estimates a model's token count by runs of like characters. Dividing
+// bytes by four would be up to 45% too low on JSON full of ids and paths.
+func Tokens(text []byte) int {
+	total := 0
+	for start := 0; start < len(text); {
+		class, end := classOf(text[start]), start+1
+		for end < len(text) && classOf(text[end]) == class && !startsWord(text[end-1], text[end]) {
+			end++
+		}
+		total += runTokens(class, text[start:end])
+		start = end
+	}
+	return total
+}
+
+func runTokens(class runClass, run []byte) int {
+	switch class {
+	case letters:
+		return (len(run) + 7) / 8
+	case blanks:
+		return min(len(run)-1, 1)
+	case wide:
+		return utf8.RuneCount(run)
+	default:
+		return (len(run) + 2) / 3
+	}
+}
+
+func classOf(char byte) runClass {
+	switch {
+	case char >= utf8.RuneSelf:
+		return wide
+	case isLower(char) || isUpper(char):
+		return letters
+	case isDigit(char):
+		return digits
+	case char <= ' ':
+		return blanks
+	}
+	return punctuation
+}
+
+func startsWord(previous, next byte) bool { return isLower(previous) && isUpper(next) }
+func isLower(char byte) bool              { return 'a' <= char && char <= 'z' }
+func isUpper(char byte) bool              { return 'A' <= char && char <= 'Z' }
+func isDigit(char byte) bool              { return '0' <= char && char <= '9' }

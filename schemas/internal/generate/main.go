@@ -1,0 +1,70 @@
+// Command generate writes each tool's JSON Schemas into the working directory.
+package main
+
+import (
+	"encoding/json"
+	"log"
+	"os"
+	"reflect"
+
+	"github.com/invopop/jsonschema"
+
+	"mcp-recover/schemas"
+)
+
+var contracts = []struct {
+	tool              string
+	arguments, result reflect.Type
+}{
+	{"recover_session", reflect.TypeFor[schemas.RecoverArgs](), reflect.TypeFor[schemas.Recovery]()},
+}
+
+func main() {
+	files, err := generate()
+	if err != nil {
+		log.Fatal(err)
+	}
+	for name, content := range files {
+		if err := os.WriteFile(name, content, 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+func generate() (map[string][]byte, error) {
+	files := map[string][]byte{}
+	for _, contract := range contracts {
+		// Results stay open so that a client with a cached schema accepts new fields.
+		for suffix, schema := range map[string]*jsonschema.Schema{
+			".input.json":  describe(contract.arguments, false),
+			".output.json": describe(contract.result, true),
+		} {
+			content, err := json.MarshalIndent(schema, "", "  ")
+			if err != nil {
+				return nil, err
+			}
+			files[contract.tool+suffix] = append(content, '\n')
+		}
+	}
+	return files, nil
+}
+
+// describe inlines every definition, because some model APIs refuse $ref.
+func describe(subject reflect.Type, open bool) *jsonschema.Schema {
+	reflector := jsonschema.Reflector{DoNotReference: true, Anonymous: true, AllowAdditionalProperties: open, Mapper: describeEnum}
+	schema := reflector.ReflectFromType(subject)
+	schema.Version = ""
+	return schema
+}
+
+func describeEnum(subject reflect.Type) *jsonschema.Schema {
+	enum, ok := reflect.Zero(subject).Interface().(schemas.Enum)
+	if !ok || subject.Kind() != reflect.String {
+		return nil
+	}
+	schema := &jsonschema.Schema{Type: "string"}
+	for _, value := range enum.Values() {
+		schema.Enum = append(schema.Enum, value)
+	}
+	return schema
+}

@@ -1,0 +1,125 @@
+package schemas
+
+// RecoverArgs are the arguments of recover_session.
+type RecoverArgs struct {
+	Intent          Intent     `json:"intent,omitempty" jsonschema_description:"continue only if the user asked to carry on; default summarize"`
+	SourceAbandoned bool       `json:"source_abandoned,omitempty" jsonschema_description:"The user said the old conversation is given up"`
+	SessionID       string     `json:"session_id,omitempty" jsonschema_description:"Id or unique prefix"`
+	Client          Client     `json:"client,omitempty"`
+	Query           string     `json:"query,omitempty" jsonschema_description:"Remembered words, a file or an error"`
+	Since           string     `json:"since,omitempty" jsonschema_description:"Such as 2h, 3d or 2026-01-31"`
+	Transcript      string     `json:"transcript,omitempty" jsonschema_description:"A history file to read"`
+	Evidence        []Evidence `json:"evidence,omitempty" jsonschema_description:"Default: all"`
+	Common
+}
+
+// Recovery is the result of recover_session. The verdict comes first because
+// some clients cut the middle out of a long result.
+type Recovery struct {
+	Status         Status       `json:"status"`
+	Mode           Mode         `json:"mode"`
+	Recommendation string       `json:"recommendation"`
+	Question       *Question    `json:"question,omitempty"`
+	Conflicts      []Conflict   `json:"conflicts,omitempty"`
+	Past           *Past        `json:"past,omitempty"`
+	Present        *Present     `json:"present,omitempty"`
+	Future         *Future      `json:"future,omitempty"`
+	Inferences     []Inference  `json:"inferences,omitempty"`
+	Authorization  []Fact       `json:"authorization,omitempty"`
+	Instructions   []string     `json:"instructions,omitempty" fit:"whole"`
+	Handoffs       []Handoff    `json:"handoffs,omitempty"`
+	Liveness       *Liveness    `json:"liveness,omitempty"`
+	Confidence     *Confidence  `json:"confidence,omitempty"`
+	Source         *Source      `json:"source,omitempty" fit:"whole"`
+	Candidates     []Candidate  `json:"candidates,omitempty"`
+	Inaccessible   []string     `json:"inaccessible,omitempty"`
+	Searched       []string     `json:"searched,omitempty"`
+	RecoveryType   RecoveryType `json:"recovery_type,omitempty"`
+	SnapshotAt     string       `json:"snapshot_at,omitempty" fit:"whole"`
+	Notice         string       `json:"notice"`
+	Notes
+}
+
+// Source says where the recovered conversation is.
+type Source struct {
+	Client         Client    `json:"client"`
+	SessionID      string    `json:"session_id"`
+	Transcript     string    `json:"transcript,omitempty"`
+	SessionCwd     string    `json:"session_cwd,omitempty"`
+	Workspace      string    `json:"workspace,omitempty"`
+	Scratch        []Scratch `json:"scratch,omitempty"`
+	LastActivityAt string    `json:"last_activity_at,omitempty"`
+	ResumeCommand  string    `json:"resume_command,omitempty"`
+	Continues      []Link    `json:"continues,omitempty"`
+}
+
+// Link names an earlier session of the same work.
+type Link struct {
+	Client    Client `json:"client"`
+	SessionID string `json:"session_id"`
+}
+
+// Scratch is the metadata of a file or folder outside the workspace.
+type Scratch struct {
+	Path       string `json:"path"`
+	Files      int    `json:"files,omitempty"`
+	Bytes      int64  `json:"bytes,omitempty"`
+	ModifiedAt string `json:"modified_at,omitempty"`
+	Partial    bool   `json:"partial,omitempty"`
+}
+
+// Liveness says whether anything is still at work.
+type Liveness struct {
+	Conversation Activity `json:"conversation"`
+	Workspace    Activity `json:"workspace"`
+}
+
+// Activity is one liveness status with what shows it.
+type Activity struct {
+	Status   Live     `json:"status"`
+	Evidence []string `json:"evidence,omitempty"`
+}
+
+// Conflict is a disagreement between witnesses.
+type Conflict struct {
+	Kind ConflictKind `json:"kind"`
+	Text string       `json:"text"`
+	Ref  string       `json:"ref,omitempty" fit:"whole"`
+}
+
+// Inference is something likely but unproven.
+type Inference struct {
+	Text   string `json:"text"`
+	Reason string `json:"reason,omitempty"`
+	Ref    string `json:"ref,omitempty" fit:"whole"`
+}
+
+// Handoff is a note or plan file in the workspace. It orients and proves nothing.
+type Handoff struct {
+	Path       string `json:"path" fit:"whole"`
+	ModifiedAt string `json:"modified_at,omitempty" fit:"whole"`
+	Stale      bool   `json:"stale,omitempty"`
+	Excerpt    string `json:"excerpt,omitempty"`
+}
+
+// Confidence rates the choice of thread and the next step separately.
+type Confidence struct {
+	Thread       Level  `json:"thread"`
+	Continuation Level  `json:"continuation"`
+	Overall      Level  `json:"overall"`
+	Why          string `json:"why,omitempty"`
+}
+
+// Candidate is a thread that the caller may mean.
+type Candidate struct {
+	SessionID      string `json:"session_id" fit:"whole"`
+	Client         Client `json:"client"`
+	Goal           string `json:"goal,omitempty"`
+	LastActivityAt string `json:"last_activity_at,omitempty" fit:"whole"`
+	Signal         string `json:"signal,omitempty"`
+	Stage          Stage  `json:"stage,omitempty"`
+	LastAction     string `json:"last_action,omitempty"`
+	Direction      string `json:"direction,omitempty"`
+	Confidence     Level  `json:"confidence"`
+	Risk           string `json:"risk,omitempty"`
+}

@@ -1,0 +1,253 @@
+package schemas
+
+// Client names a coding agent whose history can be read.
+type Client string
+
+// The values of Client.
+const (
+	ClientClaudeCode Client = "claude-code"
+	ClientCodex      Client = "codex"
+	ClientGeminiCLI  Client = "gemini-cli"
+	ClientOpenCode   Client = "opencode"
+	ClientCopilotCLI Client = "copilot-cli"
+)
+
+// Values implements Enum.
+func (Client) Values() []string {
+	return names(ClientClaudeCode, ClientCodex, ClientGeminiCLI, ClientOpenCode, ClientCopilotCLI)
+}
+
+// Intent is what the caller wants to do with a recovery.
+type Intent string
+
+// The values of Intent.
+const (
+	IntentObserve   Intent = "observe"
+	IntentSummarize Intent = "summarize"
+	IntentContinue  Intent = "continue"
+)
+
+// Values implements Enum.
+func (Intent) Values() []string {
+	return names(IntentObserve, IntentSummarize, IntentContinue)
+}
+
+// Evidence is a kind of witness that a recovery may consult.
+type Evidence string
+
+// The values of Evidence.
+const (
+	EvidenceTranscript Evidence = "transcript"
+	EvidenceTasks      Evidence = "tasks"
+	EvidenceRepo       Evidence = "repo"
+	EvidenceScratch    Evidence = "scratch"
+	EvidenceHandoffs   Evidence = "handoffs"
+)
+
+// Values implements Enum.
+func (Evidence) Values() []string {
+	return names(EvidenceTranscript, EvidenceTasks, EvidenceRepo, EvidenceScratch, EvidenceHandoffs)
+}
+
+// Mode is what the caller should do next.
+type Mode string
+
+// The values of Mode.
+const (
+	ModeStop         Mode = "stop"
+	ModeOfferChoices Mode = "offer_choices"
+	ModeObserveOnly  Mode = "observe_only"
+	ModeSummarize    Mode = "summarize"
+	ModeContinue     Mode = "continue"
+	ModeConfirm      Mode = "confirm"
+)
+
+// Values implements Enum.
+func (Mode) Values() []string {
+	return names(ModeStop, ModeOfferChoices, ModeObserveOnly, ModeSummarize, ModeContinue, ModeConfirm)
+}
+
+// RecoveryType is how the work can be picked up.
+type RecoveryType string
+
+// The values of RecoveryType.
+const (
+	SemanticContinuation RecoveryType = "semantic_continuation"
+	StatusReconstruction RecoveryType = "status_reconstruction"
+	NativeResume         RecoveryType = "native_resume"
+)
+
+// Values implements Enum.
+func (RecoveryType) Values() []string {
+	return names(SemanticContinuation, StatusReconstruction, NativeResume)
+}
+
+// Live is whether something is at work.
+type Live string
+
+// The values of Live.
+const (
+	LiveActive   Live = "active"
+	LiveInactive Live = "inactive"
+	LiveUnknown  Live = "unknown"
+)
+
+// Values implements Enum.
+func (Live) Values() []string {
+	return names(LiveActive, LiveInactive, LiveUnknown)
+}
+
+// Level is a degree of confidence. Values lists the lowest first.
+type Level string
+
+// The values of Level.
+const (
+	LevelInsufficient Level = "insufficient"
+	LevelLow          Level = "low"
+	LevelMedium       Level = "medium"
+	LevelHigh         Level = "high"
+)
+
+// Values implements Enum.
+func (Level) Values() []string {
+	return names(LevelInsufficient, LevelLow, LevelMedium, LevelHigh)
+}
+
+// ConflictKind names a disagreement between witnesses.
+type ConflictKind string
+
+// The values of ConflictKind.
+const (
+	ConflictClaimContradicted ConflictKind = "claim_contradicted"
+	ConflictClaimUnverified   ConflictKind = "claim_unverified"
+	ConflictEditsMissing      ConflictKind = "edits_missing"
+	ConflictEditedSince       ConflictKind = "edited_since"
+	ConflictBranchChanged     ConflictKind = "branch_changed"
+	ConflictHeadMoved         ConflictKind = "head_moved"
+	ConflictStaleHandoff      ConflictKind = "stale_handoff"
+	ConflictGitOperation      ConflictKind = "git_operation"
+)
+
+// Values implements Enum.
+func (ConflictKind) Values() []string {
+	return names(ConflictClaimContradicted, ConflictClaimUnverified, ConflictEditsMissing, ConflictEditedSince,
+		ConflictBranchChanged, ConflictHeadMoved, ConflictStaleHandoff, ConflictGitOperation)
+}
+
+// FileState is what has become of an edit.
+type FileState string
+
+// The values of FileState.
+const (
+	FileUncommitted  FileState = "uncommitted"
+	FileCommitted    FileState = "committed"
+	FileChangedSince FileState = "changed_since"
+	FileReverted     FileState = "reverted"
+	FileMissing      FileState = "missing"
+	FileUnknown      FileState = "unknown"
+)
+
+// Values implements Enum.
+func (FileState) Values() []string {
+	return names(FileUncommitted, FileCommitted, FileChangedSince, FileReverted, FileMissing, FileUnknown)
+}
+
+// Outcome is the result of a check.
+type Outcome string
+
+// The values of Outcome.
+const (
+	OutcomePassed   Outcome = "passed"
+	OutcomeFailed   Outcome = "failed"
+	OutcomeNoResult Outcome = "no_result"
+	OutcomeUnknown  Outcome = "unknown"
+)
+
+// Values implements Enum.
+func (Outcome) Values() []string {
+	return names(OutcomePassed, OutcomeFailed, OutcomeNoResult, OutcomeUnknown)
+}
+
+// Cause is why a turn ended.
+type Cause string
+
+// The values of Cause.
+const (
+	CauseNone            Cause = "none"
+	CauseUsageLimit      Cause = "usage_limit"
+	CauseContextOverflow Cause = "context_overflow"
+	CauseAPIError        Cause = "api_error"
+	CauseUserInterrupt   Cause = "user_interrupt"
+	CauseAwaitingUser    Cause = "awaiting_user"
+	CauseAbrupt          Cause = "abrupt"
+	CauseUnknown         Cause = "unknown"
+)
+
+// Values implements Enum.
+func (Cause) Values() []string {
+	return names(CauseNone, CauseUsageLimit, CauseContextOverflow, CauseAPIError,
+		CauseUserInterrupt, CauseAwaitingUser, CauseAbrupt, CauseUnknown)
+}
+
+// Stage is how far the task had come.
+type Stage string
+
+// The values of Stage.
+const (
+	StageDiscovery      Stage = "discovery"
+	StageImplementation Stage = "implementation"
+	StageValidation     Stage = "validation"
+	StageReview         Stage = "review"
+	StageHandoff        Stage = "handoff"
+	StageUnknown        Stage = "unknown"
+)
+
+// Values implements Enum.
+func (Stage) Values() []string {
+	return names(StageDiscovery, StageImplementation, StageValidation, StageReview, StageHandoff, StageUnknown)
+}
+
+// PlanSource is where a plan was found.
+type PlanSource string
+
+// The values of PlanSource.
+const (
+	PlanTool  PlanSource = "tool"
+	PlanProse PlanSource = "prose"
+	PlanNone  PlanSource = "none"
+)
+
+// Values implements Enum.
+func (PlanSource) Values() []string {
+	return names(PlanTool, PlanProse, PlanNone)
+}
+
+// StepStatus is the state of a plan's step.
+type StepStatus string
+
+// The values of StepStatus.
+const (
+	StepDone       StepStatus = "done"
+	StepInProgress StepStatus = "in_progress"
+	StepPending    StepStatus = "pending"
+	StepUnknown    StepStatus = "unknown"
+)
+
+// Values implements Enum.
+func (StepStatus) Values() []string {
+	return names(StepDone, StepInProgress, StepPending, StepUnknown)
+}
+
+// Basis says whether the source stated something or only implied it.
+type Basis string
+
+// The values of Basis.
+const (
+	BasisExplicit Basis = "explicit"
+	BasisImplied  Basis = "implied"
+)
+
+// Values implements Enum.
+func (Basis) Values() []string {
+	return names(BasisExplicit, BasisImplied)
+}
