@@ -1,0 +1,107 @@
+package claudecode
+
+import (
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+func (s *stream) assistant() {
+	message := s.record.Get("message")
+	s.prompts.command = nil
+	if message.Get("model").Is("<synthetic>") || s.record.Get("isApiErrorMessage").Bool() {
+		if s.record.Get("isApiErrorMessage").Bool() {
+			s.apiError(textOf(message.Get("content")))
+		}
+		return
+	}
+	s.closeCompaction("")
+	s.failed = false
+	if base := s.record.Get("requestSessionId"); base.IsString() && !base.Is(s.session.ID) && history.ValidID(base.Text()) {
+		history.AddOnce(&s.report.Bases, base.Text())
+	}
+	usage := message.Get("usage")
+	s.usage(usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int())
+	content := message.Get("content")
+	if content.IsString() {
+		s.say(content, message)
+	}
+	for block := range content.Items() {
+		switch string(block.Get("type").Word()) {
+		case "text":
+			s.say(block.Get("text"), message)
+		case "tool_use":
+			s.calls.announced, s.spoke = nil, false
+			s.call(block.Get("id").Text(), block)
+		case "thinking", "redacted_thinking":
+			s.spoke = false
+			history.AddOnce(&s.report.Inaccessible, "the model's reasoning")
+		}
+	}
+}
+
+func (s *stream) say(text, message jsonl.Value) {
+	if said := text.Ends(history.MaxOutput); strings.TrimSpace(said) != "" {
+		s.spoke = !message.Get("stop_reason").Is("tool_use")
+		s.send(history.Event{Kind: history.Message, Text: said})
+	}
+}
+
+func (s *stream) usage(tokens int) {
+	if tokens > 0 && tokens != s.tokens {
+		s.tokens = tokens
+		s.send(history.Event{Kind: history.Usage, Tokens: tokens})
+	}
+}
+
+// errorTexts serves releases that record no error code.
+var errorTexts = []struct {
+	words string
+	cause schemas.Cause
+}{
+	{"prompt is too long", schemas.CauseContextOverflow},
+	{"context limit", schemas.CauseContextOverflow},
+	{"limit reached", schemas.CauseUsageLimit},
+	{"hit your", schemas.CauseUsageLimit},
+	{"spending cap", schemas.CauseUsageLimit},
+	{"credit balance", schemas.CauseUsageLimit},
+	{"rate_limit_error", schemas.CauseUsageLimit},
+}
+
+func (s *stream) apiError(text string) {
+	end := history.Event{Cause: schemas.CauseAPIError, Text: text}
+	for _, row := range errorTexts {
+		if strings.Contains(strings.ToLower(text), row.words) {
+			end.Cause = row.cause
+			break
+		}
+	}
+	switch code := s.record.Get("error"); {
+	case s.record.Get("apiError").Is("prompt_too_long"):
+		end.Cause = schemas.CauseContextOverflow
+	case code.Is("rate_limit"), code.Is("billing_error"):
+		end.Cause = schemas.CauseUsageLimit
+	}
+	if seconds := s.record.Get("quotaLimits", "resetsAt").Int(); seconds > 0 {
+		end.Limit = history.Limit{Percent: 100, ResetsAt: time.Unix(int64(seconds), 0)}
+	}
+	s.failed = true
+	s.endTurn(end)
+}
+
+// textOf joins content that is a string or a list of blocks.
+func textOf(content jsonl.Value) string {
+	if content.IsString() {
+		return content.Ends(history.MaxOutput)
+	}
+	var texts []string
+	for block := range content.Items() {
+		if text := block.Get("text"); text.IsString() {
+			texts = append(texts, text.Ends(history.MaxOutput))
+		}
+	}
+	return strings.Join(texts, "\n")
+}

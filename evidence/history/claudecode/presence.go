@@ -1,0 +1,121 @@
+package claudecode
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/textfile"
+)
+
+// pidFile is sessions/<pid>.json. A killed client leaves it behind.
+type pidFile struct {
+	pid                                 int
+	session, status, domain, startTicks string
+	started                             time.Time
+}
+
+func (s source) pidFiles() []pidFile {
+	entries, _ := textfile.ReadDir(s.root, "sessions")
+	var files []pidFile
+	for _, entry := range entries {
+		if !strings.HasSuffix(entry.Name(), ".json") {
+			continue
+		}
+		record := readJSON(s.root, filepath.Join("sessions", entry.Name()))
+		files = append(files, pidFile{
+			pid: record.Get("pid").Int(), session: record.Get("sessionId").Text(), status: record.Get("status").Text(),
+			domain: record.Get("pidDomain").Text(), startTicks: record.Get("procStart").Text(),
+			started: time.UnixMilli(int64(record.Get("startedAt").Int())),
+		})
+	}
+	return files
+}
+
+// readJSON returns an absent value for a file that is missing or damaged.
+func readJSON(root, path string) jsonl.Value {
+	file, _ := textfile.Read(root, path)
+	value, _ := jsonl.Parse([]byte(file.Text))
+	return value
+}
+
+// describes is false once the pid has passed to another process.
+func (f pidFile) describes(process history.Process) bool {
+	if process.PID != f.pid {
+		return false
+	}
+	if f.startTicks != "" && process.StartTicks != "" {
+		return f.startTicks == process.StartTicks
+	}
+	return !process.Started.After(f.started.Add(5 * time.Second))
+}
+
+func (f pidFile) isFromElsewhere(machine history.Machine) bool {
+	here := machine.Domain()
+	if here == "" || f.domain == "" {
+		return strings.HasPrefix(f.domain, "linux:")
+	}
+	// Where the machine has no id, only the pid namespace can be compared.
+	return !strings.HasSuffix(f.domain, strings.Replace(here, "linux::", ":", 1))
+}
+
+func (f pidFile) presence(machine history.Machine) history.Presence {
+	if f.isFromElsewhere(machine) {
+		return history.Presence{State: history.Untold, Evidence: "its pid file is from another machine or container"}
+	}
+	processes, err := machine.Processes()
+	switch {
+	case err != nil:
+		return history.Presence{State: history.Untold, Evidence: "the process list is unavailable"}
+	case !slices.ContainsFunc(processes, f.describes):
+		return history.Presence{State: history.Gone, Evidence: fmt.Sprintf("its client (pid %d) has exited", f.pid)}
+	case f.status == "busy":
+		return history.Presence{State: history.Working, Evidence: fmt.Sprintf("its client (pid %d) is busy", f.pid)}
+	case f.status == "":
+		return history.Presence{State: history.Attached, Evidence: fmt.Sprintf("its client (pid %d) is running", f.pid)}
+	}
+	return history.Presence{State: history.Idle, Evidence: fmt.Sprintf("its client (pid %d) is open and waiting", f.pid)}
+}
+
+func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
+	files := s.pidFiles()
+	var found []history.Presence
+	for _, file := range files {
+		if file.session == session.ID {
+			found = append(found, file.presence(machine))
+		}
+	}
+	if len(found) == 0 {
+		// Releases before 2.1 write no pid file.
+		return history.PresenceByProgram("claude", session, machine, func(process history.Process) bool {
+			return slices.ContainsFunc(files, func(file pidFile) bool { return file.describes(process) })
+		})
+	}
+	alive := []history.State{history.Gone, history.Untold, history.Idle, history.Attached, history.Working}
+	return slices.MaxFunc(found, func(a, b history.Presence) int { return slices.Index(alive, a.State) - slices.Index(alive, b.State) })
+}
+
+// Identify goes by the pid file of the nearest ancestor. The session id in the
+// server's environment is not used: it goes stale on /clear and --continue.
+func (s source) Identify(caller history.Caller, machine history.Machine) string {
+	if caller.Client != "" && caller.Client != s.Client() {
+		return ""
+	}
+	id, nearest := "", 0
+	for _, file := range s.pidFiles() {
+		if file.isFromElsewhere(machine) {
+			continue
+		}
+		processes, _ := machine.Processes()
+		for _, process := range processes {
+			if process.Depth > 0 && file.describes(process) && (id == "" || process.Depth < nearest) {
+				id, nearest = file.session, process.Depth
+			}
+		}
+	}
+	return id
+}
