@@ -1,6 +1,10 @@
 package history
 
-import "strings"
+import (
+	"strings"
+
+	"mcp-recover/evidence/internal/jsonl"
+)
 
 // EditFromDiff turns the hunks of one file's unified diff into an Edit.
 func EditFromDiff(path, hunks string) Edit {
@@ -48,4 +52,38 @@ func WordQuestion(question string, options []string) string {
 		return question
 	}
 	return question + " (" + strings.Join(options, " / ") + ")"
+}
+
+// TextOf joins content that is a string, or a list of parts with a "text" field.
+func TextOf(content jsonl.Value) string {
+	if content.IsString() {
+		return content.Ends(MaxOutput)
+	}
+	var texts []string
+	for part := range content.Items() {
+		if text := part.Get("text"); text.IsString() {
+			texts = append(texts, text.Ends(MaxOutput))
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Tagged returns what stands between the first <tag> and </tag> in text.
+func Tagged(text, tag string) string {
+	_, rest, _ := strings.Cut(text, "<"+tag+">")
+	inner, _, _ := strings.Cut(rest, "</"+tag+">")
+	return strings.TrimSpace(inner)
+}
+
+// QuestionsOf words a list of {question, options: [{label}]} as the Text of a Question call.
+func QuestionsOf(list jsonl.Value) string {
+	var questions []string
+	for question := range list.Items() {
+		var labels []string
+		for option := range question.Get("options").Items() {
+			labels = append(labels, option.Get("label").Text())
+		}
+		questions = append(questions, WordQuestion(question.Get("question").Text(), labels))
+	}
+	return strings.Join(questions, "\n")
 }

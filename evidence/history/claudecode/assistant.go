@@ -14,7 +14,7 @@ func (s *stream) assistant() {
 	s.prompts.command = nil
 	if message.Get("model").Is("<synthetic>") || s.record.Get("isApiErrorMessage").Bool() {
 		if s.record.Get("isApiErrorMessage").Bool() {
-			s.apiError(textOf(message.Get("content")))
+			s.apiError(history.TextOf(message.Get("content")))
 		}
 		return
 	}
@@ -90,18 +90,4 @@ func (s *stream) apiError(text string) {
 	}
 	s.failed = true
 	s.endTurn(end)
-}
-
-// textOf joins content that is a string or a list of blocks.
-func textOf(content jsonl.Value) string {
-	if content.IsString() {
-		return content.Ends(history.MaxOutput)
-	}
-	var texts []string
-	for block := range content.Items() {
-		if text := block.Get("text"); text.IsString() {
-			texts = append(texts, text.Ends(history.MaxOutput))
-		}
-	}
-	return strings.Join(texts, "\n")
 }

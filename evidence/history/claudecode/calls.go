@@ -37,7 +37,7 @@ func (s *stream) call(id string, block jsonl.Value) {
 		call.Tool, call.Text = history.Delegate, input.Get("description").Text()
 		s.delegations = append(s.delegations, delegation{call: id, task: call.Text, brief: briefOf(input.Get("prompt").Text())})
 	case "AskUserQuestion":
-		call.Tool, call.Text = history.Question, questionsOf(input)
+		call.Tool, call.Text = history.Question, history.QuestionsOf(input.Get("questions"))
 		s.calls.open[id] = openCall{name: call.Name}
 	case "ExitPlanMode":
 		s.propose(input.Get("plan").Text(), input.Get("planFilePath").Text())
@@ -106,18 +106,6 @@ func (s *stream) propose(text, file string) {
 		s.calls.proposed = true
 		s.send(history.Event{Kind: history.Proposal, Text: text, Path: file})
 	}
-}
-
-func questionsOf(input jsonl.Value) string {
-	var questions []string
-	for question := range input.Get("questions").Items() {
-		var labels []string
-		for option := range question.Get("options").Items() {
-			labels = append(labels, option.Get("label").Text())
-		}
-		questions = append(questions, history.WordQuestion(question.Get("question").Text(), labels))
-	}
-	return strings.Join(questions, "\n")
 }
 
 func todosOf(input jsonl.Value) []history.Step {

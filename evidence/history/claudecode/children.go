@@ -26,7 +26,7 @@ func briefOf(prompt string) string { return excerpt.Line(prompt, 200) }
 
 // spawn links a child to its call: by id, else by the brief that opens its transcript.
 func (r *reader) spawn(child, call string, first jsonl.Value) *stream {
-	brief := briefOf(textOf(first.Get("message", "content")))
+	brief := briefOf(history.TextOf(first.Get("message", "content")))
 	event := history.Event{Kind: history.Spawn, ID: call, Text: brief}
 	for i, d := range r.delegations {
 		if d.call == call || call == "" && !d.spawned && d.brief == brief {

@@ -66,7 +66,7 @@ func (s *stream) userTexts(texts []string) {
 			s.endTurn(history.Event{Cause: schemas.CauseUserInterrupt, Text: text})
 		case strings.HasPrefix(text, "<command-"):
 			command := prompt
-			command.text = strings.TrimSpace(tagged(text, "command-name") + " " + tagged(text, "command-args"))
+			command.text = strings.TrimSpace(history.Tagged(text, "command-name") + " " + history.Tagged(text, "command-args"))
 			s.prompts.command = &command
 		case strings.HasPrefix(text, "<task-notification>"):
 			s.closeTurn()
@@ -100,11 +100,11 @@ func (s *stream) prompt(prompt typed) {
 func (s *stream) queueOperation(record jsonl.Value) {
 	switch string(record.Get("operation").Word()) {
 	case "enqueue":
-		s.prompts.queue = append(s.prompts.queue, textOf(record.Get("content")))
+		s.prompts.queue = append(s.prompts.queue, history.TextOf(record.Get("content")))
 	case "dequeue": // it comes again as a user record
 		s.dequeue()
 	case "remove":
-		if text := textOf(record.Get("content")); text != "" {
+		if text := history.TextOf(record.Get("content")); text != "" {
 			s.deliver(text)
 		} else {
 			s.deliver(s.dequeue())
@@ -126,7 +126,7 @@ func (s *stream) dequeue() string {
 func (s *stream) attachment(attachment jsonl.Value) {
 	switch string(attachment.Get("type").Word()) {
 	case "queued_command":
-		text, origin := textOf(attachment.Get("prompt")), attachment.Get("origin", "kind")
+		text, origin := history.TextOf(attachment.Get("prompt")), attachment.Get("origin", "kind")
 		if !origin.Exists() || origin.Is("human") || strings.HasPrefix(text, "<task-notification>") {
 			s.deliver(text)
 		}
@@ -166,10 +166,4 @@ func unwrap(text string) string {
 		}
 		_, text, _ = strings.Cut(text, "</"+wrappers[at]+">")
 	}
-}
-
-func tagged(text, tag string) string {
-	_, rest, _ := strings.Cut(text, "<"+tag+">")
-	inner, _, _ := strings.Cut(rest, "</"+tag+">")
-	return strings.TrimSpace(inner)
 }

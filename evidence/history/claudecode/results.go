@@ -17,11 +17,11 @@ import (
 func (s *stream) result(block jsonl.Value) {
 	content, details := block.Get("content"), s.record.Get("toolUseResult")
 	result := history.Event{Kind: history.Result, ID: block.Get("tool_use_id").Text()}
-	result.Output = func() string { return s.withSavedOutput(textOf(content)) }
+	result.Output = func() string { return s.withSavedOutput(history.TextOf(content)) }
 	call, special := s.calls.open[result.ID]
 	delete(s.calls.open, result.ID)
 	if block.Get("is_error").Bool() {
-		s.failure(result, textOf(content))
+		s.failure(result, history.TextOf(content))
 		return
 	}
 	switch task := details.Get("backgroundTaskId"); {
@@ -37,7 +37,7 @@ func (s *stream) result(block jsonl.Value) {
 	result.Edits = shellEdits(details.Get("bashEditDiff"))
 	s.send(result)
 	if special {
-		s.followUp(call, details, textOf(content))
+		s.followUp(call, details, history.TextOf(content))
 	}
 }
 
@@ -109,24 +109,26 @@ func (s *stream) followUp(call openCall, details jsonl.Value, output string) {
 		}
 		s.answer(strings.Join(answers, "; "))
 	default:
-		code := tagged(output, "exit_code")
-		s.backgroundEnded(s.calls.background[tagged(output, "task_id")+details.Get("shellId").Text()], tagged(output, "status"), code, "",
-			func() string { return tagged(output, "output") + tagged(output, "stdout") + "\n" + tagged(output, "stderr") })
+		code := history.Tagged(output, "exit_code")
+		s.backgroundEnded(s.calls.background[history.Tagged(output, "task_id")+details.Get("shellId").Text()], history.Tagged(output, "status"), code, "",
+			func() string {
+				return history.Tagged(output, "output") + history.Tagged(output, "stdout") + "\n" + history.Tagged(output, "stderr")
+			})
 	}
 }
 
 // notification reports the end of a background command or child.
 func (s *stream) notification(text string) {
-	call := tagged(text, "tool-use-id")
+	call := history.Tagged(text, "tool-use-id")
 	if call == "" {
-		call = s.calls.background[tagged(text, "task-id")]
+		call = s.calls.background[history.Tagged(text, "task-id")]
 	}
-	_, code, _ := strings.Cut(tagged(text, "summary"), "exit code ")
+	_, code, _ := strings.Cut(history.Tagged(text, "summary"), "exit code ")
 	var output func() string
-	if answer := tagged(text, "result"); answer != "" {
+	if answer := history.Tagged(text, "result"); answer != "" {
 		output = func() string { return answer }
 	}
-	s.backgroundEnded(call, tagged(text, "status"), strings.TrimRight(code, ")."), tagged(text, "output-file"), output)
+	s.backgroundEnded(call, history.Tagged(text, "status"), strings.TrimRight(code, ")."), history.Tagged(text, "output-file"), output)
 }
 
 func (s *stream) backgroundEnded(call, status, code, file string, output func() string) {

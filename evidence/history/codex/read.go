@@ -1,0 +1,191 @@
+package codex
+
+import (
+	"context"
+	"math"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/jsonl"
+)
+
+// reader holds what all the files of one thread share.
+type reader struct {
+	emit     func(*history.Event)
+	event    history.Event // reused, to spare an allocation per event
+	report   history.Report
+	files    func() []rollout
+	visited  map[string]bool
+	children []child
+}
+
+type child struct{ thread, call, task string }
+
+// stream translates one conversation: the thread's own, or a child's.
+type stream struct {
+	*reader
+	child     string
+	at        time.Time
+	paginated bool // commands and edits have items of their own
+	dir       string
+	prompts   []string // ids, for a rewind to name
+	turn      turnState
+	calls     callState
+}
+
+func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
+	if session.Expired {
+		return readExpired(ctx, session, emit)
+	}
+	r := &reader{emit: emit, visited: map[string]bool{}}
+	r.files = sync.OnceValue(func() []rollout { return s.holding(session.Path).rollouts(&history.Listing{}) })
+	r.readStream(ctx, &stream{reader: r}, session.Path)
+	// Reading a child can add its own children to the list.
+	for i := 0; i < len(r.children); i++ {
+		c := r.children[i]
+		if path, ok := r.newest(func(file rollout) bool { return file.thread == c.thread }); ok {
+			own := &stream{reader: r, child: c.thread}
+			own.send(history.Event{Kind: history.Spawn, ID: c.call, Text: c.task})
+			r.readStream(ctx, own, path)
+		}
+	}
+	return r.report
+}
+
+// holding returns the source whose folder a rollout lies in, which for a file named by hand need not be s.
+func (s source) holding(path string) source {
+	for _, folder := range []string{"sessions", "archived_sessions"} {
+		if at := strings.LastIndex(filepath.ToSlash(path), "/"+folder+"/"); at >= 0 {
+			return source{path[:at]}
+		}
+	}
+	return s
+}
+
+func (r *reader) newest(matches func(rollout) bool) (string, bool) {
+	for _, file := range slices.Backward(r.files()) {
+		if matches(file) {
+			return file.path, true
+		}
+	}
+	return "", false
+}
+
+func (r *reader) readStream(ctx context.Context, s *stream, path string) {
+	s.readFile(ctx, path, math.MaxInt, "")
+	s.finish()
+}
+
+// readFile reads a rollout after its base. Records from ordinal end on are not
+// inherited by heir, the thread that builds on this file. If that is the same
+// thread they were rewound: they are read for their edits and then withdrawn.
+func (s *stream) readFile(ctx context.Context, path string, end int, heir string) {
+	if s.visited[path] {
+		return
+	}
+	s.visited[path] = true
+	meta, _ := readMeta(ctx, path)
+	if meta.forkedFrom != "" && !meta.isChild {
+		history.AddOnce(&s.report.Bases, meta.forkedFrom)
+	}
+	if meta.base != "" && !meta.isChild {
+		if base, ok := s.newest(func(file rollout) bool { return file.own == meta.base }); ok {
+			s.readFile(ctx, base, meta.baseEnd, meta.id)
+		} else {
+			s.report.Problems = append(s.report.Problems, path+": the rollout that holds its earlier turns is missing")
+		}
+	}
+	s.paginated = meta.paginated
+	kept := math.MaxInt
+	s.report.Problems = append(s.report.Problems, jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+		if end != math.MaxInt || meta.ownStart > 0 {
+			ordinal := record.Get("ordinal").Int()
+			if ordinal >= end && heir != meta.id {
+				return false
+			}
+			if ordinal >= end {
+				kept = min(kept, len(s.prompts))
+			}
+			if ordinal < meta.ownStart && record.Offset > 0 {
+				return true
+			}
+		}
+		s.translate(record.Value, meta.id)
+		return true
+	})...)
+	s.rewindTo(kept)
+}
+
+func (s *stream) rewindTo(kept int) {
+	if kept < len(s.prompts) {
+		s.send(history.Event{Kind: history.Rewind, ID: s.prompts[kept]})
+		s.prompts = s.prompts[:kept]
+	}
+}
+
+func (s *stream) send(event history.Event) {
+	s.event = event
+	s.event.At, s.event.Child = s.at, s.child
+	s.emit(&s.event)
+}
+
+func (s *stream) translate(record jsonl.Value, thread string) {
+	kind, payload := record.Get("type"), record.Get("payload")
+	if at := record.Get("timestamp").Time(); !at.IsZero() {
+		s.at = at
+	}
+	switch string(kind.Word()) {
+	case "response_item":
+		s.responseItem(payload)
+	case "event_msg":
+		s.eventMessage(payload)
+	case "session_meta":
+		if id := payload.Get("id").Text(); id == thread {
+			s.place(payload.Get("cwd").Text(), payload.Get("git"))
+		} else if s.child == "" {
+			history.AddOnce(&s.report.Bases, id)
+		}
+	case "turn_context":
+		s.place(payload.Get("cwd").Text(), jsonl.Value{})
+	case "token_usage_record":
+		s.usage(history.Event{Tokens: payload.Get("usage", "input_tokens").Int()})
+	case "compacted":
+		s.compacted(payload.Get("message").Ends(history.MaxOutput))
+	case "world_state", "inter_agent_communication_metadata":
+	default:
+		s.bareRecord(record)
+	}
+}
+
+// bareRecord reads release 0.29, whose lines have no envelope and no time of their own.
+func (s *stream) bareRecord(record jsonl.Value) {
+	switch {
+	case isBareHeader(record):
+		s.place("", record.Get("git"))
+		s.at = time.Time{}
+	case record.Get("payload").Exists():
+		history.AddOnce(&s.report.Unrecognized, record.Get("type").Ends(80))
+	case record.Get("role").Is("user"):
+		text := strings.TrimSpace(history.TextOf(record.Get("content")))
+		if strings.HasPrefix(text, "<environment_context>") {
+			s.place(history.Tagged(text, "cwd"), jsonl.Value{})
+		} else if !strings.HasPrefix(text, "<user_instructions>") && !strings.HasPrefix(text, "# AGENTS.md instructions") {
+			s.prompt(text)
+		}
+	case record.Get("type").Exists():
+		s.responseItem(record)
+	}
+}
+
+func (s *stream) place(dir string, git jsonl.Value) {
+	if dir != s.dir || git.Exists() {
+		s.dir = dir
+		s.send(history.Event{Kind: history.Place, Dir: dir, Git: history.GitPlace{
+			Branch: git.Get("branch").Text(), Commit: git.Get("commit_hash").Text(), Remote: git.Get("repository_url").Text(),
+		}})
+	}
+}
