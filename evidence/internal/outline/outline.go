@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	tables "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // Kind is the sort of a block. HTML blocks and comments are left out.
@@ -44,26 +45,40 @@ type Block struct {
 	Text    string
 	Box     Box
 	Ordered bool     // an item of a numbered list
-	Cells   []string // of a row
-	Header  []string // of a row's table
+	Cells   []string // of a row: at least one, and not always as many as in Header
+	Header  []string // of a row's table, if it has one
 }
 
 // Parse returns the blocks of source in document order.
 func Parse(source string) []Block {
-	w := walker{source: []byte(source), breaks: []int{}}
-	for offset, char := range w.source {
-		if char == '\n' {
-			w.breaks = append(w.breaks, offset)
-		}
+	w := walker{lines: strings.Split(repair(source), "\n")}
+	w.source = []byte(strings.Join(w.lines, "\n"))
+	offset := -1
+	for _, line := range w.lines {
+		offset += len(line) + 1
+		w.breaks = append(w.breaks, offset)
 	}
-	parser := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser()
-	w.walk(parser.Parse(text.NewReader(w.source)), 0)
+	// Inline markup is kept as written, so no inline parser runs.
+	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...),
+		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 0)))
+	w.walk(blocks.Parse(text.NewReader(w.source)), 0)
 	return w.blocks
+}
+
+// Section returns the blocks under the heading at index at, its subsections included.
+func Section(blocks []Block, at int) []Block {
+	rest := blocks[at+1:]
+	if end := slices.IndexFunc(rest, func(b Block) bool { return b.Kind == Heading && b.Level <= blocks[at].Level }); end >= 0 {
+		return rest[:end]
+	}
+	return rest
 }
 
 type walker struct {
 	source []byte
-	breaks []int
+	lines  []string
+	breaks []int    // the offset at which each line ends
+	header []string // of the last table in this section
 	blocks []Block
 }
 
@@ -71,7 +86,7 @@ func (w *walker) walk(parent ast.Node, depth int) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
 		switch node := node.(type) {
 		case *ast.Heading:
-			w.add(node, Block{Kind: Heading, Level: node.Level})
+			w.addHeading(node, depth)
 		case *ast.FencedCodeBlock, *ast.CodeBlock:
 			w.add(node, Block{Kind: Code, Level: depth})
 		case *ast.Paragraph, *ast.TextBlock:
@@ -86,12 +101,33 @@ func (w *walker) walk(parent ast.Node, depth int) {
 	}
 }
 
-func (w *walker) addText(node ast.Node, depth int) {
-	block := Block{Kind: Paragraph, Level: depth}
-	if list, ok := node.Parent().Parent().(*ast.List); ok && node.PreviousSibling() == nil {
-		block.Kind, block.Ordered = Item, list.IsOrdered()
+// addHeading takes "Status: done" above "---" for text above a rule, as its writer meant.
+func (w *walker) addHeading(node *ast.Heading, depth int) {
+	if count := node.Lines().Len(); count > 0 {
+		first := w.line(node)
+		ruled := first+count <= len(w.lines) && strings.TrimSpace(w.lines[first+count-1]) == "---"
+		if ruled && !strings.Contains(w.lines[first-1], "# ") && strings.ContainsAny(w.text(node), ":：|\n") {
+			w.addText(node, depth)
+			return
+		}
 	}
-	w.add(node, block)
+	w.header = nil
+	w.add(node, Block{Kind: Heading, Level: node.Level})
+}
+
+func (w *walker) addText(node ast.Node, depth int) {
+	if list, ok := node.Parent().Parent().(*ast.List); ok && node.PreviousSibling() == nil {
+		w.add(node, Block{Kind: Item, Level: depth, Ordered: list.IsOrdered()})
+		return
+	}
+	// Rows that a blank line has split from their table are still its rows.
+	if rows := w.text(node); strings.HasPrefix(rows, "|") {
+		for i, row := range strings.Split(rows, "\n") {
+			w.addRow(row, w.line(node)+i, depth)
+		}
+		return
+	}
+	w.add(node, Block{Kind: Paragraph, Level: depth})
 }
 
 func (w *walker) add(node ast.Node, block Block) {
@@ -99,34 +135,50 @@ func (w *walker) add(node ast.Node, block Block) {
 		return
 	}
 	block.Line, block.Text = w.line(node), w.text(node)
+	if block.Kind != Code {
+		block.Text = strings.TrimSpace(WithoutComments(block.Text))
+	}
 	if block.Kind == Item {
 		block.Box, block.Text = cutBox(block.Text)
 	}
 	w.blocks = append(w.blocks, block)
 }
 
+// addTable splits each row's own line, because goldmark drops the cells that exceed the header.
 func (w *walker) addTable(table ast.Node, depth int) {
-	var header []string
 	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		block := Block{Kind: Row, Level: depth, Header: header}
-		for cell := row.FirstChild(); cell != nil; cell = cell.NextSibling() {
-			if block.Line == 0 && cell.Lines().Len() > 0 {
-				block.Line = w.line(cell)
-			}
-			block.Cells = append(block.Cells, strings.ReplaceAll(w.text(cell), `\|`, "|"))
-		}
-		if header == nil {
-			header = block.Cells
+		cell := row.FirstChild()
+		if cell == nil || cell.Lines().Len() == 0 {
 			continue
 		}
-		block.Text = strings.Join(block.Cells, " | ")
-		w.blocks = append(w.blocks, block)
+		line := w.line(cell)
+		written := strings.TrimLeft(w.lines[line-1], " \t>")
+		if row == table.FirstChild() {
+			w.header = splitRow(written)
+		} else {
+			w.addRow(written, line, depth)
+		}
 	}
+}
+
+func (w *walker) addRow(written string, line, depth int) {
+	cells := splitRow(WithoutComments(written))
+	w.blocks = append(w.blocks, Block{Kind: Row, Level: depth, Line: line, Text: strings.Join(cells, " | "), Cells: cells, Header: w.header})
+}
+
+func splitRow(row string) []string {
+	const escapedPipe = "\x00"
+	row = strings.ReplaceAll(strings.TrimSpace(row), `\|`, escapedPipe)
+	cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|"), "|")
+	for i, cell := range cells {
+		cells[i] = strings.TrimSpace(strings.ReplaceAll(cell, escapedPipe, "|"))
+	}
+	return cells
 }
 
 func (w *walker) line(node ast.Node) int {
 	before, _ := slices.BinarySearch(w.breaks, node.Lines().At(0).Start)
-	return before + 1
+	return min(before+1, len(w.lines))
 }
 
 func (w *walker) text(node ast.Node) string {

@@ -1,0 +1,79 @@
+package outline
+
+import (
+	"strings"
+	"unicode"
+
+	"mcp-recover/internal/lazy"
+)
+
+// maxNesting bounds the marks that open a line: goldmark's time grows with their square.
+const maxNesting = 200
+
+var (
+	tightBox     = lazy.Regexp(`^(\s*[-*+])(?:\[([ xX])\]| ?\[\](?:\s|$))`)
+	tightHeading = lazy.Regexp(`^(#{2,6})([^\s#])`)
+)
+
+// repair mends what people type and CommonMark refuses, line for line: "-[ ]",
+// "- []", "##Title", and a no-break space after a mark.
+func repair(source string) string {
+	var out strings.Builder
+	for line := range strings.Lines(source) {
+		marks := len(line) - len(strings.TrimLeft(line, " \t\u00a0\u3000>#-*+.)0123456789[]xX"))
+		if strings.ContainsAny(line[:marks], "\u00a0\u3000") {
+			line = strings.NewReplacer("\u00a0", " ", "\u3000", " ").Replace(line[:marks]) + line[marks:]
+		}
+		if marks > maxNesting && strings.ContainsAny(strings.TrimSpace(line[:min(len(line), marks)]), " \t>") {
+			line = `\` + line
+		}
+		if strings.HasPrefix(line, "##") {
+			line = tightHeading().ReplaceAllString(line, "$1 $2")
+		} else if opening := line[:min(len(line), marks+1)]; strings.Contains(opening, "[") {
+			if match := tightBox().FindStringSubmatch(strings.TrimSuffix(line, "\n")); match != nil {
+				line = match[1] + " [" + (match[2] + " ")[:1] + "] " + line[len(match[0]):]
+			}
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+// WithoutComments blanks HTML comments and keeps every line break. An opening
+// mark inside a code span, or one never closed, is text.
+func WithoutComments(text string) string {
+	var out strings.Builder
+	inCode := false
+	for {
+		before, rest, opened := strings.Cut(text, "<!--")
+		end := strings.Index(rest, "-->")
+		if !opened || end < 0 {
+			return out.String() + text
+		}
+		lineStart := strings.LastIndexByte(before, '\n') + 1
+		inCode = (inCode && lineStart == 0) != (strings.Count(before[lineStart:], "`")%2 == 1)
+		out.WriteString(before)
+		if inCode {
+			out.WriteString("<!--" + rest[:end+3])
+			inCode = strings.Count(rest[:end], "`")%2 == 0
+		} else {
+			out.WriteString(strings.Repeat("\n", strings.Count(rest[:end], "\n")))
+		}
+		text = rest[end+3:]
+	}
+}
+
+// Plain puts text on one line without its bold and code marks.
+func Plain(text string) string {
+	return OneLine(strings.ReplaceAll(strings.ReplaceAll(text, "**", ""), "`", ""))
+}
+
+// OneLine folds every run of white space into one space.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// Key reduces a heading or label to its lower-case words, so that "✅ **Hot_Files:**" is "hot files".
+func Key(text string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(char rune) bool {
+		return !unicode.IsLetter(char) && !unicode.IsDigit(char)
+	}), " ")
+}
