@@ -11,6 +11,7 @@ import (
 
 	"mcp-recover/cmd/mcp-recover/internal/install"
 	"mcp-recover/evidence/host"
+	"mcp-recover/render"
 	"mcp-recover/tools"
 )
 
@@ -88,7 +89,9 @@ func carryOut(cmd *cobra.Command, env host.Env, plan install.Plan, done, needles
 			continue
 		}
 		say("> " + step.String())
-		if err := step.Apply(cmd.Context(), env); err != nil {
+		if err := step.Apply(cmd.Context(), env); err != nil && step.Optional {
+			cmd.PrintErrln("warning:", render.Redact(err.Error()))
+		} else if err != nil {
 			return err
 		}
 	}

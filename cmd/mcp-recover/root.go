@@ -47,5 +47,8 @@ func newRoot(env host.Env) *cobra.Command {
 }
 
 func commands(service *tools.Service) []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		installCommand(service),
+		uninstallCommand(service),
+	}
 }

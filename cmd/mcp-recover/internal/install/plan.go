@@ -97,7 +97,7 @@ func (p *Plan) register(c client, command []string) error {
 // passVariables follows the client's own add command, which has no flag for it.
 func (c client) passVariables(command []string) Step {
 	return Step{
-		file: c.configs[0], purpose: "pass on the variables that say where history is kept",
+		Optional: true, file: c.configs[0], purpose: "pass on the variables that say where history is kept",
 		change: func(config []byte) ([]byte, error) {
 			return c.dialect.update(config, server{name: name, command: command, passed: c.passed})
 		},

@@ -16,6 +16,8 @@ const clientPatience = 2 * time.Minute
 
 // A Step either runs one of the client's own commands or edits one of its files.
 type Step struct {
+	Optional bool // the server works without it, so a failure is only a warning
+
 	program string
 	args    []string
 
