@@ -25,7 +25,7 @@ type Recovery struct {
 	Present        *Present     `json:"present,omitempty"`
 	Future         *Future      `json:"future,omitempty"`
 	Inferences     []Inference  `json:"inferences,omitempty"`
-	Authorization  []Fact       `json:"authorization,omitempty"`
+	Authorization  []Consent    `json:"authorization,omitempty"`
 	Instructions   []string     `json:"instructions,omitempty" fit:"whole"`
 	Handoffs       []Handoff    `json:"handoffs,omitempty"`
 	Liveness       *Liveness    `json:"liveness,omitempty"`
@@ -122,4 +122,12 @@ type Candidate struct {
 	Direction      string `json:"direction,omitempty"`
 	Confidence     Level  `json:"confidence"`
 	Risk           string `json:"risk,omitempty"`
+}
+
+// Consent is an action that the user must approve afresh.
+type Consent struct {
+	Action string `json:"action"`
+	Text   string `json:"text"`
+	Why    string `json:"why,omitempty"`
+	Ref    string `json:"ref,omitempty" fit:"whole"`
 }

@@ -112,3 +112,14 @@ type SuccessCheck struct {
 	Basis Basis  `json:"basis"`
 	Ref   string `json:"ref,omitempty" fit:"whole"`
 }
+
+// Trail is what the calling session did before its context was compacted.
+type Trail struct {
+	SessionID      string         `json:"session_id" fit:"whole"`
+	Goal           *Said          `json:"goal,omitempty"`
+	UserDirections []Said         `json:"user_directions,omitempty"`
+	Files          []File         `json:"files,omitempty"`
+	Verifications  []Verification `json:"verifications,omitempty"`
+	Plan           []Step         `json:"plan,omitempty"`
+	Next           *NextStep      `json:"first_unperformed,omitempty"`
+}

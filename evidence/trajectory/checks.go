@@ -1,0 +1,123 @@
+package trajectory
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/excerpt"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/trajectory/internal/verdict"
+	"mcp-recover/schemas"
+)
+
+const maxChecks = 24
+
+// Check is the last run of a test, lint or build command.
+type Check struct {
+	verdict.Verdict
+	Command      string
+	Ended        time.Time // zero if it has no result, or no time was recorded
+	StaleBecause string
+	at           Moment
+	keys         []string
+	kinds        []shell.Kind
+}
+
+// recordCheck returns the outcome in a word, or "" if the call was no check.
+func (f *Fold) recordCheck(c *call, result *history.Event, at Moment) string {
+	if len(c.line.Checks) == 0 {
+		return ""
+	}
+	judged := verdict.Judge(c.line, result)
+	f.keepCheck(c, judged, at.At)
+	f.acceptOffer()
+	return string(judged.Outcome)
+}
+
+func (f *Fold) recordUnanswered(c *call) {
+	if len(c.line.Checks) > 0 {
+		f.keepCheck(c, verdict.Verdict{Outcome: schemas.OutcomeNoResult}, time.Time{})
+	}
+}
+
+func (f *Fold) keepCheck(c *call, judged verdict.Verdict, ended time.Time) {
+	check := Check{Verdict: judged, Ended: ended, at: c.at}
+	var texts []string
+	for _, part := range c.line.Checks {
+		texts, check.kinds = append(texts, part.Text), append(check.kinds, part.Kind)
+		check.keys = append(check.keys, f.folderOf(c, part)+"\x00"+part.Key)
+	}
+	check.Command = excerpt.Line(strings.Join(texts, " && "), 300)
+	if folder := f.folderOf(c, c.line.Checks[0]); folder != "." {
+		check.Command = "cd " + folder + " && " + check.Command
+	}
+	if slices.ContainsFunc(f.checks, func(later Check) bool { return later.at.after(check.at) && later.covers(check) }) {
+		return
+	}
+	f.checks = slices.DeleteFunc(f.checks, func(older Check) bool { return check.covers(older) })
+	f.checks = append(f.checks[max(len(f.checks)+1-maxChecks, 0):], check)
+	slices.SortStableFunc(f.checks, func(a, b Check) int { return compareMoments(a.at, b.at) })
+}
+
+// folderOf says where a check ran, relative to the launch folder where it can.
+func (f *Fold) folderOf(c *call, part shell.Check) string {
+	folder := history.JoinPath(c.dir, part.Dir)
+	if rel, ok := history.Under(f.launch, folder); ok && part.Dir != shell.UnknownDir {
+		return rel
+	}
+	if part.Dir == shell.UnknownDir || folder == "" {
+		return "."
+	}
+	return folder
+}
+
+func compareMoments(a, b Moment) int {
+	switch {
+	case a.after(b):
+		return 1
+	case b.after(a):
+		return -1
+	}
+	return 0
+}
+
+// covers reports whether c ran everything that other did.
+func (c Check) covers(other Check) bool {
+	return !slices.ContainsFunc(other.keys, func(key string) bool { return !slices.Contains(c.keys, key) })
+}
+
+// Unsettled returns the latest check of the task in hand that did not pass. A
+// failure counts until files were edited and a check of its kind passed.
+func (t *Trail) Unsettled() *Check {
+	for i, check := range slices.Backward(t.Checks) {
+		mended := slices.ContainsFunc(t.Checks[i+1:], func(later Check) bool {
+			sameKind := slices.ContainsFunc(later.kinds, func(kind shell.Kind) bool { return kind == shell.Test || slices.Contains(check.kinds, kind) })
+			return later.Outcome == schemas.OutcomePassed && sameKind && (check.StaleBecause != "" || check.Outcome != schemas.OutcomeFailed)
+		})
+		if check.Outcome != schemas.OutcomePassed && !mended && check.at.after(t.task.goal.at) {
+			return &t.Checks[i]
+		}
+	}
+	return nil
+}
+
+// Verifications returns the latest checks, oldest first, and whether older ones were left out.
+func (t *Trail) Verifications() (list []schemas.Verification, cut bool) {
+	const most = 5
+	unsettled := t.Unsettled()
+	for i := range t.Checks {
+		check := &t.Checks[i]
+		if i < len(t.Checks)-most && check != unsettled {
+			cut = true
+			continue
+		}
+		entry := schemas.Verification{Command: check.Command, Outcome: check.Outcome, Stale: check.StaleBecause != "", Ref: check.at.Ref()}
+		if check == unsettled || i == len(t.Checks)-1 {
+			entry.Note, entry.FailingLines = strings.Trim(check.Note+"; "+check.StaleBecause, "; "), slices.Clone(check.Lines)
+		}
+		list = append(list, entry)
+	}
+	return list, cut
+}
