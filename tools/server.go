@@ -34,5 +34,7 @@ func (s *Service) newServer(version string) *server.MCPServer {
 }
 
 func (s *Service) tools() []server.ServerTool {
-	return []server.ServerTool{}
+	return []server.ServerTool{
+		serve(s, recoverSession, s.RecoverSession),
+	}
 }

@@ -74,9 +74,7 @@ func (f *Fold) endCall(result *history.Event, at Moment) {
 		return
 	}
 	f.applyEdits(c, result, at)
-	if c.line.MovesGit {
-		f.trail.movedGit = at
-	}
+	f.noteGit(c.line.Git, at)
 	outcome := f.recordCheck(c, result, at)
 	if result.Child == "" {
 		f.completed(c, result.Status, outcome)
@@ -180,5 +178,15 @@ func (f *Fold) noteScratch(paths ...string) {
 		if !slices.Contains(f.trail.Scratch, file) && path.Base(file) != "tmp" {
 			f.trail.Scratch = keepLast(f.trail.Scratch, file, maxScratch)
 		}
+	}
+}
+
+func (f *Fold) noteGit(effect shell.GitEffect, at Moment) {
+	f.trail.MovedHead = f.trail.MovedHead || effect&shell.MovesHead != 0
+	if effect&shell.SwitchesBranch != 0 {
+		f.trail.Git.Branch = "" // unknown until the client records it again
+	}
+	if effect&shell.DiscardsChanges != 0 {
+		f.discarded = at
 	}
 }

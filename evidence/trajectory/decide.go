@@ -51,7 +51,7 @@ func Decide(s Situation) Decision {
 	switch {
 	case s.Conversation == schemas.LiveActive, s.Workspace != schemas.LiveInactive, s.Intent == schemas.IntentObserve:
 		d.Mode = schemas.ModeObserveOnly
-	case s.Trail.Finished() && len(s.Conflicts) == 0:
+	case s.Trail.Finished() && len(s.undermining()) == 0:
 		d.Mode = schemas.ModeSummarize
 	case s.Intent == schemas.IntentContinue && len(d.Obstacles) == 0:
 		d.Mode = schemas.ModeContinue
@@ -76,12 +76,7 @@ func (s Situation) continuation() (schemas.Level, string) {
 	t := s.Trail
 	p := t.plan()
 	open := t.firstOpen(p)
-	var undermining []string
-	for _, conflict := range s.Conflicts {
-		if conflict.Kind != schemas.ConflictStaleHandoff {
-			undermining = append(undermining, string(conflict.Kind))
-		}
-	}
+	undermining := s.undermining()
 	switch {
 	case t.goal() == nil:
 		return schemas.LevelInsufficient, "no goal is on record"
@@ -126,4 +121,15 @@ func (t *Trail) planDoubt(p plan) string {
 func (t *Trail) nextIsRisky() bool {
 	open := t.firstOpen(t.plan())
 	return t.running != nil && t.running.line.Risk != "" || open != nil && riskIn(wordingOf(open.text)) != ""
+}
+
+// undermining names the conflicts that cast doubt on the record. An old note does not.
+func (s Situation) undermining() []string {
+	var kinds []string
+	for _, conflict := range s.Conflicts {
+		if conflict.Kind != schemas.ConflictStaleHandoff {
+			kinds = append(kinds, string(conflict.Kind))
+		}
+	}
+	return kinds
 }

@@ -28,6 +28,7 @@ type Fold struct {
 	turn         turn
 	calls        []*call // open, oldest first
 	files        map[string]*File
+	discarded    Moment // the last git command that may have thrown edits away
 	lastCodeEdit Moment
 	checks       []Check
 	children     []*child
@@ -120,11 +121,15 @@ func (f *Fold) ownEvent(event *history.Event, at Moment) {
 	}
 }
 
-// Splice marks the point where a later session takes over the events added so
-// far. Its first prompt asked for the handover, so it does not replace the goal.
-func (f *Fold) Splice(dir string) {
+// Splice is called before and after the events of an earlier session, with the
+// folder of the session that comes next. The later session's prompt only asked
+// for the handover, so it does not replace the goal.
+func (f *Fold) Splice(dir string, takesOver bool) {
 	f.abandonCalls(true)
-	f.adopting, f.snapshots, f.dirs[""] = true, nil, history.CleanPath(dir)
+	f.adopting, f.snapshots, f.dirs[""] = takesOver, nil, history.CleanPath(dir)
+	if !takesOver {
+		f.setGoal(said{})
+	}
 }
 
 func (f *Fold) place(event *history.Event) {
@@ -140,7 +145,7 @@ func (f *Fold) place(event *history.Event) {
 	}
 	git := &f.trail.Git
 	if event.Git.Branch != "" {
-		git.Branch, f.trail.BranchSeen = event.Git.Branch, event.At
+		git.Branch = event.Git.Branch
 	}
 	if event.Git.Commit != "" {
 		git.Commit = event.Git.Commit

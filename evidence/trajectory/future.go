@@ -47,9 +47,15 @@ func (t *Trail) Finished() bool {
 		(unsettled == nil || unsettled.Outcome == schemas.OutcomeUnknown)
 }
 
-// HasOpenStep reports whether the plan has a step that was begun and not ended.
-func (t *Trail) HasOpenStep() bool {
-	return slices.ContainsFunc(t.plan().steps, func(s step) bool { return s.status == schemas.StepInProgress })
+// AtBoundary reports whether the work is between two things: a check has just
+// passed, or the plan is all done or not yet begun.
+func (t *Trail) AtBoundary() bool {
+	steps, last := t.plan().steps, t.lastCheck()
+	if t.Unsettled() != nil || slices.ContainsFunc(steps, func(s step) bool { return s.status == schemas.StepInProgress }) {
+		return false
+	}
+	begun := slices.ContainsFunc(steps, func(s step) bool { return s.status != schemas.StepPending })
+	return last != nil && last.StaleBecause == "" && last.at.after(t.task.goal.at) || len(steps) > 0 && (!begun || !slices.ContainsFunc(steps, isOpen))
 }
 
 // Future returns what the thread meant to do. It never adds a step of its own.

@@ -13,7 +13,7 @@ import (
 type Handover struct {
 	Client    schemas.Client
 	SessionID string
-	Prompt    Moment // what led to the call; the earlier session's events belong just before it
+	prompt    Moment // what led to the call
 	turns     int
 }
 
@@ -28,7 +28,7 @@ func handoverIn(output string, prompt Moment) Handover {
 		return Handover{}
 	}
 	source := []byte(output[at:])
-	handover := Handover{Client: schemas.Client(jsonl.Peek(source, "client")), SessionID: jsonl.Peek(source, "session_id"), Prompt: prompt}
+	handover := Handover{Client: schemas.Client(jsonl.Peek(source, "client")), SessionID: jsonl.Peek(source, "session_id"), prompt: prompt}
 	if !history.ValidID(handover.SessionID) {
 		return Handover{}
 	}
@@ -45,8 +45,13 @@ func (h Handover) aged() Handover {
 
 // acceptOffer is called on real work. A goal set since the recovery shows that the user went on to something else.
 func (f *Fold) acceptOffer() {
-	if f.offer.SessionID != "" && !f.task.goal.at.after(f.offer.Prompt) {
+	if f.offer.SessionID != "" && !f.task.goal.at.after(f.offer.prompt) {
 		f.trail.Handover = f.offer
 	}
 	f.offer = Handover{}
+}
+
+// Begins reports whether the earlier session's events belong just before this one of the later session's.
+func (h Handover) Begins(at Moment) bool {
+	return at.child == "" && at.ordinal == max(h.prompt.ordinal, 1)
 }

@@ -1,6 +1,7 @@
 package trajectory
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -107,7 +108,7 @@ func (f *Fold) lastSaid() string {
 
 func (f *Fold) beginTurn(at Moment) {
 	if f.turn.usedTools && f.interrupted() {
-		f.trail.ResumedAt = at.At
+		f.trail.CutShortAt = cmp.Or(f.task.lastAction.at.At, f.turn.prompt.At)
 	}
 	f.abandonCalls(false)
 	f.turn, f.adopting, f.offer = turn{prompt: at}, false, f.offer.aged()

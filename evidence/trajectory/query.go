@@ -19,7 +19,8 @@ type query struct {
 const (
 	matchInPrompt = 1.0
 	matchInWork   = 0.6
-	matchInOutput = 0.4
+	// MatchInOutput is the weakest match of the whole query.
+	MatchInOutput = 0.4
 )
 
 const fillerWords = " the a an to of in on for and with that this about was "
@@ -41,8 +42,8 @@ func (q *query) see(event *history.Event) {
 	case history.Prompt:
 		q.score(event.Text, matchInPrompt)
 	case history.Result:
-		if q.best < matchInOutput && strings.Contains(strings.ToLower(event.Printed()), q.phrase) {
-			q.best = matchInOutput
+		if q.best < MatchInOutput && strings.Contains(strings.ToLower(event.Printed()), q.phrase) {
+			q.best = MatchInOutput
 		}
 	default:
 		q.score(event.Text, matchInWork)
@@ -78,5 +79,5 @@ func (q *query) result() float64 {
 	if seen*2 <= len(q.words) {
 		return q.best
 	}
-	return max(q.best, 0.5*matchInOutput*float64(seen)/float64(len(q.words)))
+	return max(q.best, 0.5*MatchInOutput*float64(seen)/float64(len(q.words)))
 }

@@ -14,10 +14,10 @@ import (
 // its past or future, so that paths and staleness are the workspace's.
 type Trail struct {
 	Started, LastActivity time.Time
-	ResumedAt             time.Time // when a prompt last followed a turn that was cut short
+	CutShortAt            time.Time // when an earlier turn was last cut short
 	Dirs                  []string  // every folder that it worked in
 	Git                   history.GitPlace
-	BranchSeen            time.Time
+	MovedHead             bool   // it ran a command that may commit
 	Files                 []File // in the order of their last edit
 	TooManyFiles          bool
 	EditCalls             int
@@ -37,7 +37,6 @@ type Trail struct {
 	children    []*child
 	edits       int
 	compactions int
-	movedGit    Moment
 	ranCommands bool
 	rewound     bool
 }
@@ -50,7 +49,7 @@ func (f *Fold) Finish() *Trail {
 	}
 	t.task, t.turn, t.open, t.children, t.Checks, t.Match = f.task, f.turn, f.calls, f.children, f.checks, f.query.result()
 	for _, file := range f.files {
-		file.Undone = t.movedGit.after(file.Last)
+		file.Undone = f.discarded.after(file.Last)
 		t.Files = append(t.Files, *file)
 	}
 	slices.SortFunc(t.Files, func(a, b File) int { return cmp.Or(compareMoments(a.Last, b.Last), cmp.Compare(a.Path, b.Path)) })
@@ -83,11 +82,6 @@ func (t *Trail) HasEvidence() bool { return t.Worked || t.goal() != nil }
 // MidTurn reports whether the record ends inside a turn.
 func (t *Trail) MidTurn() bool {
 	return t.turn.end == nil && t.Ending.Cause != schemas.CauseAwaitingUser
-}
-
-// MovedGitSince reports whether the thread itself may have committed or switched branch at or after a time.
-func (t *Trail) MovedGitSince(since time.Time) bool {
-	return t.movedGit.ordinal > 0 && !t.movedGit.At.Before(since) || t.running != nil && t.running.line.MovesGit
 }
 
 // Awaits reports whether the thread has an unanswered call with this id, or one to this tool made after since.

@@ -35,13 +35,33 @@ func riskOf(c command) string {
 	return ""
 }
 
-func movesGit(c command) bool {
-	if c.program != "git" && c.program != "gh" {
-		return false
+// GitEffect is a set of things that a line may do to the repository.
+type GitEffect int
+
+// The effects on a repository.
+const (
+	MovesHead GitEffect = 1 << iota
+	SwitchesBranch
+	DiscardsChanges
+)
+
+var gitEffects = map[string]GitEffect{
+	"commit": MovesHead, "merge": MovesHead, "pull": MovesHead, "cherry-pick": MovesHead, "am": MovesHead,
+	"rebase": MovesHead | DiscardsChanges, "revert": MovesHead | DiscardsChanges, "reset": MovesHead | DiscardsChanges,
+	"checkout": MovesHead | SwitchesBranch | DiscardsChanges, "switch": MovesHead | SwitchesBranch,
+	"restore": DiscardsChanges, "stash": DiscardsChanges, "clean": DiscardsChanges,
+}
+
+func gitEffect(c command) GitEffect {
+	if _, ok := c.after("gh pr checkout"); ok {
+		return MovesHead | SwitchesBranch
+	}
+	if c.program != "git" {
+		return 0
 	}
 	words := operands(c.args, "-C -c")
-	looksOnly := len(words) > 1 && words[0] == "stash" && hasWord("list show", words[1])
-	return !looksOnly && slices.ContainsFunc(words[:min(len(words), 2)], func(word string) bool {
-		return hasWord("commit checkout switch restore reset stash clean merge rebase pull revert cherry-pick am", word)
-	})
+	if len(words) == 0 || words[0] == "stash" && len(words) > 1 && hasWord("list show", words[1]) {
+		return 0
+	}
+	return gitEffects[words[0]]
 }

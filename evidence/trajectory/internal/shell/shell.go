@@ -18,8 +18,8 @@ const maxNesting = 4
 type Line struct {
 	Checks   []Check
 	Edits    []Edit
-	Risk     string     // the first outward or destructive action, such as "push"
-	MovesGit bool       // it may commit, switch branch or throw changes away
+	Risk     string // the first outward or destructive action, such as "push"
+	Git      GitEffect
 	Scratch  []string   // temporary paths that it names
 	Programs [][]string // the words of each program that may run for long
 	Echoes   []string   // what it prints by itself
@@ -219,7 +219,7 @@ func (w *walker) run(words []string, text string, around flow) (printed string) 
 	if w.line.Risk == "" {
 		w.line.Risk = riskOf(c)
 	}
-	w.line.MovesGit = w.line.MovesGit || movesGit(c)
+	w.line.Git |= gitEffect(c)
 	if printed = c.prints(around.input); printed != "" && !around.view.Hidden {
 		w.line.Echoes = append(w.line.Echoes, printed)
 	}

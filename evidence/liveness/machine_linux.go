@@ -1,0 +1,132 @@
+package liveness
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"mcp-recover/evidence/history"
+)
+
+const ticksPerSecond = 100
+
+// listProcesses reads /proc itself, for the start ticks that Claude Code's pid files hold.
+func listProcesses() ([]history.Process, error) {
+	var info syscall.Sysinfo_t
+	entries, err := names("/proc")
+	if err != nil || syscall.Sysinfo(&info) != nil {
+		return portableProcesses()
+	}
+	booted := time.Now().Add(-time.Duration(info.Uptime) * time.Second)
+	var processes []history.Process
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry); err == nil {
+			if p, ok := readProcess(pid, booted); ok {
+				processes = append(processes, p)
+			}
+		}
+	}
+	if len(processes) == 0 {
+		return nil, os.ErrNotExist
+	}
+	return processes, nil
+}
+
+func names(dir string) ([]string, error) {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return folder.Readdirnames(-1)
+}
+
+// readProcess passes over zombies and kernel threads.
+func readProcess(pid int, booted time.Time) (history.Process, bool) {
+	const state, parent, flags, started, kernelThread = 0, 1, 6, 19, 0x200000
+	dir := "/proc/" + strconv.Itoa(pid)
+	stat := readProc(dir + "/stat")
+	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	fields := strings.Fields(stat[end+1:])
+	if open < 0 || end < open || len(fields) <= started || fields[state] == "Z" {
+		return history.Process{}, false
+	}
+	if bits, _ := strconv.ParseUint(fields[flags], 10, 64); bits&kernelThread != 0 {
+		return history.Process{}, false
+	}
+	p := history.Process{PID: pid, Name: stat[open+1 : end], StartTicks: fields[started]}
+	p.Parent, _ = strconv.Atoi(fields[parent])
+	ticks, _ := strconv.ParseInt(p.StartTicks, 10, 64)
+	p.Started = booted.Add(time.Duration(ticks) * (time.Second / ticksPerSecond))
+	p.Args = strings.FieldsFunc(readProc(dir+"/cmdline"), func(char rune) bool { return char == 0 })
+	p.Dir, _ = os.Readlink(dir + "/cwd")
+	return p, true
+}
+
+// readProc returns the start of a file in three system calls; os.ReadFile takes ten.
+func readProc(path string) string {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return ""
+	}
+	var buffer [2048]byte
+	n, _ := syscall.Read(fd, buffer[:])
+	_ = syscall.Close(fd)
+	return string(buffer[:max(n, 0)])
+}
+
+func (system) Domain() string {
+	namespace, err := os.Readlink("/proc/self/ns/pid")
+	if err != nil {
+		return ""
+	}
+	return "linux:" + strings.TrimSpace(readProc("/etc/machine-id")) + ":" + namespace
+}
+
+// Locked goes by inode alone: overlay and btrfs mounts show another device in /proc/locks than in stat.
+func (system) Locked(path string) (bool, error) {
+	var stat syscall.Stat_t
+	if err := syscall.Stat(path, &stat); err != nil {
+		return false, err
+	}
+	locks, err := os.ReadFile("/proc/locks")
+	for line := range strings.Lines(string(locks)) {
+		if fields := strings.Fields(line); len(fields) > 5 && strings.HasSuffix(fields[5], fmt.Sprintf(":%d", stat.Ino)) {
+			return true, nil
+		}
+	}
+	return false, err
+}
+
+func (s system) Writers(root string) (writers []Writer, uninspected string) {
+	processes, _ := s.Processes()
+	for _, p := range processes {
+		dir := "/proc/" + strconv.Itoa(p.PID)
+		descriptors, err := names(dir + "/fd")
+		if os.IsPermission(err) {
+			uninspected = "open files of other users' processes"
+		}
+		for _, fd := range descriptors {
+			target, _ := os.Readlink(dir + "/fd/" + fd)
+			rel, inside := history.Under(root, target)
+			if writer := (Writer{p.PID, rel}); inside && isWriting(dir+"/fd/"+fd, target) && !slices.Contains(writers, writer) {
+				writers = append(writers, writer)
+			}
+		}
+	}
+	return writers, uninspected
+}
+
+// isWriting relies on a descriptor's link having the write bit exactly when it is open for writing.
+func isWriting(link, target string) bool {
+	opened, err := os.Lstat(link)
+	if err != nil || opened.Mode()&0o200 == 0 {
+		return false
+	}
+	file, err := os.Lstat(target)
+	return err == nil && file.Mode().IsRegular()
+}
