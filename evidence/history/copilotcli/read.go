@@ -1,0 +1,158 @@
+package copilotcli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// reader holds what a thread and its children share: they are all in one log.
+type reader struct {
+	emit     func(*history.Event)
+	event    history.Event // reused, to spare an allocation per event
+	report   history.Report
+	record   jsonl.Value
+	at       time.Time
+	own      *stream
+	children map[string]*stream // by agent id and by the parent's call
+	open     map[string]openCall
+	shells   map[string]string // a shell that outlived its call → that call
+	todos    func() []history.Step
+	draft    history.Draft
+}
+
+// stream is one conversation: the thread's own, or a child's.
+type stream struct {
+	*reader
+	child   string
+	inTurn  bool
+	waiting bool // a model request is under way
+	spoke   bool // the last reply asked for no tool
+}
+
+func (source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
+	r := &reader{emit: emit, children: map[string]*stream{}, open: map[string]openCall{}, shells: map[string]string{}}
+	r.own = &stream{reader: r}
+	r.todos = sync.OnceValue(func() []history.Step { return r.readTodos(ctx, folderOf(session)) })
+	placed := false
+	problems := jsonl.ScanFile(ctx, session.Path, func(record jsonl.Record) bool {
+		if !placed && !record.Get("data", "context", "cwd").IsString() {
+			r.own.send(history.Event{Kind: history.Place, Dir: session.Dir})
+		}
+		placed, r.record = true, record.Value
+		r.translate(record.Get("type"), record.Get("data"))
+		return true
+	})
+	if r.record = (jsonl.Value{}); !r.own.waiting {
+		r.own.closeTurn()
+	}
+	r.report.Problems = append(r.report.Problems, problems...)
+	return r.report
+}
+
+func (s *stream) send(event history.Event) {
+	if at := s.record.Get("timestamp").Time(); !at.IsZero() {
+		s.at = at
+	}
+	s.event = event
+	s.event.At, s.event.Child = s.at, s.child
+	s.emit(&s.event)
+}
+
+// streamOf finds a record's conversation. Older releases mark a child's records by the parent's call alone.
+func (r *reader) streamOf(kind, data jsonl.Value) *stream {
+	call := data.Get("parentToolCallId").Text()
+	if kind.Is("subagent.started") || kind.Is("subagent.completed") || kind.Is("subagent.failed") {
+		call = data.Get("toolCallId").Text()
+	}
+	id := cmp.Or(r.record.Get("agentId").Text(), call)
+	if id == "" {
+		return r.own
+	}
+	if child := cmp.Or(r.children[id], r.children[call]); child != nil {
+		return child
+	}
+	child := &stream{reader: r, child: id, inTurn: true}
+	r.children[id], r.children[cmp.Or(call, id)] = child, child
+	child.send(history.Event{Kind: history.Spawn, ID: call, Text: cmp.Or(r.open[call].task, history.SubjectOf(data, "agentDescription", "agentName"))})
+	return child
+}
+
+// families start the types of records that are known, whether or not they say anything of the work.
+var families = []string{"assistant", "session", "model", "system", "tool", "subagent", "hook", "permission", "skill", "external_tool", "command", "pending_messages"}
+
+func (r *reader) translate(kind, data jsonl.Value) {
+	s := r.streamOf(kind, data)
+	switch string(kind.Word()) {
+	case "session.start":
+		s.place(data.Get("context"))
+	case "session.resume":
+		if !data.Get("alreadyInUse").Bool() && !data.Get("sessionWasActive").Bool() {
+			s.leave("the client was restarted during the turn")
+		}
+		s.place(data.Get("context"))
+	case "session.context_changed":
+		s.place(data)
+	case "session.shutdown":
+		s.leave("the client shut down during the turn")
+	case "user.message":
+		s.user(data)
+	case "assistant.turn_start":
+		s.inTurn, s.waiting, s.spoke = true, true, false
+	case "assistant.message":
+		s.reply(data)
+	case "assistant.turn_end": // of one model request, not of the user's turn
+		s.waiting = false
+		s.closeTurn()
+	case "tool.execution_start":
+		s.call(data)
+	case "tool.execution_complete":
+		s.result(data)
+	case "system.notification":
+		s.notification(data.Get("kind"))
+	case "session.usage_record":
+		s.usage(data.Get("usage", "inputTokens").Int(), data.Get("usage", "maxPromptTokens").Int())
+	case "session.compaction_complete":
+		if data.Get("success").Bool() {
+			s.send(history.Event{Kind: history.Compaction, Text: data.Get("summaryContent").Ends(history.MaxOutput)})
+			s.usage(data.Get("postCompactionTokens").Int(), 0)
+		}
+	case "session.task_complete":
+		s.say(data.Get("summary"))
+		s.endTurn(schemas.CauseNone, "")
+	case "subagent.completed":
+		if s.inTurn {
+			s.endTurn(schemas.CauseNone, "")
+		}
+	case "subagent.failed":
+		s.endTurn(history.CauseOfError(0, data.Get("error").Text()), data.Get("error").Text())
+	case "session.error":
+		s.failure(data)
+	case "abort":
+		s.abort(data.Get("reason").Text())
+	default:
+		if family, _, _ := strings.Cut(kind.Ends(80), "."); !slices.Contains(families, family) {
+			history.AddOnce(&r.report.Unrecognized, kind.Ends(80))
+		}
+	}
+}
+
+func (s *stream) place(where jsonl.Value) {
+	if where.Get("cwd").IsString() {
+		git := history.GitPlace{Branch: where.Get("branch").Text(), Commit: where.Get("headCommit").Text()}
+		s.send(history.Event{Kind: history.Place, Dir: where.Get("cwd").Text(), Git: git})
+	}
+}
+
+func (s *stream) usage(tokens, window int) {
+	if tokens > 0 {
+		s.send(history.Event{Kind: history.Usage, Tokens: tokens, Window: window})
+	}
+}

@@ -1,0 +1,68 @@
+// Package copilotcli reads GitHub Copilot CLI's history.
+package copilotcli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+const logName = "events.jsonl"
+
+type source struct {
+	root   string
+	caller string // the session that started this server, if any
+}
+
+// New returns the source for one home folder.
+func New(home history.Home) history.Source {
+	return source{cmp.Or(home.Var("COPILOT_HOME"), filepath.Join(home.Dir, ".copilot")), home.Var("COPILOT_AGENT_SESSION_ID")}
+}
+
+func (source) Client() schemas.Client { return schemas.ClientCopilotCLI }
+
+func (s source) states() string { return filepath.Join(s.root, "session-state") }
+
+func (source) Recognize(ctx context.Context, path string) []history.Session {
+	id, dir, _ := readStart(ctx, path)
+	info, err := os.Stat(path)
+	if !history.ValidID(id) || err != nil {
+		return nil
+	}
+	session := newSession(id, path, dir)
+	session.Modified = info.ModTime()
+	return []history.Session{session}
+}
+
+func newSession(id, path, dir string) history.Session {
+	return history.Session{Client: schemas.ClientCopilotCLI, ID: id, Path: path, Dir: dir, Resume: "copilot --resume=" + id}
+}
+
+// folderOf returns a session's own folder, or "" for the older flat layout and for a log that was moved.
+func folderOf(session history.Session) string {
+	if filepath.Base(session.Path) != logName {
+		return ""
+	}
+	return filepath.Dir(session.Path)
+}
+
+// readStart reads a log's identity. The oldest releases name the folder only in a notice, if at all.
+func readStart(ctx context.Context, path string) (id, dir string, problems []string) {
+	const patience = 10
+	seen := 0
+	problems = jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+		data := record.Get("data")
+		if id == "" && record.Get("type").Is("session.start") {
+			id = data.Get("sessionId").Text()
+		}
+		dir = cmp.Or(data.Get("context", "cwd").Text(), trustedFolder(data))
+		seen++
+		return dir == "" && seen < patience
+	})
+	return id, dir, problems
+}

@@ -1,0 +1,71 @@
+package copilotcli
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/sqlitefile"
+	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/schemas"
+)
+
+func changesTodos(query string) bool {
+	words := strings.FieldsFunc(strings.ToLower(query), func(char rune) bool { return char != '_' && (char < 'a' || char > 'z') })
+	writes := func(word string) bool {
+		return word == "insert" || word == "update" || word == "delete" || word == "replace"
+	}
+	return slices.Contains(words, "todos") && slices.ContainsFunc(words, writes)
+}
+
+// readTodos returns the list as it stands now, or nil if it cannot be read. The
+// log has only the model's SQL, and recovered text is never run, so this one
+// state is sent for every statement that changed the list.
+func (r *reader) readTodos(ctx context.Context, folder string) (steps []history.Step) {
+	const name = "session.db"
+	path, err := "", fs.ErrNotExist
+	if folder != "" {
+		path, err = textfile.Confine(folder, name)
+	}
+	if err == nil {
+		err = sqlitefile.File{Path: path, Tables: []string{"todos"}, MayCopy: true}.ReadSettled(ctx, func(db *sqlitefile.DB) error {
+			steps = []history.Step{}
+			return db.Each("SELECT title, status FROM todos ORDER BY rowid LIMIT 1000", func(row sqlitefile.Row) error {
+				step := history.Step{Text: row.Text(0)}
+				step.Status, step.Removed = history.StepStatus(row.Text(1))
+				steps = append(steps, step)
+				return nil
+			})
+		})
+	}
+	switch {
+	case err == nil:
+		return steps
+	case errors.Is(err, fs.ErrNotExist):
+		history.AddOnce(&r.report.Inaccessible, "the todo list: "+name+" is not beside the transcript")
+	default:
+		r.report.Problems = append(r.report.Problems, filepath.Join(folder, name)+": "+textfile.Reason(err))
+	}
+	return nil
+}
+
+// checklistOf reads the Markdown list of the tool that older releases had.
+func checklistOf(markdown string) []history.Step {
+	var steps []history.Step
+	for line := range strings.Lines(markdown) {
+		line = strings.TrimLeft(line, " \t-*")
+		if len(line) < 4 || line[0] != '[' || line[2] != ']' {
+			continue
+		}
+		step := history.Step{Text: strings.TrimSpace(line[3:]), Status: schemas.StepPending}
+		if line[1] == 'x' || line[1] == 'X' {
+			step.Status = schemas.StepDone
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}

@@ -1,0 +1,109 @@
+package geminicli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/textfile"
+)
+
+type project struct{ folder, dir string }
+
+// chat is one file of a thread.
+type chat struct {
+	id, path, dir string
+	info          fs.FileInfo
+}
+
+func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
+	listing := history.Listing{Root: filepath.Join(s.roots[0], "tmp")}
+	inScope := s.projectsIn(scope, &listing)
+	var chats []chat
+	for _, project := range inScope {
+		chats = append(chats, project.chats(ctx, scope, &listing)...)
+	}
+	if listing.Sessions = mergeByID(chats); len(chats) == 0 && ctx.Err() == nil {
+		for _, project := range inScope {
+			listing.Sessions = append(listing.Sessions, project.expired(scope)...)
+		}
+	}
+	return listing
+}
+
+func (s source) projectsIn(scope history.Scope, listing *history.Listing) []project {
+	var found []project
+	for _, root := range s.roots {
+		if _, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
+			continue
+		}
+		listing.Installed = true
+		known := s.projects(root, scope.Roots)
+		for _, entry := range listing.ReadDir(filepath.Join(root, "tmp")) {
+			if !entry.IsDir() {
+				continue
+			}
+			folder := filepath.Join(root, "tmp", entry.Name())
+			if dir := known.dirOf(folder); scope.AdmitsDir(dir) {
+				found = append(found, project{folder, dir})
+			}
+		}
+	}
+	return found
+}
+
+func (p project) chats(ctx context.Context, scope history.Scope, listing *history.Listing) []chat {
+	var found []chat
+	folder := filepath.Join(p.folder, "chats")
+	for _, entry := range listing.ReadDir(folder) {
+		if ctx.Err() != nil || entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 || !mayHold(entry.Name(), scope.IDPrefix) {
+			continue
+		}
+		path := filepath.Join(folder, entry.Name())
+		head, err := readHeader(path)
+		info, statErr := entry.Info()
+		switch err = cmp.Or(err, statErr); {
+		case err != nil:
+			listing.Problems = append(listing.Problems, path+": "+textfile.Reason(err))
+		case head.id == "" && info.Size() > 0:
+			listing.Problems = append(listing.Problems, path+": no session record at its start")
+		case head.id != "" && !head.isChild && scope.AdmitsID(head.id):
+			found = append(found, chat{head.id, path, p.dir, info})
+		}
+	}
+	return found
+}
+
+// mayHold judges from a file's name, which ends in the first eight characters of the id.
+func mayHold(name, idPrefix string) bool {
+	stem, isChat := strings.CutSuffix(strings.TrimSuffix(name, "l"), ".json")
+	return isChat && strings.HasPrefix(stem, "session-") && strings.Contains(stem, "-"+idPrefix[:min(len(idPrefix), 8)])
+}
+
+// mergeByID makes one session of files that share an id. The transcript is the
+// largest file of the newest layout, so never a stub.
+func mergeByID(chats []chat) []history.Session {
+	slices.SortFunc(chats, func(a, b chat) int {
+		return cmp.Or(strings.Compare(a.id, b.id), strings.Compare(filepath.Ext(b.path), filepath.Ext(a.path)), cmp.Compare(b.info.Size(), a.info.Size()))
+	})
+	var sessions []history.Session
+	for i, file := range chats {
+		if i == 0 || file.id != chats[i-1].id {
+			sessions = append(sessions, newSession(file.id, file.path, file.dir))
+		}
+		session := &sessions[len(sessions)-1]
+		if session.Dir = cmp.Or(session.Dir, file.dir); file.path != session.Path {
+			session.Parts = append(session.Parts, file.path)
+		}
+		if file.info.ModTime().After(session.Modified) {
+			session.Modified = file.info.ModTime()
+		}
+	}
+	return sessions
+}

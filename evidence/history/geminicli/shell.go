@@ -1,0 +1,71 @@
+package geminicli
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/jsonl"
+)
+
+// openings replace a command's output when it did not run to its end.
+var openings = []struct {
+	words  string
+	status history.Status
+}{
+	{"Command moved to background", history.Background},
+	{"Command is running in background", history.Background},
+	{"Command was cancelled by user before it could start", history.Refused},
+	{"Command was cancelled", history.CutOff},
+	{"Command was automatically cancelled", history.CutOff},
+	{"Command rejected", history.Refused},
+}
+
+// trailerLabels start the lines that the client adds after a command's output, last first.
+var trailerLabels = []string{"Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "}
+
+// concludeCommand reads the exit status, which is only a line of text, absent when it is 0.
+func concludeCommand(result *history.Event, printed jsonl.Value, failed bool) {
+	ends := unwrap(printed.Ends(2048))
+	_, exit, signal := splitTrailer(ends)
+	code, err := strconv.Atoi(exit)
+	_, saved, _ := strings.Cut(ends[:min(len(ends), 600)], "For full output see: ")
+	result.Path, _, _ = strings.Cut(saved, "\n")
+	result.Output = func() string { return outputOf(unwrap(printed.Ends(history.MaxOutput))) }
+	for _, row := range openings {
+		if strings.HasPrefix(ends, row.words) {
+			result.Status = row.status
+			return
+		}
+	}
+	switch {
+	case signal != "" && signal != "(none)" && signal != "0":
+		result.Status = history.CutOff
+	case err == nil && code != 0:
+		result.Status, result.Exit = history.Failed, code
+	case failed:
+		result.Status = history.Refused // the tool rejected the call
+	case err != nil && !strings.HasPrefix(ends, "Output:") && !strings.Contains(ends, "\n"+trailerLabels[0]):
+		result.Status = history.Ended // a model's summary stands in for the output
+	}
+}
+
+func splitTrailer(text string) (rest, exit, signal string) {
+	values := make([]string, len(trailerLabels))
+	for i, label := range trailerLabels {
+		at := strings.LastIndexByte(text, '\n')
+		if value, labelled := strings.CutPrefix(text[at+1:], label); labelled {
+			text, values[i] = text[:max(at, 0)], value
+		}
+	}
+	return text, values[slices.Index(trailerLabels, "Exit Code: ")], values[slices.Index(trailerLabels, "Signal: ")]
+}
+
+func outputOf(text string) string {
+	text, _, _ = splitTrailer(text)
+	if _, output, labelled := strings.Cut(text, "\nOutput: "); labelled && strings.HasPrefix(text, "Command: ") {
+		return strings.TrimSuffix(output, "\nError: (none)") // older releases echo the command first
+	}
+	return strings.TrimPrefix(text, "Output: ")
+}

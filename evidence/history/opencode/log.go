@@ -1,0 +1,51 @@
+package opencode
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/internal/textfile"
+)
+
+// lastStreamError returns the failure of a session's last model request. While
+// the client retries, which can take days, only its log has it.
+func lastStreamError(root, id string) (at time.Time, text string) {
+	const tail = 4 << 20
+	file, info, err := textfile.Open(root, filepath.Join("log", "opencode.log"))
+	if err != nil {
+		return at, ""
+	}
+	defer file.Close()
+	lines := bufio.NewScanner(io.NewSectionReader(file, max(info.Size()-tail, 0), tail))
+	lines.Buffer(nil, tail+1)
+	for mark := []byte(" session.id=" + id + " "); lines.Scan(); {
+		if !bytes.Contains(lines.Bytes(), mark) {
+			continue
+		}
+		switch line := " " + lines.Text(); {
+		case field(line, "small") == "true": // the request for a title
+		case field(line, "message") == "stream":
+			text = ""
+		case field(line, "message") == "stream error":
+			at, _ = time.Parse(time.RFC3339, field(line, "timestamp"))
+			text = strings.TrimPrefix(field(line, "error.error"), "AI_APICallError: ")
+		}
+	}
+	return at, text
+}
+
+// field reads key=value or key="quoted value".
+func field(line, key string) string {
+	_, rest, _ := strings.Cut(line, " "+key+"=")
+	if quoted, err := strconv.QuotedPrefix(rest); err == nil {
+		value, _ := strconv.Unquote(quoted)
+		return strings.ToValidUTF8(value, "\uFFFD")
+	}
+	value, _, _ := strings.Cut(rest, " ")
+	return strings.ToValidUTF8(value, "\uFFFD")
+}
