@@ -19,6 +19,7 @@ import (
 var (
 	ErrNeedsRecovery = errors.New("it has an unfinished log and cannot be read in place; open it once in its own client")
 	ErrChanged       = errors.New("it changed while it was read; call again")
+	ErrCutShort      = errors.New("it is cut short or not a database")
 	ErrLocked        = errors.New("another process has locked it; call again")
 )
 
@@ -45,7 +46,12 @@ func (f File) Read(ctx context.Context, use func(*DB) error) error {
 		return f.connect(ctx, path, "mode=ro&readonly_shm=1&_pragma=busy_timeout(1000)", use)
 	case isEmpty(before.wal) && isEmpty(before.journal):
 		// Any other way of opening a closed WAL database leaves side files behind.
-		err = f.connect(ctx, path, "mode=ro&immutable=1", use)
+		err = f.connect(ctx, path, "mode=ro&immutable=1", func(db *DB) error {
+			if err := db.wantWholePages(before.main.Size()); err != nil {
+				return err
+			}
+			return use(db)
+		})
 	case f.MayCopy:
 		err = f.readCopy(ctx, path, use)
 	default:

@@ -66,10 +66,20 @@ func (f File) connect(ctx context.Context, path, options string, use func(*DB) e
 // authorize also stops a view that passes a forbidden table off as a permitted one.
 func (f File) authorize(action sqlite.AuthorizerActionCode, table, _, _, view string) sqlite.AuthorizerReturnCode {
 	reads := action == sqlite.AuthSelect || action == sqlite.AuthFunction || action == sqlite.AuthRead && slices.Contains(f.Tables, table)
-	if reads && view == "" {
+	if reads && view == "" || action == sqlite.AuthPragma && table == "page_size" {
 		return sqlite.AuthorizerOK
 	}
 	return sqlite.AuthorizerDeny
+}
+
+// wantWholePages notices a broken copy, whose last page SQLite would fill with zeros.
+func (db *DB) wantWholePages(size int64) error {
+	return db.Each("PRAGMA page_size", func(row Row) error {
+		if size%max(row.Int(0), 1) != 0 {
+			return ErrCutShort
+		}
+		return nil
+	})
 }
 
 func explain(err error) error {
