@@ -125,7 +125,7 @@ func (r *reader) findBases(fork session) error {
 }
 
 func (s *stream) read() error {
-	err := s.store.walk(s.session.id, func(r row) {
+	err := walkAhead(s.store, s.session.id, func(r row) {
 		record, _ := jsonl.Parse(r.data)
 		if !record.IsObject() {
 			s.damaged++

@@ -108,14 +108,27 @@ func (v Value) Ends(limit int) string {
 	if len(raw) <= limit {
 		return unescape(raw)
 	}
-	head, tail := raw[:limit/2], raw[len(raw)-limit/2:]
-	head = head[:max(bytes.LastIndexByte(head, ' '), bytes.LastIndex(head, []byte(`\n`)), 0)]
-	if _, lines, ok := bytes.Cut(tail, []byte(`\n`)); ok {
-		tail = lines
-	} else {
-		_, tail, _ = bytes.Cut(tail, []byte(" "))
+	head := limit / 2
+	for head > 0 && raw[head] != ' ' && !isNewline(raw, head) {
+		head--
 	}
-	return unescape(head) + "\n…\n" + unescape(tail)
+	from := len(raw) - limit/2
+	_, tail, _ := bytes.Cut(raw[from:], []byte(" "))
+	for at := from; at < len(raw); at++ {
+		if isNewline(raw, at) {
+			tail = raw[at+2:]
+			break
+		}
+	}
+	return unescape(raw[:head]) + "\n…\n" + unescape(tail)
+}
+
+// isNewline tells the escape \n at raw[at] from a backslash and an n, as in C:\\new.
+func isNewline(raw []byte, at int) bool {
+	if raw[at] != '\\' || at+1 == len(raw) || raw[at+1] != 'n' {
+		return false
+	}
+	return (at-len(bytes.TrimRight(raw[:at], `\`)))%2 == 0
 }
 
 // Bool reports whether the value is true.

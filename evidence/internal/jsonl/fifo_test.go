@@ -1,0 +1,22 @@
+//go:build unix
+
+package jsonl
+
+import (
+	"path/filepath"
+	"syscall"
+	"testing"
+)
+
+func TestAFIFODoesNotBlock(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "pipe")
+	if err := syscall.Mkfifo(path, 0o600); err != nil {
+		t.Skip(err)
+	}
+	if _, problems := scanWith(t, transcriptLimits, path); problems != path+": not a regular file" {
+		t.Errorf("problems = %q", problems)
+	}
+	if _, err := Start(path, 10); err == nil {
+		t.Error("Start opened it")
+	}
+}
