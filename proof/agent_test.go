@@ -1,0 +1,64 @@
+//go:build proof && linux
+
+package proof
+
+import (
+	"path/filepath"
+
+	"mcp-recover/schemas"
+)
+
+// An agent is a real client, configured to talk to its own scripted model.
+type agent struct {
+	terminal
+	model *model
+	calls int // of the server's tools, so far
+
+	client    schemas.Client
+	argv      []string
+	ready     string // on the screen once it takes a prompt
+	atLimit   string // on the screen at the usage limit
+	exit      string
+	histories string // matches its transcripts
+}
+
+func (a *agent) install(flags ...string) {
+	a.Helper()
+	a.run(append([]string{"mcp-recover", "install", string(a.client)}, flags...)...)
+}
+
+func (a *agent) start() {
+	a.Helper()
+	a.terminal = a.open(string(a.client), a.argv...)
+	a.await(a.ready)
+}
+
+func (a *agent) quit() {
+	a.Helper()
+	a.leave(a.exit)
+}
+
+// ask types a prompt and returns when the turn has ended with the last of the replies.
+func (a *agent) ask(prompt string, replies ...reply) {
+	a.Helper()
+	a.model.script(replies...)
+	a.enter(prompt)
+	a.until("the model's replies to be used", a.model.played)
+	if last := replies[len(replies)-1]; last.limit {
+		a.await(a.atLimit)
+	} else {
+		a.await(last.say)
+	}
+}
+
+// session returns the id of the agent's only conversation, which ends its transcript's name.
+func (a *agent) session() string {
+	a.Helper()
+	files, err := filepath.Glob(a.histories)
+	if err != nil || len(files) != 1 {
+		a.Fatalf("want one transcript at %s, got %v (%v)", a.histories, files, err)
+	}
+	const uuidLength = 36
+	end := len(files[0]) - len(".jsonl")
+	return files[0][end-uuidLength : end]
+}
