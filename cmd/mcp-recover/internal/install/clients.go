@@ -24,6 +24,7 @@ type client struct {
 	add     func(command []string) []string // arguments that register command
 	remove  []string                        // arguments before the server's name; nil if there is no such command
 	passed  []string                        // variables that the client withholds unless they are asked for
+	note    string                          // what its user has to know after a first install
 
 	hookFile  string // empty if the client cannot run the hook
 	editTools string // matches the names of its edit tools
@@ -61,6 +62,7 @@ func clientFor(env host.Env, id schemas.Client) (client, error) {
 		return client{
 			configs: within(folder("GEMINI_CLI_HOME"), ".gemini/settings.json"), dialect: jsonServers{key: "mcpServers", comments: true},
 			program: "gemini", add: geminiAdd, remove: []string{"mcp", "remove", "--scope", "user"},
+			note: "Gemini CLI starts servers only in folders that you have trusted.",
 		}, nil
 	case schemas.ClientOpenCode:
 		dir := filepath.Join(folder("XDG_CONFIG_HOME", ".config"), "opencode")
@@ -81,6 +83,7 @@ func clientFor(env host.Env, id schemas.Client) (client, error) {
 // serverVariables tell the server where each client's history is and how the user has tuned it.
 var serverVariables = []string{
 	"CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "OPENCODE_DB", "XDG_DATA_HOME",
+	"HARNESS_COMPACT_INTERVAL", "HARNESS_COMPACT_THRESHOLD", "HARNESS_SESSION_ROLE", "PLAN_ID", "PWF_PLAN_ROOT",
 }
 
 // Targets lists the names that Install and Uninstall accept.

@@ -39,6 +39,9 @@ func addHooks(config []byte, program, editTools string) ([]byte, error) {
 	} else if events.Value.Kind() != '{' {
 		return nil, errors.New(`"hooks" is not an object`)
 	}
+	if !isOurProgram(program) {
+		return nil, fmt.Errorf("hooks are recognised by the program's name: rename %s to %s", program, name)
+	}
 	word := shellWord(filepath.ToSlash(program))
 	for _, event := range hookEvents {
 		groups := member(events, event)

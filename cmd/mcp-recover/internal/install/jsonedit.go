@@ -29,6 +29,9 @@ func parseJSON(config []byte, comments bool) (*document, error) {
 	if len(bytes.TrimSpace(config)) == 0 {
 		config = []byte("{}\n")
 	}
+	if crlf := bytes.Count(config, []byte("\r\n")); crlf > 0 && crlf == bytes.Count(config, []byte("\n")) {
+		doc.newline, config = "\r\n", bytes.ReplaceAll(config, []byte("\r\n"), []byte("\n"))
+	}
 	// encoding/json refuses deep nesting, which would exhaust hujson's stack.
 	if err := json.Unmarshal(config, new(json.RawMessage)); err != nil && (!comments || nestsTooDeep(config)) {
 		return nil, fmt.Errorf("it is not valid JSON (%w)", err)
@@ -40,9 +43,6 @@ func parseJSON(config []byte, comments bool) (*document, error) {
 	object, isObject := doc.root.Value.(*hujson.Object)
 	if !isObject {
 		return nil, errors.New("it is not a JSON object")
-	}
-	if bytes.Contains(config, []byte("\r\n")) {
-		doc.newline = "\r\n"
 	}
 	if len(object.Members) > 0 {
 		if lead := string(object.Members[0].Name.BeforeExtra); strings.Contains(lead, "\n") {
@@ -71,7 +71,9 @@ func decodeJSON[T any](config []byte, comments bool, into *T) error {
 	return err
 }
 
-func (d *document) bytes() []byte { return append([]byte(d.prefix), d.root.Pack()...) }
+func (d *document) bytes() []byte {
+	return append([]byte(d.prefix), bytes.ReplaceAll(d.root.Pack(), []byte("\n"), []byte(d.newline))...)
+}
 
 // member returns the value under key, or nil. As in JavaScript, the last duplicate counts.
 func member(parent *hujson.Value, key string) *hujson.Value {
@@ -105,7 +107,7 @@ func elements(value *hujson.Value) []hujson.Value {
 }
 
 func (d *document) lineAt(depth int) hujson.Extra {
-	return hujson.Extra(d.newline + strings.Repeat(d.indent, depth))
+	return hujson.Extra("\n" + strings.Repeat(d.indent, depth))
 }
 
 // encode lays content out for a place that is depth levels inside the document.
@@ -116,7 +118,7 @@ func (d *document) encode(content any, depth int) hujson.ValueTrimmed {
 	encoder.SetIndent(strings.Repeat(d.indent, depth), d.indent)
 	// Callers pass strings and structs of them, which always encode.
 	_ = encoder.Encode(content)
-	value, _ := hujson.Parse(bytes.ReplaceAll(out.Bytes(), []byte("\n"), []byte(d.newline)))
+	value, _ := hujson.Parse(out.Bytes())
 	return value.Value
 }
 

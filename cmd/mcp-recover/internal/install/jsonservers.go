@@ -2,6 +2,7 @@ package install
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tailscale/hujson"
 )
@@ -61,10 +62,10 @@ func (j jsonServers) update(config []byte, s server) ([]byte, error) {
 	case j.commandList:
 		doc.set(entry, 3, "command", s.command)
 	default:
-		doc.set(entry, 3, "command", s.command[0])
-		if len(s.command) > 1 {
+		if old := j.command(entry); len(old) == 0 || !slices.Equal(old[1:], s.command[1:]) {
 			doc.set(entry, 3, "args", s.command[1:])
 		}
+		doc.set(entry, 3, "command", s.command[0])
 	}
 	return doc.bytes(), nil
 }

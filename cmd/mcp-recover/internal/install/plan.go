@@ -73,6 +73,9 @@ func (p *Plan) register(c client, command []string) error {
 		if len(c.passed) > 0 {
 			p.Steps = append(p.Steps, c.passVariables(command))
 		}
+		if c.note != "" {
+			p.Notes = append(p.Notes, c.note)
+		}
 		return nil
 	}
 	old := servers[0]
@@ -97,7 +100,7 @@ func (p *Plan) register(c client, command []string) error {
 // passVariables follows the client's own add command, which has no flag for it.
 func (c client) passVariables(command []string) Step {
 	return Step{
-		Optional: true, file: c.configs[0], purpose: "pass on the variables that say where history is kept",
+		Optional: true, file: c.configs[0], purpose: "pass on the variables that the server reads",
 		change: func(config []byte) ([]byte, error) {
 			return c.dialect.update(config, server{name: name, command: command, passed: c.passed})
 		},

@@ -82,8 +82,10 @@ func (c client) servers() ([]server, error) {
 
 func (s server) startsUs() bool { return len(s.command) > 0 && isOurProgram(s.command[0]) }
 
+// isOurProgram allows for a suffix such as .exe or -linux-amd64, but not for another word such as mcp-recovery.
 func isOurProgram(path string) bool {
-	return strings.TrimSuffix(path[strings.LastIndexAny(path, `/\`)+1:], ".exe") == name
+	suffix, ours := strings.CutPrefix(path[strings.LastIndexAny(path, `/\`)+1:], name)
+	return ours && (suffix == "" || suffix == ".exe" || suffix[0] == '-' || suffix[0] == '_')
 }
 
 // pluginEnabled counts unreadable settings as no plugin, since Claude Code would not load one from them.
