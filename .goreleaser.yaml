@@ -1,0 +1,21 @@
+version: 2
+project_name: mcp-recover
+
+builds:
+  - main: ./cmd/mcp-recover
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X main.version={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files: ["README*", "LICENSE*", "docs/*.md"]
+
+checksum:
+  name_template: checksums.txt
