@@ -16,10 +16,13 @@ type agent struct {
 
 	client    schemas.Client
 	argv      []string
+	greeting  func() // answers what it asks at its start
 	ready     string // on the screen once it takes a prompt
 	atLimit   string // on the screen at the usage limit
+	compacted string // on the screen after /compact
 	exit      string
-	histories string // matches its transcripts
+	histories string                        // matches its transcripts
+	hookText  func(request []byte) []string // the parts of a request in which a hook may speak
 }
 
 func (a *agent) install(flags ...string) {
@@ -30,6 +33,9 @@ func (a *agent) install(flags ...string) {
 func (a *agent) start() {
 	a.Helper()
 	a.terminal = a.open(string(a.client), a.argv...)
+	if a.greeting != nil {
+		a.greeting()
+	}
 	a.await(a.ready)
 }
 

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"mcp-recover/schemas"
@@ -25,7 +26,7 @@ func claudeCode(m *machine) *agent {
 	return &agent{
 		terminal: terminal{machine: m}, model: scripted, client: schemas.ClientClaudeCode,
 		argv:  []string{"ANTHROPIC_BASE_URL=" + scripted.url, "CLAUDE_CODE_OAUTH_TOKEN=unused", "CLAUDE_CODE_MAX_RETRIES=1", "claude"},
-		ready: "❯", atLimit: "hit your", exit: "/exit",
+		ready: "❯", atLimit: "hit your", compacted: "Compacted", exit: "/exit", hookText: claudeHookText,
 		histories: filepath.Join(m.home, ".claude", "projects", "*", "*.jsonl"),
 	}
 }
@@ -121,4 +122,19 @@ func (*messagesAPI) lastResult(body []byte) (result string) {
 		}
 	}
 	return result
+}
+
+// claudeHookText returns the reminders that Claude Code labels as a hook's.
+func claudeHookText(body []byte) (texts []string) {
+	var request messagesRequest
+	_ = json.Unmarshal(body, &request) // An empty result fails the test.
+	for _, message := range request.Messages {
+		for part := range strings.SplitSeq(plainText(message.Content), "<system-reminder>") {
+			if _, text, found := strings.Cut(part, "hook additional context:"); found {
+				text, _, _ = strings.Cut(text, "</system-reminder>")
+				texts = append(texts, text)
+			}
+		}
+	}
+	return texts
 }

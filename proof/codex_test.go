@@ -44,7 +44,7 @@ func codex(m *machine) *agent {
 	m.write(filepath.Join(m.home, ".codex", "config.toml"), fmt.Sprintf(codexConfig, scripted.url, encode(m.project)))
 	return &agent{
 		terminal: terminal{machine: m}, model: scripted, client: schemas.ClientCodex,
-		argv: []string{"codex"}, ready: "›", atLimit: "usage limit", exit: "/quit",
+		argv: []string{"codex"}, ready: "›", atLimit: "usage limit", compacted: "compacted", exit: "/quit", hookText: codexHookText,
 		histories: filepath.Join(m.home, ".codex", "sessions", "*", "*", "*", "rollout-*.jsonl"),
 	}
 }
@@ -123,4 +123,21 @@ func (responsesAPI) lastResult(body []byte) (result string) {
 		}
 	}
 	return result
+}
+
+// codexHookText returns the developer messages that mention us. They exclude the prompts, which Codex keeps through a compaction.
+func codexHookText(body []byte) (texts []string) {
+	var request struct {
+		Input []struct {
+			Role    string
+			Content json.RawMessage
+		}
+	}
+	_ = json.Unmarshal(body, &request) // An empty result fails the test.
+	for _, item := range request.Input {
+		if text := plainText(item.Content); item.Role == "developer" && strings.Contains(text, "mcp-recover") {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }

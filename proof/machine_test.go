@@ -93,9 +93,9 @@ func (m *machine) open(name string, argv ...string) terminal {
 	return t
 }
 
-func (t terminal) tmux(args ...string) string {
+func (t terminal) tmux(args ...string) {
 	t.Helper()
-	return t.run(append([]string{"tmux", "-S", t.socket}, args...)...)
+	t.run(append([]string{"tmux", "-S", t.socket}, args...)...)
 }
 
 func (t terminal) screen() (text string, open bool) {
