@@ -19,3 +19,7 @@ archives:
 
 checksum:
   name_template: checksums.txt
+
+release:
+  # Without a token the archives are only built, and the checkout needs no remote.
+  disable: '{{ not (isEnvSet "GITHUB_TOKEN") }}'
