@@ -24,12 +24,7 @@ type Cut struct {
 // Fit redacts every string in result and then shrinks it to budget: by the
 // given cuts in order, and after them by shortening whatever is longest.
 func Fit(result schemas.Result, budget int, cuts ...Cut) {
-	root := field{value: reflect.ValueOf(result)}
-	walk(root, func(f field) {
-		if f.value.Kind() == reflect.String {
-			f.value.SetString(Redact(f.value.String()))
-		}
-	})
+	RedactAll(result)
 	over := func() bool { return !fits(JSON(result), budget) }
 	tooLong := over()
 	for _, cut := range cuts {
@@ -39,7 +34,7 @@ func Fit(result schemas.Result, budget int, cuts ...Cut) {
 		}
 	}
 	for ; tooLong; tooLong = over() {
-		name, ok := shrinkLargest(root)
+		name, ok := shrinkLargest(field{value: reflect.ValueOf(result)})
 		if !ok {
 			return
 		}
@@ -47,12 +42,25 @@ func Fit(result schemas.Result, budget int, cuts ...Cut) {
 	}
 }
 
+// RedactAll is Fit for a result that has no budget.
+func RedactAll(result schemas.Result) { rewrite(result, Redact) }
+
+func rewrite(result schemas.Result, change func(string) string) {
+	walk(field{value: reflect.ValueOf(result)}, func(f field) {
+		if f.value.Kind() == reflect.String {
+			f.value.SetString(change(f.value.String()))
+		}
+	})
+}
+
 // JSON returns a result as compact JSON.
-func JSON(result schemas.Result) []byte {
+func JSON(result schemas.Result) []byte { return compact(result) }
+
+func compact[T any](value T) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(result) // results hold only strings, numbers, booleans and lists
+	_ = encoder.Encode(value) // results hold only strings, numbers, booleans and lists
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 

@@ -28,13 +28,16 @@ func (s *Service) Serve(ctx context.Context, version string, in io.Reader, out i
 
 func (s *Service) newServer(version string) *server.MCPServer {
 	mcpServer := server.NewMCPServer("mcp-recover", version,
-		server.WithInstructions(instructions), server.WithToolCapabilities(false))
+		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithPromptCapabilities(false))
 	mcpServer.AddTools(s.tools()...)
+	mcpServer.AddPrompts(prompts()...)
 	return mcpServer
 }
 
 func (s *Service) tools() []server.ServerTool {
 	return []server.ServerTool{
 		serve(s, recoverSession, s.RecoverSession),
+		serve(s, readEvidence, s.ReadEvidence),
+		serve(s, saveRecoveryNote, s.SaveRecoveryNote),
 	}
 }

@@ -20,13 +20,18 @@ import (
 func report[A any, R schemas.Result](cmd *cobra.Command, env host.Env, args *A, common *schemas.Common,
 	run func(context.Context, history.Caller, A) (R, error), markdown func(R) string,
 ) *cobra.Command {
-	asJSON := cmd.Flags().Bool("json", false, "print the tool's JSON result")
 	cmd.Flags().IntVar(&common.MaxTokens, "max-tokens", 0, "size limit of the result, at least 800")
+	return show(cmd, env, markdown, func(ctx context.Context) (R, error) { return run(ctx, history.Caller{}, *args) })
+}
+
+// show is report for any result.
+func show[R schemas.Result](cmd *cobra.Command, env host.Env, markdown func(R) string, run func(context.Context) (R, error)) *cobra.Command {
+	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	if cmd.Args == nil {
 		cmd.Args = cobra.NoArgs
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		result, err := run(cmd.Context(), history.Caller{}, *args)
+		result, err := run(cmd.Context())
 		if err != nil {
 			return err
 		}

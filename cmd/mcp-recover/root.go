@@ -48,6 +48,9 @@ func newRoot(env host.Env) *cobra.Command {
 
 func commands(service *tools.Service) []*cobra.Command {
 	return []*cobra.Command{
+		recoverCommand(service),
+		sessionsCommand(service),
+		doctorCommand(service),
 		installCommand(service),
 		uninstallCommand(service),
 	}

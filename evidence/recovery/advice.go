@@ -111,7 +111,7 @@ func (r *recovery) offerChoices() {
 }
 
 func (t *thread) title(limit int) string {
-	if past, _ := t.trail.Past(); past.Goal != nil {
+	if past, _ := t.trail.Past(false); past.Goal != nil {
 		return excerpt.Line(past.Goal.Text, limit)
 	}
 	return "(no goal on record)"

@@ -38,8 +38,11 @@ type fileReport struct {
 	cut           bool
 }
 
-func inspectFiles(ctx context.Context, t, caller *thread, useGit bool) fileReport {
-	files := t.trail.Files[max(len(t.trail.Files)-maxInspected, 0):]
+func inspectFiles(ctx context.Context, t, caller *thread, request Request) fileReport {
+	files := t.trail.Files
+	if !request.Whole {
+		files = files[max(len(files)-maxInspected, 0):]
+	}
 	report := fileReport{modified: map[string]time.Time{}, cut: len(files) < len(t.trail.Files) || t.trail.TooManyFiles}
 	if t.checkout == nil {
 		for _, file := range files {
@@ -47,7 +50,7 @@ func inspectFiles(ctx context.Context, t, caller *thread, useGit bool) fileRepor
 		}
 		return report
 	}
-	seen, gitKnown := t.lookAt(ctx, files, useGit)
+	seen, gitKnown := t.lookAt(ctx, files, request.uses(schemas.EvidenceRepo))
 	for _, file := range seen {
 		if file.Incidental && !file.dirty {
 			continue

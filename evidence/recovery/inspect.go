@@ -37,7 +37,7 @@ type gitReport struct {
 }
 
 // inspectGit takes a nil thread where there is no transcript.
-func (c *checkout) inspectGit(ctx context.Context, t, caller *thread) gitReport {
+func (c *checkout) inspectGit(ctx context.Context, t, caller *thread, whole bool) gitReport {
 	report := gitReport{modified: map[string]time.Time{}}
 	if c.repo == nil {
 		return report
@@ -57,6 +57,9 @@ func (c *checkout) inspectGit(ctx context.Context, t, caller *thread) gitReport 
 		report.conflict(schemas.ConflictGitOperation, "Some files have unresolved merge conflicts.")
 	}
 	report.addOtherChanges(c, status, t, caller)
+	if report.cut = !whole && len(report.git.OtherChanges) > maxOtherChanges; report.cut {
+		report.git.OtherChanges = report.git.OtherChanges[:maxOtherChanges]
+	}
 	if t != nil {
 		report.compareHistory(ctx, t, caller, head)
 	}
@@ -84,9 +87,7 @@ func (r *gitReport) addOtherChanges(c *checkout, status repo.Status, t, caller *
 			continue
 		}
 		r.otherWork = r.otherWork || !change.Untracked
-		if r.cut = len(r.git.OtherChanges) == maxOtherChanges; !r.cut {
-			r.git.OtherChanges = append(r.git.OtherChanges, change.Path)
-		}
+		r.git.OtherChanges = append(r.git.OtherChanges, change.Path)
 	}
 }
 

@@ -34,9 +34,9 @@ func FindOwn(ctx context.Context, setting Setting) (*Own, error) {
 	if err != nil {
 		return nil, err
 	}
-	files := inspectFiles(ctx, t, nil, true)
+	files := inspectFiles(ctx, t, nil, Request{})
 	t.markStale(files.modified)
-	past, _ := t.trail.Past()
+	past, _ := t.trail.Past(false)
 	future := t.trail.Future()
 	own := &Own{
 		Client: t.Client, Edits: t.trail.EditCalls, Compactions: past.Compactions, Started: t.trail.Started,
@@ -65,7 +65,7 @@ func (c *catalog) ownThread(ctx context.Context) (*thread, error) {
 		}
 	}
 	if ids := c.callerIDs(); len(ids) > 0 {
-		e, err := c.theOne(ctx, ids[0])
+		e, err := theOne(c.lookUp(ctx, "", ids[0]), ids[0])
 		if err != nil {
 			return nil, err
 		}
@@ -81,15 +81,14 @@ func (c *catalog) ownThread(ctx context.Context) (*thread, error) {
 	return chosen.own, nil
 }
 
-func (c *catalog) theOne(ctx context.Context, id string) (entry, error) {
-	entries := c.lookUp(ctx, "", id)
+func theOne(entries []entry, id string) (entry, error) {
 	switch len(entries) {
 	case 0:
 		return entry{}, fmt.Errorf("no transcript of session %s was found", id)
 	case 1:
 		return entries[0], nil
 	}
-	return entry{}, fmt.Errorf("%d sessions start with %s; give more of the id", len(entries), id)
+	return entry{}, fmt.Errorf("%d sessions fit; give the whole session_id", len(entries))
 }
 
 // Interrupted returns one line on recent unfinished work in the workspace that

@@ -18,6 +18,8 @@ type Request struct {
 	Evidence  []schemas.Evidence // empty for all
 	Intent    schemas.Intent
 	Abandoned bool
+	EvenOwn   bool // a named session may be the caller's own
+	Whole     bool // give long lists in full
 }
 
 func (r Request) uses(kind schemas.Evidence) bool {
@@ -43,6 +45,10 @@ func Recover(ctx context.Context, setting Setting, request Request) (*schemas.Re
 	prefetch(func() { _, _ = here.status() }, func() { _, _ = r.Machine.Processes() })
 	if r.uses(schemas.EvidenceTranscript) || r.uses(schemas.EvidenceTasks) {
 		r.chosen = r.choose(ctx, r.Anchors)
+	}
+	if r.EvenOwn && r.namesOne() && r.chosen.own != nil && len(r.chosen.ranked) == 0 {
+		r.chosen.ranked = []*thread{r.chosen.own}
+		r.chosen.judge(true)
 	}
 	if r.Anchors.namesOne() || r.Client != "" || len(r.Evidence) > 0 {
 		r.addNeighbours(ctx, &r.chosen)
@@ -79,7 +85,7 @@ func (r *recovery) report(ctx context.Context, t *thread) {
 	result := r.result
 	situation := trajectory.Situation{Trail: t.trail, Intent: r.Intent, Abandoned: r.Abandoned, Thread: r.chosen.level, ThreadReason: r.chosen.reason}
 	files, git := r.inspect(ctx, t)
-	result.Past, result.Truncated = t.trail.Past()
+	result.Past, result.Truncated = t.trail.Past(r.Whole)
 	result.Present, result.Future, result.Authorization = t.trail.Present(), t.trail.Future(), t.trail.Authorization()
 	result.Past.Files, result.Present.Git = files.files, git.git
 	result.Conflicts, result.Inferences = t.trail.Doubts()
@@ -109,9 +115,9 @@ func (r *recovery) inspect(ctx context.Context, t *thread) (files fileReport, gi
 	if caller != nil && caller.checkout != t.checkout {
 		caller = nil
 	}
-	files = inspectFiles(ctx, t, caller, r.uses(schemas.EvidenceRepo))
+	files = inspectFiles(ctx, t, caller, r.Request)
 	if t.checkout != nil && r.uses(schemas.EvidenceRepo) {
-		git = t.checkout.inspectGit(ctx, t, caller)
+		git = t.checkout.inspectGit(ctx, t, caller, r.Whole)
 	}
 	t.markStale(files.modified, git.modified)
 	return files, git

@@ -16,7 +16,7 @@ func (r *recovery) withoutTranscript(ctx context.Context, here *checkout) {
 	result.Instructions = here.instructions(nil)
 	var git gitReport
 	if r.uses(schemas.EvidenceRepo) && here.repo != nil {
-		git = here.inspectGit(ctx, nil, r.chosen.own)
+		git = here.inspectGit(ctx, nil, r.chosen.own, r.Whole)
 		result.Present.Git, result.Conflicts, result.Warnings = git.git, git.conflicts, git.warnings
 		r.noteCut(git.cut, "present.git.other_changes")
 		commits, _ := here.repo.Log(ctx, time.Time{}, 3)

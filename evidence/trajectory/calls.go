@@ -87,6 +87,8 @@ func (f *Fold) completed(c *call, status history.Status, outcome string) {
 		if f.turn.cut == nil || c.weight() >= f.turn.cut.weight() {
 			f.turn.cut = c
 		}
+	case c.tool == history.Command && c.line.OnlyLooks() && f.task.lastAction.text != "":
+		f.task.prose.settle()
 	case c.tool == history.Command:
 		if status == history.Failed && outcome == "" {
 			outcome = "failed"

@@ -103,18 +103,18 @@ func (t *Trail) Unsettled() *Check {
 	return nil
 }
 
-// Verifications returns the latest checks, oldest first, and whether older ones were left out.
-func (t *Trail) Verifications() (list []schemas.Verification, cut bool) {
-	const most = 5
+// verifications returns the latest checks, oldest first, and whether older ones were left out.
+func (t *Trail) verifications(whole bool) (list []schemas.Verification, cut bool) {
+	const most = 4
 	unsettled := t.Unsettled()
 	for i := range t.Checks {
 		check := &t.Checks[i]
-		if i < len(t.Checks)-most && check != unsettled {
+		if i < len(t.Checks)-most && check != unsettled && !whole {
 			cut = true
 			continue
 		}
 		entry := schemas.Verification{Command: check.Command, Outcome: check.Outcome, Stale: check.StaleBecause != "", Ref: check.at.Ref()}
-		if check == unsettled || i == len(t.Checks)-1 {
+		if whole || check == unsettled || i == len(t.Checks)-1 {
 			entry.Note, entry.FailingLines = strings.Trim(check.Note+"; "+check.StaleBecause, "; "), slices.Clone(check.Lines)
 		}
 		list = append(list, entry)

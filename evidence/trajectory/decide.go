@@ -90,7 +90,7 @@ func (s Situation) continuation() (schemas.Level, string) {
 		return schemas.LevelLow, "the record does not show what was to come next"
 	case open == nil:
 		return schemas.LevelMedium, "no plan says what else remained"
-	case open.status == schemas.StepUnknown:
+	case slices.ContainsFunc(p.steps, func(s step) bool { return s.status == schemas.StepUnknown }):
 		return schemas.LevelMedium, "the record does not show which plan steps are done"
 	}
 	if doubt := t.planDoubt(p); doubt != "" {

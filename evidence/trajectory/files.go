@@ -85,7 +85,7 @@ func (f *Fold) edit(name string, edit history.Edit, at Moment, incidental bool) 
 	if shell.IsScratch(name) {
 		f.noteScratch(name)
 	}
-	if file.Last.after(at) && !file.Last.Beside(at) {
+	if file.Last.after(at) && !file.Last.beside(at) {
 		return // a child's events may be read after its parent's later ones
 	}
 	file.Last, file.Deleted, file.Incidental = at, edit.Op == history.Delete, file.Incidental && incidental

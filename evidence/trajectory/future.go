@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"mcp-recover/evidence/excerpt"
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/trajectory/internal/shell"
 	"mcp-recover/schemas"
 )
@@ -85,100 +84,6 @@ func (t *Trail) openQuestion() note {
 	case schemas.CauseNone:
 		return note{t.turn.question, t.turn.lastMessage.at}
 	default:
-	}
-	return note{}
-}
-
-func (t *Trail) firstUnperformed(p plan) *schemas.NextStep {
-	if t.Finished() {
-		return nil
-	}
-	action := t.missingAction()
-	if open := t.firstOpen(p); open != nil {
-		next := &schemas.NextStep{Text: open.text, Action: action.text, Basis: schemas.BasisExplicit, Ref: open.at.Ref()}
-		if open.status == schemas.StepUnknown {
-			next.Basis, next.Action = schemas.BasisImplied, cmp.Or(action.text, "Compare the plan with the changed files: the record does not show whether this step is done.")
-		}
-		if next.Action == "" && isCheckStep(open.text) {
-			next.Action = t.runChecksAction().text
-		}
-		return next
-	}
-	if action.text == "" && t.task.goal.text != "" && !t.turn.usedTools && t.turn.lastMessage.text == "" {
-		request := t.latestRequest()
-		return &schemas.NextStep{Text: excerpt.Line(request.text, 300), Action: "Act on this request; no work on it is recorded.", Basis: schemas.BasisExplicit, Ref: request.at.Ref()}
-	}
-	if stated := t.statedIntent(); stated.text != "" && action.text == "" {
-		return &schemas.NextStep{Text: stated.text, Basis: schemas.BasisExplicit, Ref: stated.at.Ref()}
-	}
-	if action = cmp.Or(action, t.runChecksAction()); action.text == "" {
-		return nil
-	}
-	return &schemas.NextStep{Text: "No open plan step is on record; this follows from where the work stopped.", Action: action.text, Basis: schemas.BasisImplied, Ref: action.at.Ref()}
-}
-
-func (t *Trail) latestRequest() note {
-	for _, direction := range slices.Backward(t.task.directions) {
-		if direction.at == t.turn.prompt {
-			return direction.note
-		}
-	}
-	return t.task.goal.note
-}
-
-// missingAction names the concrete thing that the record shows to be undone.
-func (t *Trail) missingAction() note {
-	running, check, child := t.running, t.Unsettled(), t.unfinishedChild()
-	switch {
-	case t.Ending.Cause == schemas.CauseAwaitingUser && running != nil:
-		return note{"Get the user's answer to the open question.", running.at}
-	case running != nil && running.tool == history.Command && len(running.line.Checks) == 0:
-		return note{"Find out whether `" + excerpt.Line(running.text, 200) + "` took effect; its result was never recorded.", running.at}
-	case running != nil && running.tool == history.Editor:
-		return note{"See whether the edit to " + cmp.Or(running.subject(), "its file") + " was applied; its result was never recorded.", running.at}
-	case child != nil:
-		return note{"Review the unfinished subagent's edits to " + Listed(child.files) + ".", child.task.at}
-	case running != nil && running.tool == history.Delegate:
-		return note{"Redo the subagent's task, which never reported back: " + excerpt.Line(running.text, 160), running.at}
-	case check != nil:
-		return note{t.settleAction(check), check.at}
-	}
-	return note{}
-}
-
-func (t *Trail) settleAction(check *Check) string {
-	command := "`" + check.Command + "`"
-	switch edited := t.editedAfter(check.at); {
-	case check.Outcome == schemas.OutcomeNoResult:
-		return "Rerun " + command + "; it has no result."
-	case check.Outcome == schemas.OutcomeUnknown:
-		return "Rerun " + command + " unpiped; its outcome is not on record."
-	case len(edited) > 0:
-		return "Rerun " + command + ": it failed, and has not run since the edit to " + Listed(edited) + "."
-	}
-	return "Fix the failure of " + command + ", then rerun it."
-}
-
-// runChecksAction asks for the check that the latest edits have not had.
-func (t *Trail) runChecksAction() note {
-	last := t.lastCheck()
-	if last == nil {
-		if edited := t.editedAfter(t.task.goal.at); len(edited) > 0 {
-			return note{"No check has run on the edits to " + Listed(edited) + ".", t.Files[len(t.Files)-1].Last}
-		}
-		return note{}
-	}
-	if edited := t.editedAfter(last.at); len(edited) > 0 && !t.onlyProseAfter(last.at) {
-		return note{"Rerun `" + last.Command + "`; it has not run since the edit to " + Listed(edited) + ".", last.at}
-	}
-	return note{}
-}
-
-// statedIntent returns what the agent said it would do, if it then did nothing.
-func (t *Trail) statedIntent() note {
-	message := t.turn.lastMessage
-	if sentence := introOf(message.text); !t.task.lastAction.at.after(message.at) && wordingOf(sentence).has(intentWords+"|next") {
-		return note{excerpt.Line(sentence, 300), message.at}
 	}
 	return note{}
 }

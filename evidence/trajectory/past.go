@@ -40,8 +40,9 @@ func summaryGoal(summary string) string {
 }
 
 // Past returns what was asked and done, without the files, whose state only
-// the disk can tell. cut names the lists that are not whole.
-func (t *Trail) Past() (past *schemas.Past, cut []string) {
+// the disk can tell. Unless whole is set, only the latest checks are
+// given. cut names what was shortened.
+func (t *Trail) Past(whole bool) (past *schemas.Past, cut []string) {
 	past = &schemas.Past{
 		Goal: t.goal(), EarlierGoals: facts(t.task.earlier, earlierLength), Decisions: facts(t.task.decisions, wordsLength),
 		Rejected: facts(t.task.rejected, wordsLength), Children: t.childResults(), Compactions: t.compactions,
@@ -59,7 +60,7 @@ func (t *Trail) Past() (past *schemas.Past, cut []string) {
 	if t.task.omitted > 0 || slices.ContainsFunc(t.task.directions, func(d said) bool { return len(d.text) > directionLength }) {
 		cut = append(cut, "past.user_directions")
 	}
-	if past.Verifications, clipped = t.Verifications(); clipped {
+	if past.Verifications, clipped = t.verifications(whole); clipped {
 		cut = append(cut, "past.verifications")
 	}
 	return past, cut

@@ -96,7 +96,9 @@ func (f *Fold) prompt(event *history.Event, at Moment) {
 	default:
 		f.typed(spoken, words)
 	}
-	f.turn.question = ""
+	if f.turn.question != "" {
+		f.turn.question, f.task.lastWords = "", note{} // answered, so they would mislead as last words
+	}
 }
 
 func (f *Fold) lastSaid() string {

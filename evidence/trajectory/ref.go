@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/lazy"
 )
 
 // Moment is an event's place in a thread. Its ref needs no stored state: it is
@@ -23,24 +24,28 @@ func (m Moment) Ref() string {
 	if m.ordinal == 0 {
 		return ""
 	}
+	return m.conversation() + "e" + strconv.Itoa(m.ordinal)
+}
+
+func (m Moment) conversation() string {
 	ref := strings.Repeat("p.", m.link)
 	if m.child != "" {
 		hash := fnv.New32a()
 		hash.Write([]byte(m.child))
 		ref += "c" + strconv.FormatUint(uint64(hash.Sum32()>>8), 36) + "."
 	}
-	return ref + "e" + strconv.Itoa(m.ordinal)
+	return ref
 }
 
-// Beside reports whether two moments are in one conversation.
-func (m Moment) Beside(other Moment) bool { return m.link == other.link && m.child == other.child }
+// beside reports whether two moments are in one conversation.
+func (m Moment) beside(other Moment) bool { return m.link == other.link && m.child == other.child }
 
 // after trusts file order within a conversation, where timestamps can be out of order.
 func (m Moment) after(other Moment) bool {
 	switch {
 	case other.ordinal == 0 || m.ordinal == 0:
 		return m.ordinal > 0
-	case m.Beside(other):
+	case m.beside(other):
 		return m.ordinal > other.ordinal
 	case m.At.IsZero() || other.At.IsZero():
 		return m.link < other.link
@@ -66,4 +71,27 @@ func (c *Counter) Next(event *history.Event) Moment {
 	}
 	c.children[event.Child]++
 	return Moment{event.At, c.Link, event.Child, c.children[event.Child]}
+}
+
+var refShape = lazy.Regexp(`^((?:p\.)*(?:c[0-9a-z]+\.)?)e(\d{1,9})$`)
+
+// Target is a parsed ref.
+type Target struct {
+	conversation string
+	ordinal      int
+}
+
+// ParseRef reports whether ref has the shape of one.
+func ParseRef(ref string) (Target, bool) {
+	match := refShape().FindStringSubmatch(ref)
+	if match == nil {
+		return Target{}, false
+	}
+	ordinal, _ := strconv.Atoi(match[2])
+	return Target{match[1], ordinal}, true
+}
+
+// Distance returns how many events after the target a moment is, if both are in one conversation.
+func (t Target) Distance(at Moment) (events int, ok bool) {
+	return at.ordinal - t.ordinal, at.conversation() == t.conversation
 }

@@ -55,7 +55,7 @@ func (f *Fold) Finish() *Trail {
 	slices.SortFunc(t.Files, func(a, b File) int { return cmp.Or(compareMoments(a.Last, b.Last), cmp.Compare(a.Path, b.Path)) })
 	t.running = f.turn.cut
 	for _, c := range f.calls {
-		if c.at.child == "" && c.weight() > 0 && (t.running == nil || c.weight() >= t.running.weight()) {
+		if c.at.child == "" && c.at.after(f.task.goal.at) && c.weight() > 0 && (t.running == nil || c.weight() >= t.running.weight()) {
 			t.running = c
 		}
 	}

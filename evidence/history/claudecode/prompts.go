@@ -21,7 +21,7 @@ type typed struct{ text, uuid, parent string }
 
 // injected opens text that the client wrote in the user's name.
 var injected = []string{
-	"<local-command-", "<bash-", "<task-notification>", "<agent-notification>", "<user-prompt-submit-hook>",
+	"<local-command-", "<bash-", "<user-prompt-submit-hook>",
 	"<teammate-message", "Stop hook feedback:", "Caveat: The messages below",
 }
 
@@ -68,7 +68,7 @@ func (s *stream) userTexts(texts []string) {
 			command := prompt
 			command.text = strings.TrimSpace(history.Tagged(text, "command-name") + " " + history.Tagged(text, "command-args"))
 			s.prompts.command = &command
-		case strings.HasPrefix(text, "<task-notification>"):
+		case isNotification(text):
 			s.closeTurn()
 			s.notification(text)
 		case isUsers(text):
@@ -127,7 +127,7 @@ func (s *stream) attachment(attachment jsonl.Value) {
 	switch string(attachment.Get("type").Word()) {
 	case "queued_command":
 		text, origin := history.TextOf(attachment.Get("prompt")), attachment.Get("origin", "kind")
-		if !origin.Exists() || origin.Is("human") || strings.HasPrefix(text, "<task-notification>") {
+		if !origin.Exists() || origin.Is("human") || isNotification(text) {
 			s.deliver(text)
 		}
 	case "plan_file_reference":
@@ -144,11 +144,15 @@ func (s *stream) deliver(text string) {
 		return
 	}
 	s.prompts.delivered = text
-	if text = unwrap(text); strings.HasPrefix(text, "<task-notification>") {
+	if text = unwrap(text); isNotification(text) {
 		s.notification(text)
 	} else if isUsers(text) && s.child == "" && !isBareCommand(text) {
 		s.send(history.Event{Kind: history.Prompt, Via: history.Queued, Text: text})
 	}
+}
+
+func isNotification(text string) bool {
+	return strings.HasPrefix(text, "<task-notification>") || strings.HasPrefix(text, "<agent-notification>")
 }
 
 func isBareCommand(text string) bool { return text[0] == '/' && !strings.ContainsAny(text[1:], " /") }

@@ -121,7 +121,7 @@ func (s *stream) followUp(call openCall, details jsonl.Value, output string) {
 func (s *stream) notification(text string) {
 	call := history.Tagged(text, "tool-use-id")
 	if call == "" {
-		call = s.calls.background[history.Tagged(text, "task-id")]
+		call = s.calls.background[history.Tagged(text, "task-id")+history.Tagged(text, "agent-id")]
 	}
 	_, code, _ := strings.Cut(history.Tagged(text, "summary"), "exit code ")
 	var output func() string

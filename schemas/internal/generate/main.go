@@ -17,6 +17,8 @@ var contracts = []struct {
 	arguments, result reflect.Type
 }{
 	{"recover_session", reflect.TypeFor[schemas.RecoverArgs](), reflect.TypeFor[schemas.Recovery]()},
+	{"read_evidence", reflect.TypeFor[schemas.ReadEvidenceArgs](), reflect.TypeFor[schemas.Fragments]()},
+	{"save_recovery_note", reflect.TypeFor[schemas.SaveNoteArgs](), reflect.TypeFor[schemas.SavedNote]()},
 }
 
 func main() {

@@ -65,3 +65,11 @@ func gitEffect(c command) GitEffect {
 	}
 	return gitEffects[words[0]]
 }
+
+// OnlyLooks reports whether the line does no more than read files or ask git.
+func (l Line) OnlyLooks() bool {
+	return len(l.Edits) == 0 && !slices.ContainsFunc(l.Programs, func(words []string) bool {
+		asksGit := words[0] == "git" && len(words) > 1 && hasWord("status diff log show grep blame ls-files", words[1])
+		return !asksGit && !hasWord("ls grep rg find fd sed nl pwd tree which stat", words[0])
+	})
+}

@@ -1,0 +1,46 @@
+package render
+
+import (
+	"strings"
+
+	"mcp-recover/internal/lazy"
+	"mcp-recover/schemas"
+)
+
+var (
+	// localPath lists the top folders of real systems, so that a route such as /api/users stays.
+	localPath = lazy.Regexp(`(^|[^\w./:-]|file://)(?:/(?:home|Users|root|tmp|var|private|mnt|media|Volumes|opt|usr|etc|srv|nix|data|work|workspaces?)/|~/|[A-Za-z]:[\\/]|\\\\)[^\s"'` + "`" + `),;]*`)
+	sessionID = lazy.Regexp(`\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|ses_\w{12,})\b`)
+)
+
+// Note returns a fitted recovery as a note that may leave this machine: without
+// absolute paths, session ids or liveness. It rewrites the strings of r.
+func Note(r *schemas.Recovery, home string) string {
+	source := *r.Source
+	private := []string{source.SessionID, "<id>"}
+	for _, link := range source.Continues {
+		private = append(private, link.SessionID, "<id>")
+	}
+	for _, folder := range []string{source.Workspace, source.SessionCwd} {
+		if len(folder) > 1 && folder != home {
+			private = append(private, folder+"/", "", folder+`\`, "", folder, ".")
+		}
+	}
+	if len(home) > 1 {
+		private = append(private, home, "~")
+	}
+	replacer := strings.NewReplacer(private...)
+	rewrite(r, func(text string) string {
+		return sessionID().ReplaceAllString(localPath().ReplaceAllString(replacer.Replace(text), "${1}<path>"), "<id>")
+	})
+	var p page
+	p.heading(1, "Recovery note")
+	p.line("Written " + r.SnapshotAt + " from a " + string(source.Client) + " session last active " + source.LastActivityAt + ". " + r.Notice)
+	p.conflicts(r.Conflicts)
+	p.future(r.Future)
+	p.past(r.Past)
+	p.present(r.Present)
+	p.heading(2, "Caution")
+	p.caution(r)
+	return p.String()
+}

@@ -1,0 +1,172 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"mcp-recover/schemas"
+)
+
+// Recovery returns a fitted recovery as Markdown.
+func Recovery(r *schemas.Recovery) string {
+	var p page
+	p.heading(1, "Recovery: "+words(r.Mode))
+	p.line(r.Recommendation)
+	p.question(r.Question)
+	p.candidates(r.Candidates)
+	p.conflicts(r.Conflicts)
+	p.past(r.Past)
+	p.present(r.Present)
+	p.future(r.Future)
+	for _, note := range r.Handoffs {
+		p.heading(2, "Note: "+note.Path+suffixIf(note.Stale, " (out of date)"))
+		p.quote(note.Excerpt)
+	}
+	p.heading(2, "Safety and source")
+	p.safety(r)
+	p.source(r.Source)
+	p.list("Cannot be recovered", r.Inaccessible)
+	p.row("Searched", strings.Join(r.Searched, "; "))
+	p.notes(r.Notes)
+	p.gap()
+	p.line(r.Notice)
+	return p.String()
+}
+
+func words[E ~string](value E) string { return strings.ReplaceAll(string(value), "_", " ") }
+
+func suffixIf(applies bool, suffix string) string {
+	if applies {
+		return suffix
+	}
+	return ""
+}
+
+func aside(text string) string { return suffixIf(text != "", " ("+text+")") }
+
+func each[T any](items []T, text func(T) string) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = text(item)
+	}
+	return texts
+}
+
+func factText(fact schemas.Fact) string { return fact.Text }
+
+func (p *page) fact(label string, fact *schemas.Fact) {
+	if fact != nil {
+		p.row(label, fact.Text)
+	}
+}
+
+func (p *page) candidates(candidates []schemas.Candidate) {
+	if len(candidates) > 0 {
+		p.heading(2, "Candidates")
+	}
+	for _, c := range candidates {
+		p.row(string(c.Client), c.SessionID+", "+c.LastActivityAt+": "+c.Goal+aside(c.Signal))
+	}
+}
+
+func (p *page) conflicts(conflicts []schemas.Conflict) {
+	if len(conflicts) > 0 {
+		p.heading(2, "Conflicts")
+	}
+	for _, conflict := range conflicts {
+		p.row(words(conflict.Kind), conflict.Text)
+	}
+}
+
+func (p *page) past(past *schemas.Past) {
+	if past == nil {
+		return
+	}
+	p.heading(2, "Goal"+aside(cmp.Or(past.Goal, &schemas.Said{}).SecondHand))
+	p.quote(cmp.Or(past.Goal, &schemas.Said{Text: "(not on record)"}).Text)
+	p.list("The user also said", each(past.UserDirections, func(said schemas.Said) string {
+		return said.Text + suffixIf(said.InReplyTo != "", " (to: "+said.InReplyTo+")") + suffixIf(said.EarlierTask, " (in an earlier task)")
+	}))
+	p.list("Earlier goals", each(past.EarlierGoals, factText))
+	p.list("Decisions", each(past.Decisions, factText))
+	p.list("Rejected", each(past.Rejected, factText))
+	p.list("Files", each(past.Files, func(file schemas.File) string {
+		return file.Path + ": " + suffixIf(file.Deleted, "deleted, ") + words(file.State)
+	}))
+	p.list("Checks", each(past.Verifications, func(check schemas.Verification) string {
+		return check.Command + ": " + words(check.Outcome) + suffixIf(check.Stale, ", stale") + aside(check.Note)
+	}))
+	for _, check := range past.Verifications {
+		p.list("Failing lines of "+inline(check.Command), check.FailingLines)
+	}
+	p.list("Subagents", each(past.Children, func(child schemas.Child) string {
+		return child.Task + suffixIf(!child.Finished, ": unfinished") + aside(words(child.StoppedBy)) + suffixIf(child.Unverified, "; its edits are unverified")
+	}))
+}
+
+func (p *page) present(present *schemas.Present) {
+	if present == nil {
+		return
+	}
+	stop := present.Interruption
+	p.heading(2, "Where it stopped")
+	p.row("Interruption", words(stop.Kind)+aside(stop.Detail)+suffixIf(stop.ResetsAt != "", "; resets at "+stop.ResetsAt))
+	p.fact("Last completed", present.LastCompleted)
+	p.fact("In progress", present.InProgress)
+	p.fact("Last words", present.LastWords)
+	if git := present.Git; git != nil {
+		p.row("Git", cmp.Or(git.Branch, "detached")+suffixIf(git.Head != "", " at "+git.Head)+suffixIf(git.Stashes > 0, fmt.Sprintf(", %d stashed", git.Stashes)))
+		p.row("Other changes", strings.Join(git.OtherChanges, ", "))
+		p.list("Recent commits", git.RecentCommits)
+	}
+}
+
+func (p *page) future(future *schemas.Future) {
+	if future == nil {
+		return
+	}
+	p.heading(2, "Next")
+	if next := future.FirstUnperformed; next != nil {
+		p.row("Next step", next.Text+aside(string(next.Basis)))
+		p.row("Action", next.Action)
+	} else {
+		p.row("Next step", "none on record")
+	}
+	p.list("Plan", each(future.Plan, func(step schemas.Step) string { return words(step.Status) + ": " + step.Text }))
+	if check := future.SuccessCheck; check != nil {
+		p.row("Success check", check.Text+aside(string(check.Basis)))
+	}
+	p.fact("Stop rule", future.StopRule)
+	p.list("Open questions", each(future.OpenQuestions, factText))
+}
+
+func (p *page) safety(r *schemas.Recovery) {
+	if live := r.Liveness; live != nil {
+		p.row("Conversation", string(live.Conversation.Status)+aside(strings.Join(live.Conversation.Evidence, "; ")))
+		p.row("Workspace", string(live.Workspace.Status)+aside(strings.Join(live.Workspace.Evidence, "; ")))
+	}
+	p.caution(r)
+}
+
+// caution writes what stays true on another machine.
+func (p *page) caution(r *schemas.Recovery) {
+	if c := r.Confidence; c != nil {
+		p.row("Confidence", fmt.Sprintf("thread %s, continuation %s", c.Thread, c.Continuation))
+	}
+	p.list("Needs fresh consent", each(r.Authorization, func(consent schemas.Consent) string { return consent.Action + ": " + consent.Text }))
+	p.list("Only likely", each(r.Inferences, func(inference schemas.Inference) string { return inference.Text + aside(inference.Reason) }))
+	p.row("Read first", strings.Join(r.Instructions, ", "))
+}
+
+func (p *page) source(source *schemas.Source) {
+	if source == nil {
+		return
+	}
+	p.row("Session", fmt.Sprintf("%s %s, last active %s", source.Client, source.SessionID, source.LastActivityAt))
+	p.list("Continues", each(source.Continues, func(link schemas.Link) string { return string(link.Client) + " " + link.SessionID }))
+	p.row("Transcript", source.Transcript)
+	p.row("Worked in", source.Workspace+suffixIf(source.SessionCwd != source.Workspace, aside("started in "+source.SessionCwd)))
+	p.list("Scratch", each(source.Scratch, func(place schemas.Scratch) string { return fmt.Sprintf("%s (%d bytes)", place.Path, place.Bytes) }))
+	p.row("Resume", source.ResumeCommand)
+}

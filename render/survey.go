@@ -1,0 +1,46 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"text/tabwriter"
+
+	"mcp-recover/schemas"
+)
+
+// Sessions returns the workspace's threads as a table.
+func Sessions(result *schemas.Sessions) string {
+	var p page
+	if len(result.Sessions) == 0 {
+		p.line("No sessions were found for " + result.Root + ". `mcp-recover doctor` shows where it looked.")
+	} else {
+		rows := "SESSION\tCLIENT\tLAST ACTIVE\tSTOPPED\tCONVERSATION\tFILES\tGOAL\n"
+		for _, s := range result.Sessions {
+			rows += fmt.Sprintf("%s\t%s\t%s\t%s\t%s\t%d\t%s\n", inline(s.SessionID), s.Client, s.LastActivityAt, s.Stopped, s.Conversation, s.Files, inline(s.Goal))
+		}
+		table := tabwriter.NewWriter(&p.out, 0, 0, 2, ' ', 0)
+		_, _ = table.Write([]byte(rows)) // it writes to memory
+		_ = table.Flush()
+	}
+	p.notes(result.Notes)
+	return p.String()
+}
+
+// Diagnosis returns doctor's findings as Markdown.
+func Diagnosis(result *schemas.Diagnosis) string {
+	var p page
+	p.heading(1, "mcp-recover doctor")
+	p.row("Workspace", result.Root)
+	p.row("Git", cmp.Or(result.Git, "not on PATH, so status is approximate"))
+	for _, client := range result.Clients {
+		p.heading(2, string(client.Client)+suffixIf(client.Foreign, " (--history)"))
+		p.row("Looked in", client.Looked+suffixIf(!client.Installed, " (not there)"))
+		p.row("Sessions", suffixIf(client.Installed, fmt.Sprintf("%d, of which %d in or above this project", client.Sessions, client.Here)))
+		p.row("Server", client.Registration)
+		p.row("Unrecognised records", strings.Join(client.Unrecognized, ", "))
+		p.list("Problems", client.Problems)
+	}
+	p.notes(result.Notes)
+	return p.String()
+}

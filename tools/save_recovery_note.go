@@ -1,0 +1,80 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"mcp-recover/evidence/handoff"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+var saveRecoveryNote = definition{
+	name:        "save_recovery_note",
+	title:       "Save a recovery note",
+	description: "Write a session's recovery as a sanitised RECOVER.md, to carry it to another machine. Only when the user asks.",
+	effect:      replaces,
+}
+
+// SaveRecoveryNote writes a session's recovery to the given path, unless something may still be at work.
+func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, args schemas.SaveNoteArgs) (*schemas.SavedNote, error) {
+	c, err := begin(s, args, args.Common, 1500)
+	if err = errors.Join(err, checkSessionID(args.SessionID)); err != nil {
+		return nil, err
+	}
+	if args.SessionID == "" || args.Path == "" {
+		return nil, errors.New("session_id and path are both required")
+	}
+	destination, err := handoff.Check(ctx, s.Env, c.workspace, args.Path)
+	if err != nil {
+		return nil, fmt.Errorf("path: %.200s: %w", args.Path, err)
+	}
+	found, err := recovery.Recover(ctx, s.setting(c, caller), recovery.Request{Anchors: recovery.Anchors{SessionID: args.SessionID}})
+	if err != nil {
+		return nil, err
+	}
+	result := noteObstacle(found, destination, args)
+	if result == nil {
+		render.Fit(found, 4000, render.RecoveryCuts(found)...)
+		if err := destination.Write(render.Note(found, s.Env.Home)); err != nil {
+			return nil, err
+		}
+		result = &schemas.SavedNote{Status: schemas.StatusOK, Saved: destination.Path}
+	}
+	result.Root = c.workspace.Root
+	render.Fit(result, c.budget)
+	return result, nil
+}
+
+// noteObstacle returns nil if the note may be written.
+func noteObstacle(found *schemas.Recovery, destination handoff.Destination, args schemas.SaveNoteArgs) *schemas.SavedNote {
+	refuse := func(reason string) *schemas.SavedNote {
+		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: reason, Liveness: found.Liveness}
+	}
+	retry := &schemas.Retry{Workspace: args.Workspace, SessionID: args.SessionID, Path: args.Path, AllowTracked: args.AllowTracked, SourceAbandoned: args.SourceAbandoned}
+	ask := func(reason, question string) *schemas.SavedNote {
+		return &schemas.SavedNote{Status: schemas.StatusNeedsInput, Reason: reason, Question: &schemas.Question{
+			Text: question, Options: []schemas.Option{{Label: "Yes, save it", Arguments: retry}, {Label: "No, do not save it"}},
+		}}
+	}
+	switch {
+	case found.Source == nil:
+		return refuse("session_id names no single session other than your own; for your own work use save_stream")
+	case found.Source.Workspace != found.Root:
+		return refuse("the session worked in another folder; call with that folder as workspace")
+	case found.Liveness.Conversation.Status == schemas.LiveActive:
+		return refuse("the source conversation is still active")
+	case found.Liveness.Workspace.Status != schemas.LiveInactive:
+		return refuse("something may be changing the workspace")
+	case found.Liveness.Conversation.Status == schemas.LiveUnknown && !args.SourceAbandoned:
+		retry.SourceAbandoned = true
+		return ask("the source conversation may still be open", "Have you given up the old conversation?")
+	case destination.SeenByGit && !args.AllowTracked:
+		retry.AllowTracked = true
+		return ask("git does not ignore that path", "The note could be committed and shared from there. Save it there all the same?")
+	}
+	return nil
+}
