@@ -91,7 +91,7 @@ func redactKeyLines(text string) string {
 		}
 		if run == 60 {
 			return keyLine().ReplaceAllStringFunc(text, func(line string) string {
-				if caseChanges(line)*5 < len(line) {
+				if caseChanges(line)*5 < len(line) || readsAsPath(line) {
 					return line
 				}
 				return redacted
@@ -99,6 +99,13 @@ func redactKeyLines(text string) string {
 		}
 	}
 	return text
+}
+
+var smallWord = lazy.Regexp(`[a-z]{3,}`)
+
+// readsAsPath spares folders named in CamelCase: words fill over half of such a path, and a seventh of a key.
+func readsAsPath(line string) bool {
+	return strings.Count(line, "/") >= 3 && len(smallWord().ReplaceAllString(line, ""))*2 < len(line)
 }
 
 func caseChanges(text string) int {
