@@ -37,6 +37,11 @@ func (s *Service) newServer(version string) *server.MCPServer {
 func (s *Service) tools() []server.ServerTool {
 	return []server.ServerTool{
 		serve(s, recoverSession, s.RecoverSession),
+		serve(s, resumeContextTool, s.ResumeContext),
+		serve(s, loadStreamTool, s.LoadStream),
+		serve(s, saveStreamTool, s.SaveStream),
+		serve(s, compactStatsTool, s.CompactStats),
+		serve(s, progressCheckTool, s.ProgressCheck),
 		serve(s, readEvidence, s.ReadEvidence),
 		serve(s, saveRecoveryNote, s.SaveRecoveryNote),
 	}

@@ -51,6 +51,11 @@ func commands(service *tools.Service) []*cobra.Command {
 		recoverCommand(service),
 		sessionsCommand(service),
 		doctorCommand(service),
+		resumeCommand(service),
+		streamCommand(service),
+		compactCommand(service),
+		progressCommand(service),
+		hookCommand(service),
 		installCommand(service),
 		uninstallCommand(service),
 	}

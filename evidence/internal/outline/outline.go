@@ -74,6 +74,17 @@ func Section(blocks []Block, at int) []Block {
 	return rest
 }
 
+// Nested returns the blocks inside the list item at index at.
+func Nested(blocks []Block, at int) []Block {
+	rest, depth := blocks[at+1:], blocks[at].Level
+	if end := slices.IndexFunc(rest, func(b Block) bool {
+		return b.Kind == Heading || b.Level < depth || b.Level == depth && b.Kind == Item
+	}); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
 type walker struct {
 	source []byte
 	lines  []string
@@ -154,7 +165,7 @@ func (w *walker) addTable(table ast.Node, depth int) {
 		line := w.line(cell)
 		written := strings.TrimLeft(w.lines[line-1], " \t>")
 		if row == table.FirstChild() {
-			w.header = splitRow(written)
+			w.header = SplitRow(written)
 		} else {
 			w.addRow(written, line, depth)
 		}
@@ -162,11 +173,12 @@ func (w *walker) addTable(table ast.Node, depth int) {
 }
 
 func (w *walker) addRow(written string, line, depth int) {
-	cells := splitRow(WithoutComments(written))
+	cells := SplitRow(WithoutComments(written))
 	w.blocks = append(w.blocks, Block{Kind: Row, Level: depth, Line: line, Text: strings.Join(cells, " | "), Cells: cells, Header: w.header})
 }
 
-func splitRow(row string) []string {
+// SplitRow returns the cells of one line of a table.
+func SplitRow(row string) []string {
 	const escapedPipe = "\x00"
 	row = strings.ReplaceAll(strings.TrimSpace(row), `\|`, escapedPipe)
 	cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|"), "|")

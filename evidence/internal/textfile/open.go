@@ -20,6 +20,8 @@ var (
 	ErrTooLarge   = errors.New("larger than the 4 MB limit")
 )
 
+const maxPath = 1024
+
 // Confine resolves path, absolute or relative to root, through every symlink,
 // and fails with ErrOutside unless the result is under root.
 func Confine(root, path string) (string, error) {
@@ -30,6 +32,12 @@ func Confine(root, path string) (string, error) {
 	if err != nil {
 		if _, inside := workspace.Within(root, path); !inside {
 			return "", ErrOutside
+		}
+		// Whether a file is missing behind a link that leads out is not ours to tell.
+		if parent := filepath.Dir(path); len(parent) > len(root) && len(parent) < maxPath {
+			if _, parentErr := Confine(root, parent); errors.Is(parentErr, ErrOutside) {
+				return "", ErrOutside
+			}
 		}
 		return "", err
 	}

@@ -18,6 +18,7 @@ const maxSize = 4 << 20
 type File struct {
 	Text     string
 	Modified time.Time
+	LineEnd  string // as the file has it: "\n" or "\r\n"
 }
 
 // Read loads a text file under root; path is absolute or relative to root.
@@ -34,7 +35,11 @@ func Read(root, path string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return File{Text: decode(data), Modified: info.ModTime()}, nil
+	lineEnd := "\n"
+	if bytes.Contains(data, []byte("\r\n")) {
+		lineEnd = "\r\n"
+	}
+	return File{Text: decode(data), Modified: info.ModTime(), LineEnd: lineEnd}, nil
 }
 
 func decode(data []byte) string {

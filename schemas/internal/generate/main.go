@@ -17,6 +17,11 @@ var contracts = []struct {
 	arguments, result reflect.Type
 }{
 	{"recover_session", reflect.TypeFor[schemas.RecoverArgs](), reflect.TypeFor[schemas.Recovery]()},
+	{"resume_context", reflect.TypeFor[schemas.ResumeArgs](), reflect.TypeFor[schemas.Resume]()},
+	{"load_stream", reflect.TypeFor[schemas.LoadStreamArgs](), reflect.TypeFor[schemas.LoadedStream]()},
+	{"save_stream", reflect.TypeFor[schemas.SaveStreamArgs](), reflect.TypeFor[schemas.SavedStream]()},
+	{"compact_stats", reflect.TypeFor[schemas.CompactArgs](), reflect.TypeFor[schemas.CompactStats]()},
+	{"progress_check", reflect.TypeFor[schemas.ProgressArgs](), reflect.TypeFor[schemas.Progress]()},
 	{"read_evidence", reflect.TypeFor[schemas.ReadEvidenceArgs](), reflect.TypeFor[schemas.Fragments]()},
 	{"save_recovery_note", reflect.TypeFor[schemas.SaveNoteArgs](), reflect.TypeFor[schemas.SavedNote]()},
 }

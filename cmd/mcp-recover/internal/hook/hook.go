@@ -1,0 +1,100 @@
+// Package hook reads a client's hook payload and keeps the edit counter. It
+// must import little: see early.go.
+package hook
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/counter"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/workspace"
+)
+
+const maxPayload = 64 << 20
+
+// Need is what an event leaves for the rest of the program to do.
+type Need int
+
+// The needs of an event.
+const (
+	Nothing  Need = iota
+	Reminder      // the edit count has reached a threshold
+	Brief         // the session was just compacted
+	Greeting      // a fresh session has started
+)
+
+// Event is a payload whose counting is done.
+type Event struct {
+	Need       Need
+	Name       string // the client's name for the event
+	Dir        string
+	SessionID  string // safe in a file name, or ""
+	Transcript string
+	Count      int
+}
+
+type payload struct {
+	Event      string          `json:"hook_event_name"`
+	SessionID  string          `json:"session_id"`
+	Transcript string          `json:"transcript_path"`
+	Dir        string          `json:"cwd"`
+	Source     string          `json:"source"`
+	Tool       string          `json:"tool_name"`
+	Input      json.RawMessage `json:"tool_input"`
+	Context    struct {
+		Window int `json:"context_window_size"`
+	} `json:"context_window"`
+}
+
+var editTools = []string{"Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace"}
+
+// isEdit includes the patches that Codex applies from its shell tool.
+func (p payload) isEdit() bool {
+	return slices.Contains(editTools, p.Tool) ||
+		p.Tool == "Bash" && strings.Contains(string(p.Input), "apply_patch") && strings.Contains(string(p.Input), "*** Begin Patch")
+}
+
+// Receive reads one payload and updates the counter. dir, if given, overrides
+// the project folder. An error never quotes the payload.
+func Receive(env host.Env, dir string, in io.Reader) (Event, error) {
+	if early != nil {
+		return *early, nil
+	}
+	var p payload
+	// A field of an unexpected type costs only that field.
+	if err := json.NewDecoder(io.LimitReader(in, maxPayload)).Decode(&p); err != nil && p.Event == "" {
+		return Event{}, errors.New("stdin is not a hook's JSON payload")
+	}
+	ws, err := workspace.Locate(cmp.Or(dir, env.Get("CLAUDE_PROJECT_DIR"), p.Dir, env.Dir), env.Home)
+	if err != nil && dir == "" {
+		ws, err = workspace.Locate(env.Dir, env.Home)
+	}
+	if err != nil {
+		return Event{}, err
+	}
+	event := Event{Name: p.Event, Dir: ws.Dir, Transcript: p.Transcript}
+	if id := cmp.Or(p.SessionID, env.Get("CLAUDE_SESSION_ID")); history.ValidID(id) {
+		event.SessionID = id
+	}
+	tally := counter.Counter{Root: ws.Root, Session: event.SessionID}
+	switch {
+	case (p.Event == "PostToolUse" || p.Event == "AfterTool") && p.isEdit():
+		schedule, _ := counter.ScheduleFrom(env) // compact_stats names an invalid variable
+		if event.Count, err = tally.Add(schedule, p.Context.Window); err == nil && schedule.Due(event.Count) {
+			event.Need = Reminder
+		}
+	case p.Event == "SessionEnd":
+		err = tally.Remove()
+	case p.Event == "SessionStart" && p.Source == "compact":
+		event.Need = Brief
+	case p.Event == "SessionStart" && p.Source == "startup":
+		event.Need = Greeting
+	}
+	return event, err
+}

@@ -1,0 +1,150 @@
+// Package counter keeps a session's count of edits in the file that the
+// harness-compact scripts use. The per-edit hook runs it before the rest of
+// the program has started, so it must import little.
+package counter
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+
+	"mcp-recover/evidence/internal/textfile"
+)
+
+const (
+	stateFolder = ".claude/state"
+	prefix      = "compact-counter-"
+	// Shared is the session of a hook that was not told its own.
+	Shared = "default"
+)
+
+// Counter is one session's counter. Session must be safe as part of a file name.
+type Counter struct{ Root, Session string }
+
+// stored is the counter file. The original scripts ignore window.
+type stored struct {
+	Count     int `json:"count"`
+	Threshold int `json:"threshold"`
+	Interval  int `json:"interval"`
+	Window    int `json:"window,omitempty"`
+}
+
+// marker holds, as of the last reset, the counts that a reset cannot delete.
+type marker struct {
+	TranscriptEdits int `json:"transcript_edits"`
+	SharedCount     int `json:"shared_count"`
+}
+
+func (c Counter) path() string {
+	return filepath.Join(stateFolder, prefix+cmp.Or(c.Session, Shared)+".json")
+}
+
+func (c Counter) markerPath() string { return strings.TrimSuffix(c.path(), ".json") + ".reset" }
+
+func (c Counter) shared() Counter { return Counter{c.Root, Shared} }
+
+// load reports whether the file is there, and what is wrong with it.
+func load[T any](root, path string) (value T, exists bool, err error) {
+	file, err := textfile.Read(root, path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return value, false, nil
+	}
+	if err == nil {
+		err = textfile.DecodeJSON(file.Text, &value)
+	}
+	if err != nil {
+		var none T
+		return none, true, fmt.Errorf("%s: %s", filepath.ToSlash(path), textfile.Reason(err))
+	}
+	return value, true, nil
+}
+
+// Reading is a count and where it came from.
+type Reading struct {
+	Count  int
+	File   string // relative to the root; "" if the count is the transcript's
+	Window int    // the context window that the hook was told, or 0
+}
+
+// Read takes the session's own file, else the shared one, else the edits in
+// the transcript. An unreadable file counts as 0 and is also returned as the error.
+func (c Counter) Read(transcriptEdits int) (Reading, error) {
+	own, exists, err := load[stored](c.Root, c.path())
+	if exists {
+		return Reading{max(own.Count, 0), filepath.ToSlash(c.path()), own.Window}, err
+	}
+	reset, _, _ := load[marker](c.Root, c.markerPath())
+	shared, exists, err := load[stored](c.Root, c.shared().path())
+	if exists {
+		return Reading{Count: since(reset.SharedCount, shared.Count), File: filepath.ToSlash(c.shared().path())}, err
+	}
+	return Reading{Count: since(reset.TranscriptEdits, transcriptEdits)}, nil
+}
+
+// since takes a count below its baseline to have started again.
+func since(baseline, count int) int {
+	if count < baseline {
+		return max(count, 0)
+	}
+	return max(count-baseline, 0)
+}
+
+// Add counts one edit and returns the new count. Parallel calls lose nothing.
+func (c Counter) Add(schedule Schedule, window int) (count int, err error) {
+	err = c.locked(func() error {
+		before, _, _ := load[stored](c.Root, c.path())
+		count = max(before.Count, 0) + 1
+		return c.write(c.path(), stored{count, schedule.Threshold, schedule.Interval, cmp.Or(window, before.Window)})
+	})
+	return count, err
+}
+
+// Reset deletes the file that Read uses, and marks what Read would fall back on, so that it gives 0.
+func (c Counter) Reset(transcriptEdits int) error {
+	before, _ := c.Read(transcriptEdits)
+	if before.File == "" && before.Count == 0 {
+		return nil
+	}
+	return c.locked(func() error {
+		if before.File != "" {
+			if err := textfile.Remove(c.Root, before.File); err != nil {
+				return err
+			}
+		}
+		shared, _, _ := load[stored](c.Root, c.shared().path())
+		if reset := (marker{transcriptEdits, shared.Count}); reset != (marker{}) {
+			return c.write(c.markerPath(), reset)
+		}
+		return textfile.Remove(c.Root, c.markerPath())
+	})
+}
+
+// Remove deletes the session's own files.
+func (c Counter) Remove() error {
+	return errors.Join(textfile.Remove(c.Root, c.path()), textfile.Remove(c.Root, c.markerPath()))
+}
+
+// Others lists the other sessions that have a counter here.
+func (c Counter) Others() []string {
+	entries, _ := textfile.ReadDir(c.Root, stateFolder)
+	var sessions []string
+	for _, entry := range entries {
+		rest, isCounter := strings.CutPrefix(entry.Name(), prefix)
+		if session, isJSON := strings.CutSuffix(rest, ".json"); isCounter && isJSON && session != cmp.Or(c.Session, Shared) {
+			sessions = append(sessions, session)
+		}
+	}
+	return sessions
+}
+
+func (c Counter) write(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return textfile.WriteUnsynced(c.Root, path, append(data, '\n'))
+}

@@ -1,0 +1,43 @@
+package render
+
+import (
+	"fmt"
+
+	"mcp-recover/schemas"
+)
+
+// Compact lays out the recommendation and what it rests on.
+func Compact(r *schemas.CompactStats) string {
+	var p page
+	p.heading(1, "Compact: "+string(r.Recommendation))
+	p.list("Reasons", r.Reasons)
+	p.list("Write down first", r.Preserve)
+	p.row("Edits", fmt.Sprint(r.Count)+remarks(fmt.Sprintf("next reminder at %d", r.NextReminderAt), r.CountedFrom))
+	if size := r.Context; size != nil {
+		p.row("Context", fmt.Sprintf("%d tokens", size.Tokens)+suffixIf(size.Window > 0, fmt.Sprintf(" of %d", size.Window)))
+	}
+	if limit := r.UsageLimit; limit != nil {
+		p.row("Usage limit", fmt.Sprintf("%d%% spent", limit.Percent)+suffixIf(limit.ResetsAt != "", ", resets at "+limit.ResetsAt))
+	}
+	p.list("In progress", r.WIPTasks)
+	p.notes(r.Notes)
+	return p.String()
+}
+
+// CompactLines writes the five key=value lines of harness-compact's show-stats script, then whatever else is known.
+func CompactLines(r *schemas.CompactStats) string {
+	var p page
+	fmt.Fprintf(&p.out, "count=%d\nthreshold=%d\nnext_reminder_at=%d\nsession_age_minutes=%d\nwip_task_count=%d\n",
+		r.Count, r.Threshold, r.NextReminderAt, r.SessionAge, r.WIPCount)
+	if size := r.Context; size != nil {
+		p.line(fmt.Sprintf("context_tokens=%d", size.Tokens))
+		p.line(suffixIf(size.Window > 0, fmt.Sprintf("context_window=%d", size.Window)))
+	}
+	for _, warning := range r.Warnings {
+		p.line("warning=" + warning)
+	}
+	for _, skipped := range r.Skipped {
+		p.line("skipped=" + skipped)
+	}
+	return p.String()
+}

@@ -1,0 +1,93 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcp-recover/schemas"
+)
+
+// Stream lays a stream out as the load-context skill's report.
+func Stream(r *schemas.LoadedStream) string {
+	var p page
+	if stream := r.Stream; stream != nil {
+		p.streamHeader(stream)
+		p.section("📂 Available Streams", each(r.Available, StreamLabel))
+		p.section("🎯 Project Context", slices.Concat(r.Project, r.Refs))
+		p.section("🎯 Active Work", r.ActiveWork)
+		p.section("📋 Task Snapshot", r.TaskSnapshot)
+		p.nextTasks(r.NextTasks)
+		p.section("💬 Session Context", orNone(r.SessionContext))
+		p.section("📌 Standing", r.Standing)
+		p.section("💡 Learnings", r.Learnings)
+		p.section("🚫 Dead Ends", r.DeadEnds)
+		p.heading(2, "📁 Hot Files")
+		if len(r.HotFiles) == 0 {
+			p.bullets(orNone(nil))
+		}
+		p.namedFiles("", r.HotFiles)
+		p.namedFiles("🧠 Thinking Artifacts", r.ThinkingArtifacts)
+		p.namedFiles("📄 Resources", r.Resources)
+		p.gap()
+		p.row("⛔ Ignore", strings.Join(r.Ignore, "; "))
+		p.row("🧪 Tests", r.TestScript)
+		p.heading(2, "🎯 Next Step")
+	}
+	if r.Question == nil {
+		p.line(r.NextStep)
+	}
+	p.question(r.Question)
+	p.notes(r.Notes)
+	return p.String()
+}
+
+// StreamLabel describes a stream in one line, marked if it is archived.
+func StreamLabel(entry schemas.StreamEntry) string {
+	day, _, _ := strings.Cut(entry.Saved, "T")
+	label := entry.Name + remarks(entry.Status, day, suffixIf(entry.Archived, "📦 from done/"))
+	if entry.Focus != "" {
+		label += ": " + entry.Focus
+	}
+	return label
+}
+
+func (p *page) streamHeader(stream *schemas.Stream) {
+	status := cmp.Or(stream.Status, "unknown")
+	p.heading(1, "🔄 Session Resume: "+stream.Name+suffixIf(stream.Archived, " 📦 (from done/)"))
+	p.row("Stream", stream.Name+remarks(stream.Path))
+	p.row("Saved", cmp.Or(stream.Saved, "unknown")+remarks(suffixIf(stream.CommitsSince > 0, fmt.Sprintf("commits since: %d", stream.CommitsSince))))
+	p.row("Status", status)
+	p.row("Focus", cmp.Or(stream.Focus, "none saved"))
+	p.row("Goal", cmp.Or(stream.Goal, "none saved"))
+	p.row("Continues", stream.Predecessor)
+}
+
+func (p *page) nextTasks(tasks []string) {
+	const shown = 3
+	p.heading(2, "✅ NextTasks (a snapshot to confirm)")
+	p.numbered(orNone(tasks[:min(len(tasks), shown)]))
+	if len(tasks) > shown {
+		p.gap()
+		p.line(fmt.Sprintf("%d more with --json.", len(tasks)-shown))
+	}
+}
+
+func (p *page) namedFiles(title string, files []schemas.NamedFile) {
+	if title != "" && len(files) > 0 {
+		p.heading(2, title)
+	}
+	for _, file := range files {
+		state := remarks(suffixIf(file.Outside, "outside the workspace, not read"), suffixIf(file.Exists != nil && !*file.Exists, "gone"), suffixIf(file.Changed, "changed since the save"))
+		p.bullets([]string{file.Path + state + suffixIf(file.Note != "", ": "+file.Note)})
+		p.quote(file.Excerpt)
+	}
+}
+
+func orNone(items []string) []string {
+	if len(items) == 0 {
+		return []string{"none saved"}
+	}
+	return items
+}

@@ -1,0 +1,101 @@
+package render
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"mcp-recover/schemas"
+)
+
+// ResumeCuts lists the ways to shrink a resume, the least harmful first. What
+// is in a file goes before the user's own words, which are nowhere else.
+func ResumeCuts(r *schemas.Resume) []Cut {
+	session, phase := cmp.Or(r.Session, &schemas.Trail{}), cmp.Or(r.Phase, &schemas.Phase{})
+	memory, plan := cmp.Or(r.Memory, &schemas.Excerpt{}), cmp.Or(r.TaskPlan, &schemas.TaskPlan{})
+	content := func(doc *schemas.Excerpt) *string { return &doc.Excerpt }
+	return []Cut{
+		ShortenEach("docs", &r.Docs, 300, content),
+		Shorten("memory", &memory.Excerpt, 4000),
+		KeepLast("session.files", &session.Files, 25),
+		KeepFirst("task_plan.other_open_phases", &plan.OtherOpen, 3),
+		KeepFirst("unfinished", &r.Unfinished, 20),
+		dropDoneSteps(&session.Plan, 6),
+		KeepLast("session.verifications", &session.Verifications, 2),
+		Shorten("memory", &memory.Excerpt, 1500),
+		Drop("phase.excerpt", &phase.Excerpt),
+		ShortenEach("docs", &r.Docs, 40, content),
+		ShortenEach("session.user_directions", &session.UserDirections, 400, func(said *schemas.Said) *string { return &said.Text }),
+		Shorten("memory", &memory.Excerpt, 200),
+		KeepLast("session.files", &session.Files, 6),
+		KeepFirst("docs", &r.Docs, 1),
+		KeepFirst("unfinished", &r.Unfinished, 5),
+		dropDoneSteps(&session.Plan, 0),
+		KeepLast("session.verifications", &session.Verifications, 1),
+		dropFailingLines(&session.Verifications, 2),
+		KeepFirst("session.plan", &session.Plan, 4),
+		dropMiddle("session.user_directions", &session.UserDirections, 4),
+	}
+}
+
+// Resume lays a result out as the harness-resume summary. Empty rows are left out.
+func Resume(r *schemas.Resume) string {
+	var p page
+	if r.Status != schemas.StatusEmpty {
+		p.heading(1, "Resume")
+		p.line(r.Notice)
+		p.gap()
+	}
+	if r.Session != nil {
+		p.ownTrail(r.Session)
+	}
+	if plan := r.TaskPlan; plan != nil {
+		p.row("Task plan", plan.Path+remarks(fmt.Sprintf("%d of %d phases done", plan.PhasesDone, plan.PhasesTotal))+suffixIf(plan.Goal != "", ": "+plan.Goal))
+		p.row("Its next step", plan.NextStep)
+	}
+	if r.Phase != nil {
+		p.row("📍 Current Phase", r.Phase.Title+" / "+string(r.Phase.Status))
+	}
+	p.list("⏳ Unfinished", r.Unfinished)
+	p.quoted("⏸ Last stopped at", "", r.LastStopped)
+	if r.Memory != nil {
+		p.quoted("🧠 Relevant memory", r.Memory.Path, r.Memory.Excerpt)
+	}
+	for _, doc := range r.Docs {
+		p.quoted("📚 Doc index", doc.Path, doc.Excerpt)
+	}
+	if r.Phase != nil && r.Phase.Excerpt != "" {
+		p.quoted("Around the phase", "lines "+r.Phase.Lines, r.Phase.Excerpt)
+	}
+	p.question(r.Question)
+	p.notes(r.Notes)
+	p.gap()
+	p.line("Next: " + r.Next)
+	return p.String()
+}
+
+func (p *page) quoted(label, source, text string) {
+	if source != "" || text != "" {
+		p.out.WriteString(strings.TrimSpace("- **"+label+":** "+inline(source)) + "\n")
+		p.quote(text)
+	}
+}
+
+func (p *page) ownTrail(trail *schemas.Trail) {
+	said := func(s schemas.Said) string {
+		return s.Text + remarks(suffixIf(s.InReplyTo != "", "in reply to: "+s.InReplyTo), suffixIf(s.EarlierTask, "from an earlier task"), s.SecondHand, suffixIf(s.Ref != "", "ref "+s.Ref))
+	}
+	p.row("Session", trail.SessionID)
+	if trail.Goal != nil {
+		p.row("Goal", said(*trail.Goal))
+	}
+	p.list("The user's directions", each(trail.UserDirections, said))
+	p.row("Files changed", strings.Join(each(trail.Files, func(f schemas.File) string { return f.Path + remarks(string(f.State)) }), ", "))
+	p.list("Checks", each(trail.Verifications, func(v schemas.Verification) string {
+		return v.Command + remarks(string(v.Outcome), suffixIf(v.Stale, "files changed since")) + suffixIf(v.FailingLines != nil, ": "+strings.Join(v.FailingLines, "; "))
+	}))
+	p.list("Plan", each(trail.Plan, func(s schemas.Step) string { return s.Text + remarks(string(s.Status)) }))
+	if trail.Next != nil {
+		p.row("Not yet done", trail.Next.Text+remarks(trail.Next.Action))
+	}
+}

@@ -1,0 +1,126 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/compaction"
+	"mcp-recover/evidence/counter"
+	"mcp-recover/evidence/harness"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+var compactStatsTool = definition{
+	name: "compact_stats", title: "Decide when to compact", effect: replaces,
+	description: "Whether to compact now or wait, from your context size, edit count and open work. Call at a phase boundary or when asked. Does not compact.",
+}
+
+const (
+	compactBudget = 1000
+	maxWIPTitles  = 5
+)
+
+// CompactStats reports the caller's edit count and context size, and whether to compact. Only a reset writes.
+func (s *Service) CompactStats(ctx context.Context, caller history.Caller, args schemas.CompactArgs) (*schemas.CompactStats, error) {
+	c, err := begin(s, args, args.Common, compactBudget)
+	if err = cmp.Or(err, checkSessionID(args.SessionID)); err != nil {
+		return nil, err
+	}
+	result := &schemas.CompactStats{Status: schemas.StatusOK, Notes: schemas.Notes{Root: c.workspace.Root}}
+	caller.SessionID = args.SessionID
+	own := s.ownOrSkipped(ctx, c, caller, &result.Notes)
+	tally := counter.Counter{Root: c.workspace.Root, Session: s.counterSession(args.SessionID, own)}
+	if args.Action == schemas.ActionReset {
+		if err := tally.Reset(own.Edits); err != nil {
+			return nil, fmt.Errorf("the counter was not reset: %w", err)
+		}
+	}
+	reading := readCounter(tally, own, result)
+	schedule, warnings := counter.ScheduleFrom(s.Env)
+	result.Warnings = append(result.Warnings, warnings...)
+	result.Threshold, result.Interval, result.NextReminderAt = schedule.Threshold, schedule.Interval, schedule.Next(reading.Count)
+
+	state := harness.Read(s.Env, c.workspace, &result.Notes)
+	result.Suppressed, result.WIPCount = state.Suppression(), len(state.WIP)
+	for _, task := range state.WIP[:min(len(state.WIP), maxWIPTitles)] {
+		result.WIPTasks = append(result.WIPTasks, task.Title)
+	}
+	if started := cmp.Or(state.Started, own.Started); !started.IsZero() {
+		result.SessionAge = max(int(s.Env.Now().Sub(started).Minutes()), 0)
+	}
+	advice := compaction.Advise(measure(own, reading.Window, s.Env.Now(), result))
+	result.Recommendation, result.Reasons = advice.Timing, advice.Reasons
+	if cmp.Or(args.Action, schemas.ActionSuggest) == schemas.ActionSuggest {
+		result.Preserve = advice.Preserve
+	}
+	render.Fit(result, c.budget, render.KeepFirst("wip_tasks", &result.WIPTasks, 0))
+	return result, nil
+}
+
+// ownOrSkipped returns the calling session, or an empty one with the reason in notes.
+func (s *Service) ownOrSkipped(ctx context.Context, c call, caller history.Caller, notes *schemas.Notes) *recovery.Own {
+	own, err := s.ownThread(ctx, c, caller)
+	if err != nil {
+		notes.Skip("your transcript", err.Error())
+		return &recovery.Own{Trail: &schemas.Trail{}}
+	}
+	notes.Warnings = append(notes.Warnings, own.Problems...)
+	return own
+}
+
+// counterSession names the caller's counter. An argument may be only the start of the transcript's id.
+func (s *Service) counterSession(argument string, own *recovery.Own) string {
+	ids := []string{s.Env.Get("CLAUDE_SESSION_ID"), own.Trail.SessionID, s.Env.Get("CLAUDE_CODE_SESSION_ID")}
+	if argument != "" {
+		ids = []string{own.Trail.SessionID, argument}
+	}
+	for _, id := range ids {
+		if history.ValidID(id) {
+			return id
+		}
+	}
+	return counter.Shared
+}
+
+func readCounter(tally counter.Counter, own *recovery.Own, result *schemas.CompactStats) counter.Reading {
+	reading, err := tally.Read(own.Edits)
+	if err != nil {
+		result.Warn(err.Error() + "; counted as 0")
+	}
+	result.Count, result.CountedFrom = reading.Count, reading.File
+	if reading.File == "" && own.Trail.SessionID != "" {
+		result.CountedFrom = "transcript"
+	}
+	if result.CountedFrom == "" && tally.Session == counter.Shared {
+		if others := tally.Others(); len(others) > 0 {
+			result.Warn("other sessions have counters here; pass session_id for one of: " + strings.Join(others[:min(len(others), 3)], ", "))
+		}
+	}
+	return reading
+}
+
+// measure adds the context's size and the usage limit to result, and returns all that the advice rests on.
+func measure(own *recovery.Own, hookWindow int, now time.Time, result *schemas.CompactStats) compaction.Moment {
+	moment := compaction.Moment{
+		Count: result.Count, Threshold: result.Threshold, Suppressed: result.Suppressed, WIPCount: result.WIPCount,
+		Tokens: own.Tokens, Window: cmp.Or(own.Window, max(hookWindow, 0)), Compacted: own.Compactions > 0,
+		FailingCheck: own.FailingCheck, OpenStep: own.OpenStep, AtBoundary: own.AtBoundary, Directions: len(own.Trail.UserDirections),
+	}
+	if moment.Tokens > 0 {
+		result.Context = &schemas.ContextSize{Tokens: moment.Tokens, Window: moment.Window}
+		if moment.Window > 0 {
+			result.Context.Percent = new(moment.Percent())
+		}
+	}
+	if limit := own.Limit; limit.Percent >= 1 && (limit.ResetsAt.IsZero() || limit.ResetsAt.After(now)) {
+		moment.LimitPercent = int(limit.Percent)
+		result.UsageLimit = &schemas.UsageLimit{Percent: moment.LimitPercent, ResetsAt: schemas.Timestamp(limit.ResetsAt)}
+	}
+	return moment
+}

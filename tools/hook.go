@@ -1,0 +1,54 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"unicode/utf16"
+
+	"mcp-recover/evidence/harness"
+	"mcp-recover/evidence/history"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+// maxBrief is the most that Claude Code passes on whole, in UTF-16 code units.
+const maxBrief = 9900
+
+// Reminder returns what the user and the model are told when the edit count
+// reaches a threshold. Both are "" while compaction is suppressed.
+func (s *Service) Reminder(dir string, count int) (toUser, toModel string, err error) {
+	common := schemas.Common{Workspace: dir}
+	c, err := begin(s, common, common, compactBudget)
+	if err != nil || harness.Read(s.Env, c.workspace, &schemas.Notes{}).Suppression() != "" {
+		return "", "", err
+	}
+	return fmt.Sprintf("mcp-recover: %d edits in this session. Consider /compact at the next boundary.", count),
+		fmt.Sprintf("This session has made %d edits. At the next boundary (a step finished, checks passing), write down decisions "+
+			"and the user's spoken preferences, then suggest /compact to the user. Do not break off unfinished work for it.", count), nil
+}
+
+// Brief returns resume_context's report for a session that was just compacted, or "" if there is nothing to tell.
+func (s *Service) Brief(ctx context.Context, dir string, caller history.Caller) (string, error) {
+	// Markdown is nearly always shorter than the JSON that the budget counts.
+	for budget := maxBrief * 11 / 40; budget >= schemas.MinTokens; budget = budget * 3 / 4 {
+		result, err := s.ResumeContext(ctx, caller, schemas.ResumeArgs{Common: schemas.Common{Workspace: dir, MaxTokens: budget}})
+		if err != nil || result.Status == schemas.StatusEmpty {
+			return "", err
+		}
+		result.Skipped = nil // nobody asked for those files
+		if brief := render.Resume(result); len(utf16.Encode([]rune(brief))) < maxBrief {
+			return brief, nil
+		}
+	}
+	return "The context was compacted. Call resume_context for what the summary left out.", nil
+}
+
+// Greeting returns one line for a fresh session if another left work unfinished here lately, or else "".
+func (s *Service) Greeting(ctx context.Context, dir string, caller history.Caller) (string, error) {
+	common := schemas.Common{Workspace: dir}
+	c, err := begin(s, common, common, resumeBudget)
+	if err != nil {
+		return "", err
+	}
+	return render.Redact(s.interruptedWork(ctx, c, caller)), nil
+}

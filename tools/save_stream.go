@@ -1,0 +1,74 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/stream"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+var saveStreamTool = definition{
+	name: "save_stream", title: "Save a work stream", effect: replaces,
+	description: "Save a snapshot for load_stream, when the user asks to save context or park work. Omitted fields keep their saved value; [] clears one.",
+}
+
+// SaveStream writes a stream that load_stream and the load-context skill both read.
+func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args schemas.SaveStreamArgs) (*schemas.SavedStream, error) {
+	args.Stream = strings.TrimSpace(args.Stream)
+	c, err := begin(s, args, args.Common, streamBudget)
+	if err = cmp.Or(err, stream.CheckName(args.Stream)); err != nil {
+		return nil, err
+	}
+	var edited []string
+	if args.HotFiles == nil {
+		edited = s.editedByCaller(ctx, c, caller)
+	}
+	removedSecret := redactStream(&args)
+	result, err := stream.Save(c.workspace, args, edited, s.Env.Now())
+	if err != nil {
+		return nil, err
+	}
+	result.Root = c.workspace.Root
+	if removedSecret {
+		result.Warn("secrets were replaced by [redacted]")
+	}
+	render.Fit(result, c.budget)
+	return result, nil
+}
+
+// redactStream reports whether it changed anything. The caller's lists are not written to.
+func redactStream(args *schemas.SaveStreamArgs) (changed bool) {
+	texts := []*string{&args.Focus, &args.Goal}
+	for _, list := range []*[]string{
+		&args.NextTasks, &args.HotFiles, &args.Progression, &args.Decisions, &args.Thinking, &args.Unexpected,
+		&args.Learnings, &args.Standing, &args.DeadEnds, &args.Ignore, &args.Refs,
+	} {
+		*list = slices.Clone(*list)
+		for i := range *list {
+			texts = append(texts, &(*list)[i])
+		}
+	}
+	for _, text := range texts {
+		// The text is stored on one line, which can bring a name and its secret together.
+		folded := strings.Join(strings.Fields(strings.ToValidUTF8(*text, "\uFFFD")), " ")
+		*text = render.Redact(folded)
+		changed = changed || *text != folded
+	}
+	return changed
+}
+
+// editedByCaller lists the calling session's files that still exist, or none if it is not recognised.
+func (s *Service) editedByCaller(ctx context.Context, c call, caller history.Caller) []string {
+	var paths []string
+	for _, file := range s.ownOrSkipped(ctx, c, caller, &schemas.Notes{}).Trail.Files {
+		if !file.Deleted && file.State != schemas.FileMissing {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
