@@ -1,0 +1,43 @@
+#!/bin/sh
+# Builds the committed tree both ways that users get it, and runs a recovery with each outside the checkout.
+set -eu
+checkout=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+os=$(go env GOOS)
+arch=$(go env GOARCH)
+
+git clone -q "file://$checkout" "$scratch/clone"
+cd "$scratch/clone"
+GOBIN=$scratch/installed go install ./cmd/mcp-recover
+
+goreleaser check
+# The release configuration, narrowed to this machine's platform.
+sed -e "s/goos: \[.*/goos: [$os]/" -e "s/goarch: \[.*/goarch: [$arch]/" .goreleaser.yaml >"$scratch/goreleaser.yaml"
+goreleaser release --snapshot --config "$scratch/goreleaser.yaml"
+mkdir "$scratch/unpacked"
+tar -xzf dist/mcp-recover_*_"${os}_$arch".tar.gz -C "$scratch/unpacked"
+commit=$(git rev-parse --short=7 HEAD)
+
+"$checkout/scripts/sample-home.sh" "$scratch/home"
+cd "$scratch/home/textkit"
+rm -rf "$scratch/clone"
+
+# expect PROGRAM EXPECTED ARGUMENTS...
+expect() {
+	program=$1 expected=$2
+	shift 2
+	env -i HOME="$scratch/home" PATH="$PATH" "$scratch/$program/mcp-recover" "$@" >"$scratch/out"
+	if ! grep -qF "$expected" "$scratch/out"; then
+		cat "$scratch/out"
+		echo "FAIL: the $program program's $* should print $expected" >&2
+		exit 1
+	fi
+	echo "ok: $program: $* prints $expected"
+}
+
+expect unpacked "SNAPSHOT-$commit" --version
+for build in installed unpacked; do
+	expect "$build" '"mode":"continue"' recover --intent continue --json
+	expect "$build" '"first_unperformed":{"text":"Document slugify in README.md"' recover --json
+done
