@@ -3,6 +3,7 @@
 package proof
 
 import (
+	"os"
 	"path/filepath"
 
 	"mcp-recover/schemas"
@@ -39,9 +40,15 @@ func (a *agent) start() {
 	a.await(a.ready)
 }
 
+// quit returns when nothing of the client has the conversation any more.
+// Codex's daemon keeps a thread loaded for about a minute after /quit.
 func (a *agent) quit() {
 	a.Helper()
 	a.leave(a.exit)
+	a.until("the conversation to be released", func() bool {
+		_, err := os.Stat(filepath.Join(a.home, ".codex", "thread-writer-locks", a.session()+".lock"))
+		return err != nil
+	})
 }
 
 // ask types a prompt and returns when the turn has ended with the last of the replies.

@@ -12,7 +12,7 @@ import (
 	"time"
 )
 
-const patience = 60 * time.Second
+const patience = 2 * time.Minute
 
 // A machine is an empty home folder with one small project in it.
 type machine struct {

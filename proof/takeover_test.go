@@ -96,6 +96,7 @@ func wantHandover(first, second *agent, got schemas.Recovery, mode schemas.Mode,
 	want(m, "mode", got.Mode, mode)
 	want(m, "source.client", got.Source.Client, first.client)
 	want(m, "source.session_id", got.Source.SessionID, first.session())
+	want(m, "source.workspace", got.Source.Workspace, m.project)
 	want(m, "mention of the caller's own session", strings.Contains(string(encode(got)), second.session()), false)
 	want(m, "interruption", got.Present.Interruption.Kind, schemas.CauseUsageLimit)
 	want(m, "conversation", got.Liveness.Conversation.Status, conversation)
