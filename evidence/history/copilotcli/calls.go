@@ -116,11 +116,11 @@ func (s *stream) result(data jsonl.Value) {
 		result.Status = history.Background
 	}
 	s.send(result)
-	switch {
-	case result.Status == history.Refused:
+	switch result.Status {
+	case history.Refused:
 		_, feedback, _ := strings.Cut(printed.Text(), "User feedback: ")
 		s.answer(history.Answered, feedback)
-	case result.Status == history.Succeeded:
+	case history.Succeeded:
 		s.followUp(call, data, printed)
 	}
 }

@@ -74,12 +74,11 @@ const bounded = "CASE WHEN octet_length(data) <= 67108864 THEN CAST(data AS BLOB
 
 // walk follows two indexes, so nothing is sorted and one row is in memory at a time.
 func (d database) walk(id string, visit func(row)) error {
-	visitPart := func(part sqlitefile.Row) error {
-		visit(row{data: part.Bytes(0)})
-		return nil
-	}
 	return d.Each("SELECT id, "+bounded+" FROM message WHERE session_id = ? ORDER BY time_created, id", func(message sqlitefile.Row) error {
 		visit(row{message.Text(0), message.Bytes(1)})
-		return d.Each("SELECT "+bounded+" FROM part WHERE message_id = ? ORDER BY id", visitPart, message[0])
+		return d.Each("SELECT "+bounded+" FROM part WHERE message_id = ? ORDER BY id", func(part sqlitefile.Row) error {
+			visit(row{data: part.Bytes(0)})
+			return nil
+		}, message[0])
 	}, id)
 }

@@ -77,8 +77,7 @@ func (r *reader) readThread(from store, thread history.Session) error {
 	if err := (&stream{reader: r, session: own, dir: thread.Dir}).read(); err != nil {
 		return err
 	}
-	// Reading a child can add its own children to the list.
-	for i := 0; i < len(r.children); i++ {
+	for i := 0; i < len(r.children); i++ { //nolint:intrange // reading a child can add its own children to the list
 		c := r.children[i]
 		found, err := from.session(c.id)
 		if errors.Is(err, fs.ErrNotExist) || c.id == own.id {

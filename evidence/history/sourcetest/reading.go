@@ -56,16 +56,17 @@ func (r Reading) Lines() []string {
 	var lines []string
 	planners, prompts := map[string]bool{}, map[string]string{}
 	for _, event := range r.Events {
-		switch call := event.Child + "/" + event.ID; {
-		case event.Kind == history.Call:
+		call := event.Child + "/" + event.ID
+		switch event.Kind {
+		case history.Call:
 			planners[call] = event.Tool == history.Planner
-		case event.Kind == history.Prompt:
+		case history.Prompt:
 			prompts[event.ID] = event.Text
-		case event.Kind == history.Rewind:
+		case history.Rewind:
 			event.Text = prompts[event.ID]
 		}
 		isCall := event.Kind == history.Call || event.Kind == history.Result
-		if line := word(event); line != "" && (!isCall || !planners[event.Child+"/"+event.ID]) {
+		if line := word(event); line != "" && (!isCall || !planners[call]) {
 			if event.Child != "" {
 				line = "child " + line
 			}

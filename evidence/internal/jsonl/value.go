@@ -169,7 +169,8 @@ func (v Value) Embedded() Value {
 // Peek finds the first string under key in the start of a document that is too
 // long to read whole. It does not know how deep the key lies.
 func Peek(start []byte, key string) string {
-	for rest, found := start, true; ; {
+	for rest := start; ; {
+		var found bool
 		if _, rest, found = bytes.Cut(rest, []byte(`"`+key+`"`)); !found {
 			return ""
 		}
