@@ -81,7 +81,7 @@ func (s *Service) counterSession(argument string, own *recovery.Own) string {
 		ids = []string{own.Trail.SessionID, argument}
 	}
 	for _, id := range ids {
-		if history.ValidID(id) {
+		if counter.ValidSession(id) {
 			return id
 		}
 	}

@@ -22,8 +22,14 @@ const (
 	Shared = "default"
 )
 
-// Counter is one session's counter. Session must be safe as part of a file name.
+// Counter is one session's counter. Session is one that ValidSession accepts, or "" for Shared.
 type Counter struct{ Root, Session string }
+
+// ValidSession reports whether id is safe as part of a counter's file name.
+func ValidSession(id string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+	return id != "" && len(id) <= 128 && strings.Trim(id, allowed) == ""
+}
 
 // stored is the counter file. The original scripts ignore window.
 type stored struct {

@@ -125,7 +125,11 @@ func statusCell(row outline.Block) string {
 		return ""
 	}
 	if at <= 0 || at == len(row.Header)-1 || len(row.Cells) != len(row.Header) {
+		// An unescaped pipe pushes the status right, and a remark may trail the closing one.
 		at = len(row.Cells) - 1
+		for at >= max(len(row.Header), 2) && len(row.Header) > 0 && markerAt(opensWithMarker, row.Cells[at]) == "" {
+			at--
+		}
 	}
 	if strings.Contains(row.Cells[at], "→") || strings.Contains(row.Cells[at], " / ") && len(markers().FindAllString(row.Cells[at], 2)) > 1 {
 		return "" // a legend's list of transitions

@@ -54,7 +54,9 @@ func parse(text string) *Plan {
 			p.Summary.OtherOpen = append(p.Summary.OtherOpen, ph.title)
 		}
 	}
-	p.Unfinished = p.bounded("unfinished items", append(p.Unfinished, markedElsewhere(blocks, p.Unfinished)...))
+	if current >= 0 || len(phases) == 0 {
+		p.Unfinished = p.bounded("unfinished items", append(p.Unfinished, markedElsewhere(blocks, p.Unfinished)...))
+	}
 	p.Summary.OtherOpen = p.bounded("open phases", p.Summary.OtherOpen)
 	p.warnings = append(p.warnings, doubts(phases, current, finished)...)
 	return p

@@ -128,7 +128,7 @@ func written(blocks []outline.Block) []outline.Block {
 		case block.Kind == outline.Heading:
 			section := outline.Section(blocks, i)
 			_, _, isPhase := phaseNaming.cut(block.Text)
-			if formName().MatchString(outline.Key(block.Text)) || isPhase && statedIn(section, 0) == waiting {
+			if formName().MatchString(outline.Key(block.Text)) || isPhase && statedIn(section, 0) == waiting && !slices.ContainsFunc(section, saysSomething) {
 				i += len(section)
 				continue
 			}
@@ -140,6 +140,11 @@ func written(blocks []outline.Block) []outline.Block {
 		kept = append(kept, block)
 	}
 	return kept
+}
+
+func saysSomething(block outline.Block) bool {
+	_, isStatus := statusOnLine(block.Text)
+	return !isStatus && !placeholder().MatchString(block.Text)
 }
 
 func hasContentBelow(blocks []outline.Block, at int) bool {
@@ -157,7 +162,7 @@ func tail(blocks []outline.Block) string {
 				continue
 			}
 			lines = append(lines, outline.Plain(line))
-			if size > maxEntry {
+			if size > maxEntry/2 {
 				break
 			}
 		} else if size <= maxEntry {

@@ -58,7 +58,7 @@ func (r *entryReader) read(line string, following []string) {
 			text = "; " + text[len(mark):]
 		}
 		r.last().lines = append(r.last().lines, text)
-	case groupLabel().MatchString(text[len(mark):]) && (mark == "" || len(following) > 0 && indentOf(following[0]) > indent):
+	case groupLabel().MatchString(text[len(mark):]) && (mark == "" || opensList(following, indent)):
 		r.group, r.open = strings.ToLower(cmp.Or(groupLabel().FindStringSubmatch(text[len(mark):])[1:]...)), false
 	default:
 		if mark == "" && indent == 0 && headerLine().MatchString(text) {
@@ -73,6 +73,10 @@ func (r *entryReader) start(text string, indent int, bullet bool) {
 }
 
 func (r *entryReader) last() *entry { return &r.entries[len(r.entries)-1] }
+
+func opensList(following []string, indent int) bool {
+	return len(following) > 0 && indentOf(following[0]) > indent && bulletMark().MatchString(strings.TrimSpace(following[0]))
+}
 
 func isFence(line string) bool {
 	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
@@ -118,7 +122,11 @@ func (e entry) task() string {
 	if strings.HasPrefix(strings.ToLower(whole), "[x] ") || e.yaml && !e.bullet && e.labelled() == "" {
 		return ""
 	}
-	return strings.TrimPrefix(e.text(), "[ ] ")
+	text := strings.TrimPrefix(e.text(), "[ ] ")
+	if e.group != "" && !strings.HasPrefix(e.group, "next") {
+		return e.group + ": " + text
+	}
+	return text
 }
 
 var leadingTags = lazy.Regexp(`^(?:\**\[[^\]]{1,40}\]\**(?: +|\[[^\]]{1,40}\] +))+`)

@@ -3,6 +3,7 @@
 package stream
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -92,7 +93,7 @@ func nameOf(heading string) (sectionName, bool) {
 	if name, ok := sectionNames[strings.ReplaceAll(outline.Key(words), " ", "")]; ok {
 		return name, true
 	}
-	return sectionName(outline.Plain(heading)), false
+	return sectionName(cmp.Or(strings.Trim(outline.Plain(heading), "# "), "Notes")), false
 }
 
 var (

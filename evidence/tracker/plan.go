@@ -32,6 +32,10 @@ func checkPlan(project string, w workflow, active feature) *schemas.FeaturePlan 
 		tasks = tasksIn(blocks)
 	}
 	finished := slices.Compact(slices.Sorted(slices.Values(w.CompletedTasks)))
+	if len(finished) > 0 && finished[0] < 1 {
+		finished = slices.DeleteFunc(finished, func(n number) bool { return n < 1 })
+		plan.Problems = append(plan.Problems, "completed_tasks holds an entry that is no task number; it was ignored")
+	}
 	plan.TasksDone, plan.TasksTotal = len(finished), cmp.Or(max(int(w.TotalTasks), 0), len(tasks))
 	if w.Phase == phaseExecuted {
 		plan.TasksDone = cmp.Or(plan.TasksTotal, plan.TasksDone)

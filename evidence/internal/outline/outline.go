@@ -117,7 +117,7 @@ func (w *walker) addHeading(node *ast.Heading, depth int) {
 	if count := node.Lines().Len(); count > 0 {
 		first := w.line(node)
 		ruled := first+count <= len(w.lines) && strings.TrimSpace(w.lines[first+count-1]) == "---"
-		if ruled && !strings.Contains(w.lines[first-1], "# ") && strings.ContainsAny(w.text(node), ":：|\n") {
+		if ruled && !strings.HasPrefix(strings.TrimLeft(w.lines[first-1], " >"), "#") && strings.ContainsAny(w.text(node), ":：|\n") {
 			w.addText(node, depth)
 			return
 		}

@@ -11,6 +11,7 @@ import (
 const maxNesting = 200
 
 var (
+	colourCode   = lazy.Regexp(`\x1b\[[0-9;]*m`)
 	tightBox     = lazy.Regexp(`^(\s*[-*+])(?:\[([ xX])\]| ?\[\](?:\s|$))`)
 	tightHeading = lazy.Regexp(`^(#{2,6})([^\s#])`)
 )
@@ -19,7 +20,7 @@ var (
 // "- []", "##Title", and a no-break space after a mark.
 func repair(source string) string {
 	var out strings.Builder
-	for line := range strings.Lines(source) {
+	for line := range strings.Lines(withoutNoise(source)) {
 		marks := len(line) - len(strings.TrimLeft(line, " \t\u00a0\u3000>#-*+.)0123456789[]xX"))
 		if strings.ContainsAny(line[:marks], "\u00a0\u3000") {
 			line = strings.NewReplacer("\u00a0", " ", "\u3000", " ").Replace(line[:marks]) + line[marks:]
@@ -39,10 +40,19 @@ func repair(source string) string {
 	return out.String()
 }
 
-// WithoutComments blanks HTML comments and keeps every line break. An opening
-// mark inside a code span, or one never closed, is text.
+// withoutNoise removes what pasting from a terminal or an export leaves behind.
+func withoutNoise(text string) string {
+	if strings.Contains(text, "\x1b[") {
+		text = colourCode().ReplaceAllString(text, "")
+	}
+	return strings.ReplaceAll(text, "\x00", "")
+}
+
+// WithoutComments blanks HTML comments and colour codes, and keeps every line
+// break. An opening mark inside a code span, or one never closed, is text.
 func WithoutComments(text string) string {
 	var out strings.Builder
+	text = withoutNoise(text)
 	inCode := false
 	for {
 		before, rest, opened := strings.Cut(text, "<!--")

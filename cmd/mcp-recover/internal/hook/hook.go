@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/counter"
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/workspace"
 )
@@ -79,7 +78,7 @@ func Receive(env host.Env, dir string, in io.Reader) (Event, error) {
 		return Event{}, err
 	}
 	event := Event{Name: p.Event, Dir: ws.Dir, Transcript: p.Transcript}
-	if id := cmp.Or(p.SessionID, env.Get("CLAUDE_SESSION_ID")); history.ValidID(id) {
+	if id := cmp.Or(p.SessionID, env.Get("CLAUDE_SESSION_ID")); counter.ValidSession(id) {
 		event.SessionID = id
 	}
 	tally := counter.Counter{Root: ws.Root, Session: event.SessionID}
