@@ -125,7 +125,8 @@ func (responsesAPI) lastResult(body []byte) (result string) {
 	return result
 }
 
-// codexHookText returns the developer messages that mention us. They exclude the prompts, which Codex keeps through a compaction.
+// codexHookText returns the developer messages that follow a prompt. Codex's own come before,
+// and the prompts themselves, which it keeps through a compaction, prove nothing.
 func codexHookText(body []byte) (texts []string) {
 	var request struct {
 		Input []struct {
@@ -134,9 +135,10 @@ func codexHookText(body []byte) (texts []string) {
 		}
 	}
 	_ = json.Unmarshal(body, &request) // An empty result fails the test.
+	prompted := false
 	for _, item := range request.Input {
-		if text := plainText(item.Content); item.Role == "developer" && strings.Contains(text, "mcp-recover") {
-			texts = append(texts, text)
+		if prompted = prompted || item.Role == "user"; prompted && item.Role == "developer" {
+			texts = append(texts, plainText(item.Content))
 		}
 	}
 	return texts

@@ -55,7 +55,7 @@ func clientFor(env host.Env, id schemas.Client) (client, error) {
 		return client{
 			configs: within(dir, "config.toml"), dialect: tomlServers{},
 			program: "codex", add: afterDashes(), remove: []string{"mcp", "remove"}, passed: serverVariables,
-			hookFile: filepath.Join(dir, "hooks.json"), editTools: "apply_patch",
+			hookFile: filepath.Join(dir, "hooks.json"), editTools: "apply_patch|Bash", // a patch can also go through the shell
 			hookNote: "Codex runs a hook only once you have trusted it: review them at its next start, or with /hooks.",
 		}, nil
 	case schemas.ClientGeminiCLI:
