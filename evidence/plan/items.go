@@ -48,7 +48,7 @@ func itemStatus(box outline.Box, text string) schemas.StepStatus {
 		if status := bareStatus(tag[1]); status != unstated {
 			return status
 		}
-		if len(tag[1]) == 1 && strings.Contains("~/>-", tag[1]) {
+		if slices.Contains([]string{"~", "/", ">", "-"}, tag[1]) {
 			return active
 		}
 	}

@@ -66,5 +66,5 @@ var (
 	goalName     = lazy.Regexp(`^(?:goals?|objectives?|ziel|objetivo|objectif|цель|目标|项目目标|目標|목표|الهدف)$`)
 	nextStepName = lazy.Regexp(`^(?:next (?:step|action)|nächster schritt|(?:siguiente|próximo) paso|下一步|الخطوة التالية)$`)
 	// asideName heads a section whose checkboxes and tables are not the work itself.
-	asideName = lazy.Regexp(`^(?:\S+ )?(?:criteria|definition of done|decisions?|questions|errors?|risks?|notes|non goals|out of scope|legend|references|entscheidungen|fehler|criterios|decisiones|preguntas|errores)(?: |$)|标准|標準|决策|決策|问题|問題|错误|錯誤|风险|备注`)
+	asideName = lazy.Regexp(`^(?:\S+ )?(?:criteria|definition of done|decisions?|questions|errors?|risks?|notes|non goals|out of scope|legend|references|entscheidungen|fehler|criterios|decisiones|preguntas|errores)(?: |$)|标准|標準|决策|決策|问题|問題|错误|錯誤|风险|备注`) //nolint:misspell // Spanish
 )

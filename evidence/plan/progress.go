@@ -157,18 +157,19 @@ func tail(blocks []outline.Block) string {
 	size, cut := 0, false
 	for _, block := range slices.Backward(written(blocks)) {
 		line := excerpt.Line(block.Text, maxItem)
-		if block.Kind == outline.Heading {
-			if len(lines) == 0 {
-				continue
-			}
+		isHeading := block.Kind == outline.Heading
+		switch {
+		case isHeading && len(lines) == 0:
+			continue
+		case isHeading:
 			lines = append(lines, outline.Plain(line))
-			if size > maxEntry/2 {
-				break
-			}
-		} else if size <= maxEntry {
+		case size <= maxEntry:
 			lines = append(lines, bullet(block)+line)
-		} else if !cut {
+		case !cut:
 			lines, cut = append(lines, excerpt.Mark), true
+		}
+		if isHeading && size > maxEntry/2 {
+			break
 		}
 		size += len(line)
 	}

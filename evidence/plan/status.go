@@ -26,7 +26,7 @@ var statusWords = []struct {
 	{done, "abgeschlossen,erledigt,fertig,completado,completada,completo,completa,terminado,terminada,hecho,finalizado,finalizada,concluído,concluída,terminé,terminée,completato,completata,завершено,завершена,завершён,готово,выполнено"},
 	{done, "完成,已完成,全部完成,已结束,已取消,已跳过,完了,済み,완료,완료됨,مكتمل,مكتملة"},
 	{active, "in progress,inprogress,active,running,wip,doing,ongoing,underway,started,current,in review,partial,partially,partly,mostly,nearly,almost"},
-	{active, "in arbeit,in bearbeitung,läuft,en progreso,en curso,en proceso,em andamento,em progresso,en cours,in corso,в процессе,в работе"},
+	{active, "in arbeit,in bearbeitung,läuft,en progreso,en curso,en proceso,em andamento,em progresso,en cours,in corso,в процессе,в работе"}, //nolint:misspell // Portuguese
 	{active, "进行中,進行中,正在进行,执行中,部分完成,基本完成,当前,作業中,対応中,진행중,진행 중,قيد التنفيذ"},
 	{waiting, "pending,planned,deferred,postponed,todo,to do,next,up next,queued,waiting,awaiting,blocked,paused,on hold,backlog,future,incomplete,not started,not yet,not done,not complete,not completed,not finished,not implemented,not verified"},
 	{waiting, "wartend,wartet,ausstehend,offen,geplant,noch nicht,noch nicht gestartet,nicht gestartet,nicht begonnen,nicht abgeschlossen,pendiente,no iniciado,no iniciada,no completado,pendente,à faire,en attente,da fare,ожидает,не начато,не завершено"},

@@ -75,6 +75,14 @@ func readIndex(root, store, project string) index {
 	return found
 }
 
+// projectIndex returns the index of whichever of a project's two stores has one.
+func projectIndex(root, project string) index {
+	if found := readIndex(root, filepath.Join(project, sessionFolder), project); found.path != "" {
+		return found
+	}
+	return readIndex(root, project, project)
+}
+
 // activeTable finds the first table with a Context column, which may have no rows yet.
 func activeTable(text string, rows []indexRow) (header []string, end int) {
 	lines := strings.Split(text, "\n")
@@ -103,11 +111,11 @@ func (x index) row(name string) (indexRow, bool) {
 
 // CheckIndex warns of active rows in INDEX.md that have no stream behind them.
 func CheckIndex(ws workspace.Workspace, files []File, notes *schemas.Notes) {
-	near := File{store: filepath.Join(ws.Root, sessionFolder), project: ws.Root}
+	project := ws.Root
 	if len(files) > 0 {
-		near = files[0]
+		project = files[0].project
 	}
-	index := readIndex(ws.Root, near.store, near.project)
+	index := projectIndex(ws.Root, project)
 	var orphans []string
 	for _, row := range index.rows {
 		if name := row.cell("context"); row.active && name != "" && Candidates(files, name, true) == nil {

@@ -147,7 +147,7 @@ func Describe(ws workspace.Workspace, files []File, notes *schemas.Notes) []sche
 	if len(files) == 0 {
 		return nil
 	}
-	index := readIndex(ws.Root, files[0].store, files[0].project)
+	index := projectIndex(ws.Root, files[0].project)
 	var listed, others []File
 	for _, file := range files {
 		if row, ok := index.row(file.Name); ok && row.active && !file.Archived {
