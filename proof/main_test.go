@@ -84,7 +84,8 @@ func isolated(t *testing.T, scenario func(*machine)) {
 	}
 	args := []string{"--net", "--pid", "--fork", "--kill-child", "--mount-proc"}
 	if os.Geteuid() != 0 {
-		args = append(args, "--map-root-user")
+		// Posing as root would send the clients to root's socket folders in /tmp.
+		args = append(args, "--map-current-user", "--keep-caps")
 	}
 	// The shell stays as process 1, to reap what the clients leave behind.
 	args = append(args, "sh", "-c", `ip link set lo up && "$@"; exit $?`, "sh",
