@@ -98,7 +98,7 @@ func shrinkLargest(root field) (name string, ok bool) {
 	for _, step := range []struct {
 		target field
 		floor  int
-	}{{text, 240}, {list, 3}, {text, 100}, {identifier, 300}, {list, 1}, {text, 40}, {identifier, 60}, {text, 12}} {
+	}{{text, 240}, {list, 3}, {text, 100}, {identifier, 300}, {list, 1}, {text, 40}, {identifier, 60}, {text, 12}, {identifier, 8}, {text, 6}} {
 		if size := length(step.target); size > step.floor {
 			if step.target.value.Kind() == reflect.Slice {
 				step.target.value.SetLen(size * 2 / 3)

@@ -166,7 +166,8 @@ func (p *page) source(source *schemas.Source) {
 	p.row("Session", fmt.Sprintf("%s %s, last active %s", source.Client, source.SessionID, source.LastActivityAt))
 	p.list("Continues", each(source.Continues, func(link schemas.Link) string { return string(link.Client) + " " + link.SessionID }))
 	p.row("Transcript", source.Transcript)
-	p.row("Worked in", source.Workspace+suffixIf(source.SessionCwd != source.Workspace, aside("started in "+source.SessionCwd)))
+	p.row("Worked in", source.Workspace)
+	p.row("Started in", suffixIf(source.SessionCwd != source.Workspace, source.SessionCwd))
 	p.list("Scratch", each(source.Scratch, func(place schemas.Scratch) string { return fmt.Sprintf("%s (%d bytes)", place.Path, place.Bytes) }))
 	p.row("Resume", source.ResumeCommand)
 }

@@ -73,6 +73,11 @@ func RecoveryCuts(r *schemas.Recovery) []Cut {
 		KeepFirst("instructions", &r.Instructions, 1),
 		KeepLast("past.user_directions", &past.UserDirections, 0),
 		Drop("", &r.Root),
+		Drop("", &future.PlanFile),
+		KeepFirst("source.continues", &source.Continues, 0),
+		KeepFirst("warnings", &r.Warnings, 1),
+		KeepFirst("searched", &r.Searched, min(searchedKept, 2)),
+		KeepFirst("question.options", &cmp.Or(r.Question, &schemas.Question{}).Options, 2),
 	}
 }
 

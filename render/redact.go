@@ -82,6 +82,9 @@ func (r secretRule) apply(text string) string {
 
 var keyLine = lazy.Regexp(`[A-Za-z0-9+/]{60,}={0,2}`)
 
+// keyLineWidths are those of PEM, OpenSSH and MIME.
+var keyLineWidths = []int{64, 70, 76}
+
 // redactKeyLines catches the body of a private key whose header was cut away.
 func redactKeyLines(text string) string {
 	run := 0
@@ -91,7 +94,7 @@ func redactKeyLines(text string) string {
 		}
 		if run == 60 {
 			return keyLine().ReplaceAllStringFunc(text, func(line string) string {
-				if caseChanges(line)*5 < len(line) || readsAsPath(line) {
+				if !slices.Contains(keyLineWidths, len(line)) || caseChanges(line)*5 < len(line) || readsAsPath(line) {
 					return line
 				}
 				return redacted
@@ -105,7 +108,7 @@ var smallWord = lazy.Regexp(`[a-z]{3,}`)
 
 // readsAsPath spares folders named in CamelCase: words fill over half of such a path, and a seventh of a key.
 func readsAsPath(line string) bool {
-	return strings.Count(line, "/") >= 3 && len(smallWord().ReplaceAllString(line, ""))*2 < len(line)
+	return strings.Contains(line, "/") && len(smallWord().ReplaceAllString(line, ""))*2 < len(line)
 }
 
 func caseChanges(text string) int {

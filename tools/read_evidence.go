@@ -10,6 +10,7 @@ import (
 
 	"mcp-recover/evidence/document"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/memory"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/evidence/trajectory"
 	"mcp-recover/render"
@@ -69,6 +70,11 @@ func (s *Service) readDocument(c call, args schemas.ReadEvidenceArgs, visit reco
 	root, path := c.workspace.Root, args.Path
 	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(path)), "/"), ".git") {
 		return errors.New("path: git's own files are not documents")
+	}
+	for _, own := range memory.Paths(s.Env, c.workspace) {
+		if s.absolute(path) == own {
+			root, path = filepath.Dir(own), own
+		}
 	}
 	part, err := document.Read(root, path, document.Selector{Heading: args.Heading, Lines: args.Lines})
 	if err == nil {

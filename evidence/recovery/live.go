@@ -37,7 +37,7 @@ func (c *catalog) liveness(ctx context.Context, out *checkout, t *thread, chosen
 			scene.Busy = append(scene.Busy, "a subagent of the thread has not ended, and its client is running")
 		}
 		if (open || presence.State == history.Nearby) && t.trail.Ending.Cause == schemas.CauseUsageLimit {
-			warnings = append(warnings, "The old client is still open at its usage limit and may continue by itself at the reset; have the user close it.")
+			warnings = append(warnings, "The old client seems to be still open at its usage limit and may continue by itself at the reset; the user should close it, if they have not just done so.")
 		}
 	}
 	scene.Busy = append(scene.Busy, c.otherAgents(out, t, chosen)...)

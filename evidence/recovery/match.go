@@ -68,7 +68,7 @@ func fitOf(m mapping, files []trajectory.File) (found fit) {
 			continue
 		}
 		found.present++
-		if text := trajectory.Squeeze(content.Text); holdsMost(text, file.Added) || holdsMost(text, file.Removed) {
+		if text := trajectory.Squeeze(content.Text); holdsMost(text, file.Added) || holdsMost(text, file.Original) {
 			found.recognised++
 		}
 	}

@@ -62,6 +62,9 @@ func Recover(ctx context.Context, setting Setting, request Request) (*schemas.Re
 		r.report(ctx, r.chosen.ranked[0])
 	}
 	r.result.Root, r.result.Searched = r.Workspace.Root, r.searched
+	for _, t := range r.chosen.seen {
+		r.problems = append(r.problems, t.report.Problems...)
+	}
 	r.addProblems(r.problems)
 	if r.result.Question != nil && r.result.Status == schemas.StatusOK {
 		r.result.Status = schemas.StatusNeedsInput
@@ -103,7 +106,6 @@ func (r *recovery) report(ctx context.Context, t *thread) {
 	result.Liveness, warnings = r.liveness(ctx, out, t, r.chosen, files.modified, git.modified)
 	result.Warnings = slices.Concat(result.Warnings, warnings, r.caveats(t))
 	result.Source, result.Inaccessible, result.Candidates = r.source(t), t.report.Inaccessible, r.candidatesOf(r.chosen.rivals())
-	r.addProblems(t.report.Problems)
 	r.keepAskedEvidence(t)
 	situation.Conversation, situation.Workspace = result.Liveness.Conversation.Status, result.Liveness.Workspace.Status
 	situation.Conflicts, situation.OtherWork, situation.Unchecked = result.Conflicts, git.otherWork, r.unchecked(t, git)

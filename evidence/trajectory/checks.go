@@ -30,20 +30,21 @@ func (f *Fold) recordCheck(c *call, result *history.Event, at Moment) string {
 	if len(c.line.Checks) == 0 {
 		return ""
 	}
-	judged := verdict.Judge(c.line, result)
-	f.keepCheck(c, judged, at.At)
+	check := f.checkOf(c, verdict.Judge(c.line, result))
+	check.Ended = at.At
+	f.keepCheck(check)
 	f.acceptOffer()
-	return string(judged.Outcome)
+	return string(check.Outcome)
 }
 
 func (f *Fold) recordUnanswered(c *call) {
 	if len(c.line.Checks) > 0 {
-		f.keepCheck(c, verdict.Verdict{Outcome: schemas.OutcomeNoResult}, time.Time{})
+		f.keepCheck(f.checkOf(c, verdict.Verdict{Outcome: schemas.OutcomeNoResult}))
 	}
 }
 
-func (f *Fold) keepCheck(c *call, judged verdict.Verdict, ended time.Time) {
-	check := Check{Verdict: judged, Ended: ended, at: c.at}
+func (f *Fold) checkOf(c *call, judged verdict.Verdict) Check {
+	check := Check{Verdict: judged, at: c.at}
 	var texts []string
 	for _, part := range c.line.Checks {
 		texts, check.kinds = append(texts, part.Text), append(check.kinds, part.Kind)
@@ -53,6 +54,10 @@ func (f *Fold) keepCheck(c *call, judged verdict.Verdict, ended time.Time) {
 	if folder := f.folderOf(c, c.line.Checks[0]); folder != "." {
 		check.Command = "cd " + folder + " && " + check.Command
 	}
+	return check
+}
+
+func (f *Fold) keepCheck(check Check) {
 	if slices.ContainsFunc(f.checks, func(later Check) bool { return later.at.after(check.at) && later.covers(check) }) {
 		return
 	}

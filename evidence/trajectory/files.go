@@ -16,6 +16,7 @@ const (
 	maxFiles       = 5000
 	maxFingerprint = 12
 	fingerprintLen = 100
+	telling        = 6 // shorter lines, such as a lone brace, stand in any file
 )
 
 // File is a file that a thread changed.
@@ -27,6 +28,7 @@ type File struct {
 	Undone     bool // the thread ran a git command afterwards that may have taken the edit back
 	// Added and Removed are lines, without white space, by which the edits can be recognised on disk.
 	Added, Removed []string
+	Original       []string // such lines from before the first edit, by which a copy without the edits is recognised
 }
 
 // Squeeze removes white space, so that a formatter does not hide an edit.
@@ -79,7 +81,7 @@ func (f *Fold) edit(name string, edit history.Edit, at Moment, incidental bool) 
 			f.trail.TooManyFiles = f.trail.TooManyFiles || edit.Path != ""
 			return
 		}
-		file = &File{Path: name, Incidental: true}
+		file = &File{Path: name, Incidental: true, Original: distinctLines(edit.Old, "", telling, maxFingerprint/2)}
 		f.files[name] = file
 	}
 	if shell.IsScratch(name) {
@@ -116,7 +118,6 @@ func (file *File) fingerprint(edit history.Edit) {
 		return slices.ContainsFunc(taken, func(old string) bool { return strings.Contains(line, old) || strings.Contains(old, line) })
 	})
 	file.Removed = slices.DeleteFunc(file.Removed, func(line string) bool { return strings.Contains(after, line) })
-	const telling = 6 // shorter lines, such as a lone brace, stand in any file
 	file.Added = append(file.Added, distinctLines(edit.New, before, telling, maxFingerprint/2)...)
 	file.Added = file.Added[max(len(file.Added)-maxFingerprint, 0):]
 	file.Removed = append(file.Removed, distinctLines(edit.Old, after, telling, maxFingerprint/2)...)

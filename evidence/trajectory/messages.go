@@ -6,6 +6,7 @@ import (
 
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/trajectory/internal/verdict"
 	"mcp-recover/schemas"
 )
 
@@ -66,12 +67,7 @@ func (f *Fold) hearClaim(sentence note, words wording, message string) {
 		if !words.has(row.verdicts) || !words.has(row.subjects) || words.has(hedges) || words.has(negations) {
 			continue
 		}
-		made := claim{note: sentence, kind: row.kind, idle: !f.trail.ranCommands}
-		for _, check := range f.checks {
-			if slices.Contains(check.kinds, row.kind) {
-				made.seen = check
-			}
-		}
+		made := claim{note: sentence, kind: row.kind, seen: f.latestCheck(row.kind), idle: !f.trail.ranCommands}
 		made.stale = f.lastCodeEdit.after(made.seen.at)
 		// An agent that reports the failure too has misled nobody.
 		if made.seen.Outcome != schemas.OutcomeFailed || !admitsFailure(message) {
@@ -79,6 +75,22 @@ func (f *Fold) hearClaim(sentence note, words wording, message string) {
 		}
 		return
 	}
+}
+
+// latestCheck prefers the kind asked for, and counts a check that is still running.
+func (f *Fold) latestCheck(kind shell.Kind) (latest Check) {
+	checks := slices.Clone(f.checks)
+	for _, c := range f.calls {
+		if len(c.line.Checks) > 0 {
+			checks = append(checks, f.checkOf(c, verdict.Verdict{Outcome: schemas.OutcomeNoResult}))
+		}
+	}
+	for _, check := range checks {
+		if slices.Contains(check.kinds, kind) || !slices.Contains(latest.kinds, kind) {
+			latest = check
+		}
+	}
+	return latest
 }
 
 func admitsFailure(message string) bool {
@@ -94,7 +106,8 @@ func admitsFailure(message string) bool {
 func (t *Trail) judgeClaim() (*schemas.Conflict, *schemas.Inference) {
 	made := t.task.claim
 	settled := slices.ContainsFunc(t.Checks, func(check Check) bool {
-		return check.at.after(made.at) && slices.Contains(check.kinds, made.kind) && check.Outcome == schemas.OutcomePassed
+		later := check.at.after(made.at) && slices.Contains(check.kinds, made.kind)
+		return check.Outcome == schemas.OutcomePassed && (later || made.seen.Outcome != "" && check.covers(made.seen) && check.Ended.After(made.at.At))
 	})
 	if made.text == "" || settled {
 		return nil, nil

@@ -37,7 +37,7 @@ func newSession(id, path, dir string) history.Session {
 func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
 	held, err := machine.Locked(filepath.Join(s.root, "thread-writer-locks", session.ID+".lock"))
 	if held {
-		return history.Presence{State: history.Attached, Evidence: "a client holds its writer lock"}
+		return history.Presence{State: history.Attached, Evidence: "a client holds its writer lock (Codex's daemon keeps it for about a minute after quitting)"}
 	}
 	meta, _ := readMeta(context.Background(), session.Path)
 	if meta.paginated && (err == nil || errors.Is(err, fs.ErrNotExist)) {

@@ -1,0 +1,116 @@
+package tools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+	"github.com/rs/zerolog"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/fixture"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+const greeting = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}` + "\n"
+
+func callLine(id int, tool, arguments string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", id, tool, arguments)
+}
+
+// converse returns the server's replies by id. Its input ends at once, as in `echo request | mcp-recover`.
+func converse(w *fixture.World, input string) map[string]string {
+	var out bytes.Buffer
+	w.Must((&Service{Env: w.Env()}).Serve(w.Context(), "test", strings.NewReader(input), &out))
+	replies := map[string]string{}
+	for line := range strings.Lines(out.String()) {
+		var reply envelope
+		w.Must(json.Unmarshal([]byte(line), &reply))
+		replies[string(reply.ID)] = line
+	}
+	return replies
+}
+
+func TestABadRequestCostsThatRequestOnly(t *testing.T) {
+	w := fixture.New(t)
+	w.Interrupted("s1")
+	replies := converse(w, greeting+"{not json\n\n"+
+		callLine(1, "recover_session", `{"query":"`+strings.Repeat("x", maxRequest)+`"}`)+
+		callLine(2, "recover_session", `{"max_tokens":"many"}`)+
+		callLine(3, "recover_session", `{"sesion_id":"s1"}`)+
+		callLine(4, "recover_session", `{"query":`+strings.Repeat("[", 2000)+strings.Repeat("]", 2000)+`}`)+
+		callLine(5, "recover_session", `{"query":null}`))
+	wantWithin(t, "the reply to junk", replies["null"], "-32700")
+	wantWithin(t, "the reply to a huge request", replies["1"], "4 MB limit")
+	wantWithin(t, "the reply to a wrong type", replies["2"], "max_tokens: want a whole number")
+	wantWithin(t, "the reply to a wrong name", replies["3"], "the arguments are intent, source_abandoned, session_id")
+	wantWithin(t, "the reply to deep nesting", replies["4"], `"isError":true`)
+	wantWithin(t, "the last reply", replies["5"], `"session_id":"s1"`)
+}
+
+func TestAPanicIsAToolErrorAndLogsNoText(t *testing.T) {
+	var log bytes.Buffer
+	tool := serve(&Service{Log: zerolog.New(&log)}, recoverSession, func(context.Context, history.Caller, schemas.RecoverArgs) (*schemas.Recovery, error) {
+		panic("recovered text")
+	})
+	reply, err := tool.Handler(t.Context(), mcp.CallToolRequest{})
+	if err != nil || !reply.IsError || strings.Contains(log.String(), "recovered text") || !strings.Contains(log.String(), "call failed") {
+		t.Errorf("reply %+v, error %v, log %s", reply, err, &log)
+	}
+}
+
+func TestACancelledCallEndsWithoutAnAnswer(t *testing.T) {
+	w := fixture.New(t)
+	w.Interrupted("s1")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if result, err := (&Service{Env: w.Env()}).RecoverSession(ctx, noCaller, takeOver); err == nil {
+		t.Errorf("got %s", render.JSON(result))
+	}
+}
+
+type listener chan mcp.JSONRPCNotification
+
+func (listener) Initialize()                                           {}
+func (listener) Initialized() bool                                     { return true }
+func (listener) SessionID() string                                     { return "test" }
+func (l listener) NotificationChannel() chan<- mcp.JSONRPCNotification { return l }
+
+func TestOnlyALongCallReportsProgress(t *testing.T) {
+	for lasts, want := range map[time.Duration]int{900 * time.Millisecond: 0, 3500 * time.Millisecond: 3} {
+		synctest.Test(t, func(t *testing.T) {
+			mcpServer, heard := server.NewMCPServer("test", "1"), make(listener, 10)
+			mcpServer.AddTools(serve(&Service{}, recoverSession, func(context.Context, history.Caller, schemas.RecoverArgs) (*schemas.Recovery, error) {
+				time.Sleep(lasts)
+				return &schemas.Recovery{}, nil
+			}))
+			mcpServer.HandleMessage(mcpServer.WithContext(t.Context(), heard), []byte(callLine(1, "recover_session", `{},"_meta":{"progressToken":7}`)))
+			wantSame(t, "notifications", len(heard), want)
+		})
+	}
+}
+
+func TestWhatAModelIsToldStaysSmall(t *testing.T) {
+	total := 0
+	for _, tool := range (&Service{}).tools() {
+		var schema bytes.Buffer
+		if err := json.Compact(&schema, tool.Tool.RawInputSchema); err != nil {
+			t.Fatal(tool.Tool.Name, err)
+		}
+		total += render.Tokens([]byte(tool.Tool.Name + " " + tool.Tool.Description + " " + schema.String()))
+	}
+	if t.Logf("%d tokens", total); total >= 2500 {
+		t.Error("names, descriptions and input schemas must stay under 2,500 tokens")
+	}
+	for _, tool := range []string{"recover_session", "resume_context"} {
+		wantWithin(t, "the first 250 characters of the instructions", instructions[:250], tool)
+	}
+}
