@@ -58,12 +58,19 @@ func (f *Fold) checkOf(c *call, judged verdict.Verdict) Check {
 }
 
 func (f *Fold) keepCheck(check Check) {
-	if slices.ContainsFunc(f.checks, func(later Check) bool { return later.at.after(check.at) && later.covers(check) }) {
-		return
+	for i := len(f.checks) - 1; i >= 0; i-- {
+		if other := &f.checks[i]; other.at.after(check.at) && other.covers(&check) {
+			return
+		} else if check.covers(other) {
+			f.checks = slices.Delete(f.checks, i, i+1)
+		}
 	}
-	f.checks = slices.DeleteFunc(f.checks, func(older Check) bool { return check.covers(older) })
-	f.checks = append(f.checks[max(len(f.checks)+1-maxChecks, 0):], check)
-	slices.SortStableFunc(f.checks, func(a, b Check) int { return compareMoments(a.at, b.at) })
+	f.checks = slices.Delete(f.checks, 0, max(len(f.checks)+1-maxChecks, 0))
+	at := len(f.checks)
+	for at > 0 && f.checks[at-1].at.after(check.at) {
+		at--
+	}
+	f.checks = slices.Insert(f.checks, at, check)
 }
 
 // folderOf says where a check ran, relative to the launch folder where it can.
@@ -89,7 +96,7 @@ func compareMoments(a, b Moment) int {
 }
 
 // covers reports whether c ran everything that other did.
-func (c Check) covers(other Check) bool {
+func (c *Check) covers(other *Check) bool {
 	return !slices.ContainsFunc(other.keys, func(key string) bool { return !slices.Contains(c.keys, key) })
 }
 

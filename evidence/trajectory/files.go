@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
@@ -33,12 +32,13 @@ type File struct {
 
 // Squeeze removes white space, so that a formatter does not hide an edit.
 func Squeeze(text string) string {
-	return strings.Map(func(char rune) rune {
-		if unicode.IsSpace(char) {
-			return -1
+	kept := make([]byte, 0, len(text))
+	for i := range len(text) {
+		if text[i] > ' ' {
+			kept = append(kept, text[i])
 		}
-		return char
-	}, text)
+	}
+	return string(kept)
 }
 
 // applyEdits counts what a call changed. What the client saw outranks what the call asked for.
@@ -112,7 +112,10 @@ func (file *File) fingerprint(edit history.Edit) {
 	if edit.Op != history.Modify || edit.Old == "" && edit.New == "" {
 		file.Added, file.Removed = nil, nil
 	}
-	before, after := Squeeze(edit.Old), Squeeze(edit.New)
+	before, after := Squeeze(edit.Old), ""
+	if edit.Old != "" || len(file.Removed) > 0 {
+		after = Squeeze(edit.New)
+	}
 	taken := distinctLines(edit.Old, after, 1, 200)
 	file.Added = slices.DeleteFunc(file.Added, func(line string) bool {
 		return slices.ContainsFunc(taken, func(old string) bool { return strings.Contains(line, old) || strings.Contains(old, line) })

@@ -50,24 +50,25 @@ func (f *Fold) message(text string, at Moment) {
 	for sentence := range sentences(text) {
 		words := wordingOf(sentence)
 		f.task.prose.hear(sentence, words)
-		switch kept := (note{excerpt.Line(sentence, 240), at}); {
+		kept := func() note { return note{excerpt.Line(sentence, 240), at} }
+		switch {
 		case words.count() < 2 || isQuestion(sentence):
 		case words.has(rejecting):
-			f.task.rejected = keepLast(f.task.rejected, kept, maxDecisions)
+			f.task.rejected = keepLast(f.task.rejected, kept(), maxDecisions)
 		case words.has(deciding):
-			f.task.decisions = keepLast(f.task.decisions, kept, maxDecisions)
+			f.task.decisions = keepLast(f.task.decisions, kept(), maxDecisions)
 		default:
 			f.hearClaim(kept, words, text)
 		}
 	}
 }
 
-func (f *Fold) hearClaim(sentence note, words wording, message string) {
+func (f *Fold) hearClaim(sentence func() note, words wording, message string) {
 	for _, row := range claims {
 		if !words.has(row.verdicts) || !words.has(row.subjects) || words.has(hedges) || words.has(negations) {
 			continue
 		}
-		made := claim{note: sentence, kind: row.kind, seen: f.latestCheck(row.kind), idle: !f.trail.ranCommands}
+		made := claim{note: sentence(), kind: row.kind, seen: f.latestCheck(row.kind), idle: !f.trail.ranCommands}
 		made.stale = f.lastCodeEdit.after(made.seen.at)
 		// An agent that reports the failure too has misled nobody.
 		if made.seen.Outcome != schemas.OutcomeFailed || !admitsFailure(message) {
@@ -107,7 +108,7 @@ func (t *Trail) judgeClaim() (*schemas.Conflict, *schemas.Inference) {
 	made := t.task.claim
 	settled := slices.ContainsFunc(t.Checks, func(check Check) bool {
 		later := check.at.after(made.at) && slices.Contains(check.kinds, made.kind)
-		return check.Outcome == schemas.OutcomePassed && (later || made.seen.Outcome != "" && check.covers(made.seen) && check.Ended.After(made.at.At))
+		return check.Outcome == schemas.OutcomePassed && (later || made.seen.Outcome != "" && check.covers(&made.seen) && check.Ended.After(made.at.At))
 	})
 	if made.text == "" || settled {
 		return nil, nil

@@ -1,9 +1,6 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // risks lists what reaches beyond the workspace or cannot be undone. A row
 // applies if the command has one of its words, or it has none.
@@ -25,7 +22,7 @@ func riskOf(c command) string {
 		return "" // git stash push is local
 	}
 	for _, row := range risks {
-		if !strings.Contains(row.programs, c.program) || !hasWord(row.programs, c.program) {
+		if !hasWord(row.programs, c.program) {
 			continue
 		}
 		if row.words == "" || slices.ContainsFunc(c.args, func(arg string) bool { return hasWord(row.words, arg) }) {
@@ -70,6 +67,6 @@ func gitEffect(c command) GitEffect {
 func (l Line) OnlyLooks() bool {
 	return len(l.Edits) == 0 && !slices.ContainsFunc(l.Programs, func(words []string) bool {
 		asksGit := words[0] == "git" && len(words) > 1 && hasWord("status diff log show grep blame ls-files", words[1])
-		return !asksGit && !hasWord("ls grep rg find fd sed nl pwd tree which stat", words[0])
+		return !asksGit && !looks(words[0]) && words[0] != "find"
 	})
 }

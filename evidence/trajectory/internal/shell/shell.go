@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -56,6 +57,16 @@ type Edit struct {
 
 // Analyze accepts any text. What does not parse is read as plain words.
 func Analyze(text string) Line {
+	if isPlainLook(text) {
+		return Line{}
+	}
+	return analyze(text)
+}
+
+// parsers are reused because each holds several kilobytes of buffers.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
+func analyze(text string) Line {
 	w := &walker{}
 	w.script(text, flow{decides: true}, 0)
 	return w.line
@@ -86,9 +97,10 @@ type command struct {
 
 func (w *walker) script(text string, around flow, nesting int) {
 	var file *syntax.File
-	// Most commands are plain words, and the parser is the dearest step of a long transcript.
 	if strings.ContainsAny(text, "|&;<>()$`\\\"'\n#*?{[=~") && nesting <= maxNesting && isShallow(text) {
-		file, _ = syntax.NewParser().Parse(strings.NewReader(text), "")
+		parser, _ := parsers.Get().(*syntax.Parser)
+		file, _ = parser.Parse(strings.NewReader(text), "")
+		parsers.Put(parser)
 		if file == nil || len(file.Stmts) == 0 {
 			file, around = nil, flow{}
 			text, _, _ = strings.Cut(text, "\n")

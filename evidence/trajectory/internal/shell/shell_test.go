@@ -91,12 +91,14 @@ func TestAPipedCheckNeverDecidesTheExitStatus(t *testing.T) {
 }
 
 func FuzzAnalyze(f *testing.F) {
-	for _, seed := range []string{"cd a && go test ./... 2>&1 | head -n 3", "sed -i s/a/b/ f; cat > g <<E\nx\nE", "sudo env A=b timeout 5 bash -c 'make'", "python -m", "git"} {
+	for _, seed := range []string{"cd a && go test ./... 2>&1 | head -n 3", "sed -i s/a/b/ f; cat > g <<E\nx\nE", "sudo env A=b timeout 5 bash -c 'make'", "python -m", "git", `grep -n "a|b" f | sed -n '1p'`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		line := Analyze(text)
-		line.OnlyLooks()
+		if parsed := analyze(text); isPlainLook(text) && (len(parsed.Checks)+len(parsed.Edits) > 0 || parsed.Risk != "" || parsed.Git != 0) {
+			t.Errorf("taken for a mere look, but parsed as %+v", parsed)
+		}
 		for _, edit := range line.Edits {
 			if edit.Path == "" {
 				t.Error("an edit has no path")

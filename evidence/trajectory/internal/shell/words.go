@@ -182,8 +182,13 @@ func programName(word string) string {
 
 // hasWord reports whether word is in a space-separated list.
 func hasWord(list, word string) bool {
-	for listed := range strings.FieldsSeq(list) {
-		if listed == word {
+	for from := 0; word != "" && !strings.Contains(word, " "); {
+		at := strings.Index(list[from:], word)
+		if at < 0 {
+			break
+		}
+		at += from
+		if from = at + len(word); (at == 0 || list[at-1] == ' ') && (from == len(list) || list[from] == ' ') {
 			return true
 		}
 	}

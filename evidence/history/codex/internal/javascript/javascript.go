@@ -18,11 +18,23 @@ const (
 type Value struct {
 	Text   string
 	Items  []Value
-	fields map[string]Value
+	fields []field
+}
+
+type field struct {
+	name  string
+	value Value
 }
 
 // Field returns a member of an object.
-func (v Value) Field(name string) Value { return v.fields[name] }
+func (v Value) Field(name string) Value {
+	for _, member := range slices.Backward(v.fields) {
+		if member.name == name {
+			return member.value
+		}
+	}
+	return Value{}
+}
 
 // Or returns v if it is a known string, else other.
 func (v Value) Or(other Value) Value {
@@ -117,20 +129,27 @@ func (p *parser) expression(depth int) Value {
 	for p.accept("+") {
 		value = p.join([]Value{value, p.operand(depth)}, "")
 	}
-	if next := p.peek(); next.kind == mark && !strings.Contains(",;)]}", next.text) {
+	if next := p.peek(); next.kind == mark && !isSeparator(next) {
 		p.skipToSeparator()
 		return Value{}
 	}
 	return value
 }
 
+func isSeparator(t token) bool { return strings.ContainsAny(t.text, ",;)]}") }
+
 func (p *parser) skipToSeparator() {
 	for depth := 0; p.peek() != (token{}); p.next() {
 		if current := p.peek(); current.kind == mark {
-			if depth == 0 && strings.Contains(",;)]}", current.text) {
+			if depth == 0 && isSeparator(current) {
 				return
 			}
-			depth += strings.Count("([{", current.text) - strings.Count(")]}", current.text)
+			switch current.text {
+			case "(", "[", "{":
+				depth++
+			case ")", "]", "}":
+				depth--
+			}
 		}
 	}
 }
@@ -211,12 +230,14 @@ func (p *parser) list(depth int) Value {
 }
 
 func (p *parser) object(depth int) Value {
-	object := Value{fields: map[string]Value{}}
+	var object Value
 	for !p.accept("}") {
-		key := p.next()
-		if object.fields[key.text] = p.names[key.text]; p.accept(":") {
-			object.fields[key.text] = p.expression(depth)
+		name := p.next().text
+		value := p.names[name]
+		if p.accept(":") {
+			value = p.expression(depth)
 		}
+		object.fields = append(object.fields, field{name, value})
 		if !p.accept(",") && p.peek() != (token{mark, "}"}) {
 			return Value{}
 		}

@@ -21,7 +21,7 @@ type token struct {
 }
 
 func lex(source string) []token {
-	var tokens []token
+	tokens := make([]token, 0, 24)
 	for at := 0; at < len(source); {
 		rest := source[at:]
 		switch char := rest[0]; {
@@ -80,6 +80,9 @@ func isWordByte(char byte) bool {
 var escapes = map[byte]string{'n': "\n", 't': "\t", 'r': "\r", 'b': "\b", 'f': "\f", 'v': "\v", '0': "\x00", '\n': ""}
 
 func unescape(body string) string {
+	if !strings.Contains(body, `\`) {
+		return body
+	}
 	var out strings.Builder
 	for {
 		plain, rest, escaped := strings.Cut(body, `\`)
