@@ -94,7 +94,7 @@ func places(blocks []outline.Block) []place {
 // findPhases tries each way of writing a plan, the most explicit first, and
 // takes the first whose phases say how they stand.
 func findPhases(blocks []outline.Block) []phase {
-	all := places(blocks)
+	all := places(promoteBoldTitles(blocks))
 	var silent []phase
 	for _, recognise := range []func(place) (phase, bool){
 		numbered(phaseNaming), listed, numbered(stepNaming), sectionWithStatus, sectionWithTasks(all), looseTask,

@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	maxPlan    = 512 << 10 // real plans stay under 100 KB
 	maxItem    = 400
 	maxItems   = 60
 	maxExcerpt = 16 << 10
@@ -30,9 +31,13 @@ type Plan struct {
 }
 
 func parse(text string) *Plan {
+	p := &Plan{}
+	if len(text) > maxPlan {
+		text, p.warnings = excerpt.Clip(text, maxPlan), []string{"is over 512 KB; only that much was read"}
+	}
 	blocks := outline.Parse(text)
 	phases := findPhases(blocks)
-	p := &Plan{lines: strings.Split(strings.TrimRight(outline.WithoutComments(text), "\n"), "\n")}
+	p.lines = strings.Split(strings.TrimRight(outline.WithoutComments(text), "\n"), "\n")
 	p.Summary = schemas.TaskPlan{Goal: labelled(blocks, goalName().MatchString), NextStep: labelled(blocks, nextStepName().MatchString), PhasesTotal: len(phases)}
 	finished := wholeStatus(blocks) == done
 	for i, ph := range phases {
@@ -181,6 +186,9 @@ func doubts(phases []phase, current int, finished bool) []string {
 	}
 	if len(phases) == 0 {
 		found = append(found, "has no phases or checklist; read it whole")
+	}
+	if len(phases) >= maxPhases {
+		found = append(found, fmt.Sprintf("has more phases or items than the %d that were read", maxPhases))
 	}
 	if marked > 1 {
 		found = append(found, fmt.Sprintf("marks %d phases as in progress", marked))

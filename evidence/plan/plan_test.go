@@ -33,6 +33,12 @@ var shapes = []struct{ name, text, title, unfinished string }{
 	{"unnumbered", "## Phases\n### Fetch\n- [x] a\n### Parse\n- [ ] b", "Parse", "b"},
 	{"flat", "# T\n- [x] a\n- [ ] b\n- [ ] c\n```\n## Phase 1\n```", "b", "b|c"},
 	{"tagged bullets", "# T\n- [completed] a\n- [next] b", "[next] b", "[next] b"},
+	{"bold lines", "# T\n**Phase 1: A** ✅\n- a\n\n**Phase 2: B**\n- [ ] b", "Phase 2: B", "b"},
+	{"numbered table", "## Phases\n| # | Title | Status |\n|---|---|---|\n| 1 | Fetch | done |\n| 2 | Parse | 🔄 pending |", "2: Parse", ""},
+	{"named rows", "## Progress\n| Phase | Status |\n|---|---|\n| Phase 1 | ✅ 完成 |\n| Phase 2 | ⏸️ pending |\n## Phase 1: Fetch\ntext\n## Phase 2: Parse\ntext", "Phase 2: Parse", ""},
+	{"remark in brackets", "## Phase 0 (setup): A [COMPLETE]\n## Phase 1 (core) - B [NEXT]\n- [ ] b", "Phase 1 (core) - B [NEXT]", "b"},
+	{"risk in a phase's title", "## Phase 1: Error handling\n- [ ] a\n## Phase 2: B\n- [ ] b", "Phase 1: Error handling", "a"},
+	{"Japanese", "## フェーズ1：取得（完了）\n## フェーズ2：解析\n- [ ] 潮", "フェーズ2：解析", "潮"},
 	{"WIP marks", "## Phase 1: A\n- 🚧 a\n- b (doing)\n- work in progress is saved\n## Misc\n- WIP: c", "Phase 1: A", "🚧 a|b (doing)|WIP: c"},
 }
 

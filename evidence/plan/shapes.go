@@ -14,6 +14,32 @@ func firstLine(text string) string {
 	return line
 }
 
+// promoteBoldTitles takes a paragraph such as "**Phase 2: Plot**" for a heading, in a plan that has no such headings.
+func promoteBoldTitles(blocks []outline.Block) []outline.Block {
+	const lowestRank = 6
+	promoted, count := slices.Clone(blocks), 0
+	for i, block := range blocks {
+		bold := block.Kind == outline.Paragraph && block.Level == 0 && strings.HasPrefix(block.Text, "**")
+		if !bold && block.Kind != outline.Heading && block.Box == outline.NoBox {
+			continue
+		}
+		title, rest, _ := strings.Cut(block.Text, "\n")
+		if _, _, isPhase := phaseNaming.cut(title); isPhase && !bold && i > 0 {
+			return blocks
+		} else if isPhase && bold {
+			if status, _ := statusOnLine(rest); status != unstated {
+				title += " (" + string(status) + ")"
+			}
+			promoted[i] = outline.Block{Kind: outline.Heading, Level: lowestRank, Line: block.Line, Text: title}
+			count++
+		}
+	}
+	if count < 2 {
+		return blocks
+	}
+	return promoted
+}
+
 // numbered recognises what opens with a word such as "Phase" and a number,
 // and the rows of a table with such a column.
 func numbered(names naming) func(place) (phase, bool) {

@@ -119,3 +119,16 @@ func FuzzState(f *testing.F) {
 		}
 	})
 }
+
+func FuzzParsers(f *testing.F) {
+	f.Add(inPhase("execution", `, "completed_tasks": [1], "total_tasks": 2`), strictPlan)
+	f.Fuzz(func(t *testing.T, text, plan string) {
+		parsed, _ := parseState(text)
+		inconsistency(parsed)
+		blocks := outline.Parse(plan)
+		valid, problems := validate(plan, blocks)
+		if project := parsed.project(); project.Percent > 100 || !valid && problems == nil || strings.Contains(nextTask(tasksIn(blocks), nil), "\n") {
+			t.Errorf("%+v, %q", project, problems)
+		}
+	})
+}

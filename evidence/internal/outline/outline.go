@@ -62,6 +62,8 @@ func Parse(source string) []Block {
 	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...),
 		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 0)))
 	w.walk(blocks.Parse(text.NewReader(w.source)), 0)
+	// goldmark can put a table before the text that it was cut from.
+	slices.SortStableFunc(w.blocks, func(a, b Block) int { return a.Line - b.Line })
 	return w.blocks
 }
 
