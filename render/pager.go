@@ -53,7 +53,7 @@ func (p *Pager) addPiece(piece schemas.Fragment, joins bool) {
 	case joins:
 		list[len(list)-1].Text += piece.Text
 	default:
-		p.page.Fragments = append(list, piece)
+		p.page.Fragments = append(p.page.Fragments, piece)
 	}
 }
 

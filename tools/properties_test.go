@@ -92,7 +92,7 @@ func plantedWorld(t *testing.T, secrets []fixture.Secret) (*fixture.World, *fixt
 	}
 	session := w.Claude("s1", w.Project)
 	session.Prompt(planted("Connect the tide gauge."))
-	for range len(secrets) {
+	for range secrets {
 		session.Say(planted("I decided on") + "?")
 		session.Prompt(planted("Also push it with"))
 		session.Todos(0, planted("Use"), planted("Rotate"))

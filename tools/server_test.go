@@ -22,8 +22,8 @@ import (
 
 const greeting = `{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}` + "\n"
 
-func callLine(id int, tool, arguments string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s}}`+"\n", id, tool, arguments)
+func callLine(id int, arguments string) string {
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"recover_session","arguments":%s}}`+"\n", id, arguments)
 }
 
 // converse returns the server's replies by id. Its input ends at once, as in `echo request | mcp-recover`.
@@ -43,11 +43,11 @@ func TestABadRequestCostsThatRequestOnly(t *testing.T) {
 	w := fixture.New(t)
 	w.Interrupted("s1")
 	replies := converse(w, greeting+"{not json\n\n"+
-		callLine(1, "recover_session", `{"query":"`+strings.Repeat("x", maxRequest)+`"}`)+
-		callLine(2, "recover_session", `{"max_tokens":"many"}`)+
-		callLine(3, "recover_session", `{"sesion_id":"s1"}`)+
-		callLine(4, "recover_session", `{"query":`+strings.Repeat("[", 2000)+strings.Repeat("]", 2000)+`}`)+
-		callLine(5, "recover_session", `{"query":null}`))
+		callLine(1, `{"query":"`+strings.Repeat("x", maxRequest)+`"}`)+
+		callLine(2, `{"max_tokens":"many"}`)+
+		callLine(3, `{"sesion_id":"s1"}`)+
+		callLine(4, `{"query":`+strings.Repeat("[", 2000)+strings.Repeat("]", 2000)+`}`)+
+		callLine(5, `{"query":null}`))
 	wantWithin(t, "the reply to junk", replies["null"], "-32700")
 	wantWithin(t, "the reply to a huge request", replies["1"], "4 MB limit")
 	wantWithin(t, "the reply to a wrong type", replies["2"], "max_tokens: want a whole number")
@@ -92,7 +92,7 @@ func TestOnlyALongCallReportsProgress(t *testing.T) {
 				time.Sleep(lasts)
 				return &schemas.Recovery{}, nil
 			}))
-			mcpServer.HandleMessage(mcpServer.WithContext(t.Context(), heard), []byte(callLine(1, "recover_session", `{},"_meta":{"progressToken":7}`)))
+			mcpServer.HandleMessage(mcpServer.WithContext(t.Context(), heard), []byte(callLine(1, `{},"_meta":{"progressToken":7}`)))
 			wantSame(t, "notifications", len(heard), want)
 		})
 	}

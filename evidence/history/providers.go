@@ -14,6 +14,7 @@ var providerErrors = []struct {
 }{
 	{"context length", schemas.CauseContextOverflow},
 	{"context_length", schemas.CauseContextOverflow},
+	{"context limit", schemas.CauseContextOverflow},
 	{"context window", schemas.CauseContextOverflow},
 	{"prompt is too long", schemas.CauseContextOverflow},
 	{"input is too long", schemas.CauseContextOverflow},

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/evidence/trajectory"
 	"mcp-recover/schemas"
 )
@@ -47,7 +49,7 @@ func (c *catalog) candidates(ctx context.Context, anchors Anchors) []entry {
 		entries = c.recognize(ctx, anchors.Transcript)
 		c.searched = append(c.searched, anchors.Transcript)
 		if len(entries) == 0 {
-			c.problems = append(c.problems, anchors.Transcript+": not a history file of a supported client ("+strings.Join(anchors.Client.Values(), ", ")+")")
+			c.problems = append(c.problems, whyUnrecognized(anchors.Transcript))
 		}
 		if len(entries) > 1 { // a database of many projects
 			entries = slices.DeleteFunc(entries, func(e entry) bool { return !strings.HasPrefix(e.ID, anchors.SessionID) })
@@ -60,6 +62,18 @@ func (c *catalog) candidates(ctx context.Context, anchors Anchors) []entry {
 		entries = c.search(ctx, anchors.Client, c.scope(ctx))
 	}
 	return slices.DeleteFunc(entries, func(e entry) bool { return e.Modified.Before(anchors.Since) })
+}
+
+func whyUnrecognized(path string) string {
+	problem := path + ": not a history file of a supported client (" + strings.Join(schemas.Client("").Values(), ", ") + ")"
+	start, err := jsonl.Start(path, 6)
+	switch {
+	case err != nil:
+		return path + ": " + textfile.Reason(err)
+	case string(start) == "SQLite":
+		return problem + ", or a database that cannot be read in place because it is locked or lacks its -shm file"
+	}
+	return problem
 }
 
 // callerIDs returns the ids that clients give for the calling session.

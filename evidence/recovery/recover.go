@@ -50,7 +50,7 @@ func Recover(ctx context.Context, setting Setting, request Request) (*schemas.Re
 		r.chosen.ranked = []*thread{r.chosen.own}
 		r.chosen.judge(true)
 	}
-	if r.Anchors.namesOne() || r.Client != "" || len(r.Evidence) > 0 {
+	if r.namesOne() || r.Client != "" || len(r.Evidence) > 0 {
 		r.addNeighbours(ctx, &r.chosen)
 	}
 	switch {

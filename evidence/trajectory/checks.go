@@ -58,11 +58,14 @@ func (f *Fold) checkOf(c *call, judged verdict.Verdict) Check {
 }
 
 func (f *Fold) keepCheck(check Check) {
-	for i := len(f.checks) - 1; i >= 0; i-- {
-		if other := &f.checks[i]; other.at.after(check.at) && other.covers(&check) {
+	for i := 0; i < len(f.checks); {
+		switch other := &f.checks[i]; {
+		case other.at.after(check.at) && other.covers(&check):
 			return
-		} else if check.covers(other) {
+		case check.covers(other):
 			f.checks = slices.Delete(f.checks, i, i+1)
+		default:
+			i++
 		}
 	}
 	f.checks = slices.Delete(f.checks, 0, max(len(f.checks)+1-maxChecks, 0))

@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -57,27 +58,13 @@ func (s *stream) usage(tokens int) {
 	}
 }
 
-// errorTexts serves releases that record no error code.
-var errorTexts = []struct {
-	words string
-	cause schemas.Cause
-}{
-	{"prompt is too long", schemas.CauseContextOverflow},
-	{"context limit", schemas.CauseContextOverflow},
-	{"limit reached", schemas.CauseUsageLimit},
-	{"hit your", schemas.CauseUsageLimit},
-	{"spending cap", schemas.CauseUsageLimit},
-	{"credit balance", schemas.CauseUsageLimit},
-	{"rate_limit_error", schemas.CauseUsageLimit},
-}
+// limitTexts serve releases that record no error code.
+var limitTexts = []string{"limit reached", "hit your", "spending cap"}
 
 func (s *stream) apiError(text string) {
-	end := history.Event{Cause: schemas.CauseAPIError, Text: text}
-	for _, row := range errorTexts {
-		if strings.Contains(strings.ToLower(text), row.words) {
-			end.Cause = row.cause
-			break
-		}
+	end := history.Event{Cause: history.CauseOfError(0, text), Text: text}
+	if end.Cause == schemas.CauseAPIError && slices.ContainsFunc(limitTexts, func(words string) bool { return strings.Contains(strings.ToLower(text), words) }) {
+		end.Cause = schemas.CauseUsageLimit
 	}
 	switch code := s.record.Get("error"); {
 	case s.record.Get("apiError").Is("prompt_too_long"):

@@ -45,7 +45,7 @@ func (s *stream) call(id string, block jsonl.Value) {
 		s.calls.open[id] = openCall{name: call.Name}
 	case "TodoWrite":
 		call.Tool = history.Planner
-		s.send(history.Event{Kind: history.Plan, Steps: todosOf(input)})
+		s.send(history.Event{Kind: history.Plan, Steps: history.StepsOf(input.Get("todos"), "content")})
 	case "TaskCreate", "TaskUpdate":
 		call.Tool = history.Planner
 		step := history.Step{ID: strings.Trim(string(input.Get("taskId").Raw()), `"`), Text: input.Get("subject").Text()}
@@ -54,18 +54,9 @@ func (s *stream) call(id string, block jsonl.Value) {
 	case "BashOutput", "TaskOutput":
 		s.calls.open[id] = openCall{name: call.Name}
 	default:
-		call.Text = subjectOf(input)
+		call.Text = history.SubjectOf(input, "file_path", "pattern", "query", "url", "skill", "description")
 	}
 	s.send(call)
-}
-
-func subjectOf(input jsonl.Value) string {
-	for _, key := range [...]string{"file_path", "pattern", "query", "url", "skill", "description"} {
-		if subject := input.Get(key); subject.IsString() {
-			return subject.Ends(4096)
-		}
-	}
-	return ""
 }
 
 func (s *stream) editCall(call *history.Event, input jsonl.Value) {
@@ -106,16 +97,6 @@ func (s *stream) propose(text, file string) {
 		s.calls.proposed = true
 		s.send(history.Event{Kind: history.Proposal, Text: text, Path: file})
 	}
-}
-
-func todosOf(input jsonl.Value) []history.Step {
-	var steps []history.Step
-	for todo := range input.Get("todos").Items() {
-		step := history.Step{Text: todo.Get("content").Text()}
-		step.Status, step.Removed = history.StepStatus(todo.Get("status").Text())
-		steps = append(steps, step)
-	}
-	return steps
 }
 
 func (s *stream) taskChanged(call openCall, details jsonl.Value, output string) {

@@ -74,11 +74,7 @@ func (s *stream) functionCall(id, name string, arguments jsonl.Value) {
 		call.Tool, call.Edits = history.Editor, history.EditsFromPatch(arguments.Get("input").Text())
 	case "update_plan":
 		call.Tool = history.Planner
-		var steps []history.Step
-		for entry := range arguments.Get("plan").Items() {
-			steps = append(steps, newStep(entry.Get("step").Text(), entry.Get("status").Text()))
-		}
-		s.send(history.Event{Kind: history.Plan, Steps: steps})
+		s.sendPlan(history.StepsOf(arguments.Get("plan"), "step"))
 	case "request_user_input":
 		call.Tool, call.Text = history.Question, history.QuestionsOf(arguments.Get("questions"))
 	case "spawn_agent":
@@ -89,12 +85,6 @@ func (s *stream) functionCall(id, name string, arguments jsonl.Value) {
 		polls = arguments.Get("cell_id").Text()
 	}
 	s.start(call, pending{handle: polls})
-}
-
-func newStep(text, status string) history.Step {
-	step := history.Step{Text: text}
-	step.Status, step.Removed = history.StepStatus(status)
-	return step
 }
 
 func (s *stream) customCall(id, name, input string) {

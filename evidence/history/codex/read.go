@@ -45,8 +45,9 @@ func (s source) Read(ctx context.Context, session history.Session, emit func(*hi
 	r.files = sync.OnceValue(func() []rollout { return s.holding(session.Path).rollouts(&history.Listing{}) })
 	r.readStream(ctx, &stream{reader: r}, session.Path)
 	// Reading a child can add its own children to the list.
-	for i := 0; i < len(r.children); i++ {
-		c := r.children[i]
+	for read := 0; read < len(r.children); {
+		c := r.children[read]
+		read++
 		if path, ok := r.newest(func(file rollout) bool { return file.thread == c.thread }); ok {
 			own := &stream{reader: r, child: c.thread}
 			own.send(history.Event{Kind: history.Spawn, ID: c.call, Text: c.task})

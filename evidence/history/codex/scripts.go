@@ -55,7 +55,9 @@ func (s *stream) planOf(argument javascript.Value) []history.Step {
 	entries := argument.Field("plan").Items
 	for _, entry := range entries {
 		if text := entry.Field("step").Text; text != "" {
-			steps = append(steps, newStep(text, entry.Field("status").Or(javascript.Value{Text: "unknown"}).Text))
+			step := history.Step{Text: text}
+			step.Status, step.Removed = history.StepStatus(entry.Field("status").Text)
+			steps = append(steps, step)
 		}
 	}
 	if len(steps) == 0 || len(steps) < len(entries) {

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -239,7 +240,7 @@ func printedBy(statement *syntax.Stmt) string {
 	}
 	input := ""
 	for _, redirect := range statement.Redirs {
-		input += hereDocument(redirect)
+		input = cmp.Or(hereDocument(redirect), input)
 	}
 	return unwrap(literals(call.Args)).prints(input)
 }
