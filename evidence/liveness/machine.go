@@ -40,7 +40,7 @@ func Snapshot(self int) Machine {
 
 func (s system) Processes() ([]history.Process, error) { return s.processes() }
 
-// withoutSelf also gives each ancestor of self its Depth.
+// withoutSelf drops self and its children, and gives each ancestor of self its Depth.
 func withoutSelf(processes []history.Process, self int) []history.Process {
 	places := map[int]int{}
 	for i, p := range processes {
@@ -52,7 +52,7 @@ func withoutSelf(processes []history.Process, self int) []history.Process {
 			processes[at].Depth = depth
 		}
 	}
-	return slices.DeleteFunc(processes, func(p history.Process) bool { return p.PID == self })
+	return slices.DeleteFunc(processes, func(p history.Process) bool { return p.PID == self || p.Parent == self })
 }
 
 // portableProcesses works on any system. A field that the system withholds stays empty.

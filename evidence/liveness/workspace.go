@@ -47,7 +47,7 @@ func Workspace(scene Scene, machine Machine) (activity schemas.Activity, warning
 		case foreign && (inside || p.Dir == "") && runsOneOf(p, scene.Unanswered):
 			busy = append(busy, "the thread's unfinished command still runs: "+label(p))
 		case !inside || callers[p.PID]:
-		case len(scene.GitLocks) > 0 && p.Runs("git"):
+		case len(scene.GitLocks) > 0 && p.Runs("git") && !slices.Contains(p.Args, "--no-optional-locks"):
 			busy = append(busy, "git is changing the checkout: "+label(p))
 		case isServer(p) && len(warnings) == 0:
 			warnings = append(warnings, "a dev server or watcher runs here and does not block: "+label(p))
