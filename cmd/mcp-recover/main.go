@@ -18,8 +18,6 @@ import (
 var version string
 
 func main() {
-	// The live heap is a few megabytes, so by default a long transcript would be collected hundreds of times.
-	debug.SetGCPercent(300)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newRoot(environment()).ExecuteContext(ctx)
 	stop()

@@ -172,7 +172,8 @@ func isOwnTool(c *call) bool {
 }
 
 func (c *call) names(tool string) bool {
-	return strings.HasSuffix(c.name, tool) || strings.HasSuffix(c.text, "__"+tool)
+	server, inScript := strings.CutSuffix(c.text, tool)
+	return strings.HasSuffix(c.name, tool) || inScript && strings.HasSuffix(server, "__")
 }
 
 func (f *Fold) noteScratch(paths ...string) {

@@ -5,7 +5,9 @@ package jsonl
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
+	"math/bits"
 )
 
 const (
@@ -18,9 +20,27 @@ var ErrSyntax = errors.New("not valid JSON")
 
 // node locates one value. Its children follow it, up to but not including next.
 type node struct {
-	keyStart, keyEnd uint32 // inside the quotes
-	start, end       uint32
-	next             uint32
+	keyStart   uint32 // inside the quotes
+	keyTag     uint32
+	start, end uint32
+	next       uint32
+}
+
+const maxKey = 1<<16 - 1
+
+// tagOf packs a key's length and its end bytes, so that a search seldom has to look at the text.
+func tagOf[T string | []byte](key T) uint32 {
+	if len(key) == 0 {
+		return 0
+	}
+	return uint32(min(len(key), maxKey)) | uint32(key[0])<<16 | uint32(key[len(key)-1])<<24
+}
+
+func (d *document) key(n *node) []byte {
+	if length := n.keyTag & maxKey; length < maxKey {
+		return d.text[n.keyStart : n.keyStart+length]
+	}
+	return d.text[n.keyStart : skipString(d.text, int(n.keyStart))-1]
 }
 
 // document is text together with the index of its values.
@@ -57,7 +77,7 @@ func (d *document) value(text []byte, at, keyStart, keyEnd, depth int) int {
 	if at >= len(text) || self >= d.limit {
 		return -1
 	}
-	d.nodes = append(d.nodes, node{keyStart: uint32(keyStart), keyEnd: uint32(keyEnd), start: uint32(at)})
+	d.nodes = append(d.nodes, node{keyStart: uint32(keyStart), keyTag: tagOf(text[keyStart:keyEnd]), start: uint32(at)})
 	var end int
 	switch text[at] {
 	case '"':
@@ -123,9 +143,11 @@ func skipSpace(text []byte, at int) int {
 // quote to quote, which is where the package gets its speed.
 func skipString(text []byte, at int) int {
 	for {
-		found := bytes.IndexByte(text[at:], '"')
+		found := nearQuote(text[at:])
 		if found < 0 {
-			return -1
+			if found = bytes.IndexByte(text[at:], '"'); found < 0 {
+				return -1
+			}
 		}
 		at += found
 		slashes := 0
@@ -137,6 +159,21 @@ func skipString(text []byte, at int) int {
 			return at
 		}
 	}
+}
+
+// nearQuote looks at 16 bytes as two words. Most strings end within them, where a call would cost more than the search.
+func nearQuote(text []byte) int {
+	const ones, quotes = 0x0101010101010101, 0x2222222222222222
+	if len(text) < 16 {
+		return -1
+	}
+	for at := 0; at < 16; at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:]) ^ quotes
+		if zeros := (word - ones) &^ word & (ones << 7); zeros != 0 {
+			return at + bits.TrailingZeros64(zeros)/8
+		}
+	}
+	return -1
 }
 
 func skipScalar(text []byte, at int) int {

@@ -46,8 +46,8 @@ func (v Value) Get(keys ...string) Value {
 			return Value{}
 		}
 		nodes := v.doc.nodes
-		at, end := v.at+1, nodes[v.at].next
-		for at < end && string(v.doc.text[nodes[at].keyStart:nodes[at].keyEnd]) != key {
+		at, end, tag := v.at+1, nodes[v.at].next, tagOf(key)
+		for at < end && (nodes[at].keyTag != tag || string(v.doc.key(&nodes[at])) != key) {
 			at = nodes[at].next
 		}
 		if at == end {
@@ -77,8 +77,7 @@ func (v Value) Fields() iter.Seq2[string, Value] {
 			return
 		}
 		for at := v.at + 1; at < v.doc.nodes[v.at].next; at = v.doc.nodes[at].next {
-			n := &v.doc.nodes[at]
-			if !yield(unescape(v.doc.text[n.keyStart:n.keyEnd]), Value{v.doc, at}) {
+			if !yield(unescape(v.doc.key(&v.doc.nodes[at])), Value{v.doc, at}) {
 				return
 			}
 		}
@@ -145,6 +144,13 @@ func (v Value) Float() float64 {
 
 // Int returns a number without its fraction.
 func (v Value) Int() int {
+	if raw := v.Raw(); len(raw) < 10 && skipDigits(raw, 0) == len(raw) {
+		number := 0
+		for _, digit := range raw {
+			number = number*10 + int(digit-'0')
+		}
+		return number
+	}
 	if number := v.Float(); -1<<53 <= number && number <= 1<<53 {
 		return int(number)
 	}

@@ -1,0 +1,125 @@
+package jsonl
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"sync"
+)
+
+const (
+	maxLine   = 64 << 20
+	chunkSize = 256 << 10 // small enough to be indexed while still in the CPU's cache
+	firstRead = 32 << 10  // many scans want only the first record
+	hugeLine  = 4 << 20
+)
+
+// chunk is a run of whole lines.
+type chunk struct {
+	document
+	offset  int64
+	records []Record
+	damage  Damage
+	err     error
+	huge    bool // it holds the cutter's one permit for a huge line
+}
+
+var chunks = sync.Pool{New: func() any { return &chunk{} }}
+
+// cutter divides its input into chunks.
+type cutter struct {
+	input   io.Reader
+	carry   []byte // the start of a line that the last chunk cut
+	offset  int64
+	drained bool
+	permit  chan struct{} // keeps one huge line in memory at a time
+}
+
+// next reads until it has a chunk that ends in a whole line.
+func (k *cutter) next(ctx context.Context) *chunk {
+	c, _ := chunks.Get().(*chunk)
+	c.text, c.offset, c.damage, c.err = append(c.text[:0], k.carry...), k.offset, Damage{}, nil
+	size := int(min(firstRead+4*k.offset, chunkSize))
+	for skipping := false; ; size = min(2*size, chunkSize) {
+		from := len(c.text)
+		k.reserve(c, min(from+size, maxLine))
+		n, err := readFull(ctx, k.input, c.text[from:min(from+size, maxLine)])
+		c.text = c.text[:from+n]
+		if skipping {
+			_, rest, ended := bytes.Cut(c.text, []byte("\n"))
+			c.offset += int64(len(c.text) - len(rest))
+			c.text, skipping = append(c.text[:0], rest...), !ended
+		}
+		if err != nil {
+			if k.drained = true; !errors.Is(err, io.EOF) {
+				c.err = err
+			}
+			return c
+		}
+		if end := bytes.LastIndexByte(c.text[from:], '\n'); end >= 0 {
+			end += from + 1
+			k.carry, k.offset, c.text = append(k.carry[:0], c.text[end:]...), c.offset+int64(end), c.text[:end]
+			return c
+		}
+		if len(c.text) >= maxLine {
+			c.damage.TooLong++
+			c.offset += int64(len(c.text))
+			c.text, skipping = c.text[:0], true
+		}
+	}
+}
+
+func (k *cutter) reserve(c *chunk, size int) {
+	if size <= cap(c.text) {
+		return
+	}
+	size += size / 8 // room for the next chunk's carry
+	if size > hugeLine {
+		if size = min(4*size, maxLine); !c.huge {
+			k.permit <- struct{}{}
+			c.huge = true
+		}
+	}
+	c.text = append(make([]byte, 0, size), c.text...)
+}
+
+func (k *cutter) release(c *chunk) {
+	if c.huge {
+		<-k.permit
+	} else {
+		chunks.Put(c)
+	}
+}
+
+// readFull differs from io.ReadFull in keeping a decompressor's unexpected EOF apart from a plain end.
+func readFull(ctx context.Context, input io.Reader, buffer []byte) (n int, err error) {
+	for err = ctx.Err(); n < len(buffer) && err == nil; {
+		var read int
+		read, err = input.Read(buffer[n:])
+		n += read
+	}
+	return n, err
+}
+
+func (c *chunk) indexLines() {
+	c.nodes, c.records = c.nodes[:0], c.records[:0]
+	for start, end := 0, 0; start < len(c.text); start = end + 1 {
+		length := bytes.IndexByte(c.text[start:], '\n')
+		if end = start + length; length < 0 {
+			end = len(c.text)
+		}
+		// A crash can leave NUL bytes before the next record, and an editor a BOM.
+		from := start
+		if c.text[start] != '{' {
+			from = end - len(bytes.TrimLeft(c.text[start:end], "\x00\uFEFF \t\r"))
+		}
+		root := uint32(len(c.nodes))
+		switch {
+		case from < end && c.text[from] == '{' && c.index(from, end):
+			c.records = append(c.records, Record{Value{&c.document, root}, c.offset + int64(start)})
+		case length >= 0 && len(bytes.TrimSpace(c.text[start:end])) > 0:
+			c.damage.Malformed++
+		}
+	}
+}
