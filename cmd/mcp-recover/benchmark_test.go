@@ -90,22 +90,44 @@ func grow(log *fixture.Log, megabytes int, work func(i int)) {
 		_, err = file.Write(block)
 	}
 	log.Must(err)
+	log.Must(file.Sync())
 	log.Must(file.Close())
 	runtime.GC()
 }
 
-// claudeSession reads files, and in every ten calls also speaks, edits, searches and runs a check.
-func claudeSession(w *fixture.World, megabytes int) string {
+// mix is how many calls there are to each edit, check and search. The rest read files.
+type mix int
+
+const (
+	edit = iota
+	check
+	search
+	read
+)
+
+const (
+	reads mix = 0
+	busy  mix = 10
+)
+
+func (m mix) step(i int) int {
+	if m == reads {
+		return read
+	}
+	return i % int(m)
+}
+
+func claudeSession(w *fixture.World, megabytes int, mix mix) string {
 	session, output := w.Claude("s1", w.Project), toolOutput(w)
 	session.Prompt(fixture.Goal)
 	grow(&session.Log, megabytes, func(i int) {
-		switch i % 10 {
-		case 0:
+		switch mix.step(i) {
+		case edit:
 			session.Say("The height is still in centimetres here. Let me look at the callers next.")
 			session.Create(fmt.Sprintf("port%d.go", i), output(i))
-		case 1:
+		case check:
 			session.Run(fmt.Sprintf("go test -run Port%d ./... 2>&1 | tail -20", i), 0, "ok  \talmanac\t0.1s")
-		case 2:
+		case search:
 			session.Run(fmt.Sprintf(`grep -rn "Height%d" . | head -50`, i), 0, output(i))
 		default:
 			session.Answer(session.Call("Read", `{"file_path":"tide.go"}`), output(i), false, `{"file":{"content":`+fixture.Quote(output(i))+`}}`)
@@ -114,18 +136,18 @@ func claudeSession(w *fixture.World, megabytes int) string {
 	return session.File
 }
 
-// codexSession does the same work in code mode, where reading a file is a command too.
-func codexSession(w *fixture.World, megabytes int) string {
+// codexSession works in code mode, where reading a file is a command too.
+func codexSession(w *fixture.World, megabytes int, mix mix) string {
 	thread, output := w.Codex("t1", w.Project, ""), toolOutput(w)
 	thread.Prompt(fixture.Goal)
 	grow(&thread.Log, megabytes, func(i int) {
-		switch i % 10 {
-		case 0:
+		switch mix.step(i) {
+		case edit:
 			thread.Say("The height is still in centimetres here. Let me look at the callers next.")
 			thread.Create(fmt.Sprintf("port%d.go", i), output(i))
-		case 1:
+		case check:
 			thread.Run(fmt.Sprintf("go test -run Port%d ./... 2>&1 | tail -20", i), 0, "ok  \talmanac\t0.1s")
-		case 2:
+		case search:
 			thread.Run(fmt.Sprintf(`grep -rn "Height%d" . | head -50`, i), 0, output(i))
 		default:
 			thread.Run(fmt.Sprintf("sed -n '%d,%dp' tide.go", i, i+80), 0, output(i))
@@ -136,22 +158,29 @@ func codexSession(w *fixture.World, megabytes int) string {
 
 func BenchmarkLongTranscript(b *testing.B) {
 	binary := buildBinary(b)
-	for _, client := range []struct {
-		name  string
-		write func(*fixture.World, int) string
-	}{{"claude-code", claudeSession}, {"codex", codexSession}} {
-		for _, megabytes := range []int{200, 2000} {
-			b.Run(fmt.Sprintf("%s-%dMB", client.name, megabytes), func(b *testing.B) {
-				w := fixture.New(b)
-				race(b, w, binary, "wc", "-l", client.write(w, megabytes))
-			})
-		}
+	for _, load := range []struct {
+		name      string
+		write     func(*fixture.World, int, mix) string
+		mix       mix
+		megabytes int
+	}{
+		{"claude-code-reads", claudeSession, reads, 200},
+		{"claude-code-reads", claudeSession, reads, 2000},
+		{"claude-code-busy", claudeSession, busy, 200},
+		{"codex-reads", codexSession, reads, 200},
+		{"codex-reads", codexSession, reads, 2000},
+		{"codex-busy", codexSession, busy, 200},
+	} {
+		b.Run(fmt.Sprintf("%s-%dMB", load.name, load.megabytes), func(b *testing.B) {
+			w := fixture.New(b)
+			race(b, w, binary, "wc", "-l", load.write(w, load.megabytes, load.mix))
+		})
 	}
 }
 
 func BenchmarkOrdinarySession(b *testing.B) {
 	w, binary := fixture.New(b), buildBinary(b)
-	claudeSession(w, 1)
+	claudeSession(w, 1, busy)
 	race(b, w, binary, binary, "--version")
 }
 

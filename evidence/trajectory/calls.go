@@ -24,7 +24,8 @@ type call struct {
 }
 
 func (f *Fold) startCall(event *history.Event, at Moment) {
-	c := &call{id: event.ID, name: event.Name, text: event.Text, dir: f.dirOf(event), tool: event.Tool, at: at, edits: slices.Clone(event.Edits)}
+	c := f.blankCall()
+	*c = call{id: event.ID, name: event.Name, text: event.Text, dir: f.dirOf(event), tool: event.Tool, at: at, edits: slices.Clone(event.Edits)}
 	if c.tool == history.Command {
 		c.line, f.trail.ranCommands = shell.Analyze(c.text), true
 		f.noteScratch(c.line.Scratch...)
@@ -51,6 +52,16 @@ func (f *Fold) startCall(event *history.Event, at Moment) {
 	f.turn.usedTools, f.task.worked, f.trail.Worked = true, true, true
 }
 
+// blankCall reuses an ended call, of which a long transcript has hundreds of thousands.
+func (f *Fold) blankCall() *call {
+	if len(f.spare) == 0 {
+		return &call{}
+	}
+	c := f.spare[len(f.spare)-1]
+	f.spare = f.spare[:len(f.spare)-1]
+	return c
+}
+
 func (f *Fold) endCall(result *history.Event, at Moment) {
 	if result.Path != "" {
 		f.noteScratch(history.CleanPath(result.Path))
@@ -64,6 +75,9 @@ func (f *Fold) endCall(result *history.Event, at Moment) {
 		return
 	}
 	f.calls = slices.Delete(f.calls, open, open+1)
+	if result.Status != history.CutOff { // the turn may hold on to such a call
+		f.spare = append(f.spare, c)
+	}
 	switch {
 	case c.tool == history.Delegate:
 		f.delegateEnded(c, result)

@@ -27,6 +27,7 @@ type Fold struct {
 	snapshots    []snapshot
 	turn         turn
 	calls        []*call // open, oldest first
+	spare        []*call
 	files        map[string]*File
 	discarded    Moment // the last git command that may have thrown edits away
 	lastCodeEdit Moment

@@ -22,7 +22,7 @@ type script struct {
 func (s *stream) startScript(id, source string) {
 	parsed := javascript.Parse(source)
 	state, outer := script{id: id, branches: parsed.Branches}, history.Event{ID: id, Name: "exec"}
-	var nested []history.Event
+	nested := make([]history.Event, 0, 2)
 	for _, call := range parsed.Calls {
 		switch command := call.Argument.Field("cmd").Or(call.Argument.Field("command")); {
 		case call.Tool == "update_plan" && len(nested) > 0:

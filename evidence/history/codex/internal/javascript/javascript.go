@@ -6,6 +6,7 @@ package javascript
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -64,10 +65,15 @@ type parser struct {
 	spent  int
 }
 
+var parsers = sync.Pool{New: func() any { return &parser{names: map[string]Value{}} }}
+
 // Parse accepts any text.
 func Parse(source string) Script {
 	var script Script
-	p := &parser{tokens: lex(source), names: map[string]Value{}}
+	p, _ := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	clear(p.names)
+	*p = parser{tokens: lex(p.tokens[:0], source), names: p.names}
 	for start, current := range p.tokens {
 		if current.kind != word {
 			continue

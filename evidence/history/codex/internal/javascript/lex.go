@@ -20,8 +20,8 @@ type token struct {
 	text string
 }
 
-func lex(source string) []token {
-	tokens := make([]token, 0, 24)
+// lex appends the tokens of source.
+func lex(tokens []token, source string) []token {
 	for at := 0; at < len(source); {
 		rest := source[at:]
 		switch char := rest[0]; {
