@@ -3,6 +3,7 @@
 package liveness
 
 import (
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -25,20 +26,52 @@ type Writer struct {
 	Path string // relative to the root, with forward slashes
 }
 
-// system is this machine, with its process list read once, on first use.
+// openFile is one descriptor of a process.
+type openFile struct {
+	pid          int
+	link, target string
+}
+
+// system is this machine, with each list read once, on first use.
 type system struct {
 	processes func() ([]history.Process, error)
+	openFiles func() (files []openFile, uninspected string)
 }
 
 // Snapshot returns the machine as seen from the process with this id.
 func Snapshot(self int) Machine {
-	return system{sync.OnceValues(func() ([]history.Process, error) {
-		processes, err := listProcesses()
-		return withoutSelf(processes, self), err
+	processes := sync.OnceValues(func() ([]history.Process, error) {
+		all, err := listProcesses()
+		return withoutSelf(all, self), err
+	})
+	return system{processes, sync.OnceValues(func() ([]openFile, string) {
+		all, _ := processes()
+		return listOpenFiles(all)
 	})}
 }
 
 func (s system) Processes() ([]history.Process, error) { return s.processes() }
+
+func (s system) Writers(root string) (writers []Writer, uninspected string) {
+	files, uninspected := s.openFiles()
+	for _, file := range files {
+		rel, inside := history.Under(root, file.target)
+		if writer := (Writer{file.pid, rel}); inside && file.isWritten() && !slices.Contains(writers, writer) {
+			writers = append(writers, writer)
+		}
+	}
+	return writers, uninspected
+}
+
+// isWritten relies on a descriptor's link having the write bit exactly when it is open for writing.
+func (f openFile) isWritten() bool {
+	opened, err := os.Lstat(f.link)
+	if err != nil || opened.Mode()&0o200 == 0 {
+		return false
+	}
+	file, err := os.Lstat(f.target)
+	return err == nil && file.Mode().IsRegular()
+}
 
 // withoutSelf drops self and its children, and gives each ancestor of self its Depth.
 func withoutSelf(processes []history.Process, self int) []history.Process {

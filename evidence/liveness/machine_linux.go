@@ -3,7 +3,6 @@ package liveness
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -102,31 +101,18 @@ func (system) Locked(path string) (bool, error) {
 	return false, err
 }
 
-func (s system) Writers(root string) (writers []Writer, uninspected string) {
-	processes, _ := s.Processes()
+func listOpenFiles(processes []history.Process) (files []openFile, uninspected string) {
 	for _, p := range processes {
-		dir := "/proc/" + strconv.Itoa(p.PID)
-		descriptors, err := names(dir + "/fd")
+		dir := "/proc/" + strconv.Itoa(p.PID) + "/fd/"
+		descriptors, err := names(dir)
 		if os.IsPermission(err) {
 			uninspected = "open files of other users' processes"
 		}
 		for _, fd := range descriptors {
-			target, _ := os.Readlink(dir + "/fd/" + fd)
-			rel, inside := history.Under(root, target)
-			if writer := (Writer{p.PID, rel}); inside && isWriting(dir+"/fd/"+fd, target) && !slices.Contains(writers, writer) {
-				writers = append(writers, writer)
+			if target, _ := os.Readlink(dir + fd); strings.HasPrefix(target, "/") {
+				files = append(files, openFile{p.PID, dir + fd, target})
 			}
 		}
 	}
-	return writers, uninspected
-}
-
-// isWriting relies on a descriptor's link having the write bit exactly when it is open for writing.
-func isWriting(link, target string) bool {
-	opened, err := os.Lstat(link)
-	if err != nil || opened.Mode()&0o200 == 0 {
-		return false
-	}
-	file, err := os.Lstat(target)
-	return err == nil && file.Mode().IsRegular()
+	return files, uninspected
 }

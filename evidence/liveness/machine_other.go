@@ -21,6 +21,6 @@ func (system) Locked(path string) (bool, error) {
 	return false, errors.ErrUnsupported
 }
 
-func (system) Writers(string) ([]Writer, string) {
+func listOpenFiles([]history.Process) ([]openFile, string) {
 	return nil, "open files (this system does not show them)"
 }

@@ -42,7 +42,7 @@ func Recover(ctx context.Context, setting Setting, request Request) (*schemas.Re
 	r := &recovery{catalog: newCatalog(setting), Request: request}
 	r.result = &schemas.Recovery{Status: schemas.StatusOK, SnapshotAt: schemas.Timestamp(r.Env.Now()), Notice: notice}
 	here := r.checkout(ctx, r.Workspace)
-	prefetch(func() { _, _ = here.status() }, func() { _, _ = r.Machine.Processes() })
+	prefetch(func() { _, _ = here.status() }, func() { r.Machine.Writers(here.Root) })
 	if r.uses(schemas.EvidenceTranscript) || r.uses(schemas.EvidenceTasks) {
 		r.chosen = r.choose(ctx, r.Anchors)
 	}

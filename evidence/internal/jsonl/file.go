@@ -66,22 +66,22 @@ func (l limits) scanFile(ctx context.Context, path string, visit func(Record) bo
 
 // Start returns up to size bytes from the start of a transcript, decompressed.
 func Start(path string, size int) ([]byte, error) {
+	start := make([]byte, size)
+	n, err := textfile.ReadStart(path, start)
+	if !bytes.HasPrefix(start[:n], zstdMagic) {
+		return start[:n], err
+	}
 	file, _, err := textfile.OpenRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	start := make([]byte, size)
-	n, err := file.ReadAt(start, 0)
-	if bytes.HasPrefix(start[:n], zstdMagic) {
-		decoder, decoderErr := newDecoder(file)
-		if decoderErr != nil {
-			return nil, decoderErr
-		}
-		defer decoder.Close()
-		n, err = io.ReadFull(decoder, start)
+	decoder, err := newDecoder(file)
+	if err != nil {
+		return nil, err
 	}
-	if n > 0 || errors.Is(err, io.EOF) {
+	defer decoder.Close()
+	if n, err = io.ReadFull(decoder, start); n > 0 || errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return start[:n], err

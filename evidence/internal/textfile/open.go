@@ -4,6 +4,7 @@ package textfile
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -74,6 +75,19 @@ func OpenRegular(path string) (*os.File, fs.FileInfo, error) {
 		return nil, nil, err
 	}
 	return file, info, nil
+}
+
+func readStartCarefully(path string, buffer []byte) (int, error) {
+	file, _, err := OpenRegular(path)
+	if err != nil {
+		return 0, err
+	}
+	defer file.Close()
+	n, err := file.ReadAt(buffer, 0)
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return n, err
 }
 
 // ReadDir lists a folder by name. Unlike os.ReadDir it resolves nothing outside root.
