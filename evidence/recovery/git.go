@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,7 +14,6 @@ import (
 	"mcp-recover/evidence/handoff"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/repo"
-	"mcp-recover/evidence/trajectory"
 	"mcp-recover/schemas"
 )
 
@@ -142,47 +139,4 @@ func (r *gitReport) compareHistory(ctx context.Context, t, caller *thread, head 
 	case len(commits) == 0 && recorded != "" && !t.trail.MovedHead && t.recordedThisCheckout():
 		r.conflict(schemas.ConflictHeadMoved, "The session started at commit %s; HEAD is now %s.", shortID(recorded), shortID(head.Commit))
 	}
-}
-
-// markStale adds what only file times show: a write after a check that no edit on record explains.
-func (t *thread) markStale(times ...map[string]time.Time) {
-	if t.moved {
-		return // a copy's file times are those of the copying
-	}
-	for i, check := range t.trail.Checks {
-		ended := cmp.Or(check.Ended, t.lastActivity()).Add(clockSlack)
-		var newer []string
-		for _, modified := range times {
-			for _, file := range slices.Sorted(maps.Keys(modified)) {
-				if modified[file].After(ended) {
-					newer = append(newer, file)
-				}
-			}
-		}
-		if check.StaleBecause == "" && len(newer) > 0 {
-			t.trail.Checks[i].StaleBecause = "changed on disk after it: " + trajectory.Listed(newer)
-		}
-	}
-}
-
-var instructionFiles = []string{
-	"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules", "GEMINI.md",
-	".github/copilot-instructions.md", ".cursorrules", ".cursor/rules", ".windsurfrules",
-}
-
-// instructions lists the governing files, the nearest first.
-func (c *checkout) instructions(t *thread) []string {
-	folders := c.Folders()
-	if t != nil && !t.moved && t.placement == trajectory.Inside && !slices.Contains(folders, t.Dir) {
-		folders = append([]string{t.Dir}, folders...)
-	}
-	var found []string
-	for _, folder := range folders {
-		for _, name := range instructionFiles {
-			if info, err := os.Stat(filepath.Join(folder, name)); err == nil && info.Mode().Type()&^fs.ModeDir == 0 {
-				found = append(found, c.Rel(filepath.Join(folder, name)))
-			}
-		}
-	}
-	return found
 }
