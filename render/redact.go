@@ -19,7 +19,7 @@ type secretRule struct {
 }
 
 const (
-	secretName  = `[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|[_-]key|[_-]pass|[_-]pwd|credentials?|(?:access|private|account|secret|signing)key)`
+	secretName  = `[\w.-]*(?:passw(?:or)?d|passphrase|secret|token|api[_-]?key|[_-]pass|[_-]pwd|credentials?|(?:access|private|account|secret|signing)[_-]?key)`
 	quotedValue = `\\?"([^"\\\n]+)|'([^'\n]+)`
 	bareValue   = `([^\s"'` + "`" + `,;&\\]+)`
 )
@@ -30,7 +30,7 @@ var nameHints = []string{"pass", "secret", "token", "key", "pwd", "credential"}
 var secretRules = []secretRule{
 	{[]string{"private key"}, lazy.Regexp(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(.+?)(?:-----END|$)`), always},
 	{[]string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, lazy.Regexp(`((?:gh[pousr]_|github_pat_)\w{8,})`), always},
-	{[]string{"sk-"}, lazy.Regexp(`(?:\b|\\[nt])(sk-[\w-]{8,})`), looksRandom},
+	{[]string{"sk-"}, lazy.Regexp(`(?:^|[^\w-]|\\[nt])(sk-[\w-]{8,})`), looksRandom},
 	{[]string{"k_live_", "k_test_", "whsec_"}, lazy.Regexp(`((?:[sr]k_(?:live|test)_|whsec_)[A-Za-z0-9]{8,})`), looksRandom},
 	{[]string{"akia", "asia"}, lazy.Regexp(`(AKIA[A-Z0-9]{8,}|ASIA[A-Z0-9]{16}\b)`), always},
 	{[]string{"aiza", "ya29.", "gocspx-"}, lazy.Regexp(`((?:AIza|ya29\.|GOCSPX-)[\w.-]{12,})`), always},
@@ -39,16 +39,22 @@ var secretRules = []secretRule{
 	{[]string{"eyj"}, lazy.Regexp(`(eyJ[\w-]{8,}\.[\w-]{4,}(?:\.[\w-]*)?)`), always},
 	{[]string{"hooks.slack.com", "/api/webhooks/"}, lazy.Regexp(`(?:hooks\.slack\.com/\w+|/api/webhooks)/([\w/-]{16,})`), always},
 	{[]string{"://"}, lazy.Regexp(`://[^\s:/@]*:([^\s/]+)@`), isLiteral},
+	{[]string{"://"}, lazy.Regexp(`://([\w-]{16,})@`), isGenerated},
+	{[]string{"sshpass", "login ", "redis-cli"}, lazy.Regexp(`\b(?:sshpass|login|redis-cli) (?:.*? )?-[pa] ?["']?` + bareValue), looksLikeCredential},
 	{[]string{"authorization"}, lazy.Regexp(`(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:bearer|basic|token)\s+` + bareValue), isLiteral},
 	{[]string{"bearer "}, lazy.Regexp(`(?i)\bbearer +([\w.~+/=-]{12,})`), looksRandom},
 	{[]string{"cookie:"}, lazy.Regexp(`(?i)\bcookie: *(\w+=[^\n"']{12,})`), isLiteral},
 	{[]string{"curl "}, lazy.Regexp(`curl .*?(?:-u|--user) +["']?[^\s:]+:` + bareValue), isLiteral},
 	{[]string{"mysql"}, lazy.Regexp(`\bmysql\w* (?:.*? )?-p` + bareValue), isLiteral},
 	{[]string{"sig="}, lazy.Regexp(`[?&]sig=([\w%+/=-]{16,})`), always},
-	{nameHints, lazy.Regexp(`\b[A-Z0-9_]*(?:PASSW(?:OR)?D|SECRET|TOKEN|API_?KEY|_PASS|_PWD)=(?:` + quotedValue + `|` + bareValue + `)`), isLiteral},
-	{nameHints, lazy.Regexp(`(?i)(?:passw(?:or)?d|passphrase|secret)\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:` + quotedValue + `)`), isLiteral},
+	{nameHints, lazy.Regexp(`\b[A-Z0-9_]*(?:PASSW(?:OR)?D|SECRET|TOKEN|API_?KEY|_PASS|_PWD)=(?:` + quotedValue + `|([^\s"'` + "`" + `\\]*[^\s"'` + "`" + `\\,;&)]))`), isLiteral},
+	{nameHints, lazy.Regexp(`\b[A-Z0-9_]*(?:PASSWORD|SECRET|TOKEN|_KEY)[A-Z0-9_]*=["']?` + bareValue), looksLikeCredential},
+	{[]string{"_password:"}, lazy.Regexp(`(?m)\b[A-Z0-9_]+_PASSWORD: +(\w+)$`), isLiteral},
+	{nameHints, lazy.Regexp(`(?i)(?:passw(?:or)?d|passphrase|secret)\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:` + quotedValue + `)`), isPassphrase},
 	{nameHints, lazy.Regexp(`(?i)` + secretName + `\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:` + quotedValue + `|` + bareValue + `)`), looksLikeCredential},
 	{nameHints, lazy.Regexp(`(?i)(?:--` + secretName + `|\b(?:password|passphrase|secret|token|key) is:?) +["'` + "`" + `]?` + bareValue), looksLikeCredential},
+	// Whatever the syntax: a generated value soon after a telling word.
+	{append([]string{"authorization"}, nameHints...), lazy.Regexp(`(?i)(?:passw(?:or)?d|secret|token|key|credential|authorization)[^\n]{0,24}?[^\w+/.-]([\w+/-]{16,}={0,2})`), isGenerated},
 }
 
 // Redact replaces secrets in text and makes it valid UTF-8. Placeholders,
@@ -94,7 +100,7 @@ func redactKeyLines(text string) string {
 		}
 		if run == 60 {
 			return keyLine().ReplaceAllStringFunc(text, func(line string) string {
-				if !slices.Contains(keyLineWidths, len(line)) || caseChanges(line)*5 < len(line) || readsAsPath(line) {
+				if !slices.Contains(keyLineWidths, len(line)) || caseChanges(line)*5 < len(line) || readsAsWords(line) {
 					return line
 				}
 				return redacted
@@ -102,13 +108,6 @@ func redactKeyLines(text string) string {
 		}
 	}
 	return text
-}
-
-var smallWord = lazy.Regexp(`[a-z]{3,}`)
-
-// readsAsPath spares folders named in CamelCase: words fill over half of such a path, and a seventh of a key.
-func readsAsPath(line string) bool {
-	return strings.Contains(line, "/") && len(smallWord().ReplaceAllString(line, ""))*2 < len(line)
 }
 
 func caseChanges(text string) int {
@@ -135,6 +134,31 @@ func isLiteral(value string) bool {
 func looksRandom(value string) bool {
 	hasDigit := strings.ContainsAny(value, "0123456789")
 	return hasDigit && len(value) >= 11 || caseChanges(value)*3 >= len(value)
+}
+
+// isPassphrase spares a message about a password, such as "Password is required".
+func isPassphrase(value string) bool {
+	return isLiteral(value) && (!strings.Contains(value, " ") || !strings.Contains(strings.ToLower(value), "pass"))
+}
+
+var word = lazy.Regexp(`[A-Za-z][a-z]{3,}`)
+
+// isGenerated is strict, for a value that only stands near a telling word. Hashes and names do not pass.
+func isGenerated(value string) bool {
+	mixed := strings.ContainsAny(value, "0123456789") && strings.ToLower(value) != value && strings.ToUpper(value) != value
+	return mixed && !readsAsWords(value)
+}
+
+// readsAsWords recognises a name or a path: words fill much of it, and they favour the letters that English does.
+func readsAsWords(value string) bool {
+	words := strings.ToLower(strings.Join(word().FindAllString(value, -1), ""))
+	common := 0
+	for _, letter := range words {
+		if strings.ContainsRune("etaoinsrlchd", letter) {
+			common++
+		}
+	}
+	return len(words)*2 >= len(value) && common*3 >= len(words)*2
 }
 
 var codeExpression = lazy.Regexp(`^[*&]?[A-Za-z_][\w.]*[(\[{<]|^[A-Za-z_]+\d{0,3}(?:\.[A-Za-z_]+\d{0,3})+[.):]*$|^[A-Z]+(?:_[A-Z0-9]+)+$|^\.\.?/|^[\d._]+$`)

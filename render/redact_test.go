@@ -35,6 +35,8 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"commit 3f786850e387550fdab836ed7e6dc881de23001b", "/home/dev/task-runner/sk-learn-notes.md", "https://example.com:8080/a@b", "git@example.com:org/repo.git",
 		"npm_config_cache_folder_name", "the key is missing", "cache_key = user.id2", "SECRET_KEY = os.environ['SECRET_KEY']", "a bearer instrument",
 		"019a2b3c-4d5e-7f60-8a9b-0c1d2e3f4a5b", "tests pass: 1234567", "api_key=settings.API_KEY", "password: Optional[str] = None",
+		"cache_key = user_123", "s3_key=exports/2024/a.csv", `errors.password = "Password is required"`, "task-sk-migration-2024",
+		"the token in TestParseUTF8WithBOM2Times", "key 3f786850e387550fdab836ed7e6dc881de23001b",
 	} {
 		if got := Redact(text); got != text {
 			t.Errorf("%s became %s", text, got)

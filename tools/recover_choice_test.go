@@ -31,6 +31,18 @@ func TestALaterGreetingDoesNotBeatInterruptedWork(t *testing.T) {
 	wantSame(t, "mode", result.Mode, schemas.ModeContinue)
 }
 
+func TestATaskThatHitTheLimitAtOnceBeatsFinishedWork(t *testing.T) {
+	w := fixture.New(t)
+	finished := moonThread(w, "finished")
+	finished.Finish("Added.")
+	finished.Save()
+	blocked := w.Codex("blocked", w.Project, "")
+	blocked.Prompt("Export the table as CSV, with tests")
+	blocked.HitLimit()
+	blocked.Save()
+	wantSame(t, "session", recoverIn(w, schemas.RecoverArgs{}).Source.SessionID, "blocked")
+}
+
 func TestAgeRanksAndNeverFilters(t *testing.T) {
 	w := fixture.New(t)
 	w.Now = w.Now.AddDate(-1, 0, 0)
@@ -112,6 +124,8 @@ func handOver(w *fixture.World) *fixture.Codex {
 func TestWorkThatCrossedAgentsIsOneChain(t *testing.T) {
 	w := fixture.New(t)
 	second := handOver(w)
+	second.Finish("Shall I take over?")
+	second.Prompt("Yes, take it over and mind the rounding rule")
 	second.Run(fixture.Check, 0, "ok  \talmanac")
 	second.Create("units.go", "package almanac\n")
 	second.HitLimit()

@@ -17,7 +17,8 @@ func TestWhatBecameOfTheEdits(t *testing.T) {
 		mode             schemas.Mode
 	}{
 		"nothing":              {func(*fixture.World) {}, "uncommitted", "", schemas.ModeContinue},
-		"committed":            {func(w *fixture.World) { w.Commit("Save") }, "committed", "head_moved", schemas.ModeConfirm},
+		"committed":            {func(w *fixture.World) { w.Commit("Save") }, "committed", "head_moved", schemas.ModeContinue},
+		"built upon":           {func(w *fixture.World) { w.Commit("Save"); w.Commit("More") }, "committed", "head_moved", schemas.ModeConfirm},
 		"discarded":            {func(w *fixture.World) { w.Git("checkout", "tide.go") }, "reverted", "edits_missing", schemas.ModeConfirm},
 		"deleted":              {func(w *fixture.World) { w.Must(os.Remove(w.Path("tide.go"))) }, "missing", "edits_missing", schemas.ModeConfirm},
 		"extended":             {func(w *fixture.World) { w.Write("tide.go", w.Read("tide.go")+"// more\n") }, "changed_since", "edited_since", schemas.ModeConfirm},
@@ -56,6 +57,23 @@ func TestWhatTheAgentDidItselfIsNoConflict(t *testing.T) {
 	wantSame(t, "files", fileStates(result), "probe.go:missing tide.go:committed")
 	wantSame(t, "conflicts", conflictKinds(result), "")
 	wantSame(t, "mode", result.Mode, schemas.ModeSummarize)
+}
+
+func TestWhatTheAgentsCommandsChangedIsNotOtherWork(t *testing.T) {
+	w := fixture.New(t)
+	session := w.Claude("s1", w.Project)
+	session.Work()
+	session.Create("probe/a.go", "package probe\n")
+	w.Must(os.RemoveAll(w.Path("probe")))
+	session.Run("rm -r probe", 0, "")
+	call := session.Start("go generate ./...")
+	w.Write("README.md", "# generated\n")
+	session.Answer(call, "", false, "{}")
+	session.HitLimit()
+	session.Save()
+	result := recoverIn(w, takeOver)
+	wantSame(t, "mode", result.Mode, schemas.ModeContinue)
+	wantWithin(t, "inference", result.Inferences[0].Text, "README.md")
 }
 
 func TestACheckGoesStaleByFileTimeAlone(t *testing.T) {

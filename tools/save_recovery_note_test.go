@@ -17,14 +17,14 @@ func saveNote(w *fixture.World, args schemas.SaveNoteArgs) (*schemas.SavedNote, 
 func TestANoteCarriesTheWorkToAMachineWithoutTheHistory(t *testing.T) {
 	w := fixture.New(t)
 	session := w.Interrupted("harbour-7")
-	session.Prompt("Also compare with /home/someone/tables.csv, " + w.Path("README.md") + " and /api/tides, as in session harbour-7")
+	session.Prompt("Also compare with file:/home/someone/tables.csv, " + w.Path("README.md") + " and /api/tides, as in session harbour-7")
 	session.Save()
 	for range 2 {
 		saved, err := saveNote(w, schemas.SaveNoteArgs{Path: "local/RECOVER.md"})
 		w.Must(err)
 		wantSame(t, "saved", saved.Saved, "local/RECOVER.md")
 	}
-	wantWithin(t, "the note", w.Read("local/RECOVER.md"), "with <path>, README.md and /api/tides, as in session <id>")
+	wantWithin(t, "the note", w.Read("local/RECOVER.md"), "with file:<path>, README.md and /api/tides, as in session <id>")
 	wantWithout(t, "the note", w.Read("local/RECOVER.md"), w.Home)
 	w.Must(os.RemoveAll(filepath.Join(w.Home, ".claude")))
 	result := recoverIn(w, takeOver)

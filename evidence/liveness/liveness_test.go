@@ -40,6 +40,7 @@ func TestWhatCountsAsActivityInTheWorkspace(t *testing.T) {
 		"an idle shell":             {process: running(stranger, 1, "/p", "bash"), want: schemas.LiveInactive},
 		"an editor":                 {process: running(stranger, 1, "/p", "vim a.go"), writes: ".a.go.swp", want: schemas.LiveInactive},
 		"a dev server with its log": {process: running(stranger, 1, "/p", "npm run dev"), writes: "ignored.log", want: schemas.LiveInactive, warns: true},
+		"one whose log git sees":    {process: running(stranger, 1, "/p", "npm run dev"), writes: "dev.log", want: schemas.LiveInactive, warns: true},
 		"a writer":                  {process: running(stranger, 1, "/", "python3 gen.py"), writes: "a.go", want: schemas.LiveActive},
 		"the caller's own writer":   {process: running(stranger, client, "/p", "python3 gen.py"), writes: "a.go", want: schemas.LiveInactive},
 		"the leftover command":      {process: running(stranger, 1, "/p/api", "/usr/bin/python3 -m pytest slow"), want: schemas.LiveActive},

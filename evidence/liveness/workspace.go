@@ -128,6 +128,9 @@ func writersIn(scene Scene, machine Machine, processes []history.Process, caller
 		if at < 0 || callers[writer.PID] || slices.Contains(stateFolders, top) || slices.ContainsFunc(bystanders, processes[at].Runs) {
 			continue
 		}
+		if isServer(processes[at]) && (path.Ext(writer.Path) == ".log" || path.Base(writer.Path) == "nohup.out") {
+			continue
+		}
 		if _, seen := holders[writer.Path]; !seen {
 			paths, holders[writer.Path] = append(paths, writer.Path), processes[at]
 		}

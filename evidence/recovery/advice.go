@@ -25,8 +25,10 @@ func (r *recovery) advise(t *thread, decision trajectory.Decision) {
 	case decision.Mode == schemas.ModeConfirm:
 		result.Recommendation = "Summarize this for the user and ask the question before changing anything: " + strings.Join(decision.Obstacles, "; ") + "."
 		result.Question = r.confirmation(t, decision)
+	case t.trail.Finished() && len(result.Conflicts) == 0 && len(result.Future.OpenQuestions) > 0:
+		result.Recommendation = "The session ended its turn with a question. Report what it did and put future.open_questions to the user."
 	case t.trail.Finished() && len(result.Conflicts) == 0:
-		result.Recommendation = "The session finished its turn and left nothing open. Report what it did and ask the user what comes next."
+		result.Recommendation = "The session ended its turn with no open step or failing check. Report what it did and ask the user what comes next."
 	case len(result.Conflicts) > 0:
 		result.Recommendation = "Summarize this for the user, the conflicts first, and change nothing yet. If they want the work carried on, call again with intent continue."
 	default:

@@ -27,6 +27,7 @@ type onDisk struct {
 	held               int  // how many of the added lines are there
 	restored           bool // the removed lines are back
 	dirty, tracked     bool
+	untouched          bool // it was last written before the edit, which therefore changed nothing
 	later              bool // it was written after the thread stopped
 }
 
@@ -52,7 +53,7 @@ func inspectFiles(ctx context.Context, t, caller *thread, request Request) fileR
 	}
 	seen, gitKnown := t.lookAt(ctx, files, request.uses(schemas.EvidenceRepo))
 	for _, file := range seen {
-		if file.Incidental && !file.dirty {
+		if !file.dirty && (file.Incidental || file.untouched && file.tracked && len(file.Added) > file.held) {
 			continue
 		}
 		state := file.state(gitKnown, t.moved)
@@ -79,6 +80,7 @@ func (t *thread) lookAt(ctx context.Context, files []trajectory.File, useGit boo
 	for _, file := range files {
 		found := c.lookAt(file)
 		found.later = found.exists && !t.moved && found.modified.After(t.lastActivity().Add(clockSlack))
+		found.untouched = found.exists && !t.moved && found.modified.Add(clockSlack).Before(file.Last.At)
 		if _, found.dirty = status.Find(file.Path); !found.dirty && found.exists {
 			clean = append(clean, file.Path)
 		}

@@ -24,13 +24,15 @@ const (
 
 // gitReport is the repository as it bears on a thread.
 type gitReport struct {
-	git       *schemas.Git
-	conflicts []schemas.Conflict
-	otherWork bool                 // in tracked files
-	modified  map[string]time.Time // of dirty files that the thread does not explain
-	unknown   string               // why the state could not be had
-	warnings  []string
-	cut       bool
+	git          *schemas.Git
+	conflicts    []schemas.Conflict
+	otherWork    bool                 // in tracked files
+	modified     map[string]time.Time // of dirty files that the thread does not explain
+	unknown      string               // why the state could not be had
+	warnings     []string
+	cut          bool
+	sideEffects  []string // dirty files that the thread's commands probably wrote
+	laterCommits int
 }
 
 // inspectGit takes a nil thread where there is no transcript.
@@ -83,6 +85,10 @@ func (r *gitReport) addOtherChanges(c *checkout, status repo.Status, t, caller *
 		if callers[change.Path] {
 			continue
 		}
+		if modified, timed := r.modified[change.Path]; timed && t != nil && !t.moved && t.trail.Wrote(modified) {
+			r.sideEffects = append(r.sideEffects, change.Path)
+			continue
+		}
 		r.otherWork = r.otherWork || !change.Untracked
 		r.git.OtherChanges = append(r.git.OtherChanges, change.Path)
 	}
@@ -131,6 +137,7 @@ func (r *gitReport) compareHistory(ctx context.Context, t, caller *thread, head 
 	const most = 20
 	commits, _ := t.checkout.repo.Log(ctx, cmp.Or(t.trail.Started, t.lastActivity()), most)
 	later := slices.DeleteFunc(slices.Clone(commits), func(commit repo.Commit) bool { return !commit.At.After(t.lastActivity().Add(clockSlack)) })
+	r.laterCommits = len(later)
 	switch recorded := t.trail.Git.Commit; {
 	case len(later) == most:
 		r.conflict(schemas.ConflictHeadMoved, "At least %d commits were made after the session stopped.", most)

@@ -10,7 +10,7 @@ import (
 )
 
 func (c *catalog) isSettled(threads []*thread, next entry) bool {
-	if !slices.ContainsFunc(threads, func(t *thread) bool { return t.trail.Worked && t.placement != trajectory.Worktree }) {
+	if !slices.ContainsFunc(threads, func(t *thread) bool { return t.trail.RealWork() && t.placement != trajectory.Worktree }) {
 		return false
 	}
 	c.rank(threads)
@@ -28,7 +28,7 @@ func withoutEarlierLinks(threads []*thread) []*thread {
 // newestWork leaves out other worktrees, whose later work must not bury this one's.
 func newestWork(threads []*thread) (newest time.Time) {
 	for _, t := range threads {
-		if t.trail.Worked && t.placement != trajectory.Worktree && t.lastActivity().After(newest) {
+		if t.trail.RealWork() && t.placement != trajectory.Worktree && t.lastActivity().After(newest) {
 			newest = t.lastActivity()
 		}
 	}
@@ -54,7 +54,7 @@ func (c *catalog) rank(threads []*thread) {
 
 // tier puts real work in this worktree before any in another.
 func tier(t *thread) int {
-	if t.trail.Worked && t.placement != trajectory.Worktree {
+	if t.trail.RealWork() && t.placement != trajectory.Worktree {
 		return 0
 	}
 	return 1
@@ -119,7 +119,7 @@ func (c *choice) judge(named bool) {
 		c.level, c.reason = schemas.LevelMedium, "another session is also plausible"
 	case best.placement == trajectory.Worktree:
 		c.level, c.reason = schemas.LevelMedium, "it ran in another worktree"
-	case !best.trail.Worked:
+	case !best.trail.RealWork():
 		c.level, c.reason = schemas.LevelMedium, "the session did no work"
 	case c.ownIsNewer():
 		c.level, c.reason = schemas.LevelMedium, "your own session was interrupted more recently"

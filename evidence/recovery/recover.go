@@ -92,6 +92,9 @@ func (r *recovery) report(ctx context.Context, t *thread) {
 	result.Past.Files, result.Present.Git = files.files, git.git
 	result.Conflicts, result.Inferences = t.trail.Doubts()
 	result.Conflicts = slices.Concat(result.Conflicts, files.conflicts(), git.conflicts)
+	if len(git.sideEffects) > 0 {
+		result.Inferences = append(result.Inferences, t.trail.SideEffect(git.sideEffects, git.modified[git.sideEffects[0]]))
+	}
 	result.Warnings = append(result.Warnings, git.warnings...)
 	r.noteCut(files.cut, "past.files")
 	r.noteCut(git.cut, "present.git.other_changes")
@@ -108,6 +111,7 @@ func (r *recovery) report(ctx context.Context, t *thread) {
 	r.keepAskedEvidence(t)
 	situation.Conversation, situation.Workspace = result.Liveness.Conversation.Status, result.Liveness.Workspace.Status
 	situation.Conflicts, situation.OtherWork, situation.Unchecked = result.Conflicts, git.otherWork, r.unchecked(t, git)
+	situation.Checkpoint = git.laterCommits == 1 && slices.ContainsFunc(files.files, func(file schemas.File) bool { return file.State == schemas.FileCommitted })
 	r.advise(t, trajectory.Decide(situation))
 }
 

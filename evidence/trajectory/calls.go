@@ -89,6 +89,9 @@ func (f *Fold) endCall(result *history.Event, at Moment) {
 	}
 	f.applyEdits(c, result, at)
 	f.noteGit(c.line.Git, at)
+	if c.tool == history.Command && c.line.MayWrite() && !at.At.IsZero() {
+		f.trail.runs = keepLast(f.trail.runs, run{c.text, c.at, at.At}, maxRuns)
+	}
 	outcome := f.recordCheck(c, result, at)
 	if result.Child == "" {
 		f.completed(c, result.Status, outcome)
@@ -101,14 +104,16 @@ func (f *Fold) completed(c *call, status history.Status, outcome string) {
 		if f.turn.cut == nil || c.weight() >= f.turn.cut.weight() {
 			f.turn.cut = c
 		}
-	case c.tool == history.Command && c.line.OnlyLooks() && f.task.lastAction.text != "":
-		f.task.prose.settle()
 	case c.tool == history.Command:
 		if status == history.Failed && outcome == "" {
 			outcome = "failed"
 		}
-		f.task.lastAction = note{"ran " + c.text + parenthesis(outcome), c.at}
-		f.task.prose.settle()
+		if !c.line.OnlyLooks() || f.task.lastAction.text == "" {
+			f.task.lastAction = note{"ran " + c.text + parenthesis(outcome), c.at}
+		}
+		if outcome != "failed" {
+			f.task.prose.settle(c.text)
+		}
 	case c.tool == history.Editor && status == history.Succeeded && len(c.edits) > 0:
 		f.task.lastAction = note{"edited " + c.subject(), c.at}
 	}

@@ -21,6 +21,8 @@ type Check struct {
 	Ended        time.Time // zero if it has no result, or no time was recorded
 	StaleBecause string
 	at           Moment
+	folder       string
+	narrow       bool // it picks tests by name, or sets variables of its own
 	keys         []string
 	kinds        []shell.Kind
 }
@@ -49,10 +51,11 @@ func (f *Fold) checkOf(c *call, judged verdict.Verdict) Check {
 	for _, part := range c.line.Checks {
 		texts, check.kinds = append(texts, part.Text), append(check.kinds, part.Kind)
 		check.keys = append(check.keys, f.folderOf(c, part)+"\x00"+part.Key)
+		check.narrow = check.narrow || part.Narrow
 	}
 	check.Command = excerpt.Line(strings.Join(texts, " && "), 300)
-	if folder := f.folderOf(c, c.line.Checks[0]); folder != "." {
-		check.Command = "cd " + folder + " && " + check.Command
+	if check.folder = f.folderOf(c, c.line.Checks[0]); check.folder != "." {
+		check.Command = "cd " + check.folder + " && " + check.Command
 	}
 	return check
 }
@@ -103,14 +106,22 @@ func (c *Check) covers(other *Check) bool {
 	return !slices.ContainsFunc(other.keys, func(key string) bool { return !slices.Contains(c.keys, key) })
 }
 
-// Unsettled returns the latest check of the task in hand that did not pass. A
-// failure counts until files were edited and a check of its kind passed.
+// mends reports whether a later pass makes an earlier run that did not pass beside the point.
+func (c *Check) mends(earlier *Check) bool {
+	sameKind := slices.ContainsFunc(c.kinds, func(kind shell.Kind) bool {
+		return slices.Contains(earlier.kinds, kind) || kind == shell.Test && slices.Contains(earlier.kinds, shell.Build)
+	})
+	if c.Outcome != schemas.OutcomePassed || !sameKind || earlier.Outcome != schemas.OutcomeFailed {
+		return c.Outcome == schemas.OutcomePassed && sameKind
+	}
+	return earlier.StaleBecause != "" && (c.folder == earlier.folder || c.folder == ".") && !c.narrow
+}
+
+// Unsettled returns the latest check of the task in hand that did not pass. A failure
+// counts until files were edited and a whole check of its kind passed in that folder.
 func (t *Trail) Unsettled() *Check {
 	for i, check := range slices.Backward(t.Checks) {
-		mended := slices.ContainsFunc(t.Checks[i+1:], func(later Check) bool {
-			sameKind := slices.ContainsFunc(later.kinds, func(kind shell.Kind) bool { return kind == shell.Test || slices.Contains(check.kinds, kind) })
-			return later.Outcome == schemas.OutcomePassed && sameKind && (check.StaleBecause != "" || check.Outcome != schemas.OutcomeFailed)
-		})
+		mended := slices.ContainsFunc(t.Checks[i+1:], func(later Check) bool { return later.mends(&check) })
 		if check.Outcome != schemas.OutcomePassed && !mended && check.at.after(t.task.goal.at) {
 			return &t.Checks[i]
 		}

@@ -18,18 +18,31 @@ var riskyWords = []struct {
 	words phrases
 }{
 	{"push", "git push|force push|push it|push this|push that|push to|push the branch|push the changes|push the commit|push the tag|and push|then push|may push|can push|i push"},
-	{"deploy", "deploy|to production|to prod|terraform apply|kubectl apply|roll out"},
-	{"publish", "publish|open a pr|open the pr|create a pr|open a pull request|create a pull request|merge the pr|merge the pull request|cut a release|send the email"},
+	{"deploy", "and deploy|then deploy|may deploy|can deploy|i deploy|on production|on the production|to production|to prod|terraform apply|kubectl apply|roll out"},
+	{"publish", "npm publish|and publish|then publish|open pr|open a pr|open the pr|create a pr|open a pull request|create a pull request|merge the pr|merge the pull request|cut a release|send the email"},
 	{"delete", "rm rf|reset hard|git clean|drop table|drop the table|drop the database|delete the branch|delete the database|delete the bucket|delete all|wipe"},
-	{"credentials", "key is|token is|password is|credentials|use my key|use my token|use the token|use the key|rotate the key"},
+	{"credentials", "staging key|sandbox key|api key is|the password is|the credentials|use my key|use my token|use the token|use the key|rotate the key"},
+}
+
+// riskyVerbs open a step or an order, with one of the objects anywhere after.
+var riskyVerbs = []struct {
+	needs          string
+	verbs, objects phrases
+}{
+	{"push", "push", "branch|origin|remote|commit|commits|tag|tags|main|master|github|pr|changes"},
+	{"deploy", "deploy|redeploy|ship", ""},
+	{"publish", "publish|release|merge", "package|crate|gem|image|version|npm|pypi|pr|pull request|main|master"},
+	{"delete", "drop|truncate|delete|purge", "database|db|bucket|branch|production|prod|cluster"},
 }
 
 const negations phrases = "not|dont|never|no|without|wont|cant|cannot|isnt|arent|doesnt|didnt|havent|hasnt"
 
 // riskIn names the risky action that a sentence speaks of, or returns "".
 func riskIn(words wording) string {
-	if words == " push " || words.opens("push") && words.count() <= 3 {
-		return "push"
+	for _, row := range riskyVerbs {
+		if words.opens(row.verbs) && (words.count() <= 2 || row.objects == "" || words.has(row.objects)) {
+			return row.needs
+		}
 	}
 	for _, row := range riskyWords {
 		if words.has(row.words) {
@@ -42,8 +55,9 @@ func riskIn(words wording) string {
 func (f *Fold) noteConsents(spoken said, opening wording) {
 	found := false
 	for sentence := range sentences(spoken.text) {
-		if words := wordingOf(sentence); riskIn(words) != "" && !words.has(negations) {
-			f.task.consents, found = keepLast(f.task.consents, consent{note{excerpt.Line(sentence, 200), spoken.at}, riskIn(words)}, maxConsents), true
+		words := wordingOf(sentence)
+		if needs := riskIn(words); needs != "" && !words.has(negations) {
+			f.task.consents, found = keepLast(f.task.consents, consent{note{excerpt.Line(sentence, 200), spoken.at}, needs}, maxConsents), true
 		}
 	}
 	if needs := riskIn(wordingOf(spoken.inReplyTo)); !found && needs != "" && opening.opens(assents) {

@@ -17,6 +17,7 @@ type Situation struct {
 	Conversation schemas.Live
 	Workspace    schemas.Live
 	Conflicts    []schemas.Conflict
+	Checkpoint   bool   // HEAD moved only by committing the thread's edits
 	OtherWork    bool   // tracked files hold changes that the thread does not explain
 	Unchecked    string // why the record or the workspace could not be fully read, or ""
 }
@@ -84,11 +85,13 @@ func (s Situation) continuation() (schemas.Level, string) {
 		return schemas.LevelLow, "the evidence conflicts (" + strings.Join(undermining, ", ") + ")"
 	case s.Unchecked != "":
 		return schemas.LevelMedium, s.Unchecked
+	case t.Finished() && t.openQuestion().text != "":
+		return schemas.LevelMedium, "the agent ended its turn with a question"
 	case t.Finished():
-		return schemas.LevelHigh, "the agent ended its turn with nothing left"
+		return schemas.LevelHigh, "the agent ended its turn with no open step or failing check"
 	case t.firstUnperformed(p) == nil:
 		return schemas.LevelLow, "the record does not show what was to come next"
-	case open == nil:
+	case open == nil && !t.isDrivenByCheck():
 		return schemas.LevelMedium, "no plan says what else remained"
 	case slices.ContainsFunc(p.steps, func(s step) bool { return s.status == schemas.StepUnknown }):
 		return schemas.LevelMedium, "the record does not show which plan steps are done"
@@ -96,7 +99,12 @@ func (s Situation) continuation() (schemas.Level, string) {
 	if doubt := t.planDoubt(p); doubt != "" {
 		return schemas.LevelMedium, doubt
 	}
-	return schemas.LevelHigh, "the plan, the edits and the checks agree on what is next"
+	return schemas.LevelHigh, "the user's words, the edits and the checks agree on what is next"
+}
+
+// isDrivenByCheck is true where no plan is needed: the user said which check must pass, and it has not yet.
+func (t *Trail) isDrivenByCheck() bool {
+	return t.Unsettled() != nil && t.userSentence(isSuccessRule).text != ""
 }
 
 func (t *Trail) planDoubt(p plan) string {
@@ -107,7 +115,11 @@ func (t *Trail) planDoubt(p plan) string {
 	case t.Ending.Cause == schemas.CauseUserInterrupt:
 		return "the user stopped this work and did not say why"
 	case steered:
-		return "the user gave a direction after the plan was last updated"
+		return "the user gave a direction that the plan may not reflect"
+	case t.userSentence(isHalt).text != "":
+		return "the user set a point at which to stop"
+	case p.source == schemas.PlanProse && t.task.prose.edits == 0 && !t.task.prose.accepted && (t.task.prose.document || t.turn.prompt.after(p.updated)):
+		return "the plan has been neither approved nor begun"
 	case t.Ending.Cause == schemas.CauseNone:
 		return "the agent chose to end its turn with steps open"
 	case t.goal().SecondHand != "":
@@ -123,11 +135,11 @@ func (t *Trail) nextIsRisky() bool {
 	return t.running != nil && t.running.line.Risk != "" || open != nil && riskIn(wordingOf(open.text)) != ""
 }
 
-// undermining names the conflicts that cast doubt on the record. An old note does not.
+// undermining names the conflicts that cast doubt on the record. An old note does not, nor a checkpoint.
 func (s Situation) undermining() []string {
 	var kinds []string
 	for _, conflict := range s.Conflicts {
-		if conflict.Kind != schemas.ConflictStaleHandoff {
+		if conflict.Kind != schemas.ConflictStaleHandoff && (conflict.Kind != schemas.ConflictHeadMoved || !s.Checkpoint) {
 			kinds = append(kinds, string(conflict.Kind))
 		}
 	}

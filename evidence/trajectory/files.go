@@ -30,12 +30,12 @@ type File struct {
 	Original       []string // such lines from before the first edit, by which a copy without the edits is recognised
 }
 
-// Squeeze removes white space, so that a formatter does not hide an edit.
+// Squeeze removes white space, quotes and separators, so that a formatter does not hide an edit.
 func Squeeze(text string) string {
 	kept := make([]byte, 0, len(text))
 	for i := range len(text) {
-		if text[i] > ' ' {
-			kept = append(kept, text[i])
+		if char := text[i]; char > ' ' && char != '"' && char != '\'' && char != ',' && char != ';' {
+			kept = append(kept, char)
 		}
 	}
 	return string(kept)
@@ -65,12 +65,30 @@ func (f *Fold) applyEdits(c *call, result *history.Event, at Moment) {
 		if edit.AfterCheck {
 			when = at
 		}
-		if !witnessed[file] && (ranThrough || !edit.Last && !edit.AfterCheck) {
+		switch happened := !witnessed[file] && (ranThrough || !edit.Last && !edit.AfterCheck); {
+		case happened && edit.Op == history.Delete:
+			f.remove(file, edit, when)
+		case happened:
 			f.edit(file, edit.Edit, when, edit.Incidental)
 		}
 	}
 	if f.trail.edits > before {
 		f.trail.EditCalls++
+	}
+}
+
+// remove takes a pattern or a folder to mean those of the thread's files that it covers.
+func (f *Fold) remove(pattern string, edit shell.Edit, at Moment) {
+	if f.files[pattern] == nil {
+		for name := range f.files {
+			matched, _ := path.Match(pattern, name)
+			if _, inside := history.Under(pattern, name); matched || inside {
+				f.edit(name, edit.Edit, at, true)
+			}
+		}
+	}
+	if !strings.ContainsAny(pattern, "*?") {
+		f.edit(pattern, edit.Edit, at, edit.Incidental)
 	}
 }
 

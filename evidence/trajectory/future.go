@@ -18,11 +18,11 @@ type plan struct {
 
 func (t *Trail) plan() plan {
 	listed, prose := t.task.ledger.current(), t.task.prose
-	superseded := prose.approved && prose.at.after(t.task.ledger.updated) && len(prose.steps) > 0
+	superseded := prose.document && prose.at.after(t.task.ledger.updated) && len(prose.steps) > 0
 	switch {
 	case len(listed) > 0 && !superseded:
 		return plan{schemas.PlanTool, listed, t.task.ledger.updated}
-	case len(prose.steps) > 0 || prose.approved:
+	case len(prose.steps) > 0 || prose.document:
 		return plan{schemas.PlanProse, prose.resolve(t.Checks, t.Ending.Cause == schemas.CauseNone), prose.at}
 	}
 	return plan{source: schemas.PlanNone}
@@ -104,9 +104,14 @@ func isPause(words wording) bool {
 	return words.opens("hold on|hang on|hangon|pause|wait") || words == " stop "
 }
 
+// isHalt recognises a rule that may already forbid the next step.
+func isHalt(words wording) bool {
+	return words.has("stop when|stop after|stop before|stop once|then stop|and stop|ask me before|ask before|check with me|until i|wait for my|" +
+		"plan only|only plan|do not change any|dont change any|no changes yet|do not implement|dont implement")
+}
+
 func isStopRule(words wording) bool {
-	return isPause(words) || words.has("stop when|stop after|stop before|stop if|stop once|then stop|and stop|ask me before|ask before|check with me|"+
-		"dont commit|do not commit|dont push|do not push|dont merge|do not merge|until i")
+	return isPause(words) || isHalt(words) || words.has("stop if|dont commit|do not commit|dont push|do not push|dont merge|do not merge")
 }
 
 func isSuccessRule(words wording) bool {

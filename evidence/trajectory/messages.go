@@ -16,10 +16,11 @@ const (
 )
 
 const (
-	deciding  phrases = "decided|switching to|going with|ill go with|i chose|opted|instead of|rather than|the root cause|the fix is"
-	rejecting phrases = "didnt work|doesnt work|wont work|did not work|does not work|will not work|reverting|reverted|ruled out|dead end|abandon|abandoning|not viable"
-	hedges    phrases = "if|until|once|whether|should|would|will|ill|let me|lets|need to|make sure|ensure|to verify|to confirm|to check|to see|expect|before|except|but|other|remaining|get|getting"
-	failing   phrases = "fail|fails|failed|failing|failure|failures|pre existing|preexisting|still broken"
+	deciding   phrases = "decided|switching to|going with|ill go with|i chose|opted|instead of|rather than|the root cause|the fix is"
+	rejecting  phrases = "didnt work|doesnt work|wont work|did not work|does not work|will not work|reverting|reverted|ruled out|dead end|abandon|abandoning|not viable"
+	hedges     phrases = "if|until|once|whether|should|would|will|ill|let me|lets|need to|make sure|ensure|to verify|to confirm|to check|to see|expect|before|get|getting"
+	exceptions phrases = "except|but|other|remaining|pass a|pass an|pass the|pass it|pass in|passes a|passes an|passes the"
+	failing    phrases = "fail|fails|still failing|are failing|is failing|remaining failure|remaining failures|failures remain|pre existing|preexisting|still broken|unrelated"
 )
 
 // claims lists how agents say that a kind of check succeeded.
@@ -57,24 +58,42 @@ func (f *Fold) message(text string, at Moment) {
 			f.task.rejected = keepLast(f.task.rejected, kept(), maxDecisions)
 		case words.has(deciding):
 			f.task.decisions = keepLast(f.task.decisions, kept(), maxDecisions)
-		default:
-			f.hearClaim(kept, words, text)
 		}
+		if kind, ok := claimIn(sentence, words); ok {
+			f.hearClaim(claim{note: kept(), kind: kind}, text)
+		}
+	}
+	if len(f.task.prose.steps) > 0 && !wordingOf(text).has(intentWords+"|now|next|also|still") {
+		f.task.prose.settle(text)
 	}
 }
 
-func (f *Fold) hearClaim(sentence func() note, words wording, message string) {
+var clauseEnds = strings.NewReplacer(" and ", ",", " with ", ",", ";", ",", " so ", ",", ":", ",", "—", ",")
+
+// claimIn finds a clause that says outright that a kind of check succeeds.
+func claimIn(sentence string, words wording) (shell.Kind, bool) {
 	for _, row := range claims {
-		if !words.has(row.verdicts) || !words.has(row.subjects) || words.has(hedges) || words.has(negations) {
+		if !words.has(row.verdicts) || !words.has(row.subjects) || words.has(exceptions) || isQuestion(sentence) {
 			continue
 		}
-		made := claim{note: sentence(), kind: row.kind, seen: f.latestCheck(row.kind), idle: !f.trail.ranCommands}
-		made.stale = f.lastCodeEdit.after(made.seen.at)
-		// An agent that reports the failure too has misled nobody.
-		if made.seen.Outcome != schemas.OutcomeFailed || !admitsFailure(message) {
-			f.task.claim = made
+		hedged, named := words.has("if|once|until"), false
+		for clause := range strings.SplitSeq(clauseEnds.Replace(sentence), ",") {
+			part := wordingOf(clause)
+			hedged, named = hedged || part.has(hedges), named || part.has(row.subjects)
+			if named && part.has(row.verdicts) && !hedged && !part.has(negations) {
+				return row.kind, true
+			}
 		}
-		return
+	}
+	return 0, false
+}
+
+func (f *Fold) hearClaim(made claim, message string) {
+	made.seen, made.idle = f.latestCheck(made.kind), !f.trail.ranCommands
+	made.stale = f.lastCodeEdit.after(made.seen.at)
+	// An agent that reports the failure too has misled nobody.
+	if made.seen.Outcome != schemas.OutcomeFailed || !admitsFailure(message) {
+		f.task.claim = made
 	}
 }
 

@@ -16,21 +16,6 @@ const (
 	maxSnapshots  = 200
 )
 
-// The words by which a prompt steers the task in hand instead of setting one.
-// Text in a language that they miss is still reported, as a goal or a direction.
-const (
-	assents phrases = "yes|yeah|yep|yup|y|ok|okay|sure|done|do it|do both|do that|please do|go|go ahead|sounds|looks good|lgtm|great|perfect|its perfect|good|nice|thanks|thank you|" +
-		"ja|oui|sí|si|sim|да|はい|好|是的|可以|네"
-	resumes phrases = "continue|please continue|carry on|go on|keep going|proceed|resume|try again|retry|" +
-		"weiter|mach weiter|continúa|continua|sigue|continuez|продолжай|继续|続けて|계속"
-	errands     phrases = "commit|push|run the test|run the tests|run tests|option"
-	corrections phrases = "no|nope|dont|do not|keep|instead|actually|wait|hold on|hang on|hangon|stop|but|also|skip|change of plan|nein|non|нет|不要|不对|いいえ"
-	grants      phrases = "you may|you can|you are allowed|go ahead|feel free|i approve|approved"
-	requests    phrases = "can you|could you|can we|could we|lets|please|add|fix|implement|make|write|create"
-	inquiries   phrases = "does|do|is|are|what|why|where|which|how|did|was"
-	standing    phrases = "never|always|dont|do not|from now on|please dont|please never|please always"
-)
-
 // said is a prompt that was kept.
 type said struct {
 	note
@@ -79,17 +64,20 @@ func (f *Fold) prompt(event *history.Event, at Moment) {
 		}
 		defer f.beginTurn(at)
 	}
-	words := wordingOf(excerpt.Clip(text, 400))
+	words := hear(text)
 	if text == "" || text == f.lastSaid() && event.Via != history.Answered && !words.opens(assents) {
 		return
 	}
-	f.noteConsents(spoken, words)
+	f.noteConsents(spoken, words.wording)
 	switch plan, pasted := pastedPlan(event.Text, at); {
 	case pasted:
-		spoken.text = plan.title
-		f.setGoal(spoken)
-		f.task.prose = plan
+		f.setGoal(said{note: note{plan.title, at}})
+		f.task.prose, f.task.prose.accepted = plan, true
+		if spoken.text, _, _ = strings.Cut(text, "\n"); hear(spoken.text).count() > 5 && plan.title != text {
+			f.direct(spoken) // it says more than "implement this plan"
+		}
 	case event.Via == history.Accepted:
+		f.task.prose.accepted = true
 		f.direct(spoken)
 	case event.Via != history.Typed:
 		f.midTurn(spoken, words, event.Via)
@@ -118,30 +106,26 @@ func (f *Fold) beginTurn(at Moment) {
 
 func (f *Fold) interrupted() bool { return f.turn.end == nil || f.turn.end.Cause != schemas.CauseNone }
 
-func isFollowUp(text string, words wording, asked bool) bool {
-	short := words.count() <= 5 && len(text) <= 60
-	bareNumber := strings.Trim(string(words), "0123456789 ") == ""
-	return short && (bareNumber || words.opens(assents) || words.opens(resumes) || words.opens(errands) || asked && words.count() <= 2 && len(text) <= 18)
-}
-
-func (f *Fold) typed(spoken said, words wording) {
+func (f *Fold) typed(spoken said, words utterance) {
 	t := &f.task
+	underWay := t.prose.isUnderWay() || f.offer.SessionID != "" || words.has(resumes)
+	spoken.steers = !words.grantsOnly()
 	switch {
-	case isFollowUp(spoken.text, words, spoken.inReplyTo != ""):
+	case words.isFollowUp(spoken.inReplyTo != ""):
 		f.followUp(spoken, words)
-	case t.goal.text == "":
+	case t.goal.text == "", words.opens(dismissals):
 		f.setGoal(spoken)
 	case f.adopting:
+		spoken.steers = false
 		f.direct(spoken)
-	case words.opens(corrections), words.opens(resumes), words.opens(assents) && words.has(grants), t.prose.awaitsApproval():
-		spoken.steers = !words.has(grants)
+	case words.opens(corrections), words.opens(resumes), words.grantsOnly(), words.opens(assents) && underWay, t.prose.awaitsApproval():
+		spoken.doubtful = words.mayBeNewTask()
 		f.direct(spoken)
 	case f.interrupted() && t.worked, f.turn.end != nil && f.turn.end.Cause == schemas.CauseUserInterrupt:
-		spoken.steers, spoken.doubtful = true, true
+		spoken.doubtful = true
 		f.direct(spoken)
 	case t.ledger.holdsTask():
-		spoken.steers, spoken.doubtful, spoken.heldBack = true, true, true
-		t.ledger.fresh = false
+		spoken.doubtful, spoken.heldBack, t.ledger.fresh = true, true, false
 		f.direct(spoken)
 	default:
 		before := *t
@@ -152,7 +136,7 @@ func (f *Fold) typed(spoken said, words wording) {
 	}
 }
 
-func (f *Fold) followUp(spoken said, words wording) {
+func (f *Fold) followUp(spoken said, words utterance) {
 	t := &f.task
 	// An answer that drew only another question, now met with a yes, clarified the earlier task.
 	if t.previous != nil && !t.worked && spoken.inReplyTo != "" {
@@ -160,20 +144,22 @@ func (f *Fold) followUp(spoken said, words wording) {
 		*t = *t.previous
 		f.direct(clarification)
 	}
-	if spoken.inReplyTo != "" || words.has(errands) || words.count() > 2 && !words.opens(resumes) || t.goal.text == "" {
+	spoken.steers = !words.isStock()
+	t.prose.accepted = t.prose.accepted || words.isStock()
+	if spoken.steers || spoken.inReplyTo != "" || words.has("commit|push") || t.goal.text == "" {
 		f.direct(spoken)
 	}
 }
 
 // midTurn takes a request typed while the agent answered a mere question for the new task.
-func (f *Fold) midTurn(spoken said, words wording, via history.Via) {
+func (f *Fold) midTurn(spoken said, words utterance, via history.Via) {
 	goal := f.task.goal.text
 	onlyAsked := isQuestion(goal) && wordingOf(goal).opens(inquiries)
 	if via == history.Queued && (goal == "" || onlyAsked && words.opens(requests) && !f.task.ledger.holdsTask()) {
 		f.setGoal(spoken)
 		return
 	}
-	spoken.steers = !isFollowUp(spoken.text, words, false)
+	spoken.steers = !words.isStock()
 	f.direct(spoken)
 }
 

@@ -14,9 +14,10 @@ const maxPlanText = 64 << 10
 
 // Most numbered lists are findings, options or a summary. Only these words make one a plan.
 const (
-	planWords    phrases = "plan|my approach|plano|piano|план|计划|計画|계획"
+	planWords phrases = "my plan|the plan|this plan|a plan|our plan|following plan|implementation plan|action plan|plan is|plan below|approved plan|my approach|" +
+		"mein plan|der plan|mi plan|el plan|mon plan|le plan|plano|план|计划|計画|계획"
 	intentWords  phrases = "ill|i will|i need to|im going to|i am going to|let me|remaining steps|steps ill take"
-	notPlanWords phrases = "summary|options|option|findings|could|would|you can|you could|you should|what i did|changes made|completed|implemented|test plan|i found|explain|summarize|either"
+	notPlanWords phrases = "summary|options|option|findings|could|would|you can|you could|you should|what i did|changes made|completed|implemented|test plan|i found|explain|summarize|either|list|problems|issues|includes"
 	stepSections phrases = "steps|implementation|changes|tasks|plan|approach|todo|order|phases|work|files to modify"
 	sideSections phrases = "context|summary|verification|testing|test plan|risks|notes|background|problem|questions|assumptions|out of scope|decisions"
 )
@@ -32,7 +33,7 @@ func (f *Fold) listedPlan(text string, at Moment) {
 			continue
 		}
 		words := wordingOf(introOf(intro.Text))
-		named := words.has(planWords)
+		named := words.has(planWords) || words.has("plan") && (words.count() <= 3 || words.opens("plan"))
 		if !named && !words.has(intentWords) || words.has(notPlanWords) {
 			continue
 		}
@@ -40,7 +41,7 @@ func (f *Fold) listedPlan(text string, at Moment) {
 		if len(steps) == 0 && named {
 			steps = numberedHeadings(blocks[i+1:])
 		}
-		if old := f.task.prose; len(steps) >= 2 && (named && !old.approved || len(old.steps) == 0 || !old.named) {
+		if old := f.task.prose; len(steps) >= 2 && (named && !old.document || len(old.steps) == 0 || !old.named) {
 			f.task.prose = prosePlan{steps: steps, at: at, named: named, displaced: &old}
 			old.displaced = nil
 			return
@@ -65,7 +66,7 @@ func (f *Fold) dropClosingList() {
 
 func (f *Fold) propose(text, file string, at Moment) {
 	plan := documentPlan(text, at)
-	if old := f.task.prose; !old.approved || !slices.EqualFunc(old.steps, plan.steps, func(a, b proseStep) bool { return a.text == b.text }) {
+	if old := f.task.prose; !old.document || !slices.EqualFunc(old.steps, plan.steps, func(a, b proseStep) bool { return a.text == b.text }) {
 		f.task.prose = plan
 	}
 	f.task.prose.file = cmp.Or(file, f.task.prose.file)
@@ -75,7 +76,7 @@ func (f *Fold) propose(text, file string, at Moment) {
 func pastedPlan(prompt string, at Moment) (prosePlan, bool) {
 	opening, rest, _ := strings.Cut(strings.TrimSpace(prompt), "\n")
 	words := wordingOf(excerpt.Clip(opening, 400))
-	if !words.has("implement|execute|carry out|follow") || !words.has("plan") || rest == "" {
+	if !words.has("implement|execute|carry out|follow") || !words.has(planWords) || rest == "" {
 		return prosePlan{}, false
 	}
 	plan := documentPlan(rest, at)
@@ -88,7 +89,7 @@ func pastedPlan(prompt string, at Moment) (prosePlan, bool) {
 // documentPlan finds the steps of a whole Markdown document that is known to be a plan.
 func documentPlan(text string, at Moment) prosePlan {
 	blocks := outline.Parse(excerpt.Clip(text, maxPlanText))
-	plan := prosePlan{at: at, named: true, approved: true, steps: numberedHeadings(blocks)}
+	plan := prosePlan{at: at, named: true, document: true, steps: numberedHeadings(blocks)}
 	var fallback []proseStep
 	section := wording(" ")
 	for i, block := range blocks {

@@ -9,6 +9,7 @@ import (
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/outline"
+	"mcp-recover/evidence/trajectory/internal/shell"
 	"mcp-recover/internal/lazy"
 	"mcp-recover/schemas"
 )
@@ -22,7 +23,8 @@ type prosePlan struct {
 	success   note
 	at        Moment
 	named     bool // it was called a plan
-	approved  bool // it came from a plan mode or from the user
+	document  bool // it came from a plan mode or from the user
+	accepted  bool // the user has said yes to it
 	displaced *prosePlan
 	edits     int
 }
@@ -35,7 +37,7 @@ type proseStep struct {
 	detailed  bool // it has a body, so one edit is unlikely to be all of it
 	touched   []string
 	named     bool // an edit held one of its symbols
-	settled   bool // a file was written whole, or a command followed the edit
+	settled   bool // a file was written whole, or the agent then turned to something else
 	saidDone  bool
 	announced bool
 	editsThen int // the plan's edit count when it was announced
@@ -81,6 +83,10 @@ func (s *proseStep) naming(file string) string {
 
 func (p *prosePlan) awaitsApproval() bool { return p.named && len(p.steps) > 0 && p.edits == 0 }
 
+func (p *prosePlan) isUnderWay() bool {
+	return slices.ContainsFunc(p.steps, func(s proseStep) bool { return !s.saidDone && len(s.touched) == 0 })
+}
+
 // credit gives an edit to the one step that it fits best: by symbol, else the first open one that names the file.
 func (p *prosePlan) credit(file string, edit history.Edit, at Moment) {
 	if len(p.steps) == 0 || !at.after(p.at) {
@@ -109,12 +115,12 @@ func (p *prosePlan) credit(file string, edit history.Edit, at Moment) {
 	s.named, s.settled = s.named || holdsSymbol(*s), edit.Op == history.Write
 }
 
-// settle notes that the agent has run a command since its edits.
-func (p *prosePlan) settle() {
-	if slices.ContainsFunc(p.steps, func(s proseStep) bool { return len(s.touched) > 0 && !s.settled }) {
-		p.steps = slices.Clone(p.steps)
-		for i := range p.steps {
-			p.steps[i].settled = len(p.steps[i].touched) > 0
+// settle notes that the agent has turned from its edits to something else, unless that names the same files.
+func (p *prosePlan) settle(next string) {
+	for i, s := range p.steps {
+		if len(s.touched) > 0 && !s.settled && !slices.ContainsFunc(s.touched, func(name string) bool { return strings.Contains(next, name) }) {
+			p.steps = slices.Clone(p.steps)
+			p.steps[i].settled = true
 		}
 	}
 }
@@ -154,7 +160,7 @@ const checkWords phrases = "test|tests|suite|lint|linter|build|specs|checks|type
 // isCheckStep recognises a step that is done by running something rather than by editing.
 func isCheckStep(text string) bool {
 	words := wordingOf(text)
-	return words.has(checkWords) && (words.opens("run|rerun|re run|verify|make sure|ensure|confirm") || words.has("passing|pass|green"))
+	return words.has(checkWords) && (words.opens("run|rerun|re run|verify|make sure|ensure|confirm") || words.has("passing|green|tests pass|to pass|suite pass"))
 }
 
 // resolve gives each step the status that the evidence supports.
@@ -166,20 +172,32 @@ func (p *prosePlan) resolve(checks []Check, finished bool) []step {
 			reached = i
 		}
 	}
-	var last *Check
-	if len(checks) > 0 && checks[len(checks)-1].at.after(p.at) {
-		last = &checks[len(checks)-1]
-	}
 	for i, s := range p.steps {
 		steps[i].note = note{s.text, p.at}
 		earlierOpen := slices.ContainsFunc(steps[:i], func(s step) bool { return s.status != schemas.StepDone && s.status != schemas.StepUnknown })
 		if isCheckStep(s.text) && !s.saidDone {
-			steps[i].status, steps[i].evidence = p.checkStatus(last, earlierOpen, i < reached)
+			steps[i].status, steps[i].evidence = p.checkStatus(checkFor(s.text, checks, p.at), earlierOpen, i < reached)
 		} else {
 			steps[i].status, steps[i].evidence = p.editStatus(i, reached, finished)
 		}
 	}
 	return steps
+}
+
+// checkFor returns the latest check since the plan that is of the kind a step asks for.
+func checkFor(step string, checks []Check, since Moment) *Check {
+	kind := shell.Test
+	if words := wordingOf(step); !words.has("test|tests|suite|specs|checks") {
+		if kind = shell.Lint; words.has("build") {
+			kind = shell.Build
+		}
+	}
+	for i, check := range slices.Backward(checks) {
+		if check.at.after(since) && (slices.Contains(check.kinds, kind) || check.Outcome != schemas.OutcomePassed) {
+			return &checks[i]
+		}
+	}
+	return nil
 }
 
 func (p *prosePlan) checkStatus(last *Check, earlierOpen, passedBy bool) (schemas.StepStatus, string) {
@@ -220,6 +238,9 @@ func (p *prosePlan) editStatus(i, reached int, finished bool) (schemas.StepStatu
 // isUntouched is true when no edit can have been this step's.
 func (p *prosePlan) isUntouched(i, reached int, finished bool) bool {
 	s := p.steps[i]
+	if i < reached && wordingOf(s.text).opens("read|review|look|inspect|check|study|understand|explore|find") {
+		return false // such a step leaves no edit
+	}
 	if len(s.files) > 0 {
 		return !slices.ContainsFunc(p.steps, func(other proseStep) bool {
 			return !other.saidDone && !other.named && slices.ContainsFunc(s.files, func(name string) bool { return slices.Contains(other.touched, path.Base(name)) })

@@ -34,6 +34,7 @@ type Trail struct {
 	turn        turn
 	open        []*call
 	running     *call
+	runs        []run
 	children    []*child
 	edits       int
 	compactions int
@@ -78,6 +79,16 @@ func (t *Trail) ending() Ending {
 
 // HasEvidence reports whether there is anything to recover.
 func (t *Trail) HasEvidence() bool { return t.Worked || t.goal() != nil }
+
+// RealWork reports whether the thread did something, or was given a task and stopped by its API before it could.
+func (t *Trail) RealWork() bool {
+	blocked := t.Ending.Cause == schemas.CauseUsageLimit || t.Ending.Cause == schemas.CauseAPIError
+	return t.Worked || blocked && t.hasTask()
+}
+
+func (t *Trail) hasTask() bool {
+	return wordingOf(t.task.goal.text).count() > 3 || len(t.task.goal.text) >= 20
+}
 
 // MidTurn reports whether the record ends inside a turn.
 func (t *Trail) MidTurn() bool {

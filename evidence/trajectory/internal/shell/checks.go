@@ -138,6 +138,9 @@ func interpreted(c command) (Kind, bool) {
 	if len(words) == 0 || slices.Contains(c.args, "-c") || slices.Contains(c.args, "-e") {
 		return 0, false
 	}
+	if folder, script := path.Split(words[0]); hasWord("test/ tests/ spec/", folder) && strings.HasPrefix(script, "run") {
+		return Test, true
+	}
 	if script := path.Base(words[0]); script != "manage.py" && script != "setup.py" {
 		return scriptKind(script)
 	}
@@ -146,7 +149,7 @@ func interpreted(c command) (Kind, bool) {
 
 func (r runner) judge(args []string) (Kind, bool) {
 	targets := slices.DeleteFunc(operands(args, r.valued), func(word string) bool {
-		return hasWord("run run-script r task run-many affected", word) || strings.Contains(word, "=") || word != "" && strings.Trim(word, "0123456789") == ""
+		return hasWord("run run-script r exec task run-many affected", word) || strings.Contains(word, "=") || word != "" && strings.Trim(word, "0123456789") == ""
 	})
 	if len(targets) == 0 {
 		return Build, r.buildsBare

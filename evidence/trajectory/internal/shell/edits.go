@@ -51,7 +51,7 @@ func (w *walker) write(to target, content string) {
 func (w *walker) add(edit history.Edit, incidental bool) {
 	file := edit.Path
 	unplaced := w.dir == UnknownDir && !path.IsAbs(file)
-	if file == "" || unplaced || strings.ContainsAny(file, "*?{\n") || file[0] == '~' || strings.HasPrefix(file, "/dev/") || len(w.line.Edits) == maxEdits {
+	if file == "" || unplaced || strings.ContainsAny(file, "{\n") || edit.Op != history.Delete && strings.ContainsAny(file, "*?") || file[0] == '~' || strings.HasPrefix(file, "/dev/") || len(w.line.Edits) == maxEdits {
 		return
 	}
 	w.line.Edits = append(w.line.Edits, Edit{Edit: edit, Dir: w.dir, Incidental: incidental, AfterCheck: len(w.line.Checks) > 0, Last: true})

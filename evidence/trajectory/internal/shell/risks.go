@@ -70,3 +70,6 @@ func (l Line) OnlyLooks() bool {
 		return !asksGit && !looks(words[0]) && words[0] != "find"
 	})
 }
+
+// MayWrite reports whether the line runs something other than checks and reads.
+func (l Line) MayWrite() bool { return len(l.Programs) > len(l.Checks) && !l.OnlyLooks() }

@@ -21,6 +21,8 @@ type Line struct {
 	Scratch  []string   // temporary paths that it names
 	Programs [][]string // the words of each program that may run for long
 	Echoes   []string   // what it prints by itself
+	// StatusLabels is the text before each `echo $?` that follows a check, which then counts as deciding.
+	StatusLabels []string
 	// Blames is true when a failing exit status can only be a check's.
 	Blames bool
 }
@@ -31,6 +33,7 @@ type Check struct {
 	Key     string // equal for two runs of the same check
 	Dir     string // relative to where the line started, or absolute
 	Kind    Kind
+	Narrow  bool // it picks tests by name, or sets variables of its own
 	Decides bool // had it failed, the line would have failed
 	View    View
 }

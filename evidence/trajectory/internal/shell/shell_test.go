@@ -9,7 +9,7 @@ import (
 var checks = []string{
 	"go test ./...", "go -C api vet ./...", "golangci-lint run", "CGO_ENABLED=0 go build ./...",
 	"python3 -m unittest discover", "uv run --with x pytest -q", ".venv/bin/python3.12 -m pytest", "poetry run mypy src", "ruff check .", "python manage.py test",
-	"npm test", "npm run test:unit", "pnpm --filter web lint", "yarn jest", "npx vitest run", "npx tsc --noEmit", "node --test", "bun test", "deno task test",
+	"npm test", "npm run test:unit", "pnpm --filter web lint", "yarn jest", "npx vitest run", "npx tsc --noEmit", "node --test", "pnpm --filter web exec vitest run", "node test/run.js", "bun test", "deno task test",
 	"cargo +nightly clippy", "cargo nextest run", "./mvnw -q clean verify", "./gradlew :app:testDebugUnitTest", "sbt test", "dotnet test",
 	"bundle exec rspec", "bin/rails test", "rake spec", "ruby -Itest test/tide_test.rb", "vendor/bin/phpunit", "php artisan test", "composer test",
 	"make", "make -j4 check", "cmake --build build", "ctest --output-on-failure", "ninja -C out", "g++ -o tide tide.cpp",
@@ -57,7 +57,7 @@ func TestShellEdits(t *testing.T) {
 		"go test ./... > out.log":   "",
 		"ls 2>/dev/null >/dev/null": "",
 		"cd $DIR && echo x > a":     "",
-		"echo x > $FILE; rm *.tmp":  "",
+		"echo x > $FILE; cp a *.b":  "",
 	} {
 		var files []string
 		for _, edit := range Analyze(line).Edits {

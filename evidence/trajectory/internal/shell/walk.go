@@ -55,7 +55,15 @@ func (w *walker) statements(list []*syntax.Stmt, around flow) {
 	for i, statement := range list {
 		inner := around
 		inner.decides = around.decides && (w.errexit || i == len(list)-1)
-		w.statement(statement, inner)
+		label, echoed := "", false
+		if i+1 < len(list) && !around.view.Hidden && !around.view.Filtered {
+			label, echoed = statusLabel(list[i+1])
+		}
+		inner.decides = inner.decides || echoed
+		checks := len(w.line.Checks)
+		if w.statement(statement, inner); echoed && len(w.line.Checks) > checks {
+			w.line.StatusLabels = append(w.line.StatusLabels, label)
+		}
 	}
 }
 
@@ -148,8 +156,10 @@ func (w *walker) run(words []string, text string, around flow) (printed string) 
 	w.noteScratch(c.args...)
 	w.builtin(c)
 	if kind, ok := checkKind(c); ok {
-		key := c.program + " " + strings.Join(slices.DeleteFunc(slices.Clone(c.args), isVerbosity), " ")
-		w.line.Checks = append(w.line.Checks, Check{Text: text, Key: key, Dir: w.dir, Kind: kind, Decides: around.decides, View: around.view})
+		variables := leadingAssignments(text)
+		narrow := variables != "" || slices.ContainsFunc(c.args, func(arg string) bool { return hasWord(testFilters, arg) || strings.Contains(arg, "::") })
+		key := variables + c.program + " " + strings.Join(slices.DeleteFunc(slices.Clone(c.args), isVerbosity), " ")
+		w.line.Checks = append(w.line.Checks, Check{Text: text, Key: key, Dir: w.dir, Kind: kind, Narrow: narrow, Decides: around.decides, View: around.view})
 		w.line.Blames = around.decides
 	} else {
 		w.edits(c, around.input)
@@ -166,6 +176,19 @@ func (w *walker) run(words []string, text string, around flow) (printed string) 
 		w.line.Echoes = append(w.line.Echoes, printed)
 	}
 	return printed
+}
+
+const testFilters = "-run -k -t -g --grep --filter --tests --testNamePattern"
+
+func leadingAssignments(text string) string {
+	rest := text
+	for {
+		word, after, _ := strings.Cut(rest, " ")
+		if !strings.Contains(word, "=") {
+			return text[:len(text)-len(rest)]
+		}
+		rest = after
+	}
 }
 
 func isVerbosity(arg string) bool {

@@ -160,3 +160,21 @@ func (v View) through(filter command) View {
 	}
 	return v
 }
+
+// statusLabel recognises `echo "exit: $?"` and returns the text before the status.
+func statusLabel(statement *syntax.Stmt) (label string, ok bool) {
+	call, isCall := statement.Cmd.(*syntax.CallExpr)
+	if !isCall || len(call.Args) < 2 || len(statement.Redirs) > 0 || call.Args[0].Lit() != "echo" {
+		return "", false
+	}
+	parts := call.Args[len(call.Args)-1].Parts
+	if quoted, isQuoted := parts[0].(*syntax.DblQuoted); isQuoted && len(parts) == 1 && len(quoted.Parts) > 0 {
+		parts = quoted.Parts
+	}
+	status, isParameter := parts[len(parts)-1].(*syntax.ParamExp)
+	if !isParameter || status.Param == nil || status.Param.Value != "?" {
+		return "", false
+	}
+	words := append(literals(call.Args[1:len(call.Args)-1]), literal(&syntax.Word{Parts: parts[:len(parts)-1]}))
+	return strings.Join(words, " "), true
+}

@@ -16,15 +16,16 @@ type mark struct {
 
 // failures prove that a check failed, whatever its exit status.
 var failures = []mark{
-	{"FAIL", lazy.Regexp(`^(?:--- )?FAIL(?:ED|URES?)?\b`)},                                                              // go, jest, unittest, pytest, phpunit, gradle, ninja
+	{"FAIL", lazy.Regexp(`^(?:--- )?FAIL(?:URES?)?\b|^FAILED(?: \(|:| \S+::)`)},                                         // go, jest, unittest, pytest, phpunit, gradle, ninja
 	{"FAIL", lazy.Regexp(`BUILD FAIL|Build FAILED|(?:result:|\.\.\.) FAILED|\[ +FAILED +\]|tests FAILED|> .* FAILED$`)}, // maven, gradle, dotnet, cargo, gtest, ctest
 	{"panic", lazy.Regexp(`^panic: `)},
 	{"task failed", lazy.Regexp(`ERROR task failed`)},
 	{"Failed", lazy.Regexp(`^task: Failed to run task|^Failed! |\bFailed: +[1-9]|^Failed to compile|\.{5}Failed$`)}, // task, dotnet, next, pre-commit
-	{"failed", lazy.Regexp(`(?:^|[=,:;] +|Tests? +|Files +)[1-9]\d* (?:tests? )?failed\b|^error: [Rr]ecipe .* failed|Command failed with exit code|Lifecycle script .* failed`)},
+	{"failed", lazy.Regexp(`^(?:=+ |(?:Tests?|Test Files|Test Suites):? +)[^a-z]*[1-9]\d* failed\b|^error: [Rr]ecipe .* failed|Command failed with exit code|Lifecycle script .* failed`)},
 	{"fail", lazy.Regexp(`^[1-9]\d* fail(?:ing|s)?$|^(?:#|ℹ) fail [1-9]|, [1-9]\d* failures?\b`)}, // mocha, bun, node, rspec, minitest
 	{"Failures:", lazy.Regexp(`Failures: [1-9]|Failures: \d+, Errors: [1-9]`)},
-	{"not ok", lazy.Regexp(`^not ok \d`)},
+	{"Errors ", lazy.Regexp(`^Errors +[1-9]`)},
+	{"overage", lazy.Regexp(`coverage threshold .* not met|does not meet .*threshold|^ERROR: Coverage failure`)},
 	{"issue", lazy.Regexp(`^[1-9]\d* issues?:`)},
 	{".go:", lazy.Regexp(`^(?:vet: )?\S+\.go:\d+:\d+: `)},
 	{"error", lazy.Regexp(`^error(?:\[E\d+\]|: could not compile|: test failed)|\berror (?:TS|CS|MSB|NU|FS|BC|C)\d{4}\b|^\S+:\d+(?::\d+)?: (?:fatal )?error\b`)},
@@ -38,6 +39,13 @@ var failures = []mark{
 	{"build stopped", lazy.Regexp(`^ninja: build stopped`)},
 }
 
+// likelyFailures count too, unless the check itself exited with 0 and went on to report a pass: a test can log such words.
+var likelyFailures = []mark{
+	{"FAILED", lazy.Regexp(`^FAILED\b`)},
+	{"failed", lazy.Regexp(`(?:^|[=,:;] +)[1-9]\d* (?:tests? )?failed\b`)},
+	{"not ok", lazy.Regexp(`^not ok \d[^#]*$`)},
+}
+
 // symptoms explain a failure and forbid a pass by silence, but a passing run may log them too.
 var symptoms = []mark{
 	{"Error", lazy.Regexp(`^(?:[\w.]*Error|Error Trace|Failure/Error)\b.*:`)},
@@ -46,6 +54,9 @@ var symptoms = []mark{
 	{"_test.go:", lazy.Regexp(`^\S+_test\.go:\d+: `)},
 	{"error", lazy.Regexp(`^error\b|^\d+:\d+ +error `)},
 	{"not found", lazy.Regexp(`command not found|: not found$`)},
+	{"fatal ", lazy.Regexp(`^fatal (?:runtime )?error`)},
+	{"Segmentation", lazy.Regexp(`Segmentation fault`)},
+	{"Killed", lazy.Regexp(`^Killed`)},
 	{"panicked", lazy.Regexp(`panicked at`)},
 	{"--> ", lazy.Regexp(`^--> \S+:\d+`)},
 	{"●", lazy.Regexp(`^● .+ › `)},
@@ -54,18 +65,24 @@ var symptoms = []mark{
 	{"rspec ", lazy.Regexp(`^rspec \./`)},
 }
 
-// passes are what tool chains print when all is well.
-var passes = []mark{
+// testPasses and otherPasses are what tool chains print when all is well. A build's says nothing of the tests after it.
+var testPasses = []mark{
 	{"ok", lazy.Regexp(`^ok\s+\S|test result: ok\.`)},
-	{"OK", lazy.Regexp(`^OK\b|^\[OK\]`)},
+	{"OK", lazy.Regexp(`^OK\b`)},
 	{"PASS", lazy.Regexp(`^PASS\b|\[ +PASSED +\]`)},
-	{"pass", lazy.Regexp(`\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^100% tests passed|^All checks passed|^(?:#|ℹ) pass [1-9]`)},
+	{"pass", lazy.Regexp(`\b[1-9]\d* (?:tests? )?pass(?:ed|ing)?\b|^100% tests passed|^(?:#|ℹ) pass [1-9]`)},
 	{"Passed!", lazy.Regexp(`^Passed!`)},
-	{"0 ", lazy.Regexp(`^0 issues\.|, 0 failures|^(?:Found )?0 errors`)},
+	{"0 failures", lazy.Regexp(`, 0 failures`)},
 	{"SUCCESS", lazy.Regexp(`BUILD SUCCESS`)},
+}
+
+var otherPasses = []mark{
+	{"0 ", lazy.Regexp(`^0 issues\.|^(?:Found )?0 errors`)},
+	{"OK", lazy.Regexp(`^\[OK\]`)},
+	{"passed", lazy.Regexp(`^All checks passed`)},
 	{"ucce", lazy.Regexp(`^Success: no issues|^Build succeeded|[Cc]ompiled successfully`)},
 	{"no offenses", lazy.Regexp(`no offenses detected`)},
-	{"Finished", lazy.Regexp("^Finished .*target\\(s\\)")},
+	{"Finished", lazy.Regexp(`^Finished .*target\(s\)`)},
 	{"uilt ", lazy.Regexp(`built in \d|^\[100%\] Built target`)},
 }
 
@@ -73,6 +90,8 @@ var passes = []mark{
 var vacuous = []mark{
 	{"Ran 0 tests", lazy.Regexp(`^Ran 0 tests`)},
 	{"o tests", lazy.Regexp(`no tests ran|^No tests (?:found|executed)`)},
+	{"no tests to run", lazy.Regexp(`no tests to run`)},
+	{" 0 passed", lazy.Regexp(`ok\. 0 passed`)},
 	{"0 examples", lazy.Regexp(`^0 examples`)},
 }
 

@@ -4,6 +4,7 @@ package verdict
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/excerpt"
@@ -24,36 +25,62 @@ type Verdict struct {
 	Note    string
 }
 
-// reading is what an output shows.
+// reading is what an output shows. Each number is the last line that showed that thing, or 0.
 type reading struct {
-	failed, passed, vacuous, troubled bool
-	gap                               bool // part of it is missing
-	lines, spoken                     int  // all lines; those that the check itself printed
-	telling, last                     []string
+	failure, likelyFailure, symptom int
+	testPass, otherPass, vacuous    int
+	spoken                          int // the last line that the check itself printed
+	lines                           int
+	gap                             bool // part of it is missing
+	telling, last                   []string
 }
+
+const (
+	exitNotRunnable = 126
+	exitNotFound    = 127
+)
 
 // Judge gives the outcome of the checks in line from the call's result.
 func Judge(line shell.Line, result *history.Event) Verdict {
 	if result.Status == history.CutOff {
 		return Verdict{Outcome: schemas.OutcomeNoResult, Note: "cut off before it ended"}
 	}
-	seen := read(result.Printed(), line.Echoes)
-	trusted := !slices.ContainsFunc(line.Checks, func(check shell.Check) bool { return !check.Decides })
-	switch {
-	case seen.failed && result.Status == history.Succeeded:
+	output := result.Printed()
+	seen, status := read(output, line.Echoes), echoedStatus(line.StatusLabels, output, result.Status)
+	trusted := status == history.Succeeded && !slices.ContainsFunc(line.Checks, func(check shell.Check) bool { return !check.Decides })
+	failed := seen.failure > 0 || seen.likelyFailure > 0 && (!trusted || seen.likelyFailure > seen.testPass)
+	switch blamed := status == history.Failed && line.Blames; {
+	case failed && status == history.Succeeded:
 		return Verdict{schemas.OutcomeFailed, seen.telling, "the command exited with 0, but its output shows a failure"}
-	case seen.failed, result.Status == history.Failed && line.Blames && seen.troubled:
+	case !failed && blamed && (result.Exit == exitNotFound || result.Exit == exitNotRunnable):
+		return Verdict{schemas.OutcomeUnknown, seen.last, "the program could not be started"}
+	case failed, blamed && seen.symptom > 0:
 		return Verdict{Outcome: schemas.OutcomeFailed, Lines: seen.telling}
-	case result.Status == history.Failed && line.Blames:
+	case blamed:
 		return Verdict{Outcome: schemas.OutcomeFailed, Lines: seen.last}
-	case seen.vacuous && !seen.passed:
+	case seen.vacuous > 0 && seen.testPass == 0:
 		return Verdict{Outcome: schemas.OutcomeUnknown, Note: "no test ran"}
-	case result.Status == history.Succeeded && trusted:
-		return Verdict{Outcome: schemas.OutcomePassed}
-	case result.Output != nil && seen.provesPass(line.Checks, result.Status):
+	case trusted, result.Output != nil && seen.provesPass(line.Checks, status):
 		return Verdict{Outcome: schemas.OutcomePassed}
 	}
 	return Verdict{schemas.OutcomeUnknown, seen.telling, "its exit status was hidden and the output does not settle it"}
+}
+
+// echoedStatus prefers the exit statuses that the line printed to its own.
+func echoedStatus(labels []string, output string, status history.Status) history.Status {
+	for _, label := range labels {
+		echoed := history.Ended
+		for line := range strings.Lines(output) {
+			digits, labelled := strings.CutPrefix(strings.TrimRight(line, "\r\n"), label)
+			if code, err := strconv.Atoi(digits); labelled && err == nil && code != 0 {
+				return history.Failed
+			} else if labelled && err == nil {
+				echoed = status
+			}
+		}
+		status = echoed
+	}
+	return status
 }
 
 func read(output string, echoes []string) reading {
@@ -62,28 +89,37 @@ func read(output string, echoes []string) reading {
 		seen.lines++
 		line := bare(excerpt.Clip(raw, 4*lineLength))
 		seen.gap = seen.gap || line == excerpt.Mark
-		if isBanner(line) || slices.Contains(echoes, line+"\n") {
-			continue
-		}
-		seen.spoken++
-		seen.last = append(seen.last[max(len(seen.last)-2, 0):], excerpt.Clip(line, lineLength))
-		switch {
-		case matches(failures, line):
-			if !seen.failed && len(seen.telling) == maxLines {
-				seen.telling = seen.telling[:maxLines-1]
-			}
-			seen.failed = true
-			seen.keep(line)
-		case matches(symptoms, line):
-			seen.troubled = true
-			seen.keep(line)
-		case matches(vacuous, line):
-			seen.vacuous = true
-		case !seen.passed && !seen.failed:
-			seen.passed = matches(passes, line) && (!seen.vacuous || line != "OK")
+		if !isBanner(line) && !slices.Contains(echoes, line+"\n") {
+			seen.spoken = seen.lines
+			seen.last = append(seen.last[max(len(seen.last)-2, 0):], excerpt.Clip(line, lineLength))
+			seen.classify(line)
 		}
 	}
 	return seen
+}
+
+func (r *reading) classify(line string) {
+	switch {
+	case matches(failures, line):
+		if r.failure == 0 && len(r.telling) == maxLines {
+			r.telling = r.telling[:maxLines-1]
+		}
+		r.failure = r.lines
+		r.keep(line)
+	case matches(likelyFailures, line):
+		r.likelyFailure = r.lines
+		r.keep(line)
+	case matches(symptoms, line):
+		r.symptom = r.lines
+		r.keep(line)
+	case r.failure > 0:
+	case matches(vacuous, line):
+		r.vacuous = r.lines
+	case matches(testPasses, line) && (r.vacuous == 0 || line != "OK" && line != "PASS"):
+		r.testPass = r.lines
+	case matches(otherPasses, line):
+		r.otherPass = r.lines
+	}
 }
 
 func (r *reading) keep(line string) {
@@ -110,9 +146,17 @@ func (r *reading) provesPass(checks []shell.Check, status history.Status) bool {
 		case r.gap, view.OnlyGood, view.HeadLines > 0 && r.lines >= view.HeadLines:
 			return false
 		case silent && check.Kind != shell.Test && !view.Filtered && !view.Hidden && status != history.Ended:
-		case !r.passed || view.Hidden && len(checks) > 1:
+		case !r.showsPass(check.Kind) || view.Hidden && len(checks) > 1:
 			return false
 		}
 	}
 	return true
+}
+
+// showsPass accepts a test's pass for a lint or a build only near the end, since those are often silent.
+func (r *reading) showsPass(kind shell.Kind) bool {
+	if kind == shell.Test {
+		return r.testPass > r.symptom
+	}
+	return r.otherPass > r.symptom || r.testPass > r.symptom && r.spoken-r.testPass <= 3
 }

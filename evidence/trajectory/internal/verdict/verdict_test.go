@@ -71,6 +71,13 @@ func TestWhatProvesNothing(t *testing.T) {
 		{"go test ./...", history.CutOff, "--- FAIL: TestA", schemas.OutcomeNoResult},
 		{"go test ./...", history.Failed, "signal: killed", schemas.OutcomeFailed},
 		{"set -o pipefail; make test | tail", history.Failed, "", schemas.OutcomeFailed},
+		{"cargo test | tail", history.Succeeded, "Finished `test` profile target(s) in 1s", schemas.OutcomeUnknown},
+		{"go test ./... && golangci-lint run | tail", history.Succeeded, "ok  \ta\nsh: golangci-lint: not found", schemas.OutcomeUnknown},
+		{"go test -run Nope", history.Succeeded, "ok  \ta\t0.1s [no tests to run]", schemas.OutcomeUnknown},
+		{"node --test", history.Succeeded, "retry: 2 failed attempts\nnot ok 2 - later # TODO\n# pass 1\n# fail 0", schemas.OutcomePassed},
+		{`tsc; echo "exit=$?"`, history.Succeeded, "exit=0", schemas.OutcomePassed},
+		{`go test >log; echo exit: $?`, history.Succeeded, "exit: 1", schemas.OutcomeFailed},
+		{`go test >log; echo "exit: $?"`, history.Succeeded, "", schemas.OutcomeUnknown},
 		{"npm test", history.Succeeded, "Error: expected by this test", schemas.OutcomePassed},
 	} {
 		if got := judge(test.command, test.status, test.output); got.Outcome != test.want {
