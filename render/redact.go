@@ -54,7 +54,7 @@ var secretRules = []secretRule{
 	{nameHints, lazy.Regexp(`(?i)` + secretName + `\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*(?:` + quotedValue + `|` + bareValue + `)`), looksLikeCredential},
 	{nameHints, lazy.Regexp(`(?i)(?:--` + secretName + `|\b(?:password|passphrase|secret|token|key) is:?) +["'` + "`" + `]?` + bareValue), looksLikeCredential},
 	// Whatever the syntax: a generated value soon after a telling word.
-	{append([]string{"authorization"}, nameHints...), lazy.Regexp(`(?i)(?:passw(?:or)?d|secret|token|key|credential|authorization)[^\n]{0,24}?[^\w+/.-]([\w+/-]{16,}={0,2})`), isGenerated},
+	{append([]string{"auth"}, nameHints...), lazy.Regexp(`(?i)(?:passw(?:or)?d|secret|token|key|credential|authorization|_auth\b|\bpass\b)[^\n]{0,24}?[^\w+/.-]([\w+/-]{16,}={0,2})`), isGenerated},
 }
 
 // Redact replaces secrets in text and makes it valid UTF-8. Placeholders,

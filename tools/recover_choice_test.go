@@ -43,6 +43,19 @@ func TestATaskThatHitTheLimitAtOnceBeatsFinishedWork(t *testing.T) {
 	wantSame(t, "session", recoverIn(w, schemas.RecoverArgs{}).Source.SessionID, "blocked")
 }
 
+func TestALaterQuestionDoesNotBuryInterruptedWork(t *testing.T) {
+	w := fixture.New(t)
+	w.Now = w.Now.AddDate(0, 0, -1)
+	w.Interrupted("work")
+	w.Now = w.Now.Add(20 * time.Hour)
+	question := w.Codex("question", w.Project, "")
+	question.Prompt("What does .gitignore hold?")
+	question.Run("cat .gitignore", 0, "local/")
+	question.Finish("One folder.")
+	question.Save()
+	wantSame(t, "session", recoverIn(w, schemas.RecoverArgs{}).Source.SessionID, "work")
+}
+
 func TestAgeRanksAndNeverFilters(t *testing.T) {
 	w := fixture.New(t)
 	w.Now = w.Now.AddDate(-1, 0, 0)

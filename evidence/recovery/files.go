@@ -53,7 +53,7 @@ func inspectFiles(ctx context.Context, t, caller *thread, request Request) fileR
 	}
 	seen, gitKnown := t.lookAt(ctx, files, request.uses(schemas.EvidenceRepo))
 	for _, file := range seen {
-		if !file.dirty && (file.Incidental || file.untouched && file.tracked && len(file.Added) > file.held) {
+		if !file.dirty && (file.Incidental || file.untouched && file.tracked && file.held < max(len(file.Added), 1)) {
 			continue
 		}
 		state := file.state(gitKnown, t.moved)

@@ -110,7 +110,7 @@ func (r *recovery) report(ctx context.Context, t *thread) {
 	result.Source, result.Inaccessible, result.Candidates = r.source(t), t.report.Inaccessible, r.candidatesOf(r.chosen.rivals())
 	r.keepAskedEvidence(t)
 	situation.Conversation, situation.Workspace = result.Liveness.Conversation.Status, result.Liveness.Workspace.Status
-	situation.Conflicts, situation.OtherWork, situation.Unchecked = result.Conflicts, git.otherWork, r.unchecked(t, git)
+	situation.Conflicts, situation.OtherWork, situation.Unchecked = result.Conflicts, git.otherWork, r.unchecked(t, files, git)
 	situation.Checkpoint = git.laterCommits == 1 && slices.ContainsFunc(files.files, func(file schemas.File) bool { return file.State == schemas.FileCommitted })
 	r.advise(t, trajectory.Decide(situation))
 }
@@ -160,7 +160,7 @@ func (r *recovery) caveats(t *thread) (warnings []string) {
 }
 
 // unchecked says why a takeover could not be vouched for even if all that was seen agrees.
-func (r *recovery) unchecked(t *thread, git gitReport) string {
+func (r *recovery) unchecked(t *thread, files fileReport, git gitReport) string {
 	switch {
 	case t.Expired:
 		return "only the prompts are left"
@@ -168,6 +168,8 @@ func (r *recovery) unchecked(t *thread, git gitReport) string {
 		return "its files could not be checked"
 	case !r.uses(schemas.EvidenceRepo) || !r.uses(schemas.EvidenceTranscript) || !r.uses(schemas.EvidenceTasks):
 		return "some evidence was left out on request"
+	case git.unknown == "" && slices.ContainsFunc(files.files, func(f schemas.File) bool { return f.State == schemas.FileReverted || f.State == schemas.FileUnknown }):
+		return "some of its edits were undone or could not be confirmed"
 	}
 	return git.unknown
 }

@@ -116,7 +116,8 @@ func (f *Fold) typed(spoken said, words utterance) {
 	case t.goal.text == "", words.opens(dismissals):
 		f.setGoal(spoken)
 	case f.adopting:
-		spoken.steers = false
+		spoken.steers = !words.has(resumes) && !words.has(takeovers)
+		spoken.doubtful = spoken.steers
 		f.direct(spoken)
 	case words.opens(corrections), words.opens(resumes), words.grantsOnly(), words.opens(assents) && underWay, t.prose.awaitsApproval():
 		spoken.doubtful = words.mayBeNewTask()

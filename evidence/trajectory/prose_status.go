@@ -175,10 +175,13 @@ func (p *prosePlan) resolve(checks []Check, finished bool) []step {
 	for i, s := range p.steps {
 		steps[i].note = note{s.text, p.at}
 		earlierOpen := slices.ContainsFunc(steps[:i], func(s step) bool { return s.status != schemas.StepDone && s.status != schemas.StepUnknown })
-		if isCheckStep(s.text) && !s.saidDone {
-			steps[i].status, steps[i].evidence = p.checkStatus(checkFor(s.text, checks, p.at), earlierOpen, i < reached)
-		} else {
+		switch last := checkFor(s.text, checks, p.at); {
+		case !isCheckStep(s.text) || s.saidDone:
 			steps[i].status, steps[i].evidence = p.editStatus(i, reached, finished)
+		case last != nil && wordingOf(s.text).has("reproduce|baseline|to see"):
+			steps[i].status, steps[i].evidence = schemas.StepDone, "the check ran"
+		default:
+			steps[i].status, steps[i].evidence = p.checkStatus(last, earlierOpen, i < reached)
 		}
 	}
 	return steps

@@ -14,6 +14,7 @@ func TestPlansInProse(t *testing.T) {
 		"an edit, then a look at it":   {plan + "edit tide.py def high_water\npass cat tide.py", "in_progress unknown pending"},
 		"a build is no test run":       {plan + "edit tide.py\nagent Steps 1-2 are done.\npass go build", "done done pending"},
 		"a price plan":                 {"user T\nagent The Pro plan includes:⏎- 10 seats⏎- Support", ""},
+		"a run meant to fail":          {"user T\nagent Plan:⏎1. Run the tests to reproduce it⏎2. Fix a.go\nfail go test", "done pending"},
 		"narrated":                     {plan + "edit tide.py\nagent Step 1 is done, now step 2.", "done pending pending"},
 		"moved on without saying done": {plan + "edit tide.py\nagent Now step 2.\nedit chart.py\nagent On to step 3.", "done done pending"},
 		"a promise is no proof":        {plan + "agent Once step 1 is done I will go on. Step 2 is not complete.", "pending pending pending"},

@@ -70,6 +70,7 @@ func Score(t *Trail, s Signals) (score float64, signal string) {
 	weigh(!stoppedByUser, cutShortWeight, "cut short ("+string(cause)+")")
 	weigh(stoppedByUser && !t.Finished(), leftOpenWeight, "left unfinished")
 	weigh(t.Finished() && s.Behind > 0, 0.4, "finished before newer work")
+	weigh(t.Finished() && t.Worked && len(t.Files)+len(t.Checks) == 0, 0.4, "only looked")
 	weigh(!t.Worked && !t.hasTask(), 0.2, "no task")
 	weigh(!t.RealWork(), 0.15, "used no tool")
 	weigh(s.Dirty > 0, dirtyWeight, "its files are uncommitted")

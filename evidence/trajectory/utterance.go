@@ -11,6 +11,7 @@ import (
 const (
 	assents     phrases = "yes|yeah|yep|yup|y|ok|okay|sure|done|do it|do both|do that|please do|go ahead|sounds|looks good|lgtm|great|perfect|its perfect|thanks|thank you|ja|oui|sí|да"
 	resumes     phrases = "continue|please continue|carry on|go on|keep going|proceed|weiter|mach weiter|continúa|continuez|продолжай|继续|続けて"
+	takeovers   phrases = "take over|take it over|pick up|resume|recover|finish|left off"
 	errands     phrases = "commit|run the test|run the tests|run tests|option"
 	corrections phrases = "no|nope|dont|do not|keep|instead|actually|wait|hold on|hang on|hangon|but|also|change of plan|nein|нет|不要|不对|いいえ"
 	ambiguous   phrases = "no|keep|wait|also|but" // they open a new task too, unless punctuation follows

@@ -103,6 +103,9 @@ const inquiries = "--help -h --version --list -list --listTests --collect-only -
 
 func checkKind(c command) (Kind, bool) {
 	kind, ok := namedCheck(c)
+	if ok && slices.ContainsFunc(c.args, func(arg string) bool { return hasWord("--no-run -DskipTests -Dmaven.test.skip=true", arg) }) {
+		kind = Build
+	}
 	return kind, ok && !slices.ContainsFunc(c.args, func(arg string) bool { return hasWord(inquiries, arg) })
 }
 

@@ -20,7 +20,7 @@ var failures = []mark{
 	{"FAIL", lazy.Regexp(`BUILD FAIL|Build FAILED|(?:result:|\.\.\.) FAILED|\[ +FAILED +\]|tests FAILED|> .* FAILED$`)}, // maven, gradle, dotnet, cargo, gtest, ctest
 	{"panic", lazy.Regexp(`^panic: `)},
 	{"task failed", lazy.Regexp(`ERROR task failed`)},
-	{"Failed", lazy.Regexp(`^task: Failed to run task|^Failed! |\bFailed: +[1-9]|^Failed to compile|\.{5}Failed$`)}, // task, dotnet, next, pre-commit
+	{"Failed", lazy.Regexp(`^task: Failed to run task|^Failed! |^Failed to compile|\.{5}Failed$`)}, // task, dotnet, next, pre-commit
 	{"failed", lazy.Regexp(`^(?:=+ |(?:Tests?|Test Files|Test Suites):? +)[^a-z]*[1-9]\d* failed\b|^error: [Rr]ecipe .* failed|Command failed with exit code|Lifecycle script .* failed`)},
 	{"fail", lazy.Regexp(`^[1-9]\d* fail(?:ing|s)?$|^(?:#|ℹ) fail [1-9]|, [1-9]\d* failures?\b`)}, // mocha, bun, node, rspec, minitest
 	{"Failures:", lazy.Regexp(`Failures: [1-9]|Failures: \d+, Errors: [1-9]`)},
@@ -43,6 +43,7 @@ var failures = []mark{
 var likelyFailures = []mark{
 	{"FAILED", lazy.Regexp(`^FAILED\b`)},
 	{"failed", lazy.Regexp(`(?:^|[=,:;] +)[1-9]\d* (?:tests? )?failed\b`)},
+	{"Failed:", lazy.Regexp(`\bFailed: +[1-9]`)},
 	{"not ok", lazy.Regexp(`^not ok \d[^#]*$`)},
 }
 
@@ -56,6 +57,7 @@ var symptoms = []mark{
 	{"not found", lazy.Regexp(`command not found|: not found$`)},
 	{"fatal ", lazy.Regexp(`^fatal (?:runtime )?error`)},
 	{"Segmentation", lazy.Regexp(`Segmentation fault`)},
+	{"signal: ", lazy.Regexp(`^signal: `)},
 	{"Killed", lazy.Regexp(`^Killed`)},
 	{"panicked", lazy.Regexp(`panicked at`)},
 	{"--> ", lazy.Regexp(`^--> \S+:\d+`)},
