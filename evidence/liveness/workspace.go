@@ -47,7 +47,7 @@ func Workspace(scene Scene, machine Machine) (activity schemas.Activity, warning
 		case foreign && (inside || p.Dir == "") && runsOneOf(p, scene.Unanswered):
 			busy = append(busy, "the thread's unfinished command still runs: "+label(p))
 		case !inside || callers[p.PID]:
-		case len(scene.GitLocks) > 0 && p.Runs("git") && !slices.Contains(p.Args, "--no-optional-locks"):
+		case len(scene.GitLocks) > 0 && mayHoldGitLock(p):
 			busy = append(busy, "git is changing the checkout: "+label(p))
 		case isServer(p) && len(warnings) == 0:
 			warnings = append(warnings, "a dev server or watcher runs here and does not block: "+label(p))
@@ -67,6 +67,11 @@ func Workspace(scene Scene, machine Machine) (activity schemas.Activity, warning
 		activity.Evidence = append(activity.Evidence, "not inspected: "+uninspected)
 	}
 	return activity, warnings
+}
+
+// mayHoldGitLock is false for a git that only looks, and for one that is exiting and has no arguments left.
+func mayHoldGitLock(p history.Process) bool {
+	return p.Runs("git") && len(p.Args) > 0 && !slices.Contains(p.Args, "--no-optional-locks")
 }
 
 // label leaves out a process's arguments, which can hold secrets.
