@@ -30,6 +30,7 @@ type stream struct {
 	child       string
 	record      jsonl.Value
 	at          time.Time
+	clock       jsonl.Clock
 	cwd, branch string
 	tokens      int
 	spoke       bool // the last record was the agent's text, which ends a turn unless more follows
@@ -145,7 +146,7 @@ func (s *stream) translate(record jsonl.Value) {
 // enter notes the time and place of a conversation record.
 func (s *stream) enter(record jsonl.Value) {
 	s.record = record
-	if at := record.Get("timestamp").Time(); !at.IsZero() {
+	if at := s.clock.Read(record.Get("timestamp")); !at.IsZero() {
 		s.at = at
 	}
 	cwd, branch := record.Get("cwd"), record.Get("gitBranch")

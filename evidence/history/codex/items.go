@@ -123,7 +123,7 @@ func commandLine(command jsonl.Value) string {
 	if command.IsString() {
 		return command.Ends(history.MaxOutput)
 	}
-	var words []string
+	words := make([]string, 0, 4)
 	for word := range command.Items() {
 		words = append(words, word.Ends(history.MaxOutput))
 	}

@@ -30,6 +30,7 @@ type stream struct {
 	*reader
 	child     string
 	at        time.Time
+	clock     jsonl.Clock
 	paginated bool // commands and edits have items of their own
 	dir       string
 	prompts   []string // ids, for a rewind to name
@@ -136,7 +137,7 @@ func (s *stream) send(event history.Event) {
 
 func (s *stream) translate(record jsonl.Value, thread string) {
 	kind, payload := record.Get("type"), record.Get("payload")
-	if at := record.Get("timestamp").Time(); !at.IsZero() {
+	if at := s.clock.Read(record.Get("timestamp")); !at.IsZero() {
 		s.at = at
 	}
 	switch string(kind.Word()) {

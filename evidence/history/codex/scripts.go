@@ -1,7 +1,7 @@
 package codex
 
 import (
-	"slices"
+	"bytes"
 	"strconv"
 	"strings"
 
@@ -77,21 +77,22 @@ func (s *stream) sendPlan(steps []history.Step) {
 func (s *stream) scriptOutput(key string, result history.Event, output jsonl.Value) {
 	state, known := s.calls.scripts[key]
 	delete(s.calls.scripts, key)
-	parts := slices.Collect(output.Items())
-	header := output
+	header, parts := output, make([]jsonl.Value, 0, 4)
+	for part := range output.Items() {
+		parts = append(parts, part)
+	}
 	if len(parts) > 0 {
 		header, parts = parts[0].Get("text"), parts[1:]
 	}
-	verdict := header.Ends(400)
-	if cell := lineAfter(verdict, "Script running with cell ID "); known && strings.HasPrefix(verdict, "Script running") {
-		s.calls.scripts[cell] = state
+	if verdict := header.Word(); known && bytes.HasPrefix(verdict, []byte("Script running")) {
+		s.calls.scripts[lineAfter(header.Ends(400), "Script running with cell ID ")] = state
 	} else if known {
 		s.endScript(state, verdict, parts)
 	}
 	s.send(result)
 }
 
-func (s *stream) endScript(state script, verdict string, printed []jsonl.Value) {
+func (s *stream) endScript(state script, verdict []byte, printed []jsonl.Value) {
 	var unanswered []pending
 	for {
 		call, ok := s.take(func(p pending) bool { return p.within == state.id })
@@ -101,11 +102,11 @@ func (s *stream) endScript(state script, verdict string, printed []jsonl.Value) 
 		call.within = ""
 		unanswered = append(unanswered, call)
 	}
-	completed := strings.HasPrefix(verdict, "Script completed")
+	completed := bytes.HasPrefix(verdict, []byte("Script completed"))
 	for i, call := range unanswered {
 		run := outcome{status: history.Refused}
 		switch {
-		case !completed && !strings.HasPrefix(verdict, "Script failed"):
+		case !completed && !bytes.HasPrefix(verdict, []byte("Script failed")):
 			run.status = history.CutOff
 		case call.tool == history.Editor:
 			run.status = history.Failed

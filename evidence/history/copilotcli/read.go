@@ -20,6 +20,7 @@ type reader struct {
 	report   history.Report
 	record   jsonl.Value
 	at       time.Time
+	clock    jsonl.Clock
 	own      *stream
 	children map[string]*stream // by agent id and by the parent's call
 	open     map[string]openCall
@@ -58,7 +59,7 @@ func (source) Read(ctx context.Context, session history.Session, emit func(*hist
 }
 
 func (s *stream) send(event history.Event) {
-	if at := s.record.Get("timestamp").Time(); !at.IsZero() {
+	if at := s.clock.Read(s.record.Get("timestamp")); !at.IsZero() {
 		s.at = at
 	}
 	s.event = event

@@ -13,6 +13,9 @@ var escapes = [256]byte{'n': '\n', 't': '\t', 'r': '\r', 'b': '\b', 'f': '\f', '
 // unescape decodes a string's content. Lone surrogates and bad bytes become
 // U+FFFD, and a bad escape stays as written.
 func unescape(raw []byte) string {
+	if len(raw) <= 64 && isPlain(raw) {
+		return string(raw) // an id or a name
+	}
 	var out strings.Builder
 	out.Grow(len(raw))
 	for {
@@ -38,6 +41,15 @@ func unescape(raw []byte) string {
 		return text
 	}
 	return strings.ToValidUTF8(out.String(), "\uFFFD")
+}
+
+func isPlain(raw []byte) bool {
+	for _, char := range raw {
+		if char == '\\' || char >= utf8.RuneSelf {
+			return false
+		}
+	}
+	return true
 }
 
 func unicodeEscape(raw []byte) (char rune, size int) {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"iter"
 	"strconv"
-	"time"
 )
 
 // Value is a place in indexed JSON. Its zero value is absent, and every method
@@ -155,15 +154,6 @@ func (v Value) Int() int {
 		return int(number)
 	}
 	return 0
-}
-
-// Time returns an RFC 3339 string as a time.
-func (v Value) Time() time.Time {
-	var at time.Time
-	if word := v.Word(); len(word) == 0 || at.UnmarshalText(word) != nil {
-		return time.Time{}
-	}
-	return at
 }
 
 // Embedded parses JSON that was stored inside a string.

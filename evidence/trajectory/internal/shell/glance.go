@@ -45,7 +45,7 @@ func stageEnd(text string) int {
 			quote = char
 		case char == '|':
 			return at
-		case strings.IndexByte("&;<>()#\n", char) >= 0:
+		case char == '&' || char == ';' || char == '<' || char == '>' || char == '(' || char == ')' || char == '#' || char == '\n':
 			return -1
 		}
 	}
