@@ -3,6 +3,7 @@ package render
 import (
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -64,6 +65,29 @@ func TestTokensAreCountedByRuns(t *testing.T) {
 	for text, want := range map[string]int{"": 0, "tide table": 2, "highWaterMark": 3, "1234567": 3, "潮汐": 2, "a    b": 3, `":["`: 2} {
 		if got := Tokens([]byte(text)); got != want {
 			t.Errorf("%q: got %d, want %d", text, got, want)
+		}
+	}
+}
+
+func TestAFailureOutlastsLaterPasses(t *testing.T) {
+	checks := func() []schemas.Verification {
+		return []schemas.Verification{
+			{Command: "go test ./...", Outcome: schemas.OutcomeFailed, FailingLines: []string{"--- FAIL: TestHeight"}},
+			{Command: "make lint", Outcome: schemas.OutcomeUnknown},
+			{Command: "go vet ./...", Outcome: schemas.OutcomePassed},
+			{Command: "go build ./...", Outcome: schemas.OutcomePassed},
+		}
+	}
+	files := func() []schemas.File {
+		return slices.Repeat([]schemas.File{{Path: strings.Repeat("harbour/", 60)}}, 30)
+	}
+	recovery := &schemas.Recovery{Past: &schemas.Past{Verifications: checks(), Files: files()}}
+	resume := &schemas.Resume{Session: &schemas.Trail{Verifications: checks(), Files: files()}}
+	Fit(recovery, schemas.MinTokens, RecoveryCuts(recovery)...)
+	Fit(resume, 1200, ResumeCuts(resume)...)
+	for _, kept := range [][]schemas.Verification{recovery.Past.Verifications, resume.Session.Verifications} {
+		if len(kept) != 2 || kept[0].Command != "go test ./..." || kept[1].Command != "go build ./..." {
+			t.Errorf("kept %+v", kept)
 		}
 	}
 }

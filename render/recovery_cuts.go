@@ -32,7 +32,7 @@ func RecoveryCuts(r *schemas.Recovery) []Cut {
 		KeepFirst("source.scratch", &source.Scratch, 0),
 		KeepLast("past.decisions", &past.Decisions, 0),
 		KeepLast("past.children", &past.Children, 1),
-		KeepLast("past.verifications", &past.Verifications, 2),
+		dropChecks("past.verifications", &past.Verifications, 2),
 		KeepLast("past.files", &past.Files, 10),
 		KeepFirst("present.git.other_changes", &git.OtherChanges, 3),
 		KeepFirst("candidates", &r.Candidates, 2),
@@ -45,8 +45,8 @@ func RecoveryCuts(r *schemas.Recovery) []Cut {
 		KeepFirst("future.plan", &future.Plan, 4),
 		Drop("present.last_words", &present.LastWords),
 		KeepFirst("handoffs", &r.Handoffs, 1),
-		KeepLast("past.verifications", &past.Verifications, 1),
-		dropFailingLines(&past.Verifications, 2),
+		dropChecks("past.verifications", &past.Verifications, 1),
+		dropFailingLines("past.verifications", &past.Verifications, 2),
 		Drop("", &source.ResumeCommand),
 		Drop("", &source.Transcript),
 		Drop("", &confidence.Why),
@@ -59,7 +59,7 @@ func RecoveryCuts(r *schemas.Recovery) []Cut {
 		Drop("present.git", &present.Git),
 		KeepFirst("handoffs", &r.Handoffs, 0),
 		KeepLast("past.files", &past.Files, 0),
-		dropFailingLines(&past.Verifications, 0),
+		dropFailingLines("past.verifications", &past.Verifications, 0),
 		dropMiddle("past.user_directions", &past.UserDirections, 2),
 		Shorten("past.goal", &goal.Text, 160),
 		KeepFirst("", &live.Conversation.Evidence, 0),
@@ -72,6 +72,7 @@ func RecoveryCuts(r *schemas.Recovery) []Cut {
 		KeepFirst("future.open_questions", &future.OpenQuestions, 0),
 		KeepFirst("instructions", &r.Instructions, 1),
 		KeepLast("past.user_directions", &past.UserDirections, 0),
+		KeepLast("past.verifications", &past.Verifications, 1),
 		Drop("", &r.Root),
 		Drop("", &future.PlanFile),
 		KeepFirst("source.continues", &source.Continues, 0),
@@ -102,8 +103,32 @@ func dropDoneSteps(plan *[]schemas.Step, keep int) Cut {
 	}}
 }
 
-func dropFailingLines(checks *[]schemas.Verification, keep int) Cut {
-	return Cut{"past.verifications", func() (changed bool) {
+// dropChecks spares the last check and the one that explains a failure, lest the rest read as all green.
+func dropChecks(name string, checks *[]schemas.Verification, keep int) Cut {
+	return Cut{name, func() bool {
+		if len(*checks) <= keep {
+			return false
+		}
+		earlier, spared := (*checks)[:len(*checks)-1], -1
+		for i, check := range earlier {
+			if check.Outcome != schemas.OutcomePassed && (spared < 0 || len(check.FailingLines) > 0 || len(earlier[spared].FailingLines) == 0) {
+				spared = i
+			}
+		}
+		at := 0
+		if spared == 0 {
+			at = 1
+		}
+		if at == len(earlier) {
+			return false
+		}
+		*checks = slices.Delete(*checks, at, at+1)
+		return true
+	}}
+}
+
+func dropFailingLines(name string, checks *[]schemas.Verification, keep int) Cut {
+	return Cut{name, func() (changed bool) {
 		for i, check := range *checks {
 			if len(check.FailingLines) > keep {
 				(*checks)[i].FailingLines, changed = check.FailingLines[:keep], true

@@ -21,7 +21,7 @@ func ResumeCuts(r *schemas.Resume) []Cut {
 		KeepFirst("task_plan.other_open_phases", &plan.OtherOpen, 3),
 		KeepFirst("unfinished", &r.Unfinished, 20),
 		dropDoneSteps(&session.Plan, 6),
-		KeepLast("session.verifications", &session.Verifications, 2),
+		dropChecks("session.verifications", &session.Verifications, 2),
 		Shorten("memory", &memory.Excerpt, 1500),
 		Drop("phase.excerpt", &phase.Excerpt),
 		ShortenEach("docs", &r.Docs, 40, content),
@@ -31,10 +31,11 @@ func ResumeCuts(r *schemas.Resume) []Cut {
 		KeepFirst("docs", &r.Docs, 1),
 		KeepFirst("unfinished", &r.Unfinished, 5),
 		dropDoneSteps(&session.Plan, 0),
-		KeepLast("session.verifications", &session.Verifications, 1),
-		dropFailingLines(&session.Verifications, 2),
+		dropChecks("session.verifications", &session.Verifications, 1),
+		dropFailingLines("session.verifications", &session.Verifications, 2),
 		KeepFirst("session.plan", &session.Plan, 4),
 		dropMiddle("session.user_directions", &session.UserDirections, 4),
+		KeepLast("session.verifications", &session.Verifications, 1),
 	}
 }
 
