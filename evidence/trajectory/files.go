@@ -122,6 +122,7 @@ func (f *Fold) edit(name string, edit history.Edit, at Moment, incidental bool) 
 	} else {
 		f.turn.edited = true
 	}
+	f.task.paused, f.task.cutShort = nil, false
 	f.task.prose.credit(name, edit, at)
 	f.acceptOffer()
 }

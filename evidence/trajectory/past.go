@@ -131,6 +131,7 @@ func (t *Trail) Doubts() (conflicts []schemas.Conflict, inferences []schemas.Inf
 			break
 		}
 	}
+	inferences = append(inferences, t.task.doubtAside()...)
 	if t.rewound {
 		inferences = append(inferences, schemas.Inference{
 			Text: "Some listed edits may belong to a withdrawn request.", Reason: "the user rewound the conversation, which need not undo files",

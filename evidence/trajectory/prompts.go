@@ -37,6 +37,8 @@ type task struct {
 	earlier    []note
 	rules      []note // standing rules from earlier tasks
 	previous   *task  // the task before, while the goal may prove to be a mere clarification
+	paused     *task  // the unfinished task before, while the goal is only an aside
+	cutShort   bool   // a turn of it was cut short, with no edit since
 	summary    note
 	ledger     ledger
 	prose      prosePlan
@@ -74,11 +76,11 @@ func (f *Fold) prompt(event *history.Event, at Moment) {
 		f.setGoal(said{note: note{plan.title, at}})
 		f.task.prose, f.task.prose.accepted = plan, true
 		if spoken.text, _, _ = strings.Cut(text, "\n"); hear(spoken.text).count() > 5 && plan.title != text {
-			f.direct(spoken) // it says more than "implement this plan"
+			f.task.direct(spoken) // it says more than "implement this plan"
 		}
 	case event.Via == history.Accepted:
 		f.task.prose.accepted = true
-		f.direct(spoken)
+		f.task.direct(spoken)
 	case event.Via != history.Typed:
 		f.midTurn(spoken, words, event.Via)
 	default:
@@ -108,6 +110,10 @@ func (f *Fold) interrupted() bool { return f.turn.end == nil || f.turn.end.Cause
 
 func (f *Fold) typed(spoken said, words utterance) {
 	t := &f.task
+	if f.endsAside(words) {
+		*t = t.withAside()
+	}
+	t.cutShort = t.cutShort || f.turn.usedTools && f.interrupted()
 	underWay := t.prose.isUnderWay() || f.offer.SessionID != "" || words.has(resumes)
 	spoken.steers = !words.grantsOnly()
 	switch {
@@ -118,22 +124,23 @@ func (f *Fold) typed(spoken said, words utterance) {
 	case f.adopting:
 		spoken.steers = !words.has(resumes) && !words.has(takeovers)
 		spoken.doubtful = spoken.steers
-		f.direct(spoken)
+		f.task.direct(spoken)
 	case words.opens(corrections), words.opens(resumes), words.grantsOnly(), words.opens(assents) && underWay, t.prose.awaitsApproval():
 		spoken.doubtful = words.mayBeNewTask()
-		f.direct(spoken)
+		f.task.direct(spoken)
 	case f.interrupted() && t.worked, f.turn.end != nil && f.turn.end.Cause == schemas.CauseUserInterrupt:
 		spoken.doubtful = true
-		f.direct(spoken)
+		f.task.direct(spoken)
 	case t.ledger.holdsTask():
 		spoken.doubtful, spoken.heldBack, t.ledger.fresh = true, true, false
-		f.direct(spoken)
+		f.task.direct(spoken)
 	default:
 		before := *t
 		before.previous = nil
 		if f.setGoal(spoken); spoken.inReplyTo != "" {
 			t.previous = &before
 		}
+		t.paused = before.pausedBy(words)
 	}
 }
 
@@ -143,12 +150,12 @@ func (f *Fold) followUp(spoken said, words utterance) {
 	if t.previous != nil && !t.worked && spoken.inReplyTo != "" {
 		clarification := t.goal
 		*t = *t.previous
-		f.direct(clarification)
+		f.task.direct(clarification)
 	}
 	spoken.steers = !words.isStock()
 	t.prose.accepted = t.prose.accepted || words.isStock()
 	if spoken.steers || spoken.inReplyTo != "" || words.has("commit|push") || t.goal.text == "" {
-		f.direct(spoken)
+		f.task.direct(spoken)
 	}
 }
 
@@ -161,12 +168,11 @@ func (f *Fold) midTurn(spoken said, words utterance, via history.Via) {
 		return
 	}
 	spoken.steers = !words.isStock()
-	f.direct(spoken)
+	f.task.direct(spoken)
 }
 
 // direct keeps the first directions as well as the latest, since constraints tend to come early.
-func (f *Fold) direct(spoken said) {
-	t := &f.task
+func (t *task) direct(spoken said) {
 	t.directions = append(slices.Clone(t.directions), spoken)
 	if len(t.directions) > maxDirections {
 		t.directions = slices.Delete(t.directions, maxDirections/4, maxDirections/4+1)

@@ -59,7 +59,7 @@ func introOf(paragraph string) string {
 func (f *Fold) dropClosingList() {
 	plan := f.task.prose
 	saysWhatIsLeft := slices.ContainsFunc(plan.steps, func(s proseStep) bool { return s.box == outline.Unchecked })
-	if plan.displaced != nil && plan.at == f.turn.lastMessage.at && (!plan.named || f.turn.edited && !saysWhatIsLeft) {
+	if plan.displaced != nil && plan.at == f.turn.lastMessage.at && plan.edits == 0 && (!plan.named || f.turn.edited && !saysWhatIsLeft) {
 		f.task.prose = *plan.displaced
 	}
 }
