@@ -3,17 +3,15 @@
 package textfile
 
 import (
-	"bufio"
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
+
+	"mcp-recover/internal/crashtest"
 )
 
 func TestOnlyRegularFilesInsideAreUsed(t *testing.T) {
@@ -65,26 +63,5 @@ func TestReadOnlyFolder(t *testing.T) {
 }
 
 func TestKillLeavesTheOldFileOrTheNew(t *testing.T) {
-	const size, variable = 1 << 20, "TEXTFILE_TEST_WRITER"
-	if root := os.Getenv(variable); root != "" {
-		for i := range 1000 {
-			must(t, Write(root, "a", bytes.Repeat([]byte{byte('a' + i%26)}, size)))
-			_, _ = os.Stdout.WriteString("written\n")
-		}
-		return
-	}
-	root := t.TempDir()
-	for round := range 8 {
-		writer := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
-		writer.Env = append(os.Environ(), variable+"="+root)
-		out, err := writer.StdoutPipe()
-		must(t, errors.Join(err, writer.Start()))
-		_, err = bufio.NewReader(out).ReadString('\n')
-		time.Sleep(time.Duration(round) * 400 * time.Microsecond) // moves the kill through the next write
-		must(t, errors.Join(err, writer.Process.Kill()))
-		_ = writer.Wait()
-		if file, err := Read(root, "a"); err != nil || len(file.Text) != size || strings.Count(file.Text, file.Text[:1]) != size {
-			t.Fatalf("round %d: %d bytes, %v", round, len(file.Text), err)
-		}
-	}
+	crashtest.Kill(t, func(path string, data []byte) error { return Write(filepath.Dir(path), path, data) })
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/crashtest"
 	"mcp-recover/schemas"
 )
 
@@ -274,3 +275,5 @@ func TestHooksAreWrittenThroughASymlinkWithItsMode(t *testing.T) {
 	h.apply(Uninstall(h.env, "claude-code"))
 	h.want("dotfiles/settings.json", "{}\n")
 }
+
+func TestKillLeavesTheOldConfigOrTheNew(t *testing.T) { crashtest.Kill(t, writeConfig) }
