@@ -57,7 +57,7 @@ linters:
               desc: trajectory is pure
   exclusions:
     rules:
-      - path: (^cmd/|_test\.go$)
+      - path: (^cmd/|^internal/crashtest/|_test\.go$)
         linters: [forbidigo]
 
 formatters:
