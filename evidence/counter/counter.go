@@ -26,10 +26,7 @@ const (
 type Counter struct{ Root, Session string }
 
 // ValidSession reports whether id is safe as part of a counter's file name.
-func ValidSession(id string) bool {
-	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
-	return id != "" && len(id) <= 128 && strings.Trim(id, allowed) == ""
-}
+func ValidSession(id string) bool { return textfile.IsPlainName(id) }
 
 // stored is the counter file. The original scripts ignore window.
 type stored struct {

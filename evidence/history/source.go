@@ -4,10 +4,10 @@ package history
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/schemas"
 )
 
@@ -83,9 +83,4 @@ type Caller struct {
 }
 
 // ValidID reports whether id is safe to use in a file name or a command line.
-func ValidID(id string) bool {
-	return id != "" && len(id) <= 128 && id[0] != '-' && !strings.ContainsFunc(id, func(char rune) bool {
-		letter := 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z'
-		return !letter && (char < '0' || char > '9') && char != '-' && char != '_'
-	})
-}
+func ValidID(id string) bool { return textfile.IsPlainName(id) && id[0] != '-' }
