@@ -9,8 +9,10 @@ import (
 	"mcp-recover/schemas"
 )
 
+func (t *thread) workedHere() bool { return t.trail.RealWork() && t.placement != trajectory.Worktree }
+
 func (c *catalog) isSettled(threads []*thread, next entry) bool {
-	if !slices.ContainsFunc(threads, func(t *thread) bool { return t.trail.RealWork() && t.placement != trajectory.Worktree }) {
+	if !slices.ContainsFunc(threads, (*thread).workedHere) {
 		return false
 	}
 	c.rank(threads)
@@ -28,7 +30,7 @@ func withoutEarlierLinks(threads []*thread) []*thread {
 // newestWork leaves out other worktrees, whose later work must not bury this one's.
 func newestWork(threads []*thread) (newest time.Time) {
 	for _, t := range threads {
-		if t.trail.RealWork() && t.placement != trajectory.Worktree && t.lastActivity().After(newest) {
+		if t.workedHere() && t.lastActivity().After(newest) {
 			newest = t.lastActivity()
 		}
 	}
@@ -54,7 +56,7 @@ func (c *catalog) rank(threads []*thread) {
 
 // tier puts real work in this worktree before any in another.
 func tier(t *thread) int {
-	if t.trail.RealWork() && t.placement != trajectory.Worktree {
+	if t.workedHere() {
 		return 0
 	}
 	return 1

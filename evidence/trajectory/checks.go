@@ -111,10 +111,11 @@ func (c *Check) mends(earlier *Check) bool {
 	sameKind := slices.ContainsFunc(c.kinds, func(kind shell.Kind) bool {
 		return slices.Contains(earlier.kinds, kind) || kind == shell.Test && slices.Contains(earlier.kinds, shell.Build)
 	})
-	if c.Outcome != schemas.OutcomePassed || !sameKind || earlier.Outcome != schemas.OutcomeFailed {
-		return c.Outcome == schemas.OutcomePassed && sameKind
+	if c.Outcome != schemas.OutcomePassed || !sameKind {
+		return false
 	}
-	return earlier.StaleBecause != "" && (c.folder == earlier.folder || c.folder == ".") && !c.narrow
+	retested := earlier.StaleBecause != "" && (c.folder == earlier.folder || c.folder == ".") && !c.narrow
+	return earlier.Outcome != schemas.OutcomeFailed || retested
 }
 
 // Unsettled returns the latest check of the task in hand that did not pass. A failure

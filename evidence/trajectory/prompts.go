@@ -99,7 +99,7 @@ func (f *Fold) lastSaid() string {
 }
 
 func (f *Fold) beginTurn(at Moment) {
-	if f.turn.usedTools && f.interrupted() {
+	if f.workCutShort() {
 		f.trail.CutShortAt = cmp.Or(f.task.lastAction.at.At, f.turn.prompt.At)
 	}
 	f.abandonCalls(false)
@@ -108,12 +108,14 @@ func (f *Fold) beginTurn(at Moment) {
 
 func (f *Fold) interrupted() bool { return f.turn.end == nil || f.turn.end.Cause != schemas.CauseNone }
 
+func (f *Fold) workCutShort() bool { return f.turn.usedTools && f.interrupted() }
+
 func (f *Fold) typed(spoken said, words utterance) {
 	t := &f.task
 	if f.endsAside(words) {
 		*t = t.withAside()
 	}
-	t.cutShort = t.cutShort || f.turn.usedTools && f.interrupted()
+	t.cutShort = t.cutShort || f.workCutShort()
 	underWay := t.prose.isUnderWay() || f.offer.SessionID != "" || words.has(resumes)
 	spoken.steers = !words.grantsOnly()
 	switch {
@@ -153,7 +155,7 @@ func (f *Fold) followUp(spoken said, words utterance) {
 		f.task.direct(clarification)
 	}
 	spoken.steers = !words.isStock()
-	t.prose.accepted = t.prose.accepted || words.isStock()
+	t.prose.accepted = t.prose.accepted || !spoken.steers
 	if spoken.steers || spoken.inReplyTo != "" || words.has("commit|push") || t.goal.text == "" {
 		f.task.direct(spoken)
 	}

@@ -174,23 +174,21 @@ func (p *prosePlan) resolve(checks []Check, finished bool) []step {
 	}
 	for i, s := range p.steps {
 		steps[i].note = note{s.text, p.at}
-		earlierOpen := slices.ContainsFunc(steps[:i], func(s step) bool { return s.status != schemas.StepDone && s.status != schemas.StepUnknown })
-		switch last := checkFor(s.text, checks, p.at); {
-		case !isCheckStep(s.text) || s.saidDone:
+		if s.saidDone || !isCheckStep(s.text) {
 			steps[i].status, steps[i].evidence = p.editStatus(i, reached, finished)
-		case last != nil && wordingOf(s.text).has("reproduce|baseline|to see"):
-			steps[i].status, steps[i].evidence = schemas.StepDone, "the check ran"
-		default:
-			steps[i].status, steps[i].evidence = p.checkStatus(last, earlierOpen, i < reached)
+			continue
 		}
+		words := wordingOf(s.text)
+		earlierOpen := slices.ContainsFunc(steps[:i], func(s step) bool { return s.status != schemas.StepDone && s.status != schemas.StepUnknown })
+		steps[i].status, steps[i].evidence = p.checkStatus(words, checkFor(words, checks, p.at), earlierOpen, i < reached)
 	}
 	return steps
 }
 
 // checkFor returns the latest check since the plan that is of the kind a step asks for.
-func checkFor(step string, checks []Check, since Moment) *Check {
+func checkFor(words wording, checks []Check, since Moment) *Check {
 	kind := shell.Test
-	if words := wordingOf(step); !words.has("test|tests|suite|specs|checks") {
+	if !words.has("test|tests|suite|specs|checks") {
 		if kind = shell.Lint; words.has("build") {
 			kind = shell.Build
 		}
@@ -203,8 +201,10 @@ func checkFor(step string, checks []Check, since Moment) *Check {
 	return nil
 }
 
-func (p *prosePlan) checkStatus(last *Check, earlierOpen, passedBy bool) (schemas.StepStatus, string) {
+func (p *prosePlan) checkStatus(words wording, last *Check, earlierOpen, passedBy bool) (schemas.StepStatus, string) {
 	switch {
+	case last != nil && words.has("reproduce|baseline|to see"):
+		return schemas.StepDone, "the check ran"
 	case last == nil || earlierOpen || p.edits == 0:
 		return schemas.StepPending, ""
 	case last.Outcome == schemas.OutcomePassed && (last.StaleBecause == "" || passedBy):
