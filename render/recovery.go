@@ -43,8 +43,6 @@ func suffixIf(applies bool, suffix string) string {
 	return ""
 }
 
-func aside(text string) string { return suffixIf(text != "", " ("+text+")") }
-
 func each[T any](items []T, text func(T) string) []string {
 	texts := make([]string, len(items))
 	for i, item := range items {
@@ -66,7 +64,7 @@ func (p *page) candidates(candidates []schemas.Candidate) {
 		p.heading(2, "Candidates")
 	}
 	for _, c := range candidates {
-		p.row(string(c.Client), c.SessionID+", "+c.LastActivityAt+": "+c.Goal+aside(c.Signal))
+		p.row(string(c.Client), c.SessionID+", "+c.LastActivityAt+": "+c.Goal+remarks(c.Signal))
 	}
 }
 
@@ -83,7 +81,7 @@ func (p *page) past(past *schemas.Past) {
 	if past == nil {
 		return
 	}
-	p.heading(2, "Goal"+aside(cmp.Or(past.Goal, &schemas.Said{}).SecondHand))
+	p.heading(2, "Goal"+remarks(cmp.Or(past.Goal, &schemas.Said{}).SecondHand))
 	p.quote(cmp.Or(past.Goal, &schemas.Said{Text: "(not on record)"}).Text)
 	p.list("The user also said", each(past.UserDirections, func(said schemas.Said) string {
 		return said.Text + suffixIf(said.InReplyTo != "", " (to: "+said.InReplyTo+")") + suffixIf(said.EarlierTask, " (in an earlier task)")
@@ -95,13 +93,13 @@ func (p *page) past(past *schemas.Past) {
 		return file.Path + ": " + suffixIf(file.Deleted, "deleted, ") + words(file.State)
 	}))
 	p.list("Checks", each(past.Verifications, func(check schemas.Verification) string {
-		return check.Command + ": " + words(check.Outcome) + suffixIf(check.Stale, ", stale") + aside(check.Note)
+		return check.Command + ": " + words(check.Outcome) + suffixIf(check.Stale, ", stale") + remarks(check.Note)
 	}))
 	for _, check := range past.Verifications {
 		p.list("Failing lines of "+inline(check.Command), check.FailingLines)
 	}
 	p.list("Subagents", each(past.Children, func(child schemas.Child) string {
-		return child.Task + suffixIf(!child.Finished, ": unfinished") + aside(words(child.StoppedBy)) + suffixIf(child.Unverified, "; its edits are unverified")
+		return child.Task + suffixIf(!child.Finished, ": unfinished") + remarks(words(child.StoppedBy)) + suffixIf(child.Unverified, "; its edits are unverified")
 	}))
 }
 
@@ -111,7 +109,7 @@ func (p *page) present(present *schemas.Present) {
 	}
 	stop := present.Interruption
 	p.heading(2, "Where it stopped")
-	p.row("Interruption", words(stop.Kind)+aside(stop.Detail)+suffixIf(stop.ResetsAt != "", "; resets at "+stop.ResetsAt))
+	p.row("Interruption", words(stop.Kind)+remarks(stop.Detail)+suffixIf(stop.ResetsAt != "", "; resets at "+stop.ResetsAt))
 	p.fact("Last completed", present.LastCompleted)
 	p.fact("In progress", present.InProgress)
 	p.fact("Last words", present.LastWords)
@@ -128,14 +126,14 @@ func (p *page) future(future *schemas.Future) {
 	}
 	p.heading(2, "Next")
 	if next := future.FirstUnperformed; next != nil {
-		p.row("Next step", next.Text+aside(string(next.Basis)))
+		p.row("Next step", next.Text+remarks(string(next.Basis)))
 		p.row("Action", next.Action)
 	} else {
 		p.row("Next step", "none on record")
 	}
 	p.list("Plan", each(future.Plan, func(step schemas.Step) string { return words(step.Status) + ": " + step.Text }))
 	if check := future.SuccessCheck; check != nil {
-		p.row("Success check", check.Text+aside(string(check.Basis)))
+		p.row("Success check", check.Text+remarks(string(check.Basis)))
 	}
 	p.fact("Stop rule", future.StopRule)
 	p.list("Open questions", each(future.OpenQuestions, factText))
@@ -143,8 +141,8 @@ func (p *page) future(future *schemas.Future) {
 
 func (p *page) safety(r *schemas.Recovery) {
 	if live := r.Liveness; live != nil {
-		p.row("Conversation", string(live.Conversation.Status)+aside(strings.Join(live.Conversation.Evidence, "; ")))
-		p.row("Workspace", string(live.Workspace.Status)+aside(strings.Join(live.Workspace.Evidence, "; ")))
+		p.row("Conversation", string(live.Conversation.Status)+remarks(strings.Join(live.Conversation.Evidence, "; ")))
+		p.row("Workspace", string(live.Workspace.Status)+remarks(strings.Join(live.Workspace.Evidence, "; ")))
 	}
 	p.caution(r)
 }
@@ -155,7 +153,7 @@ func (p *page) caution(r *schemas.Recovery) {
 		p.row("Confidence", fmt.Sprintf("thread %s, continuation %s", c.Thread, c.Continuation))
 	}
 	p.list("Needs fresh consent", each(r.Authorization, func(consent schemas.Consent) string { return consent.Action + ": " + consent.Text }))
-	p.list("Only likely", each(r.Inferences, func(inference schemas.Inference) string { return inference.Text + aside(inference.Reason) }))
+	p.list("Only likely", each(r.Inferences, func(inference schemas.Inference) string { return inference.Text + remarks(inference.Reason) }))
 	p.row("Read first", strings.Join(r.Instructions, ", "))
 }
 
