@@ -15,7 +15,7 @@ func TestCompactStatsWithoutAHook(t *testing.T) {
 		count  int
 	}{{"", 1}, {"stats", 1}, {"reset", 0}, {"", 0}} {
 		got, err := d.CompactStats(t.Context(), history.Caller{}, schemas.CompactArgs{Action: step.action, SessionID: "s1"})
-		d.succeeds(err)
+		d.w.Must(err)
 		if got.Count != step.count || got.CountedFrom != "transcript" || got.Context.Tokens != 130000 || got.Recommendation != schemas.CompactNow {
 			t.Errorf("%s: %+v", step.action, got)
 		}

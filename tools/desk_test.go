@@ -1,32 +1,30 @@
 package tools
 
 import (
-	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"mcp-recover/evidence/history/claudecode"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/workspace"
+	"mcp-recover/internal/fixture"
 )
 
-// desk is a project folder and a home folder, for the tools that read a project's own files.
+// desk is a service in a world without git, for the tools that read a project's own files.
 type desk struct {
 	*Service
-	t *testing.T
+	w *fixture.World
 }
 
 func newDesk(t *testing.T) desk {
-	return desk{&Service{Env: host.Env{Home: workspace.Resolve(t.TempDir()), Dir: workspace.Resolve(t.TempDir())}}, t}
+	w := &fixture.World{TB: t, Home: workspace.Resolve(t.TempDir()), Project: workspace.Resolve(t.TempDir()), Now: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}
+	return desk{&Service{Env: host.Env{Home: w.Home, Dir: w.Project}}, w}
 }
 
-func (d desk) put(path, text string) {
-	d.t.Helper()
-	d.succeeds(os.MkdirAll(filepath.Dir(d.absolute(path)), 0o755))
-	d.succeeds(os.WriteFile(d.absolute(path), []byte(text), 0o644))
-}
+// put takes ~ for the home folder.
+func (d desk) put(path, text string) { d.w.Write(d.absolute(path), text) }
 
 // text returns "" for a missing file.
 func (d desk) text(path string) string {
@@ -34,28 +32,15 @@ func (d desk) text(path string) string {
 	return string(data)
 }
 
-func (d desk) succeeds(err error) {
-	d.t.Helper()
-	if err != nil {
-		d.t.Fatal(err)
-	}
-}
-
 func (d desk) claudeFolder() string { return "~/.claude/projects/" + claudecode.FolderName(d.Env.Dir) }
 
 // record writes session s1, which was given the prompt and wrote plot.go.
 func (d desk) record(prompt string) {
-	d.put("plot.go", "package plot\n")
-	var lines strings.Builder
-	for i, message := range []struct{ role, rest string }{
-		{"user", fmt.Sprintf(`"content": %q`, prompt)},
-		{"assistant", fmt.Sprintf(`"usage": {"input_tokens": 130000}, "content": [{"type": "tool_use", "id": "t1", "name": "Write", "input": {"file_path": %q, "content": "package plot\n"}}]`, d.absolute("plot.go"))},
-		{"user", `"content": [{"type": "tool_result", "tool_use_id": "t1", "content": "File created"}]`},
-	} {
-		fmt.Fprintf(&lines, `{"type": %[1]q, "uuid": "u%[2]d", "sessionId": "s1", "cwd": %[3]q, "timestamp": "2026-03-01T10:00:0%[2]dZ", "message": {"role": %[1]q, %[4]s}}`+"\n",
-			message.role, i, d.Env.Dir, message.rest)
-	}
-	d.put(d.claudeFolder()+"/s1.jsonl", lines.String())
+	session := d.w.Claude("s1", d.w.Project)
+	session.Tokens = 130000
+	session.Prompt(prompt)
+	session.Create("plot.go", "package plot\n")
+	session.Save()
 }
 
 func deskToken() string { return "ghp" + "_" + strings.Repeat("Zq7", 12) }

@@ -26,7 +26,7 @@ func TestResumeFitsAnyBudgetAndKeepsTheGoal(t *testing.T) {
 	d.fillWithLongFiles()
 	for budget, lines := range map[int]string{800: "27-57", 2000: "27-57", 5000: "27-57", 50000: "12-72"} {
 		result, err := d.ResumeContext(t.Context(), history.Caller{}, schemas.ResumeArgs{SessionID: "s1", Common: schemas.Common{MaxTokens: budget}})
-		d.succeeds(err)
+		d.w.Must(err)
 		encoded := render.JSON(result)
 		if render.Tokens(encoded) > budget || strings.Contains(string(encoded), "Zq7") || len(result.Docs) > 5 ||
 			result.Phase.Lines != lines || !strings.Contains(result.Session.Goal.Text, "Chart the tides") {
@@ -39,7 +39,7 @@ func TestBriefArrivesWholeAndRedacted(t *testing.T) {
 	d := newDesk(t)
 	d.fillWithLongFiles()
 	brief, err := d.Brief(t.Context(), d.Env.Dir, history.Caller{SessionID: "s1"})
-	d.succeeds(err)
+	d.w.Must(err)
 	if len([]rune(brief)) >= maxBrief || strings.Contains(brief, "Zq7") || !strings.Contains(brief, "Chart the tides") || !strings.Contains(brief, "plot.go") {
 		t.Error(brief)
 	}

@@ -18,7 +18,7 @@ const (
 
 func (d desk) saveChart(args schemas.SaveStreamArgs) (*schemas.SavedStream, error) {
 	args.Stream = "chart"
-	return d.SaveStream(d.t.Context(), history.Caller{SessionID: "s1"}, args)
+	return d.SaveStream(d.w.Context(), history.Caller{SessionID: "s1"}, args)
 }
 
 func TestStreamIsSavedParkedAndTakenUpAgain(t *testing.T) {
@@ -28,21 +28,21 @@ func TestStreamIsSavedParkedAndTakenUpAgain(t *testing.T) {
 	d.record("Chart the tides")
 	d.put(indexPath, head+foot)
 	_, err := d.saveChart(schemas.SaveStreamArgs{Goal: "Use " + deskToken(), Focus: "x | y", NextTasks: []string{"# Label"}, Decisions: []string{"Metres"}})
-	d.succeeds(err)
+	d.w.Must(err)
 	if text := d.text(liveChart); strings.Contains(text, "Zq7") || !strings.Contains(text, "- plot.go") {
 		t.Error(text)
 	}
 
 	_, err = d.saveChart(schemas.SaveStreamArgs{Status: schemas.StreamParked})
-	d.succeeds(err)
+	d.w.Must(err)
 	if index := d.text(indexPath); d.text(liveChart) != "" || d.text(archivedChart) == "" || index != head+"| chart | parked | x \\| y | 2026-03-02 |\r\n"+foot {
 		t.Errorf("after parking, the index is %q", index)
 	}
 
 	_, err = d.saveChart(schemas.SaveStreamArgs{Progression: []string{"Drew it"}})
-	d.succeeds(err)
+	d.w.Must(err)
 	got, err := d.LoadStream(t.Context(), history.Caller{}, schemas.LoadStreamArgs{})
-	d.succeeds(err)
+	d.w.Must(err)
 	if d.text(archivedChart) != "" || got.Stream.Status != "building" || got.Warnings != nil || !slices.Equal(got.NextTasks, []string{"# Label"}) ||
 		!slices.Equal(got.SessionContext, []string{"progression: Drew it", "decisions: Metres"}) {
 		t.Errorf("%+v", got)
