@@ -95,44 +95,47 @@ func grow(log *fixture.Log, megabytes int, work func(i int)) {
 	runtime.GC()
 }
 
-// mix is how many calls there are to each edit, check and search. The rest read files.
+// mix is what a session does. A busy one spends three calls of every ten on an edit, a check and a search.
 type mix int
 
 const (
-	edit = iota
-	check
-	search
-	read
+	reads mix = iota
+	busy
 )
 
-const (
-	reads mix = 0
-	busy  mix = 10
-)
+// agent is what the clients' fixtures have in common.
+type agent interface {
+	Say(text string)
+	Create(name, content string)
+	Run(command string, exit int, output string)
+}
 
-func (m mix) step(i int) int {
+// work returns the ith call of the mix. Clients differ in how they read a file.
+func (m mix) work(a agent, output func(int) string, read func(int)) func(int) {
 	if m == reads {
 		return read
 	}
-	return i % int(m)
+	return func(i int) {
+		switch i % 10 {
+		case 0:
+			a.Say("The height is still in centimetres here. Let me look at the callers next.")
+			a.Create(fmt.Sprintf("port%d.go", i), output(i))
+		case 1:
+			a.Run(fmt.Sprintf("go test -run Port%d ./... 2>&1 | tail -20", i), 0, "ok  \talmanac\t0.1s")
+		case 2:
+			a.Run(fmt.Sprintf(`grep -rn "Height%d" . | head -50`, i), 0, output(i))
+		default:
+			read(i)
+		}
+	}
 }
 
 func claudeSession(w *fixture.World, megabytes int, mix mix) string {
 	session, output := w.Claude("s1", w.Project), toolOutput(w)
 	session.Prompt(fixture.Goal)
-	grow(&session.Log, megabytes, func(i int) {
-		switch mix.step(i) {
-		case edit:
-			session.Say("The height is still in centimetres here. Let me look at the callers next.")
-			session.Create(fmt.Sprintf("port%d.go", i), output(i))
-		case check:
-			session.Run(fmt.Sprintf("go test -run Port%d ./... 2>&1 | tail -20", i), 0, "ok  \talmanac\t0.1s")
-		case search:
-			session.Run(fmt.Sprintf(`grep -rn "Height%d" . | head -50`, i), 0, output(i))
-		default:
-			session.Answer(session.Call("Read", `{"file_path":"tide.go"}`), output(i), false, `{"file":{"content":`+fixture.Quote(output(i))+`}}`)
-		}
-	})
+	grow(&session.Log, megabytes, mix.work(session, output, func(i int) {
+		session.Answer(session.Call("Read", `{"file_path":"tide.go"}`), output(i), false, `{"file":{"content":`+fixture.Quote(output(i))+`}}`)
+	}))
 	return session.File
 }
 
@@ -140,19 +143,9 @@ func claudeSession(w *fixture.World, megabytes int, mix mix) string {
 func codexSession(w *fixture.World, megabytes int, mix mix) string {
 	thread, output := w.Codex("t1", w.Project, ""), toolOutput(w)
 	thread.Prompt(fixture.Goal)
-	grow(&thread.Log, megabytes, func(i int) {
-		switch mix.step(i) {
-		case edit:
-			thread.Say("The height is still in centimetres here. Let me look at the callers next.")
-			thread.Create(fmt.Sprintf("port%d.go", i), output(i))
-		case check:
-			thread.Run(fmt.Sprintf("go test -run Port%d ./... 2>&1 | tail -20", i), 0, "ok  \talmanac\t0.1s")
-		case search:
-			thread.Run(fmt.Sprintf(`grep -rn "Height%d" . | head -50`, i), 0, output(i))
-		default:
-			thread.Run(fmt.Sprintf("sed -n '%d,%dp' tide.go", i, i+80), 0, output(i))
-		}
-	})
+	grow(&thread.Log, megabytes, mix.work(thread, output, func(i int) {
+		thread.Run(fmt.Sprintf("sed -n '%d,%dp' tide.go", i, i+80), 0, output(i))
+	}))
 	return thread.File
 }
 
