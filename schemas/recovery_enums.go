@@ -1,9 +1,14 @@
 package schemas
 
+import (
+	_ "embed"
+	"strings"
+)
+
 // Client names a coding agent whose history can be read.
 type Client string
 
-// The values of Client.
+// Some values of Client. Values lists them all.
 const (
 	ClientClaudeCode Client = "claude-code"
 	ClientCodex      Client = "codex"
@@ -12,10 +17,13 @@ const (
 	ClientCopilotCLI Client = "copilot-cli"
 )
 
+// clientIDs is generated from the table of clients, which this package cannot import.
+//
+//go:embed clients.txt
+var clientIDs string
+
 // Values implements Enum.
-func (Client) Values() []string {
-	return names(ClientClaudeCode, ClientCodex, ClientGeminiCLI, ClientOpenCode, ClientCopilotCLI)
-}
+func (Client) Values() []string { return strings.Fields(clientIDs) }
 
 // Intent is what the caller wants to do with a recovery.
 type Intent string

@@ -14,6 +14,7 @@ const (
 	// Place says where the work is going on: Dir, and Git where recorded.
 	Place Kind = iota
 	// Prompt is the user's own words, never injected text: Text, Via, and an ID that a Rewind can name.
+	// For a slash command, Text is what was typed and Body the instructions that it stood for.
 	Prompt
 	// Message is what the agent told the user: Text. Reasoning is no message.
 	Message
@@ -23,7 +24,7 @@ const (
 	PlanItem
 	// Proposal is a plan in Markdown from a client's plan mode: Text, and Path if it is a file.
 	Proposal
-	// Call starts a tool: ID, Tool, Name, Text, Dir, and the Edits that it asks for.
+	// Call starts a tool: ID, Tool, Name, Text, Dir, the Edits that it asks for, and Shell if a command's is recorded.
 	Call
 	// Result answers the Call with the same ID: Status, Exit, Output, Path if
 	// the output was saved to a file, and any Edits that the client saw happen.
@@ -54,10 +55,12 @@ type Event struct {
 	Git   GitPlace
 
 	Via   Via
+	Body  string
 	Steps []Step
 
 	Tool   Tool
 	Name   string // the client's name for the tool
+	Shell  string // the program that runs a command, such as bash or pwsh.exe
 	Edits  []Edit
 	Status Status
 	Exit   int           // meaningful when Status is Failed

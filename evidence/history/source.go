@@ -55,6 +55,8 @@ type Session struct {
 	Modified time.Time // no earlier than the thread's last event
 	Resume   string    // the command that reopens it in its own client
 	Expired  bool      // only the client's prompt log still knows it
+	// Unattended is true if a script, a schedule or another agent started it, not a person at a prompt.
+	Unattended bool
 }
 
 // Listing is what Find saw.

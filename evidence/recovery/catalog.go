@@ -12,6 +12,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/internal/clients"
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/workspace"
 	"mcp-recover/schemas"
@@ -64,8 +65,8 @@ func newCatalog(setting Setting) *catalog {
 		}
 	}
 	for _, home := range homes {
-		for _, open := range clients {
-			c.stores = append(c.stores, store{open(home), home.Foreign})
+		for _, source := range clients.Sources(home) {
+			c.stores = append(c.stores, store{source, home.Foreign})
 		}
 	}
 	return c
@@ -152,8 +153,7 @@ func (c *catalog) recognize(ctx context.Context, path string) []entry {
 	if err != nil {
 		return nil
 	}
-	for _, open := range clients {
-		source := open(history.Home{Dir: c.Env.Home, Env: c.Env})
+	for _, source := range clients.Sources(history.Home{Dir: c.Env.Home, Env: c.Env}) {
 		var entries []entry
 		for _, session := range source.Recognize(ctx, path) {
 			if session.Modified.IsZero() {

@@ -1,19 +1,9 @@
 package recovery
 
 import (
-	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/history/claudecode"
-	"mcp-recover/evidence/history/codex"
-	"mcp-recover/evidence/history/copilotcli"
-	"mcp-recover/evidence/history/geminicli"
-	"mcp-recover/evidence/history/opencode"
+	"mcp-recover/evidence/internal/clients"
+	"mcp-recover/internal/client"
 )
 
-// clients lists every client whose history can be read.
-var clients = []func(history.Home) history.Source{
-	claudecode.New,
-	codex.New,
-	geminicli.New,
-	opencode.New,
-	copilotcli.New,
-}
+// Clients lists every supported coding client.
+func Clients() []client.Client { return clients.All() }

@@ -8,7 +8,7 @@ import (
 
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/internal/shell"
 )
 
 const maxOpenCalls = 128
@@ -27,7 +27,7 @@ func (f *Fold) startCall(event *history.Event, at Moment) {
 	c := f.blankCall()
 	*c = call{id: event.ID, name: event.Name, text: event.Text, dir: f.dirOf(event), tool: event.Tool, at: at, edits: slices.Clone(event.Edits)}
 	if c.tool == history.Command {
-		c.line, f.trail.ranCommands = shell.Analyze(c.text), true
+		c.line, f.trail.ranCommands = shell.Analyze(c.text, shell.DialectOf(event.Shell, event.Name, c.dir)), true
 		f.noteScratch(c.line.Scratch...)
 	}
 	c.text = excerpt.Clip(c.text, maxText)

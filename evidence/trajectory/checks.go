@@ -7,7 +7,8 @@ import (
 
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/internal/shell"
+	judge "mcp-recover/evidence/internal/verdict"
 	"mcp-recover/evidence/trajectory/internal/verdict"
 	"mcp-recover/schemas"
 )
@@ -32,7 +33,8 @@ func (f *Fold) recordCheck(c *call, result *history.Event, at Moment) string {
 	if len(c.line.Checks) == 0 {
 		return ""
 	}
-	check := f.checkOf(c, verdict.Judge(c.line, result))
+	judged := judge.Judge(c.line, judge.Run{Status: result.Status, Exit: result.Exit, Output: result.Printed(), NoOutput: result.Output == nil})
+	check := f.checkOf(c, verdict.Verdict{Outcome: judged.Outcome, Lines: judged.Lines, Note: judged.Note})
 	check.Ended = at.At
 	f.keepCheck(check)
 	f.acceptOffer()

@@ -8,7 +8,7 @@ import (
 
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/internal/shell"
 )
 
 const (

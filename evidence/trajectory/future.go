@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"mcp-recover/evidence/excerpt"
-	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/internal/shell"
 	"mcp-recover/schemas"
 )
 

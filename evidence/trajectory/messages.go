@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/excerpt"
-	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/internal/shell"
 	"mcp-recover/evidence/trajectory/internal/verdict"
 	"mcp-recover/schemas"
 )

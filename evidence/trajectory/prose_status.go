@@ -9,7 +9,7 @@ import (
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/outline"
-	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/internal/shell"
 	"mcp-recover/internal/lazy"
 	"mcp-recover/schemas"
 )

@@ -6,9 +6,11 @@ import (
 	"log"
 	"os"
 	"reflect"
+	"strings"
 
 	"github.com/invopop/jsonschema"
 
+	"mcp-recover/evidence/recovery"
 	"mcp-recover/schemas"
 )
 
@@ -39,7 +41,7 @@ func main() {
 }
 
 func generate() (map[string][]byte, error) {
-	files := map[string][]byte{}
+	files := map[string][]byte{"clients.txt": []byte(strings.Join(clientIDs(), "\n") + "\n")}
 	for _, contract := range contracts {
 		// Results stay open so that a client with a cached schema accepts new fields.
 		for suffix, schema := range map[string]*jsonschema.Schema{
@@ -69,9 +71,21 @@ func describeEnum(subject reflect.Type) *jsonschema.Schema {
 	if !ok || subject.Kind() != reflect.String {
 		return nil
 	}
+	values := enum.Values()
+	if subject == reflect.TypeFor[schemas.Client]() {
+		values = clientIDs() // the embedded list is the one from before this run
+	}
 	schema := &jsonschema.Schema{Type: "string"}
-	for _, value := range enum.Values() {
+	for _, value := range values {
 		schema.Enum = append(schema.Enum, value)
 	}
 	return schema
+}
+
+func clientIDs() []string {
+	var ids []string
+	for _, row := range recovery.Clients() {
+		ids = append(ids, string(row.ID))
+	}
+	return ids
 }

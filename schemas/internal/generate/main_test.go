@@ -14,6 +14,7 @@ func TestCommittedSchemasMatchTheTypes(t *testing.T) {
 		t.Fatal(err)
 	}
 	committed, _ := filepath.Glob("../../*.json")
+	committed = append(committed, "../../clients.txt")
 	if len(committed) != len(files) {
 		t.Errorf("%d schemas are committed, want %d", len(committed), len(files))
 	}

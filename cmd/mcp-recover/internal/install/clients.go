@@ -87,7 +87,7 @@ var serverVariables = []string{
 }
 
 // Targets lists the names that Install and Uninstall accept.
-func Targets() []string { return append(schemas.Client("").Values(), cursor, vscode) }
+func Targets() []string { return schemas.Client("").Values() }
 
 func within(dir string, names ...string) []string {
 	paths := make([]string, len(names))

@@ -14,13 +14,14 @@ const maxNesting = 4
 
 // Line is the analysis of one command line.
 type Line struct {
-	Checks   []Check
-	Edits    []Edit
-	Risk     string // the first outward or destructive action, such as "push"
-	Git      GitEffect
-	Scratch  []string   // temporary paths that it names
-	Programs [][]string // the words of each program that may run for long
-	Echoes   []string   // what it prints by itself
+	Checks      []Check
+	Edits       []Edit
+	Risk        string // the first outward or destructive action, such as "push"
+	Git         GitEffect
+	TreeChanges []TreeChange // in order
+	Scratch     []string     // temporary paths that it names
+	Programs    [][]string   // the words of each program that may run for long
+	Echoes      []string     // what it prints by itself
 	// StatusLabels is the text before each `echo $?` that follows a check, which then counts as deciding.
 	StatusLabels []string
 	// Blames is true when a failing exit status can only be a check's.
@@ -56,7 +57,7 @@ type Edit struct {
 }
 
 // Analyze accepts any text. What does not parse is read as plain words.
-func Analyze(text string) Line {
+func Analyze(text string, _ Dialect) Line {
 	if isPlainLook(text) {
 		return Line{}
 	}

@@ -21,7 +21,7 @@ func TestChecksAreFoundInAnySetting(t *testing.T) {
 	for _, check := range checks {
 		for _, setting := range settings {
 			line := strings.Replace(setting, "%", check, 1)
-			if found := Analyze(line).Checks; len(found) != 1 || !strings.HasSuffix(found[0].Text, check) {
+			if found := Analyze(line, POSIX).Checks; len(found) != 1 || !strings.HasSuffix(found[0].Text, check) {
 				t.Errorf("%s: got %+v", line, found)
 			}
 		}
@@ -34,7 +34,7 @@ func TestWhatIsNoCheck(t *testing.T) {
 		"pytest --version", "cat tide_test.go", "echo go test", "grep -r pytest .", "python check_user.py", "cargo add serde", "pip install pytest", "which pytest",
 		"git commit -m \"$(cat <<'E'\nFix it\n\ngo test ./... passes\nE\n)\"", "cat > notes <<E\npytest\nE",
 	} {
-		if found := Analyze(line).Checks; len(found) > 0 {
+		if found := Analyze(line, POSIX).Checks; len(found) > 0 {
 			t.Errorf("%s: got %+v", line, found)
 		}
 	}
@@ -60,7 +60,7 @@ func TestShellEdits(t *testing.T) {
 		"echo x > $FILE; cp a *.b":  "",
 	} {
 		var files []string
-		for _, edit := range Analyze(line).Edits {
+		for _, edit := range Analyze(line, POSIX).Edits {
 			files = append(files, strings.TrimPrefix(edit.Dir+"/"+edit.Path, "/"))
 		}
 		if got := strings.Join(files, " "); got != want {
@@ -74,7 +74,7 @@ func TestRisks(t *testing.T) {
 		"git add . && git push -f": "push", "git stash push": "", "rm -rf data": "delete", "npm publish": "publish",
 		"terraform apply": "deploy", "git commit -m push-button": "", "kubectl get pods": "",
 	} {
-		if got := Analyze(line).Risk; got != want {
+		if got := Analyze(line, POSIX).Risk; got != want {
 			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
@@ -84,7 +84,7 @@ func TestAPipedCheckNeverDecidesTheExitStatus(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		line := checks[random.IntN(len(checks))] + []string{" | cat", " || true", "; echo done", " &"}[random.IntN(4)]
-		if got := Analyze(line); got.Checks[0].Decides || got.Blames {
+		if got := Analyze(line, POSIX); got.Checks[0].Decides || got.Blames {
 			t.Errorf("%s: got %+v", line, got)
 		}
 	}
@@ -95,7 +95,7 @@ func FuzzAnalyze(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		line := Analyze(text)
+		line := Analyze(text, POSIX)
 		if parsed := analyze(text); isPlainLook(text) && (len(parsed.Checks)+len(parsed.Edits) > 0 || parsed.Risk != "" || parsed.Git != 0) {
 			t.Errorf("taken for a mere look, but parsed as %+v", parsed)
 		}

@@ -4,12 +4,12 @@ import (
 	"testing"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/trajectory/internal/shell"
+	"mcp-recover/evidence/internal/shell"
 	"mcp-recover/schemas"
 )
 
 func judge(command string, status history.Status, output string) Verdict {
-	return Judge(shell.Analyze(command), &history.Event{Status: status, Output: func() string { return output }})
+	return Judge(shell.Analyze(command, shell.POSIX), Run{Status: status, Output: output})
 }
 
 func TestEachToolChainIsJudgedThroughAPipe(t *testing.T) {

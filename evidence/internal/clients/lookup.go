@@ -1,0 +1,48 @@
+package clients
+
+import (
+	"slices"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/client"
+	"mcp-recover/schemas"
+)
+
+// All returns every supported client.
+func All() []client.Client { return slices.Clone(table) }
+
+// Sources returns each client's reader for one home folder.
+func Sources(home history.Home) []history.Source {
+	var sources []history.Source
+	for _, row := range table {
+		if row.Open != nil {
+			sources = append(sources, row.Open(home))
+		}
+	}
+	return sources
+}
+
+// Programs lists the names of all agents' processes.
+func Programs() []string { return gather(func(row client.Client) []string { return row.Programs }) }
+
+// StateFolders lists what all clients keep in a project.
+func StateFolders() []string {
+	return gather(func(row client.Client) []string { return row.StateFolders })
+}
+
+// Instructions lists the files and folders that any client takes orders from.
+func Instructions() []string {
+	return gather(func(row client.Client) []string { return row.Instructions })
+}
+
+func gather(column func(client.Client) []string) []string {
+	var all []string
+	for _, row := range table {
+		all = append(all, column(row)...)
+	}
+	return all
+}
+
+func attach(id schemas.Client, open func(history.Home) history.Source) { //nolint:unused // readers land one by one
+	table[slices.IndexFunc(table, func(row client.Client) bool { return row.ID == id })].Open = open
+}

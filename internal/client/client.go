@@ -1,0 +1,34 @@
+// Package client describes a coding client. The table of all of them is in
+// evidence/internal/clients, and recovery.Clients hands it to other layers.
+package client
+
+import (
+	"mcp-recover/evidence/history"
+	"mcp-recover/schemas"
+)
+
+// Client is everything that the program knows of one coding client, beside its history format.
+type Client struct {
+	ID    schemas.Client
+	Title string // as its makers write it
+	// Aliases are the other names that a person may type for it.
+	Aliases []string
+	// Open returns the reader of its history in one home folder.
+	Open func(history.Home) history.Source
+
+	// MCPNames are how its name in the MCP handshake may begin, in lower case.
+	MCPNames []string
+	// Programs are the names of its processes. An editor has none: it runs whether or not its agent does.
+	Programs []string
+	// StateFolders are what it keeps in a project, which is no part of the work.
+	StateFolders []string
+	// Instructions are the files and folders of a project that it takes orders from.
+	Instructions []string
+	// Variables move its history away from the usual place.
+	Variables []string
+
+	// ResultBytes is the largest tool result that it passes to its model whole, or 0 if any budget fits.
+	ResultBytes int
+	// CountsBothForms is true if the text and the structured content together must fit ResultBytes.
+	CountsBothForms bool
+}
