@@ -1,4 +1,4 @@
-package render
+package redact
 
 import (
 	"encoding/base64"
@@ -12,7 +12,7 @@ func TestLongCamelCasePathsAreNoKeyLines(t *testing.T) {
 		"/tmp/build3586568432/WaitsWhileTheClientIsStillOpen/home/textkit",
 		"src/Web/Areas/Identity/Pages/Account/Manage/EnableTwoFactorAuth.cshtml",
 	} {
-		if got := Redact(path); got != path {
+		if got := Text(path); got != path {
 			t.Errorf("%s became %s", path, got)
 		}
 	}
@@ -22,7 +22,7 @@ func TestRandomKeyLinesAreRedacted(t *testing.T) {
 	random, key := rand.NewChaCha8([32]byte{1}), make([]byte, 48)
 	for range 2000 {
 		_, _ = random.Read(key)
-		if line := base64.StdEncoding.EncodeToString(key); Redact(line) == line {
+		if line := base64.StdEncoding.EncodeToString(key); Text(line) == line {
 			t.Errorf("%s was kept", line)
 		}
 	}

@@ -1,4 +1,4 @@
-package render
+package redact
 
 import (
 	"io/fs"
@@ -17,12 +17,12 @@ func TestNoSecretSurvivesWholeOrClipped(t *testing.T) {
 		for _, secret := range fixture.Secrets(seed) {
 			text := "Try this: " + secret.Text + " and tell me."
 			for limit := range len(text) + 1 {
-				if got := Redact(excerpt.Clip(text, limit)); strings.Contains(got, secret.Value[:8]) {
+				if got := Text(excerpt.Clip(text, limit)); strings.Contains(got, secret.Value[:8]) {
 					t.Fatalf("clipped to %d: %s", limit, got)
 				}
 			}
-			if got := Redact(text); !strings.HasSuffix(got, " and tell me.") || Redact(got) != got {
-				t.Errorf("redacted to %q, then to %q", got, Redact(got))
+			if got := Text(text); !strings.HasSuffix(got, " and tell me.") || Text(got) != got {
+				t.Errorf("redacted to %q, then to %q", got, Text(got))
 			}
 		}
 	}
@@ -38,18 +38,18 @@ func TestOrdinaryTextSurvives(t *testing.T) {
 		"cache_key = user_123", "s3_key=exports/2024/a.csv", `errors.password = "Password is required"`, "task-sk-migration-2024",
 		"the token in TestParseUTF8WithBOM2Times", "key 3f786850e387550fdab836ed7e6dc881de23001b",
 	} {
-		if got := Redact(text); got != text {
+		if got := Text(text); got != text {
 			t.Errorf("%s became %s", text, got)
 		}
 	}
 }
 
 func TestThisProgramsOwnSourceSurvives(t *testing.T) {
-	err := filepath.WalkDir("../evidence", func(path string, _ fs.DirEntry, err error) error {
+	err := filepath.WalkDir("../../evidence", func(path string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
 			source, _ := os.ReadFile(path)
 			for line := range strings.Lines(string(source)) {
-				if got := Redact(line); got != line {
+				if got := Text(line); got != line {
 					t.Errorf("%s: %s became %s", path, line, got)
 				}
 			}
@@ -66,7 +66,7 @@ func FuzzRedact(f *testing.F) {
 	f.Add("-----BEGIN", "://a:", uint64(2))
 	f.Fuzz(func(t *testing.T, before, after string, seed uint64) {
 		secret := fixture.Secrets(seed)[seed%10]
-		if got := Redact(before + " " + secret.Text + " " + after); strings.Contains(got, secret.Value) && !strings.Contains(before+after, secret.Value) || !utf8.ValidString(got) {
+		if got := Text(before + " " + secret.Text + " " + after); strings.Contains(got, secret.Value) && !strings.Contains(before+after, secret.Value) || !utf8.ValidString(got) {
 			t.Errorf("got %q", got)
 		}
 	})
