@@ -12,12 +12,13 @@ import (
 	"syscall"
 
 	"mcp-recover/evidence/workspace"
+	"mcp-recover/internal/atomicfile"
 )
 
 // Why a file was not used. A missing file is fs.ErrNotExist.
 var (
 	ErrOutside    = errors.New("leads outside the allowed folder")
-	ErrNotRegular = errors.New("not a regular file")
+	ErrNotRegular = atomicfile.ErrNotRegular
 	ErrTooLarge   = errors.New("larger than the 4 MB limit")
 )
 

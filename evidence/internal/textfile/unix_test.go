@@ -10,8 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"mcp-recover/internal/crashtest"
 )
 
 func TestOnlyRegularFilesInsideAreUsed(t *testing.T) {
@@ -60,8 +58,4 @@ func TestReadOnlyFolder(t *testing.T) {
 	if err := Write(root, "a", nil); err == nil || !strings.Contains(err.Error(), "read-only") {
 		t.Error(err)
 	}
-}
-
-func TestKillLeavesTheOldFileOrTheNew(t *testing.T) {
-	crashtest.Kill(t, func(path string, data []byte) error { return Write(filepath.Dir(path), path, data) })
 }

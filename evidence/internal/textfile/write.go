@@ -1,7 +1,6 @@
 package textfile
 
 import (
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,19 +9,27 @@ import (
 	"syscall"
 
 	"mcp-recover/evidence/workspace"
+	"mcp-recover/internal/atomicfile"
 )
 
 // Write replaces the file at path, absolute or relative to root, in one step:
 // a reader or a crash sees the old content or the new. It creates missing
 // folders, refuses a symlink as the target and follows none out of root.
 func Write(root, path string, data []byte) error {
-	return change(root, path, func(tree *os.Root, rel string) error { return replace(tree, rel, data, (*os.File).Sync) })
+	return write(root, path, data, atomicfile.Options{NewMode: 0o644})
 }
 
 // WriteUnsynced is Write without the wait for the disk, for a file that a power cut may lose.
 func WriteUnsynced(root, path string, data []byte) error {
+	return write(root, path, data, atomicfile.Options{NewMode: 0o644, Unsynced: true})
+}
+
+func write(root, path string, data []byte, options atomicfile.Options) error {
 	return change(root, path, func(tree *os.Root, rel string) error {
-		return replace(tree, rel, data, func(*os.File) error { return nil })
+		if err := tree.MkdirAll(filepath.Dir(rel), 0o755); err != nil {
+			return err
+		}
+		return atomicfile.Write(tree, rel, data, options)
 	})
 }
 
@@ -40,7 +47,8 @@ func change(root, path string, apply func(tree *os.Root, rel string) error) erro
 	}
 	// os.Root refuses every absolute link, even one that stays inside.
 	if folder, err := Confine(root, filepath.Dir(path)); err == nil {
-		root, path = workspace.Resolve(root), filepath.Join(folder, filepath.Base(path))
+		root = workspace.Resolve(root)
+		path = filepath.Join(folder, filepath.Base(path))
 	} else if errors.Is(err, ErrOutside) {
 		return err
 	}
@@ -54,32 +62,6 @@ func change(root, path string, apply func(tree *os.Root, rel string) error) erro
 	}
 	defer tree.Close()
 	return explain(apply(tree, rel))
-}
-
-func replace(tree *os.Root, rel string, data []byte, sync func(*os.File) error) error {
-	mode := fs.FileMode(0o644)
-	if info, err := tree.Lstat(rel); err == nil {
-		if !info.Mode().IsRegular() {
-			return ErrNotRegular
-		}
-		mode = info.Mode().Perm()
-	}
-	if err := tree.MkdirAll(filepath.Dir(rel), 0o755); err != nil {
-		return err
-	}
-	draft := filepath.Join(filepath.Dir(rel), ".mcp-recover-"+rand.Text()[:10]+".tmp")
-	file, err := tree.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	if err = errors.Join(err, sync(file), file.Close()); err == nil {
-		err = tree.Rename(draft, rel)
-	}
-	if err != nil {
-		_ = tree.Remove(draft)
-	}
-	return err
 }
 
 func explain(err error) error {

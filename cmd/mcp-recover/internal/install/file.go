@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"mcp-recover/internal/atomicfile"
 )
 
 // maxConfigSize is generous because Claude Code keeps every project's state in its configuration.
@@ -34,33 +36,39 @@ func unusable(path string, reason error) error {
 // writeConfig replaces a file in one step and keeps its mode. It writes
 // through a symlink, which is how settings are kept in a dotfiles repository.
 func writeConfig(path string, data []byte) error {
-	mode := fs.FileMode(0o600)
-	if _, err := os.Lstat(path); err == nil {
-		target, err := filepath.EvalSymlinks(path)
-		if err != nil {
-			return unusable(path, err)
-		}
-		info, err := os.Stat(target)
-		if err != nil {
-			return err
-		}
-		if path, mode = target, info.Mode().Perm(); mode&0o200 == 0 {
-			return unusable(path, errors.New("it is read-only"))
-		}
+	target, err := writableTarget(path)
+	if err != nil {
+		return unusable(path, err)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
 		return err
 	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+name+"-*.tmp")
+	folder, err := os.OpenRoot(filepath.Dir(target))
 	if err != nil {
 		return err
 	}
-	_, err = draft.Write(data)
-	if err = errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
+	defer folder.Close()
+	if err := atomicfile.Write(folder, filepath.Base(target), data, atomicfile.Options{NewMode: 0o600}); err != nil {
+		return unusable(path, err)
 	}
+	return nil
+}
+
+// writableTarget returns the file that path leads to, or path itself if nothing is there yet.
+func writableTarget(path string) (string, error) {
+	if _, err := os.Lstat(path); err != nil {
+		return path, nil
+	}
+	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		_ = os.Remove(draft.Name())
+		return "", err
 	}
-	return err
+	info, err := os.Stat(target)
+	if err != nil {
+		return "", err
+	}
+	if info.Mode().Perm()&0o200 == 0 {
+		return "", errors.New("it is read-only")
+	}
+	return target, nil
 }
