@@ -53,6 +53,7 @@ func Resume(r *schemas.Resume) string {
 	if plan := r.TaskPlan; plan != nil {
 		p.row("Task plan", plan.Path+remarks(fmt.Sprintf("%d of %d phases done", plan.PhasesDone, plan.PhasesTotal))+suffixIf(plan.Goal != "", ": "+plan.Goal))
 		p.row("Its next step", plan.NextStep)
+		p.row("Its findings", plan.FindingsPath)
 	}
 	if r.Phase != nil {
 		p.row("📍 Current Phase", r.Phase.Title+" / "+string(r.Phase.Status))

@@ -40,6 +40,7 @@ type TaskPlan struct {
 	PhasesTotal  int      `json:"phases_total"`
 	OtherOpen    []string `json:"other_open_phases,omitempty"`
 	ProgressPath string   `json:"progress_path,omitempty" fit:"whole"`
+	FindingsPath string   `json:"findings_path,omitempty" fit:"whole"`
 }
 
 // Excerpt is the start of a file.

@@ -107,7 +107,6 @@ func narrowPhase(found *plan.Plan) render.Cut {
 		tried = true
 		wide := found.Phase.Lines
 		found.Frame(narrowRadius)
-		found.Phase.Excerpt = render.Redact(found.Phase.Excerpt) // Fit redacts before it cuts
 		return found.Phase.Lines != wide
 	}}
 }

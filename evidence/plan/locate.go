@@ -19,6 +19,7 @@ import (
 const (
 	planName     = "task_plan.md"
 	progressName = "progress.md"
+	findingsName = "findings.md"
 	maxRivals    = 5
 )
 
@@ -41,7 +42,11 @@ func Load(env host.Env, ws workspace.Workspace, notes *schemas.Notes) Found {
 	var found Found
 	for _, folder := range folders {
 		if plan, path := l.choose(l.candidates(folder, env.Get("PLAN_ID"))); plan != nil {
-			found.Plan, folders = plan, []string{filepath.Dir(path)}
+			found.Plan = plan
+			folders = []string{filepath.Dir(path)}
+			if findings, ok := textfile.Find(filepath.Dir(path), findingsName); ok {
+				plan.Summary.FindingsPath = ws.Rel(findings)
+			}
 			break
 		}
 	}

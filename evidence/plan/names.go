@@ -60,11 +60,11 @@ func normalNumber(number string) string {
 
 // These match a heading or a label as outline.Key gives it.
 var (
-	pointerName  = lazy.Regexp(`^(?:(?:current|active) (?:phase|stage|step)|aktuelle phase|fase actual|fase atual|phase actuelle|текущ\S+ (?:фаза|этап)|当前阶段|目前階段|當前階段|現在のフェーズ|현재 단계|المرحلة الحالية)`)
-	listName     = lazy.Regexp(`^(?:\S+ )?(?:phases|phasen|fases|stages|milestones|etapas|étapes|этапы|المراحل)(?: |$)|^(?:各|实施|执行)?(?:阶段|階段)(?:划分|计划|列表)?$|^(?:フェーズ|단계)$`)
-	phaseColumn  = lazy.Regexp(`^(?:` + phaseWords + `|stage|milestone|etapa|里程碑)$`)
-	goalName     = lazy.Regexp(`^(?:goals?|objectives?|ziel|objetivo|objectif|цель|目标|项目目标|目標|목표|الهدف)$`)
-	nextStepName = lazy.Regexp(`^(?:next (?:step|action)|nächster schritt|(?:siguiente|próximo) paso|下一步|الخطوة التالية)$`)
+	pointerName     = lazy.Regexp(`^(?:(?:current|active) (?:phase|stage|step)|aktuelle phase|fase actual|fase atual|phase actuelle|текущ\S+ (?:фаза|этап)|当前阶段|目前階段|當前階段|現在のフェーズ|현재 단계|المرحلة الحالية)`)
+	listName        = lazy.Regexp(`^(?:\S+ )?(?:phases|phasen|fases|stages|milestones|etapas|étapes|этапы|المراحل)(?: |$)|^(?:各|实施|执行)?(?:阶段|階段)(?:划分|计划|列表)?$|^(?:フェーズ|단계)$`)
+	phaseColumnName = lazy.Regexp(`^(?:` + phaseWords + `|stage|milestone|etapa|里程碑)(?:名称|编号| name| phase)?$`)
+	goalName        = lazy.Regexp(`^(?:goals?|objectives?|ziel|objetivo|objectif|цель|目标|项目目标|目標|목표|الهدف)$`)
+	nextStepName    = lazy.Regexp(`^(?:next (?:step|action)|nächster schritt|(?:siguiente|próximo) paso|下一步|الخطوة التالية)$`)
 	// asideName heads a section whose checkboxes and tables are not the work itself.
 	asideName = lazy.Regexp(`^(?:\S+ )?(?:criteria|definition of done|decisions?|questions|errors?|risks?|notes|non goals|out of scope|legend|references|entscheidungen|fehler|criterios|decisiones|preguntas|errores)(?: |$)|标准|標準|决策|決策|问题|問題|错误|錯誤|风险|备注`) //nolint:misspell // Spanish
 )

@@ -15,15 +15,16 @@ const maxPhases = 1000
 
 // A phase is a heading, a checklist line or a table row, or two of these with one number.
 type phase struct {
-	kind   outline.Kind
-	number string
-	title  string
-	name   string // the title after its number, as a key
-	line   int
-	stated schemas.StepStatus
-	items  []item
-	merged bool
-	loose  bool // a line of a flat checklist
+	kind    outline.Kind
+	number  string
+	title   string
+	name    string // the title after its number, as a key
+	line    int
+	details int // the line of a second heading or list item about it, or 0
+	stated  schemas.StepStatus
+	items   []item
+	merged  bool
+	loose   bool // a line of a flat checklist
 }
 
 // status lets what is stated outrank the checkboxes.
@@ -53,6 +54,9 @@ func (p phase) open() []string {
 }
 
 func (p phase) silent() bool { return p.status() == schemas.StepUnknown }
+
+// isBareRow reports whether a table row is all that is written about the phase.
+func (p phase) isBareRow() bool { return p.kind == outline.Row && !p.merged }
 
 // place is a block with its surroundings.
 type place struct {
@@ -101,6 +105,7 @@ func findPhases(blocks []outline.Block) []phase {
 	} {
 		found := collect(all, recognise)
 		if slices.ContainsFunc(found, func(p phase) bool { return !p.silent() }) {
+			addSections(found, all)
 			return found
 		}
 		if silent == nil {
@@ -160,7 +165,7 @@ func add(phases []phase, next phase) []phase {
 		if next.number == "" || earlier.number != next.number {
 			continue
 		}
-		if earlier.kind != next.kind && !earlier.merged && (earlier.silent() || next.silent() || alike(earlier.name, next.name)) {
+		if !earlier.merged && samePhase(earlier, next) {
 			phases[i] = merge(earlier, next)
 			return phases
 		}
@@ -176,11 +181,24 @@ func add(phases []phase, next phase) []phase {
 	return append(phases, next)
 }
 
+// samePhase reports whether two entries with one number are a summary and its
+// details. A table words its titles freely, so there it is enough that both are done, or neither.
+func samePhase(a, b phase) bool {
+	if a.kind == b.kind {
+		return false
+	}
+	inTable := a.kind == outline.Row || b.kind == outline.Row
+	agree := (a.status() == done) == (b.status() == done)
+	return a.silent() || b.silent() || alike(a.name, b.name) || inTable && agree
+}
+
 func merge(detail, summary phase) phase {
 	if summary.kind == outline.Heading || detail.kind != outline.Heading && detail.silent() {
 		detail, summary = summary, detail
 	}
-	detail.stated, detail.merged = cmp.Or(detail.stated, summary.stated), true
+	detail.stated = cmp.Or(detail.stated, summary.stated)
+	detail.details = summary.line
+	detail.merged = true
 	if len(detail.open()) == 0 {
 		detail.items = append(detail.items, summary.items...)
 	}
@@ -190,11 +208,28 @@ func merge(detail, summary phase) phase {
 	return detail
 }
 
+// alike reports whether two names share a word. A missing name is like any other.
 func alike(a, b string) bool {
 	shares := func(a, b string) bool {
-		return slices.ContainsFunc(strings.Fields(a), func(word string) bool { return len(word) > 3 && strings.Contains(b, word) })
+		return slices.ContainsFunc(keywords(a), func(word string) bool { return strings.Contains(b, word) })
 	}
 	return a == "" || b == "" || a == b || shares(a, b) || shares(b, a)
+}
+
+// keywords leaves out short words. In a script without spaces, any two neighbouring characters may be a word.
+func keywords(name string) []string {
+	var words []string
+	for word := range strings.FieldsSeq(name) {
+		if unspaced(word) {
+			chars := []rune(word)
+			for i := 1; i < len(chars); i++ {
+				words = append(words, string(chars[i-1:i+1]))
+			}
+		} else if len(word) > 3 {
+			words = append(words, word)
+		}
+	}
+	return words
 }
 
 var leadingNumber = lazy.Regexp(`^([A-Z]?\d+(?:\.\d+)*[A-Za-z]?)(?:[.):：、 ]|$)`)
@@ -213,7 +248,9 @@ func newPhase(at place, title string, names naming) phase {
 	}
 	switch at.Kind {
 	case outline.Row:
+		// Like a checklist line, a row is both a phase and an item.
 		p.stated = rowStatus(at.Block)
+		p.items = []item{{text: outline.OneLine(at.Text), status: p.stated}}
 	case outline.Item:
 		p.stated = cmp.Or(statedIn(at.body, at.Level), mark)
 		if self, ok := itemOf(at.Block); ok {
@@ -226,33 +263,4 @@ func newPhase(at place, title string, names naming) phase {
 		p.stated = cmp.Or(statedIn(at.body, 0), mark)
 	}
 	return p
-}
-
-func rowStatus(row outline.Block) schemas.StepStatus {
-	if column := statusColumn(row); column >= 0 {
-		return cmp.Or(statusValue(row.Cells[column]), waiting)
-	}
-	for _, cell := range row.Cells[1:] {
-		if status := bareStatus(cell); status != unstated {
-			return status
-		}
-	}
-	return unstated
-}
-
-// rowTitle joins a cell that holds only a number with the first cell that holds words.
-func rowTitle(row outline.Block, names naming) string {
-	var cells []string
-	for i, cell := range row.Cells {
-		if cell = outline.Plain(cell); i != statusColumn(row) && cell != "" {
-			cells = append(cells, cell)
-		}
-	}
-	if len(cells) < 2 {
-		return strings.Join(cells, "")
-	}
-	if _, rest, _ := names.cut(cells[0]); strings.Trim(leadingNumber().ReplaceAllString(rest, ""), " :：.") == "" || len(cells[0]) == 1 {
-		return strings.TrimRight(cells[0], ":：.") + ": " + cells[1]
-	}
-	return cells[0]
 }

@@ -9,6 +9,7 @@ import (
 
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/internal/outline"
+	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
 
@@ -37,7 +38,8 @@ func parse(text string) *Plan {
 	}
 	blocks := outline.Parse(text)
 	phases := findPhases(blocks)
-	p.lines = strings.Split(strings.TrimRight(outline.WithoutComments(text), "\n"), "\n")
+	// A private key can be told only from the whole text, not from the lines that Frame picks.
+	p.lines = strings.Split(strings.TrimRight(redact.Lines(outline.WithoutComments(text)), "\n"), "\n")
 	p.Summary = schemas.TaskPlan{Goal: labelled(blocks, goalName().MatchString), NextStep: labelled(blocks, nextStepName().MatchString), PhasesTotal: len(phases)}
 	finished := wholeStatus(blocks) == done
 	for i, ph := range phases {
@@ -53,11 +55,14 @@ func parse(text string) *Plan {
 		case i == current:
 			p.Phase, p.anchor = &schemas.Phase{Title: excerpt.Clip(ph.title, maxItem), Status: ph.status()}, ph.line
 			p.Unfinished = slices.Concat(ph.open(), p.Unfinished)
-		case ph.loose:
+		case ph.loose, ph.isBareRow() && ph.number != "" && ph.number == phases[current].number:
 			p.Unfinished = append(p.Unfinished, ph.open()...)
 		default:
 			p.Summary.OtherOpen = append(p.Summary.OtherOpen, ph.title)
 		}
+	}
+	if current >= 0 && phases[current].isBareRow() {
+		p.Unfinished = append(p.Unfinished, strayTasks(blocks, phases)...)
 	}
 	if current >= 0 || len(phases) == 0 {
 		p.Unfinished = p.bounded("unfinished items", append(p.Unfinished, markedElsewhere(blocks, p.Unfinished)...))
@@ -205,7 +210,7 @@ func doubts(phases []phase, current int, finished bool) []string {
 	return found
 }
 
-// Frame sets the current phase's excerpt to the lines within radius of it, without comments.
+// Frame sets the current phase's excerpt to the lines within radius of it, redacted and without comments.
 func (p *Plan) Frame(radius int) {
 	if p.Phase == nil {
 		return

@@ -57,7 +57,7 @@ func numbered(names naming) func(place) (phase, bool) {
 			title = firstLine(title)
 		case at.Kind == outline.Row && rowStatus(at.Block) != unstated:
 			title = rowTitle(at.Block, names)
-			inColumn = slices.ContainsFunc(at.Header[:min(len(at.Header), 2)], func(name string) bool { return phaseColumn().MatchString(outline.Key(name)) })
+			inColumn = hasPhaseColumn(at.Block)
 		default:
 			return phase{}, false
 		}

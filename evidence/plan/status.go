@@ -24,13 +24,13 @@ var statusWords = []struct {
 }{
 	{done, "complete,completed,done,closed,finished,shipped,merged,resolved,verified,implemented,skipped,cancelled,canceled,dropped,superseded,obsolete,not required,not needed"},
 	{done, "abgeschlossen,erledigt,fertig,completado,completada,completo,completa,terminado,terminada,hecho,finalizado,finalizada,concluído,concluída,terminé,terminée,completato,completata,завершено,завершена,завершён,готово,выполнено"},
-	{done, "完成,已完成,全部完成,已结束,已取消,已跳过,完了,済み,완료,완료됨,مكتمل,مكتملة"},
+	{done, "完成,已完成,全部完成,已实现,已解决,已修复,已验证,已交付,已结束,已取消,已跳过,完了,済み,완료,완료됨,مكتمل,مكتملة"},
 	{active, "in progress,inprogress,active,running,wip,doing,ongoing,underway,started,current,in review,partial,partially,partly,mostly,nearly,almost"},
 	{active, "in arbeit,in bearbeitung,läuft,en progreso,en curso,en proceso,em andamento,em progresso,en cours,in corso,в процессе,в работе"}, //nolint:misspell // Portuguese
-	{active, "进行中,進行中,正在进行,执行中,部分完成,基本完成,当前,作業中,対応中,진행중,진행 중,قيد التنفيذ"},
+	{active, "进行中,進行中,正在进行,执行中,开发中,实施中,测试中,处理中,部分完成,基本完成,当前,作業中,対応中,진행중,진행 중,قيد التنفيذ"},
 	{waiting, "pending,planned,deferred,postponed,todo,to do,next,up next,queued,waiting,awaiting,blocked,paused,on hold,backlog,future,incomplete,not started,not yet,not done,not complete,not completed,not finished,not implemented,not verified"},
 	{waiting, "wartend,wartet,ausstehend,offen,geplant,noch nicht,noch nicht gestartet,nicht gestartet,nicht begonnen,nicht abgeschlossen,pendiente,no iniciado,no iniciada,no completado,pendente,à faire,en attente,da fare,ожидает,не начато,не завершено"},
-	{waiting, "待办,待辦,待开始,待開始,待处理,待执行,待完成,未开始,未開始,未完成,等待,阻塞,未着手,未完了,保留,대기,대기중,예정,미완료,미착수,قيد الانتظار,غير مكتمل,غير مكتملة"},
+	{waiting, "待办,待辦,待开始,待開始,待处理,待执行,待完成,未开始,未開始,未完成,等待,阻塞,计划中,规划中,暂停,未着手,未完了,保留,대기,대기중,예정,미완료,미착수,قيد الانتظار,غير مكتمل,غير مكتملة"},
 }
 
 // findStatus returns the first status word in key, and the text on either side of it.
@@ -68,8 +68,18 @@ func statusValue(text string) schemas.StepStatus {
 	case status != unstated:
 		return status
 	}
-	return statusEmoji(text)
+	if status := statusEmoji(text); status != unstated {
+		return status
+	}
+	if notYet().MatchString(text) {
+		return waiting
+	}
+	return unstated
 }
+
+// notYet matches what is surely not done, though it may or may not be begun:
+// an empty box, an hourglass, or any Chinese word that opens with "awaiting" or "not yet".
+var notYet = lazy.Regexp(`[⬜☐🔲⏳🔄⏸]|\[ \]|^\PL*[待未]`)
 
 func statusEmoji(text string) schemas.StepStatus {
 	switch {
@@ -124,6 +134,8 @@ const statusLabels = `status|state|estado|statut|stato|статус|状态|狀�
 var (
 	statusLine   = lazy.Regexp(`(?i)(?:^[^\pL\pN]*|[|·] *)(?:phase |overall |current )?(?:` + statusLabels + `)_* *[:：](.*)`)
 	statusHeader = lazy.Regexp(`^(?:` + statusLabels + `|progress|进度|進捗)$`)
+	// statusColumnName also takes "Current status", "完成状态" and "状态 (Status)".
+	statusColumnName = lazy.Regexp(`(?:^| |\p{Han})(?:` + statusLabels + `|完成情况)$|^(?:progress|进度|進度|進捗)$`)
 )
 
 // statusOnLine returns the value of a "Status:" line.
@@ -136,14 +148,4 @@ func statusOnLine(line string) (status schemas.StepStatus, isStatusLine bool) {
 		return unstated, false
 	}
 	return statusValue(match[1]), true
-}
-
-// statusColumn returns the index of a row's status cell, or -1.
-func statusColumn(row outline.Block) int {
-	for i, name := range row.Header {
-		if i < len(row.Cells) && statusHeader().MatchString(outline.Key(name)) {
-			return i
-		}
-	}
-	return -1
 }
