@@ -3,6 +3,8 @@ package tools
 import (
 	"errors"
 	"fmt"
+	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,22 +12,50 @@ import (
 	"mcp-recover/evidence/document"
 	"mcp-recover/evidence/memory"
 	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/workspace"
 	"mcp-recover/schemas"
 )
 
+// readDocument is read_evidence for a file of the workspace, or of the project's memory folder.
 func (s *Service) readDocument(c call, args schemas.ReadEvidenceArgs, visit recovery.Visit) error {
-	root, path := c.workspace.Root, args.Path
-	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(path)), "/"), ".git") {
+	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(args.Path)), "/"), ".git") {
 		return errors.New("path: git's own files are not documents")
 	}
-	for _, own := range memory.Paths(s.Env, c.workspace) {
-		if s.absolute(path) == own {
-			root, path = filepath.Dir(own), own
+	folder, path := s.locateDocument(c.workspace, args.Path)
+	part, err := document.Read(folder, path, document.Selector{Heading: args.Heading, Lines: args.Lines})
+	if err != nil {
+		return err
+	}
+	visit(schemas.Fragment{Ref: fmt.Sprintf("lines %d-%d of %d", part.First, part.Last, part.Total), Kind: schemas.FragmentDocument, Text: part.Text})
+	return nil
+}
+
+// locateDocument returns a document's path and the folder that it may not leave.
+// A relative path that the workspace does not have may be a link in MEMORY.md.
+func (s *Service) locateDocument(ws workspace.Workspace, given string) (folder, path string) {
+	if !filepath.IsAbs(given) && exists(filepath.Join(ws.Root, given)) {
+		return ws.Root, given
+	}
+	for _, index := range memory.Paths(s.Env, ws) {
+		folder = filepath.Dir(index)
+		for _, candidate := range []string{s.absolute(given), filepath.Join(folder, given), filepath.Join(folder, linkedFile(given))} {
+			if _, inside := workspace.Within(folder, candidate); inside && candidate != folder && exists(candidate) {
+				return folder, candidate
+			}
 		}
 	}
-	part, err := document.Read(root, path, document.Selector{Heading: args.Heading, Lines: args.Lines})
-	if err == nil {
-		visit(schemas.Fragment{Ref: fmt.Sprintf("lines %d-%d of %d", part.First, part.Last, part.Total), Kind: schemas.FragmentDocument, Text: part.Text})
+	return ws.Root, given
+}
+
+// linkedFile reads a Markdown link's target: "my%20notes.md#top" is "my notes.md".
+func linkedFile(target string) string {
+	if link, err := url.Parse(target); err == nil {
+		return link.Path
 	}
-	return err
+	return target
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }

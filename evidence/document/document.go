@@ -11,6 +11,7 @@ import (
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/internal/outline"
 	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/internal/redact"
 )
 
 // Part is consecutive lines of a file, counted from 1.
@@ -24,8 +25,9 @@ type Part struct {
 type Selector struct{ Heading, Lines string }
 
 // Read returns a part of the file at path, which is absolute or relative to
-// root and cannot leave it. An error starts with the argument at fault: path,
-// heading or lines.
+// root and cannot leave it. The file is redacted whole first, since a few lines
+// of a private key look like any other text. An error starts with the argument
+// at fault: path, heading or lines.
 func Read(root, path string, want Selector) (Part, error) {
 	file, err := textfile.Read(root, path)
 	if err != nil {
@@ -34,13 +36,14 @@ func Read(root, path string, want Selector) (Part, error) {
 	if strings.ContainsRune(file.Text, 0) {
 		return Part{}, fmt.Errorf("path: %.200s: not a text file", path)
 	}
-	lines := strings.Split(strings.TrimSuffix(file.Text, "\n"), "\n")
+	text := redact.Lines(file.Text)
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
 	first, last := 1, len(lines)
 	switch {
 	case want.Heading != "" && want.Lines != "":
 		err = errors.New("heading: give a heading or lines, not both")
 	case want.Heading != "":
-		first, last, err = sectionRange(outline.Parse(file.Text), want.Heading, len(lines))
+		first, last, err = sectionRange(outline.Parse(text), want.Heading, len(lines))
 	case want.Lines != "":
 		first, last, err = lineRange(want.Lines, len(lines))
 	}
