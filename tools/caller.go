@@ -2,18 +2,82 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/schemas"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/internal/client"
 )
 
-// callerOf gathers what a request reveals about the session that sent it.
-func callerOf(ctx context.Context, request mcp.CallToolRequest) history.Caller {
-	caller := history.Caller{Client: clientNamed(clientName(ctx)), Tool: request.Params.Name, Meta: map[string]string{}}
+const (
+	// bytesPerToken is the most that render lets a result take for each token of its budget.
+	bytesPerToken = 4
+	// frameBytes is the room for what an MCP result holds beside its JSON: member names, _meta and seeStructure.
+	frameBytes   = 300
+	seeStructure = "The result is in structuredContent."
+	// clineCore starts the name of the Cline that is known to show its model the structured content.
+	// The older extension and Roo Code share its row in the table of clients, and may show only the text.
+	clineCore = "@cline/"
+)
+
+// mcpClient is the client that sent a request.
+type mcpClient struct {
+	client.Client        // empty for an unknown client
+	name          string // what it calls itself, in lower case
+}
+
+func callingClient(ctx context.Context) mcpClient {
+	info, _ := clientDeclaration(ctx)
+	return recogniseClient(info.Name)
+}
+
+// clientDeclaration returns what the client says of itself: with each request
+// since the revision of 2026-07-28, and in the handshake before that.
+func clientDeclaration(ctx context.Context) (info mcp.Implementation, capabilities mcp.ClientCapabilities) {
+	if request := server.RequestProtocolInfoFromContext(ctx); request != nil && request.Modern {
+		if request.ClientInfo != nil {
+			info = *request.ClientInfo
+		}
+		if request.ClientCapabilities != nil {
+			capabilities = *request.ClientCapabilities
+		}
+	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
+		info = session.GetClientInfo()
+		capabilities = session.GetClientCapabilities()
+	}
+	return info, capabilities
+}
+
+func recogniseClient(name string) mcpClient {
+	name = strings.ToLower(strings.TrimSpace(name))
+	for _, row := range recovery.Clients() {
+		for _, start := range row.MCPNames {
+			if startsWithWords(name, start) {
+				return mcpClient{Client: row, name: name}
+			}
+		}
+	}
+	return mcpClient{name: name}
+}
+
+// startsWithWords is strings.HasPrefix that splits no word: "pi" starts "pi-agent", but not "pilot".
+func startsWithWords(text, start string) bool {
+	rest, ok := strings.CutPrefix(text, start)
+	last, _ := utf8.DecodeLastRuneInString(start)
+	next, _ := utf8.DecodeRuneInString(rest)
+	splitsWord := unicode.IsLetter(last) && unicode.IsLetter(next)
+	return ok && !splitsWord
+}
+
+// session gathers what a request reveals about the session that sent it.
+func (c mcpClient) session(request mcp.CallToolRequest) history.Caller {
+	caller := history.Caller{Client: c.ID, Tool: request.Params.Name, Meta: map[string]string{}}
 	if request.Params.Meta != nil {
 		for key, value := range request.Params.Meta.AdditionalFields {
 			if text, ok := value.(string); ok {
@@ -24,22 +88,20 @@ func callerOf(ctx context.Context, request mcp.CallToolRequest) history.Caller {
 	return caller
 }
 
-func clientName(ctx context.Context) string {
-	if info := server.RequestProtocolInfoFromContext(ctx); info != nil && info.ClientInfo != nil {
-		return info.ClientInfo.Name
+// maxBudget is the largest budget whose results the client passes on whole, or 0 if it has no limit.
+func (c mcpClient) maxBudget() int {
+	if c.CountsBothForms {
+		return (c.ResultBytes - frameBytes) / bytesPerToken
 	}
-	if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
-		return session.GetClientInfo().Name
-	}
-	return ""
+	return c.ResultBytes / bytesPerToken
 }
 
-// clientNamed relies on each client's MCP name starting with ours for it, as in codex-mcp-client.
-func clientNamed(name string) schemas.Client {
-	for _, client := range schemas.Client("").Values() {
-		if strings.HasPrefix(name, client) {
-			return schemas.Client(client)
-		}
+// toolResult gives a result as structured content and again as text, since most
+// clients show their model only one. A client that shows both, within one limit, gets it once.
+func (c mcpClient) toolResult(encoded []byte) *mcp.CallToolResult {
+	text := string(encoded)
+	if c.CountsBothForms && strings.HasPrefix(c.name, clineCore) {
+		text = seeStructure
 	}
-	return ""
+	return mcp.NewToolResultStructured(json.RawMessage(encoded), text)
 }

@@ -1,12 +1,8 @@
 package tools
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"reflect"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,16 +24,21 @@ const (
 
 // definition is what a client is told about a tool, beside its schemas.
 type definition struct {
-	name, title, description string
-	effect                   effect
-	alwaysLoad               bool // asks clients that defer tools to show this one at once
+	name        string
+	title       string
+	description string
+	effect      effect
+	alwaysLoad  bool // asks clients that defer tools to show this one at once
 }
 
-// serve turns a Service method into an MCP tool.
-func serve[A any, R schemas.Result](s *Service, def definition, run func(context.Context, history.Caller, A) (R, error)) server.ServerTool {
-	return server.ServerTool{Tool: def.tool(), Handler: func(ctx context.Context, request mcp.CallToolRequest) (reply *mcp.CallToolResult, _ error) {
+// A method is the Service method that does a tool's work. A embeds schemas.Common.
+type method[A any, R schemas.Result] func(*Service, context.Context, history.Caller, A) (R, error)
+
+// serve turns a Service method into an MCP tool. A failure is told in the
+// result, where the model reads it, and never as a protocol error.
+func serve[A any, R schemas.Result](s *Service, def definition, run method[A, R]) server.ServerTool {
+	handler := func(ctx context.Context, request mcp.CallToolRequest) (reply *mcp.CallToolResult, _ error) {
 		started := time.Now()
-		defer reportProgress(ctx, request, progressInterval)()
 		defer func() {
 			// A panic's value may hold recovered text, so only its type is told.
 			if cause := recover(); cause != nil {
@@ -46,17 +47,50 @@ func serve[A any, R schemas.Result](s *Service, def definition, run func(context
 			}
 			s.Log.Debug().Str("tool", def.name).Bool("error", reply.IsError).Dur("took", time.Since(started)).Msg("call")
 		}()
-		args, err := decodeArguments[A](request.Params.RawArguments)
-		if err != nil {
-			return mcp.NewToolResultError(render.Redact(err.Error())), nil
+		return answer(ctx, s, request, run), nil
+	}
+	return server.ServerTool{Tool: def.tool(), Handler: handler}
+}
+
+// answer runs one call, in the calling client's project and within its limit.
+func answer[A any, R schemas.Result](ctx context.Context, s *Service, request mcp.CallToolRequest, run method[A, R]) *mcp.CallToolResult {
+	args, err := decodeArguments[A](request.Params.RawArguments)
+	if err != nil {
+		return toolError(err.Error())
+	}
+	forCall := *s
+	warning := ""
+	if s.lacksProject(commonArguments(request.Params.RawArguments)) {
+		if mustAskThroughResult(ctx, request) {
+			return rootsRequest()
 		}
-		result, err := run(ctx, callerOf(ctx, request), args)
-		if err != nil {
-			return mcp.NewToolResultError(render.Redact(err.Error())), nil
-		}
-		encoded := render.JSON(result)
-		return mcp.NewToolResultStructured(json.RawMessage(encoded), string(encoded)), nil
-	}}
+		forCall.Workspace, warning = chooseRoot(clientFolders(ctx, request))
+	}
+	caller := callingClient(ctx)
+	forCall.maxDefaultBudget = caller.maxBudget()
+	forCall.reservedTokens = warningCost(warning)
+
+	result, err := run(&forCall, ctx, caller.session(request), args)
+	if err != nil {
+		return toolError(strings.TrimSpace(err.Error() + "\n" + warning))
+	}
+	if warning != "" {
+		result.Footer().Warnings = slices.Insert(result.Footer().Warnings, 0, warning)
+	}
+	return caller.toolResult(render.JSON(result))
+}
+
+// warningCost is the most that a warning adds to a result, in tokens of the budget.
+func warningCost(warning string) int {
+	if warning == "" {
+		return 0
+	}
+	added := render.JSON(&schemas.Notes{Warnings: []string{warning}})
+	return max(render.Tokens(added), len(added)/bytesPerToken) + 1
+}
+
+func toolError(text string) *mcp.CallToolResult {
+	return mcp.NewToolResultError(render.Redact(text))
 }
 
 func (d definition) tool() mcp.Tool {
@@ -73,51 +107,4 @@ func (d definition) tool() mcp.Tool {
 		tool.Meta = mcp.NewMetaFromMap(map[string]any{"anthropic/alwaysLoad": true})
 	}
 	return tool
-}
-
-// decodeArguments takes null for an absent argument, as models often send it.
-func decodeArguments[A any](raw json.RawMessage) (A, error) {
-	var args A
-	if len(raw) == 0 {
-		return args, nil
-	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&args)
-	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		name := wrongType.Field[strings.LastIndex(wrongType.Field, ".")+1:]
-		return args, fmt.Errorf("argument %s: want %s, got %s", name, typeInWords(wrongType.Type), wrongType.Value)
-	}
-	if err != nil {
-		return args, fmt.Errorf("%.200s; the arguments are %s", strings.TrimPrefix(err.Error(), "json: "), argumentNames(reflect.TypeFor[A]()))
-	}
-	return args, nil
-}
-
-func typeInWords(wanted reflect.Type) string {
-	if enum, ok := reflect.Zero(wanted).Interface().(schemas.Enum); ok {
-		return "one of " + strings.Join(enum.Values(), ", ")
-	}
-	switch wanted.Kind() {
-	case reflect.Bool:
-		return "true or false"
-	case reflect.Int:
-		return "a whole number"
-	case reflect.Slice:
-		return "a list, each item " + typeInWords(wanted.Elem())
-	case reflect.Struct:
-		return "an object with " + argumentNames(wanted)
-	default:
-		return "a string"
-	}
-}
-
-func argumentNames(arguments reflect.Type) string {
-	var names []string
-	for _, member := range reflect.VisibleFields(arguments) {
-		if name, _, _ := strings.Cut(member.Tag.Get("json"), ","); name != "" {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ", ")
 }

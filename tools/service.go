@@ -7,12 +7,10 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/rs/zerolog"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/workspace"
 	"mcp-recover/schemas"
@@ -26,12 +24,16 @@ type Service struct {
 	Workspace string   // used when a call names none
 	Histories []string // home folders of other machines or profiles
 	Log       zerolog.Logger
+
+	// The handler sets these on a copy of the service, for one MCP call.
+	maxDefaultBudget int // what the calling client passes on whole, or 0
+	reservedTokens   int // kept free for a warning that the handler adds
 }
 
 // call is what every tool works out first.
 type call struct {
 	workspace workspace.Workspace
-	budget    int
+	budget    int // in tokens
 }
 
 // begin checks the enums in args and resolves the arguments that all tools share.
@@ -42,15 +44,27 @@ func begin[A any](s *Service, args A, common schemas.Common, defaultBudget int) 
 	if common.MaxTokens != 0 && common.MaxTokens < schemas.MinTokens {
 		return call{}, fmt.Errorf("max_tokens: must be at least %d, got %d", schemas.MinTokens, common.MaxTokens)
 	}
-	dir := cmp.Or(common.Workspace, s.Workspace, s.Env.Get("CLAUDE_PROJECT_DIR"), s.Env.Dir)
+	dir := cmp.Or(s.namedWorkspace(common), s.Env.Dir)
 	located, err := workspace.Locate(s.absolute(dir), s.Env.Home)
 	if err != nil {
 		return call{}, fmt.Errorf("workspace: %w", err)
 	}
-	return call{workspace: located, budget: cmp.Or(common.MaxTokens, defaultBudget)}, nil
+	if s.maxDefaultBudget > 0 {
+		defaultBudget = min(defaultBudget, s.maxDefaultBudget)
+	}
+	return call{workspace: located, budget: cmp.Or(common.MaxTokens, defaultBudget) - s.reservedTokens}, nil
 }
 
+// namedWorkspace returns the folder that the call, the command line or the client's environment names, or "".
+func (s *Service) namedWorkspace(common schemas.Common) string {
+	return cmp.Or(common.Workspace, s.Workspace, s.Env.Get("CLAUDE_PROJECT_DIR"))
+}
+
+// absolute takes ~ for the home folder, and starts a relative path at the working directory.
 func (s *Service) absolute(path string) string {
+	if path == "~" {
+		return s.Env.Home
+	}
 	if rest, ok := strings.CutPrefix(path, "~/"); ok {
 		return filepath.Join(s.Env.Home, rest)
 	}
@@ -58,37 +72,4 @@ func (s *Service) absolute(path string) string {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(s.Env.Dir, path)
-}
-
-func checkEnums(value reflect.Value, name string) error {
-	switch value.Kind() {
-	case reflect.Struct:
-		for member, field := range value.Fields() {
-			key, _, _ := strings.Cut(member.Tag.Get("json"), ",")
-			if err := checkEnums(field, key); err != nil {
-				return err
-			}
-		}
-	case reflect.Slice:
-		for i := range value.Len() {
-			if err := checkEnums(value.Index(i), name); err != nil {
-				return err
-			}
-		}
-	case reflect.String:
-		enum, ok := value.Interface().(schemas.Enum)
-		if ok && value.Len() > 0 && !slices.Contains(enum.Values(), value.String()) {
-			return fmt.Errorf("%s: %.60q is not one of %s", name, value.String(), strings.Join(enum.Values(), ", "))
-		}
-	default:
-	}
-	return nil
-}
-
-// checkSessionID refuses an id that could name a path.
-func checkSessionID(id string) error {
-	if id != "" && !history.ValidID(id) {
-		return fmt.Errorf("session_id: %.60q may hold only letters, digits, - and _, at most 128", id)
-	}
-	return nil
 }

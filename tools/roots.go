@@ -1,0 +1,119 @@
+package tools
+
+import (
+	"context"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"mcp-recover/evidence/excerpt"
+	"mcp-recover/evidence/workspace"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+// An editor may start the server in the home folder or in /. Its roots, the
+// folders that it has open, then say which project a call is about.
+
+const (
+	rootsTimeLimit = 2 * time.Second
+	rootsKey       = "roots" // names the request in a result, and the answer in the repeated call
+	maxOtherRoots  = 240     // bytes of a warning
+
+	noProjectWarning = "`workspace` is needed: the server was started in the home folder or at the top of the disk, not in a project. " +
+		"Unless the work is really there, call again with `workspace` set to the project's folder."
+	otherRootsWarning = "The client has several folders open, and this is about the first. For another, pass it as `workspace`: "
+)
+
+// lacksProject reports whether a call would fall back on a working directory that is seldom a project.
+func (s *Service) lacksProject(common schemas.Common) bool {
+	dir := workspace.Resolve(s.Env.Dir)
+	isTop := filepath.IsAbs(dir) && filepath.Dir(dir) == dir
+	return s.namedWorkspace(common) == "" && (isTop || sameFolder(dir, s.Env.Home))
+}
+
+func sameFolder(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// chooseRoot picks the workspace among the client's folders. With none, the
+// call goes ahead in the working directory, where some people do work.
+func chooseRoot(folders []string) (folder, warning string) {
+	switch len(folders) {
+	case 0:
+		return "", noProjectWarning
+	case 1:
+		return folders[0], ""
+	}
+	return folders[0], otherRootsWarning + excerpt.Clip(render.Redact(strings.Join(folders[1:], ", ")), maxOtherRoots)
+}
+
+func offersRoots(ctx context.Context) bool {
+	_, capabilities := clientDeclaration(ctx)
+	return capabilities.Roots != nil
+}
+
+// takesRequests reports whether the client speaks a revision in which the server may send it a request.
+func takesRequests(ctx context.Context) bool {
+	return !mcp.IsModernProtocol(server.RequestProtocolVersion(ctx))
+}
+
+// mustAskThroughResult reports whether to answer with rootsRequest. The client
+// then repeats the call with its roots, and is not asked a second time.
+func mustAskThroughResult(ctx context.Context, request mcp.CallToolRequest) bool {
+	repeated := request.Params.RequestState != "" || request.Params.InputResponses != nil
+	return offersRoots(ctx) && !takesRequests(ctx) && !repeated
+}
+
+func rootsRequest() *mcp.CallToolResult {
+	return server.NewInputRequestBuilder(rootsKey).Roots(rootsKey).ToolResult()
+}
+
+// clientFolders lists the client's roots that are folders on this machine.
+func clientFolders(ctx context.Context, request mcp.CallToolRequest) []string {
+	listed := server.RootsResponse(request.Params.InputResponses, rootsKey)
+	if offersRoots(ctx) && takesRequests(ctx) {
+		limited, cancel := context.WithTimeout(ctx, rootsTimeLimit)
+		defer cancel()
+		// A client that fails to answer is treated as one without roots.
+		listed, _ = server.ServerFromContext(ctx).RequestRoots(limited, mcp.ListRootsRequest{})
+	}
+	if listed == nil {
+		return nil
+	}
+	var folders []string
+	for _, root := range listed.Roots {
+		path := localPath(root.URI, runtime.GOOS)
+		if info, err := os.Stat(path); err == nil && info.IsDir() && !slices.Contains(folders, path) {
+			folders = append(folders, path)
+		}
+	}
+	return folders
+}
+
+// localPath returns the path that a file: URI names on a system, or "".
+func localPath(uri, system string) string {
+	parsed, err := url.Parse(uri)
+	if err != nil || parsed.Scheme != "file" {
+		return ""
+	}
+	onThisHost := parsed.Host == "" || parsed.Host == "localhost"
+	switch {
+	case system != "windows" && onThisHost:
+		return parsed.Path
+	case system != "windows":
+		return ""
+	case onThisHost: // file:///c%3A/work
+		return strings.ReplaceAll(strings.TrimPrefix(parsed.Path, "/"), "/", `\`)
+	}
+	return strings.ReplaceAll("//"+parsed.Host+parsed.Path, "/", `\`)
+}
