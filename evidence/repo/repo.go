@@ -1,136 +1,108 @@
 // Package repo reads a git repository without changing it or running anything
-// that it configures. Refs and objects come from go-git; status comes from git
-// itself, because go-git's is over ten times slower and often wrong.
+// that it configures. It is the public front of evidence/internal/git.
 package repo
 
 import (
-	"bytes"
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
+	"context"
 	"time"
 
-	"github.com/go-git/go-git/v5/plumbing/format/config"
-
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/evidence/internal/git"
 	"mcp-recover/evidence/workspace"
 )
 
-const defaultTimeout = 5 * time.Second
+// Repo is one checkout. It is safe for concurrent use. Its methods share one
+// time limit, so open it anew for each piece of work.
+type Repo struct{ inner *git.Repo }
 
-// Repo is one checkout. It is safe for concurrent use.
-type Repo struct {
-	env       host.Env
-	root      string
-	gitDir    string
-	commonDir string // differs from gitDir in a linked worktree
-	config    *config.Config
-	timeout   time.Duration
+// Head is the current branch and commit. Branch is "" when detached, and Commit before the first commit.
+type Head struct{ Branch, Commit string }
+
+// Commit is one entry of the log.
+type Commit struct {
+	ID      string
+	Subject string
+	At      time.Time
+}
+
+// Status is how the working tree differs from HEAD.
+type Status struct {
+	Changes     []Change // sorted by path
+	Stashes     int
+	Approximate string // why go-git had to stand in for git, or ""
+}
+
+// Change is one dirty path, relative to the root. An untracked folder ends in a slash.
+type Change struct {
+	Path       string
+	Untracked  bool
+	Conflicted bool
+}
+
+// Find returns the change that covers a slash-separated path.
+func (s Status) Find(path string) (Change, bool) {
+	return git.FindCovering(s.Changes, path, func(change Change) string { return change.Path })
 }
 
 // Open returns the workspace's repository, or nil if it has none.
 func Open(env host.Env, ws workspace.Workspace) *Repo {
-	if !ws.InGit {
+	inner := git.Open(env, ws)
+	if inner == nil {
 		return nil
 	}
-	r := &Repo{env: env, root: ws.Root, gitDir: filepath.Join(ws.Root, ".git"), config: config.New(), timeout: defaultTimeout}
-	if target, ok := strings.CutPrefix(readPointer(r.gitDir), "gitdir: "); ok {
-		r.gitDir = resolveFrom(ws.Root, target)
-	}
-	r.commonDir = resolveFrom(r.gitDir, readPointer(filepath.Join(r.gitDir, "commondir")))
-	if file, err := textfile.Read(r.commonDir, "config"); err == nil {
-		// What parses before a fault is still used; git reports the fault itself.
-		_ = config.NewDecoder(strings.NewReader(file.Text)).Decode(r.config)
-	}
-	return r
-}
-
-// readPointer returns the content of one of git's one-line files, or "".
-func readPointer(path string) string {
-	file, _, err := textfile.OpenRegular(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	content := make([]byte, 4096)
-	n, _ := file.Read(content)
-	return string(bytes.TrimSpace(content[:n]))
-}
-
-func resolveFrom(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(dir, path)
+	return &Repo{inner}
 }
 
 // MainRoot returns the main checkout, which differs from the root in a linked worktree.
-func (r *Repo) MainRoot() string {
-	if filepath.Base(r.commonDir) != ".git" {
-		return r.root
-	}
-	return workspace.Resolve(filepath.Dir(r.commonDir))
-}
+func (r *Repo) MainRoot() string { return r.inner.MainRoot() }
 
 // OtherWorktrees lists the repository's other checkouts.
-func (r *Repo) OtherWorktrees() []string {
-	roots := []string{r.MainRoot()}
-	entries, _ := os.ReadDir(filepath.Join(r.commonDir, "worktrees"))
-	for _, entry := range entries {
-		dir := filepath.Join(r.commonDir, "worktrees", entry.Name())
-		if pointer := readPointer(filepath.Join(dir, "gitdir")); pointer != "" {
-			roots = append(roots, workspace.Resolve(filepath.Dir(resolveFrom(dir, pointer))))
-		}
-	}
-	return slices.DeleteFunc(roots, func(root string) bool { return root == r.root })
-}
+func (r *Repo) OtherWorktrees() []string { return r.inner.OtherWorktrees() }
 
 // HasRemote reports whether url names one of the remotes, by any protocol.
-func (r *Repo) HasRemote(url string) bool {
-	for _, section := range r.config.Sections {
-		for _, remote := range section.Subsections {
-			if section.IsName("remote") && url != "" && remoteName(remote.Option("url")) == remoteName(url) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// remoteName reduces a URL to its host and path.
-func remoteName(url string) string {
-	if _, rest, ok := strings.Cut(url, "://"); ok {
-		url = rest
-	}
-	url = url[strings.LastIndex(url, "@")+1:]
-	return strings.ToLower(strings.TrimSuffix(strings.TrimSuffix(strings.Replace(url, ":", "/", 1), "/"), ".git"))
-}
-
-var operations = []struct{ marker, name string }{
-	{"rebase-merge", "rebase"},
-	{"rebase-apply", "rebase"},
-	{"MERGE_HEAD", "merge"},
-	{"CHERRY_PICK_HEAD", "cherry-pick"},
-	{"REVERT_HEAD", "revert"},
-	{"BISECT_LOG", "bisect"},
-}
+func (r *Repo) HasRemote(url string) bool { return r.inner.HasRemote(url) }
 
 // Operation names the merge, rebase or the like that is under way, or returns "".
-func (r *Repo) Operation() string {
-	for _, operation := range operations {
-		if _, err := os.Lstat(filepath.Join(r.gitDir, operation.marker)); err == nil {
-			return operation.name
-		}
-	}
-	return ""
-}
+func (r *Repo) Operation() string { return r.inner.Operation() }
 
 // Locks names the lock files that git holds while it changes this checkout.
-func (r *Repo) Locks() []string {
-	return slices.DeleteFunc([]string{"index.lock", "HEAD.lock"}, func(name string) bool {
-		_, err := os.Lstat(filepath.Join(r.gitDir, name))
-		return err != nil
-	})
+func (r *Repo) Locks() []string { return r.inner.Locks() }
+
+// Head reads HEAD.
+func (r *Repo) Head(ctx context.Context) (Head, error) {
+	head, err := r.inner.Head(ctx)
+	return Head(head), err
+}
+
+// HasCommit reports whether the repository holds the commit with this full id.
+func (r *Repo) HasCommit(id string) bool { return r.inner.HasCommit(id) }
+
+// Log returns up to limit commits made after since, newest first along HEAD's first parents.
+func (r *Repo) Log(ctx context.Context, since time.Time, limit int) ([]Commit, error) {
+	log, err := r.inner.Log(ctx, since, limit)
+	var commits []Commit
+	for _, commit := range log {
+		commits = append(commits, Commit(commit))
+	}
+	return commits, err
+}
+
+// Status lists the dirty paths. An error means that the state is unknown, not clean.
+func (r *Repo) Status(ctx context.Context) (Status, error) {
+	found, err := r.inner.Status(ctx)
+	status := Status{Stashes: found.Stashes, Approximate: found.Approximate}
+	for _, change := range found.Changes {
+		status.Changes = append(status.Changes, Change{change.Path, change.Untracked, change.Conflicted})
+	}
+	return status, err
+}
+
+// Tracked returns those of the slash-separated paths that HEAD holds.
+func (r *Repo) Tracked(ctx context.Context, paths ...string) ([]string, error) {
+	return r.inner.Tracked(ctx, paths...)
+}
+
+// Ignored returns those of the slash-separated paths that git ignores. They need not exist.
+func (r *Repo) Ignored(ctx context.Context, paths ...string) ([]string, error) {
+	return r.inner.Ignored(ctx, paths...)
 }
