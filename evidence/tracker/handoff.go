@@ -11,92 +11,86 @@ import (
 	"mcp-recover/schemas"
 )
 
-var closings = map[schemas.Case]string{
-	schemas.CaseVerify:     "Context pre-loaded. Run verification and commit.",
-	schemas.CaseExecute:    "Context pre-loaded. Resume from next task.",
-	schemas.CasePlanning:   "Context pre-loaded. Confirm the feature, then restart planning.",
-	schemas.CaseIdle:       "Context pre-loaded. Auto-selects and starts next pending feature.",
-	schemas.CaseApproved:   "Context pre-loaded. Implement the approved plan.",
-	schemas.CaseDraft:      "Context pre-loaded. Show the plan for approval.",
-	schemas.CaseClarifying: "Context pre-loaded. Ask the questions again.",
-	schemas.CaseCorrupt:    "Repair the tracking state before running this.",
-	schemas.CaseElsewhere:  "Switch to the recorded branch and worktree before running this.",
-}
+const maxSavedText = 400
 
 // handoff writes the block that a new session is started with.
-func (f *findings) handoff() string {
-	command, closing := "/progress-tracker:prog-next", closings[f.Case]
-	switch {
-	case f.Phase == phaseExecuted:
+func (f *findings) handoff(next step) string {
+	command := "/progress-tracker:prog-next"
+	if next.verify {
 		command = "/progress-tracker:prog-done"
-	case f.Case == schemas.CaseIdle && (f.NextFeature == nil || f.NextFeature.Deferred):
-		closing = "No feature is pending: resume a deferred one or add one first."
-	case f.Case == schemas.CaseExecute || f.Case == schemas.CasePlanning && f.Phase == phasePlanned:
-		if closing = closings[schemas.CaseExecute]; !f.Plan.Valid {
-			closing = "Recreate the plan, then resume from next task."
-		}
 	}
 	var fields []string
 	if f.Feature != nil {
-		fields = f.featureFields()
+		fields = f.featureFields(next)
 	} else if f.Project != nil {
 		fields = []string{fmt.Sprintf("Project: %d/%d features done", f.Project.Completed, f.Project.Total)}
 	}
 	fields = slices.DeleteFunc(fields, func(field string) bool { return field == "" })
-	return strings.Join(slices.Concat([]string{command, ""}, fields, []string{field("ProjectRoot", f.projectRoot), "→ " + closing}), "\n")
+	end := []string{field("ProjectRoot", f.projectRoot), "→ " + onOneLine(next.closing)}
+	return strings.Join(slices.Concat([]string{command, ""}, fields, end), "\n")
 }
 
-func (f *findings) featureFields() []string {
-	plan, branch := field("Plan", cell(f.Plan.Path)), field("Branch", cell(f.current.Branch))
+// featureFields may return empty fields, which are left out.
+func (f *findings) featureFields(next step) []string {
+	name := strings.ReplaceAll(cell(f.Feature.Name), `"`, "'")
+	title := joined(field("Feature", fmt.Sprintf(`%d "%s"`, f.Feature.ID, name)), field("Phase", cell(f.Phase)))
+	branch := field("Branch", cell(f.current.Branch))
 	if f.inWorktree {
 		branch = joined(branch, field("Worktree", f.current.Worktree))
 	}
-	tasks := ""
+	return slices.Concat([]string{title}, f.planFields(next), []string{branch})
+}
+
+func (f *findings) planFields(next step) []string {
+	plan := field("Plan", cell(f.Plan.Path))
+	planAndTasks := plan
 	if f.Plan.TasksTotal > 0 {
-		tasks = fmt.Sprintf("Tasks: %d/%d done", f.Plan.TasksDone, f.Plan.TasksTotal)
+		planAndTasks = joined(plan, fmt.Sprintf("Tasks: %d/%d done", f.Plan.TasksDone, f.Plan.TasksTotal))
 	}
-	var middle []string
 	switch kind := caseOfPhase(f.Phase); {
-	case kind == schemas.CaseVerify:
-		middle = []string{joined(plan, tasks)}
-	case kind == schemas.CaseExecute || f.Phase == phasePlanned:
-		middle = []string{joined(plan, tasks), field("Next", cmp.Or(f.Plan.NextTask, f.saved("Next")))}
-	case kind == schemas.CaseApproved:
-		middle = []string{joined(plan, tasks), f.savedField("PlanSummary"), field("Bucket", f.bucket()), field("Next", f.Plan.NextTask)}
+	case next.verify:
+		return []string{planAndTasks}
+	case next.resumes && kind == schemas.CaseApproved:
+		return []string{planAndTasks, f.savedField("PlanSummary"), field("Bucket", f.bucket()), field("Next", f.Plan.NextTask)}
+	case next.resumes:
+		return []string{planAndTasks, field("Next", cmp.Or(f.Plan.NextTask, f.savedText("Next")))}
 	case kind == schemas.CaseDraft:
-		middle = []string{plan, f.savedField("PlanSummary")}
+		return []string{plan, f.savedField("PlanSummary")}
 	case kind == schemas.CaseClarifying:
-		middle = []string{f.savedField("Questions")}
+		return []string{f.savedField("Questions")}
 	}
-	name := strings.ReplaceAll(cell(f.Feature.Name), `"`, "'")
-	title := joined(field("Feature", fmt.Sprintf(`%d "%s"`, f.Feature.ID, name)), field("Phase", cell(f.Phase)))
-	return slices.Concat([]string{title}, middle, []string{branch})
+	return []string{plan}
 }
 
-// saved returns next_action, the state's only free text, without its label.
-func (f *findings) saved(label string) string {
-	return excerpt.Clip(strings.TrimSpace(strings.TrimPrefix(f.NextAction, label+":")), 400)
+// savedText returns next_action, the state's only free text, without its label.
+func (f *findings) savedText(label string) string {
+	return excerpt.Clip(strings.TrimSpace(strings.TrimPrefix(f.NextAction, label+":")), maxSavedText)
 }
 
-// savedField gives next_action this label only if it claims it.
+// savedField gives next_action this label only if it opens with it, and else the label "Saved".
 func (f *findings) savedField(label string) string {
 	if !strings.HasPrefix(f.NextAction, label+":") {
-		return field("Saved", f.saved(label))
+		return field("Saved", f.savedText(label))
 	}
-	return field(label, f.saved(label))
+	return field(label, f.savedText(label))
 }
 
-// field keeps a value on its line, and is "" for an empty one.
+// field is "" for an empty value.
 func field(label, value string) string {
 	if value == "" {
 		return ""
 	}
-	return label + ": " + strings.Map(func(char rune) rune {
+	return label + ": " + onOneLine(value)
+}
+
+// onOneLine keeps stored text from starting a line of its own.
+func onOneLine(text string) string {
+	return strings.Map(func(char rune) rune {
 		if unicode.IsControl(char) || unicode.IsSpace(char) {
 			return ' '
 		}
 		return char
-	}, value)
+	}, text)
 }
 
 // cell keeps a value from opening another field on a shared line.

@@ -66,7 +66,8 @@ type (
 
 func (n *number) UnmarshalJSON(data []byte) error {
 	value, err := strconv.ParseFloat(strings.Trim(string(data), `" `), 64)
-	if string(data) != "null" && (err != nil || value != math.Trunc(value) || math.Abs(value) > math.MaxInt32) {
+	whole := err == nil && value == math.Trunc(value) && math.Abs(value) <= math.MaxInt32
+	if !whole && string(data) != "null" {
 		return &json.UnmarshalTypeError{Value: "value", Type: reflect.TypeFor[int]()}
 	}
 	*n = number(value)
@@ -115,9 +116,7 @@ func locate(ws workspace.Workspace, notes *schemas.Notes) (source, bool) {
 				found.err = errors.New(textfile.Reason(err))
 				return found, true
 			}
-			// Unrelated tools use the older path too.
-			if name == legacyPath && !strings.Contains(file.Text, `"current_feature_id"`) &&
-				(!strings.Contains(file.Text, `"project_name"`) || !strings.Contains(file.Text, `"features"`)) {
+			if name == legacyPath && !looksLikeState(file.Text) {
 				notes.Skip(ws.Rel(path), "not progress-tracker's")
 				continue
 			}
@@ -126,6 +125,12 @@ func locate(ws workspace.Workspace, notes *schemas.Notes) (source, bool) {
 		}
 	}
 	return source{}, false
+}
+
+// looksLikeState tells the plugin's file, even a damaged one, from those of other tools that use the older path.
+func looksLikeState(text string) bool {
+	has := func(key string) bool { return strings.Contains(text, `"`+key+`"`) }
+	return has("current_feature_id") || has("project_name") && has("features")
 }
 
 // recordedCheckout falls back on the feature's last checkpoint.

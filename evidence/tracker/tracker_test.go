@@ -2,6 +2,9 @@ package tracker
 
 import (
 	"fmt"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,7 +45,8 @@ var states = []struct {
 	{inPhase("execution", `, "completed_tasks": [1, 2]`), "B", "Every task"},
 	{inPhase("execution", `, "plan_path": "docs/plans/../../x.md"`), "B", "Recreate"},
 	{inPhase("planning_complete", ""), "C", "execute the plan"},
-	{inPhase("design_complete", ""), "C", "restart planning"},
+	{inPhase("design_complete", ""), "C", "execute the plan"},
+	{inPhase("design_complete", `, "plan_path": ""`), "C", "restart planning"},
 	{inPhase("planning", ""), "C", "restart planning"},
 	{`{"features": [{"id": 1}], "current_feature_id": 1, "workflow_state": null}`, "C", "restart planning"},
 	{inPhase("planning:approved", ""), "D-1", "standard coordinator"},
@@ -52,6 +56,7 @@ var states = []struct {
 	{`{"features": [{"id": 1, "deferred": true}], "current_feature_id": 1}`, "D", "deferred"},
 	{inPhase("execution", `, "completed_tasks": [3], "total_tasks": 2`), "E", "consent"},
 	{`{"features": [{"id": 1}], "current_feature_id": 4}`, "E", "current_feature_id"},
+	{`{"features": [{"id": 1}], "workflow_state": {"completed_tasks": [3], "total_tasks": 2}}`, "E", "total_tasks"},
 	{`{"features": [`, "E", "restore"},
 	{`{"features": [{"id": 7}], "current_feature_id": 7}`, "F", "Switch"},
 }
@@ -61,6 +66,59 @@ func TestCases(t *testing.T) {
 		if got := check(t, state.text); got.Case != state.want || !strings.Contains(got.Actions[0], state.action) || (got.Escalation != "") != (got.Case == "E") {
 			t.Errorf("%s: case %s, %q", state.text, got.Case, got.Actions)
 		}
+	}
+}
+
+// Every phase is tried with every state of the plan, the tasks and the feature.
+func TestAResultAgreesWithItself(t *testing.T) {
+	phases := append(slices.Collect(maps.Keys(phaseCases)), phasePlanned, phaseDesigned, "planning", "task:done")
+	for _, phase := range phases {
+		for _, plan := range []string{"", `, "plan_path": "docs/plans/gone.md"`} {
+			for _, tasks := range []string{"[]", "[1]", "[1, 2]", "[1, 9]", `[1], "total_tasks": 1`, `[1, 2], "total_tasks": 2`} {
+				for _, marks := range []string{"", `"completed": true,`, `"deferred": true,`} {
+					state := strings.Replace(inPhase(phase, plan+`, "completed_tasks": `+tasks), `{"id": 2,`, `{"id": 3}, {"id": 2,`+marks, 1)
+					got := check(t, state)
+					if found := contradictions(got, marks != ""); found != nil {
+						t.Errorf("%q in %s\n%s\n%q\n%s", found, state, got.Summary, got.Actions, got.Handoff)
+					}
+				}
+			}
+		}
+	}
+}
+
+func contradictions(r *schemas.Progress, setAside bool) []string {
+	says := func(text, pattern string) bool { return regexp.MustCompile("(?i)" + pattern).MatchString(text) }
+	actions := strings.Join(r.Actions, " ")
+	all := r.Summary + actions + r.Handoff
+	_, closing, _ := strings.Cut(r.Handoff, "→")
+	allDone := r.Plan.TasksTotal > 0 && r.Plan.TasksDone >= r.Plan.TasksTotal
+	var found []string
+	for name, holds := range map[string]bool{
+		"a valid plan is denied":        r.Plan.Valid && says(all, "no (usable )?plan|missing or invalid|recreate|rebuild"),
+		"a missing plan is relied on":   !r.Plan.Valid && says(closing, "(execute|show) the plan|approved plan|pre-loaded. resume"),
+		"finished tasks are resumed":    allDone && says(all, "next task|part-way|\nNext:"),
+		"begun work has not begun":      r.Plan.TasksDone > 0 && says(r.Summary, "not begun"),
+		"an open task beside all done":  allDone && r.Plan.NextTask != "",
+		"a feature set aside goes on":   setAside && says(all, "pre-loaded|part-way|\nNext:"),
+		"the command is not the action": says(actions, "run /prog done") != says(r.Handoff, "prog-done"),
+	} {
+		if holds {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
+func TestTheHandoffWaitsForWhatComesFirst(t *testing.T) {
+	elsewhere := check(t, `{"features": [{"id": 7}], "current_feature_id": 7}`)
+	if !strings.HasSuffix(elsewhere.Handoff, "→ Switch to the worktree /elsewhere before running this.") {
+		t.Error(elsewhere.Handoff)
+	}
+	merging := findings{Progress: check(t, inPhase("execution", "")), obstacle: "a merge is under way"}
+	merging.advise()
+	if !strings.HasSuffix(merging.Handoff, "first: a merge is under way. Then: Resume from next task.") {
+		t.Error(merging.Handoff)
 	}
 }
 
@@ -83,8 +141,10 @@ func TestNextTask(t *testing.T) {
 		"## Tasks\n- A\n  - step\n- B":    "2 — B",
 		"## Tasks\n### 1. A\n### 2. B":    "2 — B",
 	} {
-		if got := nextTask(tasksIn(outline.Parse(text)), []number{1}); got != want {
-			t.Errorf("%q: %q", text, got)
+		var plan schemas.FeaturePlan
+		countTasks(&plan, tasksIn(outline.Parse(text)), workflow{CompletedTasks: []number{1}})
+		if plan.NextTask != want {
+			t.Errorf("%q: %q", text, plan.NextTask)
 		}
 	}
 }
@@ -127,8 +187,13 @@ func FuzzParsers(f *testing.F) {
 		inconsistency(parsed)
 		blocks := outline.Parse(plan)
 		valid, problems := validate(plan, blocks)
-		if project := parsed.project(); project.Percent > 100 || !valid && problems == nil || strings.Contains(nextTask(tasksIn(blocks), nil), "\n") {
+		if project := parsed.project(); project.Percent > 100 || !valid && problems == nil {
 			t.Errorf("%+v, %q", project, problems)
+		}
+		var counted schemas.FeaturePlan
+		countTasks(&counted, tasksIn(blocks), parsed.Workflow)
+		if counted.NextTask != "" && (counted.TasksDone >= counted.TasksTotal || strings.Contains(counted.NextTask, "\n")) {
+			t.Errorf("%+v", counted)
 		}
 	})
 }
