@@ -29,33 +29,39 @@ const (
 // CompactStats reports the caller's edit count and context size, and whether to compact. Only a reset writes.
 func (s *Service) CompactStats(ctx context.Context, caller history.Caller, args schemas.CompactArgs) (*schemas.CompactStats, error) {
 	c, err := begin(s, args, args.Common, compactBudget)
-	if err = cmp.Or(err, checkSessionID(args.SessionID)); err != nil {
+	if err := cmp.Or(err, checkSessionID(args.SessionID)); err != nil {
 		return nil, err
 	}
 	result := &schemas.CompactStats{Status: schemas.StatusOK, Notes: schemas.Notes{Root: c.workspace.Root}}
 	caller.SessionID = args.SessionID
 	own := s.ownOrSkipped(ctx, c, caller, &result.Notes)
-	tally := counter.Counter{Root: c.workspace.Root, Session: s.counterSession(args.SessionID, own)}
+	edits := counter.Counter{Root: c.workspace.Root, Session: s.counterSession(args.SessionID, own)}
 	if args.Action == schemas.ActionReset {
-		if err := tally.Reset(own.Edits); err != nil {
+		if err := edits.Reset(own.Edits); err != nil {
 			return nil, fmt.Errorf("the counter was not reset: %w", err)
 		}
 	}
-	reading := readCounter(tally, own, result)
+	reading := readCounter(edits, own, result)
 	schedule, warnings := counter.ScheduleFrom(s.Env)
 	result.Warnings = append(result.Warnings, warnings...)
-	result.Threshold, result.Interval, result.NextReminderAt = schedule.Threshold, schedule.Interval, schedule.Next(reading.Count)
+	result.Threshold = schedule.Threshold
+	result.Interval = schedule.Interval
+	result.NextReminderAt = schedule.Next(reading.Count)
 
 	state := harness.Read(s.Env, c.workspace, &result.Notes)
-	result.Suppressed, result.WIPCount = state.Suppression(), len(state.WIP)
+	result.Suppressed = state.Suppression()
+	result.WIPCount = len(state.WIP)
 	for _, task := range state.WIP[:min(len(state.WIP), maxWIPTitles)] {
 		result.WIPTasks = append(result.WIPTasks, task.Title)
 	}
 	if started := cmp.Or(state.Started, own.Started); !started.IsZero() {
 		result.SessionAge = max(int(s.Env.Now().Sub(started).Minutes()), 0)
 	}
-	advice := compaction.Advise(measure(own, reading.Window, s.Env.Now(), result))
-	result.Recommendation, result.Reasons = advice.Timing, advice.Reasons
+	moment := momentOf(own, reading, result, s.Env.Now())
+	addSizes(result, moment, own.Limit.ResetsAt)
+	advice := compaction.Advise(moment)
+	result.Recommendation = advice.Timing
+	result.Reasons = advice.Reasons
 	if cmp.Or(args.Action, schemas.ActionSuggest) == schemas.ActionSuggest {
 		result.Preserve = advice.Preserve
 	}
@@ -88,39 +94,59 @@ func (s *Service) counterSession(argument string, own *recovery.Own) string {
 	return counter.Shared
 }
 
-func readCounter(tally counter.Counter, own *recovery.Own, result *schemas.CompactStats) counter.Reading {
-	reading, err := tally.Read(own.Edits)
+// readCounter adds the count of edits, and where it came from, to result.
+func readCounter(edits counter.Counter, own *recovery.Own, result *schemas.CompactStats) counter.Reading {
+	reading, err := edits.Read(own.Edits)
 	if err != nil {
 		result.Warn(err.Error() + "; counted as 0")
 	}
-	result.Count, result.CountedFrom = reading.Count, reading.File
+	result.Count = reading.Count
+	result.CountedFrom = reading.File
 	if reading.File == "" && own.Trail.SessionID != "" {
 		result.CountedFrom = "transcript"
 	}
-	if result.CountedFrom == "" && tally.Session == counter.Shared {
-		if others := tally.Others(); len(others) > 0 {
+	if result.CountedFrom == "" && edits.Session == counter.Shared {
+		if others := edits.Others(); len(others) > 0 {
 			result.Warn("other sessions have counters here; pass session_id for one of: " + strings.Join(others[:min(len(others), 3)], ", "))
 		}
 	}
 	return reading
 }
 
-// measure adds the context's size and the usage limit to result, and returns all that the advice rests on.
-func measure(own *recovery.Own, hookWindow int, now time.Time, result *schemas.CompactStats) compaction.Moment {
+// momentOf gathers all that the advice rests on.
+func momentOf(own *recovery.Own, reading counter.Reading, stats *schemas.CompactStats, now time.Time) compaction.Moment {
 	moment := compaction.Moment{
-		Count: result.Count, Threshold: result.Threshold, Suppressed: result.Suppressed, WIPCount: result.WIPCount,
-		Tokens: own.Tokens, Window: cmp.Or(own.Window, max(hookWindow, 0)), Compacted: own.Compactions > 0,
-		FailingCheck: own.FailingCheck, OpenStep: own.OpenStep, AtBoundary: own.AtBoundary, Directions: len(own.Trail.UserDirections),
+		Count:        stats.Count,
+		Threshold:    stats.Threshold,
+		Suppressed:   stats.Suppressed,
+		WIPCount:     stats.WIPCount,
+		Tokens:       own.Tokens,
+		Window:       own.Window,
+		Compacted:    own.Compactions > 0,
+		FailingCheck: own.FailingCheck,
+		OpenStep:     own.OpenStep,
+		AtBoundary:   own.AtBoundary,
+		Directions:   len(own.Trail.UserDirections),
 	}
+	// The hook heard of the window at the last edit. A context that has outgrown it is another model's.
+	if moment.Window == 0 && reading.Window >= own.Tokens {
+		moment.Window = reading.Window
+	}
+	if own.Limit.ResetsAt.IsZero() || own.Limit.ResetsAt.After(now) {
+		moment.LimitPercent = int(own.Limit.Percent)
+	}
+	return moment
+}
+
+// addSizes adds the context's size and the usage limit to result, where they are known.
+func addSizes(result *schemas.CompactStats, moment compaction.Moment, limitResets time.Time) {
 	if moment.Tokens > 0 {
 		result.Context = &schemas.ContextSize{Tokens: moment.Tokens, Window: moment.Window}
 		if moment.Window > 0 {
 			result.Context.Percent = new(moment.Percent())
 		}
 	}
-	if limit := own.Limit; limit.Percent >= 1 && (limit.ResetsAt.IsZero() || limit.ResetsAt.After(now)) {
-		moment.LimitPercent = int(limit.Percent)
-		result.UsageLimit = &schemas.UsageLimit{Percent: moment.LimitPercent, ResetsAt: schemas.Timestamp(limit.ResetsAt)}
+	if moment.LimitPercent > 0 {
+		result.UsageLimit = &schemas.UsageLimit{Percent: moment.LimitPercent, ResetsAt: schemas.Timestamp(limitResets)}
 	}
-	return moment
 }

@@ -3,12 +3,12 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"slices"
-	"strings"
 
 	"mcp-recover/evidence/counter"
 	"mcp-recover/evidence/host"
@@ -41,6 +41,7 @@ type Event struct {
 type payload struct {
 	Event      string          `json:"hook_event_name"`
 	SessionID  string          `json:"session_id"`
+	AgentID    string          `json:"agent_id"` // only from a subagent
 	Transcript string          `json:"transcript_path"`
 	Dir        string          `json:"cwd"`
 	Source     string          `json:"source"`
@@ -55,8 +56,18 @@ var editTools = []string{"Edit", "Write", "MultiEdit", "NotebookEdit", "apply_pa
 
 // isEdit includes the patches that Codex applies from its shell tool.
 func (p payload) isEdit() bool {
-	return slices.Contains(editTools, p.Tool) ||
-		p.Tool == "Bash" && strings.Contains(string(p.Input), "apply_patch") && strings.Contains(string(p.Input), "*** Begin Patch")
+	if p.Tool == "Bash" {
+		return bytes.Contains(p.Input, []byte("apply_patch")) && bytes.Contains(p.Input, []byte("*** Begin Patch"))
+	}
+	return slices.Contains(editTools, p.Tool)
+}
+
+// window returns the size of the conversation's context window, or 0. A subagent has a window of its own.
+func (p payload) window() int {
+	if p.AgentID != "" {
+		return 0
+	}
+	return max(p.Context.Window, 0)
 }
 
 // Receive reads one payload and updates the counter. dir, if given, overrides
@@ -81,15 +92,16 @@ func Receive(env host.Env, dir string, in io.Reader) (Event, error) {
 	if id := cmp.Or(p.SessionID, env.Get("CLAUDE_SESSION_ID")); counter.ValidSession(id) {
 		event.SessionID = id
 	}
-	tally := counter.Counter{Root: ws.Root, Session: event.SessionID}
+	edits := counter.Counter{Root: ws.Root, Session: event.SessionID}
 	switch {
 	case (p.Event == "PostToolUse" || p.Event == "AfterTool") && p.isEdit():
 		schedule, _ := counter.ScheduleFrom(env) // compact_stats names an invalid variable
-		if event.Count, err = tally.Add(schedule, p.Context.Window); err == nil && schedule.Due(event.Count) {
+		event.Count, err = edits.Add(schedule, p.window())
+		if err == nil && schedule.Due(event.Count) {
 			event.Need = Reminder
 		}
 	case p.Event == "SessionEnd":
-		err = tally.Remove()
+		err = edits.Remove()
 	case p.Event == "SessionStart" && p.Source == "compact":
 		event.Need = Brief
 	case p.Event == "SessionStart" && p.Source == "startup":
