@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
@@ -22,7 +23,7 @@ func (s *stream) assistant() {
 	s.closeCompaction("")
 	s.failed = false
 	if base := s.record.Get("requestSessionId"); base.IsString() && !base.Is(s.session.ID) && history.ValidID(base.Text()) {
-		history.AddOnce(&s.report.Bases, base.Text())
+		history.AddOnce(&s.Report.Bases, base.Text())
 	}
 	usage := message.Get("usage")
 	s.usage(usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int())
@@ -35,26 +36,28 @@ func (s *stream) assistant() {
 		case "text":
 			s.say(block.Get("text"), message)
 		case "tool_use":
-			s.calls.announced, s.spoke = nil, false
+			s.calls.announced = nil
+			s.Spoke = false
 			s.call(block.Get("id").Text(), block)
 		case "thinking", "redacted_thinking":
-			s.spoke = false
-			history.AddOnce(&s.report.Inaccessible, "the model's reasoning")
+			s.Spoke = false
+			s.Inaccessible(sourcekit.Reasoning)
 		}
 	}
 }
 
+// say takes the agent's text for the end of its turn, unless more follows.
+// stop_reason alone cannot tell: it is null in most real records.
 func (s *stream) say(text, message jsonl.Value) {
-	if said := text.Ends(history.MaxOutput); strings.TrimSpace(said) != "" {
-		s.spoke = !message.Get("stop_reason").Is("tool_use")
-		s.send(history.Event{Kind: history.Message, Text: said})
+	if s.Say(text.Ends(history.MaxOutput)) {
+		s.Spoke = !message.Get("stop_reason").Is("tool_use")
 	}
 }
 
 func (s *stream) usage(tokens int) {
 	if tokens > 0 && tokens != s.tokens {
 		s.tokens = tokens
-		s.send(history.Event{Kind: history.Usage, Tokens: tokens})
+		s.Usage(tokens, 0)
 	}
 }
 
@@ -76,5 +79,5 @@ func (s *stream) apiError(text string) {
 		end.Limit = history.Limit{Percent: 100, ResetsAt: time.Unix(int64(seconds), 0)}
 	}
 	s.failed = true
-	s.endTurn(end)
+	s.EndTurnWith(end)
 }

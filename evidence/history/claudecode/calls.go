@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/schemas"
 )
@@ -25,59 +26,51 @@ type openCall struct {
 	step history.Step
 }
 
+var replacement = sourcekit.Tool{Is: history.Editor, Path: "file_path|notebook_path", Old: "old_string", New: "new_string", List: "edits"}
+
+var tools = sourcekit.Tools{
+	"Bash":             {Is: history.Command, Text: "command"},
+	"PowerShell":       {Is: history.Command, Text: "command"},
+	"Edit":             replacement,
+	"MultiEdit":        replacement,
+	"NotebookEdit":     replacement,
+	"Write":            {Is: history.Editor, Path: "file_path", Content: "content"},
+	"Agent":            {Is: history.Delegate, Text: "description"},
+	"Task":             {Is: history.Delegate, Text: "description"},
+	"AskUserQuestion":  {Is: history.Question, List: "questions"},
+	"ExitPlanMode":     sourcekit.PlanApproval,
+	"TodoWrite":        {Is: history.Planner},
+	"TaskCreate":       {Is: history.Planner},
+	"TaskUpdate":       {Is: history.Planner},
+	"BashOutput":       {},
+	"TaskOutput":       {},
+	sourcekit.AnyOther: {Text: "file_path|pattern|query|url|skill|description"},
+}
+
 func (s *stream) call(id string, block jsonl.Value) {
 	input := block.Get("input")
-	call := history.Event{Kind: history.Call, ID: id, Name: block.Get("name").Text()}
+	call := tools.Call(id, block.Get("name").Text(), input)
+	if call.Tool == history.Editor && s.isPlanFile(call.Edits[0].Path) {
+		s.propose(input.Get("content").Text(), call.Edits[0].Path)
+		call.Tool = history.Planner
+		call.Edits = nil
+	}
 	switch call.Name {
-	case "Bash", "PowerShell":
-		call.Tool, call.Text = history.Command, input.Get("command").Ends(history.MaxOutput)
-	case "Edit", "MultiEdit", "Write", "NotebookEdit":
-		s.editCall(&call, input)
 	case "Agent", "Task":
-		call.Tool, call.Text = history.Delegate, input.Get("description").Text()
-		s.delegations = append(s.delegations, delegation{call: id, task: call.Text, brief: briefOf(input.Get("prompt").Text())})
-	case "AskUserQuestion":
-		call.Tool, call.Text = history.Question, history.QuestionsOf(input.Get("questions"))
+		s.Children.Add(sourcekit.Child{Call: id, Task: call.Text, Brief: sourcekit.BriefOf(input.Get("prompt").Text())})
+	case "AskUserQuestion", "BashOutput", "TaskOutput":
 		s.calls.open[id] = openCall{name: call.Name}
 	case "ExitPlanMode":
 		s.propose(input.Get("plan").Text(), input.Get("planFilePath").Text())
-		call.Tool, call.Text = history.Question, "Approve the proposed plan?"
 		s.calls.open[id] = openCall{name: call.Name}
 	case "TodoWrite":
-		call.Tool = history.Planner
-		s.send(history.Event{Kind: history.Plan, Steps: history.StepsOf(input.Get("todos"), "content")})
+		s.Plan(history.StepsOf(input.Get("todos"), "content"))
 	case "TaskCreate", "TaskUpdate":
-		call.Tool = history.Planner
 		step := history.Step{ID: strings.Trim(string(input.Get("taskId").Raw()), `"`), Text: input.Get("subject").Text()}
 		step.Status, step.Removed = history.StepStatus(input.Get("status").Text())
 		s.calls.open[id] = openCall{call.Name, step}
-	case "BashOutput", "TaskOutput":
-		s.calls.open[id] = openCall{name: call.Name}
-	default:
-		call.Text = history.SubjectOf(input, "file_path", "pattern", "query", "url", "skill", "description")
 	}
-	s.send(call)
-}
-
-func (s *stream) editCall(call *history.Event, input jsonl.Value) {
-	file := cmp.Or(input.Get("file_path").Text(), input.Get("notebook_path").Text())
-	if s.isPlanFile(file) {
-		call.Tool = history.Planner
-		s.propose(input.Get("content").Text(), file)
-		return
-	}
-	call.Tool = history.Editor
-	replacement := func(edit jsonl.Value) history.Edit {
-		return history.Edit{Path: file, Old: edit.Get("old_string").Ends(history.MaxOutput), New: edit.Get("new_string").Ends(history.MaxOutput)}
-	}
-	for edit := range input.Get("edits").Items() {
-		call.Edits = append(call.Edits, replacement(edit))
-	}
-	if call.Name == "Write" {
-		call.Edits = []history.Edit{{Path: file, Op: history.Write, New: input.Get("content").Ends(history.MaxOutput)}}
-	} else if len(call.Edits) == 0 {
-		call.Edits = []history.Edit{replacement(input)}
-	}
+	s.Send(call)
 }
 
 func (s *stream) isPlanFile(file string) bool {
@@ -95,7 +88,7 @@ func (s *stream) propose(text, file string) {
 	}
 	if text != "" {
 		s.calls.proposed = true
-		s.send(history.Event{Kind: history.Proposal, Text: text, Path: file})
+		s.Send(history.Event{Kind: history.Proposal, Text: text, Path: file})
 	}
 }
 
@@ -107,8 +100,8 @@ func (s *stream) taskChanged(call openCall, details jsonl.Value, output string) 
 		step.ID, step.Status = cmp.Or(details.Get("task", "id").Text(), number), schemas.StepPending
 	} else if !s.calls.tasks[step.ID] && step.Text == "" && history.ValidID(step.ID) {
 		// The item was made in a part of the history that is gone; its file may remain.
-		step.Text = readJSON(s.root, filepath.Join("tasks", s.session.ID, step.ID+".json")).Get("subject").Text()
+		step.Text = sourcekit.ReadJSON(s.root, filepath.Join("tasks", s.session.ID, step.ID+".json")).Get("subject").Text()
 	}
 	s.calls.tasks[step.ID] = true
-	s.send(history.Event{Kind: history.PlanItem, Steps: []history.Step{step}})
+	s.Send(history.Event{Kind: history.PlanItem, Steps: []history.Step{step}})
 }

@@ -1,43 +1,26 @@
 package claudecode
 
 import (
-	"cmp"
 	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
-	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
-// delegation is a call that starts a child.
-type delegation struct {
-	call, task, brief string
-	spawned           bool
-}
-
-func briefOf(prompt string) string { return excerpt.Line(prompt, 200) }
-
-// spawn links a child to its call: by id, else by the brief that opens its transcript.
-func (r *reader) spawn(child, call string, first jsonl.Value) *stream {
-	brief := briefOf(history.TextOf(first.Get("message", "content")))
-	event := history.Event{Kind: history.Spawn, ID: call, Text: brief}
-	for i, d := range r.delegations {
-		if d.call == call || call == "" && !d.spawned && d.brief == brief {
-			r.delegations[i].spawned, event.ID, event.Text = true, d.call, cmp.Or(d.task, brief)
-			break
-		}
-	}
-	s := r.newStream(child)
-	s.at = first.Get("timestamp").Time()
-	s.send(event)
-	return s
+// spawn opens a child's stream. first is the record that holds its brief.
+func (r *reader) spawn(id, call string, first jsonl.Value) *stream {
+	brief := sourcekit.BriefOf(history.TextOf(first.Get("message", "content")))
+	child := r.newStream(id)
+	child.At = first.Get("timestamp").Time()
+	child.Spawn(r.Children.Claim(id, call, brief))
+	return child
 }
 
 // sidechains are the children that release 1.0 wrote into the parent's file.
@@ -70,21 +53,17 @@ func (r *reader) readChildren(ctx context.Context) {
 		// Whatever cannot be walked shows as a delegation without a child.
 		_ = filepath.WalkDir(filepath.Join(folder, "subagents"), func(path string, entry fs.DirEntry, _ error) error {
 			if entry != nil && isChildFile(entry) {
-				meta := readJSON(folder, strings.TrimSuffix(path, ".jsonl")+".meta.json")
-				if inherited := i > 0; !inherited || r.delegated(meta.Get("toolUseId").Text()) {
+				meta := sourcekit.ReadJSON(folder, strings.TrimSuffix(path, ".jsonl")+".meta.json")
+				if inherited := i > 0; !inherited || r.Children.IndexOfCall(meta.Get("toolUseId").Text()) >= 0 {
 					r.readChild(ctx, path, meta)
 				}
 			}
 			return ctx.Err()
 		})
 	}
-	if slices.ContainsFunc(r.delegations, func(d delegation) bool { return !d.spawned }) {
+	if unclaimed := r.Children.Index(""); unclaimed >= 0 {
 		r.readSiblings(ctx)
 	}
-}
-
-func (r *reader) delegated(call string) bool {
-	return slices.ContainsFunc(r.delegations, func(d delegation) bool { return d.call == call })
 }
 
 func isChildFile(entry fs.DirEntry) bool {
@@ -109,7 +88,7 @@ func (r *reader) readSiblings(ctx context.Context) {
 func (r *reader) readChild(ctx context.Context, path string, meta jsonl.Value) {
 	var child *stream
 	idle := false
-	r.scan(ctx, path, func(record jsonl.Value) {
+	r.Scan(ctx, path, func(record jsonl.Value) {
 		if child == nil && !idle && record.Get("uuid").Exists() {
 			if idle = record.Get("message", "content").Is("Warmup"); !idle {
 				id := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "agent-"), ".jsonl")
@@ -124,7 +103,7 @@ func (r *reader) readChild(ctx context.Context, path string, meta jsonl.Value) {
 		return
 	}
 	if meta.Get("finished").Bool() && !child.failed {
-		child.endTurn(history.Event{Cause: schemas.CauseNone})
+		child.EndTurn(schemas.CauseNone, "")
 	}
 	child.finish()
 }

@@ -2,7 +2,6 @@ package claudecode
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,16 +10,24 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/schemas"
 )
+
+var promptLog = sourcekit.PromptLog{
+	Client:  schemas.ClientClaudeCode,
+	Session: "sessionId", Dir: "project", Text: "display", Time: "timestamp",
+	ReadTime: sourcekit.Millis,
+	Commands: []string{"/", "!"},
+}
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	projects := filepath.Join(s.root, "projects")
-	listing := history.Listing{Root: projects}
-	if _, err := os.Stat(s.root); errors.Is(err, fs.ErrNotExist) {
+	listing := history.Listing{Root: projects, Installed: sourcekit.Installed(s.root)}
+	if !listing.Installed {
 		return listing
 	}
-	listing.Installed = true
 	for _, folder := range listing.ReadDir(projects) {
 		if !folder.Type().IsRegular() && mayHold(folder.Name(), scope.Roots) && ctx.Err() == nil {
 			s.findIn(ctx, filepath.Join(projects, folder.Name()), scope, &listing)
@@ -28,7 +35,7 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	}
 	listing.Sessions = mergeByID(listing.Sessions)
 	if len(listing.Sessions) == 0 {
-		listing.Sessions = s.expired(ctx, scope)
+		listing.Sessions = promptLog.Sessions(ctx, filepath.Join(s.root, "history.jsonl"), scope)
 	}
 	return listing
 }
@@ -55,7 +62,7 @@ func (s source) findIn(ctx context.Context, folder string, scope history.Scope, 
 		path := filepath.Join(folder, entry.Name())
 		if entry.Type()&fs.ModeSymlink != 0 {
 			if _, err := textfile.Confine(s.root, path); err != nil {
-				listing.Problems = append(listing.Problems, path+": "+textfile.Reason(err))
+				listing.Problems = append(listing.Problems, sourcekit.Problem(path, err))
 				continue
 			}
 		}

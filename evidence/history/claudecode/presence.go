@@ -1,14 +1,13 @@
 package claudecode
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/textfile"
 )
 
@@ -26,7 +25,7 @@ func (s source) pidFiles() []pidFile {
 		if !strings.HasSuffix(entry.Name(), ".json") {
 			continue
 		}
-		record := readJSON(s.root, filepath.Join("sessions", entry.Name()))
+		record := sourcekit.ReadJSON(s.root, filepath.Join("sessions", entry.Name()))
 		files = append(files, pidFile{
 			pid: record.Get("pid").Int(), session: record.Get("sessionId").Text(), status: record.Get("status").Text(),
 			domain: record.Get("pidDomain").Text(), startTicks: record.Get("procStart").Text(),
@@ -34,13 +33,6 @@ func (s source) pidFiles() []pidFile {
 		})
 	}
 	return files
-}
-
-// readJSON returns an absent value for a file that is missing or damaged.
-func readJSON(root, path string) jsonl.Value {
-	file, _ := textfile.Read(root, path)
-	value, _ := jsonl.Parse([]byte(file.Text))
-	return value
 }
 
 // describes is false once the pid has passed to another process.
@@ -72,13 +64,13 @@ func (f pidFile) presence(machine history.Machine) history.Presence {
 	case err != nil:
 		return history.Presence{State: history.Untold, Evidence: "the process list is unavailable"}
 	case !slices.ContainsFunc(processes, f.describes):
-		return history.Presence{State: history.Gone, Evidence: fmt.Sprintf("its client (pid %d) has exited", f.pid)}
+		return sourcekit.PresenceOf(history.Gone, f.pid)
 	case f.status == "busy":
-		return history.Presence{State: history.Working, Evidence: fmt.Sprintf("its client (pid %d) is busy", f.pid)}
+		return sourcekit.PresenceOf(history.Working, f.pid)
 	case f.status == "":
-		return history.Presence{State: history.Attached, Evidence: fmt.Sprintf("its client (pid %d) is running", f.pid)}
+		return sourcekit.PresenceOf(history.Attached, f.pid)
 	}
-	return history.Presence{State: history.Idle, Evidence: fmt.Sprintf("its client (pid %d) is open and waiting", f.pid)}
+	return sourcekit.PresenceOf(history.Idle, f.pid)
 }
 
 func (s source) Presence(session history.Session, machine history.Machine) history.Presence {

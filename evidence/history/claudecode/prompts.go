@@ -6,6 +6,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
@@ -36,7 +37,7 @@ func (s *stream) user() {
 	}
 	for block := range content.Items() {
 		if block.Get("type").Is("tool_result") {
-			s.spoke = false
+			s.Spoke = false
 			s.result(block)
 		} else if text := block.Get("text"); text.IsString() {
 			texts = append(texts, text.Ends(history.MaxOutput))
@@ -63,13 +64,13 @@ func (s *stream) userTexts(texts []string) {
 	for _, text := range texts {
 		switch text = unwrap(text); {
 		case strings.HasPrefix(text, "[Request interrupted"):
-			s.endTurn(history.Event{Cause: schemas.CauseUserInterrupt, Text: text})
+			s.EndTurn(schemas.CauseUserInterrupt, text)
 		case strings.HasPrefix(text, "<command-"):
 			command := prompt
 			command.text = strings.TrimSpace(history.Tagged(text, "command-name") + " " + history.Tagged(text, "command-args"))
 			s.prompts.command = &command
 		case isNotification(text):
-			s.closeTurn()
+			s.CloseTurn()
 			s.notification(text)
 		case isUsers(text):
 			words = append(words, text)
@@ -82,19 +83,19 @@ func (s *stream) userTexts(texts []string) {
 }
 
 func (s *stream) prompt(prompt typed) {
-	if s.child != "" {
+	if s.Child != "" {
 		return
 	}
 	s.closeCompaction("")
-	s.closeTurn()
+	s.CloseTurn()
 	// /rewind leaves no marker: two prompts with one parent are the only proof of it.
 	withdrawn, rewound := s.prompts.byParent[prompt.parent]
 	if rewound && withdrawn != prompt.uuid && (prompt.parent != "" || len(s.prompts.byParent) == 1) {
-		s.send(history.Event{Kind: history.Rewind, ID: withdrawn})
+		s.Send(history.Event{Kind: history.Rewind, ID: withdrawn})
 	}
 	s.prompts.byParent[prompt.parent] = prompt.uuid
 	s.prompts.queue = slices.DeleteFunc(s.prompts.queue, func(queued string) bool { return strings.TrimSpace(queued) == prompt.text })
-	s.send(history.Event{Kind: history.Prompt, ID: prompt.uuid, Text: prompt.text})
+	s.Send(history.Event{Kind: history.Prompt, ID: prompt.uuid, Text: prompt.text})
 }
 
 func (s *stream) queueOperation(record jsonl.Value) {
@@ -146,8 +147,8 @@ func (s *stream) deliver(text string) {
 	s.prompts.delivered = text
 	if text = unwrap(text); isNotification(text) {
 		s.notification(text)
-	} else if isUsers(text) && s.child == "" && !isBareCommand(text) {
-		s.send(history.Event{Kind: history.Prompt, Via: history.Queued, Text: text})
+	} else if isUsers(text) && s.Child == "" && !isBareCommand(text) {
+		s.Send(history.Event{Kind: history.Prompt, Via: history.Queued, Text: text})
 	}
 }
 
@@ -158,7 +159,7 @@ func isNotification(text string) bool {
 func isBareCommand(text string) bool { return text[0] == '/' && !strings.ContainsAny(text[1:], " /") }
 
 func isUsers(text string) bool {
-	return text != "" && !slices.ContainsFunc(injected, func(opening string) bool { return strings.HasPrefix(text, opening) })
+	return text != "" && !sourcekit.HasAnyPrefix(text, injected)
 }
 
 func unwrap(text string) string {

@@ -6,53 +6,45 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
-	"mcp-recover/schemas"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // reader holds what all the files of one thread share.
 type reader struct {
-	root        string
-	session     history.Session
-	emit        func(*history.Event)
-	event       history.Event // reused, to spare an allocation per event
-	report      history.Report
-	delegations []delegation
-	sidechains  sidechains
+	*sourcekit.Thread
+	root       string
+	session    history.Session
+	sidechains sidechains
 }
 
 // stream translates one conversation: the thread's own, or a child's.
 type stream struct {
 	*reader
-	child       string
-	record      jsonl.Value
-	at          time.Time
-	clock       jsonl.Clock
-	cwd, branch string
-	tokens      int
-	spoke       bool // the last record was the agent's text, which ends a turn unless more follows
-	failed      bool // the last record was an API error
-	prompts     promptState
-	calls       callState
+	sourcekit.Stream
+	record  jsonl.Value
+	tokens  int
+	failed  bool // the last record was an API error
+	prompts promptState
+	calls   callState
 }
 
 func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
 	if session.Expired {
-		return s.readExpired(ctx, session, emit)
+		return promptLog.Read(ctx, session, emit)
 	}
-	r := &reader{root: s.root, session: session, emit: emit}
+	r := &reader{Thread: sourcekit.NewThread(emit), root: s.root, session: session}
 	own := r.newStream("")
 	isCopy := copyDetector(len(session.Parts) > 0)
 	for _, path := range append([]string{session.Path}, session.Parts...) {
 		clear(own.prompts.byParent)
-		r.scan(ctx, path, func(record jsonl.Value) {
+		r.Scan(ctx, path, func(record jsonl.Value) {
 			if isCopy(record) {
 				return
 			}
-			if record.Get("isSidechain").Bool() && own.cwd != "" {
+			if record.Get("isSidechain").Bool() && own.Dir != "" {
 				r.sidechainOf(record).translate(record)
 			} else {
 				own.translate(record)
@@ -64,7 +56,7 @@ func (s source) Read(ctx context.Context, session history.Session, emit func(*hi
 		child.finish()
 	}
 	r.readChildren(ctx)
-	return r.report
+	return r.Report
 }
 
 // copyDetector recognises a record that an earlier file of the session already had.
@@ -83,32 +75,19 @@ func copyDetector(severalFiles bool) func(jsonl.Value) bool {
 
 func (r *reader) newStream(child string) *stream {
 	return &stream{
-		reader: r, child: child,
+		reader: r, Stream: r.Stream(child),
 		prompts: promptState{byParent: map[string]string{}},
 		calls:   callState{open: map[string]openCall{}, background: map[string]string{}, tasks: map[string]bool{}},
 	}
 }
 
-func (r *reader) scan(ctx context.Context, path string, visit func(jsonl.Value)) {
-	r.report.Problems = append(r.report.Problems, jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
-		visit(record.Value)
-		return true
-	})...)
-}
-
 // folders lists where the session and its bases keep children and saved output.
 func (r *reader) folders() []string {
 	folders := []string{strings.TrimSuffix(r.session.Path, ".jsonl")}
-	for _, base := range r.report.Bases {
+	for _, base := range r.Report.Bases {
 		folders = append(folders, filepath.Join(filepath.Dir(r.session.Path), base))
 	}
 	return folders
-}
-
-func (s *stream) send(event history.Event) {
-	s.event = event
-	s.event.At, s.event.Child = s.at, s.child
-	s.emit(&s.event)
 }
 
 var bookkeeping = []string{
@@ -138,7 +117,7 @@ func (s *stream) translate(record jsonl.Value) {
 		s.calls.announced = slices.Clone(record.Raw())
 	default:
 		if !slices.ContainsFunc(bookkeeping, kind.Is) {
-			history.AddOnce(&s.report.Unrecognized, kind.Ends(80))
+			s.Unrecognized(kind)
 		}
 	}
 }
@@ -146,25 +125,14 @@ func (s *stream) translate(record jsonl.Value) {
 // enter notes the time and place of a conversation record.
 func (s *stream) enter(record jsonl.Value) {
 	s.record = record
-	if at := s.clock.Read(record.Get("timestamp")); !at.IsZero() {
-		s.at = at
-	}
-	cwd, branch := record.Get("cwd"), record.Get("gitBranch")
-	if !cwd.IsString() || string(cwd.Word()) == s.cwd && string(branch.Word()) == s.branch {
-		return
-	}
-	s.cwd, s.branch = string(cwd.Word()), string(branch.Word())
-	place := history.Event{Kind: history.Place, Dir: cwd.Text()}
-	if s.branch != "HEAD" {
-		place.Git.Branch = branch.Text()
-	}
-	s.send(place)
+	s.Advance(record.Get("timestamp"))
+	s.Follow(record.Get("cwd"), record.Get("gitBranch"))
 }
 
 func (s *stream) system() {
 	switch string(s.record.Get("subtype").Word()) {
 	case "turn_duration", "stop_hook_summary":
-		s.closeTurn()
+		s.CloseTurn()
 	case "compact_boundary":
 		s.closeCompaction("")
 		s.prompts.compacted = true
@@ -174,30 +142,17 @@ func (s *stream) system() {
 	}
 }
 
-// closeTurn takes the agent's text for the end of its turn. stop_reason cannot
-// tell: it is null in most real records.
-func (s *stream) closeTurn() {
-	if s.spoke {
-		s.endTurn(history.Event{Cause: schemas.CauseNone})
-	}
-}
-
-func (s *stream) endTurn(end history.Event) {
-	end.Kind, s.spoke = history.TurnEnd, false
-	s.send(end)
-}
-
 // closeCompaction reports a boundary once its summary, which comes later, is known.
 func (s *stream) closeCompaction(summary string) {
 	if s.prompts.compacted || summary != "" {
 		s.prompts.compacted = false
-		s.send(history.Event{Kind: history.Compaction, Text: summary})
+		s.Send(history.Event{Kind: history.Compaction, Text: summary})
 	}
 }
 
 func (s *stream) finish() {
 	s.closeCompaction("")
-	s.closeTurn()
+	s.CloseTurn()
 	if announced, err := jsonl.Parse(s.calls.announced); err == nil {
 		s.call(announced.Get("toolUseId").Text(), announced)
 	}

@@ -10,6 +10,7 @@ import (
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/schemas"
 )
@@ -35,26 +36,23 @@ func (s *stream) result(block jsonl.Value) {
 		result.Status = history.Ended
 	}
 	result.Edits = shellEdits(details.Get("bashEditDiff"))
-	s.send(result)
+	s.Send(result)
 	if special {
 		s.followUp(call, details, history.TextOf(content))
 	}
 }
 
 // errorStatuses tells calls that never ran, or never ended, from those that failed.
-var errorStatuses = []struct {
-	opening string
-	status  history.Status
-}{
-	{"The user doesn't want to", history.Refused},
-	{"<tool_use_error>", history.Refused},
-	{"Permission to use", history.Refused},
-	{"Permission for this", history.Refused},
-	{"Claude requested permissions", history.Refused},
-	{"PreToolUse:", history.Refused},
-	{"[Request interrupted", history.CutOff},
-	{"[Tool call interrupted", history.CutOff},
-	{"Command timed out", history.CutOff},
+var errorStatuses = sourcekit.Openings{
+	{Words: "The user doesn't want to", Status: history.Refused},
+	{Words: "<tool_use_error>", Status: history.Refused},
+	{Words: "Permission to use", Status: history.Refused},
+	{Words: "Permission for this", Status: history.Refused},
+	{Words: "Claude requested permissions", Status: history.Refused},
+	{Words: "PreToolUse:", Status: history.Refused},
+	{Words: "[Request interrupted", Status: history.CutOff},
+	{Words: "[Tool call interrupted", Status: history.CutOff},
+	{Words: "Command timed out", Status: history.CutOff},
 }
 
 func (s *stream) failure(result history.Event, text string) {
@@ -65,10 +63,8 @@ func (s *stream) failure(result history.Event, text string) {
 		code, rest, _ = strings.Cut(numbered, "\n")
 		result.Exit, _ = strconv.Atoi(code)
 	}
-	for _, row := range errorStatuses {
-		if strings.HasPrefix(strings.TrimSpace(rest), row.opening) {
-			result.Status = row.status
-		}
+	if status, found := errorStatuses.StatusOf(strings.TrimSpace(rest)); found {
+		result.Status = status
 	}
 	shutDown := strings.Contains(rest, "This command was cut off")
 	if shutDown || s.record.Get("toolCallEnded").Exists() {
@@ -77,18 +73,12 @@ func (s *stream) failure(result history.Event, text string) {
 		result.Status = history.Refused
 	}
 	result.Edits = shellEdits(s.record.Get("toolUseResult", "bashEditDiff"))
-	s.send(result)
+	s.Send(result)
 	if shutDown {
-		s.endTurn(history.Event{Cause: schemas.CauseAbrupt, Text: "the client shut down while a command ran"})
+		s.EndTurn(schemas.CauseAbrupt, "the client shut down while a command ran")
 	}
 	if _, reason, ok := strings.Cut(text, "the user said:\n"); ok && result.Status != history.Failed {
-		s.answer(reason)
-	}
-}
-
-func (s *stream) answer(text string) {
-	if text = strings.TrimSpace(text); text != "" && s.child == "" {
-		s.send(history.Event{Kind: history.Prompt, Via: history.Answered, Text: text})
+		s.Answer(reason)
 	}
 }
 
@@ -97,7 +87,7 @@ func (s *stream) followUp(call openCall, details jsonl.Value, output string) {
 	case "TaskCreate", "TaskUpdate":
 		s.taskChanged(call, details, output)
 	case "ExitPlanMode":
-		s.send(history.Event{Kind: history.Prompt, Via: history.Accepted, Text: "(approved the plan)"})
+		s.AcceptPlan()
 	case "AskUserQuestion":
 		var answers []string
 		for _, answer := range details.Get("answers").Fields() {
@@ -107,7 +97,7 @@ func (s *stream) followUp(call openCall, details jsonl.Value, output string) {
 			_, quoted, _ := strings.Cut(output, ": ")
 			answers = strings.SplitN(quoted, ". You can now continue", 2)[:1]
 		}
-		s.answer(strings.Join(answers, "; "))
+		s.Answer(strings.Join(answers, "; "))
 	default:
 		code := history.Tagged(output, "exit_code")
 		s.backgroundEnded(s.calls.background[history.Tagged(output, "task_id")+details.Get("shellId").Text()], history.Tagged(output, "status"), code, "",
@@ -142,7 +132,7 @@ func (s *stream) backgroundEnded(call, status, code, file string, output func() 
 	case status == "failed" || result.Exit != 0:
 		result.Status = history.Failed
 	}
-	s.send(result)
+	s.Send(result)
 }
 
 func shellEdits(diff jsonl.Value) []history.Edit {
@@ -187,7 +177,7 @@ func (s *stream) withSavedOutput(output string) string {
 			return before + text
 		}
 	}
-	history.AddOnce(&s.report.Inaccessible, "a large tool output whose saved file is gone")
+	s.Inaccessible("a large tool output whose saved file is gone")
 	return output + "\n" + excerpt.Mark
 }
 

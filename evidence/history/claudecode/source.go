@@ -11,6 +11,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
@@ -62,13 +63,12 @@ func newSession(id, path, dir string) history.Session {
 // firstRecord finds the first conversation record, however much bookkeeping precedes it.
 func firstRecord(ctx context.Context, path string) (id, dir string, problems []string) {
 	const patience = 500
-	seen := 0
-	problems = jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+	problems = sourcekit.ScanStart(ctx, path, patience, func(record jsonl.Value) bool {
 		if record.Get("uuid").IsString() && record.Get("cwd").IsString() {
-			id, dir = record.Get("sessionId").Text(), record.Get("cwd").Text()
+			id = record.Get("sessionId").Text()
+			dir = record.Get("cwd").Text()
 		}
-		seen++
-		return dir == "" && seen < patience
+		return dir != ""
 	})
 	return id, dir, problems
 }

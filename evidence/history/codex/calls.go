@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // maxPending bounds the calls that wait for an item which may never come.
@@ -42,10 +43,10 @@ func (s *stream) responseItem(item jsonl.Value) {
 	case "function_call_output", "custom_tool_call_output":
 		s.output(item.Get("call_id").Text(), item.Get("output"))
 	case "reasoning":
-		history.AddOnce(&s.report.Inaccessible, "the model's reasoning")
+		s.Inaccessible(sourcekit.Reasoning)
 	case "agent_message", "additional_tools", "configuration_update", "web_search_call", "tool_search_call", "tool_search_output", "compaction", "ghost_snapshot":
 	default:
-		history.AddOnce(&s.report.Unrecognized, kind.Ends(80))
+		s.Unrecognized(kind)
 	}
 }
 
@@ -56,8 +57,9 @@ func (s *stream) start(call history.Event, p pending) {
 		s.calls.pending = slices.Delete(s.calls.pending, 0, 1)
 	}
 	s.calls.pending = append(s.calls.pending, p)
-	s.turn.spoke, s.turn.end = false, history.Event{}
-	s.send(call)
+	s.Spoke = false
+	s.turn.end = history.Event{}
+	s.Send(call)
 }
 
 func (s *stream) functionCall(id, name string, arguments jsonl.Value) {
@@ -124,12 +126,12 @@ func (s *stream) output(id string, output jsonl.Value) {
 	case call.tool == history.Delegate:
 		result.Status = history.Background
 		s.addChild(output.Embedded().Get("agent_id").Text(), id, call.command)
-		s.send(result)
+		s.Send(result)
 	case call.tool == history.Question:
-		s.send(result)
+		s.Send(result)
 		s.answers(output.Embedded().Get("answers"))
 	default:
-		s.send(result)
+		s.Send(result)
 		if call.handle != "" && !s.paginated {
 			s.polled(call.handle, parseOutput(history.TextOf(output)))
 		}
@@ -143,9 +145,7 @@ func (s *stream) answers(answers jsonl.Value) {
 			texts = append(texts, text.Text())
 		}
 	}
-	if len(texts) > 0 && s.child == "" {
-		s.send(history.Event{Kind: history.Prompt, Via: history.Answered, Text: strings.Join(texts, "; ")})
-	}
+	s.Answer(strings.Join(texts, "; "))
 }
 
 // polled ends a command that outlived its call, in releases that write no item for it.
@@ -168,7 +168,7 @@ func (s *stream) conclude(call pending, run outcome) {
 		call.handle = run.process
 		s.calls.pending = append(s.calls.pending, call) // its item is still to come
 	}
-	s.send(history.Event{Kind: history.Result, ID: call.id, Status: run.status, Exit: run.exit, Output: func() string { return run.text }})
+	s.Send(history.Event{Kind: history.Result, ID: call.id, Status: run.status, Exit: run.exit, Output: func() string { return run.text }})
 }
 
 // outcome is what a call's output says of a process.

@@ -3,7 +3,6 @@ package codex
 import (
 	"bytes"
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // rollout is one file, as its name describes it.
@@ -55,11 +55,10 @@ func (s source) rollouts(listing *history.Listing) []rollout {
 }
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	listing := history.Listing{Root: filepath.Join(s.root, "sessions")}
-	if _, err := os.Stat(s.root); errors.Is(err, fs.ErrNotExist) {
+	listing := history.Listing{Root: filepath.Join(s.root, "sessions"), Installed: sourcekit.Installed(s.root)}
+	if !listing.Installed {
 		return listing
 	}
-	listing.Installed = true
 	files := slices.DeleteFunc(s.rollouts(&listing), func(file rollout) bool { return !scope.AdmitsID(file.thread) })
 	places := map[string]int{}
 	for i, head := range readHeads(ctx, files, scope) {
@@ -77,7 +76,7 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 		}
 	}
 	if len(files) == 0 && scope.IDPrefix != "" {
-		listing.Sessions = s.expired(ctx, scope)
+		listing.Sessions = promptLog.Sessions(ctx, filepath.Join(s.root, "history.jsonl"), scope)
 	}
 	return listing
 }

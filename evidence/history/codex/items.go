@@ -1,13 +1,13 @@
 package codex
 
 import (
-	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // item reads the client's own record of something finished. It outranks what a call's output says.
@@ -22,7 +22,7 @@ func (s *stream) item(item jsonl.Value) {
 	case "FileChange":
 		s.fileChange(item.Get("id").Text(), item.Get("changes"), item.Get("status").Is("completed"))
 	case "Plan":
-		s.send(history.Event{Kind: history.Proposal, Text: strings.TrimSpace(item.Get("text").Text())})
+		s.Send(history.Event{Kind: history.Proposal, Text: strings.TrimSpace(item.Get("text").Text())})
 	case "McpToolCall":
 		s.mcpCall(item)
 	case "SubAgentActivity":
@@ -35,13 +35,13 @@ func (s *stream) item(item jsonl.Value) {
 		}
 	case "AgentMessage", "Reasoning", "ContextCompaction", "WebSearch", "ImageView":
 	default:
-		history.AddOnce(&s.report.Unrecognized, "item "+kind.Ends(80))
+		history.AddOnce(&s.Report.Unrecognized, "item "+kind.Ends(80))
 	}
 }
 
 func (s *stream) addChild(thread, call, task string) {
-	if thread != "" && !slices.ContainsFunc(s.children, func(c child) bool { return c.thread == thread }) {
-		s.children = append(s.children, child{thread, call, task})
+	if thread != "" {
+		s.Children.Add(sourcekit.Child{ID: thread, Call: call, Task: task})
 	}
 }
 
@@ -58,7 +58,7 @@ func (s *stream) commandExecution(item jsonl.Value) {
 	}
 	// In a script the ids differ, and only the command's text links an item to its call.
 	s.settle(func(p pending) bool { return p.id == id || p.tool == history.Command && p.command == command }, result, func() history.Event {
-		return history.Event{ID: id, Tool: history.Command, Name: "exec_command", Text: command, Dir: folderOf(item.Get("cwd").Text())}
+		return history.Event{ID: id, Tool: history.Command, Name: "exec_command", Text: command, Dir: sourcekit.PathOf(item.Get("cwd").Text())}
 	})
 }
 
@@ -88,15 +88,15 @@ func (s *stream) settle(awaits func(pending) bool, result history.Event, describ
 	if at := slices.IndexFunc(s.calls.pending, awaits); at >= 0 {
 		result.Kind, result.ID = history.Result, s.calls.pending[at].id
 		s.calls.pending = slices.Delete(s.calls.pending, at, at+1)
-		s.send(result)
+		s.Send(result)
 		return
 	}
 	call := describe()
 	call.Kind, result.Kind, result.ID = history.Call, history.Result, call.ID
-	s.send(call)
-	s.send(result)
+	s.Send(call)
+	s.Send(result)
 	if s.turn.end.Cause != "" { // a late item does not reopen the turn
-		s.send(s.turn.end)
+		s.Send(s.turn.end)
 	}
 }
 
@@ -141,15 +141,4 @@ func commandLine(command jsonl.Value) string {
 func isShell(program string) bool {
 	name := strings.TrimSuffix(strings.ToLower(program), ".exe")
 	return strings.HasSuffix(name, "sh") || strings.HasSuffix(name, "powershell") || strings.HasSuffix(name, "cmd")
-}
-
-func folderOf(location string) string {
-	parsed, err := url.Parse(location)
-	if err != nil || parsed.Scheme != "file" {
-		return location
-	}
-	if len(parsed.Path) > 2 && parsed.Path[2] == ':' {
-		return parsed.Path[1:] // a Windows drive
-	}
-	return parsed.Path
 }

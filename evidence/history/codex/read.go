@@ -11,28 +11,21 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // reader holds what all the files of one thread share.
 type reader struct {
-	emit     func(*history.Event)
-	event    history.Event // reused, to spare an allocation per event
-	report   history.Report
-	files    func() []rollout
-	visited  map[string]bool
-	children []child
+	*sourcekit.Thread
+	files   func() []rollout
+	visited map[string]bool
 }
-
-type child struct{ thread, call, task string }
 
 // stream translates one conversation: the thread's own, or a child's.
 type stream struct {
 	*reader
-	child     string
-	at        time.Time
-	clock     jsonl.Clock
-	paginated bool // commands and edits have items of their own
-	dir       string
+	sourcekit.Stream
+	paginated bool     // commands and edits have items of their own
 	prompts   []string // ids, for a rewind to name
 	turn      turnState
 	calls     callState
@@ -40,22 +33,19 @@ type stream struct {
 
 func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
 	if session.Expired {
-		return readExpired(ctx, session, emit)
+		return promptLog.Read(ctx, session, emit)
 	}
-	r := &reader{emit: emit, visited: map[string]bool{}}
+	r := &reader{Thread: sourcekit.NewThread(emit), visited: map[string]bool{}}
 	r.files = sync.OnceValue(func() []rollout { return s.holding(session.Path).rollouts(&history.Listing{}) })
-	r.readStream(ctx, &stream{reader: r}, session.Path)
-	// Reading a child can add its own children to the list.
-	for read := 0; read < len(r.children); {
-		c := r.children[read]
-		read++
-		if path, ok := r.newest(func(file rollout) bool { return file.thread == c.thread }); ok {
-			own := &stream{reader: r, child: c.thread}
-			own.send(history.Event{Kind: history.Spawn, ID: c.call, Text: c.task})
+	r.readStream(ctx, r.newStream(""), session.Path)
+	for child := range r.Children.All() {
+		if path, ok := r.newest(func(file rollout) bool { return file.thread == child.ID }); ok {
+			own := r.newStream(child.ID)
+			own.Spawn(child)
 			r.readStream(ctx, own, path)
 		}
 	}
-	return r.report
+	return r.Report
 }
 
 // holding returns the source whose folder a rollout lies in, which for a file named by hand need not be s.
@@ -77,6 +67,8 @@ func (r *reader) newest(matches func(rollout) bool) (string, bool) {
 	return "", false
 }
 
+func (r *reader) newStream(child string) *stream { return &stream{reader: r, Stream: r.Stream(child)} }
+
 func (r *reader) readStream(ctx context.Context, s *stream, path string) {
 	s.readFile(ctx, path, math.MaxInt, "")
 	s.finish()
@@ -92,18 +84,18 @@ func (s *stream) readFile(ctx context.Context, path string, end int, heir string
 	s.visited[path] = true
 	meta, _ := readMeta(ctx, path)
 	if meta.forkedFrom != "" && !meta.isChild {
-		history.AddOnce(&s.report.Bases, meta.forkedFrom)
+		history.AddOnce(&s.Report.Bases, meta.forkedFrom)
 	}
 	if meta.base != "" && !meta.isChild {
 		if base, ok := s.newest(func(file rollout) bool { return file.own == meta.base }); ok {
 			s.readFile(ctx, base, meta.baseEnd, meta.id)
 		} else {
-			s.report.Problems = append(s.report.Problems, path+": the rollout that holds its earlier turns is missing")
+			s.Report.Problems = append(s.Report.Problems, path+": the rollout that holds its earlier turns is missing")
 		}
 	}
 	s.paginated = meta.paginated
 	kept := math.MaxInt
-	s.report.Problems = append(s.report.Problems, jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+	s.Report.Problems = append(s.Report.Problems, jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
 		if end != math.MaxInt || meta.ownStart > 0 {
 			ordinal := record.Get("ordinal").Int()
 			if ordinal >= end && heir != meta.id {
@@ -124,22 +116,14 @@ func (s *stream) readFile(ctx context.Context, path string, end int, heir string
 
 func (s *stream) rewindTo(kept int) {
 	if kept < len(s.prompts) {
-		s.send(history.Event{Kind: history.Rewind, ID: s.prompts[kept]})
+		s.Send(history.Event{Kind: history.Rewind, ID: s.prompts[kept]})
 		s.prompts = s.prompts[:kept]
 	}
 }
 
-func (s *stream) send(event history.Event) {
-	s.event = event
-	s.event.At, s.event.Child = s.at, s.child
-	s.emit(&s.event)
-}
-
 func (s *stream) translate(record jsonl.Value, thread string) {
 	kind, payload := record.Get("type"), record.Get("payload")
-	if at := s.clock.Read(record.Get("timestamp")); !at.IsZero() {
-		s.at = at
-	}
+	s.Advance(record.Get("timestamp"))
 	switch string(kind.Word()) {
 	case "response_item":
 		s.responseItem(payload)
@@ -148,8 +132,8 @@ func (s *stream) translate(record jsonl.Value, thread string) {
 	case "session_meta":
 		if id := payload.Get("id").Text(); id == thread {
 			s.place(payload.Get("cwd").Text(), payload.Get("git"))
-		} else if s.child == "" {
-			history.AddOnce(&s.report.Bases, id)
+		} else if s.Child == "" {
+			history.AddOnce(&s.Report.Bases, id)
 		}
 	case "turn_context":
 		s.place(payload.Get("cwd").Text(), jsonl.Value{})
@@ -168,9 +152,9 @@ func (s *stream) bareRecord(record jsonl.Value) {
 	switch {
 	case isBareHeader(record):
 		s.place("", record.Get("git"))
-		s.at = time.Time{}
+		s.At = time.Time{}
 	case record.Get("payload").Exists():
-		history.AddOnce(&s.report.Unrecognized, record.Get("type").Ends(80))
+		s.Unrecognized(record.Get("type"))
 	case record.Get("role").Is("user"):
 		text := strings.TrimSpace(history.TextOf(record.Get("content")))
 		if strings.HasPrefix(text, "<environment_context>") {
@@ -184,10 +168,9 @@ func (s *stream) bareRecord(record jsonl.Value) {
 }
 
 func (s *stream) place(dir string, git jsonl.Value) {
-	if dir != s.dir || git.Exists() {
-		s.dir = dir
-		s.send(history.Event{Kind: history.Place, Dir: dir, Git: history.GitPlace{
+	if dir != s.Dir || git.Exists() {
+		s.Place(dir, history.GitPlace{
 			Branch: git.Get("branch").Text(), Commit: git.Get("commit_hash").Text(), Remote: git.Get("repository_url").Text(),
-		}})
+		})
 	}
 }

@@ -61,7 +61,7 @@ func (s *stream) planOf(argument javascript.Value) []history.Step {
 		}
 	}
 	if len(steps) == 0 || len(steps) < len(entries) {
-		history.AddOnce(&s.report.Inaccessible, "a plan update that a script computed; the plan shown may be older")
+		s.Inaccessible("a plan update that a script computed; the plan shown may be older")
 		return nil
 	}
 	return steps
@@ -69,7 +69,7 @@ func (s *stream) planOf(argument javascript.Value) []history.Step {
 
 func (s *stream) sendPlan(steps []history.Step) {
 	if len(steps) > 0 {
-		s.send(history.Event{Kind: history.Plan, Steps: steps})
+		s.Plan(steps)
 	}
 }
 
@@ -89,7 +89,7 @@ func (s *stream) scriptOutput(key string, result history.Event, output jsonl.Val
 	} else if known {
 		s.endScript(state, verdict, parts)
 	}
-	s.send(result)
+	s.Send(result)
 }
 
 func (s *stream) endScript(state script, verdict []byte, printed []jsonl.Value) {

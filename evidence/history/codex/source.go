@@ -10,6 +10,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
@@ -70,8 +71,8 @@ type meta struct {
 
 func readMeta(ctx context.Context, path string) (found meta, problems []string) {
 	const patience = 20
-	seen := 0
-	problems = jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+	first := true
+	problems = sourcekit.ScanStart(ctx, path, patience, func(record jsonl.Value) bool {
 		switch payload := record.Get("payload"); {
 		case found.id == "" && record.Get("type").Is("session_meta"):
 			found = meta{
@@ -83,15 +84,15 @@ func readMeta(ctx context.Context, path string) (found meta, problems []string) 
 				baseEnd:    payload.Get("history_base", "end_ordinal_exclusive").Int(),
 				ownStart:   payload.Get("subagent_history_start_ordinal").Int(),
 			}
-		case seen == 0 && isBareHeader(record.Value):
+		case first && isBareHeader(record):
 			found.id = record.Get("id").Text()
 		case record.Get("type").Is("turn_context"):
 			found.dir = payload.Get("cwd").Text()
 		case record.Get("role").Is("user"):
 			found.dir = history.Tagged(history.TextOf(record.Get("content")), "cwd")
 		}
-		seen++
-		return found.dir == "" && seen < patience
+		first = false
+		return found.dir != ""
 	})
 	return found, problems
 }

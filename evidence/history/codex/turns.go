@@ -12,7 +12,6 @@ import (
 type turnState struct {
 	marked       bool // this release writes turn markers
 	awaitsPrompt bool
-	spoke        bool // the last item was the agent's text
 	compacted    bool
 	serial       int
 	limit        history.Limit
@@ -45,7 +44,7 @@ func (s *stream) prompt(text string) {
 	if _, request, ok := strings.Cut(text, "## My request for Codex:"); ok {
 		text = request
 	}
-	if text = strings.TrimSpace(text); text == "" || s.child != "" {
+	if text = strings.TrimSpace(text); text == "" || s.Child != "" {
 		return
 	}
 	if !s.turn.marked {
@@ -63,28 +62,27 @@ func (s *stream) prompt(text string) {
 		s.prompts = append(s.prompts, prompt.ID)
 	}
 	s.turn.awaitsPrompt, s.turn.end = false, history.Event{}
-	s.send(prompt)
+	s.Send(prompt)
 }
 
 func (s *stream) message(text string) {
 	before, _, proposes := strings.Cut(text, "<proposed_plan>")
-	if s.turn.spoke = true; strings.TrimSpace(before) != "" {
-		s.send(history.Event{Kind: history.Message, Text: before})
-	}
+	s.Spoke = true
+	s.Say(before)
 	if proposes {
-		s.send(history.Event{Kind: history.Proposal, Text: history.Tagged(text, "proposed_plan")})
+		s.Send(history.Event{Kind: history.Proposal, Text: history.Tagged(text, "proposed_plan")})
 	}
 }
 
 func (s *stream) compacted(message string) {
 	s.turn.compacted = true
 	if message == "" {
-		history.AddOnce(&s.report.Inaccessible, "the compaction summary (encrypted)")
+		s.Inaccessible("the compaction summary (encrypted)")
 	}
 	if _, summary, ok := strings.Cut(message, "\n"); ok && strings.HasPrefix(message, "Another language model") {
 		message = summary
 	}
-	s.send(history.Event{Kind: history.Compaction, Text: message})
+	s.Send(history.Event{Kind: history.Compaction, Text: message})
 }
 
 func (s *stream) tokenCount(payload jsonl.Value) {
@@ -101,8 +99,9 @@ func (s *stream) tokenCount(payload jsonl.Value) {
 }
 
 func (s *stream) usage(usage history.Event) {
-	if usage.Kind = history.Usage; usage.Tokens > 0 || usage.Window > 0 || usage.Limit.Percent > 0 {
-		s.send(usage)
+	usage.Kind = history.Usage
+	if usage.Tokens > 0 || usage.Window > 0 || usage.Limit.Percent > 0 {
+		s.Send(usage)
 	}
 }
 
@@ -116,7 +115,7 @@ func (s *stream) taskComplete(payload jsonl.Value) {
 		end.Cause = schemas.CauseContextOverflow
 	case failure.Exists():
 		end.Cause = schemas.CauseAPIError
-	case payload.Get("last_agent_message").Exists() || s.turn.spoke && s.paginated:
+	case payload.Get("last_agent_message").Exists() || s.Spoke && s.paginated:
 		end.Cause = schemas.CauseNone
 	case s.turn.compacted:
 		return // a /compact turn says nothing of how the work stopped
@@ -134,18 +133,19 @@ func limitReached() history.Event {
 }
 
 func (s *stream) endTurn(end history.Event) {
-	if end.Kind = history.TurnEnd; end.Cause == schemas.CauseUsageLimit && s.turn.limit.Percent >= 100 {
+	if end.Cause == schemas.CauseUsageLimit && s.turn.limit.Percent >= 100 {
 		end.Limit = s.turn.limit
 	}
-	s.turn.end, s.turn.spoke = end, false
-	s.send(end)
+	end.Kind = history.TurnEnd
+	s.turn.end = end
+	s.EndTurnWith(end)
 }
 
 // finish closes the turn in releases that write no markers.
 func (s *stream) finish() {
 	switch {
 	case s.turn.marked || s.turn.end.Cause != "":
-	case s.turn.spoke:
+	case s.Spoke:
 		s.endTurn(history.Event{Cause: schemas.CauseNone})
 	case s.turn.limit.Percent >= 100:
 		s.endTurn(limitReached())

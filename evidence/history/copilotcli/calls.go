@@ -1,12 +1,12 @@
 package copilotcli
 
 import (
-	"cmp"
 	"path"
 	"strings"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // openCall is what a call's result needs to know of it.
@@ -19,67 +19,80 @@ type openCall struct {
 	background bool
 }
 
+var editor = sourcekit.Tool{Is: history.Editor, Path: "path", Old: "old_str", New: "new_str", Content: "file_text"}
+
+var tools = sourcekit.Tools{
+	"bash":               {Is: history.Command, Text: "command"},
+	"powershell":         {Is: history.Command, Text: "command"},
+	"edit":               editor,
+	"create":             editor,
+	"insert":             editor,
+	"str_replace":        editor,
+	"str_replace_editor": editor,
+	"apply_patch":        {Is: history.Editor, Patch: "input|patch"},
+	"sql":                {Text: "description"},
+	"update_todo":        {Is: history.Planner},
+	"task":               {Is: history.Delegate, Text: "description|name"},
+	"ask_user":           {Is: history.Question},
+	"exit_plan_mode":     sourcekit.PlanApproval,
+	sourcekit.AnyOther:   {Text: "path|pattern|query|url|skill|intent|description"},
+}
+
 func (s *stream) call(data jsonl.Value) {
 	args := data.Get("arguments")
 	if embedded := args.Embedded(); embedded.IsObject() {
 		args = embedded
 	}
-	call := history.Event{Kind: history.Call, ID: data.Get("toolCallId").Text(), Name: data.Get("toolName").Text()}
+	call := tools.Call(data.Get("toolCallId").Text(), data.Get("toolName").Text(), args)
 	open := openCall{in: s, name: call.Name, shell: history.SubjectOf(args, "shellId", "sessionId")}
-	switch call.Name {
-	case "bash", "powershell":
-		call.Tool, call.Text = history.Command, args.Get("command").Ends(history.MaxOutput)
+	switch {
+	case call.Tool == history.Command:
 		open.background = args.Get("mode").Is("async") || args.Get("async").Bool()
-	case "edit", "create", "str_replace", "insert", "str_replace_editor":
-		if call.Text = args.Get("path").Text(); !args.Get("command").Is("view") {
-			s.edit(&call, []history.Edit{editOf(args)})
-		}
-	case "apply_patch":
-		s.edit(&call, history.EditsFromPatch(cmp.Or(args.Text(), args.Get("input").Text(), args.Get("patch").Text())))
-	case "sql":
-		if call.Text = args.Get("description").Text(); changesTodos(args.Get("query").Text()) {
-			call.Tool, call.Text = history.Planner, ""
-		}
-	case "update_todo":
+	case call.Tool == history.Editor:
+		s.edit(&call, args)
+	case call.Tool == history.Delegate:
+		open.task = call.Text
+		open.background = args.Get("mode").Is("background")
+	case call.Name == "sql" && changesTodos(args.Get("query").Text()):
 		call.Tool = history.Planner
-		s.send(history.Event{Kind: history.Plan, Steps: checklistOf(args.Get("todos").Text())})
-	case "task":
-		call.Tool, call.Text = history.Delegate, history.SubjectOf(args, "description", "name")
-		open.task, open.background = call.Text, args.Get("mode").Is("background")
-	case "ask_user":
+		call.Text = ""
+	case call.Name == "update_todo":
+		s.send(history.Event{Kind: history.Plan, Steps: sourcekit.Checklist(args.Get("todos").Text())})
+	case call.Name == "ask_user":
 		var choices []string
 		for choice := range args.Get("choices").Items() {
 			choices = append(choices, choice.Text())
 		}
-		call.Tool, call.Text = history.Question, history.WordQuestion(history.SubjectOf(args, "question", "message"), choices)
-	case "exit_plan_mode":
-		call.Tool, call.Text = history.Question, "Approve the proposed plan?"
-	default:
-		call.Text = history.SubjectOf(args, "path", "pattern", "query", "url", "skill", "intent", "description")
+		call.Text = history.WordQuestion(history.SubjectOf(args, "question", "message"), choices)
 	}
 	const mostOpen = 1024 // calls whose client was killed are never completed
-	if open.tool = call.Tool; len(s.open) >= mostOpen {
+	open.tool = call.Tool
+	if len(s.open) >= mostOpen {
 		clear(s.open)
 	}
-	s.open[call.ID], s.inTurn, s.spoke = open, true, false
+	s.open[call.ID] = open
+	s.inTurn = true
+	s.spoke = false
 	s.send(call)
 }
 
-func editOf(args jsonl.Value) history.Edit {
-	edit := history.Edit{Path: args.Get("path").Text()}
-	if content := args.Get("file_text"); content.IsString() {
-		edit.Op, edit.New = history.Write, content.Ends(history.MaxOutput)
-	} else {
-		edit.Old, edit.New = args.Get("old_str").Ends(history.MaxOutput), args.Get("new_str").Ends(history.MaxOutput)
+// edit tells a real edit from a view, and from a change to the plan file.
+func (s *stream) edit(call *history.Event, args jsonl.Value) {
+	edits := call.Edits
+	call.Edits = nil
+	switch {
+	case args.Get("command").Is("view"):
+		call.Tool = history.Other
+		call.Text = args.Get("path").Text()
+		return
+	case call.Name == "apply_patch" && args.IsString(): // the patch is the only argument
+		edits = history.EditsFromPatch(args.Text())
 	}
-	return edit
-}
-
-func (s *stream) edit(call *history.Event, edits []history.Edit) {
-	call.Tool, call.Text = history.Planner, ""
+	call.Tool = history.Planner
 	for _, edit := range edits {
 		if !isPlanFile(edit.Path) {
-			call.Tool, call.Edits = history.Editor, append(call.Edits, edit)
+			call.Tool = history.Editor
+			call.Edits = append(call.Edits, edit)
 		} else if proposal, known := s.draft.Apply(edit); known {
 			s.send(proposal)
 		}
@@ -119,7 +132,7 @@ func (s *stream) result(data jsonl.Value) {
 	switch result.Status {
 	case history.Refused:
 		_, feedback, _ := strings.Cut(printed.Text(), "User feedback: ")
-		s.answer(history.Answered, feedback)
+		s.out.Answer(feedback)
 	case history.Succeeded:
 		s.followUp(call, data, printed)
 	}
@@ -133,11 +146,11 @@ func (s *stream) followUp(call openCall, data, printed jsonl.Value) {
 		}
 	case "ask_user":
 		if label, answer, _ := strings.Cut(printed.Text(), ": "); label == "User responded" || label == "User selected" {
-			s.answer(history.Answered, answer)
+			s.out.Answer(answer)
 		}
 	case "exit_plan_mode":
 		if strings.HasPrefix(printed.Text(), "Plan approved") {
-			s.answer(history.Accepted, "(approved the plan)")
+			s.out.AcceptPlan()
 		}
 	case "read_bash", "read_powershell", "write_bash", "write_powershell":
 		if exit, ended := exitOf(data, printed); ended {
@@ -145,11 +158,5 @@ func (s *stream) followUp(call openCall, data, printed jsonl.Value) {
 		}
 	case "stop_bash", "stop_powershell":
 		s.shellEnded(call.shell, history.Event{Status: history.CutOff}, 0)
-	}
-}
-
-func (s *stream) answer(via history.Via, text string) {
-	if text = strings.TrimSpace(text); text != "" && s.child == "" {
-		s.send(history.Event{Kind: history.Prompt, Via: via, Text: text})
 	}
 }

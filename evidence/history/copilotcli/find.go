@@ -12,15 +12,15 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/textfile"
 )
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	listing := history.Listing{Root: s.states()}
-	if _, err := os.Stat(s.root); errors.Is(err, fs.ErrNotExist) {
+	listing := history.Listing{Root: s.states(), Installed: sourcekit.Installed(s.root)}
+	if !listing.Installed {
 		return listing
 	}
-	listing.Installed = true
 	found := map[string]bool{}
 	// A folder sorts before the flat file of the same id, which it replaces.
 	for _, entry := range listing.ReadDir(listing.Root) {
@@ -48,7 +48,7 @@ func admit(ctx context.Context, session history.Session, scope history.Scope, li
 	}
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
-			listing.Problems = append(listing.Problems, session.Path+": "+textfile.Reason(err))
+			listing.Problems = append(listing.Problems, sourcekit.Problem(session.Path, err))
 		}
 		return false
 	}

@@ -1,7 +1,6 @@
 package copilotcli
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,8 +10,7 @@ import (
 	"time"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/jsonl"
-	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // lock is an inuse.<pid>.lock. A killed client leaves it behind.
@@ -71,21 +69,19 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 			return s.activity(session, processes[at])
 		}
 	}
-	return history.Presence{State: history.Gone, Evidence: fmt.Sprintf("its client (pid %d) has exited", locks[0].pid)}
+	return sourcekit.PresenceOf(history.Gone, locks[0].pid)
 }
 
 // activity believes the terminal interface's own note only if it is newer than the process and the log.
 func (s source) activity(session history.Session, client history.Process) history.Presence {
-	file, _ := textfile.Read(s.root, "open-sessions-state.json")
-	states, _ := jsonl.Parse([]byte(file.Text))
-	state := states.Get(session.ID)
+	state := sourcekit.ReadJSON(s.root, "open-sessions-state.json").Get(session.ID)
 	switch noted := state.Get("refreshedAt").Time(); {
 	case noted.IsZero() || noted.Before(client.Started) || noted.Before(session.Modified.Add(-2*time.Second)):
-		return history.Presence{State: history.Attached, Evidence: fmt.Sprintf("its client (pid %d) is running", client.PID)}
+		return sourcekit.PresenceOf(history.Attached, client.PID)
 	case state.Get("working").Bool():
-		return history.Presence{State: history.Working, Evidence: fmt.Sprintf("its client (pid %d) is busy", client.PID)}
+		return sourcekit.PresenceOf(history.Working, client.PID)
 	}
-	return history.Presence{State: history.Idle, Evidence: fmt.Sprintf("its client (pid %d) is open and waiting", client.PID)}
+	return sourcekit.PresenceOf(history.Idle, client.PID)
 }
 
 // Identify takes the id from the server's environment, unless the client that

@@ -6,21 +6,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
 // reader holds what a thread and its children share: they are all in one log.
 type reader struct {
-	emit     func(*history.Event)
-	event    history.Event // reused, to spare an allocation per event
-	report   history.Report
+	*sourcekit.Thread
+	out      sourcekit.Stream // one for all conversations, which share the log's clock
 	record   jsonl.Value
-	at       time.Time
-	clock    jsonl.Clock
 	own      *stream
 	children map[string]*stream // by agent id and by the parent's call
 	open     map[string]openCall
@@ -39,32 +36,31 @@ type stream struct {
 }
 
 func (source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{emit: emit, children: map[string]*stream{}, open: map[string]openCall{}, shells: map[string]string{}}
+	r := &reader{Thread: sourcekit.NewThread(emit), children: map[string]*stream{}, open: map[string]openCall{}, shells: map[string]string{}}
+	r.out = r.Stream("")
 	r.own = &stream{reader: r}
 	r.todos = sync.OnceValue(func() []history.Step { return r.readTodos(ctx, folderOf(session)) })
 	placed := false
-	problems := jsonl.ScanFile(ctx, session.Path, func(record jsonl.Record) bool {
+	r.Scan(ctx, session.Path, func(record jsonl.Value) {
 		if !placed && !record.Get("data", "context", "cwd").IsString() {
 			r.own.send(history.Event{Kind: history.Place, Dir: session.Dir})
 		}
-		placed, r.record = true, record.Value
+		placed = true
+		r.record = record
 		r.translate(record.Get("type"), record.Get("data"))
-		return true
 	})
-	if r.record = (jsonl.Value{}); !r.own.waiting {
+	r.record = jsonl.Value{}
+	if !r.own.waiting {
 		r.own.closeTurn()
 	}
-	r.report.Problems = append(r.report.Problems, problems...)
-	return r.report
+	return r.Report
 }
 
+// send dates an event by the record in hand. Records that send nothing leave the time as it was.
 func (s *stream) send(event history.Event) {
-	if at := s.clock.Read(s.record.Get("timestamp")); !at.IsZero() {
-		s.at = at
-	}
-	s.event = event
-	s.event.At, s.event.Child = s.at, s.child
-	s.emit(&s.event)
+	s.out.Advance(s.record.Get("timestamp"))
+	s.out.Child = s.child
+	s.out.Send(event)
 }
 
 // streamOf finds a record's conversation. Older releases mark a child's records by the parent's call alone.
@@ -140,7 +136,7 @@ func (r *reader) translate(kind, data jsonl.Value) {
 		s.abort(data.Get("reason").Text())
 	default:
 		if family, _, _ := strings.Cut(kind.Ends(80), "."); !slices.Contains(families, family) {
-			history.AddOnce(&r.report.Unrecognized, kind.Ends(80))
+			r.Unrecognized(kind)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
@@ -54,15 +55,13 @@ func folderOf(session history.Session) string {
 // readStart reads a log's identity. The oldest releases name the folder only in a notice, if at all.
 func readStart(ctx context.Context, path string) (id, dir string, problems []string) {
 	const patience = 10
-	seen := 0
-	problems = jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+	problems = sourcekit.ScanStart(ctx, path, patience, func(record jsonl.Value) bool {
 		data := record.Get("data")
 		if id == "" && record.Get("type").Is("session.start") {
 			id = data.Get("sessionId").Text()
 		}
 		dir = cmp.Or(data.Get("context", "cwd").Text(), trustedFolder(data))
-		seen++
-		return dir == "" && seen < patience
+		return dir != ""
 	})
 	return id, dir, problems
 }

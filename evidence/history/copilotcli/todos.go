@@ -11,7 +11,6 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/sqlitefile"
 	"mcp-recover/evidence/internal/textfile"
-	"mcp-recover/schemas"
 )
 
 func changesTodos(query string) bool {
@@ -46,26 +45,9 @@ func (r *reader) readTodos(ctx context.Context, folder string) (steps []history.
 	case err == nil:
 		return steps
 	case errors.Is(err, fs.ErrNotExist):
-		history.AddOnce(&r.report.Inaccessible, "the todo list: "+name+" is not beside the transcript")
+		r.Inaccessible("the todo list: " + name + " is not beside the transcript")
 	default:
-		r.report.Problems = append(r.report.Problems, filepath.Join(folder, name)+": "+textfile.Reason(err))
+		r.Problem(filepath.Join(folder, name), err)
 	}
 	return nil
-}
-
-// checklistOf reads the Markdown list of the tool that older releases had.
-func checklistOf(markdown string) []history.Step {
-	var steps []history.Step
-	for line := range strings.Lines(markdown) {
-		line = strings.TrimLeft(line, " \t-*")
-		if len(line) < 4 || line[0] != '[' || line[2] != ']' {
-			continue
-		}
-		step := history.Step{Text: strings.TrimSpace(line[3:]), Status: schemas.StepPending}
-		if line[1] == 'x' || line[1] == 'X' {
-			step.Status = schemas.StepDone
-		}
-		steps = append(steps, step)
-	}
-	return steps
 }

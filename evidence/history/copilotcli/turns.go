@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
@@ -31,7 +32,7 @@ func (s *stream) user(data jsonl.Value) {
 
 func (s *stream) reply(data jsonl.Value) {
 	if data.Get("reasoningOpaque").Exists() || data.Get("encryptedContent").Exists() {
-		history.AddOnce(&s.report.Inaccessible, "the model's reasoning")
+		s.Inaccessible(sourcekit.Reasoning)
 	}
 	s.say(data.Get("content"))
 	s.spoke = true

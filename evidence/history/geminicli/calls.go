@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
@@ -26,7 +26,8 @@ func (s *stream) toolCalls(calls jsonl.Value) {
 		key := s.key(call.Get("id"))
 		if s.calls[key] == unsent || !call.Get("id").IsString() {
 			s.calls[key] = called
-			s.turn.spoke, s.turn.ended = false, false
+			s.Spoke = false
+			s.turn.ended = false
 			s.call(call)
 		}
 		if status := call.Get("status"); s.calls[key] == called && (status.Is("success") || status.Is("error") || status.Is("cancelled")) {
@@ -42,43 +43,35 @@ func (s *stream) toolCalls(calls jsonl.Value) {
 	}
 }
 
-func (s *stream) call(record jsonl.Value) {
-	args := record.Get("args")
-	call := history.Event{Kind: history.Call, ID: record.Get("id").Text(), Name: record.Get("name").Text()}
-	switch call.Name {
-	case "run_shell_command":
-		call.Tool, call.Text = history.Command, args.Get("command").Ends(history.MaxOutput)
-		call.Dir = history.SubjectOf(args, "dir_path", "directory")
-	case "replace", "write_file":
-		if call.Tool = history.Planner; !isPlanFile(args.Get("file_path").Text()) {
-			call.Tool, call.Edits = history.Editor, []history.Edit{editOf(record)}
-		}
-	case "write_todos", "tracker_create_task", "tracker_update_task":
-		call.Tool = history.Planner
-	case "ask_user":
-		call.Tool, call.Text = history.Question, history.QuestionsOf(args.Get("questions"))
-	case "exit_plan_mode":
-		call.Tool, call.Text = history.Question, "Approve the proposed plan?"
-	case "invoke_agent", "delegate_to_agent", "codebase_investigator", "generalist":
-		call.Tool, call.Text = history.Delegate, briefOf(history.SubjectOf(args, "prompt", "objective", "request"))
-		s.delegations = append(s.delegations, delegation{call: call.ID, task: call.Text})
-	default:
-		call.Text = history.SubjectOf(args, "file_path", "absolute_path", "pattern", "query", "dir_path", "path", "title", "name", "prompt")
-	}
-	s.send(call)
+var delegation = sourcekit.Tool{Is: history.Delegate, Text: "prompt|objective|request"}
+
+var tools = sourcekit.Tools{
+	"run_shell_command":     {Is: history.Command, Text: "command", Dir: "dir_path|directory"},
+	"replace":               {Is: history.Editor, Path: "file_path", Old: "old_string", New: "new_string"},
+	"write_file":            {Is: history.Editor, Path: "file_path", Content: "content"},
+	"write_todos":           {Is: history.Planner},
+	"tracker_create_task":   {Is: history.Planner},
+	"tracker_update_task":   {Is: history.Planner},
+	"ask_user":              {Is: history.Question, List: "questions"},
+	"exit_plan_mode":        sourcekit.PlanApproval,
+	"invoke_agent":          delegation,
+	"delegate_to_agent":     delegation,
+	"codebase_investigator": delegation,
+	"generalist":            delegation,
+	sourcekit.AnyOther:      {Text: "file_path|absolute_path|pattern|query|dir_path|path|title|name|prompt"},
 }
 
-func briefOf(prompt string) string { return excerpt.Line(prompt, 200) }
-
-func editOf(record jsonl.Value) history.Edit {
-	args := record.Get("args")
-	edit := history.Edit{Path: args.Get("file_path").Text()}
-	if record.Get("name").Is("write_file") {
-		edit.Op, edit.New = history.Write, args.Get("content").Ends(history.MaxOutput)
-	} else {
-		edit.Old, edit.New = args.Get("old_string").Ends(history.MaxOutput), args.Get("new_string").Ends(history.MaxOutput)
+func (s *stream) call(record jsonl.Value) {
+	call := tools.Call(record.Get("id").Text(), record.Get("name").Text(), record.Get("args"))
+	switch {
+	case call.Tool == history.Editor && isPlanFile(call.Edits[0].Path):
+		call.Tool = history.Planner
+		call.Edits = nil
+	case call.Tool == history.Delegate:
+		call.Text = sourcekit.BriefOf(call.Text)
+		s.Children.Add(sourcekit.Child{Call: call.ID, Task: call.Text, Brief: call.Text})
 	}
-	return edit
+	s.Send(call)
 }
 
 func isPlanFile(file string) bool {
@@ -109,7 +102,7 @@ func (s *stream) result(record jsonl.Value) {
 	case name.Is("write_file") || name.Is("replace"):
 		s.revisePlan(record, &result)
 	}
-	s.send(result)
+	s.Send(result)
 	if agent := record.Get("agentId"); agent.IsString() {
 		s.linkChild(result.ID, agent.Text())
 	}
@@ -145,10 +138,10 @@ func (s *stream) revisePlan(record jsonl.Value, result *history.Event) {
 	if !isPlanFile(named) {
 		result.Status = history.Ended // so that the Call's edit does not count
 	}
-	edit := editOf(record)
+	edit := tools[record.Get("name").Text()].Edits(record.Get("args"))[0]
 	edit.Path = file
 	if proposal, known := s.draft.Apply(edit); known {
-		s.send(proposal)
+		s.Send(proposal)
 	}
 }
 
@@ -158,14 +151,14 @@ func (s *stream) followUp(record jsonl.Value, output func() string) {
 	args := record.Get("args")
 	switch string(record.Get("name").Word()) {
 	case "write_todos":
-		s.send(history.Event{Kind: history.Plan, Steps: history.StepsOf(args.Get("todos"), "description")})
+		s.Plan(history.StepsOf(args.Get("todos"), "description"))
 	case "tracker_create_task":
 		id, _, _ := strings.Cut(strings.TrimPrefix(output(), "Created task "), ":")
-		s.send(history.Event{Kind: history.PlanItem, Steps: []history.Step{{ID: id, Text: args.Get("title").Text(), Status: schemas.StepPending}}})
+		s.Send(history.Event{Kind: history.PlanItem, Steps: []history.Step{{ID: id, Text: args.Get("title").Text(), Status: schemas.StepPending}}})
 	case "tracker_update_task":
 		step, word := history.Step{ID: args.Get("id").Text(), Text: args.Get("title").Text()}, args.Get("status").Text()
 		step.Status, step.Removed = history.StepStatus(cmp.Or(trackerStatuses[word], word))
-		s.send(history.Event{Kind: history.PlanItem, Steps: []history.Step{step}})
+		s.Send(history.Event{Kind: history.PlanItem, Steps: []history.Step{step}})
 	case "ask_user":
 		var texts []string
 		reply, _ := jsonl.Parse([]byte(output()))
@@ -175,7 +168,7 @@ func (s *stream) followUp(record jsonl.Value, output func() string) {
 		s.prompt(history.Answered, strings.Join(texts, "; "))
 	case "exit_plan_mode":
 		if strings.HasPrefix(output(), "Plan approved") {
-			s.prompt(history.Accepted, "(approved the plan)")
+			s.prompt(history.Accepted, sourcekit.PlanAccepted)
 		} else if feedback, given := strings.CutPrefix(output(), "Plan rejected. User feedback: "); given {
 			feedback, _, _ = strings.Cut(feedback, "\n\nThe plan is stored at")
 			s.prompt(history.Answered, feedback)

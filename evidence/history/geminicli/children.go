@@ -9,15 +9,14 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/textfile"
 )
 
-// delegation is a call that starts a child. It names the child only once it has finished.
-type delegation struct{ call, task, child string }
-
+// linkChild notes a child's id, which its call names only once it has finished.
 func (r *reader) linkChild(call, child string) {
-	if at := slices.IndexFunc(r.delegations, func(d delegation) bool { return d.call == call }); at >= 0 {
-		r.delegations[at].child = child
+	if at := r.Children.IndexOfCall(call); at >= 0 {
+		r.Children[at].ID = child
 	}
 }
 
@@ -31,9 +30,7 @@ func (r *reader) readChildren(ctx context.Context, session history.Session) {
 		}
 	}
 	// In the order of their calls, and those still at work last.
-	order := func(child string) uint {
-		return uint(slices.IndexFunc(r.delegations, func(d delegation) bool { return d.child == child }))
-	}
+	order := func(child string) uint { return uint(r.Children.Index(child)) }
 	slices.SortStableFunc(children, func(a, b string) int { return cmp.Compare(order(a), order(b)) })
 	for _, id := range children {
 		var child *stream
@@ -51,18 +48,10 @@ func (r *reader) readChildren(ctx context.Context, session history.Session) {
 	}
 }
 
-// spawn links a child to its call: by id, else by the brief that opens its file.
+// spawn opens a child's stream. first is the record that holds its brief.
 func (r *reader) spawn(id string, first jsonl.Value) *stream {
-	event := history.Event{Kind: history.Spawn, Text: briefOf(wordsOf(first.Get("content")))}
-	at := slices.IndexFunc(r.delegations, func(d delegation) bool { return d.child == id })
-	if at < 0 {
-		at = slices.IndexFunc(r.delegations, func(d delegation) bool { return d.child == "" && d.task == event.Text })
-	}
-	if at >= 0 {
-		r.delegations[at].child, event.ID, event.Text = id, r.delegations[at].call, cmp.Or(r.delegations[at].task, event.Text)
-	}
 	child := r.newStream(id)
 	child.advance(first)
-	child.send(event)
+	child.Spawn(r.Children.Claim(id, "", sourcekit.BriefOf(wordsOf(first.Get("content")))))
 	return child
 }

@@ -3,15 +3,13 @@ package geminicli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 type project struct{ folder, dir string }
@@ -29,9 +27,10 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	for _, project := range inScope {
 		chats = append(chats, project.chats(ctx, scope, &listing)...)
 	}
-	if listing.Sessions = mergeByID(chats); len(chats) == 0 && ctx.Err() == nil {
+	listing.Sessions = mergeByID(chats)
+	if len(chats) == 0 && ctx.Err() == nil {
 		for _, project := range inScope {
-			listing.Sessions = append(listing.Sessions, project.expired(scope)...)
+			listing.Sessions = append(listing.Sessions, project.expired(ctx, scope)...)
 		}
 	}
 	return listing
@@ -40,7 +39,7 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 func (s source) projectsIn(scope history.Scope, listing *history.Listing) []project {
 	var found []project
 	for _, root := range s.roots {
-		if _, err := os.Stat(root); errors.Is(err, fs.ErrNotExist) {
+		if !sourcekit.Installed(root) {
 			continue
 		}
 		listing.Installed = true
@@ -70,7 +69,7 @@ func (p project) chats(ctx context.Context, scope history.Scope, listing *histor
 		info, statErr := entry.Info()
 		switch err = cmp.Or(err, statErr); {
 		case err != nil:
-			listing.Problems = append(listing.Problems, path+": "+textfile.Reason(err))
+			listing.Problems = append(listing.Problems, sourcekit.Problem(path, err))
 		case head.id == "" && info.Size() > 0:
 			listing.Problems = append(listing.Problems, path+": no session record at its start")
 		case head.id != "" && !head.isChild && scope.AdmitsID(head.id):

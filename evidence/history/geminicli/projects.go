@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/textfile"
 )
 
@@ -27,9 +27,7 @@ func (s source) projects(root string, guesses []string) projects {
 				names[hashOf(dir)] = dir
 			}
 		}
-		registry, _ := textfile.Read(root, "projects.json")
-		registered, _ := jsonl.Parse([]byte(registry.Text))
-		for dir, slug := range registered.Get("projects").Fields() {
+		for dir, slug := range sourcekit.ReadJSON(root, "projects.json").Get("projects").Fields() {
 			names[slug.Text()], names[hashOf(dir)] = dir, dir
 		}
 		return names

@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 type promptState struct {
@@ -68,7 +69,7 @@ func wordsOf(content jsonl.Value) string {
 	add := func(value jsonl.Value) (more bool) {
 		text, _, attaches := strings.Cut(value.Ends(history.MaxOutput), "--- Content from referenced files ---")
 		text = strings.TrimSpace(text)
-		if text != "" && !slices.ContainsFunc(injected, func(opening string) bool { return strings.HasPrefix(text, opening) }) {
+		if text != "" && !sourcekit.HasAnyPrefix(text, injected) {
 			words = append(words, text)
 		}
 		return !attaches
@@ -113,8 +114,8 @@ func (s *stream) deliver(message held) {
 	if event.Kind != history.Message && event.Via == history.Typed {
 		s.closeTurn()
 	}
-	if event.At.After(s.at) {
-		s.at = event.At
+	if event.At.After(s.At) {
+		s.At = event.At
 	}
 	if event.Kind == history.Message {
 		s.say(event.Text)
@@ -122,7 +123,7 @@ func (s *stream) deliver(message held) {
 	}
 	s.prompts.byText[maphash.String(s.seed, event.Text)] = s.prompts.count
 	if event.Kind == history.Compaction {
-		s.send(event)
+		s.Send(event)
 		return
 	}
 	s.messages[message.key] = progress{promptsBefore: s.prompts.count}
@@ -133,8 +134,8 @@ func (s *stream) deliver(message held) {
 }
 
 func (s *stream) prompt(via history.Via, text string) {
-	if s.child == "" && text != "" {
-		s.send(history.Event{Kind: history.Prompt, ID: strconv.Itoa(int(s.prompts.count)), Via: via, Text: text})
+	if s.Child == "" && text != "" {
+		s.Send(history.Event{Kind: history.Prompt, ID: strconv.Itoa(int(s.prompts.count)), Via: via, Text: text})
 		if via == history.Typed {
 			s.turn.opener = s.prompts.count
 		}
@@ -162,5 +163,5 @@ func (s *stream) rewind(target jsonl.Value) {
 		s.prompts.withdrawn[id] = true
 	}
 	s.turn.settled = true
-	s.send(history.Event{Kind: history.Rewind, ID: strconv.Itoa(int(first))})
+	s.Send(history.Event{Kind: history.Rewind, ID: strconv.Itoa(int(first))})
 }

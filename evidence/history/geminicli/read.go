@@ -2,27 +2,20 @@ package geminicli
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"hash/maphash"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
-	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // reader holds what all the files of one thread share.
 type reader struct {
-	emit        func(*history.Event)
-	event       history.Event // reused, to spare an allocation per event
-	report      history.Report
-	seed        maphash.Seed
-	delegations []delegation
+	*sourcekit.Thread
+	seed maphash.Seed
 }
 
 // stream translates one conversation: the thread's own, or a child's. The
@@ -30,8 +23,7 @@ type reader struct {
 // hash of the id, which of its pieces have been sent.
 type stream struct {
 	*reader
-	child    string
-	at       time.Time
+	sourcekit.Stream
 	messages map[uint64]progress
 	calls    map[uint64]callProgress
 	prompts  promptState
@@ -45,13 +37,12 @@ type progress struct {
 }
 
 func (source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{emit: emit, seed: maphash.MakeSeed()}
-	own := r.newStream("")
-	own.send(history.Event{Kind: history.Place, Dir: session.Dir})
 	if session.Expired {
-		own.readExpired(session)
-		return r.report
+		return promptLog.Read(ctx, session, emit)
 	}
+	r := &reader{Thread: sourcekit.NewThread(emit), seed: maphash.MakeSeed()}
+	own := r.newStream("")
+	own.Place(session.Dir, history.GitPlace{})
 	paths := append([]string{session.Path}, session.Parts...)
 	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
 	for _, path := range paths {
@@ -59,12 +50,12 @@ func (source) Read(ctx context.Context, session history.Session, emit func(*hist
 	}
 	own.finish()
 	r.readChildren(ctx, session)
-	return r.report
+	return r.Report
 }
 
 func (r *reader) newStream(child string) *stream {
 	return &stream{
-		reader: r, child: child, messages: map[uint64]progress{}, calls: map[uint64]callProgress{},
+		reader: r, Stream: r.Stream(child), messages: map[uint64]progress{}, calls: map[uint64]callProgress{},
 		prompts: promptState{byText: map[uint64]uint32{}},
 	}
 }
@@ -73,54 +64,10 @@ func (r *reader) key(id jsonl.Value) uint64 { return maphash.Bytes(r.seed, id.Wo
 
 func (r *reader) scan(ctx context.Context, path string, visit func(jsonl.Value)) {
 	if head, _ := readHeader(path); head.isWhole {
-		if err := scanWhole(ctx, path, visit); err != nil {
-			r.report.Problems = append(r.report.Problems, path+": only its start could be read: "+textfile.Reason(err))
-		}
-		return
+		r.ScanArray(ctx, path, visit)
+	} else {
+		r.Scan(ctx, path, visit)
 	}
-	r.report.Problems = append(r.report.Problems, jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
-		visit(record.Value)
-		return true
-	})...)
-}
-
-var errDamaged = errors.New("the rest is damaged or over the size limit")
-
-// scanWhole streams the messages of the older layout, one in memory at a time.
-func scanWhole(ctx context.Context, path string, visit func(jsonl.Value)) error {
-	const maxMessage = 64 << 20
-	file, _, err := textfile.OpenRegular(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	input := &io.LimitedReader{R: file, N: maxMessage}
-	decoder := json.NewDecoder(input)
-	for token := json.Token(nil); token != json.Delim('['); {
-		if token, err = decoder.Token(); err != nil {
-			return errDamaged
-		}
-	}
-	for raw := json.RawMessage(nil); ctx.Err() == nil; input.N = maxMessage {
-		if !decoder.More() {
-			if _, err := decoder.Token(); err != nil {
-				return errDamaged
-			}
-			return nil
-		}
-		if decoder.Decode(&raw) != nil {
-			return errDamaged
-		}
-		message, _ := jsonl.Parse(raw)
-		visit(message)
-	}
-	return ctx.Err()
-}
-
-func (s *stream) send(event history.Event) {
-	s.event = event
-	s.event.At, s.event.Child = s.at, s.child
-	s.emit(&s.event)
 }
 
 // translate never applies a removal: the client removes whatever it has
@@ -137,7 +84,7 @@ func (s *stream) translate(record jsonl.Value) {
 	} else if target := record.Get("$rewindTo"); target.Exists() {
 		s.rewind(target)
 	} else if !record.Get("sessionId").Exists() {
-		history.AddOnce(&s.report.Unrecognized, "a record without a type")
+		history.AddOnce(&s.Report.Unrecognized, "a record without a type")
 	}
 }
 
@@ -179,15 +126,15 @@ func (s *stream) message(record jsonl.Value) {
 	case "info", "warning", "error":
 		s.notice(record)
 	default:
-		history.AddOnce(&s.report.Unrecognized, kind.Ends(80))
+		s.Unrecognized(kind)
 	}
 	s.messages[key] = done
 }
 
 // advance moves the clock to a record's time. It never goes back, as a rewritten message's would.
 func (s *stream) advance(record jsonl.Value) {
-	if at := record.Get("timestamp").Time(); at.After(s.at) {
-		s.at = at
+	if at := record.Get("timestamp").Time(); at.After(s.At) {
+		s.At = at
 	}
 }
 

@@ -7,19 +7,17 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // openings replace a command's output when it did not run to its end.
-var openings = []struct {
-	words  string
-	status history.Status
-}{
-	{"Command moved to background", history.Background},
-	{"Command is running in background", history.Background},
-	{"Command was cancelled by user before it could start", history.Refused},
-	{"Command was cancelled", history.CutOff},
-	{"Command was automatically cancelled", history.CutOff},
-	{"Command rejected", history.Refused},
+var openings = sourcekit.Openings{
+	{Words: "Command moved to background", Status: history.Background},
+	{Words: "Command is running in background", Status: history.Background},
+	{Words: "Command was cancelled by user before it could start", Status: history.Refused},
+	{Words: "Command was cancelled", Status: history.CutOff},
+	{Words: "Command was automatically cancelled", Status: history.CutOff},
+	{Words: "Command rejected", Status: history.Refused},
 }
 
 // trailerLabels start the lines that the client adds after a command's output, last first.
@@ -33,11 +31,9 @@ func concludeCommand(result *history.Event, printed jsonl.Value, failed bool) {
 	_, saved, _ := strings.Cut(ends[:min(len(ends), 600)], "For full output see: ")
 	result.Path, _, _ = strings.Cut(saved, "\n")
 	result.Output = func() string { return outputOf(unwrap(printed.Ends(history.MaxOutput))) }
-	for _, row := range openings {
-		if strings.HasPrefix(ends, row.words) {
-			result.Status = row.status
-			return
-		}
+	if status, found := openings.StatusOf(ends); found {
+		result.Status = status
+		return
 	}
 	switch {
 	case signal != "" && signal != "(none)" && signal != "0":

@@ -6,12 +6,12 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
 type turnState struct {
 	opener  uint32 // the prompt that began it
-	spoke   bool   // the last message had text and no calls, which ends a turn unless more follows
 	ended   bool
 	settled bool // it ended in a way after which the client keeps its prompt
 }
@@ -46,11 +46,11 @@ func (s *stream) reply(record jsonl.Value, key uint64, done *progress) {
 	}
 	s.advance(record)
 	if len(record.Get("thoughts").Raw()) > len("[]") {
-		history.AddOnce(&s.report.Inaccessible, "the model's reasoning")
+		s.Inaccessible(sourcekit.Reasoning)
 	}
 	if tokens := record.Get("tokens", "input").Int(); tokens > 0 && !done.counted {
 		done.counted = true
-		s.send(history.Event{Kind: history.Usage, Tokens: tokens, Window: windowOf(record.Get("model"))})
+		s.Usage(tokens, windowOf(record.Get("model")))
 	}
 	if speaks {
 		s.say(text)
@@ -67,8 +67,9 @@ func windowOf(model jsonl.Value) int {
 }
 
 func (s *stream) say(text string) {
-	s.turn.spoke, s.turn.ended = true, false
-	s.send(history.Event{Kind: history.Message, Text: text})
+	s.Spoke = true
+	s.turn.ended = false
+	s.Send(history.Event{Kind: history.Message, Text: text})
 }
 
 // notice reads what the client showed the user. Most errors there are not the model's.
@@ -92,7 +93,7 @@ func (s *stream) notice(record jsonl.Value) {
 }
 
 func (s *stream) closeTurn() {
-	if s.turn.spoke {
+	if s.Spoke {
 		s.turn.settled = true
 		s.endTurn(schemas.CauseNone, "")
 	}
@@ -100,7 +101,8 @@ func (s *stream) closeTurn() {
 
 func (s *stream) endTurn(cause schemas.Cause, text string) {
 	if !s.turn.ended {
-		s.send(history.Event{Kind: history.TurnEnd, Cause: cause, Text: text})
+		s.EndTurn(cause, text)
 	}
-	s.turn.spoke, s.turn.ended = false, true
+	s.Spoke = false
+	s.turn.ended = true
 }

@@ -6,14 +6,15 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // tool translates a part that holds both a call and, once there is one, its result.
 func (s *stream) tool(part jsonl.Value, changed []string) {
 	state := part.Get("state")
-	s.advance(state.Get("time", "start"))
+	s.AdvanceMillis(state.Get("time", "start"))
 	call, planEdits := s.callOf(part)
-	s.send(call)
+	s.Send(call)
 	result := history.Event{Kind: history.Result, ID: call.ID, Path: state.Get("metadata", "outputPath").Text()}
 	printed := state.Get("output")
 	switch status := state.Get("status"); {
@@ -31,71 +32,54 @@ func (s *stream) tool(part jsonl.Value, changed []string) {
 		result.Status = history.Background
 	}
 	result.Output = func() string { return printed.Ends(history.MaxOutput) }
-	s.advance(state.Get("time", "end"))
-	s.send(result)
+	s.AdvanceMillis(state.Get("time", "end"))
+	s.Send(result)
 	switch result.Status {
 	case history.Succeeded:
 		s.followUp(call.Name, state, planEdits)
 	case history.Refused:
 		_, feedback, _ := strings.Cut(printed.Text(), "with the following feedback: ")
 		s.turn.refused = s.turn.refused || feedback == "" && !strings.Contains(printed.Text(), byRule)
-		s.answer(history.Answered, feedback)
+		s.Answer(feedback)
 	}
 }
 
+var tools = sourcekit.Tools{
+	"bash":             {Is: history.Command, Text: "command", Dir: "workdir"},
+	"edit":             {Is: history.Editor, Path: "filePath", Old: "oldString", New: "newString"},
+	"multiedit":        {Is: history.Editor, Path: "filePath", Old: "oldString", New: "newString", List: "edits"},
+	"write":            {Is: history.Editor, Path: "filePath", Content: "content"},
+	"patch":            {Is: history.Editor, Patch: "patchText"},
+	"apply_patch":      {Is: history.Editor, Patch: "patchText"},
+	"todowrite":        {Is: history.Planner},
+	"todoread":         {Is: history.Planner},
+	"question":         {Is: history.Question, List: "questions"},
+	"plan_exit":        sourcekit.PlanApproval,
+	"task":             {Is: history.Delegate, Text: "description"},
+	sourcekit.AnyOther: {Text: "filePath|pattern|query|url|path|name"},
+}
+
+// callOf returns a call's edits to a plan file apart from the call, since they are no part of the work.
 func (s *stream) callOf(part jsonl.Value) (call history.Event, planEdits []history.Edit) {
-	input := part.Get("state", "input")
-	call = history.Event{Kind: history.Call, ID: part.Get("callID").Text(), Name: part.Get("tool").Text()}
-	switch call.Name {
-	case "bash":
-		call.Tool, call.Text, call.Dir = history.Command, input.Get("command").Ends(history.MaxOutput), input.Get("workdir").Text()
-	case "edit", "multiedit", "write", "patch", "apply_patch":
-		for _, edit := range editsOf(part) {
-			if isPlanFile(edit.Path) {
-				planEdits = append(planEdits, edit)
-			} else {
-				call.Edits = append(call.Edits, edit)
-			}
+	call = tools.Call(part.Get("callID").Text(), part.Get("tool").Text(), part.Get("state", "input"))
+	if call.Tool == history.Delegate {
+		s.addChild(sourcekit.Child{ID: part.Get("state", "metadata", "sessionId").Text(), Call: call.ID, Task: call.Text})
+	}
+	edits := call.Edits
+	call.Edits = nil
+	for _, edit := range edits {
+		switch {
+		case edit.Path == "": // the model is still writing the call
+		case isPlanFile(edit.Path):
+			planEdits = append(planEdits, edit)
+		default:
+			call.Edits = append(call.Edits, edit)
 		}
-		if call.Tool = history.Editor; len(call.Edits) == 0 && len(planEdits) > 0 {
-			call.Tool = history.Planner
-		}
-	case "todowrite", "todoread":
+	}
+	if len(call.Edits) == 0 && len(planEdits) > 0 {
 		call.Tool = history.Planner
-	case "question":
-		call.Tool, call.Text = history.Question, history.QuestionsOf(input.Get("questions"))
-	case "plan_exit":
-		call.Tool, call.Text = history.Question, "Approve the proposed plan?"
-	case "task":
-		call.Tool, call.Text = history.Delegate, input.Get("description").Text()
-		s.addChild(child{part.Get("state", "metadata", "sessionId").Text(), call.ID, call.Text})
-	default:
-		call.Text = history.SubjectOf(input, "filePath", "pattern", "query", "url", "path", "name")
 	}
 	return call, planEdits
-}
-
-func editsOf(part jsonl.Value) []history.Edit {
-	input := part.Get("state", "input")
-	file := input.Get("filePath").Text()
-	replacement := func(edit jsonl.Value) history.Edit {
-		return history.Edit{Path: file, Old: edit.Get("oldString").Ends(history.MaxOutput), New: edit.Get("newString").Ends(history.MaxOutput)}
-	}
-	var edits []history.Edit
-	switch tool := part.Get("tool"); {
-	case tool.Is("patch"), tool.Is("apply_patch"):
-		edits = history.EditsFromPatch(input.Get("patchText").Text())
-	case file == "": // the model is still writing the call
-	case tool.Is("write"):
-		edits = append(edits, history.Edit{Path: file, Op: history.Write, New: input.Get("content").Ends(history.MaxOutput)})
-	case tool.Is("edit"):
-		edits = append(edits, replacement(input))
-	case tool.Is("multiedit"):
-		for edit := range input.Get("edits").Items() {
-			edits = append(edits, replacement(edit))
-		}
-	}
-	return edits
 }
 
 func isPlanFile(file string) bool {
@@ -118,23 +102,18 @@ func statusOfCommand(exit jsonl.Value) (history.Status, int) {
 
 const byRule = "The user has specified a rule"
 
-var errorStatuses = []struct {
-	words  string
-	status history.Status
-}{
-	{"The user rejected permission", history.Refused},
-	{"The user dismissed", history.Refused},
-	{byRule, history.Refused},
-	{"Tool execution aborted", history.CutOff},
-	{"Tool execution was interrupted", history.CutOff},
-	{"Cancelled", history.CutOff},
+var errorStatuses = sourcekit.Openings{
+	{Words: "The user rejected permission", Status: history.Refused},
+	{Words: "The user dismissed", Status: history.Refused},
+	{Words: byRule, Status: history.Refused},
+	{Words: "Tool execution aborted", Status: history.CutOff},
+	{Words: "Tool execution was interrupted", Status: history.CutOff},
+	{Words: "Cancelled", Status: history.CutOff},
 }
 
 func statusOfError(text string) history.Status {
-	for _, row := range errorStatuses {
-		if strings.HasPrefix(strings.TrimPrefix(text, "Error: "), row.words) {
-			return row.status
-		}
+	if status, found := errorStatuses.StatusOf(strings.TrimPrefix(text, "Error: ")); found {
+		return status
 	}
 	return history.Failed
 }
@@ -142,14 +121,14 @@ func statusOfError(text string) history.Status {
 func (s *stream) followUp(tool string, state jsonl.Value, planEdits []history.Edit) {
 	for _, edit := range planEdits {
 		if proposal, known := s.draft.Apply(edit); known {
-			s.send(proposal)
+			s.Send(proposal)
 		}
 	}
 	switch tool {
 	case "todowrite":
-		s.send(history.Event{Kind: history.Plan, Steps: history.StepsOf(state.Get("input", "todos"), "content")})
+		s.Plan(history.StepsOf(state.Get("input", "todos"), "content"))
 	case "plan_exit":
-		s.answer(history.Accepted, "(approved the plan)")
+		s.AcceptPlan()
 	case "question":
 		var texts []string
 		for answers := range state.Get("metadata", "answers").Items() {
@@ -157,12 +136,6 @@ func (s *stream) followUp(tool string, state jsonl.Value, planEdits []history.Ed
 				texts = append(texts, answer.Text())
 			}
 		}
-		s.answer(history.Answered, strings.Join(texts, "; "))
-	}
-}
-
-func (s *stream) answer(via history.Via, text string) {
-	if text = strings.TrimSpace(text); text != "" && s.child == "" {
-		s.send(history.Event{Kind: history.Prompt, Via: via, Text: text})
+		s.Answer(strings.Join(texts, "; "))
 	}
 }

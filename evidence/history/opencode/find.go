@@ -13,21 +13,20 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/sqlitefile"
-	"mcp-recover/evidence/internal/textfile"
 )
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	listing := history.Listing{Root: s.root}
-	if _, err := os.Stat(s.root); errors.Is(err, fs.ErrNotExist) && s.database == "" {
+	listing := history.Listing{Root: s.root, Installed: s.database != "" || sourcekit.Installed(s.root)}
+	if !listing.Installed {
 		return listing
 	}
-	listing.Installed = true
 	places := map[string]int{}
 	for _, path := range s.databases(&listing) {
 		sessions, err := findInDatabase(ctx, path, scope)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			listing.Problems = append(listing.Problems, path+": "+textfile.Reason(err))
+			listing.Problems = append(listing.Problems, sourcekit.Problem(path, err))
 		}
 		for _, session := range sessions {
 			if at, seen := places[session.ID]; !seen {

@@ -9,6 +9,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
 
@@ -39,11 +40,8 @@ func (s *stream) openMessage(id string, record jsonl.Value) {
 	s.message = message{id: id, record: record, ignore: s.turn.usersShell && !record.Get("role").Is("user")}
 	s.turn.usersShell, s.turn.refused = false, false
 	s.turn.reverted = s.turn.reverted || id == s.session.revertedTo
-	s.advance(record.Get("time", "created"))
-	if cwd := record.Get("path", "cwd"); cwd.IsString() && !cwd.Is(s.dir) && cwd.Text() != s.dir {
-		s.dir = cwd.Text()
-		s.send(history.Event{Kind: history.Place, Dir: s.dir})
-	}
+	s.AdvanceMillis(record.Get("time", "created"))
+	s.Follow(record.Get("path", "cwd"), jsonl.Value{})
 }
 
 var bookkeeping = []string{"step-finish", "file", "agent", "retry", "snapshot"}
@@ -68,10 +66,10 @@ func (s *stream) part(part jsonl.Value) {
 	case "compaction":
 		s.turn.replays = part.Get("overflow").Bool()
 	case "reasoning":
-		history.AddOnce(&s.report.Inaccessible, "the model's reasoning")
+		s.Inaccessible(sourcekit.Reasoning)
 	default:
 		if !slices.ContainsFunc(bookkeeping, kind.Is) {
-			history.AddOnce(&s.report.Unrecognized, kind.Ends(80))
+			s.Unrecognized(kind)
 		}
 	}
 }
@@ -101,7 +99,7 @@ func (s *stream) closeMessage() {
 }
 
 func (s *stream) prompt(text string) {
-	if text == "" || s.child != "" {
+	if text == "" || s.Child != "" {
 		return
 	}
 	replayed := s.turn.replays && text == s.turn.prompt
@@ -109,13 +107,13 @@ func (s *stream) prompt(text string) {
 		return
 	}
 	prompt := history.Event{Kind: history.Prompt, ID: s.message.id, Text: text}
-	if s.at.Before(s.turn.busyUntil) {
+	if s.At.Before(s.turn.busyUntil) {
 		prompt.Via = history.Queued
 	}
 	if s.turn.reverted && s.turn.rewindTo == "" {
 		s.turn.rewindTo = prompt.ID
 	}
-	s.send(prompt)
+	s.Send(prompt)
 }
 
 // unquote undoes what `opencode run` does to an argument with spaces.
@@ -133,34 +131,34 @@ func unquote(text string) string {
 func (s *stream) closeRequest(summary string) {
 	m := &s.message
 	completed, finish := m.record.Get("time", "completed"), m.record.Get("finish")
-	s.advance(completed)
-	s.turn.busyUntil = s.at
+	s.AdvanceMillis(completed)
+	s.turn.busyUntil = s.At
 	tokens := m.record.Get("tokens")
 	size := tokens.Get("input").Int() + tokens.Get("cache", "read").Int() + tokens.Get("cache", "write").Int()
-	if size > 0 && !m.isSummary() { // a summary's figure describes the context that it replaces
-		s.send(history.Event{Kind: history.Usage, Tokens: size})
+	if !m.isSummary() { // a summary's figure describes the context that it replaces
+		s.Usage(size, 0)
 	}
 	switch failure := m.record.Get("error"); {
 	case failure.Exists():
-		s.send(endOf(failure, s.at))
+		s.EndTurnWith(endOf(failure, s.At))
 	case m.isSummary():
 		if completed.Exists() && summary != "" {
-			s.send(history.Event{Kind: history.Compaction, Text: summary})
+			s.Send(history.Event{Kind: history.Compaction, Text: summary})
 		}
 	case s.turn.refused:
-		s.send(history.Event{Kind: history.TurnEnd, Cause: schemas.CauseUserInterrupt, Text: "the user refused a tool call"})
+		s.EndTurn(schemas.CauseUserInterrupt, "the user refused a tool call")
 	case m.called:
 	case finish.Is("stop"), !finish.Exists() && completed.Exists() && m.spoke && !m.record.Get("parentID").Exists():
 		// Releases that record no finish record no parentID either.
-		s.send(history.Event{Kind: history.TurnEnd, Cause: schemas.CauseNone})
+		s.EndTurn(schemas.CauseNone, "")
 	case finish.Is("length"), finish.Is("content-filter"):
-		s.send(history.Event{Kind: history.TurnEnd, Cause: schemas.CauseAPIError, Text: "the reply was cut off: " + finish.Text()})
+		s.EndTurn(schemas.CauseAPIError, "the reply was cut off: "+finish.Text())
 	}
 }
 
 func endOf(failure jsonl.Value, at time.Time) history.Event {
 	data, name := failure.Get("data"), failure.Get("name").Text()
-	end := history.Event{Kind: history.TurnEnd, Text: cmp.Or(data.Get("message").Ends(history.MaxOutput), name)}
+	end := history.Event{Text: cmp.Or(data.Get("message").Ends(history.MaxOutput), name)}
 	switch name {
 	case "MessageAbortedError":
 		end.Cause = schemas.CauseUserInterrupt
@@ -179,13 +177,13 @@ func (s *stream) finish() {
 	m := &s.message
 	unanswered := m.record.Get("role").Is("assistant") && !m.spoke && !m.called && len(m.texts) == 0 && !m.ignore
 	if unanswered && !m.record.Get("finish").Exists() && !m.record.Get("error").Exists() {
-		if at, text := lastStreamError(s.root, s.session.id); text != "" && !at.Before(timeOf(milliseconds(m.record.Get("time", "created")))) {
-			s.at = at
-			s.send(history.Event{Kind: history.TurnEnd, Cause: history.CauseOfError(0, text), Text: text})
+		if at, text := lastStreamError(s.root, s.session.id); text != "" && !at.Before(sourcekit.Millis(m.record.Get("time", "created"))) {
+			s.At = at
+			s.EndTurn(history.CauseOfError(0, text), text)
 		}
 	}
 	// What /undo took back stays in the store until the next prompt.
 	if s.turn.rewindTo != "" {
-		s.send(history.Event{Kind: history.Rewind, ID: s.turn.rewindTo})
+		s.Send(history.Event{Kind: history.Rewind, ID: s.turn.rewindTo})
 	}
 }

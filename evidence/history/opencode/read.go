@@ -10,43 +10,35 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/evidence/internal/sqlitefile"
-	"mcp-recover/evidence/internal/textfile"
 )
 
 // reader holds what a thread and its children share.
 type reader struct {
-	store    store
-	root     string // the client's data folder
-	emit     func(*history.Event)
-	event    history.Event // reused, to spare an allocation per event
-	report   history.Report
-	damaged  int
-	children []child
+	*sourcekit.Thread
+	store   store
+	root    string // the client's data folder
+	damaged int
 }
-
-type child struct{ id, call, task string }
 
 // stream translates one session: the thread's own, or a child's.
 type stream struct {
 	*reader
+	sourcekit.Stream
 	session   session
-	child     string
-	at        time.Time
-	dir       string
 	message   message
 	step      step
 	turn      turnState
-	unclaimed []child // delegations that do not name their child
+	unclaimed []sourcekit.Child // delegations that do not name their child
 	draft     history.Draft
 }
 
 func (source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{emit: emit, root: filepath.Dir(session.Path)}
+	r := &reader{Thread: sourcekit.NewThread(emit), root: filepath.Dir(session.Path)}
 	emit(&history.Event{Kind: history.Place, Dir: session.Dir})
 	var err error
 	if _, isFile := readSessionFile(session.Path); isFile {
@@ -57,12 +49,12 @@ func (source) Read(ctx context.Context, session history.Session, emit func(*hist
 		err = databaseFile(session.Path).Read(ctx, func(db *sqlitefile.DB) error { return r.readThread(newDatabase(db), session) })
 	}
 	if r.damaged > 0 {
-		r.report.Problems = append(r.report.Problems, fmt.Sprintf("%s: %d damaged or oversized record(s) skipped", session.Path, r.damaged))
+		r.Report.Problems = append(r.Report.Problems, fmt.Sprintf("%s: %d damaged or oversized record(s) skipped", session.Path, r.damaged))
 	}
 	if err != nil {
-		r.report.Problems = append(r.report.Problems, session.Path+": "+textfile.Reason(err))
+		r.Problem(session.Path, err)
 	}
-	return r.report
+	return r.Report
 }
 
 func (r *reader) readThread(from store, thread history.Session) error {
@@ -74,24 +66,30 @@ func (r *reader) readThread(from store, thread history.Session) error {
 	if err := r.findBases(own); err != nil {
 		return err
 	}
-	if err := (&stream{reader: r, session: own, dir: thread.Dir}).read(); err != nil {
+	if err := r.newStream("", own, thread.Dir).read(); err != nil {
 		return err
 	}
-	for i := 0; i < len(r.children); i++ { //nolint:intrange // reading a child can add its own children to the list
-		c := r.children[i]
-		found, err := from.session(c.id)
-		if errors.Is(err, fs.ErrNotExist) || c.id == own.id {
+	for child := range r.Children.All() {
+		found, err := from.session(child.ID)
+		if errors.Is(err, fs.ErrNotExist) || child.ID == own.id {
 			continue
 		} else if err != nil {
 			return err
 		}
-		s := &stream{reader: r, session: found, child: c.id, dir: thread.Dir}
-		s.send(history.Event{Kind: history.Spawn, ID: c.call, Text: cmp.Or(c.task, found.title)})
+		s := r.newStream(child.ID, found, thread.Dir)
+		child.Task = cmp.Or(child.Task, found.title)
+		s.Spawn(child)
 		if err := s.read(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *reader) newStream(child string, of session, dir string) *stream {
+	s := &stream{reader: r, Stream: r.Stream(child), session: of}
+	s.Dir = dir
+	return s
 }
 
 // findBases follows the only link that a fork has: "T (fork #2)" was made from
@@ -117,7 +115,7 @@ func (r *reader) findBases(fork session) error {
 			return err != nil || first != began
 		})
 		if len(bases) == 1 {
-			history.AddOnce(&r.report.Bases, bases[0].id)
+			history.AddOnce(&r.Report.Bases, bases[0].id)
 		}
 	}
 	return err
@@ -144,25 +142,11 @@ func (s *stream) read() error {
 	return s.claimChildren()
 }
 
-func (s *stream) send(event history.Event) {
-	s.event = event
-	s.event.At, s.event.Child = s.at, s.child
-	s.emit(&s.event)
-}
-
-// advance moves the clock to a time in milliseconds, if one is recorded.
-func (s *stream) advance(to jsonl.Value) {
-	if at := milliseconds(to); at > 0 {
-		s.at = timeOf(at)
-	}
-}
-
-func (s *stream) addChild(c child) {
-	switch {
-	case !history.ValidID(c.id):
-		s.unclaimed = append(s.unclaimed, c)
-	case !slices.ContainsFunc(s.children, func(known child) bool { return known.id == c.id }):
-		s.children = append(s.children, c)
+func (s *stream) addChild(child sourcekit.Child) {
+	if history.ValidID(child.ID) {
+		s.Children.Add(child)
+	} else {
+		s.unclaimed = append(s.unclaimed, child)
 	}
 }
 
@@ -173,11 +157,13 @@ func (s *stream) claimChildren() error {
 	}
 	found, err := s.store.children(s.session.id)
 	for _, session := range found {
-		c := child{id: session.id}
-		if at := slices.IndexFunc(s.unclaimed, func(d child) bool { return strings.HasPrefix(session.title, d.task+" (@") }); at >= 0 {
-			c.call, c.task = s.unclaimed[at].call, s.unclaimed[at].task
+		var child sourcekit.Child
+		started := func(call sourcekit.Child) bool { return strings.HasPrefix(session.title, call.Task+" (@") }
+		if at := slices.IndexFunc(s.unclaimed, started); at >= 0 {
+			child = s.unclaimed[at]
 		}
-		s.addChild(c)
+		child.ID = session.id
+		s.addChild(child)
 	}
 	return err
 }

@@ -32,8 +32,8 @@ func (s *stream) flush(changed jsonl.Value) {
 		if part.Get("type").Is("tool") {
 			s.tool(part, files)
 		} else if text := part.Get("text").Ends(history.MaxOutput); strings.TrimSpace(text) != "" {
-			s.advance(part.Get("time", "start"))
-			s.send(history.Event{Kind: history.Message, Text: text})
+			s.AdvanceMillis(part.Get("time", "start"))
+			s.Send(history.Event{Kind: history.Message, Text: text})
 		}
 	}
 	clear(s.step.parts)
@@ -50,8 +50,8 @@ func (s *stream) unexplained(changed jsonl.Value) []string {
 		if part.Get("tool").Is("task") {
 			return nil // the patch includes the child's work
 		}
-		for _, edit := range editsOf(part) {
-			edited := history.JoinPath(history.CleanPath(s.dir), edit.Path)
+		for _, edit := range tools[string(part.Get("tool").Word())].Edits(part.Get("state", "input")) {
+			edited := history.JoinPath(history.CleanPath(s.Dir), edit.Path)
 			files = slices.DeleteFunc(files, func(file string) bool { return history.CleanPath(file) == edited })
 		}
 	}

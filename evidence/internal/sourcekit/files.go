@@ -1,0 +1,89 @@
+package sourcekit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+
+	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/textfile"
+)
+
+// Installed reports, with one stat, whether a client's folder is there. One
+// that cannot be inspected counts, so that listing it names the problem.
+func Installed(folder string) bool {
+	_, err := os.Stat(folder)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// ReadJSON reads a small side file, which must lie under root. The value is
+// absent if the file is missing, damaged or over 4 MB.
+func ReadJSON(root, path string) jsonl.Value {
+	file, _ := textfile.Read(root, path)
+	value, _ := jsonl.Parse([]byte(file.Text))
+	return value
+}
+
+// ScanStart visits at most the first limit records of a log, until found returns true.
+func ScanStart(ctx context.Context, path string, limit int, found func(jsonl.Value) bool) (problems []string) {
+	return jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+		limit--
+		return !found(record.Value) && limit > 0
+	})
+}
+
+// Scan visits every record of a file of JSON lines, and reports its damage.
+// A record is valid only during its visit.
+func (t *Thread) Scan(ctx context.Context, path string, visit func(jsonl.Value)) {
+	problems := jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+		visit(record.Value)
+		return true
+	})
+	t.Report.Problems = append(t.Report.Problems, problems...)
+}
+
+// ScanArray is Scan for a file that is one JSON document: it visits the items
+// of the first array in it, with one in memory at a time.
+func (t *Thread) ScanArray(ctx context.Context, path string, visit func(jsonl.Value)) {
+	if err := scanArray(ctx, path, visit); err != nil {
+		t.Problem(path+": only its start could be read", err)
+	}
+}
+
+var errDamaged = errors.New("the rest is damaged or over the size limit")
+
+func scanArray(ctx context.Context, path string, visit func(jsonl.Value)) error {
+	const maxItem = 64 << 20
+	file, _, err := textfile.OpenRegular(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	input := &io.LimitedReader{R: file, N: maxItem}
+	decoder := json.NewDecoder(input)
+	for token := json.Token(nil); token != json.Delim('['); {
+		token, err = decoder.Token()
+		if err != nil {
+			return errDamaged
+		}
+	}
+	var raw json.RawMessage
+	for ctx.Err() == nil {
+		if !decoder.More() {
+			if _, err := decoder.Token(); err != nil {
+				return errDamaged
+			}
+			return nil
+		}
+		if decoder.Decode(&raw) != nil {
+			return errDamaged
+		}
+		item, _ := jsonl.Parse(raw)
+		visit(item)
+		input.N = maxItem
+	}
+	return ctx.Err()
+}
