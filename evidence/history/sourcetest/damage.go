@@ -24,20 +24,20 @@ func (c Client) survivesTruncation(t *testing.T) {
 	source, session := c.open(t)
 	whole := Read(t, source, session).Lines()
 	content := contentOf(t, session.Path)
-	isLog, stride := filepath.Ext(session.Path) == ".jsonl", 1
-	if filepath.Ext(session.Path) == ".db" {
+	stride := 1
+	if isDatabase(session.Path) {
 		stride = 509 // a database is read by the page
 	}
 	for size := len(content) - 1; size >= 0 && !t.Failed(); size -= stride {
 		must(t, os.Truncate(session.Path, int64(size)))
 		r := Read(t, source, session)
-		r.WantWellFormed(t)
+		c.wantWellFormed(t, r)
 		lines := slices.DeleteFunc(r.Lines(), func(line string) bool { return strings.HasPrefix(line, "child ") })
-		if isLog && len(lines) > 0 && lines[len(lines)-1] == "end: none" {
+		if !isDatabase(session.Path) && len(lines) > 0 && lines[len(lines)-1] == "end: none" {
 			lines = lines[:len(lines)-1] // where nothing marks a turn's end, a last message passes for one
 		}
 		own := slices.DeleteFunc(slices.Clone(whole), func(line string) bool { return strings.HasPrefix(line, "child ") })
-		if !isStartOf(lines, own) {
+		if !c.Revises && !isStartOf(lines, own) {
 			t.Errorf("cut at %d of %d bytes, the events are no start of the story: %q", size, len(content), lines)
 		}
 		if size%64 == 0 {
@@ -58,7 +58,8 @@ func (c Client) survivesScrambling(t *testing.T) {
 	source, random := c.New(home), rand.New(rand.NewPCG(1, 2))
 	const alphabet = "\x00\xff\n\"\\{}[]:,0n "
 	for _, name := range slices.Sorted(maps.Keys(c.Story)) {
-		path := filepath.Join(home.Dir, strings.TrimSuffix(name, ".sql"))
+		built, _ := builtName(name)
+		path := filepath.Join(home.Dir, built)
 		sound := contentOf(t, path)
 		for range min(len(sound)/50, 40) {
 			content := slices.Clone(sound)
@@ -81,8 +82,14 @@ func (c Client) skipsDamagedLines(t *testing.T) {
 	content := string(contentOf(t, session.Path))
 	if filepath.Ext(session.Path) != ".jsonl" {
 		must(t, os.WriteFile(session.Path, bytes.Repeat([]byte("junk"), 2000), 0o600))
-		if listing := source.Find(t.Context(), history.Scope{}); !names(listing.Problems, session.Path) {
-			t.Errorf("a store of junk gave %+v", listing)
+		// A source that lists from an index meets the junk only when it reads.
+		listing := source.Find(t.Context(), history.Scope{})
+		problems := listing.Problems
+		for _, listed := range listing.Sessions {
+			problems = append(problems, Read(t, source, listed).Problems...)
+		}
+		if !names(problems, session.Path) {
+			t.Errorf("a store of junk gave %+v, and the problems %q", listing, problems)
 		}
 		return
 	}
@@ -113,7 +120,7 @@ func (c Client) keepsOddText(t *testing.T) {
 	if len(listing.Sessions) != 1 {
 		t.Fatalf("listing = %+v", listing)
 	}
-	prompted, failed := false, false
+	var prompted, failed bool
 	for _, event := range Read(t, source, listing.Sessions[0]).Events {
 		output := event.Printed()
 		if size := max(len(event.Text), len(output)); size > 2*history.MaxOutput {
@@ -122,14 +129,20 @@ func (c Client) keepsOddText(t *testing.T) {
 		prompted = prompted || event.Kind == history.Prompt && strings.HasPrefix(event.Text, "Add a frost warning.")
 		failed = failed || event.Status == history.Failed && strings.Contains(output, "first \uFFFD words") && strings.Contains(output, "FAIL: TestFrost")
 	}
-	if !prompted || !failed {
+	if !prompted || !failed && !c.lacks(Results) {
 		t.Errorf("kept the prompt: %t; kept the failure with both ends of its output: %t", prompted, failed)
 	}
 }
 
 // Fuzz puts arbitrary content in the place of one of the story's text files.
 func Fuzz(f *testing.F, c Client) {
-	files := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Story)), func(name string) bool { return strings.HasSuffix(name, ".sql") })
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Story)), func(name string) bool {
+		_, isScript := builtName(name)
+		return isScript
+	})
+	if len(files) == 0 {
+		f.Skip("the story has no text file")
+	}
 	for i, name := range files {
 		f.Add(uint8(i), []byte(c.Story[name]))
 	}

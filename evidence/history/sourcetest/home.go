@@ -2,21 +2,20 @@ package sourcetest
 
 import (
 	"crypto/sha256"
-	"database/sql"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
-	_ "modernc.org/sqlite" // builds the databases of fixtures
 
 	"mcp-recover/evidence/history"
 )
 
 // Files are the contents of a home folder, by slash-separated path. A file
-// named x.db.sql is a script from which the database x.db is built.
+// named x.db.sql is a script from which the database x.db is built; the same
+// goes for .vscdb and .sqlite. For blobs, a script has X'00ff', sha256(value)
+// and protobuf(field, value, field, value, ...).
 type Files map[string]string
 
 // Load reads Files from a txtar archive.
@@ -43,17 +42,14 @@ func (f Files) Home(t testing.TB) history.Home {
 func (f Files) Write(t testing.TB, dir string) {
 	t.Helper()
 	for name, content := range f {
-		path := filepath.Join(dir, filepath.FromSlash(name))
+		built, isScript := builtName(name)
+		path := filepath.Join(dir, filepath.FromSlash(built))
 		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-		if !strings.HasSuffix(name, ".db.sql") {
+		if isScript {
+			buildDatabase(t, path, content)
+		} else {
 			must(t, os.WriteFile(path, []byte(content), 0o600))
-			continue
 		}
-		db, err := sql.Open("sqlite", strings.TrimSuffix(path, ".sql"))
-		must(t, err)
-		_, err = db.Exec("PRAGMA synchronous = OFF;" + content)
-		must(t, err)
-		must(t, db.Close())
 	}
 }
 

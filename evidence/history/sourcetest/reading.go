@@ -137,6 +137,11 @@ func wordEdits(edits []history.Edit) string {
 // WantWellFormed fails the test where the events break the contract of history.Event.
 func (r Reading) WantWellFormed(t testing.TB) {
 	t.Helper()
+	r.wantWellFormed(t, true)
+}
+
+func (r Reading) wantWellFormed(t testing.TB, hasTimes bool) {
+	t.Helper()
 	spawned, called := map[string]bool{"": true}, map[string]bool{}
 	for i, event := range r.Events {
 		spawned[event.Child] = spawned[event.Child] || event.Kind == history.Spawn
@@ -151,7 +156,8 @@ func (r Reading) WantWellFormed(t testing.TB) {
 			{event.Kind == history.Spawn && event.Child == "", "a Spawn names its child"},
 			{event.Kind == history.Prompt && event.Child != "", "a child has no Prompt"},
 			{event.Kind == history.Prompt && event.Text == "", "a Prompt has text"},
-			{event.Kind == history.Call && (event.ID == "" || event.Name == "" || event.At.IsZero()), "a Call has an ID, a Name and a time"},
+			{event.Kind == history.Call && (event.ID == "" || event.Name == ""), "a Call has an ID and a Name"},
+			{event.Kind == history.Call && hasTimes && event.At.IsZero(), "a Call has a time"},
 			{event.Kind == history.Result && !called[call], "a Result follows its Call"},
 			{event.Kind == history.TurnEnd && event.Cause == "", "a TurnEnd has a Cause"},
 		} {

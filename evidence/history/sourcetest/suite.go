@@ -17,56 +17,27 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
-	"mcp-recover/schemas"
 )
-
-// The launch folders of the story's thread, and of a second one that met a usage limit.
-const (
-	Dir      = "/srv/orchard"
-	OtherDir = "/srv/quarry"
-)
-
-// story is the thread's own events; childStory is its subagent's.
-var (
-	story = []string{
-		"prompt: Add a frost warning.",
-		"message: I will start with the threshold.",
-		"plan: Raise the threshold [in_progress], Test it [pending]",
-		"edit: modify frost.go (limit := 0→limit := 2)",
-		"succeeded",
-		"command: go test ./...",
-		"failed 1",
-		"message: One test fails.",
-		"end: none",
-		"compaction: The threshold is raised.",
-		"prompt: Keep Celsius.",
-		"other:",
-		"succeeded",
-		"delegate: Write the page",
-		"succeeded",
-		"command: go vet ./...",
-	}
-	childStory = []string{
-		"child spawn: Write the page",
-		"child edit: write frost.md (→# Frost)",
-		"child succeeded",
-		"child message: Written.",
-		"child end: none",
-	}
-)
-
-const storyTokens = 4200
 
 // Client is a source together with its telling of the story.
 type Client struct {
 	New         func(history.Home) history.Source
 	Story       Files
 	ID, OtherID string
-	Program     string // the name of its process
+	Program     string // the name of its process; "" for an editor, which runs whether or not its agent does
 	// Variable moves the history: it names Folder, which is relative to the home folder.
+	// Both are "" if the client has no such variable.
 	Variable, Folder string
 	// Detaches says that the call which starts a child returns at once.
 	Detaches bool
+	// Lacks are the parts of the story that the format cannot record.
+	Lacks Part
+	// Instead maps a line of the story, as Reading.Lines words it, to the most
+	// that the format can say of it, or to "" if that is nothing.
+	Instead map[string]string
+	// Revises says that later records change earlier ones, so that a transcript
+	// cut short need not tell a start of the story.
+	Revises bool
 }
 
 // Run checks a source against the contract of history.Source and history.Event.
@@ -90,63 +61,6 @@ func Run(t *testing.T, c Client) {
 func (c Client) open(t testing.TB) (history.Source, history.Session) {
 	source := c.New(c.Story.Home(t))
 	return source, Only(t, source, c.ID)
-}
-
-func (c Client) wantStory(t testing.TB, r Reading) {
-	t.Helper()
-	want := slices.Concat(story, childStory)
-	if c.Detaches {
-		want[slices.Index(want, "delegate: Write the page")+1] = "background"
-	}
-	// A child's events may come in place or after the parent's.
-	r.Events = slices.Clone(r.Events)
-	slices.SortStableFunc(r.Events, func(a, b history.Event) int { return strings.Compare(a.Child, b.Child) })
-	r.Want(t, want...)
-}
-
-func (c Client) tellsTheStory(t *testing.T) {
-	source, session := c.open(t)
-	r := Read(t, source, session)
-	r.WantWellFormed(t)
-	c.wantStory(t, r)
-	if len(r.Problems)+len(r.Unrecognized)+len(r.Bases) > 0 {
-		t.Errorf("a sound history gave the report %+v", r.Report)
-	}
-	other := Read(t, source, Only(t, source, c.OtherID))
-	other.WantWellFormed(t)
-	other.Want(t, "prompt: Count the stones.", "end: usage_limit")
-}
-
-func (c Client) keepsDetails(t *testing.T) {
-	source, session := c.open(t)
-	if session.Client != source.Client() || session.ID != c.ID || session.Dir != Dir || !strings.Contains(session.Resume, c.ID) {
-		t.Errorf("session = %+v", session)
-	}
-	events, tokens := Read(t, source, session).Events, 0
-	calls, outputs := map[string]history.Event{}, map[string]string{}
-	for _, event := range events {
-		switch call := calls[event.ID]; {
-		case event.At.After(session.Modified):
-			t.Errorf("Modified is %v, before an event at %v", session.Modified, event.At)
-		case event.Kind == history.Spawn && call.Tool != history.Delegate:
-			t.Errorf("the Spawn names %q, which is not the call that delegated", event.ID)
-		case event.Child != "":
-		case event.Kind == history.Usage && event.Tokens > 0:
-			tokens = event.Tokens
-		case event.Kind == history.Call:
-			calls[event.ID] = event
-		case event.Kind == history.Result && strings.HasSuffix(call.Name, "recover_session"):
-			outputs["recover_session"] = event.Printed()
-		case event.Kind == history.Result:
-			outputs[call.Text] = event.Printed()
-		}
-	}
-	if events[0].Dir != Dir || tokens != storyTokens {
-		t.Errorf("began in %q with a last context of %d; want %q and %d", events[0].Dir, tokens, Dir, storyTokens)
-	}
-	if !strings.Contains(outputs["go test ./..."], "FAIL: TestFrost") || !strings.Contains(outputs["recover_session"], `"mode":"stop"`) {
-		t.Errorf("outputs = %q", outputs)
-	}
 }
 
 func (c Client) honoursScope(t *testing.T) {
@@ -182,6 +96,9 @@ func idsOf(sessions []history.Session) []string {
 }
 
 func (c Client) followsItsVariable(t *testing.T) {
+	if c.Variable == "" {
+		t.Skip("no variable moves this client's history")
+	}
 	moved := filepath.Join(c.Story.Home(t).Dir, filepath.FromSlash(c.Folder))
 	home := history.Home{Dir: t.TempDir(), Env: host.Env{Vars: []string{c.Variable + "=" + moved}}}
 	Only(t, c.New(home), c.ID)
@@ -189,15 +106,6 @@ func (c Client) followsItsVariable(t *testing.T) {
 	if listing := c.New(home).Find(t.Context(), history.Scope{}); listing.Installed {
 		t.Errorf("%s was applied to another machine's home: %+v", c.Variable, listing)
 	}
-}
-
-// samples are how each client's transcript begins.
-var samples = map[schemas.Client]string{
-	schemas.ClientClaudeCode: `{"type":"user","uuid":"u1","sessionId":"s1","cwd":"/srv","message":{"content":"hi"}}`,
-	schemas.ClientCodex:      `{"timestamp":"2025-03-01T08:00:00Z","type":"session_meta","payload":{"id":"s1","cwd":"/srv"}}`,
-	schemas.ClientGeminiCLI:  `{"sessionId":"s1","projectHash":"00","startTime":"2025-03-01T08:00:00Z","kind":"main"}`,
-	schemas.ClientOpenCode:   `{"id":"ses_1","directory":"/srv","title":"hi","time":{"created":1,"updated":2}}`,
-	schemas.ClientCopilotCLI: `{"type":"session.start","data":{"sessionId":"s1","context":{"cwd":"/srv"}},"id":"e1"}`,
 }
 
 func (c Client) recognizesByContent(t *testing.T) {
@@ -211,13 +119,10 @@ func (c Client) recognizesByContent(t *testing.T) {
 	c.wantStory(t, Read(t, stranger, found[at]))
 
 	others := Files{"empty": "", "prose.txt": "Dear diary\n", "list.json": "[1]\n", "log.jsonl": `{"id":"a","type":"user"}` + "\n", "notes.db.sql": "CREATE TABLE notes(text)"}
-	for client, sample := range samples {
-		others[string(client)+".json"] = sample + "\n"
-	}
 	dir := others.Home(t).Dir
 	for _, name := range append(slices.Collect(maps.Keys(others)), "absent", ".") {
-		found := source.Recognize(t.Context(), filepath.Join(dir, strings.TrimSuffix(name, ".sql")))
-		if own := name == string(source.Client())+".json"; own != (len(found) > 0) {
+		built, _ := builtName(name)
+		if found := source.Recognize(t.Context(), filepath.Join(dir, built)); len(found) > 0 {
 			t.Errorf("Recognize(%s) = %+v", name, found)
 		}
 	}
@@ -282,6 +187,15 @@ func (c Client) stopsWhenCancelled(t *testing.T) {
 
 func (c Client) judgesPresence(t *testing.T) {
 	source, session := c.open(t)
+	if c.Program == "" {
+		for _, machine := range []Machine{{}, {Err: errors.New("withheld")}} {
+			got := source.Presence(session, machine)
+			if got.State != history.Gone && got.State != history.Untold || got.Evidence == "" {
+				t.Errorf("Presence = %+v where no process can be seen", got)
+			}
+		}
+		return
+	}
 	running := func(name, dir string, depth int) Machine {
 		return Machine{Running: []history.Process{{PID: 77, Name: name, Args: []string{"/usr/bin/" + name}, Dir: dir, Depth: depth, Started: time.Unix(1, 0)}}}
 	}
