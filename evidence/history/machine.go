@@ -2,10 +2,11 @@ package history
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 	"time"
+
+	"mcp-recover/evidence/internal/paths"
+	"mcp-recover/evidence/internal/program"
 )
 
 // Machine is what a source may ask about running processes.
@@ -13,6 +14,8 @@ type Machine interface {
 	// Processes lists every visible process but this one.
 	Processes() ([]Process, error)
 	// Locked reports whether a process holds a lock on the file, without taking it.
+	// The error is fs.ErrNotExist if there is no such file, and errors.ErrUnsupported
+	// if there is one but this system cannot test its lock.
 	Locked(path string) (bool, error)
 	// Domain names this process table as linux:<machine id>:pid:[<namespace>], or is "" where unknown.
 	Domain() string
@@ -29,20 +32,12 @@ type Process struct {
 	Depth       int    // 1 for this process's parent, 2 for its parent, and so on; 0 for others
 }
 
-// Runs reports whether the process is the named program, itself or as a script under an interpreter.
-func (p Process) Runs(program string) bool {
-	words := append([]string{p.Name}, p.Args[:min(len(p.Args), 1)]...)
-	if len(p.Args) > 1 && slices.Contains([]string{"node", "bun", "deno"}, programName(p.Args[0])) {
-		if script := slices.IndexFunc(p.Args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }); script >= 0 {
-			words = append(words, p.Args[1+script])
-		}
-	}
-	return slices.ContainsFunc(words, func(word string) bool { return programName(word) == program })
-}
+// Runs reports whether the process is the named program: itself, as a script under an interpreter, or behind a Windows shim.
+func (p Process) Runs(name string) bool { return slices.Contains(program.Names(p.Name, p.Args), name) }
 
-func programName(word string) string {
-	name := path.Base(strings.ReplaceAll(word, `\`, "/"))
-	return strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".js"), ".")
+// mayRunIn is true also where the system withholds the process's folder.
+func (p Process) mayRunIn(dir string) bool {
+	return p.Dir == "" || paths.Same(p.Dir, dir) || paths.Same(paths.ResolveRecorded(p.Dir), paths.ResolveRecorded(dir))
 }
 
 // Presence is what can be seen of the client behind a session.
@@ -67,16 +62,18 @@ const (
 // PresenceByProgram judges a client that leaves no pid file or lock, by
 // looking for its program in the launch folder. The caller's own client, and
 // processes for which elsewhere returns true, do not count; elsewhere may be nil.
-func PresenceByProgram(program string, session Session, machine Machine, elsewhere func(Process) bool) Presence {
+func PresenceByProgram(name string, session Session, machine Machine, elsewhere func(Process) bool) Presence {
 	processes, err := machine.Processes()
 	if err != nil {
 		return Presence{Untold, "the process list is unavailable"}
 	}
 	for _, process := range processes {
-		inFolder := process.Dir == "" || CleanPath(process.Dir) == CleanPath(session.Dir)
-		if process.Depth == 0 && inFolder && process.Runs(program) && (elsewhere == nil || !elsewhere(process)) {
-			return Presence{Nearby, fmt.Sprintf("%s is running (pid %d) and may have this session open", program, process.PID)}
+		if process.Depth > 0 || !process.Runs(name) || !process.mayRunIn(session.Dir) {
+			continue
+		}
+		if elsewhere == nil || !elsewhere(process) {
+			return Presence{Nearby, fmt.Sprintf("%s is running (pid %d) and may have this session open", name, process.PID)}
 		}
 	}
-	return Presence{Gone, "no " + program + " process has this session"}
+	return Presence{Gone, "no " + name + " process has this session"}
 }

@@ -1,79 +1,70 @@
 package history
 
 import (
-	"path"
 	"slices"
 	"strings"
+	"sync"
+
+	"mcp-recover/evidence/internal/paths"
 )
 
-// Scope narrows a search. Its zero value admits every session.
+// Scope narrows one search; give the next a new slice of Roots. Its zero value admits every session.
 type Scope struct {
 	IDPrefix string
-	Roots    []string // sessions launched in, under or above one of these
+	Roots    []string // sessions launched in, under or above one of these; links in them are already resolved
 }
 
 // AdmitsID reports whether a session's id is in scope.
 func (s Scope) AdmitsID(id string) bool { return strings.HasPrefix(id, s.IDPrefix) }
 
-// AdmitsDir reports whether a session's launch folder is in scope.
+// AdmitsDir reports whether a session's launch folder is in scope, under any spelling or through a link.
 func (s Scope) AdmitsDir(dir string) bool {
-	dir = CleanPath(dir)
-	return len(s.Roots) == 0 || slices.ContainsFunc(s.Roots, func(root string) bool {
-		root = CleanPath(root)
-		_, below := Under(root, dir)
-		_, above := Under(dir, root)
+	return len(s.Roots) == 0 || judgedFolders.admits(s, dir)
+}
+
+func (s Scope) touches(dir string) bool {
+	return slices.ContainsFunc(s.Roots, func(root string) bool {
+		_, below := paths.Under(root, dir)
+		_, above := paths.Under(dir, root)
 		return below || above
 	})
 }
 
+// folderCache spares the disk a look for each of thousands of sessions,
+// which share a few folders. It forgets them when the next search begins.
+type folderCache struct {
+	mu       sync.Mutex
+	search   *string // the address of its first root, which all copies of one Scope share
+	admitted map[string]bool
+}
+
+var judgedFolders folderCache
+
+func (c *folderCache) admits(scope Scope, dir string) bool {
+	c.mu.Lock()
+	if c.search != &scope.Roots[0] {
+		c.search = &scope.Roots[0]
+		c.admitted = map[string]bool{}
+	}
+	admitted := c.admitted
+	admits, known := admitted[dir]
+	c.mu.Unlock()
+	if known {
+		return admits
+	}
+	admits = scope.touches(dir) || scope.touches(paths.ResolveRecorded(dir))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	admitted[dir] = admits
+	return admits
+}
+
 // CleanPath gives a path from any system one spelling: forward slashes, and a
 // capital drive letter. Recorded paths need not be this machine's.
-func CleanPath(recorded string) string {
-	if recorded == "" {
-		return ""
-	}
-	recorded = strings.TrimPrefix(recorded, `\\?\`)
-	switch {
-	case hasDrive(recorded):
-		return strings.ToUpper(recorded[:2]) + path.Clean("/"+strings.ReplaceAll(recorded[2:], `\`, "/"))
-	case strings.HasPrefix(recorded, `\\`), strings.HasPrefix(recorded, "//"):
-		return "/" + path.Clean(strings.ReplaceAll(recorded, `\`, "/"))
-	}
-	return path.Clean(recorded)
-}
+func CleanPath(recorded string) string { return paths.Clean(recorded) }
 
 // JoinPath resolves a recorded path against the clean folder dir.
-func JoinPath(dir, recorded string) string {
-	if isWindows(dir) {
-		if strings.HasPrefix(recorded, `\\`) {
-			return CleanPath(recorded)
-		}
-		recorded = strings.ReplaceAll(recorded, `\`, "/")
-	}
-	if dir == "" || hasDrive(recorded) || strings.HasPrefix(recorded, "/") || strings.HasPrefix(recorded, `\\`) {
-		return CleanPath(recorded)
-	}
-	return CleanPath(strings.TrimSuffix(dir, "/") + "/" + recorded)
-}
+func JoinPath(dir, recorded string) string { return paths.Join(dir, recorded) }
 
-// Under returns file relative to dir, "." if they are the same. Both must be clean.
-func Under(dir, file string) (rel string, ok bool) {
-	trimmed := strings.TrimSuffix(dir, "/")
-	if dir == "" || len(file) < len(trimmed) {
-		return "", false
-	}
-	head, rest := file[:len(trimmed)], file[len(trimmed):]
-	if head != trimmed && (!isWindows(dir) || !strings.EqualFold(head, trimmed)) {
-		return "", false
-	}
-	if rest == "" || rest == "/" {
-		return ".", file != ""
-	}
-	return strings.CutPrefix(rest, "/")
-}
-
-func isWindows(clean string) bool { return hasDrive(clean) || strings.HasPrefix(clean, "//") }
-
-func hasDrive(recorded string) bool {
-	return len(recorded) >= 3 && recorded[1] == ':' && (recorded[2] == '/' || recorded[2] == '\\')
-}
+// Under returns file relative to dir, "." if they are the same.
+func Under(dir, file string) (rel string, ok bool) { return paths.Under(dir, file) }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"mcp-recover/evidence/internal/paths"
 )
 
 // Workspace is a folder and the project root above it. Both are absolute, with
-// symlinks resolved.
+// symlinks and junctions resolved.
 type Workspace struct {
 	Dir   string
 	Root  string // the repository's top level, else Dir
@@ -19,7 +21,7 @@ type Workspace struct {
 // Locate resolves dir and finds its repository. A repository at home is taken
 // for dotfiles and ignored.
 func Locate(dir, home string) (Workspace, error) {
-	resolved, err := filepath.EvalSymlinks(dir)
+	resolved, err := paths.ResolveExisting(dir)
 	if err != nil {
 		return Workspace{}, fmt.Errorf("%s: no such folder", dir)
 	}
@@ -30,7 +32,7 @@ func Locate(dir, home string) (Workspace, error) {
 		return Workspace{}, errors.New("the working directory is unknown; give an absolute path")
 	}
 	home = Resolve(home)
-	for at := resolved; at != home; at = filepath.Dir(at) {
+	for at := resolved; !paths.Same(at, home); at = filepath.Dir(at) {
 		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
 			return Workspace{Dir: resolved, Root: at, InGit: true}, nil
 		}
@@ -59,16 +61,8 @@ func (w Workspace) Rel(path string) string {
 	return path
 }
 
-// Within reports, by name alone, whether path is root or lies under it.
-func Within(root, path string) (rel string, ok bool) {
-	rel, err := filepath.Rel(root, path)
-	return rel, err == nil && filepath.IsLocal(rel)
-}
+// Within reports whether path is root or lies under it, without following links.
+func Within(root, path string) (rel string, ok bool) { return paths.Within(root, path) }
 
-// Resolve follows symlinks where the path exists, and otherwise returns it as given.
-func Resolve(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil && path != "" {
-		return resolved
-	}
-	return path
-}
+// Resolve follows symlinks and junctions, as far as the path exists.
+func Resolve(path string) string { return paths.Resolve(path) }
