@@ -45,7 +45,7 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 		return history.Presence{State: history.Gone, Evidence: "no client holds its writer lock"}
 	}
 	if meta.paginated {
-		return history.Presence{State: history.Untold, Evidence: "its writer lock exists, and this system does not show whether it is held"}
+		return presenceByLockFile(machine)
 	}
 	return history.PresenceByProgram("codex", session, machine, nil)
 }
