@@ -32,8 +32,9 @@ type toolReply struct {
 	whole             string
 }
 
-func (d desk) callAs(client, tool, arguments string) toolReply {
-	line := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, tool, arguments)
+// readAs calls read_evidence in the name of a client.
+func (d desk) readAs(client, arguments string) toolReply {
+	line := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read_evidence","arguments":%s}}`, arguments)
 	var out strings.Builder
 	d.w.Must(d.Serve(d.w.Context(), "test", strings.NewReader(strings.Replace(greeting, "test", client, 1)+line), &out))
 	var response struct{ Result json.RawMessage }
@@ -48,17 +49,17 @@ func TestTheDefaultBudgetIsWhatTheClientPassesOnWhole(t *testing.T) {
 	d := newDesk(t)
 	d.put("long.md", strings.Repeat("Standard harmonic analysis predicts tomorrow's tidal currents reliably. ", 900))
 	const read = `{"path":"long.md"}`
-	if size := len(d.callAs("unknown", "read_evidence", read).StructuredContent); size <= 8192 {
+	if size := len(d.readAs("unknown", read).StructuredContent); size <= 8192 {
 		t.Errorf("a client without a limit got only %d bytes", size)
 	}
-	if size := len(d.callAs("Visual Studio Code", "read_evidence", read).StructuredContent); size > 8192 || size < 7000 {
+	if size := len(d.readAs("Visual Studio Code", read).StructuredContent); size > 8192 || size < 7000 {
 		t.Errorf("VS Code got %d bytes", size)
 	}
-	if size := len(d.callAs("Visual Studio Code", "read_evidence", `{"path":"long.md","max_tokens":5000}`).StructuredContent); size < 15000 {
+	if size := len(d.readAs("Visual Studio Code", `{"path":"long.md","max_tokens":5000}`).StructuredContent); size < 15000 {
 		t.Errorf("VS Code asked for more, and got %d bytes", size)
 	}
-	if cline := d.callAs("@cline/core", "read_evidence", read); len(cline.whole) > 8000 || len(cline.StructuredContent) < 7000 {
+	if cline := d.readAs("@cline/core", read); len(cline.whole) > 8000 || len(cline.StructuredContent) < 7000 {
 		t.Errorf("Cline got %d bytes of %d", len(cline.StructuredContent), len(cline.whole))
 	}
-	wantWithin(t, "the text for Roo Code", d.callAs("Roo Code", "read_evidence", read).Content[0].Text, "harmonic")
+	wantWithin(t, "the text for Roo Code", d.readAs("Roo Code", read).Content[0].Text, "harmonic")
 }

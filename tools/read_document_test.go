@@ -89,6 +89,7 @@ func TestPlanIsShownWithItsFindingsAndWithoutTheEndOfAKey(t *testing.T) {
 	d := newDesk(t)
 	key, body := privateKey()
 	d.put("docs/task_plan.md", key+strings.Repeat("\n", 27)+"## Phase 1: Plot\n- [ ] Draw the axes\n")
+	d.put("docs/progress.md", strings.Replace(key, "\n", "\n\n", len(body))+strings.Repeat("\n- Levelled the gauge again.", 27))
 	d.put("docs/findings.md", "The gauge drifts.")
 	result, err := d.ResumeContext(t.Context(), history.Caller{}, schemas.ResumeArgs{})
 	d.w.Must(err)

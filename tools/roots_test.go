@@ -71,14 +71,14 @@ func TestWithoutRootsTheHomeFolderIsServedWithAWarning(t *testing.T) {
 	d := newDesk(t)
 	d.Env.Dir = d.Env.Home
 	d.put("long.md", strings.Repeat("Slack water at 4. ", 900))
-	page := d.callAs("terminal", "read_evidence", `{"path":"long.md","max_tokens":800}`).StructuredContent
+	page := d.readAs("terminal", `{"path":"long.md","max_tokens":800}`).StructuredContent
 	wantWithin(t, "the page", string(page), "Slack water")
 	wantWithin(t, "the page", string(page), noProjectWarning)
 	if render.Tokens(page) > 800 || len(page) > 3200 {
 		t.Errorf("the warning broke the budget: %s", page)
 	}
-	wantWithin(t, "an error", d.callAs("terminal", "read_evidence", `{"path":"gone.md"}`).Content[0].Text, noProjectWarning)
-	if named := d.callAs("terminal", "read_evidence", `{"path":"long.md","workspace":"~"}`).whole; strings.Contains(named, "warnings") {
+	wantWithin(t, "an error", d.readAs("terminal", `{"path":"gone.md"}`).Content[0].Text, noProjectWarning)
+	if named := d.readAs("terminal", `{"path":"long.md","workspace":"~"}`).whole; strings.Contains(named, "warnings") {
 		t.Error(named)
 	}
 }
@@ -94,7 +94,7 @@ func TestAClientThatIgnoresTheRequestForRootsIsStillAnswered(t *testing.T) {
 			_, _ = io.WriteString(client, strings.Replace(greeting, `"capabilities":{}`, `"capabilities":{"roots":{}}`, 1)+
 				`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"progress_check"}}`+"\n")
 		}()
-		defer client.Close()
+		defer func() { _ = client.Close() }()
 		started := time.Now()
 		decoder := json.NewDecoder(replies)
 		for _, want := range []string{"serverInfo", "roots/list", noProjectWarning} {

@@ -36,8 +36,8 @@ type stored struct {
 	Window    int `json:"window,omitempty"`
 }
 
-// marker holds, as of the last reset, the counts that a reset cannot delete.
-type marker struct {
+// resetMark holds, as of the last reset, the counts that a reset cannot delete.
+type resetMark struct {
 	TranscriptEdits int `json:"transcript_edits"`
 	SharedCount     int `json:"shared_count"`
 }
@@ -46,7 +46,7 @@ func (c Counter) path() string {
 	return filepath.Join(stateFolder, prefix+cmp.Or(c.Session, Shared)+".json")
 }
 
-func (c Counter) markerPath() string { return strings.TrimSuffix(c.path(), ".json") + ".reset" }
+func (c Counter) resetMarkPath() string { return strings.TrimSuffix(c.path(), ".json") + ".reset" }
 
 func (c Counter) shared() Counter { return Counter{c.Root, Shared} }
 
@@ -80,7 +80,7 @@ func (c Counter) Read(transcriptEdits int) (Reading, error) {
 	if exists {
 		return Reading{max(own.Count, 0), filepath.ToSlash(c.path()), own.Window}, err
 	}
-	reset, _, _ := load[marker](c.Root, c.markerPath())
+	reset, _, _ := load[resetMark](c.Root, c.resetMarkPath())
 	shared, exists, err := load[stored](c.Root, c.shared().path())
 	if exists {
 		return Reading{Count: since(reset.SharedCount, shared.Count), File: filepath.ToSlash(c.shared().path())}, err
@@ -119,16 +119,16 @@ func (c Counter) Reset(transcriptEdits int) error {
 			}
 		}
 		shared, _, _ := load[stored](c.Root, c.shared().path())
-		if reset := (marker{transcriptEdits, shared.Count}); reset != (marker{}) {
-			return c.write(c.markerPath(), reset)
+		if reset := (resetMark{transcriptEdits, shared.Count}); reset != (resetMark{}) {
+			return c.write(c.resetMarkPath(), reset)
 		}
-		return textfile.Remove(c.Root, c.markerPath())
+		return textfile.Remove(c.Root, c.resetMarkPath())
 	})
 }
 
 // Remove deletes the session's own files.
 func (c Counter) Remove() error {
-	return errors.Join(textfile.Remove(c.Root, c.path()), textfile.Remove(c.Root, c.markerPath()))
+	return errors.Join(textfile.Remove(c.Root, c.path()), textfile.Remove(c.Root, c.resetMarkPath()))
 }
 
 // Others lists the other sessions that have a counter here.

@@ -72,7 +72,9 @@ func (c Counter) excludeLocally() {
 	const rule = "/" + stateFolder + "/" + prefix + "*\n"
 	exclude, err := textfile.Read(gitDir, "info/exclude")
 	_, headErr := os.Lstat(filepath.Join(gitDir, "HEAD"))
-	if headErr == nil && (err == nil || errors.Is(err, fs.ErrNotExist)) && !strings.Contains(exclude.Text, rule) {
+	isGitDir := headErr == nil
+	mayRewrite := err == nil || errors.Is(err, fs.ErrNotExist)
+	if isGitDir && mayRewrite && !strings.Contains(exclude.Text, rule) {
 		_ = textfile.Write(gitDir, "info/exclude", []byte(strings.TrimPrefix(strings.TrimSuffix(exclude.Text, "\n")+"\n"+rule, "\n")))
 	}
 }

@@ -38,7 +38,8 @@ func Read(root, path string, want Selector) (Part, error) {
 	}
 	text := redact.Lines(file.Text)
 	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	first, last := 1, len(lines)
+	first := 1
+	last := len(lines)
 	switch {
 	case want.Heading != "" && want.Lines != "":
 		err = errors.New("heading: give a heading or lines, not both")
@@ -53,6 +54,7 @@ func Read(root, path string, want Selector) (Part, error) {
 	return Part{Text: strings.Join(lines[first-1:last], "\n"), First: first, Last: last, Total: len(lines)}, nil
 }
 
+// lineRange reads "12", "12-40" or "12-". An end past the file's is taken for its last line.
 func lineRange(text string, total int) (first, last int, err error) {
 	from, to, isRange := strings.Cut(strings.ReplaceAll(text, " ", ""), "-")
 	first, err = strconv.Atoi(from)

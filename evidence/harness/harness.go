@@ -1,5 +1,6 @@
-// Package harness reads what the powerball harness keeps in a project: its
-// tasks in Plans.md or plans.json, and the session's role and start.
+// Package harness reads what the powerball harness, a set of skills for Claude
+// Code that includes harness-compact, keeps in a project: its tasks in Plans.md
+// or plans.json, and the session's role and start.
 package harness
 
 import (

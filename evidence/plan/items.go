@@ -33,7 +33,9 @@ func itemOf(block outline.Block) (item, bool) {
 	lines := strings.Split(block.Text, "\n")
 	own := slices.DeleteFunc(lines[1:], func(line string) bool { _, is := statusOnLine(line); return is })
 	text := outline.OneLine(lines[0] + " " + strings.Join(own, " "))
-	if _, isStatusLine := statusOnLine(lines[0]); text == "" || isStatusLine && block.Box == outline.NoBox && !strings.Contains(text, "|") {
+	_, statesStatus := statusOnLine(lines[0])
+	onlyStatus := statesStatus && block.Box == outline.NoBox && !strings.Contains(text, "|")
+	if text == "" || onlyStatus {
 		return item{}, false
 	}
 	status := itemStatus(block.Box, text)
@@ -77,18 +79,22 @@ func itemsIn(blocks []outline.Block) []item {
 // its subheadings count only together, and only if it has none of its own.
 func statedIn(blocks []outline.Block, depth int) schemas.StepStatus {
 	var parts []schemas.StepStatus
-	own, labelled := true, false
+	own := true // no subheading has been passed
+	underStatusHeading := false
 	for _, block := range blocks {
 		if block.Kind == outline.Heading {
-			own, labelled = false, statusHeader().MatchString(outline.Key(block.Text))
+			own = false
+			underStatusHeading = statusHeader().MatchString(outline.Key(block.Text))
 		}
-		if block.Kind == outline.Code || block.Kind == outline.Row || block.Level > depth+1 && block.Kind != outline.Heading {
+		nested := block.Level > depth+1 && block.Kind != outline.Heading
+		if block.Kind == outline.Code || block.Kind == outline.Row || nested {
 			continue
 		}
 		for i, line := range strings.Split(block.Text, "\n") {
 			status, _ := statusOnLine(line)
-			if status == unstated && labelled && block.Kind != outline.Heading {
-				status, labelled = statusValue(line), false
+			if status == unstated && underStatusHeading && block.Kind != outline.Heading {
+				status = statusValue(line)
+				underStatusHeading = false
 			}
 			if status == unstated || i == 0 && block.Box != outline.NoBox {
 				continue
@@ -102,6 +108,7 @@ func statedIn(blocks []outline.Block, depth int) schemas.StepStatus {
 	return combine(parts)
 }
 
+// combine returns the status of a whole: done only if every part is.
 func combine(parts []schemas.StepStatus) schemas.StepStatus {
 	switch {
 	case len(parts) == 0:

@@ -13,6 +13,7 @@ import (
 	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/evidence/workspace"
 	"mcp-recover/internal/lazy"
+	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
 
@@ -20,7 +21,7 @@ const (
 	planName     = "task_plan.md"
 	progressName = "progress.md"
 	findingsName = "findings.md"
-	maxRivals    = 5
+	maxPlansRead = 5
 )
 
 // Found is a workspace's plan and the latest entry of its log. Either may be missing.
@@ -37,7 +38,8 @@ func Load(env host.Env, ws workspace.Workspace, notes *schemas.Notes) Found {
 		if !filepath.IsAbs(other) {
 			other = filepath.Join(ws.Dir, other)
 		}
-		l.root, folders = workspace.Resolve(other), []string{workspace.Resolve(other)}
+		l.root = workspace.Resolve(other)
+		folders = []string{l.root}
 	}
 	var found Found
 	for _, folder := range folders {
@@ -56,7 +58,7 @@ func Load(env host.Env, ws workspace.Workspace, notes *schemas.Notes) Found {
 	for _, folder := range folders {
 		if path, ok := textfile.Find(folder, progressName); ok {
 			if text, ok := l.read(path); ok {
-				found.LastStopped = latestEntry(text)
+				found.LastStopped = latestEntry(redact.Lines(text))
 			}
 			if found.Plan != nil {
 				found.Plan.Summary.ProgressPath = ws.Rel(path)
@@ -164,9 +166,10 @@ func (l loader) plansUnder(folder, parent string) []candidate {
 func (l loader) choose(candidates []candidate) (*Plan, string) {
 	var chosen *Plan
 	var from candidate
-	rivals := 0
+	read := 0
 	for _, next := range candidates {
-		if chosen != nil && (from.pinned || !next.newerThan(from) || rivals == maxRivals) {
+		mayReplace := !from.pinned && next.newerThan(from) && read < maxPlansRead
+		if chosen != nil && !mayReplace {
 			continue
 		}
 		text, ok := l.read(next.path)
@@ -175,13 +178,16 @@ func (l loader) choose(candidates []candidate) (*Plan, string) {
 		}
 		plan := parse(text)
 		plan.Summary.Path = l.ws.Rel(next.path)
-		switch rivals++; {
+		read++
+		switch {
 		case chosen == nil:
-			chosen, from = plan, next
+			chosen = plan
+			from = next
 		case plan.Phase == nil:
 		case chosen.Phase == nil:
 			l.notes.Warn(fmt.Sprintf("%s has no open phase, so the newer %s is shown", chosen.Summary.Path, plan.Summary.Path))
-			chosen, from = plan, next
+			chosen = plan
+			from = next
 		default:
 			l.notes.Warn(fmt.Sprintf("%s is newer than the plan shown and also has open work", plan.Summary.Path))
 		}

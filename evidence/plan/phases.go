@@ -20,8 +20,8 @@ type phase struct {
 	title   string
 	name    string // the title after its number, as a key
 	line    int
-	details int // the line of a second heading or list item about it, or 0
-	stated  schemas.StepStatus
+	details int                // the line of a second heading or list item about it, or 0
+	stated  schemas.StepStatus // in words or by a mark, whatever the checkboxes say
 	items   []item
 	merged  bool
 	loose   bool // a line of a flat checklist
@@ -53,7 +53,8 @@ func (p phase) open() []string {
 	return texts
 }
 
-func (p phase) silent() bool { return p.status() == schemas.StepUnknown }
+// hasNoStatus reports whether neither a word nor a checkbox says how the phase stands.
+func (p phase) hasNoStatus() bool { return p.status() == schemas.StepUnknown }
 
 // isBareRow reports whether a table row is all that is written about the phase.
 func (p phase) isBareRow() bool { return p.kind == outline.Row && !p.merged }
@@ -63,8 +64,8 @@ type place struct {
 	outline.Block
 	body    []outline.Block // a heading's section, or an item's nested blocks
 	parent  string          // the key of the nearest heading above it in rank
-	aside   bool
-	isTitle bool
+	aside   bool            // in a section that is not the work itself, such as Risks
+	isTitle bool            // of the document
 }
 
 func places(blocks []outline.Block) []place {
@@ -75,14 +76,16 @@ func places(blocks []outline.Block) []place {
 		switch block.Kind {
 		case outline.Heading:
 			above = slices.DeleteFunc(above, func(p place) bool { return p.Level >= block.Level })
-			at.body, at.isTitle = outline.Section(blocks, i), block.Level == 1 && i == 0
+			at.body = outline.Section(blocks, i)
+			at.isTitle = block.Level == 1 && i == 0
 		case outline.Item:
 			at.body = outline.Nested(blocks, i)
 		default:
 		}
 		if len(above) > 0 {
 			nearest := above[len(above)-1]
-			at.parent, at.aside = nearest.parent, nearest.aside
+			at.parent = nearest.parent
+			at.aside = nearest.aside
 		}
 		all[i] = at
 		if block.Kind == outline.Heading {
@@ -99,20 +102,20 @@ func places(blocks []outline.Block) []place {
 // takes the first whose phases say how they stand.
 func findPhases(blocks []outline.Block) []phase {
 	all := places(promoteBoldTitles(blocks))
-	var silent []phase
+	var withoutStatus []phase
 	for _, recognise := range []func(place) (phase, bool){
 		numbered(phaseNaming), listed, numbered(stepNaming), sectionWithStatus, sectionWithTasks(all), looseTask,
 	} {
 		found := collect(all, recognise)
-		if slices.ContainsFunc(found, func(p phase) bool { return !p.silent() }) {
+		if slices.ContainsFunc(found, func(p phase) bool { return !p.hasNoStatus() }) {
 			addSections(found, all)
 			return found
 		}
-		if silent == nil {
-			silent = found
+		if withoutStatus == nil {
+			withoutStatus = found
 		}
 	}
-	return silent
+	return withoutStatus
 }
 
 // collect passes over what lies inside a phase, unless it is a heading that divides it further.
@@ -144,15 +147,16 @@ func subphases(at place, whole phase, inner []place, recognise func(place) (phas
 			return phase{}, false
 		}
 		part, ok := recognise(in)
-		return part, ok && !part.silent() && (part.number != whole.number || at.isTitle)
+		return part, ok && !part.hasNoStatus() && (part.number != whole.number || at.isTitle)
 	})
 	if len(parts) == 0 {
 		return []phase{whole}
 	}
-	if whole.stated == done && !at.isTitle && !slices.ContainsFunc(parts, func(p phase) bool { return p.stated == active || p.stated == waiting }) {
-		return []phase{whole}
-	}
-	if whole.status() != done && !at.isTitle && !slices.ContainsFunc(parts, func(p phase) bool { return p.status() != done }) {
+	// The whole stands where it says more than its parts: that it is done, or that something is left.
+	statedOpen := slices.ContainsFunc(parts, func(p phase) bool { return p.stated == active || p.stated == waiting })
+	anyOpen := slices.ContainsFunc(parts, func(p phase) bool { return p.status() != done })
+	saysMore := whole.stated == done && !statedOpen || whole.status() != done && !anyOpen
+	if saysMore && !at.isTitle {
 		return []phase{whole}
 	}
 	return parts
@@ -169,10 +173,10 @@ func add(phases []phase, next phase) []phase {
 			phases[i] = merge(earlier, next)
 			return phases
 		}
-		if next.silent() {
+		if next.hasNoStatus() {
 			return phases
 		}
-		if earlier.silent() {
+		if earlier.hasNoStatus() {
 			phases[i] = next
 			return phases
 		}
@@ -189,11 +193,13 @@ func samePhase(a, b phase) bool {
 	}
 	inTable := a.kind == outline.Row || b.kind == outline.Row
 	agree := (a.status() == done) == (b.status() == done)
-	return a.silent() || b.silent() || alike(a.name, b.name) || inTable && agree
+	oneIsMention := a.hasNoStatus() || b.hasNoStatus()
+	return oneIsMention || alike(a.name, b.name) || inTable && agree
 }
 
+// merge keeps the heading, or else the entry with a status, and fills its gaps from the other.
 func merge(detail, summary phase) phase {
-	if summary.kind == outline.Heading || detail.kind != outline.Heading && detail.silent() {
+	if summary.kind == outline.Heading || detail.kind != outline.Heading && detail.hasNoStatus() {
 		detail, summary = summary, detail
 	}
 	detail.stated = cmp.Or(detail.stated, summary.stated)
@@ -203,7 +209,8 @@ func merge(detail, summary phase) phase {
 		detail.items = append(detail.items, summary.items...)
 	}
 	if detail.name == "" {
-		detail.title, detail.name = summary.title, summary.name
+		detail.title = summary.title
+		detail.name = summary.name
 	}
 	return detail
 }
@@ -213,7 +220,8 @@ func alike(a, b string) bool {
 	shares := func(a, b string) bool {
 		return slices.ContainsFunc(keywords(a), func(word string) bool { return strings.Contains(b, word) })
 	}
-	return a == "" || b == "" || a == b || shares(a, b) || shares(b, a)
+	missing := a == "" || b == ""
+	return missing || a == b || shares(a, b) || shares(b, a)
 }
 
 // keywords leaves out short words. In a script without spaces, any two neighbouring characters may be a word.
@@ -238,7 +246,8 @@ var leadingNumber = lazy.Regexp(`^([A-Z]?\d+(?:\.\d+)*[A-Za-z]?)(?:[.):：、 ]|
 func newPhase(at place, title string, names naming) phase {
 	number, rest, named := names.cut(title)
 	if match := leadingNumber().FindStringSubmatch(rest); !named && match != nil {
-		number, rest = strings.ToLower(match[1]), rest[len(match[0]):]
+		number = strings.ToLower(match[1])
+		rest = rest[len(match[0]):]
 	}
 	p := phase{kind: at.Kind, number: number, title: outline.Plain(title), name: outline.Key(rest), line: at.Line, items: itemsIn(at.body)}
 	// The separator after the number opens the name, not a status mark.

@@ -34,7 +34,8 @@ type Plan struct {
 func parse(text string) *Plan {
 	p := &Plan{}
 	if len(text) > maxPlan {
-		text, p.warnings = excerpt.Clip(text, maxPlan), []string{"is over 512 KB; only that much was read"}
+		text = excerpt.Clip(text, maxPlan)
+		p.warnings = []string{"is over 512 KB; only that much was read"}
 	}
 	blocks := outline.Parse(text)
 	phases := findPhases(blocks)
@@ -43,7 +44,7 @@ func parse(text string) *Plan {
 	p.Summary = schemas.TaskPlan{Goal: labelled(blocks, goalName().MatchString), NextStep: labelled(blocks, nextStepName().MatchString), PhasesTotal: len(phases)}
 	finished := wholeStatus(blocks) == done
 	for i, ph := range phases {
-		if finished && ph.silent() {
+		if finished && ph.hasNoStatus() {
 			phases[i].stated = done
 		}
 	}
@@ -53,7 +54,8 @@ func parse(text string) *Plan {
 		case ph.status() == done:
 			p.Summary.PhasesDone++
 		case i == current:
-			p.Phase, p.anchor = &schemas.Phase{Title: excerpt.Clip(ph.title, maxItem), Status: ph.status()}, ph.line
+			p.Phase = &schemas.Phase{Title: excerpt.Clip(ph.title, maxItem), Status: ph.status()}
+			p.anchor = ph.line
 			p.Unfinished = slices.Concat(ph.open(), p.Unfinished)
 		case ph.loose, ph.isBareRow() && ph.number != "" && ph.number == phases[current].number:
 			p.Unfinished = append(p.Unfinished, ph.open()...)
@@ -68,7 +70,7 @@ func parse(text string) *Plan {
 		p.Unfinished = p.bounded("unfinished items", append(p.Unfinished, markedElsewhere(blocks, p.Unfinished)...))
 	}
 	p.Summary.OtherOpen = p.bounded("open phases", p.Summary.OtherOpen)
-	p.warnings = append(p.warnings, doubts(phases, current, finished)...)
+	p.warnings = append(p.warnings, contradictions(phases, current, finished)...)
 	return p
 }
 
@@ -89,7 +91,7 @@ func choose(phases []phase, pointer string) int {
 	marked := func(p phase) bool { return p.stated == active }
 	open := func(p phase) bool { return p.status() != done }
 	for _, eligible := range []func(phase) bool{marked, open} {
-		for _, pointsTo := range append(readings(pointer), func(phase) bool { return true }) {
+		for _, pointsTo := range append(pointerMeanings(pointer), func(phase) bool { return true }) {
 			if at := slices.IndexFunc(phases, func(p phase) bool { return eligible(p) && pointsTo(p) }); at >= 0 {
 				return at
 			}
@@ -98,8 +100,8 @@ func choose(phases []phase, pointer string) int {
 	return -1
 }
 
-// readings lists what a pointer may mean, the likeliest first. It may be a number, a title or a sentence.
-func readings(pointer string) []func(phase) bool {
+// pointerMeanings lists what a pointer may mean, the likeliest first. It may be a number, a title or a sentence.
+func pointerMeanings(pointer string) []func(phase) bool {
 	numbers := append(phaseNaming.mentions(pointer), stepNaming.mentions(pointer)...)
 	if match := leadingNumber().FindStringSubmatch(pointer); match != nil {
 		numbers = slices.Insert(numbers, 0, strings.ToLower(match[1]))
@@ -142,7 +144,8 @@ func labelled(blocks []outline.Block, accept func(key string) bool) string {
 			if len(label) > 60 || !accept(outline.Key(label)) {
 				continue
 			}
-			if value = strings.TrimLeft(value, "*_ \n"); value != "" {
+			value = strings.TrimLeft(value, "*_ \n")
+			if value != "" {
 				return excerpt.Line(value, maxItem)
 			}
 			if block.Kind == outline.Heading && i+1 < len(blocks) && blocks[i+1].Kind != outline.Heading {
@@ -178,10 +181,11 @@ func markedElsewhere(blocks []outline.Block, listed []string) []string {
 	return marked
 }
 
-// doubts names the ways in which a plan disagrees with itself.
-func doubts(phases []phase, current int, finished bool) []string {
+// contradictions names the ways in which a plan disagrees with itself.
+func contradictions(phases []phase, current int, finished bool) []string {
 	var found []string
-	marked, left := 0, 0
+	marked := 0 // phases in progress
+	left := 0   // open items of finished phases
 	for _, p := range phases {
 		if p.stated == active && !p.loose {
 			marked++
@@ -204,7 +208,7 @@ func doubts(phases []phase, current int, finished bool) []string {
 	if current >= 0 && finished {
 		found = append(found, "says at the top that the task is finished, yet a phase is open")
 	}
-	if current >= 0 && phases[current].silent() {
+	if current >= 0 && phases[current].hasNoStatus() {
 		found = append(found, "gives the current phase no status or checkbox, so it is a guess")
 	}
 	return found
@@ -215,12 +219,15 @@ func (p *Plan) Frame(radius int) {
 	if p.Phase == nil {
 		return
 	}
-	first, last := max(min(p.anchor, len(p.lines))-radius, 1), min(p.anchor+radius, len(p.lines))
+	first := max(min(p.anchor, len(p.lines))-radius, 1)
+	last := min(p.anchor+radius, len(p.lines))
 	var kept []string
 	for _, line := range p.lines[first-1 : last] {
-		if line = strings.TrimRight(line, " \t"); line != "" {
+		line = strings.TrimRight(line, " \t")
+		if line != "" {
 			kept = append(kept, excerpt.Clip(line, 2*maxItem))
 		}
 	}
-	p.Phase.Lines, p.Phase.Excerpt = fmt.Sprintf("%d-%d", first, last), excerpt.Clip(strings.Join(kept, "\n"), maxExcerpt)
+	p.Phase.Lines = fmt.Sprintf("%d-%d", first, last)
+	p.Phase.Excerpt = excerpt.Clip(strings.Join(kept, "\n"), maxExcerpt)
 }

@@ -16,9 +16,9 @@ const maxEntry = 700
 var (
 	datePattern = lazy.Regexp(`(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})(?:\D{1,3}(\d{1,2}):(\d\d))?`)
 	sessionName = lazy.Regexp(`^(?:session|sitzung|sesión|sessão|会话|會話|セッション|세션|الجلسة) ?(\d{1,3})(?: |$)`)
-	// formName heads the template's standing tables, which close the file whatever happened last.
-	formName    = lazy.Regexp(`^(?:test results?|tests|errors?(?: log| encountered)?|testergebnisse|fehlerprotokoll|resultados de (?:las )?pruebas|registro de errores|测试结果|測試結果|错误日志|錯誤日誌|نتائج الاختبار|سجل الأخطاء)$|^(?:5|five) (?:question|fragen)|reboot|reinicio|重启|重啟`)
-	placeholder = lazy.Regexp(`^(?:-?|\[[^\]]*\]|\*[^*]+\*|_[^_]+_|[(（][^)）]*[)）]|[^:：]{1,40}[:：](?:\*\*)? *(?:\[[^\]]*\])?\s*-?)$`)
+	// templateSection heads the template's standing tables, which close the file whatever happened last.
+	templateSection = lazy.Regexp(`^(?:test results?|tests|errors?(?: log| encountered)?|testergebnisse|fehlerprotokoll|resultados de (?:las )?pruebas|registro de errores|测试结果|測試結果|错误日志|錯誤日誌|نتائج الاختبار|سجل الأخطاء)$|^(?:5|five) (?:question|fragen)|reboot|reinicio|重启|重啟`)
+	placeholder     = lazy.Regexp(`^(?:-?|\[[^\]]*\]|\*[^*]+\*|_[^_]+_|[(（][^)）]*[)）]|[^:：]{1,40}[:：](?:\*\*)? *(?:\[[^\]]*\])?\s*-?)$`)
 )
 
 // latestEntry returns the end of the newest entry of a progress log, under its headings.
@@ -85,7 +85,9 @@ func bulletStamp(block outline.Block) stamp {
 // it follows the file's direction, since some logs run newest first.
 func newest(blocks []outline.Block, stampOf func(outline.Block) stamp) int {
 	var best, previous stamp
-	first, last, direction := -1, -1, 0
+	first := -1 // of the blocks with the best stamp
+	last := -1
+	direction := 0 // below 0 if the log mostly runs newest first
 	for i, block := range blocks {
 		current := stampOf(block)
 		if current == (stamp{}) {
@@ -96,7 +98,9 @@ func newest(blocks []outline.Block, stampOf func(outline.Block) stamp) int {
 		}
 		previous = current
 		if order := current.compare(best); order > 0 || first < 0 {
-			best, first, last = current, i, i
+			best = current
+			first = i
+			last = i
 		} else if order == 0 {
 			last = i
 		}
@@ -128,7 +132,8 @@ func written(blocks []outline.Block) []outline.Block {
 		case block.Kind == outline.Heading:
 			section := outline.Section(blocks, i)
 			_, _, isPhase := phaseNaming.cut(block.Text)
-			if formName().MatchString(outline.Key(block.Text)) || isPhase && statedIn(section, 0) == waiting && !slices.ContainsFunc(section, saysSomething) {
+			notBegun := isPhase && statedIn(section, 0) == waiting && !slices.ContainsFunc(section, saysSomething)
+			if notBegun || templateSection().MatchString(outline.Key(block.Text)) {
 				i += len(section)
 				continue
 			}
@@ -148,13 +153,18 @@ func saysSomething(block outline.Block) bool {
 }
 
 func hasContentBelow(blocks []outline.Block, at int) bool {
-	return at+1 < len(blocks) && blocks[at+1].Kind == outline.Item && blocks[at+1].Level > blocks[at].Level && !placeholder().MatchString(blocks[at+1].Text)
+	if at+1 == len(blocks) {
+		return false
+	}
+	next := blocks[at+1]
+	return next.Kind == outline.Item && next.Level > blocks[at].Level && !placeholder().MatchString(next.Text)
 }
 
 // tail returns the last lines that fit, led by the heading that they stand under.
 func tail(blocks []outline.Block) string {
 	var lines []string
-	size, cut := 0, false
+	size := 0
+	cut := false
 	for _, block := range slices.Backward(written(blocks)) {
 		line := excerpt.Line(block.Text, maxItem)
 		isHeading := block.Kind == outline.Heading
@@ -166,7 +176,8 @@ func tail(blocks []outline.Block) string {
 		case size <= maxEntry:
 			lines = append(lines, bullet(block)+line)
 		case !cut:
-			lines, cut = append(lines, excerpt.Mark), true
+			lines = append(lines, excerpt.Mark)
+			cut = true
 		}
 		if isHeading && size > maxEntry/2 {
 			break

@@ -17,7 +17,8 @@ func firstLine(text string) string {
 // promoteBoldTitles takes a paragraph such as "**Phase 2: Plot**" for a heading, in a plan that has no such headings.
 func promoteBoldTitles(blocks []outline.Block) []outline.Block {
 	const lowestRank = 6
-	promoted, count := slices.Clone(blocks), 0
+	promoted := slices.Clone(blocks)
+	count := 0
 	for i, block := range blocks {
 		bold := block.Kind == outline.Paragraph && block.Level == 0 && strings.HasPrefix(block.Text, "**")
 		if !bold && block.Kind != outline.Heading && block.Box == outline.NoBox {
@@ -44,7 +45,8 @@ func promoteBoldTitles(blocks []outline.Block) []outline.Block {
 // and the rows of a table with such a column.
 func numbered(names naming) func(place) (phase, bool) {
 	return func(at place) (phase, bool) {
-		title, inColumn := at.Text, false
+		title := at.Text
+		inColumn := false
 		switch {
 		case at.Kind == outline.Heading:
 		case at.aside || pointerName().MatchString(at.parent):
@@ -84,8 +86,9 @@ func listed(at place) (phase, bool) {
 
 // leafSection reports whether a heading has content of its own and could be a phase.
 func leafSection(at place) bool {
-	return at.Kind == outline.Heading && !at.isTitle && !at.aside && len(at.body) > 0 && at.body[0].Kind != outline.Heading &&
-		!statusHeader().MatchString(outline.Key(at.Text))
+	isSection := at.Kind == outline.Heading && !at.isTitle && !at.aside
+	hasContent := len(at.body) > 0 && at.body[0].Kind != outline.Heading
+	return isSection && hasContent && !statusHeader().MatchString(outline.Key(at.Text))
 }
 
 // sectionWithStatus recognises a heading of any wording that states a status and holds work.
@@ -94,7 +97,10 @@ func sectionWithStatus(at place) (phase, bool) {
 		return phase{}, false
 	}
 	found := newPhase(at, at.Text, stepNaming)
-	return found, (found.stated != unstated || len(found.items) > 0) && (found.number != "" || len(found.items) > 0 && statedIn(at.body, 0) != unstated)
+	if found.number != "" {
+		return found, found.stated != unstated || len(found.items) > 0
+	}
+	return found, len(found.items) > 0 && statedIn(at.body, 0) != unstated
 }
 
 // sectionWithTasks recognises the headings of a checklist that is split among several.
@@ -119,6 +125,7 @@ func looseTask(at place) (phase, bool) {
 		return phase{}, false
 	}
 	found := newPhase(at, task.text, stepNaming)
-	found.number, found.loose = "", true
+	found.number = ""
+	found.loose = true
 	return found, true
 }

@@ -35,14 +35,20 @@ var statusWords = []struct {
 
 // findStatus returns the first status word in key, and the text on either side of it.
 func findStatus(key string) (status schemas.StepStatus, before, after string) {
-	padded, first, length := " "+key+" ", len(key)+2, 0
+	padded := " " + key + " "
+	first := len(padded) // where the best word so far starts
+	length := 0
 	for _, row := range statusWords {
 		for word := range strings.SplitSeq(row.words, ",") {
 			if !unspaced(word) {
 				word = " " + word + " "
 			}
-			if at := strings.Index(padded, word); at >= 0 && (at < first || at == first && len(word) > length) {
-				status, first, length = row.status, at, len(word)
+			at := strings.Index(padded, word)
+			better := at < first || at == first && len(word) > length
+			if at >= 0 && better {
+				status = row.status
+				first = at
+				length = len(word)
 			}
 		}
 	}

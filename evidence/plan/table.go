@@ -98,7 +98,9 @@ func strayTasks(blocks []outline.Block, phases []phase) []string {
 		at := all[i]
 		if owned[at.Line] {
 			i += len(at.body)
-		} else if task, ok := itemOf(at.Block); ok && at.Box == outline.Unchecked && !at.aside && task.status != done {
+			continue
+		}
+		if task, ok := itemOf(at.Block); ok && at.Box == outline.Unchecked && !at.aside && task.status != done {
 			tasks = append(tasks, task.text)
 		}
 	}

@@ -171,7 +171,7 @@ func TestCallsRunFiveAtATime(t *testing.T) {
 
 func TestAFailedWriteEndsTheServer(t *testing.T) {
 	in, client := io.Pipe()
-	defer client.Close()
+	defer func() { _ = client.Close() }()
 	closed, out := io.Pipe()
 	_ = closed.Close()
 	go func() { _, _ = io.WriteString(client, ping("1")+"\n") }()

@@ -2,15 +2,12 @@ package harness
 
 import (
 	"cmp"
-	"encoding/json"
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/internal/outline"
-	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/internal/lazy"
 )
 
@@ -109,8 +106,9 @@ func isWIPItem(item outline.Block, firstLine string) bool {
 	case outline.Unchecked:
 		return wipMarker().MatchString(cmp.Or(last, markerAt(opensWithMarker, firstLine)))
 	case outline.NoBox:
-		return wipMarker().MatchString(last) && len(markers().FindAllString(item.Text, 2)) == 1 &&
-			markerAt(opensWithMarker, firstLine) == "" && !strings.HasSuffix(item.Text, ".") && !strings.Contains(item.Text, ": `")
+		onlyMarker := len(markers().FindAllString(item.Text, 2)) == 1 && markerAt(opensWithMarker, firstLine) == ""
+		isProse := strings.HasSuffix(item.Text, ".") || strings.Contains(item.Text, ": `")
+		return wipMarker().MatchString(last) && onlyMarker && !isProse
 	default:
 		return false
 	}
@@ -121,7 +119,7 @@ func statusCell(row outline.Block) string {
 	at := slices.IndexFunc(row.Header, func(name string) bool {
 		return slices.Contains([]string{"status", "ステータス", "状態", "状态"}, outline.Key(name))
 	})
-	if len(row.Header) > 0 && legendName().MatchString(outline.Key(row.Header[len(row.Header)-1])) && len(row.Header) == 2 {
+	if len(row.Header) == 2 && legendName().MatchString(outline.Key(row.Header[1])) {
 		return ""
 	}
 	if at <= 0 || at == len(row.Header)-1 || len(row.Cells) != len(row.Header) {
@@ -137,43 +135,10 @@ func statusCell(row outline.Block) string {
 	return row.Cells[at]
 }
 
+// markerAt returns the marker that opens or ends text, as position says, or "".
 func markerAt(position func() *regexp.Regexp, text string) string {
 	if match := position().FindStringSubmatch(text); match != nil {
 		return match[1]
 	}
 	return ""
-}
-
-func tasksInJSON(text string) ([]Task, error) {
-	var plans struct {
-		Phases []struct {
-			Status string `json:"status"`
-			Tasks  []struct {
-				ID             json.RawMessage `json:"id"`
-				Name           string          `json:"name"`
-				Description    string          `json:"description"`
-				Status         string          `json:"status"`
-				QualityMarkers []string        `json:"qualityMarkers"`
-				Ralph          *struct{}       `json:"ralph"`
-			} `json:"tasks"`
-		} `json:"phases"`
-	}
-	if err := textfile.DecodeJSON(text, &plans); err != nil {
-		return nil, err
-	}
-	if plans.Phases == nil {
-		return nil, errors.New("it has no list of phases")
-	}
-	var tasks []Task
-	for _, phase := range plans.Phases {
-		for _, listed := range phase.Tasks {
-			if phase.Status != "archived" && wipMarker().MatchString(markerAt(opensWithMarker, listed.Status)) {
-				task := newTask(strings.Trim(string(listed.ID), `"`) + " " + listed.Name)
-				task.Loop = task.Loop || listed.Ralph != nil || newTask(listed.Description).Loop ||
-					slices.ContainsFunc(listed.QualityMarkers, func(marker string) bool { return outline.Key(marker) == "ralph" })
-				tasks = append(tasks, task)
-			}
-		}
-	}
-	return tasks, nil
 }
