@@ -1,229 +1,183 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
-	"sync"
+
+	"mcp-recover/evidence/history"
 )
 
-// Kind is what a check proves.
-type Kind int
-
-// The kinds of check.
-const (
-	Test Kind = iota
-	Lint
-	Build
-)
-
-// checkers lists programs that are a check by themselves, or with one of the subcommands.
-var checkers = []struct {
-	programs, subcommands string
-	kind                  Kind
-}{
-	{"go", "test", Test},
-	{"go", "vet", Lint},
-	{"go", "build", Build},
-	{"gotestsum ginkgo", "", Test},
-	{"golangci-lint", "run", Lint},
-	{"staticcheck govulncheck revive", "", Lint},
-	{"pytest py.test unittest doctest nose2 tox nox behave", "", Test},
-	{"mypy pyright basedpyright flake8 pylint pyflakes bandit", "", Lint},
-	{"ruff ty pyrefly", "check", Lint},
-	{"compileall py_compile", "", Build},
-	{"manage.py django-admin django hatch", "test", Test},
-	{"pre-commit", "run", Lint},
-	{"jest vitest mocha ava tap karma jasmine", "", Test},
-	{"playwright ng react-scripts deno", "test", Test},
-	{"cypress", "run", Test},
-	{"eslint oxlint stylelint tsc tsgo vue-tsc svelte-check", "", Lint},
-	{"biome deno next ng", "check lint ci", Lint},
-	{"vite next ng nuxt astro webpack", "build", Build},
-	{"cargo cross", "test t nextest", Test},
-	{"cargo cross", "clippy", Lint},
-	{"cargo cross", "build b check c", Build},
-	{"rustc javac kotlinc scalac", "", Build},
-	{"dotnet", "test vstest", Test},
-	{"dotnet", "build msbuild", Build},
-	{"msbuild xcodebuild", "", Build},
-	{"rspec cucumber", "", Test},
-	{"rubocop standardrb brakeman", "", Lint},
-	{"phpunit pest paratest behat", "", Test},
-	{"artisan", "test", Test},
-	{"codecept", "run", Test},
-	{"phpstan psalm phpcs", "", Lint},
-	{"ctest bats prove", "", Test},
-	{"gcc g++ cc c++ clang clang++", "", Build},
-	{"clang-tidy cppcheck shellcheck hadolint actionlint yamllint swiftlint", "", Lint},
-	{"meson bazel bazelisk swift zig mix dart flutter stack cabal", "test", Test},
-	{"meson bazel bazelisk swift zig mix flutter stack cabal", "build compile", Build},
-	{"dart flutter", "analyze", Lint},
-	{"terraform tofu", "validate", Lint},
+// check notes a command that is a check, and reports whether it was one.
+func (w *walker) check(c command, text string, around flow) bool {
+	check, ok := recognise(c, w.dialect)
+	if !ok || check.scope.inquiry {
+		return false
+	}
+	s := check.scope
+	if slices.Contains(c.args, "") {
+		text = cmp.Or(around.enclosing, text)
+		s.settings = append(s.settings, text[:min(len(text), maxValue)]) // only the same words are known to run the same
+	}
+	check.Narrow = len(s.filters) > 0 || slices.ContainsFunc(s.targets, func(target string) bool { return strings.Contains(target, "::") })
+	w.addSurroundings(&check, around.launch)
+	check.Key = s.key()
+	check.Text = text
+	if len(text) <= maxValue {
+		check.Text = w.prepared(text)
+	}
+	check.Dir = w.dir
+	check.Skips = s.skips && check.Kind == Test
+	check.Timeout = around.launch.timeout
+	check.View = around.view
+	check.Last = true
+	if c.program != pester {
+		check.Signals = around.signals
+		check.Decides = around.decides || around.signals.Status != nil
+		w.checkDecides = w.checkDecides || around.decides
+	}
+	w.line.Checks = append(w.line.Checks, check)
+	w.noteCheckEffect(c, s)
+	return true
 }
 
-// runner is a program whose targets are judged by their names.
-type runner struct {
-	valued      string // flags that take a value
-	several     bool   // every operand is a target
-	buildsBare  bool   // with no target it builds
-	buildTarget string // targets that build, beyond the common names
+// addSurroundings adds to a check's scope what its wrappers and the earlier commands set up.
+func (w *walker) addSurroundings(check *Check, l launch) {
+	s := check.scope
+	for _, v := range w.variables {
+		if v.exported && s.addVariable(v.name+"="+cmp.Or(v.value, v.text)) {
+			check.Narrow = true
+		}
+	}
+	for _, assignment := range l.variables {
+		check.Narrow = s.addVariable(assignment) || check.Narrow
+	}
+	s.settings = append(s.settings, l.settings...)
+	if w.dir == UnknownDir {
+		s.settings = append(s.settings, w.route)
+	}
+	s.container = l.container
+	s.dir = within(w.dialect.path(l.dir), w.dialect.path(s.dir))
+	for i, target := range s.targets {
+		s.targets[i] = history.CleanPath(w.dialect.path(target))
+	}
 }
 
-var runners = sync.OnceValue(func() map[string]runner {
-	table := map[string]runner{}
-	for programs, r := range map[string]runner{
-		"npm pnpm yarn bun":                        {valued: "--prefix -w --workspace --filter -F -C --dir --cwd workspace"},
-		"mise task just composer rake rails hatch": {valued: "-C -d --dir -f -E"},
-		"turbo nx lerna mage poe invoke deno":      {valued: "--filter"},
-		"make gmake ninja":                         {valued: "-C -f", several: true, buildsBare: true, buildTarget: "all"},
-		"mvn mvnw":                                 {valued: "-pl -f -P -T", several: true, buildTarget: "package install"},
-		"gradle gradlew sbt ant lein":              {valued: "-p -x --tests", several: true, buildTarget: "assemble"},
-	} {
-		for program := range strings.FieldsSeq(programs) {
-			table[program] = r
-		}
+// within resolves a path against a folder. Either may be "".
+func within(dir, file string) string {
+	if file == "" {
+		return history.CleanPath(dir)
 	}
-	return table
-})
-
-// checkerRows indexes checkers by program.
-var checkerRows = sync.OnceValue(func() map[string][]int {
-	rows := map[string][]int{}
-	for i, row := range checkers {
-		for program := range strings.FieldsSeq(row.programs) {
-			rows[program] = append(rows[program], i)
-		}
-	}
-	return rows
-})
-
-// inquiries turn a check into a question about it, or into a server.
-const inquiries = "--help -h --version --list -list --listTests --collect-only --dry-run --watch --init --showConfig"
-
-func checkKind(c command) (Kind, bool) {
-	kind, ok := namedCheck(c)
-	if ok && slices.ContainsFunc(c.args, func(arg string) bool { return hasWord("--no-run -DskipTests -Dmaven.test.skip=true", arg) }) {
-		kind = Build
-	}
-	return kind, ok && !slices.ContainsFunc(c.args, func(arg string) bool { return hasWord(inquiries, arg) })
+	return history.JoinPath(dir, file)
 }
 
-func namedCheck(c command) (Kind, bool) {
-	if rows := checkerRows()[c.program]; len(rows) > 0 {
-		words := slices.DeleteFunc(operands(c.args, "-C"), func(word string) bool { return strings.HasPrefix(word, "+") })
-		for _, i := range rows {
-			if row := checkers[i]; row.subcommands == "" || len(words) > 0 && hasWord(row.subcommands, words[0]) {
-				return row.kind, true
-			}
-		}
+// runAs gives a check of an inner script the text and the folder of the command that ran the script.
+func (c *Check) runAs(text, dir string) {
+	inner := c.Dir
+	if rel, ok := history.Under(dir, c.Dir); ok {
+		inner = rel
 	}
-	if r, ok := runners()[c.program]; ok {
-		return r.judge(c.args)
+	if c.Dir != dir {
+		c.scope.dir = within(inner, c.scope.dir)
+		c.Key = c.scope.key()
+	}
+	c.Text = text
+	c.Dir = dir
+}
+
+// recognise returns the check that a command is, with its kind, tool chain and scope.
+func recognise(c command, dialect Dialect) (Check, bool) {
+	if check, ok := knownChecker(c); ok {
+		return check, true
+	}
+	if rows := taskRunnersOf()[c.program]; len(rows) > 0 {
+		return rows[0].check(c)
 	}
 	switch c.program {
 	case "cmake":
-		return Build, slices.Contains(c.args, "--build")
-	case "node", "tsx", "python", "ruby", "php", "sh", "bash":
-		return interpreted(c)
+		return c.as(checker{kind: Build, toolchain: C, usage: &cmakeUsage}), slices.Contains(c.args, "--build")
+	case "node", "tsx", "python", "ruby", "php", "sh", "bash", "zsh", "pwsh", "powershell":
+		return interpreted(c, dialect)
 	}
-	if strings.ContainsAny(c.path, `/\`) && !strings.Contains(c.path, "usr/bin/") {
-		return scriptKind(c.program)
+	isScript := strings.ContainsAny(c.path, `/\`) && !strings.Contains(c.path, "usr/bin/") || dialect.usesBackslash() && strings.Contains(c.path, ".")
+	if !isScript {
+		return Check{}, false
 	}
-	return 0, false
+	return scriptCheck(dialect.path(c.path), c.args)
 }
 
-func interpreted(c command) (Kind, bool) {
-	if slices.Contains(c.args, "--test") {
-		return Test, true
-	}
-	words := operands(c.args, "-I -c -e -r")
-	if len(words) == 0 || slices.Contains(c.args, "-c") || slices.Contains(c.args, "-e") {
-		return 0, false
-	}
-	if folder, script := path.Split(words[0]); hasWord("test/ tests/ spec/", folder) && strings.HasPrefix(script, "run") {
-		return Test, true
-	}
-	if script := path.Base(words[0]); script != "manage.py" && script != "setup.py" {
-		return scriptKind(script)
-	}
-	return Test, slices.Contains(words, "test")
-}
-
-func (r runner) judge(args []string) (Kind, bool) {
-	targets := slices.DeleteFunc(operands(args, r.valued), func(word string) bool {
-		return hasWord("run run-script r exec task run-many affected", word) || strings.Contains(word, "=") || word != "" && strings.Trim(word, "0123456789") == ""
-	})
-	if len(targets) == 0 {
-		return Build, r.buildsBare
-	}
-	if !r.several {
-		if targets[0] == "ci" && !slices.Contains(args, "run") {
-			return 0, false // npm ci installs
+// knownChecker looks a command up among the checkers.
+func knownChecker(c command) (Check, bool) {
+	for _, row := range checkersOf()[c.program] {
+		if row.subcommands == "" {
+			return c.as(*row), true
 		}
-		if kind, ok := namedTool(targets); ok {
-			return kind, true
-		}
-		targets = targets[:1]
-	}
-	best, found := Build, false
-	for _, target := range targets {
-		if kind, ok := targetKind(target); ok {
-			best, found = min(best, kind), true
-		}
-		found = found || hasWord(r.buildTarget, target)
-	}
-	return best, found
-}
-
-// namedTool recognises `yarn jest`, where the target is a program.
-func namedTool(targets []string) (Kind, bool) {
-	if len(checkerRows()[targets[0]]) == 0 {
-		return 0, false
-	}
-	return namedCheck(command{program: targets[0], args: targets[1:]})
-}
-
-var targetWords = []struct {
-	words string
-	kind  Kind
-}{
-	{"test tests spec specs e2e unit unittest runtests integration coverage verify ci t", Test},
-	{"lint vet clippy typecheck types tsc analyse analyze check checkstyle detekt", Lint},
-	{"build compile", Build},
-}
-
-const notCheckWords = "fmt format watch dev serve clean setup seed generate gen deploy publish release create make update db"
-
-// targetKind judges a name such as test:ci, lint-all or testDebugUnitTest by its words.
-func targetKind(target string) (Kind, bool) {
-	var spaced strings.Builder
-	for _, char := range target {
-		switch {
-		case 'A' <= char && char <= 'Z':
-			spaced.WriteString(" " + string(char|0x20))
-		case strings.ContainsRune(":-_/.", char):
-			spaced.WriteByte(' ')
-		default:
-			spaced.WriteRune(char)
+		for i, word := range operands(c.args, "-C") {
+			if strings.HasPrefix(word, "+") {
+				continue // cargo +nightly test
+			}
+			if !hasWord(row.subcommands, word) {
+				break
+			}
+			c.args = slices.Concat(c.args[:i], c.args[i+1:])
+			check := c.as(*row)
+			check.scope.tasks = []string{cmp.Or(aliases[word], word)}
+			return check, true
 		}
 	}
-	words := strings.Fields(spaced.String())
-	if slices.ContainsFunc(words, func(word string) bool { return hasWord(notCheckWords, word) }) {
-		return 0, false
-	}
-	for _, row := range targetWords {
-		if slices.ContainsFunc(words, func(word string) bool { return hasWord(row.words, word) }) {
-			return row.kind, true
-		}
-	}
-	return 0, false
+	return Check{}, false
 }
 
-// scriptKind is stricter than targetKind: check_user.py is no linter.
-func scriptKind(file string) (Kind, bool) {
-	name := strings.TrimSuffix(file, path.Ext(file))
-	kind, ok := targetKind(name)
-	saysTest := strings.Contains(name, "test") || strings.Contains(name, "spec")
-	return kind, ok && (saysTest || !strings.ContainsAny(strings.TrimLeft(strings.TrimPrefix(name, "run"), "-_"), "-_"))
+// as reads a command's arguments as those of a checker.
+func (c command) as(row checker) Check {
+	s := &scope{runner: cmp.Or(aliases[c.program], c.program)}
+	if c.program == "gotestsum" {
+		s.runner = "go"
+		s.tasks = []string{"test"}
+	}
+	args := c.args
+	if row.usage == &pesterUsage {
+		args = lowerAll(args)
+	}
+	s.addOperands(s.readFlags(args, row.usage, row.usage), row.usage.operands)
+	return Check{Kind: row.kind, Toolchain: row.toolchain, Indirect: row.usage == &toxUsage, scope: s}
+}
+
+func lowerAll(words []string) []string {
+	lowered := make([]string, len(words))
+	for i, word := range words {
+		lowered[i] = strings.ToLower(word)
+	}
+	return lowered
+}
+
+// interpreted recognises `node --test`, and a script that an interpreter is given.
+func interpreted(c command, dialect Dialect) (Check, bool) {
+	if hasWord("node tsx", c.program) && slices.Contains(c.args, "--test") {
+		return c.as(checker{kind: Test, toolchain: JavaScript, usage: &jestUsage}), true
+	}
+	if c.program == "node" && len(c.args) > 1 && c.args[0] == "--run" {
+		return recognise(command{program: "npm", args: append([]string{"run"}, c.args[1:]...)}, dialect)
+	}
+	script, args, _ := cutOperand(c.args, "-I -r -W -X --import --require -ExecutionPolicy")
+	flags := c.args[:len(c.args)-len(args)]
+	if script == "" || hasAny(flags, "-c -e -p -n -l --check --eval -Command") {
+		return Check{}, false
+	}
+	script = dialect.path(script)
+	if name := path.Base(script); name == "manage.py" || name == "setup.py" {
+		return knownChecker(command{program: name, args: args})
+	}
+	return scriptCheck(script, args)
+}
+
+func scriptCheck(file string, args []string) (Check, bool) {
+	kind, ok := scriptKind(file)
+	if !ok {
+		return Check{}, false
+	}
+	s := &scope{runner: history.CleanPath(file)}
+	s.addOperands(s.readFlags(args, &scriptUsage, &scriptUsage), ownMeaning)
+	return Check{Kind: kind, Indirect: true, scope: s}, true
 }

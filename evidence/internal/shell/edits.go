@@ -11,50 +11,70 @@ import (
 	"mcp-recover/internal/lazy"
 )
 
+// maxEdits is how many Line.Edits holds. A line with more is not local.
 const maxEdits = 200
 
-// target is a file that output is sent to.
-type target struct {
+// output is a file that a command's output is sent to.
+type output struct {
 	file    string
 	appends bool
 }
 
-func (w *walker) redirections(redirects []*syntax.Redirect, around *flow) []target {
-	var targets []target
+// redirections returns the files that stdout goes to, and notes in around what they do to input and view.
+func (w *walker) redirections(redirects []*syntax.Redirect, around *flow) []output {
+	var outputs []output
 	for _, redirect := range redirects {
-		file := literal(redirect.Word)
+		file := w.literal(redirect.Word)
+		if file == "" || redirect.Hdoc != nil && len(redirect.Hdoc.Parts) > 1 {
+			w.within(redirect, *around)
+		}
 		switch redirect.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			around.input = hereDocument(redirect)
-		case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll, syntax.RdrClob:
-			w.noteScratch(file)
+			if redirect.Hdoc != nil {
+				around.input = redirect.Hdoc.Lit() // "" if the shell would expand part of it
+			}
+		case syntax.WordHdoc:
+			around.input = file
+		case syntax.RdrIn, syntax.DplIn:
+		case syntax.DplOut:
+			if file != "1" && file != "2" && file != "-" {
+				around.view.Hidden = true
+				w.touch(file)
+			}
+		default:
+			w.noteScratch([]string{file})
 			if redirect.N != nil && redirect.N.Value != "1" {
 				around.view.Filtered = true // errors go elsewhere, so silence proves nothing
+				w.touch(file)
 				continue
 			}
 			around.view.Hidden = true
-			targets = append(targets, target{file, redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll})
-		default:
+			outputs = append(outputs, output{file, redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll})
 		}
 	}
-	return targets
+	return outputs
 }
 
-func (w *walker) write(to target, content string) {
+// write notes that a file was given content, which is "" if it is not known.
+func (w *walker) write(to output, content string, incidental bool) {
 	edit := history.Edit{Path: to.file, New: content}
 	if content != "" && !to.appends {
 		edit.Op = history.Write
 	}
-	w.add(edit, content == "")
+	w.add(edit, incidental)
 }
 
 func (w *walker) add(edit history.Edit, incidental bool) {
-	file := edit.Path
-	unplaced := w.dir == UnknownDir && !path.IsAbs(file)
-	if file == "" || unplaced || strings.ContainsAny(file, "{\n") || edit.Op != history.Delete && strings.ContainsAny(file, "*?") || file[0] == '~' || strings.HasPrefix(file, "/dev/") || len(w.line.Edits) == maxEdits {
-		return
+	w.touch(edit.Path)
+	edit.Path = w.dialect.path(edit.Path)
+	isPattern := strings.ContainsAny(edit.Path, "{\n") || edit.Op != history.Delete && strings.ContainsAny(edit.Path, "*?")
+	switch {
+	case isPattern, strings.HasPrefix(edit.Path, "/dev/"), w.locate(edit.Path) == "":
+	case len(w.line.Edits) == maxEdits:
+		w.affect(unknownEffect)
+	default:
+		w.line.Edits = append(w.line.Edits, Edit{Edit: edit, Dir: w.dir, Incidental: incidental, AfterCheck: len(w.line.Checks) > 0, Last: true})
 	}
-	w.line.Edits = append(w.line.Edits, Edit{Edit: edit, Dir: w.dir, Incidental: incidental, AfterCheck: len(w.line.Checks) > 0, Last: true})
 }
 
 func (w *walker) addAll(files []string, op history.Op, incidental bool) {
@@ -64,22 +84,25 @@ func (w *walker) addAll(files []string, op history.Op, incidental bool) {
 }
 
 func (w *walker) edits(c command, input string) {
-	if c.program == "git" && len(c.args) > 0 && hasWord("mv rm apply", c.args[0]) {
+	if c.program == "git" && len(c.args) > 0 && hasWord("mv rm apply", c.args[0]) && !slices.Contains(c.args, "--cached") {
 		c = command{program: c.args[0], args: c.args[1:]}
 	}
 	switch c.program {
-	case "tee":
+	case "tee", setContent:
 		for _, file := range operands(c.args, "") {
-			if len(w.line.Checks) == 0 {
-				w.write(target{file, slices.Contains(c.args, "-a")}, input)
+			w.touch(file)
+			if !w.afterPipedCheck {
+				w.write(output{file, hasAny(c.args, "-a --append")}, input, input == "" && c.program == "tee")
 			}
 		}
 	case "sed", "gsed", "perl":
-		w.inPlace(c)
-	case "rm":
-		w.addAll(operands(c.args, ""), history.Delete, true)
+		if c.editsInPlace() {
+			w.inPlace(c)
+		}
+	case "rm", "unlink":
+		w.addAll(allOperands(c.args, ""), history.Delete, true)
 	case "touch":
-		w.addAll(operands(c.args, "-d -t -r"), history.Modify, true)
+		w.addAll(allOperands(c.args, "-d -t -r"), history.Modify, true)
 	case "mv", "cp":
 		w.copyOrMove(c)
 	case "apply_patch":
@@ -93,48 +116,67 @@ func (w *walker) edits(c command, input string) {
 	}
 }
 
+func (c command) editsInPlace() bool {
+	return hasWord("sed gsed perl yq awk gawk", c.program) && slices.ContainsFunc(c.args, func(arg string) bool {
+		flags, _, _ := strings.Cut(arg, ".") // -i.bak
+		return hasLetter(flags, 'i') || strings.HasPrefix(arg, "--in-place") || arg == "--inplace"
+	})
+}
+
 func (w *walker) inPlace(c command) {
-	if !slices.ContainsFunc(c.args, func(arg string) bool {
-		flags, _, _ := strings.Cut(arg, ".")
-		return strings.HasPrefix(arg, "--in-place") || strings.HasPrefix(arg, "-") && len(flags) <= 6 && !strings.HasPrefix(arg, "--") && strings.Contains(flags, "i")
-	}) {
-		return
-	}
 	const scriptFlags = "-e -f -pe -pie --expression"
 	args := c.args
-	if at := slices.Index(args, "-i"); at >= 0 && at+2 < len(args) && args[at+1] == "" && len(operands(args[at+2:], "")) > 1 {
-		args = slices.Delete(slices.Clone(args), at+1, at+2) // BSD sed's empty backup suffix
+	if at := slices.Index(args, "-i"); at >= 0 && at+2 < len(args) && args[at+1] == "" && len(allOperands(args[at+2:], "")) > 1 {
+		args = slices.Concat(args[:at+1], args[at+2:]) // BSD sed's empty backup suffix
 	}
-	files, script := operands(args, scriptFlags), ""
-	if !slices.ContainsFunc(args, func(arg string) bool { return hasWord(scriptFlags, arg) }) && len(files) > 0 {
-		script, files = files[0], files[1:]
+	files := allOperands(args, scriptFlags)
+	script := ""
+	if !hasAny(args, scriptFlags) && len(files) > 0 {
+		script = files[0]
+		files = files[1:]
 	}
 	for _, file := range files {
 		edit := history.Edit{Path: file}
-		// Only a substitution of plain text in one file says what that file now holds.
-		if parts := strings.Split(script, script[min(1, len(script)):min(2, len(script))]); len(files) == 1 && len(parts) == 4 && parts[0] == "s" && !strings.ContainsAny(parts[2], `\&`) {
-			edit.Old, edit.New = parts[1], parts[2]
+		if len(files) == 1 {
+			edit.Old, edit.New = plainSubstitution(script)
 		}
 		w.add(edit, false)
 	}
 }
 
+// plainSubstitution reads s/old/new/ where new is plain text, the only script that says what a file now holds.
+func plainSubstitution(script string) (old, replacement string) {
+	if len(script) < 2 || script[0] != 's' {
+		return "", ""
+	}
+	parts := strings.Split(script, script[1:2])
+	if len(parts) != 4 || strings.ContainsAny(parts[2], `\&`) {
+		return "", ""
+	}
+	return parts[1], parts[2]
+}
+
 func (w *walker) copyOrMove(c command) {
-	files := operands(c.args, "")
+	files := allOperands(c.args, "")
 	if len(files) != 2 {
+		for _, file := range files {
+			w.touch(file)
+		}
 		return
 	}
+	from := w.dialect.path(files[0])
+	to := w.dialect.path(files[1])
 	if c.program == "mv" {
-		w.add(history.Edit{Path: files[0], Op: history.Delete}, true)
+		w.add(history.Edit{Path: from, Op: history.Delete}, true)
 	}
-	if strings.HasSuffix(files[1], "/") || files[1] == "." {
-		files[1] = path.Join(files[1], path.Base(files[0]))
+	if strings.HasSuffix(to, "/") || to == "." {
+		to += "/" + path.Base(from)
 	}
-	w.add(history.Edit{Path: files[1]}, true)
+	w.add(history.Edit{Path: history.CleanPath(to)}, true)
 }
 
 func (w *walker) unifiedDiff(c command, diff string) {
-	if slices.Contains(c.args, "--check") || slices.Contains(c.args, "--dry-run") {
+	if hasAny(c.args, "--check --dry-run --stat") {
 		return
 	}
 	for _, section := range strings.Split("\n"+diff, "\n+++ ")[1:] {
@@ -152,8 +194,11 @@ var scriptFiles = lazy.Regexp(`(\w+) *= *(?:(?:pathlib\.)?Path\()?["']([^"'\n]+)
 	`|(?:Path\(["']([^"'\n]+)["']\)|(\w+))\.write_text\(` +
 	`|(?:writeFileSync|File\.write)\(` + fileOperand)
 
+// writeCalls are cheap signs of those ways, without which the pattern is not run.
+var writeCalls = []string{`'w`, `"w`, `'a'`, `"a"`, `'ab'`, `"ab"`, "write_text(", "writeFileSync(", "File.write("}
+
 func filesWrittenBy(script string) []string {
-	if !strings.Contains(script, "write") && !strings.Contains(script, "dump") {
+	if !slices.ContainsFunc(writeCalls, func(call string) bool { return strings.Contains(script, call) }) {
 		return nil
 	}
 	var files []string

@@ -1,75 +1,153 @@
 package shell
 
-import "slices"
+import (
+	"path"
+	"slices"
+	"strings"
+)
 
-// risks lists what reaches beyond the workspace or cannot be undone. A row
-// applies if the command has one of its words, or it has none.
-var risks = []struct{ programs, words, risk string }{
-	{"git docker podman", "push", "push"},
-	{"git", "--hard clean -D", "delete"},
-	{"gh glab", "create merge close delete comment review", "publish"},
-	{"npm pnpm yarn bun cargo gem twine poetry uv goreleaser", "publish upload push release", "publish"},
-	{"kubectl helm terraform tofu pulumi", "apply install upgrade up rollout", "deploy"},
-	{"kubectl helm terraform tofu pulumi aws gcloud az", "delete destroy uninstall rm", "delete"},
-	{"vercel fly flyctl netlify wrangler firebase serverless cdk gcloud make npm pnpm yarn mise just task", "deploy --prod", "deploy"},
-	{"rm", "-r -rf -fr -R -Rf --recursive", "delete"},
-	{"dropdb", "", "delete"},
-	{"ssh scp", "", "credentials"},
+// The values of Line.Risk.
+const (
+	riskPush        = "push"
+	riskDeploy      = "deploy"
+	riskPublish     = "publish"
+	riskDelete      = "delete"
+	riskCredentials = "credentials"
+)
+
+// riskyCommand reaches beyond the workspace or cannot be undone.
+type riskyCommand struct {
+	shape
+	risk string
 }
 
-func riskOf(c command) string {
-	if c.program == "git" && slices.Contains(c.args, "stash") {
-		return "" // git stash push is local
+const (
+	clouds      = "aws gcloud gsutil az doctl heroku vercel fly flyctl netlify wrangler firebase serverless sls cdk sam railway supabase eb"
+	provisioner = "kubectl oc helm terraform tofu terragrunt pulumi"
+)
+
+// risky only gives a risk its name. It need not be complete: what is not known to be harmless is not local.
+var risky = []riskyCommand{
+	{shape{programs: "git docker podman hg jj", first: "push"}, riskPush},
+	{shape{programs: "docker podman", first: "build buildx compose image", with: "push --push"}, riskPush},
+
+	{shape{programs: "git", first: "reset", with: "--hard"}, riskDelete},
+	{shape{programs: "git", first: "clean", without: "-n --dry-run"}, riskDelete},
+	{shape{programs: "git", first: "branch tag", with: "-D -d --delete"}, riskDelete},
+	{shape{programs: "git", first: "stash worktree", second: "drop clear remove"}, riskDelete},
+	{shape{programs: "git", first: "checkout", with: "-- . -f --force"}, riskDelete},
+	{shape{programs: "git", first: "restore", without: "--staged"}, riskDelete},
+	{shape{programs: "git", first: "filter-branch filter-repo"}, riskDelete},
+	{shape{programs: "rm unlink rmdir rimraf shred truncate dropdb clear-content"}, riskDelete},
+	{shape{programs: "find", with: "-delete rm"}, riskDelete},
+	{shape{programs: "rsync robocopy", with: "--delete /MIR /mir"}, riskDelete},
+	{shape{programs: "docker podman docker-compose", with: "rm rmi prune"}, riskDelete},
+	{shape{programs: "docker podman docker-compose", with: "-v --volumes", without: "run exec create"}, riskDelete},
+	{shape{programs: provisioner + " " + clouds, with: "delete destroy -destroy uninstall rm rb remove reset"}, riskDelete},
+	{shape{programs: "prisma dotnet alembic flyway manage.py", with: "reset --force-reset drop downgrade flush"}, riskDelete},
+	{shape{programs: "artisan", first: "migrate:fresh migrate:reset migrate:refresh db:wipe"}, riskDelete},
+	{shape{programs: "curl http gh invoke-restmethod invoke-webrequest", with: "DELETE -XDELETE Delete"}, riskDelete},
+	{shape{programs: "gh glab", second: "delete"}, riskDelete},
+
+	{shape{programs: "gh glab", first: "secret"}, riskCredentials},
+	{shape{programs: "gh glab", first: "auth", second: "login logout token refresh"}, riskCredentials},
+	{shape{programs: "docker npm cargo " + clouds, first: "login auth configure secretsmanager secrets secret keyvault"}, riskCredentials},
+	{shape{programs: "kubectl", second: "secret secrets"}, riskCredentials},
+	{shape{programs: "ssh scp sftp ssh-keygen ssh-add vault op security cmdkey get-credential get-secret"}, riskCredentials},
+
+	{shape{programs: "gh glab", second: "create merge close reopen comment review edit ready upload"}, riskPublish},
+	{shape{programs: "gh glab", first: "api", with: "-X --method -f -F --field --raw-field --input", without: "GET graphql"}, riskPublish},
+	{shape{programs: "npm pnpm yarn bun cargo gem twine poetry uv hatch flit vsce changeset goreleaser", first: "publish unpublish upload push release yank"}, riskPublish},
+	{shape{programs: "dotnet nuget", with: "push"}, riskPublish},
+	{shape{programs: "semantic-release publish-module"}, riskPublish},
+	{shape{programs: "mvn mvnw", with: "deploy release:perform"}, riskPublish},
+
+	{shape{programs: provisioner, first: "apply install upgrade up rollout scale patch replace create"}, riskDeploy},
+	{shape{programs: clouds + " prisma kamal cap", with: "deploy --prod publish up sync"}, riskDeploy},
+	{shape{programs: "ansible-playbook", without: "--check --syntax-check"}, riskDeploy},
+}
+
+var riskyOf = byProgram(risky, func(row *riskyCommand) string { return row.programs })
+
+// riskWords give a risk to a task or a script whose name opens with one, or, for db:drop, ends with one.
+var riskWords = []struct{ words, risk string }{
+	{"deploy rollout", riskDeploy},
+	{"publish release", riskPublish},
+	{"push", riskPush},
+	{"destroy drop delete purge wipe nuke reset", riskDelete},
+}
+
+const databaseClients = "psql mysql mariadb sqlite3 sqlcmd mongo mongosh redis-cli invoke-sqlcmd"
+
+// secretFiles are the parts of a path that mark a store of credentials.
+var secretFiles = []string{".ssh/id_", ".aws/credentials", ".netrc", ".git-credentials", ".pgpass", ".pypirc"}
+
+func (w *walker) noteRisk(c command, input string) {
+	if w.line.Risk != "" || slices.Contains(c.args, "--dry-run") {
+		return
 	}
-	for _, row := range risks {
-		if !hasWord(row.programs, c.program) {
-			continue
+	if w.line.Risk = w.knownRisk(c, input); w.line.Risk != "" {
+		return
+	}
+	if rows := taskRunnersOf()[c.program]; len(rows) > 0 {
+		s, _ := rows[0].read(c)
+		for _, task := range s.tasks {
+			w.noteNamedRisk(task)
 		}
-		if row.words == "" || slices.ContainsFunc(c.args, func(arg string) bool { return hasWord(row.words, arg) }) {
+		return
+	}
+	script := c.path
+	if hasWord("sh bash zsh python node ruby", c.program) {
+		script = operand(c.args, "", 0)
+	}
+	if strings.ContainsAny(script, `./\`) && !strings.ContainsAny(script, " \n") {
+		name := path.Base(w.dialect.path(script))
+		w.noteNamedRisk(strings.TrimSuffix(name, path.Ext(name)))
+	}
+}
+
+func (w *walker) knownRisk(c command, input string) string {
+	if c.program == "rm" && all(allOperands(c.args, ""), w.isScratchFile) && !hasFlag(c.args, "-r -R --recursive") {
+		return ""
+	}
+	for _, row := range riskyOf()[c.program] {
+		if row.matches(c) {
 			return row.risk
 		}
+	}
+	switch {
+	case hasWord(databaseClients, c.program):
+		if hasAny(nameWords(strings.Join(c.args, " ")+" "+input), "drop delete truncate flushall flushdb") {
+			return riskDelete
+		}
+	case c.program == "aws":
+		if verb, _, _ := strings.Cut(operand(c.args, globalFlags, 1), "-"); hasWord("delete terminate", verb) {
+			return riskDelete
+		}
+	case c.program == "cat" && slices.ContainsFunc(c.args, w.isSecretFile):
+		return riskCredentials
 	}
 	return ""
 }
 
-// GitEffect is a set of things that a line may do to the repository.
-type GitEffect int
+func (w *walker) isScratchFile(word string) bool { return IsScratch(w.locate(word)) }
 
-// The effects on a repository.
-const (
-	MovesHead GitEffect = 1 << iota
-	SwitchesBranch
-	DiscardsChanges
-)
-
-var gitEffects = map[string]GitEffect{
-	"commit": MovesHead, "merge": MovesHead, "pull": MovesHead, "cherry-pick": MovesHead, "am": MovesHead,
-	"rebase": MovesHead | DiscardsChanges, "revert": MovesHead | DiscardsChanges, "reset": MovesHead | DiscardsChanges,
-	"checkout": MovesHead | SwitchesBranch | DiscardsChanges, "switch": MovesHead | SwitchesBranch,
-	"restore": DiscardsChanges, "stash": DiscardsChanges, "clean": DiscardsChanges,
+func (w *walker) isSecretFile(word string) bool {
+	file := w.dialect.path(word)
+	return !strings.HasSuffix(file, ".pub") && slices.ContainsFunc(secretFiles, func(part string) bool { return strings.Contains(file, part) })
 }
 
-func gitEffect(c command) GitEffect {
-	if _, ok := c.after("gh pr checkout"); ok {
-		return MovesHead | SwitchesBranch
+// noteNamedRisk judges a task or a script by its name.
+func (w *walker) noteNamedRisk(name string) {
+	words := nameWords(name)
+	if w.line.Risk != "" || len(words) == 0 {
+		return
 	}
-	if c.program != "git" {
-		return 0
+	last := words[len(words)-1]
+	for _, row := range riskWords {
+		if hasWord(row.words, words[0]) || last != "release" && hasWord(row.words, last) { // assembleRelease only builds
+			w.line.Risk = row.risk
+			return
+		}
 	}
-	words := operands(c.args, "-C -c")
-	if len(words) == 0 || words[0] == "stash" && len(words) > 1 && hasWord("list show", words[1]) {
-		return 0
-	}
-	return gitEffects[words[0]]
 }
-
-// OnlyLooks reports whether the line does no more than read files or ask git.
-func (l Line) OnlyLooks() bool {
-	return len(l.Edits) == 0 && !slices.ContainsFunc(l.Programs, func(words []string) bool {
-		asksGit := words[0] == "git" && len(words) > 1 && hasWord("status diff log show grep blame ls-files", words[1])
-		return !asksGit && !looks(words[0]) && words[0] != "find"
-	})
-}
-
-// MayWrite reports whether the line runs something other than checks and reads.
-func (l Line) MayWrite() bool { return len(l.Programs) > len(l.Checks) && !l.OnlyLooks() }

@@ -15,9 +15,14 @@ func IsScratch(file string) bool {
 		slices.ContainsFunc(scratchRoots, func(root string) bool { return strings.HasPrefix(file, root) })
 }
 
-func (w *walker) noteScratch(words ...string) {
+func (w *walker) noteScratch(words []string) {
+	const longestPath = 512
 	for _, word := range words {
-		if file := word[strings.LastIndexByte(word, '=')+1:]; IsScratch(file) && len(file) < 512 {
+		if len(word) >= longestPath {
+			continue
+		}
+		file := w.dialect.path(word[strings.LastIndexByte(word, '=')+1:])
+		if isAbsolute(file) && IsScratch(file) {
 			w.line.Scratch = append(w.line.Scratch, history.CleanPath(file))
 		}
 	}

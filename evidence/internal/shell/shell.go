@@ -1,22 +1,26 @@
 // Package shell says what a command line does, without running it: which
 // checks it holds, which files it edits, and what it would need consent for.
+//
+// Every dialect is parsed into the syntax tree of a POSIX shell, and one walker
+// reads that tree. What is known about programs is kept in tables.
 package shell
 
 import (
-	"sync"
-
-	"mvdan.cc/sh/v3/syntax"
+	"time"
 
 	"mcp-recover/evidence/history"
 )
 
-const maxNesting = 4
+// UnknownDir is the Dir after a cd whose target is not literal.
+const UnknownDir = "?"
 
 // Line is the analysis of one command line.
 type Line struct {
+	Dialect     Dialect // what it was read as; never AnyWindows
 	Checks      []Check
 	Edits       []Edit
-	Risk        string // the first outward or destructive action, such as "push"
+	Reads       []string // the files that it prints, relative to where it started, or absolute
+	Risk        string   // the first outward or destructive action: push, deploy, publish, delete or credentials
 	Git         GitEffect
 	TreeChanges []TreeChange // in order
 	Scratch     []string     // temporary paths that it names
@@ -26,26 +30,57 @@ type Line struct {
 	StatusLabels []string
 	// Blames is true when a failing exit status can only be a check's.
 	Blames bool
+
+	effect   effect   // the widest of its commands'
+	mayWrite bool     // it runs something other than checks and reads
+	outside  []string // what it changes outside the folder that it started in
 }
 
 // Check is one test, lint or build command within a line.
 type Check struct {
-	Text    string // as written
-	Key     string // equal for two runs of the same check
-	Dir     string // relative to where the line started, or absolute
-	Kind    Kind
-	Narrow  bool // it picks tests by name, or sets variables of its own
-	Decides bool // had it failed, the line would have failed
-	View    View
+	Text      string // as written, behind the variables that the line set for it; it runs in Dir
+	Key       string // equal for two runs of the same check
+	Dir       string // relative to where the line started, or absolute
+	Kind      Kind
+	Toolchain Toolchain
+	Indirect  bool          // a task or a script, which may run anything and may swallow a failure
+	Narrow    bool          // it picks tests by name, or sets variables of its own
+	Skips     bool          // it was told to build its tests but not to run them
+	Timeout   time.Duration // the limit set by a wrapper such as timeout, or 0
+	Decides   bool          // it must have run and passed for the line to succeed
+	Last      bool          // no program that may fail comes after it
+	Signals   Signals
+	View      View
+
+	scope *scope
 }
 
-// View is how much of a command's output reaches the transcript.
-type View struct {
-	Hidden    bool // sent to a file or captured
-	Filtered  bool // through grep or the like, so silence proves nothing
-	OnlyGood  bool // through a filter that would not let a failure show
-	HeadLines int  // cut after this many lines
-}
+// Kind is what a check proves.
+type Kind int
+
+// The kinds of check.
+const (
+	Test Kind = iota
+	Lint
+	Build
+)
+
+// Toolchain is the family of tools that a check belongs to.
+type Toolchain int
+
+// The tool chains.
+const (
+	AnyToolchain Toolchain = iota // a task runner, a script, or a tool of none of these
+	Go
+	Python
+	JavaScript
+	Rust
+	JVM
+	DotNet
+	Ruby
+	PHP
+	C
+)
 
 // Edit is a change that a line makes to a file.
 type Edit struct {
@@ -56,30 +91,12 @@ type Edit struct {
 	Last       bool // nothing follows it, so a failure of the line is its own
 }
 
-// Analyze accepts any text. What does not parse is read as plain words.
-func Analyze(text string, _ Dialect) Line {
-	if isPlainLook(text) {
-		return Line{}
-	}
-	return analyze(text)
-}
-
-// parsers are reused because each holds several kilobytes of buffers.
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
-
-func analyze(text string) Line {
-	w := &walker{}
-	w.script(text, flow{decides: true}, 0)
+// Analyze accepts any text. Of one that does not parse, the first line is read
+// as plain words, and nothing is taken as harmless.
+func Analyze(text string, dialect Dialect) Line {
+	w := walker{dialect: dialect.resolve(text)}
+	w.line.Dialect = w.dialect
+	w.script(text, flow{decides: true, exitDecides: true})
+	w.line.Blames = w.checkDecides && !w.otherDecides
 	return w.line
 }
-
-// command is one program with its wrappers taken off.
-type command struct {
-	program string
-	args    []string // "" stands for a word that is not literal
-	path    string
-	text    string
-}
-
-// UnknownDir is the Dir after a cd whose target is not literal.
-const UnknownDir = "?"

@@ -96,9 +96,6 @@ func FuzzAnalyze(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		line := Analyze(text, POSIX)
-		if parsed := analyze(text); isPlainLook(text) && (len(parsed.Checks)+len(parsed.Edits) > 0 || parsed.Risk != "" || parsed.Git != 0) {
-			t.Errorf("taken for a mere look, but parsed as %+v", parsed)
-		}
 		for _, edit := range line.Edits {
 			if edit.Path == "" {
 				t.Error("an edit has no path")

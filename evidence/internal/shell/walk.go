@@ -1,209 +1,301 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+)
 
-	"mcp-recover/evidence/history"
+const (
+	// maxNesting is how many shells deep a script such as bash -c '…' is read.
+	maxNesting = 4
+	// maxOperators keeps a text that was built to exhaust the stack from the recursive parsers.
+	maxOperators = 20000
 )
 
 // flow is what surrounds a command.
 type flow struct {
-	decides bool
-	view    View
-	input   string // a here-document or echoed text on stdin
+	decides     bool    // its failure would be the line's
+	exitDecides bool    // so would an `exit 1` in its place
+	signals     Signals // the echoes that would tell how it ended
+	view        View
+	piped       bool   // its output goes through another command
+	optional    bool   // it may not have run
+	inBranch    bool   // it is in the body of a condition or a loop
+	input       string // a here-document or echoed text on stdin
+	enclosing   string // the loop or wrapper without which it would not run as it did
+	launch      launch // what the wrappers of an outer shell add
 }
 
+// unwatched is the flow of a command whose exit status nothing takes up.
+func (f flow) unwatched() flow {
+	f.decides = false
+	f.signals = Signals{}
+	return f
+}
+
+// branch is the flow in the body of a condition or a loop.
+func (f flow) branch() flow {
+	f = f.unwatched()
+	f.exitDecides = false
+	f.optional = true
+	f.inBranch = true
+	f.view.Filtered = true // it is also silent if it did not run
+	return f
+}
+
+// walker reads a line's commands in order, and fills in the Line.
 type walker struct {
-	line              Line
-	source            string
-	nesting           int
-	dir               string
-	errexit, pipefail bool
+	state
+	line    Line
+	source  string // the script being read
+	dialect Dialect
+	nesting int
+
+	checkDecides bool // a check's failure would be the line's
+	otherDecides bool // so would that of another program
+	lastEdits    int  // the index of the latest command's first edit
+
+	afterPipedCheck bool // the command being read takes a check's output, so what it writes is a log
 }
 
-func (w *walker) script(text string, around flow, nesting int) {
-	var file *syntax.File
-	if strings.ContainsAny(text, "|&;<>()$`\\\"'\n#*?{[=~") && nesting <= maxNesting && isShallow(text) {
-		parser, _ := parsers.Get().(*syntax.Parser)
-		file, _ = parser.Parse(strings.NewReader(text), "")
-		parsers.Put(parser)
-		if file == nil || len(file.Stmts) == 0 {
-			file, around = nil, flow{}
-			text, _, _ = strings.Cut(text, "\n")
-		}
+// parsers are reused because each holds several kilobytes of buffers.
+var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+
+func parse(text string, dialect Dialect) (statements []*syntax.Stmt, ok bool) {
+	if len(text) > maxOperators && countOperators(text) > maxOperators {
+		return nil, false
 	}
-	outerSource, outerNesting := w.source, w.nesting
-	w.source, w.nesting = text, nesting
-	if file == nil {
-		w.run(strings.Fields(text), strings.TrimSpace(text), around)
+	switch dialect {
+	case PowerShell:
+		return parsePowerShell(text)
+	case Cmd:
+		return parseCmd(text)
+	default:
+	}
+	parser, _ := parsers.Get().(*syntax.Parser)
+	defer parsers.Put(parser)
+	file, err := parser.Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil, false
+	}
+	return file.Stmts, true
+}
+
+func countOperators(text string) int {
+	count := 0
+	for _, operator := range []string{"(", "{", "|", "&", "if ", "do "} {
+		count += strings.Count(text, operator)
+	}
+	return count
+}
+
+func (w *walker) script(text string, around flow) {
+	outerSource := w.source
+	w.source = text
+	if statements, ok := parse(text, w.dialect); ok {
+		w.statements(statements, around)
 	} else {
-		w.statements(file.Stmts, around)
+		first, _, _ := strings.Cut(text, "\n")
+		w.run(strings.Fields(first), strings.TrimSpace(first), around.branch())
+		w.affect(unknownEffect)
 	}
-	w.source, w.nesting = outerSource, outerNesting
+	w.source = outerSource
 }
 
-// isShallow guards the recursive parser against a line built to exhaust the stack.
-func isShallow(text string) bool {
-	return len(text) < 64<<10 || strings.Count(text, "(")+strings.Count(text, "{")+strings.Count(text, "|")+strings.Count(text, "&") < 20000
+// textOf returns a node as it was written.
+func (w *walker) textOf(node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(w.source))
+	return w.source[min(int(node.Pos().Offset()), end):end]
 }
 
 func (w *walker) statements(list []*syntax.Stmt, around flow) {
 	for i, statement := range list {
-		inner := around
-		inner.decides = around.decides && (w.errexit || i == len(list)-1)
-		label, echoed := "", false
-		if i+1 < len(list) && !around.view.Hidden && !around.view.Filtered {
-			label, echoed = statusLabel(list[i+1])
+		if i == len(list)-1 {
+			w.statement(statement, around)
+			return
 		}
-		inner.decides = inner.decides || echoed
-		checks := len(w.line.Checks)
-		if w.statement(statement, inner); echoed && len(w.line.Checks) > checks {
-			w.line.StatusLabels = append(w.line.StatusLabels, label)
-		}
+		inner := around.unwatched()
+		inner.decides = around.exitDecides && (w.errexit && !isAndList(statement) || passesStatusOn(list[i+1]))
+		w.beforeStatusEcho(statement, list[i+1], inner)
+		around.optional = around.optional || w.mayHaveExited
 	}
 }
 
-func (w *walker) statement(statement *syntax.Stmt, around flow) {
-	around.decides = around.decides && !statement.Background && !statement.Negated
-	targets := w.redirections(statement.Redirs, &around)
+// isAndList finds what `set -e` lets pass: a failure before the last command of `a && b`.
+func isAndList(statement *syntax.Stmt) bool {
+	binary, ok := statement.Cmd.(*syntax.BinaryCmd)
+	return ok && binary.Op == syntax.AndStmt
+}
+
+// statement returns the simple command that the statement was, if it was one.
+func (w *walker) statement(statement *syntax.Stmt, around flow) (done step) {
+	if statement.Background || statement.Negated {
+		around = around.unwatched()
+		around.view.Filtered = around.view.Filtered || statement.Background
+	}
+	outputs := w.redirections(statement.Redirs, &around)
 	checksBefore := len(w.line.Checks)
-	content := ""
 	switch node := statement.Cmd.(type) {
+	case nil:
 	case *syntax.CallExpr:
-		content = w.call(node, around)
+		done = w.call(node, around)
+	case *syntax.DeclClause:
+		w.declare(node, around)
 	case *syntax.BinaryCmd:
 		w.binary(node, around)
-	case *syntax.Subshell:
-		outer := w.dir
-		w.statements(node.Stmts, around)
-		w.dir = outer
 	case *syntax.Block:
 		w.statements(node.Stmts, around)
+	case *syntax.Subshell:
+		w.subshell(node.Stmts, around)
 	case *syntax.TimeClause:
 		if node.Stmt != nil {
 			w.statement(node.Stmt, around)
 		}
 	case *syntax.IfClause:
-		for branch := node; branch != nil; branch = branch.Else {
-			w.statements(slices.Concat(branch.Cond, branch.Then), flow{view: around.view})
-		}
+		w.condition(node, around)
 	case *syntax.ForClause:
-		w.statements(node.Do, flow{view: around.view})
-	case *syntax.WhileClause:
-		w.statements(node.Do, flow{view: around.view})
+		w.loop(node, around)
+	default:
+		w.within(node, around.branch())
 	}
-	if len(w.line.Checks) == checksBefore {
-		for _, target := range targets {
-			w.write(target, content)
+	for _, to := range outputs {
+		w.touch(to.file)
+		if len(w.line.Checks) == checksBefore && !w.afterPipedCheck {
+			w.write(to, done.printed, done.printed == "")
 		}
+	}
+	done.redirected = len(outputs) > 0
+	return done
+}
+
+func (w *walker) subshell(list []*syntax.Stmt, around flow) {
+	outer := w.state
+	around.exitDecides = around.decides
+	w.statements(list, around)
+	w.state = outer
+}
+
+func (w *walker) loop(node *syntax.ForClause, around flow) {
+	w.within(node.Loop, around.branch())
+	if each, ok := node.Loop.(*syntax.WordIter); ok {
+		w.set(variable{name: each.Name.Value})
+	}
+	body := around.branch()
+	if body.enclosing == "" {
+		body.enclosing = w.textOf(node)
+	}
+	w.statements(node.Do, body)
+}
+
+// within reads the commands inside any node, such as the $(…) in a word.
+func (w *walker) within(node syntax.Node, around flow) {
+	syntax.Walk(node, func(inner syntax.Node) bool {
+		switch inner := inner.(type) {
+		case *syntax.Stmt:
+			w.statement(inner, around)
+		case *syntax.CmdSubst:
+			w.subshell(inner.Stmts, around.captured())
+		case *syntax.ProcSubst:
+			w.subshell(inner.Stmts, around.captured())
+		default:
+			return true
+		}
+		return false
+	})
+}
+
+// captured is the flow inside $(…).
+func (f flow) captured() flow {
+	f = f.unwatched()
+	f.view.Hidden = true
+	f.input = ""
+	return f
+}
+
+func (w *walker) condition(node *syntax.IfClause, around flow) {
+	test := around.unwatched()
+	test.exitDecides = false
+	test.signals.Success = w.signalOf(node.Then, around)
+	if node.Else != nil && len(node.Else.Cond) == 0 {
+		test.signals.Failure = w.signalOf(node.Else.Then, around)
+	}
+	w.statements(node.Cond, test)
+	w.statements(node.Then, around.branch())
+	if node.Else != nil {
+		w.condition(node.Else, around.branch())
 	}
 }
 
 func (w *walker) binary(node *syntax.BinaryCmd, around flow) {
-	left, right := around, around
+	left := around
+	right := around
 	switch node.Op {
-	case syntax.OrStmt:
-		left.decides = false
-	case syntax.Pipe, syntax.PipeAll:
-		left.decides = around.decides && w.pipefail
-		if filter, ok := node.Y.Cmd.(*syntax.CallExpr); ok {
-			left.view = left.view.through(unwrap(literals(filter.Args)))
-		} else {
-			left.view.Filtered, left.view.OnlyGood = true, true
+	case syntax.AndStmt:
+		if signal := w.signalOf([]*syntax.Stmt{node.Y}, around); signal != nil {
+			left.signals.Success = signal
 		}
-		right.input = printedBy(node.X)
+	case syntax.OrStmt:
+		left = around.unwatched()
+		left.decides = w.keepsFailure(node.Y, around)
+		left.signals.Failure = w.signalOf([]*syntax.Stmt{node.Y}, around)
+		right = around.unwatched()
+		right.view.Filtered = true
 	default:
+		w.pipeline(node, around)
+		return
 	}
+	right.optional = true
 	w.statement(node.X, left)
 	w.statement(node.Y, right)
 }
 
-// call returns what the command prints, where that is plain from its words.
-func (w *walker) call(node *syntax.CallExpr, around flow) string {
-	for _, assignment := range node.Assigns {
-		if assignment.Value == nil {
-			continue
+// stagesOf lists a pipeline's commands from left to right.
+func stagesOf(node *syntax.BinaryCmd) []*syntax.Stmt {
+	stages := make([]*syntax.Stmt, 0, 4)
+	for {
+		stages = append(stages, node.Y)
+		left, ok := node.X.Cmd.(*syntax.BinaryCmd)
+		if !ok || left.Op != syntax.Pipe && left.Op != syntax.PipeAll {
+			stages = append(stages, node.X)
+			slices.Reverse(stages)
+			return stages
 		}
-		for _, part := range assignment.Value.Parts {
-			if captured, ok := part.(*syntax.CmdSubst); ok {
-				w.statements(captured.Stmts, flow{view: View{Hidden: true}})
+		node = left
+	}
+}
+
+func (w *walker) pipeline(node *syntax.BinaryCmd, around flow) {
+	stages := stagesOf(node)
+	firstCheck := len(w.line.Checks)
+	outer := w.afterPipedCheck
+	var later View // what the stages after the first check do to its output
+	input := around.input
+	for i, stage := range stages {
+		inner := around
+		if i < len(stages)-1 && !w.pipefail {
+			inner = around.unwatched()
+		}
+		if status := around.signals.Status; status != nil && status.ofFirstStage {
+			inner.signals.Status = nil
+			if i == 0 {
+				inner.signals.Status = status
 			}
 		}
-	}
-	start, end := min(int(node.Pos().Offset()), len(w.source)), min(int(node.End().Offset()), len(w.source))
-	return w.run(literals(node.Args), w.source[start:max(start, end)], around)
-}
-
-// quiet programs neither fail in a check's place nor run for long.
-var quiet = []string{"cd", "pushd", "popd", "set", "export", "echo", "printf", "true", ":", "cat", "tee", "head", "tail", "sleep", "wc", "sort"}
-
-func (w *walker) run(words []string, text string, around flow) (printed string) {
-	c := unwrap(words)
-	if c.text = text; c.program == "" {
-		return ""
-	}
-	for i := range w.line.Edits {
-		w.line.Edits[i].Last = false
-	}
-	if script, ok := inlineScript(c); ok {
-		w.script(script, around, w.nesting+1)
-		return ""
-	}
-	w.noteScratch(c.args...)
-	w.builtin(c)
-	if kind, ok := checkKind(c); ok {
-		variables := leadingAssignments(text)
-		narrow := variables != "" || slices.ContainsFunc(c.args, func(arg string) bool { return hasWord(testFilters, arg) || strings.Contains(arg, "::") })
-		key := variables + c.program + " " + strings.Join(slices.DeleteFunc(slices.Clone(c.args), isVerbosity), " ")
-		w.line.Checks = append(w.line.Checks, Check{Text: text, Key: key, Dir: w.dir, Kind: kind, Narrow: narrow, Decides: around.decides, View: around.view})
-		w.line.Blames = around.decides
-	} else {
-		w.edits(c, around.input)
-		w.line.Blames = w.line.Blames && slices.Contains(quiet, c.program)
-	}
-	if !slices.Contains(quiet, c.program) {
-		w.line.Programs = append(w.line.Programs, append([]string{c.program}, c.args...))
-	}
-	if w.line.Risk == "" {
-		w.line.Risk = riskOf(c)
-	}
-	w.line.Git |= gitEffect(c)
-	if printed = c.prints(around.input); printed != "" && !around.view.Hidden {
-		w.line.Echoes = append(w.line.Echoes, printed)
-	}
-	return printed
-}
-
-const testFilters = "-run -k -t -g --grep --filter --tests --testNamePattern"
-
-func leadingAssignments(text string) string {
-	rest := text
-	for {
-		word, after, _ := strings.Cut(rest, " ")
-		if !strings.Contains(word, "=") {
-			return text[:len(text)-len(rest)]
+		inner.piped = around.piped || i < len(stages)-1
+		inner.exitDecides = inner.decides
+		inner.input = input
+		w.afterPipedCheck = len(w.line.Checks) > firstCheck
+		done := w.statement(stage, inner)
+		if w.afterPipedCheck {
+			later = later.and(done.view())
 		}
-		rest = after
+		input = done.printed
 	}
-}
-
-func isVerbosity(arg string) bool {
-	return slices.Contains([]string{"-v", "-vv", "-q", "--verbose", "--quiet", "-count=1"}, arg)
-}
-
-func (w *walker) builtin(c command) {
-	switch {
-	case c.program == "set":
-		w.pipefail = w.pipefail || slices.Contains(c.args, "pipefail")
-		w.errexit = w.errexit || len(c.args) > 0 && strings.HasPrefix(c.args[0], "-") && strings.Contains(c.args[0], "e")
-	case c.program != "cd" && c.program != "pushd":
-	case len(c.args) != 1 || c.args[0] == "" || c.args[0] == "-" || c.args[0][0] == '~':
-		w.dir = UnknownDir
-	case w.dir != UnknownDir || path.IsAbs(c.args[0]):
-		w.dir = history.JoinPath(w.dir, c.args[0])
+	w.afterPipedCheck = outer
+	for i := firstCheck; i < len(w.line.Checks); i++ {
+		w.line.Checks[i].View = w.line.Checks[i].View.and(later)
 	}
 }

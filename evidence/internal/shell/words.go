@@ -1,180 +1,215 @@
 package shell
 
 import (
-	"cmp"
-	"path"
+	"iter"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-func literals(words []*syntax.Word) []string {
+func (w *walker) literals(words []*syntax.Word) []string {
 	texts := make([]string, len(words))
 	for i, word := range words {
-		texts[i] = literal(word)
+		texts[i] = w.literal(word)
 	}
 	return texts
 }
 
-// literal returns a word without its quotes, or "" if it holds an expansion.
-func literal(word *syntax.Word) string {
+// literal returns a word as its program gets it, or "" if part of it is not known.
+func (w *walker) literal(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
-	var text strings.Builder
-	if !appendParts(&text, word.Parts) {
-		return ""
-	}
-	return text.String()
+	text, _ := w.join(word.Parts, false)
+	return text
 }
 
-func appendParts(text *strings.Builder, parts []syntax.WordPart) bool {
+func (w *walker) join(parts []syntax.WordPart, quoted bool) (text string, known bool) {
+	if len(parts) == 1 {
+		return w.part(parts[0], quoted)
+	}
+	var joined strings.Builder
 	for _, part := range parts {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			text.WriteString(strings.ReplaceAll(strings.ReplaceAll(part.Value, `\ `, " "), `\"`, `"`))
-		case *syntax.SglQuoted:
-			text.WriteString(part.Value)
-		case *syntax.DblQuoted:
-			if !appendParts(text, part.Parts) {
-				return false
-			}
-		default:
-			return false
+		text, known := w.part(part, quoted)
+		if !known {
+			return "", false
+		}
+		joined.WriteString(text)
+	}
+	return joined.String(), true
+}
+
+func (w *walker) part(part syntax.WordPart, quoted bool) (text string, known bool) {
+	switch part := part.(type) {
+	case *syntax.Lit:
+		return unescape(part.Value, quoted), true
+	case *syntax.SglQuoted:
+		return part.Value, true
+	case *syntax.DblQuoted:
+		return w.join(part.Parts, true)
+	case *syntax.ParamExp:
+		if len(w.variables) == 0 || part.Param == nil {
+			return "", false
+		}
+		plain := part.Short || w.textOf(part) == "${"+part.Param.Value+"}"
+		value := w.valueOf(part.Param.Value)
+		splits := !quoted && w.dialect != PowerShell && strings.ContainsAny(value, " \t\n")
+		if plain && value != "" && !splits {
+			return value, true
 		}
 	}
-	return true
+	return "", false
 }
 
-// hereDocument returns its text as written, or "" if the shell would expand part of it.
-func hereDocument(redirect *syntax.Redirect) string {
-	if redirect.Hdoc == nil {
-		return ""
+// unescape takes out the backslashes that a POSIX shell would.
+func unescape(text string, quoted bool) string {
+	if strings.IndexByte(text, '\\') < 0 {
+		return text
 	}
-	return redirect.Hdoc.Lit()
-}
-
-// after returns the arguments that follow if the command begins with these words.
-func (c command) after(words string) (rest []string, ok bool) {
-	subcommands, ok := strings.CutPrefix(words, c.program)
-	if !ok || subcommands != "" && subcommands[0] != ' ' {
-		return nil, false
-	}
-	rest = c.args
-	for word := range strings.FieldsSeq(subcommands) {
-		if len(rest) == 0 || rest[0] != word {
-			return nil, false
+	plain := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		if text[i] == '\\' && i+1 < len(text) && (!quoted || strings.IndexByte("$`\"\\", text[i+1]) >= 0) {
+			i++
 		}
-		rest = rest[1:]
+		plain = append(plain, text[i])
 	}
-	return rest, true
+	return string(plain)
 }
 
+// programName gives a program one name wherever and in whichever version it is installed.
 func programName(word string) string {
-	if word == "" {
-		return ""
+	name := word[strings.LastIndexAny(word, `/\`)+1:]
+	if at := strings.IndexByte(name, '@'); at > 0 {
+		name = name[:at]
 	}
-	name := path.Base(strings.ReplaceAll(word, `\`, "/"))
-	for _, suffix := range [...]string{".exe", ".cmd", ".bat", ".phar", "@latest"} {
-		name = strings.TrimSuffix(name, suffix)
+	if dot := strings.LastIndexByte(name, '.'); dot > 0 && hasWord(".exe .EXE .cmd .CMD .bat .phar", name[dot:]) {
+		name = name[:dot]
 	}
-	if stem := strings.TrimRight(name, "0123456789."); stem == "python" || stem == "py" || stem == "pypy" {
-		return "python"
+	if strings.HasPrefix(name, "p") {
+		switch strings.TrimRight(name, "0123456789.") {
+		case "python", "py", "pypy":
+			return "python"
+		case "pip":
+			return "pip"
+		}
 	}
 	return name
 }
 
 // hasWord reports whether word is in a space-separated list.
 func hasWord(list, word string) bool {
-	for from := 0; word != "" && !strings.Contains(word, " "); {
+	if word == "" {
+		return false
+	}
+	for from := 0; ; {
 		at := strings.Index(list[from:], word)
 		if at < 0 {
-			break
+			return false
 		}
 		at += from
-		if from = at + len(word); (at == 0 || list[at-1] == ' ') && (from == len(list) || list[from] == ' ') {
-			return true
+		from = at + len(word)
+		if (at == 0 || list[at-1] == ' ') && (from == len(list) || list[from] == ' ') {
+			return !strings.Contains(word, " ")
 		}
 	}
-	return false
 }
 
-// operands returns the arguments that are neither flags nor the values of the valued flags.
-func operands(args []string, valued string) []string {
-	var found []string
-	for i := 0; i < len(args); i++ {
-		if hasWord(valued, args[i]) {
-			i++
-		} else if !strings.HasPrefix(args[i], "-") {
-			found = append(found, args[i])
+// hasAny reports whether one of the arguments is in the list, with or without "=value".
+func hasAny(args []string, list string) bool {
+	return list != "" && slices.ContainsFunc(args, func(arg string) bool {
+		name, _, _ := strings.Cut(arg, "=")
+		return hasWord(list, name)
+	})
+}
+
+// hasLetter reports whether arg is a bundle of short flags, such as -rf, with this one in it.
+func hasLetter(arg string, letter byte) bool {
+	const longestBundle = len("-abcde")
+	isBundle := len(arg) > 1 && len(arg) <= longestBundle && arg[0] == '-' && arg[1] != '-'
+	return isBundle && strings.IndexByte(arg, letter) > 0
+}
+
+// operands yields, with their indexes, the arguments that are neither flags nor the values of the valued flags.
+func operands(args []string, valued string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i := 0; i < len(args); i++ {
+			if hasWord(valued, args[i]) {
+				i++
+			} else if !strings.HasPrefix(args[i], "-") && !yield(i, args[i]) {
+				return
+			}
 		}
+	}
+}
+
+func allOperands(args []string, valued string) []string {
+	var found []string
+	for _, word := range operands(args, valued) {
+		found = append(found, word)
 	}
 	return found
 }
 
-// prints returns a command's output where its words and input tell it.
-func (c command) prints(input string) string {
-	switch {
-	case c.program == "cat" && len(c.args) == 0:
-		return input
-	case c.program == "echo" && !slices.Contains(c.args, "") && !slices.Contains(c.args, "-e"):
-		return strings.Join(operands(c.args, ""), " ") + "\n"
+// operand returns the operand at a position counted from 0, or "".
+func operand(args []string, valued string, position int) string {
+	for _, word := range operands(args, valued) {
+		if position == 0 {
+			return word
+		}
+		position--
 	}
 	return ""
 }
 
-func printedBy(statement *syntax.Stmt) string {
-	call, ok := statement.Cmd.(*syntax.CallExpr)
-	if !ok {
-		return ""
+// cutOperand returns the first operand and what follows it.
+func cutOperand(args []string, valued string) (first string, rest []string, found bool) {
+	for i, word := range operands(args, valued) {
+		return word, args[i+1:], true
 	}
-	input := ""
-	for _, redirect := range statement.Redirs {
-		input = cmp.Or(hereDocument(redirect), input)
-	}
-	return unwrap(literals(call.Args)).prints(input)
+	return "", nil, false
 }
 
-// through narrows a view by one stage of a pipe.
-func (v View) through(filter command) View {
-	switch filter.program {
-	case "tee", "cat", "tail", "sort", "uniq", "less", "tr", "Out-String":
-	case "head":
-		v.HeadLines = 10
-		for _, arg := range filter.args {
-			if count, err := strconv.Atoi(strings.TrimLeft(arg, "-n")); err == nil {
-				v.HeadLines = max(count, 1)
+// flagValue returns the value of the first of the flags that is given, as "-f x" or "--flag=x".
+func flagValue(args []string, flags string) (value string, found bool) {
+	for i, arg := range args {
+		name, attached, hasValue := strings.Cut(arg, "=")
+		switch {
+		case !hasWord(flags, name):
+		case hasValue || i+1 == len(args):
+			return attached, true
+		default:
+			return args[i+1], true
+		}
+	}
+	return "", false
+}
+
+func isLetter(char byte) bool { return 'a' <= char|0x20 && char|0x20 <= 'z' }
+
+func isDigit(char byte) bool { return '0' <= char && char <= '9' }
+
+func isNameByte(char byte) bool { return isLetter(char) || isDigit(char) || char == '_' }
+
+// isAssignment reports whether text opens with NAME=.
+func isAssignment(text string) bool {
+	end := 0
+	for end < len(text) && isNameByte(text[end]) {
+		end++
+	}
+	return end > 0 && strings.HasPrefix(text[end:], "=")
+}
+
+// byProgram indexes a table, on first use, by the programs that each row lists.
+func byProgram[Row any](table []Row, programsOf func(*Row) string) func() map[string][]*Row {
+	return sync.OnceValue(func() map[string][]*Row {
+		index := make(map[string][]*Row, 2*len(table))
+		for i := range table {
+			for program := range strings.FieldsSeq(programsOf(&table[i])) {
+				index[program] = append(index[program], &table[i])
 			}
 		}
-		if slices.Contains(filter.args, "-c") {
-			v.HeadLines = 1
-		}
-	case "grep", "egrep", "rg":
-		pattern := strings.ToLower(strings.Join(filter.args, " "))
-		v.Filtered = true
-		v.OnlyGood = v.OnlyGood || strings.Contains(pattern, "fail") == slices.Contains(filter.args, "-v")
-	default:
-		v.Filtered, v.OnlyGood = true, true
-	}
-	return v
-}
-
-// statusLabel recognises `echo "exit: $?"` and returns the text before the status.
-func statusLabel(statement *syntax.Stmt) (label string, ok bool) {
-	call, isCall := statement.Cmd.(*syntax.CallExpr)
-	if !isCall || len(call.Args) < 2 || len(statement.Redirs) > 0 || call.Args[0].Lit() != "echo" {
-		return "", false
-	}
-	parts := call.Args[len(call.Args)-1].Parts
-	if quoted, isQuoted := parts[0].(*syntax.DblQuoted); isQuoted && len(parts) == 1 && len(quoted.Parts) > 0 {
-		parts = quoted.Parts
-	}
-	status, isParameter := parts[len(parts)-1].(*syntax.ParamExp)
-	if !isParameter || status.Param == nil || status.Param.Value != "?" {
-		return "", false
-	}
-	words := append(literals(call.Args[1:len(call.Args)-1]), literal(&syntax.Word{Parts: parts[:len(parts)-1]}))
-	return strings.Join(words, " "), true
+		return index
+	})
 }

@@ -2,113 +2,204 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+)
+
+// launch is what a command's wrappers add to it.
+type launch struct {
+	wrapped   bool
+	variables []string // NAME=value
+	settings  []string // flags that change what is run, such as --extra gpu
+	dir       string   // the folder that a wrapper moves to
+	container string
+	elsewhere bool // as another user or in a container
+	timeout   time.Duration
+}
+
+// operandRole is what a wrapper takes between its flags and the program.
+type operandRole int
+
+const (
+	noOperand operandRole = iota
+	timeLimit
+	containerName
+	folderName
 )
 
 // wrapper is a program that runs the rest of its words.
 type wrapper struct {
-	words    string
-	valued   string // its flags that take a value
-	operands int    // words between its flags and the program
+	programs    string
+	subcommands string // in this order
+	valued      string // its flags that take a value
+	operand     operandRole
 }
+
+const (
+	containerFlags = "-e --env --env-file -u --user -w --workdir -v --volume -p --name --network --entrypoint --platform --mount -f --file --profile"
+	packageFlags   = "-p --package --filter -F -C --dir --prefix -w --workspace --cwd"
+	uvFlags        = "--from --with --python -p --group --extra --project --directory --package --env-file"
+
+	wrapperDirFlags     = "-C --dir --prefix --cwd --directory --workdir"
+	wrapperSettingFlags = "--filter -F -w --workspace --python --extra --all-extras --group --project --package --env-file -r --recursive"
+)
 
 var wrappers = []wrapper{
-	{"env", "-u -C", 0},
-	{"time", "-f -o", 0},
-	{"nice", "-n", 0},
-	{"nohup", "", 0},
-	{"exec", "", 0},
-	{"sudo", "-u -g", 0},
-	{"stdbuf", "", 0},
-	{"xvfb-run", "-s", 0},
-	{"rtk", "", 0},
-	{"cross-env", "", 0},
-	{"timeout", "-k -s", 1},
-	{"gtimeout", "-k -s", 1},
-	{"npx", "-p --package", 0},
-	{"bunx", "", 0},
-	{"uvx", "--from --with", 0},
-	{"npm exec", "", 0},
-	{"pnpm exec", "", 0},
-	{"pnpm dlx", "", 0},
-	{"yarn exec", "", 0},
-	{"bundle exec", "", 0},
-	{"composer exec", "", 0},
-	{"uv run", "--with --python --group --extra --project --directory --package", 0},
-	{"poetry run", "", 0},
-	{"pipenv run", "", 0},
-	{"pdm run", "", 0},
-	{"pixi run", "-e", 0},
-	{"conda run", "-n -p", 0},
-	{"coverage run", "--source", 0},
-	{"go tool", "", 0},
-	{"mise exec", "", 0},
-	{"mise x", "", 0},
-	{"direnv exec", "", 1},
-	{"nix develop", "", 0},
-	{"docker exec", "-e -u -w", 1},
-	{"docker run", "-e -u -w -v -p --name --network", 1},
-	{"docker compose exec", "-e -u -w", 1},
-	{"docker compose run", "-e -u -w -v", 1},
-	{"docker-compose exec", "-e -u -w", 1},
-	{"docker-compose run", "-e -u -w -v", 1},
+	{"env", "", "-u -C", noOperand},
+	{"time", "", "-f -o", noOperand},
+	{"nice ionice", "", "-n -c", noOperand},
+	{"nohup exec command stdbuf caffeinate unbuffer winpty cross-env", "", "", noOperand},
+	{"sudo doas", "", "-u -g", noOperand},
+	{"wsl", "", "-d -u --cd", noOperand},
+	{"xvfb-run", "", "-s", noOperand},
+	{"xargs", "", "-n -I -P -L -d", noOperand},
+	{"timeout gtimeout", "", "-k -s --signal --kill-after", timeLimit},
+	{"rtk", "proxy", "", noOperand},
+	{"rtk", "", "", noOperand},
+	{"dotenv", "", "-e", noOperand},
+	{"npx bunx pnpx c8 nyc corepack", "", "-p --package", noOperand},
+	{"npm pnpm yarn", "exec", packageFlags, noOperand},
+	{"pnpm yarn", "dlx", packageFlags, noOperand},
+	{"bun", "x", "", noOperand},
+	{"bundle composer rbenv pyenv asdf", "exec", "", noOperand},
+	{"uvx", "", uvFlags, noOperand},
+	{"uv", "run", uvFlags, noOperand},
+	{"poetry pipenv pdm rye pipx", "run", "-C --directory", noOperand},
+	{"pixi", "run", "-e", noOperand},
+	{"conda mamba micromamba", "run", "-n -p", noOperand},
+	{"coverage", "run", "--source --rcfile", noOperand},
+	{"go", "tool", "", noOperand},
+	{"mise", "exec", "", noOperand},
+	{"mise", "x", "", noOperand},
+	{"direnv", "exec", "", folderName},
+	{"nix", "develop", "", noOperand},
+	{"docker podman docker-compose", "exec", containerFlags, containerName},
+	{"docker podman docker-compose", "run", containerFlags, containerName},
+	{"docker podman", "compose exec", containerFlags, containerName},
+	{"docker podman", "compose run", containerFlags, containerName},
 }
 
-// unwrap finds the program that a list of words runs in the end.
-func unwrap(words []string) command {
-	for len(words) > 0 {
+var wrappersOf = byProgram(wrappers, func(row *wrapper) string { return row.programs })
+
+// maxWrappers is how many are taken off one command.
+const maxWrappers = 12
+
+// unwrap finds the program that a list of words runs in the end, and notes in l what its wrappers add.
+// It also returns that program's words, under its plain name, and may overwrite words to do so.
+func unwrap(words []string, dialect Dialect, l *launch) (command, []string) {
+	for range maxWrappers {
 		c := command{program: programName(words[0]), path: words[0], args: words[1:]}
-		if module := slices.Index(c.args, "-m"); c.program == "python" && module >= 0 && len(operands(c.args[:module], "-W -X")) == 0 {
-			words = c.args[module+1:]
-			continue
+		if dialect.usesBackslash() {
+			c.program = programName(strings.ToLower(c.path))
 		}
-		if (c.program == "php" || c.program == "node") && len(c.args) > 0 && (strings.Contains(c.args[0], "bin/") || c.args[0] == "artisan") {
-			words = c.args
-			continue
+		inner := c.wrappedWords(l)
+		if len(inner) == 0 {
+			words[0] = c.program
+			return c, words
 		}
-		rest, wrapped := stripWrapper(c)
-		if !wrapped {
-			return c
+		words = inner
+		if c.program == "xargs" {
+			words = append(words, "") // what it reads
 		}
-		words = rest
+		l.wrapped = true
 	}
-	return command{}
+	return command{}, nil
 }
 
-func stripWrapper(c command) (rest []string, wrapped bool) {
-	for _, w := range wrappers {
-		rest, ok := c.after(w.words)
-		if !ok {
-			continue
+// wrappedWords returns the command that c runs, or nil if it is no wrapper.
+func (c command) wrappedWords(l *launch) []string {
+	switch c.program {
+	case "python":
+		if at := slices.Index(c.args, "-m"); at >= 0 && operand(c.args[:at], "-W -X", 0) == "" {
+			return c.args[at+1:]
 		}
-		if dashes := slices.Index(rest, "--"); dashes >= 0 && c.program == "mise" {
-			rest = rest[dashes:]
+	case "php", "node":
+		if len(c.args) > 0 && (strings.Contains(strings.ReplaceAll(c.args[0], `\`, "/"), "bin/") || c.args[0] == "artisan") {
+			return c.args
 		}
-		for skip := w.operands; len(rest) > 0; rest = rest[1:] {
-			switch word := rest[0]; {
-			case hasWord(w.valued, word) && len(rest) > 1:
-				rest = rest[1:]
-			case strings.HasPrefix(word, "-") || strings.Contains(word, "="):
-			case skip > 0:
-				skip--
-			default:
-				return rest, true
+	case "pwsh", "powershell":
+		if at := slices.IndexFunc(c.args, func(arg string) bool { return hasWord("-f -file", strings.ToLower(arg)) }); at >= 0 {
+			return c.args[at+1:]
+		}
+	case "command":
+		if hasAny(c.args[:min(1, len(c.args))], "-v -V") {
+			return nil
+		}
+	}
+	for _, row := range wrappersOf()[c.program] {
+		if start, ok := row.argumentsStart(c.args); ok {
+			l.elsewhere = l.elsewhere || row.operand == containerName || hasWord("sudo doas", c.program)
+			return row.strip(c, start, l)
+		}
+	}
+	return nil
+}
+
+// argumentsStart returns the index after the wrapper's subcommands, if args has them.
+func (row *wrapper) argumentsStart(args []string) (start int, ok bool) {
+	rest := args
+	for want := range strings.FieldsSeq(row.subcommands) {
+		var got string
+		if got, rest, _ = cutOperand(rest, row.valued); got != want {
+			return 0, false
+		}
+	}
+	return len(args) - len(rest), true
+}
+
+func (row *wrapper) strip(c command, start int, l *launch) []string {
+	if dashes := slices.Index(c.args, "--"); dashes > start && c.program == "mise" {
+		l.settings = slices.Concat(l.settings, c.args[start:dashes]) // the versions of its tools
+		start = dashes
+	}
+	role := row.operand
+	for i := 0; i < len(c.args); i++ {
+		switch word := c.args[i]; {
+		case strings.HasPrefix(word, "-"):
+			flag, value, attached := strings.Cut(word, "=")
+			if !attached && hasWord(row.valued, flag) && i+1 < len(c.args) {
+				i++
+				value = c.args[i]
 			}
+			l.noteFlag(flag, value)
+		case i < start:
+		case isAssignment(word):
+			l.variables = append(slices.Clip(l.variables), word)
+		case role != noOperand:
+			l.noteOperand(role, word)
+			role = noOperand
+		default:
+			return c.args[i:]
 		}
-		return nil, true
 	}
-	return nil, false
+	return nil
 }
 
-func inlineScript(c command) (string, bool) {
-	if !hasWord("sh bash zsh dash pwsh powershell", c.program) {
-		return "", false
+func (l *launch) noteFlag(flag, value string) {
+	switch {
+	case hasWord("-e --env", flag) && isAssignment(value):
+		l.variables = append(slices.Clip(l.variables), value)
+	case hasWord(wrapperDirFlags, flag):
+		l.dir = value
+	case hasWord(wrapperSettingFlags, flag):
+		l.settings = append(slices.Clip(l.settings), flag+"="+value)
 	}
-	at := slices.IndexFunc(c.args, func(arg string) bool {
-		return arg == "-Command" || strings.HasPrefix(arg, "-") && len(arg) <= 4 && strings.HasSuffix(arg, "c")
-	})
-	if at < 0 || at+1 == len(c.args) {
-		return "", false
+}
+
+func (l *launch) noteOperand(role operandRole, word string) {
+	switch role {
+	case containerName:
+		l.container = word
+	case timeLimit:
+		if _, err := strconv.ParseFloat(word, 64); err == nil {
+			word += "s"
+		}
+		limit, err := time.ParseDuration(word)
+		if err != nil {
+			limit = time.Nanosecond // not literal, so any run may have reached it
+		}
+		l.timeout = limit
+	default:
 	}
-	return c.args[at+1], true
 }

@@ -1,22 +1,16 @@
 // Package verdict judges a check by its exit status and its output together.
 // Nearly half of all failing checks exit with 0, because they were piped.
+//
+// A pass needs proof. Where the evidence is missing or disagrees, the outcome is unknown.
 package verdict
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/shell"
 	"mcp-recover/schemas"
-)
-
-const (
-	maxLines   = 6
-	lineLength = 220
 )
 
 // Verdict is a check's outcome, with the lines or the reason behind it.
@@ -25,7 +19,8 @@ type Verdict struct {
 	Lines   []string
 	Note    string
 	// Suspects are the indexes in Line.Checks of the checks that may be behind an
-	// outcome other than a pass. Nil means all of them.
+	// outcome other than a pass. Nil means all of them. A check that is no
+	// suspect need not have passed: after a failure it may never have run.
 	Suspects []int
 }
 
@@ -38,138 +33,224 @@ type Run struct {
 	Took     time.Duration // from the call to its result, or 0 if unknown
 }
 
-// reading is what an output shows. Each number is the last line that showed that thing, or 0.
-type reading struct {
-	failure, likelyFailure, symptom int
-	testPass, otherPass, vacuous    int
-	spoken                          int // the last line that the check itself printed
-	lines                           int
-	gap                             bool // part of it is missing
-	telling, last                   []string
-}
-
+// The reasons for an outcome that the output does not show by itself.
 const (
-	exitNotRunnable = 126
-	exitNotFound    = 127
+	noteCutOff     = "cut off before it ended"
+	noteExitedZero = "the command exited with 0, but its output shows a failure"
+	noteDisagrees  = "the command exited with 0, but its output shows both a failure and a pass"
+	noteNotStarted = "the program could not be started"
+	noteStopped    = "it was stopped before it ended"
+	noteTimedOut   = "it may have run into its time limit"
+	noteNoTests    = "no test ran"
+	noteUnsettled  = "its exit status was hidden and the output does not settle it"
 )
+
+// judgement holds the evidence on one run.
+type judgement struct {
+	checks  []shell.Check
+	result  Run
+	seen    *reading
+	endings []ending
+}
 
 // Judge gives the outcome of the checks in line from the call's result.
 func Judge(line shell.Line, result Run) Verdict {
-	if result.Status == history.CutOff {
-		return Verdict{Outcome: schemas.OutcomeNoResult, Note: "cut off before it ended"}
+	if result.Status == history.CutOff || result.Status == history.Refused {
+		return Verdict{Outcome: schemas.OutcomeNoResult, Note: noteCutOff}
 	}
-	output := result.Output
-	seen, status := read(output, line.Echoes), echoedStatus(line.StatusLabels, output, result.Status)
-	trusted := status == history.Succeeded && !slices.ContainsFunc(line.Checks, func(check shell.Check) bool { return !check.Decides })
-	failed := seen.failure > 0 || seen.likelyFailure > 0 && (!trusted || seen.likelyFailure > seen.testPass)
-	switch blamed := status == history.Failed && line.Blames; {
-	case failed && status == history.Succeeded:
-		return Verdict{Outcome: schemas.OutcomeFailed, Lines: seen.telling, Note: "the command exited with 0, but its output shows a failure"}
-	case !failed && blamed && (result.Exit == exitNotFound || result.Exit == exitNotRunnable):
-		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.last, Note: "the program could not be started"}
-	case failed, blamed && seen.symptom > 0:
-		return Verdict{Outcome: schemas.OutcomeFailed, Lines: seen.telling}
-	case blamed:
-		return Verdict{Outcome: schemas.OutcomeFailed, Lines: seen.last}
-	case seen.vacuous > 0 && seen.testPass == 0:
-		return Verdict{Outcome: schemas.OutcomeUnknown, Note: "no test ran"}
-	case trusted, !result.NoOutput && seen.provesPass(line.Checks, status):
-		return Verdict{Outcome: schemas.OutcomePassed}
+	if result.Status == history.Ended && result.Exit != 0 {
+		result.Status = history.Failed
 	}
-	return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.telling, Note: "its exit status was hidden and the output does not settle it"}
+	j := judgement{checks: line.Checks, result: result, seen: read(line, result.Output)}
+	j.endings = endings(line, result, j.seen)
+	verdict := j.verdict()
+	if len(verdict.Suspects) == len(line.Checks) {
+		verdict.Suspects = nil
+	}
+	return verdict
 }
 
-// echoedStatus prefers the exit statuses that the line printed to its own.
-func echoedStatus(labels []string, output string, status history.Status) history.Status {
-	for _, label := range labels {
-		echoed := history.Ended
-		for line := range strings.Lines(output) {
-			digits, labelled := strings.CutPrefix(strings.TrimRight(line, "\r\n"), label)
-			if code, err := strconv.Atoi(digits); labelled && err == nil && code != 0 {
-				return history.Failed
-			} else if labelled && err == nil {
-				echoed = status
-			}
-		}
-		status = echoed
+func (j *judgement) verdict() Verdict {
+	if verdict, shown := j.failureInOutput(); shown {
+		return verdict
 	}
-	return status
+	if j.result.Status == history.Background {
+		return Verdict{Outcome: schemas.OutcomeNoResult}
+	}
+	if failed := j.where(j.exitedBadly); len(failed) > 0 {
+		return j.failureByExit(failed)
+	}
+	return j.passOrDoubt()
 }
 
-func read(output string, echoes []string) reading {
-	var seen reading
-	for raw := range strings.Lines(output) {
-		seen.lines++
-		line := bare(excerpt.Clip(raw, 4*lineLength))
-		seen.gap = seen.gap || line == excerpt.Mark
-		if !isBanner(line) && !slices.Contains(echoes, line+"\n") {
-			seen.spoken = seen.lines
-			seen.last = append(seen.last[max(len(seen.last)-2, 0):], excerpt.Clip(line, lineLength))
-			seen.classify(line)
-		}
+// failureInOutput weighs the lines that show a failure, and reports whether they settle the outcome.
+func (j *judgement) failureInOutput() (verdict Verdict, shown bool) {
+	seen := j.seen
+	if len(seen.failed) == 0 {
+		return Verdict{}, false
 	}
-	return seen
+	if seen.has(notStarted) && !seen.namesFailure() {
+		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.quotes.best(), Note: noteNotStarted}, true
+	}
+	switch j.weighFailure() {
+	case schemas.OutcomePassed:
+		return Verdict{}, false
+	case schemas.OutcomeUnknown:
+		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.quotes.best(), Note: noteDisagrees}, true
+	default:
+	}
+	verdict = Verdict{Outcome: schemas.OutcomeFailed, Lines: seen.quotes.bestOrLast(), Suspects: j.blamed()}
+	if j.result.Status == history.Succeeded {
+		verdict.Note = noteExitedZero
+	}
+	return verdict, true
 }
 
-func (r *reading) classify(line string) {
+// weighFailure tells a real failure from a line that a passing test logged.
+func (j *judgement) weighFailure() schemas.Outcome {
+	seen := j.seen
+	exitedZero := !slices.ContainsFunc(j.endings, func(e ending) bool { return e.status != history.Succeeded })
+	direct := !slices.ContainsFunc(j.checks, func(check shell.Check) bool { return check.Indirect })
+	endsInPass := seen.last[closingPassed] > max(seen.last[failure], seen.last[closingFailed])
 	switch {
-	case matches(failures, line):
-		if r.failure == 0 && len(r.telling) == maxLines {
-			r.telling = r.telling[:maxLines-1]
+	case !exitedZero:
+		// A runner's own closing pass outweighs what was logged before it, even through a pipe.
+		soleRunner := direct && len(j.checks) == 1 && j.result.Status != history.Failed
+		if soleRunner && endsInPass && !seen.has(closingFailed) {
+			return schemas.OutcomePassed
 		}
-		r.failure = r.lines
-		r.keep(line)
-	case matches(likelyFailures, line):
-		r.likelyFailure = r.lines
-		r.keep(line)
-	case matches(symptoms, line):
-		r.symptom = r.lines
-		r.keep(line)
-	case r.failure > 0:
-	case matches(vacuous, line):
-		r.vacuous = r.lines
-	case matches(testPasses, line) && (r.vacuous == 0 || line != "OK" && line != "PASS"):
-		r.testPass = r.lines
-	case matches(otherPasses, line):
-		r.otherPass = r.lines
+	case !seen.has(closingFailed):
+		if seen.lastPass() > seen.last[failure] || direct && seen.testPasses > 0 { // stderr may be recorded last
+			return schemas.OutcomePassed
+		}
+		if seen.testPasses > 0 {
+			return schemas.OutcomeUnknown
+		}
+	case endsInPass && (direct || seen.partial):
+		return schemas.OutcomePassed
+	case endsInPass:
+		return schemas.OutcomeUnknown // a task may have gone on after one of its suites failed
 	}
+	return schemas.OutcomeFailed
 }
 
-func (r *reading) keep(line string) {
-	if line = excerpt.Clip(line, lineLength); len(r.telling) < maxLines && line != "FAIL" && !slices.Contains(r.telling, line) {
-		r.telling = append(r.telling, strings.Clone(line))
+// exitedBadly reports whether a check's exit status is known not to be 0.
+func (j *judgement) exitedBadly(i int) bool {
+	check := j.checks[i]
+	// In `setup && check`, the failure is the check's if it got as far as running tests.
+	failedLast := j.result.Status == history.Failed && check.Decides && check.Last && check.Signals.Status == nil
+	return j.endings[i].status == history.Failed || failedLast && j.seen.testPasses > 0
+}
+
+func (j *judgement) failureByExit(suspects []int) Verdict {
+	verdict := Verdict{Outcome: schemas.OutcomeFailed, Lines: j.seen.quotes.bestOrLast(), Suspects: suspects}
+	switch end := j.endings[suspects[0]]; {
+	case end.couldNotStart(), j.seen.has(notStarted) && j.seen.testPasses == 0:
+		verdict.Outcome = schemas.OutcomeUnknown
+		verdict.Note = noteNotStarted
+	case end.wasStopped():
+		verdict.Outcome = schemas.OutcomeNoResult
+		verdict.Note = noteStopped
+	case j.seen.has(noTests) && j.seen.testPasses == 0 && !j.seen.has(symptom):
+		verdict.Note = noteNoTests
 	}
+	return verdict
 }
 
-// isBanner recognises what clients and task runners print around a check.
-func isBanner(line string) bool {
-	return line == "" || slices.ContainsFunc([]string{"$ ", "> ", "Exit code ", "(Bash completed", "(no output)", "(empty)", "Finished in ", "Done in ", "go: downloading "},
-		func(opening string) bool {
-			return strings.HasPrefix(line, opening) && !strings.HasSuffix(line, "FAILED")
-		})
+// needs counts the checks that a line of output has to vouch for.
+type needs struct {
+	testRuns  int // all test checks
+	openTests int // those whose exit status is hidden
+	openCode  int // the lints and builds whose exit status is hidden
 }
 
-// provesPass decides when the exit status cannot.
-func (r *reading) provesPass(checks []shell.Check, status history.Status) bool {
-	silent := r.spoken == 0 && status != history.Failed
-	for _, check := range checks {
-		view := check.View
+// passOrDoubt judges a run of which nothing shows a failure.
+func (j *judgement) passOrDoubt() Verdict {
+	var n needs
+	for i, check := range j.checks {
+		hidden := j.endings[i].status != history.Succeeded
 		switch {
-		case check.Decides && status == history.Succeeded:
-		case r.gap, view.OnlyGood, view.HeadLines > 0 && r.lines >= view.HeadLines:
-			return false
-		case silent && check.Kind != shell.Test && !view.Filtered && !view.Hidden && status != history.Ended:
-		case !r.showsPass(check.Kind) || view.Hidden && len(checks) > 1:
-			return false
+		case check.Kind == shell.Test && hidden:
+			n.testRuns++
+			n.openTests++
+		case check.Kind == shell.Test:
+			n.testRuns++
+		case hidden:
+			n.openCode++
 		}
 	}
-	return true
+	verdict := Verdict{Outcome: schemas.OutcomePassed}
+	for i := range j.checks {
+		if doubt := j.doubt(i, n); doubt != "" {
+			if verdict.Suspects == nil {
+				verdict = Verdict{Outcome: schemas.OutcomeUnknown, Lines: j.seen.quotes.best(), Note: doubt}
+			}
+			verdict.Suspects = append(verdict.Suspects, i)
+		}
+	}
+	return verdict
 }
 
-// showsPass accepts a test's pass for a lint or a build only near the end, since those are often silent.
-func (r *reading) showsPass(kind shell.Kind) bool {
-	if kind == shell.Test {
-		return r.testPass > r.symptom
+// doubt returns the reason why a check cannot be said to have passed, or "".
+func (j *judgement) doubt(i int, n needs) string {
+	check := j.checks[i]
+	seen := j.seen
+	if check.Skips || check.Kind == shell.Test && seen.ranNoTests(n.testRuns) {
+		return noteNoTests
 	}
-	return r.otherPass > r.symptom || r.testPass > r.symptom && r.spoken-r.testPass <= 3
+	if j.endings[i].status == history.Succeeded {
+		switch {
+		case seen.has(closingPassed):
+		case seen.last[stopped] > seen.lastPass():
+			return noteStopped
+		case seen.has(notStarted) && check.Indirect && seen.lastPass() == 0:
+			return noteNotStarted
+		}
+		return ""
+	}
+	switch {
+	case seen.has(notStarted):
+		return noteNotStarted
+	case seen.has(stopped):
+		return noteStopped
+	case check.Timeout > 0 && j.mayHaveTimedOut(check):
+		return noteTimedOut
+	case !j.showsAllOf(check), !j.outputShowsPass(check, n):
+		return noteUnsettled
+	}
+	return ""
+}
+
+// mayHaveTimedOut goes by the time that the call took or, without one, by whether the runner got to its summary.
+func (j *judgement) mayHaveTimedOut(check shell.Check) bool {
+	if j.result.Took == 0 {
+		return !j.seen.has(closingPassed)
+	}
+	return j.result.Took >= check.Timeout
+}
+
+// showsAllOf reports whether a failure of the check would have been seen in the output.
+func (j *judgement) showsAllOf(check shell.Check) bool {
+	view := check.View
+	cut := j.result.NoOutput || j.seen.gap || view.HeadLines > 0 && j.seen.lines >= view.HeadLines
+	mixed := view.Hidden && len(j.checks) > 1
+	failedAnyway := j.result.Status == history.Failed && check.Last
+	return !cut && !mixed && !failedAnyway && !view.OnlyGood
+}
+
+func (j *judgement) outputShowsPass(check shell.Check, n needs) bool {
+	seen := j.seen
+	untroubled := seen.lastPass() > seen.last[symptom] || seen.has(closingPassed) && !check.Indirect
+	if check.Kind == shell.Test {
+		// Only a filter explains why files passed and no summary followed.
+		filesPassed := check.View.Filtered && len(j.checks) == 1 && seen.last[filePassed] > seen.last[symptom]
+		return filesPassed || untroubled && (seen.testPasses >= n.openTests || seen.has(builtAll) && check.Indirect && n.openTests == 1)
+	}
+	if untroubled && (seen.codePasses >= n.openCode || seen.testPasses > 0 && len(j.checks) == 1) {
+		return true
+	}
+	// Most linters and compilers pass in silence. Go's can be heard among other output, as their errors have one form.
+	audible := !check.View.Filtered && !check.View.Hidden && j.result.Status == history.Succeeded
+	silent := seen.unexplained == 0 && !seen.has(symptom)
+	return audible && (silent || check.Toolchain == shell.Go && untroubled)
 }

@@ -1,0 +1,205 @@
+package shell
+
+import (
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// wordEnds are the characters that end an unquoted word of PowerShell.
+const wordEnds = " \t\r\n;|&)},<>"
+
+func (p *powerShellParser) word() *syntax.Word {
+	var parts []syntax.WordPart
+	for !p.atEnd() && !p.seesAny(wordEnds) && !p.sees("`\n") && !p.sees("`\r") {
+		switch {
+		case p.opensHereString():
+			parts = append(parts, p.hereString()...)
+		case p.take("'"):
+			parts = append(parts, plain(p.singleQuoted()))
+		case p.take(`"`):
+			parts = append(parts, p.expandable(`"`)...)
+		case p.sees("@{"):
+			p.at++
+			parts = append(parts, &syntax.CmdSubst{Stmts: p.group(true)})
+		case p.sees("@("), p.sees("$("):
+			p.at++
+			parts = append(parts, &syntax.CmdSubst{Stmts: p.group(false)})
+		case p.seesAny("({"):
+			parts = append(parts, p.brackets())
+		case p.take("$"):
+			parts = append(parts, p.variable())
+			if p.seesAny(".[") {
+				parts = append(parts, reference("")) // a member or an item of it
+			}
+		case p.take("`"):
+			parts = append(parts, plain(p.escaped()))
+		default:
+			start := p.at
+			p.at++
+			p.until(wordEnds + "'\"({$`@")
+			parts = append(parts, plain(p.text[start:p.at]))
+		}
+	}
+	return wordOf(parts...)
+}
+
+// pureMethods are the .NET methods that change nothing outside the shell.
+const pureMethods = "trim trimstart trimend split join replace substring contains startswith endswith indexof lastindexof insert " +
+	"tostring tolower toupper padleft padright format match matches ismatch escape parse round min max add containskey getenumerator " +
+	"isnullorempty isnullorwhitespace exists combine getfullpath getfilename readalltext readalllines readallbytes getbytes getstring " +
+	"addminutes addhours adddays touniversaltime where foreach"
+
+// brackets reads (…) or {…}. After a name they are the arguments of a method, whose call counts as a command.
+func (p *powerShellParser) brackets() syntax.WordPart {
+	nameStart := p.at
+	for nameStart > 0 && isNameByte(p.text[nameStart-1]) {
+		nameStart--
+	}
+	method := strings.ToLower(p.text[nameStart:p.at])
+	before := p.text[:nameStart]
+	isMethod := p.peek() == '(' && (strings.HasSuffix(before, ".") || strings.HasSuffix(before, "::"))
+	makesEncoding := method == "new" && strings.HasSuffix(before, "Encoding]::")
+	firstArgument := p.firstArgument()
+	statements := p.group(false)
+	switch {
+	case !isMethod, makesEncoding, hasWord(pureMethods, method):
+	case hasWord("writealltext writealllines appendalltext", method):
+		statements = append(statements, span{}.call(setContent, firstArgument))
+	default:
+		statements = append(statements, span{}.callOf(wordOf(reference("")), nil))
+	}
+	return &syntax.CmdSubst{Stmts: statements}
+}
+
+// firstArgument looks ahead for a lone string or variable after the bracket that comes next.
+func (p *powerShellParser) firstArgument() *syntax.Word {
+	ahead := powerShellParser{scanner{text: p.text[p.at+1 : min(len(p.text), p.at+maxValue)]}}
+	if first := ahead.until(",()[]{}"); !ahead.sees(",") || strings.Contains(first, "+") {
+		return wordOf(reference(""))
+	}
+	ahead.text = strings.TrimSpace(ahead.text[:ahead.at])
+	ahead.at = 0
+	return ahead.word()
+}
+
+func (p *powerShellParser) singleQuoted() string {
+	var text strings.Builder
+	for {
+		text.WriteString(p.until("'"))
+		if !p.take("'") {
+			p.fail()
+		}
+		if !p.take("'") {
+			return text.String()
+		}
+		text.WriteByte('\'')
+	}
+}
+
+func (p *powerShellParser) opensHereString() bool {
+	if !p.sees("@'") && !p.sees(`@"`) {
+		return false
+	}
+	return strings.HasPrefix(strings.TrimLeft(p.text[p.at+2:], " \t\r"), "\n")
+}
+
+// hereString reads @' … '@ or @" … "@. The line ends next to the marks are no part of it.
+func (p *powerShellParser) hereString() []syntax.WordPart {
+	mark := p.text[p.at+1 : p.at+2]
+	closing := "\n" + mark + "@"
+	p.until("\n")
+	if p.take(closing) {
+		return nil
+	}
+	p.at++
+	if mark == `"` {
+		return p.expandable(closing)
+	}
+	text, _, closed := strings.Cut(p.text[p.at:], closing)
+	if !closed {
+		p.fail()
+		return nil
+	}
+	p.at += len(text) + len(closing)
+	return []syntax.WordPart{plain(strings.TrimSuffix(text, "\r"))}
+}
+
+// expandable reads a string with variables in it, up to and past its closing mark.
+func (p *powerShellParser) expandable(closing string) []syntax.WordPart {
+	var parts []syntax.WordPart
+	for {
+		switch {
+		case p.atEnd():
+			p.fail()
+			return nil
+		case closing == `"` && p.take(`""`):
+			parts = append(parts, plain(`"`))
+		case p.take(closing):
+			return parts
+		case p.take("`"):
+			parts = append(parts, plain(p.escaped()))
+		case p.sees("$("):
+			p.at++
+			parts = append(parts, &syntax.CmdSubst{Stmts: p.group(false)})
+		case p.take("$"):
+			parts = append(parts, p.variable())
+		default:
+			start := p.at
+			p.at++
+			p.until("\"`$\n")
+			parts = append(parts, plain(p.text[start:p.at]))
+		}
+	}
+}
+
+// escaped reads the character after a backtick.
+func (p *powerShellParser) escaped() string {
+	if p.atEnd() {
+		return ""
+	}
+	p.at++
+	switch char := p.text[p.at-1 : p.at]; char {
+	case "n":
+		return "\n"
+	case "r":
+		return "\r"
+	case "t":
+		return "\t"
+	default:
+		return char
+	}
+}
+
+// variable reads what follows a dollar sign.
+func (p *powerShellParser) variable() syntax.WordPart {
+	switch name := p.variableName(); {
+	case name == "":
+		return plain("$")
+	case name == "lastexitcode":
+		return reference(pipeStatus)
+	case name == "?":
+		return reference("") // True or False, not a number
+	case strings.HasPrefix(name, "env:"):
+		return reference(strings.ToUpper(name[len("env:"):]))
+	default:
+		return reference(name)
+	}
+}
+
+// variableName returns the name in small letters, with its drive if it has one.
+func (p *powerShellParser) variableName() string {
+	if p.take("{") {
+		name := p.until("}")
+		p.take("}")
+		return strings.ToLower(name)
+	}
+	start := p.at
+	if p.take("?") {
+		return "?"
+	}
+	for isNameByte(p.peek()) || p.peek() == ':' && p.at+1 < len(p.text) && isLetter(p.text[p.at+1]) {
+		p.at++
+	}
+	return strings.ToLower(p.text[start:p.at])
+}

@@ -1,0 +1,205 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"mcp-recover/evidence/history"
+)
+
+const (
+	// maxVariables is how many assignments are followed. After more, no variable is known.
+	maxVariables = 64
+	// maxValue is the length of the longest value, folder or setting command that is kept.
+	maxValue = 1024
+)
+
+// state is what one command leaves for the next, and a subshell takes with it.
+type state struct {
+	place
+	pushed        *pushedPlace
+	variables     []variable // in order of assignment
+	errexit       bool
+	pipefail      bool
+	mayHaveExited bool
+}
+
+// place is the working folder.
+type place struct {
+	dir   string
+	route string // when dir is UnknownDir, the commands that led there
+}
+
+type pushedPlace struct {
+	place
+	below *pushedPlace
+}
+
+// variable is one assignment, or the activation of an environment, which has no name.
+type variable struct {
+	name     string
+	value    string // "" if it is not known
+	text     string // the command that set it
+	dir      string // where that ran
+	exported bool
+}
+
+func (w *walker) set(v variable) {
+	if len(v.value) > maxValue {
+		v.value = ""
+	}
+	if len(v.text) > maxValue {
+		v.text = ""
+	}
+	if len(w.variables) <= maxVariables {
+		v.dir = w.dir
+		w.variables = append(w.variables, v)
+	}
+}
+
+// valueOf returns "" for a variable that the line did not set to a literal.
+func (w *walker) valueOf(name string) string {
+	if len(w.variables) > maxVariables {
+		return ""
+	}
+	for _, v := range slices.Backward(w.variables) {
+		if v.name == name {
+			return v.value
+		}
+	}
+	return ""
+}
+
+// assign reads the assignments of a command that runs no program.
+func (w *walker) assign(node syntax.Node, assignments []*syntax.Assign, exported bool, around flow) {
+	for _, assignment := range assignments {
+		w.within(assignment, around)
+		if assignment.Name == nil {
+			continue
+		}
+		v := variable{name: assignment.Name.Value, text: w.textOf(node), exported: exported}
+		switch {
+		case assignment.Naked:
+			v.value = w.valueOf(v.name)
+		case !around.inBranch && !assignment.Append:
+			v.value = w.literal(assignment.Value)
+		}
+		w.set(v)
+	}
+}
+
+func (w *walker) declare(node *syntax.DeclClause, around flow) {
+	w.assign(node, node.Args, node.Variant.Value == "export", around)
+}
+
+// prepared puts before a check's text the commands that it needs to run as it ran.
+func (w *walker) prepared(text string) string {
+	later := ""
+	for _, v := range slices.Backward(w.variables) {
+		needed := v.exported || v.name == "" && v.dir == w.dir || v.name != "" && mentions(text, v.name)
+		if needed && v.text != "" && v.text != later {
+			text = w.dialect.then(v.text, text)
+			later = v.text
+		}
+	}
+	if w.route != "" {
+		return w.dialect.then(w.route, text)
+	}
+	return text
+}
+
+func mentions(text, name string) bool {
+	if !strings.Contains(text, "$") {
+		return false
+	}
+	text = strings.ToLower(text)
+	name = strings.ToLower(name)
+	return strings.Contains(text, "$"+name) || strings.Contains(text, "${"+name)
+}
+
+// builtin carries out a command that changes the shell's own state, and reports whether it was one.
+func (w *walker) builtin(c command, text string) bool {
+	switch c.program {
+	case "set":
+		w.setOptions(c.args)
+	case "cd":
+		w.changeDir(c.args, text)
+	case "pushd":
+		w.pushed = &pushedPlace{w.place, w.pushed}
+		w.changeDir(c.args, text)
+	case "popd":
+		if w.pushed != nil {
+			w.place = w.pushed.place
+			w.pushed = w.pushed.below
+		}
+	case "exit":
+		w.mayHaveExited = true
+	default:
+		if !w.activates(c) {
+			return false
+		}
+		w.set(variable{text: text})
+	}
+	return true
+}
+
+// activates recognises a command that picks the environment or the version of a language.
+func (w *walker) activates(c command) bool {
+	script := c.program
+	if (script == "source" || script == ".") && len(c.args) == 1 {
+		script = strings.ToLower(path.Base(w.dialect.path(c.args[0])))
+	}
+	picksVersion := hasWord("nvm fnm conda", c.program) && len(c.args) > 0 && hasWord("use activate", c.args[0])
+	return picksVersion || hasWord("activate activate.ps1 nvm.sh", script)
+}
+
+func (w *walker) setOptions(args []string) {
+	on := false
+	for _, arg := range args {
+		switch {
+		case arg == "pipefail":
+			w.pipefail = on
+		case arg == "errexit":
+			w.errexit = on
+		case strings.HasPrefix(arg, "-"), strings.HasPrefix(arg, "+"):
+			on = arg[0] == '-'
+			if strings.Contains(arg, "e") {
+				w.errexit = on
+			}
+		}
+	}
+}
+
+func (w *walker) changeDir(args []string, text string) {
+	target := w.dialect.path(operand(args, "", 0))
+	known := target != "" && target[0] != '~' && len(w.dir)+len(target) <= maxValue
+	switch {
+	case known && isAbsolute(target):
+		w.place = place{dir: history.CleanPath(target)}
+	case known && w.dir != UnknownDir:
+		w.dir = history.JoinPath(w.dir, target)
+	case len(w.route)+len(text) > maxValue:
+		w.dir = UnknownDir
+	case w.route == "":
+		w.place = place{dir: UnknownDir, route: InFolder(w.dir, text, w.dialect)}
+	default:
+		w.route = w.dialect.then(w.route, text)
+	}
+}
+
+// locate resolves a word that names a file against the line's start. It returns "" if that cannot be done.
+func (w *walker) locate(word string) string {
+	file := w.dialect.path(word)
+	switch {
+	case file == "" || file[0] == '~':
+		return ""
+	case isAbsolute(file):
+		return history.CleanPath(file)
+	case w.dir == UnknownDir:
+		return ""
+	}
+	return history.JoinPath(w.dir, file)
+}
