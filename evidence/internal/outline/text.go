@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"iter"
 	"strings"
 	"unicode"
 
@@ -51,25 +52,54 @@ func withoutNoise(text string) string {
 // WithoutComments blanks HTML comments and colour codes, and keeps every line
 // break. An opening mark inside a code span, or one never closed, is text.
 func WithoutComments(text string) string {
-	var out strings.Builder
 	text = withoutNoise(text)
-	inCode := false
-	for {
-		before, rest, opened := strings.Cut(text, "<!--")
-		end := strings.Index(rest, "-->")
-		if !opened || end < 0 {
-			return out.String() + text
+	if !strings.Contains(text, "<!--") {
+		return text
+	}
+	var out strings.Builder
+	done := 0
+	for start, end := range comments(text) {
+		out.WriteString(text[done:start])
+		out.WriteString(strings.Repeat("\n", strings.Count(text[start:end], "\n")))
+		done = end
+	}
+	return out.String() + text[done:]
+}
+
+// MaskComments overwrites HTML comments with spaces, line breaks aside, so
+// that an offset into the result is also one into text.
+func MaskComments(text string) string {
+	masked := []byte(text)
+	for start, end := range comments(text) {
+		for at := start; at < end; at++ {
+			if masked[at] != '\n' {
+				masked[at] = ' '
+			}
 		}
-		lineStart := strings.LastIndexByte(before, '\n') + 1
-		inCode = (inCode && lineStart == 0) != (strings.Count(before[lineStart:], "`")%2 == 1)
-		out.WriteString(before)
-		if inCode {
-			out.WriteString("<!--" + rest[:end+3])
-			inCode = strings.Count(rest[:end], "`")%2 == 0
-		} else {
-			out.WriteString(strings.Repeat("\n", strings.Count(rest[:end], "\n")))
+	}
+	return string(masked)
+}
+
+// comments yields the offsets at which each comment starts and ends.
+func comments(text string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		inCode := false
+		for done := 0; ; {
+			before, rest, opened := strings.Cut(text[done:], "<!--")
+			body, after, closed := strings.Cut(rest, "-->")
+			if !opened || !closed {
+				return
+			}
+			start := done + len(before)
+			done = len(text) - len(after)
+			lineStart := strings.LastIndexByte(before, '\n') + 1
+			inCode = (inCode && lineStart == 0) != (strings.Count(before[lineStart:], "`")%2 == 1)
+			if inCode {
+				inCode = strings.Count(body, "`")%2 == 0
+			} else if !yield(start, done) {
+				return
+			}
 		}
-		text = rest[end+3:]
 	}
 }
 

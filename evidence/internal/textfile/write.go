@@ -12,16 +12,18 @@ import (
 	"mcp-recover/internal/atomicfile"
 )
 
+const newFileMode = 0o644
+
 // Write replaces the file at path, absolute or relative to root, in one step:
 // a reader or a crash sees the old content or the new. It creates missing
 // folders, refuses a symlink as the target and follows none out of root.
 func Write(root, path string, data []byte) error {
-	return write(root, path, data, atomicfile.Options{NewMode: 0o644})
+	return write(root, path, data, atomicfile.Options{NewMode: newFileMode})
 }
 
 // WriteUnsynced is Write without the wait for the disk, for a file that a power cut may lose.
 func WriteUnsynced(root, path string, data []byte) error {
-	return write(root, path, data, atomicfile.Options{NewMode: 0o644, Unsynced: true})
+	return write(root, path, data, atomicfile.Options{NewMode: newFileMode, Unsynced: true})
 }
 
 func write(root, path string, data []byte, options atomicfile.Options) error {
@@ -41,20 +43,27 @@ func Remove(root, path string) error {
 	return nil
 }
 
-func change(root, path string, apply func(tree *os.Root, rel string) error) error {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(root, path)
-	}
-	// os.Root refuses every absolute link, even one that stays inside.
-	if folder, err := Confine(root, filepath.Dir(path)); err == nil {
-		root = workspace.Resolve(root)
-		path = filepath.Join(folder, filepath.Base(path))
-	} else if errors.Is(err, ErrOutside) {
+// Move gives a file under root another path, which must be free. It creates missing folders.
+func Move(root, from, to string) error {
+	source, err := relative(root, from)
+	if err != nil {
 		return err
 	}
-	rel, inside := workspace.Within(root, path)
-	if !inside {
-		return ErrOutside
+	return change(root, to, func(tree *os.Root, target string) error {
+		if _, err := tree.Lstat(target); err == nil {
+			return fs.ErrExist
+		}
+		if err := tree.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+			return err
+		}
+		return tree.Rename(source, target)
+	})
+}
+
+func change(root, path string, apply func(tree *os.Root, rel string) error) error {
+	rel, err := relative(root, path)
+	if err != nil {
+		return err
 	}
 	tree, err := os.OpenRoot(root)
 	if err != nil {
@@ -62,6 +71,27 @@ func change(root, path string, apply func(tree *os.Root, rel string) error) erro
 	}
 	defer tree.Close()
 	return explain(apply(tree, rel))
+}
+
+// relative returns path as os.Root needs it. The links on the way to the file
+// are resolved, because os.Root refuses every absolute link, even one that stays inside.
+func relative(root, path string) (string, error) {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(root, path)
+	}
+	folder, err := Confine(root, filepath.Dir(path))
+	if errors.Is(err, ErrOutside) {
+		return "", err
+	}
+	if err == nil {
+		root = workspace.Resolve(root)
+		path = filepath.Join(folder, filepath.Base(path))
+	}
+	rel, inside := workspace.Within(root, path)
+	if !inside {
+		return "", ErrOutside
+	}
+	return rel, nil
 }
 
 func explain(err error) error {
