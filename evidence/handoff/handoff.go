@@ -17,7 +17,7 @@ import (
 	"mcp-recover/evidence/workspace"
 )
 
-// Kind is the sort of a note, the most telling first.
+// Kind is the sort of a note, the most useful first.
 type Kind int
 
 // The kinds of note.
@@ -74,7 +74,8 @@ func Find(ws workspace.Workspace) (notes []Note, skipped []string) {
 	return notes[:min(len(notes), maxNotes)], skipped
 }
 
-var barren = []string{".git", "node_modules", "vendor", "target", "dist", "build", "done", "templates", ".venv"}
+// skippedFolders hold no notes about the work in hand.
+var skippedFolders = []string{".git", "node_modules", "vendor", "target", "dist", "build", "done", "templates", ".venv"}
 
 func filesIn(root, folder string, descend bool) []string {
 	entries, _ := textfile.ReadDir(root, folder)
@@ -82,9 +83,12 @@ func filesIn(root, folder string, descend bool) []string {
 	subfolders := 0
 	for _, entry := range entries {
 		full := filepath.Join(folder, entry.Name())
-		if !entry.IsDir() && KindOf(entry.Name()) != None {
-			files = append(files, full)
-		} else if descend && entry.IsDir() && !slices.Contains(barren, entry.Name()) && subfolders < maxSubfolders {
+		switch {
+		case !entry.IsDir():
+			if KindOf(entry.Name()) != None {
+				files = append(files, full)
+			}
+		case descend && subfolders < maxSubfolders && !slices.Contains(skippedFolders, entry.Name()):
 			subfolders++
 			files = append(files, namedIn(full)...)
 		}
@@ -118,7 +122,7 @@ func (n Note) Next() string {
 func (n Note) labelled(labels ...string) string {
 	isLabel := func(text string) bool { return slices.Contains(labels, strings.ToLower(strings.Trim(text, "*_: "))) }
 	under := false
-	for _, block := range outline.Parse(excerpt.Clip(n.text, 64<<10)) {
+	for _, block := range outline.Parse(excerpt.Clip(withoutSuperseded(n.text), 64<<10)) {
 		if under && block.Kind != outline.Heading && block.Box != outline.Checked {
 			return excerpt.Line(block.Text, 600)
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"mcp-recover/evidence/host"
@@ -15,9 +14,6 @@ import (
 	"mcp-recover/evidence/workspace"
 )
 
-// marker opens every note that this program writes. The number is the format's version.
-const marker = "<!-- mcp-recover note "
-
 // Destination is a checked place for a recovery note.
 type Destination struct {
 	Path      string // relative to the root, with forward slashes
@@ -25,43 +21,68 @@ type Destination struct {
 	root      string
 }
 
-// governing names files that agents obey, where quoted history would turn into instructions.
-var governing = []string{"agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md", "copilot-instructions.md", "skill.md"}
-
-// Check accepts a path inside the workspace that is free or holds an earlier note.
+// Check accepts a path inside the workspace that no agent takes orders from,
+// and that is free or holds an earlier note which can be replaced without loss.
 func Check(ctx context.Context, env host.Env, ws workspace.Workspace, path string) (Destination, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(ws.Root, path)
 	}
-	rel, inside := workspace.Within(ws.Root, path)
-	d := Destination{Path: filepath.ToSlash(rel), root: ws.Root}
-	parts := strings.Split(strings.ToLower(d.Path), "/")
-	switch name := parts[len(parts)-1]; {
-	case !inside || slices.Contains(parts, ".git"):
+	path = filepath.Clean(path)
+	resolved := resolveLinks(path)
+	d := Destination{Path: ws.Rel(path), root: ws.Root}
+	switch {
+	case !inWorkingTree(ws.Root, path) || !inWorkingTree(ws.Root, resolved):
 		return d, errors.New("must lie inside the workspace and outside .git")
-	case !strings.HasSuffix(name, ".md"):
+	case !strings.HasSuffix(strings.ToLower(path), ".md"):
 		return d, errors.New("must end in .md, such as RECOVER.md")
-	case slices.Contains(governing, name) || slices.Contains(parts, "rules"):
-		return d, errors.New("agents take that file for instructions; choose another, such as RECOVER.md")
+	case isForAgents(env, ws, path, resolved):
+		return d, errors.New("agents take files there for instructions; choose another path, such as RECOVER.md")
 	}
-	existing, err := textfile.Read(ws.Root, rel)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if _, err := d.edited(""); err != nil {
 		return d, errors.New(textfile.Reason(err))
 	}
-	if err == nil && !strings.HasPrefix(existing.Text, marker) {
-		return d, errors.New("a file that is not a recovery note is already there")
-	}
 	if git := repo.Open(env, ws); git != nil {
-		ignored, _ := git.Ignored(ctx, d.Path)
+		ignored, _ := git.Ignored(ctx, ws.Rel(resolved))
 		d.SeenByGit = len(ignored) == 0
 	}
 	return d, nil
 }
 
-// Write stores a note's Markdown atomically.
+// Write stores a note's Markdown atomically. It keeps whatever a user wrote
+// into the file, or fails, also if that was written after Check.
 func (d Destination) Write(markdown string) error {
-	if err := textfile.Write(d.root, filepath.FromSlash(d.Path), []byte(marker+"1 -->\n"+markdown)); err != nil {
+	if err := d.write(markdown); err != nil {
 		return fmt.Errorf("%s was not written: %s", d.Path, textfile.Reason(err))
 	}
 	return nil
+}
+
+func (d Destination) write(markdown string) error {
+	unlock, err := textfile.Lock(context.Background(), d.root)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	file, err := d.edited(markdown)
+	if err != nil {
+		return err
+	}
+	return file.Save(d.root, filepath.FromSlash(d.Path))
+}
+
+// edited returns the file as it would be with markdown for its note.
+func (d Destination) edited(markdown string) (*textfile.Editable, error) {
+	note := frame(markdown)
+	file, err := textfile.OpenEditable(d.root, filepath.FromSlash(d.Path))
+	if errors.Is(err, fs.ErrNotExist) {
+		return textfile.NewEditable([]byte(strings.Join(note, "\n") + "\n"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	edit, err := replaceNote(strings.Split(file.Text(), "\n"), note)
+	if err != nil {
+		return nil, err
+	}
+	return file, file.Apply(edit)
 }
