@@ -59,6 +59,7 @@ func (p *page) streamHeader(stream *schemas.Stream) {
 	p.row("Stream", stream.Name+remarks(stream.Path))
 	p.row("Saved", cmp.Or(stream.Saved, "unknown")+remarks(suffixIf(stream.CommitsSince > 0, fmt.Sprintf("commits since: %d", stream.CommitsSince))))
 	p.row("Status", status)
+	p.row("Branch", stream.Branch)
 	p.row("Focus", cmp.Or(stream.Focus, "none saved"))
 	p.row("Goal", cmp.Or(stream.Goal, "none saved"))
 	p.row("Continues", stream.Predecessor)

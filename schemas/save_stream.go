@@ -44,6 +44,7 @@ type SavedStream struct {
 	Saved    string   `json:"saved" fit:"whole"`
 	Stream   string   `json:"stream" fit:"whole"`
 	Archived bool     `json:"archived,omitempty"`
+	Earlier  string   `json:"earlier_stream_kept_as,omitempty" fit:"whole"`
 	Index    string   `json:"index_updated,omitempty" fit:"whole"`
 	HotFiles []string `json:"hot_files,omitempty" fit:"whole"`
 	Kept     []string `json:"kept_from_last_save,omitempty"`

@@ -32,13 +32,14 @@ func (s *Service) LoadStream(ctx context.Context, _ history.Caller, args schemas
 	}
 	args.Stream = strings.TrimSpace(args.Stream)
 	c, err := begin(s, args, args.Common, budget)
-	if err = cmp.Or(err, stream.CheckName(args.Stream)); err != nil {
+	if err := cmp.Or(err, stream.CheckName(args.Stream)); err != nil {
 		return nil, err
 	}
 	result := &schemas.LoadedStream{Status: schemas.StatusEmpty, Notes: schemas.Notes{Root: c.workspace.Root}}
 	files := stream.List(c.workspace)
 	stream.CheckIndex(c.workspace, files, &result.Notes)
-	candidates, all := stream.Candidates(files, args.Stream, args.AllowArchived), stream.Distinct(files)
+	candidates := stream.Candidates(files, args.Stream, args.AllowArchived)
+	all := stream.Distinct(files)
 	switch {
 	case len(files) == 0:
 		result.NextStep = "No saved stream exists here. save_stream (or /save-context) makes one; recover_session needs none."
@@ -60,7 +61,9 @@ func (s *Service) LoadStream(ctx context.Context, _ history.Caller, args schemas
 }
 
 func askForStream(result *schemas.LoadedStream, args schemas.LoadStreamArgs, question string, choices []schemas.StreamEntry) {
-	result.Status, result.Available, result.Question = schemas.StatusNeedsInput, choices, &schemas.Question{Text: question}
+	result.Status = schemas.StatusNeedsInput
+	result.Available = choices
+	result.Question = &schemas.Question{Text: question}
 	result.NextStep = "Ask the user, then call again with the chosen option's arguments."
 	for _, choice := range choices {
 		result.Question.Options = append(result.Question.Options, schemas.Option{
@@ -78,7 +81,8 @@ func adviseOnStream(result *schemas.LoadedStream) {
 		result.NextStep = "The stream could not be read; skipped says why."
 		return
 	}
-	result.Status, result.Notice = schemas.StatusOK, streamNotice
+	result.Status = schemas.StatusOK
+	result.Notice = streamNotice
 	result.NextStep = "No next task was saved: ask the user what to do."
 	if len(result.NextTasks) > 0 {
 		result.NextStep = fmt.Sprintf("Confirm with the user that the first saved task is still current: “%s”", excerpt.Clip(result.NextTasks[0], 200))

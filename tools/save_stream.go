@@ -21,7 +21,7 @@ var saveStreamTool = definition{
 func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args schemas.SaveStreamArgs) (*schemas.SavedStream, error) {
 	args.Stream = strings.TrimSpace(args.Stream)
 	c, err := begin(s, args, args.Common, streamBudget)
-	if err = cmp.Or(err, stream.CheckName(args.Stream)); err != nil {
+	if err := cmp.Or(err, stream.CheckName(args.Stream)); err != nil {
 		return nil, err
 	}
 	var edited []string
@@ -29,7 +29,7 @@ func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args sc
 		edited = s.editedByCaller(ctx, c, caller)
 	}
 	removedSecret := redactStream(&args)
-	result, err := stream.Save(c.workspace, args, edited, s.Env.Now())
+	result, err := stream.SaveWithBranch(ctx, s.Env, c.workspace, args, edited)
 	if err != nil {
 		return nil, err
 	}

@@ -1,13 +1,16 @@
 package tools
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/fixture"
 	"mcp-recover/schemas"
 )
 
@@ -69,4 +72,146 @@ func TestSaveStreamLeavesOtherFilesAlone(t *testing.T) {
 			t.Errorf("%s: %v, %v", link, err, entries)
 		}
 	}
+}
+
+func (d desk) mustSaveChart(args schemas.SaveStreamArgs) *schemas.SavedStream {
+	saved, err := d.saveChart(args)
+	d.w.Must(err)
+	return saved
+}
+
+func (d desk) loadStream(name string) *schemas.LoadedStream {
+	loaded, err := d.LoadStream(d.w.Context(), history.Caller{}, schemas.LoadStreamArgs{Stream: name, AllowArchived: true})
+	d.w.Must(err)
+	return loaded
+}
+
+func newDatedDesk(t *testing.T) desk {
+	d := newDesk(t)
+	d.Env.Clock = func() time.Time { return time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC) }
+	return d
+}
+
+const indexTable = "| Context | Status | Focus | Saved |\n|---|---|---|---|\n"
+
+func TestEveryJobOfOneNameStaysLoadable(t *testing.T) {
+	for _, status := range []schemas.StreamStatus{"", schemas.StreamParked, schemas.StreamDone} {
+		d := newDatedDesk(t)
+		d.put(".context/session/INDEX.md", indexTable)
+		d.mustSaveChart(schemas.SaveStreamArgs{Goal: "Ebb", NextTasks: []string{"Plot"}, Status: schemas.StreamDone})
+		first := d.text(archivedChart)
+		for _, job := range []struct{ goal, earlier string }{{"Flood", "chart-2026-03-02"}, {"Slack", "chart-2026-03-02-2"}} {
+			saved := d.mustSaveChart(schemas.SaveStreamArgs{Goal: job.goal, Status: status})
+			wantSame(t, "the earlier stream", saved.Earlier, job.earlier)
+			d.mustSaveChart(schemas.SaveStreamArgs{Status: schemas.StreamDone})
+		}
+		for name, goal := range map[string]string{"chart-2026-03-02": "Ebb", "chart-2026-03-02-2": "Flood", "chart": "Slack"} {
+			loaded := d.loadStream(name)
+			wantSame(t, "goal", loaded.Stream.Goal, goal)
+			wantSame(t, "has the first job's task", loaded.NextTasks != nil, goal == "Ebb")
+			wantWithout(t, "warnings", strings.Join(loaded.Warnings, "\n"), "INDEX.md")
+			wantWithout(t, "warnings", strings.Join(loaded.Warnings, "\n"), "header says")
+		}
+		wantSame(t, "the first archive", d.text(".context/session/done/CONTEXT-chart-2026-03-02-llm.md"), first)
+	}
+}
+
+func TestArchiveBehindALiveStreamOfItsNameIsLoadedAndKept(t *testing.T) {
+	d := newDatedDesk(t)
+	d.put(archivedChart, "saved: 2026-01-05\nstream: chart\nstatus: done\ngoal: Ebb\n")
+	d.put(liveChart, "stream: chart\ngoal: Flood\n")
+	wantSame(t, "before", d.loadStream("chart-2026-01-05").Stream.Goal, "Ebb")
+	d.mustSaveChart(schemas.SaveStreamArgs{Status: schemas.StreamDone})
+	wantSame(t, "after", d.loadStream("chart-2026-01-05").Stream.Goal, "Ebb")
+	wantSame(t, "the later one", d.loadStream("chart").Stream.Goal, "Flood")
+}
+
+func TestFinishedStreamOnlyGains(t *testing.T) {
+	d := newDatedDesk(t)
+	for _, learning := range []string{"Metres", "Metres", "UTC"} {
+		saved := d.mustSaveChart(schemas.SaveStreamArgs{Goal: "Ebb", Learnings: []string{learning}, Status: schemas.StreamDone})
+		wantSame(t, "the earlier stream", saved.Earlier, "")
+	}
+	if _, err := d.saveChart(schemas.SaveStreamArgs{Learnings: []string{"Feet"}}); err == nil {
+		t.Error("a save of no job changed a finished stream")
+	}
+	d.mustSaveChart(schemas.SaveStreamArgs{Status: schemas.StreamBuilding})
+	wantWithin(t, "the reopened stream", d.text(liveChart), "## Learnings\n\n- Metres\n- UTC\n")
+}
+
+func TestParkedStreamResumedWithAnotherGoalLeavesACopy(t *testing.T) {
+	d := newDatedDesk(t)
+	d.mustSaveChart(schemas.SaveStreamArgs{Goal: "Ebb", Learnings: []string{"Metres"}, Status: schemas.StreamParked})
+	saved := d.mustSaveChart(schemas.SaveStreamArgs{Goal: "Flood"})
+	wantSame(t, "the copy's goal", d.loadStream(saved.Earlier).Stream.Goal, "Ebb")
+	wantWithin(t, "the live stream", d.text(liveChart), "- Metres")
+}
+
+func TestEitherStoreUsesTheProjectsIndex(t *testing.T) {
+	for index, stream := range map[string]string{"INDEX.md": liveChart, ".context/session/INDEX.md": "CONTEXT-chart-llm.md"} {
+		d := newDatedDesk(t)
+		d.put(stream, "stream: chart\nstatus: building\n")
+		d.put(index, indexTable+"| chart | exploring | | |\n")
+		wantWithin(t, "warnings", strings.Join(d.loadStream("chart").Warnings, "\n"), "gives the status as exploring")
+		wantSame(t, "index", d.mustSaveChart(schemas.SaveStreamArgs{Focus: "Axes"}).Index, index)
+		wantSame(t, "rows", d.text(index), indexTable+"| chart | building | Axes | 2026-03-02 |\n")
+	}
+}
+
+func TestLinkInTheIndexFollowsItsStream(t *testing.T) {
+	d := newDatedDesk(t)
+	d.put("CONTEXT-chart-llm.md", "stream: chart\n")
+	d.put("INDEX.md", indexTable+"| [chart](CONTEXT-chart-llm.md) | building | Axes | |\n")
+	d.mustSaveChart(schemas.SaveStreamArgs{Status: schemas.StreamDone})
+	d.mustSaveChart(schemas.SaveStreamArgs{Focus: "Moon"})
+	wantSame(t, "rows", d.text("INDEX.md"), indexTable+
+		"| [chart](done/CONTEXT-chart-2026-03-02-llm.md) | done | Axes | 2026-03-02 |\n| chart | building | Moon | 2026-03-02 |\n")
+}
+
+func TestRefusedSaveChangesNothing(t *testing.T) {
+	const shiftJIS = "stream: chart\ngoal: \x92\xaa\n"
+	d := newDesk(t)
+	d.put(liveChart, shiftJIS)
+	_, err := d.saveChart(schemas.SaveStreamArgs{Focus: "Marée", Status: schemas.StreamDone})
+	wantWithin(t, "error", fmt.Sprint(err), "convert it to UTF-8")
+	wantWithin(t, "warnings", strings.Join(d.loadStream("chart").Warnings, "\n"), "not in UTF-8")
+
+	d.put(".context/session/done", "a file, not a folder")
+	if _, err := d.saveChart(schemas.SaveStreamArgs{Status: schemas.StreamDone}); err == nil {
+		t.Error("archived into a file")
+	}
+	d.w.Must(os.Chmod(d.absolute(liveChart), 0o444))
+	_, err = d.saveChart(schemas.SaveStreamArgs{Focus: "Axes"})
+	wantWithin(t, "error", fmt.Sprint(err), "read-only")
+	wantSame(t, "the stream", d.text(liveChart), shiftJIS)
+}
+
+func TestParallelSavesLoseNoRow(t *testing.T) {
+	d := newDesk(t)
+	d.put("INDEX.md", indexTable)
+	var group sync.WaitGroup
+	for n := range 12 {
+		group.Go(func() {
+			args := schemas.SaveStreamArgs{Stream: fmt.Sprint("port", n), Goal: "Tides", HotFiles: []string{}}
+			if _, err := d.SaveStream(t.Context(), history.Caller{}, args); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	group.Wait()
+	wantSame(t, "rows", strings.Count(d.text("INDEX.md"), "| port"), 12)
+}
+
+func TestLoadWarnsOfAnotherBranch(t *testing.T) {
+	w := fixture.New(t)
+	d := desk{&Service{Env: w.Env()}, w}
+	w.Git("checkout", "-q", "-b", "tides")
+	d.mustSaveChart(schemas.SaveStreamArgs{NextTasks: []string{"Plot"}})
+	wantSame(t, "warnings", strings.Join(d.loadStream("chart").Warnings, "\n"), "")
+	w.Git("checkout", "-q", "-b", "moon")
+	wantSame(t, "warnings", strings.Join(d.loadStream("chart").Warnings, "\n"), "saved on branch tides; the checkout is on moon")
+	w.Git("checkout", "-q", "--detach")
+	wantWithin(t, "warnings", strings.Join(d.loadStream("chart").Warnings, "\n"), "a detached HEAD")
+	d.mustSaveChart(schemas.SaveStreamArgs{})
+	wantSame(t, "warnings", strings.Join(d.loadStream("chart").Warnings, "\n"), "")
 }

@@ -5,168 +5,122 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/internal/outline"
 	"mcp-recover/internal/lazy"
 )
 
-// An entry is a bullet, a table row or a line of a section, with the lines that continue it.
-type entry struct {
-	group  string // the label above it, such as "decisions"
-	lines  []string
-	indent int
-	bullet bool
-	yaml   bool
-}
+type entryKind int
 
-var (
-	bulletMark = lazy.Regexp(`^(?:[-*+•–]|\d{1,3}[.)])(?:[\s\x{a0}]+|$)`)
-	groupLabel = lazy.Regexp(`^(?:#+ +(.+)|[*_]*([\pL][\pL_ ]{0,30}?)[*_]*[:：][*_]*(?: *[|>]-?)?|\*\*([\pL ]{1,30})\*\*)$`)
-	ruleLine   = lazy.Regexp(`^[-=*_|: ]{3,}$`)
+const (
+	plainEntry entryKind = iota // a line of text or a table row
+	bulletEntry
+	labelEntry // such as "decisions:" or a subheading; it has no text
 )
 
-// parseEntries reads by line, because a section is half Markdown and half
-// YAML: to Markdown, a label under a list would continue its last item.
-func parseEntries(body string) []entry {
+// An entry is a piece of a section, with the lines that continue it.
+type entry struct {
+	kind   entryKind
+	group  string // the label that it is or stands under
+	lines  []string
+	at     []int // the number of each of its lines
+	indent int
+	mark   string // of a bullet
+	fenced bool   // as all of the first generation's are
+}
+
+func (e entry) first() int { return e.at[0] }
+func (e entry) last() int  { return e.at[len(e.at)-1] }
+
+func withText(entries []entry) []entry {
+	return slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.text() == "" })
+}
+
+var groupLabel = lazy.Regexp(`^(?:#+ +(.+)|[*_]*([\pL][\pL_ ]{0,30}?)[*_]*[:：][*_]*(?: *[|>]-?)?|\*\*([\pL ]{1,30})\*\*)$`)
+
+// parseEntries reads lines from start on. It goes by line, because a section is
+// half Markdown and half YAML: to Markdown, a label under a list would continue its last item.
+func parseEntries(lines []string, start int) []entry {
 	var reader entryReader
-	lines := strings.Split(outline.WithoutComments(body), "\n")
-	for i, line := range lines {
-		reader.read(line, lines[i+1:])
+	for at := start; at < len(lines); at++ {
+		next := ""
+		if at+1 < len(lines) {
+			next = lines[at+1]
+		}
+		reader.read(at, lines[at], next)
 	}
-	return slices.DeleteFunc(reader.entries, func(e entry) bool { return e.text() == "" })
+	return reader.entries
 }
 
 type entryReader struct {
-	entries []entry
-	group   string
-	fenced  bool
-	open    bool // the last entry can be continued
+	entries    []entry
+	group      string
+	outerGroup string // the group that goes on after the current fence
+	fence      fence
+	inBullet   bool // the last entry is a bullet, and can be continued
 }
 
-func (r *entryReader) read(line string, following []string) {
-	text, indent := strings.TrimSpace(line), indentOf(line)
+func (r *entryReader) read(at int, line, next string) {
+	text := strings.TrimSpace(line)
+	if r.fence.crosses(text) {
+		if r.fence.isOpen() {
+			r.outerGroup = r.group
+		}
+		r.group = r.outerGroup
+		r.inBullet = false
+		return
+	}
+	isYAMLComment := r.fence.isOpen() && strings.HasPrefix(text, "#")
+	if text == "" || isYAMLComment || ruleLine().MatchString(text) {
+		return
+	}
 	mark := bulletMark().FindString(text)
+	text = text[len(mark):]
+	e := entry{lines: []string{text}, at: []int{at}, indent: indentOf(line), mark: mark, fenced: r.fence.isOpen()}
 	switch {
-	case isFence(text):
-		r.fenced, r.open = !r.fenced, false
-	case text == "", ruleLine().MatchString(text), r.fenced && text[0] == '#':
-	case text[0] == '|':
-		if len(following) == 0 || !ruleLine().MatchString(strings.TrimSpace(following[0])) {
-			r.start(strings.Join(strings.Split(strings.Trim(text, "| "), " | "), ": "), indent, false)
+	case mark == "" && text[0] == '|':
+		isTableHeader := ruleLine().MatchString(strings.TrimSpace(next))
+		if !isTableHeader {
+			e.lines[0] = strings.ReplaceAll(strings.Trim(text, "| "), " | ", ": ")
+			r.add(plainEntry, e)
 		}
-	case r.open && r.last().bullet && indent > r.last().indent+1:
+	case r.continuesBullet(e):
 		if mark != "" {
-			text = "; " + text[len(mark):]
+			text = "; " + text
 		}
-		r.last().lines = append(r.last().lines, text)
-	case groupLabel().MatchString(text[len(mark):]) && (mark == "" || opensList(following, indent)):
-		r.group, r.open = strings.ToLower(cmp.Or(groupLabel().FindStringSubmatch(text[len(mark):])[1:]...)), false
+		bullet := &r.entries[len(r.entries)-1]
+		bullet.lines = append(bullet.lines, text)
+		bullet.at = append(bullet.at, at)
+	case groupLabel().MatchString(text) && (mark == "" || opensList(next, e.indent)):
+		r.group = strings.ToLower(cmp.Or(groupLabel().FindStringSubmatch(text)[1:]...))
+		e.lines = nil
+		r.add(labelEntry, e)
+	case mark != "":
+		r.add(bulletEntry, e)
 	default:
-		if mark == "" && indent == 0 && headerLine().MatchString(text) {
+		if e.indent == 0 && keyLine().MatchString(text) {
 			r.group = ""
 		}
-		r.start(text[len(mark):], indent, mark != "")
+		r.add(plainEntry, e)
 	}
 }
 
-func (r *entryReader) start(text string, indent int, bullet bool) {
-	r.entries, r.open = append(r.entries, entry{r.group, []string{text}, indent, bullet, r.fenced}), true
+// continuesBullet takes an indented line for part of the bullet above it. After
+// a blank line only a nested bullet is: other text there stands by itself.
+func (r *entryReader) continuesBullet(e entry) bool {
+	if !r.inBullet {
+		return false
+	}
+	bullet := r.entries[len(r.entries)-1]
+	attached := e.first() == bullet.last()+1 || e.mark != "" || e.fenced
+	return attached && e.indent > bullet.indent+1
 }
 
-func (r *entryReader) last() *entry { return &r.entries[len(r.entries)-1] }
-
-func opensList(following []string, indent int) bool {
-	return len(following) > 0 && indentOf(following[0]) > indent && bulletMark().MatchString(strings.TrimSpace(following[0]))
+func (r *entryReader) add(kind entryKind, e entry) {
+	e.kind = kind
+	e.group = r.group
+	r.entries = append(r.entries, e)
+	r.inBullet = kind == bulletEntry
 }
 
-func isFence(line string) bool {
-	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
-}
-
-func (e entry) text() string {
-	return scalar(strings.ReplaceAll(strings.Join(e.lines, "\n"), "\n; ", "; "))
-}
-
-var inlineObject = lazy.Regexp(`\{\s*\w+: *\d+(?:\s*,\s*\w+: *\d+)*\s*\}`)
-
-// labelled returns the text under its label, with {done: 5, active: 2} as "5 done, 2 active".
-// A "key: value" entry with no value gives "".
-func (e entry) labelled() string {
-	text := inlineObject().ReplaceAllStringFunc(e.text(), func(object string) string {
-		counts := strings.Split(strings.Trim(object, "{}"), ",")
-		for i, pair := range counts {
-			name, count, _ := strings.Cut(pair, ":")
-			counts[i] = strings.TrimSpace(count) + " " + strings.TrimSpace(name)
-		}
-		return strings.Join(counts, ", ")
-	})
-	if match := headerLine().FindStringSubmatch(text); match != nil && match[2] != "" && scalar(match[2]) == "" {
-		return ""
-	}
-	if e.group == "" {
-		return text
-	}
-	return e.group + ": " + text
-}
-
-var taskField = lazy.Regexp(`(?s)(?:^|\n|[{,] *)task: *[|>]?-?(.*?)(?:\n\w+:|, *source:|$)`)
-
-// task returns "" for one that is ticked off. The first generation writes source and task pairs.
-func (e entry) task() string {
-	whole := strings.Join(e.lines, "\n")
-	if match := taskField().FindStringSubmatch(whole); match != nil && (e.yaml || len(e.lines) > 1 && strings.HasPrefix(whole, "source:")) {
-		if strings.HasPrefix(whole, "{") {
-			return scalar(strings.TrimSuffix(match[1], "}"))
-		}
-		return scalar(match[1])
-	}
-	if strings.HasPrefix(strings.ToLower(whole), "[x] ") || e.yaml && !e.bullet && e.labelled() == "" {
-		return ""
-	}
-	text := strings.TrimPrefix(e.text(), "[ ] ")
-	if e.group != "" && !strings.HasPrefix(e.group, "next") {
-		return e.group + ": " + text
-	}
-	return text
-}
-
-var leadingTags = lazy.Regexp(`^(?:\**\[[^\]]{1,40}\]\**(?: +|\[[^\]]{1,40}\] +))+`)
-
-// essentialFirst moves the entries tagged [P1] to the front, and keeps the order otherwise.
-func essentialFirst(entries []entry) []entry {
-	var essential, supporting []entry
-	for _, e := range entries {
-		if strings.Contains(leadingTags().FindString(e.lines[0]), "[P1]") {
-			essential = append(essential, e)
-		} else {
-			supporting = append(supporting, e)
-		}
-	}
-	return append(essential, supporting...)
-}
-
-var (
-	markedPath = lazy.Regexp("^(?:\\**`([^`]+)`\\**|\\*\\*([^*]+?):?\\*\\*|\"([^\"]+)\"|\\[[^\\]]*\\]\\(([^)]+)\\))")
-	pathEnd    = lazy.Regexp(`:(?: |$)|：| [-–—#→]+ | \(`)
-	lineSuffix = lazy.Regexp(`(?::|#L)(\d+(?:[-:,]L?\d+)*)$`)
-	pathFields = lazy.Regexp(`^(?:path|file): *([^\n]+)(?:\n\w+: *((?s).*))?`)
-)
-
-// pathAndNote splits "[P1] src/a.go:12: why" into the path and the rest.
-func (e entry) pathAndNote() (path, note string) {
-	text := e.text()
-	text = text[len(leadingTags().FindString(text)):]
-	if match := pathFields().FindStringSubmatch(strings.Join(e.lines, "\n")); match != nil && e.yaml {
-		path, note = scalar(match[1]), scalar(match[2])
-	} else if match := markedPath().FindStringSubmatch(text); match != nil {
-		path, note = cmp.Or(match[1:]...), text[len(match[0]):]
-	} else if end := pathEnd().FindStringIndex(text); end != nil {
-		path, note = text[:end[0]], text[end[0]:]
-	} else {
-		path = text
-	}
-	path, note = strings.TrimSpace(path), scalar(strings.TrimLeft(note, " :：-–—#→"))
-	if match := lineSuffix().FindStringSubmatch(path); match != nil {
-		path, note = strings.TrimSuffix(path, match[0]), strings.TrimSpace("(line "+match[1]+") "+note)
-	}
-	return path, note
+func opensList(next string, indent int) bool {
+	return indentOf(next) > indent && bulletMark().MatchString(strings.TrimSpace(next))
 }

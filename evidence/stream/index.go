@@ -2,7 +2,6 @@ package stream
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,19 +12,23 @@ import (
 	"mcp-recover/evidence/internal/outline"
 	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/evidence/workspace"
+	"mcp-recover/internal/lazy"
 	"mcp-recover/schemas"
 )
 
 const maxIndexFocus = 80
 
+// inactiveHeadings are the first words of the sections of an index that hold no current work.
+var inactiveHeadings = []string{"parked", "done", "archived"}
+
 // index is an INDEX.md. One can cover many projects; rows holds this project's only.
 type index struct {
 	path    string
-	file    textfile.File
-	project string
+	project string // the name of the project's folder
 	rows    []indexRow
-	header  []string // of the table of active streams
-	end     int      // the last line of that table
+	byName  map[string]indexRow // in lower case
+	header  []string            // of the table of active streams
+	end     int                 // the line after that table, from 0
 }
 
 type indexRow struct {
@@ -47,136 +50,150 @@ func (r indexRow) cell(name string) string {
 	return ""
 }
 
-// readIndex returns an index with no path if the store has none, or its INDEX.md is about something else.
-func readIndex(root, store, project string) index {
-	path, _ := textfile.Find(store, "INDEX.md")
-	file, err := textfile.Read(root, path)
-	if err != nil {
-		return index{}
+var (
+	streamFile = lazy.Regexp(`(?i)\bCONTEXT-(?:([\w-]{1,50})-)?llm\b`)
+	linkText   = lazy.Regexp(`\[([^\[\]]+)\]|>([^<]+)</a>`)
+)
+
+// name returns the stream that a row is about. Its cell may be marked up, or a
+// link such as [Tide chart](CONTEXT-chart-llm.md), where the file decides.
+func (r indexRow) name() string {
+	text := r.cell("context")
+	if validName().MatchString(text) {
+		return text
 	}
-	found := index{path: path, file: file, project: filepath.Base(project)}
-	active := true
-	for _, block := range outline.Parse(file.Text) {
-		if block.Kind == outline.Heading {
-			first, _, _ := strings.Cut(outline.Key(block.Text), " ")
-			active = !slices.Contains([]string{"parked", "done", "archived"}, first)
-		} else if block.Kind == outline.Row && column(block.Header, "context") >= 0 {
-			found.rows = append(found.rows, indexRow{block, active})
+	if match := streamFile().FindStringSubmatch(text); match != nil {
+		return cmp.Or(match[1], Default)
+	}
+	if match := linkText().FindStringSubmatch(text); match != nil {
+		text = cmp.Or(match[1:]...)
+	}
+	return strings.Trim(strings.ReplaceAll(text, `\_`, "_"), "*~ ")
+}
+
+// indexes are a project's: that of its session folder, then that of the project's own folder.
+type indexes []index
+
+func readIndexes(root, project string) indexes {
+	var found indexes
+	for _, name := range []string{sessionFolder + "/INDEX.md", "INDEX.md"} {
+		path, ok := textfile.Find(project, name)
+		if !ok {
+			continue
 		}
-	}
-	found.header, found.end = activeTable(file.Text, found.rows)
-	if found.header == nil {
-		return index{}
-	}
-	ours := func(r indexRow) bool { return strings.EqualFold(r.cell("project"), found.project) }
-	if slices.ContainsFunc(found.rows, func(r indexRow) bool { return r.cell("project") != found.rows[0].cell("project") }) {
-		found.rows = slices.DeleteFunc(found.rows, func(r indexRow) bool { return !ours(r) })
+		file, _ := textfile.Read(root, path) // the streams decide, so one that cannot be read is passed over
+		if index := parseIndex(file.Text, filepath.Base(project)); index.header != nil {
+			index.path = path
+			found = append(found, index)
+		}
 	}
 	return found
 }
 
-// projectIndex returns the index of whichever of a project's two stores has one.
-func projectIndex(root, project string) index {
-	if found := readIndex(root, filepath.Join(project, sessionFolder), project); found.path != "" {
+// of returns the index that speaks for a stream, in whichever store it lies:
+// the one that lists it, else the first. With none, the result has no path.
+func (all indexes) of(name string) index {
+	for _, index := range all {
+		if _, listed := index.row(name); listed {
+			return index
+		}
+	}
+	if len(all) == 0 {
+		return index{}
+	}
+	return all[0]
+}
+
+// parseIndex returns an index with no header if the text is about something else.
+func parseIndex(text, project string) index {
+	found := index{project: project, byName: map[string]indexRow{}}
+	found.header, found.end = activeTable(text)
+	if found.header == nil {
 		return found
 	}
-	return readIndex(root, project, project)
+	active := true
+	projects := map[string]bool{}
+	for _, block := range outline.Parse(text) {
+		if block.Kind == outline.Heading {
+			first, _, _ := strings.Cut(outline.Key(block.Text), " ")
+			active = !slices.Contains(inactiveHeadings, first)
+		}
+		if block.Kind != outline.Row || column(block.Header, "context") < 0 {
+			continue
+		}
+		row := indexRow{block, active}
+		found.rows = append(found.rows, row)
+		projects[row.cell("project")] = true
+		if active && slices.Equal(row.Header, found.header) {
+			found.end = row.Line
+		}
+	}
+	delete(projects, "")
+	if len(projects) > 1 {
+		found.rows = slices.DeleteFunc(found.rows, func(r indexRow) bool { return !strings.EqualFold(r.cell("project"), project) })
+	}
+	for _, row := range found.rows {
+		name := strings.ToLower(row.name())
+		if earlier, seen := found.byName[name]; !seen || row.active && !earlier.active {
+			found.byName[name] = row
+		}
+	}
+	return found
 }
 
-// activeTable finds the first table with a Context column, which may have no rows yet.
-func activeTable(text string, rows []indexRow) (header []string, end int) {
-	lines := strings.Split(text, "\n")
+// activeTable finds the first table with the columns Context and Status. It
+// goes by line, because a table that has no rows yet gives no block.
+func activeTable(text string) (header []string, end int) {
+	lines := strings.Split(outline.WithoutComments(text), "\n")
+	var fence fence
 	for i, line := range lines[:len(lines)-1] {
-		cells := outline.SplitRow(line)
-		if column(cells, "context") >= 0 && column(cells, "status") >= 0 && ruleLine().MatchString(lines[i+1]) {
-			header, end = cells, i+2
-			break
+		if fence.crosses(strings.TrimSpace(line)) || fence.isOpen() || !ruleLine().MatchString(strings.TrimSpace(lines[i+1])) {
+			continue
+		}
+		if cells := outline.SplitRow(line); column(cells, "context") >= 0 && column(cells, "status") >= 0 {
+			return cells, i + 2
 		}
 	}
-	for _, row := range rows {
-		if row.active && slices.Equal(row.Header, header) {
-			end = row.Line
-		}
-	}
-	return header, end
+	return nil, 0
 }
 
-func (x index) row(name string) (indexRow, bool) {
-	at := slices.IndexFunc(x.rows, func(r indexRow) bool { return r.cell("context") == name })
-	if at < 0 {
-		return indexRow{}, false
-	}
-	return x.rows[at], true
+func (x index) row(name string) (row indexRow, listed bool) {
+	row, listed = x.byName[strings.ToLower(name)]
+	return row, listed
 }
 
 // CheckIndex warns of active rows in INDEX.md that have no stream behind them.
 func CheckIndex(ws workspace.Workspace, files []File, notes *schemas.Notes) {
-	project := ws.Root
-	if len(files) > 0 {
-		project = files[0].project
-	}
-	index := projectIndex(ws.Root, project)
-	var orphans []string
-	for _, row := range index.rows {
-		if name := row.cell("context"); row.active && name != "" && Candidates(files, name, true) == nil {
-			orphans = append(orphans, name)
+	project := placeForNew(ws, files, Default).project
+	existing := namesOf(files)
+	for _, index := range readIndexes(ws.Root, project) {
+		var orphans []string
+		for _, row := range index.rows {
+			if name := row.name(); row.active && name != "" && !existing[strings.ToLower(name)] {
+				orphans = append(orphans, name)
+			}
 		}
-	}
-	if orphans != nil {
-		notes.Warn(ws.Rel(index.path) + " lists streams that have no file: " + excerpt.Line(strings.Join(orphans, ", "), 200))
+		if orphans != nil {
+			notes.Warn(ws.Rel(index.path) + " lists streams that have no file: " + excerpt.Line(strings.Join(orphans, ", "), 200))
+		}
 	}
 }
 
 // disagreement says how the index differs from a stream's own header, or is "".
 func (x index) disagreement(name, status string, saved time.Time) string {
+	if x.path == "" {
+		return ""
+	}
 	row, listed := x.row(name)
-	listedDay, err := time.Parse(time.DateOnly, row.cell("saved"))
-	switch {
-	case x.path == "":
-	case !listed:
+	if !listed {
 		return "INDEX.md does not list this stream, so it may be out of date"
-	case status != "" && row.cell("status") != "" && normalStatus(row.cell("status")) != status:
-		return fmt.Sprintf("INDEX.md gives the status as %s, the file as %s", excerpt.Line(row.cell("status"), 40), status)
-	case err == nil && !saved.IsZero() && listedDay.Sub(saved) > 24*time.Hour:
+	}
+	if inIndex := row.cell("status"); status != "" && inIndex != "" && normalStatus(inIndex) != status {
+		return fmt.Sprintf("INDEX.md gives the status as %s, the file as %s", excerpt.Line(inIndex, 40), status)
+	}
+	day, err := time.Parse(time.DateOnly, row.cell("saved"))
+	if err == nil && !saved.IsZero() && day.Sub(saved) > 24*time.Hour {
 		return "INDEX.md records a later save (" + row.cell("saved") + ") than this file holds"
 	}
 	return ""
-}
-
-// record rewrites a stream's row, or adds one to the active table. Every other line stays.
-func (x index) record(root, name, status, focus string, saved time.Time) error {
-	if strings.ContainsRune(x.file.Text, '\uFFFD') {
-		return errors.New("it holds bytes that are not text")
-	}
-	lines := strings.Split(x.file.Text, "\n")
-	row, listed := x.row(name)
-	values := map[string]string{"context": name, "status": status, "focus": excerpt.Clip(focus, maxIndexFocus-1), "saved": saved.UTC().Format(time.DateOnly)}
-	if !listed {
-		var sibling indexRow
-		if len(x.rows) > 0 {
-			sibling = x.rows[0]
-		}
-		values["area"], values["project"] = cmp.Or(sibling.cell("area"), "-"), cmp.Or(sibling.cell("project"), x.project)
-		row.Header = x.header
-	}
-	cells := make([]string, max(len(row.Header), len(row.Cells)))
-	copy(cells, row.Cells)
-	for key, value := range values {
-		if at := column(row.Header, key); at >= 0 {
-			cells[at] = escape(value)
-		}
-	}
-	for i, cell := range cells {
-		cells[i] = strings.ReplaceAll(cell, "|", `\|`)
-	}
-	line := "| " + strings.Join(cells, " | ") + " |"
-	switch {
-	case !listed:
-		lines = slices.Insert(lines, x.end, line)
-	case !row.active && !retires(status) && slices.Equal(row.Header, x.header) && row.Line > x.end:
-		lines = slices.Insert(slices.Delete(lines, row.Line-1, row.Line), x.end, line)
-	default:
-		lines[row.Line-1] = line
-	}
-	return textfile.Write(root, x.path, []byte(strings.Join(lines, x.file.LineEnd)))
 }

@@ -44,7 +44,12 @@ func Load(ctx context.Context, env host.Env, ws workspace.Workspace, file File, 
 			result.Warn(text)
 		}
 	}
-	warn(readIndex(ws.Root, file.store, file.project).disagreement(file.Name, result.Stream.Status, saved))
+	if !file.hidden {
+		warn(readIndexes(ws.Root, file.project).of(file.Name).disagreement(file.Name, result.Stream.Status, saved))
+	}
+	if content.Guessed {
+		warn("the file is not in UTF-8 or UTF-16, so text outside ASCII may be garbled here")
+	}
 	if saved.IsZero() {
 		warn("the saved: time is missing or unreadable, so the file's own time is used")
 		saved = content.Modified
@@ -53,9 +58,10 @@ func Load(ctx context.Context, env host.Env, ws workspace.Workspace, file File, 
 	result.Stream.Stale = age > staleAfter
 	result.Warnings = append(result.Warnings, doubts(*result.Stream, header("stream"), age)...)
 	doc.fillLists(result)
-	named{ws: ws, file: file, since: saved.Add(precision), full: full, notes: &result.Notes}.fill(doc, result)
+	fileChecker{ws: ws, file: file, since: saved.Add(precision), full: full, notes: &result.Notes}.fill(doc, result)
 	if checkout := repo.Open(env, ws); checkout != nil {
-		warn(compareWithGit(ctx, checkout, saved, result.Stream))
+		warn(compareBranch(ctx, checkout, result.Stream.Branch))
+		warn(countCommits(ctx, checkout, saved, result.Stream))
 	}
 }
 
@@ -63,10 +69,10 @@ func doubts(stream schemas.Stream, claimedName string, age time.Duration) []stri
 	var found []string
 	if stream.Archived {
 		found = append(found, fmt.Sprintf("loaded from done/: this stream is archived (%s)", cmp.Or(stream.Status, "status unknown")))
-	} else if retires(stream.Status) {
+	} else if isArchivedStatus(stream.Status) {
 		found = append(found, "this stream's status is "+stream.Status+", though it is not in done/")
 	}
-	if claimedName != "" && !strings.EqualFold(claimedName, stream.Name) {
+	if claimedName != "" && !isNameOf(stream.Name, claimedName) {
 		found = append(found, fmt.Sprintf("the file is named %s but its header says stream: %s; confirm that it is the one meant", stream.Name, excerpt.Clip(claimedName, 80)))
 	}
 	if stream.Stale {
@@ -75,16 +81,24 @@ func doubts(stream schemas.Stream, claimedName string, age time.Duration) []stri
 	return found
 }
 
-func compareWithGit(ctx context.Context, checkout *repo.Repo, saved time.Time, stream *schemas.Stream) (warning string) {
+func countCommits(ctx context.Context, checkout *repo.Repo, saved time.Time, stream *schemas.Stream) (warning string) {
 	commits, err := checkout.Log(ctx, saved, maxCommits)
 	if err != nil {
 		return "commits since the save are unknown: " + err.Error()
 	}
 	stream.CommitsSince = len(commits)
-	if head, err := checkout.Head(ctx); err == nil && stream.Branch != "" && head.Branch != "" && head.Branch != stream.Branch {
-		return fmt.Sprintf("saved on branch %s; the checkout is on %s", stream.Branch, head.Branch)
-	}
 	return ""
+}
+
+func compareBranch(ctx context.Context, checkout *repo.Repo, savedOn string) (warning string) {
+	if savedOn == "" {
+		return ""
+	}
+	head, _ := checkout.Head(ctx) // an unreadable HEAD is empty, and nothing to compare with
+	if head == (repo.Head{}) || head.Branch == savedOn {
+		return ""
+	}
+	return fmt.Sprintf("saved on branch %s; the checkout is on %s", savedOn, cmp.Or(head.Branch, "a detached HEAD"))
 }
 
 func (d document) fillLists(result *schemas.LoadedStream) {
@@ -100,14 +114,20 @@ func (d document) fillLists(result *schemas.LoadedStream) {
 		}
 		return texts[:min(len(texts), maxEntries)]
 	}
-	result.NextTasks = list(d.entries(nextSection), entry.task)
-	result.SessionContext = list(essentialFirst(slices.Concat(d.entries(sessionSection), d.otherEntries())), entry.labelled)
+	tasks, remarks := d.tasksAndRemarks()
+	result.NextTasks = list(tasks, entry.task)
+	result.SessionContext = list(essentialFirst(slices.Concat(d.entries(sessionSection), remarks, d.otherEntries())), entry.labelled)
 	for _, part := range []struct {
 		name sectionName
 		into *[]string
 	}{
-		{standingSection, &result.Standing}, {learningsSection, &result.Learnings}, {deadEndsSection, &result.DeadEnds},
-		{dropSection, &result.Ignore}, {projectSection, &result.Project}, {tasksSection, &result.TaskSnapshot}, {refsSection, &result.Refs},
+		{standingSection, &result.Standing},
+		{learningsSection, &result.Learnings},
+		{deadEndsSection, &result.DeadEnds},
+		{dropSection, &result.Ignore},
+		{projectSection, &result.Project},
+		{tasksSection, &result.TaskSnapshot},
+		{refsSection, &result.Refs},
 	} {
 		*part.into = list(essentialFirst(d.entries(part.name)), entry.labelled)
 	}
@@ -119,6 +139,25 @@ func (d document) fillLists(result *schemas.LoadedStream) {
 	}
 }
 
+// tasksAndRemarks splits the Next section. Where it has a list of tasks, a
+// paragraph, a table or a fence beside that list is a remark and no task.
+func (d document) tasksAndRemarks() (tasks, remarks []entry) {
+	entries := d.entries(nextSection)
+	items := withText(d.locate(nextList).items)
+	if len(items) == 0 {
+		return entries, nil
+	}
+	for _, e := range entries {
+		if e.kind == bulletEntry && (!e.fenced || items[0].fenced) {
+			tasks = append(tasks, e)
+		} else {
+			e.group = cmp.Or(e.group, "next")
+			remarks = append(remarks, e)
+		}
+	}
+	return tasks, remarks
+}
+
 // otherEntries keeps sections that the format does not name, each under its heading.
 func (d document) otherEntries() []entry {
 	var others []entry
@@ -126,7 +165,7 @@ func (d document) otherEntries() []entry {
 		if section.known {
 			continue
 		}
-		for _, e := range parseEntries(section.body) {
+		for _, e := range withText(section.entries) {
 			e.group = strings.TrimSpace(strings.ToLower(string(section.name)) + " " + e.group)
 			others = append(others, e)
 		}

@@ -25,8 +25,8 @@ const (
 
 var testScripts = []string{"scripts/test", "scripts/tests", "script/test", "script/tests", "test.sh"}
 
-// named checks the files that a stream names against the disk.
-type named struct {
+// fileChecker checks the files that a stream names against the disk.
+type fileChecker struct {
 	ws    workspace.Workspace
 	file  File
 	since time.Time
@@ -34,7 +34,7 @@ type named struct {
 	notes *schemas.Notes
 }
 
-func (n named) fill(doc document, result *schemas.LoadedStream) {
+func (n fileChecker) fill(doc document, result *schemas.LoadedStream) {
 	result.HotFiles = n.list(doc.entries(hotSection), hotFilesRead, maxExcerpt)
 	result.ThinkingArtifacts = n.list(doc.entries(artifactsSection), maxRead, maxSummary)
 	result.TestScript = excerpt.Clip(cmp.Or(n.testScript(), doc.field(refsSection, "test script")), maxText)
@@ -46,11 +46,12 @@ func (n named) fill(doc document, result *schemas.LoadedStream) {
 }
 
 // list reads up to count of the files on a full load. One that cannot be read does not use up a place.
-func (n named) list(entries []entry, count, limit int) []schemas.NamedFile {
+func (n fileChecker) list(entries []entry, count, limit int) []schemas.NamedFile {
 	var files []schemas.NamedFile
 	for _, e := range essentialFirst(entries[:min(len(entries), maxEntries)]) {
 		path, note := e.pathAndNote()
-		if path == "" || e.yaml && !e.bullet && e.group == "" {
+		isYAMLKey := e.fenced && e.kind != bulletEntry && e.group == ""
+		if path == "" || isYAMLKey {
 			continue
 		}
 		if count == 0 || !n.full {
@@ -66,7 +67,7 @@ func (n named) list(entries []entry, count, limit int) []schemas.NamedFile {
 }
 
 // resources are the OpenSpec files that the stream names, and the manifest.
-func (n named) resources(doc document) []string {
+func (n fileChecker) resources(doc document) []string {
 	var paths []string
 	add := func(stated string, usual ...string) {
 		for _, path := range usual {
@@ -89,10 +90,11 @@ func (n named) resources(doc document) []string {
 	return paths
 }
 
+// elsewhere matches a path under the home folder, a variable, another drive or a URL.
 var elsewhere = lazy.Regexp(`^(?:~|\$|%\w+%|[A-Za-z]:[\\/]|\w+://)`)
 
 // inspect reads up to limit bytes of a file. One outside the workspace is named and not touched.
-func (n named) inspect(written, note string, limit int) schemas.NamedFile {
+func (n fileChecker) inspect(written, note string, limit int) schemas.NamedFile {
 	file := schemas.NamedFile{Path: excerpt.Clip(written, maxText), Note: excerpt.Clip(note, maxText)}
 	if !filepath.IsAbs(written) && elsewhere().MatchString(written) {
 		file.Outside = true
@@ -100,7 +102,8 @@ func (n named) inspect(written, note string, limit int) schemas.NamedFile {
 	}
 	path := n.locate(written)
 	resolved, err := textfile.Confine(n.ws.Root, path)
-	if file.Outside = errors.Is(err, textfile.ErrOutside); file.Outside {
+	if errors.Is(err, textfile.ErrOutside) {
+		file.Outside = true
 		return file
 	}
 	if _, inside := workspace.Within(n.ws.Root, path); !inside {
@@ -114,7 +117,8 @@ func (n named) inspect(written, note string, limit int) schemas.NamedFile {
 	if err != nil {
 		return file
 	}
-	file.Exists, file.Changed = new(true), info.ModTime().After(n.since)
+	file.Exists = new(true)
+	file.Changed = info.ModTime().After(n.since)
 	if limit > 0 && !info.IsDir() {
 		file.Excerpt = n.read(resolved, file.Path, limit)
 	}
@@ -122,7 +126,7 @@ func (n named) inspect(written, note string, limit int) schemas.NamedFile {
 }
 
 // locate takes a relative path from the stream's project, or else from the root.
-func (n named) locate(written string) string {
+func (n fileChecker) locate(written string) string {
 	if filepath.IsAbs(written) {
 		return filepath.Clean(written)
 	}
@@ -137,7 +141,7 @@ func (n named) locate(written string) string {
 
 var credentialFile = lazy.Regexp(`(?i)^(?:\.env(?:\.(?:local|prod\w*|dev\w*|staging))?|\.netrc|\.npmrc|\.pgpass|id_[a-z\d]+|credentials|.*\.(?:pem|key|p12))$`)
 
-func (n named) read(path, shown string, limit int) string {
+func (n fileChecker) read(path, shown string, limit int) string {
 	content, err := textfile.Read(n.ws.Root, path)
 	switch {
 	case err != nil:
@@ -152,7 +156,7 @@ func (n named) read(path, shown string, limit int) string {
 	return ""
 }
 
-func (n named) testScript() string {
+func (n fileChecker) testScript() string {
 	for _, script := range testScripts {
 		path := filepath.Join(n.file.project, script)
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {

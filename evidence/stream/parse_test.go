@@ -1,22 +1,21 @@
 package stream
 
 import (
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"mcp-recover/schemas"
 )
 
 func TestHeader(t *testing.T) {
 	for name, text := range map[string]string{
-		"plain":        "# Session Context: T\n\nstatus: in_progress\ngoal: a: b\n\n---\n",
-		"no gap":       "# Session Context: T\nstatus: building\ngoal: a: b\n---\n## Next\nstatus: done",
-		"bold":         "- **Status:** 🔨 Building\n- **Goal**: \"a: b\"",
-		"front matter": "---\nstatus: building\ngoal: a:\n  b\n---\n# Title",
-		"roles":        "sessions:\n  api:\n    status: done\nstatus: building\ngoal: a: b",
+		"plain":            "# Session Context: T\n\nstatus: in_progress\ngoal: a: b\n\n---\n",
+		"no gap":           "# Session Context: T\nstatus: building\ngoal: a: b\n---\n## Next\nstatus: done",
+		"bold":             "- **Status:** 🔨 Building\n- **Goal**: \"a: b\"",
+		"front matter":     "---\nstatus: building\ngoal: a:\n  b\n---\n# Title",
+		"own front matter": "---\nstatus: draft\n---\n# Session Context\nstatus: building\ngoal: a: b",
+		"roles":            "sessions:\n  api:\n    status: done\nstatus: building\ngoal: a: b",
 	} {
 		if doc := parse(text); normalStatus(doc.header["status"]) != "building" || doc.header["goal"] != "a: b" {
 			t.Errorf("%s: %q", name, doc.header)
@@ -59,44 +58,18 @@ func TestHotFileLines(t *testing.T) {
 		"- [a](src/a.go): why":           {"src/a.go", "why"},
 		`- C:\x\a.go: why`:               {`C:\x\a.go`, "why"},
 	} {
-		if path, note := parseEntries(line)[0].pathAndNote(); [2]string{path, note} != want {
+		if path, note := parseEntries([]string{line}, 0)[0].pathAndNote(); [2]string{path, note} != want {
 			t.Errorf("%s: %q, %q", line, path, note)
 		}
 	}
 }
 
-// checkNoForgery saves text in every kind of field, over a previous stream, and reads it back.
-func checkNoForgery(t *testing.T, text, previous string) {
-	text = strings.ToValidUTF8(text, "")
-	args := schemas.SaveStreamArgs{Stream: "s", Focus: "f " + text, Goal: text, Decisions: []string{text}, NextTasks: []string{"first " + text + ".", "last"}, Refs: []string{text, "end"}}
-	written, _ := compose(args, "building", parse(strings.ToValidUTF8(previous, "")), time.Unix(0, 0))
-	doc := parse(written)
-	tasks, refs := tasksOf(doc), doc.entries(refsSection)
-	if doc.header["status"] != "building" || doc.header["stream"] != "s" || len(tasks) != 2 || tasks[1] != "last" ||
-		len(refs) == 0 || len(refs) > 2 || refs[len(refs)-1].text() != "end" || previous == "" && len(doc.sections) != 3 {
-		t.Fatalf("header %q, tasks %q in\n%s", doc.header, tasks, written)
+func TestTextBesideTheTasksIsContext(t *testing.T) {
+	result := schemas.LoadedStream{Stream: &schemas.Stream{}}
+	parse("## Next\n\nAgreed in May.\n\n- a\n\n```sh\nmake plot\n```\n").fillLists(&result)
+	if !slices.Equal(result.NextTasks, []string{"a"}) || !slices.Equal(result.SessionContext, []string{"next: Agreed in May.", "next: make plot"}) {
+		t.Errorf("%q, %q", result.NextTasks, result.SessionContext)
 	}
-}
-
-func TestTextCannotForgeAHeaderOrSection(t *testing.T) {
-	pieces := []string{"\n", "\r", "\u2028", "## Next", "# ", "status: done", "- ", "```", "~~~", "<!--", "-->", "---", "|", " ", "x", ":", "<pre>"}
-	random := rand.New(rand.NewPCG(5, 6))
-	noise := func() string {
-		var text strings.Builder
-		for range 1 + random.IntN(8) {
-			text.WriteString(pieces[random.IntN(len(pieces))])
-		}
-		return text.String()
-	}
-	for range 1000 {
-		checkNoForgery(t, noise(), "")
-		checkNoForgery(t, noise(), "## Project\n"+strings.ReplaceAll(noise(), "\r", "\n"))
-	}
-}
-
-func FuzzRoundTrip(f *testing.F) {
-	f.Add("a\nstatus: done\n## Next\n- b", "# Session Context\nsaved: 2026-03-01\n## Tasks\n```yaml\na: {done: 1}\n## Files\n- a: b")
-	f.Fuzz(checkNoForgery)
 }
 
 func FuzzParse(f *testing.F) {

@@ -54,6 +54,7 @@ type File struct {
 	store    string // the folder with the live streams and INDEX.md
 	project  string // the folder that its paths start from
 	modified time.Time
+	hidden   bool // a later stream has the name in its path, so Name is a dated one
 }
 
 // List returns a workspace's streams: the nearest folder's first, live before archived, newest first.
@@ -76,6 +77,7 @@ func List(ws workspace.Workspace) []File {
 			all = append(all, files...)
 		}
 	}
+	nameHidden(ws.Root, all)
 	return all
 }
 
@@ -90,7 +92,8 @@ func filesIn(root, folder string, file File) []File {
 		file.path = filepath.Join(folder, entry.Name())
 		if match := filePattern().FindStringSubmatch(name); match != nil {
 			if info, err := os.Lstat(file.path); err == nil {
-				file.Name, file.modified = cmp.Or(match[1], Default), info.ModTime()
+				file.Name = cmp.Or(match[1], Default)
+				file.modified = info.ModTime()
 				files = append(files, file)
 			}
 		}
@@ -133,10 +136,14 @@ func Candidates(files []File, name string, allowArchived bool) []File {
 // Distinct keeps the one file that each name leads to.
 func Distinct(files []File) []File {
 	seen := map[string]bool{}
-	return slices.DeleteFunc(slices.Clone(files), func(f File) bool {
-		defer func() { seen[f.Name] = true }()
-		return seen[f.Name]
-	})
+	var distinct []File
+	for _, file := range files {
+		if !seen[file.Name] {
+			distinct = append(distinct, file)
+		}
+		seen[file.Name] = true
+	}
+	return distinct
 }
 
 // maxListed bounds how many streams are opened to describe them.
@@ -147,10 +154,10 @@ func Describe(ws workspace.Workspace, files []File, notes *schemas.Notes) []sche
 	if len(files) == 0 {
 		return nil
 	}
-	index := projectIndex(ws.Root, files[0].project)
+	indexes := readIndexes(ws.Root, files[0].project)
 	var listed, others []File
 	for _, file := range files {
-		if row, ok := index.row(file.Name); ok && row.active && !file.Archived {
+		if row, ok := indexes.of(file.Name).row(file.Name); ok && row.active && !file.Archived {
 			listed = append(listed, file)
 		} else {
 			others = append(others, file)
@@ -166,7 +173,7 @@ func Describe(ws workspace.Workspace, files []File, notes *schemas.Notes) []sche
 		doc := parse(content.Text)
 		saved, _ := doc.savedAt()
 		entries = append(entries, schemas.StreamEntry{
-			Name: file.Name, Archived: file.Archived, Status: excerpt.Clip(normalStatus(doc.header["status"]), 40),
+			Name: file.Name, Archived: file.Archived, Status: excerpt.Clip(doc.status(), 40),
 			Saved: schemas.Timestamp(saved), Focus: excerpt.Clip(doc.header["focus"], maxIndexFocus),
 		})
 	}
