@@ -13,13 +13,16 @@ const recentWrite = 2 * time.Minute
 // Conversation judges a thread from its client's presence, whether its record ends in mid-turn, and how long ago.
 func Conversation(presence history.Presence, midTurn bool, silence time.Duration) schemas.Activity {
 	activity := schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{presence.Evidence}}
-	switch state := presence.State; {
+	state := presence.State
+	hasSession := state == history.Attached || state == history.Nearby && silence < recentWrite
+	switch {
 	case state == history.Gone:
 		activity.Status = schemas.LiveInactive
 	case state == history.Working:
 		activity.Status = schemas.LiveActive
-	case midTurn && (state == history.Attached || state == history.Nearby && silence < recentWrite):
-		activity.Status, activity.Evidence = schemas.LiveActive, append(activity.Evidence, "a turn is open")
+	case midTurn && hasSession:
+		activity.Status = schemas.LiveActive
+		activity.Evidence = append(activity.Evidence, "a turn is open")
 	}
 	return activity
 }

@@ -1,6 +1,7 @@
 package liveness
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"path/filepath"
@@ -28,39 +29,109 @@ func running(pid, parent int, dir, command string) history.Process {
 	return history.Process{PID: pid, Parent: parent, Name: filepath.Base(args[0]), Args: args, Dir: dir, Started: time.Unix(2000, 0)}
 }
 
+func startingWith(prefix string) func([]string) []string {
+	return func(paths []string) []string {
+		return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !strings.HasPrefix(path, prefix) })
+	}
+}
+
 func TestWhatCountsAsActivityInTheWorkspace(t *testing.T) {
-	const self, stranger, client = 100, 50, 10
+	const (
+		client   = 10
+		shell    = 30
+		npm      = 31
+		terminal = 32
+		stranger = 50
+		self     = 100
+	)
+	const (
+		active   = schemas.LiveActive
+		inactive = schemas.LiveInactive
+	)
 	for name, test := range map[string]struct {
-		process history.Process
+		command string
+		parent  int
+		dir     string // the workspace, if empty
 		writes  string
-		locks   []string
+		locked  bool
 		want    schemas.Live
-		warns   bool
+		warning string
 	}{
-		"an idle shell":             {process: running(stranger, 1, "/p", "bash"), want: schemas.LiveInactive},
-		"an editor":                 {process: running(stranger, 1, "/p", "vim a.go"), writes: ".a.go.swp", want: schemas.LiveInactive},
-		"a dev server with its log": {process: running(stranger, 1, "/p", "npm run dev"), writes: "ignored.log", want: schemas.LiveInactive, warns: true},
-		"one whose log git sees":    {process: running(stranger, 1, "/p", "npm run dev"), writes: "dev.log", want: schemas.LiveInactive, warns: true},
-		"a writer":                  {process: running(stranger, 1, "/", "python3 gen.py"), writes: "a.go", want: schemas.LiveActive},
-		"the caller's own writer":   {process: running(stranger, client, "/p", "python3 gen.py"), writes: "a.go", want: schemas.LiveInactive},
-		"the leftover command":      {process: running(stranger, 1, "/p/api", "/usr/bin/python3 -m pytest slow"), want: schemas.LiveActive},
-		"it, in another project":    {process: running(stranger, 1, "/q", "pytest slow"), want: schemas.LiveInactive},
-		"it, rerun by the caller":   {process: running(stranger, client, "/p", "pytest slow"), want: schemas.LiveInactive},
-		"another command":           {process: running(stranger, 1, "/p", "pytest fast"), want: schemas.LiveInactive},
-		"a lock with its git":       {process: running(stranger, 1, "/p", "git commit"), locks: []string{"index.lock"}, want: schemas.LiveActive},
-		"a lock alone":              {process: running(stranger, 1, "/p", "bash"), locks: []string{"index.lock"}, want: schemas.LiveUnknown},
+		"an idle shell":                    {command: "bash", want: inactive},
+		"an editor":                        {command: "vim server.go", writes: "server.go", want: inactive},
+		"an unknown editor's swap file":    {command: "scribe a.go", writes: "src/.a.go.swp", want: inactive},
+		"a client's state":                 {command: "node a.js", writes: ".factory/a.json", want: inactive},
+		"an ignored file":                  {command: "python3 gen.py", writes: "ignored.go", want: inactive},
+		"an idle MCP server":               {command: "node mcp/server.js", want: inactive},
+		"a dev server":                     {command: "npm run dev", want: inactive, warning: "a dev server"},
+		"its committed database":           {command: "python3 manage.py runserver", writes: "tracked.sqlite3", want: inactive, warning: "tracked.sqlite3"},
+		"its child's committed log":        {command: "node a.js", parent: npm, writes: "tracked.log", want: inactive, warning: "tracked.log"},
+		"its pipe's committed log":         {command: "tee tracked.log", parent: shell, writes: "tracked.log", want: inactive, warning: "tracked.log"},
+		"a server that holds source":       {command: "npm run dev", writes: "a.go", want: active, warning: "a dev server"},
+		"a stranger's log":                 {command: "node a.js", writes: "a.log", want: inactive, warning: "a.log by node"},
+		"a stranger's idle output":         {command: "node a.js", writes: "out.csv", want: inactive, warning: "out.csv"},
+		"a stranger's committed database":  {command: "node a.js", parent: terminal, writes: "tracked.db", want: active},
+		"a stranger's tracked file":        {command: "node a.js", writes: "tracked.csv", want: active},
+		"a stranger's source file":         {command: "python3 gen.py", dir: "/", writes: "a.go", want: active},
+		"the caller's own writer":          {command: "python3 gen.py", parent: client, writes: "a.go", want: inactive},
+		"the leftover command":             {command: "/usr/bin/python3 -m pytest slow", dir: "/p/api", want: active},
+		"it, in another project":           {command: "pytest slow", dir: "/q", want: inactive},
+		"it, rerun by the caller":          {command: "pytest slow", parent: client, want: inactive},
+		"another command":                  {command: "pytest fast", want: inactive},
+		"the background job":               {command: "/usr/bin/python3.12 fill.py --env dev", want: active},
+		"a background job behind its shim": {command: `node.exe C:\node_modules\npm\bin\npm-cli.js run tables`, want: active},
+		"the background watcher":           {command: "node /p/node_modules/.bin/tsc --watch", want: inactive, warning: "that the thread started"},
+		"a lock with its git":              {command: "git commit", locked: true, want: active},
+		"a lock alone":                     {command: "bash", locked: true, want: schemas.LiveUnknown},
 	} {
-		all := []history.Process{running(1, 0, "/", "init"), running(client, 1, "/p", "claude"), running(11, client, "/p", "sh -c server"), running(self, 11, "/p", "server"), test.process}
+		all := []history.Process{
+			running(1, 0, "/", "init"),
+			running(client, 1, "/p", "droid"),
+			running(11, client, "/p", "sh -c server"),
+			running(self, 11, "/p", "server"),
+			running(shell, 1, "/p", "bash"),
+			running(terminal, 1, "/", "terminal server"),
+			running(stranger, cmp.Or(test.parent, 1), cmp.Or(test.dir, "/p"), test.command),
+		}
+		if test.parent == npm || test.parent == shell {
+			all = append(all, running(npm, shell, "/p", "npm run dev"))
+		}
 		machine := fakeMachine{processes: withoutSelf(all, self)}
 		if test.writes != "" {
 			machine.writers = []Writer{{stranger, test.writes}}
 		}
-		scene := Scene{Root: "/p", Unanswered: [][]string{{"pytest", "slow"}}, StoppedAt: time.Unix(1000, 0), GitLocks: test.locks,
-			Ignored: func([]string) []string { return []string{"ignored.log"} }}
+		scene := Scene{
+			Root:       "/p",
+			Unanswered: [][]string{{"pytest", "slow"}},
+			Background: [][]string{{}, {"python3", "fill.py", "--env", "dev"}, {"npm", "run", "tables"}, {"tsc", "--watch"}},
+			StoppedAt:  time.Unix(1000, 0),
+			Ignored:    startingWith("ignored"),
+			Tracked:    startingWith("tracked"),
+		}
+		if test.locked {
+			scene.GitLocks = []string{"index.lock"}
+		}
 		got, warnings := Workspace(scene, machine)
-		if got.Status != test.want || (len(warnings) > 0) != test.warns || !slices.Contains(got.Evidence, "not inspected: other users' files") {
+		warnsRightly := (len(warnings) > 0) == (test.warning != "") && strings.Contains(strings.Join(warnings, "\n"), test.warning)
+		if got.Status != test.want || !warnsRightly || !slices.Contains(got.Evidence, "not inspected: other users' files") {
 			t.Errorf("%s: got %+v, warnings %q", name, got, warnings)
 		}
+	}
+}
+
+func TestEvidenceThatIsLeftOutIsCounted(t *testing.T) {
+	got, _ := Workspace(Scene{Busy: strings.Fields("a b c d e f")}, fakeMachine{})
+	if got.Evidence[maxListed] != "and 2 more" {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAReusedParentIDMakesNoAncestor(t *testing.T) {
+	newcomer := running(2, 1, "/p", "codex")
+	newcomer.Started = newcomer.Started.Add(time.Hour)
+	got := withoutSelf([]history.Process{newcomer, running(3, 2, "/p", "claude"), running(4, 3, "/p", "server")}, 4)
+	if got[0].Depth != 0 || got[1].Depth != 1 {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/paths"
 )
 
 // Machine is a history.Machine that also knows which files are being written.
@@ -28,35 +29,48 @@ type Writer struct {
 
 // openFile is one descriptor of a process.
 type openFile struct {
-	pid          int
-	link, target string
+	pid    int
+	link   string // the descriptor under /proc
+	target string // a file's path, or "socket:[inode]"
 }
 
 // system is this machine, with each list read once, on first use.
 type system struct {
 	processes func() ([]history.Process, error)
 	openFiles func() (files []openFile, uninspected string)
+	listeners func() map[int]bool // by pid
 }
 
 // Snapshot returns the machine as seen from the process with this id.
 func Snapshot(self int) Machine {
-	processes := sync.OnceValues(func() ([]history.Process, error) {
+	var s system
+	s.processes = sync.OnceValues(func() ([]history.Process, error) {
 		all, err := listProcesses()
 		return withoutSelf(all, self), err
 	})
-	return system{processes, sync.OnceValues(func() ([]openFile, string) {
-		all, _ := processes()
+	s.openFiles = sync.OnceValues(func() ([]openFile, string) {
+		all, _ := s.processes()
 		return listOpenFiles(all)
-	})}
+	})
+	s.listeners = sync.OnceValue(func() map[int]bool {
+		files, _ := s.openFiles()
+		return findListeners(files)
+	})
+	return s
 }
 
 func (s system) Processes() ([]history.Process, error) { return s.processes() }
 
+func (s system) listens(pid int) bool { return s.listeners()[pid] }
+
 func (s system) Writers(root string) (writers []Writer, uninspected string) {
 	files, uninspected := s.openFiles()
+	seen := map[Writer]bool{}
 	for _, file := range files {
-		rel, inside := history.Under(root, file.target)
-		if writer := (Writer{file.pid, rel}); inside && file.isWritten() && !slices.Contains(writers, writer) {
+		rel, inside := paths.Under(root, file.target)
+		writer := Writer{file.pid, rel}
+		if inside && !seen[writer] && file.isWritten() {
+			seen[writer] = true
 			writers = append(writers, writer)
 		}
 	}
@@ -75,15 +89,18 @@ func (f openFile) isWritten() bool {
 
 // withoutSelf drops self and its children, and gives each ancestor of self its Depth.
 func withoutSelf(processes []history.Process, self int) []history.Process {
-	places := map[int]int{}
-	for i, p := range processes {
-		places[p.PID] = i
-	}
-	at, ok := places[self]
-	for depth := 1; ok && depth < 64; depth++ {
-		if at, ok = places[processes[at].Parent]; ok && processes[at].Depth == 0 {
-			processes[at].Depth = depth
+	byPID := indexByPID(processes)
+	depths := map[int]int{}
+	if own, listed := byPID[self]; listed {
+		for ancestor := range ancestors(byPID, own) {
+			if depths[ancestor.PID] > 0 {
+				break
+			}
+			depths[ancestor.PID] = len(depths) + 1
 		}
+	}
+	for i, p := range processes {
+		processes[i].Depth = depths[p.PID]
 	}
 	return slices.DeleteFunc(processes, func(p history.Process) bool { return p.PID == self || p.Parent == self })
 }
@@ -96,12 +113,16 @@ func portableProcesses() ([]history.Process, error) {
 		parent, _ := p.Ppid()
 		entry := history.Process{PID: int(p.Pid), Parent: int(parent)}
 		entry.Name, _ = p.Name()
-		entry.Args, _ = p.CmdlineSlice()
-		entry.Dir, _ = p.Cwd()
+		addCommandLine(&entry, p)
 		if started, err := p.CreateTime(); err == nil {
 			entry.Started = time.UnixMilli(started)
 		}
 		processes[i] = entry
 	}
 	return processes, err
+}
+
+func addCommandLine(entry *history.Process, p *process.Process) {
+	entry.Args, _ = p.CmdlineSlice()
+	entry.Dir, _ = p.Cwd()
 }

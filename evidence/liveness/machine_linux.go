@@ -1,6 +1,7 @@
 package liveness
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -46,10 +47,18 @@ func names(dir string) ([]string, error) {
 
 // readProcess passes over zombies and kernel threads.
 func readProcess(pid int, booted time.Time) (history.Process, bool) {
-	const state, parent, flags, started, kernelThread = 0, 1, 6, 19, 0x200000
+	// Places in /proc/<pid>/stat, counted from the field after the name.
+	const (
+		state   = 0
+		parent  = 1
+		flags   = 6
+		started = 19
+	)
+	const kernelThread = 0x200000
 	dir := "/proc/" + strconv.Itoa(pid)
 	stat := readProc(dir + "/stat")
-	open, end := strings.IndexByte(stat, '('), strings.LastIndexByte(stat, ')')
+	open := strings.IndexByte(stat, '(')
+	end := strings.LastIndexByte(stat, ')')
 	fields := strings.Fields(stat[end+1:])
 	if open < 0 || end < open || len(fields) <= started || fields[state] == "Z" {
 		return history.Process{}, false
@@ -66,7 +75,7 @@ func readProcess(pid int, booted time.Time) (history.Process, bool) {
 	return p, true
 }
 
-// readProc returns the start of a file in three system calls; os.ReadFile takes ten.
+// readProc reads a short file in three system calls; os.ReadFile takes ten.
 func readProc(path string) string {
 	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
@@ -75,6 +84,10 @@ func readProc(path string) string {
 	var buffer [2048]byte
 	n, _ := syscall.Read(fd, buffer[:])
 	_ = syscall.Close(fd)
+	if n == len(buffer) {
+		whole, _ := os.ReadFile(path)
+		return string(whole)
+	}
 	return string(buffer[:max(n, 0)])
 }
 
@@ -93,12 +106,15 @@ func (system) Locked(path string) (bool, error) {
 		return false, err
 	}
 	locks, err := os.ReadFile("/proc/locks")
+	if err != nil {
+		return false, errors.ErrUnsupported
+	}
 	for line := range strings.Lines(string(locks)) {
 		if fields := strings.Fields(line); len(fields) > 5 && strings.HasSuffix(fields[5], fmt.Sprintf(":%d", stat.Ino)) {
 			return true, nil
 		}
 	}
-	return false, err
+	return false, nil
 }
 
 func listOpenFiles(processes []history.Process) (files []openFile, uninspected string) {
@@ -109,10 +125,35 @@ func listOpenFiles(processes []history.Process) (files []openFile, uninspected s
 			uninspected = "open files of other users' processes"
 		}
 		for _, fd := range descriptors {
-			if target, _ := os.Readlink(dir + fd); strings.HasPrefix(target, "/") {
+			if target, _ := os.Readlink(dir + fd); strings.HasPrefix(target, "/") || strings.HasPrefix(target, "socket:") {
 				files = append(files, openFile{p.PID, dir + fd, target})
 			}
 		}
 	}
 	return files, uninspected
+}
+
+// findListeners returns the processes that hold a listening TCP socket. It reads the kernel's tables and connects to nothing.
+func findListeners(files []openFile) map[int]bool {
+	const (
+		state     = 3
+		inode     = 9
+		listening = "0A"
+	)
+	sockets := map[string]bool{}
+	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
+		content, _ := os.ReadFile(table)
+		for line := range strings.Lines(string(content)) {
+			if fields := strings.Fields(line); len(fields) > inode && fields[state] == listening {
+				sockets["socket:["+fields[inode]+"]"] = true
+			}
+		}
+	}
+	listeners := map[int]bool{}
+	for _, file := range files {
+		if sockets[file.target] {
+			listeners[file.pid] = true
+		}
+	}
+	return listeners
 }

@@ -1,32 +1,115 @@
 package liveness
 
 import (
+	"bufio"
+	"net"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"testing"
+	"time"
+
+	"mcp-recover/evidence/internal/paths"
+	"mcp-recover/evidence/internal/watch"
+	"mcp-recover/schemas"
 )
 
-func TestLocksAndWritersAreSeenWithoutTouchingThem(t *testing.T) {
-	root := t.TempDir()
-	written, err := os.Create(filepath.Join(root, "written"))
+func TestOnlyFilesOpenForWritingHaveWriters(t *testing.T) {
+	root := paths.Resolve(t.TempDir())
+	for name, flag := range map[string]int{"written": os.O_WRONLY, "read": os.O_RDONLY} {
+		file, err := os.OpenFile(filepath.Join(root, name), flag|os.O_CREATE, 0o600)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+	}
+	if writers, _ := Snapshot(-1).Writers(root); !slices.Equal(writers, []Writer{{os.Getpid(), "written"}}) {
+		t.Errorf("writers = %+v", writers)
+	}
+}
+
+// start runs a bash script in root until the test ends, and returns when it has printed a line.
+func start(t *testing.T, root, script string, files ...*os.File) {
+	cmd := exec.Command("bash", "-c", script)
+	cmd.Dir = root
+	cmd.Env = []string{"HOME=" + root, "PATH=/usr/bin:/bin"}
+	cmd.ExtraFiles = files
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	output, err := cmd.StdoutPipe()
 	if err != nil {
 		t.Fatal(err)
 	}
-	read, err := os.OpenFile(filepath.Join(root, "read"), os.O_RDONLY|os.O_CREATE, 0o600)
-	if err != nil || syscall.Flock(int(written.Fd()), syscall.LOCK_EX) != nil {
-		t.Fatal("cannot set up", err)
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
 	}
-	defer read.Close()
-	defer written.Close()
-	machine := Snapshot(-1)
-	if writers, _ := machine.Writers(root); !slices.Equal(writers, []Writer{{os.Getpid(), "written"}}) {
-		t.Errorf("writers = %+v", writers)
+	t.Cleanup(func() {
+		_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		_ = cmd.Wait()
+	})
+	if _, err := bufio.NewReader(output).ReadString('\n'); err != nil {
+		t.Fatal(err)
 	}
-	locked, _ := machine.Locked(written.Name())
-	free, _ := machine.Locked(read.Name())
-	if !locked || free {
-		t.Errorf("locked = %t, and %t for the free file", locked, free)
+}
+
+func TestRealProcessesAreJudgedByWhatTheyWrite(t *testing.T) {
+	const keepWriting = "while :; do echo x >&4; sleep .05; done"
+	for name, test := range map[string]struct {
+		script string
+		want   string // in the evidence of activity, or "" for none
+	}{
+		"an idle database":         {"exec 4<>app.db; echo; sleep 600", ""},
+		"a busy database":          {"exec 4<>app.db; echo; " + keepWriting, "app.db is being written"},
+		"a busy log":               {"exec 4>app.log; echo; " + keepWriting, ""},
+		"a server's busy output":   {"exec -a npm bash -c 'exec 4>output.txt; echo; " + keepWriting + "' run dev", ""},
+		"an idle source file":      {"exec 4>>a.go; echo; sleep 600", "a.go is open for writing"},
+		"files that are not held":  {"mkdir out; for n in {1..999}; do echo x >out/$n.go; echo; sleep .05; done", "is still changing"},
+		"a build that git ignores": {"mkdir dist; for n in {1..999}; do echo x >dist/$n.js; echo; sleep .05; done", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			root := paths.Resolve(t.TempDir())
+			start(t, root, test.script)
+			scene := Scene{Root: root, Ignored: startingWith("dist")}
+			scene.Changing = func(harmless func(string) bool) string {
+				file, _ := watch.Changing(t.Context(), root, []string{"./"}, func(rel string, _ time.Time) bool { return harmless(rel) })
+				return file
+			}
+			got, _ := Workspace(scene, Snapshot(-1))
+			if (got.Status == schemas.LiveActive) != (test.want != "") || !strings.Contains(got.Evidence[0], test.want) {
+				t.Errorf("got %+v", got)
+			}
+		})
+	}
+}
+
+func TestABackgroundCommandThatListensIsAServer(t *testing.T) {
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Skip("cannot listen:", err)
+	}
+	defer listener.Close()
+	socket, err := listener.File()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer socket.Close()
+	for want, files := range map[schemas.Live][]*os.File{schemas.LiveInactive: {socket}, schemas.LiveActive: nil} {
+		root := paths.Resolve(t.TempDir())
+		// The padding makes the command line longer than one read.
+		start(t, root, "exec bash -c 'echo; sleep 600; : "+strings.Repeat("x", 3000)+"' app.sh --all", files...)
+		got, warnings := Workspace(Scene{Root: root, Background: [][]string{{"./app.sh", "--all"}}}, Snapshot(-1))
+		if got.Status != want || (len(warnings) == 1) != (want == schemas.LiveInactive) {
+			t.Errorf("want %s, got %+v, warnings %q", want, got, warnings)
+		}
+	}
+}
+
+func BenchmarkWorkspace(b *testing.B) {
+	root := b.TempDir()
+	for b.Loop() {
+		Workspace(Scene{Root: root}, Snapshot(os.Getpid()))
 	}
 }

@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package liveness
 
@@ -11,16 +11,10 @@ import (
 
 func listProcesses() ([]history.Process, error) { return portableProcesses() }
 
-func (system) Domain() string { return "" }
-
 // Locked cannot test a lock here without taking it, which could make a starting client fail.
 func (system) Locked(path string) (bool, error) {
 	if _, err := os.Stat(path); err != nil {
 		return false, err
 	}
 	return false, errors.ErrUnsupported
-}
-
-func listOpenFiles([]history.Process) ([]openFile, string) {
-	return nil, "open files (this system does not show them)"
 }

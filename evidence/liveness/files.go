@@ -1,0 +1,143 @@
+package liveness
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/watch"
+)
+
+// heldFile is a file that someone other than the caller or an editor holds open for writing.
+type heldFile struct {
+	path     string
+	kind     watch.Kind
+	holder   history.Process
+	byServer bool
+	tracked  bool
+}
+
+// blocks reports whether merely holding the file open is activity. A server's
+// own log or database is not, even where it was committed.
+func (f heldFile) blocks() bool {
+	isServersOwn := f.byServer && (f.kind == watch.Log || f.kind == watch.Database)
+	return f.kind == watch.Source || f.tracked && !isServersOwn
+}
+
+// judgeFiles makes activity of the held files that block or that a stranger is really changing, and a warning of the rest.
+func (in *inspection) judgeFiles(writers []Writer) {
+	held, harmless := in.heldFiles(writers)
+	var idle []string
+	suspects := map[string]heldFile{}
+	for _, file := range held {
+		if file.blocks() {
+			in.active = append(in.active, file.path+" is open for writing by "+label(file.holder))
+			continue
+		}
+		idle = append(idle, file.path+" by "+label(file.holder))
+		if file.byServer || file.kind == watch.Log {
+			harmless[file.path] = true
+		} else {
+			suspects[filepath.Join(in.Root, filepath.FromSlash(file.path))] = file
+		}
+	}
+	if len(in.active) == 0 {
+		if file, ok := suspects[rewritten(suspects)]; ok {
+			in.active = append(in.active, file.path+" is being written by "+label(file.holder))
+		}
+	}
+	if len(in.active) == 0 && in.Changing != nil {
+		isIgnored := in.ignoredTest()
+		if file := in.Changing(func(rel string) bool { return harmless[rel] || isIgnored(rel) }); file != "" {
+			in.active = append(in.active, file+" is still changing")
+		}
+	}
+	if len(in.active) == 0 {
+		in.warn("these files are held open and do not block: ", idle)
+	}
+}
+
+// heldFiles sorts the files that are open for writing. harmless holds those of the caller and of editors.
+func (in *inspection) heldFiles(writers []Writer) (held []heldFile, harmless map[string]bool) {
+	harmless = map[string]bool{}
+	byPath := map[string]heldFile{}
+	servers := map[int]bool{}
+	for _, writer := range writers {
+		holder, known := in.table.byPID[writer.PID]
+		kind := watch.KindOf(writer.Path)
+		if !known || kind == watch.ToolState {
+			continue
+		}
+		if in.table.isCallers(holder) || isEditor(holder) {
+			harmless[writer.Path] = true
+			continue
+		}
+		if _, judged := servers[holder.PID]; !judged {
+			servers[holder.PID] = in.table.isServer(holder)
+		}
+		// Of several holders, one that is no server decides.
+		if first, seen := byPath[writer.Path]; !seen || first.byServer && !servers[holder.PID] {
+			byPath[writer.Path] = heldFile{path: writer.Path, kind: kind, holder: holder, byServer: servers[holder.PID]}
+		}
+	}
+	for _, ignored := range ask(in.Ignored, slices.Sorted(maps.Keys(byPath))) {
+		delete(byPath, ignored)
+	}
+	names := slices.Sorted(maps.Keys(byPath))
+	tracked := ask(in.Tracked, names)
+	for _, name := range names {
+		file := byPath[name]
+		file.tracked = slices.Contains(tracked, name)
+		// Sockets are slow to list, so they are asked about last.
+		file.byServer = file.byServer || file.kind != watch.Source && in.table.listens(file.holder)
+		held = append(held, file)
+	}
+	return held, harmless
+}
+
+// ask puts a question to git, if there is one to ask.
+func ask(question func(paths []string) []string, paths []string) []string {
+	if question == nil || len(paths) == 0 {
+		return nil
+	}
+	return question(paths)
+}
+
+// rewritten returns one of the files, keyed by absolute path, that is written again within a moment, or "".
+func rewritten(files map[string]heldFile) string {
+	times := map[string]time.Time{}
+	for file := range files {
+		if info, err := os.Lstat(file); err == nil && time.Since(info.ModTime()).Abs() < Unsettled {
+			times[file] = info.ModTime()
+		}
+	}
+	return watch.Rewritten(context.Background(), times)
+}
+
+// ignoredTest asks git about a file and its folders at once, so that a build
+// which fills an ignored folder costs one question and not one for each file.
+func (in *inspection) ignoredTest() func(rel string) bool {
+	known := map[string]bool{}
+	return func(rel string) bool {
+		var unknown []string
+		for at := rel; at != "." && at != "/"; at = path.Dir(at) {
+			ignored, asked := known[at]
+			if ignored {
+				return true
+			}
+			if !asked {
+				unknown = append(unknown, at)
+			}
+		}
+		ignored := ask(in.Ignored, unknown)
+		for _, at := range unknown {
+			known[at] = slices.Contains(ignored, at)
+		}
+		return known[rel]
+	}
+}
