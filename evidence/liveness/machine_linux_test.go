@@ -90,7 +90,7 @@ func TestABackgroundCommandThatListensIsAServer(t *testing.T) {
 	if err != nil {
 		t.Skip("cannot listen:", err)
 	}
-	defer listener.Close()
+	defer func() { _ = listener.Close() }()
 	socket, err := listener.File()
 	if err != nil {
 		t.Fatal(err)

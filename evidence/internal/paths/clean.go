@@ -68,7 +68,8 @@ func withoutDevicePrefix(recorded string) string {
 	if len(recorded) < 4 || !isNetwork(recorded) {
 		return recorded
 	}
-	if !strings.Contains("?.", recorded[2:3]) || !isSeparator(recorded[3]) {
+	isDevice := recorded[2] == '?' || recorded[2] == '.'
+	if !isDevice || !isSeparator(recorded[3]) {
 		return recorded
 	}
 	switch rest := recorded[4:]; {
