@@ -1,9 +1,9 @@
 package redact
 
 import (
-	"io/fs"
-	"os"
-	"path/filepath"
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -11,6 +11,56 @@ import (
 	"mcp-recover/evidence/excerpt"
 	"mcp-recover/internal/fixture"
 )
+
+func TestOnlyTheSecretIsReplaced(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, test := range []struct{ form, secret string }{
+		{"POSTGRES_PASSWORD=VALUE docker compose up", "postgres"},
+		{"db:\n  password: VALUE\n  port: 5432", "letmein"},
+		{`passphrase = "VALUE"`, "neap tide over harbour"},
+		{`passphrase = "VALUE…`, "neap tide over"},
+		{"JWT_SECRET=VALUE", "supersecret"},
+		{"The password is VALUE.", "482913"},
+		{"The password is VALUE, thanks", "Password123"},
+		{"DB_PASSWORD='VALUE'", "$a7Q" + noise(random, base62, 9)},
+		{"password: VALUE", "Xy9(" + noise(random, base62, 12)},
+		{"(password: VALUE)", "a7Q" + noise(random, base62, 9)},
+		{"postgres://app:VALUE@db/tides?user=a@b", "Xy9k/" + noise(random, base62, 6) + "@" + noise(random, base62, 6)},
+		{"https://a:VALUE@one.example.com,https://b:VALUE@two.example.com", "harbour"},
+		{"Server=db;Pwd=VALUE;Uid=sa", "a1&b;" + noise(random, base62, 8)},
+		{"api_\x1b[01;31m\x1b[Kkey\x1b[m\x1b[K=\x1b[32mVALUE\x1b[0m", noise(random, hexDigits, 32)},
+		{"HEROKU_API_KEY=VALUE", session},
+		{"Use VALUE as the password.", "a7Q" + noise(random, base62, 9)},
+		{"VALUE is my API key", noise(random, hexDigits, 32)},
+		{"Set-Cookie: sid=VALUE; Path=/app/account; SameSite=Lax", noise(random, base62, 24)},
+		{"https://hooks.slack.com/VALUE", "services/T0/B0/" + noise(random, base62, 24)},
+		{"try VALUE.", "acme_live_" + noise(random, base62, 36)},
+		{`{"token":"VALUE","a":1}`, noise(random, base62, 5000)},
+	} {
+		text := strings.ReplaceAll(test.form, "VALUE", test.secret)
+		if got, want := Text(text), strings.ReplaceAll(test.form, "VALUE", marker); got != want {
+			t.Errorf("%.200q became %.200q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestEachVendorsTokensAreWithheld(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for _, known := range vendors {
+		alphabets := []string{base62, hexDigits}
+		if known.form == capitals {
+			alphabets = []string{base62[len(lowerCase):]}
+		}
+		for _, alphabet := range alphabets {
+			for range 20 {
+				body := noise(random, alphabet, max(known.minBody, 20))
+				if got := Text("see " + known.prefix + body + " now"); shows(got, body) || !strings.HasSuffix(got, " now") {
+					t.Errorf("got %s", got)
+				}
+			}
+		}
+	}
+}
 
 func TestNoSecretSurvivesWholeOrClipped(t *testing.T) {
 	for seed := range uint64(30) {
@@ -21,53 +71,98 @@ func TestNoSecretSurvivesWholeOrClipped(t *testing.T) {
 					t.Fatalf("clipped to %d: %s", limit, got)
 				}
 			}
-			if got := Text(text); !strings.HasSuffix(got, " and tell me.") || Text(got) != got {
-				t.Errorf("redacted to %q, then to %q", got, Text(got))
+			if got := Text(text); !strings.HasSuffix(got, " and tell me.") {
+				t.Errorf("redacted to %q", got)
 			}
 		}
 	}
 }
 
-func TestOrdinaryTextSurvives(t *testing.T) {
-	for _, text := range []string{
-		`if apiKey == "" {`, "Authorization: Bearer <TOKEN>", "TOKEN=$(cat token.txt)", "API_KEY=${API_KEY}", "password = request.form.password",
-		"token := lexer.Next()", "secret: null", `"password": ""`, "max_tokens: 4000", "primary_key=True", "sort_key = lambda x: x", "token: string;",
-		"commit 3f786850e387550fdab836ed7e6dc881de23001b", "/home/dev/task-runner/sk-learn-notes.md", "https://example.com:8080/a@b", "git@example.com:org/repo.git",
-		"npm_config_cache_folder_name", "the key is missing", "cache_key = user.id2", "SECRET_KEY = os.environ['SECRET_KEY']", "a bearer instrument",
-		"019a2b3c-4d5e-7f60-8a9b-0c1d2e3f4a5b", "tests pass: 1234567", "api_key=settings.API_KEY", "password: Optional[str] = None",
-		"cache_key = user_123", "s3_key=exports/2024/a.csv", `errors.password = "Password is required"`, "task-sk-migration-2024",
-		"the token in TestParseUTF8WithBOM2Times", "key 3f786850e387550fdab836ed7e6dc881de23001b",
-	} {
-		if got := Text(text); got != text {
-			t.Errorf("%s became %s", text, got)
-		}
-	}
-}
-
-func TestThisProgramsOwnSourceSurvives(t *testing.T) {
-	err := filepath.WalkDir("../../evidence", func(path string, _ fs.DirEntry, err error) error {
-		if strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
-			source, _ := os.ReadFile(path)
-			for line := range strings.Lines(string(source)) {
-				if got := Text(line); got != line {
-					t.Errorf("%s: %s became %s", path, line, got)
-				}
+func TestRedactedTextCanBeCutAndRedactedAgain(t *testing.T) {
+	for _, secret := range fixture.Secrets(1) {
+		redacted := Text("Try this: " + secret.Text + " and tell me.")
+		for limit := range len(redacted) + 1 {
+			if cut := excerpt.Clip(redacted, limit); Text(cut) != cut {
+				t.Errorf("%q became %q", cut, Text(cut))
 			}
 		}
-		return err
-	})
-	if err != nil {
-		t.Fatal(err)
 	}
 }
 
-func FuzzRedact(f *testing.F) {
+// checkPromises holds for any input.
+func checkPromises(t *testing.T, text string) {
+	t.Helper()
+	got := Text(text)
+	if !utf8.ValidString(got) || Text(got) != got {
+		t.Fatalf("%q became %q, and then %q", text, got, Text(got))
+	}
+	lines := Lines(text)
+	if strings.Count(lines, "\n") != strings.Count(text, "\n") || Text(lines) != lines {
+		t.Fatalf("by lines, %q became %q, and then %q", text, lines, Text(lines))
+	}
+}
+
+func TestPromisesHoldOnSplicedText(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	pieces := []string{"\xff", "\r\n", "\x1b[0m", marker, privateKey(random, 64, "\n")}
+	tuned.plant(random, func(text, _, _ string) { pieces = append(pieces, text) })
+	for _, kind := range slices.Sorted(maps.Keys(ordinaryTexts)) {
+		pieces = append(pieces, ordinaryTexts[kind]...)
+	}
+	for range 10000 {
+		var text strings.Builder
+		for range 1 + random.IntN(5) {
+			piece := pieces[random.IntN([]int{5, len(pieces), len(pieces)}[random.IntN(3)])]
+			start := random.IntN(len(piece)) * random.IntN(2)
+			text.WriteString(piece[start : start+1+random.IntN(len(piece)-start)])
+		}
+		checkPromises(t, text.String())
+	}
+}
+
+func FuzzText(f *testing.F) {
 	f.Add("password=\"", "\xff", uint64(1))
 	f.Add("-----BEGIN", "://a:", uint64(2))
+	for i, form := range slices.Concat(tuned.forms, tuned.keyForms, tuned.passwordForms) {
+		f.Add(strings.NewReplacer("NAME", "password", "VALUE", "a7Qx9Zk2").Replace(form), "", uint64(i))
+	}
 	f.Fuzz(func(t *testing.T, before, after string, seed uint64) {
-		secret := fixture.Secrets(seed)[seed%10]
-		if got := Text(before + " " + secret.Text + " " + after); strings.Contains(got, secret.Value) && !strings.Contains(before+after, secret.Value) || !utf8.ValidString(got) {
+		checkPromises(t, before+after)
+		secret := fixture.Secrets(seed)[seed%10] // those with a vendor's prefix
+		got := Text(before + " " + secret.Text + " " + after)
+		if strings.Contains(got, secret.Value) && !strings.Contains(before+after, secret.Value) {
 			t.Errorf("got %q", got)
 		}
 	})
+}
+
+func BenchmarkText(b *testing.B) {
+	const size = 1 << 20
+	var source, planted strings.Builder
+	for _, path := range librarySources(b, 50) {
+		source.WriteString(upTo(readSource(b, path), 16<<10))
+	}
+	tuned.plant(rand.New(rand.NewPCG(1, 2)), func(text, _, _ string) { planted.WriteString(text + "\n") })
+	for _, input := range []struct{ name, unit string }{
+		{"source", source.String()},
+		{"prose", "The gauge reads low at neap tide, so the table needs another pass before the key dates are printed.\n"},
+		{"cjk", "潮位表需要重新计算，然后再运行测试。潮位の表を計算し直してください。조위표를 다시 계산해 주세요.\n"},
+		{"secrets", planted.String()},
+		{"worst/names", "key:"},
+		{"worst/quotes", `password="`},
+		{"worst/addresses", "a://b:c@"},
+		{"worst/prefixes", "sk-"},
+		{"worst/commands", "curl "},
+		{"worst/pipes", "chpasswd "},
+		{"worst/fences", "-BEGIN PRIVATE KEY-"},
+		{"worst/tables", "secret,secret,secret,secret,secret,secret,secret,secret,secret,secret\n"},
+	} {
+		text := strings.ToValidUTF8(strings.Repeat(input.unit, size/len(input.unit)+1)[:size], "")
+		b.Run(input.name, func(b *testing.B) {
+			b.SetBytes(size)
+			for b.Loop() {
+				Text(text)
+			}
+		})
+	}
 }

@@ -1,0 +1,177 @@
+package redact
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	privateKeyLabel = "PRIVATE KEY"
+	// maxKeyGap allows for headers, indentation and line numbers between the lines of a key.
+	maxKeyGap = 200
+	// minRun is the shortest run of base64 that says anything without a name or a fence.
+	minRun = 32
+)
+
+// keyLineWidths are those of PEM, OpenSSH and MIME.
+var keyLineWidths = []int{64, 70, 76}
+
+// findPrivateKey withholds the lines after a BEGIN fence or before an END fence, whose label is at the offset.
+// Either fence may have been cut away, and code that only mentions one is left alone.
+func (s *scanner) findPrivateKey(label int) {
+	start := skipBack(s.text, label, maxNamePart, func(char byte) bool { return isUpper(char) || isDigit(char) || char == ' ' })
+	if byteAt(s.text, start-1) != '-' {
+		return
+	}
+	switch fence := strings.TrimSpace(s.text[start:label]); {
+	case strings.HasPrefix(fence, "BEGIN"):
+		s.findKeyBody(label + len(privateKeyLabel))
+	case strings.HasPrefix(fence, "END"):
+		s.findKeyEnd(skipBack(s.text, start, maxNamePart, func(char byte) bool { return char == '-' }))
+	}
+}
+
+func (s *scanner) findKeyBody(at int) {
+	last := span{at, at}
+	for at < min(last.end+maxKeyGap, len(s.text)) && !isFence(s.text[at:]) {
+		line := base64At(s.text, at)
+		if content := s.text[line.start:line.end]; len(content) >= minHex && isKeyText(content) {
+			s.withhold(line)
+			last = line
+		}
+		at = max(line.end, at+1)
+	}
+	if last.start < last.end {
+		s.findLastKeyLine(last.end)
+	}
+}
+
+func isFence(text string) bool {
+	return strings.HasPrefix(text, "-END") || strings.HasPrefix(text, "-BEGIN")
+}
+
+// findKeyEnd withholds the line before the fence at the offset, however short, and any key lines before that.
+func (s *scanner) findKeyEnd(at int) {
+	const maxLines = 8 // lines of the usual widths are found without a fence
+	for i := range maxLines {
+		line := lineBefore(s.text, at)
+		content := s.text[line.start:line.end]
+		if i > 0 && len(content) < minHex || isMask(content) {
+			return
+		}
+		alone := startsLine(s.text, line.start) && len(content)%4 == 0 && has(content, isLetter)
+		if !isKeyEnding(content) && (!alone || oddness(content) < -1) {
+			return
+		}
+		s.withhold(line)
+		at = line.start
+	}
+}
+
+// lineBefore returns the line of a key before the offset: the word before it if
+// line breaks became spaces, or else the base64 that ends the previous line.
+func lineBefore(text string, at int) span {
+	if word := base64Before(text, at); isKeyEnding(text[word.start:word.end]) {
+		return word
+	}
+	for end := at; end > max(at-maxNamePart, 0); end-- {
+		if text[end-1] == '\n' || strings.HasSuffix(text[:end], `\n`) {
+			return base64Before(text, end)
+		}
+	}
+	return base64Before(text, at)
+}
+
+// base64Before returns the last base64 before the offset, across blanks, quotes and line breaks.
+func base64Before(text string, end int) span {
+	for floor := max(end-maxNamePart, 0); end > floor; end-- {
+		last := text[end-1]
+		escaped := byteAt(text, end-2) == '\\' && isOneOf(last, "nr")
+		joinsStrings := last == '+' && !isBase64(byteAt(text, end-2))
+		if (isBase64(last) || isOneOf(last, "=]")) && !escaped && !joinsStrings {
+			break
+		}
+	}
+	padding := skipBack(text, end, 2, func(char byte) bool { return char == '=' })
+	start := skipBack(text, padding, maxJudged, isBase64)
+	if start < end && endsEscape(text, start+1) {
+		start++
+	}
+	return span{start, end}
+}
+
+// findLastKeyLine withholds the short line that may follow the key line that ends at the offset.
+// Quotes, a line number or a file's name may lie between, but no words that stand free.
+func (s *scanner) findLastKeyLine(at int) {
+	text := upTo(s.text, at+maxKeyGap)
+	for limit := min(at+maxNamePart, len(text)); at < limit && !isFence(text[at:]); {
+		line := base64At(text, at)
+		content := text[line.start:line.end]
+		if isKeyEnding(content) && len(content) < maxJudged {
+			s.withhold(line)
+			return
+		}
+		if has(content, isLetter) && !isOneOf(byteAt(text, line.end), "./:_-") {
+			return
+		}
+		at = max(line.end, at+1)
+	}
+}
+
+func isKeyEnding(content string) bool {
+	if len(content)%4 == 1 {
+		content = strings.TrimPrefix(content, "+") // an added line of a diff
+	}
+	if len(content) == 0 || len(content)%4 != 0 {
+		return false
+	}
+	return strings.HasSuffix(content, "=") || len(content) >= 8 && looksRandom(content) && !isHex(content)
+}
+
+// isKeyText allows for the long runs of A that encode zeros.
+func isKeyText(content string) bool {
+	content = upTo(content, maxJudged)
+	run := longestRun(content)
+	holdsHash := len(run) >= minHex && isHex(run)
+	return has(content, isUpper) && !holdsHash && oddness(content) > 0
+}
+
+// base64At returns the base64 that starts at the offset, with its padding. It is empty if none does.
+func base64At(text string, at int) span {
+	if at < len(text) && text[at] == 'n' && endsEscape(text, at+1) {
+		at++
+	}
+	end := skip(text, at, isBase64)
+	if end > at {
+		end = skip(upTo(text, end+2), end, func(char byte) bool { return char == '=' })
+	}
+	return span{at, end}
+}
+
+// findLongRuns judges each long run of base64. It needs to look at only one byte in minRun.
+func (s *scanner) findLongRuns() {
+	for at := minRun - 1; at < len(s.text); at += minRun {
+		if !isBase64(s.text[at]) {
+			continue
+		}
+		run := base64At(s.text, skipBack(s.text, at, minRun, isBase64))
+		if run.end-run.start >= minRun {
+			s.findKeyLine(run)
+			s.findUnlistedToken(span{run.start, skip(s.text, run.start, isAlphanumeric)})
+		}
+		at = max(at, run.end-1)
+	}
+}
+
+// findKeyLine catches a line of a private key whose fences were cut away.
+func (s *scanner) findKeyLine(run span) {
+	if s.text[run.start] == '+' && slices.Contains(keyLineWidths, run.end-run.start-1) {
+		run.start++ // an added line of a diff
+	}
+	content := s.text[run.start:run.end]
+	inAddress := byteAt(s.text, run.start-1) == '.' && isLetter(byteAt(s.text, run.start-2))
+	if slices.Contains(keyLineWidths, len(content)) && !inAddress && isKeyText(content) && has(content, isLower) {
+		s.withhold(run)
+		s.findLastKeyLine(run.end)
+	}
+}

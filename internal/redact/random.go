@@ -1,0 +1,102 @@
+package redact
+
+import "strings"
+
+// commonFollowers lists, for each letter, those that often follow it in English and in code.
+var commonFollowers = [26]string{
+	'a' - 'a': "bcdfgiklmnprstuvwxy",
+	'b' - 'a': "aeilorsuy",
+	'c' - 'a': "acehiklorstuy",
+	'd' - 'a': "abdegilorsuy",
+	'e' - 'a': "abcdefgilmnpqrstvwxy",
+	'f' - 'a': "aefilortuy",
+	'g' - 'a': "aeghilnorsu",
+	'h' - 'a': "aeiortu",
+	'i' - 'a': "abcdefglmnoprstvxz",
+	'j' - 'a': "aeosu",
+	'k' - 'a': "aeins",
+	'l' - 'a': "adeilostuy",
+	'm' - 'a': "abdeilmopsuy",
+	'n' - 'a': "acdefgiklnopstuvy",
+	'o' - 'a': "abcdfgiklmnoprstuvwx",
+	'p' - 'a': "adehiloprstuy",
+	'q' - 'a': "lu",
+	'r' - 'a': "acdefgiklmnoprstuvy",
+	's' - 'a': "acehiklmopstuwy",
+	't' - 'a': "acehilmoprstuwxy",
+	'u' - 'a': "abcdefgilmnprst",
+	'v' - 'a': "aeio",
+	'w' - 'a': "aehinors",
+	'x' - 'a': "ceipt",
+	'y' - 'a': "eilmnopst",
+	'z' - 'a': "aeio",
+}
+
+// oddness scores each pair of neighbouring characters by how unlike a word it is.
+// Names and paths come to about -0.6 a character, and generated values to +0.8.
+func oddness(text string) int {
+	total := 0
+	for i := 1; i < len(text); i++ {
+		total += pairOddness(text[i-1], text[i])
+	}
+	return total
+}
+
+func pairOddness(first, second byte) int {
+	switch {
+	case !isAlphanumeric(second) && isOneOf(second, "!#$%&*+;?@^~"):
+		return 1
+	case !isAlphanumeric(first) || !isAlphanumeric(second):
+		return 0
+	case isDigit(first) && isDigit(second):
+		return 0
+	case isDigit(first) || isDigit(second):
+		return 1
+	case isLower(first) && isUpper(second):
+		return 1
+	case isOneOf(fold(second), commonFollowers[fold(first)-'a']):
+		return -1
+	}
+	return 2
+}
+
+// looksRandom reports whether text reads more like noise than like words.
+func looksRandom(text string) bool { return oddness(text)*8 > len(text) }
+
+// looksGenerated is looksRandom for a value that little else speaks against.
+func looksGenerated(text string) bool {
+	const shortest = 10
+	mixedCase := has(text, isLower) && has(text, isUpper)
+	return len(text) >= shortest && mixedCase && oddness(text)*4 > len(text)
+}
+
+func isHex(text string) bool {
+	text = strings.TrimPrefix(text, "0x")
+	return all(text, isHexDigit) && has(text, isDigit) && has(text, isLetter)
+}
+
+func isUUID(text string) bool {
+	const pattern = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
+	if len(text) != len(pattern) {
+		return false
+	}
+	for i := range len(pattern) {
+		if text[i] != pattern[i] && !isHexDigit(text[i]) {
+			return false
+		}
+	}
+	return strings.Count(text, "-") == 4
+}
+
+// longestRun returns the longest stretch of letters and digits in text.
+func longestRun(text string) string {
+	longest := ""
+	for start := 0; start < len(text); start++ {
+		end := skip(text, start, isAlphanumeric)
+		if end-start > len(longest) {
+			longest = text[start:end]
+		}
+		start = end
+	}
+	return longest
+}
