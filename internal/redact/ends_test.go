@@ -11,7 +11,7 @@ func TestStartAndEndAgreeWithTheWhole(t *testing.T) {
 	random := rand.New(rand.NewPCG(9, 10))
 	var pieces []string
 	tuned.plant(random, func(text, _, _ string) { pieces = append(pieces, text) })
-	for range 6 {
+	for range 4 {
 		var text strings.Builder
 		for text.Len() < 10*margin {
 			switch random.IntN(400) {

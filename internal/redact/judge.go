@@ -9,9 +9,9 @@ var leastLink = [shapeCount][password + 1]link{
 	number:      {weak: never, medium: never, strong: literal, password: stated},
 	typed:       {weak: never, medium: literal, strong: assigned, password: stated},
 	uuid:        {weak: never, medium: assigned, strong: adjacent, password: stated},
-	hashLike:    {weak: assigned, medium: adjacent, strong: adjacent, password: adjacent},
+	hashLike:    {weak: stated, medium: adjacent, strong: adjacent, password: adjacent},
 	hexadecimal: {weak: stated, medium: adjacent, strong: near, password: near},
-	shortRandom: {weak: literal, medium: adjacent, strong: near, password: near},
+	shortRandom: {weak: literal, medium: near, strong: near, password: near},
 	longRandom:  {weak: near, medium: near, strong: near, password: near},
 }
 
@@ -25,6 +25,9 @@ func isSecret(text string, owner name, tie link, candidate value) bool {
 		return false // as below, but sooner: most words of a sentence end here
 	}
 	found := shapeOf(content, candidate.quoted)
+	if found == typed && tie == adjacent && isDecorated(content) {
+		tie = stated
+	}
 	switch {
 	case tie < leastLink[found][owner.strength]:
 		return false
@@ -43,12 +46,20 @@ func isSecret(text string, owner name, tie link, candidate value) bool {
 // isTypedSecret tells hunter2 from the variables password2 and testRSA2048Key, and from prose.
 func isTypedSecret(content string, owner name, tie link) bool {
 	if tie == literal {
-		return true
+		return owner.strength > medium || !isCompound(content) // STORAGE_KEY = "cart-v2"
 	}
 	if all(content, isWordByte) && repeatsName(content, owner) {
 		return count(content, isDigit) > 1 && isDigit(content[len(content)-1])
 	}
 	return tie == assigned || !isCompound(content)
+}
+
+// isDecorated recognises a word made to satisfy a password policy, such as Harbour04 or seagull13!.
+func isDecorated(content string) bool {
+	const shortest = 8
+	last := content[len(content)-1]
+	decorated := isUpper(content[0]) && isDigit(last) || isTypedByte(last) && !isDigit(last)
+	return len(content) >= shortest && has(content, isDigit) && decorated
 }
 
 // isBetweenStrings recognises the code between two strings: the first quote in `"password: " + value + "\n"` opens nothing.

@@ -68,16 +68,27 @@ func (s *search) linkTo(candidate value) link {
 		return literal
 	case element && s.link >= adjacent && byteAt(s.text, s.owner.start-1) == '<':
 		return literal
+	case s.link == near && s.isDressedValue(candidate):
+		return adjacent
 	case s.link != adjacent:
 		return s.link
 	case direct && candidate.quoted && s.takesArgument():
 		return literal
 	case direct && s.owner.flag, direct && last && s.owner.upperCase:
 		return assigned
-	case element || last || candidate.quoted:
+	case s.owner.strength > weak && (element || last || candidate.quoted):
 		return stated
 	}
 	return adjacent
+}
+
+// isDressedValue recognises a hash that is what a strong name was set to, with a tag or a bracket before it.
+func (s *search) isDressedValue(candidate value) bool {
+	if s.owner.strength < strong || s.operator == 0 || s.words > 1 || s.breaks > 0 {
+		return false
+	}
+	between := strings.Trim(s.text[s.operator+1:candidate.start], " ")
+	return !all(between, isLetter) && !strings.ContainsAny(between, "(,") && isHex(s.text[candidate.start:candidate.end])
 }
 
 // takesArgument recognises --password 'VALUE' and SQL's PASSWORD 'VALUE'.

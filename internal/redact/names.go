@@ -36,7 +36,10 @@ var tellingWords = []tellingWord{
 	{"passcode", password, password, anywhere},
 	{"pwd", password, password, settingOnly},
 	{"pswd", password, password, anywhere},
-	{"pw", medium, password, wholeWord},
+	{"pw", password, password, settingOnly},
+	{"passin", password, password, settingOnly},
+	{"passout", password, password, settingOnly},
+	{"securestring", password, password, wholeWord},
 	{"pass", medium, password, settingOnly},
 	{"pin", weak, password, settingOnly},
 	{"psk", password, password, wholeWord},
@@ -51,6 +54,7 @@ var tellingWords = []tellingWord{
 	{"auth", medium, strong, settingOnly},
 	{"jwt", medium, strong, settingOnly},
 	{"pat", weak, strong, wholeWord},
+	{"apikey", strong, strong, anywhere},
 	{"key", weak, strong, wholeWord},
 	{"login", weak, weak, wholeWord},
 	{"salt", weak, strong, settingOnly},
@@ -125,7 +129,14 @@ func (s *scanner) findNamedValue(at int, word *tellingWord) {
 	}
 	s.findColumn(found)
 	s.withhold(valueBefore(s.text, found))
-	if secret := valueAfter(s.text, found); secret != (span{}) {
+	s.withholdValue(valueAfter(s.text, found, found.end))
+	if equals, ok := annotationEnd(s.text, found.end); ok {
+		s.withholdValue(valueAfter(s.text, found, equals))
+	}
+}
+
+func (s *scanner) withholdValue(secret span) {
+	if secret.start < secret.end {
 		s.withhold(secret)
 		s.lastValue = secret
 	}

@@ -26,6 +26,7 @@ var ordinaryTexts = map[string][]string{
 		`const AccessToken = "access_token"`, `credentials: "same-origin"`, "id-token: write", "PrivateKey: testRSA2048PrivateKey,", "Password *uint16",
 		"NTE_BAD_KEY = 0x8009000B", `Token: "#cccccc"`, "key = sha256.Sum256(b[:n])", `"password": "密码"`, `<label for="password">Password</label>`,
 		`strings.HasPrefix(line, "-----BEGIN PRIVATE KEY-----") && more(line)`, "npm_config_cache_folder_name", `<li key={item.id2}>`, `token = "IDENT"`,
+		`const STORAGE_KEY = "cart-v2"`,
 		"def login(user, password):\n    return check2(user)", "password = bcrypt.hashpw(pw, bcrypt.gensalt(12))", "password VARCHAR(255) NOT NULL,", "password: z.string().min(8),",
 	},
 	"hashes and ids": {

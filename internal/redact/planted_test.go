@@ -66,37 +66,6 @@ type planting struct {
 	keyForms, passwordForms        []string // with the name built in
 }
 
-// tuned is what the rules were written against.
-var tuned = planting{
-	keyNames: []string{
-		"API_KEY", "apiKey", "api-key", "client_secret", "ENCRYPTION_KEY", "secret_key_base", "accessToken", "GAUGE_TOKEN", "aws_secret_access_key",
-		"X-Api-Key", "SIGNING_SECRET_PROD", "apikey", "auth.token", "PrivateKey",
-	},
-	passwordNames: []string{"password", "DB_PASSWORD", "PGPASSWORD", "dbPass", "smtp_pwd", "Passphrase", "spring.datasource.password", "adminPassword"},
-	forms: []string{
-		"NAME=VALUE", "export NAME='VALUE'", "NAME: VALUE", `NAME = "VALUE"`, "NAME = VALUE", `{"NAME": "VALUE", "port": 80}`, `{\"NAME\":\"VALUE\"}`,
-		"os.environ['NAME'] = 'VALUE'", "const NAME: string = 'VALUE';", "NAME: Optional[str] = 'VALUE'", `var NAME string = "VALUE"`, `NAME := []byte("VALUE")`,
-		`static NAME: &str = "VALUE";`, `char NAME[] = "VALUE";`, `#define NAME "VALUE"`, "ENV NAME VALUE", "--NAME VALUE", "--NAME=VALUE --verbose",
-		"'NAME' => 'VALUE',", "define('NAME', 'VALUE');", `os.Setenv("NAME", "VALUE")`, `os.getenv("NAME", "VALUE")`, "process.env.NAME || 'VALUE'",
-		"<NAME>VALUE</NAME>", `<add key="NAME" value="VALUE"/>`, "<key>NAME</key>\n<string>VALUE</string>", "- name: NAME\n  value: VALUE",
-		"{\"name\": \"NAME\",\n \"value\": \"VALUE\"}", "NAME: |\n  VALUE\n", "**NAME:** VALUE", "**NAME**: `VALUE`", "| NAME | VALUE |",
-		"| user | NAME |\n|---|---|\n| app | VALUE |", "user,NAME\napp,VALUE\n", "NAME:\n```text\nVALUE\n```", "the NAME is VALUE, I think",
-		"the NAME for staging is VALUE.", "\x1b[01;31mNAME\x1b[m=VALUE", `\u001b[1mNAME\u001b[0m: \u001b[32mVALUE\u001b[0m`, "https://example.com/v1?NAME=VALUE&page=2",
-		"host=db NAME=VALUE port=5432", "$env:NAME = 'VALUE'", "NAME：VALUE", "NAME是VALUE，谢谢", "NAME は「VALUE」です", "NAME는 VALUE 입니다",
-		"variable \"NAME\" {\n  default = \"VALUE\"\n}",
-	},
-	keyForms: []string{
-		"here is my api key VALUE", "https://example.com/v1?key=VALUE", "https://VALUE@example.com/a.git", "Authorization: VALUE", "Authorization: Bearer VALUE",
-		`curl -H "Authorization: token VALUE" example.com`, "Cookie: lang=en; sid=VALUE", "curl -u VALUE: example.com", "密钥是 VALUE", "APIキーはVALUEです", "토큰: VALUE",
-	},
-	passwordForms: []string{
-		"CREATE USER app WITH PASSWORD 'VALUE';", "CREATE USER app IDENTIFIED BY 'VALUE';", "Server=db;Uid=sa;Pwd=VALUE;Encrypt=true", "postgres://app:VALUE@db/tides",
-		"redis://:VALUE@cache:6379/0", "app:VALUE@tcp(db:3306)/tides", "machine example.com login bob password VALUE", "mysql -u app -pVALUE tides",
-		"sshpass -p 'VALUE' ssh gauge", "curl -u 'admin:VALUE' example.com", "echo 'VALUE' | sudo -S true", `user.setPassword("VALUE")`,
-		"数据库密码是VALUE", "パスワード：VALUE", "비밀번호는 VALUE 입니다",
-	},
-}
-
 // plant calls try with each combination of a name, a form and a kind of value.
 func (p planting) plant(random *rand.Rand, try func(text, secret, form string)) {
 	each := func(names, forms []string, kinds []valueKind) {
@@ -152,5 +121,3 @@ func measureWithheld(t *testing.T, p planting, floor float64) {
 		t.Errorf("%s, which is under %.2f%%", report, floor)
 	}
 }
-
-func TestShareOfPlantedSecretsWithheld(t *testing.T) { measureWithheld(t, tuned, 99) }

@@ -33,11 +33,16 @@ var commonFollowers = [26]string{
 }
 
 // oddness scores each pair of neighbouring characters by how unlike a word it is.
-// Names and paths come to about -0.6 a character, and generated values to +0.8.
+// Names and paths come out below zero, and generated values well above it.
 func oddness(text string) int {
 	total := 0
+	mixedCase := has(text, isLower)
 	for i := 1; i < len(text); i++ {
-		total += pairOddness(text[i-1], text[i])
+		score := pairOddness(text[i-1], text[i])
+		if mixedCase && isUpper(text[i]) {
+			score = max(score, 0) // among small letters, capitals seldom spell a word
+		}
+		total += score
 	}
 	return total
 }

@@ -9,8 +9,8 @@ import (
 // characters of a script without spaces, and line breaks.
 const (
 	maxGap    = 160
-	maxWords  = 6
-	maxReads  = 10
+	maxWords  = 8
+	maxReads  = 12
 	maxRunes  = 14
 	maxBreaks = 3
 )
@@ -31,16 +31,15 @@ type search struct {
 	operator int  // the offset of the last operator, or 0
 	aside    bool // the words so far say whose secret it is: "the password for staging"
 	strayed  bool // the text has moved on, so no "is" restores the link: "the password bug is"
-	listed   bool // a comma or a brace was passed, so an equals sign is another name's
 	closed   bool // the name stood in quotes, as an argument does
 	argument bool // the link comes from a call, where only a quoted value is no variable
 }
 
-// valueAfter returns the secret that follows a name, or an empty span.
-func valueAfter(text string, owner name) span {
-	s := search{text: text, owner: owner, at: owner.end, link: adjacent}
+// valueAfter returns a name's secret at or after the offset, or an empty span.
+func valueAfter(text string, owner name, at int) span {
+	s := search{text: text, owner: owner, at: at, link: adjacent}
 	s.passClosers()
-	for limit := min(owner.end+maxGap, len(text)); s.at < limit && s.reads < maxReads && !s.over; {
+	for limit := min(at+maxGap, len(text)); s.at < limit && s.reads < maxReads && !s.over; {
 		if s.passSyntax() {
 			continue
 		}
@@ -59,6 +58,8 @@ func (s *search) passClosers() {
 	for limit := min(s.at+maxNamePart, len(s.text)); s.at < limit; {
 		open, closing := quoteAt(s.text, s.at)
 		switch {
+		case strings.HasPrefix(s.text[s.at:], "'s "):
+			s.at += len("'s")
 		case open != "" && open == closing:
 			s.at += len(closing)
 			s.closed = true
@@ -104,7 +105,6 @@ func (s *search) passMark(found mark) {
 		s.over = true
 	case found.role == separates:
 		s.link = near
-		s.listed = true
 	case found.role == states:
 		s.state()
 	case s.words == 0 && s.runes == 0:
@@ -112,12 +112,19 @@ func (s *search) passMark(found mark) {
 	case !strings.HasSuffix(found.text, "="):
 		s.operator = s.at
 		s.state()
-	case s.endsAnnotation():
-		s.assign()
 	default:
-		s.over = true
+		s.passSetting(s.at + len(found.text))
+		return
 	}
 	s.at += len(found.text)
+}
+
+// passSetting passes another name's value, which starts at the offset: type="hidden" may stand before value="...".
+func (s *search) passSetting(at int) {
+	s.at = readValue(s.text, skip(upTo(s.text, at+maxNamePart), at, isBlank)).next
+	s.link = near
+	s.strayed = true
+	s.operator = 0
 }
 
 func (s *search) assign() {
@@ -133,24 +140,16 @@ func (s *search) state() {
 	}
 }
 
-// endsAnnotation reports whether the words before an equals sign were the name's type, as in `key: str = ...`.
-func (s *search) endsAnnotation() bool {
-	const maxTypeWords = 4
-	if s.listed || s.breaks > 0 || s.words > maxTypeWords {
-		return false
-	}
-	tightDefault := s.operator > 0 && s.words == 1 && isQuote(byteAt(s.text, s.at+1))
-	return isBlank(s.text[s.at-1]) || tightDefault
-}
-
 func (s *search) passLineBreak(size int) {
 	s.at += size
 	s.breaks++
 	s.strayed = true
 	s.over = s.breaks > maxBreaks
-	if s.link >= stated {
+	isHeading := s.link == adjacent && s.words == 0 && startsLine(s.text, s.owner.start)
+	switch {
+	case s.link >= stated:
 		s.link = stated
-	} else {
+	case !isHeading:
 		s.link = near
 	}
 }
@@ -209,8 +208,6 @@ func (s *search) passComma() {
 	case !nextField:
 		s.link = near
 	}
-	inType := s.operator > 0 && strings.ContainsAny(s.text[s.operator:s.at], "[<")
-	s.listed = s.listed || !inType
 }
 
 func (s *search) passOpener() bool {
@@ -223,7 +220,7 @@ func (s *search) passOpener() bool {
 		s.over = true
 	case opensString && s.at == s.owner.end:
 		s.link = stated // setPassword("...")
-	case opensString:
+	case opensString || !isInLine(byteAt(s.text, s.at+1)):
 		s.link = min(s.link, stated)
 	case opensPassword:
 		return false
@@ -231,7 +228,6 @@ func (s *search) passOpener() bool {
 		s.link = near
 		s.aside = s.aside || s.words == 0
 	}
-	s.listed = s.listed || s.text[s.at] == '{'
 	s.at++
 	return true
 }
@@ -264,9 +260,13 @@ func (s *search) passRejected(candidate value) {
 	start := skip(upTo(s.text, candidate.start+2), candidate.start, func(char byte) bool { return isOneOf(char, "-&$") })
 	end := skip(upTo(s.text, start+maxNamePart), start, isNameByte)
 	word := s.text[start:end]
+	if word == "" || !isAlphanumeric(word[0]) && word[0] != '_' {
+		s.passUnknown(start)
+		return
+	}
 	endsSentence := strings.HasSuffix(word, ".")
 	inBlob := candidate.end-candidate.start >= maxJudged && !valueWords.has(word) && !wrappers.has(word)
-	if word == "" || endsSentence || inBlob || idWords.has(word) {
+	if endsSentence || inBlob || idWords.has(word) {
 		s.over = true
 		return
 	}
@@ -275,9 +275,17 @@ func (s *search) passRejected(candidate value) {
 	s.passWord(span{start, end})
 }
 
+// passUnknown passes punctuation of a syntax that has no rule here. It gives up at a path, a member or the end of a statement.
+func (s *search) passUnknown(at int) {
+	char := byteAt(s.text, at)
+	isMember := char == '.' && byteAt(s.text, at+1) != '.'
+	s.over = !isVisible(char) || isQuote(char) || isOneOf(char, `/;\%^`) || isMember
+	s.at = skip(upTo(s.text, at+maxGap), at, func(next byte) bool { return next == char })
+	s.link = min(s.link, adjacent)
+}
+
 func (s *search) passWord(place span) {
 	word := s.text[place.start:place.end]
-	isFlag := s.text[place.start-1] == '-'
 	isFenceLanguage := strings.HasSuffix(s.text[:place.start], "```")
 	isSentence := s.owner.settingOnly && !s.inSetting() && s.words > 0
 	isWrapper := s.link == assigned && wrappers.has(word) && isOneOf(byteAt(s.text, s.at), "( ")
@@ -287,7 +295,7 @@ func (s *search) passWord(place span) {
 		return
 	case isFenceLanguage || isWrapper:
 		return
-	case s.breaks > 0 || isFlag || isSentence:
+	case s.breaks > 0 || isSentence:
 		s.over = true
 	case statingWords.has(word):
 		s.link = min(s.link, stated)

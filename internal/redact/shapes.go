@@ -53,9 +53,9 @@ func shapeOf(value string, quoted bool) shape {
 		return longRandom
 	case isRandom(value):
 		return shortRandom
-	case ordinaryValues.has(value) || placeholderWords.hasWordOf(value) || isTechnical(value):
+	case ordinaryValues.has(strings.TrimRight(value, "?!")) || placeholderWords.hasWordOf(value) || isTechnical(value):
 		return notSecret
-	case len(value) >= minTyped && has(strings.TrimLeft(value, "*&"), isTypedByte):
+	case len(value) >= minTyped && has(strings.Trim(value, "*&?"), isTypedByte):
 		return typed
 	}
 	return plainWords
@@ -72,6 +72,9 @@ func isRandom(value string) bool {
 		return len(longestRun(value)) >= 6 || !all(value, isNameByte) || oddness(value)*2 > len(value)
 	}
 	run := longestRun(value)
+	if len(run) >= minLongRandom && has(run, isDigit) && !has(run, isUpper) {
+		return oddness(run) > -len(run)/4 // names as long as this have capitals or separators
+	}
 	return len(run) >= minHex && (looksRandom(run) || isHex(run))
 }
 
@@ -112,9 +115,10 @@ var interpolations = []string{"${", "$(", "{{", "#{"}
 func isReference(value string) bool {
 	first := value[0]
 	last := value[len(value)-1]
+	closesInterpolation := isOneOf(first, "${") && isOneOf(last, ")}") || strings.Count(value, "${") > 1
 	switch {
 	case slices.ContainsFunc(interpolations, func(open string) bool { return strings.Contains(value, open) }):
-		return strings.Contains(value, " ") || isOneOf(last, ")}") && isOneOf(first, "${") || !looksGenerated(value)
+		return strings.Contains(value, " ") || closesInterpolation || !looksGenerated(value)
 	case first == '!' && all(value[1:], isLetter): // a tag of YAML
 		return !looksGenerated(value)
 	case isOneOf(first, "$%") || isOneOf(first, "<{[") && isOneOf(last, ">}]"):

@@ -46,6 +46,10 @@ func (s *scanner) findUserInfo(start, hostMark int) {
 	switch {
 	case strings.HasPrefix(host, "sha256:") || !isVisible(byteAt(host, 0)):
 	case scheme < 0:
+		if !hasPassword { // Oracle's user/password@host
+			user, secret, hasPassword = strings.Cut(user, "/")
+			hasPassword = hasPassword && all(secret, isAlphanumeric) && looksGenerated(secret)
+		}
 		// What stands before the user's name, as in "DSN:app:password", is no part of the password.
 		if inner, rest, ok := strings.Cut(secret, ":"); ok && all(inner, isLower) {
 			secret = rest

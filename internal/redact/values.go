@@ -148,6 +148,6 @@ func endsLine(text string, at int) bool {
 
 // startsLine reports whether nothing but indentation and markup precede the offset on its line.
 func startsLine(text string, at int) bool {
-	at = skipBack(text, at, maxGap, func(char byte) bool { return isBlank(char) || isOneOf(char, "-+*>") })
+	at = skipBack(text, at, maxGap, func(char byte) bool { return isBlank(char) || isOneOf(char, "-+*><#") })
 	return !isInLine(byteAt(text, at-1)) || endsEscape(text, at)
 }

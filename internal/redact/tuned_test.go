@@ -1,0 +1,78 @@
+package redact
+
+import "testing"
+
+// tuned is what the rules were written against.
+var tuned = planting{
+	keyNames: []string{
+		"API_KEY", "apiKey", "api-key", "client_secret", "ENCRYPTION_KEY", "secret_key_base", "accessToken", "GAUGE_TOKEN", "aws_secret_access_key",
+		"X-Api-Key", "SIGNING_SECRET_PROD", "apikey", "auth.token", "PrivateKey",
+		"STRIPE_SECRET", "webhookSecret", "DD_APP_KEY", "Ocp-Apim-Subscription-Key", "refresh_token", "MAPBOX_ACCESS_TOKEN", "hmacKey", "AccountKey",
+		"SENTRY_AUTH_TOKEN", "PRIVATE-TOKEN", "WEATHER_KEY", "AppSecret",
+		"TWILIO_AUTH_TOKEN", "consumerSecret", "x-goog-api-key", "NEXTAUTH_SECRET", "masterKey", "bot_token", "AZURE_STORAGE_KEY", "SecretAccessKey",
+		"oauth.client-secret", "CI_JOB_TOKEN", "signing_key", "API Key",
+	},
+	passwordNames: []string{
+		"password", "DB_PASSWORD", "PGPASSWORD", "dbPass", "smtp_pwd", "Passphrase", "spring.datasource.password", "adminPassword",
+		"MYSQL_ROOT_PASSWORD", "keystorePassword", "REDIS_PASS", "bind_passwd", "wpa_passphrase", "SA_PWD", "db-password",
+		"RABBITMQ_DEFAULT_PASS", "rootPassword", "ansible_become_password", "GPG_PASSPHRASE", "Passwd", "user.password", "MYSQL_PWD",
+	},
+	forms: []string{
+		"NAME=VALUE", "export NAME='VALUE'", "NAME: VALUE", `NAME = "VALUE"`, "NAME = VALUE", `{"NAME": "VALUE", "port": 80}`, `{\"NAME\":\"VALUE\"}`,
+		"os.environ['NAME'] = 'VALUE'", "const NAME: string = 'VALUE';", "NAME: Optional[str] = 'VALUE'", `var NAME string = "VALUE"`, `NAME := []byte("VALUE")`,
+		`static NAME: &str = "VALUE";`, `char NAME[] = "VALUE";`, `#define NAME "VALUE"`, "ENV NAME VALUE", "--NAME VALUE", "--NAME=VALUE --verbose",
+		"'NAME' => 'VALUE',", "define('NAME', 'VALUE');", `os.Setenv("NAME", "VALUE")`, `os.getenv("NAME", "VALUE")`, "process.env.NAME || 'VALUE'",
+		"<NAME>VALUE</NAME>", `<add key="NAME" value="VALUE"/>`, "<key>NAME</key>\n<string>VALUE</string>", "- name: NAME\n  value: VALUE",
+		"{\"name\": \"NAME\",\n \"value\": \"VALUE\"}", "NAME: |\n  VALUE\n", "**NAME:** VALUE", "**NAME**: `VALUE`", "| NAME | VALUE |",
+		"| user | NAME |\n|---|---|\n| app | VALUE |", "user,NAME\napp,VALUE\n", "NAME:\n```text\nVALUE\n```", "the NAME is VALUE, I think",
+		"the NAME for staging is VALUE.", "\x1b[01;31mNAME\x1b[m=VALUE", `\u001b[1mNAME\u001b[0m: \u001b[32mVALUE\u001b[0m`, "https://example.com/v1?NAME=VALUE&page=2",
+		"host=db NAME=VALUE port=5432", "$env:NAME = 'VALUE'", "NAME：VALUE", "NAME是VALUE，谢谢", "NAME は「VALUE」です", "NAME는 VALUE 입니다",
+		"variable \"NAME\" {\n  default = \"VALUE\"\n}",
+		`val NAME: String? = "VALUE"`, `private static final String NAME = "VALUE";`, `let NAME: &'static str = "VALUE";`, `Dim NAME As String = "VALUE"`,
+		`NAME <- "VALUE"`, `(def NAME "VALUE")`, `:NAME "VALUE"`, `config :app, NAME: "VALUE"`, `ENV["NAME"] ||= "VALUE"`, "NAME ?= VALUE", "set -gx NAME VALUE",
+		`setx NAME "VALUE"`, "ARG NAME=VALUE", "docker run -e NAME=VALUE app", "${NAME:-VALUE}", "-DNAME=VALUE", "helm install --set app.NAME=VALUE chart",
+		"gh secret set NAME --body VALUE", `Environment="NAME=VALUE"`, "SetEnv NAME VALUE", "fastcgi_param NAME VALUE;", "NAME\tVALUE",
+		`<meta name="NAME" content="VALUE">`, `<string name="NAME">VALUE</string>`, "<tr><td>NAME</td><td>VALUE</td></tr>", "<NAME><![CDATA[VALUE]]></NAME>",
+		"<NAME>\n  VALUE\n</NAME>", "<b>NAME</b>: <code>VALUE</code>", "- `NAME` - `VALUE`", "### NAME\n\nVALUE\n", "_NAME_: VALUE", "NAME -> VALUE",
+		"NAME (production): VALUE", "I changed NAME to VALUE yesterday", "our new NAME should be \"VALUE\"", "NAME: >-\n  VALUE\n", "NAME = (\n    \"VALUE\"\n)",
+		"Config(NAME='VALUE', debug=True)", "{NAME:VALUE Port:5432}", "map[NAME:VALUE]", `headers.put("NAME", "VALUE");`, `public string NAME { get; set; } = "VALUE";`,
+		`NAME = Field(default="VALUE")`, "UPDATE settings SET NAME = 'VALUE' WHERE id = 1;", "+NAME=VALUE", ".env:3:NAME=VALUE", "  12→NAME: VALUE",
+		"NAME 设置为 VALUE", "NAME を VALUE に変更しました", "NAME 값은 VALUE 이에요",
+		`final NAME = 'VALUE';`, `let NAME: String! = "VALUE"`, `const char *NAME = "VALUE";`, `std::string NAME{"VALUE"};`, `local NAME = [[VALUE]]`, `my $NAME = q{VALUE};`,
+		`@NAME "VALUE"`, `self.NAME = b"VALUE"`, "const NAME = `VALUE`", `NAME = """VALUE"""`, `buildConfigField "String", "NAME", "\"VALUE\""`,
+		`System.setProperty("NAME", "VALUE");`, `monkeypatch.setenv("NAME", "VALUE")`, `viper.SetDefault("NAME", "VALUE")`, `cfg.NAME ?? "VALUE"`,
+		`assert settings.NAME == "VALUE"`, "declare -x NAME=\"VALUE\"", "setenv NAME VALUE", "kubectl create secret generic app --from-literal=NAME=VALUE",
+		"npm config set NAME VALUE", "aws ssm put-parameter --name NAME --value VALUE", "curl -d 'user=app&NAME=VALUE' example.com", "curl -H 'NAME: VALUE' example.com",
+		"terraform apply -var 'NAME=VALUE'", "echo \"NAME=VALUE\" >> .env", "sed -i 's/^NAME=.*/NAME=VALUE/' .env", "NAME ....... VALUE", "│ NAME │ VALUE │",
+		"[NAME] VALUE", "NAME:VALUE", "level=debug msg=connect NAME=VALUE took=3ms", "Settings(NAME=SecretStr('VALUE'))", "{'NAME': ['VALUE']}", "NAME: &shared VALUE",
+		"NAME: !!str VALUE", "\"NAME\": {\n  \"value\": \"VALUE\"\n}", "<property>\n  <name>NAME</name>\n  <value>VALUE</value>\n</property>",
+		`<input name="NAME" type="hidden" value="VALUE">`, "<dt>NAME</dt>\n<dd>VALUE</dd>", "> *NAME*: VALUE", "1. NAME — VALUE", "Here's the NAME you asked for: VALUE",
+		"try NAME VALUE instead", "the NAME we use on the test server is `VALUE`", "INSERT INTO config values ('NAME', 'VALUE');", "NAME = \\\n  VALUE\n",
+		"把 NAME 换成 VALUE", "NAME には VALUE を設定してください", "NAME을 VALUE 로 바꿔줘",
+	},
+	keyForms: []string{
+		"here is my api key VALUE", "https://example.com/v1?key=VALUE", "https://VALUE@example.com/a.git", "Authorization: VALUE", "Authorization: Bearer VALUE",
+		`curl -H "Authorization: token VALUE" example.com`, "Cookie: lang=en; sid=VALUE", "curl -u VALUE: example.com", "密钥是 VALUE", "APIキーはVALUEです", "토큰: VALUE",
+		"Proxy-Authorization: Basic VALUE", "my token's VALUE", "Your new access token:\n\n    VALUE\n", "wss://example.com/feed?apikey=VALUE", "vault login VALUE",
+		`new Client({ auth: "VALUE" })`, "//registry.example.com/:_authToken=VALUE", "git clone https://oauth2:VALUE@example.com/a.git", "这是我的 key：VALUE",
+		"アクセストークンは VALUE を使って", "API 키는 VALUE 입니다",
+		"authorization: ApiKey VALUE", `{"Authorization": ["Bearer VALUE"]}`, "https://example.com/hook?token=VALUE#top", "https://x-access-token:VALUE@example.com/a.git",
+		"The key I generated is VALUE", `OpenAI(api_key="VALUE")`, "Generated token VALUE (expires in 1h)", "接口密钥为VALUE。", "シークレットキー: VALUE", "액세스 토큰은 VALUE",
+	},
+	passwordForms: []string{
+		"CREATE USER app WITH PASSWORD 'VALUE';", "CREATE USER app IDENTIFIED BY 'VALUE';", "Server=db;Uid=sa;Pwd=VALUE;Encrypt=true", "postgres://app:VALUE@db/tides",
+		"redis://:VALUE@cache:6379/0", "app:VALUE@tcp(db:3306)/tides", "machine example.com login bob password VALUE", "mysql -u app -pVALUE tides",
+		"sshpass -p 'VALUE' ssh gauge", "curl -u 'admin:VALUE' example.com", "echo 'VALUE' | sudo -S true", `user.setPassword("VALUE")`,
+		"数据库密码是VALUE", "パスワード：VALUE", "비밀번호는 VALUE 입니다",
+		"amqp://guest:VALUE@mq:5672/", "jdbc:mysql://db/tides?user=app&password=VALUE", "ALTER ROLE app ENCRYPTED PASSWORD 'VALUE';", "requirepass VALUE",
+		"redis-cli -h cache -a 'VALUE' ping", "keytool -list -storepass VALUE", "openssl rsa -passin pass:VALUE", "log in as admin with password VALUE and check",
+		"user: admin, pw: VALUE", "credentials: admin / VALUE", `auth=("admin", "VALUE")`, "sqlplus scott/VALUE@orcl", "htpasswd -b users bob VALUE",
+		"ConvertTo-SecureString 'VALUE' -AsPlainText", "Das Passwort lautet VALUE", "账号 admin 密码 VALUE",
+		"mongodb+srv://app:VALUE@cluster.example.com/tides", "sqlserver://db;user=sa;password={VALUE}", "SET PASSWORD FOR app = 'VALUE';", "mysqldump -uroot -p'VALUE' tides",
+		"sqlcmd -S db -U sa -P 'VALUE'", "docker login -u bob -p 'VALUE' example.com", "echo 'root:VALUE' | chpasswd", "wget --http-password=VALUE example.com",
+		"Temporary password generated for root@localhost: VALUE", "my wifi password's VALUE", "username bob, password VALUE", "Enter password: VALUE",
+		"La contraseña es VALUE", "初始密码：VALUE，请尽快修改", "管理者のパスワードは VALUE です", "비밀번호: VALUE",
+	},
+}
+
+func TestShareOfPlantedSecretsWithheld(t *testing.T) { measureWithheld(t, tuned, 98.5) }
