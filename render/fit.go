@@ -5,14 +5,16 @@ package render
 import (
 	"bytes"
 	"encoding/json"
+	"math"
 	"reflect"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
-	"mcp-recover/evidence/excerpt"
+	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
+
+// bytesPerToken is the most bytes that a token of the budget pays for.
+const bytesPerToken = 4
 
 // A Cut is one way to shrink a result. Fit repeats Apply until the result fits
 // or Apply reports that it changed nothing, and lists Name under `truncated`.
@@ -23,33 +25,66 @@ type Cut struct {
 
 // Fit redacts every string in result and then shrinks it to budget: by the
 // given cuts in order, and after them by shortening whatever is longest.
+// A text or a list far beyond the budget loses its middle before any of that.
 func Fit(result schemas.Result, budget int, cuts ...Cut) {
-	RedactAll(result)
-	over := func() bool { return !fits(JSON(result), budget) }
-	tooLong := over()
+	root := rootField(result)
+	for _, name := range redactReachable(root, budget) {
+		noteCut(result.Footer(), name)
+	}
+	isOver := func() bool { return exceeds(root, capacity(budget)) || !fits(JSON(result), budget) }
+	over := isOver()
 	for _, cut := range cuts {
-		for tooLong && cut.Apply() {
+		for over && cut.Apply() {
 			noteCut(result.Footer(), cut.Name)
-			tooLong = over()
+			over = isOver()
 		}
 	}
-	for ; tooLong; tooLong = over() {
-		name, ok := shrinkLargest(field{value: reflect.ValueOf(result)})
-		if !ok {
-			return
+	for over {
+		names := shrinkLargest(root, capacity(budget))
+		for _, name := range names {
+			noteCut(result.Footer(), name)
 		}
-		noteCut(result.Footer(), name)
+		over = len(names) > 0 && isOver()
 	}
 }
 
+// capacity is the most bytes that a budget allows.
+func capacity(budget int) int {
+	const unlimited = math.MaxInt32 / 16 // so that multiples of it do not overflow
+	return bytesPerToken * min(max(budget, 0), unlimited)
+}
+
+// redactReachable redacts what could reach the result, and drops the rest. It keeps
+// more of both ends than the budget holds, so a cut may still choose either.
+// It returns the names of the lists that lost items.
+func redactReachable(root field, budget int) (trimmed []string) {
+	// A tiny budget must not take a cut's own choice from it.
+	budget = max(budget, schemas.MinTokens)
+	maxItems := capacity(budget) / bytesPerToken // an item takes a token at least
+	walk(root, func(f field) bool {
+		length := f.value.Len()
+		switch {
+		case !f.isList():
+			f.value.SetString(redact.Ends(f.value.String(), capacity(budget)))
+		case length > 2*maxItems:
+			first := f.value.Slice3(0, maxItems, maxItems)
+			f.value.Set(reflect.AppendSlice(first, f.value.Slice(length-maxItems, length)))
+			trimmed = append(trimmed, f.name)
+		}
+		return true
+	})
+	return trimmed
+}
+
 // RedactAll is Fit for a result that has no budget.
-func RedactAll(result schemas.Result) { rewrite(result, Redact) }
+func RedactAll(result schemas.Result) { rewrite(result, redact.Text) }
 
 func rewrite(result schemas.Result, change func(string) string) {
-	walk(field{value: reflect.ValueOf(result)}, func(f field) {
-		if f.value.Kind() == reflect.String {
+	walk(rootField(result), func(f field) bool {
+		if !f.isList() {
 			f.value.SetString(change(f.value.String()))
 		}
+		return true
 	})
 }
 
@@ -65,7 +100,24 @@ func compact[T any](value T) []byte {
 }
 
 func fits(encoded []byte, budget int) bool {
-	return (len(encoded)+3)/4 <= budget && Tokens(encoded) <= budget
+	return len(encoded) <= capacity(budget) && Tokens(encoded) <= budget
+}
+
+// exceeds reports whether a result's JSON must be over limit bytes. It encodes
+// nothing, and looks no further than it takes to tell.
+func exceeds(root field, limit int) bool {
+	size := 0
+	return !walk(root, func(f field) bool {
+		length := f.value.Len()
+		switch {
+		case length == 0 || f.key == "-":
+		case f.isList():
+			size += length + len(f.key) // the commas
+		default:
+			size += length + len(`""`)
+		}
+		return size <= limit
+	})
 }
 
 // maxCutNames keeps the list of cuts from eating a small budget.
@@ -79,56 +131,4 @@ func noteCut(notes *schemas.Notes, name string) {
 	default:
 		notes.Truncated[len(notes.Truncated)-1] = "and more"
 	}
-}
-
-// shrinkLargest is the last resort that makes every budget reachable.
-func shrinkLargest(root field) (name string, ok bool) {
-	var text, list, identifier field
-	walk(root, func(f field) {
-		largest := &text
-		if f.value.Kind() == reflect.Slice {
-			largest = &list
-		} else if f.whole {
-			largest = &identifier
-		}
-		if f.name != "truncated" && length(f) > length(*largest) {
-			*largest = f
-		}
-	})
-	for _, step := range []struct {
-		target field
-		floor  int
-	}{{text, 240}, {list, 3}, {text, 100}, {identifier, 300}, {list, 1}, {text, 40}, {identifier, 60}, {text, 12}, {identifier, 8}, {text, 6}} {
-		if size := length(step.target); size > step.floor {
-			if step.target.value.Kind() == reflect.Slice {
-				step.target.value.SetLen(size * 2 / 3)
-			} else {
-				step.target.value.SetString(shorten(step.target.value.String(), size*2/3))
-			}
-			return step.target.name, true
-		}
-	}
-	return "", false
-}
-
-func length(f field) int {
-	if !f.value.IsValid() {
-		return 0
-	}
-	return f.value.Len()
-}
-
-// shorten clips redacted text to at most limit bytes, inside a word if it must.
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	end := max(limit-len(excerpt.Mark), 0)
-	if clipped := excerpt.Clip(text, end); len(clipped) > limit/2 {
-		return clipped
-	}
-	for end > 0 && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return strings.TrimSpace(text[:end]) + excerpt.Mark
 }

@@ -1,12 +1,14 @@
 package render
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
+	"mcp-recover/internal/fixture"
 	"mcp-recover/schemas"
 )
 
@@ -89,5 +91,124 @@ func TestAFailureOutlastsLaterPasses(t *testing.T) {
 		if len(kept) != 2 || kept[0].Command != "go test ./..." || kept[1].Command != "go build ./..." {
 			t.Errorf("kept %+v", kept)
 		}
+	}
+}
+
+func TestAHugeTextIsCutWithoutShowingASecret(t *testing.T) {
+	secrets := fixture.Secrets(2)
+	var lines strings.Builder
+	for _, secret := range secrets {
+		lines.WriteString("See " + secret.Text + "\n")
+	}
+	text := strings.Repeat(lines.String(), 500)
+	for shift := 0; shift < 60; shift += 7 {
+		goal := &schemas.Said{Text: "Start " + strings.Repeat("x", shift) + " " + text + "End"}
+		r := &schemas.Recovery{Past: &schemas.Past{Goal: goal}}
+		seen := ""
+		look := Cut{"", func() bool {
+			seen = goal.Text
+			return false
+		}}
+		Fit(r, schemas.MinTokens, look)
+		if len(seen) > 3*capacity(schemas.MinTokens) || !strings.HasPrefix(seen, "Start ") || !strings.HasSuffix(seen, "End") {
+			t.Fatalf("a cut was given %d bytes, or not both ends", len(seen))
+		}
+		for _, secret := range secrets {
+			if strings.Contains(seen, secret.Value[:6]) || strings.Contains(seen, secret.Value[len(secret.Value)-6:]) {
+				t.Errorf("part of %q was shown", secret.Text)
+			}
+		}
+		if !fits(JSON(r), schemas.MinTokens) || !slices.Equal(r.Truncated, []string{"past.goal.text"}) {
+			t.Errorf("got %s", JSON(r))
+		}
+	}
+}
+
+func manyFiles(count, pathLength int) *schemas.Recovery {
+	files := make([]schemas.File, count)
+	for i := range files {
+		files[i].Path = fmt.Sprintf("%d %s", i, strings.Repeat("tide ", pathLength/5))
+	}
+	return &schemas.Recovery{Past: &schemas.Past{Files: files}}
+}
+
+func TestAHugeListKeepsTheEndThatItsCutChooses(t *testing.T) {
+	for first, keep := range map[bool]func(string, *[]schemas.File, int) Cut{true: KeepFirst[schemas.File], false: KeepLast[schemas.File]} {
+		r := manyFiles(100_000, 0)
+		Fit(r, 4000, keep("past.files", &r.Past.Files, 0))
+		from := 100_000 - len(r.Past.Files)
+		if first {
+			from = 0
+		}
+		for i, file := range r.Past.Files {
+			if file.Path != fmt.Sprint(from+i, " ") {
+				t.Fatalf("item %d is %q", i, file.Path)
+			}
+		}
+		if len(r.Past.Files) < 300 || !fits(JSON(r), 4000) || !slices.Equal(r.Truncated, []string{"past.files"}) {
+			t.Errorf("kept %d items, and noted %q", len(r.Past.Files), r.Truncated)
+		}
+	}
+}
+
+func TestManyLongTextsFitWithoutACut(t *testing.T) {
+	r := &schemas.Recovery{Searched: slices.Repeat([]string{strings.Repeat("tide ", 100)}, 20_000)}
+	Fit(r, 4000)
+	if len(r.Searched) < 30 || !fits(JSON(r), 4000) {
+		t.Errorf("kept %d items in %d bytes", len(r.Searched), len(JSON(r)))
+	}
+}
+
+func TestTheQuickMeasureNeverOverstates(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 25 {
+		var r *schemas.Recovery
+		inflate(reflect.ValueOf(&r).Elem(), random, 1+random.IntN(40))
+		if size := len(JSON(r)); exceeds(rootField(r), size) {
+			t.Fatalf("%d bytes were taken for more", size)
+		}
+	}
+}
+
+func TestPagesOfAHugeTextJoinUpToItsRedaction(t *testing.T) {
+	var text strings.Builder
+	for seed := range uint64(60) {
+		for _, secret := range fixture.Secrets(seed) {
+			text.WriteString("The gauge reads " + secret.Text + "\n")
+		}
+	}
+	var joined strings.Builder
+	for cursor, more := 0, true; more; {
+		page := &schemas.Fragments{}
+		more = !NewPager(page, cursor, 4000).Add(schemas.Fragment{Text: text.String()})
+		joined.WriteString(page.Fragments[0].Text)
+		cursor = page.NextCursor
+	}
+	if want := Redact(text.String()); joined.String() != want {
+		t.Errorf("got %d bytes, want %d", joined.Len(), len(want))
+	}
+}
+
+func BenchmarkFit(b *testing.B) {
+	huge := strings.Repeat("The gauge reads low at neap tide.\n", 1<<20)
+	for _, input := range []struct {
+		name string
+		make func() *schemas.Recovery
+	}{
+		{"fits", func() *schemas.Recovery { return manyFiles(100, 140) }},
+		{"twice the budget", func() *schemas.Recovery { return manyFiles(200, 140) }},
+		{"100000 items", func() *schemas.Recovery { return manyFiles(100_000, 40) }},
+		{"34 MB text", func() *schemas.Recovery {
+			return &schemas.Recovery{Past: &schemas.Past{Goal: &schemas.Said{Text: huge}}}
+		}},
+	} {
+		b.Run(input.name, func(b *testing.B) {
+			for b.Loop() {
+				b.StopTimer()
+				r := input.make()
+				b.StartTimer()
+				Fit(r, 4000, RecoveryCuts(r)...)
+			}
+		})
 	}
 }

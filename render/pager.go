@@ -1,23 +1,25 @@
 package render
 
 import (
-	"reflect"
 	"strings"
 	"unicode/utf8"
 
+	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
 
 // pieceSize is fixed, so that a cursor means the same under any budget. One piece fits the smallest.
 const pieceSize = 400
 
-// Pager fills one page of fragments. A text is redacted whole and then split,
+// Pager fills one page of fragments. A text is redacted and then split,
 // so no secret can straddle two pages.
 type Pager struct {
-	page         *schemas.Fragments
-	skip, passed int
-	budget       int
-	tokens, size int
+	page   *schemas.Fragments
+	skip   int // the pieces of earlier pages
+	passed int // the pieces seen so far
+	budget int
+	tokens int // used of the budget
+	size   int // the bytes used
 }
 
 // NewPager starts a page at cursor. The page's other fields must be set already.
@@ -29,11 +31,17 @@ func NewPager(page *schemas.Fragments, cursor, budget int) *Pager {
 
 // Add reports whether the page has room for more.
 func (p *Pager) Add(fragment schemas.Fragment) bool {
-	text, joins := Redact(fragment.Text), false
+	if p.page.NextCursor != 0 {
+		return false
+	}
+	text := redact.Start(fragment.Text, p.reach(len(fragment.Text)))
+	joins := false
 	for text != "" && p.page.NextCursor == 0 {
 		end := pieceEnd(text)
-		fragment.Text, text = text[:end], text[end:]
-		if p.passed++; p.passed > p.skip {
+		fragment.Text = text[:end]
+		text = text[end:]
+		p.passed++
+		if p.passed > p.skip {
 			p.addPiece(fragment, joins)
 			joins = true
 		}
@@ -41,14 +49,22 @@ func (p *Pager) Add(fragment schemas.Fragment) bool {
 	return p.page.NextCursor == 0
 }
 
+// reach is more of a redacted text than this page can get to: the pieces before
+// the cursor, a full page, and the pieces on either side of its end.
+func (p *Pager) reach(length int) int {
+	before := min(max(p.skip-p.passed, 0), length)
+	return (before+3)*pieceSize + capacity(p.budget)
+}
+
 func (p *Pager) addPiece(piece schemas.Fragment, joins bool) {
 	encoded := compact(piece)
 	if joins {
 		encoded = compact(piece.Text)
 	}
-	p.tokens, p.size = p.tokens+Tokens(encoded)+1, p.size+len(encoded)+1
+	p.tokens += Tokens(encoded) + 1
+	p.size += len(encoded) + 1
 	switch list := p.page.Fragments; {
-	case len(list) > 0 && (p.tokens > p.budget || p.size > 4*p.budget):
+	case len(list) > 0 && (p.tokens > p.budget || p.size > capacity(p.budget)):
 		p.page.NextCursor = p.passed - 1
 	case joins:
 		list[len(list)-1].Text += piece.Text
@@ -71,51 +87,4 @@ func pieceEnd(text string) int {
 		end--
 	}
 	return end
-}
-
-// Field returns what a result holds at a dotted name, as `truncated` gives it:
-// each item of a list as JSON, or the one value. ok is false if no result has such a field.
-func Field(result schemas.Result, name string) (items []string, ok bool) {
-	value := reflect.ValueOf(result)
-	for key := range strings.SplitSeq(name, ".") {
-		if value.Kind() == reflect.Slice {
-			break // a part of each item was cut, so the items are wanted whole
-		}
-		if value, ok = member(value, key); !ok {
-			return nil, false
-		}
-	}
-	values := []reflect.Value{value}
-	if value.Kind() == reflect.Slice {
-		values = nil
-		for _, item := range value.Seq2() {
-			values = append(values, item)
-		}
-	}
-	for _, item := range values {
-		if item.Kind() == reflect.String {
-			items = append(items, item.String())
-		} else if !item.IsZero() {
-			items = append(items, string(compact(item.Interface())))
-		}
-	}
-	return items, true
-}
-
-func member(parent reflect.Value, key string) (reflect.Value, bool) {
-	if parent.Kind() == reflect.Pointer {
-		if parent.IsNil() {
-			parent = reflect.New(parent.Type().Elem())
-		}
-		parent = parent.Elem()
-	}
-	if parent.Kind() != reflect.Struct {
-		return parent, false
-	}
-	for _, field := range reflect.VisibleFields(parent.Type()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == key && key != "" {
-			return parent.FieldByIndex(field.Index), true
-		}
-	}
-	return parent, false
 }

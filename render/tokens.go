@@ -17,7 +17,8 @@ const (
 func Tokens(text []byte) int {
 	total := 0
 	for start := 0; start < len(text); {
-		class, end := classOf(text[start]), start+1
+		class := classOf(text[start])
+		end := start + 1
 		for end < len(text) && classOf(text[end]) == class && !startsWord(text[end-1], text[end]) {
 			end++
 		}

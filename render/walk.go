@@ -3,40 +3,85 @@ package render
 import (
 	"reflect"
 	"strings"
+	"sync"
 )
 
 // A field is a settable string or list somewhere in a result.
 type field struct {
 	value reflect.Value
-	name  string // its dotted JSON path
-	whole bool
+	*place
 }
 
-// walk visits every list and every free-text string. Named string types are
-// enums, and are left alone.
-func walk(at field, visit func(field)) {
+// A place describes a field, and is shared by all results of a type.
+type place struct {
+	index   int    // in its struct
+	key     string // in JSON
+	name    string // its dotted JSON path
+	whole   bool   // an identifier, which is shortened last
+	members func() []*place
+}
+
+// roots holds the place of each type of result, so that tags are read once rather than in every round.
+var roots sync.Map
+
+func rootField[T any](result T) field {
+	value := reflect.ValueOf(result)
+	root, ok := roots.Load(value.Type())
+	if !ok {
+		root, _ = roots.LoadOrStore(value.Type(), withMembers(&place{}, value.Type()))
+	}
+	return field{value, root.(*place)}
+}
+
+// withMembers lets a place describe, when first asked, the fields of the struct that it holds.
+func withMembers(parent *place, holds reflect.Type) *place {
+	for holds.Kind() == reflect.Pointer || holds.Kind() == reflect.Slice {
+		holds = holds.Elem()
+	}
+	parent.members = sync.OnceValue(func() (members []*place) {
+		for member := range holds.Fields() {
+			if !member.IsExported() {
+				continue
+			}
+			key, _, _ := strings.Cut(member.Tag.Get("json"), ",")
+			members = append(members, withMembers(&place{
+				index: member.Index[0],
+				key:   key,
+				name:  strings.Trim(parent.name+"."+key, "."),
+				whole: parent.whole || member.Tag.Get("fit") == "whole",
+			}, member.Type))
+		}
+		return members
+	})
+	return parent
+}
+
+// walk visits every free-text string, and every list before its items, until visit
+// returns false. Named string types are enums, and are left alone.
+func walk(at field, visit func(field) bool) bool {
 	switch at.value.Kind() {
 	case reflect.Pointer:
-		if !at.value.IsNil() {
-			walk(field{at.value.Elem(), at.name, at.whole}, visit)
-		}
+		return at.value.IsNil() || walk(field{at.value.Elem(), at.place}, visit)
 	case reflect.Struct:
-		for member, value := range at.value.Fields() {
-			if member.IsExported() {
-				key, _, _ := strings.Cut(member.Tag.Get("json"), ",")
-				name := strings.Trim(at.name+"."+key, ".")
-				walk(field{value, name, at.whole || member.Tag.Get("fit") == "whole"}, visit)
+		for _, member := range at.members() {
+			if !walk(field{at.value.Field(member.index), member}, visit) {
+				return false
 			}
 		}
 	case reflect.Slice:
-		visit(at)
+		if !visit(at) {
+			return false
+		}
 		for i := range at.value.Len() {
-			walk(field{at.value.Index(i), at.name, at.whole}, visit)
+			if !walk(field{at.value.Index(i), at.place}, visit) {
+				return false
+			}
 		}
 	case reflect.String:
-		if at.value.Type() == reflect.TypeFor[string]() {
-			visit(at)
-		}
+		return at.value.Type() != reflect.TypeFor[string]() || visit(at)
 	default:
 	}
+	return true
 }
+
+func (f field) isList() bool { return f.value.Kind() == reflect.Slice }

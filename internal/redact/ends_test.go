@@ -30,18 +30,21 @@ func TestStartAndEndAgreeWithTheWhole(t *testing.T) {
 		if !strings.HasPrefix(whole, start) || len(start) < min(size, len(whole)) || !utf8.ValidString(start) {
 			t.Errorf("the first %d bytes are not the whole's", size)
 		}
-		end := End(text.String(), size)
+		end, _ := redactEnd(text.String(), size)
 		if !strings.HasSuffix(whole, end) || len(end) < min(size, len(whole)) || !utf8.ValidString(end) {
 			t.Errorf("the last %d bytes are not the whole's", size)
 		}
 	}
 }
 
-func TestStartAndEndGiveLittleMoreThanAsked(t *testing.T) {
+func TestStartAndEndsGiveLittleMoreThanAsked(t *testing.T) {
 	for _, unit := range []string{"tide ", "潮"} {
 		text := strings.Repeat(unit, 1<<20)
-		if start, end := Start(text, 100), End(text, 100); len(start) > 104 || len(end) > 104 {
-			t.Errorf("%q: got %d and %d bytes", unit, len(start), len(end))
+		if got := Start(text, 100); len(got) > 104 {
+			t.Errorf("%q: Start gave %d bytes", unit, len(got))
+		}
+		if got := Ends("first "+text+" last", 100); len(got) > 212 || !strings.HasPrefix(got, "first ") || !strings.HasSuffix(got, " last") {
+			t.Errorf("%q: Ends gave %.300q", unit, got)
 		}
 	}
 }

@@ -4,32 +4,26 @@ import "testing"
 
 // heldOut was written once the rules were finished. Do not fit a rule to it: move the form to tuned, and write a new one.
 var heldOut = planting{
-	keyNames: []string{
-		"ALGOLIA_ADMIN_KEY", "sessionSecret", "x-auth-token", "COOKIE_SECRET", "licenseKey", "vault_token", "CLOUDFLARE_API_TOKEN", "shared_key",
-		"mail.api.key", "DEPLOY_TOKEN", "ApiSecret", "Access Token",
-	},
-	passwordNames: []string{"GF_SECURITY_ADMIN_PASSWORD", "ldapBindPassword", "ftp_pass", "KEY_PASSPHRASE", "ssl.truststore.password", "SMTP_PASSWD", "Password"},
+	keyNames:      []string{"MEILI_MASTER_KEY", "app_secret", "x-access-token", "SLACK_SIGNING_SECRET", "serviceKey", "NGROK_AUTHTOKEN", "MAPS_KEY", "Client Secret"},
+	passwordNames: []string{"NEO4J_PASSWORD", "vpnPassword", "mqtt_pass", "key.passphrase", "REPL_PWD", "passwd"},
 	forms: []string{
-		`NAME :: String` + "\n" + `NAME = "VALUE"`, `const NAME: []const u8 = "VALUE";`, `static NSString *const NAME = @"VALUE";`, `readonly NAME="VALUE"`,
-		`$config->NAME = 'VALUE';`, `NAME = "VALUE".freeze`, `let NAME = String::from("VALUE");`, `{NAME, <<"VALUE">>}`, `(setq NAME "VALUE")`,
-		`builder.NAME("VALUE").build()`, `flag.String("NAME", "VALUE", "for the gauge")`, `parser.add_argument("--NAME", default="VALUE")`,
-		`localStorage.setItem('NAME', 'VALUE')`, `env.fetch("NAME") { "VALUE" }`, `<Gauge NAME={"VALUE"} />`, `expect(env.NAME).toBe('VALUE')`,
-		"set(NAME \"VALUE\")", "heroku config:set NAME=VALUE -a tides", "git config --global gauge.NAME VALUE", "dotnet user-secrets set \"NAME\" \"VALUE\"",
-		"launchctl setenv NAME VALUE", "http POST example.com NAME==VALUE", "+ export NAME=VALUE", "NAME%3DVALUE%26page%3D2", "\"Env\": [\"PORT=80\", \"NAME=VALUE\"]",
-		"NAME                 VALUE", "NAME;VALUE", "\"NAME\",\"VALUE\"", "[gauge]\nNAME = VALUE ; for staging", "NAME:\n  - VALUE\n", "{ key: 'NAME', value: 'VALUE' }",
-		"NAME:: VALUE", "*NAME:* ```VALUE```", "<li><strong>NAME:</strong> VALUE</li>", "NAME=&quot;VALUE&quot;", "error: NAME 'VALUE' was rejected",
-		"Using NAME [VALUE] for gauge", "if it asks for the NAME, it's VALUE", "NAME (don't share it): VALUE", "you can use this NAME: VALUE, it expires on Friday",
-		"NAME 用 VALUE 就行", "新しいNAMEは VALUE になります", "NAME 는 \"VALUE\" 이고 포트는 80",
+		`lazy val NAME = "VALUE"`, `constexpr auto NAME = "VALUE"sv;`, `NAME: Final = r"VALUE"`, `let NAME = "VALUE".to_string();`, `$NAME = getenv('X') ?: 'VALUE';`,
+		`config.set(:NAME, "VALUE")`, `Map.of("NAME", "VALUE")`, `ctx.WithValue(NAME, "VALUE")`, `@Value("${NAME:VALUE}")`, `opts["NAME"] = new Secret("VALUE");`,
+		`if (NAME !== 'VALUE') {`, `NAME = base64.b64decode("VALUE")`, `env NAME="VALUE" make deploy`, "fly secrets set NAME=VALUE", "vault kv put kv/gauge NAME=VALUE",
+		"curl -F NAME=VALUE example.com", "/p:NAME=VALUE", "uci set gauge.NAME='VALUE'", "option NAME 'VALUE'", "-e \"NAME=VALUE\" \\", "export const NAME =\n  'VALUE'",
+		"NAME: \"VALUE\" # rotate monthly", "{NAME: VALUE, port: 80}", "      + NAME = \"VALUE\" -> null", "Name: NAME\nValue: VALUE", "NAME | VALUE\n",
+		"<NAME type=\"plain\">VALUE</NAME>", "<Parameter Name=\"NAME\" DefaultValue=\"VALUE\" />", "==> NAME: VALUE", "✔ NAME … VALUE", "? NAME › VALUE",
+		"* __NAME__ = VALUE", "NAME, in case you need it: VALUE", "my NAME is: \"VALUE\" but it fails", "use VALUE for the NAME", "set the NAME to `VALUE` and restart",
+		"测试环境的NAME：`VALUE`", "NAME（本番）: VALUE", "NAME이 VALUE 인데 안 돼요",
 	},
 	keyForms: []string{
-		"> Authorization: Token token=VALUE", "req.Header.Set(\"Authorization\", \"Bearer VALUE\")", "https://VALUE:x-oauth-basic@example.com/a.git",
-		"https://example.com/data?format=csv&access_key=VALUE", "the secret from the dashboard is VALUE", "paste this token into the form: VALUE",
-		"我的 API 密钥如下：\nVALUE\n", "認証トークン「VALUE」を使ってください", "시크릿 키: VALUE",
+		"-H \"Authorization: Bot VALUE\"", "headers={'Authorization': 'Bearer ' + 'VALUE'}", "https://VALUE@o1.ingest.example.com/42", "GET /tiles?z=3&key=VALUE HTTP/1.1",
+		"I made a new token, VALUE, for this", "令牌：VALUE（有效期七天）", "キーは VALUE です", "인증키 VALUE 사용",
 	},
 	passwordForms: []string{
-		"smtps://mailer:VALUE@smtp.example.com:465", "DRIVER={SQL Server};UID=sa;PWD=VALUE", "CREATE LOGIN app WITH PASSWORD = N'VALUE';", "mariadb --user=app --password=VALUE",
-		"unzip -P 'VALUE' tides.zip", "mongosh -u app -p 'VALUE'", "rabbitmqctl add_user app VALUE", "AUTH VALUE", "ssh in as root, the pw is VALUE",
-		"Login: bob\nPassword: VALUE", "Le mot de passe est VALUE", "root 密码改为 VALUE 了", "DBのパスワード＝VALUE", "관리자 암호는 VALUE야",
+		"mysql+pymysql://app:VALUE@db:3306/tides", "ftp://bob:VALUE@example.com", "ALTER USER app IDENTIFIED WITH caching_sha2_password BY 'VALUE';",
+		"ldapsearch -D cn=admin -w 'VALUE'", "net use Z: /user:bob VALUE", "the sudo password here is VALUE", "user/pass: bob/VALUE", "A senha é VALUE",
+		"服务器密码 VALUE", "初期パスワードは「VALUE」", "비번은 VALUE",
 	},
 }
 

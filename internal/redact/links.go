@@ -32,6 +32,9 @@ func (s *search) accepts(candidate value) bool {
 
 // inSetting reports whether the name is used as in code or configuration, rather than in a sentence.
 func (s *search) inSetting() bool {
+	if s.owner.strength == password && s.link == stated {
+		return true // "the pw is"
+	}
 	return s.operator > 0 || s.closed || isOneOf(byteAt(s.text, s.owner.end), "(>")
 }
 
@@ -82,13 +85,16 @@ func (s *search) linkTo(candidate value) link {
 	return adjacent
 }
 
-// isDressedValue recognises a hash that is what a strong name was set to, with a tag or a bracket before it.
+// isDressedValue recognises a hash that is what a strong name was set to, with a tag, a call or a bracket before it.
 func (s *search) isDressedValue(candidate value) bool {
-	if s.owner.strength < strong || s.operator == 0 || s.words > 1 || s.breaks > 0 {
+	if s.owner.strength < strong || s.words > 2 || s.breaks > 0 || !isHex(s.text[candidate.start:candidate.end]) {
 		return false
 	}
+	if s.operator == 0 || candidate.quoted {
+		return candidate.quoted && (s.closed || s.operator > 0 || s.owner.upperCase)
+	}
 	between := strings.Trim(s.text[s.operator+1:candidate.start], " ")
-	return !all(between, isLetter) && !strings.ContainsAny(between, "(,") && isHex(s.text[candidate.start:candidate.end])
+	return !all(between, isLetter) && !strings.ContainsAny(between, "(,")
 }
 
 // takesArgument recognises --password 'VALUE' and SQL's PASSWORD 'VALUE'.

@@ -10,6 +10,7 @@ const (
 	assigns               // =
 	states                // ==, a dash, a particle that means "is"
 	separates             // what follows is at most near
+	scopes                // ends the search right after the name, as in a test's id
 	ends                  // the statement or the sentence is over
 )
 
@@ -20,7 +21,8 @@ type mark struct {
 
 // In marks, a longer one comes before its prefix.
 var marks = []mark{
-	{"::", ends},
+	{":: ", assigns},
+	{"::", scopes},
 	{":=", assigns},
 	{":-", assigns},
 	{":", assigns},
@@ -73,6 +75,7 @@ var marks = []mark{
 	{"设为", states},
 	{"设置为", states},
 	{"就是", states},
+	{"用", states},
 	{"如下", ignored},
 	{"的值", ignored},
 	{"の値", ignored},

@@ -101,6 +101,8 @@ func (s *search) passSyntax() bool {
 func (s *search) passMark(found mark) {
 	switch {
 	case found.role == ignored:
+	case found.role == scopes:
+		s.over = s.at == s.owner.end
 	case found.role == ends:
 		s.over = true
 	case found.role == separates:
@@ -260,7 +262,7 @@ func (s *search) passRejected(candidate value) {
 	start := skip(upTo(s.text, candidate.start+2), candidate.start, func(char byte) bool { return isOneOf(char, "-&$") })
 	end := skip(upTo(s.text, start+maxNamePart), start, isNameByte)
 	word := s.text[start:end]
-	if word == "" || !isAlphanumeric(word[0]) && word[0] != '_' {
+	if word == "" || isOneOf(word[0], ".-") {
 		s.passUnknown(start)
 		return
 	}
@@ -278,7 +280,7 @@ func (s *search) passRejected(candidate value) {
 // passUnknown passes punctuation of a syntax that has no rule here. It gives up at a path, a member or the end of a statement.
 func (s *search) passUnknown(at int) {
 	char := byteAt(s.text, at)
-	isMember := char == '.' && byteAt(s.text, at+1) != '.'
+	isMember := char == '.' && byteAt(s.text, at+1) != '.' && s.text[at-1] != ')'
 	s.over = !isVisible(char) || isQuote(char) || isOneOf(char, `/;\%^`) || isMember
 	s.at = skip(upTo(s.text, at+maxGap), at, func(next byte) bool { return next == char })
 	s.link = min(s.link, adjacent)

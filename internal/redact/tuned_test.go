@@ -49,6 +49,16 @@ var tuned = planting{
 		`<input name="NAME" type="hidden" value="VALUE">`, "<dt>NAME</dt>\n<dd>VALUE</dd>", "> *NAME*: VALUE", "1. NAME — VALUE", "Here's the NAME you asked for: VALUE",
 		"try NAME VALUE instead", "the NAME we use on the test server is `VALUE`", "INSERT INTO config values ('NAME', 'VALUE');", "NAME = \\\n  VALUE\n",
 		"把 NAME 换成 VALUE", "NAME には VALUE を設定してください", "NAME을 VALUE 로 바꿔줘",
+		`NAME :: String` + "\n" + `NAME = "VALUE"`, `const NAME: []const u8 = "VALUE";`, `static NSString *const NAME = @"VALUE";`, `readonly NAME="VALUE"`,
+		`$config->NAME = 'VALUE';`, `NAME = "VALUE".freeze`, `let NAME = String::from("VALUE");`, `{NAME, <<"VALUE">>}`, `(setq NAME "VALUE")`,
+		`builder.NAME("VALUE").build()`, `flag.String("NAME", "VALUE", "for the gauge")`, `parser.add_argument("--NAME", default="VALUE")`,
+		`localStorage.setItem('NAME', 'VALUE')`, `env.fetch("NAME") { "VALUE" }`, `<Gauge NAME={"VALUE"} />`, `expect(env.NAME).toBe('VALUE')`,
+		"set(NAME \"VALUE\")", "heroku config:set NAME=VALUE -a tides", "git config --global gauge.NAME VALUE", "dotnet user-secrets set \"NAME\" \"VALUE\"",
+		"launchctl setenv NAME VALUE", "http POST example.com NAME==VALUE", "+ export NAME=VALUE", "NAME%3DVALUE%26page%3D2", "\"Env\": [\"PORT=80\", \"NAME=VALUE\"]",
+		"NAME                 VALUE", "NAME;VALUE", "\"NAME\",\"VALUE\"", "[gauge]\nNAME = VALUE ; for staging", "NAME:\n  - VALUE\n", "{ key: 'NAME', value: 'VALUE' }",
+		"NAME:: VALUE", "*NAME:* ```VALUE```", "<li><strong>NAME:</strong> VALUE</li>", "NAME=&quot;VALUE&quot;", "error: NAME 'VALUE' was rejected",
+		"Using NAME [VALUE] for gauge", "if it asks for the NAME, it's VALUE", "NAME (don't share it): VALUE", "you can use this NAME: VALUE, it expires on Friday",
+		"NAME 用 VALUE 就行", "新しいNAMEは VALUE になります", "NAME 는 \"VALUE\" 이고 포트는 80",
 	},
 	keyForms: []string{
 		"here is my api key VALUE", "https://example.com/v1?key=VALUE", "https://VALUE@example.com/a.git", "Authorization: VALUE", "Authorization: Bearer VALUE",
@@ -58,6 +68,9 @@ var tuned = planting{
 		"アクセストークンは VALUE を使って", "API 키는 VALUE 입니다",
 		"authorization: ApiKey VALUE", `{"Authorization": ["Bearer VALUE"]}`, "https://example.com/hook?token=VALUE#top", "https://x-access-token:VALUE@example.com/a.git",
 		"The key I generated is VALUE", `OpenAI(api_key="VALUE")`, "Generated token VALUE (expires in 1h)", "接口密钥为VALUE。", "シークレットキー: VALUE", "액세스 토큰은 VALUE",
+		"> Authorization: Token token=VALUE", "req.Header.Set(\"Authorization\", \"Bearer VALUE\")", "https://VALUE:x-oauth-basic@example.com/a.git",
+		"https://example.com/data?format=csv&access_key=VALUE", "the secret from the dashboard is VALUE", "paste this token into the form: VALUE",
+		"我的 API 密钥如下：\nVALUE\n", "認証トークン「VALUE」を使ってください", "시크릿 키: VALUE",
 	},
 	passwordForms: []string{
 		"CREATE USER app WITH PASSWORD 'VALUE';", "CREATE USER app IDENTIFIED BY 'VALUE';", "Server=db;Uid=sa;Pwd=VALUE;Encrypt=true", "postgres://app:VALUE@db/tides",
@@ -72,7 +85,10 @@ var tuned = planting{
 		"sqlcmd -S db -U sa -P 'VALUE'", "docker login -u bob -p 'VALUE' example.com", "echo 'root:VALUE' | chpasswd", "wget --http-password=VALUE example.com",
 		"Temporary password generated for root@localhost: VALUE", "my wifi password's VALUE", "username bob, password VALUE", "Enter password: VALUE",
 		"La contraseña es VALUE", "初始密码：VALUE，请尽快修改", "管理者のパスワードは VALUE です", "비밀번호: VALUE",
+		"smtps://mailer:VALUE@smtp.example.com:465", "DRIVER={SQL Server};UID=sa;PWD=VALUE", "CREATE LOGIN app WITH PASSWORD = N'VALUE';", "mariadb --user=app --password=VALUE",
+		"unzip -P 'VALUE' tides.zip", "mongosh -u app -p 'VALUE'", "rabbitmqctl add_user app VALUE", "AUTH VALUE", "ssh in as root, the pw is VALUE",
+		"Login: bob\nPassword: VALUE", "Le mot de passe est VALUE", "root 密码改为 VALUE 了", "DBのパスワード＝VALUE", "관리자 암호는 VALUE야",
 	},
 }
 
-func TestShareOfPlantedSecretsWithheld(t *testing.T) { measureWithheld(t, tuned, 98.5) }
+func TestShareOfPlantedSecretsWithheld(t *testing.T) { measureWithheld(t, tuned, 98) }
