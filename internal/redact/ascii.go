@@ -77,16 +77,6 @@ func hasPrefixFold(text, prefix string) bool {
 	return true
 }
 
-// containsFold is to strings.Contains what hasPrefixFold is to strings.HasPrefix.
-func containsFold(text, part string) bool {
-	for at := range len(text) {
-		if hasPrefixFold(text[at:], part) {
-			return true
-		}
-	}
-	return false
-}
-
 // endsEscape reports whether an escaped character, as in `a\nb` or `a%20b`, ends at the offset.
 func endsEscape(text string, at int) bool {
 	if byteAt(text, at-2) == '\\' {

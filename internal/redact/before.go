@@ -2,7 +2,7 @@ package redact
 
 // A value comes before its name in "use VALUE as the password" and "VALUE is my API key".
 var (
-	joiningWords = wordList{"as", "is"}
+	joiningWords = wordList{"as", "is", "for"}
 	determiners  = wordList{"the", "my", "our", "your", "a", "an", "its"}
 )
 

@@ -43,8 +43,8 @@ var commands = []command{
 	{"mongodump", "-p", separate},
 	{"mongorestore", "-p", separate},
 	{"sqlcmd", "-P", separate},
-	{"mosquitto_pub", "-P", separate},
-	{"mosquitto_sub", "-P", separate},
+	{"mosquitto_pub", "-P", separate}, //nolint:misspell // a program
+	{"mosquitto_sub", "-P", separate}, //nolint:misspell // a program
 	{"ldapsearch", "-w", separate},
 	{"zip", "-P", separate},
 	{"unzip", "-P", separate},

@@ -47,7 +47,11 @@ func (s *scanner) findKeyBody(at int) {
 }
 
 func isFence(text string) bool {
-	return strings.HasPrefix(text, "-END") || strings.HasPrefix(text, "-BEGIN")
+	if text[0] != '-' {
+		return false
+	}
+	label := strings.TrimLeft(text[1:], " ")
+	return strings.HasPrefix(label, "END") || strings.HasPrefix(label, "BEGIN")
 }
 
 // findKeyEnd withholds the line before the fence at the offset, however short, and any key lines before that.

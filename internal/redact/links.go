@@ -24,7 +24,7 @@ func (s *search) accepts(candidate value) bool {
 		return false
 	case s.breaks > 0 && !s.fillsLine(candidate):
 		return false
-	case s.owner.inPath && s.words > 0:
+	case s.owner.incidental && s.words > 0:
 		return false
 	}
 	return isSecret(s.text, s.owner, s.linkTo(candidate), candidate)

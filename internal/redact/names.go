@@ -113,7 +113,7 @@ type name struct {
 	upperCase   bool // written as an environment variable is
 	flag        bool // --token
 	inQuery     bool // ?key=
-	inPath      bool // fix/refresh-token
+	incidental  bool // part of a path, a branch or a test's name: fix/refresh-token
 }
 
 // maxNamePart bounds what is read of a name on each side of its telling word.
@@ -173,12 +173,12 @@ func readName(text string, at int, word *tellingWord) name {
 		found.strength = word.alone
 	}
 	found.strength = min(found.strength, suffixLimit(text[wordEnd:found.end], found.upperCase))
-	if found.inPath || plural && word.alone == medium {
+	if found.incidental || plural && word.alone == medium {
 		found.strength = min(found.strength, medium)
 	}
 	ambiguous := word.usage == settingOnly && !qualified && !variable && !found.flag
 	reference := byteAt(text, found.start-1) == '$'
-	found.settingOnly = ambiguous || reference || found.inPath
+	found.settingOnly = ambiguous || reference || found.incidental
 	return found
 }
 
@@ -197,7 +197,9 @@ func nameAround(text string, word span) name {
 	found.upperCase = has(whole, isUpper) && !has(whole, isLower)
 	found.flag = whole[0] == '-'
 	found.inQuery = isOneOf(before, "?&") && byteAt(text, found.end) == '='
-	found.inPath = before == '/' && isNameByte(byteAt(text, found.start-2)) && byteAt(text, found.end) != '='
+	inPath := before == '/' && isNameByte(byteAt(text, found.start-2)) && byteAt(text, found.end) != '='
+	isTest := hasPrefixFold(whole, "test") && !found.upperCase
+	found.incidental = inPath || isTest
 	return found
 }
 

@@ -41,6 +41,7 @@ var ordinaryTexts = map[string][]string{
 		"go test ./internal/token -run TestS3V4Signer", "ok  \texample.com/app/password\t0.012s", "PASS src/auth/token.test.ts (5.2 s)", "test auth::token::rejects_v2 ... ok",
 		"mvn -Dtest=OAuth2TokenTest#refreshesAfter401 test", "test_password (tests.test_v2.Login2Test) ... ok", "AuthTest.testApiKey:42 expected:<200> but was:<401>",
 		"npx jest -t 'resets the password' auth2.spec.ts", "dotnet test --filter ApiKey.Returns401", "rspec ./spec/password_spec.rb:12", "test_api_key: FAILED",
+		"go test -run TestResetPassword Login2FA", "FAILED test_v2.py::test_password - KeyError2", "grep -r password 2>/dev/null",
 	},
 	"branches, paths and addresses": {
 		"git checkout -b sk-1234-fix-login", "git push origin fix/refresh-token " + commit, "task-sk-migration-2024", "git switch feature/PROJ-1234-api-key-v2",

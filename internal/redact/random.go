@@ -3,33 +3,33 @@ package redact
 import "strings"
 
 // commonFollowers lists, for each letter, those that often follow it in English and in code.
-var commonFollowers = [26]string{
-	'a' - 'a': "bcdfgiklmnprstuvwxy",
-	'b' - 'a': "aeilorsuy",
-	'c' - 'a': "acehiklorstuy",
-	'd' - 'a': "abdegilorsuy",
-	'e' - 'a': "abcdefgilmnpqrstvwxy",
-	'f' - 'a': "aefilortuy",
-	'g' - 'a': "aeghilnorsu",
-	'h' - 'a': "aeiortu",
-	'i' - 'a': "abcdefglmnoprstvxz",
-	'j' - 'a': "aeosu",
-	'k' - 'a': "aeins",
-	'l' - 'a': "adeilostuy",
-	'm' - 'a': "abdeilmopsuy",
-	'n' - 'a': "acdefgiklnopstuvy",
-	'o' - 'a': "abcdfgiklmnoprstuvwx",
-	'p' - 'a': "adehiloprstuy",
-	'q' - 'a': "lu",
-	'r' - 'a': "acdefgiklmnoprstuvy",
-	's' - 'a': "acehiklmopstuwy",
-	't' - 'a': "acehilmoprstuwxy",
-	'u' - 'a': "abcdefgilmnprst",
-	'v' - 'a': "aeio",
-	'w' - 'a': "aehinors",
-	'x' - 'a': "ceipt",
-	'y' - 'a': "eilmnopst",
-	'z' - 'a': "aeio",
+var commonFollowers = ['z' + 1]string{
+	'a': "bcdfgiklmnprstuvwxy",
+	'b': "aeilorsuy",
+	'c': "acehiklorstuy",
+	'd': "abdegilorsuy",
+	'e': "abcdefgilmnpqrstvwxy",
+	'f': "aefilortuy",
+	'g': "aeghilnorsu",
+	'h': "aeiortu",
+	'i': "abcdefglmnoprstvxz",
+	'j': "aeosu",
+	'k': "aeins",
+	'l': "adeilostuy",
+	'm': "abdeilmopsuy",
+	'n': "acdefgiklnopstuvy",
+	'o': "abcdfgiklmnoprstuvwx",
+	'p': "adehiloprstuy",
+	'q': "lu",
+	'r': "acdefgiklmnoprstuvy",
+	's': "acehiklmopstuwy",
+	't': "acehilmoprstuwxy",
+	'u': "abcdefgilmnprst",
+	'v': "aeio",
+	'w': "aehinors",
+	'x': "ceipt",
+	'y': "eilmnopst",
+	'z': "aeio",
 }
 
 // oddness scores each pair of neighbouring characters by how unlike a word it is.
@@ -59,7 +59,7 @@ func pairOddness(first, second byte) int {
 		return 1
 	case isLower(first) && isUpper(second):
 		return 1
-	case isOneOf(fold(second), commonFollowers[fold(first)-'a']):
+	case isOneOf(fold(second), commonFollowers[fold(first)]):
 		return -1
 	}
 	return 2

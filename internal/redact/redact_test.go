@@ -31,6 +31,7 @@ func TestOnlyTheSecretIsReplaced(t *testing.T) {
 		{"api_\x1b[01;31m\x1b[Kkey\x1b[m\x1b[K=\x1b[32mVALUE\x1b[0m", noise(random, hexDigits, 32)},
 		{"HEROKU_API_KEY=VALUE", session},
 		{"Use VALUE as the password.", "a7Q" + noise(random, base62, 9)},
+		{"Use VALUE for the API key.", noise(random, hexDigits, 32)},
 		{"VALUE is my API key", noise(random, hexDigits, 32)},
 		{"Set-Cookie: sid=VALUE; Path=/app/account; SameSite=Lax", noise(random, base62, 24)},
 		{"https://hooks.slack.com/VALUE", "services/T0/B0/" + noise(random, base62, 24)},
@@ -120,6 +121,28 @@ func TestPromisesHoldOnSplicedText(t *testing.T) {
 	}
 }
 
+func TestPromisesHoldOnAnyOrderOfMarks(t *testing.T) {
+	random := rand.New(rand.NewPCG(15, 16))
+	pieces := strings.Split(" | | |\n|\t|\\|\\n|<|>|</|(|)|[|]|{|}|,|;|.|-|--|/|@|://|$|%|&|*|…|a|value|is|as|the|a7Qx9Zk2Vb4w|hunter2|echo |Bearer |cookie|-BEGIN|-END", "|")
+	pieces = append(pieces, "|", "password", "API_KEY", "key", "密码", " "+privateKeyLabel, "curl -u", "chpasswd", "sk-", commit)
+	for _, known := range marks {
+		if isVisible(known.text[0]) {
+			pieces = append(pieces, known.text)
+		}
+	}
+	for _, quote := range quotes {
+		pieces = append(pieces, quote.open)
+	}
+	for range 20000 {
+		var text strings.Builder
+		text.WriteString([]string{"", "password", "API_KEY"}[random.IntN(3)])
+		for range random.IntN(12) {
+			text.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		checkPromises(t, text.String())
+	}
+}
+
 func FuzzText(f *testing.F) {
 	f.Add("password=\"", "\xff", uint64(1))
 	f.Add("-----BEGIN", "://a:", uint64(2))
@@ -138,15 +161,21 @@ func FuzzText(f *testing.F) {
 
 func BenchmarkText(b *testing.B) {
 	const size = 1 << 20
-	var source, planted strings.Builder
+	var source, comments, planted strings.Builder
 	for _, path := range librarySources(b, 50) {
 		source.WriteString(upTo(readSource(b, path), 16<<10))
+	}
+	for line := range strings.Lines(source.String()) {
+		if comment, ok := strings.CutPrefix(strings.TrimLeft(line, "\t"), "// "); ok {
+			comments.WriteString(comment)
+		}
 	}
 	tuned.plant(rand.New(rand.NewPCG(1, 2)), func(text, _, _ string) { planted.WriteString(text + "\n") })
 	for _, input := range []struct{ name, unit string }{
 		{"source", source.String()},
-		{"prose", "The gauge reads low at neap tide, so the table needs another pass before the key dates are printed.\n"},
+		{"prose", comments.String()},
 		{"cjk", "潮位表需要重新计算，然后再运行测试。潮位の表を計算し直してください。조위표를 다시 계산해 주세요.\n"},
+		{"worst/telling words", "The gauge reads low at neap tide, so the table needs another pass before the key dates are printed.\n"},
 		{"secrets", planted.String()},
 		{"worst/names", "key:"},
 		{"worst/quotes", `password="`},

@@ -127,9 +127,9 @@ func isReference(value string) bool {
 	return strings.Contains(value, "{") && last == '}' && !looksGenerated(value)
 }
 
-// isLocation recognises a URL or a path. Base64 has slashes too, but no words between them.
+// isLocation recognises a URL, a path or a redirection. Base64 has slashes too, but no words between them.
 func isLocation(value string) bool {
-	if strings.Contains(value, "://") {
+	if strings.Contains(value, "://") || strings.HasPrefix(value, "2>") {
 		return true
 	}
 	for _, start := range [...]string{"./", "../", "~/", `.\`} {
