@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/history/opencode"
 	"mcp-recover/evidence/history/sourcetest"
+	"mcp-recover/evidence/internal/readers/opencode"
 )
 
 const (

@@ -3,8 +3,8 @@ package opencode_test
 import (
 	"testing"
 
-	"mcp-recover/evidence/history/opencode"
 	"mcp-recover/evidence/history/sourcetest"
+	"mcp-recover/evidence/internal/readers/opencode"
 )
 
 func storyteller(t testing.TB, archive string) sourcetest.Client {
