@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -81,6 +82,32 @@ func BenchmarkRead(b *testing.B) {
 			countLines(b, session.Path)
 		}
 	})
+}
+
+// BenchmarkReadVersion2 reads a thread of 200 MB, and reports the most heap that it saw in use.
+func BenchmarkReadVersion2(b *testing.B) {
+	const steps = 10_000
+	reply := replyOf(toolCallsFinish, v2Tool("read", `{"path":"a.go"}`, completed(strings.Repeat("if err != nil { return err }\n", 660), `{}`)))
+	source := opencode.New(v2StoryWith(b, counting(steps)+
+		`INSERT INTO session_message SELECT 'msg_' || i, 'ses_2b2b', 'assistant', i, i, i, '`+reply.data+`' FROM n;`))
+	session := sourcetest.Only(b, source, "ses_2b2b")
+	b.SetBytes(countLines(b, session.Path))
+	var peak uint64
+	var memory runtime.MemStats
+	for b.Loop() {
+		events := 0
+		source.Read(b.Context(), session, func(*history.Event) {
+			events++
+			if events%500 == 0 {
+				runtime.ReadMemStats(&memory)
+				peak = max(peak, memory.HeapInuse)
+			}
+		})
+		if events < 2*steps {
+			b.Fatalf("%d events", events)
+		}
+	}
+	b.ReportMetric(float64(peak>>20), "peak-heap-MB")
 }
 
 var (

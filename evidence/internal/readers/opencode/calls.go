@@ -1,7 +1,9 @@
 package opencode
 
 import (
+	"cmp"
 	"path"
+	"slices"
 	"strings"
 
 	"mcp-recover/evidence/history"
@@ -9,46 +11,14 @@ import (
 	"mcp-recover/evidence/internal/sourcekit"
 )
 
-// tool translates a part that holds both a call and, once there is one, its result.
-func (s *stream) tool(part jsonl.Value, changed []string) {
-	state := part.Get("state")
-	s.AdvanceMillis(state.Get("time", "start"))
-	call, planEdits := s.callOf(part)
-	s.Send(call)
-	result := history.Event{Kind: history.Result, ID: call.ID, Path: state.Get("metadata", "outputPath").Text()}
-	printed := state.Get("output")
-	switch status := state.Get("status"); {
-	case status.Is("error"):
-		printed = state.Get("error")
-		result.Status, result.Exit = statusOfError(printed.Ends(1024)), 1
-	case !status.Is("completed"):
-		return
-	case call.Name == "invalid":
-		result.Status, result.Exit = history.Failed, 1
-	case call.Tool == history.Command:
-		result.Status, result.Exit = statusOfCommand(state.Get("metadata", "exit"))
-		result.Edits = editsBy(call.Text, changed)
-	case call.Tool == history.Delegate && state.Get("metadata", "background").Bool():
-		result.Status = history.Background
-	}
-	result.Output = func() string { return printed.Ends(history.MaxOutput) }
-	s.AdvanceMillis(state.Get("time", "end"))
-	s.Send(result)
-	switch result.Status {
-	case history.Succeeded:
-		s.followUp(call.Name, state, planEdits)
-	case history.Refused:
-		_, feedback, _ := strings.Cut(printed.Text(), "with the following feedback: ")
-		s.turn.refused = s.turn.refused || feedback == "" && !strings.Contains(printed.Text(), byRule)
-		s.Answer(feedback)
-	}
-}
-
+// tools has both versions' names, because an upgraded session keeps its old calls.
 var tools = sourcekit.Tools{
 	"bash":             {Is: history.Command, Text: "command", Dir: "workdir"},
-	"edit":             {Is: history.Editor, Path: "filePath", Old: "oldString", New: "newString"},
-	"multiedit":        {Is: history.Editor, Path: "filePath", Old: "oldString", New: "newString", List: "edits"},
-	"write":            {Is: history.Editor, Path: "filePath", Content: "content"},
+	"shell":            {Is: history.Command, Text: "command", Dir: "workdir"},
+	backgroundTool:     {Is: history.Command, Text: "command", Dir: "workdir"},
+	"edit":             {Is: history.Editor, Path: "filePath|path", Old: "oldString", New: "newString"},
+	"multiedit":        {Is: history.Editor, Path: "filePath|path", Old: "oldString", New: "newString", List: "edits"},
+	"write":            {Is: history.Editor, Path: "filePath|path", Content: "content"},
 	"patch":            {Is: history.Editor, Patch: "patchText"},
 	"apply_patch":      {Is: history.Editor, Patch: "patchText"},
 	"todowrite":        {Is: history.Planner},
@@ -56,14 +26,60 @@ var tools = sourcekit.Tools{
 	"question":         {Is: history.Question, List: "questions"},
 	"plan_exit":        sourcekit.PlanApproval,
 	"task":             {Is: history.Delegate, Text: "description"},
-	sourcekit.AnyOther: {Text: "filePath|pattern|query|url|path|name"},
+	"subagent":         {Is: history.Delegate, Text: "description"},
+	sourcekit.AnyOther: {Text: "filePath|pattern|query|url|path|name|id"},
+}
+
+// backgroundTool is Kilo's. It starts a command, or without one lists, reads or stops those that run.
+const backgroundTool = "background_process"
+
+// toolUse is a call together with its result, once there is one, in terms common to both versions.
+type toolUse struct {
+	id      string
+	name    string
+	state   jsonl.Value // has status, input, metadata and error
+	output  jsonl.Value // a string, or a list of texts
+	started jsonl.Value
+	ended   jsonl.Value
+}
+
+func (u toolUse) input() jsonl.Value { return u.state.Get("input") }
+
+func (u toolUse) metadata(key string) jsonl.Value { return u.state.Get("metadata", key) }
+
+func (u toolUse) childID() string {
+	return cmp.Or(u.metadata("sessionId").Text(), u.metadata("sessionID").Text())
+}
+
+// sendTool translates a call and its result, and reports whether the user
+// stopped the turn by refusing it. changed are files that a command may have written.
+func (s *stream) sendTool(use toolUse, changed []string) (stopped bool) {
+	call, planEdits := s.callOf(use)
+	s.AdvanceMillis(use.started)
+	s.Send(call)
+	switch status := use.state.Get("status"); {
+	case status.Is("error"):
+		s.AdvanceMillis(use.ended)
+		return s.sendFailure(use)
+	case status.Is("completed"):
+		s.AdvanceMillis(use.ended)
+		if s.sendCompletion(&call, use, changed) == history.Succeeded {
+			s.sendEffects(use, planEdits)
+		}
+	}
+	return false
 }
 
 // callOf returns a call's edits to a plan file apart from the call, since they are no part of the work.
-func (s *stream) callOf(part jsonl.Value) (call history.Event, planEdits []history.Edit) {
-	call = tools.Call(part.Get("callID").Text(), part.Get("tool").Text(), part.Get("state", "input"))
-	if call.Tool == history.Delegate {
-		s.addChild(sourcekit.Child{ID: part.Get("state", "metadata", "sessionId").Text(), Call: call.ID, Task: call.Text})
+func (s *stream) callOf(use toolUse) (call history.Event, planEdits []history.Edit) {
+	call = tools.Call(use.id, use.name, use.input())
+	switch {
+	case call.Tool == history.Delegate:
+		s.addChild(sourcekit.Child{ID: use.childID(), Call: call.ID, Task: call.Text})
+	case use.name == backgroundTool && call.Text == "":
+		call.Tool = history.Other
+	case use.name == "execute":
+		nameScript(&call, use.metadata("toolCalls"))
 	}
 	edits := call.Edits
 	call.Edits = nil
@@ -82,56 +98,48 @@ func (s *stream) callOf(part jsonl.Value) (call history.Event, planEdits []histo
 	return call, planEdits
 }
 
+// nameScript describes a script of version 2, which is how its model reaches
+// MCP tools, by the tools that it called. With only one, it stands for that tool.
+func nameScript(call *history.Event, toolCalls jsonl.Value) {
+	var names []string
+	for inner := range toolCalls.Items() {
+		history.AddOnce(&names, inner.Get("tool").Ends(256))
+	}
+	if len(names) == 1 && names[0] != "" {
+		call.Name = names[0]
+	} else {
+		call.Text = strings.Join(names, ", ")
+	}
+}
+
+var planFolders = []string{
+	"/.opencode/plans",
+	"/.opencode/plan",
+	"/share/opencode/plans",
+	"/.kilo/plans",
+	"/share/kilo/plans",
+}
+
 func isPlanFile(file string) bool {
 	folder := "/" + path.Dir(history.CleanPath(file))
-	return strings.HasSuffix(folder, "/.opencode/plans") || strings.HasSuffix(folder, "/share/opencode/plans")
+	return slices.ContainsFunc(planFolders, func(plans string) bool { return strings.HasSuffix(folder, plans) })
 }
 
-// statusOfCommand reads metadata.exit, which is null after an abort or a timeout.
-func statusOfCommand(exit jsonl.Value) (history.Status, int) {
-	switch {
-	case exit.Raw() == nil:
-		return history.Ended, 0
-	case !exit.Exists():
-		return history.CutOff, 0
-	case exit.Int() != 0:
-		return history.Failed, exit.Int()
-	}
-	return history.Succeeded, 0
-}
-
-const byRule = "The user has specified a rule"
-
-var errorStatuses = sourcekit.Openings{
-	{Words: "The user rejected permission", Status: history.Refused},
-	{Words: "The user dismissed", Status: history.Refused},
-	{Words: byRule, Status: history.Refused},
-	{Words: "Tool execution aborted", Status: history.CutOff},
-	{Words: "Tool execution was interrupted", Status: history.CutOff},
-	{Words: "Cancelled", Status: history.CutOff},
-}
-
-func statusOfError(text string) history.Status {
-	if status, found := errorStatuses.StatusOf(strings.TrimPrefix(text, "Error: ")); found {
-		return status
-	}
-	return history.Failed
-}
-
-func (s *stream) followUp(tool string, state jsonl.Value, planEdits []history.Edit) {
+// sendEffects sends what a successful call means beyond its result.
+func (s *stream) sendEffects(use toolUse, planEdits []history.Edit) {
 	for _, edit := range planEdits {
 		if proposal, known := s.draft.Apply(edit); known {
 			s.Send(proposal)
 		}
 	}
-	switch tool {
+	switch use.name {
 	case "todowrite":
-		s.Plan(history.StepsOf(state.Get("input", "todos"), "content"))
+		s.Plan(history.StepsOf(use.input().Get("todos"), "content"))
 	case "plan_exit":
 		s.AcceptPlan()
 	case "question":
 		var texts []string
-		for answers := range state.Get("metadata", "answers").Items() {
+		for answers := range use.metadata("answers").Items() {
 			for answer := range answers.Items() {
 				texts = append(texts, answer.Text())
 			}

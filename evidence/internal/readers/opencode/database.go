@@ -1,84 +1,160 @@
 package opencode
 
 import (
-	"database/sql/driver"
+	"cmp"
+	"errors"
 	"io/fs"
+	"path/filepath"
+	"slices"
 
-	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/sqlitefile"
 )
 
 // databaseFile names all that may be read. The file also holds credentials, so it is never copied.
 func databaseFile(path string) sqlitefile.File {
-	return sqlitefile.File{Path: path, Tables: []string{"session", "project", "message", "part"}}
+	return sqlitefile.File{Path: path, Tables: []string{
+		"sqlite_master", "project",
+		"session", "message", "part",
+		"session_v2", "session_message", "session_inbox",
+	}}
 }
 
+var errUnknownSchema = errors.New("it has the tables of no known version")
+
+// database holds the sessions of version 1, of version 2, or after an upgrade of both.
 type database struct {
-	*sqlitefile.DB
-	directory string // the expression for a session's launch folder
+	file     *sqlitefile.DB
+	names    []string // of its tables
+	versions []tables // the older first
 }
 
-func newDatabase(db *sqlitefile.DB) database {
-	if db.Each("SELECT directory FROM session LIMIT 0", nil) != nil {
-		return database{db, "(SELECT worktree FROM project WHERE project.id = project_id)"} // early databases
-	}
-	return database{db, "directory"}
-}
-
-func (d database) sessionsWhere(condition string, arg driver.Value) (found []session, err error) {
-	query := "SELECT id, " + d.directory + ", title, CAST(revert AS BLOB) FROM session WHERE " + condition + " ORDER BY time_created"
-	err = d.Each(query, func(r sqlitefile.Row) error {
-		revert, _ := jsonl.Parse(r.Bytes(3))
-		found = append(found, session{id: r.Text(0), dir: r.Text(1), title: r.Text(2), revertedTo: revert.Get("messageID").Text()})
+func openDatabase(file *sqlitefile.DB) (database, error) {
+	db := database{file: file}
+	err := file.Each("SELECT name FROM sqlite_master WHERE type = 'table'", func(r sqlitefile.Row) error {
+		db.names = append(db.names, r.Text(0))
 		return nil
-	}, arg)
-	return found, err
-}
-
-func (d database) session(id string) (session, error) {
-	found, err := d.sessionsWhere("id = ?", id)
-	switch {
-	case err != nil:
-		return session{}, err
-	case len(found) == 0:
-		return session{}, fs.ErrNotExist
+	})
+	if err != nil {
+		return db, err
 	}
-	return found[0], nil
+	if db.has("session") && db.has("message") {
+		db.versions = append(db.versions, db.v1Tables())
+	}
+	if db.has("session_v2") {
+		db.versions = append(db.versions, db.v2Tables())
+	}
+	if len(db.versions) == 0 {
+		return db, errUnknownSchema
+	}
+	return db, nil
 }
 
-func (d database) children(id string) ([]session, error) { return d.sessionsWhere("parent_id = ?", id) }
+func (d database) has(table string) bool { return slices.Contains(d.names, table) }
 
-func (d database) titled(title string) ([]session, error) { return d.sessionsWhere("title = ?", title) }
+// column returns a column's name for use in a query, or the fallback in a release that lacks it.
+func (d database) column(table, name, fallback string) string {
+	if d.file.Each("SELECT "+name+" FROM "+table+" LIMIT 0", nil) != nil {
+		return fallback
+	}
+	return name
+}
 
-func (d database) number(query, id string) (number int64, err error) {
-	err = d.Each(query, func(r sqlitefile.Row) error {
-		number = max(number, r.Int(0))
+// writer tells Kilo's database by its own table, its sessions' version or, failing those, its name.
+func (d database) writer(path string) *product {
+	version := ""
+	// Early databases record no version.
+	_ = d.file.Each("SELECT version FROM session ORDER BY time_updated DESC LIMIT 1", func(r sqlitefile.Row) error {
+		version = r.Text(0)
 		return nil
-	}, id)
-	return number, err
+	})
+	if d.has("kilo_board") || productOfVersion(version) == kilo {
+		return kilo
+	}
+	return productNamed(databaseStem(filepath.Base(path)))
 }
 
-func (d database) began(id string) (int64, error) {
-	return d.number("SELECT min(time_created) FROM message WHERE session_id = ?", id)
+// storeOf returns the tables to read a session from. An upgrade copies each
+// session to version 2 and loses detail on the way, so the copy is taken only
+// once it has been worked on.
+func (d database) storeOf(id string) (tables, error) {
+	var best tables
+	var latest int64
+	for _, version := range d.versions {
+		if _, err := version.session(id); errors.Is(err, fs.ErrNotExist) {
+			continue
+		} else if err != nil {
+			return best, err
+		}
+		active, err := version.lastActive(id)
+		if err != nil {
+			return best, err
+		}
+		if best.DB == nil || active > latest {
+			best = version
+			latest = active
+		}
+	}
+	if best.DB == nil {
+		return best, fs.ErrNotExist
+	}
+	return best, nil
 }
 
-// lastActive looks at the last message of a thread and of each child, and at its parts.
-func (d database) lastActive(id string) (int64, error) {
-	return d.number(`SELECT max(m.time_updated, coalesce((SELECT max(time_updated) FROM part WHERE message_id = m.id), 0))
-		FROM session s JOIN message m ON m.id = (SELECT id FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1)
-		WHERE s.id = ?1 OR s.parent_id = ?1`, id)
+// threadOf returns the id of the thread that a session belongs to: its own, unless it is a subagent's.
+func (d database) threadOf(id string) string {
+	const mostLevels = 16
+	newest := d.versions[len(d.versions)-1]
+	for range mostLevels {
+		found, err := newest.session(id)
+		if err != nil || found.parent == "" {
+			break
+		}
+		id = found.parent
+	}
+	return id
 }
 
-// bounded yields NULL for a value over maxRow; octet_length does not load it.
-const bounded = "CASE WHEN octet_length(data) <= 67108864 THEN CAST(data AS BLOB) END"
+// recheckedSessions is how many of the newest sessions have their time checked
+// against their messages: a session's own time can lag by the length of a turn.
+const recheckedSessions = 32
 
-// walk follows two indexes, so nothing is sorted and one row is in memory at a time.
-func (d database) walk(id string, visit func(row)) error {
-	return d.Each("SELECT id, "+bounded+" FROM message WHERE session_id = ? ORDER BY time_created, id", func(message sqlitefile.Row) error {
-		visit(row{message.Text(0), message.Bytes(1)})
-		return d.Each("SELECT "+bounded+" FROM part WHERE message_id = ? ORDER BY id", func(part sqlitefile.Row) error {
-			visit(row{data: part.Bytes(0)})
-			return nil
-		}, message[0])
-	}, id)
+// threads lists the sessions in scope that have no parent, each once.
+func (d database) threads(scope history.Scope) ([]session, error) {
+	var all []session
+	for _, version := range d.versions {
+		found, err := version.threads(scope)
+		if err != nil {
+			return all, err
+		}
+		slices.SortFunc(found, func(a, b session) int { return cmp.Compare(b.updated, a.updated) })
+		for i := range min(len(found), recheckedSessions) {
+			active, err := version.lastActive(found[i].id)
+			if err != nil {
+				return all, err
+			}
+			found[i].updated = max(found[i].updated, active)
+		}
+		all = mergeCopies(all, found)
+	}
+	return all, nil
+}
+
+// mergeCopies adds sessions to a list. Of two with one id it keeps the one that was active later, else the first.
+func mergeCopies(list, more []session) []session {
+	if len(list) == 0 {
+		return more
+	}
+	places := make(map[string]int, len(list))
+	for i, listed := range list {
+		places[listed.id] = i
+	}
+	for _, next := range more {
+		if at, seen := places[next.id]; !seen {
+			list = append(list, next)
+		} else if next.updated > list[at].updated {
+			list[at] = next
+		}
+	}
+	return list
 }

@@ -23,24 +23,25 @@ func lastStreamError(root, id string) (at time.Time, text string) {
 	defer file.Close()
 	lines := bufio.NewScanner(io.NewSectionReader(file, max(info.Size()-tail, 0), tail))
 	lines.Buffer(nil, tail+1)
-	for mark := []byte(" session.id=" + id + " "); lines.Scan(); {
+	mark := []byte(" session.id=" + id + " ")
+	for lines.Scan() {
 		if !bytes.Contains(lines.Bytes(), mark) {
 			continue
 		}
 		switch line := " " + lines.Text(); {
-		case field(line, "small") == "true": // the request for a title
-		case field(line, "message") == "stream":
+		case logField(line, "small") == "true": // the request for a title
+		case logField(line, "message") == "stream":
 			text = ""
-		case field(line, "message") == "stream error":
-			at, _ = time.Parse(time.RFC3339, field(line, "timestamp"))
-			text = strings.TrimPrefix(field(line, "error.error"), "AI_APICallError: ")
+		case logField(line, "message") == "stream error":
+			at, _ = time.Parse(time.RFC3339, logField(line, "timestamp"))
+			text = strings.TrimPrefix(logField(line, "error.error"), "AI_APICallError: ")
 		}
 	}
 	return at, text
 }
 
-// field reads key=value or key="quoted value".
-func field(line, key string) string {
+// logField reads key=value or key="quoted value".
+func logField(line, key string) string {
 	_, rest, _ := strings.Cut(line, " "+key+"=")
 	if quoted, err := strconv.QuotedPrefix(rest); err == nil {
 		value, _ := strconv.Unquote(quoted)

@@ -47,7 +47,11 @@ func sessionOf(id, title string, records ...string) string {
 
 func read(t *testing.T, home history.Home, id string) sourcetest.Reading {
 	t.Helper()
-	source := opencode.New(home)
+	return readFrom(t, opencode.New(home), id)
+}
+
+func readFrom(t *testing.T, source history.Source, id string) sourcetest.Reading {
+	t.Helper()
 	r := sourcetest.Read(t, source, sourcetest.Only(t, source, id))
 	r.WantWellFormed(t)
 	return r
@@ -102,6 +106,15 @@ func TestTranslation(t *testing.T) {
 		"a question": {
 			records: []string{request, tool("question", `{"questions":[{"question":"Unit?"}]}`, done+`,"metadata":{"answers":[["C"]]}`)},
 			want:    "question: Unit?|succeeded|answered: C",
+		},
+		"a slash command for a child": {records: []string{user, `{"type":"subtask","command":"review","prompt":"Look it over."}`}, want: "prompt: /review"},
+		"a plugin in the name of the user": {
+			records: []string{
+				user, text("Carry on.\n<!-- OMO_INTERNAL_INITIATOR -->"),
+				user, text("<system-reminder>Be brief.</system-reminder>\nUse tabs\n<system-reminder>Be bold.</system-reminder>"),
+				user, text("Why does it print <system-reminder>?"),
+			},
+			want: "prompt: Use tabs|prompt: Why does it print <system-reminder>?",
 		},
 		"undo": {
 			records: []string{user, text("Goal"), finished, user, text("Oops"), finished},
@@ -196,9 +209,89 @@ func TestALogWithoutItsIndexIsNotCopied(t *testing.T) {
 	}
 }
 
-func TestAServerMayHoldASessionOfAnyFolder(t *testing.T) {
-	machine := sourcetest.Machine{Running: []history.Process{{PID: 7, Name: "opencode", Args: []string{"opencode", "serve"}, Dir: "/"}}}
-	if got := opencode.New(history.Home{}).Presence(history.Session{Dir: sourcetest.Dir}, machine); got.State != history.Nearby {
-		t.Errorf("Presence = %+v", got)
+func TestASharedServerMayHoldASessionOfAnyFolder(t *testing.T) {
+	for name, test := range map[string]struct {
+		source  history.Source
+		command string
+		depth   int
+		want    history.State
+	}{
+		"a server":                   {opencode.New(history.Home{}), "opencode serve", 0, history.Nearby},
+		"the server of the caller":   {opencode.New(history.Home{}), "opencode serve", 1, history.Nearby},
+		"the server of one client":   {opencode.New(history.Home{}), "opencode serve --stdio", 0, history.Gone},
+		"the daemon of Kilo":         {opencode.NewKilo(history.Home{}), "kilo daemon", 0, history.Nearby},
+		"the other product's server": {opencode.NewKilo(history.Home{}), "opencode serve", 0, history.Gone},
+	} {
+		args := strings.Fields(test.command)
+		machine := sourcetest.Machine{Running: []history.Process{{PID: 7, Name: args[0], Args: args, Dir: "/", Depth: test.depth}}}
+		if got := test.source.Presence(history.Session{Dir: sourcetest.Dir}, machine); got.State != test.want {
+			t.Errorf("%s: Presence = %+v", name, got)
+		}
+	}
+}
+
+func outputs(r sourcetest.Reading) (printed []string) {
+	for _, event := range r.Events {
+		if event.Kind == history.Result {
+			printed = append(printed, event.Printed())
+		}
+	}
+	return printed
+}
+
+func TestASubagentsAnswerHasNoMarkup(t *testing.T) {
+	for _, recorded := range []string{
+		"<task id=\"ses_kid\" state=\"completed\">\n<task_result>\nDug.\n</task_result>\n</task>",
+		"Dug.\n\n<task_metadata>\nsession_id: ses_kid\n</task_metadata>",
+	} {
+		call := tool("task", `{}`, fmt.Sprintf(`"status":"completed","output":%q`, recorded))
+		if got := outputs(read(t, storyWith(t, sessionOf("ses_x", "X", request, call)), "ses_x")); !slices.Equal(got, []string{"Dug."}) {
+			t.Errorf("%q gave %q", recorded, got)
+		}
+	}
+}
+
+func TestABackgroundSubagentAnswersLater(t *testing.T) {
+	call := tool("task", `{"description":"Dig"}`, `"status":"completed","output":"Started.","metadata":{"background":true,"sessionId":"ses_kid"}`)
+	report := `{"type":"text","synthetic":true,"text":"<task id=\"ses_kid\" state=\"completed\"><task_result>Dug.</task_result></task>"}`
+	r := read(t, storyWith(t, sessionOf("ses_x", "X", request, call, user, report)), "ses_x")
+	r.Want(t, "delegate: Dig", "background", "succeeded")
+	if got := outputs(r); !slices.Equal(got, []string{"", "Dug."}) {
+		t.Errorf("outputs = %q", got)
+	}
+}
+
+func TestASlashCommandHasItsPromptForABody(t *testing.T) {
+	r := read(t, storyWith(t, sessionOf("ses_x", "X", user, `{"type":"subtask","command":"review","prompt":"Look it over."}`)), "ses_x")
+	if prompt := r.Events[1]; prompt.Body != "Look it over." {
+		t.Errorf("prompt = %+v", prompt)
+	}
+}
+
+func TestAHeadlessRunIsUnattended(t *testing.T) {
+	source := opencode.New(storyWith(t, `ALTER TABLE session ADD permission;
+		UPDATE session SET permission = '[{"permission":"question","pattern":"*","action":"deny"}]' WHERE id = 'ses_2b2b';
+		UPDATE session SET permission = '[{"permission":"question","action":"allow"},{"permission":"edit","action":"deny"}]' WHERE id = 'ses_1a1a';`))
+	if sourcetest.Only(t, source, "ses_1a1a").Unattended || !sourcetest.Only(t, source, "ses_2b2b").Unattended {
+		t.Errorf("listing = %+v", source.Find(t.Context(), history.Scope{}))
+	}
+}
+
+func TestADatabaseOfAnUnknownVersionIsNamed(t *testing.T) {
+	listing := opencode.New(storyWith(t, "ALTER TABLE session RENAME TO session_v9;")).Find(t.Context(), history.Scope{})
+	if len(listing.Problems) != 1 || !strings.HasSuffix(listing.Problems[0], "opencode.db: it has the tables of no known version") {
+		t.Errorf("listing = %+v", listing)
+	}
+}
+
+func TestACredentialReachesNoOutput(t *testing.T) {
+	token := "sk-" + strings.Repeat("z9", 20)
+	plant := fmt.Sprintf("INSERT INTO credential VALUES ('%s');", token)
+	for _, home := range []history.Home{storyWith(t, plant), v2StoryWith(t, plant)} {
+		r := read(t, home, "ses_1a1a")
+		seen := fmt.Sprint(opencode.New(home).Find(t.Context(), history.Scope{}), r, outputs(r))
+		if strings.Contains(seen, token) {
+			t.Errorf("the token is in %s", seen)
+		}
 	}
 }

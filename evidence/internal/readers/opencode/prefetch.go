@@ -1,29 +1,20 @@
 package opencode
 
+const (
+	batchBytes     = 256 << 10
+	hugeBatchBytes = 16 * batchBytes
+	rowOverhead    = 64 // counted for each row, so that tiny ones also fill a batch
+)
+
 // walkAhead is store.walk on two cores: one fetches rows while the caller's
 // translates them. A few batches are in memory at a time.
 func walkAhead(from store, id string, visit func(row)) (err error) {
-	const batchBytes, rowOverhead = 256 << 10, 64
 	batches := make(chan []row, 2)
 	var panicked any
 	go func() {
 		defer close(batches)
 		defer func() { panicked = recover() }()
-		var batch []row
-		size := 0
-		err = from.walk(id, func(r row) {
-			batch = append(batch, r)
-			if size += len(r.data) + rowOverhead; size < batchBytes {
-				return
-			}
-			batches <- batch
-			// Empty batches hold back the next fetch until a huge row is done with.
-			for i := 0; size > 16*batchBytes && i <= cap(batches); i++ {
-				batches <- nil
-			}
-			batch, size = make([]row, 0, len(batch)), 0
-		})
-		batches <- batch
+		err = fetch(from, id, batches)
 	}()
 	defer func() {
 		for range batches { //nolint:revive // if visit panics, the store must still outlive the fetching
@@ -37,5 +28,28 @@ func walkAhead(from store, id string, visit func(row)) (err error) {
 			visit(r)
 		}
 	}
+	return err
+}
+
+func fetch(from store, id string, batches chan<- []row) error {
+	var batch []row
+	size := 0
+	err := from.walk(id, func(r row) {
+		batch = append(batch, r)
+		size += len(r.data) + rowOverhead
+		if size < batchBytes {
+			return
+		}
+		batches <- batch
+		if size > hugeBatchBytes {
+			// Filling the channel with empty batches holds back the next fetch until this one is translated.
+			for range cap(batches) + 1 {
+				batches <- nil
+			}
+		}
+		batch = make([]row, 0, len(batch))
+		size = 0
+	})
+	batches <- batch
 	return err
 }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/history"
@@ -20,41 +19,67 @@ import (
 // reader holds what a thread and its children share.
 type reader struct {
 	*sourcekit.Thread
-	store   store
-	root    string // the client's data folder
-	damaged int
+	product    *product
+	store      store
+	dataFolder string // holds the client's log; "" for an export
+	damaged    int
 }
 
-// stream translates one session: the thread's own, or a child's.
+// stream is what both versions keep while they translate one session: the thread's own, or a child's.
 type stream struct {
 	*reader
 	sourcekit.Stream
-	session   session
-	message   message
-	step      step
-	turn      turnState
-	unclaimed []sourcekit.Child // delegations that do not name their child
-	draft     history.Draft
+	session    session
+	unclaimed  []sourcekit.Child // delegations that do not name their child
+	background map[string]string // the call that started each job, by the id of its child or shell
+	draft      history.Draft
+	undone     bool   // the messages from here on were taken back by /undo
+	rewindTo   string // the first prompt among them
 }
 
-func (source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{Thread: sourcekit.NewThread(emit), root: filepath.Dir(session.Path)}
-	emit(&history.Event{Kind: history.Place, Dir: session.Dir})
-	var err error
-	if _, isFile := readSessionFile(session.Path); isFile {
-		files := storageOf(ctx, session.Path)
-		r.root = filepath.Dir(files.root)
-		err = r.readThread(files, session)
-	} else {
-		err = databaseFile(session.Path).Read(ctx, func(db *sqlitefile.DB) error { return r.readThread(newDatabase(db), session) })
-	}
+// translator turns one version's rows into events.
+type translator interface {
+	// translate is given an absent record for a damaged row.
+	translate(r row, record jsonl.Value)
+	// finish follows the last row. whole is false if the rest could not be read.
+	finish(whole bool)
+}
+
+func (s source) Read(ctx context.Context, thread history.Session, emit func(*history.Event)) history.Report {
+	r := &reader{Thread: sourcekit.NewThread(emit), product: s.product}
+	emit(&history.Event{Kind: history.Place, Dir: thread.Dir})
+	err := r.readFile(ctx, thread)
 	if r.damaged > 0 {
-		r.Report.Problems = append(r.Report.Problems, fmt.Sprintf("%s: %d damaged or oversized record(s) skipped", session.Path, r.damaged))
+		r.Problem(thread.Path, fmt.Errorf("%d damaged or oversized record(s) skipped", r.damaged))
 	}
 	if err != nil {
-		r.Problem(session.Path, err)
+		r.Problem(thread.Path, err)
 	}
 	return r.Report
+}
+
+func (r *reader) readFile(ctx context.Context, thread history.Session) error {
+	if _, ok := readSessionFile(thread.Path); ok {
+		files := legacyStoreOf(ctx, thread.Path)
+		r.dataFolder = files.dataFolder()
+		return r.readThread(files, thread)
+	}
+	if export, ok := openExport(ctx, thread.Path); ok {
+		defer export.close()
+		return r.readThread(export, thread)
+	}
+	r.dataFolder = filepath.Dir(thread.Path)
+	return databaseFile(thread.Path).Read(ctx, func(file *sqlitefile.DB) error {
+		db, err := openDatabase(file)
+		if err != nil {
+			return err
+		}
+		version, err := db.storeOf(thread.ID)
+		if err != nil {
+			return err
+		}
+		return r.readThread(version, thread)
+	})
 }
 
 func (r *reader) readThread(from store, thread history.Session) error {
@@ -70,75 +95,59 @@ func (r *reader) readThread(from store, thread history.Session) error {
 		return err
 	}
 	for child := range r.Children.All() {
-		found, err := from.session(child.ID)
-		if errors.Is(err, fs.ErrNotExist) || child.ID == own.id {
+		if child.ID == own.id {
 			continue
-		} else if err != nil {
-			return err
 		}
-		s := r.newStream(child.ID, found, thread.Dir)
-		child.Task = cmp.Or(child.Task, found.title)
-		s.Spawn(child)
-		if err := s.read(); err != nil {
+		if err := r.readChild(child, thread.Dir); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (r *reader) readChild(child sourcekit.Child, dir string) error {
+	found, err := r.store.session(child.ID)
+	if errors.Is(err, fs.ErrNotExist) {
+		r.Inaccessible("the steps of a subagent whose session is not in this file")
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	s := r.newStream(child.ID, found, dir)
+	child.Task = cmp.Or(child.Task, found.title)
+	s.Spawn(child)
+	return s.read()
+}
+
 func (r *reader) newStream(child string, of session, dir string) *stream {
-	s := &stream{reader: r, Stream: r.Stream(child), session: of}
+	s := &stream{reader: r, Stream: r.Stream(child), session: of, background: map[string]string{}}
 	s.Dir = dir
 	return s
 }
 
-// findBases follows the only link that a fork has: "T (fork #2)" was made from
-// "T (fork #1)", and that from "T". Copied messages keep their time, which tells
-// the base from another session of the same title.
-func (r *reader) findBases(fork session) error {
-	const mark, mostForks = " (fork #", 32
-	at := strings.LastIndex(fork.title, mark)
-	if at < 0 {
-		return nil
-	}
-	number, _ := strconv.Atoi(strings.TrimSuffix(fork.title[at+len(mark):], ")"))
-	began, err := r.store.began(fork.id)
-	for n := 0; n < min(number, mostForks) && err == nil; n++ {
-		title := fork.title[:at]
-		if n > 0 {
-			title += mark + strconv.Itoa(n) + ")"
-		}
-		var bases []session
-		bases, err = r.store.titled(title)
-		bases = slices.DeleteFunc(bases, func(base session) bool {
-			first, err := r.store.began(base.id)
-			return err != nil || first != began
-		})
-		if len(bases) == 1 {
-			history.AddOnce(&r.Report.Bases, bases[0].id)
-		}
-	}
-	return err
-}
-
 func (s *stream) read() error {
+	var version translator = &v1Stream{stream: s}
+	if s.session.isV2 {
+		version = newV2Stream(s)
+	}
 	err := walkAhead(s.store, s.session.id, func(r row) {
 		record, _ := jsonl.Parse(r.data)
 		if !record.IsObject() {
 			s.damaged++
+			record = jsonl.Value{}
 		}
-		if r.message != "" {
-			s.closeMessage()
-			s.openMessage(r.message, record)
-		} else if record.IsObject() {
-			s.part(record)
-		}
+		s.undone = s.undone || r.id != "" && r.id == s.session.revertedTo
+		version.translate(r, record)
 	})
-	s.closeMessage()
+	version.finish(err == nil)
 	if err != nil {
 		return err
 	}
-	s.finish()
+	// What /undo took back stays in the store until the next prompt.
+	if s.rewindTo != "" {
+		s.Send(history.Event{Kind: history.Rewind, ID: s.rewindTo})
+	}
 	return s.claimChildren()
 }
 
@@ -150,15 +159,19 @@ func (s *stream) addChild(child sourcekit.Child) {
 	}
 }
 
-// claimChildren finds the children of calls that failed or were cut off before they could name them.
+// claimChildren adds the children that no call names: the call failed or was
+// cut off first, or a slash command started them. A child's title is its task,
+// in version 1 followed by " (@general subagent)".
 func (s *stream) claimChildren() error {
-	if len(s.unclaimed) == 0 {
+	if len(s.unclaimed) == 0 && !s.session.isV2 {
 		return nil
 	}
 	found, err := s.store.children(s.session.id)
 	for _, session := range found {
 		var child sourcekit.Child
-		started := func(call sourcekit.Child) bool { return strings.HasPrefix(session.title, call.Task+" (@") }
+		started := func(call sourcekit.Child) bool {
+			return session.title == call.Task || strings.HasPrefix(session.title, call.Task+" (@")
+		}
 		if at := slices.IndexFunc(s.unclaimed, started); at >= 0 {
 			child = s.unclaimed[at]
 		}

@@ -9,65 +9,62 @@ import (
 	"mcp-recover/evidence/internal/jsonl"
 )
 
-// step holds the parts of one model step until its patch, which comes last, says which files changed.
+// step is what the model said and called in one reply, with the files that changed meanwhile.
 type step struct {
-	parts []jsonl.Value
-	bytes int
+	parts   []jsonl.Value // of the types "text" and "tool"; others are passed over
+	toolOf  func(part jsonl.Value) toolUse
+	changed jsonl.Value // a list of paths
+	root    string      // what relative paths in changed start from
 }
 
-func (s *stream) hold(part jsonl.Value) {
-	const mostBytes = 4 << 20
-	s.step.parts = append(s.step.parts, part)
-	if s.step.bytes += len(part.Raw()); s.step.bytes > mostBytes {
-		s.flush(jsonl.Value{})
-	}
-}
-
-func (s *stream) flush(changed jsonl.Value) {
-	var files []string
-	if slices.ContainsFunc(s.step.parts, func(part jsonl.Value) bool { return part.Get("tool").Is("bash") }) {
-		files = s.unexplained(changed)
-	}
-	for _, part := range s.step.parts {
-		if part.Get("type").Is("tool") {
-			s.tool(part, files)
-		} else if text := part.Get("text").Ends(history.MaxOutput); strings.TrimSpace(text) != "" {
+// sendStep reports whether the user stopped the turn by refusing a call.
+func (s *stream) sendStep(reply step) (stopped bool) {
+	changed := s.changedByCommands(reply)
+	for _, part := range reply.parts {
+		switch kind := part.Get("type"); {
+		case kind.Is("tool"):
+			stopped = s.sendTool(reply.toolOf(part), changed) || stopped
+		case kind.Is("text"):
 			s.AdvanceMillis(part.Get("time", "start"))
-			s.Send(history.Event{Kind: history.Message, Text: text})
+			s.Say(part.Get("text").Ends(history.MaxOutput))
 		}
 	}
-	clear(s.step.parts)
-	s.step = step{parts: s.step.parts[:0]}
+	return stopped
 }
 
-// unexplained lists the changed files that no editing tool of the step accounts for.
-func (s *stream) unexplained(changed jsonl.Value) []string {
+// changedByCommands lists the changed files that no editing tool of the step accounts for.
+func (s *stream) changedByCommands(reply step) []string {
 	var files []string
-	for file := range changed.Items() {
-		files = append(files, file.Text())
+	for file := range reply.changed.Items() {
+		files = append(files, history.JoinPath(reply.root, file.Text()))
 	}
-	for _, part := range s.step.parts {
-		if part.Get("tool").Is("task") {
-			return nil // the patch includes the child's work
+	if len(files) == 0 {
+		return nil
+	}
+	for _, part := range reply.parts {
+		use := reply.toolOf(part)
+		tool := tools[use.name]
+		if tool.Is == history.Delegate {
+			return nil // the list includes the child's work
 		}
-		for _, edit := range tools[string(part.Get("tool").Word())].Edits(part.Get("state", "input")) {
+		for _, edit := range tool.Edits(use.input()) {
 			edited := history.JoinPath(history.CleanPath(s.Dir), edit.Path)
-			files = slices.DeleteFunc(files, func(file string) bool { return history.CleanPath(file) == edited })
+			files = slices.DeleteFunc(files, func(file string) bool { return file == edited })
 		}
 	}
 	return files
 }
 
-// editsBy keeps the changed files that a command names. A patch compares two
+// editsBy keeps the changed files that a command names. The client compares two
 // snapshots of the worktree, so it also lists what the user saved meanwhile.
 func editsBy(command string, changed []string) []history.Edit {
-	var edits []history.Edit
 	if len(changed) == 0 {
 		return nil
 	}
 	words := strings.FieldsFunc(command, func(char rune) bool { return strings.ContainsRune(" \t\n\"'`/\\=<>|&;(),", char) })
+	var edits []history.Edit
 	for _, file := range changed {
-		if slices.Contains(words, path.Base(history.CleanPath(file))) {
+		if slices.Contains(words, path.Base(file)) {
 			edits = append(edits, history.Edit{Path: file})
 		}
 	}

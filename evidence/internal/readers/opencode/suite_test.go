@@ -17,6 +17,8 @@ func storyteller(t testing.TB, archive string) sourcetest.Client {
 
 func TestSuite(t *testing.T) { sourcetest.Run(t, storyteller(t, "story")) }
 
+func TestSuiteOnVersion2(t *testing.T) { sourcetest.Run(t, storyteller(t, "story-v2")) }
+
 func TestSuiteOnTheOlderLayout(t *testing.T) { sourcetest.Run(t, storyteller(t, "story-storage")) }
 
 // FuzzHistory uses the layout of JSON files, whose records are those of the database.

@@ -1,0 +1,81 @@
+package opencode
+
+import (
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/sourcekit"
+)
+
+// sendPrompt sends the user's words. A child's prompts are its parent's, and are not sent.
+func (s *stream) sendPrompt(prompt history.Event) {
+	if prompt.Text == "" || s.Child != "" {
+		return
+	}
+	if s.undone && s.rewindTo == "" {
+		s.rewindTo = prompt.ID
+	}
+	prompt.Kind = history.Prompt
+	s.Send(prompt)
+}
+
+// pluginMark opens or closes the prompts that the oh-my-opencode plugin sends in the user's name.
+const pluginMark = "<!-- OMO_INTERNAL_INITIATOR -->"
+
+// typedWords returns a user's text without what a plugin put there, which the client does not mark as synthetic.
+func typedWords(text string) string {
+	const opening, closing = "<system-reminder>", "</system-reminder>"
+	text = strings.TrimSpace(text)
+	if strings.HasPrefix(text, pluginMark) || strings.HasSuffix(text, pluginMark) {
+		return ""
+	}
+	for strings.HasPrefix(text, opening) && strings.Contains(text, closing) {
+		_, text, _ = strings.Cut(text, closing)
+		text = strings.TrimSpace(text)
+	}
+	for strings.HasSuffix(text, closing) && strings.Contains(text, "\n"+opening) {
+		text = strings.TrimSpace(text[:strings.LastIndex(text, "\n"+opening)])
+	}
+	return text
+}
+
+// unquote undoes what `opencode run` does to an argument with spaces.
+func unquote(text string) string {
+	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' {
+		return text
+	}
+	inner := text[1 : len(text)-1]
+	if strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
+		return text
+	}
+	return strings.ReplaceAll(inner, `\"`, `"`)
+}
+
+// What Kilo writes in the user's name for each choice that it offers after a plan.
+const (
+	kiloImplement = "Implement the plan above."
+	kiloRefine    = "Continue refining the plan. Do not implement yet."
+	// In a new session: "Plan file: PATH", this sentence, and notes from the planning session.
+	kiloPlanFile = "Plan file: "
+	kiloHandover = "Read this file first and treat it as the source of truth for implementation."
+)
+
+// kiloChoice translates one of Kilo's stock prompts, and reports whether text was one.
+func (s *stream) kiloChoice(id, text string) bool {
+	accepted := history.Event{ID: id, Via: history.Accepted, Text: sourcekit.PlanAccepted}
+	switch {
+	case s.product != kilo:
+		return false
+	case text == kiloImplement:
+		s.sendPrompt(accepted)
+	case text == kiloRefine:
+		s.sendPrompt(history.Event{ID: id, Via: history.Answered, Text: text})
+	case strings.HasPrefix(text, kiloPlanFile) && strings.Contains(text, kiloHandover):
+		path, _, _ := strings.Cut(strings.TrimPrefix(text, kiloPlanFile), "\n")
+		s.Send(history.Event{Kind: history.Proposal, Path: path, Text: text})
+		s.sendPrompt(accepted)
+	default:
+		return false
+	}
+	return true
+}
