@@ -93,5 +93,5 @@ func contains(wide, narrow string, meaning operandMeaning) bool {
 	}
 	// A file holds a.py::test_x, a_spec.rb:12 and test_x[1]; a module holds tests.test_a.Case.
 	rest, ok := strings.CutPrefix(narrow, wide)
-	return ok && rest != "" && strings.Contains(":[#.", rest[:1]) && !strings.Contains(rest, "/")
+	return ok && strings.IndexAny(rest, ":[#.") == 0 && !strings.Contains(rest, "/")
 }

@@ -64,13 +64,13 @@ func (w *walker) noteCheckEffect(c command, s *scope) {
 	w.line.mayWrite = w.line.mayWrite || hasAny(c.args, "--fix --write --update-snapshots --updateSnapshot")
 	for _, task := range s.tasks {
 		w.noteNamedRisk(task)
-		words := nameWords(task)
-		w.line.mayWrite = w.line.mayWrite || slices.Contains(words, "fix")
-		if _, isCheck := taskKind(task); !isCheck && len(s.tasks) > 1 && !isFormatTask(task) || task == "install" {
+		w.line.mayWrite = w.line.mayWrite || hasNameWord(task, "fix")
+		if task == "install" || len(s.tasks) > 1 && !isCheckTask(task) && !isFormatTask(task) {
 			w.affect(unknownEffect)
 		}
 	}
-	if slices.ContainsFunc(slices.Concat(s.tasks, s.settings), func(word string) bool { return hasAny(nameWords(word), liveWords) }) {
+	isLive := func(name string) bool { return hasNameWord(name, liveWords) }
+	if slices.ContainsFunc(s.tasks, isLive) || slices.ContainsFunc(s.settings, isLive) {
 		w.affect(unknownEffect)
 	}
 	if built, found := flagValue(c.args, "-o"); found && hasWord("go gcc g++ cc c++ clang clang++ rustc", c.program) {
@@ -166,9 +166,10 @@ func sedReachesOut(script string) bool {
 			continue
 		}
 		before := strings.TrimRight(script[max(0, i-3):i], "gpi ")
-		opens := i == 0 || before != "" && strings.Contains("0123456789/|#$;{\n", before[len(before)-1:])
-		endsWord := i+1 < len(script) && script[i+1] == ' ' || script[i] == 'e' && i > 0 && i+1 == len(script)
-		if opens && endsWord {
+		opens := i == 0 || before != "" && strings.ContainsAny(before[len(before)-1:], "0123456789/|#$;{\n")
+		takesArgument := strings.HasPrefix(script[i+1:], " ")
+		isLastFlag := i > 0 && script[i:] == "e"
+		if opens && (takesArgument || isLastFlag) {
 			return true
 		}
 	}

@@ -18,7 +18,10 @@ type shape struct {
 const globalFlags = gitFlags + " -R --repo -n --namespace --context --profile --region -f --filter --prefix"
 
 func (s *shape) matches(c command) bool {
-	return admits(s.first, c.args, 0) && admits(s.second, c.args, 1) && (s.with == "" || hasFlag(c.args, s.with)) && !hasFlag(c.args, s.without)
+	if !admits(s.first, c.args, 0) || !admits(s.second, c.args, 1) {
+		return false
+	}
+	return (s.with == "" || hasFlag(c.args, s.with)) && !hasFlag(c.args, s.without)
 }
 
 func admits(list string, args []string, position int) bool {
@@ -37,23 +40,16 @@ func admits(list string, args []string, position int) bool {
 // hasFlag is hasAny that also finds a short flag that is bundled or has its value attached, as in -rf or -XPOST.
 func hasFlag(args []string, list string) bool {
 	return hasAny(args, list) || list != "" && slices.ContainsFunc(args, func(arg string) bool {
-		for at := strings.IndexByte(list, '-'); at >= 0 && at+1 < len(list); at = nextFlag(list, at) {
-			isShort := list[at+1] != '-' && (at+2 == len(list) || list[at+2] == ' ')
-			if isShort && (hasLetter(arg, list[at+1]) || strings.HasPrefix(arg, list[at:at+2])) {
+		if len(arg) < 3 || arg[0] != '-' || arg[1] == '-' {
+			return false
+		}
+		for flag := range strings.FieldsSeq(list) {
+			if len(flag) == 2 && flag[0] == '-' && (hasLetter(arg, flag[1]) || strings.HasPrefix(arg, flag)) {
 				return true
 			}
 		}
 		return false
 	})
-}
-
-// nextFlag returns the index of the next word in the list that opens with a dash, or -1.
-func nextFlag(list string, at int) int {
-	next := strings.Index(list[at:], " -")
-	if next < 0 {
-		return -1
-	}
-	return at + next + 1
 }
 
 // harmlessCommand is a command that is known to change nothing, or only local files.

@@ -208,8 +208,9 @@ func (p *powerShellParser) assignment() *syntax.Stmt {
 
 // token is one argument. A list such as a,b is one token of several words.
 type token struct {
-	words []*syntax.Word
-	bare  string // its text, if it has no quotes or variables
+	words   []*syntax.Word
+	bare    string // its text, if it has no quotes or variables
+	assigns bool   // it has an equals sign before any quote or bracket
 }
 
 // element reads one command or expression of a pipeline.
@@ -248,7 +249,9 @@ func (p *powerShellParser) element() *syntax.Stmt {
 }
 
 // isOutsideExpressions finds what shows that more than a value is meant, as in `$a.b = git push` or `7z x`.
-func isOutsideExpressions(t token) bool { return t.bare != "" && (t.bare[0] == '=' || isLetter(t.bare[0])) }
+func isOutsideExpressions(t token) bool {
+	return t.assigns || t.bare != "" && isLetter(t.bare[0])
+}
 
 // onlyCommands returns the statements of a token that is one pair of brackets, or nil.
 func onlyCommands(t token) []*syntax.Stmt {
@@ -293,7 +296,11 @@ func (p *powerShellParser) token() token {
 	if p.at == start {
 		p.fail()
 	}
-	if written := p.text[start:p.at]; !slices.ContainsFunc(t.words, isComputed) && !strings.ContainsAny(written, "'\"`") {
+	written := p.text[start:p.at]
+	if at := strings.IndexAny(written, `='"({`); at >= 0 {
+		t.assigns = written[at] == '='
+	}
+	if !slices.ContainsFunc(t.words, isComputed) && !strings.ContainsAny(written, "'\"`") {
 		t.bare = written
 	}
 	return t

@@ -37,7 +37,7 @@ func (p *powerShellParser) word() *syntax.Word {
 		default:
 			start := p.at
 			p.at++
-			p.until(wordEnds + "'\"({$`@")
+			p.until(" \t\r\n;|&)},'\"({$`@") // a>b is one word
 			parts = append(parts, plain(p.text[start:p.at]))
 		}
 	}

@@ -117,7 +117,7 @@ func (w *walker) knownRisk(c command, input string) string {
 	}
 	switch {
 	case hasWord(databaseClients, c.program):
-		if hasAny(nameWords(strings.Join(c.args, " ")+" "+input), "drop delete truncate flushall flushdb") {
+		if hasNameWord(strings.Join(c.args, " ")+" "+input, "drop delete truncate flushall flushdb") {
 			return riskDelete
 		}
 	case c.program == "aws":

@@ -9,7 +9,7 @@ import (
 // maxDepth is how deep brackets may nest in PowerShell and cmd.
 const maxDepth = 100
 
-// scanner holds what the parsers of PowerShell and cmd share. Both build the
+// scanner holds what this package's own parsers share. Each builds the
 // tree that the same commands would have in a POSIX shell.
 type scanner struct {
 	text   string
@@ -66,8 +66,10 @@ func (s *scanner) skip(chars string) {
 // until returns the text up to the next of chars, or to the end.
 func (s *scanner) until(chars string) string {
 	start := s.at
-	for !s.atEnd() && !s.seesAny(chars) {
-		s.at++
+	if length := strings.IndexAny(s.text[start:], chars); length >= 0 {
+		s.at += length
+	} else {
+		s.at = len(s.text)
 	}
 	return s.text[start:s.at]
 }
@@ -124,7 +126,9 @@ func (s *scanner) redirection(word func() *syntax.Word) *syntax.Redirect {
 	}
 	switch {
 	case s.take(">&"):
-		s.skip("12")
+		if !s.take("1") && !s.take("2") {
+			s.fail()
+		}
 		return &syntax.Redirect{Op: syntax.DplOut, Word: plainWord("1")}
 	case s.take(">>"):
 		redirect.Op = syntax.AppOut

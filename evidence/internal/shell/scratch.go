@@ -18,11 +18,13 @@ func IsScratch(file string) bool {
 func (w *walker) noteScratch(words []string) {
 	const longestPath = 512
 	for _, word := range words {
-		if len(word) >= longestPath {
+		if _, value, found := strings.Cut(word, "="); found {
+			word = value
+		}
+		if !isAbsolute(word) || len(word) >= longestPath {
 			continue
 		}
-		file := w.dialect.path(word[strings.LastIndexByte(word, '=')+1:])
-		if isAbsolute(file) && IsScratch(file) {
+		if file := w.dialect.path(word); IsScratch(file) {
 			w.line.Scratch = append(w.line.Scratch, history.CleanPath(file))
 		}
 	}

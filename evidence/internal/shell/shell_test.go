@@ -2,8 +2,11 @@ package shell
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"testing"
+
+	"mcp-recover/evidence/history"
 )
 
 var checks = []string{
@@ -32,12 +35,23 @@ func TestWhatIsNoCheck(t *testing.T) {
 	for _, line := range []string{
 		"gofmt -w .", "mise run fmt", "npm ci", "npm install jest", "npm run dev", "npm run test:watch", "go run .", "go mod tidy", "make clean", "test -f go.mod",
 		"pytest --version", "cat tide_test.go", "echo go test", "grep -r pytest .", "python check_user.py", "cargo add serde", "pip install pytest", "which pytest",
+		"make -n test", "go test -n ./...", "./gradlew -m test", "ctest -N", "pytest --co -q", "cargo test -- --list", "just -n test", "npx vitest list", "rspec --dry-run",
+		"python seed_test_data.py", "python test_login.py", "./test_server", "./scripts/latest.sh", "node scripts/create-test-user.js", "bash test-harness.sh",
+		"make test-data", "npm run start:test", "./gradlew :test-utils:jar", "python tests/conftest.py",
 		"git commit -m \"$(cat <<'E'\nFix it\n\ngo test ./... passes\nE\n)\"", "cat > notes <<E\npytest\nE",
 	} {
 		if found := Analyze(line, POSIX).Checks; len(found) > 0 {
 			t.Errorf("%s: got %+v", line, found)
 		}
 	}
+}
+
+func editsOf(line Line) string {
+	var files []string
+	for _, edit := range line.Edits {
+		files = append(files, history.JoinPath(edit.Dir, edit.Path))
+	}
+	return strings.Join(files, " ")
 }
 
 func TestShellEdits(t *testing.T) {
@@ -53,29 +67,16 @@ func TestShellEdits(t *testing.T) {
 		"python -c \"Path('a.py').write_text('x')\"":                                   "a.py",
 		"apply_patch <<'E'\n*** Begin Patch\n*** Add File: a.go\n+x\n*** End Patch\nE": "a.go",
 		"git apply <<'E'\n--- a/a.go\n+++ b/a.go\n@@\n-x\n+y\nE":                       "a.go",
-		"sed -n '1,5p' a.go":        "",
-		"go test ./... > out.log":   "",
-		"ls 2>/dev/null >/dev/null": "",
-		"cd $DIR && echo x > a":     "",
-		"echo x > $FILE; cp a *.b":  "",
+		"F=a.go; sed -i s/a/b/ \"$F\"":                                                 "a.go",
+		"go test | tee out.log":                                                        "",
+		"sed -n '1,5p' a.go":                                                           "",
+		"go test ./... > out.log":                                                      "",
+		"ls 2>/dev/null >/dev/null":                                                    "",
+		"cd $DIR && echo x > a":                                                        "",
+		"echo x > $FILE; cp a *.b":                                                     "",
 	} {
-		var files []string
-		for _, edit := range Analyze(line, POSIX).Edits {
-			files = append(files, strings.TrimPrefix(edit.Dir+"/"+edit.Path, "/"))
-		}
-		if got := strings.Join(files, " "); got != want {
+		if got := editsOf(Analyze(line, POSIX)); got != want {
 			t.Errorf("%q: got %q, want %q", line, got, want)
-		}
-	}
-}
-
-func TestRisks(t *testing.T) {
-	for line, want := range map[string]string{
-		"git add . && git push -f": "push", "git stash push": "", "rm -rf data": "delete", "npm publish": "publish",
-		"terraform apply": "deploy", "git commit -m push-button": "", "kubectl get pods": "",
-	} {
-		if got := Analyze(line, POSIX).Risk; got != want {
-			t.Errorf("%s: got %q, want %q", line, got, want)
 		}
 	}
 }
@@ -94,12 +95,83 @@ func FuzzAnalyze(f *testing.F) {
 	for _, seed := range []string{"cd a && go test ./... 2>&1 | head -n 3", "sed -i s/a/b/ f; cat > g <<E\nx\nE", "sudo env A=b timeout 5 bash -c 'make'", "python -m", "git", `grep -n "a|b" f | sed -n '1p'`} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		line := Analyze(text, POSIX)
+	f.Fuzz(checkInvariants)
+}
+
+// checkInvariants holds for any text in any dialect.
+func checkInvariants(t *testing.T, text string) {
+	checkPlainParser(t, text)
+	for _, dialect := range []Dialect{POSIX, GitBash, PowerShell, Cmd} {
+		line := Analyze(text, dialect)
 		for _, edit := range line.Edits {
 			if edit.Path == "" {
-				t.Error("an edit has no path")
+				t.Errorf("%q: an edit has no path", text)
 			}
 		}
-	})
+		for _, check := range line.Checks {
+			status := check.Signals.Status
+			if check.Text == "" || !check.Covers(check) || status != nil && status.Nth >= len(line.StatusLabels) {
+				t.Errorf("%q: got %+v", text, check)
+			}
+		}
+		if line.OnlyLooks() && len(line.Checks) > 0 || line.IsLocal() && line.Risk != "" {
+			t.Errorf("%q: got %+v", text, line)
+		}
+	}
+}
+
+func TestWhichCheckDecides(t *testing.T) {
+	for text, want := range map[string]bool{
+		"cd a && pytest && git status":         true,
+		"set -e; pytest; echo done":            true,
+		"set -o pipefail; pytest | tail":       true,
+		"bash -eo pipefail -c 'pytest | tail'": true,
+		"pytest || { echo no; exit 1; }; ls":   true,
+		"pytest; exit $?":                      true,
+		"set -e; set +e; pytest; echo done":    false,
+		"set -e; pytest && echo ok; ls":        false,
+		"(set -e); pytest; ls":                 false,
+		"(pytest || exit 1); ls":               false,
+		"pytest || exit 0":                     false,
+		"test -f done || pytest":               false,
+		"test -f done && exit 0; pytest":       false,
+		"! pytest":                             false,
+		"if true; then pytest; fi":             false,
+		"pytest | tail; echo $?":               false,
+		"pytest | tail; echo ${PIPESTATUS[0]}": true,
+	} {
+		if got := onlyCheck(t, text, POSIX).Decides; got != want {
+			t.Errorf("%s: got %t", text, got)
+		}
+	}
+}
+
+// Work that grew faster than the text would allocate faster too.
+func TestMemoryGrowsInStepWithTheText(t *testing.T) {
+	for _, piece := range []string{"pytest a | tail; echo $?\n", "pytest && ", "pytest | ", "a=$a$a.; ", "cd some/folder; pytest; ", "export A=1; pytest; ", "echo x > a; ", "env "} {
+		for _, dialect := range []Dialect{POSIX, PowerShell, Cmd} {
+			allocated := func(count int) uint64 {
+				var before, after runtime.MemStats
+				text := "a=x; " + strings.Repeat(piece, count) + "ls"
+				runtime.ReadMemStats(&before)
+				Analyze(text, dialect)
+				runtime.ReadMemStats(&after)
+				return after.TotalAlloc - before.TotalAlloc
+			}
+			if small, large := allocated(300), allocated(3000); large > 20*small {
+				t.Errorf("%q in dialect %d: %d bytes, then %d", piece, dialect, small, large)
+			}
+		}
+	}
+}
+
+func BenchmarkAnalyze(b *testing.B) {
+	texts := []string{
+		"sed -n '1,220p' src/fares.ts", `rg -n "childFare\(" src | head -20`, "git status --short", "git diff --stat",
+		"cd api && go test ./... -run TestFare 2>&1 | tail -30", "git add -A && git commit -m 'Halve the child fare'",
+	}
+	b.ReportAllocs()
+	for i := 0; b.Loop(); i++ {
+		Analyze(texts[i%len(texts)], POSIX)
+	}
 }

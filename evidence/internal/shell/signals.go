@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -94,8 +95,8 @@ func (w *walker) statusSignal(statement *syntax.Stmt) *Signal {
 
 // cutStatus splits off the $? or ${PIPESTATUS[0]} that a word ends with, and names it.
 func cutStatus(parts []syntax.WordPart) (before []syntax.WordPart, status string) {
-	for i := len(parts) - 1; i >= 0; i-- {
-		switch part := parts[i].(type) {
+	for i, part := range slices.Backward(parts) {
+		switch part := part.(type) {
 		case *syntax.Lit:
 			if part.Value == "" {
 				continue
@@ -127,11 +128,11 @@ func passesStatusOn(statement *syntax.Stmt) bool {
 
 // keepsFailure reports whether `check || handler` still fails the line, as `|| exit 1` does.
 func (w *walker) keepsFailure(handler *syntax.Stmt, around flow) bool {
-	if passesStatusOn(handler) {
-		return around.exitDecides
-	}
 	if block, ok := handler.Cmd.(*syntax.Block); ok && len(block.Stmts) > 0 {
 		handler = block.Stmts[len(block.Stmts)-1]
+	}
+	if passesStatusOn(handler) {
+		return around.exitDecides
 	}
 	if _, ok := simpleCall(handler, "false"); ok {
 		return around.decides

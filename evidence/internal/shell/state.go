@@ -20,11 +20,12 @@ const (
 // state is what one command leaves for the next, and a subshell takes with it.
 type state struct {
 	place
-	pushed        *pushedPlace
-	variables     []variable // in order of assignment
-	errexit       bool
-	pipefail      bool
-	mayHaveExited bool
+	pushed    *pushedPlace
+	variables []variable // in order of assignment
+	errexit   bool
+	pipefail  bool
+	// mayHaveSucceeded is true after an `exit 0`: the line can succeed without running the rest.
+	mayHaveSucceeded bool
 }
 
 // place is the working folder.
@@ -136,7 +137,7 @@ func (w *walker) builtin(c command, text string) bool {
 			w.pushed = w.pushed.below
 		}
 	case "exit":
-		w.mayHaveExited = true
+		w.mayHaveSucceeded = w.mayHaveSucceeded || slices.Contains(c.args, "0")
 	default:
 		if !w.activates(c) {
 			return false

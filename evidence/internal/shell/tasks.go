@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -139,20 +140,40 @@ var checkWords = []struct {
 const choreWords = "fmt format watch dev serve server start stop up down open clean setup init install prepare seed data fixtures " +
 	"migrate reset generate gen deploy publish push upload create make update db"
 
-// nameWords splits a name such as test:ci, lint-all or testDebugUnitTest into small-letter words.
-func nameWords(name string) []string {
-	var words []string
-	for part := range strings.FieldsFuncSeq(name, func(char rune) bool { return !unicode.IsLetter(char) && !unicode.IsDigit(char) }) {
-		start := 0
-		for i := 1; i < len(part); i++ {
-			if 'A' <= part[i] && part[i] <= 'Z' && part[i-1] >= 'a' {
-				words = append(words, strings.ToLower(part[start:i]))
-				start = i
+// eachNameWord yields the words of a name such as test:ci, lint-all or testDebugUnitTest, in small letters.
+func eachNameWord(name string) iter.Seq[string] {
+	isSeparator := func(char rune) bool { return !unicode.IsLetter(char) && !unicode.IsDigit(char) }
+	return func(yield func(string) bool) {
+		for part := range strings.FieldsFuncSeq(name, isSeparator) {
+			start := 0
+			for end := 1; end <= len(part); end++ {
+				if end < len(part) && !startsHump(part, end) {
+					continue
+				}
+				if !yield(strings.ToLower(part[start:end])) {
+					return
+				}
+				start = end
 			}
 		}
-		words = append(words, strings.ToLower(part[start:]))
 	}
-	return words
+}
+
+// startsHump finds the U of testUnit.
+func startsHump(name string, at int) bool {
+	return 'A' <= name[at] && name[at] <= 'Z' && name[at-1] >= 'a'
+}
+
+func nameWords(name string) []string { return slices.Collect(eachNameWord(name)) }
+
+// hasNameWord reports whether one of a name's words is in the list.
+func hasNameWord(name, list string) bool {
+	for word := range eachNameWord(name) {
+		if hasWord(list, word) {
+			return true
+		}
+	}
+	return false
 }
 
 // taskKind judges a task by the words of its name.
@@ -173,6 +194,11 @@ func taskKind(task string) (Kind, bool) {
 		}
 	}
 	return 0, false
+}
+
+func isCheckTask(task string) bool {
+	_, isCheck := taskKind(task)
+	return isCheck
 }
 
 // scriptQualifiers may stand beside a check word in the name of a script.
@@ -199,7 +225,7 @@ func scriptKind(file string) (Kind, bool) {
 		return Test, true // a compiled suite, such as build/fare_tests
 	}
 	for _, word := range words {
-		if _, isCheck := taskKind(word); !isCheck && !hasWord(scriptQualifiers, word) {
+		if !isCheckTask(word) && !hasWord(scriptQualifiers, word) {
 			return 0, false
 		}
 	}

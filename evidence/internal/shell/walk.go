@@ -3,17 +3,12 @@ package shell
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const (
-	// maxNesting is how many shells deep a script such as bash -c '…' is read.
-	maxNesting = 4
-	// maxOperators keeps a text that was built to exhaust the stack from the recursive parsers.
-	maxOperators = 20000
-)
+// maxNesting is how many shells deep a script such as bash -c '…' is read.
+const maxNesting = 4
 
 // flow is what surrounds a command.
 type flow struct {
@@ -61,41 +56,12 @@ type walker struct {
 	afterPipedCheck bool // the command being read takes a check's output, so what it writes is a log
 }
 
-// parsers are reused because each holds several kilobytes of buffers.
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
-
-func parse(text string, dialect Dialect) (statements []*syntax.Stmt, ok bool) {
-	if len(text) > maxOperators && countOperators(text) > maxOperators {
-		return nil, false
-	}
-	switch dialect {
-	case PowerShell:
-		return parsePowerShell(text)
-	case Cmd:
-		return parseCmd(text)
-	default:
-	}
-	parser, _ := parsers.Get().(*syntax.Parser)
-	defer parsers.Put(parser)
-	file, err := parser.Parse(strings.NewReader(text), "")
-	if err != nil {
-		return nil, false
-	}
-	return file.Stmts, true
-}
-
-func countOperators(text string) int {
-	count := 0
-	for _, operator := range []string{"(", "{", "|", "&", "if ", "do "} {
-		count += strings.Count(text, operator)
-	}
-	return count
-}
-
 func (w *walker) script(text string, around flow) {
 	outerSource := w.source
 	w.source = text
-	if statements, ok := parse(text, w.dialect); ok {
+	plain, _ := plainParsers.Get().(*plainParser)
+	defer plainParsers.Put(plain)
+	if statements, ok := parse(text, w.dialect, plain); ok {
 		w.statements(statements, around)
 	} else {
 		first, _, _ := strings.Cut(text, "\n")
@@ -120,7 +86,9 @@ func (w *walker) statements(list []*syntax.Stmt, around flow) {
 		inner := around.unwatched()
 		inner.decides = around.exitDecides && (w.errexit && !isAndList(statement) || passesStatusOn(list[i+1]))
 		w.beforeStatusEcho(statement, list[i+1], inner)
-		around.optional = around.optional || w.mayHaveExited
+		if w.mayHaveSucceeded {
+			around = around.branch()
+		}
 	}
 }
 

@@ -135,9 +135,10 @@ func hasLetter(arg string, letter byte) bool {
 func operands(args []string, valued string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for i := 0; i < len(args); i++ {
-			if hasWord(valued, args[i]) {
+			isFlag := strings.HasPrefix(args[i], "-")
+			if isFlag && hasWord(valued, args[i]) {
 				i++
-			} else if !strings.HasPrefix(args[i], "-") && !yield(i, args[i]) {
+			} else if !isFlag && !yield(i, args[i]) {
 				return
 			}
 		}
