@@ -79,7 +79,7 @@ var marks = []struct {
 	{mark{oneSkipped, tests, golang}, patterns{"--- SKIP: *"}},
 
 	{mark{notStarted, anyCheck, anyTool}, patterns{
-		"*command not found*", "*: not found", "*is not recognized as *", "*: No module named *pytest", "*python*: No module named *",
+		"*command not found*", "*sh: *: not found", "*: #: *: not found", "*is not recognized as *", "*: No module named *pytest", "*python*: No module named *",
 		"*Missing script:*", "*ERR_PNPM_NO_SCRIPT*", "*Command \"*\" not found*", "error: Script not found*", "*could not determine executable to run*",
 		"make*: * No rule to make target '*'. Stop.", "make*: * No targets specified*", "make*: *: No such file or directory",
 		"error: no such command*", "error: unrecognized *", "error: unexpected argument*", "error: Failed to spawn*", "error: could not find `Cargo.toml`*",
@@ -102,7 +102,7 @@ var marks = []struct {
 	{mark{closingFailed, anyCheck, anyTool}, patterns{
 		"BUILD FAIL*", "*BUILD FAILED *", "FAILURE: Build *", "Build FAILED*", "Build failed*", "Failed to execute goal*", "ninja: build stopped*",
 		"*make*: * Error #", "*make*: * Stop.", "rake aborted!", "ERROR task failed", "task: Failed to run task*", "error: Recipe * failed*", "error: recipe * failed*",
-		"npm ERR!*", "npm error *", "ELIFECYCLE *", "ERR_PNPM_*", "*Command failed with exit code*", "error: script * exited with code*",
+		"npm ERR!*", "npm error *", "ELIFECYCLE*", "ERR_PNPM_*", "*Command failed with exit code*", "error: script * exited with code*",
 		"*run failed: command*", "*ERROR: command finished with error*", "*Running target* failed", "Failed tasks:", "lerna ERR!*",
 		"Script * returned with error code*", "*.....Failed", "*did not complete successfully*",
 	}},

@@ -12,10 +12,11 @@ func (p pattern) matches(line string) bool {
 	line, ok := cutPiece(line, piece)
 	for ok && more {
 		piece, rest, more = strings.Cut(rest, "*")
-		if piece == "" && !more {
+		if piece != "" {
+			line, ok = findPiece(line, piece, !more)
+		} else if !more {
 			return true
 		}
-		line, ok = findPiece(line, piece, !more)
 	}
 	return ok && line == ""
 }

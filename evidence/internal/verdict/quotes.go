@@ -42,7 +42,7 @@ type quotes struct {
 	count  int
 	// sinceResult is the number of the last line that gave one test's result.
 	sinceResult int
-	afterFail   bool
+	afterFail   bool // that result was a failure
 }
 
 var assertionWords = []string{"xpected", "want", "got ", "got:", "ssert", "should", "Received", "ctual", "left:", "right:", "panicked"}
@@ -63,19 +63,31 @@ func (q *quotes) offer(text string, m mark) {
 			q.keep(summary, text)
 		}
 	case symptom:
-		if slices.ContainsFunc(assertionWords, func(word string) bool { return strings.Contains(text, word) }) {
-			q.keep(assertion, text)
-		} else {
-			q.keep(detail, text)
-		}
+		q.keepSymptom(text)
 	case onePassed, oneSkipped:
 		q.forgetLogs()
 	default:
 	}
 }
 
+func (q *quotes) keepSymptom(text string) {
+	before := q.ending[len(q.ending)-2]
+	switch {
+	case strings.HasPrefix(text, "Traceback"):
+	case strings.HasPrefix(text, "--> "): // the place of the message on the line before
+		if !strings.HasPrefix(before, "warning") {
+			q.keep(names, before)
+			q.keep(assertion, text)
+		}
+	case slices.ContainsFunc(assertionWords, func(word string) bool { return strings.Contains(text, word) }):
+		q.keep(assertion, text)
+	default:
+		q.keep(detail, text)
+	}
+}
+
 func (q *quotes) keep(r rank, text string) {
-	if len(q.kept[r]) < maxLines && !slices.ContainsFunc(q.kept[r], func(kept quote) bool { return kept.text == text }) {
+	if text != "" && len(q.kept[r]) < maxLines && !slices.ContainsFunc(q.kept[r], func(kept quote) bool { return kept.text == text }) {
 		q.kept[r] = append(q.kept[r], quote{text, q.count})
 	}
 }
@@ -104,7 +116,7 @@ func (q *quotes) best() []string {
 	}
 	picked := slices.Concat(sure, spare)
 	picked = picked[:min(len(picked), maxLines)]
-	slices.SortFunc(picked, func(a, b quote) int { return cmp.Compare(a.number, b.number) })
+	slices.SortStableFunc(picked, func(a, b quote) int { return cmp.Compare(a.number, b.number) })
 	var lines []string
 	for _, line := range picked {
 		lines = append(lines, clip(line.text))

@@ -18,15 +18,16 @@ const (
 
 // reading is what an output shows.
 type reading struct {
-	last        [meanings]int // the number of the last line with each meaning, or 0
-	testPasses  int           // how many lines say that a suite passed
-	codePasses  int           // and how many, that a lint or a build did
-	failed      []mark        // the different marks of the lines that show a failure
-	partial     bool          // the last closingFailed was a lone count, which a test may have logged
-	ran         int           // the total on the last summary line
-	lines       int
-	unexplained int  // lines that have no mark
-	gap         bool // part of the output is missing
+	last         [meanings]int // the number of the last line with each meaning, or 0
+	testPasses   int           // how many lines say that a suite passed
+	codePasses   int           // and how many, that a lint or a build did
+	failed       []mark        // the different marks of the lines that show a failure
+	wholeFailure bool          // some closingFailed was more than a lone count, which a test may have logged
+	wholePass    int           // the last line with a pass that is more than a lone count
+	ran          int           // the total on the last summary line
+	lines        int
+	unexplained  int  // lines that have no mark
+	gap          bool // part of the output is missing
 
 	echoed   map[string]int   // how often each of the line's own echoes appeared
 	statuses map[string][]int // the exit statuses that were printed after each label
@@ -134,13 +135,14 @@ func (r *reading) note(m mark, lone bool) {
 	case nothing:
 		r.unexplained++
 	case failure, closingFailed:
-		if m.meaning == closingFailed {
-			r.partial = lone
-		}
+		r.wholeFailure = r.wholeFailure || m.meaning == closingFailed && !lone
 		if !slices.Contains(r.failed, m) {
 			r.failed = append(r.failed, m)
 		}
 	case passed, closingPassed, builtAll:
+		if !lone {
+			r.wholePass = r.lines
+		}
 		if m.subject == tests {
 			r.testPasses++
 		} else {

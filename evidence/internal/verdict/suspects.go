@@ -35,9 +35,10 @@ func (j *judgement) blamed() []int {
 	case len(ofCode) == 0:
 		return open
 	case j.seen.testPasses == 0:
-		// An earlier test may have been the one to compile the code.
-		ofTests = j.where(func(i int) bool {
-			return i < ofCode[0] && j.checks[i].Kind == shell.Test && j.endings[i].status != history.Succeeded
+		// A test may have been the one to compile the code, if it came first or a build is seen to have passed.
+		ofTests = slices.DeleteFunc(open, func(i int) bool {
+			mayHaveRun := i < ofCode[0] || j.seen.codePasses > 0
+			return j.checks[i].Kind != shell.Test || !mayHaveRun
 		})
 	}
 	byEcho := j.where(func(i int) bool {

@@ -91,7 +91,8 @@ func tallyOf(line string) (t tally, ok bool) {
 			t.heading = it.word
 		}
 	}
-	return t, t.numbers > 0
+	isErrorCode := len(items) == 2 && t.heading == errorCount // Error: 404
+	return t, t.numbers > 0 && !isErrorCode
 }
 
 // split appends a line's items, and reports whether all its words are a summary's.

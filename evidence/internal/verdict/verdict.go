@@ -37,7 +37,7 @@ type Run struct {
 const (
 	noteCutOff     = "cut off before it ended"
 	noteExitedZero = "the command exited with 0, but its output shows a failure"
-	noteDisagrees  = "the command exited with 0, but its output shows both a failure and a pass"
+	noteDisagrees  = "its output shows both a failure and a pass"
 	noteNotStarted = "the program could not be started"
 	noteStopped    = "it was stopped before it ended"
 	noteTimedOut   = "it may have run into its time limit"
@@ -111,13 +111,17 @@ func (j *judgement) weighFailure() schemas.Outcome {
 	seen := j.seen
 	exitedZero := !slices.ContainsFunc(j.endings, func(e ending) bool { return e.status != history.Succeeded })
 	direct := !slices.ContainsFunc(j.checks, func(check shell.Check) bool { return check.Indirect })
-	endsInPass := seen.last[closingPassed] > max(seen.last[failure], seen.last[closingFailed])
+	lastFailure := max(seen.last[failure], seen.last[closingFailed])
+	endsInPass := seen.last[closingPassed] > lastFailure
 	switch {
 	case !exitedZero:
 		// A runner's own closing pass outweighs what was logged before it, even through a pipe.
-		soleRunner := direct && len(j.checks) == 1 && j.result.Status != history.Failed
-		if soleRunner && endsInPass && !seen.has(closingFailed) {
+		outweighed := endsInPass && !seen.wholeFailure && len(j.checks) == 1 && j.result.Status != history.Failed
+		if outweighed && direct {
 			return schemas.OutcomePassed
+		}
+		if outweighed && !seen.has(failure) {
+			return schemas.OutcomeUnknown
 		}
 	case !seen.has(closingFailed):
 		if seen.lastPass() > seen.last[failure] || direct && seen.testPasses > 0 { // stderr may be recorded last
@@ -126,7 +130,7 @@ func (j *judgement) weighFailure() schemas.Outcome {
 		if seen.testPasses > 0 {
 			return schemas.OutcomeUnknown
 		}
-	case endsInPass && (direct || seen.partial):
+	case endsInPass && direct, !seen.wholeFailure && seen.wholePass > lastFailure:
 		return schemas.OutcomePassed
 	case endsInPass:
 		return schemas.OutcomeUnknown // a task may have gone on after one of its suites failed
