@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -13,20 +14,22 @@ import (
 
 func (s *stream) assistant() {
 	message := s.record.Get("message")
-	s.prompts.command = nil
-	if message.Get("model").Is("<synthetic>") || s.record.Get("isApiErrorMessage").Bool() {
-		if s.record.Get("isApiErrorMessage").Bool() {
-			s.apiError(history.TextOf(message.Get("content")))
-		}
+	s.settleCommand()
+	s.deliverRemoved()
+	s.queue.dequeued = nil
+	if s.record.Get("isApiErrorMessage").Bool() {
+		s.apiError(history.TextOf(message.Get("content")))
+		return
+	}
+	if message.Get("model").Is("<synthetic>") {
 		return
 	}
 	s.closeCompaction("")
 	s.failed = false
-	if base := s.record.Get("requestSessionId"); base.IsString() && !base.Is(s.session.ID) && history.ValidID(base.Text()) {
-		history.AddOnce(&s.Report.Bases, base.Text())
+	if base := s.record.Get("requestSessionId"); base.IsString() && !base.Is(s.session.ID) {
+		s.addBase(base.Text()) // a fork copied this record
 	}
-	usage := message.Get("usage")
-	s.usage(usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int())
+	s.usage(contextSize(message.Get("usage")))
 	content := message.Get("content")
 	if content.IsString() {
 		s.say(content, message)
@@ -36,7 +39,7 @@ func (s *stream) assistant() {
 		case "text":
 			s.say(block.Get("text"), message)
 		case "tool_use":
-			s.calls.announced = nil
+			s.calls.announced = s.calls.announced[:0]
 			s.Spoke = false
 			s.call(block.Get("id").Text(), block)
 		case "thinking", "redacted_thinking":
@@ -61,23 +64,42 @@ func (s *stream) usage(tokens int) {
 	}
 }
 
-// limitTexts serve releases that record no error code.
-var limitTexts = []string{"limit reached", "hit your", "spending cap"}
+func contextSize(usage jsonl.Value) int {
+	cached := usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int()
+	return cached + usage.Get("input_tokens").Int()
+}
 
 func (s *stream) apiError(text string) {
-	end := history.Event{Cause: history.CauseOfError(0, text), Text: text}
-	if end.Cause == schemas.CauseAPIError && slices.ContainsFunc(limitTexts, func(words string) bool { return strings.Contains(strings.ToLower(text), words) }) {
-		end.Cause = schemas.CauseUsageLimit
-	}
-	switch code := s.record.Get("error"); {
-	case s.record.Get("apiError").Is("prompt_too_long"):
-		end.Cause = schemas.CauseContextOverflow
-	case code.Is("rate_limit"), code.Is("billing_error"):
-		end.Cause = schemas.CauseUsageLimit
-	}
-	if seconds := s.record.Get("quotaLimits", "resetsAt").Int(); seconds > 0 {
+	end := history.Event{Cause: causeOf(s.record, text), Text: text}
+	if seconds := s.record.Get("quotaLimits", "resetsAt").Int(); seconds > 0 && end.Cause == schemas.CauseUsageLimit {
 		end.Limit = history.Limit{Percent: 100, ResetsAt: time.Unix(int64(seconds), 0)}
 	}
 	s.failed = true
+	s.queue.forgetDelivered()
 	s.EndTurnWith(end)
+}
+
+// limitWords serve releases that record no error code.
+var limitWords = []string{"limit reached", "hit your", "out of extra usage"}
+
+func causeOf(record jsonl.Value, text string) schemas.Cause {
+	switch string(record.Get("apiError").Word()) {
+	case "prompt_too_long":
+		return schemas.CauseContextOverflow
+	case "usage_limit_reached":
+		return schemas.CauseUsageLimit
+	}
+	switch string(record.Get("error").Word()) {
+	case "rate_limit":
+		return history.CauseOfError(http.StatusTooManyRequests, text)
+	case "billing_error":
+		return schemas.CauseUsageLimit
+	}
+	cause := history.CauseOfError(0, text)
+	lower := strings.ToLower(text)
+	namesLimit := slices.ContainsFunc(limitWords, func(words string) bool { return strings.Contains(lower, words) })
+	if cause == schemas.CauseAPIError && namesLimit {
+		return schemas.CauseUsageLimit
+	}
+	return cause
 }

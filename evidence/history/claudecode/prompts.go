@@ -11,23 +11,12 @@ import (
 )
 
 type promptState struct {
-	byParent  map[string]string // a prompt's parent → its own uuid
-	command   *typed            // a slash command, which is a request only if a body follows
-	queue     []string          // typed during a turn and not yet given to the agent
-	delivered string
-	compacted bool // a boundary waits for its summary
+	byParent map[string]string // a prompt's parent → its own uuid
+	command  *command          // a slash command whose instructions may follow
 }
 
-type typed struct{ text, uuid, parent string }
-
-// injected opens text that the client wrote in the user's name.
-var injected = []string{
-	"<local-command-", "<bash-", "<user-prompt-submit-hook>",
-	"<teammate-message", "Stop hook feedback:", "Caveat: The messages below",
-}
-
-// wrappers may precede the user's words in the same block.
-var wrappers = []string{"system-reminder", "ide_opened_file", "ide_selection", "ide_diagnostics"}
+// prompt is a request, with the place of its record in the conversation.
+type prompt struct{ text, body, uuid, parent string }
 
 func (s *stream) user() {
 	content := s.record.Get("message", "content")
@@ -35,140 +24,139 @@ func (s *stream) user() {
 	if content.IsString() {
 		texts = append(texts, content.Ends(history.MaxOutput))
 	}
+	hasImage := false
 	for block := range content.Items() {
-		if block.Get("type").Is("tool_result") {
+		switch string(block.Get("type").Word()) {
+		case "tool_result":
 			s.Spoke = false
 			s.result(block)
-		} else if text := block.Get("text"); text.IsString() {
-			texts = append(texts, text.Ends(history.MaxOutput))
+		case "image":
+			hasImage = true
+		default:
+			if text := block.Get("text"); text.IsString() && !text.Is("Tool loaded.") {
+				texts = append(texts, text.Ends(history.MaxOutput))
+			}
 		}
 	}
-	if len(texts) == 0 {
-		return
-	}
-	command := s.prompts.command
-	s.prompts.command = nil
 	switch {
+	case len(texts) == 0 && !hasImage:
 	case s.record.Get("isCompactSummary").Bool():
 		s.closeCompaction(strings.Join(texts, "\n"))
-	case !s.record.Get("isMeta").Bool():
-		s.userTexts(texts)
-	case command != nil && !strings.HasPrefix(texts[0], "<local-command-"):
-		s.prompt(*command)
+	case s.record.Get("isMeta").Bool() && s.prompts.command != nil && !s.record.Get("origin").Exists():
+		s.expandCommand(strings.Join(texts, "\n"))
+	default:
+		s.userTexts(texts, hasImage)
 	}
 }
 
-func (s *stream) userTexts(texts []string) {
-	prompt := typed{uuid: s.record.Get("uuid").Text(), parent: s.record.Get("parentUuid").Text()}
-	var words []string
+// userTexts judges block by block: an editor's context shares a record with the user's words.
+func (s *stream) userTexts(texts []string, hasImage bool) {
+	s.settleCommand()
+	s.queue.arrived(texts)
+	s.deliverRemoved()
+	if origin := s.record.Get("origin"); origin.Get("body").IsString() {
+		s.CloseTurn()
+		s.agentMessage(origin.Get("from").Text(), origin.Get("body").Ends(history.MaxOutput))
+		return
+	}
+	var words, preambles []string
 	for _, text := range texts {
-		switch text = unwrap(text); {
-		case strings.HasPrefix(text, "[Request interrupted"):
-			s.EndTurn(schemas.CauseUserInterrupt, text)
-		case strings.HasPrefix(text, "<command-"):
-			command := prompt
-			command.text = strings.TrimSpace(history.Tagged(text, "command-name") + " " + history.Tagged(text, "command-args"))
-			s.prompts.command = &command
-		case isNotification(text):
+		sorted := sourcekit.SortUserText(text, entryOf(s.record))
+		switch {
+		case len(sorted.Notices) > 0:
 			s.CloseTurn()
-			s.notification(text)
-		case isUsers(text):
-			words = append(words, text)
+			s.notices(sorted.Notices)
+		case strings.HasPrefix(sorted.Words, "[Request interrupted"):
+			s.queue.forgetDelivered()
+			s.EndTurn(schemas.CauseUserInterrupt, sorted.Words)
+		case isCommand(sorted.Words):
+			s.startCommand(sorted.Words)
+		case isRequest(sorted.Words):
+			words = append(words, withoutRemarks(sorted.Words))
+			preambles = append(preambles, sorted.Preamble)
 		}
 	}
-	if origin := s.record.Get("origin", "kind"); len(words) > 0 && (!origin.Exists() || origin.Is("human")) {
-		prompt.text = strings.Join(words, "\n")
-		s.prompt(prompt)
+	if len(words) == 0 && hasImage && s.prompts.command == nil {
+		words = []string{sourcekit.ImageOnly}
+	}
+	if len(words) > 0 && isFromUser(s.record) {
+		s.sendPrompt(s.promptHere(strings.Join(words, "\n"), strings.Join(preambles, "\n")))
 	}
 }
 
-func (s *stream) prompt(prompt typed) {
-	if s.Child != "" {
+// entryOf says how the text of a user record, or of a queued_command attachment, came in.
+func entryOf(record jsonl.Value) sourcekit.Entry {
+	entrypoint := record.Get("entrypoint")
+	switch {
+	case entrypoint.IsString() && !entrypoint.Is("cli"):
+		return sourcekit.Hosted
+	case record.Get("origin", "kind").Is("human"):
+		return sourcekit.Keyboard
+	}
+	return sourcekit.Unmarked
+}
+
+// isFromUser is false where a record names another author. Older releases name none.
+func isFromUser(record jsonl.Value) bool {
+	if record.Get("isMeta").Bool() || record.Get("promptSource").Is("system") {
+		return false
+	}
+	origin := record.Get("origin", "kind")
+	return !origin.Exists() || origin.Is("human")
+}
+
+// isRequest is false for what only the client acts on: its own commands, and its records of background tasks.
+func isRequest(words string) bool {
+	if strings.HasPrefix(words, "{") {
+		task, _ := jsonl.Parse([]byte(words))
+		return !task.Get("task_id").Exists() || !task.Get("task_type").Exists()
+	}
+	return words != "" && !sourcekit.IsClientCommand(words)
+}
+
+// promptRemarks begin the lines that the client adds to an approved plan or a scheduled task.
+var promptRemarks = []string{
+	"If you need specific details from before exiting plan mode",
+	"If this plan can be broken down into multiple independent tasks",
+	"This is an automated run of a scheduled task",
+}
+
+const scheduledTag = "scheduled-task"
+
+func withoutRemarks(words string) string {
+	if block, _, found := sourcekit.CutBlock(words); found && block.Tag == scheduledTag {
+		return sourcekit.WithoutLines(block.Inner, promptRemarks)
+	}
+	if slices.ContainsFunc(promptRemarks, func(remark string) bool { return strings.Contains(words, "\n"+remark) }) {
+		return sourcekit.WithoutLines(words, promptRemarks)
+	}
+	return words
+}
+
+// promptHere places a request at the record in hand.
+func (s *stream) promptHere(text, body string) prompt {
+	return prompt{
+		text:   text,
+		body:   strings.TrimSpace(body),
+		uuid:   s.record.Get("uuid").Text(),
+		parent: s.record.Get("parentUuid").Text(),
+	}
+}
+
+func (s *stream) sendPrompt(request prompt) {
+	wasQueued := s.queue.wasDelivered(request.text)
+	s.queue.forgetDelivered()
+	if s.Child != "" || request.text == "" || wasQueued {
 		return
 	}
 	s.closeCompaction("")
 	s.CloseTurn()
 	// /rewind leaves no marker: two prompts with one parent are the only proof of it.
-	withdrawn, rewound := s.prompts.byParent[prompt.parent]
-	if rewound && withdrawn != prompt.uuid && (prompt.parent != "" || len(s.prompts.byParent) == 1) {
+	withdrawn, sharesParent := s.prompts.byParent[request.parent]
+	isProof := request.parent != "" || len(s.prompts.byParent) == 1
+	if sharesParent && isProof && withdrawn != request.uuid {
 		s.Send(history.Event{Kind: history.Rewind, ID: withdrawn})
 	}
-	s.prompts.byParent[prompt.parent] = prompt.uuid
-	s.prompts.queue = slices.DeleteFunc(s.prompts.queue, func(queued string) bool { return strings.TrimSpace(queued) == prompt.text })
-	s.Send(history.Event{Kind: history.Prompt, ID: prompt.uuid, Text: prompt.text})
-}
-
-func (s *stream) queueOperation(record jsonl.Value) {
-	switch string(record.Get("operation").Word()) {
-	case "enqueue":
-		s.prompts.queue = append(s.prompts.queue, history.TextOf(record.Get("content")))
-	case "dequeue": // it comes again as a user record
-		s.dequeue()
-	case "remove":
-		if text := history.TextOf(record.Get("content")); text != "" {
-			s.deliver(text)
-		} else {
-			s.deliver(s.dequeue())
-		}
-	case "popAll":
-		s.prompts.queue = nil
-	}
-}
-
-func (s *stream) dequeue() string {
-	if len(s.prompts.queue) == 0 {
-		return ""
-	}
-	first := s.prompts.queue[0]
-	s.prompts.queue = s.prompts.queue[1:]
-	return first
-}
-
-func (s *stream) attachment(attachment jsonl.Value) {
-	switch string(attachment.Get("type").Word()) {
-	case "queued_command":
-		text, origin := history.TextOf(attachment.Get("prompt")), attachment.Get("origin", "kind")
-		if !origin.Exists() || origin.Is("human") || isNotification(text) {
-			s.deliver(text)
-		}
-	case "plan_file_reference":
-		if !s.calls.proposed {
-			s.propose(attachment.Get("planContent").Text(), attachment.Get("planFilePath").Text())
-		}
-	}
-}
-
-// deliver passes on what arrived during a turn. Newer releases record it twice.
-func (s *stream) deliver(text string) {
-	s.prompts.queue = slices.DeleteFunc(s.prompts.queue, func(queued string) bool { return queued == text })
-	if text == s.prompts.delivered {
-		return
-	}
-	s.prompts.delivered = text
-	if text = unwrap(text); isNotification(text) {
-		s.notification(text)
-	} else if isUsers(text) && s.Child == "" && !isBareCommand(text) {
-		s.Send(history.Event{Kind: history.Prompt, Via: history.Queued, Text: text})
-	}
-}
-
-func isNotification(text string) bool {
-	return strings.HasPrefix(text, "<task-notification>") || strings.HasPrefix(text, "<agent-notification>")
-}
-
-func isBareCommand(text string) bool { return text[0] == '/' && !strings.ContainsAny(text[1:], " /") }
-
-func isUsers(text string) bool {
-	return text != "" && !sourcekit.HasAnyPrefix(text, injected)
-}
-
-func unwrap(text string) string {
-	for {
-		text = strings.TrimSpace(text)
-		at := slices.IndexFunc(wrappers, func(tag string) bool { return strings.HasPrefix(text, "<"+tag+">") })
-		if at < 0 {
-			return text
-		}
-		_, text, _ = strings.Cut(text, "</"+wrappers[at]+">")
-	}
+	s.prompts.byParent[request.parent] = request.uuid
+	s.Send(history.Event{Kind: history.Prompt, ID: request.uuid, Text: request.text, Body: request.body})
 }

@@ -2,7 +2,6 @@ package claudecode
 
 import (
 	"context"
-	"hash/maphash"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,11 +23,15 @@ type reader struct {
 type stream struct {
 	*reader
 	sourcekit.Stream
-	record  jsonl.Value
-	tokens  int
-	failed  bool // the last record was an API error
-	prompts promptState
-	calls   callState
+	record       jsonl.Value // the conversation record in hand
+	tokens       int
+	failed       bool // the last reply was an API error
+	needsSummary bool // a compaction waits for its summary
+	prompts      promptState
+	queue        queue
+	calls        callState
+	plans        planState
+	delegations  sourcekit.Delegations
 }
 
 func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
@@ -37,16 +40,15 @@ func (s source) Read(ctx context.Context, session history.Session, emit func(*hi
 	}
 	r := &reader{Thread: sourcekit.NewThread(emit), root: s.root, session: session}
 	own := r.newStream("")
-	isCopy := copyDetector(len(session.Parts) > 0)
+	var seen uuidSet
 	for _, path := range append([]string{session.Path}, session.Parts...) {
 		clear(own.prompts.byParent)
 		r.Scan(ctx, path, func(record jsonl.Value) {
-			if isCopy(record) {
-				return
-			}
-			if record.Get("isSidechain").Bool() && own.Dir != "" {
+			switch {
+			case seen.isReplay(record):
+			case record.Get("isSidechain").Bool() && own.Dir != "":
 				r.sidechainOf(record).translate(record)
-			} else {
+			default:
 				own.translate(record)
 			}
 		})
@@ -59,25 +61,19 @@ func (s source) Read(ctx context.Context, session history.Session, emit func(*hi
 	return r.Report
 }
 
-// copyDetector recognises a record that an earlier file of the session already had.
-func copyDetector(severalFiles bool) func(jsonl.Value) bool {
-	seed, seen := maphash.MakeSeed(), map[uint64]bool{}
-	return func(record jsonl.Value) bool {
-		if !severalFiles || !record.Get("uuid").IsString() {
-			return false
-		}
-		key := maphash.Bytes(seed, record.Get("uuid").Word())
-		was := seen[key]
-		seen[key] = true
-		return was
+func (r *reader) newStream(child string) *stream {
+	return &stream{
+		reader:  r,
+		Stream:  r.Stream(child),
+		prompts: promptState{byParent: map[string]string{}},
+		calls:   callState{open: map[string]openCall{}, background: map[string]string{}},
+		plans:   planState{items: map[string]bool{}},
 	}
 }
 
-func (r *reader) newStream(child string) *stream {
-	return &stream{
-		reader: r, Stream: r.Stream(child),
-		prompts: promptState{byParent: map[string]string{}},
-		calls:   callState{open: map[string]openCall{}, background: map[string]string{}, tasks: map[string]bool{}},
+func (r *reader) addBase(id string) {
+	if history.ValidID(id) {
+		history.AddOnce(&r.Report.Bases, id)
 	}
 }
 
@@ -90,11 +86,10 @@ func (r *reader) folders() []string {
 	return folders
 }
 
-var bookkeeping = []string{
-	"agent-name", "ai-title", "api-request", "api-request-blob", "api-request-route", "api-request-shape", "atis-latch",
-	"cost-state", "custom-title", "declined-call", "file-history-delta", "file-history-snapshot", "last-prompt", "mode",
-	"permission-mode", "progress", "summary", "tools-used",
-}
+// bookkeeping are the types of records that say nothing of the work, the most frequent first.
+var bookkeeping = strings.Fields(`progress file-history-snapshot last-prompt mode permission-mode ai-title
+	api-request api-request-blob api-request-route api-request-shape agent-color agent-name agent-setting atis-latch
+	continued-in cost-state custom-title declined-call file-history-delta pr-link relocated summary tag tools-used worktree-state`)
 
 func (s *stream) translate(record jsonl.Value) {
 	kind := record.Get("type")
@@ -114,7 +109,7 @@ func (s *stream) translate(record jsonl.Value) {
 	case "queue-operation":
 		s.queueOperation(record)
 	case "call-started":
-		s.calls.announced = slices.Clone(record.Raw())
+		s.calls.announced = append(s.calls.announced[:0], record.Raw()...)
 	default:
 		if !slices.ContainsFunc(bookkeeping, kind.Is) {
 			s.Unrecognized(kind)
@@ -133,30 +128,53 @@ func (s *stream) system() {
 	switch string(s.record.Get("subtype").Word()) {
 	case "turn_duration", "stop_hook_summary":
 		s.CloseTurn()
-	case "compact_boundary":
-		s.closeCompaction("")
-		s.prompts.compacted = true
-		if tokens := s.record.Get("compactMetadata", "postTokens").Int(); tokens > 0 {
-			s.usage(tokens)
+	case "local_command":
+		if text := s.record.Get("content").Text(); isCommand(text) {
+			s.startCommand(text)
 		}
+	case "compact_boundary":
+		s.settleCommand()
+		s.closeCompaction("")
+		s.needsSummary = true
+		s.usage(s.record.Get("compactMetadata", "postTokens").Int())
 	}
+}
+
+func (s *stream) attachment(attachment jsonl.Value) {
+	switch string(attachment.Get("type").Word()) {
+	case "queued_command":
+		s.queuedCommand(attachment)
+	case "teammate_mailbox":
+		for message := range attachment.Get("messages").Items() {
+			s.agentMessage(message.Get("from").Text(), message.Get("text").Ends(history.MaxOutput))
+		}
+	case "plan_file_reference":
+		s.recallPlan(attachment.Get("planContent").Text(), attachment.Get("planFilePath").Text())
+	}
+}
+
+// summaryRemarks begin the lines that the client puts around a compaction's summary.
+var summaryRemarks = []string{
+	"This session is being continued from a previous conversation",
+	"If you need specific details from before compaction",
+	"Please continue the conversation from where we left",
+	"Continue the conversation from where it left off",
 }
 
 // closeCompaction reports a boundary once its summary, which comes later, is known.
 func (s *stream) closeCompaction(summary string) {
-	if s.prompts.compacted || summary != "" {
-		s.prompts.compacted = false
-		s.Send(history.Event{Kind: history.Compaction, Text: summary})
+	if s.needsSummary || summary != "" {
+		s.needsSummary = false
+		s.Send(history.Event{Kind: history.Compaction, Text: sourcekit.WithoutLines(summary, summaryRemarks)})
 	}
 }
 
 func (s *stream) finish() {
+	s.settleCommand()
 	s.closeCompaction("")
 	s.CloseTurn()
 	if announced, err := jsonl.Parse(s.calls.announced); err == nil {
 		s.call(announced.Get("toolUseId").Text(), announced)
 	}
-	for len(s.prompts.queue) > 0 {
-		s.deliver(s.dequeue())
-	}
+	s.drainQueue()
 }

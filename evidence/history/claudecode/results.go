@@ -1,43 +1,50 @@
 package claudecode
 
 import (
-	"io"
-	"path"
-	"path/filepath"
+	"bytes"
+	"cmp"
 	"strconv"
 	"strings"
 
-	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
 	"mcp-recover/evidence/internal/sourcekit"
-	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/schemas"
 )
 
+// backgroundWords serve a child's own transcript, whose results have no details.
+const backgroundWords = "Command running in background with ID: "
+
 func (s *stream) result(block jsonl.Value) {
-	content, details := block.Get("content"), s.record.Get("toolUseResult")
+	content := block.Get("content")
+	details := s.record.Get("toolUseResult")
 	result := history.Event{Kind: history.Result, ID: block.Get("tool_use_id").Text()}
 	result.Output = func() string { return s.withSavedOutput(history.TextOf(content)) }
-	call, special := s.calls.open[result.ID]
-	delete(s.calls.open, result.ID)
-	if block.Get("is_error").Bool() {
-		s.failure(result, history.TextOf(content))
-		return
+	result.Edits = shellEdits(details.Get("bashEditDiff"))
+	call, isSpecial := s.calls.open[result.ID]
+	if isSpecial {
+		delete(s.calls.open, result.ID)
 	}
 	switch task := details.Get("backgroundTaskId"); {
-	case task.IsString():
-		result.Status, s.calls.background[task.Text()] = history.Background, result.ID
-	case details.Get("status").Is("async_launched"):
-		result.Status, s.calls.background[details.Get("agentId").Text()] = history.Background, result.ID
+	case block.Get("is_error").Bool():
+		s.failure(result, history.TextOf(content))
+		return
+	case call.name == "Agent", call.name == "Task":
+		s.delegated(result.ID, details, result.Printed())
+		return
+	case task.IsString(), bytes.HasPrefix(content.Word(), []byte(backgroundWords)):
+		printed := history.TextOf(content)
+		result.Status = history.Background
+		result.Path = outputFileIn(printed)
+		s.calls.background[cmp.Or(task.Text(), strings.TrimSuffix(wordAfter(printed, backgroundWords), "."))] = result.ID
+		s.calls.background[result.ID] = result.ID
 	case details.Get("interrupted").Bool():
 		result.Status = history.CutOff
 	case details.Get("exitMeaning").Exists(), details.Get("returnCodeInterpretation").Exists():
 		result.Status = history.Ended
 	}
-	result.Edits = shellEdits(details.Get("bashEditDiff"))
 	s.Send(result)
-	if special {
+	if isSpecial {
 		s.followUp(call, details, history.TextOf(content))
 	}
 }
@@ -56,12 +63,13 @@ var errorStatuses = sourcekit.Openings{
 }
 
 func (s *stream) failure(result history.Event, text string) {
-	result.Status, result.Exit = history.Failed, 1
+	result.Status = history.Failed
+	result.Exit = 1
 	rest := text
-	if numbered, ok := strings.CutPrefix(text, "Exit code "); ok {
+	if numbered, hasCode := strings.CutPrefix(text, "Exit code "); hasCode {
 		var code string
 		code, rest, _ = strings.Cut(numbered, "\n")
-		result.Exit, _ = strconv.Atoi(code)
+		result.Exit, _ = strconv.Atoi(strings.TrimSpace(code))
 	}
 	if status, found := errorStatuses.StatusOf(strings.TrimSpace(rest)); found {
 		result.Status = status
@@ -72,69 +80,36 @@ func (s *stream) failure(result history.Event, text string) {
 	} else if s.record.Get("toolDenialKind").Exists() {
 		result.Status = history.Refused
 	}
-	result.Edits = shellEdits(s.record.Get("toolUseResult", "bashEditDiff"))
 	s.Send(result)
 	if shutDown {
 		s.EndTurn(schemas.CauseAbrupt, "the client shut down while a command ran")
 	}
-	if _, reason, ok := strings.Cut(text, "the user said:\n"); ok && result.Status != history.Failed {
-		s.Answer(reason)
+	if result.Status != history.Failed {
+		s.Answer(reasonIn(text))
 	}
 }
 
-func (s *stream) followUp(call openCall, details jsonl.Value, output string) {
+// followUp sends what a call's success means for the plan, the user's words or a background task.
+func (s *stream) followUp(call openCall, details jsonl.Value, printed string) {
 	switch call.name {
-	case "TaskCreate", "TaskUpdate":
-		s.taskChanged(call, details, output)
+	case "TaskCreate":
+		s.itemCreated(call.step, details, printed)
+	case "TaskUpdate":
+		s.itemUpdated(call.step, details)
 	case "ExitPlanMode":
-		s.AcceptPlan()
+		s.planApproved(details)
 	case "AskUserQuestion":
-		var answers []string
-		for _, answer := range details.Get("answers").Fields() {
-			answers = append(answers, answer.Text())
-		}
-		if len(answers) == 0 {
-			_, quoted, _ := strings.Cut(output, ": ")
-			answers = strings.SplitN(quoted, ". You can now continue", 2)[:1]
-		}
-		s.Answer(strings.Join(answers, "; "))
+		s.Answer(answersIn(details, printed))
+	case "BashOutput", "TaskOutput", "AgentOutputTool":
+		s.endTask(polledEnd(details, printed))
+	case "TaskStop", "KillShell":
+		s.endTask(taskEnd{task: cmp.Or(details.Get("task_id").Text(), details.Get("shell_id").Text()), status: "stopped"})
 	default:
-		code := history.Tagged(output, "exit_code")
-		s.backgroundEnded(s.calls.background[history.Tagged(output, "task_id")+details.Get("shellId").Text()], history.Tagged(output, "status"), code, "",
-			func() string {
-				return history.Tagged(output, "output") + history.Tagged(output, "stdout") + "\n" + history.Tagged(output, "stderr")
-			})
+		s.revisePlan(call.planEdits)
 	}
 }
 
-// notification reports the end of a background command or child.
-func (s *stream) notification(text string) {
-	call := history.Tagged(text, "tool-use-id")
-	if call == "" {
-		call = s.calls.background[history.Tagged(text, "task-id")+history.Tagged(text, "agent-id")]
-	}
-	_, code, _ := strings.Cut(history.Tagged(text, "summary"), "exit code ")
-	var output func() string
-	if answer := history.Tagged(text, "result"); answer != "" {
-		output = func() string { return answer }
-	}
-	s.backgroundEnded(call, history.Tagged(text, "status"), strings.TrimRight(code, ")."), history.Tagged(text, "output-file"), output)
-}
-
-func (s *stream) backgroundEnded(call, status, code, file string, output func() string) {
-	result := history.Event{Kind: history.Result, ID: call, Path: file, Output: output}
-	result.Exit, _ = strconv.Atoi(code)
-	switch {
-	case call == "" || status == "running" || status == "":
-		return
-	case status != "completed" && status != "failed":
-		result.Status = history.CutOff
-	case status == "failed" || result.Exit != 0:
-		result.Status = history.Failed
-	}
-	s.Send(result)
-}
-
+// shellEdits reads the changes that the client saw a command make.
 func shellEdits(diff jsonl.Value) []history.Edit {
 	if !diff.Exists() {
 		return nil
@@ -152,7 +127,8 @@ func shellEdits(diff jsonl.Value) []history.Edit {
 		if file.Get("deleted").Bool() {
 			edit.Op = history.Delete
 		}
-		edits, described[edit.Path] = append(edits, edit), true
+		edits = append(edits, edit)
+		described[edit.Path] = true
 	}
 	for file := range diff.Get("changedFiles").Items() {
 		if !described[file.Text()] {
@@ -160,38 +136,4 @@ func shellEdits(diff jsonl.Value) []history.Edit {
 		}
 	}
 	return edits
-}
-
-// withSavedOutput swaps a large output's preview for the file, where a test's
-// summary is. Only the file's name is trusted; it is sought in the session's folder.
-func (s *stream) withSavedOutput(output string) string {
-	before, preview, saved := strings.Cut(output, "<persisted-output>")
-	if !saved {
-		return output
-	}
-	_, location, _ := strings.Cut(preview, "saved to: ")
-	location, _, _ = strings.Cut(location, "\n")
-	for _, folder := range s.folders() {
-		name := path.Base(history.CleanPath(strings.TrimSpace(location)))
-		if text, err := readEnds(filepath.Dir(folder), filepath.Join(folder, "tool-results", name)); err == nil {
-			return before + text
-		}
-	}
-	s.Inaccessible("a large tool output whose saved file is gone")
-	return output + "\n" + excerpt.Mark
-}
-
-func readEnds(root, name string) (string, error) {
-	file, info, err := textfile.Open(root, name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	const span = history.MaxOutput
-	var input io.Reader = file
-	if info.Size() > 2*span {
-		input = io.MultiReader(io.NewSectionReader(file, 0, span), io.NewSectionReader(file, info.Size()-span, span))
-	}
-	content, err := io.ReadAll(io.LimitReader(input, 2*span))
-	return excerpt.Ends(strings.ToValidUTF8(string(content), "\uFFFD"), span), err
 }

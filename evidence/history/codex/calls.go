@@ -15,24 +15,60 @@ import (
 const maxPending = 64
 
 type callState struct {
-	pending []pending
-	scripts map[string]script // by call id, and by cell id once a script has yielded
+	pending   []pending
+	scripts   map[string]script // by call id, and by cell id once a script has yielded
+	questions map[string]string // of the last request_user_input, by their ids
+	searches  int
 }
 
 // pending is a call that has been sent and has no final result yet.
 type pending struct {
-	id, name string
-	within   string // the script that made it
-	tool     history.Tool
-	command  string
-	handle   string // the process or cell that it runs in, or that it polls
+	id, name   string
+	tool       history.Tool
+	text       string
+	within     string // the script that made it
+	handle     string // the process that it runs in, or the process, cell or child that it is about
+	wasStopped bool
+}
+
+func (c *callState) index(matches func(pending) bool) int {
+	return slices.IndexFunc(c.pending, matches)
+}
+
+func (c *callState) take(matches func(pending) bool) (pending, bool) {
+	return c.takeAt(c.index(matches))
+}
+
+func (c *callState) takeAt(at int) (pending, bool) {
+	if at < 0 {
+		return pending{}, false
+	}
+	call := c.pending[at]
+	c.pending = slices.Delete(c.pending, at, at+1)
+	return call, true
+}
+
+// commandOf returns the command line that runs as a process. A script need not
+// print the ids of its processes; then it is the latest command that still runs.
+func (c *callState) commandOf(process string) string {
+	if at := c.index(runsAs(process)); at >= 0 {
+		return c.pending[at].text
+	}
+	for _, call := range slices.Backward(c.pending) {
+		if runsAs("")(call) {
+			return call.text
+		}
+	}
+	return ""
 }
 
 func (s *stream) responseItem(item jsonl.Value) {
 	switch kind := item.Get("type"); string(kind.Word()) {
 	case "message":
-		if item.Get("role").Is("assistant") {
+		if role := item.Get("role"); role.Is("assistant") {
 			s.message(history.TextOf(item.Get("content")))
+		} else if role.Is("user") {
+			s.injectedMessage(item.Get("content"))
 		}
 	case "function_call":
 		s.functionCall(item.Get("call_id").Text(), item.Get("name").Text(), item.Get("arguments").Embedded())
@@ -42,51 +78,91 @@ func (s *stream) responseItem(item jsonl.Value) {
 		s.customCall(item.Get("call_id").Text(), item.Get("name").Text(), item.Get("input").Text())
 	case "function_call_output", "custom_tool_call_output":
 		s.output(item.Get("call_id").Text(), item.Get("output"))
+	case "web_search_call":
+		s.webSearch(item.Get("action"))
+	case "agent_message":
+		s.agentMessage(item)
 	case "reasoning":
 		s.Inaccessible(sourcekit.Reasoning)
-	case "agent_message", "additional_tools", "configuration_update", "web_search_call", "tool_search_call", "tool_search_output", "compaction", "ghost_snapshot":
+	case "additional_tools", "configuration_update", "tool_search_call", "tool_search_output", "compaction", "ghost_snapshot", "image_generation_call":
 	default:
 		s.Unrecognized(kind)
 	}
 }
 
+// start sends a call, and keeps it until its result. p holds what the event does not.
 func (s *stream) start(call history.Event, p pending) {
-	call.Kind = history.Call
-	p.id, p.name, p.tool, p.command = call.ID, call.Name, call.Tool, call.Text
-	if len(s.calls.pending) == maxPending {
-		s.calls.pending = slices.Delete(s.calls.pending, 0, 1)
+	p.id = call.ID
+	p.name = call.Name
+	p.tool = call.Tool
+	p.text = call.Text
+	if len(s.calls.pending) >= maxPending {
+		s.calls.takeAt(0)
 	}
 	s.calls.pending = append(s.calls.pending, p)
 	s.Spoke = false
 	s.turn.end = history.Event{}
+	call.Kind = history.Call
 	s.Send(call)
 }
 
+// subjectNames are the arguments that may say what an Other call is about, the best first.
+var subjectNames = []string{"path", "file_path", "dir_path", "pattern", "query", "q", "url", "uri", "ref_id", "title", "target", "objective", "name"}
+
+func subjectOf(arguments jsonl.Value) string { return history.SubjectOf(arguments, subjectNames...) }
+
 func (s *stream) functionCall(id, name string, arguments jsonl.Value) {
 	call := history.Event{ID: id, Name: name}
-	var polls string
+	handle := ""
 	switch name {
 	case "exec_command", "shell", "shell_command", "container.exec":
-		call.Tool, call.Dir = history.Command, arguments.Get("workdir").Text()
-		call.Text = cmp.Or(commandLine(arguments.Get("cmd")), commandLine(arguments.Get("command")))
-		if words := slices.Collect(arguments.Get("command").Items()); len(words) == 2 && words[0].Is("apply_patch") {
-			call.Tool, call.Text, call.Edits = history.Editor, "", history.EditsFromPatch(words[1].Text())
-		}
+		s.describeCommand(&call, arguments)
 	case "apply_patch":
-		call.Tool, call.Edits = history.Editor, history.EditsFromPatch(arguments.Get("input").Text())
+		call.Tool = history.Editor
+		call.Edits = history.EditsFromPatch(arguments.Get("input").Text())
 	case "update_plan":
 		call.Tool = history.Planner
 		s.sendPlan(history.StepsOf(arguments.Get("plan"), "step"))
 	case "request_user_input":
-		call.Tool, call.Text = history.Question, history.QuestionsOf(arguments.Get("questions"))
+		call.Tool = history.Question
+		call.Text = history.QuestionsOf(arguments.Get("questions"))
+		s.calls.questions = questionsByID(arguments.Get("questions"))
 	case "spawn_agent":
-		call.Tool, call.Text = history.Delegate, cmp.Or(arguments.Get("message").Text(), arguments.Get("task_name").Text())
+		call.Tool = history.Delegate
+		call.Text = taskOf(arguments)
+	case "close_agent":
+		handle = history.SubjectOf(arguments, "target", "id")
 	case "write_stdin":
-		polls = string(arguments.Get("session_id").Raw())
+		handle = string(arguments.Get("session_id").Raw())
+		call.Text = s.calls.commandOf(handle)
 	case "wait":
-		polls = arguments.Get("cell_id").Text()
+		handle = arguments.Get("cell_id").Text()
+		call.Text = s.calls.scripts[handle].subject
+	case "create_goal":
+		s.goal.agentsOwn = arguments.Get("objective").Ends(history.MaxOutput)
+		call.Text = subjectOf(arguments)
+	default:
+		call.Text = subjectOf(arguments)
 	}
-	s.start(call, pending{handle: polls})
+	s.start(call, pending{handle: handle})
+}
+
+func (s *stream) describeCommand(call *history.Event, arguments jsonl.Value) {
+	command := arguments.Get("cmd")
+	if !command.Exists() {
+		command = arguments.Get("command")
+	}
+	call.Dir = arguments.Get("workdir").Text()
+	if words := slices.Collect(command.Items()); len(words) == 2 && words[0].Is("apply_patch") {
+		call.Tool = history.Editor
+		call.Edits = history.EditsFromPatch(words[1].Text())
+		return
+	}
+	call.Tool = history.Command
+	call.Text, call.Shell = commandLine(command)
+	if command.IsString() {
+		call.Shell = cmp.Or(arguments.Get("shell").Text(), s.shell)
+	}
 }
 
 func (s *stream) customCall(id, name, input string) {
@@ -100,113 +176,70 @@ func (s *stream) customCall(id, name, input string) {
 	}
 }
 
-func (s *stream) take(matches func(pending) bool) (pending, bool) {
-	at := slices.IndexFunc(s.calls.pending, matches)
-	if at < 0 {
-		return pending{}, false
-	}
-	p := s.calls.pending[at]
-	s.calls.pending = slices.Delete(s.calls.pending, at, at+1)
-	return p, true
+// webSearch sends a search that the model's provider ran. Its findings are not recorded.
+func (s *stream) webSearch(action jsonl.Value) {
+	s.calls.searches++
+	id := "web_search/" + strconv.Itoa(s.calls.searches)
+	s.Send(history.Event{Kind: history.Call, ID: id, Name: "web_search", Text: subjectOf(action)})
+	s.Send(history.Event{Kind: history.Result, ID: id})
+}
+
+func outputOf(content jsonl.Value) func() string {
+	return func() string { return history.TextOf(content) }
 }
 
 func (s *stream) output(id string, output jsonl.Value) {
-	call, awaited := s.take(func(p pending) bool { return p.id == id })
-	if !awaited {
-		return
+	call, awaited := s.calls.take(func(p pending) bool { return p.id == id })
+	if _, isScript := s.calls.scripts[id]; isScript {
+		s.scriptOutput(id, output)
 	}
-	result := history.Event{Kind: history.Result, ID: id, Output: func() string { return history.TextOf(output) }}
 	switch {
-	case call.name == "exec":
-		s.scriptOutput(id, result, output)
-	case call.name == "wait":
-		s.scriptOutput(call.handle, result, output)
+	case !awaited:
 	case call.tool == history.Command || call.tool == history.Editor:
-		s.conclude(call, parseOutput(history.TextOf(output)))
+		s.conclude(call, s.parseOutput(history.TextOf(output)))
 	case call.tool == history.Delegate:
-		result.Status = history.Background
-		s.addChild(output.Embedded().Get("agent_id").Text(), id, call.command)
-		s.Send(result)
-	case call.tool == history.Question:
-		s.Send(result)
-		s.answers(output.Embedded().Get("answers"))
+		s.spawned(call, output)
 	default:
-		s.Send(result)
+		if call.name == "wait" {
+			s.scriptOutput(call.handle, output)
+		}
+		s.Send(history.Event{Kind: history.Result, ID: id, Output: outputOf(output)})
+		s.followUp(call, output)
+	}
+}
+
+// followUp sends what a call's output says of the user, a child or a process.
+func (s *stream) followUp(call pending, output jsonl.Value) {
+	switch call.name {
+	case "request_user_input":
+		s.answers(output.Embedded().Get("answers"))
+	case "wait", "wait_agent", "list_agents":
+		s.childrenPolled(output.Embedded())
+	case "close_agent":
+		s.childClosed(call.handle, output.Embedded())
+	case "write_stdin":
 		if call.handle != "" && !s.paginated {
-			s.polled(call.handle, parseOutput(history.TextOf(output)))
+			s.polled(call.handle, s.parseOutput(history.TextOf(output)))
 		}
 	}
 }
 
-func (s *stream) answers(answers jsonl.Value) {
-	var texts []string
-	for _, answer := range answers.Fields() {
-		for text := range answer.Get("answers").Items() {
-			texts = append(texts, text.Text())
+func questionsByID(questions jsonl.Value) map[string]string {
+	byID := map[string]string{}
+	for question := range questions.Items() {
+		byID[question.Get("id").Text()] = question.Get("question").Text()
+	}
+	return byID
+}
+
+func (s *stream) answers(byID jsonl.Value) {
+	var answers sourcekit.Answers
+	for id, answer := range byID.Fields() {
+		var choices []string
+		for choice := range answer.Get("answers").Items() {
+			choices = append(choices, strings.TrimPrefix(choice.Text(), "user_note: "))
 		}
+		answers.Add(s.calls.questions[id], strings.Join(choices, "; "))
 	}
-	s.Answer(strings.Join(texts, "; "))
-}
-
-// polled ends a command that outlived its call, in releases that write no item for it.
-func (s *stream) polled(process string, run outcome) {
-	if run.status == history.Background {
-		return
-	}
-	if call, ok := s.take(func(p pending) bool { return p.tool == history.Command && p.handle == process }); ok {
-		s.conclude(call, run)
-	}
-}
-
-func (s *stream) conclude(call pending, run outcome) {
-	if call.tool == history.Editor && run.status == history.Ended {
-		if run.status = history.Failed; strings.Contains(run.text, "Success.") {
-			run.status = history.Succeeded
-		}
-	}
-	if call.tool == history.Command && (run.status == history.Background || run.status == history.CutOff && s.paginated) {
-		call.handle = run.process
-		s.calls.pending = append(s.calls.pending, call) // its item is still to come
-	}
-	s.Send(history.Event{Kind: history.Result, ID: call.id, Status: run.status, Exit: run.exit, Output: func() string { return run.text }})
-}
-
-// outcome is what a call's output says of a process.
-type outcome struct {
-	status  history.Status
-	exit    int
-	process string
-	text    string
-}
-
-// parseOutput reads the three shapes that releases have given a command's output.
-func parseOutput(text string) outcome {
-	run, code := outcome{status: history.Ended, text: text}, ""
-	if parsed, err := jsonl.Parse([]byte(text)); err == nil && parsed.Get("output").IsString() {
-		run.text, run.process = parsed.Get("output").Text(), string(parsed.Get("session_id").Raw())
-		code = string(parsed.Get("exit_code").Raw()) + string(parsed.Get("metadata", "exit_code").Raw())
-	} else if header, body, ok := strings.Cut(text, "\nOutput:\n"); ok {
-		run.text, run.process = body, lineAfter(header, "Process running with session ID ")
-		code = lineAfter(header, "Process exited with code ") + lineAfter(header, "Exit code: ")
-	}
-	exit, err := strconv.Atoi(code)
-	switch {
-	case err == nil && exit == 0:
-		run.status = history.Succeeded
-	case err == nil && exit > 0:
-		run.status, run.exit = history.Failed, exit
-	case err == nil, strings.HasPrefix(text, "aborted"), strings.Contains(run.text, "aborted by user"):
-		run.status = history.CutOff
-	case run.process != "":
-		run.status = history.Background
-	case strings.Contains(text, "rejected by user"):
-		run.status = history.Refused
-	}
-	return run
-}
-
-func lineAfter(text, label string) string {
-	_, rest, _ := strings.Cut(text, label)
-	line, _, _ := strings.Cut(rest, "\n")
-	return strings.TrimSpace(line)
+	s.Answer(answers.String())
 }

@@ -25,10 +25,15 @@ type reader struct {
 type stream struct {
 	*reader
 	sourcekit.Stream
-	paginated bool     // commands and edits have items of their own
-	prompts   []string // ids, for a rewind to name
-	turn      turnState
-	calls     callState
+	paginated   bool   // commands and edits have items of their own
+	shell       string // the one that commands run in, unless they name another
+	proposed    string // the text of the last Proposal
+	prompts     promptState
+	goal        goalState
+	review      reviewState
+	turn        turnState
+	calls       callState
+	delegations sourcekit.Delegations
 }
 
 func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
@@ -71,7 +76,9 @@ func (r *reader) newStream(child string) *stream { return &stream{reader: r, Str
 
 func (r *reader) readStream(ctx context.Context, s *stream, path string) {
 	s.readFile(ctx, path, math.MaxInt, "")
-	s.finish()
+	s.releasePrompt()
+	s.sayFindings()
+	s.closeUnmarkedTurn()
 }
 
 // readFile reads a rollout after its base. Records from ordinal end on are not
@@ -102,7 +109,7 @@ func (s *stream) readFile(ctx context.Context, path string, end int, heir string
 				return false
 			}
 			if ordinal >= end {
-				kept = min(kept, len(s.prompts))
+				kept = min(kept, len(s.prompts.openers))
 			}
 			if ordinal < meta.ownStart && record.Offset > 0 {
 				return true
@@ -114,23 +121,20 @@ func (s *stream) readFile(ctx context.Context, path string, end int, heir string
 	s.rewindTo(kept)
 }
 
-func (s *stream) rewindTo(kept int) {
-	if kept < len(s.prompts) {
-		s.Send(history.Event{Kind: history.Rewind, ID: s.prompts[kept]})
-		s.prompts = s.prompts[:kept]
-	}
-}
-
 func (s *stream) translate(record jsonl.Value, thread string) {
-	kind, payload := record.Get("type"), record.Get("payload")
+	if s.prompts.held != nil && !isContext(record) {
+		s.releasePrompt()
+	}
+	payload := record.Get("payload")
 	s.Advance(record.Get("timestamp"))
-	switch string(kind.Word()) {
+	switch string(record.Get("type").Word()) {
 	case "response_item":
 		s.responseItem(payload)
 	case "event_msg":
 		s.eventMessage(payload)
 	case "session_meta":
 		if id := payload.Get("id").Text(); id == thread {
+			s.prompts.entry = entryOf(payload.Get("originator").Text())
 			s.place(payload.Get("cwd").Text(), payload.Get("git"))
 		} else if s.Child == "" {
 			history.AddOnce(&s.Report.Bases, id)
@@ -159,8 +163,8 @@ func (s *stream) bareRecord(record jsonl.Value) {
 		text := strings.TrimSpace(history.TextOf(record.Get("content")))
 		if strings.HasPrefix(text, "<environment_context>") {
 			s.place(history.Tagged(text, "cwd"), jsonl.Value{})
-		} else if !strings.HasPrefix(text, "<user_instructions>") && !strings.HasPrefix(text, "# AGENTS.md instructions") {
-			s.prompt(text)
+		} else if !strings.HasPrefix(text, "# AGENTS.md instructions") {
+			s.userMessage(text, hasImage(record.Get("content")))
 		}
 	case record.Get("type").Exists():
 		s.responseItem(record)
@@ -170,7 +174,9 @@ func (s *stream) bareRecord(record jsonl.Value) {
 func (s *stream) place(dir string, git jsonl.Value) {
 	if dir != s.Dir || git.Exists() {
 		s.Place(dir, history.GitPlace{
-			Branch: git.Get("branch").Text(), Commit: git.Get("commit_hash").Text(), Remote: git.Get("repository_url").Text(),
+			Branch: git.Get("branch").Text(),
+			Commit: git.Get("commit_hash").Text(),
+			Remote: git.Get("repository_url").Text(),
 		})
 	}
 }

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/history"
@@ -10,12 +9,13 @@ import (
 )
 
 type turnState struct {
-	marked       bool // this release writes turn markers
+	isMarked     bool // this release writes turn markers
 	awaitsPrompt bool
 	compacted    bool
-	serial       int
+	proposed     bool
+	reviewed     bool
 	limit        history.Limit
-	end          history.Event // how the last turn ended
+	end          history.Event // how the last turn ended; zero while one is open
 }
 
 func (s *stream) eventMessage(payload jsonl.Value) {
@@ -25,53 +25,43 @@ func (s *stream) eventMessage(payload jsonl.Value) {
 	case "token_count":
 		s.tokenCount(payload)
 	case "task_started":
-		s.turn.marked, s.turn.awaitsPrompt, s.turn.compacted = true, true, false
+		s.taskStarted()
 		s.usage(history.Event{Window: payload.Get("model_context_window").Int()})
 	case "user_message":
-		s.prompt(payload.Get("message").Ends(history.MaxOutput))
+		withImage := hasItems(payload.Get("images")) || hasItems(payload.Get("local_images"))
+		s.userMessage(payload.Get("message").Ends(history.MaxOutput), withImage)
+	case "thread_goal_updated":
+		s.goalUpdated(payload.Get("goal"))
+	case "entered_review_mode":
+		s.enterReview(payload)
+	case "exited_review_mode":
+		s.exitReview(payload)
 	case "patch_apply_end":
 		s.fileChange(payload.Get("call_id").Text(), payload.Get("changes"), payload.Get("success").Bool())
+	case "sub_agent_activity":
+		s.childActivity(payload.Get("event_id").Text(), payload)
 	case "task_complete":
 		s.taskComplete(payload)
 	case "turn_aborted":
-		s.endTurn(history.Event{Cause: schemas.CauseUserInterrupt, Text: payload.Get("reason").Text()})
+		reason := payload.Get("reason").Text()
+		s.endTurn(history.Event{Cause: causeOfAbort(reason), Text: reason})
 	case "thread_rolled_back":
-		s.rewindTo(max(len(s.prompts)-payload.Get("num_turns").Int(), 0))
+		s.rewindTo(max(len(s.prompts.openers)-payload.Get("num_turns").Int(), 0))
 	}
 }
 
-func (s *stream) prompt(text string) {
-	if _, request, ok := strings.Cut(text, "## My request for Codex:"); ok {
-		text = request
+func hasItems(list jsonl.Value) bool {
+	for range list.Items() {
+		return true
 	}
-	if text = strings.TrimSpace(text); text == "" || s.Child != "" {
-		return
-	}
-	if !s.turn.marked {
-		s.finish()
-	}
-	s.turn.serial++
-	prompt := history.Event{Kind: history.Prompt, ID: strconv.Itoa(s.turn.serial), Text: text}
-	switch {
-	case s.turn.marked && !s.turn.awaitsPrompt:
-		prompt.Via = history.Queued
-	case text == "Implement the plan.":
-		prompt.Via = history.Accepted
-	}
-	if prompt.Via != history.Queued {
-		s.prompts = append(s.prompts, prompt.ID)
-	}
-	s.turn.awaitsPrompt, s.turn.end = false, history.Event{}
-	s.Send(prompt)
+	return false
 }
 
-func (s *stream) message(text string) {
-	before, _, proposes := strings.Cut(text, "<proposed_plan>")
-	s.Spoke = true
-	s.Say(before)
-	if proposes {
-		s.Send(history.Event{Kind: history.Proposal, Text: history.Tagged(text, "proposed_plan")})
-	}
+func (s *stream) taskStarted() {
+	s.turn.isMarked = true
+	s.turn.awaitsPrompt = true
+	s.turn.compacted = false
+	s.turn.proposed = false
 }
 
 func (s *stream) compacted(message string) {
@@ -106,17 +96,15 @@ func (s *stream) usage(usage history.Event) {
 }
 
 func (s *stream) taskComplete(payload jsonl.Value) {
+	s.sayFindings()
 	failure := payload.Get("error")
-	end := history.Event{Text: failure.Get("message").Text()}
-	switch code := failure.Get("codex_error_info"); {
-	case code.Is("usage_limit_exceeded"):
-		end.Cause = schemas.CauseUsageLimit
-	case code.Is("context_window_exceeded"):
-		end.Cause = schemas.CauseContextOverflow
+	end := history.Event{Cause: schemas.CauseNone}
+	switch {
 	case failure.Exists():
-		end.Cause = schemas.CauseAPIError
-	case payload.Get("last_agent_message").Exists() || s.Spoke && s.paginated:
-		end.Cause = schemas.CauseNone
+		end.Text = failure.Get("message").Text()
+		end.Cause = causeOfError(failure.Get("codex_error_info"), end.Text)
+	case payload.Get("last_agent_message").Exists():
+	case s.Spoke && (s.paginated || s.turn.reviewed):
 	case s.turn.compacted:
 		return // a /compact turn says nothing of how the work stopped
 	case s.turn.limit.Percent >= 100:
@@ -125,6 +113,32 @@ func (s *stream) taskComplete(payload jsonl.Value) {
 		end = history.Event{Cause: schemas.CauseUnknown, Text: "the turn ended without a reply or a recorded error"}
 	}
 	s.endTurn(end)
+}
+
+// causeOfError goes by the code, which is a word or an object with one key, and by the message only if there is none.
+func causeOfError(code jsonl.Value, message string) schemas.Cause {
+	name := code.Text()
+	for key := range code.Fields() {
+		name = key
+	}
+	switch name {
+	case "", "other":
+		return history.CauseOfError(0, message)
+	case "rate_limit_exceeded": // too many requests a minute; no allowance is used up
+		return schemas.CauseAPIError
+	}
+	return history.CauseOfError(0, name)
+}
+
+func causeOfAbort(reason string) schemas.Cause {
+	switch reason {
+	case "", "interrupted", "replaced", "review_ended":
+		return schemas.CauseUserInterrupt
+	}
+	if cause := history.CauseOfError(0, reason); cause != schemas.CauseAPIError {
+		return cause
+	}
+	return schemas.CauseUnknown
 }
 
 // limitReached stands in for the error that releases before 0.145 did not store.
@@ -138,13 +152,16 @@ func (s *stream) endTurn(end history.Event) {
 	}
 	end.Kind = history.TurnEnd
 	s.turn.end = end
+	s.turn.reviewed = false
+	s.review = reviewState{}
+	s.goal.isFresh = false
 	s.EndTurnWith(end)
 }
 
-// finish closes the turn in releases that write no markers.
-func (s *stream) finish() {
+// closeUnmarkedTurn ends the turn in releases that write no markers.
+func (s *stream) closeUnmarkedTurn() {
 	switch {
-	case s.turn.marked || s.turn.end.Cause != "":
+	case s.turn.isMarked || s.turn.end.Cause != "":
 	case s.Spoke:
 		s.endTurn(history.Event{Cause: schemas.CauseNone})
 	case s.turn.limit.Percent >= 100:

@@ -19,6 +19,8 @@ type Tool struct {
 	Is   history.Tool
 	Text Argument // the command line, the child's task, or another call's subject
 	Dir  Argument // where a command runs
+	// Shell is the program that runs a command, if the tool always uses the same one.
+	Shell string
 
 	Path     Argument // the file that is edited
 	Old, New Argument // the text taken out and put in
@@ -63,6 +65,7 @@ func (t Tools) Call(id, name string, arguments jsonl.Value) history.Event {
 	case history.Command, history.Delegate:
 		call.Text = tool.Text.in(arguments).Ends(history.MaxOutput)
 		call.Dir = tool.Dir.in(arguments).Ends(maxSubject)
+		call.Shell = tool.Shell
 	case history.Editor:
 		call.Edits = tool.Edits(arguments)
 	case history.Question:
