@@ -1,0 +1,92 @@
+package vscode
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/editor"
+	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
+)
+
+// standInAnswer begins what the client answers for a user who has left it to work alone.
+const standInAnswer = "The user is not available to respond"
+
+// addForm takes a part in which the user answers questions or reviews a plan.
+func (p *response) addForm(form jsonl.Value) {
+	if form.Get("terminalId").Exists() {
+		return // input for a program, which may be a password
+	}
+	asks := sourcekit.PlanApproval.Asks
+	if !isPlanReview(form) {
+		asks = questionsOf(form)
+	}
+	for _, c := range slices.Backward(p.held) {
+		if c.event.Tool == history.Question && !c.form.Exists() {
+			c.form = form
+			c.event.Text = asks
+			return
+		}
+	}
+	p.hold(&call{event: history.Event{Kind: history.Call, Name: form.Get("kind").Text(), Tool: history.Question, Text: asks}, form: form})
+}
+
+func isPlanReview(form jsonl.Value) bool { return form.Get("kind").Is("planReview") }
+
+func questionsOf(form jsonl.Value) string {
+	var questions []string
+	for question := range form.Get("questions").Items() {
+		var labels []string
+		for option := range question.Get("options").Items() {
+			labels = append(labels, option.Get("label").Text())
+		}
+		words := cmp.Or(markdownOf(question.Get("message")), question.Get("title").Text())
+		questions = append(questions, history.WordQuestion(words, labels))
+	}
+	return strings.Join(questions, "\n")
+}
+
+func (p *response) sendProposal(c *call) {
+	if isPlanReview(c.form) {
+		file := editor.Locate(c.form.Get("planUri")).Path
+		p.send(c.child, history.Event{Kind: history.Proposal, Text: markdownOf(c.form.Get("content")), Path: file})
+	}
+}
+
+// sendAnswers takes them from the form, or else from what the model was told: some releases do not save a form again once it is filled in.
+func (p *response) sendAnswers(c *call, told string) {
+	answers := c.form.Get("data")
+	if isPlanReview(c.form) {
+		feedback := answers.Get("feedback").Ends(history.MaxOutput)
+		if answers.Exists() && !answers.Get("rejected").Bool() && feedback == "" {
+			p.out.AcceptPlan()
+		}
+		p.out.Answer(feedback)
+		return
+	}
+	if !answers.Exists() {
+		result, _ := jsonl.Parse([]byte(told))
+		answers = result.Get("answers")
+	}
+	var lines []string
+	for _, answer := range answers.Fields() {
+		if words := wordsOf(answer); words != "" && !strings.HasPrefix(words, standInAnswer) {
+			lines = append(lines, words)
+		}
+	}
+	p.out.Answer(strings.Join(lines, "\n"))
+}
+
+// wordsOf joins what the user chose and typed for one question.
+func wordsOf(answer jsonl.Value) string {
+	words := []string{answer.Ends(history.MaxOutput)}
+	for _, key := range []string{"selectedValue", "selectedValues", "selected", "freeformValue", "freeText"} {
+		words = append(words, answer.Get(key).Ends(history.MaxOutput))
+		for choice := range answer.Get(key).Items() {
+			words = append(words, choice.Text())
+		}
+	}
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")
+}
