@@ -25,6 +25,7 @@ type reader struct {
 	window  int       // the model's context window
 	second  secondLog
 
+	isLast      bool // the request in hand is the chat's last
 	lastPrompt  string
 	lastMessage string
 	unanswered  []history.Event // the last request's calls that have no result
@@ -70,7 +71,8 @@ func (r *reader) read(ctx context.Context) error {
 			return ctx.Err()
 		}
 		r.endTurn(end)
-		if i == len(requests)-1 {
+		r.isLast = i == len(requests)-1
+		if r.isLast {
 			r.second = r.readSecondLog(ctx, sourcekit.Millis(request.Get("timestamp").Load()))
 		}
 		end = r.request(request)
@@ -88,11 +90,6 @@ func (r *reader) finish(ctx context.Context, end ending, pending mutationlog.Val
 		if text := promptOf(request); text != "" && !(wentOn && text == r.lastPrompt) {
 			r.send("", history.Event{Kind: history.Prompt, Via: history.Queued, Text: text})
 		}
-	}
-	if end.isRunning && len(r.second.calls) == 0 {
-		// Its parts have no times. The work went on until about when they were saved.
-		r.advance(r.saved)
-		r.out.Place(r.session.Dir, history.GitPlace{})
 	}
 	r.endTurn(end)
 }

@@ -63,11 +63,21 @@ func (p *response) read(parts []mutationlog.Value) {
 	for _, part := range parts {
 		p.add(part.Load())
 	}
+	p.release(1)
+	if p.endsUndated() {
+		p.advance(p.saved)
+	}
 	p.release(0)
 	p.endDelegations()
 	p.sendSummariesBefore(len(p.rounds.positions) + 1)
 	p.advance(p.rounds.last)
 	p.sendText()
+}
+
+// endsUndated reports whether nothing but the file's own time tells when the chat's last part was written.
+func (p *response) endsUndated() bool {
+	isCommand := len(p.held) > 0 && p.held[0].data().Get("terminalCommandState", "timestamp").Exists()
+	return p.isLast && p.end.isRunning && len(p.second.calls) == 0 && !isCommand
 }
 
 func (p *response) add(part jsonl.Value) {
