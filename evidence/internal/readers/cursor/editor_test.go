@@ -278,15 +278,16 @@ func TestNoTokenReachesAnyOutput(t *testing.T) {
 	files[".cursor/chats/0f/other/store.db.sql"] = storeTables + insert("meta", "0", `{"blobEncryptionKey":"`+token+`"}`)
 	source := cursor.New(files.Home(t))
 	listing := source.Find(t.Context(), history.Scope{})
-	seen := fmt.Sprintf("%+v", listing)
+	var outputs strings.Builder
+	fmt.Fprintf(&outputs, "%+v", listing)
 	for _, session := range listing.Sessions {
 		r := sourcetest.Read(t, source, session)
-		seen += fmt.Sprintf("%+v %+v", r, source.Recognize(t.Context(), session.Path))
+		fmt.Fprintf(&outputs, "%+v %+v", r, source.Recognize(t.Context(), session.Path))
 		for _, event := range r.Events {
-			seen += event.Printed()
+			outputs.WriteString(event.Printed())
 		}
 	}
-	if strings.Contains(seen, "planted") || !strings.Contains(seen, "a.go") {
+	if seen := outputs.String(); strings.Contains(seen, "planted") || !strings.Contains(seen, "a.go") {
 		t.Errorf("saw %s", seen)
 	}
 }

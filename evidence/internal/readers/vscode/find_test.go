@@ -42,7 +42,7 @@ func TestOfTwoFilesTheNewerIsReadUnlessItIsUnused(t *testing.T) {
 		files := filesOf(chat(request("Old.", running)))
 		files[log] = newer
 		home := files.Home(t)
-		touch(t, home, chatFile, start)
+		touchChat(t, home, start)
 		read(t, home).Want(t, want)
 	}
 }
@@ -99,7 +99,7 @@ func TestAWindowsLockOutranksOtherProcesses(t *testing.T) {
 		files := filesOf(chat(request("Go.", running)))
 		files[window+"vscode.lock"] = test.lock
 		home := files.Home(t)
-		touch(t, home, chatFile, start)
+		touchChat(t, home, start)
 		source := vscode.New(home)
 		if got := source.Presence(sourcetest.Only(t, source, "chat"), sourcetest.Machine{Running: []history.Process{test.process}}); got.State != test.want {
 			t.Errorf("%s with %+v: got %+v, want state %d", test.lock, test.process, got, test.want)

@@ -86,8 +86,9 @@ func (r *reader) read(ctx context.Context) error {
 func (r *reader) finish(ctx context.Context, end ending, pending mutationlog.Value) {
 	wentOn := r.sendUnsaved(ctx, &end)
 	for _, entry := range pending.Items() {
-		request := entry.Get("request")
-		if text := promptOf(request); text != "" && !(wentOn && text == r.lastPrompt) {
+		text := promptOf(entry.Get("request"))
+		wasDelivered := wentOn && text == r.lastPrompt
+		if text != "" && !wasDelivered {
 			r.send("", history.Event{Kind: history.Prompt, Via: history.Queued, Text: text})
 		}
 	}

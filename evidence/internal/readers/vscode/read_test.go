@@ -68,9 +68,9 @@ func readChat(t *testing.T, requests ...string) sourcetest.Reading {
 	return read(t, filesOf(chat(requests...)).Home(t))
 }
 
-func touch(t *testing.T, home history.Home, name string, at time.Time) {
+func touchChat(t *testing.T, home history.Home, at time.Time) {
 	t.Helper()
-	if err := os.Chtimes(filepath.Join(home.Dir, name), at, at); err != nil {
+	if err := os.Chtimes(filepath.Join(home.Dir, chatFile), at, at); err != nil {
 		t.Fatal(err)
 	}
 }
@@ -271,20 +271,20 @@ func TestTheSecondLogFillsTheUnsavedMinute(t *testing.T) {
 	home := files.Home(t)
 	// Even a file whose time is too early repeats nothing.
 	for _, saved := range []time.Time{start.Add(10 * time.Second), start.Add(-time.Hour)} {
-		touch(t, home, chatFile, saved)
+		touchChat(t, home, saved)
 		if r := read(t, home); saved.After(start) {
 			r.Want(t, want...)
 		} else if lines := r.Lines(); !slices.Equal(lines[:4], want[:4]) || len(lines) != len(want) {
 			t.Errorf("got %q", lines)
 		}
 	}
-	touch(t, home, chatFile, start.Add(time.Minute))
+	touchChat(t, home, start.Add(time.Minute))
 	read(t, home).Want(t, want[:5]...)
 }
 
 func TestTheLastPartOfACutRequestIsDatedByItsFile(t *testing.T) {
 	home := filesOf(chat(request("Go.", running, tool("a", "copilot_createFile"), changed("a", "1")))).Home(t)
-	touch(t, home, chatFile, start.Add(time.Hour))
+	touchChat(t, home, start.Add(time.Hour))
 	events := read(t, home).Events
 	if last := events[len(events)-1].At; !last.Equal(start.Add(time.Hour)) {
 		t.Errorf("the last event is at %v", last)

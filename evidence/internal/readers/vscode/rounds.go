@@ -1,6 +1,7 @@
 package vscode
 
 import (
+	"maps"
 	"strings"
 	"time"
 
@@ -29,10 +30,7 @@ type rounds struct {
 
 func readRounds(metadata mutationlog.Value) rounds {
 	r := rounds{positions: map[string]int{}, byID: map[string]*modelCall{}, byName: map[string][]*modelCall{}}
-	results := map[string]mutationlog.Value{}
-	for id, result := range metadata.Get("toolCallResults").Fields() {
-		results[id] = result
-	}
+	results := maps.Collect(metadata.Get("toolCallResults").Fields())
 	for position, round := range metadata.Get("toolCallRounds").Items() {
 		r.positions[round.Get("id").Load().Text()] = position
 		r.last = sourcekit.Millis(round.Get("timestamp").Load())
