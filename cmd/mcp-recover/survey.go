@@ -5,8 +5,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/install"
-	"mcp-recover/evidence/host"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -16,26 +14,4 @@ func sessionsCommand(service *tools.Service) *cobra.Command {
 	cmd := &cobra.Command{Use: "sessions", Short: "List this project's threads"}
 	limit := cmd.Flags().Int("limit", 20, "how many to list")
 	return show(cmd, service.Env, render.Sessions, func(ctx context.Context) (*schemas.Sessions, error) { return service.Sessions(ctx, *limit) })
-}
-
-func doctorCommand(service *tools.Service) *cobra.Command {
-	cmd := &cobra.Command{Use: "doctor", Short: "Show where each client's history was looked for, and whether the server is registered"}
-	return show(cmd, service.Env, render.Diagnosis, func(ctx context.Context) (*schemas.Diagnosis, error) {
-		return service.Diagnose(ctx, func(client schemas.Client) string { return registration(service.Env, client) })
-	})
-}
-
-func registration(env host.Env, client schemas.Client) string {
-	status, err := install.Status(env, client)
-	switch {
-	case err != nil:
-		return "unknown: " + err.Error()
-	case !status.Registered:
-		return "not registered; run: mcp-recover install " + string(client)
-	case status.Disabled:
-		return "registered but switched off in " + status.Config
-	case status.Hooks:
-		return "registered, with hooks, in " + status.Config
-	}
-	return "registered in " + status.Config
 }
