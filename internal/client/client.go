@@ -3,6 +3,10 @@
 package client
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"mcp-recover/evidence/history"
 	"mcp-recover/schemas"
 )
@@ -15,6 +19,8 @@ type Client struct {
 	Aliases []string
 	// Open returns the reader of its history in one home folder.
 	Open func(history.Home) history.Source
+	// Start opens it in a terminal with a first prompt. It is empty for a client that has no terminal program.
+	Start Start
 
 	// MCPNames are how its name in the MCP handshake may begin, in lower case.
 	MCPNames []string
@@ -27,8 +33,29 @@ type Client struct {
 	// Variables move its history away from the usual place.
 	Variables []string
 
-	// ResultBytes is the largest tool result that it passes to its model whole, or 0 if any budget fits.
+	// ResultBytes is the largest tool result that it passes to its model whole, or 0 if that is not known.
 	ResultBytes int
 	// CountsBothForms is true if the text and the structured content together must fit ResultBytes.
 	CountsBothForms bool
+}
+
+// Find returns the client that a person means by name: its id or an alias, in
+// any letter case. The error lists the ids.
+func Find(all []Client, name string) (Client, error) {
+	wanted := strings.ToLower(name)
+	for _, row := range all {
+		if wanted == string(row.ID) || slices.Contains(row.Aliases, wanted) {
+			return row, nil
+		}
+	}
+	return Client{}, fmt.Errorf("%q is not one of %s", name, strings.Join(IDs(all), ", "))
+}
+
+// IDs lists the clients' ids, in their order.
+func IDs(all []Client) []string {
+	ids := make([]string, len(all))
+	for i, row := range all {
+		ids[i] = string(row.ID)
+	}
+	return ids
 }

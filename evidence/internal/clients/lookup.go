@@ -35,10 +35,15 @@ func Instructions() []string {
 	return gather(func(row client.Client) []string { return row.Instructions })
 }
 
+// gather joins a column's values, each once.
 func gather(column func(client.Client) []string) []string {
 	var all []string
 	for _, row := range table {
-		all = append(all, column(row)...)
+		for _, value := range column(row) {
+			if !slices.Contains(all, value) {
+				all = append(all, value)
+			}
+		}
 	}
 	return all
 }
