@@ -57,7 +57,7 @@ func TestHowACallOfTheCLIEnded(t *testing.T) {
 		{shell, "", `{"output":{"rejected":{"reason":"use ninja"}}}`, "refused|answered: use ninja"},
 		{write, "Error: no such folder", `null`, "failed 1"},
 		{write, "no", `{"isError":true}`, "failed 1"},
-		{question, "", `{"output":{"success":{"answers":[{"questionId":"q","selectedOptionIds":["y"]}]}}}`, "succeeded|answered: Yes"},
+		{question, "", `{"output":{"success":{"answers":[{"questionId":"q","selectedOptionIds":["y"]}]}}}`, "succeeded|answered: Now? → Yes"},
 	} {
 		lines := readChat(t, storeFiles("", goMessage, test.call, resultMessage(test.told, test.details))).Lines()
 		if got := strings.Join(lines[2:], "|"); got != test.want {

@@ -200,6 +200,9 @@ func (e *editorChat) startTurn(at time.Time, text string, bubble jsonl.Value) {
 	e.wasStopped = false
 	e.isRunning = false
 	e.hasPlan = false
+	if text == "" && len(slices.Collect(bubble.Get("images").Items())) > 0 {
+		text = sourcekit.ImageOnly
+	}
 	isSimulated := bubble.Get("isSimulatedMsg").Bool() // such as the news that a background task has ended
 	if isSimulated && !isPlanApproval(text) {
 		text = ""

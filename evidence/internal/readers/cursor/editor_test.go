@@ -153,11 +153,12 @@ func TestOnlyTheUsersOwnWordsArePrompts(t *testing.T) {
 		fails("ERROR_FREE_USER_USAGE_LIMIT"),
 		asks("A task has ended.")+`,"isSimulatedMsg":true`,
 		says("Noted."),
+		asks("")+`,"images":[{}]`,
 	)).Want(t,
 		"prompt: Warn of frost.",
-		"question: Which unit? (Celsius / Fahrenheit)", "succeeded", "answered: Celsius, one decimal",
+		"question: Which unit? (Celsius / Fahrenheit)", "succeeded", "answered: Which unit? → Celsius, one decimal",
 		"proposal: 1. Measure", "question: Approve the proposed plan?", "succeeded", "accepted: (approved the plan)",
-		"end: usage_limit", "message: Noted.", "queued: Then the docs.",
+		"end: usage_limit", "message: Noted.", "end: none", "prompt: (an image)", "queued: Then the docs.",
 	)
 }
 

@@ -43,9 +43,9 @@ func parseUserText(text string) userText {
 	const opener, closer = "<user_query>", "</user_query>"
 	before, query, isTagged := strings.Cut(text, opener)
 	if !isTagged {
-		text = strings.TrimSpace(text)
-		isMarkup := strings.HasPrefix(text, "<") && strings.HasSuffix(text, ">")
-		return userText{isPrompt: text != "" && !isMarkup, typed: text}
+		words := sourcekit.SortUserText(text, sourcekit.Unmarked).Words
+		_, _, isMarkup := sourcekit.CutBlock(words) // what the user types is tagged in every release that adds such blocks
+		return userText{isPrompt: words != "" && !isMarkup, typed: words}
 	}
 	if end := strings.LastIndex(query, closer); end >= 0 {
 		query = query[:end]

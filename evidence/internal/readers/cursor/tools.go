@@ -100,14 +100,17 @@ func questionsOf(arguments jsonl.Value) string {
 	return cmp.Or(strings.Join(questions, "\n"), arguments.Get("title").Text())
 }
 
-// choice names one option of one question.
+// choice names one option of one question, or with no option the question itself.
 type choice struct{ question, option string }
 
+// labelsOf returns the words that the user was shown for each question and option.
 func labelsOf(arguments jsonl.Value) map[choice]string {
 	labels := map[choice]string{}
 	for question := range arguments.Get("questions").Items() {
+		id := question.Get("id").Text()
+		labels[choice{question: id}] = history.SubjectOf(question, "prompt", "question")
 		for option := range question.Get("options").Items() {
-			labels[choice{question.Get("id").Text(), option.Get("id").Text()}] = option.Get("label").Text()
+			labels[choice{id, option.Get("id").Text()}] = option.Get("label").Text()
 		}
 	}
 	return labels
@@ -115,18 +118,19 @@ func labelsOf(arguments jsonl.Value) map[choice]string {
 
 // wordAnswers gives what the user chose and typed, one line for each question.
 func wordAnswers(answers jsonl.Value, labels map[choice]string) string {
-	var lines []string
+	var worded sourcekit.Answers
 	for answer := range answers.Items() {
+		id := answer.Get("questionId").Text()
 		var words []string
 		for option := range answer.Get("selectedOptionIds").Items() {
-			words = append(words, cmp.Or(labels[choice{answer.Get("questionId").Text(), option.Text()}], option.Text()))
+			words = append(words, cmp.Or(labels[choice{id, option.Text()}], option.Text()))
 		}
 		if typed := answer.Get("freeformText").Ends(history.MaxOutput); typed != "" {
 			words = append(words, typed)
 		}
-		lines = append(lines, strings.Join(words, ", "))
+		worded.Add(labels[choice{question: id}], strings.Join(words, ", "))
 	}
-	return strings.Join(lines, "\n")
+	return worded.String()
 }
 
 // printed returns the text in a tool's result. An MCP tool's is wrapped in JSON, in strings, several times.

@@ -42,10 +42,13 @@ func questionsOf(form jsonl.Value) string {
 		for option := range question.Get("options").Items() {
 			labels = append(labels, option.Get("label").Text())
 		}
-		words := cmp.Or(markdownOf(question.Get("message")), question.Get("title").Text())
-		questions = append(questions, history.WordQuestion(words, labels))
+		questions = append(questions, history.WordQuestion(wordingOf(question), labels))
 	}
 	return strings.Join(questions, "\n")
+}
+
+func wordingOf(question jsonl.Value) string {
+	return cmp.Or(markdownOf(question.Get("message")), question.Get("title").Text())
 }
 
 func (p *response) sendProposal(c *call) {
@@ -70,13 +73,18 @@ func (p *response) sendAnswers(c *call, told string) {
 		result, _ := jsonl.Parse([]byte(told))
 		answers = result.Get("answers")
 	}
-	var lines []string
-	for _, answer := range answers.Fields() {
-		if words := wordsOf(answer); words != "" && !strings.HasPrefix(words, standInAnswer) {
-			lines = append(lines, words)
+	asked := map[string]string{} // the form's answers go by id, the model's by title
+	for question := range c.form.Get("questions").Items() {
+		asked[question.Get("id").Text()] = wordingOf(question)
+		asked[question.Get("title").Text()] = wordingOf(question)
+	}
+	var worded sourcekit.Answers
+	for key, answer := range answers.Fields() {
+		if words := wordsOf(answer); !strings.HasPrefix(words, standInAnswer) {
+			worded.Add(cmp.Or(asked[key], key), words)
 		}
 	}
-	p.out.Answer(strings.Join(lines, "\n"))
+	p.out.Answer(worded.String())
 }
 
 // wordsOf joins what the user chose and typed for one question.

@@ -201,7 +201,7 @@ func TestOnlyTheUsersOwnWordsArePrompts(t *testing.T) {
 
 func TestAnswersAndPlanReviews(t *testing.T) {
 	carousel := func(fields string) string {
-		return `{"kind":"questionCarousel",` + fields + `"questions":[{"title":"Unit","message":"Which unit?","options":[{"label":"Celsius"}]}]}`
+		return `{"kind":"questionCarousel",` + fields + `"questions":[{"id":"q","title":"Unit","message":"Which unit?","options":[{"label":"Celsius"}]}]}`
 	}
 	told := `"result":{"metadata":{"toolCallRounds":[{"toolCalls":[{"id":"b__vscode-1"}]}],"toolCallResults":{"b__vscode-1":{"content":[{"value":` +
 		strconv.Quote(`{"answers":{"Unit":{"selected":["Kelvin"],"freeText":null}}}`) + `}]}}}}`
@@ -212,8 +212,8 @@ func TestAnswersAndPlanReviews(t *testing.T) {
 		`{"kind":"planReview","content":"1. Dig","data":{"rejected":true,"feedback":"Not so deep."}}`,
 		`{"kind":"planReview","content":"1. Scrape","data":{"rejected":false}}`,
 	)).Want(t, "prompt: Go.",
-		"question: Which unit? (Celsius)", "succeeded", "answered: Celsius, one decimal",
-		"question: Which unit? (Celsius)", "succeeded", "answered: Kelvin",
+		"question: Which unit? (Celsius)", "succeeded", "answered: Which unit? → Celsius, one decimal",
+		"question: Which unit? (Celsius)", "succeeded", "answered: Which unit? → Kelvin",
 		"proposal: 1. Dig", "question: Approve the proposed plan?", "succeeded", "answered: Not so deep.",
 		"proposal: 1. Scrape", "question: Approve the proposed plan?", "succeeded", "accepted: (approved the plan)",
 		"end: none",

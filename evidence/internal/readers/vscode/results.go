@@ -18,7 +18,8 @@ func (p *response) resultOf(c *call) (result history.Event, isKnown bool) {
 	wasStopped := p.end.cause == schemas.CauseUserInterrupt && !c.isPast
 	hasRun := c.approval == allowed || result.Output != nil || c.isPast
 	inBackground := c.data().Get("isBackground").Bool() || c.data().Get("didContinueInBackground").Bool()
-	isOver := result.Output != nil && c.event.Tool != history.Command || c.isPast || p.end.isOver()
+	hasAnswered := result.Output != nil && c.event.Tool != history.Command // a command prints while it runs
+	isOver := hasAnswered || c.isPast || p.end.isOver()
 	switch {
 	case len(c.applied) > 0:
 		result.Status = history.Succeeded
@@ -35,7 +36,7 @@ func (p *response) resultOf(c *call) (result history.Event, isKnown bool) {
 		result.Status = history.Background
 	case !isOver:
 		return result, false
-	case wasStopped && (result.Output == nil || c.event.Tool == history.Command):
+	case wasStopped && !hasAnswered:
 		result.Status = history.CutOff
 	case !hasRun:
 		return result, false

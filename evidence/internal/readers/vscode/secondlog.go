@@ -115,7 +115,10 @@ func (u *unsaved) add(kind string, at time.Time, data jsonl.Value) {
 	switch kind {
 	case "user.message":
 		// A subagent's brief and a terminal's notice look like the user's words.
-		if text == "" || u.child() != "" || strings.HasPrefix(text, "[Terminal ") || !u.end.isOver() && text == u.lastPrompt {
+		text = sourcekit.SortUserText(text, sourcekit.Unmarked).Words
+		isInjected := text == "" || u.child() != "" || strings.HasPrefix(text, "[Terminal ")
+		isSaved := !u.end.isOver() && text == u.lastPrompt
+		if isInjected || isSaved {
 			return
 		}
 		if u.spoke {
