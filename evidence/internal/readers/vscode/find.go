@@ -23,6 +23,9 @@ func (s source) userFolders() []string {
 		filepath.Join(s.home.Dir, ".local", "share", "code-server", "User"),
 		filepath.Join(s.home.Dir, ".var", "app", "com.visualstudio.code", "config", "Code", "User"), // Flatpak
 	}
+	if data := s.home.Var("XDG_DATA_HOME"); data != "" {
+		others = append(others, filepath.Join(data, "code-server", "User"))
+	}
 	if portable := s.home.Var("VSCODE_PORTABLE"); portable != "" {
 		others = append(others, filepath.Join(portable, "user-data", "User"))
 	}

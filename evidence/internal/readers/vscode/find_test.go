@@ -10,6 +10,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/history/sourcetest"
+	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/internal/readers/vscode"
 )
 
@@ -29,6 +30,14 @@ func TestEveryLayoutIsSearched(t *testing.T) {
 				t.Errorf("%s, for %s: %+v", folder, root, listing)
 			}
 		}
+	}
+}
+
+func TestVariablesAddPlaces(t *testing.T) {
+	for variable, folder := range map[string]string{"APPDATA": "Code", "XDG_DATA_HOME": "code-server", "VSCODE_PORTABLE": "user-data"} {
+		moved := sourcetest.Files{folder + "/User/workspaceStorage/w/chatSessions/chat.json": chat(request("Go.", running))}.Home(t)
+		home := history.Home{Dir: t.TempDir(), Env: host.Env{Vars: []string{variable + "=" + moved.Dir}}}
+		read(t, home).Want(t, "prompt: Go.")
 	}
 }
 
