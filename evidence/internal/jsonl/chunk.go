@@ -39,7 +39,10 @@ type cutter struct {
 // next reads until it has a chunk that ends in a whole line.
 func (k *cutter) next(ctx context.Context) *chunk {
 	c, _ := chunks.Get().(*chunk)
-	c.text, c.offset, c.damage, c.err = append(c.text[:0], k.carry...), k.offset, Damage{}, nil
+	c.text = append(c.text[:0], k.carry...)
+	c.offset = k.offset
+	c.damage = Damage{}
+	c.err = nil
 	size := int(min(firstRead+4*k.offset, chunkSize))
 	for skipping := false; ; size = min(2*size, chunkSize) {
 		from := len(c.text)
@@ -49,34 +52,41 @@ func (k *cutter) next(ctx context.Context) *chunk {
 		if skipping {
 			_, rest, ended := bytes.Cut(c.text, []byte("\n"))
 			c.offset += int64(len(c.text) - len(rest))
-			c.text, skipping = append(c.text[:0], rest...), !ended
+			c.text = append(c.text[:0], rest...)
+			skipping = !ended
 		}
 		if err != nil {
-			if k.drained = true; !errors.Is(err, io.EOF) {
+			k.drained = true
+			if !errors.Is(err, io.EOF) {
 				c.err = err
 			}
 			return c
 		}
-		if end := bytes.LastIndexByte(c.text[from:], '\n'); end >= 0 {
-			end += from + 1
-			k.carry, k.offset, c.text = append(k.carry[:0], c.text[end:]...), c.offset+int64(end), c.text[:end]
+		if newline := bytes.LastIndexByte(c.text[from:], '\n'); newline >= 0 {
+			end := from + newline + 1
+			k.carry = append(k.carry[:0], c.text[end:]...)
+			k.offset = c.offset + int64(end)
+			c.text = c.text[:end]
 			return c
 		}
 		if len(c.text) >= maxLine {
 			c.damage.TooLong++
 			c.offset += int64(len(c.text))
-			c.text, skipping = c.text[:0], true
+			c.text = c.text[:0]
+			skipping = true
 		}
 	}
 }
 
+// reserve makes room for size bytes of text. For a huge line it first waits for the permit.
 func (k *cutter) reserve(c *chunk, size int) {
 	if size <= cap(c.text) {
 		return
 	}
 	size += size / 8 // room for the next chunk's carry
 	if size > hugeLine {
-		if size = min(4*size, maxLine); !c.huge {
+		size = min(4*size, maxLine)
+		if !c.huge {
 			k.permit <- struct{}{}
 			c.huge = true
 		}
@@ -102,24 +112,43 @@ func readFull(ctx context.Context, input io.Reader, buffer []byte) (n int, err e
 	return n, err
 }
 
+// beforeRecord is what may precede a record on its line: a crash can leave NUL bytes, and an editor a BOM.
+const beforeRecord = "\x00\uFEFF \t\r"
+
 func (c *chunk) indexLines() {
-	c.nodes, c.records = c.nodes[:0], c.records[:0]
-	for start, end := 0, 0; start < len(c.text); start = end + 1 {
+	c.nodes = c.nodes[:0]
+	c.records = c.records[:0]
+	for start := 0; start < len(c.text); {
 		length := bytes.IndexByte(c.text[start:], '\n')
-		if end = start + length; length < 0 {
-			end = len(c.text)
+		isFinished := length >= 0
+		if !isFinished {
+			length = len(c.text) - start
 		}
-		// A crash can leave NUL bytes before the next record, and an editor a BOM.
-		from := start
-		if c.text[start] != '{' {
-			from = end - len(bytes.TrimLeft(c.text[start:end], "\x00\uFEFF \t\r"))
-		}
-		root := uint32(len(c.nodes))
-		switch {
-		case from < end && c.text[from] == '{' && c.index(from, end):
-			c.records = append(c.records, Record{Value{&c.document, root}, c.offset + int64(start)})
-		case length >= 0 && len(bytes.TrimSpace(c.text[start:end])) > 0:
+		if !c.indexLine(start, start+length) && isFinished {
 			c.damage.Malformed++
 		}
+		start += length + 1
 	}
+}
+
+// indexLine adds the records in text[start:end], and reports whether the line is sound.
+func (c *chunk) indexLine(start, end int) bool {
+	from := start
+	if c.text[start] != '{' {
+		from = end - len(bytes.TrimLeft(c.text[start:end], beforeRecord))
+	}
+	if from == end || c.text[from] != '{' {
+		return len(bytes.TrimSpace(c.text[start:end])) == 0
+	}
+	return c.addRecord(from, end, start) || !c.salvage(from, end)
+}
+
+// addRecord adds the object in text[from:end], unless it is malformed. Its Offset is that of text[start].
+func (c *chunk) addRecord(from, end, start int) bool {
+	root := uint32(len(c.nodes))
+	if !c.index(from, end) {
+		return false
+	}
+	c.records = append(c.records, Record{Value{&c.document, root}, c.offset + int64(start)})
+	return true
 }

@@ -19,4 +19,7 @@ func TestAFIFODoesNotBlock(t *testing.T) {
 	if _, err := Start(path, 10); err == nil {
 		t.Error("Start opened it")
 	}
+	if _, err := OpenEdges(path, 10); err == nil {
+		t.Error("OpenEdges opened it")
+	}
 }

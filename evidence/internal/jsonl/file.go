@@ -81,7 +81,8 @@ func Start(path string, size int) ([]byte, error) {
 		return nil, err
 	}
 	defer decoder.Close()
-	if n, err = io.ReadFull(decoder, start); n > 0 || errors.Is(err, io.EOF) {
+	n, err = io.ReadFull(decoder, start)
+	if n > 0 || errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return start[:n], err

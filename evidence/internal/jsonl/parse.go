@@ -62,7 +62,8 @@ func Parse(text []byte) (Value, error) {
 
 // index appends the nodes of the value in text[from:to], or none if it is malformed.
 func (d *document) index(from, to int) bool {
-	first, text := len(d.nodes), d.text[:to]
+	first := len(d.nodes)
+	text := d.text[:to]
 	d.limit = first + maxValues
 	if end := d.value(text, skipSpace(text, from), 0, 0, 0); end < 0 || skipSpace(text, end) != to {
 		d.nodes = d.nodes[:first]
@@ -89,7 +90,8 @@ func (d *document) value(text []byte, at, keyStart, keyEnd, depth int) int {
 	default:
 		end = skipScalar(text, at)
 	}
-	d.nodes[self].end, d.nodes[self].next = uint32(end), uint32(len(d.nodes))
+	d.nodes[self].end = uint32(end)
+	d.nodes[self].next = uint32(len(d.nodes))
 	return end
 }
 
@@ -108,19 +110,23 @@ func (d *document) members(text []byte, at int, closer byte, depth int) int {
 				return -1
 			}
 			keyStart = at + 1
-			if at = skipString(text, keyStart); at < 0 {
+			at = skipString(text, keyStart)
+			if at < 0 {
 				return -1
 			}
 			keyEnd = at - 1
-			if at = skipSpace(text, at); at >= len(text) || text[at] != ':' {
+			at = skipSpace(text, at)
+			if at >= len(text) || text[at] != ':' {
 				return -1
 			}
 			at = skipSpace(text, at+1)
 		}
-		if at = d.value(text, at, keyStart, keyEnd, depth); at < 0 {
+		at = d.value(text, at, keyStart, keyEnd, depth)
+		if at < 0 {
 			return -1
 		}
-		switch at = skipSpace(text, at); {
+		at = skipSpace(text, at)
+		switch {
 		case at >= len(text):
 			return -1
 		case text[at] == closer:
@@ -133,11 +139,13 @@ func (d *document) members(text []byte, at int, closer byte, depth int) int {
 }
 
 func skipSpace(text []byte, at int) int {
-	for at < len(text) && text[at] <= ' ' && (text[at] == ' ' || text[at] == '\t' || text[at] == '\r' || text[at] == '\n') {
+	for at < len(text) && text[at] <= ' ' && isSpace(text[at]) {
 		at++
 	}
 	return at
 }
+
+func isSpace(char byte) bool { return char == ' ' || char == '\t' || char == '\r' || char == '\n' }
 
 // skipString returns the offset after the closing quote, or -1. It leaps from
 // quote to quote, which is where the package gets its speed.
@@ -145,7 +153,8 @@ func skipString(text []byte, at int) int {
 	for {
 		found := nearQuote(text[at:])
 		if found < 0 {
-			if found = bytes.IndexByte(text[at:], '"'); found < 0 {
+			found = bytes.IndexByte(text[at:], '"')
+			if found < 0 {
 				return -1
 			}
 		}
@@ -207,7 +216,8 @@ func skipNumber(text []byte, at int) int {
 		at = skipDigits(text, at+1)
 	}
 	if at >= 0 && at < len(text) && text[at]|0x20 == 'e' {
-		if at++; at < len(text) && (text[at] == '+' || text[at] == '-') {
+		at++
+		if at < len(text) && (text[at] == '+' || text[at] == '-') {
 			at++
 		}
 		at = skipDigits(text, at)

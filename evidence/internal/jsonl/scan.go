@@ -25,7 +25,8 @@ type Record struct {
 
 // Scan visits each object in order until visit returns false. Lines are
 // indexed on several cores, but visits never overlap. An unfinished last line
-// is a record still being written, and is passed over.
+// is a record still being written, and is passed over. A whole record that
+// follows a torn one on the same line is read.
 func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage, error) {
 	s := &scanner{cutter: cutter{input: input, permit: make(chan struct{}, 1)}, slots: make(chan struct{}, window), visit: visit}
 	// Most transcripts are small, and are done before help would pay.
@@ -81,7 +82,8 @@ func (s *scanner) step(ctx context.Context) (more bool) {
 		return false
 	}
 	s.slots <- struct{}{}
-	c, ticket := s.next(ctx), s.issued
+	c := s.next(ctx)
+	ticket := s.issued
 	s.issued++
 	more = !s.drained
 	s.reading.Unlock()
@@ -95,11 +97,14 @@ func (s *scanner) submit(ticket int, c *chunk) {
 	defer s.queueing.Unlock()
 	s.ready[ticket%window] = c
 	for !s.visiting && s.ready[s.turn%window] != nil {
-		c, s.ready[s.turn%window], s.visiting = s.ready[s.turn%window], nil, true
+		c = s.ready[s.turn%window]
+		s.ready[s.turn%window] = nil
+		s.visiting = true
 		s.queueing.Unlock()
 		s.deliver(c)
 		s.queueing.Lock()
-		s.turn, s.visiting = s.turn+1, false
+		s.turn++
+		s.visiting = false
 		s.release(c)
 		<-s.slots
 	}

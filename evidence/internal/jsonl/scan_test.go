@@ -59,15 +59,20 @@ func TestOneBadRecordCostsOneRecord(t *testing.T) {
 // wantLineByLine compares a scan with parsing each line alone.
 func wantLineByLine(t *testing.T, text []byte) {
 	var want, got []string
-	offset := 0
+	isSound := make([]bool, 0, len(text)) // by offset; what is salvaged from other lines has its own tests
 	for line := range bytes.Lines(text) {
-		if value, _ := Parse(bytes.TrimLeft(line, "\x00\uFEFF \t\r")); value.IsObject() {
-			want = append(want, fmt.Sprint(offset, string(value.Raw())))
+		value, _ := Parse(bytes.TrimLeft(line, beforeRecord))
+		if value.IsObject() {
+			want = append(want, fmt.Sprint(len(isSound), string(value.Raw())))
 		}
-		offset += len(line)
+		isSound = append(isSound, slices.Repeat([]bool{value.IsObject()}, len(line))...)
 	}
 	_, err := Scan(t.Context(), iotest.HalfReader(bytes.NewReader(text)), func(record Record) bool {
-		got = append(got, fmt.Sprint(record.Offset, string(record.Raw())))
+		if isSound[record.Offset] {
+			got = append(got, fmt.Sprint(record.Offset, string(record.Raw())))
+		} else if !bytes.HasPrefix(text[record.Offset:], record.Raw()) {
+			t.Errorf("%s is not at offset %d", record.Raw(), record.Offset)
+		}
 		return true
 	})
 	if err != nil || !slices.Equal(got, want) {
@@ -92,6 +97,7 @@ func TestRecordsKeepTheirOrderAndOffsetAcrossChunks(t *testing.T) {
 
 func FuzzScan(f *testing.F) {
 	f.Add([]byte("{\"a\":1}\n\x00{}\r\n[\n{\"b\":\"\\"))
+	f.Add([]byte(`{"a":"tor{"a":{"b":"}"}}` + "\n{}{}"))
 	f.Fuzz(wantLineByLine)
 }
 

@@ -28,16 +28,18 @@ func (c *Clock) Read(v Value) time.Time {
 	var millis time.Duration
 	for _, at := range [...]int{0, 1, 3, 4, 5} {
 		digit := word[minuteLen+at] - '0'
-		if millis = millis*10 + time.Duration(digit); digit > 9 {
+		if digit > 9 {
 			return v.Time()
 		}
+		millis = millis*10 + time.Duration(digit)
 	}
 	if string(word[:minuteLen]) == c.minute && millis < 60_000 {
 		return c.start.Add(millis * time.Millisecond)
 	}
 	at := v.Time()
 	if !at.IsZero() {
-		c.minute, c.start = string(word[:minuteLen]), at.Add(-millis*time.Millisecond)
+		c.minute = string(word[:minuteLen])
+		c.start = at.Add(-millis * time.Millisecond)
 	}
 	return at
 }

@@ -45,7 +45,9 @@ func (v Value) Get(keys ...string) Value {
 			return Value{}
 		}
 		nodes := v.doc.nodes
-		at, end, tag := v.at+1, nodes[v.at].next, tagOf(key)
+		tag := tagOf(key)
+		at := v.at + 1
+		end := nodes[v.at].next
 		for at < end && (nodes[at].keyTag != tag || string(v.doc.key(&nodes[at])) != key) {
 			at = nodes[at].next
 		}
@@ -123,10 +125,7 @@ func (v Value) Ends(limit int) string {
 
 // isNewline tells the escape \n at raw[at] from a backslash and an n, as in C:\\new.
 func isNewline(raw []byte, at int) bool {
-	if raw[at] != '\\' || at+1 == len(raw) || raw[at+1] != 'n' {
-		return false
-	}
-	return (at-len(bytes.TrimRight(raw[:at], `\`)))%2 == 0
+	return bytes.HasPrefix(raw[at:], []byte(`\n`)) && !isEscaped(raw, at)
 }
 
 // Bool reports whether the value is true.
@@ -167,7 +166,8 @@ func (v Value) Embedded() Value {
 func Peek(start []byte, key string) string {
 	for rest := start; ; {
 		var found bool
-		if _, rest, found = bytes.Cut(rest, []byte(`"`+key+`"`)); !found {
+		_, rest, found = bytes.Cut(rest, []byte(`"`+key+`"`))
+		if !found {
 			return ""
 		}
 		colon := skipSpace(rest, 0)
