@@ -7,13 +7,15 @@ type Draft struct{ path, text string }
 
 // Apply makes an edit and returns the plan as a Proposal, if its text is known.
 func (d *Draft) Apply(edit Edit) (proposal Event, known bool) {
+	applies := edit.Path == d.path && edit.Old != "" && strings.Contains(d.text, edit.Old)
 	switch {
 	case edit.Op == Write:
-		d.path, d.text = edit.Path, edit.New
-	case edit.Path != d.path || edit.Old == "" || !strings.Contains(d.text, edit.Old) || len(d.text) > MaxOutput:
-		return Event{}, false
-	default:
+		d.path = edit.Path
+		d.text = edit.New
+	case applies && len(d.text) <= MaxOutput:
 		d.text = strings.Replace(d.text, edit.Old, edit.New, 1)
+	default:
+		return Event{}, false
 	}
 	return Event{Kind: Proposal, Path: d.path, Text: d.text}, d.text != ""
 }

@@ -121,6 +121,9 @@ func (s *stream) agentMessage(sender, text string) {
 // delegated answers the call that started a subagent: with its report, or with word that it goes on working.
 func (s *stream) delegated(call string, details jsonl.Value, printed string) {
 	s.delegations.Add(call, details.Get("agentId").Text(), details.Get("agent_id").Text(), details.Get("name").Text())
+	if at := s.Children.IndexOfCall(call); at >= 0 && details.Get("agentId").IsString() {
+		s.Children[at].ID = details.Get("agentId").Text()
+	}
 	status := details.Get("status").Text()
 	goesOn := strings.HasSuffix(status, "_launched") || strings.HasSuffix(status, "_spawned")
 	if goesOn || sourcekit.HasAnyPrefix(printed, launchWords) {

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -19,6 +20,7 @@ func (r *reader) spawn(id, call string, first jsonl.Value) *stream {
 	brief := sourcekit.BriefOf(history.TextOf(first.Get("message", "content")))
 	child := r.newStream(id)
 	child.At = first.Get("timestamp").Time()
+	r.spawned[id] = true
 	child.Spawn(r.Children.Claim(id, call, brief))
 	return child
 }
@@ -30,7 +32,8 @@ type sidechains struct {
 }
 
 func (r *reader) sidechainOf(record jsonl.Value) *stream {
-	c, parent := &r.sidechains, record.Get("parentUuid").Text()
+	c := &r.sidechains
+	parent := record.Get("parentUuid").Text()
 	if c.byTip == nil {
 		c.byTip = map[string]*stream{}
 	}
@@ -54,22 +57,35 @@ func (r *reader) readChildren(ctx context.Context) {
 		_ = filepath.WalkDir(filepath.Join(folder, "subagents"), func(path string, entry fs.DirEntry, _ error) error {
 			if entry != nil && isChildFile(entry) {
 				meta := sourcekit.ReadJSON(folder, strings.TrimSuffix(path, ".jsonl")+".meta.json")
-				if inherited := i > 0; !inherited || r.Children.IndexOfCall(meta.Get("toolUseId").Text()) >= 0 {
+				isOwn := i == 0
+				if isOwn || r.wasCalled(path, meta) {
 					r.readChild(ctx, path, meta)
 				}
 			}
 			return ctx.Err()
 		})
 	}
-	if unclaimed := r.Children.Index(""); unclaimed >= 0 {
+	if slices.ContainsFunc(r.Children, func(child sourcekit.Child) bool { return !r.spawned[child.ID] }) {
 		r.readSiblings(ctx)
 	}
 }
 
+func childID(path string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "agent-"), ".jsonl")
+}
+
+// wasCalled tells a base's children from before the fork from those that it started later.
+func (r *reader) wasCalled(path string, meta jsonl.Value) bool {
+	return r.Children.IndexOfCall(meta.Get("toolUseId").Text()) >= 0 || r.Children.Index(childID(path)) >= 0
+}
+
+// clientsAgents begin the names of the files of agents that the client runs for itself.
+var clientsAgents = []string{"agent-acompact", "agent-aprompt_suggestion", "agent-aside_question"}
+
 func isChildFile(entry fs.DirEntry) bool {
 	name := entry.Name()
-	compaction := strings.HasPrefix(name, "agent-acompact") || strings.HasPrefix(name, "agent-aprompt_suggestion")
-	return entry.Type().IsRegular() && strings.HasPrefix(name, "agent-") && strings.HasSuffix(name, ".jsonl") && !compaction
+	isAgents := strings.HasPrefix(name, "agent-") && strings.HasSuffix(name, ".jsonl")
+	return entry.Type().IsRegular() && isAgents && !sourcekit.HasAnyPrefix(name, clientsAgents)
 }
 
 // readSiblings finds the children that release 2.0 put beside the sessions.
@@ -90,9 +106,9 @@ func (r *reader) readChild(ctx context.Context, path string, meta jsonl.Value) {
 	idle := false
 	r.Scan(ctx, path, func(record jsonl.Value) {
 		if child == nil && !idle && record.Get("uuid").Exists() {
-			if idle = record.Get("message", "content").Is("Warmup"); !idle {
-				id := strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "agent-"), ".jsonl")
-				child = r.spawn(id, meta.Get("toolUseId").Text(), record)
+			idle = record.Get("message", "content").Is("Warmup")
+			if !idle {
+				child = r.spawn(childID(path), meta.Get("toolUseId").Text(), record)
 			}
 		}
 		if child != nil {

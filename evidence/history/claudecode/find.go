@@ -1,9 +1,10 @@
 package claudecode
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,10 +17,23 @@ import (
 )
 
 var promptLog = sourcekit.PromptLog{
-	Client:  schemas.ClientClaudeCode,
-	Session: "sessionId", Dir: "project", Text: "display", Time: "timestamp",
+	Client:   schemas.ClientClaudeCode,
+	Session:  "sessionId",
+	Dir:      "project",
+	Text:     "display",
+	Time:     "timestamp",
 	ReadTime: sourcekit.Millis,
 	Commands: []string{"/", "!"},
+}
+
+// transcript is one file of a session. Listing a folder fills its first fields, and inspect the rest.
+type transcript struct {
+	id, path  string
+	hasFolder bool // for its children
+
+	ending
+	dir      string // "" unless it is in scope
+	problems []string
 }
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
@@ -28,35 +42,33 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	if !listing.Installed {
 		return listing
 	}
+	var files []transcript
+	filter := s.filterFor(scope.Roots)
 	for _, folder := range listing.ReadDir(projects) {
-		if !folder.Type().IsRegular() && mayHold(folder.Name(), scope.Roots) && ctx.Err() == nil {
-			s.findIn(ctx, filepath.Join(projects, folder.Name()), scope, &listing)
+		if !folder.Type().IsRegular() && filter.admits(folder.Name()) && ctx.Err() == nil {
+			files = append(files, s.transcriptsIn(filepath.Join(projects, folder.Name()), scope, &listing)...)
 		}
 	}
-	listing.Sessions = mergeByID(listing.Sessions)
+	files = sourcekit.InspectAll(ctx, files, func(file transcript) transcript { return inspect(ctx, file, scope) })
+	for _, file := range files {
+		listing.Problems = append(listing.Problems, file.problems...)
+	}
+	listing.Sessions = sessionsOf(slices.DeleteFunc(files, func(file transcript) bool { return file.dir == "" }))
 	if len(listing.Sessions) == 0 {
 		listing.Sessions = promptLog.Sessions(ctx, filepath.Join(s.root, "history.jsonl"), scope)
 	}
 	return listing
 }
 
-// mayHold judges from a project folder's name whether it can be in, under or above a root.
-func mayHold(folder string, roots []string) bool {
-	stem := func(name string) string {
-		name = strings.ToLower(strings.TrimSuffix(name, "-")) + "-"
-		return name[:min(len(name), maxFolderName)]
-	}
-	folder = stem(folder)
-	return len(roots) == 0 || slices.ContainsFunc(roots, func(root string) bool {
-		root = stem(FolderName(root))
-		return strings.HasPrefix(root, folder) || strings.HasPrefix(folder, root)
-	})
-}
-
-func (s source) findIn(ctx context.Context, folder string, scope history.Scope, listing *history.Listing) {
-	for _, entry := range listing.ReadDir(folder) {
-		id, isTranscript := strings.CutSuffix(entry.Name(), ".jsonl")
-		if !isTranscript || strings.HasPrefix(id, "agent-") || !history.ValidID(id) || !scope.AdmitsID(id) {
+func (s source) transcriptsIn(folder string, scope history.Scope, listing *history.Listing) []transcript {
+	var files []transcript
+	subfolders := map[string]bool{}
+	for _, entry := range listing.ReadDir(folder) { // sorted, so a session's folder comes before its file
+		id, isTranscript := sessionOfFile(entry.Name())
+		if entry.IsDir() {
+			subfolders[entry.Name()] = true
+		}
+		if !isTranscript || !scope.AdmitsID(id) {
 			continue
 		}
 		path := filepath.Join(folder, entry.Name())
@@ -66,39 +78,87 @@ func (s source) findIn(ctx context.Context, folder string, scope history.Scope, 
 				continue
 			}
 		}
-		dir, problems := launchFolder(ctx, path)
-		info, err := os.Stat(path)
-		if dir == "" || err != nil {
-			listing.Problems = append(listing.Problems, problems...)
-		} else if scope.AdmitsDir(dir) {
-			session := newSession(id, path, dir)
-			session.Modified = info.ModTime()
-			listing.Sessions = append(listing.Sessions, session)
+		files = append(files, transcript{id: id, path: path, hasFolder: subfolders[id]})
+	}
+	return files
+}
+
+func sessionOfFile(name string) (id string, isTranscript bool) {
+	id, isTranscript = strings.CutSuffix(name, ".jsonl")
+	return id, isTranscript && !strings.HasPrefix(id, "agent-") && history.ValidID(id)
+}
+
+// inspect reads a transcript's start and, unless that puts it out of scope, its end.
+func inspect(ctx context.Context, file transcript, scope history.Scope) transcript {
+	edges, err := jsonl.OpenEdges(file.path, 4096)
+	if err != nil {
+		file.problems = []string{sourcekit.Problem(file.path, err)}
+		return file
+	}
+	defer edges.Close()
+	folder := filepath.Base(filepath.Dir(file.path))
+	dir := jsonl.Peek(edges.Start(), "cwd")
+	isLaunchFolder := isFolderOf(folder, dir)
+	if isLaunchFolder && !scope.AdmitsDir(dir) {
+		return file
+	}
+	file.ending = readEnding(edges)
+	if !isLaunchFolder { // the session was moved, its first record is long, or the folder has a chosen name
+		dir = cmp.Or(launchFolderAbove(file.lastDir, folder), file.relocatedTo)
+	}
+	if dir == "" {
+		first, problems := readOpening(ctx, file.path)
+		if first.dir == "" {
+			file.problems = problems
 		}
+		dir = first.dir
+	}
+	if dir == "" || !scope.AdmitsDir(dir) {
+		return file
+	}
+	file.dir = dir
+	file.unattended = file.unattended || bytes.Contains(edges.Start(), []byte(`:"<`+scheduledTag))
+	if file.hasFolder {
+		children := filepath.Join(strings.TrimSuffix(file.path, ".jsonl"), "subagents")
+		file.at = sourcekit.Dater(lastActivity).WithChildren(file.at, children)
+	}
+	return file
+}
+
+func (t transcript) asSession(id string) history.Session {
+	return history.Session{
+		Client:     schemas.ClientClaudeCode,
+		ID:         id,
+		Path:       t.path,
+		Dir:        t.dir,
+		Modified:   t.at,
+		Resume:     "claude --resume " + id,
+		Unattended: t.unattended,
 	}
 }
 
-func launchFolder(ctx context.Context, path string) (dir string, problems []string) {
-	start, _ := jsonl.Start(path, 4096)
-	if dir = jsonl.Peek(start, "cwd"); dir != "" && FolderName(dir) == filepath.Base(filepath.Dir(path)) {
-		return dir, nil
-	}
-	_, dir, problems = firstRecord(ctx, path)
-	return dir, problems
-}
-
-// mergeByID makes one session of files that share an id. The oldest file is the transcript.
-func mergeByID(sessions []history.Session) []history.Session {
-	slices.SortFunc(sessions, func(a, b history.Session) int { return a.Modified.Compare(b.Modified) })
-	var merged []history.Session
-	places := map[string]int{}
-	for _, session := range sessions {
-		if at, seen := places[session.ID]; seen {
-			merged[at].Parts, merged[at].Modified = append(merged[at].Parts, session.Path), session.Modified
+// sessionsOf makes one session of the files that share an id; the oldest is its
+// transcript. A file that was continued in a listed session becomes a Part of that one.
+func sessionsOf(files []transcript) []history.Session {
+	slices.SortStableFunc(files, func(a, b transcript) int { return a.at.Compare(b.at) })
+	sessions := make([]history.Session, 0, len(files))
+	places := make(map[string]int, len(files))
+	for _, file := range files {
+		if at, seen := places[file.id]; seen {
+			sessions[at].Parts = append(sessions[at].Parts, file.path)
+			sessions[at].Modified = file.at
 			continue
 		}
-		places[session.ID] = len(merged)
-		merged = append(merged, session)
+		places[file.id] = len(sessions)
+		sessions = append(sessions, file.asSession(file.id))
 	}
-	return merged
+	for _, file := range files {
+		earlier := places[file.id]
+		later, isListed := places[file.continuedIn]
+		if isListed && later > earlier && sessions[earlier].ID != "" {
+			sessions[later].Parts = slices.Concat(sessions[earlier].Parts, []string{sessions[earlier].Path}, sessions[later].Parts)
+			sessions[earlier].ID = ""
+		}
+	}
+	return slices.DeleteFunc(sessions, func(session history.Session) bool { return session.ID == "" })
 }

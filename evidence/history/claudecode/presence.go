@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,9 +28,12 @@ func (s source) pidFiles() []pidFile {
 		}
 		record := sourcekit.ReadJSON(s.root, filepath.Join("sessions", entry.Name()))
 		files = append(files, pidFile{
-			pid: record.Get("pid").Int(), session: record.Get("sessionId").Text(), status: record.Get("status").Text(),
-			domain: record.Get("pidDomain").Text(), startTicks: record.Get("procStart").Text(),
-			started: time.UnixMilli(int64(record.Get("startedAt").Int())),
+			pid:        record.Get("pid").Int(),
+			session:    record.Get("sessionId").Text(),
+			status:     record.Get("status").Text(),
+			domain:     record.Get("pidDomain").Text(),
+			startTicks: record.Get("procStart").Text(),
+			started:    time.UnixMilli(int64(record.Get("startedAt").Int())),
 		})
 	}
 	return files
@@ -87,8 +91,22 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 			return slices.ContainsFunc(files, func(file pidFile) bool { return file.describes(process) })
 		})
 	}
-	alive := []history.State{history.Gone, history.Untold, history.Idle, history.Attached, history.Working}
-	return slices.MaxFunc(found, func(a, b history.Presence) int { return slices.Index(alive, a.State) - slices.Index(alive, b.State) })
+	leastAliveFirst := []history.State{history.Gone, history.Untold, history.Idle, history.Attached, history.Working}
+	return slices.MaxFunc(found, func(a, b history.Presence) int {
+		return slices.Index(leastAliveFirst, a.State) - slices.Index(leastAliveFirst, b.State)
+	})
+}
+
+// OpenSessions returns the ids that a live client's pid file names.
+func (s source) OpenSessions(machine history.Machine) []string {
+	var ids []string
+	for _, file := range s.pidFiles() {
+		state := file.presence(machine).State
+		if state != history.Gone && state != history.Untold && !slices.Contains(ids, file.session) {
+			ids = append(ids, file.session)
+		}
+	}
+	return ids
 }
 
 // Identify goes by the pid file of the nearest ancestor. The session id in the
@@ -97,15 +115,17 @@ func (s source) Identify(caller history.Caller, machine history.Machine) string 
 	if caller.Client != "" && caller.Client != s.Client() {
 		return ""
 	}
-	id, nearest := "", 0
+	id := ""
+	nearest := math.MaxInt
 	for _, file := range s.pidFiles() {
 		if file.isFromElsewhere(machine) {
 			continue
 		}
 		processes, _ := machine.Processes()
 		for _, process := range processes {
-			if process.Depth > 0 && file.describes(process) && (id == "" || process.Depth < nearest) {
-				id, nearest = file.session, process.Depth
+			if 0 < process.Depth && process.Depth < nearest && file.describes(process) {
+				id = file.session
+				nearest = process.Depth
 			}
 		}
 	}

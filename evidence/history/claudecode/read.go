@@ -17,6 +17,7 @@ type reader struct {
 	root       string
 	session    history.Session
 	sidechains sidechains
+	spawned    map[string]bool // the children whose records were found
 }
 
 // stream translates one conversation: the thread's own, or a child's.
@@ -38,10 +39,10 @@ func (s source) Read(ctx context.Context, session history.Session, emit func(*hi
 	if session.Expired {
 		return promptLog.Read(ctx, session, emit)
 	}
-	r := &reader{Thread: sourcekit.NewThread(emit), root: s.root, session: session}
+	r := &reader{Thread: sourcekit.NewThread(emit), root: s.root, session: session, spawned: map[string]bool{}}
 	own := r.newStream("")
 	var seen uuidSet
-	for _, path := range append([]string{session.Path}, session.Parts...) {
+	for _, path := range r.files(ctx) {
 		clear(own.prompts.byParent)
 		r.Scan(ctx, path, func(record jsonl.Value) {
 			switch {

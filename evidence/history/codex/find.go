@@ -1,15 +1,8 @@
 package codex
 
 import (
-	"bytes"
 	"context"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"runtime"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"mcp-recover/evidence/history"
@@ -17,62 +10,39 @@ import (
 	"mcp-recover/evidence/internal/sourcekit"
 )
 
-// rollout is one file, as its name describes it.
-type rollout struct {
-	path, name string
-	thread     string
-	own        string // the last id in the name; after a rewind it differs from thread
-}
-
-func parseName(dir, file string) (rollout, bool) {
-	const prefix = "rollout-2006-01-02T15-04-05-"
-	name, ok := strings.CutSuffix(strings.TrimSuffix(file, ".zst"), ".jsonl")
-	if !ok || !strings.HasPrefix(name, "rollout-") || len(name) <= len(prefix) {
-		return rollout{}, false
-	}
-	ids := name[len(prefix):]
-	thread, _, _ := strings.Cut(ids, "_")
-	return rollout{dir + string(filepath.Separator) + file, name, thread, ids[strings.LastIndex(ids, "_")+1:]}, history.ValidID(thread)
-}
-
-// rollouts lists every rollout, oldest name first. A plain file hides its compressed twin.
-func (s source) rollouts(listing *history.Listing) []rollout {
-	var found []rollout
-	var walk func(dir string, depth int)
-	walk = func(dir string, depth int) {
-		for _, entry := range listing.ReadDir(dir) {
-			if entry.IsDir() && depth > 0 {
-				walk(filepath.Join(dir, entry.Name()), depth-1)
-			} else if file, ok := parseName(dir, entry.Name()); ok && entry.Type()&fs.ModeSymlink == 0 {
-				found = append(found, file)
-			}
-		}
-	}
-	walk(filepath.Join(s.root, "sessions"), 3)
-	walk(filepath.Join(s.root, "archived_sessions"), 0)
-	slices.SortStableFunc(found, func(a, b rollout) int { return strings.Compare(a.name, b.name) })
-	return slices.CompactFunc(found, func(a, b rollout) bool { return a.name == b.name })
-}
-
+// Find opens every rollout, since no folder or name tells its project.
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	listing := history.Listing{Root: filepath.Join(s.root, "sessions"), Installed: sourcekit.Installed(s.root)}
 	if !listing.Installed {
 		return listing
 	}
-	files := slices.DeleteFunc(s.rollouts(&listing), func(file rollout) bool { return !scope.AdmitsID(file.thread) })
+	files := withChildrenOf(s.rollouts(&listing), scope)
+	sightings := sourcekit.InspectAll(ctx, files, func(file rollout) sighting { return inspect(ctx, file.path, scope) })
 	places := map[string]int{}
-	for i, head := range readHeads(ctx, files, scope) {
-		listing.Problems = append(listing.Problems, head.problems...)
-		if head.modified.IsZero() {
+	for i, found := range sightings {
+		if !scope.AdmitsID(files[i].thread) {
 			continue
 		}
-		session := newSession(files[i].thread, files[i].path, head.dir)
-		session.Modified = head.modified
-		if at, rewound := places[session.ID]; rewound {
+		listing.Problems = append(listing.Problems, found.problems...)
+		if found.meta == nil || found.isChild {
+			continue
+		}
+		session := newSession(files[i].thread, files[i].path, found.dir)
+		session.Modified = found.modified
+		session.Unattended = found.unattended
+		if at, wasRewound := places[session.ID]; wasRewound {
 			listing.Sessions[at] = session
 		} else {
 			places[session.ID] = len(listing.Sessions)
 			listing.Sessions = append(listing.Sessions, session)
+		}
+	}
+	for _, found := range sightings { // a child can work on after its parent's last record
+		if found.meta == nil || !found.isChild {
+			continue
+		}
+		if at, isListed := places[found.topThread]; isListed {
+			listing.Sessions[at].Modified = sourcekit.Later(listing.Sessions[at].Modified, found.modified)
 		}
 	}
 	if len(files) == 0 && scope.IDPrefix != "" {
@@ -81,50 +51,68 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	return listing
 }
 
-// head is what the start of a rollout shows. modified is set only for a thread in scope.
-type head struct {
-	dir      string
+// withChildrenOf keeps the rollouts whose id is in scope, and those begun next, among which are their children.
+func withChildrenOf(files []rollout, scope history.Scope) []rollout {
+	const reach = 32
+	kept := files[:0]
+	left := 0
+	for _, file := range files {
+		if scope.AdmitsID(file.thread) {
+			left = 1 + reach
+		}
+		if left > 0 {
+			kept = append(kept, file)
+			left--
+		}
+	}
+	return kept
+}
+
+// sighting is what the start and the end of a rollout show. meta is nil unless it is in scope.
+type sighting struct {
+	*meta
 	modified time.Time
 	problems []string
 }
 
-// readHeads opens every file, since no folder or name tells a rollout's project.
-func readHeads(ctx context.Context, files []rollout, scope history.Scope) []head {
-	heads := make([]head, len(files))
-	workers := min(runtime.GOMAXPROCS(0), 1+len(files)/64)
-	var group sync.WaitGroup
-	for worker := range workers {
-		group.Go(func() {
-			for i := worker; i < len(files) && ctx.Err() == nil; i += workers {
-				heads[i] = readHead(ctx, files[i].path, scope)
-			}
-		})
+func inspect(ctx context.Context, path string, scope history.Scope) sighting {
+	edges, err := jsonl.OpenEdges(path, 1024)
+	if err != nil {
+		return sighting{problems: []string{sourcekit.Problem(path, err)}}
 	}
-	group.Wait()
-	return heads
+	defer edges.Close()
+	start := edges.Start()
+	if dir := jsonl.Peek(start, "cwd"); dir != "" && !scope.AdmitsDir(dir) {
+		return sighting{}
+	}
+	found, isEnough := peekMeta(start)
+	var problems []string
+	if !isEnough {
+		found, problems = readMeta(ctx, path)
+	}
+	switch {
+	case found.dir == "" && len(start) > 0 && len(problems) == 0:
+		return sighting{problems: []string{path + ": no session record at its start"}}
+	case found.dir == "":
+		return sighting{problems: problems}
+	case !scope.AdmitsDir(found.dir):
+		return sighting{}
+	}
+	return sighting{meta: new(found), modified: lastActivity(edges)}
 }
 
-func readHead(ctx context.Context, path string, scope history.Scope) head {
-	start, _ := jsonl.Start(path, 1024)
-	found := head{dir: jsonl.Peek(start, "cwd")}
-	if found.dir != "" && !scope.AdmitsDir(found.dir) {
-		return head{}
-	}
-	// The fields that mark a child precede the instructions, which fill the rest of the line.
-	if found.dir == "" || !bytes.Contains(start, []byte(`instructions"`)) || bytes.Contains(start, []byte("subagent")) {
-		meta, problems := readMeta(ctx, path)
-		if meta.dir == "" && len(start) > 0 && len(problems) == 0 {
-			problems = []string{path + ": no session record at its start"}
+// lastActivity passes over changes of settings. It falls back on the
+// file's time, which a copy resets and which Windows leaves standing while the file is open.
+func lastActivity(edges *jsonl.Edges) time.Time {
+	for record := range edges.Backward() {
+		payload := record.Get("payload")
+		if !payload.Exists() { // release 0.29 dates no record
+			break
 		}
-		if found.dir = meta.dir; meta.dir == "" {
-			return head{problems: problems}
-		}
-		if meta.isChild || !scope.AdmitsDir(meta.dir) {
-			return head{}
+		isSetting := payload.Get("type").Is("thread_settings_applied") || payload.Get("type").Is("thread_name_updated")
+		if at := record.Get("timestamp").Time(); !at.IsZero() && !isSetting {
+			return at
 		}
 	}
-	if info, err := os.Stat(path); err == nil {
-		found.modified = info.ModTime()
-	}
-	return found
+	return edges.FileTime()
 }

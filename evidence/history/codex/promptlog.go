@@ -10,8 +10,10 @@ import (
 
 // promptLog records no project, so a deleted thread is found only by its id.
 var promptLog = sourcekit.PromptLog{
-	Client:  schemas.ClientCodex,
-	Session: "session_id", Text: "text", Time: "ts",
+	Client:   schemas.ClientCodex,
+	Session:  "session_id",
+	Text:     "text",
+	Time:     "ts",
 	ReadTime: unixTime,
 }
 

@@ -75,50 +75,62 @@ func (r *reader) newest(matches func(rollout) bool) (string, bool) {
 func (r *reader) newStream(child string) *stream { return &stream{reader: r, Stream: r.Stream(child)} }
 
 func (r *reader) readStream(ctx context.Context, s *stream, path string) {
-	s.readFile(ctx, path, math.MaxInt, "")
+	s.readFile(ctx, path, heir{cut: math.MaxInt})
 	s.releasePrompt()
 	s.sayFindings()
 	s.closeUnmarkedTurn()
 }
 
-// readFile reads a rollout after its base. Records from ordinal end on are not
-// inherited by heir, the thread that builds on this file. If that is the same
-// thread they were rewound: they are read for their edits and then withdrawn.
-func (s *stream) readFile(ctx context.Context, path string, end int, heir string) {
+// heir is a rollout that builds on another.
+type heir struct {
+	thread string
+	cut    int // the first ordinal that it does not inherit
+}
+
+// readFile reads a rollout after its base. If its heir is the same thread, the records
+// past the cut were rewound: they are read for their edits and then withdrawn.
+func (s *stream) readFile(ctx context.Context, path string, next heir) {
 	if s.visited[path] {
 		return
 	}
 	s.visited[path] = true
 	meta, _ := readMeta(ctx, path)
-	if meta.forkedFrom != "" && !meta.isChild {
-		history.AddOnce(&s.Report.Bases, meta.forkedFrom)
-	}
-	if meta.base != "" && !meta.isChild {
-		if base, ok := s.newest(func(file rollout) bool { return file.own == meta.base }); ok {
-			s.readFile(ctx, base, meta.baseEnd, meta.id)
-		} else {
-			s.Report.Problems = append(s.Report.Problems, path+": the rollout that holds its earlier turns is missing")
-		}
+	if !meta.isChild {
+		s.readBase(ctx, path, meta)
 	}
 	s.paginated = meta.paginated
+	needsOrdinals := next.cut != math.MaxInt || meta.ownStart > 0
 	kept := math.MaxInt
-	s.Report.Problems = append(s.Report.Problems, jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
-		if end != math.MaxInt || meta.ownStart > 0 {
-			ordinal := record.Get("ordinal").Int()
-			if ordinal >= end && heir != meta.id {
+	problems := jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+		if needsOrdinals {
+			switch ordinal := record.Get("ordinal").Int(); {
+			case ordinal >= next.cut && next.thread != meta.id:
 				return false
-			}
-			if ordinal >= end {
+			case ordinal >= next.cut:
 				kept = min(kept, len(s.prompts.openers))
-			}
-			if ordinal < meta.ownStart && record.Offset > 0 {
+			case ordinal < meta.ownStart && record.Offset > 0:
 				return true
 			}
 		}
 		s.translate(record.Value, meta.id)
 		return true
-	})...)
+	})
+	s.Report.Problems = append(s.Report.Problems, problems...)
 	s.rewindTo(kept)
+}
+
+func (s *stream) readBase(ctx context.Context, path string, meta meta) {
+	if meta.forkedFrom != "" {
+		history.AddOnce(&s.Report.Bases, meta.forkedFrom)
+	}
+	if meta.base == "" {
+		return
+	}
+	if base, found := s.newest(func(file rollout) bool { return file.own == meta.base }); found {
+		s.readFile(ctx, base, heir{thread: meta.id, cut: meta.baseEnd})
+	} else {
+		s.Report.Problems = append(s.Report.Problems, path+": the rollout that holds its earlier turns is missing")
+	}
 }
 
 func (s *stream) translate(record jsonl.Value, thread string) {

@@ -6,10 +6,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"strings"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/jsonl"
 	"mcp-recover/evidence/internal/sourcekit"
 	"mcp-recover/schemas"
 )
@@ -25,7 +26,10 @@ func (source) Client() schemas.Client { return schemas.ClientCodex }
 
 func (source) Recognize(ctx context.Context, path string) []history.Session {
 	if meta, _ := readMeta(ctx, path); history.ValidID(meta.id) {
-		return []history.Session{newSession(meta.id, path, meta.dir)}
+		session := newSession(meta.id, path, meta.dir)
+		session.Modified = sourcekit.Dater(lastActivity).OfFile(path)
+		session.Unattended = meta.unattended
+		return []history.Session{session}
 	}
 	return nil
 }
@@ -50,54 +54,29 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 	return history.PresenceByProgram("codex", session, machine, nil)
 }
 
+// OpenSessions returns the threads whose writer lock is held. Where the system
+// does not show that, a lock file counts while a client other than the caller runs.
+func (s source) OpenSessions(machine history.Machine) []string {
+	folder := filepath.Join(s.root, "thread-writer-locks")
+	entries, _ := os.ReadDir(folder)
+	var ids []string
+	for _, entry := range entries {
+		id, isLock := strings.CutSuffix(entry.Name(), ".lock")
+		if !isLock || !history.ValidID(id) {
+			continue
+		}
+		held, err := machine.Locked(filepath.Join(folder, entry.Name()))
+		if held || err != nil && presenceByLockFile(machine).State == history.Nearby {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
 // Identify prefers sessionId, which names the top thread also when a child calls.
 func (source) Identify(caller history.Caller, _ history.Machine) string {
 	if caller.Meta["threadId"] == "" {
 		return ""
 	}
 	return cmp.Or(caller.Meta["sessionId"], caller.Meta["threadId"])
-}
-
-// meta is a rollout's first record, which is its identity whatever follows.
-type meta struct {
-	id, dir    string
-	paginated  bool
-	isChild    bool
-	forkedFrom string
-	base       string // the rollout whose records precede this one's
-	baseEnd    int    // the first ordinal of the base that is not inherited
-	ownStart   int    // in a child, the first ordinal that is not a copy of the parent's
-}
-
-func readMeta(ctx context.Context, path string) (found meta, problems []string) {
-	const patience = 20
-	first := true
-	problems = sourcekit.ScanStart(ctx, path, patience, func(record jsonl.Value) bool {
-		switch payload := record.Get("payload"); {
-		case found.id == "" && record.Get("type").Is("session_meta"):
-			found = meta{
-				id: payload.Get("id").Text(), dir: payload.Get("cwd").Text(),
-				paginated:  payload.Get("history_mode").Is("paginated"),
-				isChild:    payload.Get("source", "subagent").Exists() || payload.Get("parent_thread_id").Exists(),
-				forkedFrom: payload.Get("forked_from_id").Text(),
-				base:       payload.Get("history_base", "thread_id").Text(),
-				baseEnd:    payload.Get("history_base", "end_ordinal_exclusive").Int(),
-				ownStart:   payload.Get("subagent_history_start_ordinal").Int(),
-			}
-		case first && isBareHeader(record):
-			found.id = record.Get("id").Text()
-		case record.Get("type").Is("turn_context"):
-			found.dir = payload.Get("cwd").Text()
-		case record.Get("role").Is("user"):
-			found.dir = history.Tagged(history.TextOf(record.Get("content")), "cwd")
-		}
-		first = false
-		return found.dir != ""
-	})
-	return found, problems
-}
-
-// isBareHeader recognises the first line of release 0.29, which has no envelope.
-func isBareHeader(record jsonl.Value) bool {
-	return record.Get("instructions").Raw() != nil && record.Get("timestamp").IsString() && !record.Get("type").Exists()
 }

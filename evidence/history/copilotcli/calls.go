@@ -14,7 +14,7 @@ type openCall struct {
 	in         *stream
 	name       string
 	tool       history.Tool
-	task       string
+	text       string // a child's task, or a question
 	shell      string // the shell that it polls, or names for itself
 	background bool
 }
@@ -22,8 +22,8 @@ type openCall struct {
 var editor = sourcekit.Tool{Is: history.Editor, Path: "path", Old: "old_str", New: "new_str", Content: "file_text"}
 
 var tools = sourcekit.Tools{
-	"bash":               {Is: history.Command, Text: "command"},
-	"powershell":         {Is: history.Command, Text: "command"},
+	"bash":               {Is: history.Command, Text: "command", Shell: "bash"},
+	"powershell":         {Is: history.Command, Text: "command", Shell: "powershell"},
 	"edit":               editor,
 	"create":             editor,
 	"insert":             editor,
@@ -51,7 +51,7 @@ func (s *stream) call(data jsonl.Value) {
 	case call.Tool == history.Editor:
 		s.edit(&call, args)
 	case call.Tool == history.Delegate:
-		open.task = call.Text
+		open.text = call.Text
 		open.background = args.Get("mode").Is("background")
 	case call.Name == "sql" && changesTodos(args.Get("query").Text()):
 		call.Tool = history.Planner
@@ -63,7 +63,8 @@ func (s *stream) call(data jsonl.Value) {
 		for choice := range args.Get("choices").Items() {
 			choices = append(choices, choice.Text())
 		}
-		call.Text = history.WordQuestion(history.SubjectOf(args, "question", "message"), choices)
+		open.text = history.SubjectOf(args, "question", "message")
+		call.Text = history.WordQuestion(open.text, choices)
 	}
 	const mostOpen = 1024 // calls whose client was killed are never completed
 	open.tool = call.Tool
@@ -124,9 +125,10 @@ func (s *stream) result(data jsonl.Value) {
 	case call.tool == history.Command:
 		s.concludeCommand(&result, call, data, printed)
 	case !data.Get("success").Bool():
-		result.Status, result.Exit = history.Failed, 1
+		setExit(&result, 1)
 	case call.background:
 		result.Status = history.Background
+		s.detached[id] = s
 	}
 	s.send(result)
 	switch result.Status {
@@ -146,7 +148,9 @@ func (s *stream) followUp(call openCall, data, printed jsonl.Value) {
 		}
 	case "ask_user":
 		if label, answer, _ := strings.Cut(printed.Text(), ": "); label == "User responded" || label == "User selected" {
-			s.out.Answer(answer)
+			var answers sourcekit.Answers
+			answers.Add(call.text, answer)
+			s.out.Answer(answers.String())
 		}
 	case "exit_plan_mode":
 		if strings.HasPrefix(printed.Text(), "Plan approved") {

@@ -61,11 +61,26 @@ func TestTranslation(t *testing.T) {
 				event("tool.execution_complete", `"toolCallId":"create","success":false,"error":{"code":"rejected","message":"Rejected. User feedback: Not there"}`),
 			"edit: write a (→x)|refused|answered: Not there",
 		},
-		"patch":      {tool("apply_patch", `"*** Begin Patch\n*** Delete File: a\n*** End Patch"`, ""), "edit: delete a (→)|succeeded"},
-		"older view": {tool("str_replace_editor", `{"command":"view","path":"a"}`, ""), "other: a|succeeded"},
-		"older todo": {tool("update_todo", `{"todos":"# Work\n- [x] Dig\n- [ ] Plant"}`, ""), "plan: Dig [done], Plant [pending]"},
-		"plan file":  {tool("create", `{"path":"C:\\Users\\u\\.copilot\\session-state\\abcd\\plan.md","file_text":"1. Dig"}`, ""), "proposal: 1. Dig"},
-		"question":   {tool("ask_user", `{"question":"Unit?","choices":["C","F"]}`, "User selected: C"), "question: Unit? (C / F)|succeeded|answered: C"},
+		"patch":          {tool("apply_patch", `"*** Begin Patch\n*** Delete File: a\n*** End Patch"`, ""), "edit: delete a (→)|succeeded"},
+		"older view":     {tool("str_replace_editor", `{"command":"view","path":"a"}`, ""), "other: a|succeeded"},
+		"older todo":     {tool("update_todo", `{"todos":"# Work\n- [x] Dig\n- [ ] Plant"}`, ""), "plan: Dig [done], Plant [pending]"},
+		"plan file":      {tool("create", `{"path":"C:\\Users\\u\\.copilot\\session-state\\abcd\\plan.md","file_text":"1. Dig"}`, ""), "proposal: 1. Dig"},
+		"question":       {tool("ask_user", `{"question":"Unit?","choices":["C","F"]}`, "User selected: C"), "question: Unit? (C / F)|succeeded|answered: Unit? → C"},
+		"credit limit":   {event("abort", `"reason":"autopilot_credit_limit"`), "end: usage_limit"},
+		"throttled":      {event("session.error", `"statusCode":429,"message":"The model is under high demand."`), "end: api_error"},
+		"task done":      {event("session.task_complete", `"summary":"Dug.","success":true`), "message: Dug.|end: none"},
+		"task failed":    {event("session.task_complete", `"summary":"Rock.","success":false`), "message: Rock.|end: unknown"},
+		"task sent back": {event("session.task_complete", `"success":false,"outcome":"continue"`) + start("bash", build), "command: make"},
+		"task blocked, and a last word": {
+			event("session.task_complete", `"success":false,"outcome":"blocked"`) + event("assistant.message", `"content":"I need a spade."`) + event("assistant.turn_end", ""),
+			"end: awaiting_user|message: I need a spade.|end: awaiting_user",
+		},
+		"reminder before the words": {event("user.message", `"content":"<system_reminder>Be brief.</system_reminder>\nDig deeper"`), "prompt: Dig deeper"},
+		"only an attachment":        {event("user.message", `"content":"","attachments":[{"displayName":"plot.png"}]`), "prompt: (attached: plot.png)"},
+		"child in the background": {
+			tool("task", `{"description":"Dig","mode":"background"}`, "Started.") + event("subagent.completed", `"toolCallId":"task"`),
+			"delegate: Dig|background|child spawn:|child end: none|succeeded",
+		},
 		"older child at the usage limit": {
 			start("task", `{"description":"Dig"}`) + event("subagent.started", `"toolCallId":"task"`) +
 				event("assistant.message", `"content":"Digging.","parentToolCallId":"task"`) + event("subagent.failed", `"toolCallId":"task","error":"rate limit"`),
@@ -139,6 +154,25 @@ func TestPresenceGoesByTheLock(t *testing.T) {
 		if got := source.Presence(sourcetest.Only(t, source, "abcd"), sourcetest.Machine{Running: test.running}); got.State != test.want {
 			t.Errorf("%s: %+v, want state %d", name, got, test.want)
 		}
+	}
+}
+
+func TestOpenSessionsAreThoseWithAHeldLock(t *testing.T) {
+	source := copilotcli.New(sourcetest.Files{folder + "inuse.19.lock": "19", ".copilot/session-state/ef01/inuse.20.lock": "20"}.Home(t))
+	tracker, _ := source.(interface {
+		OpenSessions(history.Machine) []string
+	})
+	open := tracker.OpenSessions(sourcetest.Machine{Running: []history.Process{client(19, 0, time.Unix(1, 0))}})
+	if len(open) != 1 || open[0] != "abcd" {
+		t.Errorf("OpenSessions = %q", open)
+	}
+}
+
+func TestASessionIsDatedByItsLastWork(t *testing.T) {
+	closed := strings.Replace(event("session.shutdown", ""), "T08", "T20", 1)
+	source := copilotcli.New(sourcetest.Files{folder + "events.jsonl": opening + goal + closed}.Home(t))
+	if got := sourcetest.Only(t, source, "abcd").Modified; !got.Equal(time.Date(2025, 3, 1, 8, 0, 0, 0, time.UTC)) {
+		t.Errorf("Modified = %v", got)
 	}
 }
 

@@ -1,12 +1,14 @@
 package copilotcli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v4"
 
@@ -21,47 +23,73 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	if !listing.Installed {
 		return listing
 	}
-	found := map[string]bool{}
-	// A folder sorts before the flat file of the same id, which it replaces.
+	var logs []sessionLog
+	// A folder sorts before the flat file of the same id, which it replaces if it has a log.
 	for _, entry := range listing.ReadDir(listing.Root) {
 		id, isFlat := strings.CutSuffix(entry.Name(), ".jsonl")
-		if ctx.Err() != nil || !history.ValidID(id) || !scope.AdmitsID(id) || found[id] || isFlat == entry.IsDir() {
-			continue
+		if history.ValidID(id) && scope.AdmitsID(id) && isFlat != entry.IsDir() {
+			logs = append(logs, sessionLog{Session: newSession(id, filepath.Join(listing.Root, entry.Name()), ""), isFlat: isFlat})
 		}
-		session := newSession(id, filepath.Join(listing.Root, entry.Name()), "")
-		if !isFlat {
-			session.Dir = launchFolder(filepath.Join(session.Path, "workspace.yaml"))
-			session.Path = filepath.Join(session.Path, logName)
-		}
-		if session.Dir == "" || scope.AdmitsDir(session.Dir) {
-			found[id] = admit(ctx, session, scope, &listing)
+	}
+	listed := map[string]bool{}
+	for _, log := range sourcekit.InspectAll(ctx, logs, func(log sessionLog) sessionLog { return inspect(ctx, log, scope) }) {
+		listing.Problems = append(listing.Problems, log.problems...)
+		if log.inScope && !listed[log.ID] {
+			listed[log.ID] = true
+			listing.Sessions = append(listing.Sessions, log.Session)
 		}
 	}
 	return listing
 }
 
-// admit lists a session if it is in scope, and reports whether its log exists.
-func admit(ctx context.Context, session history.Session, scope history.Scope, listing *history.Listing) bool {
-	info, err := os.Lstat(session.Path)
+// sessionLog is an entry of session-state/. inspect completes it.
+type sessionLog struct {
+	history.Session
+	isFlat   bool
+	inScope  bool
+	problems []string
+}
+
+func inspect(ctx context.Context, log sessionLog, scope history.Scope) sessionLog {
+	if !log.isFlat {
+		log.Dir = launchFolder(filepath.Join(log.Path, "workspace.yaml"))
+		log.Path = filepath.Join(log.Path, logName)
+	}
+	if log.Dir != "" && !scope.AdmitsDir(log.Dir) {
+		return log
+	}
+	info, err := os.Lstat(log.Path)
 	if err == nil && !info.Mode().IsRegular() {
 		err = textfile.ErrNotRegular
 	}
 	if err != nil {
 		if !errors.Is(err, fs.ErrNotExist) {
-			listing.Problems = append(listing.Problems, sourcekit.Problem(session.Path, err))
+			log.problems = []string{sourcekit.Problem(log.Path, err)}
 		}
-		return false
+		return log
 	}
-	if session.Dir == "" {
-		var problems []string
-		if _, session.Dir, problems = readStart(ctx, session.Path); session.Dir == "" {
-			listing.Problems = append(listing.Problems, problems...)
+	if log.Dir == "" {
+		_, dir, problems := readStart(ctx, log.Path)
+		if dir == "" {
+			log.problems = problems
+		}
+		log.Dir = dir
+	}
+	log.inScope = scope.AdmitsDir(log.Dir)
+	if log.inScope {
+		log.Modified = cmp.Or(sourcekit.Dater(lastActivity).OfFile(log.Path), info.ModTime())
+	}
+	return log
+}
+
+// lastActivity passes over the shutdown, which comes whenever the user closes the window.
+func lastActivity(edges *jsonl.Edges) time.Time {
+	for record := range edges.Backward() {
+		if at := record.Get("timestamp").Time(); !at.IsZero() && !record.Get("type").Is("session.shutdown") {
+			return at
 		}
 	}
-	if session.Modified = info.ModTime(); scope.AdmitsDir(session.Dir) {
-		listing.Sessions = append(listing.Sessions, session)
-	}
-	return true
+	return edges.FileTime()
 }
 
 // launchFolder reads cwd from workspace.yaml. Only a value that is more than a

@@ -60,7 +60,8 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 		others := sync.OnceValue(s.allLocks)
 		return history.PresenceByProgram("copilot", session, machine, func(client history.Process) bool {
 			return slices.ContainsFunc(processes, func(process history.Process) bool {
-				return (process.PID == client.PID || process.Parent == client.PID) && slices.ContainsFunc(others(), func(l lock) bool { return l.isHeldBy(process) })
+				isClients := process.PID == client.PID || process.Parent == client.PID
+				return isClients && slices.ContainsFunc(others(), func(l lock) bool { return l.isHeldBy(process) })
 			})
 		})
 	}
@@ -70,6 +71,18 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 		}
 	}
 	return sourcekit.PresenceOf(history.Gone, locks[0].pid)
+}
+
+// OpenSessions returns the ids whose lock a live client holds.
+func (s source) OpenSessions(machine history.Machine) []string {
+	var ids []string
+	for _, l := range s.allLocks() {
+		processes, _ := machine.Processes()
+		if slices.ContainsFunc(processes, l.isHeldBy) && !slices.Contains(ids, l.session) {
+			ids = append(ids, l.session)
+		}
+	}
+	return ids
 }
 
 // activity believes the terminal interface's own note only if it is newer than the process and the log.

@@ -21,7 +21,8 @@ type reader struct {
 	own      *stream
 	children map[string]*stream // by agent id and by the parent's call
 	open     map[string]openCall
-	shells   map[string]string // a shell that outlived its call → that call
+	shells   map[string]string  // a shell that outlived its call → that call
+	detached map[string]*stream // the call of a child that runs in the background → who made it
 	todos    func() []history.Step
 	draft    history.Draft
 }
@@ -29,14 +30,22 @@ type reader struct {
 // stream is one conversation: the thread's own, or a child's.
 type stream struct {
 	*reader
-	child   string
-	inTurn  bool
-	waiting bool // a model request is under way
-	spoke   bool // the last reply asked for no tool
+	child      string
+	inTurn     bool
+	waiting    bool // a model request is under way
+	spoke      bool // the last reply asked for no tool
+	lastWords  string
+	unfinished schemas.Cause // how the turn ends, if the agent closed its task without doing it
 }
 
 func (source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{Thread: sourcekit.NewThread(emit), children: map[string]*stream{}, open: map[string]openCall{}, shells: map[string]string{}}
+	r := &reader{
+		Thread:   sourcekit.NewThread(emit),
+		children: map[string]*stream{},
+		open:     map[string]openCall{},
+		shells:   map[string]string{},
+		detached: map[string]*stream{},
+	}
 	r.out = r.Stream("")
 	r.own = &stream{reader: r}
 	r.todos = sync.OnceValue(func() []history.Step { return r.readTodos(ctx, folderOf(session)) })
@@ -77,8 +86,9 @@ func (r *reader) streamOf(kind, data jsonl.Value) *stream {
 		return child
 	}
 	child := &stream{reader: r, child: id, inTurn: true}
-	r.children[id], r.children[cmp.Or(call, id)] = child, child
-	child.send(history.Event{Kind: history.Spawn, ID: call, Text: cmp.Or(r.open[call].task, history.SubjectOf(data, "agentDescription", "agentName"))})
+	r.children[id] = child
+	r.children[cmp.Or(call, id)] = child
+	child.send(history.Event{Kind: history.Spawn, ID: call, Text: cmp.Or(r.open[call].text, history.SubjectOf(data, "agentDescription", "agentName"))})
 	return child
 }
 
@@ -102,7 +112,9 @@ func (r *reader) translate(kind, data jsonl.Value) {
 	case "user.message":
 		s.user(data)
 	case "assistant.turn_start":
-		s.inTurn, s.waiting, s.spoke = true, true, false
+		s.inTurn = true
+		s.waiting = true
+		s.spoke = false
 	case "assistant.message":
 		s.reply(data)
 	case "assistant.turn_end": // of one model request, not of the user's turn
@@ -122,12 +134,9 @@ func (r *reader) translate(kind, data jsonl.Value) {
 			s.usage(data.Get("postCompactionTokens").Int(), 0)
 		}
 	case "session.task_complete":
-		s.say(data.Get("summary"))
-		s.endTurn(schemas.CauseNone, "")
+		s.taskComplete(data)
 	case "subagent.completed":
-		if s.inTurn {
-			s.endTurn(schemas.CauseNone, "")
-		}
+		s.childCompleted(data.Get("toolCallId").Text())
 	case "subagent.failed":
 		s.endTurn(history.CauseOfError(0, data.Get("error").Text()), data.Get("error").Text())
 	case "session.error":

@@ -23,7 +23,8 @@ func (s *stream) concludeCommand(result *history.Event, call openCall, data, pri
 	case call.background || strings.Contains(trailer, "still running") || strings.Contains(trailer, "background"):
 		_, named, _ := strings.Cut(trailer, "shellId: ")
 		shell, _, _ := strings.Cut(strings.TrimSuffix(named, ">"), " ")
-		result.Status, s.shells[cmp.Or(shell, call.shell)] = history.Background, result.ID
+		result.Status = history.Background
+		s.shells[cmp.Or(shell, call.shell)] = result.ID
 	default:
 		result.Status = history.Ended
 	}
@@ -31,7 +32,8 @@ func (s *stream) concludeCommand(result *history.Event, call openCall, data, pri
 
 func setExit(result *history.Event, exit int) {
 	if exit != 0 {
-		result.Status, result.Exit = history.Failed, exit
+		result.Status = history.Failed
+		result.Exit = exit
 	}
 }
 
@@ -73,7 +75,8 @@ func (s *stream) notification(kind jsonl.Value) {
 func (s *stream) shellEnded(shell string, result history.Event, exit int) {
 	if call, running := s.shells[shell]; running {
 		delete(s.shells, shell)
-		result.Kind, result.ID = history.Result, call
+		result.Kind = history.Result
+		result.ID = call
 		setExit(&result, exit)
 		s.send(result)
 	}

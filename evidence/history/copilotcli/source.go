@@ -4,7 +4,6 @@ package copilotcli
 import (
 	"cmp"
 	"context"
-	"os"
 	"path/filepath"
 
 	"mcp-recover/evidence/history"
@@ -22,7 +21,10 @@ type source struct {
 
 // New returns the source for one home folder.
 func New(home history.Home) history.Source {
-	return source{cmp.Or(home.Var("COPILOT_HOME"), filepath.Join(home.Dir, ".copilot")), home.Var("COPILOT_AGENT_SESSION_ID")}
+	return source{
+		root:   cmp.Or(home.Var("COPILOT_HOME"), filepath.Join(home.Dir, ".copilot")),
+		caller: home.Var("COPILOT_AGENT_SESSION_ID"),
+	}
 }
 
 func (source) Client() schemas.Client { return schemas.ClientCopilotCLI }
@@ -31,12 +33,11 @@ func (s source) states() string { return filepath.Join(s.root, "session-state") 
 
 func (source) Recognize(ctx context.Context, path string) []history.Session {
 	id, dir, _ := readStart(ctx, path)
-	info, err := os.Stat(path)
-	if !history.ValidID(id) || err != nil {
+	if !history.ValidID(id) {
 		return nil
 	}
 	session := newSession(id, path, dir)
-	session.Modified = info.ModTime()
+	session.Modified = sourcekit.Dater(lastActivity).OfFile(path)
 	return []history.Session{session}
 }
 

@@ -26,7 +26,8 @@ func changesTodos(query string) bool {
 // state is sent for every statement that changed the list.
 func (r *reader) readTodos(ctx context.Context, folder string) (steps []history.Step) {
 	const name = "session.db"
-	path, err := "", fs.ErrNotExist
+	var path string
+	err := fs.ErrNotExist
 	if folder != "" {
 		path, err = textfile.Confine(folder, name)
 	}

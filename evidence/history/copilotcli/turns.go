@@ -13,21 +13,40 @@ import (
 
 func (s *stream) user(data jsonl.Value) {
 	// Skills, other agents and the autopilot also speak in the user's name, and say so.
-	if from := data.Get("source").Text(); from != "" && from != "user" || data.Get("isAutopilotContinuation").Bool() {
+	from := data.Get("source").Text()
+	isUsers := from == "" || from == "user"
+	if !isUsers || data.Get("isAutopilotContinuation").Bool() {
 		return
 	}
-	text := strings.TrimSpace(data.Get("content").Ends(history.MaxOutput))
-	if s.child != "" || text == "" || strings.HasPrefix(text, "<skill-context") {
+	content := data.Get("content").Ends(history.MaxOutput)
+	sorted := sourcekit.SortUserText(content, sourcekit.Unmarked)
+	prompt := history.Event{Kind: history.Prompt, ID: s.record.Get("id").Text(), Text: sorted.Words, Body: sorted.Preamble}
+	if strings.TrimSpace(content) == "" {
+		prompt.Text = wordAttachments(data.Get("attachments"))
+	}
+	if s.child != "" || prompt.Text == "" || strings.HasPrefix(prompt.Text, "<skill-context") {
 		return
 	}
-	prompt := history.Event{Kind: history.Prompt, ID: s.record.Get("id").Text(), Text: text}
 	if data.Get("delivery").Is("steering") {
 		prompt.Via = history.Queued
 	} else {
 		s.closeTurn()
 	}
 	s.inTurn = true
+	s.unfinished = ""
 	s.send(prompt)
+}
+
+// wordAttachments stands for a prompt without words, as in "(attached: chart.png)".
+func wordAttachments(attachments jsonl.Value) string {
+	var names []string
+	for attachment := range attachments.Items() {
+		names = append(names, history.SubjectOf(attachment, "displayName", "path", "type"))
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "(attached: " + strings.Join(names, ", ") + ")"
 }
 
 func (s *stream) reply(data jsonl.Value) {
@@ -43,6 +62,7 @@ func (s *stream) reply(data jsonl.Value) {
 
 func (s *stream) say(content jsonl.Value) {
 	if text := content.Ends(history.MaxOutput); strings.TrimSpace(text) != "" {
+		s.lastWords = text
 		s.send(history.Event{Kind: history.Message, Text: text})
 	}
 }
@@ -70,23 +90,71 @@ func (s *stream) abort(reason string) {
 			s.send(history.Event{Kind: history.Result, ID: id, Status: history.CutOff})
 		}
 	}
-	s.endTurn(schemas.CauseUserInterrupt, reason)
+	cause := history.CauseOfError(0, reason) // such as autopilot_credit_limit
+	if cause == schemas.CauseAPIError {
+		cause = schemas.CauseUserInterrupt
+	}
+	s.endTurn(cause, reason)
+}
+
+// taskComplete reads the autopilot's verdict on its task.
+func (s *stream) taskComplete(data jsonl.Value) {
+	s.say(data.Get("summary"))
+	success := data.Get("success")
+	switch outcome := data.Get("outcome"); {
+	case outcome.Is("continue"): // the claim was rejected, and the work goes on
+		return
+	case outcome.Is("blocked"):
+		s.unfinished = schemas.CauseAwaitingUser
+	case success.Exists() && !success.Bool(), outcome.Exists() && !outcome.Is("completed"):
+		s.unfinished = schemas.CauseUnknown
+	default:
+		s.unfinished = ""
+	}
+	s.finishTurn()
+}
+
+// childCompleted also answers the call of a child that ran in the background, with its last words.
+func (s *stream) childCompleted(call string) {
+	if s.inTurn {
+		s.endTurn(schemas.CauseNone, "")
+	}
+	if parent := s.detached[call]; parent != nil {
+		delete(s.detached, call)
+		parent.send(history.Event{Kind: history.Result, ID: call, Output: func() string { return s.lastWords }})
+	}
 }
 
 func (s *stream) leave(how string) {
-	if s.closeTurn(); s.inTurn {
-		s.record = jsonl.Value{} // the turn stopped at its last event, not now
+	record := s.record
+	s.record = jsonl.Value{} // the turn stopped at its last event, not now
+	defer func() { s.record = record }()
+	s.closeTurn()
+	if s.inTurn {
 		s.endTurn(schemas.CauseAbrupt, how)
 	}
 }
 
 func (s *stream) closeTurn() {
 	if s.spoke {
+		s.finishTurn()
+	}
+}
+
+// finishTurn ends a turn that nothing cut short.
+func (s *stream) finishTurn() {
+	switch s.unfinished {
+	case "":
 		s.endTurn(schemas.CauseNone, "")
+	case schemas.CauseAwaitingUser:
+		s.endTurn(s.unfinished, "the agent closed its task as blocked")
+	default:
+		s.endTurn(s.unfinished, "the agent closed its task as unsuccessful")
 	}
 }
 
 func (s *stream) endTurn(cause schemas.Cause, text string) {
-	s.inTurn, s.spoke = false, false
+	s.inTurn = false
+	s.spoke = false
 	s.send(history.Event{Kind: history.TurnEnd, Cause: cause, Text: text})
 }

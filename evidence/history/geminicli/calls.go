@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/history"
@@ -30,7 +31,9 @@ func (s *stream) toolCalls(calls jsonl.Value) {
 			s.turn.ended = false
 			s.call(call)
 		}
-		if status := call.Get("status"); s.calls[key] == called && (status.Is("success") || status.Is("error") || status.Is("cancelled")) {
+		status := call.Get("status")
+		hasEnded := status.Is("success") || status.Is("error") || status.Is("cancelled")
+		if s.calls[key] == called && hasEnded {
 			s.calls[key] = answered
 			s.advance(call)
 			s.result(call)
@@ -89,7 +92,8 @@ func (s *stream) result(record jsonl.Value) {
 		printed = response.Get("error")
 	}
 	result := history.Event{Kind: history.Result, ID: record.Get("id").Text(), Output: func() string { return unwrap(printed.Ends(history.MaxOutput)) }}
-	status, name := record.Get("status"), record.Get("name")
+	status := record.Get("status")
+	name := record.Get("name")
 	switch {
 	case !status.Is("success") && slices.ContainsFunc(refusals, func(words string) bool { return strings.Contains(printed.Ends(1024), words) }):
 		result.Status = history.Refused
@@ -98,9 +102,12 @@ func (s *stream) result(record jsonl.Value) {
 	case name.Is("run_shell_command"):
 		concludeCommand(&result, printed, status.Is("error"))
 	case status.Is("error") || response.Get("error").Exists():
-		result.Status, result.Exit = history.Failed, 1
+		result.Status = history.Failed
+		result.Exit = 1
 	case name.Is("write_file") || name.Is("replace"):
 		s.revisePlan(record, &result)
+	case record.Get("agentId").IsString(), tools[string(name.Word())].Is == history.Delegate:
+		concludeDelegation(&result)
 	}
 	s.Send(result)
 	if agent := record.Get("agentId"); agent.IsString() {
@@ -145,6 +152,16 @@ func (s *stream) revisePlan(record jsonl.Value, result *history.Event) {
 	}
 }
 
+// answersTo reads the output of ask_user, which names each question by its position.
+func answersTo(questions jsonl.Value, output string) string {
+	reply, _ := jsonl.Parse([]byte(output))
+	var answers sourcekit.Answers
+	for position, question := range slices.Collect(questions.Items()) {
+		answers.Add(question.Get("question").Text(), reply.Get("answers", strconv.Itoa(position)).Text())
+	}
+	return answers.String()
+}
+
 var trackerStatuses = map[string]string{"open": "pending", "closed": "completed"}
 
 func (s *stream) followUp(record jsonl.Value, output func() string) {
@@ -156,22 +173,18 @@ func (s *stream) followUp(record jsonl.Value, output func() string) {
 		id, _, _ := strings.Cut(strings.TrimPrefix(output(), "Created task "), ":")
 		s.Send(history.Event{Kind: history.PlanItem, Steps: []history.Step{{ID: id, Text: args.Get("title").Text(), Status: schemas.StepPending}}})
 	case "tracker_update_task":
-		step, word := history.Step{ID: args.Get("id").Text(), Text: args.Get("title").Text()}, args.Get("status").Text()
+		step := history.Step{ID: args.Get("id").Text(), Text: args.Get("title").Text()}
+		word := args.Get("status").Text()
 		step.Status, step.Removed = history.StepStatus(cmp.Or(trackerStatuses[word], word))
 		s.Send(history.Event{Kind: history.PlanItem, Steps: []history.Step{step}})
 	case "ask_user":
-		var texts []string
-		reply, _ := jsonl.Parse([]byte(output()))
-		for _, answer := range reply.Get("answers").Fields() {
-			texts = append(texts, answer.Text())
-		}
-		s.prompt(history.Answered, strings.Join(texts, "; "))
+		s.prompt(history.Event{Via: history.Answered, Text: answersTo(args.Get("questions"), output())})
 	case "exit_plan_mode":
 		if strings.HasPrefix(output(), "Plan approved") {
-			s.prompt(history.Accepted, sourcekit.PlanAccepted)
+			s.prompt(history.Event{Via: history.Accepted, Text: sourcekit.PlanAccepted})
 		} else if feedback, given := strings.CutPrefix(output(), "Plan rejected. User feedback: "); given {
 			feedback, _, _ = strings.Cut(feedback, "\n\nThe plan is stored at")
-			s.prompt(history.Answered, feedback)
+			s.prompt(history.Event{Via: history.Answered, Text: feedback})
 		}
 	case "complete_task":
 		if report := cmp.Or(args.Get("result").Text(), args.Get("result", "response").Text()); report != "" {

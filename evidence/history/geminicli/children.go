@@ -20,6 +20,22 @@ func (r *reader) linkChild(call, child string) {
 	}
 }
 
+// concludeDelegation takes the report out of "Subagent 'x' finished.\nTermination Reason: GOAL\nResult:\n…".
+func concludeDelegation(result *history.Event) {
+	header, report, hasHeader := strings.Cut(result.Printed(), "\nResult:\n")
+	_, reason, hasReason := strings.Cut(header, "\nTermination Reason: ")
+	if !hasHeader || !hasReason {
+		return
+	}
+	if reason != "GOAL" { // it ran out of time or turns, or failed
+		result.Status = history.CutOff
+	}
+	if structured, _ := jsonl.Parse([]byte(report)); structured.Get("response").IsString() {
+		report = structured.Get("response").Text()
+	}
+	result.Output = func() string { return report }
+}
+
 func (r *reader) readChildren(ctx context.Context, session history.Session) {
 	chats := filepath.Dir(session.Path)
 	entries, _ := textfile.ReadDir(chats, session.ID)
@@ -35,7 +51,7 @@ func (r *reader) readChildren(ctx context.Context, session history.Session) {
 	for _, id := range children {
 		var child *stream
 		r.scan(ctx, filepath.Join(chats, session.ID, id+".jsonl"), func(record jsonl.Value) {
-			if child == nil && record.Get("type").Exists() && wordsOf(record.Get("content"))+string(record.Get("toolCalls").Raw()) != "" {
+			if child == nil && saysOrDoes(record) {
 				child = r.spawn(id, record)
 			}
 			if child != nil {
@@ -46,6 +62,10 @@ func (r *reader) readChildren(ctx context.Context, session history.Session) {
 			child.finish()
 		}
 	}
+}
+
+func saysOrDoes(record jsonl.Value) bool {
+	return record.Get("type").Exists() && (wordsOf(record.Get("content")) != "" || record.Get("toolCalls").Exists())
 }
 
 // spawn opens a child's stream. first is the record that holds its brief.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/sourcekit"
@@ -17,7 +18,8 @@ type project struct{ folder, dir string }
 // chat is one file of a thread.
 type chat struct {
 	id, path, dir string
-	info          fs.FileInfo
+	size          int64
+	modified      time.Time
 }
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
@@ -60,20 +62,31 @@ func (s source) projectsIn(scope history.Scope, listing *history.Listing) []proj
 func (p project) chats(ctx context.Context, scope history.Scope, listing *history.Listing) []chat {
 	var found []chat
 	folder := filepath.Join(p.folder, "chats")
-	for _, entry := range listing.ReadDir(folder) {
-		if ctx.Err() != nil || entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 || !mayHold(entry.Name(), scope.IDPrefix) {
+	entries := listing.ReadDir(folder)
+	hasChildren := map[string]bool{}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			hasChildren[entry.Name()] = true
+		}
+	}
+	for _, entry := range entries {
+		isFile := entry.Type()&(fs.ModeDir|fs.ModeSymlink) == 0
+		if ctx.Err() != nil || !isFile || !mayHold(entry.Name(), scope.IDPrefix) {
 			continue
 		}
 		path := filepath.Join(folder, entry.Name())
 		head, err := readHeader(path)
 		info, statErr := entry.Info()
-		switch err = cmp.Or(err, statErr); {
-		case err != nil:
-			listing.Problems = append(listing.Problems, sourcekit.Problem(path, err))
+		switch failure := cmp.Or(err, statErr); {
+		case failure != nil:
+			listing.Problems = append(listing.Problems, sourcekit.Problem(path, failure))
 		case head.id == "" && info.Size() > 0:
 			listing.Problems = append(listing.Problems, path+": no session record at its start")
 		case head.id != "" && !head.isChild && scope.AdmitsID(head.id):
-			found = append(found, chat{head.id, path, p.dir, info})
+			if hasChildren[head.id] {
+				head.modified = sourcekit.Dater(lastActivity).WithChildren(head.modified, filepath.Join(folder, head.id))
+			}
+			found = append(found, chat{id: head.id, path: path, dir: p.dir, size: info.Size(), modified: head.modified})
 		}
 	}
 	return found
@@ -89,7 +102,8 @@ func mayHold(name, idPrefix string) bool {
 // largest file of the newest layout, so never a stub.
 func mergeByID(chats []chat) []history.Session {
 	slices.SortFunc(chats, func(a, b chat) int {
-		return cmp.Or(strings.Compare(a.id, b.id), strings.Compare(filepath.Ext(b.path), filepath.Ext(a.path)), cmp.Compare(b.info.Size(), a.info.Size()))
+		newerLayoutFirst := strings.Compare(filepath.Ext(b.path), filepath.Ext(a.path))
+		return cmp.Or(strings.Compare(a.id, b.id), newerLayoutFirst, cmp.Compare(b.size, a.size))
 	})
 	var sessions []history.Session
 	for i, file := range chats {
@@ -97,11 +111,10 @@ func mergeByID(chats []chat) []history.Session {
 			sessions = append(sessions, newSession(file.id, file.path, file.dir))
 		}
 		session := &sessions[len(sessions)-1]
-		if session.Dir = cmp.Or(session.Dir, file.dir); file.path != session.Path {
+		session.Dir = cmp.Or(session.Dir, file.dir)
+		session.Modified = sourcekit.Later(session.Modified, file.modified)
+		if file.path != session.Path {
 			session.Parts = append(session.Parts, file.path)
-		}
-		if file.info.ModTime().After(session.Modified) {
-			session.Modified = file.info.ModTime()
 		}
 	}
 	return sessions

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/history/geminicli"
@@ -113,7 +114,12 @@ func TestTranslation(t *testing.T) {
 		},
 		"a question": {
 			[]string{call("1", "ask_user", `{"questions":[{"question":"Unit?","options":[{"label":"C"},{"label":"F"}]}]}`, "success", `{"answers":{"0":"C"}}`)},
-			"question: Unit? (C / F)|succeeded|answered: C",
+			"question: Unit? (C / F)|succeeded|answered: Unit? → C",
+		},
+		"only an image": {[]string{message("1", "user", `"content":[{"inlineData":{"mimeType":"image/png"}}]`)}, "prompt: (an image)"},
+		"a subagent out of turns": {
+			[]string{call("1", "invoke_agent", `{"prompt":"Dig"}`, "success", "Subagent 'a' finished.\nTermination Reason: MAX_TURNS\nResult:\nNone.")},
+			"delegate: Dig|cut off",
 		},
 		"a failed edit": {[]string{call("1", "replace", `{"file_path":"a"}`, "error", "no match")}, "edit: modify a (→)|failed 1"},
 		"a denied call": {[]string{shell("cancelled", "[Operation Cancelled] Reason: User denied execution.")}, "command: make|refused|end: user_interrupt"},
@@ -150,6 +156,29 @@ func TestAnUnfinishedChildIsLinkedByItsBrief(t *testing.T) {
 	r.Want(t, "delegate: Dig", "child spawn: Dig", "child other:", "child succeeded", "child message: Dug.", "child end: none")
 	if spawn := r.Events[2]; spawn.ID != "c1" || spawn.Child != "kid" {
 		t.Errorf("spawn = %+v", spawn)
+	}
+}
+
+func TestASlashCommandKeepsWhatWasTyped(t *testing.T) {
+	_, r := read(t, sourcetest.Files{chatFile: lines(header, message("1", "user", parts("Prune every tree.")+`,"displayContent":[{"text":"/prune"}]`))})
+	if prompt := r.Events[1]; prompt.Text != "/prune" || prompt.Body != "Prune every tree." {
+		t.Errorf("prompt = %+v", prompt)
+	}
+}
+
+func TestASubagentsReportIsUnwrapped(t *testing.T) {
+	const output = "Subagent 'a' finished.\nTermination Reason: GOAL\nResult:\n{\"response\": \"Dug.\"}"
+	_, r := read(t, sourcetest.Files{chatFile: lines(header, call("1", "invoke_agent", `{"prompt":"Dig"}`, "success", output))})
+	if result := r.Events[2]; result.Printed() != "Dug." {
+		t.Errorf("the report is %q", result.Printed())
+	}
+}
+
+func TestASessionIsDatedByItsRecords(t *testing.T) {
+	later := strings.Replace(user("2", "More"), "T08", "T09", 1)
+	session, _ := read(t, sourcetest.Files{chatFile: lines(header, reply("1", "Done."), later, reply("1", "Done."))})
+	if want := time.Date(2025, 3, 1, 9, 0, 0, 0, time.UTC); !session.Modified.Equal(want) {
+		t.Errorf("Modified = %v", session.Modified)
 	}
 }
 

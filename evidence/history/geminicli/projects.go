@@ -23,12 +23,13 @@ func (s source) projects(root string, guesses []string) projects {
 	return projects{sync.OnceValue(func() map[string]string {
 		names := map[string]string{}
 		for _, dir := range append(slices.Clone(guesses), s.workingDir) {
-			for last := ""; dir != last; dir, last = filepath.Dir(dir), dir {
+			for ; names[hashOf(dir)] == "" && dir != ""; dir = filepath.Dir(dir) {
 				names[hashOf(dir)] = dir
 			}
 		}
 		for dir, slug := range sourcekit.ReadJSON(root, "projects.json").Get("projects").Fields() {
-			names[slug.Text()], names[hashOf(dir)] = dir, dir
+			names[slug.Text()] = dir
+			names[hashOf(dir)] = dir
 		}
 		return names
 	})}

@@ -11,8 +11,10 @@ import (
 )
 
 var promptLog = sourcekit.PromptLog{
-	Client:  schemas.ClientGeminiCLI,
-	Session: "sessionId", Text: "message", Time: "timestamp",
+	Client:   schemas.ClientGeminiCLI,
+	Session:  "sessionId",
+	Text:     "message",
+	Time:     "timestamp",
 	ReadTime: jsonl.Value.Time,
 	Commands: []string{"/"},
 }

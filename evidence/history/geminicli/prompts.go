@@ -1,6 +1,7 @@
 package geminicli
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"strconv"
@@ -15,14 +16,14 @@ type promptState struct {
 	count     uint32            // a prompt's id is the count before it
 	withdrawn map[uint32]bool   // by a rewind
 	byText    map[uint64]uint32 // what has been sent, to know a copy by
-	held      []held
+	held      []heldMessage
 	heldBytes int
 	restarted bool // the client began a new chat in this file, as it does to compact
 }
 
-// held is a message that may be a copy. When the client rebuilds its history it
+// heldMessage is a message that may be a copy. When the client rebuilds its history it
 // writes the kept messages again under new ids, and only then removes the originals.
-type held struct {
+type heldMessage struct {
 	event history.Event
 	key   uint64
 }
@@ -36,27 +37,38 @@ var injected = []string{
 func (s *stream) user(record jsonl.Value, key uint64) {
 	content := record.Get("content")
 	event := history.Event{Kind: history.Prompt, Text: wordsOf(content)}
+	if event.Text == "" && hasPart(content, "inlineData") {
+		event.Text = sourcekit.ImageOnly
+	}
 	restarted := s.prompts.restarted
 	switch {
 	case strings.HasPrefix(event.Text, "User steering update:"):
-		event.Via, event.Text = history.Queued, history.Tagged(event.Text, "user_input")
+		event.Via = history.Queued
+		event.Text = history.Tagged(event.Text, "user_input")
 	case strings.HasPrefix(event.Text, "<state_snapshot>"), restarted && strings.Contains(event.Text, "</state_snapshot>"):
-		event.Kind, event.Text = history.Compaction, history.Tagged(event.Text, "state_snapshot")
-	case event.Text == "", event.Text == "Please continue.", hasResponse(content):
+		event.Kind = history.Compaction
+		event.Text = history.Tagged(event.Text, "state_snapshot")
+	case event.Text == "", event.Text == "Please continue.", hasPart(content, "functionResponse"):
 		return
+	default:
+		// What was typed is recorded apart where the model got something else, as for a slash command.
+		if typed := wordsOf(record.Get("displayContent")); typed != "" && typed != event.Text {
+			event.Body = event.Text
+			event.Text = typed
+		}
 	}
 	s.prompts.restarted = false
 	event.At = record.Get("timestamp").Time()
 	if event.Kind == history.Compaction && restarted {
-		s.deliver(held{event, key})
+		s.deliver(heldMessage{event, key})
 	} else {
-		s.hold(held{event, key})
+		s.hold(heldMessage{event, key})
 	}
 }
 
-func hasResponse(content jsonl.Value) bool {
+func hasPart(content jsonl.Value, kind string) bool {
 	for part := range content.Items() {
-		if part.Get("functionResponse").Exists() {
+		if part.Get(kind).Exists() {
 			return true
 		}
 	}
@@ -83,10 +95,14 @@ func wordsOf(content jsonl.Value) string {
 	return strings.Join(words, "\n")
 }
 
-func (s *stream) hold(message held) {
-	const mostBytes, overhead = 8 << 20, 512
+func (s *stream) hold(message heldMessage) {
+	const (
+		mostBytes = 8 << 20
+		overhead  = 512
+	)
 	s.prompts.held = append(s.prompts.held, message)
-	if s.prompts.heldBytes += len(message.event.Text) + overhead; s.prompts.heldBytes > mostBytes {
+	s.prompts.heldBytes += len(message.event.Text) + len(message.event.Body) + overhead
+	if s.prompts.heldBytes > mostBytes {
 		s.release()
 	}
 }
@@ -95,12 +111,13 @@ func (s *stream) release() {
 	for _, message := range s.prompts.held {
 		s.deliver(message)
 	}
-	s.prompts.held, s.prompts.heldBytes = nil, 0
+	s.prompts.held = nil
+	s.prompts.heldBytes = 0
 }
 
 func (s *stream) dropCopies() {
-	s.prompts.held = slices.DeleteFunc(s.prompts.held, func(message held) bool {
-		before, sent := s.prompts.byText[maphash.String(s.seed, message.event.Text)]
+	s.prompts.held = slices.DeleteFunc(s.prompts.held, func(message heldMessage) bool {
+		before, sent := s.prompts.byText[s.keyOfText(message.event)]
 		if sent {
 			s.messages[message.key] = progress{promptsBefore: before, said: true} // a rewind may name the copy
 		}
@@ -109,7 +126,12 @@ func (s *stream) dropCopies() {
 	s.release()
 }
 
-func (s *stream) deliver(message held) {
+// keyOfText goes by what the model got, which is all that a copy has.
+func (s *stream) keyOfText(event history.Event) uint64 {
+	return maphash.String(s.seed, cmp.Or(event.Body, event.Text))
+}
+
+func (s *stream) deliver(message heldMessage) {
 	event := message.event
 	if event.Kind != history.Message && event.Via == history.Typed {
 		s.closeTurn()
@@ -121,7 +143,7 @@ func (s *stream) deliver(message held) {
 		s.say(event.Text)
 		return
 	}
-	s.prompts.byText[maphash.String(s.seed, event.Text)] = s.prompts.count
+	s.prompts.byText[s.keyOfText(event)] = s.prompts.count
 	if event.Kind == history.Compaction {
 		s.Send(event)
 		return
@@ -130,17 +152,20 @@ func (s *stream) deliver(message held) {
 	if event.Via == history.Typed {
 		s.turn = turnState{}
 	}
-	s.prompt(event.Via, event.Text)
+	s.prompt(event)
 }
 
-func (s *stream) prompt(via history.Via, text string) {
-	if s.Child == "" && text != "" {
-		s.Send(history.Event{Kind: history.Prompt, ID: strconv.Itoa(int(s.prompts.count)), Via: via, Text: text})
-		if via == history.Typed {
-			s.turn.opener = s.prompts.count
-		}
-		s.prompts.count++
+func (s *stream) prompt(prompt history.Event) {
+	if s.Child != "" || prompt.Text == "" {
+		return
 	}
+	prompt.Kind = history.Prompt
+	prompt.ID = strconv.Itoa(int(s.prompts.count))
+	s.Send(prompt)
+	if prompt.Via == history.Typed {
+		s.turn.opener = s.prompts.count
+	}
+	s.prompts.count++
 }
 
 // rewind tells the user's /rewind from the client's own. The client takes back
@@ -153,7 +178,8 @@ func (s *stream) rewind(target jsonl.Value) {
 	for s.prompts.withdrawn[first] {
 		first++
 	}
-	if !known || first >= s.prompts.count || first >= s.turn.opener && !s.turn.settled {
+	isClientsOwn := first >= s.turn.opener && !s.turn.settled
+	if !known || first >= s.prompts.count || isClientsOwn {
 		return
 	}
 	if s.prompts.withdrawn == nil {

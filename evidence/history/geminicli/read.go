@@ -55,8 +55,11 @@ func (source) Read(ctx context.Context, session history.Session, emit func(*hist
 
 func (r *reader) newStream(child string) *stream {
 	return &stream{
-		reader: r, Stream: r.Stream(child), messages: map[uint64]progress{}, calls: map[uint64]callProgress{},
-		prompts: promptState{byText: map[uint64]uint32{}},
+		reader:   r,
+		Stream:   r.Stream(child),
+		messages: map[uint64]progress{},
+		calls:    map[uint64]callProgress{},
+		prompts:  promptState{byText: map[uint64]uint32{}},
 	}
 }
 
@@ -106,7 +109,8 @@ func (s *stream) message(record jsonl.Value) {
 	key := s.key(record.Get("id"))
 	done, seen := s.messages[key]
 	if !record.Get("id").IsString() {
-		done, seen = progress{}, false
+		done = progress{}
+		seen = false
 	}
 	kind := record.Get("type")
 	if seen && !kind.Is("gemini") {

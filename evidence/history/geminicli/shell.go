@@ -39,7 +39,8 @@ func concludeCommand(result *history.Event, printed jsonl.Value, failed bool) {
 	case signal != "" && signal != "(none)" && signal != "0":
 		result.Status = history.CutOff
 	case err == nil && code != 0:
-		result.Status, result.Exit = history.Failed, code
+		result.Status = history.Failed
+		result.Exit = code
 	case failed:
 		result.Status = history.Refused // the tool rejected the call
 	case err != nil && !strings.HasPrefix(ends, "Output:") && !strings.Contains(ends, "\n"+trailerLabels[0]):
@@ -52,7 +53,8 @@ func splitTrailer(text string) (rest, exit, signal string) {
 	for i, label := range trailerLabels {
 		at := strings.LastIndexByte(text, '\n')
 		if value, labelled := strings.CutPrefix(text[at+1:], label); labelled {
-			text, values[i] = text[:max(at, 0)], value
+			text = text[:max(at, 0)]
+			values[i] = value
 		}
 	}
 	return text, values[slices.Index(trailerLabels, "Exit Code: ")], values[slices.Index(trailerLabels, "Signal: ")]

@@ -2,17 +2,12 @@
 package geminicli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/jsonl"
-	"mcp-recover/evidence/internal/textfile"
 	"mcp-recover/schemas"
 )
 
@@ -35,14 +30,13 @@ func (source) Client() schemas.Client { return schemas.ClientGeminiCLI }
 
 func (s source) Recognize(_ context.Context, path string) []history.Session {
 	head, _ := readHeader(path)
-	info, err := os.Stat(path)
-	if head.id == "" || err != nil {
+	if head.id == "" {
 		return nil
 	}
 	project := filepath.Dir(filepath.Dir(path))
 	known := s.projects(filepath.Dir(filepath.Dir(project)), nil)
 	session := newSession(head.id, path, cmp.Or(known.dirOf(project), known.byName()[head.projectHash]))
-	session.Modified = info.ModTime()
+	session.Modified = head.modified
 	return []history.Session{session}
 }
 
@@ -57,41 +51,3 @@ func (source) Presence(session history.Session, machine history.Machine) history
 
 // Identify has nothing to go by; the caller shows as an open call in its chat file.
 func (source) Identify(history.Caller, history.Machine) string { return "" }
-
-// header is how a chat file begins. id is empty for any other file.
-type header struct {
-	id, projectHash string
-	isChild         bool
-	isWhole         bool // the older layout: one object that holds every message
-}
-
-func readHeader(path string) (header, error) {
-	start, err := jsonl.Start(path, 1024)
-	fields, _, isWhole := bytes.Cut(start, []byte(`"messages"`))
-	if line, _, ended := bytes.Cut(fields, []byte("}\n")); ended {
-		fields, isWhole = line, false
-	} else if bytes.Contains(fields, []byte(`"$set"`)) {
-		isWhole = false
-	}
-	head := header{id: jsonl.Peek(fields, "sessionId"), projectHash: jsonl.Peek(fields, "projectHash"), isWhole: isWhole}
-	if head.projectHash == "" || !history.ValidID(head.id) || !bytes.HasPrefix(bytes.TrimLeft(start, "\uFEFF \r\n"), []byte("{")) {
-		return header{}, err
-	}
-	if isWhole {
-		fields = append(fields, ending(path)...)
-	}
-	head.isChild = jsonl.Peek(fields, "kind") == "subagent"
-	return head, nil
-}
-
-// ending returns the end of a file, where the older layout has its kind.
-func ending(path string) []byte {
-	const size = 1024
-	file, info, err := textfile.OpenRegular(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	end, _ := io.ReadAll(io.NewSectionReader(file, max(info.Size()-size, 0), size))
-	return end
-}

@@ -40,7 +40,7 @@ func (s *stream) reply(record jsonl.Value, key uint64, done *progress) {
 	done.said = done.said || speaks
 	if isSynthetic(record) {
 		if speaks {
-			s.hold(held{history.Event{Kind: history.Message, At: record.Get("timestamp").Time(), Text: text}, key})
+			s.hold(heldMessage{history.Event{Kind: history.Message, At: record.Get("timestamp").Time(), Text: text}, key})
 		}
 		return
 	}
