@@ -124,3 +124,7 @@ func (e editor) runsAs(process history.Process) bool {
 	installation := strings.TrimSuffix(e.server, "/data")
 	return len(process.Args) > 0 && strings.Contains(history.CleanPath(process.Args[0]), "/"+installation+"/")
 }
+
+func runsAny(hosts []editor, process history.Process) bool {
+	return slices.ContainsFunc(hosts, func(host editor) bool { return host.runsAs(process) })
+}

@@ -11,7 +11,7 @@ import (
 )
 
 // vendorLimits are the words, in lower case, in which Cline's own service says that credit or an allowance is used up.
-var vendorLimits = []string{"insufficient_credits", "spend_limit_exceeded", "clinepass limit", "free limit reached on model"}
+var vendorLimits = []string{"insufficient_credits", "clinepass limit", "free limit reached on model"}
 
 func causeOfError(status int, text string) schemas.Cause {
 	if mentions(text, vendorLimits) {

@@ -70,10 +70,3 @@ func readStart(path string) []byte {
 func opensWithArray(path string) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(readStart(path), "\uFEFF \t\r\n"), []byte("["))
 }
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
-}

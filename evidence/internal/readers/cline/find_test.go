@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -126,10 +127,8 @@ func TestAKeyBesideTheHistoryReachesNoOutput(t *testing.T) {
 		source := open(home)
 		r := sourcetest.Read(t, source, sourcetest.Only(t, source, "1a1a1a1a"))
 		seen := fmt.Sprint(source.Find(t.Context(), history.Scope{}), r, source.Recognize(t.Context(), filepath.Join(home.Dir, ".cline", "data", "secrets.json")))
-		for _, event := range r.Events {
-			seen += event.Printed()
-		}
-		if strings.Contains(seen, token) {
+		printsIt := func(event history.Event) bool { return strings.Contains(event.Printed(), token) }
+		if strings.Contains(seen, token) || slices.ContainsFunc(r.Events, printsIt) {
 			t.Errorf("the token is in %s", seen)
 		}
 	}

@@ -29,13 +29,14 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 // taskPresence has only the process list to go by: a task's files name no process.
 func (s source) taskPresence(task history.Session, machine history.Machine, processes []history.Process) history.Presence {
 	hosts := s.editorsOf(task.Path)
+	isHost := func(process history.Process) bool { return runsAny(hosts, process) }
 	presence := history.Presence{State: history.Gone, Evidence: "its editor is not running"}
 	if isUnder(s.data, task.Path) {
-		hosts = []editor{{server: "cline-core", programs: []string{"cline-core"}}} // the JetBrains plugin's back end
+		isHost = func(process history.Process) bool { return process.Runs("cline-core") } // the JetBrains plugin's back end
 		presence = history.PresenceByProgram(programName, task, machine, nil)
 	}
 	for _, process := range processes {
-		if slices.ContainsFunc(hosts, func(host editor) bool { return host.runsAs(process) }) {
+		if isHost(process) {
 			evidence := fmt.Sprintf("its editor is running (pid %d) and may have this task open", process.PID)
 			return history.Presence{State: history.Nearby, Evidence: evidence}
 		}
@@ -45,7 +46,7 @@ func (s source) taskPresence(task history.Session, machine history.Machine, proc
 
 // mayHostSessions is true for the CLI, its hub and an editor.
 func mayHostSessions(process history.Process) bool {
-	return isCLI(process) || slices.ContainsFunc(editors, func(host editor) bool { return host.runsAs(process) })
+	return isCLI(process) || runsAny(editors, process)
 }
 
 func isCLI(process history.Process) bool {
@@ -60,7 +61,7 @@ func (m manifest) describes(process history.Process, lastRecord time.Time) bool 
 	case process.PID != m.pid:
 		return false
 	case mayHostSessions(process):
-		return !process.Started.After(later(m.started, lastRecord).Add(slack))
+		return !process.Started.After(sourcekit.Later(m.started, lastRecord).Add(slack))
 	}
 	// Any program can embed the SDK, but the CLI's session needs a process that could be the CLI.
 	couldBeClient := m.source != "cli" || strings.Contains(strings.Join(process.Args, " "), programName)
@@ -74,7 +75,7 @@ func (m manifest) presence(lastRecord time.Time, processes []history.Process) hi
 		return sourcekit.PresenceOf(history.Gone, m.pid)
 	case m.status == statusRunning:
 		return sourcekit.PresenceOf(history.Attached, m.pid)
-	case m.isOpen() || m.interactive: // an interactive client outlives a turn that failed
+	case m.isOpen() || m.interactive && m.status == statusFailed: // an interactive client outlives a turn that failed
 		return sourcekit.PresenceOf(history.Idle, m.pid)
 	}
 	return history.Presence{State: history.Gone, Evidence: "its client has closed the session"}

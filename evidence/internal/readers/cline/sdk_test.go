@@ -104,7 +104,7 @@ func TestTranslationOfSessions(t *testing.T) {
 		"reads":                              {messages: []string{call("read_files", `{"files":[{"path":"a"},"b"]}`)}, want: "other: a, b"},
 		"a question": {
 			messages: []string{call("ask_question", `{"question":"Unit?","options":["C","F"]}`), result("ask_question", `"C"`)},
-			want:     "question: Unit? (C / F)|succeeded|answered: C",
+			want:     "question: Unit? (C / F)|succeeded|answered: Unit? → C",
 		},
 		"typed during a call": {
 			messages: []string{call(run, build), result(run, `[{"success":true}]`), withField(typed("Use tabs"), `"ts":20050`)},

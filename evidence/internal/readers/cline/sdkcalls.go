@@ -31,9 +31,10 @@ var sdkTools = sourcekit.Tools{
 
 // sdkCall is what a result needs to know of its call.
 type sdkCall struct {
-	name  string
-	tool  history.Tool
-	count int // of its commands, each of which is sent as a call of its own; 1 for other tools
+	name     string
+	tool     history.Tool
+	question string // as it was asked, without its options
+	count    int    // of its commands, each of which is sent as a call of its own; 1 for other tools
 }
 
 func partID(call string, index int) string {
@@ -59,6 +60,7 @@ func (s *sessionStream) call(block jsonl.Value) {
 		call.Edits = history.EditsFromPatch(input.Text())
 	case call.Tool == history.Question:
 		call.Text = questionIn(input)
+		open.question = input.Get("question").Ends(maxSubject)
 	case call.Tool == history.Delegate:
 		call.Text = sourcekit.BriefOf(call.Text)
 		s.Children.Add(sourcekit.Child{Call: call.ID, Task: call.Text, Brief: call.Text})
@@ -125,6 +127,13 @@ func questionIn(asked jsonl.Value) string {
 	return history.WordQuestion(asked.Get("question").Ends(history.MaxOutput), options)
 }
 
+// answerTo gives an answer after its question, if there is one.
+func answerTo(question, answer string) string {
+	var worded sourcekit.Answers
+	worded.Add(question, answer)
+	return worded.String()
+}
+
 func (s *sessionStream) result(block jsonl.Value) {
 	id := block.Get("tool_use_id").Text()
 	call, open := s.calls[id]
@@ -169,7 +178,7 @@ func (s *sessionStream) sendResult(id string, call sdkCall, result history.Event
 	case history.Succeeded:
 		s.Spoke = call.name == submitTool
 		if call.tool == history.Question {
-			s.Answer(result.Printed())
+			s.Answer(answerTo(call.question, result.Printed()))
 		}
 	}
 }

@@ -19,6 +19,7 @@ const (
 	compactionSuffix = ".compaction.json"
 
 	statusRunning   = "running"
+	statusFailed    = "failed"
 	statusCancelled = "cancelled"
 )
 
@@ -121,7 +122,7 @@ func sessionAt(messages, id string) history.Session {
 		path := filepath.Join(folder, entry.Name())
 		if path != messages && entry.Type().IsRegular() && strings.HasSuffix(path, messagesSuffix) {
 			session.Parts = append(session.Parts, path)
-			session.Modified = later(session.Modified, lastWritten(path))
+			session.Modified = sourcekit.Later(session.Modified, lastWritten(path))
 		}
 	}
 	return session

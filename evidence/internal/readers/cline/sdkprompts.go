@@ -1,6 +1,7 @@
 package cline
 
 import (
+	"cmp"
 	"strings"
 
 	"mcp-recover/evidence/history"
@@ -9,7 +10,7 @@ import (
 )
 
 // injectedOpenings begin what the client sends in the user's name.
-var injectedOpenings = []string{"[SYSTEM]", "[TASK RESUMPTION]", "<hook_context", "<environment_details>", "<file_content "}
+var injectedOpenings = []string{"[SYSTEM]", "[TASK RESUMPTION]", "<environment_details>", "<file_content "}
 
 const actModeApproval = "The user approved switching to act mode. Continue with the approved plan now."
 
@@ -25,7 +26,9 @@ func promptIn(message jsonl.Value) (prompt history.Event, isUsers bool) {
 		prompt.Text = sourcekit.PlanAccepted
 	case !wrapped && isReminder, sourcekit.HasAnyPrefix(text, injectedOpenings):
 	default:
-		prompt.Text, prompt.Body = collapseCommand(text)
+		typed := sourcekit.SortUserText(text, sourcekit.Unmarked)
+		prompt.Text, prompt.Body = collapseCommand(typed.Words)
+		prompt.Body = cmp.Or(prompt.Body, typed.Preamble)
 	}
 	return prompt, prompt.Text != ""
 }

@@ -17,10 +17,9 @@ import (
 	"mcp-recover/schemas"
 )
 
-const (
-	client      schemas.Client = "cline"
-	programName                = "cline"
-)
+const client schemas.Client = "cline"
+
+const programName = "cline"
 
 type source struct {
 	home     history.Home

@@ -105,8 +105,8 @@ func TestTranslationOfClinesTasks(t *testing.T) {
 			"edit: write a (→x)|succeeded|edit: modify c (y→z) delete b (→)|succeeded",
 		},
 		"a file that is written anew": {[]string{say("tool", `{"tool":"editedExistingFile","path":"a","content":"x"}`)}, "edit: write a (→x)"},
-		"a picked answer":             {[]string{ask("followup", `{"question":"Unit?","options":["C"],"selected":"C"}`)}, "question: Unit? (C)|succeeded|answered: C"},
-		"a typed answer":              {[]string{ask("followup", "Unit?"), say("user_feedback", "K")}, "question: Unit?|succeeded|answered: K"},
+		"a picked answer":             {[]string{ask("followup", `{"question":"Unit?","options":["C"],"selected":"C"}`)}, "question: Unit? (C)|succeeded|answered: Unit? → C"},
+		"a typed answer":              {[]string{ask("followup", "Unit?"), say("user_feedback", "K")}, "question: Unit?|succeeded|answered: Unit? → K"},
 		"an open question":            {[]string{ask("followup", "Unit?"), ask("resume_task", "")}, "question: Unit?"},
 		"waiting in plan mode":        {[]string{plan}, "message: 1. Dig|end: awaiting_user"},
 		"an approved plan": {

@@ -2,6 +2,7 @@ package cline
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ type taskCall struct {
 	answered  bool      // the user replied in words
 	completed bool      // the UI shows that it came to an end
 	output    string    // as the UI shows it
+	question  string    // as it was asked, without its options
 	steps     []history.Step
 	subagent  *subagent
 }
@@ -85,10 +87,15 @@ func (c *taskCall) addOutput(piece string) {
 	}
 }
 
-func (s *taskStream) holdCall(record jsonl.Value, event history.Event) *taskCall {
+// newCallID numbers the calls, since the UI records have no ids.
+func (s *taskStream) newCallID() string {
 	s.calls++
+	return "call-" + strconv.Itoa(s.calls)
+}
+
+func (s *taskStream) holdCall(record jsonl.Value, event history.Event) *taskCall {
 	event.Kind = history.Call
-	event.ID = "call-" + strconv.Itoa(s.calls)
+	event.ID = s.newCallID()
 	call := &taskCall{ended: s.now, partial: record.Get("partial").Bool(), asked: record.Get("type").Is("ask")}
 	s.step.add(entry{at: s.now, event: event, call: call})
 	s.failure = history.Event{}
@@ -129,10 +136,7 @@ func (s *taskStream) tool(record, use jsonl.Value) {
 func (s *taskStream) edit(record, use jsonl.Value, name string) {
 	files := []jsonl.Value{use}
 	if batch := use.Get("batchDiffs"); batch.Exists() {
-		files = nil
-		for file := range batch.Items() {
-			files = append(files, file)
-		}
+		files = slices.Collect(batch.Items())
 	}
 	for _, file := range files {
 		if file.Get("path").Text() != "" {
@@ -146,10 +150,13 @@ func (s *taskStream) edit(record, use jsonl.Value, name string) {
 func (s *taskStream) question(record jsonl.Value) {
 	asked := record.Get("text").Embedded()
 	text := record.Get("text").Ends(history.MaxOutput)
+	question := text
 	if asked.IsObject() {
 		text = questionIn(asked)
+		question = asked.Get("question").Ends(maxSubject)
 	}
-	s.holdCall(record, history.Event{Tool: history.Question, Name: "ask_followup_question", Text: text})
+	call := s.holdCall(record, history.Event{Tool: history.Question, Name: "ask_followup_question", Text: text})
+	call.question = question
 	if selected := asked.Get("selected").Text(); selected != "" {
 		s.prompt(selected)
 	}

@@ -43,7 +43,7 @@ func (s *taskStream) readSubtaskOf(call *entry, next nextRequest) history.Event 
 		return history.Event{}
 	}
 	child := s.readSubtask(at, sourcekit.Child{Call: call.event.ID, Task: call.event.Text})
-	s.At = later(s.At, child.At)
+	s.At = sourcekit.Later(s.At, child.At)
 	return child.lastEnd
 }
 

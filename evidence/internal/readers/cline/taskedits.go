@@ -108,7 +108,7 @@ func (a *appliedEdits) has(path string, since, until time.Time) bool {
 		a.loaded = true
 	}
 	for file := range a.files.Items() {
-		saved := later(sourcekit.Millis(file.Get("cline_edit_date")), sourcekit.Millis(file.Get("roo_edit_date")))
+		saved := sourcekit.Later(sourcekit.Millis(file.Get("cline_edit_date")), sourcekit.Millis(file.Get("roo_edit_date")))
 		inTime := !saved.Before(since) && (until.IsZero() || !saved.After(until))
 		if inTime && slashed(file.Get("path").Text()) == slashed(path) {
 			return true

@@ -160,10 +160,10 @@ func (c taskCatalog) uiPath(id string) string { return filepath.Join(c.folder, i
 
 func (s source) taskSession(tasks taskCatalog, id, dir string) history.Session {
 	task := history.Session{Client: client, ID: id, Path: tasks.uiPath(id), Dir: dir, Unattended: tasks.infos[id].parent != ""}
-	task.Modified = later(tasks.infos[id].active, lastRecordTime(task.Path))
+	task.Modified = sourcekit.Later(tasks.infos[id].active, lastRecordTime(task.Path))
 	for _, subtask := range tasks.subtasks[id] {
 		task.Parts = append(task.Parts, tasks.uiPath(subtask))
-		task.Modified = later(task.Modified, lastRecordTime(tasks.uiPath(subtask)))
+		task.Modified = sourcekit.Later(task.Modified, lastRecordTime(tasks.uiPath(subtask)))
 	}
 	if isUnder(s.data, task.Path) {
 		task.Resume = programName + " -T " + id

@@ -99,7 +99,7 @@ var taskBookkeeping = []string{
 }
 
 func (s *taskStream) record(record jsonl.Value) {
-	s.now = later(s.now, sourcekit.Millis(record.Get("ts")))
+	s.now = sourcekit.Later(s.now, sourcekit.Millis(record.Get("ts")))
 	s.records++
 	kind := string(kindOf(record).Word())
 	text := record.Get("text")
@@ -243,6 +243,7 @@ func (s *taskStream) prompt(text string) {
 	s.holdEnding()
 	if call := s.step.lastCall(); call != nil && via == history.Answered {
 		call.answered = true
+		text = answerTo(call.question, text)
 	}
 	if text = strings.TrimSpace(text); text != "" {
 		s.hold(history.Event{Kind: history.Prompt, Via: via, Text: text})

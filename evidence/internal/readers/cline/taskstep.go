@@ -2,7 +2,6 @@ package cline
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -54,6 +53,10 @@ func (s *step) lastCall() *taskCall {
 	return nil
 }
 
+func (s *step) finishesTurn() bool {
+	return slices.ContainsFunc(s.entries, func(held entry) bool { return held.event.Cause == schemas.CauseNone })
+}
+
 func (s *step) extendLastCall(to time.Time) {
 	if call := s.lastCall(); call != nil && !s.interrupted {
 		call.ended = to
@@ -78,7 +81,7 @@ func (s *taskStream) sendStep(next nextRequest) {
 	s.notePlanApproval(sent)
 	for i := range s.step.entries {
 		held := &s.step.entries[i]
-		s.At = later(s.At, held.at)
+		s.At = sourcekit.Later(s.At, held.at)
 		switch {
 		case held.call != nil:
 			s.sendCall(held, sent.match(&held.event), next)
@@ -152,7 +155,7 @@ func (s *taskStream) sendCall(held *entry, told *report, next nextRequest) {
 	if ended {
 		result.Kind = history.Result
 		result.ID = event.ID
-		s.At = later(s.At, call.ended)
+		s.At = sourcekit.Later(s.At, call.ended)
 		s.send(result)
 	} else if held == &s.step.entries[len(s.step.entries)-1] {
 		s.endAtOpenCall(held, childsEnd)
@@ -188,13 +191,8 @@ func (s *taskStream) resultOf(held *entry, told *report, next nextRequest) (resu
 	if told == nil && !call.completed && s.step.interrupted {
 		result.Status = history.CutOff
 	}
-	overtaken := call != s.step.lastCall() || held != &s.step.entries[len(s.step.entries)-1] && s.finishes()
-	return result, told != nil || call.completed || next.exists() || overtaken
-}
-
-// finishes reports whether the agent went on to close its turn in this step.
-func (s *taskStream) finishes() bool {
-	return slices.ContainsFunc(s.step.entries, func(held entry) bool { return held.event.Cause == schemas.CauseNone })
+	wentOn := next.exists() || call != s.step.lastCall() || s.step.finishesTurn()
+	return result, told != nil || call.completed || wentOn
 }
 
 // endAtOpenCall ends the turn where the last record is a call that shows why.
@@ -210,11 +208,11 @@ func (s *taskStream) endAtOpenCall(held *entry, childsEnd history.Event) {
 // sendUnshownFailures sends the edits that failed before the UI had a record of them.
 func (s *taskStream) sendUnshownFailures(sent request) {
 	for _, told := range sent.reports {
-		if told.taken || told.subject == "" || reportedTools[told.name] != history.Editor || s.At.IsZero() {
+		namesEdit := reportedTools[told.name] == history.Editor && told.subject != ""
+		if told.taken || !namesEdit || told.coversSeveralFiles() {
 			continue
 		}
-		s.calls++
-		call := history.Event{Kind: history.Call, ID: "call-" + strconv.Itoa(s.calls), Tool: history.Editor, Name: told.name}
+		call := history.Event{Kind: history.Call, ID: s.newCallID(), Tool: history.Editor, Name: told.name}
 		call.Edits = []history.Edit{{Path: told.subject}}
 		if result := told.result(&call); result.Status == history.Failed {
 			result.Kind = history.Result

@@ -138,12 +138,23 @@ func (s *stream) sendEffects(use toolUse, planEdits []history.Edit) {
 	case "plan_exit":
 		s.AcceptPlan()
 	case "question":
-		var texts []string
-		for answers := range use.metadata("answers").Items() {
-			for answer := range answers.Items() {
-				texts = append(texts, answer.Text())
-			}
-		}
-		s.Answer(strings.Join(texts, "; "))
+		s.Answer(answersIn(use))
 	}
+}
+
+// answersIn pairs each question with the options that were picked, or the words that were typed.
+func answersIn(use toolUse) string {
+	chosen := slices.Collect(use.metadata("answers").Items())
+	var answers sourcekit.Answers
+	for i, question := range slices.Collect(use.input().Get("questions").Items()) {
+		if i == len(chosen) {
+			break
+		}
+		var choices []string
+		for choice := range chosen[i].Items() {
+			choices = append(choices, choice.Text())
+		}
+		answers.Add(question.Get("question").Text(), strings.Join(choices, ", "))
+	}
+	return answers.String()
 }

@@ -105,7 +105,7 @@ func TestTranslation(t *testing.T) {
 		},
 		"a question": {
 			records: []string{request, tool("question", `{"questions":[{"question":"Unit?"}]}`, done+`,"metadata":{"answers":[["C"]]}`)},
-			want:    "question: Unit?|succeeded|answered: C",
+			want:    "question: Unit?|succeeded|answered: Unit? → C",
 		},
 		"a slash command for a child": {records: []string{user, `{"type":"subtask","command":"review","prompt":"Look it over."}`}, want: "prompt: /review"},
 		"a plugin in the name of the user": {
@@ -219,6 +219,7 @@ func TestASharedServerMayHoldASessionOfAnyFolder(t *testing.T) {
 		"a server":                   {opencode.New(history.Home{}), "opencode serve", 0, history.Nearby},
 		"the server of the caller":   {opencode.New(history.Home{}), "opencode serve", 1, history.Nearby},
 		"the server of one client":   {opencode.New(history.Home{}), "opencode serve --stdio", 0, history.Gone},
+		"a preview of version 2":     {opencode.New(history.Home{}), "opencode2 serve", 0, history.Nearby},
 		"the daemon of Kilo":         {opencode.NewKilo(history.Home{}), "kilo daemon", 0, history.Nearby},
 		"the other product's server": {opencode.NewKilo(history.Home{}), "opencode serve", 0, history.Gone},
 	} {

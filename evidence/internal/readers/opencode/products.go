@@ -14,12 +14,13 @@ import (
 type product struct {
 	client           schemas.Client
 	name             string // of its program, its data folder and its database
+	otherProgram     string // a second name under which it is installed
 	databaseVariable string
 }
 
 var (
-	openCode = &product{client: schemas.ClientOpenCode, name: "opencode", databaseVariable: "OPENCODE_DB"}
-	kilo     = &product{client: "kilo", name: "kilo", databaseVariable: "KILO_DB"}
+	openCode = &product{client: schemas.ClientOpenCode, name: "opencode", otherProgram: "opencode2", databaseVariable: "OPENCODE_DB"}
+	kilo     = &product{client: "kilo", name: "kilo", otherProgram: "kilocode", databaseVariable: "KILO_DB"}
 )
 
 // ownsDatabase reports whether a file of the data folder is NAME.db or NAME-CHANNEL.db.

@@ -22,21 +22,17 @@ func (s *stream) sendPrompt(prompt history.Event) {
 // pluginMark opens or closes the prompts that the oh-my-opencode plugin sends in the user's name.
 const pluginMark = "<!-- OMO_INTERNAL_INITIATOR -->"
 
-// typedWords returns a user's text without what a plugin put there, which the client does not mark as synthetic.
-func typedWords(text string) string {
-	const opening, closing = "<system-reminder>", "</system-reminder>"
+// sortTyped takes from a user's text what a plugin put there, which the client does not mark as synthetic.
+func sortTyped(text string) sourcekit.UserText {
+	const opening, closing = "\n<system-reminder>", "</system-reminder>"
 	text = strings.TrimSpace(text)
 	if strings.HasPrefix(text, pluginMark) || strings.HasSuffix(text, pluginMark) {
-		return ""
+		return sourcekit.UserText{}
 	}
-	for strings.HasPrefix(text, opening) && strings.Contains(text, closing) {
-		_, text, _ = strings.Cut(text, closing)
-		text = strings.TrimSpace(text)
+	for strings.HasSuffix(text, closing) && strings.Contains(text, opening) {
+		text = strings.TrimSpace(text[:strings.LastIndex(text, opening)])
 	}
-	for strings.HasSuffix(text, closing) && strings.Contains(text, "\n"+opening) {
-		text = strings.TrimSpace(text[:strings.LastIndex(text, "\n"+opening)])
-	}
-	return text
+	return sourcekit.SortUserText(text, sourcekit.Unmarked)
 }
 
 // unquote undoes what `opencode run` does to an argument with spaces.

@@ -82,6 +82,9 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 	if presence.State != history.Gone {
 		return presence
 	}
+	if other := history.PresenceByProgram(s.product.otherProgram, session, machine, nil); other.State != history.Gone {
+		return other
+	}
 	processes, _ := machine.Processes()
 	if slices.ContainsFunc(processes, s.isSharedServer) {
 		return history.Presence{State: history.Nearby, Evidence: s.product.name + " is running as a server and may have this session open"}
@@ -92,10 +95,11 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 // isSharedServer is true for a process that works for clients in any folder,
 // even if the caller is one of them. A server with --stdio has a single client.
 func (s source) isSharedServer(process history.Process) bool {
-	if len(process.Args) < 2 || !process.Runs(s.product.name) {
+	if len(process.Args) < 2 || !slices.Contains(serverCommands, process.Args[1]) {
 		return false
 	}
-	return slices.Contains(serverCommands, process.Args[1]) && !slices.Contains(process.Args, "--stdio")
+	isOurs := process.Runs(s.product.name) || process.Runs(s.product.otherProgram)
+	return isOurs && !slices.Contains(process.Args, "--stdio")
 }
 
 var serverCommands = []string{"serve", "web", "daemon"}

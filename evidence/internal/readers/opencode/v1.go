@@ -33,7 +33,7 @@ type v1Message struct {
 	id      string
 	record  jsonl.Value
 	texts   []string // of a prompt or a summary, which are sent whole
-	body    string   // what a slash command stood for
+	body    string   // what a slash command stood for, or what stood before the words
 	ignored bool
 
 	spoke        bool // its last step has text
@@ -126,7 +126,9 @@ func (s *v1Stream) usersText(part jsonl.Value, text string) {
 		s.syntheticText(text)
 	case part.Get("ignored").Bool() && !strings.HasPrefix(text, "/goal "):
 	default:
-		s.message.texts = append(s.message.texts, typedWords(text))
+		typed := sortTyped(text)
+		s.message.texts = append(s.message.texts, typed.Words)
+		s.message.body += typed.Preamble
 	}
 }
 

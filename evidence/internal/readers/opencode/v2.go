@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"html"
 	"slices"
 	"strings"
 
@@ -116,13 +115,13 @@ func (s *v2Stream) prompt(id string, record jsonl.Value, via history.Via) {
 	case metadata.Get("schedule").Exists() && s.prompted:
 		return // a schedule's words count only as the task of a session that has no other
 	}
-	var skills []string
+	typed := sortTyped(record.Get("text").Ends(history.MaxOutput))
+	body := []string{typed.Preamble}
 	for skill := range record.Get("skills").Items() {
-		skills = append(skills, skill.Get("text").Ends(history.MaxOutput))
+		body = append(body, skill.Get("text").Ends(history.MaxOutput))
 	}
 	s.prompted = true
-	text := unquote(typedWords(record.Get("text").Ends(history.MaxOutput)))
-	s.sendPrompt(history.Event{ID: id, Via: via, Text: text, Body: strings.Join(skills, "\n")})
+	s.sendPrompt(history.Event{ID: id, Via: via, Text: unquote(typed.Words), Body: strings.TrimSpace(strings.Join(body, "\n"))})
 }
 
 // goal sends the user's /goal, which the client quotes again each time that it urges the agent on.
@@ -135,7 +134,7 @@ func (s *v2Stream) goal(id string, record jsonl.Value) {
 	s.goalID = goalID
 	s.prompted = true
 	s.startTurn(record)
-	s.sendPrompt(history.Event{ID: id, Text: html.UnescapeString(objective)})
+	s.sendPrompt(history.Event{ID: id, Text: sourcekit.Unescaped(objective)})
 }
 
 func (s *v2Stream) synthetic(id string, record jsonl.Value) {
