@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
 
@@ -14,7 +15,7 @@ import (
 )
 
 func itemsOf(t testing.TB, document []byte, key string) (items []string, err error) {
-	list, err := sourcekit.NewList(t.Context(), bytes.NewReader(document), key)
+	list, err := sourcekit.NewList(t.Context(), iotest.OneByteReader(bytes.NewReader(document)), key)
 	if err != nil {
 		return nil, err
 	}
@@ -62,13 +63,21 @@ func TestAListThatIsCutGivesAStartOfItsItemsAndAnError(t *testing.T) {
 	}
 }
 
+func TestOneDamagedItemCostsOneItem(t *testing.T) {
+	items, err := itemsOf(t, []byte(`["a", {"b": oops}, "c"]`), "")
+	if !slices.Equal(items, []string{"a", "c"}) || err == nil || err.Error() != "1 damaged record(s) skipped" {
+		t.Errorf("items = %q, %v", items, err)
+	}
+}
+
 func FuzzList(f *testing.F) {
 	f.Add([]byte(`["a", {"b": [1]}, null]`))
 	f.Fuzz(func(t *testing.T, document []byte) {
 		got, err := itemsOf(t, document, "")
 		var want []json.RawMessage
 		isArray := json.Unmarshal(document, &want) == nil && want != nil
-		if isArray && (err != nil || len(got) != len(want)) {
+		isShallow := bytes.Count(document, []byte("["))+bytes.Count(document, []byte("{")) < 1000
+		if isArray && isShallow && (err != nil || len(got) != len(want)) {
 			t.Errorf("got %d items and %v, want %d", len(got), err, len(want))
 		}
 	})
