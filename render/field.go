@@ -48,7 +48,7 @@ func member(parent reflect.Value, key string) (reflect.Value, bool) {
 		return parent, false
 	}
 	for _, field := range reflect.VisibleFields(parent.Type()) {
-		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == key && key != "" {
+		if name, _, _ := strings.Cut(field.Tag.Get("json"), ","); name == key && key != "" && key != "-" {
 			return parent.FieldByIndex(field.Index), true
 		}
 	}

@@ -26,26 +26,40 @@ type Cut struct {
 // Fit redacts every string in result and then shrinks it to budget: by the
 // given cuts in order, and after them by shortening whatever is longest.
 // A text or a list far beyond the budget loses its middle before any of that.
+// A thread's conversation is chosen here, to fill what the other fields leave.
 func Fit(result schemas.Result, budget int, cuts ...Cut) {
 	root := rootField(result)
 	for _, name := range redactReachable(root, budget) {
 		noteCut(result.Footer(), name)
 	}
-	isOver := func() bool { return exceeds(root, capacity(budget)) || !fits(JSON(result), budget) }
-	over := isOver()
-	for _, cut := range cuts {
-		for over && cut.Apply() {
-			noteCut(result.Footer(), cut.Name)
-			over = isOver()
-		}
+	if talk := takeConversation(result); talk.draft != nil {
+		talk.fill(result, budget, cuts)
 	}
-	for over {
+	shrink(result, budget, cuts)
+	for isOver(result, budget) {
 		names := shrinkLargest(root, capacity(budget))
+		if len(names) == 0 {
+			return
+		}
 		for _, name := range names {
 			noteCut(result.Footer(), name)
 		}
-		over = len(names) > 0 && isOver()
 	}
+}
+
+// shrink applies cuts, in order, until the result is within budget.
+func shrink(result schemas.Result, budget int, cuts []Cut) {
+	over := isOver(result, budget)
+	for _, cut := range cuts {
+		for over && cut.Apply() {
+			noteCut(result.Footer(), cut.Name)
+			over = isOver(result, budget)
+		}
+	}
+}
+
+func isOver(result schemas.Result, budget int) bool {
+	return exceeds(rootField(result), capacity(budget)) || !fits(JSON(result), budget)
 }
 
 // capacity is the most bytes that a budget allows.

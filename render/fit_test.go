@@ -19,8 +19,10 @@ func inflate(value reflect.Value, random *rand.Rand, size int) {
 		value.Set(reflect.New(value.Type().Elem()))
 		inflate(value.Elem(), random, size)
 	case reflect.Struct:
-		for _, member := range value.Fields() {
-			inflate(member, random, size)
+		for field, member := range value.Fields() {
+			if field.Tag.Get("json") != "-" {
+				inflate(member, random, size)
+			}
 		}
 	case reflect.Slice:
 		length := 1 + random.IntN(4)

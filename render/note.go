@@ -29,6 +29,9 @@ func Note(r *schemas.Recovery, home string) string {
 	if len(home) > 1 {
 		private = append(private, home, "~")
 	}
+	for i := range r.Conversation {
+		r.Conversation[i].Ref = "" // refs lead nowhere on another machine
+	}
 	replacer := strings.NewReplacer(private...)
 	rewrite(r, func(text string) string {
 		return sessionID().ReplaceAllString(localPath().ReplaceAllString(replacer.Replace(text), "${1}<path>"), "<id>")
@@ -38,8 +41,10 @@ func Note(r *schemas.Recovery, home string) string {
 	p.line("Written " + r.SnapshotAt + " from a " + string(source.Client) + " session last active " + source.LastActivityAt + ". " + r.Notice)
 	p.conflicts(r.Conflicts)
 	p.future(r.Future)
-	p.past(r.Past)
-	p.present(r.Present)
+	p.goal(r.Past)
+	p.conversation(r.Conversation)
+	p.past(r.Past, len(r.Conversation) > 0)
+	p.present(r.Present, len(r.Conversation) > 0)
 	p.heading(2, "Caution")
 	p.caution(r)
 	return p.String()

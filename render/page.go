@@ -56,10 +56,14 @@ func (p *page) quote(text string) {
 		return
 	}
 	p.gap()
+	p.quoteLines(text)
+	p.gap()
+}
+
+func (p *page) quoteLines(text string) {
 	for line := range strings.Lines(text) {
 		p.out.WriteString(strings.TrimRight("> "+Printable(strings.TrimSuffix(line, "\n")), " ") + "\n")
 	}
-	p.gap()
 }
 
 func (p *page) question(question *schemas.Question) {

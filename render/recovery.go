@@ -16,13 +16,18 @@ func Recovery(r *schemas.Recovery) string {
 	p.question(r.Question)
 	p.candidates(r.Candidates)
 	p.conflicts(r.Conflicts)
-	p.past(r.Past)
-	p.present(r.Present)
+	p.goal(r.Past)
+	p.conversation(r.Conversation)
+	p.past(r.Past, len(r.Conversation) > 0)
+	p.present(r.Present, len(r.Conversation) > 0)
 	p.future(r.Future)
 	for _, note := range r.Handoffs {
 		p.heading(2, "Note: "+note.Path+suffixIf(note.Stale, " (out of date)"))
 		p.quote(note.Excerpt)
 	}
+	p.section("Also left unfinished", each(r.OtherUnfinished, func(other schemas.Unfinished) string {
+		return other.Goal + remarks(string(other.Client)+" "+other.SessionID, other.LastActivityAt)
+	}))
 	p.heading(2, "Safety and source")
 	p.safety(r)
 	p.source(r.Source)
@@ -77,20 +82,32 @@ func (p *page) conflicts(conflicts []schemas.Conflict) {
 	}
 }
 
-func (p *page) past(past *schemas.Past) {
+func (p *page) goal(past *schemas.Past) {
 	if past == nil {
 		return
 	}
-	p.heading(2, "Goal"+remarks(cmp.Or(past.Goal, &schemas.Said{}).SecondHand))
-	p.quote(cmp.Or(past.Goal, &schemas.Said{Text: "(not on record)"}).Text)
-	p.list("The user also said", each(past.UserDirections, func(said schemas.Said) string {
-		return said.Text + suffixIf(said.InReplyTo != "", " (to: "+said.InReplyTo+")") + suffixIf(said.EarlierTask, " (in an earlier task)")
-	}))
-	p.list("Earlier goals", each(past.EarlierGoals, factText))
+	goal := cmp.Or(past.Goal, &schemas.Said{Text: "(not on record)"})
+	p.heading(2, "Goal"+remarks(goal.SecondHand))
+	p.quote(goal.Text)
+}
+
+// past leaves out the user's words if a conversation has given them.
+func (p *page) past(past *schemas.Past, hasConversation bool) {
+	if past == nil {
+		return
+	}
+	if !hasConversation {
+		p.list("The user also said", each(past.UserDirections, func(said schemas.Said) string {
+			return said.Text + suffixIf(said.InReplyTo != "", " (to: "+said.InReplyTo+")") + suffixIf(said.EarlierTask, " (in an earlier task)")
+		}))
+		p.list("Earlier goals", each(past.EarlierGoals, factText))
+	} else if len(past.Files)+len(past.Verifications)+len(past.Children)+len(past.Decisions)+len(past.Rejected) > 0 {
+		p.heading(2, "What was done")
+	}
 	p.list("Decisions", each(past.Decisions, factText))
 	p.list("Rejected", each(past.Rejected, factText))
 	p.list("Files", each(past.Files, func(file schemas.File) string {
-		return file.Path + ": " + suffixIf(file.Deleted, "deleted, ") + words(file.State)
+		return file.Path + ": " + suffixIf(file.Deleted, "deleted, ") + words(file.State) + suffixIf(file.Where != "", "; the edits are in "+file.Where)
 	}))
 	p.list("Checks", each(past.Verifications, func(check schemas.Verification) string {
 		return check.Command + ": " + words(check.Outcome) + suffixIf(check.Stale, ", stale") + remarks(check.Note)
@@ -99,11 +116,11 @@ func (p *page) past(past *schemas.Past) {
 		p.list("Failing lines of "+inline(check.Command), check.FailingLines)
 	}
 	p.list("Subagents", each(past.Children, func(child schemas.Child) string {
-		return child.Task + suffixIf(!child.Finished, ": unfinished") + remarks(words(child.StoppedBy)) + suffixIf(child.Unverified, "; its edits are unverified")
+		return child.Task + suffixIf(child.EndUnknown, ": its end is not on record") + suffixIf(!child.Finished && !child.EndUnknown, ": unfinished") + remarks(words(child.StoppedBy)) + suffixIf(child.Unverified, "; its edits are unverified")
 	}))
 }
 
-func (p *page) present(present *schemas.Present) {
+func (p *page) present(present *schemas.Present, hasConversation bool) {
 	if present == nil {
 		return
 	}
@@ -112,7 +129,9 @@ func (p *page) present(present *schemas.Present) {
 	p.row("Interruption", words(stop.Kind)+remarks(stop.Detail)+suffixIf(stop.ResetsAt != "", "; resets at "+stop.ResetsAt))
 	p.fact("Last completed", present.LastCompleted)
 	p.fact("In progress", present.InProgress)
-	p.fact("Last words", present.LastWords)
+	if !hasConversation {
+		p.fact("Last words", present.LastWords)
+	}
 	if git := present.Git; git != nil {
 		p.row("Git", cmp.Or(git.Branch, "detached")+suffixIf(git.Head != "", " at "+git.Head)+suffixIf(git.Stashes > 0, fmt.Sprintf(", %d stashed", git.Stashes)))
 		p.row("Other changes", strings.Join(git.OtherChanges, ", "))
@@ -131,6 +150,7 @@ func (p *page) future(future *schemas.Future) {
 	} else {
 		p.row("Next step", "none on record")
 	}
+	p.row("Plan file", future.PlanFile)
 	p.list("Plan", each(future.Plan, func(step schemas.Step) string { return words(step.Status) + ": " + step.Text }))
 	if check := future.SuccessCheck; check != nil {
 		p.row("Success check", check.Text+remarks(string(check.Basis)))

@@ -2,138 +2,115 @@ package render
 
 import (
 	"cmp"
-	"slices"
 
 	"mcp-recover/schemas"
 )
 
+// recoveryParts gives every optional part of a recovery a place, so that cuts need no nil checks.
+type recoveryParts struct {
+	*schemas.Recovery
+	past       *schemas.Past
+	present    *schemas.Present
+	future     *schemas.Future
+	source     *schemas.Source
+	git        *schemas.Git
+	live       *schemas.Liveness
+	confidence *schemas.Confidence
+}
+
+func partsOf(r *schemas.Recovery) recoveryParts {
+	parts := recoveryParts{
+		Recovery: r, past: cmp.Or(r.Past, &schemas.Past{}), present: cmp.Or(r.Present, &schemas.Present{}),
+		future: cmp.Or(r.Future, &schemas.Future{}), source: cmp.Or(r.Source, &schemas.Source{}),
+		live: cmp.Or(r.Liveness, &schemas.Liveness{}), confidence: cmp.Or(r.Confidence, &schemas.Confidence{}),
+	}
+	parts.git = cmp.Or(parts.present.Git, &schemas.Git{})
+	return parts
+}
+
 // RecoveryCuts lists the ways to shrink a recovery, the least harmful first. The
 // mode, source, liveness, goal, interruption, last check, next step, conflicts
-// and notice are shortened but never dropped.
-func RecoveryCuts(r *schemas.Recovery) []Cut {
-	past, present := cmp.Or(r.Past, &schemas.Past{}), cmp.Or(r.Present, &schemas.Present{})
-	future, source := cmp.Or(r.Future, &schemas.Future{}), cmp.Or(r.Source, &schemas.Source{})
-	git, live := cmp.Or(present.Git, &schemas.Git{}), cmp.Or(r.Liveness, &schemas.Liveness{})
-	goal, confidence := cmp.Or(past.Goal, &schemas.Said{}), cmp.Or(r.Confidence, &schemas.Confidence{})
-	direction := func(said *schemas.Said) *string { return &said.Text }
+// and notice are shortened but never dropped. A cut without a name is not listed
+// under `truncated`: it takes what the result repeats, or what cannot be fetched.
+func RecoveryCuts(recovery *schemas.Recovery) []Cut {
+	r := partsOf(recovery)
+	goal := cmp.Or(r.past.Goal, &schemas.Said{})
+	question := cmp.Or(r.Question, &schemas.Question{})
 	searchedKept := 0
 	if r.Source == nil {
-		searchedKept = 6
+		searchedKept = 6 // then it is the answer
 	}
 	return []Cut{
-		KeepLast("past.children", &past.Children, 8),
-		KeepLast("past.files", &past.Files, 40),
+		KeepLast("past.children", &r.past.Children, 8),
+		KeepLast("past.files", &r.past.Files, 40),
+		dropDoneSteps(&r.future.Plan, 12),
+		KeepFirst("", &r.Searched, searchedKept),
+		KeepFirst("", &r.Inaccessible, 0),
+		KeepFirst("source.scratch", &r.source.Scratch, 0),
+		KeepLast("", &r.past.EarlierGoals, 0),
+		dropReplies(&r.past.UserDirections),
+		dropMiddle("past.user_directions", &r.past.UserDirections, 6),
+		Drop("", &r.present.LastWords),
 		ShortenEach("handoffs", &r.Handoffs, 200, func(note *schemas.Handoff) *string { return &note.Excerpt }),
-		dropDoneSteps(&future.Plan, 12),
-		ShortenEach("past.user_directions", &past.UserDirections, 300, direction),
-		KeepLast("past.earlier_goals", &past.EarlierGoals, 1),
-		KeepFirst("searched", &r.Searched, searchedKept),
-		KeepFirst("inaccessible", &r.Inaccessible, 0),
-		KeepFirst("source.scratch", &source.Scratch, 0),
-		KeepLast("past.decisions", &past.Decisions, 0),
-		KeepLast("past.children", &past.Children, 1),
-		dropChecks("past.verifications", &past.Verifications, 2),
-		KeepLast("past.files", &past.Files, 10),
-		KeepFirst("present.git.other_changes", &git.OtherChanges, 3),
+		KeepLast("past.children", &r.past.Children, 2),
+		clearEach(&r.past.Files, func(file *schemas.File) *string { return &file.Ref }),
+		KeepLast("past.files", &r.past.Files, 16),
+		dropChecks("past.verifications", &r.past.Verifications, 2),
+		KeepFirst("future.plan", &r.future.Plan, 12),
+		KeepFirst("present.git.other_changes", &r.git.OtherChanges, 4),
+		Drop("", &r.source.Transcript),
+		Drop("", &r.confidence.Why),
+		only(r.Root == r.source.Workspace, Drop("", &r.Root)),
+		only(r.live.Conversation.Status == schemas.LiveInactive, KeepFirst("", &r.live.Conversation.Evidence, 0)),
+		only(r.live.Workspace.Status == schemas.LiveInactive, KeepFirst("", &r.live.Workspace.Evidence, 0)),
+		Drop("", &r.present.LastCompleted),
+		KeepLast("past.decisions", &r.past.Decisions, 0),
+		KeepLast("past.rejected", &r.past.Rejected, 0),
+		dropMiddle("past.user_directions", &r.past.UserDirections, 2),
+		only(r.RecoveryType != schemas.NativeResume, Drop("", &r.source.ResumeCommand)),
+		dropStepEvidence(&r.future.Plan),
+		KeepLast("past.files", &r.past.Files, 5),
+		dropDoneSteps(&r.future.Plan, 4),
+		only(r.future.PlanSource == schemas.PlanProse, KeepFirst("future.plan", &r.future.Plan, 4)),
+
+		turnOf("conversation"),
+
 		KeepFirst("candidates", &r.Candidates, 2),
-		KeepLast("past.rejected", &past.Rejected, 0),
-		KeepLast("past.earlier_goals", &past.EarlierGoals, 0),
-		Drop("present.last_completed", &present.LastCompleted),
-		Shorten("past.goal", &goal.Text, 400),
-		dropMiddle("past.user_directions", &past.UserDirections, 4),
-		dropDoneSteps(&future.Plan, 0),
-		KeepFirst("future.plan", &future.Plan, 4),
-		Drop("present.last_words", &present.LastWords),
+		KeepFirst("other_unfinished", &r.OtherUnfinished, 1),
+		dropDoneSteps(&r.future.Plan, 0),
+		KeepFirst("future.plan", &r.future.Plan, 4),
 		KeepFirst("handoffs", &r.Handoffs, 1),
-		dropChecks("past.verifications", &past.Verifications, 1),
-		dropFailingLines("past.verifications", &past.Verifications, 2),
-		Drop("", &source.ResumeCommand),
-		Drop("", &source.Transcript),
-		Drop("", &confidence.Why),
+		dropChecks("past.verifications", &r.past.Verifications, 1),
+		dropFailingLines("past.verifications", &r.past.Verifications, 2),
+		Drop("", &r.source.ResumeCommand),
 		KeepFirst("inferences", &r.Inferences, 0),
 		KeepFirst("candidates", &r.Candidates, 0),
-		KeepLast("past.children", &past.Children, 0),
-		KeepLast("past.files", &past.Files, 3),
-		ShortenEach("past.user_directions", &past.UserDirections, 120, direction),
-		KeepFirst("future.plan", &future.Plan, 0),
-		Drop("present.git", &present.Git),
+		KeepLast("past.children", &r.past.Children, 0),
+		KeepLast("past.files", &r.past.Files, 3),
+		KeepFirst("future.plan", &r.future.Plan, 0),
+		Drop("present.git", &r.present.Git),
 		KeepFirst("handoffs", &r.Handoffs, 0),
-		KeepLast("past.files", &past.Files, 0),
-		dropFailingLines("past.verifications", &past.Verifications, 0),
-		dropMiddle("past.user_directions", &past.UserDirections, 2),
-		Shorten("past.goal", &goal.Text, 160),
-		KeepFirst("", &live.Conversation.Evidence, 0),
-		KeepFirst("", &live.Workspace.Evidence, 1),
+		KeepFirst("other_unfinished", &r.OtherUnfinished, 0),
+		KeepLast("past.files", &r.past.Files, 0),
+		dropFailingLines("past.verifications", &r.past.Verifications, 0),
+		keepEnds("past.goal", &goal.Text, 160),
+		KeepFirst("", &r.live.Conversation.Evidence, 0),
+		KeepFirst("", &r.live.Workspace.Evidence, 1),
 		KeepFirst("skipped", &r.Skipped, 1),
 		KeepLast("authorization", &r.Authorization, 1),
-		Drop("future.success_check", &future.SuccessCheck),
-		Drop("present.in_progress", &present.InProgress),
+		Drop("future.success_check", &r.future.SuccessCheck),
+		Drop("present.in_progress", &r.present.InProgress),
 		ShortenEach("conflicts", &r.Conflicts, 60, func(conflict *schemas.Conflict) *string { return &conflict.Text }),
-		KeepFirst("future.open_questions", &future.OpenQuestions, 0),
+		KeepFirst("future.open_questions", &r.future.OpenQuestions, 0),
 		KeepFirst("instructions", &r.Instructions, 1),
-		KeepLast("past.user_directions", &past.UserDirections, 0),
-		KeepLast("past.verifications", &past.Verifications, 1),
+		KeepLast("past.user_directions", &r.past.UserDirections, 0),
+		KeepLast("past.verifications", &r.past.Verifications, 1),
 		Drop("", &r.Root),
-		Drop("", &future.PlanFile),
-		KeepFirst("source.continues", &source.Continues, 0),
+		Drop("", &r.future.PlanFile),
+		KeepFirst("source.continues", &r.source.Continues, 0),
 		KeepFirst("warnings", &r.Warnings, 1),
-		KeepFirst("searched", &r.Searched, min(searchedKept, 2)),
-		KeepFirst("question.options", &cmp.Or(r.Question, &schemas.Question{}).Options, 2),
+		KeepFirst("searched", &r.Searched, 2),
+		KeepFirst("question.options", &question.Options, 2),
+		keepLastPrompt("conversation", &r.Conversation),
 	}
-}
-
-// dropMiddle keeps both ends of a list: early directions set constraints and late ones correct them.
-func dropMiddle[T any](name string, list *[]T, keep int) Cut {
-	return Cut{name, func() bool {
-		drop := dropCount(len(*list), keep)
-		from := (len(*list) - drop) / 2
-		*list = slices.Delete(*list, from, from+drop)
-		return drop > 0
-	}}
-}
-
-func dropDoneSteps(plan *[]schemas.Step, keep int) Cut {
-	return Cut{"future.plan", func() bool {
-		at := slices.IndexFunc(*plan, func(step schemas.Step) bool { return step.Status == schemas.StepDone })
-		if at < 0 || len(*plan) <= keep {
-			return false
-		}
-		*plan = slices.Delete(*plan, at, at+1)
-		return true
-	}}
-}
-
-// dropChecks spares the last check and the one that explains a failure, lest the rest read as all green.
-func dropChecks(name string, checks *[]schemas.Verification, keep int) Cut {
-	return Cut{name, func() bool {
-		if len(*checks) <= keep {
-			return false
-		}
-		earlier, spared := (*checks)[:len(*checks)-1], -1
-		for i, check := range earlier {
-			if check.Outcome != schemas.OutcomePassed && (spared < 0 || len(check.FailingLines) > 0 || len(earlier[spared].FailingLines) == 0) {
-				spared = i
-			}
-		}
-		at := 0
-		if spared == 0 {
-			at = 1
-		}
-		if at == len(earlier) {
-			return false
-		}
-		*checks = slices.Delete(*checks, at, at+1)
-		return true
-	}}
-}
-
-func dropFailingLines(name string, checks *[]schemas.Verification, keep int) Cut {
-	return Cut{name, func() (changed bool) {
-		for i, check := range *checks {
-			if len(check.FailingLines) > keep {
-				(*checks)[i].FailingLines, changed = check.FailingLines[:keep], true
-			}
-		}
-		return changed
-	}}
 }

@@ -11,21 +11,25 @@ import (
 // ResumeCuts lists the ways to shrink a resume, the least harmful first. What
 // is in a file goes before the user's own words, which are nowhere else.
 func ResumeCuts(r *schemas.Resume) []Cut {
-	session, phase := cmp.Or(r.Session, &schemas.Trail{}), cmp.Or(r.Phase, &schemas.Phase{})
-	memory, plan := cmp.Or(r.Memory, &schemas.Excerpt{}), cmp.Or(r.TaskPlan, &schemas.TaskPlan{})
-	content := func(doc *schemas.Excerpt) *string { return &doc.Excerpt }
+	session := cmp.Or(r.Session, &schemas.Trail{})
+	memory := cmp.Or(r.Memory, &schemas.Excerpt{})
+	excerptOf := func(doc *schemas.Excerpt) *string { return &doc.Excerpt }
 	return []Cut{
-		ShortenEach("docs", &r.Docs, 300, content),
+		ShortenEach("docs", &r.Docs, 300, excerptOf),
 		Shorten("memory", &memory.Excerpt, 4000),
 		KeepLast("session.files", &session.Files, 25),
-		KeepFirst("task_plan.other_open_phases", &plan.OtherOpen, 3),
+		KeepFirst("task_plan.other_open_phases", &cmp.Or(r.TaskPlan, &schemas.TaskPlan{}).OtherOpen, 3),
 		KeepFirst("unfinished", &r.Unfinished, 20),
 		dropDoneSteps(&session.Plan, 6),
 		dropChecks("session.verifications", &session.Verifications, 2),
+		dropReplies(&session.UserDirections),
 		Shorten("memory", &memory.Excerpt, 1500),
-		Drop("phase.excerpt", &phase.Excerpt),
-		ShortenEach("docs", &r.Docs, 40, content),
-		ShortenEach("session.user_directions", &session.UserDirections, 400, func(said *schemas.Said) *string { return &said.Text }),
+		dropMiddle("session.user_directions", &session.UserDirections, 6),
+		Drop("phase.excerpt", &cmp.Or(r.Phase, &schemas.Phase{}).Excerpt),
+
+		turnOf("session.conversation"),
+
+		ShortenEach("docs", &r.Docs, 40, excerptOf),
 		Shorten("memory", &memory.Excerpt, 200),
 		KeepLast("session.files", &session.Files, 6),
 		KeepFirst("docs", &r.Docs, 1),
@@ -36,6 +40,7 @@ func ResumeCuts(r *schemas.Resume) []Cut {
 		KeepFirst("session.plan", &session.Plan, 4),
 		dropMiddle("session.user_directions", &session.UserDirections, 4),
 		KeepLast("session.verifications", &session.Verifications, 1),
+		keepLastPrompt("session.conversation", &session.Conversation),
 	}
 }
 
@@ -69,6 +74,9 @@ func Resume(r *schemas.Resume) string {
 	if r.Phase != nil && r.Phase.Excerpt != "" {
 		p.quoted("Around the phase", "lines "+r.Phase.Lines, r.Phase.Excerpt)
 	}
+	if r.Session != nil {
+		p.conversation(r.Session.Conversation)
+	}
 	p.question(r.Question)
 	p.notes(r.Notes)
 	p.gap()
@@ -91,7 +99,9 @@ func (p *page) ownTrail(trail *schemas.Trail) {
 	if trail.Goal != nil {
 		p.row("Goal", said(*trail.Goal))
 	}
-	p.list("The user's directions", each(trail.UserDirections, said))
+	if len(trail.Conversation) == 0 {
+		p.list("The user's directions", each(trail.UserDirections, said))
+	}
 	p.row("Files changed", strings.Join(each(trail.Files, func(f schemas.File) string { return f.Path + remarks(string(f.State)) }), ", "))
 	p.list("Checks", each(trail.Verifications, func(v schemas.Verification) string {
 		return v.Command + remarks(string(v.Outcome), suffixIf(v.Stale, "files changed since")) + suffixIf(v.FailingLines != nil, ": "+strings.Join(v.FailingLines, "; "))

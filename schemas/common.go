@@ -91,6 +91,7 @@ type Retry struct {
 	Intent          string   `json:"intent,omitempty"`
 	Evidence        []string `json:"evidence,omitempty"`
 	SourceAbandoned bool     `json:"source_abandoned,omitempty"`
+	Confirmed       bool     `json:"confirmed,omitempty"`
 	Stream          string   `json:"stream,omitempty"`
 	Full            bool     `json:"full,omitempty"`
 	AllowArchived   bool     `json:"allow_archived,omitempty"`

@@ -7,10 +7,13 @@ type ReadEvidenceArgs struct {
 	Ref        string `json:"ref,omitempty" jsonschema_description:"A fact's ref"`
 	Query      string `json:"query,omitempty" jsonschema_description:"Text to find in the thread"`
 	Field      string `json:"field,omitempty" jsonschema_description:"A name from truncated, such as past.files"`
-	Path       string `json:"path,omitempty" jsonschema_description:"A workspace document instead of a thread"`
-	Heading    string `json:"heading,omitempty"`
-	Lines      string `json:"lines,omitempty" jsonschema_description:"Such as 10-40"`
-	Cursor     int    `json:"cursor,omitempty" jsonschema_description:"The last page's next_cursor"`
+	// Kinds is a pointer so that the struct stays comparable.
+	Kinds   *[]FragmentKind `json:"kinds,omitempty" jsonschema_description:"Keep only these"`
+	Last    int             `json:"last,omitempty" jsonschema_description:"Keep only the last so many"`
+	Path    string          `json:"path,omitempty" jsonschema_description:"A workspace document instead of a thread"`
+	Heading string          `json:"heading,omitempty"`
+	Lines   string          `json:"lines,omitempty" jsonschema_description:"Such as 10-40"`
+	Cursor  int             `json:"cursor,omitempty" jsonschema_description:"The last page's next_cursor"`
 	Common
 }
 

@@ -1,9 +1,12 @@
 package schemas
 
+import "mcp-recover/internal/digest"
+
 // RecoverArgs are the arguments of recover_session.
 type RecoverArgs struct {
 	Intent          Intent     `json:"intent,omitempty" jsonschema_description:"continue only if the user asked to carry on; default summarize"`
 	SourceAbandoned bool       `json:"source_abandoned,omitempty" jsonschema_description:"The user said the old conversation is given up"`
+	Confirmed       bool       `json:"confirmed,omitempty" jsonschema_description:"The user answered the question, or said not to be asked"`
 	SessionID       string     `json:"session_id,omitempty" jsonschema_description:"Id or unique prefix"`
 	Client          Client     `json:"client,omitempty"`
 	Query           string     `json:"query,omitempty" jsonschema_description:"Remembered words, a file or an error"`
@@ -16,28 +19,41 @@ type RecoverArgs struct {
 // Recovery is the result of recover_session. The verdict comes first because
 // some clients cut the middle out of a long result.
 type Recovery struct {
-	Status         Status       `json:"status"`
-	Mode           Mode         `json:"mode"`
-	Recommendation string       `json:"recommendation"`
-	Question       *Question    `json:"question,omitempty"`
-	Conflicts      []Conflict   `json:"conflicts,omitempty"`
-	Past           *Past        `json:"past,omitempty"`
-	Present        *Present     `json:"present,omitempty"`
-	Future         *Future      `json:"future,omitempty"`
-	Inferences     []Inference  `json:"inferences,omitempty"`
-	Authorization  []Consent    `json:"authorization,omitempty"`
-	Instructions   []string     `json:"instructions,omitempty" fit:"whole"`
-	Handoffs       []Handoff    `json:"handoffs,omitempty"`
-	Liveness       *Liveness    `json:"liveness,omitempty"`
-	Confidence     *Confidence  `json:"confidence,omitempty"`
-	Source         *Source      `json:"source,omitempty" fit:"whole"`
-	Candidates     []Candidate  `json:"candidates,omitempty"`
-	Inaccessible   []string     `json:"inaccessible,omitempty"`
-	Searched       []string     `json:"searched,omitempty"`
-	RecoveryType   RecoveryType `json:"recovery_type,omitempty"`
-	SnapshotAt     string       `json:"snapshot_at,omitempty" fit:"whole"`
-	Notice         string       `json:"notice"`
+	Status          Status       `json:"status"`
+	Mode            Mode         `json:"mode"`
+	Recommendation  string       `json:"recommendation"`
+	Question        *Question    `json:"question,omitempty"`
+	Conflicts       []Conflict   `json:"conflicts,omitempty"`
+	Past            *Past        `json:"past,omitempty"`
+	Present         *Present     `json:"present,omitempty"`
+	Future          *Future      `json:"future,omitempty"`
+	Conversation    []Entry      `json:"conversation,omitempty"`
+	Inferences      []Inference  `json:"inferences,omitempty"`
+	Authorization   []Consent    `json:"authorization,omitempty"`
+	Instructions    []string     `json:"instructions,omitempty" fit:"whole"`
+	Handoffs        []Handoff    `json:"handoffs,omitempty"`
+	Liveness        *Liveness    `json:"liveness,omitempty"`
+	Confidence      *Confidence  `json:"confidence,omitempty"`
+	Source          *Source      `json:"source,omitempty" fit:"whole"`
+	Candidates      []Candidate  `json:"candidates,omitempty"`
+	OtherUnfinished []Unfinished `json:"other_unfinished,omitempty"`
+	Inaccessible    []string     `json:"inaccessible,omitempty"`
+	Searched        []string     `json:"searched,omitempty"`
+	RecoveryType    RecoveryType `json:"recovery_type,omitempty"`
+	SnapshotAt      string       `json:"snapshot_at,omitempty" fit:"whole"`
+	Notice          string       `json:"notice"`
 	Notes
+
+	// Draft is all that Conversation could hold. render.Fit chooses from it.
+	Draft *digest.Draft `json:"-"`
+}
+
+// Unfinished is another thread of the project that was cut short and not taken over.
+type Unfinished struct {
+	SessionID      string `json:"session_id" fit:"whole"`
+	Client         Client `json:"client"`
+	Goal           string `json:"goal,omitempty"`
+	LastActivityAt string `json:"last_activity_at,omitempty" fit:"whole"`
 }
 
 // Source says where the recovered conversation is.

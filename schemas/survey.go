@@ -1,7 +1,19 @@
 package schemas
 
-// Sessions is what `mcp-recover sessions` prints.
+// ListSessionsArgs are the arguments of list_sessions.
+type ListSessionsArgs struct {
+	Query       string `json:"query,omitempty" jsonschema_description:"Remembered words, a file or an error"`
+	Client      Client `json:"client,omitempty"`
+	Since       string `json:"since,omitempty" jsonschema_description:"Such as 2h, 3d or 2026-01-31"`
+	Unfinished  bool   `json:"unfinished,omitempty"`
+	AllProjects bool   `json:"all_projects,omitempty" jsonschema_description:"Only when the user asks for other projects"`
+	Limit       int    `json:"limit,omitempty" jsonschema_description:"Default 20"`
+	Common
+}
+
+// Sessions is the result of list_sessions.
 type Sessions struct {
+	Status   Status       `json:"status"`
 	Sessions []SessionRow `json:"sessions,omitempty"`
 	Notes
 }
@@ -15,6 +27,10 @@ type SessionRow struct {
 	Conversation   Live   `json:"conversation"`
 	Files          int    `json:"files"`
 	Goal           string `json:"goal"`
+	Unfinished     bool   `json:"unfinished,omitempty"`
+	Branch         string `json:"branch,omitempty" fit:"whole"`
+	// Project is given for a thread that worked outside the caller's workspace.
+	Project string `json:"project,omitempty" fit:"whole"`
 }
 
 // Diagnosis is what `mcp-recover doctor` prints.

@@ -40,6 +40,9 @@ func commonArguments(raw json.RawMessage) schemas.Common {
 }
 
 func typeInWords(wanted reflect.Type) string {
+	if wanted.Kind() == reflect.Pointer {
+		wanted = wanted.Elem()
+	}
 	if enum, ok := reflect.Zero(wanted).Interface().(schemas.Enum); ok {
 		return "one of " + strings.Join(enum.Values(), ", ")
 	}
@@ -77,6 +80,8 @@ func checkEnums(value reflect.Value, name string) error {
 				return err
 			}
 		}
+	case reflect.Pointer:
+		return checkEnums(value.Elem(), name)
 	case reflect.Slice:
 		for i := range value.Len() {
 			if err := checkEnums(value.Index(i), name); err != nil {

@@ -50,7 +50,7 @@ func TestAPastedBookIsFoundAndClipped(t *testing.T) {
 	result := recoverIn(w, schemas.RecoverArgs{})
 	wantWithin(t, "goal", result.Past.Goal.Text, "Index this logbook.")
 	wantWithin(t, "truncated", strings.Join(result.Truncated, " "), "past.goal")
-	if size := len(render.JSON(result)); size > 10<<10 {
+	if size := len(render.JSON(result)); size > 16_000 {
 		t.Errorf("the result has %d bytes", size)
 	}
 }

@@ -18,7 +18,7 @@ var recoverSession = definition{
 	name:  "recover_session",
 	title: "Recover interrupted work",
 	description: "Call first when asked to carry on, recover or take over work from another agent or session (usage limit, crash). " +
-		"Reads local Claude Code, Codex, Gemini CLI, OpenCode and Copilot CLI history; returns the task, where it stopped, what is on disk, " +
+		"Reads the local history of Claude Code, Codex, Cursor, Copilot and other agents; returns the conversation, where it stopped, what is on disk, " +
 		"the next step and whether it is safe to start. Needs no arguments. After your own compaction use resume_context.",
 	alwaysLoad: true,
 }
@@ -33,7 +33,7 @@ func (s *Service) RecoverSession(ctx context.Context, caller history.Caller, arg
 	if err != nil {
 		return nil, err
 	}
-	request := recovery.Request{Anchors: anchors, Evidence: args.Evidence, Intent: args.Intent, Abandoned: args.SourceAbandoned}
+	request := recovery.Request{Anchors: anchors, Evidence: args.Evidence, Intent: args.Intent, Abandoned: args.SourceAbandoned, Confirmed: args.Confirmed}
 	result, err := recovery.Recover(ctx, s.setting(c, caller), request)
 	if err != nil {
 		return nil, err

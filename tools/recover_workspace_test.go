@@ -91,16 +91,21 @@ func TestWithoutATranscriptNotesAndGitAreReportedAtLowConfidence(t *testing.T) {
 	w := fixture.New(t)
 	w.Write("AGENTS.md", "Use tabs.\n")
 	w.Write("docs/HANDOFF.md", "# Handoff\n\n**Goal:** Tides in metres\n\n## Next steps\n\n- [x] Convert\n- [ ] Fix rounding\n")
+	result := recoverIn(w, takeOver)
+	wantSame(t, "mode", result.Mode, schemas.ModeConfirm)
+	wantSame(t, "confidence", result.Confidence.Overall, schemas.LevelLow)
+	wantSame(t, "goal", result.Past.Goal.Text, "Tides in metres")
+	wantSame(t, "next", result.Future.FirstUnperformed.Text, "Fix rounding")
+	wantSame(t, "instructions", strings.Join(result.Instructions, " "), "AGENTS.md")
+}
+
+func TestAnUnreadableTranscriptIsSaidToBeSo(t *testing.T) {
+	w := fixture.New(t)
 	w.Write("other.log", "not a transcript\n")
-	for _, args := range []schemas.RecoverArgs{takeOver, {Transcript: "other.log"}} {
-		result := recoverIn(w, args)
-		wantSame(t, "mode", result.Mode, schemas.ModeConfirm)
-		wantSame(t, "confidence", result.Confidence.Overall, schemas.LevelLow)
-		wantSame(t, "goal", result.Past.Goal.Text, "Tides in metres")
-		wantSame(t, "next", result.Future.FirstUnperformed.Text, "Fix rounding")
-		wantSame(t, "instructions", strings.Join(result.Instructions, " "), "AGENTS.md")
-		wantSame(t, "names the supported formats", strings.Contains(strings.Join(result.Skipped, ""), "gemini-cli"), args.Transcript != "")
-	}
+	result := recoverIn(w, schemas.RecoverArgs{Transcript: "other.log"})
+	wantSame(t, "mode", result.Mode, schemas.ModeStop)
+	wantWithin(t, "advice", result.Recommendation, "could not be read")
+	wantWithin(t, "skipped", strings.Join(result.Skipped, ""), "other.log: not a history file of a supported client (claude-code, ")
 }
 
 func TestHistoryFromAnotherMachineIsMappedOntoThisCheckout(t *testing.T) {

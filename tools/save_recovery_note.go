@@ -32,7 +32,7 @@ func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, a
 	if err != nil {
 		return nil, fmt.Errorf("path: %.200s: %w", args.Path, err)
 	}
-	found, err := recovery.Recover(ctx, s.setting(c, caller), recovery.Request{Anchors: recovery.Anchors{SessionID: args.SessionID}})
+	found, err := recovery.Recover(ctx, s.setting(c, caller), recovery.Request{Anchors: recovery.Anchors{SessionID: args.SessionID}, OnlyTask: true})
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,7 @@ func (s *Service) tools() []server.ServerTool {
 		serve(s, compactStatsTool, (*Service).CompactStats),
 		serve(s, progressCheckTool, (*Service).ProgressCheck),
 		serve(s, readEvidence, (*Service).ReadEvidence),
+		serve(s, listSessions, (*Service).ListSessions),
 		serve(s, saveRecoveryNote, (*Service).SaveRecoveryNote),
 	}
 }

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"math"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/recovery"
@@ -10,18 +11,12 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Sessions lists up to limit of the workspace's threads. It is a command, not an MCP tool.
+// Sessions lists up to limit of the workspace's threads. Unlike ListSessions it has no budget.
 func (s *Service) Sessions(ctx context.Context, limit int) (*schemas.Sessions, error) {
-	c, err := begin(s, struct{}{}, schemas.Common{}, 0)
-	if err != nil {
-		return nil, err
-	}
 	if limit < 1 {
 		return nil, errors.New("--limit: must be at least 1")
 	}
-	result := recovery.Sessions(ctx, s.setting(c, history.Caller{}), limit)
-	render.RedactAll(result)
-	return result, ctx.Err()
+	return s.ListSessions(ctx, history.Caller{}, schemas.ListSessionsArgs{Limit: limit, Common: schemas.Common{MaxTokens: math.MaxInt32}})
 }
 
 // Diagnose reports on each client's history, and on this server's registration as registration words it.

@@ -19,6 +19,7 @@ func recoverCommand(service *tools.Service) *cobra.Command {
 	flags.StringVar(&args.Since, "since", "", "only sessions active since this `time` (2h, 3d, 2026-01-31)")
 	flags.StringVar(&args.Transcript, "transcript", "", "a history `file` to read")
 	flags.BoolVar(&args.SourceAbandoned, "source-abandoned", false, "the old conversation is given up")
+	flags.BoolVar(&args.Confirmed, "confirmed", false, "with --intent continue: do not ask the question")
 	flags.Func("evidence", "comma-separated `kinds` to use: "+strings.Join(schemas.Evidence("").Values(), ", "), func(list string) error {
 		for kind := range strings.SplitSeq(list, ",") {
 			args.Evidence = append(args.Evidence, schemas.Evidence(strings.TrimSpace(kind)))

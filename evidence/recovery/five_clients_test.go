@@ -58,6 +58,13 @@ func storyID(client schemas.Client) string {
 	return strings.Repeat(fmt.Sprintf("%da", slices.Index(storyClients, client)+4), 2)
 }
 
+func storyFile(client schemas.Client) string {
+	if client == schemas.ClientOpenCode {
+		return "../internal/readers/opencode/testdata/story.txtar"
+	}
+	return "../history/" + strings.ReplaceAll(string(client), "-", "") + "/testdata/story.txtar"
+}
+
 // tell writes a client's story as if it had happened some days later, with more replacements if given.
 func (s *stories) tell(client schemas.Client, days int, replacements ...string) {
 	start := storyStart.AddDate(0, 0, days)
@@ -65,7 +72,7 @@ func (s *stories) tell(client schemas.Client, days int, replacements ...string) 
 		sourcetest.Dir, s.Workspace.Root, "-srv-orchard", claudecode.FolderName(s.Workspace.Root), "1a1a", storyID(client),
 		"2025-03-01T", start.Format("2006-01-02T"), fmt.Sprint(storyStart.Unix()/100), fmt.Sprint(start.Unix()/100),
 	)...)
-	for name, content := range sourcetest.Load(s, "../history/"+strings.ReplaceAll(string(client), "-", "")+"/testdata/story.txtar") {
+	for name, content := range sourcetest.Load(s, storyFile(client)) {
 		name = retell.Replace(name)
 		sourcetest.Files{name: retell.Replace(content)}.Write(s, s.Env.Home)
 		if err := os.Chtimes(filepath.Join(s.Env.Home, strings.TrimSuffix(name, ".sql")), time.Time{}, start.Add(2*time.Minute)); err != nil {

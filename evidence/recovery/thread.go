@@ -1,93 +1,61 @@
 package recovery
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"time"
 
-	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/catalog"
+	"mcp-recover/evidence/internal/fragments"
+	"mcp-recover/evidence/internal/search"
+	"mcp-recover/evidence/internal/timeline"
 	"mcp-recover/evidence/trajectory"
+	"mcp-recover/schemas"
 )
 
-const maxLinks = 6
+// Thread is a session's events, opened for reading by fragment.
+type Thread struct{ chain catalog.Chain }
 
-// thread is a session that has been read, with the earlier sessions that it took over from.
-type thread struct {
-	entry
-	trail     *trajectory.Trail
-	report    history.Report
-	chain     []link // itself first
-	placement trajectory.Placement
-	checkout  *checkout // nil if its project is not on this machine
-	related   bool      // it belongs to the caller's workspace
-	moved     bool      // its recorded paths are not this machine's
-	outside   []string  // files that it edited outside its checkout
-	score     float64
-	signal    string
-}
+// Visit receives fragments until it returns false.
+type Visit func(schemas.Fragment) bool
 
-// link is one session of a chain.
-type link struct {
-	entry
-	handover trajectory.Handover
-}
-
-func (t *thread) lastActivity() time.Time { return cmp.Or(t.trail.LastActivity, t.Modified) }
-
-// read folds a session. If it proves to have taken over from another, it is
-// folded again with that one's events spliced in at the handover.
-func (c *catalog) read(ctx context.Context, e entry, query string) *thread {
-	t := &thread{entry: e, chain: []link{{entry: e}}}
-	t.fold(ctx, query)
-	for last := t; last.trail.Handover.SessionID != "" && len(t.chain) < maxLinks; {
-		handover := last.trail.Handover
-		earlier := c.lookUp(ctx, handover.Client, handover.SessionID)
-		if len(earlier) != 1 {
-			c.problems = append(c.problems, "session "+handover.SessionID+", which this work was taken over from, is no longer on disk")
-			break
+// Open finds the session that anchors name, or else the caller's own.
+func Open(ctx context.Context, setting Setting, anchors Anchors) (Thread, error) {
+	s := search.New(ctx, search.Setting(setting))
+	if !search.Anchors(anchors).NamesOne() {
+		own, err := s.FindOwn(ctx)
+		if err != nil {
+			return Thread{}, err
 		}
-		if t.includes(earlier[0].ID) {
-			break
-		}
-		t.chain[len(t.chain)-1].handover = handover
-		t.chain = append(t.chain, link{entry: earlier[0]})
-		last = &thread{entry: earlier[0], chain: []link{{entry: earlier[0]}}}
-		last.fold(ctx, "")
+		return Thread{own.Chain}, nil
 	}
-	if len(t.chain) > 1 {
-		t.fold(ctx, query)
+	entry, err := s.Find(ctx, search.Anchors(anchors)).One(anchors.SessionID)
+	if err != nil {
+		return Thread{}, err
 	}
-	c.place(ctx, t)
-	return t
+	return Thread{s.Catalog.Read(ctx, entry, "").Chain}, nil
 }
 
-// includes reports whether a session is part of this thread, as a link or the base of a fork.
-func (t *thread) includes(id string) bool {
-	return slices.Contains(t.report.Bases, id) || slices.ContainsFunc(t.chain, func(l link) bool { return l.ID == id })
+// Around visits the event at a ref in full, with its result if it is a call, and the start of its neighbours.
+func (t Thread) Around(ctx context.Context, target trajectory.Target, visit Visit) {
+	ref, _ := timeline.ParseRef(target.String())
+	fragments.Around(ctx, t.chain, ref, visit)
 }
 
-func (t *thread) fold(ctx context.Context, query string) {
-	fold := trajectory.NewFold(t.Dir, query)
-	t.report = replay(ctx, t.chain, 0, fold.Add, fold.Splice)
-	t.trail = fold.Finish()
+// All visits every fragment of one kind, or of every kind if kind is empty.
+func (t Thread) All(ctx context.Context, kind schemas.FragmentKind, visit Visit) {
+	var kinds []schemas.FragmentKind
+	if kind != "" {
+		kinds = append(kinds, kind)
+	}
+	t.OfKinds(ctx, kinds, visit)
 }
 
-// replay sends a chain's events in order, and calls splice wherever they pass from one session to another.
-func replay(ctx context.Context, chain []link, depth int, visit func(*history.Event, trajectory.Moment), splice func(dir string, takesOver bool)) history.Report {
-	current := chain[depth]
-	counter := trajectory.Counter{Link: depth}
-	var earlier history.Report
-	report := current.store.Read(ctx, current.Session, func(event *history.Event) {
-		at := counter.Next(event)
-		if depth+1 < len(chain) && current.handover.Begins(at) {
-			splice(chain[depth+1].Dir, false)
-			earlier = replay(ctx, chain, depth+1, visit, splice)
-			splice(current.Dir, true)
-		}
-		visit(event, at)
-	})
-	report.Bases = append(report.Bases, earlier.Bases...)
-	report.Problems = append(report.Problems, earlier.Problems...)
-	return report
+// OfKinds visits every fragment of some kinds, or of every kind if there are none.
+func (t Thread) OfKinds(ctx context.Context, kinds []schemas.FragmentKind, visit Visit) {
+	fragments.All(ctx, t.chain, kinds, visit)
+}
+
+// Search visits the lines that hold query, in any letter case. They are matched
+// after redaction, so that a search cannot be used to guess a secret.
+func (t Thread) Search(ctx context.Context, query string, redact func(string) string, visit Visit) {
+	fragments.Search(ctx, t.chain, query, redact, visit)
 }

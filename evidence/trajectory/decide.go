@@ -1,11 +1,57 @@
 package trajectory
 
 import (
-	"slices"
-	"strings"
+	"time"
 
+	"mcp-recover/evidence/internal/decide"
+	"mcp-recover/evidence/internal/query"
 	"mcp-recover/schemas"
 )
+
+// MatchInOutput is the weakest match of the whole query.
+const MatchInOutput = query.InOutput
+
+// The runner-up's share of the best score at which it is a rival, and at which it is about as likely.
+const (
+	RivalShare = decide.RivalShare
+	TieShare   = decide.TieShare
+)
+
+// Placement is where a thread ran, seen from the workspace.
+type Placement int
+
+// The placements.
+const (
+	Here      = Placement(decide.Here)      // in the very folder
+	Inside    = Placement(decide.Inside)    // elsewhere in the same checkout
+	Above     = Placement(decide.Above)     // in a folder above, editing this checkout
+	Copied    = Placement(decide.Copied)    // in a copy of it on another machine
+	Worktree  = Placement(decide.Worktree)  // in another worktree
+	Elsewhere = Placement(decide.Elsewhere) // in another project, named by an anchor
+)
+
+// Signals is what is known of a candidate beside its trail.
+type Signals struct {
+	Placement   Placement
+	Behind      time.Duration // before the newest real work
+	Dirty       int           // how many of its files are dirty now, or -1 if that is unknown
+	OtherBranch bool
+	Overtaken   bool // a newer thread has edited all of its files
+}
+
+// Ceiling is the most that a thread so far behind can score.
+func Ceiling(behind time.Duration) float64 { return decide.Ceiling(behind) }
+
+// Score rates how likely a thread is to be the one meant, and says why.
+//
+// Deprecated: recovery.Recover ranks all of a project's threads.
+func Score(t *Trail, s Signals) (score float64, signal string) {
+	profile := decide.ProfileOf(t.inner())
+	profile.Placement = decide.Placement(s.Placement)
+	profile.Dirty = s.Dirty
+	profile.OtherBranch = s.OtherBranch
+	return decide.Score(&profile, s.Behind, s.Overtaken)
+}
 
 // Situation is everything that the mode depends on, once a thread is chosen.
 type Situation struct {
@@ -32,116 +78,20 @@ type Decision struct {
 	NeedsRelease bool
 }
 
-// Decide applies the table of modes, first match first.
+// Decide applies the table of modes.
+//
+// Deprecated: recovery.Recover gathers the situation and decides.
 func Decide(s Situation) Decision {
-	continuation, why := s.continuation()
-	d := Decision{
-		Confidence:   schemas.Confidence{Thread: s.Thread, Continuation: continuation, Overall: lower(s.Thread, continuation), Why: s.ThreadReason + "; " + why},
-		NeedsRelease: s.Conversation == schemas.LiveUnknown && !s.Abandoned,
+	situation := decide.Situation{
+		Task: s.Trail.inner(), Intent: s.Intent, Abandoned: s.Abandoned, Thread: s.Thread, ThreadReason: s.ThreadReason,
+		Conversation: s.Conversation, Workspace: s.Workspace, OtherWork: s.OtherWork, Checkpoint: s.Checkpoint,
 	}
-	block := func(applies bool, obstacle string) {
-		if applies {
-			d.Obstacles = append(d.Obstacles, obstacle)
-		}
-	}
-	block(s.Thread != schemas.LevelHigh, s.ThreadReason)
-	block(continuation != schemas.LevelHigh, why)
-	block(s.OtherWork, "tracked files hold other uncommitted work")
-	block(s.Trail.nextIsRisky(), "the next action needs fresh consent")
-	block(d.NeedsRelease, "the old conversation may still be open")
-	switch {
-	case s.Conversation == schemas.LiveActive, s.Workspace != schemas.LiveInactive, s.Intent == schemas.IntentObserve:
-		d.Mode = schemas.ModeObserveOnly
-	case s.Trail.Finished() && len(s.undermining()) == 0:
-		d.Mode = schemas.ModeSummarize
-	case s.Intent == schemas.IntentContinue && len(d.Obstacles) == 0:
-		d.Mode = schemas.ModeContinue
-	case s.Intent == schemas.IntentContinue, s.Thread != schemas.LevelHigh:
-		d.Mode = schemas.ModeConfirm
-	default:
-		d.Mode = schemas.ModeSummarize
-	}
-	return d
-}
-
-func lower(a, b schemas.Level) schemas.Level {
-	if order := a.Values(); slices.Index(order, string(b)) < slices.Index(order, string(a)) {
-		return b
-	}
-	return a
-}
-
-// continuation is high only when the next action, the remaining direction and
-// the success check are all on record, and nothing undermines them.
-func (s Situation) continuation() (schemas.Level, string) {
-	t := s.Trail
-	p := t.plan()
-	open := t.firstOpen(p)
-	undermining := s.undermining()
-	switch {
-	case t.goal() == nil:
-		return schemas.LevelInsufficient, "no goal is on record"
-	case len(undermining) > 0:
-		return schemas.LevelLow, "the evidence conflicts (" + strings.Join(undermining, ", ") + ")"
-	case s.Unchecked != "":
-		return schemas.LevelMedium, s.Unchecked
-	case t.Finished() && t.openQuestion().text != "":
-		return schemas.LevelMedium, "the agent ended its turn with a question"
-	case t.Finished():
-		return schemas.LevelHigh, "the agent ended its turn with no open step or failing check"
-	case t.firstUnperformed(p) == nil:
-		return schemas.LevelLow, "the record does not show what was to come next"
-	case open == nil && !t.isDrivenByCheck():
-		return schemas.LevelMedium, "no plan says what else remained"
-	case slices.ContainsFunc(p.steps, func(s step) bool { return s.status == schemas.StepUnknown }):
-		return schemas.LevelMedium, "the record does not show which plan steps are done"
-	}
-	if doubt := t.planDoubt(p); doubt != "" {
-		return schemas.LevelMedium, doubt
-	}
-	return schemas.LevelHigh, "the user's words, the edits and the checks agree on what is next"
-}
-
-// isDrivenByCheck is true where no plan is needed: the user said which check must pass, and it has not yet.
-func (t *Trail) isDrivenByCheck() bool {
-	return t.Unsettled() != nil && t.userSentence(isSuccessRule).text != ""
-}
-
-func (t *Trail) planDoubt(p plan) string {
-	steered := slices.ContainsFunc(t.task.directions, func(d said) bool { return d.steers && d.at.after(p.updated) })
-	switch {
-	case t.openQuestion().text != "":
-		return "a question to the user is unanswered"
-	case t.Ending.Cause == schemas.CauseUserInterrupt:
-		return "the user stopped this work and did not say why"
-	case steered:
-		return "the user gave a direction that the plan may not reflect"
-	case t.userSentence(isHalt).text != "":
-		return "the user set a point at which to stop"
-	case p.source == schemas.PlanProse && t.task.prose.edits == 0 && !t.task.prose.accepted && (t.task.prose.document || t.turn.prompt.after(p.updated)):
-		return "the plan has been neither approved nor begun"
-	case t.Ending.Cause == schemas.CauseNone:
-		return "the agent chose to end its turn with steps open"
-	case t.goal().SecondHand != "":
-		return "the goal is known only from a summary"
-	case t.successCheck(p) == nil:
-		return "no success check is on record"
-	}
-	return ""
-}
-
-func (t *Trail) nextIsRisky() bool {
-	open := t.firstOpen(t.plan())
-	return t.running != nil && t.running.line.Risk != "" || open != nil && riskIn(wordingOf(open.text)) != ""
-}
-
-// undermining names the conflicts that cast doubt on the record. An old note does not, nor a checkpoint.
-func (s Situation) undermining() []string {
-	var kinds []string
 	for _, conflict := range s.Conflicts {
-		if conflict.Kind != schemas.ConflictStaleHandoff && (conflict.Kind != schemas.ConflictHeadMoved || !s.Checkpoint) {
-			kinds = append(kinds, string(conflict.Kind))
-		}
+		situation.Conflicts = append(situation.Conflicts, conflict.Kind)
 	}
-	return kinds
+	if s.Unchecked != "" {
+		situation.Unchecked = []string{s.Unchecked}
+	}
+	decision := decide.Decide(situation)
+	return Decision{decision.Mode, decision.Confidence, decision.Doubts, decision.NeedsRelease}
 }

@@ -1,12 +1,16 @@
 package trajectory
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/checks"
+	"mcp-recover/evidence/internal/fingerprint"
+	"mcp-recover/evidence/internal/report"
+	"mcp-recover/evidence/internal/task"
+	"mcp-recover/evidence/internal/timeline"
+	"mcp-recover/evidence/trajectory/internal/verdict"
 	"mcp-recover/schemas"
 )
 
@@ -30,93 +34,148 @@ type Trail struct {
 	Tokens, Window        int
 	Limit                 history.Limit
 
-	task        task
-	turn        turn
-	open        []*call
-	running     *call
-	runs        []run
-	children    []*child
-	edits       int
-	compactions int
-	ranCommands bool
-	rewound     bool
+	task *task.Task
 }
 
-// Finish returns the trail. The fold must not be used again.
-func (f *Fold) Finish() *Trail {
-	t := &f.trail
-	for _, c := range f.calls {
-		f.recordUnanswered(c)
+// File is a file that a thread changed.
+type File struct {
+	Path       string // clean and as recorded, which need not be a path on this machine
+	Last       Moment
+	Deleted    bool
+	Incidental bool // only copied, removed or filled with a program's output
+	Undone     bool // the thread ran a git command afterwards that may have taken the edit back
+	// Added and Removed are lines, without white space, by which the edits can be recognised on disk.
+	Added, Removed []string
+	Original       []string // such lines from before the first edit
+}
+
+// Check is the last run of a test, lint or build command.
+type Check struct {
+	verdict.Verdict
+	Command      string
+	Ended        time.Time // zero if it has no result, or no time was recorded
+	StaleBecause string
+}
+
+// Ending is how a turn stopped.
+type Ending struct {
+	Cause    schemas.Cause
+	Detail   string
+	ResetsAt time.Time
+}
+
+func (t *Trail) interpret(record *timeline.Timeline, files []timeline.File, locate func(string) (string, bool)) {
+	t.task = task.Of(record, task.Workspace{Changes: checks.Changes{Files: files}, Locate: locate})
+	t.Ending = Ending{t.task.Ending.Cause, t.task.Ending.Detail, t.task.Ending.ResetsAt}
+	t.Files = nil
+	for _, file := range files {
+		edits := file.Fingerprint()
+		t.Files = append(t.Files, File{file.Path, momentOf(file.Last), file.Deleted, file.Incidental, file.MaybeUndone, edits.Added, edits.Removed, edits.Original})
 	}
-	t.task, t.turn, t.open, t.children, t.Checks, t.Match = f.task, f.turn, f.calls, f.children, f.checks, f.query.result()
-	for _, file := range f.files {
-		file.Undone = f.discarded.after(file.Last)
-		t.Files = append(t.Files, *file)
+	t.Checks = nil
+	for _, check := range t.task.AllChecks {
+		judged := verdict.Verdict{Outcome: check.Outcome, Lines: check.Lines, Note: check.Note}
+		t.Checks = append(t.Checks, Check{judged, check.Command, check.Run.Call.Ended.Time, report.Staleness(check.Stale)})
 	}
-	slices.SortFunc(t.Files, func(a, b File) int { return cmp.Or(compareMoments(a.Last, b.Last), cmp.Compare(a.Path, b.Path)) })
-	t.running = f.turn.cut
-	for _, c := range f.calls {
-		if c.at.child == "" && c.at.after(f.task.goal.at) && c.weight() > 0 && (t.running == nil || c.weight() >= t.running.weight()) {
-			t.running = c
+}
+
+// inner lets a Trail that no Fold made stand for an empty thread.
+func (t *Trail) inner() *task.Task {
+	if t.task == nil {
+		return task.Of(timeline.NewRecorder("").Finish(), task.Workspace{})
+	}
+	return t.task
+}
+
+// Confine rewrites each file's path with locate, and forgets those that it
+// refuses. Only the rest can make a check stale.
+func (t *Trail) Confine(locate func(File) (path string, ok bool)) {
+	inner := t.inner()
+	located := map[string]string{}
+	var files []timeline.File
+	for _, file := range t.Files {
+		index := slices.IndexFunc(inner.Workspace.Files, func(known timeline.File) bool { return known.Path == file.Path })
+		if path, ok := locate(file); ok && index >= 0 {
+			located[file.Path] = path
+			files = append(files, inner.Workspace.Files[index])
+			files[len(files)-1].Path = path
 		}
 	}
-	t.Ending = t.ending()
-	return t
-}
-
-func (t *Trail) ending() Ending {
-	end := t.turn.end
-	switch {
-	case t.running != nil && t.running.tool == history.Question && t.running != t.turn.cut && (end == nil || end.Cause == schemas.CauseNone):
-		return Ending{Cause: schemas.CauseAwaitingUser, at: t.running.at}
-	case end == nil:
-		return Ending{Cause: schemas.CauseAbrupt, Detail: "the record ends in mid-turn and names no cause"}
-	case end.Cause == schemas.CauseNone && strings.HasSuffix(t.turn.lastMessage.text, ":"):
-		return Ending{Cause: schemas.CauseAbrupt, Detail: "the record ends just as the agent announces an action"}
-	}
-	return *end
-}
-
-// HasEvidence reports whether there is anything to recover.
-func (t *Trail) HasEvidence() bool { return t.Worked || t.goal() != nil }
-
-// RealWork reports whether the thread did something, or was given a task and stopped by its API before it could.
-func (t *Trail) RealWork() bool {
-	blocked := t.Ending.Cause == schemas.CauseUsageLimit || t.Ending.Cause == schemas.CauseAPIError
-	return t.Worked || blocked && t.hasTask()
-}
-
-func (t *Trail) hasTask() bool {
-	return wordingOf(t.task.goal.text).count() > 3 || len(t.task.goal.text) >= 20
-}
-
-// MidTurn reports whether the record ends inside a turn.
-func (t *Trail) MidTurn() bool {
-	return t.turn.end == nil && t.Ending.Cause != schemas.CauseAwaitingUser
-}
-
-// Awaits reports whether the thread has an unanswered call with this id, or one to this tool made after since.
-func (t *Trail) Awaits(id, tool string, since time.Time) bool {
-	return slices.ContainsFunc(t.open, func(c *call) bool {
-		return id != "" && c.id == id || tool != "" && c.names(tool) && c.at.At.After(since)
+	t.interpret(inner.Timeline, files, func(recorded string) (string, bool) {
+		before, _ := inner.Workspace.Locate(recorded)
+		return located[before], located[before] != ""
 	})
 }
 
-// Unanswered returns the words of each program whose end the thread never saw.
-// A server started in the background is left out: it is meant to go on.
-func (t *Trail) Unanswered() [][]string {
-	var programs [][]string
-	for _, c := range append(slices.Clone(t.open), t.turn.cut) {
-		if c != nil && (!c.background || len(c.line.Checks) > 0) {
-			programs = append(programs, c.line.Programs...)
-		}
+// Past returns what was asked and done, without the files. Unless whole is set, long lists are shortened, and cut names them.
+func (t *Trail) Past(whole bool) (past *schemas.Past, cut []string) {
+	return report.Past(t.inner(), whole)
+}
+
+// Present returns where the thread stopped, without the state of git.
+func (t *Trail) Present() *schemas.Present { return report.Present(t.inner()) }
+
+// Future returns what the thread meant to do.
+func (t *Trail) Future() *schemas.Future { return report.Future(t.inner()) }
+
+// Authorization lists what the old conversation approved or was about to do that needs fresh consent.
+func (t *Trail) Authorization() []schemas.Consent { return report.Authorization(t.inner()) }
+
+// Doubts returns what the record contradicts in itself, and what it only makes likely.
+func (t *Trail) Doubts() (conflicts []schemas.Conflict, inferences []schemas.Inference) {
+	return report.ClaimConflicts(t.inner()), report.Inferences(t.inner())
+}
+
+// Unsettled returns the check of the task in hand that has not passed, or nil.
+func (t *Trail) Unsettled() *Check {
+	index := slices.Index(t.inner().AllChecks, t.inner().OpenCheck())
+	if index < 0 || index >= len(t.Checks) {
+		return nil
 	}
-	return programs
+	return &t.Checks[index]
+}
+
+// Finished reports whether the agent ended its turn with nothing known to be left.
+func (t *Trail) Finished() bool { return t.inner().Finished() }
+
+// AtBoundary reports whether a check has just passed, or the plan is all done or not yet begun.
+func (t *Trail) AtBoundary() bool { return t.inner().AtBoundary() }
+
+// HasEvidence reports whether there is anything to recover.
+func (t *Trail) HasEvidence() bool { return t.Worked || t.inner().HasEvidence() }
+
+// RealWork reports whether the thread did something, or was given a task and stopped by its API before it could.
+func (t *Trail) RealWork() bool { return t.Worked || t.inner().IsRealWork() }
+
+// MidTurn reports whether the record ends inside a turn.
+func (t *Trail) MidTurn() bool { return t.inner().MidTurn() }
+
+// Awaits reports whether the thread has an unanswered call with this id, or one to this tool made after since.
+func (t *Trail) Awaits(id, tool string, since time.Time) bool {
+	return t.inner().Timeline.Awaits(id, tool, since)
+}
+
+// Unanswered returns the words of each program whose end the thread never saw, servers in the background aside.
+func (t *Trail) Unanswered() [][]string {
+	foreground, _ := t.inner().Unended()
+	return foreground
 }
 
 // HasOpenChild reports whether a subagent of the task in hand has not ended.
 func (t *Trail) HasOpenChild() bool {
-	return slices.ContainsFunc(t.children, func(c *child) bool {
-		return c.id != "" && c.end == "" && !c.returned && c.task.at.after(t.task.goal.at)
-	})
+	return slices.ContainsFunc(t.inner().Children(), (*timeline.Child).IsOpen)
 }
+
+// Wrote reports whether a command of the thread's that may write files was running at a time.
+func (t *Trail) Wrote(modified time.Time) bool { return t.inner().Timeline.WriterAt(modified) != nil }
+
+// SideEffect words the files for which Wrote is true, given the time of one of them.
+func (t *Trail) SideEffect(files []string, modified time.Time) schemas.Inference {
+	return report.SideEffect(files, t.inner().Timeline.WriterAt(modified))
+}
+
+// Squeeze removes white space, quotes and separators, so that a formatter does not hide an edit.
+func Squeeze(text string) string { return fingerprint.Normalize(text) }
+
+// Listed names the first few of some files.
+func Listed(names []string) string { return report.FirstFew(names) }

@@ -25,6 +25,7 @@ var contracts = []struct {
 	{"compact_stats", reflect.TypeFor[schemas.CompactArgs](), reflect.TypeFor[schemas.CompactStats]()},
 	{"progress_check", reflect.TypeFor[schemas.ProgressArgs](), reflect.TypeFor[schemas.Progress]()},
 	{"read_evidence", reflect.TypeFor[schemas.ReadEvidenceArgs](), reflect.TypeFor[schemas.Fragments]()},
+	{"list_sessions", reflect.TypeFor[schemas.ListSessionsArgs](), reflect.TypeFor[schemas.Sessions]()},
 	{"save_recovery_note", reflect.TypeFor[schemas.SaveNoteArgs](), reflect.TypeFor[schemas.SavedNote]()},
 }
 

@@ -108,7 +108,7 @@ func (r *reader) request(request mutationlog.Value) ending {
 	}
 	prompt := promptOf(request)
 	if prompt != "" {
-		r.send("", history.Event{Kind: history.Prompt, ID: id, Text: prompt})
+		r.send("", history.Event{Kind: history.Prompt, ID: id, Via: viaOf(request), Text: prompt})
 	}
 	r.lastPrompt = textOf(request)
 	r.unanswered = nil
@@ -195,4 +195,15 @@ func markdownOf(message jsonl.Value) string {
 		message = message.Get("value")
 	}
 	return message.Ends(history.MaxOutput)
+}
+
+// viaOf takes the first words after the user pressed Undo on an edit for the reason, as after a refused call.
+func viaOf(request mutationlog.Value) history.Via {
+	const undone = 2
+	for event := range request.Get("editedFileEvents").Load().Items() {
+		if event.Get("eventKind").Int() == undone {
+			return history.Answered
+		}
+	}
+	return history.Typed
 }

@@ -1,0 +1,29 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"mcp-recover/evidence/internal/decide"
+	"mcp-recover/evidence/internal/search"
+	"mcp-recover/schemas"
+)
+
+// greetingReach is how old unfinished work can be for a new session to be told of it unasked.
+const greetingReach = 48 * time.Hour
+
+// Interrupted returns one line on recent unfinished work that no client is still doing, or "". It quotes nothing from that work.
+func Interrupted(ctx context.Context, s *search.Search) string {
+	best := s.Choose(ctx, search.Anchors{Since: s.Env.Now().Add(-greetingReach)}).Best()
+	if best == nil {
+		return ""
+	}
+	profile := best.Profile
+	wasInterrupted := profile.UsedTools && profile.Cause != schemas.CauseNone && profile.Placement != decide.Worktree
+	if !wasInterrupted || s.Activity(best.Entry, best.MidTurn, profile.LastActive).Status == schemas.LiveActive {
+		return ""
+	}
+	return fmt.Sprintf("A %s session in this project stopped unfinished (%s) at %s. If the user wants it carried on, call recover_session.",
+		best.Client, profile.Cause, schemas.Timestamp(profile.LastActive))
+}

@@ -1,0 +1,229 @@
+package digest
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const (
+	// lastPromptBytes is what the last prompt gets whatever the budget.
+	lastPromptBytes = 160
+	// shortestCut is the least that is worth showing of a text.
+	shortestCut = 80
+	// extrasPercent is how much of the room may be in use once extras are added.
+	extrasPercent = 78
+)
+
+// Format is how entries are written out.
+type Format struct {
+	// Cost returns how much of a budget an entry takes.
+	Cost func(Entry) int
+	// Show returns a text as it may be shown, in about so many bytes.
+	Show func(text string, bytes int) string
+}
+
+// Fitted is a conversation within its budget.
+type Fitted struct {
+	Entries []Entry
+	Cost    int
+	// Cut is true if the budget left any words out.
+	Cut bool
+}
+
+// selection is a conversation being filled.
+type selection struct {
+	*Draft
+	Format
+	parts  [partCount][]int // the indexes of each part's items
+	shown  []string         // each item's text so far, or ""
+	costs  []int
+	bytes  []int // the most that each item has been granted
+	spent  int
+	gapFee int
+}
+
+// Fit returns as much of the draft as room allows, and always the last prompt.
+func (d *Draft) Fit(room int, format Format) Fitted {
+	if len(d.items) == 0 {
+		return Fitted{}
+	}
+	s := &selection{Draft: d, Format: format, shown: make([]string, len(d.items)), costs: make([]int, len(d.items)), bytes: make([]int, len(d.items))}
+	s.gapFee = s.Cost(Entry{Gap, "99 messages", "e9999"})
+	s.spent = s.gapFee + s.Cost(Entry{Gap, openingGap(counts{999, 999, 9999}), "e9999"})
+	s.fill(room)
+	fitted := Fitted{Entries: s.entries(), Cost: s.spent}
+	for i, item := range d.items {
+		fitted.Cut = fitted.Cut || item.part != Step && s.bytes[i] < len(item.Text)
+	}
+	return fitted
+}
+
+func (s *selection) fill(room int) {
+	lastPrompt := -1
+	for i, item := range s.items {
+		s.parts[item.part] = append(s.parts[item.part], i)
+		if item.Role == User {
+			lastPrompt = i
+		}
+	}
+	if lastPrompt >= 0 {
+		s.show(lastPrompt, lastPromptBytes, all)
+	}
+	if s.spend(essentials, room) {
+		s.spend(extras, room/100*extrasPercent)
+	}
+}
+
+// spend goes down a list until room is used up, and reports whether it reached the end.
+func (s *selection) spend(grants []grant, room int) bool {
+	for _, grant := range grants {
+		indexes := s.parts[grant.part]
+		if grant.count < 0 {
+			indexes = indexes[:min(-grant.count, len(indexes))]
+		} else {
+			indexes = indexes[max(len(indexes)-grant.count, 0):]
+		}
+		for _, index := range slices.Backward(indexes) {
+			// No token pays for more than four bytes, so more than that is never looked at.
+			wanted := min(grant.bytes, 4*max(room, lastPromptBytes))
+			if !s.show(index, wanted, room) {
+				s.showPart(index, wanted, room)
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// show gives an item so many bytes, unless that would spend more than room.
+func (s *selection) show(index, bytes, room int) bool {
+	entry := s.items[index].Entry
+	if bytes <= s.bytes[index] || s.bytes[index] >= len(entry.Text) {
+		return true
+	}
+	granted := bytes
+	if len(entry.Text) <= bytes+bytes/8 {
+		granted = len(entry.Text) // cutting off a few words would save next to nothing
+	}
+	entry.Text = s.Show(entry.Text, granted)
+	cost := s.Cost(entry)
+	extra := cost - s.costs[index] + s.gapFee*s.gapsAddedBy(index)
+	if s.spent+extra > room {
+		return false
+	}
+	s.spent += extra
+	s.shown[index] = entry.Text
+	s.costs[index] = cost
+	s.bytes[index] = granted
+	return true
+}
+
+// showPart spends what is left on as much of an item as fits.
+func (s *selection) showPart(index, tooMany, room int) {
+	const stride = 40
+	low := max(s.bytes[index], shortestCut-stride) / stride
+	high := min(tooMany, len(s.items[index].Text)) / stride
+	for low < high {
+		middle := (low + high + 1) / 2
+		if s.show(index, middle*stride, room) {
+			low = middle
+		} else {
+			high = middle - 1
+		}
+	}
+}
+
+// A gap entry marks each run of missing words that lies inside the task or holds a prompt.
+// One more, at the start, counts all else that is missing; marking each place would cost more than it tells.
+func (i item) needsMark() bool {
+	return i.part <= Report || i.part == EarlierPrompt
+}
+
+// gapsAddedBy returns by how many the marked runs grow if a hidden item is shown.
+func (s *selection) gapsAddedBy(index int) int {
+	if s.shown[index] != "" {
+		return 0
+	}
+	before := s.runNeedsMark(index-1, -1)
+	after := s.runNeedsMark(index+1, 1)
+	return count(before) + count(after) - count(before || after || s.items[index].needsMark())
+}
+
+func count(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+// runNeedsMark looks along the hidden items from an index. The run that opens the conversation is part of the first gap.
+func (s *selection) runNeedsMark(index, step int) bool {
+	for ; index >= 0 && index < len(s.items) && s.shown[index] == ""; index += step {
+		if s.items[index].needsMark() {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *selection) entries() []Entry {
+	var entries []Entry
+	unmarked := s.omitted
+	firstRef := ""
+	for start := 0; start < len(s.items); start++ {
+		end := start
+		var run counts
+		for ; end < len(s.items) && s.shown[end] == ""; end++ {
+			run.add(s.items[end].Role)
+		}
+		if end > start && firstRef == "" {
+			firstRef = s.items[start].Ref
+		}
+		if s.runNeedsMark(start, 1) && start > 0 {
+			unmarked.actions += run.actions
+			entries = append(entries, Entry{Gap, counts{prompts: run.prompts, messages: run.messages}.String(), s.items[start].Ref})
+		} else {
+			unmarked = counts{unmarked.prompts + run.prompts, unmarked.messages + run.messages, unmarked.actions + run.actions}
+		}
+		if end < len(s.items) {
+			entries = append(entries, Entry{s.items[end].Role, s.shown[end], s.items[end].Ref})
+		}
+		start = end
+	}
+	if unmarked == (counts{}) {
+		return entries
+	}
+	if firstRef == "" {
+		firstRef = s.items[0].Ref
+	}
+	return append([]Entry{{Gap, openingGap(unmarked), firstRef}}, entries...)
+}
+
+func openingGap(missing counts) string { return "left out here and below: " + missing.String() }
+
+func (c *counts) add(role Role) {
+	switch role {
+	case User:
+		c.prompts++
+	case Action:
+		c.actions++
+	default:
+		c.messages++
+	}
+}
+
+func (c counts) String() string {
+	var parts []string
+	for _, part := range []struct {
+		count int
+		noun  string
+	}{{c.prompts, "prompt"}, {c.messages, "message"}, {c.actions, "action"}} {
+		if part.count == 1 {
+			parts = append(parts, "1 "+part.noun)
+		} else if part.count > 1 {
+			parts = append(parts, fmt.Sprintf("%d %ss", part.count, part.noun))
+		}
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,126 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mcp-recover/internal/clip"
+	"mcp-recover/internal/digest"
+	"mcp-recover/schemas"
+)
+
+const (
+	// factsPercent of the budget stays with the checked facts, however long the conversation.
+	factsPercent = 33
+	// leastConversation is the room, in tokens, that the last prompt always gets.
+	leastConversation = 130
+	// framing covers the conversation's key and its name under `truncated`.
+	framing = 20
+
+	// A goal longer than repeatedGoalBytes is given once, in its field, and the conversation shows goalStubBytes of it.
+	repeatedGoalBytes = 300
+	goalStubBytes     = 120
+)
+
+// conversation is the place in a result where a thread's own words go.
+type conversation struct {
+	// name and goalName are what `truncated` calls it and the goal.
+	name, goalName string
+	draft          *digest.Draft
+	entries        *[]schemas.Entry
+	goal           *schemas.Said
+}
+
+// takeConversation takes the draft out of a result, so that it is fitted only once.
+func takeConversation(result schemas.Result) (c conversation) {
+	switch r := result.(type) {
+	case *schemas.Recovery:
+		c = conversation{"conversation", "past.goal", r.Draft, &r.Conversation, cmp.Or(r.Past, &schemas.Past{}).Goal}
+		r.Draft = nil
+	case *schemas.Resume:
+		if session := r.Session; session != nil {
+			c = conversation{"session.conversation", "session.goal", session.Draft, &session.Conversation, session.Goal}
+			session.Draft = nil
+		}
+	}
+	return c
+}
+
+// turnOf marks the place in a list of cuts at which a conversation begins to be
+// cut. The cuts before it take facts that matter less than the conversation does.
+func turnOf(conversationName string) Cut { return Cut{conversationName, func() bool { return false }} }
+
+func (c conversation) cutsBefore(cuts []Cut) []Cut {
+	return cuts[:max(slices.IndexFunc(cuts, func(cut Cut) bool { return cut.Name == c.name }), 0)]
+}
+
+// fill gives the conversation the budget that the facts leave, after shrinking those to their share.
+func (c conversation) fill(result schemas.Result, budget int, cuts []Cut) {
+	budget = capacity(budget)/bytesPerToken - framing
+	goalIsLong := c.goal != nil && c.goal.Ref == c.draft.GoalRef() && len(c.goal.Text) > repeatedGoalBytes
+	if goalIsLong {
+		c.goal.Text = clip.Ends(c.goal.Text, goalStubBytes)
+	}
+	facts := cost(JSON(result))
+	fitted := c.draft.Fit(budget-facts, asJSON)
+	if fitted.Cut || facts+fitted.Cost > budget {
+		share := max(budget*factsPercent/100, budget-c.draft.Fit(budget, asJSON).Cost)
+		if facts > share {
+			shrink(result, share, c.cutsBefore(cuts))
+			shrink(result, budget-leastConversation, cuts)
+			// Counting the whole share, used or not, keeps a larger budget from ever giving less.
+			fitted = c.draft.Fit(budget-max(cost(JSON(result)), share), asJSON)
+		}
+	}
+	for _, entry := range fitted.Entries {
+		if goalIsLong && entry.Ref == c.goal.Ref && entry.Role == digest.User {
+			c.goal.Text, entry.Text = entry.Text, c.goal.Text
+		}
+		*c.entries = append(*c.entries, wireEntry(entry))
+	}
+	if goalIsLong && strings.Contains(c.goal.Text, clip.Mark) {
+		noteCut(result.Footer(), c.goalName)
+	}
+	if fitted.Cut {
+		noteCut(result.Footer(), c.name)
+	}
+}
+
+func wireEntry(entry digest.Entry) schemas.Entry {
+	return schemas.Entry{Role: schemas.Role(entry.Role), Text: entry.Text, Ref: entry.Ref}
+}
+
+var asJSON = digest.Format{
+	Cost: func(entry digest.Entry) int { return cost(compact(wireEntry(entry))) + 1 },
+	Show: clip.Redacted,
+}
+
+// cost is how much of a budget some JSON takes.
+func cost(encoded []byte) int {
+	return max(Tokens(encoded), (len(encoded)+bytesPerToken-1)/bytesPerToken)
+}
+
+func (p *page) conversation(entries []schemas.Entry) {
+	if len(entries) > 0 {
+		p.heading(2, "Conversation")
+	}
+	for _, entry := range entries {
+		p.gap()
+		if entry.Role == schemas.RoleGap {
+			p.line("(" + entry.Text + suffixIf(entry.Ref != "", ", from "+entry.Ref) + ")")
+			continue
+		}
+		p.line("**" + speakers[entry.Role] + "**" + remarks(entry.Ref))
+		p.quoteLines(entry.Text)
+	}
+	p.gap()
+}
+
+var speakers = map[schemas.Role]string{
+	schemas.RoleUser:     "User",
+	schemas.RoleAgent:    "Agent",
+	schemas.RoleAction:   "Action",
+	schemas.RoleSubagent: "Subagent",
+	schemas.RoleSummary:  "Summary",
+}
