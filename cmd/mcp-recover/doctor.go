@@ -2,11 +2,14 @@ package main
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/internal/install"
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -19,17 +22,66 @@ func doctorCommand(service *tools.Service) *cobra.Command {
 	})
 }
 
-func registration(env host.Env, client schemas.Client) string {
-	status, err := install.Status(env, client)
+// registration says how the server is set up in each edition of a client that is installed, and what would mend it.
+func registration(env host.Env, id schemas.Client) string {
+	known, err := knownTargets(env, []string{string(id)})
+	if err != nil {
+		return "unknown: " + err.Error()
+	}
+	command := "mcp-recover install " + string(id)
+	if known[0].SnippetPlace() != "" {
+		command += " --write"
+	}
+	found := slices.DeleteFunc(slices.Clone(known), func(target install.Target) bool { return !target.Found() })
+	if len(found) == 0 {
+		found = known[:1]
+	}
+	var lines []string
+	for _, target := range found {
+		line := targetRegistration(target, command)
+		if len(found) > 1 || target.Title != known[0].Title {
+			line = target.Title + ": " + line
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, " | ")
+}
+
+func targetRegistration(target install.Target, installCommand string) string {
+	status, err := target.Status(install.Variables(recovery.Clients()))
 	switch {
 	case err != nil:
 		return "unknown: " + err.Error()
 	case !status.Registered:
-		return "not registered; run: mcp-recover install " + string(client)
+		return "not registered; run: " + installCommand
 	case status.Disabled:
 		return "registered but switched off in " + status.Config
-	case status.Hooks:
-		return "registered, with hooks, in " + status.Config
 	}
-	return "registered in " + status.Config
+	line := "registered" + extras(status) + " in " + status.Config
+	switch {
+	case status.Gone:
+		line += ", but " + status.Command[0] + " is not there; run: " + installCommand
+	case len(status.Lacks) > 0:
+		line += ", but the entry lacks " + strings.Join(status.Lacks, " and ") + "; run: " + installCommand
+	case len(status.Unhooked) > 0:
+		line += ", but no hook runs on " + strings.Join(status.Unhooked, ", ") + "; run: " + installCommand
+	default:
+		return line
+	}
+	if status.Hooks {
+		line += " --hooks"
+	}
+	return line
+}
+
+func extras(status install.Registration) string {
+	switch {
+	case status.Hooks && status.Allowed:
+		return ", with hooks and the read-only tools allowed,"
+	case status.Hooks:
+		return ", with hooks,"
+	case status.Allowed:
+		return ", with the read-only tools allowed,"
+	}
+	return ""
 }

@@ -5,67 +5,142 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/internal/install"
 	"mcp-recover/evidence/host"
-	"mcp-recover/render"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/internal/client"
 	"mcp-recover/tools"
 )
 
 func installCommand(service *tools.Service) *cobra.Command {
-	cmd := setupCommand("install", "Register the server with a coding client")
-	cmd.Example = "  mcp-recover install claude-code --hooks\n  mcp-recover install codex --dry-run\n  mcp-recover install cursor"
-	hooks := cmd.Flags().Bool("hooks", false, "also run the hook after edits and when a session starts or ends (claude-code, codex)")
+	cmd := setupCommand("install", "Register the server with coding clients", "every client that is installed")
+	cmd.Example = "  mcp-recover install --hooks --allow-read-only\n  mcp-recover install codex --dry-run\n  mcp-recover install cursor --write"
+	var options install.Options
+	cmd.Flags().BoolVar(&options.Hooks, "hooks", false, "also run the hook on prompts, after edits and when a session starts or ends ("+clientsWithHooks()+")")
+	cmd.Flags().BoolVar(&options.Allow, "allow-read-only", false, "let the tools that only read run without a permission prompt")
+	write := cmd.Flags().Bool("write", false, "edit the settings of CLIENT even if it is an editor, or was not found")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if service.Workspace != "" {
 			return errors.New("--workspace does not go with install: the server is registered for all of your projects")
 		}
-		program, err := ownPath(service.Env)
+		known, err := knownTargets(service.Env, args)
 		if err != nil {
 			return err
 		}
-		options := install.Options{Program: program, Hooks: *hooks}
-		for _, dir := range service.Histories {
-			if dir, err = filepath.Abs(dir); err != nil {
-				return err
-			}
-			options.Args = append(options.Args, "--history", dir)
+		named := len(args) > 0
+		if named && options.Hooks && !known[0].HasHooks() {
+			return errors.New("--hooks works only with " + clientsWithHooks())
 		}
-		plan, err := install.Install(service.Env, args[0], options)
+		program, err := completeOptions(&options, service)
 		if err != nil {
 			return err
 		}
-		return carryOut(cmd, service.Env, plan, "Installed. Start a new "+args[0]+" session to use it.", "Already installed; nothing changed.")
+		run := newSetupRun(cmd)
+		if named && !*write && known[0].SnippetPlace() != "" {
+			return printSnippet(run, known[0], program, options)
+		}
+		targets, err := installedTargets(known, named, *write)
+		if err != nil {
+			return err
+		}
+		if err := run.copyProgram(program, run.say); err != nil {
+			return err
+		}
+		return run.each(targets, installWords, func(target install.Target) (install.Plan, error) {
+			return target.Install(cmd.Context(), options)
+		})
 	}
 	return cmd
+}
+
+// completeOptions adds what does not come from install's own flags.
+func completeOptions(options *install.Options, service *tools.Service) (install.Program, error) {
+	for _, dir := range service.Histories {
+		absolute, err := filepath.Abs(dir)
+		if err != nil {
+			return install.Program{}, err
+		}
+		options.Args = append(options.Args, "--history", absolute)
+	}
+	executable, err := os.Executable()
+	if err != nil {
+		return install.Program{}, err
+	}
+	program, err := install.Locate(service.Env, executable)
+	options.Program = program.Path
+	options.Variables = install.Variables(recovery.Clients())
+	return program, err
+}
+
+// printSnippet leaves the snippet alone on stdout, so that it can be piped to a file or the clipboard.
+func printSnippet(run setupRun, editor install.Target, program install.Program, options install.Options) error {
+	if options.Allow {
+		return errors.New("--allow-read-only needs --write for an editor")
+	}
+	snippet, err := editor.Snippet(options)
+	if err != nil {
+		return err
+	}
+	if err := run.copyProgram(program, run.sayAside); err != nil {
+		return err
+	}
+	run.sayAside("Add this to " + editor.SnippetPlace() + ". With --write it is added for you.")
+	_, err = run.cmd.OutOrStdout().Write(snippet)
+	return err
+}
+
+// installedTargets keeps the targets that are on this machine. With write, a named client always has one.
+func installedTargets(known []install.Target, named, write bool) ([]install.Target, error) {
+	found := slices.DeleteFunc(slices.Clone(known), func(target install.Target) bool { return !target.Found() })
+	switch {
+	case len(found) > 0:
+		return found, nil
+	case !named:
+		return nil, errors.New("no coding client was found on PATH or in the home folder; to set one up anyway, name it and add --write")
+	case write:
+		return known[:1], nil
+	}
+	return nil, fmt.Errorf("%s is not on PATH and has no %s: install it first, or add --write", known[0].Title, known[0].Folder())
 }
 
 func uninstallCommand(service *tools.Service) *cobra.Command {
-	cmd := setupCommand("uninstall", "Remove the server and its hooks from a coding client")
-	cmd.Flags().Bool("hooks", false, "accepted to mirror install; the hooks are always removed")
+	cmd := setupCommand("uninstall", "Remove the server, its hooks and its permissions from coding clients", "every client")
+	for _, flag := range []string{"hooks", "allow-read-only", "write"} {
+		cmd.Flags().Bool(flag, false, "accepted to mirror install; it changes nothing")
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		plan, err := install.Uninstall(service.Env, args[0])
+		known, err := knownTargets(service.Env, args)
 		if err != nil {
 			return err
 		}
-		return carryOut(cmd, service.Env, plan, "Uninstalled.", "Not installed; nothing changed.")
+		run := newSetupRun(cmd)
+		targets := slices.DeleteFunc(known, func(target install.Target) bool { return !target.Found() })
+		if len(targets) == 0 {
+			run.say(uninstallWords.needless)
+		}
+		if err := run.each(targets, uninstallWords, install.Target.Uninstall); err != nil || len(args) > 0 {
+			return err
+		}
+		return run.removeCopy(service.Env)
 	}
 	return cmd
 }
 
-func setupCommand(verb, summary string) *cobra.Command {
-	targets := strings.Join(install.Targets(), ", ")
+func setupCommand(verb, summary, byDefault string) *cobra.Command {
+	ids := client.IDs(recovery.Clients())
 	cmd := &cobra.Command{
-		Use:       verb + " CLIENT",
+		Use:       verb + " [CLIENT]",
 		Short:     summary,
-		Long:      summary + ", for the current user.\nCLIENT is one of " + targets + ".",
-		ValidArgs: install.Targets(),
+		Long:      summary + ", for the current user.\nCLIENT is one of " + strings.Join(ids, ", ") + ".\nWithout it: " + byDefault + ".",
+		ValidArgs: ids,
 		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) != 1 {
-				return fmt.Errorf("%s takes one client: %s", verb, targets)
+			if len(args) > 1 {
+				return fmt.Errorf("%s takes one client, or none for %s", verb, byDefault)
 			}
 			return nil
 		},
@@ -74,56 +149,28 @@ func setupCommand(verb, summary string) *cobra.Command {
 	return cmd
 }
 
-func carryOut(cmd *cobra.Command, env host.Env, plan install.Plan, done, needless string) error {
-	say := func(line string) { _, _ = fmt.Fprintln(cmd.OutOrStdout(), line) }
-	if plan.Snippet != "" {
-		// The snippet is alone on stdout, so that it can be piped to a file or the clipboard.
-		cmd.PrintErrln(strings.Join(plan.Notes, "\n"))
-		_, err := fmt.Fprint(cmd.OutOrStdout(), plan.Snippet)
-		return err
-	}
-	dryRun, _ := cmd.Flags().GetBool("dry-run")
-	for _, step := range plan.Steps {
-		if dryRun {
-			say("Would " + step.String())
-			continue
+// knownTargets returns the targets of the client that args names, or of all clients.
+func knownTargets(env host.Env, args []string) ([]install.Target, error) {
+	rows := recovery.Clients()
+	if len(args) > 0 {
+		row, err := client.Find(rows, args[0])
+		if err != nil {
+			return nil, err
 		}
-		say("> " + step.String())
-		if err := step.Apply(cmd.Context(), env); err != nil && step.Optional {
-			cmd.PrintErrln("warning:", render.Redact(err.Error()))
-		} else if err != nil {
-			return err
+		rows = []client.Client{row}
+	}
+	var all []install.Target
+	for _, row := range rows {
+		targets, err := install.Targets(env, row)
+		if err != nil {
+			return nil, err
 		}
+		all = append(all, targets...)
 	}
-	if len(plan.Steps) > 0 && !dryRun {
-		say(done)
-	} else if len(plan.Steps)+len(plan.Notes) == 0 {
-		say(needless)
-	}
-	for _, note := range plan.Notes {
-		say(note)
-	}
-	return nil
+	return all, nil
 }
 
-// ownPath is absolute because a client's PATH may differ from the shell's. It
-// prefers the entry on PATH: a package manager keeps that link across upgrades.
-func ownPath(env host.Env) (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	if linked, found := env.Program("mcp-recover"); found && sameFile(linked, path) {
-		return linked, nil
-	}
-	if strings.Contains(path, string(filepath.Separator)+"go-build") {
-		return "", errors.New("this is a temporary build from go run: use go install ./cmd/mcp-recover, then run that program")
-	}
-	return path, nil
-}
-
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+func clientsWithHooks() string {
+	rows := slices.DeleteFunc(recovery.Clients(), func(row client.Client) bool { return row.Settings[0].Hooks.File == "" })
+	return strings.Join(client.IDs(rows), ", ")
 }

@@ -6,10 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"mcp-recover/cmd/mcp-recover/internal/install"
 	"mcp-recover/evidence/host"
+	"mcp-recover/tools"
 )
 
 // runSetup runs a command in an empty home, as a program that is linked from PATH.
@@ -18,7 +23,8 @@ func runSetup(t *testing.T, args ...string) (stdout, home, link string, err erro
 	if runtime.GOOS == "windows" {
 		t.Skip("needs a symlink")
 	}
-	home, link = t.TempDir(), filepath.Join(t.TempDir(), "mcp-recover")
+	home = t.TempDir()
+	link = filepath.Join(t.TempDir(), "mcp-recover")
 	self, _ := os.Executable()
 	if err := os.Symlink(self, link); err != nil {
 		t.Fatal(err)
@@ -33,9 +39,9 @@ func runSetup(t *testing.T, args ...string) (stdout, home, link string, err erro
 }
 
 func TestInstallDryRunOnlySpeaks(t *testing.T) {
-	stdout, home, link, err := runSetup(t, "install", "codex", "--hooks", "--dry-run")
+	stdout, home, link, err := runSetup(t, "install", "codex", "--hooks", "--write", "--dry-run")
 	written, _ := os.ReadDir(home)
-	if err != nil || len(written) > 0 || !strings.HasPrefix(stdout, "Would run codex mcp add mcp-recover -- "+link+"\n") || !strings.Contains(stdout, "hooks.json") {
+	if err != nil || len(written) > 0 || !strings.HasPrefix(stdout, "Codex\n  Would edit "+home+"/.codex/config.toml to start "+link+"\n") || !strings.Contains(stdout, "hooks.json") {
 		t.Errorf("error %v, wrote %v, printed:\n%s", err, written, stdout)
 	}
 }
@@ -58,16 +64,44 @@ func TestInstallPrintsASnippetForEditors(t *testing.T) {
 
 func TestInstallExplainsBadArguments(t *testing.T) {
 	for line, want := range map[string]string{
-		"install":                     "takes one client: claude-code,",
-		"uninstall claude":            `"claude" is not one of claude-code,`,
-		"install opencode --hooks":    "claude-code and codex only",
-		"install cursor --hooks":      "claude-code and codex only",
-		"install codex --workspace .": "all of your projects",
-		"install codex --hooks":       "codex is not on PATH",
+		"install":                          "no coding client was found",
+		"install codex claude":             "takes one client",
+		"uninstall claud":                  `"claud" is not one of claude-code,`,
+		"install opencode --hooks":         "only with claude-code, codex, gemini-cli",
+		"install cursor --hooks":           "only with claude-code, codex, gemini-cli",
+		"install cursor --allow-read-only": "needs --write",
+		"install codex --workspace .":      "all of your projects",
+		"install codex --hooks":            "Codex is not on PATH",
 	} {
 		_, home, _, err := runSetup(t, strings.Fields(line)...)
 		if written, _ := os.ReadDir(home); err == nil || !strings.Contains(err.Error(), want) || len(written) > 0 {
 			t.Errorf("%s: error %v, wrote %v", line, err, written)
+		}
+	}
+}
+
+// A tool that starts to write must leave the list, and a new one that only reads must join it.
+func TestTheAllowedToolsAreThoseThatOnlyRead(t *testing.T) {
+	const requests = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+{"jsonrpc":"2.0","id":2,"method":"tools/list"}
+`
+	var out bytes.Buffer
+	service := tools.Service{Env: host.Env{Home: t.TempDir()}}
+	if err := service.Serve(t.Context(), "1", strings.NewReader(requests), &out); err != nil {
+		t.Fatal(err)
+	}
+	var reply struct{ Result mcp.ListToolsResult }
+	for line := range bytes.Lines(out.Bytes()) {
+		if err := json.Unmarshal(line, &reply); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if len(reply.Result.Tools) == 0 {
+		t.Fatalf("no tools in %s", &out)
+	}
+	for _, tool := range reply.Result.Tools {
+		if allowed := slices.Contains(install.ReadOnlyTools, tool.Name); allowed != *tool.Annotations.ReadOnlyHint {
+			t.Errorf("%s: allowed is %v, but its readOnlyHint is not", tool.Name, allowed)
 		}
 	}
 }

@@ -21,6 +21,8 @@ type Client struct {
 	Open func(history.Home) history.Source
 	// Start opens it in a terminal with a first prompt. It is empty for a client that has no terminal program.
 	Start Start
+	// Settings are where the server is registered with it, the usual place first.
+	Settings []Settings
 
 	// MCPNames are how its name in the MCP handshake may begin, in lower case.
 	MCPNames []string

@@ -7,6 +7,6 @@ import (
 	"os/exec"
 )
 
-func command(ctx context.Context, path string, args []string) (*exec.Cmd, error) { //nolint:unparam // it can fail on Windows
+func command(ctx context.Context, path string, args []string) (*exec.Cmd, error) {
 	return exec.CommandContext(ctx, path, args...), nil
 }

@@ -48,6 +48,6 @@ func gather(column func(client.Client) []string) []string {
 	return all
 }
 
-func attach(id schemas.Client, open func(history.Home) history.Source) { //nolint:unused // readers land one by one
+func attach(id schemas.Client, open func(history.Home) history.Source) {
 	table[slices.IndexFunc(table, func(row client.Client) bool { return row.ID == id })].Open = open
 }

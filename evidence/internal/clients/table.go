@@ -2,6 +2,8 @@
 package clients
 
 import (
+	"slices"
+
 	"mcp-recover/evidence/history/claudecode"
 	"mcp-recover/evidence/history/codex"
 	"mcp-recover/evidence/history/copilotcli"
@@ -20,6 +22,22 @@ var table = []client.Client{
 		Instructions: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules"},
 		Variables:    []string{"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME"},
 		ResultBytes:  45_000,
+		Settings: []client.Settings{{
+			Folder: "$CLAUDE_CONFIG_DIR|~/.claude",
+			Servers: client.Servers{
+				Files: []client.Path{"$CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json"}, Key: "mcpServers", Type: "stdio",
+				Add:    []string{"mcp", "add", "--scope", "user"},
+				Remove: []string{"mcp", "remove", "--scope", "user"},
+			},
+			Hooks: client.Hooks{File: "settings.json", Events: []client.HookEvent{
+				{Name: "SessionStart"},
+				{Name: "UserPromptSubmit"},
+				{Name: "PostToolUse", Matcher: "Edit|Write|MultiEdit|NotebookEdit"},
+				{Name: "SessionEnd"},
+			}},
+			Allowlists: []client.Allowlist{{File: "settings.json", Keys: []string{"permissions", "allow"}, Rule: "mcp__{server}__{tool}"}},
+			PluginFile: "settings.json",
+		}},
 	},
 	{
 		ID: "codex", Title: "Codex", Open: codex.New,
@@ -30,6 +48,20 @@ var table = []client.Client{
 		Instructions: []string{"AGENTS.md", "AGENTS.override.md"},
 		Variables:    []string{"CODEX_HOME"},
 		ResultBytes:  40_000,
+		Settings: []client.Settings{{
+			Folder:  "$CODEX_HOME|~/.codex",
+			Servers: client.Servers{Files: []client.Path{"config.toml"}, Format: client.TOMLTable},
+			Hooks: client.Hooks{
+				File: "hooks.json",
+				Events: []client.HookEvent{
+					{Name: "SessionStart"},
+					{Name: "UserPromptSubmit"},
+					{Name: "PostToolUse", Matcher: "apply_patch|Bash"}, // a patch can also go through the shell
+					{Name: "SessionEnd"},
+				},
+				Note: "Codex runs a hook only once you have trusted it: review them at its next start, or with /hooks.",
+			},
+		}},
 	},
 	{
 		ID: "gemini-cli", Title: "Gemini CLI", Aliases: []string{"gemini"}, Open: geminicli.New,
@@ -40,6 +72,17 @@ var table = []client.Client{
 		Instructions: []string{"GEMINI.md"},
 		Variables:    []string{"GEMINI_CLI_HOME"},
 		ResultBytes:  40_000,
+		Settings: []client.Settings{{
+			Folder: "$GEMINI_CLI_HOME/.gemini|~/.gemini", Comments: true,
+			Servers: client.Servers{Files: []client.Path{"settings.json"}, Key: "mcpServers"},
+			Hooks: client.Hooks{File: "settings.json", Events: []client.HookEvent{
+				{Name: "SessionStart"},
+				{Name: "AfterTool", Matcher: "write_file|replace"},
+				{Name: "SessionEnd"},
+			}},
+			Allowlists: []client.Allowlist{{File: "settings.json", Keys: []string{"tools", "allowed"}, Rule: "mcp_{server}_{tool}"}},
+			Note:       "Gemini CLI starts servers only in folders that you have trusted.",
+		}},
 	},
 	{
 		ID: "opencode", Title: "OpenCode", Open: opencode.New,
@@ -50,6 +93,15 @@ var table = []client.Client{
 		Instructions: []string{"AGENTS.md", "CLAUDE.md"},
 		Variables:    []string{"OPENCODE_DB", "XDG_DATA_HOME"},
 		ResultBytes:  51_200,
+		Settings: []client.Settings{{
+			Folder: "$XDG_CONFIG_HOME/opencode|~/.config/opencode", Comments: true,
+			Servers: client.Servers{
+				Files: []client.Path{"opencode.json", "opencode.jsonc"}, OldFiles: []client.Path{"config.json"},
+				Format: client.CommandList, Key: "mcp", Type: "local",
+				Newer: &client.NewerServers{Major: 2, Key: "servers", Add: []string{"mcp", "add", "--global"}},
+			},
+			Allowlists: []client.Allowlist{{Keys: []string{"permission"}, Rule: "{server}_{tool}", Verdict: "allow"}},
+		}},
 	},
 	{
 		ID: "copilot-cli", Title: "Copilot CLI", Aliases: []string{"copilot"}, Open: copilotcli.New,
@@ -59,6 +111,13 @@ var table = []client.Client{
 		StateFolders: []string{".copilot"},
 		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md", ".github/instructions"},
 		Variables:    []string{"COPILOT_HOME"},
+		Settings: []client.Settings{{
+			Folder: "$COPILOT_HOME|~/.copilot", Comments: true,
+			Servers: client.Servers{
+				Files: []client.Path{"mcp-config.json"}, Key: "mcpServers", KeyRequired: true, Type: "local",
+				Needs: []client.Field{{Key: "tools", JSON: `["*"]`}},
+			},
+		}},
 	},
 	{
 		ID: "vscode", Title: "VS Code", Aliases: []string{"code"},
@@ -66,6 +125,13 @@ var table = []client.Client{
 		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md", ".github/instructions"},
 		Variables:    []string{"VSCODE_PORTABLE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"},
 		ResultBytes:  8192,
+		Settings: inEach(vsCodeBuilds, client.Settings{
+			Comments: true,
+			Servers: client.Servers{
+				Files: []client.Path{"mcp.json"}, Key: "servers", KeyRequired: true, Type: "stdio",
+				Snippet: `.vscode/mcp.json in a project, or the file that "MCP: Open User Configuration" opens`,
+			},
+		}),
 	},
 	{
 		ID: "cursor", Title: "Cursor", Aliases: []string{"cursor-agent"},
@@ -75,6 +141,23 @@ var table = []client.Client{
 		StateFolders: []string{".cursor"},
 		Instructions: []string{"AGENTS.md", ".cursorrules", ".cursor/rules"},
 		Variables:    []string{"CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR", "XDG_CONFIG_HOME", "APPDATA"},
+		Settings: []client.Settings{{
+			Folder: "~/.cursor", Comments: true,
+			Servers: client.Servers{
+				Files: []client.Path{"mcp.json"}, Key: "mcpServers", KeyRequired: true, Type: "stdio",
+				Args:    []string{"--workspace", "${workspaceFolder}"},
+				Snippet: "~/.cursor/mcp.json, or .cursor/mcp.json in a project",
+			},
+			Allowlists: []client.Allowlist{
+				// A new list here would override the one in the editor's own settings.
+				{File: "permissions.json", Keys: []string{"mcpAllowlist"}, Rule: "{server}:{tool}", OnlyExtend: true},
+				{
+					File: "$CURSOR_CONFIG_DIR/cli-config.json|$XDG_CONFIG_HOME/cursor/cli-config.json|cli-config.json",
+					Keys: []string{"permissions", "allow"}, Rule: "Mcp({server}:{tool})", OnlyExtend: true,
+				},
+			},
+			AllowNote: "Unless permissions.json has an mcpAllowlist, the editor keeps its list to itself: allow the tools in Cursor Settings.",
+		}},
 	},
 	{
 		ID: "cline", Title: "Cline", Aliases: []string{"roo", "roo-code"},
@@ -85,6 +168,23 @@ var table = []client.Client{
 		Instructions: []string{"AGENTS.md", ".clinerules", ".cline/rules", ".roorules", ".roo/rules"},
 		Variables:    []string{"CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR", "XDG_CONFIG_HOME", "APPDATA"},
 		ResultBytes:  8000, CountsBothForms: true,
+		Settings: slices.Concat(
+			[]client.Settings{{
+				Folder:     "$CLINE_DATA_DIR|$CLINE_DIR/data|~/.cline/data",
+				Servers:    client.Servers{Files: []client.Path{"$CLINE_MCP_SETTINGS_PATH|settings/cline_mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
+				Allowlists: []client.Allowlist{{Keys: []string{"mcpServers", "{server}", "autoApprove"}, Rule: "{tool}"}},
+			}},
+			inEach(extensionHosts, client.Settings{
+				Title: "Cline", Folder: "globalStorage/saoudrizwan.claude-dev",
+				Servers:    client.Servers{Files: []client.Path{"settings/cline_mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
+				Allowlists: []client.Allowlist{{Keys: []string{"mcpServers", "{server}", "autoApprove"}, Rule: "{tool}"}},
+			}),
+			inEach(extensionHosts, client.Settings{
+				Title: "Roo Code", Folder: "globalStorage/rooveterinaryinc.roo-cline",
+				Servers:    client.Servers{Files: []client.Path{"settings/mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
+				Allowlists: []client.Allowlist{{Keys: []string{"mcpServers", "{server}", "alwaysAllow"}, Rule: "{tool}"}},
+			}),
+		),
 	},
 	{
 		ID: "qwen-code", Title: "Qwen Code", Aliases: []string{"qwen"},
@@ -94,6 +194,11 @@ var table = []client.Client{
 		StateFolders: []string{".qwen"},
 		Instructions: []string{"AGENTS.md", "QWEN.md"},
 		Variables:    []string{"QWEN_HOME", "QWEN_RUNTIME_DIR"},
+		Settings: []client.Settings{{
+			Folder: "$QWEN_HOME|~/.qwen", Comments: true,
+			Servers:    client.Servers{Files: []client.Path{"settings.json"}, Key: "mcpServers", Needs: []client.Field{{Key: "alwaysLoadTools", JSON: "true"}}},
+			Allowlists: []client.Allowlist{{File: "settings.json", Keys: []string{"permissions", "allow"}, Rule: "mcp__{server}__{tool}"}},
+		}},
 	},
 	{
 		ID: "pi", Title: "pi",
@@ -104,6 +209,13 @@ var table = []client.Client{
 		Instructions: []string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".pi/SYSTEM.md", ".pi/APPEND_SYSTEM.md"},
 		Variables:    []string{"PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"},
 		ResultBytes:  20_000,
+		Settings: []client.Settings{{
+			Folder: "$PI_CODING_AGENT_DIR|~/.pi/agent",
+			Servers: client.Servers{
+				Files: []client.Path{"mcp.json"}, Key: "mcpServers", KeyRequired: true,
+				Needs: []client.Field{{Key: "exposure", JSON: `"direct"`}},
+			},
+		}},
 	},
 	{
 		ID: "kilo", Title: "Kilo", Aliases: []string{"kilocode"},
@@ -114,6 +226,14 @@ var table = []client.Client{
 		Instructions: []string{"AGENTS.md", ".kilo/rules", ".kilocode/rules", ".kilocoderules"},
 		Variables:    []string{"KILO_DB", "XDG_DATA_HOME"},
 		ResultBytes:  51_200,
+		Settings: []client.Settings{{
+			Folder: "$XDG_CONFIG_HOME/kilo|~/.config/kilo", Comments: true,
+			Servers: client.Servers{
+				Files: []client.Path{"kilo.json", "kilo.jsonc"}, OldFiles: []client.Path{"config.json", "opencode.json", "opencode.jsonc"},
+				Format: client.CommandList, Key: "mcp", Type: "local",
+			},
+			Allowlists: []client.Allowlist{{Keys: []string{"permission"}, Rule: "{server}_{tool}", Verdict: "allow"}},
+		}},
 	},
 	{
 		ID: "droid", Title: "Droid", Aliases: []string{"factory"},
@@ -124,5 +244,9 @@ var table = []client.Client{
 		Instructions: []string{"AGENTS.md", "CLAUDE.md"},
 		Variables:    []string{"FACTORY_HOME_OVERRIDE"},
 		ResultBytes:  40_000,
+		Settings: []client.Settings{{
+			Folder: "$FACTORY_HOME_OVERRIDE/.factory|~/.factory", Comments: true,
+			Servers: client.Servers{Files: []client.Path{"mcp.json"}, Key: "mcpServers", KeyRequired: true, Type: "stdio"},
+		}},
 	},
 }

@@ -1,85 +1,159 @@
 package install
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
-	"github.com/tailscale/hujson"
+	"mcp-recover/cmd/mcp-recover/internal/install/jsonedit"
+	"mcp-recover/internal/client"
 )
 
 // jsonServers is the dialect of the clients that keep their servers in a JSON object.
 type jsonServers struct {
-	key         string
-	comments    bool // the client accepts comments
-	commandList bool // "command" holds the program and its arguments; there is no "args"
+	client.Servers
+	comments bool
+	newer    bool // a new entry goes where newer versions put theirs
 }
 
-func (j jsonServers) list(config []byte) ([]server, error) {
-	doc, err := parseJSON(config, j.comments)
+// editJSON applies change to a file's content. Content that it does not change comes back as it was.
+func editJSON(config []byte, comments bool, change func(root jsonedit.Node) error) ([]byte, error) {
+	doc, err := jsonedit.Parse(config, comments)
 	if err != nil {
 		return nil, err
 	}
-	all := member(&doc.root, j.key)
-	if all == nil || all.Value.Kind() == 'n' {
-		return nil, nil
+	before := doc.Bytes()
+	if err := change(doc.Root()); err != nil {
+		return nil, err
 	}
-	object, isObject := all.Value.(*hujson.Object)
-	if !isObject {
-		return nil, fmt.Errorf("%q is not an object", j.key)
+	if after := doc.Bytes(); !slices.Equal(before, after) {
+		return after, nil
 	}
-	servers := make([]server, len(object.Members))
-	for i, m := range object.Members {
-		enabled := member(&m.Value, "enabled")
-		servers[i] = server{name: text(&m.Name), command: j.command(&m.Value), disabled: enabled != nil && enabled.Value.Kind() == 'f'}
+	return config, nil
+}
+
+// places returns the keys that lead to each object of servers, the newer layout first.
+func (j jsonServers) places() [][]string {
+	if j.Newer == nil {
+		return [][]string{{j.Key}}
+	}
+	return [][]string{{j.Key, j.Newer.Key}, {j.Key}}
+}
+
+func (j jsonServers) list(config []byte) ([]server, error) {
+	doc, err := jsonedit.Parse(config, j.comments)
+	if err != nil {
+		return nil, err
+	}
+	var servers []server
+	for _, place := range j.places() {
+		all := doc.Root().Get(place...)
+		if all.Exists() && !all.IsObject() {
+			return nil, fmt.Errorf("%q is not an object", place[len(place)-1])
+		}
+		for _, key := range all.Keys() {
+			servers = append(servers, j.read(key, all.Get(key)))
+		}
 	}
 	return servers, nil
 }
 
-func (j jsonServers) command(entry *hujson.Value) []string {
-	var command []string
-	words := member(entry, "command")
-	if !j.commandList {
-		if text(words) == "" {
-			return nil
+func (j jsonServers) read(serverName string, entry jsonedit.Node) server {
+	s := server{
+		name:     serverName,
+		command:  j.command(entry),
+		disabled: entry.Get("enabled").IsFalse() || entry.Get("disabled").IsTrue(),
+	}
+	for _, field := range j.Needs {
+		if !entry.Get(field.Key).Exists() {
+			s.lacks = append(s.lacks, field.Key)
 		}
-		command, words = []string{text(words)}, member(entry, "args")
 	}
-	for _, word := range elements(words) {
-		command = append(command, text(&word))
+	return s
+}
+
+// commandHolder allows for Cline's own `mcp add`, which puts the command a level down.
+func commandHolder(entry jsonedit.Node) jsonedit.Node {
+	if transport := entry.Get("transport"); transport.IsObject() {
+		return transport
 	}
-	return command
+	return entry
+}
+
+func (j jsonServers) command(entry jsonedit.Node) []string {
+	holder := commandHolder(entry)
+	if j.Format == client.CommandList {
+		return holder.Get("command").Texts()
+	}
+	if holder.Get("command").Text() == "" {
+		return nil
+	}
+	return append([]string{holder.Get("command").Text()}, holder.Get("args").Texts()...)
+}
+
+func (j jsonServers) add(config []byte, s server) ([]byte, error) {
+	return editJSON(config, j.comments, func(root jsonedit.Node) error {
+		keys := []string{j.Key, s.name}
+		if j.newer {
+			keys = []string{j.Key, j.Newer.Key, s.name}
+		}
+		entry, err := root.Object(keys...)
+		if err != nil {
+			return err
+		}
+		if j.Type != "" {
+			entry.Set("type", j.Type)
+		}
+		j.fill(entry, s.command)
+		return nil
+	})
 }
 
 func (j jsonServers) update(config []byte, s server) ([]byte, error) {
-	doc, err := parseJSON(config, j.comments)
-	if err != nil {
-		return nil, err
-	}
-	entry := member(member(&doc.root, j.key), s.name)
-	switch {
-	case member(entry, "command") == nil:
-		return nil, fmt.Errorf("it has no command for %s", s.name)
-	case j.commandList:
-		doc.set(entry, 3, "command", s.command)
-	default:
-		if old := j.command(entry); len(old) == 0 || !slices.Equal(old[1:], s.command[1:]) {
-			doc.set(entry, 3, "args", s.command[1:])
+	return editJSON(config, j.comments, func(root jsonedit.Node) error {
+		for _, place := range j.places() {
+			if entry := root.Get(place...).Get(s.name); len(j.command(entry)) > 0 {
+				j.fill(entry, s.command)
+				return nil
+			}
 		}
-		doc.set(entry, 3, "command", s.command[0])
+		return fmt.Errorf("it has no command for %s", s.name)
+	})
+}
+
+// fill sets only what differs, so that the rest keeps its layout.
+func (j jsonServers) fill(entry jsonedit.Node, command []string) {
+	old := j.command(entry)
+	holder := commandHolder(entry)
+	switch {
+	case slices.Equal(old, command):
+	case j.Format == client.CommandList:
+		holder.Set("command", command)
+	default:
+		holder.Set("command", command[0])
+		if len(old) == 0 || !slices.Equal(old[1:], command[1:]) {
+			holder.Set("args", command[1:])
+		}
 	}
-	return doc.bytes(), nil
+	for _, field := range j.Needs {
+		if !entry.Get(field.Key).Exists() {
+			entry.Set(field.Key, json.RawMessage(field.JSON))
+		}
+	}
 }
 
 func (j jsonServers) remove(config []byte, serverName string) ([]byte, error) {
-	doc, err := parseJSON(config, j.comments)
-	if err != nil {
-		return nil, err
-	}
-	all := member(&doc.root, j.key)
-	for member(all, serverName) != nil {
-		if _, err := drop(all, serverName); err != nil {
-			return nil, err
+	return editJSON(config, j.comments, func(root jsonedit.Node) error {
+		for _, place := range j.places() {
+			all := root.Get(place...)
+			if !slices.Contains(all.Keys(), serverName) {
+				continue
+			}
+			all.Remove(serverName)
+			if !j.KeyRequired {
+				root.Prune(place...)
+			}
 		}
-	}
-	return doc.bytes(), nil
+		return nil
+	})
 }

@@ -1,106 +1,84 @@
 package install
 
 import (
-	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/host"
-	"mcp-recover/schemas"
+	"mcp-recover/cmd/mcp-recover/internal/install/jsonedit"
 )
+
+// pluginServer is the server's name in Claude Code's tool names when the plugin provides it.
+const pluginServer = "plugin_" + name + "_" + name
 
 // Registration is what a client's user-wide settings say about the server.
 type Registration struct {
 	Registered bool
 	Disabled   bool     // registered, but switched off in its entry
 	Plugin     bool     // registered by the Claude Code plugin
-	Hooks      bool     // the hook runs on all of its events
-	Config     string   // the file that says so, or that was searched
+	Config     string   // the file that says so, or that would
 	Command    []string // what the client starts
+	Gone       bool     // Command names a file that is not there
+	Lacks      []string // what install would add to the entry
+	Hooks      bool     // the hook runs on some events
+	Unhooked   []string // the other events, if it does
+	Allowed    bool     // the read-only tools are on an allowlist
 }
 
-// Status reads a client's user-wide settings; it runs and writes nothing. A
-// missing file means not registered. An unreadable one is an error that names it.
-func Status(env host.Env, id schemas.Client) (Registration, error) {
-	c, err := clientFor(env, id)
+// Status reads the settings; it runs and writes nothing. A missing file means
+// not registered. An unreadable one is an error that names it.
+func (t Target) Status(variables []string) (Registration, error) {
+	servers, err := t.servers()
 	if err != nil {
 		return Registration{}, err
 	}
-	status := Registration{Config: c.configs[len(c.configs)-1]}
-	servers, err := c.servers()
-	if err != nil {
-		return status, err
+	if t.pluginEnabled() {
+		file := t.resolve(t.settings.PluginFile)
+		allowed := t.allows(server{name: pluginServer})
+		return Registration{Registered: true, Plugin: true, Hooks: true, Allowed: allowed, Config: file, Command: []string{name}}, nil
 	}
-	if len(servers) > 0 {
-		found := servers[0]
-		status = Registration{Registered: true, Disabled: found.disabled, Config: found.file, Command: found.command}
-	} else if c.pluginEnabled() {
-		status = Registration{Registered: true, Config: c.hookFile, Command: []string{name}}
+	if len(servers) == 0 {
+		return Registration{Config: t.fileForNewEntry()}, nil
 	}
-	status.Plugin = c.pluginEnabled()
-	status.Hooks = status.Plugin || c.hooked()
+	s := servers[0]
+	status := Registration{
+		Registered: true,
+		Disabled:   s.disabled,
+		Config:     s.file,
+		Command:    s.command,
+		Gone:       len(s.command) > 0 && filepath.IsAbs(s.command[0]) && !isFile(s.command[0]),
+		Lacks:      s.lacks,
+		Allowed:    t.allows(s),
+	}
+	if len(missing(s.passed, t.toPass(variables))) > 0 {
+		status.Lacks = append(status.Lacks, "some env_vars")
+	}
+	if hooked := t.hookedEvents(); len(hooked) > 0 {
+		status.Hooks = true
+		status.Unhooked = missing(hooked, t.hookEvents())
+	}
 	return status, nil
 }
 
-// A server is one entry in a client's list of MCP servers.
-type server struct {
-	name     string
-	file     string
-	command  []string
-	passed   []string
-	disabled bool
-}
-
-// A dialect reads and edits the list of servers in one kind of file.
-type dialect interface {
-	list(config []byte) ([]server, error)
-	// update gives an existing entry the command and variables of s, and keeps the rest of it.
-	update(config []byte, s server) ([]byte, error)
-}
-
-// servers returns our entries, under whatever name, with the one in force first.
-func (c client) servers() ([]server, error) {
-	var ours []server
-	for _, file := range slices.Backward(c.configs) {
-		config, err := readConfig(file)
-		if err != nil {
-			return nil, err
-		}
-		all, err := c.dialect.list(config)
-		if err != nil {
-			return nil, unusable(file, err)
-		}
-		slices.SortFunc(all, func(a, b server) int { return strings.Compare(a.name, b.name) })
-		for _, s := range all {
-			if s.file = file; s.name == name || s.startsUs() {
-				ours = append(ours, s)
-			}
-		}
-	}
-	return ours, nil
-}
-
-func (s server) startsUs() bool { return len(s.command) > 0 && isOurProgram(s.command[0]) }
-
-// isOurProgram allows for a suffix such as .exe or -linux-amd64, but not for another word such as mcp-recovery.
-func isOurProgram(path string) bool {
-	suffix, ours := strings.CutPrefix(path[strings.LastIndexAny(path, `/\`)+1:], name)
-	return ours && (suffix == "" || suffix == ".exe" || suffix[0] == '-' || suffix[0] == '_')
-}
-
-// pluginEnabled counts unreadable settings as no plugin, since Claude Code would not load one from them.
-func (c client) pluginEnabled() bool {
-	var settings struct {
-		EnabledPlugins map[string]json.RawMessage `json:"enabledPlugins"`
-	}
-	config, err := readConfig(c.hookFile)
-	if err != nil || decodeJSON(config, false, &settings) != nil {
+func (t Target) pluginEnabled() bool {
+	if t.settings.PluginFile == "" {
 		return false
 	}
-	for plugin, enabled := range settings.EnabledPlugins {
-		if strings.HasPrefix(plugin, name+"@") && string(enabled) == "true" {
-			return true
-		}
+	plugins := t.readJSON(t.resolve(t.settings.PluginFile)).Get("enabledPlugins")
+	return slices.ContainsFunc(plugins.Keys(), func(plugin string) bool {
+		return strings.HasPrefix(plugin, name+"@") && plugins.Get(plugin).IsTrue()
+	})
+}
+
+// readJSON counts an unreadable file as empty, since the client would load nothing from it either.
+func (t Target) readJSON(file string) jsonedit.Node {
+	config, err := readConfig(file)
+	if err != nil {
+		return jsonedit.Node{}
 	}
-	return false
+	doc, err := jsonedit.Parse(config, t.settings.Comments)
+	if err != nil {
+		return jsonedit.Node{}
+	}
+	return doc.Root()
 }

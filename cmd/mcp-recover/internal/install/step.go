@@ -4,21 +4,20 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"os/exec"
-	"strings"
+	"path/filepath"
 	"time"
 
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/launch"
 )
 
-// clientPatience bounds a client that stops to ask a question nobody can see.
-const clientPatience = 2 * time.Minute
+// clientTimeout bounds a client that stops to ask a question nobody can see.
+const clientTimeout = 2 * time.Minute
 
 // A Step either runs one of the client's own commands or edits one of its files.
 type Step struct {
-	Optional bool // the server works without it, so a failure is only a warning
-
-	program string
+	program string // as a person would type it
+	path    string
 	args    []string
 
 	file    string
@@ -26,7 +25,7 @@ type Step struct {
 	change  func(config []byte) ([]byte, error)
 }
 
-// String describes the step as an order, such as "run codex mcp add ...".
+// String describes the step as an order, such as "run claude mcp add ...".
 func (s Step) String() string {
 	if s.program != "" {
 		return "run " + shellLine(append([]string{s.program}, s.args...))
@@ -34,44 +33,38 @@ func (s Step) String() string {
 	return "edit " + s.file + " to " + s.purpose
 }
 
-// Apply carries the step out. An edit starts from the file's present content, not from what was planned on.
-func (s Step) Apply(ctx context.Context, env host.Env) error {
+// apply starts an edit from the file's present content, not from what was planned on.
+func (s Step) apply(ctx context.Context, env host.Env) error {
 	if s.program != "" {
-		return s.run(ctx, env)
+		_, err := run(ctx, env, s.path, s.args...)
+		return err
 	}
 	config, err := readConfig(s.file)
 	if err != nil {
 		return err
 	}
-	if config, err = s.change(config); err != nil {
+	changed, err := s.change(config)
+	if err != nil {
 		return unusable(s.file, err)
 	}
-	return writeConfig(s.file, config)
+	return writeConfig(s.file, changed)
 }
 
-func (s Step) run(ctx context.Context, env host.Env) error {
-	path, found := env.Program(s.program)
-	if !found {
-		return fmt.Errorf("%s is not on PATH: install that client first", s.program)
-	}
-	ctx, cancel := context.WithTimeout(ctx, clientPatience)
+// run returns what a client printed.
+func run(ctx context.Context, env host.Env, path string, args ...string) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, clientTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, path, s.args...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = env.Dir, env.Vars, time.Second
+	cmd, err := launch.Command(ctx, env, path, args...)
+	if err != nil {
+		return nil, err
+	}
+	cmd.WaitDelay = time.Second // a daemon that it starts may keep the pipe open
 	output, err := cmd.CombinedOutput()
 	switch {
 	case ctx.Err() != nil:
-		return fmt.Errorf("%s did not finish (%w)", s.program, context.Cause(ctx))
+		return nil, fmt.Errorf("%s did not finish (%w)", filepath.Base(path), context.Cause(ctx))
 	case cmd.ProcessState == nil || !cmd.ProcessState.Success():
-		return fmt.Errorf("%s failed (%w): %s", s.program, err, bytes.TrimSpace(output))
+		return nil, fmt.Errorf("%s failed (%w): %s", filepath.Base(path), err, bytes.TrimSpace(output))
 	}
-	return nil
-}
-
-func shellLine(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = shellWord(word)
-	}
-	return strings.Join(quoted, " ")
+	return output, nil
 }

@@ -8,10 +8,13 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 )
 
-// tomlServers is the dialect of Codex.
+const tomlServersKey = "mcp_servers"
+
+var errTOMLLayout = errors.New("its " + tomlServersKey + " are laid out in a way that cannot be edited")
+
+// tomlServers is the dialect of Codex, which gives a server only the variables that its entry names.
 type tomlServers struct{}
 
 type tomlServer struct {
@@ -25,7 +28,7 @@ func (tomlServers) list(config []byte) ([]server, error) {
 	var file struct {
 		Servers map[string]tomlServer `toml:"mcp_servers"`
 	}
-	if err := toml.Unmarshal(bytes.TrimPrefix(config, []byte(byteOrderMark)), &file); err != nil {
+	if err := toml.Unmarshal(withoutMark(config), &file); err != nil {
 		if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 			line, _ := located.Position()
 			return nil, fmt.Errorf("it is not valid at line %d (%w)", line, err)
@@ -49,20 +52,44 @@ func (tomlServers) list(config []byte) ([]server, error) {
 	return servers, nil
 }
 
+// add appends a table, after a blank line. The file goes on ending with a line break or without one.
+func (t tomlServers) add(config []byte, s server) ([]byte, error) {
+	lines := []string{
+		"[" + tomlServersKey + "." + s.name + "]",
+		"command = " + tomlStrings(s.command[0]),
+		"args = [" + tomlStrings(s.command[1:]...) + "]",
+		"env_vars = [" + tomlStrings(s.passed...) + "]",
+	}
+	switch body := withoutMark(config); {
+	case len(body) == 0:
+		lines = append(lines, "")
+	case bytes.HasSuffix(body, []byte("\n")):
+		lines = slices.Concat([]string{""}, lines, []string{""})
+	default:
+		lines = slices.Concat([]string{"", ""}, lines)
+	}
+	edited := slices.Concat(config, []byte(strings.Join(lines, newlineOf(config))))
+	if _, err := t.list(edited); err != nil {
+		return nil, errTOMLLayout
+	}
+	return edited, nil
+}
+
 func (t tomlServers) update(config []byte, s server) ([]byte, error) {
 	servers, err := t.list(config)
 	if err != nil {
 		return nil, err
 	}
-	body := bytes.TrimPrefix(config, []byte(byteOrderMark))
-	table := findTable(body, "mcp_servers", s.name)
+	body := withoutMark(config)
 	at := slices.IndexFunc(servers, func(old server) bool { return old.name == s.name })
-	if _, found := table["command"]; !found || at < 0 {
-		return nil, fmt.Errorf("it has no [mcp_servers.%s] table with a command", s.name)
+	values := serverValues(body, s.name)
+	if _, found := values["command"]; !found || at < 0 || len(servers[at].command) == 0 {
+		return nil, fmt.Errorf("it has no [%s.%s] table with a command", tomlServersKey, s.name)
 	}
-	old, edited := servers[at], body
+	old := servers[at]
+	edited := body
 	if added := missing(old.passed, s.passed); len(added) > 0 {
-		edited = setKey(edited, s.name, "env_vars", extendArray(body, table["env_vars"], added, len(old.passed) > 0))
+		edited = setKey(edited, s.name, "env_vars", extendArray(body, values["env_vars"], added, len(old.passed) > 0))
 	}
 	if !slices.Equal(old.command[1:], s.command[1:]) {
 		edited = setKey(edited, s.name, "args", "["+tomlStrings(s.command[1:]...)+"]")
@@ -71,84 +98,20 @@ func (t tomlServers) update(config []byte, s server) ([]byte, error) {
 		edited = setKey(edited, s.name, "command", tomlStrings(s.command[0]))
 	}
 	if _, err := t.list(edited); err != nil {
-		return nil, fmt.Errorf("its [mcp_servers.%s] table is laid out in a way that cannot be edited", s.name)
+		return nil, errTOMLLayout
 	}
 	return slices.Concat(config[:len(config)-len(body)], edited), nil
 }
 
-// A span is where a key's value lies in the file.
-type span struct{ start, end int }
-
-// findTable locates the values under one [header].
-func findTable(config []byte, header ...string) map[string]span {
-	var parser unstable.Parser
-	parser.Reset(config)
-	values, inside := map[string]span{}, false
-	for parser.NextExpression() {
-		node := parser.Expression()
-		var key []string
-		keyEnd := 0
-		for parts := node.Key(); parts.Next(); {
-			key = append(key, string(parts.Node().Data))
-			keyEnd = int(parts.Node().Raw.Offset + parts.Node().Raw.Length)
-		}
-		if node.Kind != unstable.KeyValue {
-			inside = slices.Equal(key, header)
-		} else if inside {
-			end := int(node.Raw.Offset + node.Raw.Length)
-			values[strings.Join(key, ".")] = span{end - len(bytes.TrimLeft(config[keyEnd:end], " \t=")), end}
-		}
+func (t tomlServers) remove(config []byte, serverName string) ([]byte, error) {
+	if _, err := t.list(config); err != nil {
+		return nil, err
 	}
-	return values
-}
-
-// setKey replaces a value in a server's table, or adds it on the line after the command.
-func setKey(config []byte, serverName, key, value string) []byte {
-	table := findTable(config, "mcp_servers", serverName)
-	if old, found := table[key]; found {
-		return slices.Concat(config[:old.start], []byte(value), config[old.end:])
+	body := withoutMark(config)
+	edited := removeKey(body, tomlServersKey, serverName)
+	left, err := t.list(edited)
+	if err != nil || slices.ContainsFunc(left, func(s server) bool { return s.name == serverName }) {
+		return nil, errTOMLLayout
 	}
-	newline, at := "\n", len(config)
-	if bytes.Contains(config, []byte("\r\n")) {
-		newline = "\r\n"
-	}
-	if rest := bytes.IndexAny(config[table["command"].end:], "\r\n"); rest >= 0 {
-		at = table["command"].end + rest
-	}
-	return slices.Concat(config[:at], []byte(newline+key+" = "+value), config[at:])
-}
-
-// extendArray puts the new items first, which is right whatever comments or commas the old array ends with.
-func extendArray(config []byte, old span, items []string, hasItems bool) string {
-	if !hasItems || old.end == 0 {
-		return "[" + tomlStrings(items...) + "]"
-	}
-	return "[" + tomlStrings(items...) + ", " + string(config[old.start+1:old.end])
-}
-
-func tomlStrings(items ...string) string {
-	var out strings.Builder
-	for i, item := range items {
-		if i > 0 {
-			out.WriteString(", ")
-		}
-		out.WriteByte('"')
-		for _, r := range item {
-			switch {
-			case r == '"' || r == '\\':
-				out.WriteString(`\` + string(r))
-			case r < ' ' || r == 0x7f:
-				fmt.Fprintf(&out, `\u%04X`, r)
-			default:
-				out.WriteRune(r)
-			}
-		}
-		out.WriteByte('"')
-	}
-	return out.String()
-}
-
-// missing returns what wanted has and have lacks.
-func missing(have, wanted []string) []string {
-	return slices.DeleteFunc(slices.Clone(wanted), func(item string) bool { return slices.Contains(have, item) })
+	return slices.Concat(config[:len(config)-len(body)], edited), nil
 }

@@ -1,0 +1,54 @@
+package install
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestEachClientsRuleForATool(t *testing.T) {
+	for _, c := range []struct{ client, file, before, rule string }{
+		{"claude-code", ".claude/settings.json", `{"permissions": {"allow": ["Bash"]}}`, `"Bash", "mcp__mcp-recover__recover_session"`},
+		{"gemini-cli", ".gemini/settings.json", `{"tools": {"allowed": ["ls"]}}`, `"ls", "mcp_mcp-recover_recover_session"`},
+		{"qwen-code", ".qwen/settings.json", `{"permissions": {"allow": ["Bash"]}}`, `"Bash", "mcp__mcp-recover__recover_session"`},
+		{"kilo", ".config/kilo/kilo.jsonc", `{"permission": {"*": "ask"}}`, `"ask", "mcp-recover_recover_session": "allow"`},
+		{"opencode", ".config/opencode/opencode.json", `{"permission": {"mcp-recover_recover_session": "deny"}}`, `"deny", "mcp-recover_resume_context": "allow"`},
+		{"cursor", ".cursor/cli-config.json", `{"permissions": {"allow": [], "deny": []}}`, `"Mcp(mcp-recover:recover_session)"`},
+		{"cursor", ".cursor/permissions.json", `{"mcpAllowlist": ["a:b"]}`, `"a:b", "mcp-recover:recover_session"`},
+	} {
+		h := newHome(t, map[string]string{c.file: c.before})
+		h.install(c.client, Options{Allow: true})
+		if got := h.files()[c.file]; !strings.Contains(got, c.rule) || strings.Contains(got, "save_") || strings.Contains(got, "compact_stats") {
+			t.Errorf("%s: got %s", c.client, got)
+		}
+		h.uninstall(c.client)
+		h.want(c.file, c.before)
+	}
+}
+
+func TestRulesFollowTheEntrysName(t *testing.T) {
+	const file = ".cline/data/settings/cline_mcp_settings.json"
+	h := newHome(t, map[string]string{file: `{"mcpServers": {"r": {"command": "` + program + `", "autoApprove": ["load_stream"]}}}`})
+	h.install("cline", Options{Allow: true})
+	h.want(file, `{"mcpServers": {"r": {"command": "`+program+
+		`", "autoApprove": ["load_stream", "recover_session", "resume_context", "progress_check", "read_evidence", "list_sessions"]}}}`)
+	h.uninstall("cline")
+	h.want(file, `{"mcpServers": {}}`)
+}
+
+func TestCursorsOwnListIsNotOverridden(t *testing.T) {
+	h := newHome(t, nil)
+	h.install("cursor", Options{Allow: true})
+	if len(h.files()) != 1 {
+		t.Errorf("wrote %v", h.files())
+	}
+}
+
+func TestOnePermissionForAllToolsIsKept(t *testing.T) {
+	for verdict, notes := range map[string]int{"allow": 0, "ask": 1} {
+		h := newHome(t, map[string]string{".config/kilo/kilo.json": `{"permission": "` + verdict + `"}`})
+		plan, err := h.target("kilo").Install(t.Context(), everything)
+		if steps := h.apply(plan, err); steps != 1 || len(plan.Notes) != notes {
+			t.Errorf("%s: %d steps, notes %q", verdict, steps, plan.Notes)
+		}
+	}
+}

@@ -1,0 +1,141 @@
+package install
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// A span is a range of bytes.
+type span struct{ start, end int }
+
+// A statement is a [header] or a key with its value, in a TOML file.
+type statement struct {
+	table []string // of the header that it is, or is under
+	key   []string // within table; nil for a header
+	lines span     // without the last line break
+	value span
+}
+
+func statements(config []byte) []statement {
+	var parser unstable.Parser
+	parser.Reset(config)
+	var all []statement
+	var table []string
+	for parser.NextExpression() {
+		node := parser.Expression()
+		var key []string
+		keyEnd := 0
+		for parts := node.Key(); parts.Next(); {
+			key = append(key, string(parts.Node().Data))
+			keyEnd = int(parts.Node().Raw.Offset + parts.Node().Raw.Length)
+		}
+		lines := span{bytes.LastIndexByte(config[:keyEnd], '\n') + 1, lineEnd(config, keyEnd)}
+		if node.Kind != unstable.KeyValue {
+			table = key
+			all = append(all, statement{table: table, lines: lines})
+			continue
+		}
+		end := int(node.Raw.Offset + node.Raw.Length)
+		lines.end = lineEnd(config, end)
+		value := span{end - len(bytes.TrimLeft(config[keyEnd:end], " \t=")), end}
+		all = append(all, statement{table: table, key: key, lines: lines, value: value})
+	}
+	return all
+}
+
+func lineEnd(config []byte, from int) int {
+	if length := bytes.IndexAny(config[from:], "\r\n"); length >= 0 {
+		return from + length
+	}
+	return len(config)
+}
+
+// serverValues locates the values under a server's own [header].
+func serverValues(config []byte, serverName string) map[string]span {
+	values := map[string]span{}
+	for _, s := range statements(config) {
+		if s.key != nil && slices.Equal(s.table, []string{tomlServersKey, serverName}) {
+			values[strings.Join(s.key, ".")] = s.value
+		}
+	}
+	return values
+}
+
+// setKey replaces a value in a server's table, or adds it on the line after the command.
+func setKey(config []byte, serverName, key, value string) []byte {
+	values := serverValues(config, serverName)
+	if old, found := values[key]; found {
+		return slices.Concat(config[:old.start], []byte(value), config[old.end:])
+	}
+	at := lineEnd(config, values["command"].end)
+	return slices.Concat(config[:at], []byte(newlineOf(config)+key+" = "+value), config[at:])
+}
+
+// removeKey deletes the lines that define a key or anything within it, and
+// one blank line above each such header. Comments on lines of their own stay.
+func removeKey(config []byte, key ...string) []byte {
+	for _, s := range slices.Backward(statements(config)) {
+		whole := slices.Concat(s.table, s.key)
+		if len(whole) < len(key) || !slices.Equal(whole[:len(key)], key) {
+			continue
+		}
+		// A line takes the break before it along, so that the file ends as it did.
+		before := trimLineBreak(config[:s.lines.start])
+		after := config[s.lines.end:]
+		if s.key == nil {
+			before = trimLineBreak(before)
+		}
+		if s.lines.start == 0 {
+			after = bytes.TrimPrefix(bytes.TrimPrefix(after, []byte("\r")), []byte("\n"))
+		}
+		config = slices.Concat(before, after)
+	}
+	return config
+}
+
+func trimLineBreak(text []byte) []byte {
+	return bytes.TrimSuffix(bytes.TrimSuffix(text, []byte("\n")), []byte("\r"))
+}
+
+func withoutMark(config []byte) []byte { return bytes.TrimPrefix(config, []byte("\uFEFF")) }
+
+func newlineOf(config []byte) string {
+	if bytes.Contains(config, []byte("\r\n")) {
+		return "\r\n"
+	}
+	return "\n"
+}
+
+// extendArray puts the new items first, which is right whatever comments or commas the old array ends with.
+func extendArray(config []byte, old span, items []string, hasItems bool) string {
+	if !hasItems || old.end == 0 {
+		return "[" + tomlStrings(items...) + "]"
+	}
+	return "[" + tomlStrings(items...) + ", " + string(config[old.start+1:old.end])
+}
+
+func tomlStrings(items ...string) string {
+	var out strings.Builder
+	for i, item := range items {
+		if i > 0 {
+			out.WriteString(", ")
+		}
+		out.WriteByte('"')
+		for _, r := range item {
+			switch {
+			case r == '"' || r == '\\':
+				out.WriteString(`\` + string(r))
+			case r < ' ' || r == 0x7f:
+				fmt.Fprintf(&out, `\u%04X`, r)
+			default:
+				out.WriteRune(r)
+			}
+		}
+		out.WriteByte('"')
+	}
+	return out.String()
+}

@@ -1,0 +1,84 @@
+package install
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+var tomlEntry = server{name: name, command: []string{`C:\my tools\mcp-recover.exe`, "--history", `"é"`}, passed: []string{"A", "B"}}
+
+func randomTOML(r *rand.Rand) []byte {
+	parts := []string{
+		"# mine", "model = 'x' # why", "", "note = '''\n[mcp_servers.mcp-recover]\n'''",
+		"[mcp_servers.other]\ncommand   = 'a'\nargs = [\n  'b', # c\n]", "[projects.'/srv/a b']", "",
+	}
+	parts = slices.DeleteFunc(parts, func(string) bool { return r.IntN(3) == 0 })
+	text := strings.Join(parts, "\n")
+	if r.IntN(3) == 0 {
+		text = "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")
+	}
+	return []byte(text)
+}
+
+func TestAddingAndRemovingATableRestoresEveryByte(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 500 {
+		before := randomTOML(r)
+		added, err := tomlServers{}.add(before, tomlEntry)
+		if err != nil || !lists(added, tomlEntry) {
+			t.Fatalf("%q became %q (%v)", before, added, err)
+		}
+		if after, err := (tomlServers{}).remove(added, name); err != nil || !bytes.Equal(before, after) {
+			t.Fatalf("%q came back as %q (%v)", before, after, err)
+		}
+	}
+}
+
+func lists(config []byte, wanted server) bool {
+	servers, _ := tomlServers{}.list(config)
+	return slices.ContainsFunc(servers, func(s server) bool {
+		return s.name == wanted.name && slices.Equal(s.command, wanted.command) && len(missing(s.passed, wanted.passed)) == 0
+	})
+}
+
+func TestEveryPartOfATableIsRemoved(t *testing.T) {
+	for _, c := range []struct{ before, after string }{
+		{
+			"a = 1\n\n[mcp_servers.mcp-recover]\ncommand = 'x'\n\n# theirs\n[b]\nc = 2\n\n[mcp_servers.\"mcp-recover\".env]\nK = 'v'\n",
+			"a = 1\n\n# theirs\n[b]\nc = 2\n",
+		},
+		{"[mcp_servers]\nmcp-recover = { command = 'x' }\nother.command = 'y'\n", "[mcp_servers]\nother.command = 'y'\n"},
+		{"mcp_servers.mcp-recover.command = 'x'\nmcp_servers.mcp-recover-2.command = 'y'", "mcp_servers.mcp-recover-2.command = 'y'"},
+	} {
+		if got, err := (tomlServers{}).remove([]byte(c.before), name); err != nil || string(got) != c.after {
+			t.Errorf("%q became %q (%v)", c.before, got, err)
+		}
+	}
+}
+
+func FuzzTOML(f *testing.F) {
+	f.Add([]byte("[mcp_servers.mcp-recover]\ncommand = 'a'"), `C:\Program Files\"x"`)
+	f.Add([]byte("[mcp_servers.mcp-recover]\nenv_vars = [{name = 'A'}]\nargs = [\n]\ncommand = '''\na'''\n[[b]]\n"), "é\n")
+	f.Add([]byte("[mcp_servers.mcp-recover]\ncommand = ''"), "")
+	f.Add(randomTOML(rand.New(rand.NewPCG(7, 8))), "a")
+	f.Fuzz(func(t *testing.T, config []byte, word string) {
+		wanted := server{name: name, command: []string{"/" + word, word}, passed: []string{"A", "B"}}
+		edited, err := tomlServers{}.update(config, wanted)
+		if err != nil {
+			edited, err = tomlServers{}.add(config, wanted)
+		}
+		if err != nil || !utf8.ValidString(word) {
+			return
+		}
+		if !lists(edited, wanted) {
+			t.Fatalf("got %q", edited)
+		}
+		if removed, err := (tomlServers{}).remove(edited, name); err != nil || lists(removed, wanted) {
+			t.Fatalf("removing gave %q (%v)", removed, err)
+		}
+	})
+}
