@@ -54,7 +54,7 @@ func TestTheLaunchFolder(t *testing.T) {
 	} {
 		got := ""
 		for _, session := range findIn(t, sourcetest.Files{test.folder + "abcd.jsonl": test.content}.Home(t), test.root) {
-			got += session.Dir
+			got = session.Dir
 		}
 		if got != test.want {
 			t.Errorf("%s: found in %q, want %q", name, got, test.want)

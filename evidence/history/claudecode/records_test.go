@@ -3,6 +3,7 @@ package claudecode_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -122,9 +123,9 @@ func (tests translations) run(t *testing.T) {
 
 func last(t *testing.T, r sourcetest.Reading, kind history.Kind) *history.Event {
 	t.Helper()
-	for i := len(r.Events) - 1; i >= 0; i-- {
-		if r.Events[i].Kind == kind {
-			return &r.Events[i]
+	for _, event := range slices.Backward(r.Events) {
+		if event.Kind == kind {
+			return &event
 		}
 	}
 	t.Fatalf("no event of kind %d among %q", kind, r.Lines())

@@ -66,7 +66,7 @@ type outcome struct {
 func (s *stream) parseOutput(text string) outcome {
 	run := outcome{status: history.Ended, text: text}
 	code := ""
-	if parsed, err := jsonl.Parse([]byte(text)); err == nil && parsed.Get("output").IsString() {
+	if parsed := objectIn(text); parsed.Get("output").IsString() {
 		run.text = parsed.Get("output").Text()
 		run.process = string(parsed.Get("session_id").Raw())
 		code = string(parsed.Get("exit_code").Raw()) + string(parsed.Get("metadata", "exit_code").Raw())
@@ -91,6 +91,15 @@ func (s *stream) parseOutput(text string) outcome {
 		run.status = history.Refused
 	}
 	return run
+}
+
+// objectIn spares the outputs that are plain text a copy.
+func objectIn(text string) jsonl.Value {
+	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
+		return jsonl.Value{}
+	}
+	object, _ := jsonl.Parse([]byte(text))
+	return object
 }
 
 func lineAfter(text, label string) string {

@@ -3,6 +3,7 @@ package codex_test
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,7 +42,7 @@ func rollout(records ...string) string {
 
 // meta opens a rollout. The members in more come first, and so prevail.
 func meta(id string, more ...string) string {
-	members := append(more, fmt.Sprintf(`"id":%q,"cwd":%q,"base_instructions":{}`, id, sourcetest.Dir))
+	members := slices.Concat(more, []string{fmt.Sprintf(`"id":%q,"cwd":%q,"base_instructions":{}`, id, sourcetest.Dir)})
 	return `"type":"session_meta","payload":{` + strings.Join(members, ",") + `}`
 }
 
@@ -112,9 +113,9 @@ func (tests translations) run(t *testing.T) {
 
 func last(t *testing.T, r sourcetest.Reading, kind history.Kind) *history.Event {
 	t.Helper()
-	for i := len(r.Events) - 1; i >= 0; i-- {
-		if r.Events[i].Kind == kind {
-			return &r.Events[i]
+	for _, event := range slices.Backward(r.Events) {
+		if event.Kind == kind {
+			return &event
 		}
 	}
 	t.Fatalf("no event of kind %d among %q", kind, r.Lines())
