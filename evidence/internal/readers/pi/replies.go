@@ -1,0 +1,71 @@
+package pi
+
+import (
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
+	"mcp-recover/schemas"
+)
+
+func (r *reader) reply(message jsonl.Value) {
+	r.resultAt = time.Time{}
+	r.ending.Drop()
+	stop := message.Get("stopReason")
+	isComplete := !stop.Is("error") && !stop.Is("aborted")
+	for block := range message.Get("content").Items() {
+		switch string(block.Get("type").Word()) {
+		case "text":
+			r.Say(block.Get("text").Ends(history.MaxOutput))
+		case "thinking":
+			r.Inaccessible(sourcekit.Reasoning)
+		case "toolCall":
+			if isComplete { // pi runs no call of a broken reply
+				r.call(block.Get("id").Text(), block.Get("name").Text(), block.Get("arguments"))
+			}
+		}
+	}
+	usage := message.Get("usage")
+	r.Usage(usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int(), 0)
+
+	switch string(stop.Word()) {
+	case "stop":
+		r.ending.Hold(&r.Stream, schemas.CauseNone, "")
+	case "aborted":
+		r.ending.Hold(&r.Stream, schemas.CauseUserInterrupt, "")
+	case "length":
+		r.ending.Hold(&r.Stream, schemas.CauseAPIError, "the reply was cut off at the model's output limit")
+	case "error":
+		r.failure(message.Get("errorMessage").Ends(maxError))
+	}
+}
+
+const maxError = 4096
+
+var (
+	// leadingStatus matches `429: {"message": ...}` and "402 Payment required".
+	leadingStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([45]\d\d)\b`) })
+	// minutesToWait matches how pi words a ChatGPT plan's limit.
+	minutesToWait = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`Try again in ~(\d{1,6}) min`) })
+)
+
+func (r *reader) failure(text string) {
+	r.ending.HoldError(&r.Stream, numberIn(text, leadingStatus()), text)
+	if minutes := numberIn(text, minutesToWait()); minutes > 0 {
+		r.ending.ResetsAt(r.At.Add(time.Duration(minutes) * time.Minute))
+	}
+}
+
+// numberIn returns the number in a pattern's group, or 0.
+func numberIn(text string, pattern *regexp.Regexp) int {
+	match := pattern.FindStringSubmatch(text)
+	if match == nil {
+		return 0
+	}
+	number, _ := strconv.Atoi(match[1])
+	return number
+}
