@@ -1,0 +1,5 @@
+package clients
+
+import "mcp-recover/evidence/internal/readers/droid"
+
+func init() { attach("droid", droid.New) }
