@@ -22,6 +22,9 @@ const (
 
 // isReplay reports whether a record with the same uuid was seen before.
 func (u *uuidSet) isReplay(record jsonl.Value) bool {
+	if record.Get("type").Is("progress") { // there are many, and they give no events
+		return false
+	}
 	uuid := record.Get("uuid").Word()
 	if len(uuid) == 0 {
 		return false

@@ -1,7 +1,6 @@
 package sourcekit
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,14 +26,17 @@ type UserText struct {
 	Notices  []Block // from background tasks, other agents and the client itself
 }
 
-// tags are patterns for a tag's name, in lower case and with - for _.
+// tags are patterns for a tag's name, in lower case and with - for _. One * stands for any text.
 type tags []string
 
 func (t tags) match(tag string) bool {
 	name := strings.ReplaceAll(strings.ToLower(tag), "_", "-")
 	return slices.ContainsFunc(t, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
+		start, end, hasStar := strings.Cut(pattern, "*")
+		if !hasStar {
+			return name == pattern
+		}
+		return strings.HasPrefix(name, start) && strings.HasSuffix(name, end)
 	})
 }
 
