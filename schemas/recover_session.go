@@ -46,6 +46,8 @@ type Recovery struct {
 
 	// Draft is all that Conversation could hold. render.Fit chooses from it.
 	Draft *digest.Draft `json:"-"`
+	// Doubts are what Recommendation and Question tell an agent to mind, for a reader who is given neither.
+	Doubts []string `json:"-"`
 }
 
 // Unfinished is another thread of the project that was cut short and not taken over.

@@ -15,6 +15,7 @@ func (b *builder) advise(ctx context.Context, f *inspect.Findings, decision deci
 	result := b.result
 	result.Mode = decision.Mode
 	result.Confidence = &decision.Confidence
+	result.Doubts = decision.Doubts
 	result.RecoveryType = b.recoveryType(f, decision.Mode)
 	if f.Thread.Expired {
 		result.Confidence.Continuation = schemas.LevelLow

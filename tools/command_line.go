@@ -1,0 +1,40 @@
+package tools
+
+import (
+	"context"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+// FindSessions lists the sessions of all projects whose id begins with prefix, without reading them.
+func (s *Service) FindSessions(ctx context.Context, prefix string) []history.Session {
+	if checkSessionID(prefix) != nil {
+		return nil
+	}
+	return recovery.Find(ctx, s.setting(call{}, history.Caller{}), prefix)
+}
+
+// ReadWhole visits a thread's fragments of some kinds, or of every kind if there
+// are none, each whole and redacted. Unlike ReadEvidence it has no budget.
+func (s *Service) ReadWhole(ctx context.Context, args schemas.RecoverArgs, kinds []schemas.FragmentKind, visit recovery.Visit) error {
+	c, err := begin(s, args, args.Common, 0)
+	if err != nil {
+		return err
+	}
+	anchors, err := s.anchors(args)
+	if err != nil {
+		return err
+	}
+	thread, err := recovery.Open(ctx, s.setting(c, history.Caller{}), anchors)
+	if err != nil {
+		return err
+	}
+	thread.OfKinds(ctx, kinds, func(fragment schemas.Fragment) bool {
+		fragment.Text = render.Redact(fragment.Text)
+		return visit(fragment)
+	})
+	return ctx.Err()
+}
