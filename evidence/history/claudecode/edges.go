@@ -27,7 +27,9 @@ func readOpening(ctx context.Context, path string) (first opening, problems []st
 }
 
 func isConversation(record jsonl.Value) bool {
-	return record.Get("uuid").IsString() && record.Get("cwd").IsString()
+	// Qwen Code's records have the same envelope around other content.
+	isQwen := record.Get("message", "parts").Exists() || record.Get("systemPayload").Exists()
+	return record.Get("uuid").IsString() && record.Get("cwd").IsString() && !isQwen
 }
 
 // parentOf also sees across a compaction, whose boundary has no ordinary parent.

@@ -5,7 +5,6 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/client"
-	"mcp-recover/schemas"
 )
 
 // All returns every supported client.
@@ -13,11 +12,9 @@ func All() []client.Client { return slices.Clone(table) }
 
 // Sources returns each client's reader for one home folder.
 func Sources(home history.Home) []history.Source {
-	var sources []history.Source
-	for _, row := range table {
-		if row.Open != nil {
-			sources = append(sources, row.Open(home))
-		}
+	sources := make([]history.Source, len(table))
+	for i, row := range table {
+		sources[i] = row.Open(home)
 	}
 	return sources
 }
@@ -46,8 +43,4 @@ func gather(column func(client.Client) []string) []string {
 		}
 	}
 	return all
-}
-
-func attach(id schemas.Client, open func(history.Home) history.Source) {
-	table[slices.IndexFunc(table, func(row client.Client) bool { return row.ID == id })].Open = open
 }

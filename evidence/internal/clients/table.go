@@ -8,7 +8,13 @@ import (
 	"mcp-recover/evidence/history/codex"
 	"mcp-recover/evidence/history/copilotcli"
 	"mcp-recover/evidence/history/geminicli"
-	"mcp-recover/evidence/history/opencode"
+	"mcp-recover/evidence/internal/readers/cline"
+	"mcp-recover/evidence/internal/readers/cursor"
+	"mcp-recover/evidence/internal/readers/droid"
+	"mcp-recover/evidence/internal/readers/opencode"
+	"mcp-recover/evidence/internal/readers/pi"
+	"mcp-recover/evidence/internal/readers/qwencode"
+	"mcp-recover/evidence/internal/readers/vscode"
 	"mcp-recover/internal/client"
 )
 
@@ -103,6 +109,21 @@ var table = []client.Client{
 			Allowlists: []client.Allowlist{{Keys: []string{"permission"}, Rule: "{server}_{tool}", Verdict: "allow"}},
 		}},
 	},
+	// Before copilot-cli, whose reader would also accept the second log that VS Code keeps of a chat.
+	{
+		ID: "vscode", Title: "VS Code", Aliases: []string{"code"}, Open: vscode.New,
+		MCPNames:     []string{"visual studio code", "code-server", "code - oss", "vscodium"},
+		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md", ".github/instructions"},
+		Variables:    []string{"VSCODE_PORTABLE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"},
+		ResultBytes:  8192,
+		Settings: inEach(vsCodeBuilds, client.Settings{
+			Comments: true,
+			Servers: client.Servers{
+				Files: []client.Path{"mcp.json"}, Key: "servers", KeyRequired: true, Type: "stdio",
+				Snippet: `.vscode/mcp.json in a project, or the file that "MCP: Open User Configuration" opens`,
+			},
+		}),
+	},
 	{
 		ID: "copilot-cli", Title: "Copilot CLI", Aliases: []string{"copilot"}, Open: copilotcli.New,
 		Start:        client.Start{Program: "copilot", Args: []string{"-i"}},
@@ -120,21 +141,7 @@ var table = []client.Client{
 		}},
 	},
 	{
-		ID: "vscode", Title: "VS Code", Aliases: []string{"code"},
-		MCPNames:     []string{"visual studio code", "code-server", "code - oss", "vscodium"},
-		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md", ".github/instructions"},
-		Variables:    []string{"VSCODE_PORTABLE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"},
-		ResultBytes:  8192,
-		Settings: inEach(vsCodeBuilds, client.Settings{
-			Comments: true,
-			Servers: client.Servers{
-				Files: []client.Path{"mcp.json"}, Key: "servers", KeyRequired: true, Type: "stdio",
-				Snippet: `.vscode/mcp.json in a project, or the file that "MCP: Open User Configuration" opens`,
-			},
-		}),
-	},
-	{
-		ID: "cursor", Title: "Cursor", Aliases: []string{"cursor-agent"},
+		ID: "cursor", Title: "Cursor", Aliases: []string{"cursor-agent"}, Open: cursor.New,
 		Start:        client.Start{Program: "cursor-agent"},
 		MCPNames:     []string{"cursor"},
 		Programs:     []string{"cursor-agent"},
@@ -160,7 +167,7 @@ var table = []client.Client{
 		}},
 	},
 	{
-		ID: "cline", Title: "Cline", Aliases: []string{"roo", "roo-code"},
+		ID: "cline", Title: "Cline", Aliases: []string{"roo", "roo-code"}, Open: cline.New,
 		Start:        client.Start{Program: "cline", Args: []string{"--tui"}},
 		MCPNames:     []string{"@cline/", "cline", "roo code"},
 		Programs:     []string{"cline"},
@@ -187,7 +194,7 @@ var table = []client.Client{
 		),
 	},
 	{
-		ID: "qwen-code", Title: "Qwen Code", Aliases: []string{"qwen"},
+		ID: "qwen-code", Title: "Qwen Code", Aliases: []string{"qwen"}, Open: qwencode.New,
 		Start:        client.Start{Program: "qwen", Args: []string{"-i"}},
 		MCPNames:     []string{"qwen-cli"},
 		Programs:     []string{"qwen"},
@@ -201,7 +208,7 @@ var table = []client.Client{
 		}},
 	},
 	{
-		ID: "pi", Title: "pi",
+		ID: "pi", Title: "pi", Open: pi.New,
 		Start:        client.Start{Program: "pi"},
 		MCPNames:     []string{"pi"},
 		Programs:     []string{"pi"},
@@ -218,7 +225,7 @@ var table = []client.Client{
 		}},
 	},
 	{
-		ID: "kilo", Title: "Kilo", Aliases: []string{"kilocode"},
+		ID: "kilo", Title: "Kilo", Aliases: []string{"kilocode"}, Open: opencode.NewKilo,
 		Start:        client.Start{Program: "kilo", Args: []string{"--prompt"}},
 		MCPNames:     []string{"kilo"},
 		Programs:     []string{"kilo", "kilocode"},
@@ -236,7 +243,7 @@ var table = []client.Client{
 		}},
 	},
 	{
-		ID: "droid", Title: "Droid", Aliases: []string{"factory"},
+		ID: "droid", Title: "Droid", Aliases: []string{"factory"}, Open: droid.New,
 		Start:        client.Start{Program: "droid"},
 		MCPNames:     []string{"factory-cli"},
 		Programs:     []string{"droid"},

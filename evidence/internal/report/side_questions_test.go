@@ -21,6 +21,10 @@ func TestASideQuestionDoesNotReplaceUnfinishedWork(t *testing.T) {
 		"after an interrupt":     {"user " + tideTable + "\nedit tide.go\nstop user_interrupt\nuser Is that the right file?\nagent It is.\nend\n" + whyMetres + "user continue", tideTable},
 		"not told to go on":      {planBegun + whyMetres, tideTable},
 		"its answer was cut off": {planBegun + "user Why is it in metres?\nstop usage_limit\nuser continue", tideTable},
+		"a remark":               {planBegun + "user Sieht bisher gut aus.\nagent Danke.\nend\nuser go on", tideTable},
+		"a remark at a pause":    {"user " + tideTable + "\nagent My plan:⏎1. Write tide.go⏎2. Draw the moon\nwrite tide.go\nagent Step 1 is done.\nend\nuser Bien joué, merci.\nagent Merci.\nend", tideTable},
+		"a task, cut off":        {planBegun + "user Draw a map of the harbour\nagent I will.\nstop usage_limit", "Draw a map of the harbour"},
+		"a task, asked about":    {planBegun + "user Draw a map of the harbour\nagent At what scale?\nend", "Draw a map of the harbour"},
 		"it led to an edit":      {planBegun + "user Why is it in metres?\nedit units.go\nend\nuser continue", "Why is it in metres?"},
 		"it led to a plan":       {planBegun + "user Why is it in metres?\ntodos a|b\nend\nuser continue", "Why is it in metres?"},
 		"the work was finished":  {"user " + tideTable + "\nedit tide.go\nend\n" + whyMetres + "user go on", "Why is it in metres?"},
@@ -46,5 +50,14 @@ func TestASideQuestionMayBeANewTask(t *testing.T) {
 	inferences := Inferences(tell(planBegun + "user Why is it in metres?\nstop usage_limit"))
 	if !slices.ContainsFunc(inferences, func(i schemas.Inference) bool { return strings.Contains(i.Text, "may be a new task") && i.Ref == "e6" }) {
 		t.Errorf("inferences = %+v", inferences)
+	}
+}
+
+func TestAnUntickedListWithAFailingCheckIsStillOpen(t *testing.T) {
+	for outcome, goal := range map[string]string{"fail": tideTable, "pass": "Use metres throughout."} {
+		story := "user " + tideTable + "\ntodos Write it|Test it\nedit tide.go\n" + outcome + " go test ./...\nend\nuser Use metres throughout.\nedit tide.go"
+		if past, _ := Past(tell(story), false); past.Goal.Text != goal {
+			t.Errorf("after a %s: goal %q, want %q", outcome, past.Goal.Text, goal)
+		}
 	}
 }

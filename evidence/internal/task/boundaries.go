@@ -124,12 +124,12 @@ func (b boundaries) followsUnfinishedWork(index int) bool {
 	if b.leftUnfinished(index-1) || goesOnFromReport(b.turns[index]) {
 		return true
 	}
-	// A question that changes nothing leaves the work as unfinished as it was before any such questions.
-	if !b.isSideQuestion(index) {
+	// An aside leaves the work as unfinished as it was before any asides.
+	if !b.isAside(index) {
 		return false
 	}
 	before := index - 1
-	for before > 0 && b.isSideQuestion(before) && !b.leftUnfinished(before) {
+	for before > 0 && b.isAside(before) && !b.leftUnfinished(before) {
 		before--
 	}
 	return b.leftUnfinished(before) || leftPlanUnderWay(b.turns[before])
@@ -149,6 +149,19 @@ func (b boundaries) leftUnfinished(index int) bool {
 
 // onlyCompacted recognises the part of a record before its first prompt that holds no more than a summary.
 func onlyCompacted(turn timeline.Turn) bool { return turn.Prompt() == nil && !turn.UsedTools() }
+
+func (b boundaries) isAside(index int) bool { return b.isSideQuestion(index) || b.isRemark(index) }
+
+// isRemark recognises a prompt that drew only a word in reply: no work, no plan and no question.
+func (b boundaries) isRemark(index int) bool {
+	const longestReply = 200
+	turn := b.turns[index]
+	reply := turn.Last(timeline.KindMessage)
+	if turn.Prompt() == nil || reply == nil || turn.CutShort() || turn.UsedTools() {
+		return false
+	}
+	return len(reply.Text) <= longestReply && listedPlan(reply) == nil && questionEnding(turn).Text == ""
+}
 
 func (b boundaries) isSideQuestion(index int) bool {
 	turn := b.turns[index]

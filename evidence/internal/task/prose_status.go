@@ -21,6 +21,8 @@ type progress struct {
 	steps []stepProgress
 	// work counts the edits and other commands since the plan that may have been any step's.
 	work int
+	// workReported is work as it stood when the agent last called a step done.
+	workReported int
 }
 
 type stepProgress struct {
@@ -157,6 +159,7 @@ func (p *progress) mark(from, to string, done, announced bool) {
 		step := &p.steps[i]
 		if done {
 			step.saidDone = true
+			p.workReported = p.work
 		} else if announced && !step.announced {
 			step.announced = true
 			step.workBefore = p.work
@@ -227,8 +230,12 @@ func (p *progress) isUntouched(index, reached int, turnEnded bool) bool {
 	switch {
 	case index < reached: // it may have needed no edit, or have been done through the shell
 		return false
+	case len(step.files) == 0 && reached < 0:
+		return false
 	case len(step.files) == 0:
-		return !turnEnded && reached >= 0 && (p.steps[reached].announced || p.steps[reached].saidDone)
+		last := p.steps[reached]
+		stoppedThere := last.saidDone && p.work == p.workReported
+		return stoppedThere || !turnEnded && (last.announced || last.saidDone)
 	}
 	// An edit that was credited to another step with the same file may have been this one's too.
 	return !slices.ContainsFunc(p.steps, func(other stepProgress) bool {

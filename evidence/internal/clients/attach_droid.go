@@ -1,5 +1,0 @@
-package clients
-
-import "mcp-recover/evidence/internal/readers/droid"
-
-func init() { attach("droid", droid.New) }

@@ -1,5 +1,0 @@
-package clients
-
-import "mcp-recover/evidence/internal/readers/pi"
-
-func init() { attach("pi", pi.New) }

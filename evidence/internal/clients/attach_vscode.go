@@ -1,5 +1,0 @@
-package clients
-
-import "mcp-recover/evidence/internal/readers/vscode"
-
-func init() { attach("vscode", vscode.New) }
