@@ -93,3 +93,22 @@ func TestADocumentIsReadByHeadingAndOnlyInsideTheWorkspace(t *testing.T) {
 		}
 	}
 }
+
+func TestFragmentsAreChosenByKindAndFromTheEnd(t *testing.T) {
+	w := fixture.New(t)
+	session := w.Claude("s1", w.Project)
+	for _, number := range []string{"1", "2", "3"} {
+		session.Prompt("<ask " + number + ">")
+		session.Run("echo "+number, 0, number)
+		session.Say("<reply " + number + ">")
+	}
+	session.Save()
+	for want, args := range map[string]schemas.ReadEvidenceArgs{
+		"<ask 1><ask 2><ask 3>":     {Kinds: &[]schemas.FragmentKind{schemas.FragmentPrompt}},
+		"<reply 2><ask 3><reply 3>": {Kinds: &[]schemas.FragmentKind{schemas.FragmentPrompt, schemas.FragmentMessage}, Last: 3},
+		"<reply 3>":                 {Kinds: &[]schemas.FragmentKind{schemas.FragmentMessage}, Last: 1},
+	} {
+		args.SessionID = "s1"
+		wantSame(t, "fragments", readAll(w, args), want)
+	}
+}

@@ -63,3 +63,17 @@ func TestANoteNeverLeavesTheWorkspaceOrReplacesAnotherFile(t *testing.T) {
 		t.Error("a file was written")
 	}
 }
+
+func TestANoteHoldsOnlyTheTaskInHand(t *testing.T) {
+	w := fixture.New(t)
+	session := w.Claude("harbour-7", w.Project)
+	session.Prompt("Draft my letter to the harbour master")
+	session.Create("local/letter.txt", "Dear harbour master\n")
+	session.Say("The letter is drafted.")
+	session.Work()
+	session.Save()
+	_, err := saveNote(w, schemas.SaveNoteArgs{Path: "local/RECOVER.md"})
+	w.Must(err)
+	wantWithin(t, "the note", w.Read("local/RECOVER.md"), fixture.Goal)
+	wantWithout(t, "the note", w.Read("local/RECOVER.md"), "harbour master")
+}

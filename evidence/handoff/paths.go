@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/internal/paths"
 	"mcp-recover/evidence/workspace"
 )
 
@@ -17,7 +18,7 @@ const maxLinks = 40
 func resolveLinks(path string) string {
 	missing := ""
 	for links := 0; links < maxLinks && path != filepath.Dir(path); {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		if resolved, err := paths.ResolveExisting(path); err == nil {
 			return filepath.Join(resolved, missing)
 		}
 		target, err := os.Readlink(path)

@@ -92,15 +92,13 @@ func (c *Checkout) askGit(ctx context.Context, sightings []decide.Sighting) erro
 	return err
 }
 
-// lookElsewhere searches the stashes and the thread's own branch for edits that the working tree lacks.
+// lookElsewhere searches the stashes and other branches for edits that the working tree lacks.
 func (p *Placed) lookElsewhere(ctx context.Context, sightings []decide.Sighting) {
-	status, _ := p.Checkout.Status()
-	branch := p.FormerBranch()
 	lacking := pathsOf(sightings, decide.Sighting.LacksEdits)
-	if len(lacking) == 0 || status.Stashes == 0 && branch == "" {
+	if len(lacking) == 0 {
 		return
 	}
-	for _, version := range p.Checkout.Repo.Versions(ctx, lacking, branch) {
+	for _, version := range p.Checkout.Repo.Versions(ctx, lacking, p.otherBranches(ctx)...) {
 		sighting := &sightings[slices.IndexFunc(sightings, func(s decide.Sighting) bool { return s.Path == version.Path })]
 		isStash := strings.HasPrefix(version.Place, "stash@")
 		holdsEdits := fingerprint.MostIn(sighting.Edits.Added, fingerprint.Normalize(version.Content))
@@ -115,6 +113,19 @@ func (p *Placed) lookElsewhere(ctx context.Context, sightings []decide.Sighting)
 			sighting.Elsewhere = "branch " + version.Place
 		}
 	}
+}
+
+// otherBranches returns the thread's own branch if the checkout has left it, and the last few that were visited since.
+func (p *Placed) otherBranches(ctx context.Context) []string {
+	const most = 4
+	head, _ := p.Checkout.Head()
+	var branches []string
+	for _, branch := range append([]string{p.FormerBranch()}, p.Checkout.Repo.BranchesLeft(ctx, p.LastActive())...) {
+		if branch != "" && branch != head.Branch && !slices.Contains(branches, branch) && len(branches) < most {
+			branches = append(branches, branch)
+		}
+	}
+	return branches
 }
 
 func pathsOf(sightings []decide.Sighting, keep func(decide.Sighting) bool) []string {

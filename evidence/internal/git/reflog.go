@@ -40,6 +40,18 @@ func (r *Repo) HeadMoves(ctx context.Context, since time.Time) []HeadMove {
 	return moves
 }
 
+// BranchesLeft names what HEAD was switched away from after since, the latest first. One may be a commit's id.
+func (r *Repo) BranchesLeft(ctx context.Context, since time.Time) []string {
+	var left []string
+	for _, entry := range slices.Backward(r.reflog(ctx, r.gitDir, "HEAD", since)) {
+		move, isSwitch := strings.CutPrefix(entry.Action, "checkout: moving from ")
+		if from, _, _ := strings.Cut(move, " "); isSwitch && !slices.Contains(left, from) {
+			left = append(left, from)
+		}
+	}
+	return left
+}
+
 // reflog returns a ref's log after since, oldest first. dir is the git folder that holds the ref.
 func (r *Repo) reflog(ctx context.Context, dir, ref string, since time.Time) []HeadMove {
 	if r.usesReftable() {

@@ -31,13 +31,13 @@ type Version struct {
 }
 
 // Versions returns the paths' content in the latest stashes, newest first, and
-// then at the tip of the local branch, if one is named. A stash has a version
+// then at the tips of the local branches that are named. A stash has a version
 // only of the files that it put away: those it changed, and its untracked ones.
 // For a path in a submodule or nested repository, that repository is searched.
-func (r *Repo) Versions(ctx context.Context, paths []string, branch string) []Version {
+func (r *Repo) Versions(ctx context.Context, paths []string, branches ...string) []Version {
 	var all []Version
 	for _, group := range r.byOwner(paths) {
-		for _, version := range group.repo.ownVersions(ctx, group.paths, branch) {
+		for _, version := range group.repo.ownVersions(ctx, group.paths, branches) {
 			version.Path = group.prefix + version.Path
 			all = append(all, version)
 		}
@@ -45,7 +45,7 @@ func (r *Repo) Versions(ctx context.Context, paths []string, branch string) []Ve
 	return all
 }
 
-func (r *Repo) ownVersions(ctx context.Context, paths []string, branch string) []Version {
+func (r *Repo) ownVersions(ctx context.Context, paths, branches []string) []Version {
 	var versions []Version
 	var ids []string
 	add := func(place string, entries map[string]treeEntry) {
@@ -61,9 +61,11 @@ func (r *Repo) ownVersions(ctx context.Context, paths []string, branch string) [
 	for i, stash := range stashes[:min(len(stashes), MaxStashes)] {
 		add(fmt.Sprintf("stash@{%d}", i), r.stashed(ctx, stash.To, paths))
 	}
-	if ref := plumbing.NewBranchReferenceName(branch); ref.Validate() == nil {
-		entries, _ := r.entriesAt(ctx, revision{name: ref.String()}, paths)
-		add(branch, entries)
+	for _, branch := range branches {
+		if ref := plumbing.NewBranchReferenceName(branch); ref.Validate() == nil {
+			entries, _ := r.entriesAt(ctx, revision{name: ref.String()}, paths)
+			add(branch, entries)
+		}
 	}
 	if len(versions) == 0 {
 		return nil

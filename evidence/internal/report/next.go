@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/checks"
@@ -49,10 +50,12 @@ func plannedStep(t *task.Task, open *task.OpenStep, loose *schemas.NextStep) *sc
 	edited := t.Workspace.EditedAfter(t.Plan.Updated)
 	unanswered := t.Unanswered()
 	isOverruled := unanswered != nil && unanswered.At.After(t.Plan.Updated)
+	leftBehind := failureLeftBehind(t)
+	isLeftBehind := leftBehind != nil && !open.IsCheck() && loose.Ref == leftBehind.At().Ref()
 	switch {
 	case isOverruled:
 		next.Action = "First take in the user's last words, which came after the plan and got no answer: " + quoted(unanswered.Text, titleBytes)
-	case loose != nil:
+	case loose != nil && !isLeftBehind:
 		next.Action = loose.Action
 	case open.IsCheck() && rerun(t) != "":
 		next.Action = rerun(t)
@@ -61,10 +64,21 @@ func plannedStep(t *task.Task, open *task.OpenStep, loose *schemas.NextStep) *sc
 	case len(edited) > 0 && (!open.Certain || open.Status == schemas.StepInProgress):
 		next.Action = "See how much of it is already on disk; the latest edits were to " + FirstFew(edited) + "."
 	}
+	if isLeftBehind {
+		next.Action = strings.TrimSpace(next.Action + " Note that " + code(leftBehind.Command) + " failed earlier and was left so.")
+	}
 	if isOverruled || !open.Certain {
 		next.Basis = schemas.BasisImplied
 	}
 	return next
+}
+
+// failureLeftBehind returns a failure that the agent went on from, to other steps and other checks.
+func failureLeftBehind(t *task.Task) *checks.Check {
+	if check := t.OpenCheck(); check != nil && check != t.Checks.Last() && t.Plan.Updated.After(check.At()) {
+		return check
+	}
+	return nil
 }
 
 // looseEnd names the concrete thing that the record shows to be undone, or is nil.

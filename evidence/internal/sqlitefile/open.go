@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mcp-recover/evidence/internal/paths"
 	"mcp-recover/evidence/internal/textfile"
 )
 
@@ -33,7 +34,7 @@ type File struct {
 // Read calls use once. After ErrChanged, what use saw may be wrong.
 func (f File) Read(ctx context.Context, use func(*DB) error) error {
 	// SQLite looks for the side files beside the link's target.
-	path, err := filepath.EvalSymlinks(f.Path)
+	path, err := paths.ResolveExisting(f.Path)
 	if err != nil {
 		return err
 	}

@@ -43,6 +43,8 @@ func (b boundaries) roleOf(index int) role {
 		return newTask
 	case words.Match(wording.Objection, wording.Resume), b.isClarification(index), b.confirmsTakeover(index):
 		return direction
+	case b.todos.turns[index].goesOnWithList && b.leftUnfinished(index-1):
+		return direction
 	case words.Match(wording.Correction), b.followsUnfinishedWork(index):
 		return likelyDirection
 	case b.answersPlan(index):

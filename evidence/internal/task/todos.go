@@ -31,6 +31,8 @@ type todoTurn struct {
 	leftOpen bool
 	// startsNewList is true if the turn's first change kept none of the earlier items.
 	startsNewList bool
+	// goesOnWithList is true if its first change was to a list that had items, and kept them all.
+	goesOnWithList bool
 }
 
 func replayTodos(turns []timeline.Turn) todoHistory {
@@ -41,7 +43,11 @@ func replayTodos(turns []timeline.Turn) todoHistory {
 		for _, entry := range turn.Entries {
 			switch entry.Kind {
 			case timeline.KindTodos:
-				facts.startsNewList = facts.startsNewList || !facts.wasWritten && todos.sharesNothingWith(entry.Steps)
+				if !facts.wasWritten {
+					kept := todos.countKept(entry.Steps)
+					facts.startsNewList = len(entry.Steps) > 0 && kept == 0
+					facts.goesOnWithList = kept > 0 && kept == len(todos.items)
+				}
 				todos.items = todos.items[:0]
 				clear(places)
 			case timeline.KindTodoChange:
@@ -82,12 +88,19 @@ func lastCheckFailed(turn timeline.Turn) bool {
 	return false
 }
 
-func (h *todoHistory) sharesNothingWith(steps []history.Step) bool {
+// countKept counts the items that a new list still has.
+func (h *todoHistory) countKept(steps []history.Step) int {
 	texts := map[string]bool{}
-	for _, item := range h.items {
-		texts[item.Text] = true
+	for _, step := range steps {
+		texts[step.Text] = true
 	}
-	return len(steps) > 0 && !slices.ContainsFunc(steps, func(step history.Step) bool { return texts[step.Text] })
+	kept := 0
+	for _, item := range h.items {
+		if texts[item.Text] {
+			kept++
+		}
+	}
+	return kept
 }
 
 func (h *todoHistory) apply(step history.Step, entry *timeline.Entry, places map[string]int) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"mcp-recover/evidence/internal/paths"
 	"mcp-recover/evidence/workspace"
 	"mcp-recover/internal/atomicfile"
 )
@@ -30,7 +31,7 @@ func Confine(root, path string) (string, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(root, path)
 	}
-	resolved, err := filepath.EvalSymlinks(path)
+	resolved, err := paths.ResolveExisting(path)
 	if err != nil {
 		if _, inside := workspace.Within(root, path); !inside {
 			return "", ErrOutside
