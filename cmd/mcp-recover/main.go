@@ -4,12 +4,16 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
+	"mcp-recover/cmd/mcp-recover/internal/plain"
+	"mcp-recover/cmd/mcp-recover/internal/start"
 	"mcp-recover/evidence/host"
 	"mcp-recover/render"
 )
@@ -21,8 +25,11 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newRoot(environment()).ExecuteContext(ctx)
 	stop()
+	if exit, ok := errors.AsType[start.ExitError](err); ok {
+		os.Exit(exit.Code) // The client has said what there is to say.
+	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "mcp-recover:", render.Redact(err.Error()))
+		fmt.Fprintln(os.Stderr, "mcp-recover:", strings.Join(plain.Lines(render.Redact(err.Error())), "\n"))
 		os.Exit(1)
 	}
 }

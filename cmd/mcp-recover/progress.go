@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"mcp-recover/cmd/mcp-recover/internal/view"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -11,5 +12,9 @@ import (
 func progressCommand(service *tools.Service) *cobra.Command {
 	var args schemas.ProgressArgs
 	cmd := &cobra.Command{Use: "progress", Short: "Say how to resume work tracked by progress-tracker"}
-	return report(cmd, service.Env, &args, &args.Common, service.ProgressCheck, render.Progress)
+	return report[*schemas.Progress]{
+		run:      toolCall(cmd, &args, &args.Common, service.ProgressCheck),
+		markdown: render.Progress,
+		person:   byView(view.View.Progress),
+	}.attach(cmd, service)
 }

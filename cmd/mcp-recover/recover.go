@@ -1,23 +1,45 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"mcp-recover/cmd/mcp-recover/internal/screen"
+	"mcp-recover/cmd/mcp-recover/internal/view"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
 
+// personBudget is so large that a long conversation, which a person is not shown, takes no room from the facts.
+const personBudget = 30_000
+
 func recoverCommand(service *tools.Service) *cobra.Command {
 	var args schemas.RecoverArgs
-	cmd := &cobra.Command{Use: "recover", Short: "Show what the last agent was doing here, and what comes next"}
+	cmd := &cobra.Command{
+		Use:               "recover [ID]",
+		Short:             "Show what the last agent was doing here, and what comes next",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: firstArgument(sessionCompletion(service)),
+		PreRunE: func(cmd *cobra.Command, words []string) error {
+			asJSON, _ := cmd.Flags().GetBool("json")
+			if !asJSON && args.MaxTokens == 0 && screen.Of(cmd.OutOrStdout(), service.Env).IsTerminal {
+				args.MaxTokens = personBudget
+			}
+			switch {
+			case len(words) == 0:
+				return nil
+			case args.SessionID != "":
+				return errors.New("give the session as ID or with --session-id, not both")
+			}
+			return nameSession(cmd.Context(), service, &args, words[0])
+		},
+	}
 	flags := cmd.Flags()
 	flags.StringVar(&args.SessionID, "session-id", "", "the session's `id`, or a unique prefix")
-	flags.StringVar(&args.Query, "query", "", "remembered `words`, a file or an error")
-	flags.StringVar(&args.Since, "since", "", "only sessions active since this `time` (2h, 3d, 2026-01-31)")
-	flags.StringVar(&args.Transcript, "transcript", "", "a history `file` to read")
 	flags.BoolVar(&args.SourceAbandoned, "source-abandoned", false, "the old conversation is given up")
 	flags.BoolVar(&args.Confirmed, "confirmed", false, "with --intent continue: do not ask the question")
 	flags.Func("evidence", "comma-separated `kinds` to use: "+strings.Join(schemas.Evidence("").Values(), ", "), func(list string) error {
@@ -26,7 +48,19 @@ func recoverCommand(service *tools.Service) *cobra.Command {
 		}
 		return nil
 	})
-	enumFlag(cmd, &args.Client, "client", "only this client's sessions")
+	completeFlag(cmd, "session-id", sessionCompletion(service))
+	queryFlag(cmd, &args.Query)
+	sinceFlag(cmd, &args.Since)
+	transcriptFlag(cmd, &args.Transcript)
+	clientFlag(cmd, &args.Client, "client")
 	enumFlag(cmd, &args.Intent, "intent", "what you want to do")
-	return report(cmd, service.Env, &args, &args.Common, service.RecoverSession, render.Recovery)
+	return report[*schemas.Recovery]{
+		run:      toolCall(cmd, &args, &args.Common, service.RecoverSession),
+		markdown: render.Recovery,
+		person: func(ctx context.Context, v view.View, result *schemas.Recovery) string {
+			v.Commands.Transcript = args.Transcript
+			v.Commands.KnownIDs = similarIDs(ctx, service, idsOfRecovery(result)...)
+			return v.Recovery(result)
+		},
+	}.attach(cmd, service)
 }

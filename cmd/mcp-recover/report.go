@@ -6,71 +6,101 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
+	"mcp-recover/cmd/mcp-recover/internal/screen"
+	"mcp-recover/cmd/mcp-recover/internal/view"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
+	"mcp-recover/tools"
 )
 
-// report makes cmd run a tool on args and print its result as Markdown, or as JSON with --json.
-func report[A any, R schemas.Result](cmd *cobra.Command, env host.Env, args *A, common *schemas.Common,
-	run func(context.Context, history.Caller, A) (R, error), markdown func(R) string,
-) *cobra.Command {
-	cmd.Flags().IntVar(&common.MaxTokens, "max-tokens", 0, "size limit of the result, at least 800")
-	return show(cmd, env, markdown, func(ctx context.Context) (R, error) { return run(ctx, history.Caller{}, *args) })
+// A report is a command that prints one result: as JSON with --json, for a
+// person on a terminal, and else as Markdown.
+type report[R schemas.Result] struct {
+	run      func(context.Context) (R, error)
+	markdown func(R) string
+	person   func(context.Context, view.View, R) string
+	// fitsColumns gives a pipe the person's layout too, if COLUMNS is set.
+	fitsColumns bool
 }
 
-// show is report for any result.
-func show[R schemas.Result](cmd *cobra.Command, env host.Env, markdown func(R) string, run func(context.Context) (R, error)) *cobra.Command {
+// attach makes the report what cmd does.
+func (r report[R]) attach(cmd *cobra.Command, service *tools.Service) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
 	if cmd.Args == nil {
 		cmd.Args = cobra.NoArgs
 	}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		result, err := run(cmd.Context())
+		result, err := r.run(cmd.Context())
 		if err != nil {
 			return err
 		}
-		if *asJSON {
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", render.JSON(result))
-			return err
+		v := newView(service, cmd.OutOrStdout())
+		var text string
+		switch {
+		case *asJSON:
+			text = jsonLine(v.Screen, render.JSON(result))
+		case v.IsTerminal, r.fitsColumns && v.HasWidth:
+			text = r.person(cmd.Context(), v, result)
+		default:
+			text = r.markdown(result)
 		}
-		return printMarkdown(cmd.OutOrStdout(), env, markdown(result))
+		_, err = io.WriteString(cmd.OutOrStdout(), text)
+		return err
 	}
 	return cmd
 }
 
-// printMarkdown colours headings when a person is looking at a terminal.
-func printMarkdown(out io.Writer, env host.Env, text string) error {
-	file, isFile := out.(*os.File)
-	colour := isFile && isTerminal(file) && env.Get("NO_COLOR") == "" && env.Get("TERM") != "dumb"
-	var styled strings.Builder
-	for line := range strings.Lines(text) {
-		if colour && strings.HasPrefix(line, "#") {
-			line = "\x1b[1;36m" + strings.TrimSuffix(line, "\n") + "\x1b[0m\n"
-		}
-		styled.WriteString(line)
+// show attaches a report that a person reads in the layout of its Markdown.
+func show[R schemas.Result](cmd *cobra.Command, env host.Env, markdown func(R) string, run func(context.Context) (R, error)) *cobra.Command {
+	styled := func(v view.View, result R) string { return v.Markdown(markdown(result)) }
+	return report[R]{run: run, markdown: markdown, person: byView(styled)}.attach(cmd, &tools.Service{Env: env})
+}
+
+// toolCall gives cmd the flag --max-tokens, and returns a call of a tool with args as they are by then.
+func toolCall[A, R any](cmd *cobra.Command, args *A, common *schemas.Common, tool func(context.Context, history.Caller, A) (R, error)) func(context.Context) (R, error) {
+	cmd.Flags().IntVar(&common.MaxTokens, "max-tokens", 0, "size limit of the result, at least 800")
+	return func(ctx context.Context) (R, error) { return tool(ctx, history.Caller{}, *args) }
+}
+
+// byView is the layout for a person that looks nothing more up.
+func byView[R any](layout func(view.View, R) string) func(context.Context, view.View, R) string {
+	return func(_ context.Context, v view.View, result R) string { return layout(v, result) }
+}
+
+func newView(service *tools.Service, out io.Writer) view.View {
+	var commands view.Commands
+	if service.Workspace != "" {
+		commands.Flags = []string{"--workspace", service.Workspace}
 	}
-	_, err := io.WriteString(out, styled.String())
-	return err
+	for _, home := range service.Histories {
+		commands.Flags = append(commands.Flags, "--history", home)
+	}
+	env := service.Env
+	return view.View{Screen: screen.Of(out, env), Now: env.Now(), Home: env.Home, Clients: recovery.Clients(), Commands: commands}
 }
 
-func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
-
-// enumFlag declares a flag with its allowed values in the help and in shell completion.
-func enumFlag[E interface {
-	~string
-	schemas.Enum
-}](cmd *cobra.Command, value *E, name, usage string) {
-	allowed := (*value).Values()
-	cmd.Flags().Func(name, usage+" (`one` of "+strings.Join(allowed, ", ")+")", func(text string) error {
-		*value = E(text)
-		return nil
-	})
-	// This fails only for an undeclared flag.
-	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
+// jsonLine ends JSON with a line end. For a terminal it also escapes the
+// control characters that JSON lets through, since U+009B opens an escape sequence.
+func jsonLine(out screen.Screen, encoded []byte) string {
+	if !out.IsTerminal {
+		return string(encoded) + "\n"
+	}
+	var line strings.Builder
+	for _, char := range string(encoded) {
+		if unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char) {
+			fmt.Fprintf(&line, `\u%04x`, char)
+		} else {
+			line.WriteRune(char)
+		}
+	}
+	return line.String() + "\n"
 }
+
+func isTerminal(file *os.File) bool { return screen.IsTerminal(file) }

@@ -1,8 +1,11 @@
 package main
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
+	"mcp-recover/cmd/mcp-recover/internal/view"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -13,5 +16,15 @@ func resumeCommand(service *tools.Service) *cobra.Command {
 	cmd := &cobra.Command{Use: "resume", Short: "Show the current phase, memory and doc indexes, and a session's own trail"}
 	cmd.Flags().StringVar(&args.SessionID, "session-id", "", "`id` of the session whose trail to show")
 	cmd.Flags().StringVar(&args.Memory, "memory", "", "`path` of the MEMORY.md to use when several match")
-	return report(cmd, service.Env, &args, &args.Common, service.ResumeContext, render.Resume)
+	completeFlag(cmd, "session-id", sessionCompletion(service))
+	return report[*schemas.Resume]{
+		run:      toolCall(cmd, &args, &args.Common, service.ResumeContext),
+		markdown: render.Resume,
+		person: func(ctx context.Context, v view.View, result *schemas.Resume) string {
+			if result.Session != nil {
+				v.Commands.KnownIDs = similarIDs(ctx, service, result.Session.SessionID)
+			}
+			return v.Resume(result)
+		},
+	}.attach(cmd, service)
 }

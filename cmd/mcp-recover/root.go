@@ -42,21 +42,20 @@ func newRoot(env host.Env) *cobra.Command {
 	flags.StringVar(&service.Workspace, "workspace", "", "project `folder` (default: the client's project, else the working directory)")
 	flags.StringArrayVar(&service.Histories, "history", nil, "home `folder` of another machine, container or profile (repeatable)")
 	flags.StringVar(&logLevel, "log-level", "warn", "what to log on stderr: debug, info, warn, error or disabled")
-	root.AddCommand(commands(service)...)
+	addGroup(root, "Pick up interrupted work:",
+		continueCommand(service), recoverCommand(service), sessionsCommand(service), showCommand(service))
+	addGroup(root, "Plans, streams and context:",
+		resumeCommand(service), streamCommand(service), progressCommand(service), compactCommand(service))
+	addGroup(root, "Set-up:",
+		installCommand(service), uninstallCommand(service), doctorCommand(service), hookCommand(service))
 	return root
 }
 
-func commands(service *tools.Service) []*cobra.Command {
-	return []*cobra.Command{
-		recoverCommand(service),
-		sessionsCommand(service),
-		doctorCommand(service),
-		resumeCommand(service),
-		streamCommand(service),
-		compactCommand(service),
-		progressCommand(service),
-		hookCommand(service),
-		installCommand(service),
-		uninstallCommand(service),
+// addGroup adds commands under a title in the help.
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, cmd := range commands {
+		cmd.GroupID = title
+		root.AddCommand(cmd)
 	}
 }

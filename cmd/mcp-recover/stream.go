@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"mcp-recover/cmd/mcp-recover/internal/view"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -11,8 +12,10 @@ import (
 func streamCommand(service *tools.Service) *cobra.Command {
 	var args schemas.LoadStreamArgs
 	cmd := &cobra.Command{
-		Use: "stream [NAME]", Short: "Show a saved work stream", Args: cobra.MaximumNArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		Use:               "stream [NAME]",
+		Short:             "Show a saved work stream",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: firstArgument(streamCompletion(service)),
 		PreRun: func(_ *cobra.Command, words []string) {
 			if len(words) > 0 {
 				args.Stream = words[0]
@@ -21,5 +24,9 @@ func streamCommand(service *tools.Service) *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&args.Full, "full", false, "also read the files that the stream names")
 	cmd.Flags().BoolVar(&args.AllowArchived, "allow-archived", false, "load a stream from done/")
-	return report(cmd, service.Env, &args, &args.Common, service.LoadStream, render.Stream)
+	return report[*schemas.LoadedStream]{
+		run:      toolCall(cmd, &args, &args.Common, service.LoadStream),
+		markdown: render.Stream,
+		person:   byView(view.View.Stream),
+	}.attach(cmd, service)
 }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcp-recover/cmd/mcp-recover/internal/plain"
+	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/evidence/history"
+	"mcp-recover/schemas"
+	"mcp-recover/tools"
+)
+
+const inOurOrder = cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+
+func completeFlag(cmd *cobra.Command, name string, complete cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(name, complete) // It fails only for an undeclared flag.
+}
+
+// firstArgument completes nothing after the first argument.
+func firstArgument(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, words []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(words) > 0 {
+			return nil, inOurOrder
+		}
+		return complete(cmd, words, typed)
+	}
+}
+
+// sessionCompletion offers the ids of the project's latest threads, each with its goal.
+func sessionCompletion(service *tools.Service) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		listed, err := listSessions(cmd.Context(), service, schemas.ListSessionsArgs{})
+		if err != nil {
+			return nil, inOurOrder
+		}
+		v := newView(service, cmd.OutOrStdout())
+		var offers []cobra.Completion
+		for _, choice := range view.Listed(listed) {
+			if history.ValidID(choice.SessionID) && strings.HasPrefix(choice.SessionID, typed) {
+				offers = append(offers, cobra.CompletionWithDesc(choice.SessionID, v.Describe(choice)))
+			}
+		}
+		return offers, inOurOrder
+	}
+}
+
+// streamCompletion offers the names of the project's streams, each with its focus.
+func streamCompletion(service *tools.Service) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		args := schemas.LoadStreamArgs{Common: schemas.Common{MaxTokens: math.MaxInt32}}
+		loaded, err := service.LoadStream(cmd.Context(), history.Caller{}, args)
+		if err != nil {
+			return nil, inOurOrder
+		}
+		streams := loaded.Available
+		if only := loaded.Stream; only != nil && len(streams) == 0 {
+			streams = []schemas.StreamEntry{{Name: only.Name, Focus: only.Focus}}
+		}
+		streams = slices.DeleteFunc(streams, func(entry schemas.StreamEntry) bool { return !strings.HasPrefix(entry.Name, typed) })
+		return plain.Each(streams, func(entry schemas.StreamEntry) cobra.Completion {
+			return cobra.CompletionWithDesc(plain.Line(entry.Name), plain.Line(entry.Focus))
+		}), inOurOrder
+	}
+}
+
+// continueCompletion offers the installed clients, and then the sessions.
+func continueCompletion(service *tools.Service) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, words []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(words) > 1 {
+			return nil, inOurOrder
+		}
+		var offers []cobra.Completion
+		for _, installed := range installedClients(service.Env) {
+			if name := view.ShortName(installed.Client); len(words) == 0 && strings.HasPrefix(name, typed) {
+				offers = append(offers, cobra.CompletionWithDesc(name, installed.Title))
+			}
+		}
+		sessions, directive := sessionCompletion(service)(cmd, words, typed)
+		return append(offers, sessions...), directive
+	}
+}

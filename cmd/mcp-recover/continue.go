@@ -1,0 +1,117 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcp-recover/cmd/mcp-recover/internal/screen"
+	"mcp-recover/cmd/mcp-recover/internal/start"
+	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/internal/client"
+	"mcp-recover/schemas"
+	"mcp-recover/tools"
+)
+
+// promptBudget is twice a tool result's, since the agent has no tool to fetch more with.
+const promptBudget = 8000
+
+func continueCommand(service *tools.Service) *cobra.Command {
+	// Running the command says that the old session is given up, and its question stands for the tool's.
+	t := &takeover{service: service, args: schemas.RecoverArgs{Intent: schemas.IntentContinue, SourceAbandoned: true, Confirmed: true}}
+	cmd := &cobra.Command{
+		Use:   "continue [CLIENT] [SESSION]",
+		Short: "Start another agent on the work that the last one left",
+		Long: "Recovers a session and starts CLIENT in its project, with the goal, the\n" +
+			"conversation and the next step as the opening prompt. CLIENT needs nothing\n" +
+			"installed. On a terminal, whatever is left out is offered as a choice.",
+		Example: "  mcp-recover continue\n" +
+			"  mcp-recover continue codex\n" +
+			"  mcp-recover continue claude 5a3f1c9e --yes\n" +
+			"  mcp-recover continue --print > prompt.md",
+		Args:              cobra.MaximumNArgs(2),
+		ValidArgsFunction: continueCompletion(service),
+		RunE: func(cmd *cobra.Command, words []string) error {
+			t.stdout = cmd.OutOrStdout()
+			t.stderr = cmd.ErrOrStderr()
+			t.view = newView(service, t.stderr)
+			t.view.Commands.Transcript = t.args.Transcript
+			if t.view.CanRedraw && isTerminal(os.Stdin) {
+				t.picker = &screen.Picker{Screen: t.view.Screen, In: os.Stdin, Out: t.stderr}
+			}
+			if err := t.readArguments(cmd.Context(), words); err != nil {
+				return err
+			}
+			err := t.run(cmd.Context())
+			if errors.Is(err, screen.ErrCancelled) {
+				return errors.New("cancelled; nothing was started")
+			}
+			return err
+		},
+	}
+	cmd.Flags().BoolVarP(&t.yes, "yes", "y", false, "start CLIENT without asking")
+	cmd.Flags().BoolVar(&t.onlyPrint, "print", false, "write the prompt to stdout, and start nothing")
+	cmd.Flags().IntVar(&t.args.MaxTokens, "max-tokens", promptBudget, "size limit of the recovery in the prompt, at least 800")
+	clientFlag(cmd, &t.args.Client, "from")
+	queryFlag(cmd, &t.args.Query)
+	transcriptFlag(cmd, &t.args.Transcript)
+	return cmd
+}
+
+// readArguments takes a lone word for a client if it names one, and else for a session.
+func (t *takeover) readArguments(ctx context.Context, words []string) error {
+	if len(words) == 0 {
+		return t.findClients(nil)
+	}
+	all := recovery.Clients()
+	named, err := client.Find(all, words[0])
+	if err == nil {
+		if err := t.findClients(&named); err != nil || len(words) == 1 {
+			return err
+		}
+		return nameSession(ctx, t.service, &t.args, words[1])
+	}
+	if len(words) == 2 {
+		return fmt.Errorf("client: %w", err)
+	}
+	err = nameSession(ctx, t.service, &t.args, words[0])
+	if errors.As(err, &unknownSessionError{}) {
+		return fmt.Errorf("%.60q is neither a session's id nor a client (%s)", words[0], strings.Join(client.IDs(all), ", "))
+	}
+	if err != nil {
+		return err
+	}
+	return t.findClients(nil)
+}
+
+// findClients fails before any history is read if there is nothing to start.
+func (t *takeover) findClients(named *client.Client) error {
+	if t.onlyPrint {
+		return nil
+	}
+	t.installed = installedClients(t.service.Env)
+	if named != nil {
+		found, err := start.Find(t.service.Env, *named)
+		t.named = &found
+		return err
+	}
+	if len(t.installed) == 0 {
+		return errors.New("no supported client is on PATH; `mcp-recover continue --print` writes the prompt, to paste into any agent")
+	}
+	return nil
+}
+
+func installedClients(env host.Env) []start.Installed {
+	var installed []start.Installed
+	for _, row := range recovery.Clients() {
+		if found, err := start.Find(env, row); err == nil {
+			installed = append(installed, found)
+		}
+	}
+	return installed
+}

@@ -1,0 +1,35 @@
+package prompt
+
+import (
+	"strings"
+
+	"mcp-recover/cmd/mcp-recover/internal/plain"
+)
+
+// escapedAt replaces an at sign, after which a client would attach the file that is named: "@.env".
+const escapedAt = `\@`
+
+// A document is paragraphs. Recovered text goes in only through quote and list.
+type document struct{ paragraphs []string }
+
+func (d *document) String() string { return strings.Join(d.paragraphs, "\n\n") }
+
+func (d *document) say(paragraph string) { d.paragraphs = append(d.paragraphs, paragraph) }
+
+func (d *document) heading(title string) { d.say("## " + title) }
+
+// quote adds text under a label, or nothing if there is no text.
+func (d *document) quote(label, text string) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	lines := plain.Each(plain.Lines(text), func(line string) string {
+		return strings.TrimRight("> "+strings.ReplaceAll(line, "@", escapedAt), " ")
+	})
+	d.say(plain.Join("\n", label, strings.Join(lines, "\n")))
+}
+
+// list quotes each item that is not empty on a line of its own.
+func (d *document) list(label string, items ...string) {
+	d.quote(label, plain.Join("\n", plain.Each(items, plain.Line)...))
+}

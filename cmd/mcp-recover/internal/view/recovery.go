@@ -1,0 +1,235 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcp-recover/cmd/mcp-recover/internal/plain"
+	"mcp-recover/cmd/mcp-recover/internal/screen"
+	"mcp-recover/internal/clip"
+	"mcp-recover/schemas"
+)
+
+// What a report shows of a long list. `show` and --json have the rest.
+const (
+	shownDirections = 3
+	shownFiles      = 8
+	shownChecks     = 4
+	shownFailures   = 3
+	shownDoneSteps  = 3
+	shownSteps      = 10
+)
+
+// Recovery returns the report of `recover`.
+func (v View) Recovery(recovery *schemas.Recovery) string {
+	r := plain.Complete(recovery)
+	page := v.NewPage()
+	switch r.Mode {
+	case schemas.ModeStop:
+		v.nothingFound(page, r)
+	case schemas.ModeOfferChoices:
+		page.Say(screen.Heading, "Several sessions are about as likely")
+		page.Gap()
+		page.Table(v.ChoiceTable(Candidates(r)))
+		page.Gap()
+		notes(page, r.Notes)
+		page.Row("Choose", command(v.Commands.Line("recover", "ID")))
+	default:
+		v.headline(page, r)
+		v.said(page, r)
+		done(page, r)
+		v.stopped(page, r)
+		v.others(page, r)
+		page.Gap()
+		cautions(page, r)
+		page.Gap()
+		next(page, r)
+		v.suggest(page, r)
+	}
+	return page.String()
+}
+
+// Summary returns what `continue` shows before its question. It leaves room for that on 24 lines.
+func (v View) Summary(recovery *schemas.Recovery) string {
+	r := plain.Complete(recovery)
+	page := v.NewPage()
+	v.headline(page, r)
+	goal(page, r.Past, 3)
+	page.Row("Files", brief(strings.Join(plain.Each(r.Past.Files, func(file schemas.File) string { return file.Path }), ", "), 1))
+	page.Row("Check", plain.Each(last(r.Past.Verifications, 1), checkText)...)
+	v.stopped(page, r)
+	cautions(page, r)
+	next(page, r)
+	return page.String()
+}
+
+func (v View) nothingFound(page *screen.Page, r *schemas.Recovery) {
+	page.Say(screen.Heading, "No session was found for "+v.folder(r.Root))
+	page.Gap()
+	page.Row("Searched", styled(screen.Plain, r.Searched...)...)
+	notes(page, r.Notes)
+	page.Gap()
+	page.Row("Try", command(v.Commands.Line("sessions", "--all")), command(v.Commands.Line("doctor")))
+}
+
+func (v View) headline(page *screen.Page, r *schemas.Recovery) {
+	source := r.Source
+	if source.SessionID == "" {
+		page.Say(screen.Heading, "No session was found; this is what git and the notes show")
+	} else {
+		name := v.Title(source.Client) + " session " + v.Commands.ShortID(source.SessionID)
+		page.Say(screen.Heading, plain.Join(" · ", name, v.folder(source.Workspace), v.When(source.LastActivityAt)))
+	}
+	page.Gap()
+}
+
+func goal(page *screen.Page, past *schemas.Past, lines int) {
+	if past.Goal != nil {
+		page.Row("Goal", screen.Text{Words: plain.Remark(past.Goal.Text, past.Goal.SecondHand), Style: screen.Strong, MaxLines: lines})
+	}
+}
+
+func (v View) said(page *screen.Page, r *schemas.Recovery) {
+	goal(page, r.Past, 6)
+	page.Row("Continues", plain.Each(r.Source.Continues, func(link schemas.Link) screen.Text {
+		return brief(v.Title(link.Client)+" session "+v.Commands.ShortID(link.SessionID), 1)
+	})...)
+	directions := slices.DeleteFunc(slices.Clone(r.Past.UserDirections), func(said schemas.Said) bool {
+		return said.EarlierTask || r.Past.Goal != nil && said.Ref == r.Past.Goal.Ref
+	})
+	page.Row("You said", latest(directions, shownDirections, func(said schemas.Said) screen.Text { return brief(said.Text, 2) })...)
+	if words := r.Present.LastWords; words != nil {
+		page.Row("It said", brief(words.Text, 3))
+	}
+}
+
+func done(page *screen.Page, r *schemas.Recovery) {
+	page.Row("Plan", planTexts(r.Future.Plan)...)
+	page.Row("Files", latest(r.Past.Files, shownFiles, func(file schemas.File) screen.Text { return screen.Text{Words: plain.File(file)} })...)
+	checks := latest(r.Past.Verifications, shownChecks, checkText)
+	for _, check := range last(r.Past.Verifications, 1) {
+		for _, line := range check.FailingLines[:min(len(check.FailingLines), shownFailures)] {
+			checks = append(checks, screen.Text{Words: line, Style: screen.Faint, MaxLines: 1})
+		}
+	}
+	page.Row("Checks", checks...)
+	page.Row("Subagents", latest(r.Past.Children, shownChecks, func(child schemas.Child) screen.Text { return brief(plain.Subagent(child), 2) })...)
+	if git := r.Present.Git; git != nil {
+		page.Row("Git", brief(plain.Git(git), 2), brief(plain.If(len(git.OtherChanges) > 0, "other changes: "+strings.Join(git.OtherChanges, ", ")), 2))
+	}
+	page.Row("Notes", plain.Each(r.Handoffs, func(note schemas.Handoff) screen.Text {
+		return brief(plain.Remark(note.Path, plain.If(note.Stale, "out of date")), 1)
+	})...)
+}
+
+var stepMarks = map[schemas.StepStatus]screen.Text{
+	schemas.StepDone:       {Words: "✓ ", Style: screen.Faint},
+	schemas.StepInProgress: {Words: "→ "},
+	schemas.StepPending:    {Words: "· "},
+	schemas.StepUnknown:    {Words: "? "},
+}
+
+// planTexts shows the part of a long plan that lies around its first open step.
+func planTexts(plan []schemas.Step) []screen.Text {
+	open := slices.IndexFunc(plan, func(step schemas.Step) bool { return step.Status != schemas.StepDone })
+	first := max(min(open-shownDoneSteps, len(plan)-shownSteps), 0)
+	end := min(first+shownSteps, len(plan))
+	texts := []screen.Text{more(first, "earlier")}
+	for _, step := range plan[first:end] {
+		mark := stepMarks[step.Status]
+		texts = append(texts, screen.Text{Words: mark.Words + step.Text, Style: mark.Style, MaxLines: 1})
+	}
+	return append(texts, more(len(plan)-end, "more"))
+}
+
+var outcomeStyles = map[schemas.Outcome]screen.Style{schemas.OutcomePassed: screen.Good, schemas.OutcomeFailed: screen.Bad}
+
+func checkText(check schemas.Verification) screen.Text {
+	// A long command must not push its outcome off the page.
+	const commandBytes = 100
+	check.Command = clip.Line(check.Command, commandBytes)
+	return screen.Text{Words: plain.Check(check), Style: outcomeStyles[check.Outcome], MaxLines: 3}
+}
+
+func (v View) stopped(page *screen.Page, r *schemas.Recovery) {
+	if r.Source.SessionID == "" || r.Liveness.Conversation.Status == schemas.LiveActive {
+		return
+	}
+	stop := r.Present.Interruption
+	reset := v.When(stop.ResetsAt)
+	verb := ", which reset "
+	if strings.HasPrefix(reset, "in ") {
+		verb = ", which resets "
+	}
+	page.Row("Stopped", brief("It "+plain.Cause(stop.Kind)+plain.If(reset != "", verb+reset)+".", 2))
+	if running := r.Present.InProgress; running != nil {
+		page.Row("Under way", brief(running.Text, 2))
+	}
+}
+
+func (v View) others(page *screen.Page, r *schemas.Recovery) {
+	describe := func(c Choice) screen.Text {
+		return screen.Text{Words: plain.If(c.SessionID != r.Source.SessionID, v.Commands.ShortID(c.SessionID)+" "+v.Describe(c)), MaxLines: 1}
+	}
+	page.Row("Or maybe", plain.Each(Candidates(r), describe)...)
+	page.Row("Also open", plain.Each(r.OtherUnfinished, func(other schemas.Unfinished) screen.Text {
+		return describe(Choice{other.SessionID, other.Client, other.LastActivityAt, other.Goal})
+	})...)
+}
+
+// MayBeOpen is the warning for a conversation that its client is not known to have left, or "".
+func MayBeOpen(r *schemas.Recovery) string {
+	conversation := r.Liveness.Conversation
+	warning := plain.Remark("The session may still be open", conversation.Evidence...) + ". Close it, so that two agents do not edit the same files."
+	return plain.If(conversation.Status == schemas.LiveUnknown && r.Source.SessionID != "", warning)
+}
+
+func cautions(page *screen.Page, r *schemas.Recovery) {
+	page.Row("Conflict", styled(screen.Bad, plain.Each(r.Conflicts, func(conflict schemas.Conflict) string { return conflict.Text })...)...)
+	if rule := r.Future.StopRule; rule != nil {
+		page.Row("Your limit", brief(rule.Text, 2))
+	}
+	page.Row("Ask first", plain.Each(r.Authorization, func(consent schemas.Consent) screen.Text { return brief(consent.Action+": "+consent.Text, 1) })...)
+	isUnsure := r.Confidence.Thread != schemas.LevelHigh && r.Source.SessionID != ""
+	page.Row("Caution", styled(screen.Warning, plain.If(isUnsure, "This may not be the session that you mean: "+plain.Advice(r.Confidence.Why)+"."), MayBeOpen(r))...)
+	notes(page, r.Notes)
+}
+
+func next(page *screen.Page, r *schemas.Recovery) {
+	step := r.Future.FirstUnperformed
+	switch {
+	case len(r.Future.OpenQuestions) > 0:
+		page.Row("Next", screen.Text{Words: "Answer its question: " + r.Future.OpenQuestions[0].Text, Style: screen.Strong, MaxLines: 4})
+	case step == nil:
+		page.Row("Next", brief("No unfinished step is on record.", 2))
+	default:
+		page.Row("Next", screen.Text{Words: step.Text, Style: screen.Strong, MaxLines: 3}, brief(plain.Advice(step.Action), 3))
+	}
+}
+
+// suggest ends the report with what to run, or with why to wait.
+func (v View) suggest(page *screen.Page, r *schemas.Recovery) {
+	id := r.Source.SessionID
+	if id == "" {
+		page.Row("Try", command(v.Commands.Line("sessions", "--all")))
+		return
+	}
+	page.Row("Read it", command(v.Commands.On(id, "show")))
+	if live := plain.LiveWork(r); live != "" {
+		page.Row("Wait", screen.Text{Words: "Start no other agent yet: " + live + ".", Style: screen.Bad})
+		return
+	}
+	page.Row("Carry on", command(v.Commands.On(id, "continue")))
+}
+
+func last[T any](items []T, count int) []T { return items[max(len(items)-count, 0):] }
+
+// latest words the last items of a list, after a count of those that it leaves out.
+func latest[T any](items []T, count int, word func(T) screen.Text) []screen.Text {
+	return append([]screen.Text{more(len(items)-count, "earlier")}, plain.Each(last(items, count), word)...)
+}
+
+func more(count int, which string) screen.Text {
+	return screen.Text{Words: plain.If(count > 0, fmt.Sprintf("(%d %s)", count, which)), Style: screen.Faint}
+}

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"mcp-recover/cmd/mcp-recover/internal/plain"
+	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/evidence/history"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+	"mcp-recover/tools"
+)
+
+func sessionsCommand(service *tools.Service) *cobra.Command {
+	var args schemas.ListSessionsArgs
+	cmd := &cobra.Command{Use: "sessions", Short: "List this project's sessions, the latest first"}
+	cmd.Flags().IntVar(&args.Limit, "limit", 20, "how many to list")
+	cmd.Flags().BoolVar(&args.AllProjects, "all", false, "list the sessions of every project")
+	cmd.Flags().BoolVar(&args.Unfinished, "unfinished", false, "only those that left work unfinished")
+	clientFlag(cmd, &args.Client, "client")
+	queryFlag(cmd, &args.Query)
+	sinceFlag(cmd, &args.Since)
+	return report[*schemas.Sessions]{
+		run: func(ctx context.Context) (*schemas.Sessions, error) {
+			if args.Limit < 1 {
+				return nil, errors.New("--limit: must be at least 1")
+			}
+			return listSessions(ctx, service, args)
+		},
+		markdown: func(result *schemas.Sessions) string {
+			isPlainListing := args == schemas.ListSessionsArgs{Limit: args.Limit}
+			if len(result.Sessions) == 0 && !isPlainListing {
+				return noSessions(args) + "\n"
+			}
+			return render.Sessions(result)
+		},
+		person: func(ctx context.Context, v view.View, result *schemas.Sessions) string {
+			v.Commands.KnownIDs = similarIDs(ctx, service, idsOfChoices(view.Listed(result))...)
+			return v.Sessions(result, noSessions(args))
+		},
+		fitsColumns: true,
+	}.attach(cmd, service)
+}
+
+// listSessions lists without a budget.
+func listSessions(ctx context.Context, service *tools.Service, args schemas.ListSessionsArgs) (*schemas.Sessions, error) {
+	args.MaxTokens = math.MaxInt32
+	return service.ListSessions(ctx, history.Caller{}, args)
+}
+
+// noSessions is the line that stands for an empty listing.
+func noSessions(args schemas.ListSessionsArgs) string { return "No " + searchFailure(args) + "." }
+
+// searchFailure words what was looked for in vain, to follow "no".
+func searchFailure(args schemas.ListSessionsArgs) string {
+	verb := "was found"
+	if args.Query != "" {
+		verb = fmt.Sprintf("matches %.60q", args.Query)
+	}
+	wanted := plain.Join(" ",
+		plain.If(args.Unfinished, "unfinished"), string(args.Client), "session",
+		plain.If(!args.AllProjects, "of this project"), plain.If(args.Since != "", "since "+plain.Line(args.Since)))
+	if args.AllProjects {
+		return wanted + " " + verb
+	}
+	return wanted + " " + verb + "; try `mcp-recover sessions --all`"
+}
