@@ -51,10 +51,14 @@ linters:
             - pkg: github.com/mark3labs/mcp-go
               desc: only tools and cmd know MCP
         pure:
-          files: ["**/evidence/trajectory/**", "!$test"]
+          files:
+            - "**/evidence/trajectory/**"
+            - "**/evidence/internal/{timeline,task,checks,decide,wording,shell,verdict}/**"
+            - "**/internal/digest/**"
+            - "!$test"
           deny:
             - pkg: os
-              desc: trajectory is pure
+              desc: these packages judge what they are given, and look nothing up
   exclusions:
     rules:
       - path: (^cmd/|^internal/crashtest/|_test\.go$)
