@@ -3,10 +3,13 @@ package tools
 import (
 	"context"
 	"fmt"
+	"strings"
 	"unicode/utf16"
 
 	"mcp-recover/evidence/harness"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/tracker"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -43,12 +46,34 @@ func (s *Service) Brief(ctx context.Context, dir string, caller history.Caller) 
 	return "The context was compacted. Call resume_context for what the summary left out.", nil
 }
 
-// Greeting returns one line for a fresh session if another left work unfinished here lately, or else "".
+// Greeting returns a line each for a fresh session on work that another left
+// unfinished here lately, and on a tracked feature that is half done; or else "".
 func (s *Service) Greeting(ctx context.Context, dir string, caller history.Caller) (string, error) {
 	common := schemas.Common{Workspace: dir}
 	c, err := begin(s, common, common, resumeBudget)
 	if err != nil {
 		return "", err
 	}
-	return render.Redact(s.interruptedWork(ctx, c, caller)), nil
+	lines := s.interruptedWork(ctx, c, caller) + "\n" + halfDoneFeature(tracker.HalfDone(c.workspace))
+	return render.Redact(strings.TrimSpace(lines)), nil
+}
+
+func halfDoneFeature(feature *schemas.Feature, project *schemas.Project) string {
+	if feature == nil {
+		return ""
+	}
+	return fmt.Sprintf("progress-tracker has feature %d, %q, in progress (%d of %d features are complete). If the user wants it carried on, call progress_check.",
+		feature.ID, feature.Name, project.Completed, project.Total)
+}
+
+// Takeover returns what the user and the model are told when other agents have
+// carried on the caller's work. Both are "" if none has, or if that has been said.
+func (s *Service) Takeover(ctx context.Context, dir string, caller history.Caller) (toUser, toModel string, err error) {
+	common := schemas.Common{Workspace: dir}
+	c, err := begin(s, common, common, resumeBudget)
+	if err != nil {
+		return "", "", err
+	}
+	toUser, toModel = recovery.TakenOver(ctx, s.setting(c, caller))
+	return render.Redact(toUser), render.Redact(toModel), nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/internal/hook"
+	_ "mcp-recover/cmd/mcp-recover/internal/hook/quiet" // ends the program early when there is nothing to say
 	"mcp-recover/evidence/history"
 	"mcp-recover/render"
 	"mcp-recover/tools"
@@ -28,8 +29,8 @@ type hookReply struct {
 func hookCommand(service *tools.Service) *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook",
-		Short: "Answer a client's hook: count edits, and restore context after a compaction",
-		Long:  "Reads a PostToolUse, SessionStart or SessionEnd payload on stdin. It always exits 0, so that it never blocks the client.",
+		Short: "Answer a client's hook: tell of takeovers, count edits, restore context",
+		Long:  "Reads a SessionStart, UserPromptSubmit, PostToolUse or SessionEnd payload on stdin. It always exits 0, so that it never blocks the client.",
 
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		Run: func(cmd *cobra.Command, _ []string) {
@@ -59,11 +60,13 @@ func answerHook(ctx context.Context, service *tools.Service, in io.Reader, out i
 	var reply hookReply
 	switch event.Need {
 	case hook.Reminder:
-		reply.SystemMessage, reply.Specific.Context, err = service.Reminder(event.Dir, event.Count)
+		reply.SystemMessage, reply.Specific.Context, err = service.Reminder(event.Workspace.Dir, event.Count)
 	case hook.Brief:
-		reply.Specific.Context, err = service.Brief(ctx, event.Dir, caller)
+		reply.Specific.Context, err = service.Brief(ctx, event.Workspace.Dir, caller)
 	case hook.Greeting:
-		reply.Specific.Context, err = service.Greeting(ctx, event.Dir, caller)
+		reply.Specific.Context, err = service.Greeting(ctx, event.Workspace.Dir, caller)
+	case hook.Takeover:
+		reply.SystemMessage, reply.Specific.Context, err = service.Takeover(ctx, event.Workspace.Dir, caller)
 	case hook.Nothing:
 	}
 	if err != nil || reply.Specific.Context == "" {

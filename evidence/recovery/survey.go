@@ -23,9 +23,3 @@ func List(ctx context.Context, setting Setting, anchors Anchors, args schemas.Li
 func Diagnose(ctx context.Context, setting Setting) *schemas.Diagnosis {
 	return report.Diagnosis(ctx, search.New(ctx, search.Setting(setting)))
 }
-
-// Interrupted returns one line on recent unfinished work in the workspace that
-// no client is still doing, or "". It quotes nothing from that work.
-func Interrupted(ctx context.Context, setting Setting) string {
-	return report.Interrupted(ctx, search.New(ctx, search.Setting(setting)))
-}

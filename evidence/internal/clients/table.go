@@ -83,6 +83,7 @@ var table = []client.Client{
 			Servers: client.Servers{Files: []client.Path{"settings.json"}, Key: "mcpServers"},
 			Hooks: client.Hooks{File: "settings.json", Events: []client.HookEvent{
 				{Name: "SessionStart"},
+				{Name: "BeforeAgent"},
 				{Name: "AfterTool", Matcher: "write_file|replace"},
 				{Name: "SessionEnd"},
 			}},

@@ -3,19 +3,16 @@ package report
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"mcp-recover/evidence/internal/decide"
+	"mcp-recover/evidence/internal/recent"
 	"mcp-recover/evidence/internal/search"
 	"mcp-recover/schemas"
 )
 
-// greetingReach is how old unfinished work can be for a new session to be told of it unasked.
-const greetingReach = 48 * time.Hour
-
 // Interrupted returns one line on recent unfinished work that no client is still doing, or "". It quotes nothing from that work.
 func Interrupted(ctx context.Context, s *search.Search) string {
-	best := s.Choose(ctx, search.Anchors{Since: s.Env.Now().Add(-greetingReach)}).Best()
+	best := s.Choose(ctx, search.Anchors{Since: s.Env.Now().Add(-recent.GreetingReach)}).Best()
 	if best == nil {
 		return ""
 	}

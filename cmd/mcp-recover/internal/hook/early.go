@@ -8,7 +8,13 @@ import (
 )
 
 // early is the event that init has already received, for main to finish.
-var early *Event
+var (
+	early    *Event
+	earlyEnv host.Env
+)
+
+// Early returns the event that init has received and its environment. The event is nil if there is none.
+func Early() (host.Env, *Event) { return earlyEnv, early }
 
 // init answers the per-edit hook before the slow packages initialise. A
 // dependency of mcp-go compiles five JSON Schemas in its own init, which takes
@@ -24,7 +30,8 @@ func init() {
 	}
 	home, _ := os.UserHomeDir()
 	dir, _ := os.Getwd()
-	event, err := Receive(host.Env{Home: home, Dir: dir, Vars: os.Environ()}, "", os.Stdin)
+	earlyEnv = host.Env{Home: home, Dir: dir, Vars: os.Environ()}
+	event, err := Receive(earlyEnv, "", os.Stdin)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mcp-recover hook:", err)
 	}

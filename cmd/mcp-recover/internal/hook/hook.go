@@ -26,13 +26,14 @@ const (
 	Reminder      // the edit count has reached a threshold
 	Brief         // the session was just compacted
 	Greeting      // a fresh session has started
+	Takeover      // a session goes on, whose work another agent may have taken over
 )
 
 // Event is a payload whose counting is done.
 type Event struct {
 	Need       Need
 	Name       string // the client's name for the event
-	Dir        string
+	Workspace  workspace.Workspace
 	SessionID  string // safe in a file name, or ""
 	Transcript string
 	Count      int
@@ -50,6 +51,14 @@ type payload struct {
 	Context    struct {
 		Window int `json:"context_window_size"`
 	} `json:"context_window"`
+}
+
+// needsAtStart is by the source of a SessionStart event.
+var needsAtStart = map[string]Need{
+	"startup": Greeting,
+	"clear":   Greeting,
+	"resume":  Takeover,
+	"compact": Brief,
 }
 
 var editTools = []string{"Edit", "Write", "MultiEdit", "NotebookEdit", "apply_patch", "write_file", "replace"}
@@ -88,7 +97,7 @@ func Receive(env host.Env, dir string, in io.Reader) (Event, error) {
 	if err != nil {
 		return Event{}, err
 	}
-	event := Event{Name: p.Event, Dir: ws.Dir, Transcript: p.Transcript}
+	event := Event{Name: p.Event, Workspace: ws, Transcript: p.Transcript}
 	if id := cmp.Or(p.SessionID, env.Get("CLAUDE_SESSION_ID")); counter.ValidSession(id) {
 		event.SessionID = id
 	}
@@ -102,10 +111,14 @@ func Receive(env host.Env, dir string, in io.Reader) (Event, error) {
 		}
 	case p.Event == "SessionEnd":
 		err = edits.Remove()
-	case p.Event == "SessionStart" && p.Source == "compact":
-		event.Need = Brief
-	case p.Event == "SessionStart" && p.Source == "startup":
-		event.Need = Greeting
+	case p.Event == "SessionStart":
+		event.Need = needsAtStart[p.Source]
+	case p.Event == "UserPromptSubmit" || p.Event == "BeforeAgent":
+		event.Need = Takeover
+	}
+	// A subagent did not do the work that was taken over, and its notice would not reach its parent.
+	if event.Need == Takeover && (event.SessionID == "" || p.AgentID != "") {
+		event.Need = Nothing
 	}
 	return event, err
 }
