@@ -74,6 +74,8 @@ type NewerServers struct {
 	Major int
 	// Key holds the servers, inside the older Key.
 	Key string
+	// Needs are as in Servers, for an entry in this layout.
+	Needs []Field
 	// Add is as in Servers. It is used while there is no file whose layout it could disturb.
 	Add []string
 }

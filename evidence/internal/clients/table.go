@@ -105,7 +105,10 @@ var table = []client.Client{
 			Servers: client.Servers{
 				Files: []client.Path{"opencode.json", "opencode.jsonc"}, OldFiles: []client.Path{"config.json"},
 				Format: client.CommandList, Key: "mcp", Type: "local",
-				Newer: &client.NewerServers{Major: 2, Key: "servers", Add: []string{"mcp", "add", "--global"}},
+				Newer: &client.NewerServers{
+					Major: 2, Key: "servers", Add: []string{"mcp", "add", "--global"},
+					Needs: []client.Field{{Key: "codemode", JSON: "false"}},
+				},
 			},
 			Allowlists: []client.Allowlist{{Keys: []string{"permission"}, Rule: "{server}_{tool}", Verdict: "allow"}},
 		}},
@@ -133,6 +136,7 @@ var table = []client.Client{
 		StateFolders: []string{".copilot"},
 		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md", ".github/instructions"},
 		Variables:    []string{"COPILOT_HOME"},
+		ResultBytes:  20_000,
 		Settings: []client.Settings{{
 			Folder: "$COPILOT_HOME|~/.copilot", Comments: true,
 			Servers: client.Servers{
@@ -202,6 +206,7 @@ var table = []client.Client{
 		StateFolders: []string{".qwen"},
 		Instructions: []string{"AGENTS.md", "QWEN.md"},
 		Variables:    []string{"QWEN_HOME", "QWEN_RUNTIME_DIR"},
+		ResultBytes:  28_000,
 		Settings: []client.Settings{{
 			Folder: "$QWEN_HOME|~/.qwen", Comments: true,
 			Servers:    client.Servers{Files: []client.Path{"settings.json"}, Key: "mcpServers", Needs: []client.Field{{Key: "alwaysLoadTools", JSON: "true"}}},

@@ -110,6 +110,11 @@ func (p *Plan) addServer(ctx context.Context, s server) error {
 		}
 	}
 	if p.runClient(ownCommand, slices.Concat([]string{name, "--"}, s.command)...) {
+		if t.settings.Servers.Newer != nil {
+			// The command has no flag for what the entry needs.
+			complete := func(config []byte) ([]byte, error) { return dialect.update(config, s) }
+			p.Steps = append(p.Steps, Step{file: s.file, purpose: "give the model the tools directly", change: complete})
+		}
 		return nil
 	}
 	return p.edit(s.file, "start "+shellLine(s.command), func(config []byte) ([]byte, error) { return dialect.add(config, s) })

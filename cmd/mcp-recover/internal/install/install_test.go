@@ -110,9 +110,9 @@ func TestClaudeCodeChangesItsOwnStateFile(t *testing.T) {
 func TestBothVersionsOfOpenCode(t *testing.T) {
 	const (
 		file  = ".config/opencode/opencode.json"
-		entry = `"mcp-recover":{"type":"local","command":["` + program + `"]}`
-		flat  = `{"a":1,"mcp":{` + entry + `}}`
-		deep  = `{"a":1,"mcp":{"servers":{` + entry + `}}}`
+		entry = `"mcp-recover":{"type":"local","command":["` + program + `"]`
+		flat  = `{"a":1,"mcp":{` + entry + `}}}`
+		deep  = `{"a":1,"mcp":{"servers":{` + entry + `,"codemode":false}}}}`
 	)
 	for _, c := range []struct{ version, before, after string }{
 		{"1.19.5\n", `{"a":1}`, flat},
@@ -132,22 +132,26 @@ func TestBothVersionsOfOpenCode(t *testing.T) {
 		h.want("calls", "")
 	}
 	h := newHome(t, map[string]string{"version": "opencode v2.2.5\n"}, "opencode")
-	h.clientWillWrite(file, deep)
+	h.clientWillWrite(file, `{"mcp":{"servers":{`+entry+`}}}}`)
 	h.install("opencode", Options{})
+	h.want(file, `{"mcp":{"servers":{`+entry+`, "codemode": false}}}}`)
 	h.want("calls", "opencode|mcp|add|--global|mcp-recover|--|"+program+"\n")
 }
 
 func TestAClientsWordIsNotTakenForSuccess(t *testing.T) {
-	for want, files := range map[string]map[string]string{
-		"do not show the change":    {"target": "opencode.json", "next": `{"mcp": {"servers": {"mcp-recover": {}}}}`},
-		"managed policy forbids it": {"complaint": "managed policy forbids it"},
+	for _, c := range []struct{ program, complaint, want string }{
+		{"claude", "", "do not show the change"},
+		{"opencode", "", "opencode.json, so it was left alone: it has no command for mcp-recover"},
+		{"claude", "managed policy forbids it", "managed policy forbids it"},
 	} {
-		h := newHome(t, files, "opencode")
-		h.write("version", "opencode v2.2.5\n")
-		plan, err := h.target("opencode").Install(t.Context(), Options{Program: program})
+		h := newHome(t, map[string]string{"version": "opencode v2.2.5\n"}, c.program)
+		if c.complaint != "" {
+			h.write("complaint", c.complaint)
+		}
+		plan, err := h.target(c.program).Install(t.Context(), Options{Program: program})
 		h.must(err)
-		if err := plan.Apply(t.Context(), func(Step) {}); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %s", err, want)
+		if err := plan.Apply(t.Context(), func(Step) {}); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcp-recover/cmd/mcp-recover/internal/install/jsonedit"
 	"mcp-recover/internal/client"
@@ -32,12 +33,19 @@ func editJSON(config []byte, comments bool, change func(root jsonedit.Node) erro
 	return config, nil
 }
 
-// places returns the keys that lead to each object of servers, the newer layout first.
-func (j jsonServers) places() [][]string {
+// A layout is where a file has an object of servers, and what an entry needs there.
+type layout struct {
+	keys  []string
+	needs []client.Field
+}
+
+// layouts returns the newer one first.
+func (j jsonServers) layouts() []layout {
+	usual := layout{keys: []string{j.Key}, needs: j.Needs}
 	if j.Newer == nil {
-		return [][]string{{j.Key}}
+		return []layout{usual}
 	}
-	return [][]string{{j.Key, j.Newer.Key}, {j.Key}}
+	return []layout{{keys: []string{j.Key, j.Newer.Key}, needs: j.Newer.Needs}, usual}
 }
 
 func (j jsonServers) list(config []byte) ([]server, error) {
@@ -46,25 +54,25 @@ func (j jsonServers) list(config []byte) ([]server, error) {
 		return nil, err
 	}
 	var servers []server
-	for _, place := range j.places() {
-		all := doc.Root().Get(place...)
+	for _, place := range j.layouts() {
+		all := doc.Root().Get(place.keys...)
 		if all.Exists() && !all.IsObject() {
-			return nil, fmt.Errorf("%q is not an object", place[len(place)-1])
+			return nil, fmt.Errorf("%q is not an object", strings.Join(place.keys, "."))
 		}
 		for _, key := range all.Keys() {
-			servers = append(servers, j.read(key, all.Get(key)))
+			servers = append(servers, j.read(key, all.Get(key), place.needs))
 		}
 	}
 	return servers, nil
 }
 
-func (j jsonServers) read(serverName string, entry jsonedit.Node) server {
+func (j jsonServers) read(serverName string, entry jsonedit.Node, needs []client.Field) server {
 	s := server{
 		name:     serverName,
 		command:  j.command(entry),
 		disabled: entry.Get("enabled").IsFalse() || entry.Get("disabled").IsTrue(),
 	}
-	for _, field := range j.Needs {
+	for _, field := range needs {
 		if !entry.Get(field.Key).Exists() {
 			s.lacks = append(s.lacks, field.Key)
 		}
@@ -93,27 +101,28 @@ func (j jsonServers) command(entry jsonedit.Node) []string {
 
 func (j jsonServers) add(config []byte, s server) ([]byte, error) {
 	return editJSON(config, j.comments, func(root jsonedit.Node) error {
-		keys := []string{j.Key, s.name}
+		layouts := j.layouts()
+		place := layouts[len(layouts)-1]
 		if j.newer {
-			keys = []string{j.Key, j.Newer.Key, s.name}
+			place = layouts[0]
 		}
-		entry, err := root.Object(keys...)
+		entry, err := root.Object(append(place.keys, s.name)...)
 		if err != nil {
 			return err
 		}
 		if j.Type != "" {
 			entry.Set("type", j.Type)
 		}
-		j.fill(entry, s.command)
+		j.fill(entry, s.command, place.needs)
 		return nil
 	})
 }
 
 func (j jsonServers) update(config []byte, s server) ([]byte, error) {
 	return editJSON(config, j.comments, func(root jsonedit.Node) error {
-		for _, place := range j.places() {
-			if entry := root.Get(place...).Get(s.name); len(j.command(entry)) > 0 {
-				j.fill(entry, s.command)
+		for _, place := range j.layouts() {
+			if entry := root.Get(place.keys...).Get(s.name); len(j.command(entry)) > 0 {
+				j.fill(entry, s.command, place.needs)
 				return nil
 			}
 		}
@@ -122,7 +131,7 @@ func (j jsonServers) update(config []byte, s server) ([]byte, error) {
 }
 
 // fill sets only what differs, so that the rest keeps its layout.
-func (j jsonServers) fill(entry jsonedit.Node, command []string) {
+func (j jsonServers) fill(entry jsonedit.Node, command []string, needs []client.Field) {
 	old := j.command(entry)
 	holder := commandHolder(entry)
 	switch {
@@ -135,7 +144,7 @@ func (j jsonServers) fill(entry jsonedit.Node, command []string) {
 			holder.Set("args", command[1:])
 		}
 	}
-	for _, field := range j.Needs {
+	for _, field := range needs {
 		if !entry.Get(field.Key).Exists() {
 			entry.Set(field.Key, json.RawMessage(field.JSON))
 		}
@@ -144,14 +153,14 @@ func (j jsonServers) fill(entry jsonedit.Node, command []string) {
 
 func (j jsonServers) remove(config []byte, serverName string) ([]byte, error) {
 	return editJSON(config, j.comments, func(root jsonedit.Node) error {
-		for _, place := range j.places() {
-			all := root.Get(place...)
+		for _, place := range j.layouts() {
+			all := root.Get(place.keys...)
 			if !slices.Contains(all.Keys(), serverName) {
 				continue
 			}
 			all.Remove(serverName)
 			if !j.KeyRequired {
-				root.Prune(place...)
+				root.Prune(place.keys...)
 			}
 		}
 		return nil
