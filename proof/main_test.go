@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -19,6 +20,17 @@ var packages = []string{
 	"@google/gemini-cli@0.72.0",
 	"opencode-ai@1.19.5",
 	"@github/copilot@1.0.102",
+	"@qwen-code/qwen-code@0.24.4",
+	"@earendil-works/pi-coding-agent@1.10.0",
+	"@kilocode/cli-linux-x64@7.7.9",
+	"@factory/cli-linux-x64@0.225.2",
+	"cline@3.0.65",
+}
+
+// otherGenerations have the same command as one of packages, so each gets a subfolder of its own.
+var otherGenerations = map[string]string{
+	"opencode-2": "@opencode/cli@2.2.5",
+	"cline-2":    "cline@2.18.0",
 }
 
 var (
@@ -61,7 +73,10 @@ func prepare() (err error) {
 	commands := [][]string{{"go", "build", "-o", filepath.Join(*scratchDir, "bin", "mcp-recover"), "../cmd/mcp-recover"}}
 	if *clientsDir == "" {
 		*clientsDir = filepath.Join(*scratchDir, "clients")
-		commands = append(commands, append([]string{"npm", "install", "--no-audit", "--no-fund", "--prefix", *clientsDir}, packages...))
+		commands = append(commands, npmInstall(*clientsDir, packages...))
+		for folder, release := range otherGenerations {
+			commands = append(commands, npmInstall(filepath.Join(*clientsDir, folder), release))
+		}
 	}
 	if !filepath.IsAbs(*scratchDir) || !filepath.IsAbs(*clientsDir) {
 		return fmt.Errorf("-scratch and -clients take absolute paths, not %q and %q", *scratchDir, *clientsDir)
@@ -74,11 +89,19 @@ func prepare() (err error) {
 	return nil
 }
 
+func npmInstall(folder string, releases ...string) []string {
+	return append([]string{"npm", "install", "--no-audit", "--no-fund", "--prefix", folder}, releases...)
+}
+
 // isolated runs scenario where the only network is loopback, and where every
 // process that it starts ends with it. It gets there by running the test again.
 func isolated(t *testing.T, scenario func(*machine)) {
 	t.Helper()
 	if *isInside {
+		// A subtest's folder lies within its parent's.
+		if err := os.MkdirAll(filepath.Dir(filepath.Join(*scratchDir, strings.TrimPrefix(t.Name(), "Test"))), 0o700); err != nil {
+			t.Fatal(err)
+		}
 		scenario(newMachine(t))
 		return
 	}
@@ -89,7 +112,7 @@ func isolated(t *testing.T, scenario func(*machine)) {
 	}
 	// The shell stays as process 1, to reap what the clients leave behind.
 	args = append(args, "sh", "-c", `ip link set lo up && "$@"; exit $?`, "sh",
-		os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$", "-inside", "-scratch", *scratchDir, "-clients", *clientsDir)
+		os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$", "-inside", "-scratch", *scratchDir, "-clients", *clientsDir)
 	output, err := exec.CommandContext(t.Context(), "unshare", args...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, indent(output))

@@ -1,0 +1,126 @@
+//go:build proof && linux
+
+package proof
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+)
+
+const (
+	// openingPrompt begins like a flag, to show that Start keeps it text.
+	openingPrompt = "--version is no flag here: carry on with the hedge."
+	// emptyRecovery is in the result of recover_session where there is no history.
+	emptyRecovery = "searched"
+)
+
+// waysToCall are tried in order. If the request shows the sign, the model calls the tool that the sign's group names.
+var waysToCall = []struct {
+	id        string
+	sign      *regexp.Regexp
+	arguments string
+}{
+	{"call_direct", regexp.MustCompile(`"name":\s*"([\w-]*recover_session)"`), `{}`},
+	{"call_search", regexp.MustCompile(`"name":\s*"(ToolSearch)"`), `{"query":"select:mcp-recover___recover_session"}`}, // Droid
+}
+
+// A toolCall with no tool stands for a reply in words.
+type toolCall struct{ id, tool, arguments string }
+
+func nextCall(request []byte) toolCall {
+	for _, way := range waysToCall {
+		hasCalled := bytes.Contains(request, []byte(way.id)) || bytes.Contains(request, []byte(`"functionResponse"`))
+		if hasCalled {
+			break
+		}
+		if match := way.sign.FindSubmatch(request); match != nil {
+			return toolCall{id: way.id, tool: string(match[1]), arguments: way.arguments}
+		}
+	}
+	return toolCall{}
+}
+
+// A firstCallModel calls recover_session as soon as it is offered, over OpenAI's chat completions or Gemini's API.
+type firstCallModel struct {
+	url, logDir string
+
+	mu       sync.Mutex
+	requests [][]byte
+}
+
+func (m *machine) startFirstCallModel() *firstCallModel {
+	model := &firstCallModel{logDir: filepath.Join(m.dir, "requests")}
+	m.must(os.Mkdir(model.logDir, 0o700))
+	model.url = httptest.NewServer(model).URL // It ends with the process: clients hold connections open.
+	return model
+}
+
+// heard reports whether one request held all of the phrases.
+func (m *firstCallModel) heard(phrases ...string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, request := range m.requests {
+		all := true
+		for _, phrase := range phrases {
+			all = all && bytes.Contains(request, []byte(phrase))
+		}
+		if all {
+			return true
+		}
+	}
+	return false
+}
+
+func (m *firstCallModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if err != nil || r.Method != http.MethodPost {
+		http.NotFound(w, r)
+		return
+	}
+	m.mu.Lock()
+	m.requests = append(m.requests, body)
+	_ = os.WriteFile(filepath.Join(m.logDir, fmt.Sprintf("%03d.json", len(m.requests))), body, 0o600) // Only for reading after a failure.
+	m.mu.Unlock()
+
+	if strings.HasSuffix(r.URL.Path, "/chat/completions") {
+		answerChat(w, nextCall(body))
+	} else {
+		answerGemini(w, r, nextCall(body))
+	}
+}
+
+func answerChat(w http.ResponseWriter, next toolCall) {
+	delta := `"content":"Done."`
+	finish := "stop"
+	if next.tool != "" {
+		delta = fmt.Sprintf(`"tool_calls":[{"index":0,"id":%q,"type":"function","function":{"name":%q,"arguments":%q}}]`, next.id, next.tool, next.arguments)
+		finish = "tool_calls"
+	}
+	const chunk = `data: {"id":"c1","object":"chat.completion.chunk","created":1,"model":"scripted","choices":[{"index":0,%s}]%s}` + "\n\n"
+	w.Header().Set("Content-Type", "text/event-stream")
+	_, _ = fmt.Fprintf(w, chunk, `"delta":{"role":"assistant",`+delta+`},"finish_reason":null`, "")
+	_, _ = fmt.Fprintf(w, chunk, `"delta":{},"finish_reason":"`+finish+`"`, `,"usage":{"prompt_tokens":900,"completion_tokens":9,"total_tokens":909}`)
+	_, _ = io.WriteString(w, "data: [DONE]\n\n")
+}
+
+func answerGemini(w http.ResponseWriter, r *http.Request, next toolCall) {
+	part := `{"text":"Done."}`
+	if next.tool != "" {
+		part = fmt.Sprintf(`{"functionCall":{"name":%q,"args":%s}}`, next.tool, next.arguments)
+	}
+	reply := `{"candidates":[{"content":{"role":"model","parts":[` + part + `]},"finishReason":"STOP"}],"usageMetadata":{"promptTokenCount":900}}`
+	if !strings.HasSuffix(r.URL.Path, ":streamGenerateContent") {
+		_, _ = io.WriteString(w, reply)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	_, _ = io.WriteString(w, "data: "+reply+"\n\n")
+}
