@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: ["README*", "LICENSE*", "docs/*.md"]
+    files: ["README*", "LICENSE*", docs]
 
 checksum:
   name_template: checksums.txt

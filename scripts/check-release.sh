@@ -1,5 +1,6 @@
 #!/bin/sh
-# Builds the committed tree both ways that users get it, and runs a recovery with each outside the checkout.
+# Builds the committed tree in every way that users get it, and runs a recovery with each outside the checkout.
+# It builds for this machine only; with --all, for every platform.
 set -eu
 checkout=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
@@ -12,11 +13,18 @@ cd "$scratch/clone"
 GOBIN=$scratch/installed go install ./cmd/mcp-recover
 
 goreleaser check
-# The release configuration, narrowed to this machine's platform.
-sed -e "s/goos: \[.*/goos: [$os]/" -e "s/goarch: \[.*/goarch: [$arch]/" .goreleaser.yaml >"$scratch/goreleaser.yaml"
-goreleaser release --snapshot --config "$scratch/goreleaser.yaml"
+if [ "${1:-}" = --all ]; then
+	cp .goreleaser.yaml "$scratch/goreleaser.yaml"
+else
+	sed -e "s/goos: \[.*/goos: [$os]/" -e "s/goarch: \[.*/goarch: [$arch]/" .goreleaser.yaml >"$scratch/goreleaser.yaml"
+fi
+goreleaser release --snapshot --timeout 2h --config "$scratch/goreleaser.yaml"
+node packaging/build.mjs
+mv dist "$scratch/dist"
 mkdir "$scratch/unpacked"
-tar -xzf dist/mcp-recover_*_"${os}_$arch".tar.gz -C "$scratch/unpacked"
+tar -xzf "$scratch"/dist/mcp-recover_*_"${os}_$arch".tar.gz -C "$scratch/unpacked"
+diff -r docs "$scratch/unpacked/docs"
+echo "ok: the archive holds every page of docs/"
 commit=$(git rev-parse --short=7 HEAD)
 
 "$checkout/scripts/sample-home.sh" "$scratch/home"
@@ -41,3 +49,5 @@ for build in installed unpacked; do
 	expect "$build" '"mode":"continue"' recover --intent continue --json
 	expect "$build" '"first_unperformed":{"text":"Document slugify in README.md"' recover --json
 done
+
+"$checkout/scripts/check-packages.sh" "$scratch/dist"
