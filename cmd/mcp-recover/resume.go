@@ -13,7 +13,7 @@ import (
 
 func resumeCommand(service *tools.Service) *cobra.Command {
 	var args schemas.ResumeArgs
-	cmd := &cobra.Command{Use: "resume", Short: "Show the current phase, memory and doc indexes, and a session's own trail"}
+	cmd := &cobra.Command{Use: "resume", Short: "Show the plan's current phase, memory, and a session's trail"}
 	cmd.Flags().StringVar(&args.SessionID, "session-id", "", "`id` of the session whose trail to show")
 	cmd.Flags().StringVar(&args.Memory, "memory", "", "`path` of the MEMORY.md to use when several match")
 	completeFlag(cmd, "session-id", sessionCompletion(service))

@@ -108,8 +108,11 @@ func (t *takeover) recover(ctx context.Context) (*schemas.Recovery, error) {
 func (t *takeover) obstacle(r *schemas.Recovery) error {
 	if r.Source.SessionID == "" {
 		reason := "no " + searchFailure(schemas.ListSessionsArgs{Client: t.args.Client})
-		if t.args.SessionID != "" || t.args.Transcript != "" {
-			reason = "that session holds no conversation that can be read"
+		switch {
+		case r.Mode == schemas.ModeStop && r.Question == nil: // the tool asks nothing only of the session's own client
+			reason = "this command runs inside that session; run it in another terminal"
+		case t.args.SessionID != "" || t.args.Transcript != "":
+			reason = "no conversation of that session can be read"
 		}
 		return errors.New(plain.Line(plain.Remark(reason, plain.Each(r.Skipped[:min(len(r.Skipped), 1)], plain.Advice)...)))
 	}

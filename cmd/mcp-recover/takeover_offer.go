@@ -64,7 +64,7 @@ func quotaOf(v view.View, r *schemas.Recovery) string {
 		return ""
 	}
 	if reset, err := time.Parse(time.RFC3339, stop.ResetsAt); err == nil {
-		return plain.If(reset.After(v.Now), "is out of quota; that resets "+v.When(stop.ResetsAt))
+		return plain.If(reset.After(v.Now), "is out of quota, which resets "+v.When(stop.ResetsAt))
 	}
 	stopped, _ := time.Parse(time.RFC3339, r.Source.LastActivityAt)
 	return plain.If(v.Now.Sub(stopped) < longestLimit, "may still be out of quota")

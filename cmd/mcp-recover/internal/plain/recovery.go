@@ -30,7 +30,7 @@ func File(file schemas.File) string {
 
 // Check says how the last run of a check ended.
 func Check(check schemas.Verification) string {
-	return Remark(check.Command+": "+Name(check.Outcome), If(check.Stale, "files have changed since"), check.Note)
+	return Remark(check.Command+": "+Name(check.Outcome), If(check.Stale, "out of date"), check.Note)
 }
 
 // Subagent says what a subagent was to do, and whether it did.

@@ -9,7 +9,7 @@ import (
 // escapedAt replaces an at sign, after which a client would attach the file that is named: "@.env".
 const escapedAt = `\@`
 
-// A document is paragraphs. Recovered text goes in only through quote and list.
+// A document is paragraphs. Recovered text goes in only through quote, extend and list.
 type document struct{ paragraphs []string }
 
 func (d *document) String() string { return strings.Join(d.paragraphs, "\n\n") }
@@ -23,10 +23,17 @@ func (d *document) quote(label, text string) {
 	if strings.TrimSpace(text) == "" {
 		return
 	}
+	d.say(plain.Join("\n", label, quoted(text)))
+}
+
+// extend adds text to the quote before it.
+func (d *document) extend(text string) { d.paragraphs[len(d.paragraphs)-1] += "\n" + quoted(text) }
+
+func quoted(text string) string {
 	lines := plain.Each(plain.Lines(text), func(line string) string {
 		return strings.TrimRight("> "+strings.ReplaceAll(line, "@", escapedAt), " ")
 	})
-	d.say(plain.Join("\n", label, strings.Join(lines, "\n")))
+	return strings.Join(lines, "\n")
 }
 
 // list quotes each item that is not empty on a line of its own.

@@ -56,9 +56,9 @@ func Write(h Handover) string {
 	return d.String()
 }
 
-// Pointer returns the one-line prompt that stands for a whole one in a file.
+// Pointer returns the short prompt that stands for a whole one in a file.
 func Pointer(r *schemas.Recovery, path string) string {
-	return opening(r) + " I am handing you the work of another coding agent. The goal, the conversation and the next step are in the file " +
+	return opening(r) + "\n\nI am handing you the work of another coding agent. The goal, the conversation and the next step are in the file " +
 		path + " - read all of it first, with the shell if your file tool cannot, and then do as its last section says."
 }
 
@@ -98,18 +98,22 @@ func (d *document) goal(past *schemas.Past) {
 var speakers = map[schemas.Role]string{
 	schemas.RoleUser:     "User:",
 	schemas.RoleAgent:    "Agent:",
-	schemas.RoleAction:   "Agent's action:",
+	schemas.RoleAction:   "Actions:",
 	schemas.RoleSubagent: "Subagent's report:",
 	schemas.RoleSummary:  "Summary, written by a model:",
-	schemas.RoleGap:      "Left out here:",
+	schemas.RoleGap:      "Gap:",
 }
 
 func (d *document) conversation(entries []schemas.Entry, past *schemas.Past) {
 	if len(entries) > 0 {
 		d.heading("The conversation, oldest first")
 	}
-	for _, entry := range entries {
-		d.quote(speakers[entry.Role], entry.Text)
+	for i, entry := range entries {
+		if i > 0 && entry.Role == schemas.RoleAction && entries[i-1].Role == schemas.RoleAction {
+			d.extend(entry.Text)
+		} else {
+			d.quote(speakers[entry.Role], entry.Text)
+		}
 	}
 	var missing []string
 	for _, said := range past.UserDirections {

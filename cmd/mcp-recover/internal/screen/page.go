@@ -88,9 +88,8 @@ func (t Text) fit(width int) []string {
 	}
 	lines := wrap(plain.Line(t.Words), width)
 	if len(lines) > t.MaxLines {
-		lines = lines[:t.MaxLines]
-		last := &lines[t.MaxLines-1]
-		*last = truncate(*last+ellipsis, width)
+		last := t.MaxLines - 1
+		lines = append(lines[:last], truncate(lines[last]+" "+lines[last+1]+ellipsis, width))
 	}
 	return lines
 }

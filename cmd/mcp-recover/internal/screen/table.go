@@ -33,10 +33,13 @@ func (p *Page) Table(columns []Column, rows [][]Text) {
 	for _, width := range widths[:last] {
 		room -= width + columnGap
 	}
-	for _, row := range rows {
-		if room >= min(minLastColumn, widths[last]) {
+	for i, row := range rows {
+		switch {
+		case room >= min(minLastColumn, widths[last]):
 			p.lines = append(p.lines, p.cells(row, widths))
-		} else {
+		case i == 0:
+			p.lines = append(p.lines, p.cells(row[:last], widths))
+		default:
 			p.lines = append(p.lines, p.cells(row[:last], widths), p.cells([]Text{{}, row[last]}, []int{0, widths[last]}))
 		}
 	}

@@ -47,7 +47,7 @@ func Find(env host.Env, wanted client.Client) (Installed, error) {
 // A Prompt is what a client is opened with.
 type Prompt struct {
 	Text string
-	// Pointer returns the one line that stands for Text when that is in a file.
+	// Pointer returns the few words that stand for Text when that is in a file.
 	Pointer func(path string) string
 }
 
@@ -75,7 +75,11 @@ func (c Installed) WithPrompt(env host.Env, dir string, prompt Prompt) error {
 	if err != nil {
 		return fmt.Errorf("cannot keep the prompt in a temporary file: %w", err)
 	}
-	return c.runAndWait(in(env, dir), c.Start.Arguments(prompt.Pointer(path)))
+	pointer := prompt.Pointer(path)
+	if launch.IsShim(c.Path) {
+		pointer = strings.ReplaceAll(pointer, "\n", " ")
+	}
+	return c.runAndWait(in(env, dir), c.Start.Arguments(pointer))
 }
 
 // With opens the client in a folder with these arguments. Where the system

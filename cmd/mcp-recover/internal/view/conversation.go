@@ -8,6 +8,7 @@ import (
 	"mcp-recover/cmd/mcp-recover/internal/plain"
 	"mcp-recover/cmd/mcp-recover/internal/screen"
 	"mcp-recover/internal/handover"
+	"mcp-recover/internal/lazy"
 	"mcp-recover/schemas"
 )
 
@@ -21,6 +22,7 @@ var speakers = map[schemas.FragmentKind]screen.Text{
 // actionMarks begin the line of what is not speech.
 var actionMarks = map[schemas.FragmentKind]string{
 	schemas.FragmentCommand: "$ ",
+	schemas.FragmentPlan:    "plan ",
 	schemas.FragmentEdit:    "edit ",
 	schemas.FragmentCall:    "call ",
 	schemas.FragmentOutput:  "output ",
@@ -57,10 +59,18 @@ func (c *Conversation) Shows(fragment schemas.Fragment) bool {
 // inSubagent tells a subagent's ref, such as c1a2b.e3 or p.c1a2b.e3, from the thread's own.
 func inSubagent(ref string) bool { return strings.HasPrefix(strings.TrimLeft(ref, "p."), "c") }
 
+var todoItem = lazy.Regexp(`^(\S+ )?\[\w*\]`)
+
+// isTodoUpdate tells a change to a list of steps, such as "2 [done]", from a plan in prose.
+func isTodoUpdate(fragment schemas.Fragment) bool {
+	return fragment.Kind == schemas.FragmentPlan && todoItem().MatchString(fragment.Text)
+}
+
 // Next returns the lines for a fragment.
 func (c *Conversation) Next(fragment schemas.Fragment) string {
 	page := c.NewPage()
 	speaker, isSpeech := speakers[fragment.Kind]
+	isSpeech = isSpeech && !isTodoUpdate(fragment)
 	if isSpeech {
 		c.speech(page, speaker, fragment)
 	} else {
