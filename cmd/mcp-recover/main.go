@@ -22,6 +22,7 @@ import (
 var version string
 
 func main() {
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newRoot(environment()).ExecuteContext(ctx)
 	stop()
@@ -31,6 +32,14 @@ func main() {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mcp-recover:", strings.Join(plain.Lines(render.Redact(err.Error())), "\n"))
 		os.Exit(1)
+	}
+}
+
+// tuneCollector collects garbage seldom while the heap is small, and often as it nears what the program promises to stay under.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(200)
+		debug.SetMemoryLimit(40 << 20)
 	}
 }
 

@@ -10,6 +10,9 @@ import (
 	"mcp-recover/schemas"
 )
 
+// maxPromptParents bounds the prompts that are remembered. A rewind to one that was forgotten withdraws nothing.
+const maxPromptParents = 10_000
+
 type promptState struct {
 	byParent map[string]string // a prompt's parent → its own uuid
 	command  *command          // a slash command whose instructions may follow
@@ -156,6 +159,9 @@ func (s *stream) sendPrompt(request prompt) {
 	isProof := request.parent != "" || len(s.prompts.byParent) == 1
 	if sharesParent && isProof && withdrawn != request.uuid {
 		s.Send(history.Event{Kind: history.Rewind, ID: withdrawn})
+	}
+	if len(s.prompts.byParent) == maxPromptParents {
+		clear(s.prompts.byParent)
 	}
 	s.prompts.byParent[request.parent] = request.uuid
 	s.Send(history.Event{Kind: history.Prompt, ID: request.uuid, Text: request.text, Body: request.body})

@@ -156,14 +156,18 @@ func RankAll(profiles []*Profile) Ranking {
 	})
 	comesFirst := func(p *Profile) bool { return p.workedHere() && !(p.Unattended && ranking.PersonFirst) }
 	ranking.Newest = cmp.Or(latestOf(profiles, comesFirst), latest)
+	editors := editorsByFile(profiles)
 	for i, p := range profiles {
-		rank := Rank{Index: i, Overtaken: isOvertaken(p, profiles), Second: !comesFirst(p)}
+		rank := Rank{Index: i, Overtaken: isOvertaken(p, editors), Second: !comesFirst(p)}
 		rank.Score, rank.Signal = Score(p, ranking.Newest.Sub(p.LastActive), rank.Overtaken)
 		ranking.Ranks = append(ranking.Ranks, rank)
 	}
 	slices.SortStableFunc(ranking.Ranks, func(a, b Rank) int {
-		if a.Second != b.Second {
-			return map[bool]int{true: 1, false: -1}[a.Second]
+		switch {
+		case a.Second && !b.Second:
+			return 1
+		case b.Second && !a.Second:
+			return -1
 		}
 		return cmp.Or(cmp.Compare(b.Score, a.Score), profiles[b.Index].LastActive.Compare(profiles[a.Index].LastActive))
 	})
@@ -185,16 +189,32 @@ func latestOf(profiles []*Profile, counts func(*Profile) bool) time.Time {
 	return latest
 }
 
-func isOvertaken(p *Profile, profiles []*Profile) bool {
-	return len(p.Files) > 0 && slices.ContainsFunc(profiles, func(newer *Profile) bool {
-		if newer.Checkout != p.Checkout || !newer.Started.After(p.LastActive) || len(newer.Files) < len(p.Files) {
+func editorsByFile(profiles []*Profile) map[string][]*Profile {
+	editors := map[string][]*Profile{}
+	for _, p := range profiles {
+		for file := range p.Files {
+			editors[file] = append(editors[file], p)
+		}
+	}
+	return editors
+}
+
+// isOvertaken need only look among the editors of any one of the thread's files.
+func isOvertaken(p *Profile, editors map[string][]*Profile) bool {
+	for file := range p.Files {
+		return slices.ContainsFunc(editors[file], p.isRedoneBy)
+	}
+	return false
+}
+
+func (p *Profile) isRedoneBy(newer *Profile) bool {
+	if newer.Checkout != p.Checkout || !newer.Started.After(p.LastActive) {
+		return false
+	}
+	for file := range p.Files {
+		if !newer.Files[file] {
 			return false
 		}
-		for file := range p.Files {
-			if !newer.Files[file] {
-				return false
-			}
-		}
-		return true
-	})
+	}
+	return true
 }

@@ -110,10 +110,16 @@ func (s *Search) readAll(ctx context.Context, entries []catalog.Entry, anchors A
 func (s *Search) readUntilSettled(ctx context.Context, entries []catalog.Entry, anchors Anchors) {
 	unread := 0
 	extraReads := 0
+	var ranking decide.Ranking
+	ranked := 0
 	for _, unattended := range []bool{false, true} {
 		group := slices.DeleteFunc(slices.Clone(entries), func(entry catalog.Entry) bool { return entry.Unattended != unattended })
 		for i, entry := range group {
-			ranking := decide.RankAll(profilesOf(s.eligible()))
+			// An older ranking only errs towards reading more, so a long list is not ranked at every step.
+			if len(s.others) > ranked+ranked/16 {
+				ranking = decide.RankAll(profilesOf(s.eligible()))
+				ranked = len(s.others)
+			}
 			isSettled := ranking.IsSettled(entry.Modified)
 			mayBeUnfinished := ranking.Newest.Sub(entry.Modified) < unfinishedReach && extraReads < unfinishedReads
 			if unattended && i > 0 && ranking.PersonFirst || isSettled && !mayBeUnfinished {

@@ -43,7 +43,13 @@ func (c *Child) Finished() bool { return c.Ending == schemas.CauseNone || c.Endi
 func (c *Child) IsOpen() bool { return c.ID != "" && c.Ending == "" && !c.Returned }
 
 func (r *Recorder) addChild(child *Child) *Child {
-	r.timeline.Children = appendLatest(r.timeline.Children, child, maxChildren)
+	children := r.timeline.Children
+	if len(children) == maxChildren {
+		// One that has finished matters least.
+		gone := max(slices.IndexFunc(children, (*Child).Finished), 0)
+		children = slices.Delete(children, gone, gone+1)
+	}
+	r.timeline.Children = append(children, child)
 	return child
 }
 

@@ -12,6 +12,8 @@ import (
 
 const (
 	maxFiles = 5000
+	// maxIncidental keeps copies and removals from using up the room for edits.
+	maxIncidental = 2000
 	// A file is recognised on disk by its latest edits, so only those are kept,
 	// and their fingerprint is taken only for the thread that is reported.
 	maxEditsPerFile = 6
@@ -42,17 +44,20 @@ func (f File) Fingerprint() fingerprint.Fingerprint {
 
 // ledger keeps the state of every edited file.
 type ledger struct {
-	files     map[string]*File
-	editBytes int
-	discarded Moment // the last git command that may have thrown edits away
-	hasWork   bool   // some edit was not incidental
-	full      bool
+	files map[string]*File
+	// folderNames holds, in lower case, the name of every folder above a file. Most removals then need no search.
+	folderNames map[string]bool
+	incidental  int // how many files began as incidental
+	editBytes   int
+	discarded   Moment // the last git command that may have thrown edits away
+	hasWork     bool   // some edit was not incidental
+	full        bool
 }
 
 func (l *ledger) note(edit history.Edit, at Moment, incidental bool) {
 	file := l.files[edit.Path]
 	if file == nil {
-		if file = l.add(edit); file == nil {
+		if file = l.add(edit, incidental); file == nil {
 			return
 		}
 	}
@@ -66,16 +71,25 @@ func (l *ledger) note(edit history.Edit, at Moment, incidental bool) {
 	l.keepText(file, edit)
 }
 
-func (l *ledger) add(first history.Edit) *File {
-	if len(l.files) == maxFiles {
+func (l *ledger) add(first history.Edit, incidental bool) *File {
+	switch {
+	case incidental && l.incidental == maxIncidental:
+		return nil
+	case incidental:
+		l.incidental++
+	case len(l.files)-l.incidental == maxFiles:
 		l.full = true
 		return nil
 	}
 	if l.files == nil {
 		l.files = map[string]*File{}
+		l.folderNames = map[string]bool{}
 	}
 	file := &File{Path: strings.Clone(first.Path), Incidental: true, earlier: fingerprint.Before(first)}
 	l.files[file.Path] = file
+	for name := range strings.SplitSeq(strings.ToLower(path.Dir(file.Path)), "/") {
+		l.folderNames[name] = true
+	}
 	return file
 }
 
@@ -99,19 +113,24 @@ func (l *ledger) keepText(file *File, edit history.Edit) {
 
 // removeUnder takes a removed pattern or folder to mean those of the thread's files that it covers.
 func (l *ledger) removeUnder(pattern string, at Moment) {
-	if l.files[pattern] != nil {
+	isPattern := strings.ContainsAny(pattern, "*?")
+	if !isPattern && !l.folderNames[strings.ToLower(path.Base(pattern))] {
 		return
 	}
-	isPattern := strings.ContainsAny(pattern, "*?")
-	for name := range l.files {
-		_, covered := history.Under(pattern, name)
-		if isPattern {
-			covered, _ = path.Match(pattern, name)
-		}
-		if covered {
+	for name, file := range l.files {
+		if !file.Deleted && covers(pattern, name, isPattern) {
 			l.note(history.Edit{Path: name, Op: history.Delete}, at, true)
 		}
 	}
+}
+
+func covers(removed, file string, isPattern bool) bool {
+	if isPattern {
+		matches, _ := path.Match(removed, file)
+		return matches
+	}
+	_, isUnder := history.Under(removed, file)
+	return isUnder
 }
 
 func (l *ledger) finish() []File {
