@@ -25,7 +25,11 @@ func nextStep(t *task.Task) *schemas.NextStep {
 	if open := t.OpenStep(); open != nil {
 		return plannedStep(t, open, loose)
 	}
-	if request := t.Unanswered(); request != nil {
+	switch request := t.Unanswered(); {
+	case request == nil:
+	case request.IsAnswer:
+		return implied("Go on with the user's answers", "They are at the end of the conversation; no work since is on record.", request.At)
+	default:
 		return explicit(request.Quote, "Act on this; no work since it is on record.")
 	}
 	if loose != nil {

@@ -25,6 +25,7 @@ func TestTheNextStep(t *testing.T) {
 		"a checklist that was ticked": {ask + checklist + "edit a.go\ntick PLAN.md Parse dates", "Print dates"},
 		"a checklist after the work":  {ask + "edit a.go\n" + checklist, theAsk},
 		"items under a label":         {ask + "propose 1. In the server:⏎   - Close the socket⏎   - Stop the timer⏎2. Retest", "Close the socket (In the server)"},
+		"answers to a form":           {ask + "read a.go\nanswered Which pool? → The outer one", "Go on with the user's answers"},
 		"a closing question":          {ask + "agent Shall I fix it? It would take:⏎1. A⏎2. B\nend", "Settle the open question"},
 	} {
 		if next := Future(tell(test.story)).FirstUnperformed; next == nil || next.Text != test.want {
@@ -70,5 +71,20 @@ func TestNarrationIsNoDecision(t *testing.T) {
 	past, _ = Past(tell("user Fix it\nagent I decided to keep integers.\nqueued use floats after all"), false)
 	if len(past.Decisions) != 0 {
 		t.Errorf("a decision outlived the user's direction: %+v", past.Decisions)
+	}
+}
+
+func TestTheAgentsQuestionIsNotTheUsersRule(t *testing.T) {
+	for answered, want := range map[string]string{
+		"Two ways. Stop after the first step? → No, do it all": "",
+		"How far shall I go? → Stop after the first step":      "Stop after the first step",
+	} {
+		got := ""
+		if rule := Future(tell("user Find the leak\nread a.go\nanswered " + answered)).StopRule; rule != nil {
+			got = rule.Text
+		}
+		if got != want {
+			t.Errorf("%q gave the rule %q, want %q", answered, got, want)
+		}
 	}
 }

@@ -64,6 +64,8 @@ func eventsOf(verb, text, id string) []history.Event {
 		return []history.Event{{Kind: history.Prompt, ID: id, Text: text}}
 	case "queued":
 		return []history.Event{{Kind: history.Prompt, Via: history.Queued, Text: text}}
+	case "answered":
+		return []history.Event{{Kind: history.Prompt, Via: history.Answered, Text: text}}
 	case "agent":
 		return []history.Event{{Kind: history.Message, Text: text}}
 	case "propose":

@@ -20,6 +20,8 @@ type Request struct {
 	FromSummary bool
 	// GoAhead is true if it is known to say no more than "go on".
 	GoAhead bool
+	// IsAnswer is true if it was given to a question of the agent's that the client put as a form.
+	IsAnswer bool
 	// MayBeNewTask is true for a direction that came while earlier work was unfinished.
 	MayBeNewTask bool
 }
@@ -95,6 +97,7 @@ func (t *Task) addRequest(entry *timeline.Entry, request Request) {
 		return
 	}
 	request.GoAhead = isGoAhead(entry)
+	request.IsAnswer = entry.Prompt.Via == history.Answered && strings.Contains(entry.Text, " → ")
 	if !entry.Prompt.Generated {
 		t.Directions = append(t.Directions, request)
 	}

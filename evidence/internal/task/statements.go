@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/checks"
 	"mcp-recover/evidence/internal/shell"
 	"mcp-recover/evidence/internal/timeline"
@@ -26,6 +27,9 @@ func sentencesOf(prompts []*timeline.Entry) iter.Seq[Quote] {
 			for line := range wording.ProseLines(clip.Ends(prompt.Text+"\n"+prompt.Prompt.Body, maxSearched)) {
 				if strings.HasPrefix(line, "  ") || strings.HasPrefix(line, "\t") || strings.HasPrefix(line, ">") {
 					continue
+				}
+				if _, answer, hasQuestion := strings.Cut(line, " → "); hasQuestion && prompt.Prompt.Via == history.Answered {
+					line = answer // the question is the agent's
 				}
 				for sentence := range wording.Sentences(line) {
 					if !yield(Quote{sentence, prompt.At}) {
