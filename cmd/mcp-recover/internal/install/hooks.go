@@ -1,7 +1,6 @@
 package install
 
 import (
-	"fmt"
 	"slices"
 
 	"mcp-recover/cmd/mcp-recover/internal/install/jsonedit"
@@ -22,9 +21,6 @@ type hookHandler struct {
 // addHooks makes every event run program's hook once. A handler that is
 // already there keeps its matcher, variables and flags, and is pointed at program.
 func (t Target) addHooks(config []byte, program string) ([]byte, error) {
-	if !isOurProgram(program) {
-		return nil, fmt.Errorf("hooks are recognised by the program's name: rename %s to %s", program, name)
-	}
 	word := programWord(program, t.system)
 	return editJSON(config, t.settings.Comments, func(root jsonedit.Node) error {
 		for _, event := range t.settings.Hooks.Events {

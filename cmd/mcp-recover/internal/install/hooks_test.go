@@ -136,6 +136,13 @@ func TestARenamedProgramKnowsItsHooks(t *testing.T) {
 	}
 }
 
+func TestHooksThatCouldNotBeFoundAgainAreRefused(t *testing.T) {
+	_, err := newHome(t, nil).target("codex").Install(t.Context(), Options{Program: "/bin/other", Hooks: true})
+	if err == nil || !strings.HasPrefix(err.Error(), "hooks are recognised by the program's name") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestThePluginHasTheSameHooks(t *testing.T) {
 	want, _ := claudeTarget(t).addHooks(nil, name)
 	got, err := os.ReadFile("../../../../plugin/hooks/hooks.json")

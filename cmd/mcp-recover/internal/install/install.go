@@ -159,6 +159,9 @@ func (t Target) usesNewerLayout(ctx context.Context, file string) bool {
 }
 
 func (p *Plan) addHooks(program string) error {
+	if !isOurProgram(program) {
+		return fmt.Errorf("hooks are recognised by the program's name: rename %s to %s", program, name)
+	}
 	t := p.target
 	before := len(p.Steps)
 	err := p.edit(t.resolve(t.settings.Hooks.File), "run the hook on "+strings.Join(t.hookEvents(), ", "), func(config []byte) ([]byte, error) {

@@ -103,8 +103,9 @@ func trimLineBreak(text []byte) []byte {
 
 func withoutMark(config []byte) []byte { return bytes.TrimPrefix(config, []byte("\uFEFF")) }
 
+// newlineOf returns the file's last line break, since a file may mix both kinds.
 func newlineOf(config []byte) string {
-	if bytes.Contains(config, []byte("\r\n")) {
+	if bytes.HasSuffix(config[:bytes.LastIndexByte(config, '\n')+1], []byte("\r\n")) {
 		return "\r\n"
 	}
 	return "\n"

@@ -19,7 +19,7 @@ func randomTOML(r *rand.Rand) []byte {
 	parts = slices.DeleteFunc(parts, func(string) bool { return r.IntN(3) == 0 })
 	text := strings.Join(parts, "\n")
 	if r.IntN(3) == 0 {
-		text = "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n")
+		text = "\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n") + []string{"", "\n"}[r.IntN(2)]
 	}
 	return []byte(text)
 }
