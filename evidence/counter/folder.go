@@ -47,7 +47,9 @@ func (c Counter) prepare() (folder string, err error) {
 	ignore, err := textfile.Read(c.Root, ignorePath)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		if err := textfile.WriteUnsynced(c.Root, ignorePath, []byte("/.gitignore\n"+ignoreRules)); err != nil {
+		err := textfile.WriteUnsynced(c.Root, ignorePath, []byte("/.gitignore\n"+ignoreRules))
+		// On Windows the write can lose to a parallel hook's, which serves as well.
+		if _, readErr := textfile.Read(c.Root, ignorePath); err != nil && readErr != nil {
 			return "", err
 		}
 	case !errors.Is(err, textfile.ErrOutside) && !strings.Contains(ignore.Text, ignoreRules):

@@ -53,7 +53,7 @@ func replace(tree *os.Root, name string, mode fs.FileMode, fill func(draft *os.F
 	}
 	err = errors.Join(fill(draft), draft.Close())
 	if err == nil {
-		err = tree.Rename(draftName, name)
+		err = rename(tree, draftName, name)
 	}
 	if err != nil {
 		_ = tree.Remove(draftName)
