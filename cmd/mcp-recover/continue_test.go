@@ -99,7 +99,7 @@ func TestRecoveredTextReachesNoShellAndHoldsNoSecret(t *testing.T) {
 	c.Start("go test ./...")
 	c.Save()
 	d.run("continue", "codex", "--yes")
-	d.want(d.started().prompt(), "$(cp tide.go CANARY)", `see \@README.md`)
+	d.want(d.started().prompt(), "$(cp tide.go CANARY)", "see [@]README.md")
 	d.wantNo(d.started().prompt()+d.run("show", "s1").stdout, token)
 	if status := d.Git("status", "--porcelain"); status != "" {
 		t.Errorf("something was run: %s", status)

@@ -7,7 +7,8 @@ import (
 )
 
 // escapedAt replaces an at sign, after which a client would attach the file that is named: "@.env".
-const escapedAt = `\@`
+// A backslash before it would not stop Cline.
+const escapedAt = "[@]"
 
 // A document is paragraphs. Recovered text goes in only through quote, extend and list.
 type document struct{ paragraphs []string }

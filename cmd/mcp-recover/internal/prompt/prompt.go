@@ -45,7 +45,7 @@ func Write(h Handover) string {
 	d.say(opening(r))
 	d.say(fmt.Sprintf("I was working with another coding agent, %s, in this project. It %s, and I am handing the work to you. "+
 		"mcp-recover read its history and checked it against the files at %s.", h.Title, plain.Cause(r.Present.Interruption.Kind), r.SnapshotAt))
-	d.say(howToRead + plain.If(strings.Contains(body.String(), escapedAt), ` In the quotes, \@ stands for a plain at sign.`))
+	d.say(howToRead + plain.If(strings.Contains(body.String(), escapedAt), " In the quotes, "+escapedAt+" stands for a plain at sign, without the brackets."))
 	d.say(body.String())
 	d.heading("What to do")
 	d.say(orders(r))

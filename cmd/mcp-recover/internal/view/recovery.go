@@ -181,8 +181,19 @@ func (v View) others(page *screen.Page, r *schemas.Recovery) {
 // MayBeOpen is the warning for a conversation that its client is not known to have left, or "".
 func MayBeOpen(r *schemas.Recovery) string {
 	conversation := r.Liveness.Conversation
-	warning := plain.Remark("The session may still be open", conversation.Evidence...) + ". Close it, so that two agents do not edit the same files."
-	return plain.If(conversation.Status == schemas.LiveUnknown && r.Source.SessionID != "", warning)
+	if conversation.Status != schemas.LiveUnknown || r.Source.SessionID == "" {
+		return ""
+	}
+	risk := "Close it, so that two agents do not edit the same files."
+	if slices.ContainsFunc(r.Warnings, warnsOfSelfResume) {
+		risk = "Close it, or it may go on by itself when its limit resets."
+	}
+	return plain.Join(": ", "The session may still be open", strings.Join(conversation.Evidence, "; ")) + ". " + risk
+}
+
+// warnsOfSelfResume recognises the warning that MayBeOpen gives in other words.
+func warnsOfSelfResume(warning string) bool {
+	return strings.Contains(warning, "may continue by itself")
 }
 
 func cautions(page *screen.Page, r *schemas.Recovery) {
@@ -193,7 +204,11 @@ func cautions(page *screen.Page, r *schemas.Recovery) {
 	page.Row("Ask first", plain.Each(r.Authorization, func(consent schemas.Consent) screen.Text { return brief(consent.Action+": "+consent.Text, 1) })...)
 	isUnsure := r.Confidence.Thread != schemas.LevelHigh && r.Source.SessionID != ""
 	page.Row("Caution", styled(screen.Warning, plain.If(isUnsure, "This may not be the session that you mean: "+plain.Advice(r.Confidence.Why)+"."), MayBeOpen(r))...)
-	notes(page, r.Notes)
+	footer := r.Notes
+	if MayBeOpen(r) != "" {
+		footer.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), warnsOfSelfResume)
+	}
+	notes(page, footer)
 }
 
 func next(page *screen.Page, r *schemas.Recovery) {
