@@ -119,6 +119,8 @@ func continueInAgent(a *agent) {
 func (r release) continueIn(m *machine) {
 	model := r.configure(m)
 	m.writeOldSession(0)
+	// If its first snapshot is slow, Kilo stops to ask whether to go without them.
+	m.vars = append(m.vars, `KILO_CONFIG_CONTENT={"snapshot": false}`)
 	screen := m.open(r.client, "mcp-recover", "continue", r.client, "--yes")
 	screen.until("the prompt to reach the model", func() bool { return model.heard(goal, lastStep, "100% so", "## What to do") })
 	screen.settle()

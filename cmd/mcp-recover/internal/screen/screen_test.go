@@ -85,7 +85,7 @@ func TestParseKeys(t *testing.T) {
 
 func TestALongMenuScrollsToTheCurrentOption(t *testing.T) {
 	var options [][]Text
-	for _, name := range strings.Fields("a b c d e") {
+	for name := range strings.FieldsSeq("a b c d e") {
 		options = append(options, []Text{{Words: name}})
 	}
 	lines := Picker{Screen: Screen{Width: 40, Height: 5}}.menu("Which?", options, []int{1}, 3)
