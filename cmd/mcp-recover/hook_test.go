@@ -324,7 +324,9 @@ func BenchmarkHook(b *testing.B) {
 	own := w.Interrupted("own")
 	run := func(name, argument, payload string, speaks bool) {
 		b.Run(name, func(b *testing.B) {
+			fastest := time.Hour // what a busy machine disturbs least
 			for b.Loop() {
+				start := time.Now()
 				process := exec.Command(binary, argument)
 				process.Dir = w.Project
 				process.Env = w.Env().Vars
@@ -332,7 +334,9 @@ func BenchmarkHook(b *testing.B) {
 				if output, err := process.Output(); err != nil || speaks != (len(output) > 0) {
 					b.Fatal(err, string(output))
 				}
+				fastest = min(fastest, time.Since(start))
 			}
+			b.ReportMetric(fastest.Seconds()*1000, "fastest-ms")
 		})
 	}
 	run("version", "--version", "", true)

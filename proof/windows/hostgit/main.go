@@ -2,6 +2,8 @@
 
 // Command hostgit stands in for git.exe under wine: it has the host's git do the work.
 // Wine can start a program of the host but cannot wait for it, so the two talk through files.
+//
+//nolint:forbidigo // It is a command of its own.
 package main
 
 import (
