@@ -38,14 +38,17 @@ func (s *Service) ResumeContext(ctx context.Context, caller history.Caller, args
 		return nil, err
 	}
 	found := plan.Load(s.Env, c.workspace, &result.Notes)
-	if result.LastStopped = found.LastStopped; found.Plan != nil {
+	result.LastStopped = found.LastStopped
+	if found.Plan != nil {
 		found.Plan.Frame(wideRadius)
-		result.TaskPlan, result.Phase, result.Unfinished = &found.Plan.Summary, found.Plan.Phase, found.Plan.Unfinished
+		result.TaskPlan = &found.Plan.Summary
+		result.Phase = found.Plan.Phase
+		result.Unfinished = found.Plan.Unfinished
 	}
 	result.Docs = document.Indexes(c.workspace, &result.Notes)
 	caller.SessionID = cmp.Or(args.SessionID, caller.SessionID)
-	if trail := s.ownOrSkipped(ctx, c, caller, &result.Notes).Trail; trail.Goal != nil || len(trail.Files) > 0 {
-		result.Session = trail
+	if own := s.ownOrSkipped(ctx, c, caller, &result.Notes).Trail; own.Goal != nil || len(own.Files) > 0 {
+		result.Session = own
 	}
 	adviseOnResuming(result)
 	render.Fit(result, c.budget, append([]render.Cut{narrowPhase(found.Plan)}, render.ResumeCuts(result)...)...)
@@ -78,7 +81,9 @@ func (s *Service) addMemory(c call, args schemas.ResumeArgs, result *schemas.Res
 
 func adviseOnResuming(r *schemas.Resume) {
 	const more = " read_evidence opens any ref, or a path by heading or lines."
-	r.Status, r.Notice = schemas.StatusOK, resumeNotice
+	r.Status = schemas.StatusOK
+	r.Notice = resumeNotice
+	hasFiles := r.TaskPlan != nil || r.LastStopped != "" || r.Memory != nil || r.Docs != nil
 	switch {
 	case r.Session != nil:
 		r.Next = "Carry on with the user's latest request, keeping to their directions." + more
@@ -86,10 +91,11 @@ func adviseOnResuming(r *schemas.Resume) {
 		r.Next = "Carry on with the current phase, if that is what the user wants." + more
 	case r.TaskPlan != nil && r.TaskPlan.PhasesTotal > 0:
 		r.Next = "Every phase of the plan is done. Ask the user what comes next." + more
-	case r.TaskPlan != nil || r.LastStopped != "" || r.Memory != nil || r.Docs != nil || r.Question != nil:
+	case hasFiles || r.Question != nil:
 		r.Next = "No current task is on record. Ask the user what to do." + more
 	default:
-		r.Status, r.Notice = schemas.StatusEmpty, ""
+		r.Status = schemas.StatusEmpty
+		r.Notice = ""
 		r.Next = "No work context found; this may be a new project. For another session's work, call recover_session."
 	}
 	if r.Question != nil {

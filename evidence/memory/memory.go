@@ -55,7 +55,8 @@ func Paths(env host.Env, ws workspace.Workspace) []string {
 }
 
 func sameFolder(a, b string) bool {
-	a, b = strings.TrimLeft(a, "-"), strings.TrimLeft(b, "-")
+	a = strings.TrimLeft(a, "-")
+	b = strings.TrimLeft(b, "-")
 	return a == b || runtime.GOOS != "linux" && strings.EqualFold(a, b)
 }
 

@@ -107,7 +107,8 @@ func endsCommand(arguments string) bool {
 	if strings.Count(arguments, "\n") > strings.Count(arguments, "\\\n") {
 		return true
 	}
-	return strings.Contains(arguments, " && ") || strings.Contains(arguments, " | ") || strings.Contains(arguments, "; ") && !strings.ContainsAny(arguments, `"'`)
+	hasBareSemicolon := strings.Contains(arguments, "; ") && !strings.ContainsAny(arguments, `"'`)
+	return hasBareSemicolon || strings.Contains(arguments, " && ") || strings.Contains(arguments, " | ")
 }
 
 // findPipedPassword looks back from a program for `echo SECRET |`.

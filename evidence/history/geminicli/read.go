@@ -67,7 +67,7 @@ func (r *reader) key(id jsonl.Value) uint64 { return maphash.Bytes(r.seed, id.Wo
 
 func (r *reader) scan(ctx context.Context, path string, visit func(jsonl.Value)) {
 	if head, _ := readHeader(path); head.isWhole {
-		r.ScanArray(ctx, path, visit)
+		r.ScanList(ctx, path, "messages", visit)
 	} else {
 		r.Scan(ctx, path, visit)
 	}

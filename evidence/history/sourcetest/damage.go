@@ -55,7 +55,8 @@ func isStartOf(lines, whole []string) bool {
 // survivesScrambling overwrites bytes in every file. Nothing may panic, hang or change a file.
 func (c Client) survivesScrambling(t *testing.T) {
 	home := c.Story.Home(t)
-	source, random := c.New(home), rand.New(rand.NewPCG(1, 2))
+	source := c.New(home)
+	random := rand.New(rand.NewPCG(1, 2))
 	const alphabet = "\x00\xff\n\"\\{}[]:,0n "
 	for _, name := range slices.Sorted(maps.Keys(c.Story)) {
 		built, _ := builtName(name)

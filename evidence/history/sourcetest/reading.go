@@ -25,7 +25,8 @@ func Read(t testing.TB, source history.Source, session history.Session) Reading 
 		if output := event.Printed(); event.Output != nil {
 			kept.Output = func() string { return output }
 		}
-		kept.Steps, kept.Edits = slices.Clone(event.Steps), slices.Clone(event.Edits)
+		kept.Steps = slices.Clone(event.Steps)
+		kept.Edits = slices.Clone(event.Edits)
 		if !utf8.ValidString(kept.Text + kept.Printed()) {
 			t.Errorf("event %d has text that is not UTF-8", len(r.Events))
 		}
@@ -54,7 +55,8 @@ var (
 // Lines words the events one a line, leaving out places, usage and the calls that only carry a plan.
 func (r Reading) Lines() []string {
 	var lines []string
-	planners, prompts := map[string]bool{}, map[string]string{}
+	planners := map[string]bool{}
+	prompts := map[string]string{}
 	for _, event := range r.Events {
 		call := event.Child + "/" + event.ID
 		switch event.Kind {
@@ -142,7 +144,8 @@ func (r Reading) WantWellFormed(t testing.TB) {
 
 func (r Reading) wantWellFormed(t testing.TB, hasTimes bool) {
 	t.Helper()
-	spawned, called := map[string]bool{"": true}, map[string]bool{}
+	spawned := map[string]bool{"": true}
+	called := map[string]bool{}
 	for i, event := range r.Events {
 		spawned[event.Child] = spawned[event.Child] || event.Kind == history.Spawn
 		call := event.Child + "/" + event.ID

@@ -54,7 +54,8 @@ func LastClaim(t *timeline.Timeline, list List, entries []*timeline.Entry) *Clai
 		if entry.Kind != timeline.KindMessage {
 			continue
 		}
-		if read++; read > reach {
+		read++
+		if read > reach {
 			break
 		}
 		if sentence, kind, ok := claimIn(entry.Text); ok {
@@ -82,7 +83,9 @@ func claimIn(message string) (claim string, kind shell.Kind, found bool) {
 			}
 			named, isNamed := KindNamed(words)
 			if isNamed && words.Match(wording.Passing) && !words.Match(wording.Negation, wording.EditVerb) {
-				claim, kind, found = sentence, named, true
+				claim = sentence
+				kind = named
+				found = true
 			}
 		}
 	}

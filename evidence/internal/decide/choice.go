@@ -96,7 +96,8 @@ func (c *Choice) rivals(profiles []*Profile) []Rank {
 		p := profiles[rank.Index]
 		isSibling := p.Placement == Worktree && !p.Finished
 		isClose := rank.Second == best.Second && rank.Score >= RivalShare*best.Score
-		if len(rivals) < maxRivals && (isSibling || isClose || c.Tied && i == 0) {
+		isTied := c.Tied && i == 0
+		if len(rivals) < maxRivals && (isSibling || isClose || isTied) {
 			rivals = append(rivals, rank)
 		}
 	}
@@ -110,7 +111,8 @@ func (c *Choice) unfinished(all []Rank, profiles []*Profile) []Rank {
 	var left []Rank
 	for _, rank := range all {
 		isNamed := rank.Index == c.Ranks[0].Index || slices.ContainsFunc(c.Rivals, func(rival Rank) bool { return rival.Index == rank.Index })
-		if len(left) < maxUnfinished && !isNamed && !rank.Second && !rank.Overtaken && profiles[rank.Index].isLeftHanging() {
+		stillMatters := !rank.Second && !rank.Overtaken && profiles[rank.Index].isLeftHanging()
+		if len(left) < maxUnfinished && !isNamed && stillMatters {
 			left = append(left, rank)
 		}
 	}

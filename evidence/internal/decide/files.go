@@ -54,7 +54,8 @@ func JudgeFile(s Sighting, c Circumstances) FileVerdict {
 		verdict.State = schemas.FileMissing
 	}
 	undidItself := s.MaybeUndone && !writtenLater && s.Elsewhere == ""
-	verdict.Lost = (isGone || s.Elsewhere != "") && !s.Deleted && !s.Incidental && !undidItself
+	isMeantToStay := !s.Deleted && !s.Incidental && !undidItself
+	verdict.Lost = (isGone || s.Elsewhere != "") && isMeantToStay
 	return verdict
 }
 
@@ -84,6 +85,7 @@ func (s Sighting) state(c Circumstances, writtenLater bool) schemas.FileState {
 	gone := s.editsAreGone()
 	hadOccasion := writtenLater || s.MaybeUndone || c.Copied
 	isAsCommitted := s.Tracked && s.AddedHeld == 0
+	wasChanged := writtenLater || c.Copied && gone
 	switch {
 	case s.Unreadable:
 		return schemas.FileUnknown
@@ -95,7 +97,7 @@ func (s Sighting) state(c Circumstances, writtenLater bool) schemas.FileState {
 		return schemas.FileMissing
 	case gone && hadOccasion && (s.oldLinesAreBack() || isAsCommitted):
 		return schemas.FileReverted
-	case !holdsAll && (writtenLater || c.Copied && gone), writtenLater && !s.Tracked:
+	case !holdsAll && wasChanged, writtenLater && !s.Tracked:
 		return schemas.FileChangedSince
 	case !c.GitKnown, s.Tracked && writtenLater && s.Edits.IsEmpty():
 		return schemas.FileUnknown // committed and reverted look alike without the edit's content

@@ -90,7 +90,11 @@ func (s Situation) why(doubts []string) string {
 // nextIsRisky is false where no step is named, since then there is nothing to vouch for and the lack is a doubt of its own.
 func (s Situation) nextIsRisky() bool {
 	t := s.Task
-	return t != nil && (t.Running != nil && !t.RunningIsLowRisk() || t.OpenStep() != nil && !t.OpenStep().IsLowRisk())
+	if t == nil {
+		return false
+	}
+	step := t.OpenStep()
+	return t.Running != nil && !t.RunningIsLowRisk() || step != nil && !step.IsLowRisk()
 }
 
 // continuation is high only when the next action, the remaining direction and

@@ -106,7 +106,8 @@ func Workspace(ctx context.Context, s *search.Search, witnesses Witnesses) *Find
 // HasTraces reports whether notes or git show that some work was under way.
 func (f *Findings) HasTraces() bool {
 	repo := f.Repository
-	return len(f.Notes) > 0 || repo != nil && (len(repo.OtherChanges) > 0 || repo.Operation != "" || repo.Unmerged)
+	inGit := repo != nil && (len(repo.OtherChanges) > 0 || repo.Operation != "" || repo.Unmerged)
+	return inGit || len(f.Notes) > 0
 }
 
 func (f *Findings) lookAround(ctx context.Context, place *checkout.Checkout, witnesses Witnesses) {

@@ -104,7 +104,7 @@ func (d *document) members(text []byte, at int, closer byte, depth int) int {
 		return at + 1
 	}
 	for {
-		keyStart, keyEnd := 0, 0
+		var keyStart, keyEnd int
 		if closer == '}' {
 			if at >= len(text) || text[at] != '"' {
 				return -1

@@ -78,7 +78,8 @@ func Section(blocks []Block, at int) []Block {
 
 // Nested returns the blocks inside the list item at index at.
 func Nested(blocks []Block, at int) []Block {
-	rest, depth := blocks[at+1:], blocks[at].Level
+	rest := blocks[at+1:]
+	depth := blocks[at].Level
 	if end := slices.IndexFunc(rest, func(b Block) bool {
 		return b.Kind == Heading || b.Level < depth || b.Level == depth && b.Kind == Item
 	}); end >= 0 {
@@ -147,7 +148,8 @@ func (w *walker) add(node ast.Node, block Block) {
 	if node.Lines().Len() == 0 {
 		return
 	}
-	block.Line, block.Text = w.line(node), w.text(node)
+	block.Line = w.line(node)
+	block.Text = w.text(node)
 	if block.Kind != Code {
 		block.Text = strings.TrimSpace(WithoutComments(block.Text))
 	}

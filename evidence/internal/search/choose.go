@@ -122,7 +122,8 @@ func (s *Search) readUntilSettled(ctx context.Context, entries []catalog.Entry, 
 			}
 			isSettled := ranking.IsSettled(entry.Modified)
 			mayBeUnfinished := ranking.Newest.Sub(entry.Modified) < unfinishedReach && extraReads < unfinishedReads
-			if unattended && i > 0 && ranking.PersonFirst || isSettled && !mayBeUnfinished {
+			isOutranked := unattended && i > 0 && ranking.PersonFirst
+			if isOutranked || isSettled && !mayBeUnfinished {
 				unread += len(group) - i
 				break
 			}

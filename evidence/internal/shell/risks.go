@@ -86,7 +86,8 @@ func (w *walker) noteRisk(c command, input string) {
 	if w.line.Risk != "" || slices.Contains(c.args, "--dry-run") {
 		return
 	}
-	if w.line.Risk = w.knownRisk(c, input); w.line.Risk != "" {
+	w.line.Risk = w.knownRisk(c, input)
+	if w.line.Risk != "" {
 		return
 	}
 	if rows := taskRunnersOf()[c.program]; len(rows) > 0 {

@@ -73,10 +73,11 @@ func (u *usage) cutFlag(args []string) (flag, []string) {
 	if role == unlistedFlag && strings.HasPrefix(name, "-") {
 		role, valued = commonUsage.roleOf(name)
 	}
+	hasNext := len(args) > 1 && (role != ignoredFlag || !strings.HasPrefix(args[1], "-"))
 	switch {
 	case role == unlistedFlag:
 		return u.shortFlags(args[0]), args[1:]
-	case valued && !attached && len(args) > 1 && (role != ignoredFlag || !strings.HasPrefix(args[1], "-")):
+	case valued && !attached && hasNext:
 		return flag{role, name, args[1]}, args[2:]
 	}
 	return flag{role, name, value}, args[1:]

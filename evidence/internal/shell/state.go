@@ -100,7 +100,8 @@ func (w *walker) declare(node *syntax.DeclClause, around flow) {
 func (w *walker) prepared(text string) string {
 	later := ""
 	for _, v := range slices.Backward(w.variables) {
-		needed := v.exported || v.name == "" && v.dir == w.dir || v.name != "" && mentions(text, v.name)
+		isUsed := v.name != "" && mentions(text, v.name)
+		needed := v.exported || isUsed || v.name == "" && v.dir == w.dir
 		if needed && v.text != "" && v.text != later {
 			text = w.dialect.then(v.text, text)
 			later = v.text

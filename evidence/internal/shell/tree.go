@@ -89,7 +89,8 @@ func (w *walker) gitDir(c command) string {
 	if !moves {
 		return w.dir
 	}
-	if dir = w.locate(dir); dir == "" {
+	dir = w.locate(dir)
+	if dir == "" {
 		return UnknownDir
 	}
 	return dir

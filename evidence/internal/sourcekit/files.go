@@ -2,9 +2,7 @@ package sourcekit
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 
@@ -45,45 +43,25 @@ func (t *Thread) Scan(ctx context.Context, path string, visit func(jsonl.Value))
 	t.Report.Problems = append(t.Report.Problems, problems...)
 }
 
-// ScanArray is Scan for a file that is one JSON document: it visits the items
-// of the first array in it, with one in memory at a time.
-func (t *Thread) ScanArray(ctx context.Context, path string, visit func(jsonl.Value)) {
-	if err := scanArray(ctx, path, visit); err != nil {
-		t.Problem(path+": only its start could be read", err)
+// ScanList is Scan for a file that is one JSON document: it visits the items of the array under a key.
+func (t *Thread) ScanList(ctx context.Context, path, key string, visit func(jsonl.Value)) {
+	if err := scanList(ctx, path, key, visit); err != nil {
+		t.Problem(path, err)
 	}
 }
 
-var errDamaged = errors.New("the rest is damaged or over the size limit")
-
-func scanArray(ctx context.Context, path string, visit func(jsonl.Value)) error {
-	const maxItem = 64 << 20
+func scanList(ctx context.Context, path, key string, visit func(jsonl.Value)) error {
 	file, _, err := textfile.OpenRegular(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	input := &io.LimitedReader{R: file, N: maxItem}
-	decoder := json.NewDecoder(input)
-	for token := json.Token(nil); token != json.Delim('['); {
-		token, err = decoder.Token()
-		if err != nil {
-			return errDamaged
-		}
+	list, err := NewList(ctx, file, key)
+	if err != nil {
+		return err
 	}
-	var raw json.RawMessage
-	for ctx.Err() == nil {
-		if !decoder.More() {
-			if _, err := decoder.Token(); err != nil {
-				return errDamaged
-			}
-			return nil
-		}
-		if decoder.Decode(&raw) != nil {
-			return errDamaged
-		}
-		item, _ := jsonl.Parse(raw)
+	for item := range list.All {
 		visit(item)
-		input.N = maxItem
 	}
-	return ctx.Err()
+	return list.Err()
 }

@@ -132,7 +132,8 @@ func copyFile(from, to string) error {
 // location gives a path as a URI, in which ? and # are escaped.
 func location(path, options string) (string, error) {
 	path, err := filepath.Abs(path)
-	if path = filepath.ToSlash(path); !strings.HasPrefix(path, "/") {
+	path = filepath.ToSlash(path)
+	if !strings.HasPrefix(path, "/") {
 		path = "/" + path // a Windows drive
 	}
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String(), err

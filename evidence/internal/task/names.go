@@ -48,7 +48,9 @@ func symbolsNamedIn(text string) []string {
 		}
 		last := token[strings.LastIndexByte(token, '.')+1:]
 		isMember := len(last) > 2 && len(token) > len(last)+2
-		if len(last) > 2 && (isMember || strings.Contains(last[1:], "_") || isCamelCase(last) || strings.Contains(text, token+"(")) {
+		isCalled := strings.Contains(text, token+"(")
+		isCompound := len(last) > 2 && (strings.Contains(last[1:], "_") || isCamelCase(last))
+		if isMember || isCompound || isCalled && len(last) > 2 {
 			symbols = append(symbols, last)
 		}
 	}

@@ -115,5 +115,6 @@ func isLowRiskClause(clause string) bool {
 	runsCheck := Step{Quote: Quote{Text: clause}}.IsCheck() || words.Match(wording.RunVerb) && namesCheckCommand(clause)
 	namesCode := len(filesNamedIn(clause)) > 0 || len(symbolsNamedIn(clause)) > 0 || words.Match(wording.CodeNoun)
 	isBareName := words.Count() <= 2 && namesCode && len(tokens(clause)) == 1 // the "b.go" of "Edit a.go and b.go"
-	return riskIn(clause) == "" && (runsCheck || isBareName || words.Match(wording.HarmlessVerb) || words.Match(wording.EditVerb) && namesCode)
+	editsCode := isBareName || words.Match(wording.EditVerb) && namesCode
+	return riskIn(clause) == "" && (runsCheck || editsCode || words.Match(wording.HarmlessVerb))
 }

@@ -29,7 +29,8 @@ func (t *Task) findRunning() *timeline.Call {
 		call := entry.Call
 		wasCutOff := call.Status == history.CutOff && call.Ended.After(lastStep) && turn.CutShort()
 		isOpen := !call.HasEnded() && slices.Contains(t.Timeline.Open, call)
-		if (wasCutOff || isOpen) && weight(call) > 0 && (running == nil || weight(call) >= weight(running)) {
+		mattersMost := weight(call) > 0 && (running == nil || weight(call) >= weight(running))
+		if (wasCutOff || isOpen) && mattersMost {
 			running = call
 		}
 	}

@@ -57,7 +57,8 @@ type ledger struct {
 func (l *ledger) note(edit history.Edit, at Moment, incidental bool) {
 	file := l.files[edit.Path]
 	if file == nil {
-		if file = l.add(edit, incidental); file == nil {
+		file = l.add(edit, incidental)
+		if file == nil {
 			return
 		}
 	}

@@ -85,7 +85,8 @@ func (r *Recorder) ownEvent(event *history.Event, at Moment) {
 }
 
 func (r *Recorder) addText(kind Kind, text string, at Moment) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		r.window.add(&Entry{Kind: kind, At: at, Text: text})
 	}
 }

@@ -93,5 +93,6 @@ func (e ending) couldNotStart() bool {
 func (e ending) wasStopped() bool {
 	const timedOut, interrupted, killed, terminated = 124, 130, 137, 143
 	const interruptedOnWindows = 0xC000013A
-	return e.exit == timedOut || e.exit == interrupted || e.exit == killed || e.exit == terminated || uint32(e.exit) == interruptedOnWindows
+	bySignal := e.exit == interrupted || e.exit == killed || e.exit == terminated
+	return bySignal || e.exit == timedOut || uint32(e.exit) == interruptedOnWindows
 }

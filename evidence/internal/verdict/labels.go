@@ -31,7 +31,8 @@ func cutLabel(line string, anyName bool) (rest string, found bool) {
 	name, endsInColon := strings.CutSuffix(first, ":")
 	switch {
 	case len(name) > 2 && name[0] == '[' && name[len(name)-1] == ']':
-		return rest, name != "[OK]" && !strings.Contains(name, "%") && (isLetter(name[1]) || isDigit(name[1]) || name[1] == '@')
+		startsLikeName := isLetter(name[1]) || isDigit(name[1]) || name[1] == '@'
+		return rest, startsLikeName && name != "[OK]" && !strings.Contains(name, "%")
 	case first == "➤" && strings.HasPrefix(second, "YN"):
 		return afterSecond, true
 	case second == "|" && isName(first):
@@ -40,7 +41,8 @@ func cutLabel(line string, anyName bool) (rest string, found bool) {
 		return afterSecond, true
 	case endsInColon:
 		isPackage := strings.ContainsAny(name, ":@/") && !strings.Contains(name, ".")
-		return rest, isName(name) && (isPackage || anyName && !strings.Contains(name, ".") && !isSpeaker(name))
+		isPlainName := anyName && !strings.Contains(name, ".") && !isSpeaker(name)
+		return rest, isName(name) && (isPackage || isPlainName)
 	case strings.HasSuffix(second, ":"):
 		return afterSecond, isName(first) && isScriptName(second)
 	}

@@ -100,7 +100,8 @@ func (r *reading) readLine(text string, anyName bool) {
 	}
 	m, lone := r.classify(text)
 	if m.meaning == nothing && text != labelled {
-		if m = markOf(labelled); m.meaning != nothing {
+		m = markOf(labelled)
+		if m.meaning != nothing {
 			text = labelled // the label was part of the message
 		} else if strings.HasPrefix(labelled, "[ERROR]") {
 			m.meaning = symptom

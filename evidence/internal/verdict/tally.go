@@ -206,7 +206,8 @@ func (t tally) mark(ran int) mark {
 		ran = t.counts[total]
 	}
 	reportsResults := t.saysOK || t.stated[failures] || t.stated[assertions]
-	somePassed := t.counts[passes] > 0 || !t.stated[passes] && reportsResults && ran > t.counts[skips] && (t.stated[total] || t.saysOK)
+	someRan := ran > t.counts[skips] && (t.stated[total] || t.saysOK)
+	somePassed := t.counts[passes] > 0 || !t.stated[passes] && reportsResults && someRan
 	switch {
 	case t.heading == containers && somePassed:
 		return mark{meaning: filePassed, subject: tests}

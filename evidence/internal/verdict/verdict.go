@@ -248,7 +248,8 @@ func (j *judgement) outputShowsPass(check shell.Check, n needs) bool {
 	if check.Kind == shell.Test {
 		// Only a filter explains why files passed and no summary followed.
 		filesPassed := check.View.Filtered && len(j.checks) == 1 && seen.last[filePassed] > seen.last[symptom]
-		return filesPassed || untroubled && (seen.testPasses >= n.openTests || seen.has(builtAll) && check.Indirect && n.openTests == 1)
+		taskFinished := seen.has(builtAll) && check.Indirect && n.openTests == 1
+		return filesPassed || untroubled && (seen.testPasses >= n.openTests || taskFinished)
 	}
 	if untroubled && (seen.codePasses >= n.openCode || seen.testPasses > 0 && len(j.checks) == 1) {
 		return true

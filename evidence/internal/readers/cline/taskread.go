@@ -245,7 +245,8 @@ func (s *taskStream) prompt(text string) {
 		call.answered = true
 		text = answerTo(call.question, text)
 	}
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		s.hold(history.Event{Kind: history.Prompt, Via: via, Text: text})
 	}
 }

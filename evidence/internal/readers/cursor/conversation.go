@@ -76,7 +76,8 @@ func (c *conversation) goOn() {
 }
 
 func (c *conversation) say(text string) {
-	if text = strings.TrimSpace(text); text != "" {
+	text = strings.TrimSpace(text)
+	if text != "" {
 		c.goOn()
 		c.out.Spoke = c.out.Say(text)
 		c.lastWords = text

@@ -55,7 +55,8 @@ func parseUserText(text string) userText {
 		commands: history.Tagged(before, "cursor_commands"),
 		at:       parseTimestamp(history.Tagged(before, "timestamp")),
 	}
-	if query = strings.TrimSpace(query); !sourcekit.HasAnyPrefix(query, notices) {
+	query = strings.TrimSpace(query)
+	if !sourcekit.HasAnyPrefix(query, notices) {
 		parsed.typed = query
 	}
 	return parsed

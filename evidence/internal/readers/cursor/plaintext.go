@@ -87,7 +87,8 @@ func plainBlocks(role string, lines []string) []plainBlock {
 		default:
 			key, value, _ := strings.Cut(strings.TrimPrefix(line, "  "), ": ")
 			input := blocks[len(blocks)-1].Input
-			if input[key] == "" && (key == "path" || key == "command" || key == "pattern" || key == "description") {
+			isSubject := key == "path" || key == "command" || key == "pattern" || key == "description"
+			if isSubject && input[key] == "" {
 				input[key] = value
 			}
 		}

@@ -44,9 +44,11 @@ func lex(tokens []token, source string) []token {
 			for end < len(rest) && isWordByte(rest[end]) {
 				end++
 			}
-			tokens, at = append(tokens, token{word, rest[:end]}), at+end
+			tokens = append(tokens, token{word, rest[:end]})
+			at += end
 		default:
-			tokens, at = append(tokens, token{mark, rest[:1]}), at+1
+			tokens = append(tokens, token{mark, rest[:1]})
+			at++
 		}
 	}
 	return tokens
@@ -74,7 +76,9 @@ func stringBody(text string) string {
 }
 
 func isWordByte(char byte) bool {
-	return char == '_' || char == '$' || char >= 0x80 || '0' <= char && char <= '9' || 'a' <= char|0x20 && char|0x20 <= 'z'
+	isDigit := '0' <= char && char <= '9'
+	isLetter := 'a' <= char|0x20 && char|0x20 <= 'z' || char >= 0x80
+	return isDigit || isLetter || char == '_' || char == '$'
 }
 
 var escapes = map[byte]string{'n': "\n", 't': "\t", 'r': "\r", 'b': "\b", 'f': "\f", 'v': "\v", '0': "\x00", '\n': ""}
@@ -86,12 +90,14 @@ func unescape(body string) string {
 	var out strings.Builder
 	for {
 		plain, rest, escaped := strings.Cut(body, `\`)
-		if out.WriteString(plain); !escaped || rest == "" {
+		out.WriteString(plain)
+		if !escaped || rest == "" {
 			return strings.ToValidUTF8(out.String(), "\uFFFD")
 		}
 		if char, after, ok := codePoint(rest); ok {
 			if low, afterLow, ok := codePoint(strings.TrimPrefix(after, `\`)); ok && utf16.IsSurrogate(char) {
-				char, after = utf16.DecodeRune(char, low), afterLow
+				char = utf16.DecodeRune(char, low)
+				after = afterLow
 			}
 			out.WriteRune(char)
 			body = after
