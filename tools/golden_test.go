@@ -25,7 +25,7 @@ func busySession(w *fixture.World, id string) *fixture.Claude {
 	session := w.Claude(id, w.Project)
 	session.Prompt("Add a tide table for each port. Never change the public API.")
 	var ports []string
-	for _, name := range strings.Fields("Brest Cadiz Dover Emden Faro Genoa Hull Izmir Kiel Leith Malmo Nice") {
+	for name := range strings.FieldsSeq("Brest Cadiz Dover Emden Faro Genoa Hull Izmir Kiel Leith Malmo Nice") {
 		ports = append(ports, "Add "+name)
 	}
 	for i, port := range ports[:len(ports)-2] {

@@ -89,7 +89,7 @@ func TestARenamedProjectKeepsItsSessions(t *testing.T) {
 func TestScriptedRunsDoNotBuryAPersonsWork(t *testing.T) {
 	w := fixture.New(t)
 	w.Interrupted("persons")
-	for _, id := range strings.Fields("a b c d e f g h i j k l") {
+	for id := range strings.FieldsSeq("a b c d e f g h i j k l") {
 		w.Now = w.Now.Add(time.Hour)
 		script := w.Codex("script-"+id, w.Project, `,"source":"exec"`)
 		script.Prompt("Write the nightly report")

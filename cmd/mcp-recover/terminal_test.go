@@ -3,6 +3,7 @@
 package main
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"slices"
@@ -45,6 +46,7 @@ func (d *desk) open(args ...string) *terminal {
 		_ = t.cmd.Process.Kill() // It has usually ended.
 		_ = t.pty.Close()
 	})
+	go func() { _, _ = io.Copy(t.pty, t.emulator) }() // A terminal answers questions about itself.
 	go func() {
 		defer close(t.output)
 		for {

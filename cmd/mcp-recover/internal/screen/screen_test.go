@@ -2,7 +2,6 @@ package screen
 
 import (
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"unicode"
@@ -69,26 +68,13 @@ func TestMarkdownLosesItsMarksAndKeepsTheTexts(t *testing.T) {
 	}
 }
 
-func TestParseKeys(t *testing.T) {
-	for typed, want := range map[string][]key{
-		"\x1b[B\x1bOA\r": {keyDown, keyUp, keyAccept},
-		"\x1b":           {keyCancel},
-		"N\r":            {keyCancel, keyAccept},
-		"y\r":            {keyAccept},
-		"\x1b[0n\x1b[1;": nil, // an answer of the terminal's, and half a key
-	} {
-		if got := parseKeys(typed); !slices.Equal(got, want) {
-			t.Errorf("%q gave %v, want %v", typed, got, want)
-		}
-	}
-}
-
 func TestALongMenuScrollsToTheCurrentOption(t *testing.T) {
 	var options [][]Text
 	for name := range strings.FieldsSeq("a b c d e") {
 		options = append(options, []Text{{Words: name}})
 	}
-	lines := Picker{Screen: Screen{Width: 40, Height: 5}}.menu("Which?", options, []int{1}, 3)
+	long := menu{screen: Screen{Width: 40, Height: 5}, question: "Which?", options: options, widths: []int{1}, current: 3}
+	lines := strings.Split(long.View().Content, "\n")
 	if got := strings.Join(lines[:len(lines)-1], "|"); got != "Which?|   c|>  d" {
 		t.Errorf("got %q", got)
 	}
@@ -124,6 +110,5 @@ func FuzzLayout(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, extra uint8) {
 		checkLayout(t, text, minWidth+int(extra))
 		Screen{Width: minWidth}.NewPage().Markdown(text)
-		parseKeys(text)
 	})
 }
