@@ -12,6 +12,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"mcp-recover/internal/fixture"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -117,4 +118,12 @@ func TestLocalPath(t *testing.T) {
 	} {
 		wantSame(t, c.uri, localPath(c.uri, c.system), c.want)
 	}
+}
+
+func TestAnEditorsVariableThatWasNotExpandedIsIgnored(t *testing.T) {
+	w := fixture.New(t)
+	w.Interrupted("s1")
+	result, err := (&Service{Env: w.Env(), Workspace: "${workspaceFolder}"}).RecoverSession(t.Context(), noCaller, schemas.RecoverArgs{})
+	w.Must(err)
+	wantSame(t, "root", result.Root, w.Project)
 }

@@ -57,7 +57,11 @@ func begin[A any](s *Service, args A, common schemas.Common, defaultBudget int) 
 
 // namedWorkspace returns the folder that the call, the command line or the client's environment names, or "".
 func (s *Service) namedWorkspace(common schemas.Common) string {
-	return cmp.Or(common.Workspace, s.Workspace, s.Env.Get("CLAUDE_PROJECT_DIR"))
+	flag := s.Workspace
+	if flag == "${workspaceFolder}" { // an editor's variable, from a client that does not expand it
+		flag = ""
+	}
+	return cmp.Or(common.Workspace, flag, s.Env.Get("CLAUDE_PROJECT_DIR"))
 }
 
 // absolute takes ~ for the home folder, and starts a relative path at the working directory.

@@ -87,7 +87,8 @@ func grow(log *fixture.Log, megabytes int, work func(i int)) {
 	block := []byte(log.Read(log.File))[opening:]
 	file, err := os.OpenFile(log.File, os.O_APPEND|os.O_WRONLY, 0)
 	for i := 1; i < megabytes && err == nil; i++ {
-		_, err = file.Write(block)
+		// With the same ids, a reader would pass over the block as one that was written twice.
+		_, err = file.Write(bytes.ReplaceAll(block, []byte(log.ID+"-"), fmt.Appendf(nil, "%s.%d-", log.ID, i)))
 	}
 	log.Must(err)
 	log.Must(file.Sync())
@@ -101,10 +102,13 @@ type mix int
 const (
 	reads mix = iota
 	busy
+	// realistic has, in each megabyte, about as many records, prompts, messages, edits and commands as real sessions.
+	realistic
 )
 
 // agent is what the clients' fixtures have in common.
 type agent interface {
+	Prompt(text string)
 	Say(text string)
 	Create(name, content string)
 	Run(command string, exit int, output string)
@@ -112,8 +116,12 @@ type agent interface {
 
 // work returns the ith call of the mix. Clients differ in how they read a file.
 func (m mix) work(a agent, output func(int) string, read func(int)) func(int) {
-	if m == reads {
+	switch m {
+	case reads:
 		return read
+	case realistic:
+		return func(i int) { realisticTurn(a, i, output, read) }
+	default:
 	}
 	return func(i int) {
 		switch i % 10 {
@@ -130,11 +138,48 @@ func (m mix) work(a agent, output func(int) string, read func(int)) func(int) {
 	}
 }
 
+// realisticCommands are as long and as involved as agents' commands are. Each takes a number.
+var realisticCommands = []string{
+	`cd internal/ports && go build ./... && go test -run 'Port%d|Spring' -count=1 ./... 2>&1 | grep -E '^(ok|FAIL|---)' | tail -20; echo "exit: $?"`,
+	`git status --short && git diff --stat HEAD~%d -- '*.go' | tail -15 && git log --oneline -8 --format='%%h %%an %%s'`,
+	`for file in $(grep -rl "Height%d" --include='*.go' .); do echo "== $file"; sed -n '1,40p' "$file"; done | head -200`,
+	"git add -A && git commit -q -m \"$(cat <<'END'\nGive port %d in metres\n\n" + strings.Repeat("The gauge reports centimetres, and the table was read as decimetres.\n", 8) + "END\n)\"",
+	`gofmt -l . ; go vet ./port%d/... && golangci-lint run --timeout 5m ./... 2>&1 | head -40`,
+}
+
+func realisticTurn(a agent, turn int, output func(int) string, read func(int)) {
+	a.Prompt(fmt.Sprintf("%s Now port %d. %s", fixture.Goal, turn, strings.Repeat("Its gauge is older, so mind the datum. ", 22)))
+	for step := range 4 {
+		i := 4*turn + step
+		a.Say(strings.Repeat("The height is still in centimetres here, so I will look at the callers next. ", 5))
+		switch step {
+		case 0, 2:
+			read(i)
+			read(i + 1)
+			command := fmt.Sprintf(realisticCommands[i/2%len(realisticCommands)], turn)
+			if strings.Contains(command, " go ") {
+				a.Run(command, 0, strings.Repeat("ok  \talmanac/internal/ports\t0.1s\n", 20))
+			} else {
+				a.Run(command, 0, output(i))
+			}
+		case 1:
+			a.Create(fmt.Sprintf("port%d.go", turn), output(i))
+		default:
+			a.Create(fmt.Sprintf("port%d_test.go", turn), output(i)[:200])
+		}
+	}
+}
+
 func claudeSession(w *fixture.World, megabytes int, mix mix) string {
 	session, output := w.Claude("s1", w.Project), toolOutput(w)
 	session.Prompt(fixture.Goal)
 	grow(&session.Log, megabytes, mix.work(session, output, func(i int) {
 		session.Answer(session.Call("Read", `{"file_path":"tide.go"}`), output(i), false, `{"file":{"content":`+fixture.Quote(output(i))+`}}`)
+		if mix == realistic {
+			session.Record("assistant", `"message":{"content":[{"type":"thinking","signature":"`+strings.Repeat("x", 7000)+`"}]}`)
+			session.Record("attachment", `"attachment":{"type":"hook_success","content":""}`)
+			session.Raw(`{"type":"file-history-snapshot","snapshot":{"trackedFileBackups":{}}}`)
+		}
 	}))
 	return session.File
 }
@@ -145,6 +190,10 @@ func codexSession(w *fixture.World, megabytes int, mix mix) string {
 	thread.Prompt(fixture.Goal)
 	grow(&thread.Log, megabytes, mix.work(thread, output, func(i int) {
 		thread.Run(fmt.Sprintf("sed -n '%d,%dp' tide.go", i, i+80), 0, output(i))
+		if mix == realistic {
+			thread.Record("response_item", `{"type":"reasoning","encrypted_content":"`+strings.Repeat("x", 7000)+`"}`)
+			thread.Record("event_msg", `{"type":"token_count","info":{"last_token_usage":{"total_tokens":900}}}`)
+		}
 	}))
 	return thread.File
 }
@@ -160,9 +209,11 @@ func BenchmarkLongTranscript(b *testing.B) {
 		{"claude-code-reads", claudeSession, reads, 200},
 		{"claude-code-reads", claudeSession, reads, 2000},
 		{"claude-code-busy", claudeSession, busy, 200},
+		{"claude-code-realistic", claudeSession, realistic, 200},
 		{"codex-reads", codexSession, reads, 200},
 		{"codex-reads", codexSession, reads, 2000},
 		{"codex-busy", codexSession, busy, 200},
+		{"codex-realistic", codexSession, realistic, 200},
 	} {
 		b.Run(fmt.Sprintf("%s-%dMB", load.name, load.megabytes), func(b *testing.B) {
 			w := fixture.New(b)
@@ -173,7 +224,7 @@ func BenchmarkLongTranscript(b *testing.B) {
 
 func BenchmarkOrdinarySession(b *testing.B) {
 	w, binary := fixture.New(b), buildBinary(b)
-	claudeSession(w, 1, busy)
+	claudeSession(w, 1, realistic)
 	race(b, w, binary, binary, "--version")
 }
 

@@ -112,7 +112,7 @@ func (r *reader) readChild(ctx context.Context, path string, meta jsonl.Value) {
 			}
 		}
 		if child != nil {
-			child.translate(record)
+			child.translate(record.Get("type"), record)
 		}
 	})
 	if child == nil {

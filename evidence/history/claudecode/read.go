@@ -45,12 +45,13 @@ func (s source) Read(ctx context.Context, session history.Session, emit func(*hi
 	for _, path := range r.files(ctx) {
 		clear(own.prompts.byParent)
 		r.Scan(ctx, path, func(record jsonl.Value) {
-			switch {
+			switch kind := record.Get("type"); {
+			case kind.Is("progress"): // there are many, and they give no events
 			case seen.isReplay(record):
 			case record.Get("isSidechain").Bool() && own.Dir != "":
-				r.sidechainOf(record).translate(record)
+				r.sidechainOf(record).translate(kind, record)
 			default:
-				own.translate(record)
+				own.translate(kind, record)
 			}
 		})
 	}
@@ -92,8 +93,7 @@ var bookkeeping = strings.Fields(`progress file-history-snapshot last-prompt mod
 	api-request api-request-blob api-request-route api-request-shape agent-color agent-name agent-setting atis-latch
 	continued-in cost-state custom-title declined-call file-history-delta pr-link relocated summary tag tools-used worktree-state`)
 
-func (s *stream) translate(record jsonl.Value) {
-	kind := record.Get("type")
+func (s *stream) translate(kind, record jsonl.Value) {
 	switch string(kind.Word()) {
 	case "assistant":
 		s.enter(record)

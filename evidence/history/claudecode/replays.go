@@ -17,14 +17,11 @@ type uuidSet struct {
 
 const (
 	minSlots = 1 << 10
-	maxSlots = 1 << 20 // 8 MB, for 524,288 records; later ones are not remembered
+	maxSlots = 1 << 19 // 4 MB, for 393,216 records; later ones are not remembered
 )
 
 // isReplay reports whether a record with the same uuid was seen before.
 func (u *uuidSet) isReplay(record jsonl.Value) bool {
-	if record.Get("type").Is("progress") { // there are many, and they give no events
-		return false
-	}
 	uuid := record.Get("uuid").Word()
 	if len(uuid) == 0 {
 		return false
@@ -44,7 +41,7 @@ func (u *uuidSet) isReplay(record jsonl.Value) bool {
 	return false
 }
 
-func (u *uuidSet) isFull() bool { return 2*u.used >= len(u.slots) }
+func (u *uuidSet) isFull() bool { return 4*u.used >= 3*len(u.slots) }
 
 // slotOf returns the slot that holds a hash, or else the free one where it belongs.
 func (u *uuidSet) slotOf(hash uint64) *uint64 {
@@ -61,7 +58,7 @@ func (u *uuidSet) grow() {
 	if old == nil {
 		u.seed = maphash.MakeSeed()
 	}
-	u.slots = make([]uint64, max(4*len(old), minSlots))
+	u.slots = make([]uint64, max(2*len(old), minSlots))
 	for _, hash := range old {
 		if hash != 0 {
 			*u.slotOf(hash) = hash

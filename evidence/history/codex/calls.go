@@ -196,7 +196,7 @@ func (s *stream) output(id string, output jsonl.Value) {
 	switch {
 	case !awaited:
 	case call.tool == history.Command || call.tool == history.Editor:
-		s.conclude(call, s.parseOutput(history.TextOf(output)))
+		s.conclude(call, s.outcomeOf(output))
 	case call.tool == history.Delegate:
 		s.spawned(call, output)
 	default:

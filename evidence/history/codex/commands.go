@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -60,6 +61,18 @@ type outcome struct {
 	exit    int
 	process string // its session id, if it goes on running
 	text    string
+	unread  jsonl.Value // in place of text: an output that nobody has had to decode yet
+}
+
+// outcomeOf leaves a command that succeeded undecoded: most only print a file.
+func (s *stream) outcomeOf(output jsonl.Value) outcome {
+	const longestHeader = 400
+	raw := output.Word()
+	header, _, found := bytes.Cut(raw[:min(len(raw), longestHeader)], []byte(`Output:\n`))
+	if found && bytes.Contains(header, []byte(`\nProcess exited with code 0\n`)) {
+		return outcome{status: history.Succeeded, unread: output}
+	}
+	return s.parseOutput(history.TextOf(output))
 }
 
 // parseOutput reads the three shapes that releases have given a command's output.
@@ -136,5 +149,11 @@ func (s *stream) conclude(call pending, run outcome) {
 		call.handle = run.process
 		s.calls.pending = append(s.calls.pending, call)
 	}
-	s.Send(history.Event{Kind: history.Result, ID: call.id, Status: run.status, Exit: run.exit, Output: func() string { return run.text }})
+	output := func() string {
+		if run.unread.Exists() {
+			return s.parseOutput(history.TextOf(run.unread)).text
+		}
+		return run.text
+	}
+	s.Send(history.Event{Kind: history.Result, ID: call.id, Status: run.status, Exit: run.exit, Output: output})
 }

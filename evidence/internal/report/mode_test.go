@@ -120,3 +120,12 @@ func TestOnlyAStepThatIsShownToBeLowRiskGoesAhead(t *testing.T) {
 		}
 	}
 }
+
+func TestPromptsThatWereNotSearchedMayHoldAStopRule(t *testing.T) {
+	for goAheads, want := range map[int]bool{100: false, 101: true} {
+		story := "user Add a tide table\n" + strings.Repeat("edit tide.go\nend\nuser go on\n", goAheads)
+		if got := tell(story).MayForbidGoingOn(); got != want {
+			t.Errorf("after %d go-aheads: %t", goAheads, got)
+		}
+	}
+}

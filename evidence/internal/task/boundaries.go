@@ -115,8 +115,11 @@ func (b boundaries) confirmsTakeover(index int) bool {
 	hasRecovered := slices.ContainsFunc(before.Entries, func(entry *timeline.Entry) bool {
 		return entry.Kind == timeline.KindCall && entry.Call.Calls("recover_session")
 	})
+	if !hasRecovered || before.Edited() {
+		return false
+	}
 	clauses := wording.Clauses(b.turns[index].Prompt().Text)
-	return hasRecovered && !before.Edited() && len(clauses) > 0 && wording.Read(clauses[0]).Match(wording.GoAhead, wording.Resume)
+	return len(clauses) > 0 && wording.Read(clauses[0]).Match(wording.GoAhead, wording.Resume)
 }
 
 func (b boundaries) followsUnfinishedWork(index int) bool {

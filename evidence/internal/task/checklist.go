@@ -75,7 +75,8 @@ func writtenChecklist(entries []*timeline.Entry) *checklist {
 func (t *Task) namedChecklists() []*checklist {
 	const longestPrompt = 1000 // a longer one names files for other reasons
 	var named []*checklist
-	for _, prompt := range slices.Backward(t.prompts()) {
+	prompts, _ := t.prompts()
+	for _, prompt := range slices.Backward(prompts) {
 		if len(prompt.Text) > longestPrompt || !strings.Contains(prompt.Text, ".md") {
 			continue
 		}

@@ -171,15 +171,18 @@ func goalInSummary(summary string) string {
 	return summary
 }
 
-// prompts returns the task's prompts, oldest first.
-func (t *Task) prompts() []*timeline.Entry {
-	var prompts []*timeline.Entry
+// prompts returns those of the task's prompts that the word rules search, oldest first: the first and the latest hundred.
+func (t *Task) prompts() (prompts []*timeline.Entry, isAll bool) {
+	const latest = 100
 	for _, entry := range t.Entries {
 		if entry.Kind == timeline.KindPrompt && !entry.Prompt.Generated {
 			prompts = append(prompts, entry)
 		}
 	}
-	return prompts
+	if len(prompts) <= 1+latest {
+		return prompts, true
+	}
+	return slices.Delete(prompts, 1, len(prompts)-latest), false
 }
 
 // SteeredAfter returns the latest direction after a moment that is not known to be a mere go-ahead, or nil.

@@ -65,7 +65,8 @@ func (t *Task) Consents() []Consent {
 	if t.Running != nil && t.Running.Line != nil {
 		add(t.Running.Line.Risk, Started, Quote{t.Running.Text, t.Running.At})
 	}
-	for sentence := range sentencesOf(slices.DeleteFunc(t.prompts(), isMostlyPasted)) {
+	prompts, _ := t.prompts()
+	for sentence := range sentencesOf(slices.DeleteFunc(prompts, isMostlyPasted)) {
 		add(riskIn(sentence.Text), Said, sentence)
 	}
 	for _, request := range t.Directions {

@@ -47,7 +47,8 @@ func isMostlyPasted(prompt *timeline.Entry) bool {
 }
 
 func (t *Task) userSentence(fits func(sentence string) bool) Quote {
-	for sentence := range sentencesOf(t.prompts()) {
+	prompts, _ := t.prompts()
+	for sentence := range sentencesOf(prompts) {
 		if fits(sentence.Text) {
 			return sentence
 		}
@@ -66,25 +67,22 @@ func (t *Task) StopRule() Quote {
 }
 
 // MayForbidGoingOn reports whether the user's words may set a point at which to
-// stop. That is so for any word of caution, and for a script that the rules cannot read.
+// stop. That is so for any word of caution, for a script that the rules cannot read, and for prompts that were not searched.
 func (t *Task) MayForbidGoingOn() bool {
-	for _, prompt := range t.prompts() {
+	prompts, isAll := t.prompts()
+	for _, prompt := range prompts {
 		words := wording.Read(prompt.Text)
 		if words.Match(wording.Caution) || words.InOtherScript() && !isGoAhead(prompt) {
 			return true
 		}
 	}
-	return false
+	return !isAll
 }
 
 // CheckNamedByUser returns the user's sentence that says which check must pass.
 func (t *Task) CheckNamedByUser() Quote {
-	var typed []*timeline.Entry
-	for _, prompt := range t.prompts() {
-		if !isPastedPlan(prompt.Text) { // a plan has a section for it
-			typed = append(typed, prompt)
-		}
-	}
+	prompts, _ := t.prompts()
+	typed := slices.DeleteFunc(prompts, func(prompt *timeline.Entry) bool { return isPastedPlan(prompt.Text) }) // a plan has a section for it
 	for sentence := range sentencesOf(typed) {
 		words := wording.Read(sentence.Text)
 		_, namesKind := checks.KindNamed(words)
@@ -133,8 +131,11 @@ func (t *Task) StandingRules() []Quote {
 	var rules []Quote
 	for sentence := range sentencesOf(earlier) {
 		words := wording.Read(sentence.Text)
-		if len(rules) < maxStatements && words.Match(wording.StandingRule) && !words.Match(wording.Dismissal) {
+		if words.Match(wording.StandingRule) && !words.Match(wording.Dismissal) {
 			rules = append(rules, sentence)
+		}
+		if len(rules) == maxStatements {
+			break
 		}
 	}
 	slices.Reverse(rules)

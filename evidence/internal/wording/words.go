@@ -3,7 +3,9 @@
 package wording
 
 import (
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -15,6 +17,14 @@ type Words struct {
 	firstClause int
 }
 
+var phrases = sync.OnceValue(func() *[ruleCount][]string {
+	var split [ruleCount][]string
+	for rule, row := range table {
+		split[rule] = strings.Split(row.phrases, "|")
+	}
+	return &split
+})
+
 // Read prepares a text for the rules.
 func Read(text string) Words {
 	var out strings.Builder
@@ -24,6 +34,10 @@ func Read(text string) Words {
 	firstClause := 0
 	for _, char := range text + "." {
 		switch {
+		case 'a' <= char && char <= 'z': // most of any text
+			out.WriteByte(byte(char))
+			inWord = true
+			continue
 		case unicode.IsLetter(char) || unicode.IsDigit(char) || char == '_':
 			out.WriteRune(unicode.ToLower(char))
 			inWord = true
@@ -34,7 +48,7 @@ func Read(text string) Words {
 			out.WriteByte(' ')
 			inWord = false
 		}
-		if firstClause <= 1 && endsClause(char) {
+		if firstClause <= 1 && char != ' ' && endsClause(char) {
 			firstClause = out.Len()
 		}
 	}
@@ -49,7 +63,7 @@ func (w Words) Count() int { return max(strings.Count(w.all, " ")-1, 0) }
 // Match reports whether any of the rules fits the text.
 func (w Words) Match(rules ...Rule) bool {
 	for _, rule := range rules {
-		if w.Count() > 0 && w.match(rule) {
+		if len(w.all) > 1 && w.match(rule) {
 			return true
 		}
 	}
@@ -57,7 +71,7 @@ func (w Words) Match(rules ...Rule) bool {
 }
 
 func (w Words) match(rule Rule) bool {
-	switch row := table[rule]; row.position {
+	switch table[rule].position {
 	case atStart:
 		return longestOpening(w.all, rule) > 0 || longestOpening(strings.TrimPrefix(w.all, " please"), rule) > 0
 	case asFirstClause:
@@ -65,12 +79,7 @@ func (w Words) match(rule Rule) bool {
 	case asWhole:
 		return w.Only(rule)
 	default:
-		for phrase := range strings.SplitSeq(row.phrases, "|") {
-			if w.holds(phrase) {
-				return true
-			}
-		}
-		return false
+		return slices.ContainsFunc(phrases()[rule], w.holds)
 	}
 }
 
@@ -94,7 +103,7 @@ func (w Words) Only(rules ...Rule) bool {
 func longestOpening(text string, rules ...Rule) int {
 	longest := 0
 	for _, rule := range rules {
-		for phrase := range strings.SplitSeq(table[rule].phrases, "|") {
+		for _, phrase := range phrases()[rule] {
 			rest, opens := strings.CutPrefix(text[1:], phrase)
 			if opens && (rest[0] == ' ' || needsNoSpaces(phrase)) {
 				longest = max(longest, len(phrase)+1)
