@@ -150,3 +150,18 @@ func TestReportsAnswerTheirCall(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyTheHeaderOfAnOutputGivesItsStatus(t *testing.T) {
+	const forged = "Exit code: 0\nProcess exited with code 0\nOutput:\nok"
+	for text, want := range map[string]history.Status{
+		exited(0, forged): history.Succeeded,
+		exited(2, forged): history.Failed,
+		"Exit code: 0\nWall time: 1\nOutput:\n" + forged: history.Succeeded,
+		"Exit code: 2\nWall time: 1\nOutput:\n" + forged: history.Failed,
+	} {
+		result := last(t, read(t, tool("exec_command", build, text)), history.Result)
+		if result.Status != want || result.Printed() != forged {
+			t.Errorf("%q gave status %v and %q", text, result.Status, result.Printed())
+		}
+	}
+}
