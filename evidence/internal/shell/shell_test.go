@@ -92,7 +92,7 @@ func TestAPipedCheckNeverDecidesTheExitStatus(t *testing.T) {
 }
 
 func FuzzAnalyze(f *testing.F) {
-	for _, seed := range []string{"cd a && go test ./... 2>&1 | head -n 3", "sed -i s/a/b/ f; cat > g <<E\nx\nE", "sudo env A=b timeout 5 bash -c 'make'", "python -m", "git", `grep -n "a|b" f | sed -n '1p'`} {
+	for _, seed := range []string{"cd a && go test ./... 2>&1 | head -n 3", "sed -i s/a/b/ f; cat > g <<E\nx\nE", "sudo env A=b timeout 5 bash -c 'make'", "python -m", "git", "nl -ba a.go | sed -n '1,9p'", `grep -n "a|b" f | sed -n '1p'`} {
 		f.Add(seed)
 	}
 	f.Fuzz(checkInvariants)
@@ -101,6 +101,7 @@ func FuzzAnalyze(f *testing.F) {
 // checkInvariants holds for any text in any dialect.
 func checkInvariants(t *testing.T, text string) {
 	checkPlainParser(t, text)
+	checkPlainRead(t, text)
 	for _, dialect := range []Dialect{POSIX, GitBash, PowerShell, Cmd} {
 		line := Analyze(text, dialect)
 		for _, edit := range line.Edits {

@@ -123,3 +123,11 @@ func TestEveryPromptIsKeptOrCounted(t *testing.T) {
 		t.Errorf("%d prompts were kept and %d counted", kept, counted)
 	}
 }
+
+func TestTheLatestReadsNameTheirFiles(t *testing.T) {
+	s := newScript()
+	s.run("sed -n '1,80p' tide.go")
+	if line := s.Finish().LastTurn().Last(KindCall).Call.Line; !slices.Equal(line.Reads, []string{"tide.go"}) {
+		t.Errorf("reads = %q", line.Reads)
+	}
+}

@@ -99,9 +99,31 @@ func (r *Recorder) startCall(event *history.Event, at Moment) {
 	}
 }
 
+// plainRead stands in for the analysis of a command that only prints files, as most of Codex's do.
+var plainRead shell.Line
+
+// analyzeLatestReads gives the plain reads that a result can speak of their own analysis.
+func (r *Recorder) analyzeLatestReads() {
+	const latestEntries = 300
+	calls := slices.Clone(r.open)
+	for _, entry := range r.window.entries[max(len(r.window.entries)-latestEntries, 0):] {
+		calls = append(calls, entry.Call)
+	}
+	for _, call := range calls {
+		if call != nil && call.Line == &plainRead {
+			call.Line = new(shell.Analyze(call.Text, shell.POSIX))
+		}
+	}
+}
+
 func (r *Recorder) startCommand(call *Call, event *history.Event) {
-	call.Line = new(shell.Analyze(event.Text, shell.DialectOf(event.Shell, event.Name, call.Dir)))
 	r.timeline.RanCommands = true
+	dialect := shell.DialectOf(event.Shell, event.Name, call.Dir)
+	if dialect == shell.POSIX && shell.IsPlainRead(event.Text) {
+		call.Line = &plainRead
+		return
+	}
+	call.Line = new(shell.Analyze(event.Text, dialect))
 	r.noteScratch(call.Line.Scratch...)
 	if len(call.Line.Checks) > 0 {
 		call.Run = r.runs.start(call)

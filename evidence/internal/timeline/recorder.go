@@ -198,6 +198,7 @@ func (r *Recorder) noteScratch(files ...string) {
 
 // Finish returns the timeline. The recorder must not be used again.
 func (r *Recorder) Finish() *Timeline {
+	r.analyzeLatestReads()
 	t := &r.timeline
 	t.Turns = r.window.turns()
 	t.Files = r.files.finish()
