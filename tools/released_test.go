@@ -35,7 +35,7 @@ func TestReleasedNamesStillWork(t *testing.T) {
 	wantSame(t, "Thread.All", prompts, fixture.Goal)
 
 	args := schemas.SaveStreamArgs{Stream: "tides", Status: "building", Focus: "Units", Goal: fixture.Goal, NextTasks: []string{"Test it"}}
-	saved, err := stream.Save(ws, args, nil, w.Now) //nolint:staticcheck // deprecated, and promised all the same
+	saved, err := stream.Save(ws, args, nil, w.Now)
 	w.Must(err)
 	wantWithin(t, "stream.Save", w.Read(saved.Saved), fixture.Goal)
 

@@ -154,7 +154,10 @@ func RankAll(profiles []*Profile) Ranking {
 		stillMatters := p.Dirty > 0 || latest.Sub(p.LastActive) < ownWorkLasts
 		return !p.Unattended && p.workedHere() && !p.Finished && stillMatters
 	})
-	comesFirst := func(p *Profile) bool { return p.workedHere() && !(p.Unattended && ranking.PersonFirst) }
+	comesFirst := func(p *Profile) bool {
+		yieldsToPerson := p.Unattended && ranking.PersonFirst
+		return p.workedHere() && !yieldsToPerson
+	}
 	ranking.Newest = cmp.Or(latestOf(profiles, comesFirst), latest)
 	editors := editorsByFile(profiles)
 	for i, p := range profiles {

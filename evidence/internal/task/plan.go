@@ -99,9 +99,10 @@ func (t *Task) OpenStep() *OpenStep {
 	}
 	certain := true
 	for i, step := range steps {
+		leftBehind := i < lastReached && t.isBegunUnrecorded(step)
 		switch {
 		case step.Status == schemas.StepDone:
-		case step.Status != schemas.StepUnknown && !(i < lastReached && t.isBegunUnrecorded(step)):
+		case step.Status != schemas.StepUnknown && !leftBehind:
 			return &OpenStep{step, certain}
 		case t.Ending.Cause == schemas.CauseNone && step.Status == schemas.StepUnknown, i < lastReached:
 			certain = certain && step.Status == schemas.StepUnknown // later work overtook it

@@ -49,7 +49,8 @@ func (r *Recorder) addChild(child *Child) *Child {
 		gone := max(slices.IndexFunc(children, (*Child).Finished), 0)
 		children = slices.Delete(children, gone, gone+1)
 	}
-	r.timeline.Children = append(children, child)
+	children = append(children, child)
+	r.timeline.Children = children
 	return child
 }
 

@@ -146,9 +146,9 @@ func (t Turn) Prompt() *Entry {
 
 // Last returns the turn's last entry of a kind, or nil.
 func (t Turn) Last(kind Kind) *Entry {
-	for i := len(t.Entries) - 1; i >= 0; i-- {
-		if t.Entries[i].Kind == kind {
-			return t.Entries[i]
+	for _, entry := range slices.Backward(t.Entries) {
+		if entry.Kind == kind {
+			return entry
 		}
 	}
 	return nil
@@ -210,8 +210,7 @@ func (t *Timeline) LastTurn() Turn {
 
 // WriterAt returns the command of Writes that was running at a time, or nil.
 func (t *Timeline) WriterAt(at time.Time) *Call {
-	for i := len(t.Writes) - 1; i >= 0; i-- {
-		call := t.Writes[i]
+	for _, call := range slices.Backward(t.Writes) {
 		if !at.Before(call.At.Time.Truncate(time.Second)) && !at.After(call.Ended.Time) {
 			return call
 		}
