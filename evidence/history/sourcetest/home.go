@@ -41,6 +41,7 @@ func (f Files) Home(t testing.TB) history.Home {
 // Write puts the files under dir.
 func (f Files) Write(t testing.TB, dir string) {
 	t.Helper()
+	plain := map[string]string{}
 	for name, content := range f {
 		built, isScript := builtName(name)
 		path := filepath.Join(dir, filepath.FromSlash(built))
@@ -48,8 +49,12 @@ func (f Files) Write(t testing.TB, dir string) {
 		if isScript {
 			buildDatabase(t, path, content)
 		} else {
-			must(t, os.WriteFile(path, []byte(content), 0o600))
+			plain[path] = content
 		}
+	}
+	// These come last because SQLite removes the side files that it finds beside a new database.
+	for path, content := range plain {
+		must(t, os.WriteFile(path, []byte(content), 0o600))
 	}
 }
 
