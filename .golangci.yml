@@ -63,6 +63,10 @@ linters:
     rules:
       - path: (^cmd/|^internal/crashtest/|_test\.go$)
         linters: [forbidigo]
+      # Deprecated names are still promised, or still all that editors have, so they are tested.
+      - path: ^tools/(released|roots)_test\.go$
+        text: SA1019
+        linters: [staticcheck]
 
 formatters:
   enable:

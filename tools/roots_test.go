@@ -22,7 +22,7 @@ func (d desk) resumeWithRoots(revision string, folders ...string) schemas.Resume
 	client := sdk.NewClient(&sdk.Implementation{Name: "editor", Version: "1"}, nil)
 	for _, folder := range folders {
 		uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(folder), "/")}
-		client.AddRoots(&sdk.Root{URI: uri.String()}) //nolint:staticcheck // deprecated, yet all that editors have
+		client.AddRoots(&sdk.Root{URI: uri.String()})
 	}
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
