@@ -16,7 +16,7 @@ import (
 )
 
 func doctorCommand(service *tools.Service) *cobra.Command {
-	cmd := &cobra.Command{Use: "doctor", Short: "Show where each client's history was looked for, and whether the server is registered"}
+	cmd := &cobra.Command{Use: "doctor", Short: "Check each client's history, and whether it has the server"}
 	return show(cmd, service.Env, render.Diagnosis, func(ctx context.Context) (*schemas.Diagnosis, error) {
 		return service.Diagnose(ctx, func(client schemas.Client) string { return registration(service.Env, client) })
 	})

@@ -29,8 +29,8 @@ type hookReply struct {
 func hookCommand(service *tools.Service) *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook",
-		Short: "Answer a client's hook: tell of takeovers, count edits, restore context",
-		Long:  "Reads a SessionStart, UserPromptSubmit, PostToolUse or SessionEnd payload on stdin. It always exits 0, so that it never blocks the client.",
+		Short: "Answer a client's hook: takeovers, edit counts, lost context",
+		Long:  "Reads a SessionStart, UserPromptSubmit, PostToolUse or SessionEnd payload on stdin.\nIt always exits 0, so that it never blocks the client.",
 
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		Run: func(cmd *cobra.Command, _ []string) {

@@ -21,9 +21,9 @@ func installCommand(service *tools.Service) *cobra.Command {
 	cmd := setupCommand("install", "Register the server with coding clients", "every client that is installed")
 	cmd.Example = "  mcp-recover install --hooks --allow-read-only\n  mcp-recover install codex --dry-run\n  mcp-recover install cursor --write"
 	var options install.Options
-	cmd.Flags().BoolVar(&options.Hooks, "hooks", false, "also run the hook on prompts, after edits and when a session starts or ends ("+clientsWithHooks()+")")
-	cmd.Flags().BoolVar(&options.Allow, "allow-read-only", false, "let the tools that only read run without a permission prompt")
-	write := cmd.Flags().Bool("write", false, "edit the settings of CLIENT even if it is an editor, or was not found")
+	cmd.Flags().BoolVar(&options.Hooks, "hooks", false, "also run the hook on prompts, after edits and when a\nsession starts or ends ("+clientsWithHooks()+")")
+	cmd.Flags().BoolVar(&options.Allow, "allow-read-only", false, "let the tools that only read run without a prompt")
+	write := cmd.Flags().Bool("write", false, "edit the settings of CLIENT even if it is an editor,\nor was not found")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if service.Workspace != "" {
 			return errors.New("--workspace does not go with install: the server is registered for all of your projects")
@@ -109,7 +109,7 @@ func installedTargets(known []install.Target, named, write bool) ([]install.Targ
 }
 
 func uninstallCommand(service *tools.Service) *cobra.Command {
-	cmd := setupCommand("uninstall", "Remove the server, its hooks and its permissions from coding clients", "every client")
+	cmd := setupCommand("uninstall", "Remove the server with its hooks and permissions", "every client")
 	for _, flag := range []string{"hooks", "allow-read-only", "write"} {
 		cmd.Flags().Bool(flag, false, "accepted to mirror install; it changes nothing")
 	}

@@ -39,9 +39,9 @@ func newRoot(env host.Env) *cobra.Command {
 		},
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&service.Workspace, "workspace", "", "project `folder` (default: the client's project, else the working directory)")
-	flags.StringArrayVar(&service.Histories, "history", nil, "home `folder` of another machine, container or profile (repeatable)")
-	flags.StringVar(&logLevel, "log-level", "warn", "what to log on stderr: debug, info, warn, error or disabled")
+	flags.StringVar(&service.Workspace, "workspace", "", "project `folder` (default: the client's project, else\nthe working directory)")
+	flags.StringArrayVar(&service.Histories, "history", nil, "home `folder` of another machine, container or profile\n(repeatable)")
+	flags.StringVar(&logLevel, "log-level", "warn", "what to log on stderr: debug, info, warn, error or\ndisabled")
 	addGroup(root, "Pick up interrupted work:",
 		continueCommand(service), recoverCommand(service), sessionsCommand(service), showCommand(service))
 	addGroup(root, "Plans, streams and context:",
