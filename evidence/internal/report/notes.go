@@ -125,7 +125,7 @@ func (b *builder) stop() {
 		result.Recommendation = "The work is your own session's, not another's. Call resume_context."
 		result.Question = nil
 	case b.Transcript != "":
-		result.Recommendation = "The transcript file could not be read, or holds no conversation; skipped says why. Tell the user, and ask the question."
+		result.Recommendation = "The transcript file holds no conversation, or could not be read for a reason given in skipped. Tell the user, and ask the question."
 	case b.SessionID != "":
 		result.Recommendation = "No session with that id was found; its client may have deleted it. Ask the question, or call again without session_id."
 	case !b.Since.IsZero() || b.Client != "":
