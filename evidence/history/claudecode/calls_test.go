@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/history/sourcetest"
+	"mcp-recover/evidence/internal/readers/logtest"
 )
 
 const build = `{"command":"make"}`
@@ -38,7 +39,7 @@ func TestResults(t *testing.T) {
 
 func TestTheShellIsNamed(t *testing.T) {
 	for name, want := range map[string]string{"Bash": "bash", "PowerShell": "powershell"} {
-		if got := last(t, read(t, call(name, build)), history.Call).Shell; got != want {
+		if got := logtest.Last(t, read(t, call(name, build)), history.Call).Shell; got != want {
 			t.Errorf("%s runs in %q", name, got)
 		}
 	}
@@ -51,7 +52,7 @@ func TestASavedOutputReplacesItsPreview(t *testing.T) {
 		t.Errorf("without the file: %+v", r.Report)
 	}
 	files[project+"abcd/tool-results/out.txt"] = "2 failed"
-	if got := last(t, readFiles(t, files), history.Result).Printed(); got != "2 failed" {
+	if got := logtest.Last(t, readFiles(t, files), history.Result).Printed(); got != "2 failed" {
 		t.Errorf("output = %q", got)
 	}
 }
@@ -76,7 +77,7 @@ func TestBackgroundCommands(t *testing.T) {
 			[]string{started, tool("BashOutput", "{}", "<status>failed</status><exit_code>2</exit_code>", `{"shellId":"b1"}`)}, running + "|other:|succeeded|failed 2",
 		},
 	}.run(t)
-	if got := last(t, read(t, started), history.Result).Path; got != `C:\My Temp\b1.output` {
+	if got := logtest.Last(t, read(t, started), history.Result).Path; got != `C:\My Temp\b1.output` {
 		t.Errorf("the output goes to %q", got)
 	}
 }
@@ -142,7 +143,7 @@ func TestChildrenInEveryLayout(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := readFiles(t, files)
 			r.Want(t, "delegate: Count", "child spawn: Count", "child message: Nine.", "child end: none")
-			if spawn := last(t, r, history.Spawn); spawn.ID != "Task" {
+			if spawn := logtest.Last(t, r, history.Spawn); spawn.ID != "Task" {
 				t.Errorf("spawn = %+v", spawn)
 			}
 		})
@@ -162,7 +163,7 @@ func TestEndings(t *testing.T) {
 		"more was to come":  {[]string{strings.Replace(reply("Next:"), `"content"`, `"stop_reason":"tool_use","content"`, 1)}, "message: Next:"},
 		"a summary's frame": {[]string{compaction("This session is being continued from a previous conversation.\nRows done.\nPlease continue the conversation from where we left it.")}, "compaction: Rows done."},
 	}.run(t)
-	end := last(t, read(t, apiError("Later.", rateLimit, `"quotaLimits":{"resetsAt":1740830400}`)), history.TurnEnd)
+	end := logtest.Last(t, read(t, apiError("Later.", rateLimit, `"quotaLimits":{"resetsAt":1740830400}`)), history.TurnEnd)
 	if !end.Limit.ResetsAt.Equal(time.Unix(1740830400, 0)) {
 		t.Errorf("limit = %+v", end.Limit)
 	}
@@ -170,7 +171,7 @@ func TestEndings(t *testing.T) {
 
 func TestTheContextIncludesTheCache(t *testing.T) {
 	r := read(t, `"type":"assistant","message":{"usage":{"input_tokens":1,"cache_creation_input_tokens":20,"cache_read_input_tokens":300}}`)
-	if got := last(t, r, history.Usage).Tokens; got != 321 {
+	if got := logtest.Last(t, r, history.Usage).Tokens; got != 321 {
 		t.Errorf("tokens = %d", got)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/readers/logtest"
 )
 
 const image = `{"type":"image","source":{}}`
@@ -70,8 +71,8 @@ func TestSlashCommands(t *testing.T) {
 
 func TestACommandCarriesItsInstructions(t *testing.T) {
 	r := read(t, agentsCommand("/prune", "row 4"), user("<system-reminder>Note</system-reminder>", isMeta), userBlocks(textBlock("Cut row 4 low."), isMeta))
-	if r.Want(t, "prompt: /prune row 4"); last(t, r, history.Prompt).Body != "Cut row 4 low." {
-		t.Errorf("prompt = %+v", last(t, r, history.Prompt))
+	if r.Want(t, "prompt: /prune row 4"); logtest.Last(t, r, history.Prompt).Body != "Cut row 4 low." {
+		t.Errorf("prompt = %+v", logtest.Last(t, r, history.Prompt))
 	}
 }
 

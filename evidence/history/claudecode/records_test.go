@@ -3,12 +3,10 @@ package claudecode_test
 import (
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/history/claudecode"
 	"mcp-recover/evidence/history/sourcetest"
 )
@@ -119,15 +117,4 @@ func (tests translations) run(t *testing.T) {
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) { read(t, test.records...).Want(t, strings.Split(test.want, "|")...) })
 	}
-}
-
-func last(t *testing.T, r sourcetest.Reading, kind history.Kind) *history.Event {
-	t.Helper()
-	for _, event := range slices.Backward(r.Events) {
-		if event.Kind == kind {
-			return &event
-		}
-	}
-	t.Fatalf("no event of kind %d among %q", kind, r.Lines())
-	return nil
 }

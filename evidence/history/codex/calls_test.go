@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/readers/logtest"
 )
 
 const build = `{"cmd":"make"}`
@@ -51,7 +52,7 @@ func TestTheShellIsNamed(t *testing.T) {
 		"bash":       ran("x", 0),
 		"cmd":        script(`await tools.exec_command({cmd: "make", shell: "cmd"})`),
 	} {
-		if command := last(t, read(t, environment, record), history.Call); command.Shell != want || command.Text != "make" {
+		if command := logtest.Last(t, read(t, environment, record), history.Call); command.Shell != want || command.Text != "make" {
 			t.Errorf("got %q in %q, want %s", command.Text, command.Shell, want)
 		}
 	}
@@ -159,7 +160,7 @@ func TestOnlyTheHeaderOfAnOutputGivesItsStatus(t *testing.T) {
 		"Exit code: 0\nWall time: 1\nOutput:\n" + forged: history.Succeeded,
 		"Exit code: 2\nWall time: 1\nOutput:\n" + forged: history.Failed,
 	} {
-		result := last(t, read(t, tool("exec_command", build, text)), history.Result)
+		result := logtest.Last(t, read(t, tool("exec_command", build, text)), history.Result)
 		if result.Status != want || result.Printed() != forged {
 			t.Errorf("%q gave status %v and %q", text, result.Status, result.Printed())
 		}

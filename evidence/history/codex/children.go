@@ -79,7 +79,7 @@ func (s *stream) agentMessage(item jsonl.Value) {
 	case !s.delegations.Knows(author):
 	case !hasHeader:
 		s.delegations.Report(&s.Stream, author, history.Succeeded, text)
-	case lineAfter(header, "Message Type: ") == "FINAL_ANSWER":
+	case sourcekit.LineAfter(header, "Message Type: ") == "FINAL_ANSWER":
 		s.delegations.Report(&s.Stream, author, history.Succeeded, withoutCitations(payload))
 	case strings.TrimSpace(payload) == "":
 		s.Inaccessible("messages between agents (encrypted)")

@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // commandLine gives a string or an argv as one shell line, with the shell if the argv names one.
@@ -86,8 +87,8 @@ func (s *stream) parseOutput(text string) outcome {
 		code = string(parsed.Get("exit_code").Raw()) + string(parsed.Get("metadata", "exit_code").Raw())
 	} else if header, body, found := strings.Cut(text, "\nOutput:\n"); found {
 		run.text = body
-		run.process = lineAfter(header, "Process running with session ID ")
-		code = lineAfter(header, "Process exited with code ") + lineAfter(header, "Exit code: ")
+		run.process = sourcekit.LineAfter(header, "Process running with session ID ")
+		code = sourcekit.LineAfter(header, "Process exited with code ") + sourcekit.LineAfter(header, "Exit code: ")
 	}
 	const timeoutExit = 124
 	exit, err := strconv.Atoi(code)
@@ -114,12 +115,6 @@ func objectIn(text string) jsonl.Value {
 	}
 	object, _ := jsonl.Parse([]byte(text))
 	return object
-}
-
-func lineAfter(text, label string) string {
-	_, rest, _ := strings.Cut(text, label)
-	line, _, _ := strings.Cut(rest, "\n")
-	return strings.TrimSpace(line)
 }
 
 // polled ends a command that outlived its call, in releases that write no item for it.

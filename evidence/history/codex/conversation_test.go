@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/internal/readers/logtest"
 )
 
 const editorContext = "# Context from my IDE setup:\n\n## Open tabs:\n- a.go\n\n"
@@ -38,7 +39,7 @@ func TestBodies(t *testing.T) {
 		"# Files mentioned by the user:\n## a.png: /a.png": {ask(editorContext + "# Files mentioned by the user:\n## a.png: /a.png\n## My request:\n$prune")},
 		"<house_rules>\nBe brief.\n</house_rules>":         {meta("abcd", `"originator":"a_host"`), ask("<house_rules>\nBe brief.\n</house_rules>\n$prune")},
 	} {
-		if prompt := last(t, read(t, records...), history.Prompt); prompt.Text != "$prune" || prompt.Body != want {
+		if prompt := logtest.Last(t, read(t, records...), history.Prompt); prompt.Text != "$prune" || prompt.Body != want {
 			t.Errorf("got %q with the body %q, want %q", prompt.Text, prompt.Body, want)
 		}
 	}
@@ -97,7 +98,7 @@ func TestMessagesAreFreeOfMarkup(t *testing.T) {
 		"Use `<proposed_plan>` tags.":                                             "Use `<proposed_plan>` tags.",
 		"::std::swap{a}":                                                          "::std::swap{a}",
 	} {
-		if got := last(t, read(t, message("assistant", text)), history.Message).Text; got != want {
+		if got := logtest.Last(t, read(t, message("assistant", text)), history.Message).Text; got != want {
 			t.Errorf("%q gave %q, want %q", text, got, want)
 		}
 	}
@@ -136,7 +137,7 @@ func TestEndings(t *testing.T) {
 		"a compaction alone": {[]string{started, `"type":"compacted","payload":{"message":"Another language model began.\nRows done."}`, silent}, "compaction: Rows done."},
 		"without markers":    {[]string{typed("Prune"), message("assistant", "Done."), typed("Graft"), atLimit}, "prompt: Prune|message: Done.|end: none|prompt: Graft|end: usage_limit"},
 	}.run(t)
-	if end := last(t, read(t, started, atLimit, silent), history.TurnEnd); end.Limit.ResetsAt.Unix() != 1740830400 {
+	if end := logtest.Last(t, read(t, started, atLimit, silent), history.TurnEnd); end.Limit.ResetsAt.Unix() != 1740830400 {
 		t.Errorf("limit = %+v", end.Limit)
 	}
 }

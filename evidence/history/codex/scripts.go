@@ -10,6 +10,7 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/history/codex/internal/javascript"
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/evidence/internal/sourcekit"
 )
 
 // script is a code-mode call. Its commands are announced from its source,
@@ -135,7 +136,7 @@ func (s *stream) scriptOutput(key string, output jsonl.Value) {
 		parts = parts[1:]
 	}
 	if bytes.HasPrefix(header.Word(), []byte("Script running")) {
-		s.calls.scripts[lineAfter(header.Ends(400), "Script running with cell ID ")] = state
+		s.calls.scripts[sourcekit.LineAfter(header.Ends(400), "Script running with cell ID ")] = state
 	} else {
 		s.endScript(state, header.Word(), parts)
 	}

@@ -1,10 +1,10 @@
 package sourcekit
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"mcp-recover/internal/lazy"
 )
 
 // Entry is what a record says about how its text got into the conversation.
@@ -92,23 +92,19 @@ var preambleTags = tags{
 }
 
 // noticeLine matches the first line of a notice that has no tag.
-var noticeLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:` + strings.Join([]string{
-		`\[[^\]]*(?i:system (?:notification|notice|message|reminder)|not (?:from the )?user\b|cross-session)[^\]]*\]`,
-		`\[(?i:heartbeat|automated \w+)[^\]]*\]$`,
-		`[A-Z]\w+(?::\S+)? hook (?:feedback|additional context|blocking error|success):`,
-		`Another Claude session sent a message`,
-		`(?:Background agent ".*" was|\d+ background agents were) stopped`,
-		`Caveat: The messages below`,
-		`Read HEARTBEAT\.md`,
-		`Unknown (?:skill|slash command): \S+$`,
-	}, "|") + `)`)
-})
+var noticeLine = lazy.Regexp(`^(?:` + strings.Join([]string{
+	`\[[^\]]*(?i:system (?:notification|notice|message|reminder)|not (?:from the )?user\b|cross-session)[^\]]*\]`,
+	`\[(?i:heartbeat|automated \w+)[^\]]*\]$`,
+	`[A-Z]\w+(?::\S+)? hook (?:feedback|additional context|blocking error|success):`,
+	`Another Claude session sent a message`,
+	`(?:Background agent ".*" was|\d+ background agents were) stopped`,
+	`Caveat: The messages below`,
+	`Read HEARTBEAT\.md`,
+	`Unknown (?:skill|slash command): \S+$`,
+}, "|") + `)`)
 
 // header matches a line that only introduces what follows: [IN BRACKETS], or a remark about a sender that ends in a colon.
-var header = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\[[^\]#]*\]|[A-Z][^?]*\b(?i:agent|session|task|teammate|notice|notification)\b[^?]*:|[A-Z -]+:?)$`)
-})
+var header = lazy.Regexp(`^(?:\[[^\]#]*\]|[A-Z][^?]*\b(?i:agent|session|task|teammate|notice|notification)\b[^?]*:|[A-Z -]+:?)$`)
 
 // SortUserText tells the user's words from what was injected in their name.
 // Markup that no rule knows, such as pasted XML or HTML, is the user's.

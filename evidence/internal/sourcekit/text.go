@@ -2,7 +2,9 @@ package sourcekit
 
 import (
 	"net/url"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -67,4 +69,31 @@ func Checklist(markdown string) []history.Step {
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// LineAfter returns the rest of the line on which label first stands, or "".
+func LineAfter(text, label string) string {
+	_, rest, _ := strings.Cut(text, label)
+	line, _, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(line)
+}
+
+// NumberIn returns the number in a pattern's first group, or 0.
+func NumberIn(text string, pattern *regexp.Regexp) int {
+	match := pattern.FindStringSubmatch(text)
+	if match == nil {
+		return 0
+	}
+	number, _ := strconv.Atoi(match[1])
+	return number
+}
+
+// HasBlock reports whether a message's content has a block of a type.
+func HasBlock(content jsonl.Value, kind string) bool {
+	for block := range content.Items() {
+		if block.Get("type").Is(kind) {
+			return true
+		}
+	}
+	return false
 }

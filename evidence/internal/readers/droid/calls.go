@@ -1,13 +1,12 @@
 package droid
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
 	"mcp-recover/evidence/internal/sourcekit"
+	"mcp-recover/internal/lazy"
 	"mcp-recover/schemas"
 )
 
@@ -63,9 +62,7 @@ func (s *stream) call(id, name string, input jsonl.Value) {
 	s.calls.Start(&s.Stream, call)
 }
 
-var todoLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\d+[.)]|[-*])?\s*\[([a-z_]+)\]\s*(.+)`)
-})
+var todoLine = lazy.Regexp(`^(?:\d+[.)]|[-*])?\s*\[([a-z_]+)\]\s*(.+)`)
 
 // stepsOf reads a todo list, or an object with one under "todos". The list is
 // of objects, or one string with a line per step: "2. [in_progress] Run the tests".

@@ -3,12 +3,11 @@ package droid
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
 
+	"mcp-recover/evidence/internal/sourcekit"
+	"mcp-recover/internal/lazy"
 	"mcp-recover/schemas"
 )
 
@@ -69,14 +68,7 @@ func (s *stream) noteNotice(text string) {
 	}
 }
 
-var errorStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:BYOK )?Error: ([45]\d\d)\b`) })
+var errorStatus = lazy.Regexp(`^(?:BYOK )?Error: ([45]\d\d)\b`)
 
 // statusIn returns the HTTP status in a notice such as "BYOK Error: 429 ...", or 0.
-func statusIn(notice string) int {
-	match := errorStatus().FindStringSubmatch(notice)
-	if match == nil {
-		return 0
-	}
-	status, _ := strconv.Atoi(match[1])
-	return status
-}
+func statusIn(notice string) int { return sourcekit.NumberIn(notice, errorStatus()) }

@@ -38,12 +38,12 @@ func (s *stream) prompt(id string, content jsonl.Value, text string) {
 	case prompt.Text != "":
 	case body != "":
 		prompt.Text = s.slashCommand()
-	case hasBlock(content, "image"):
+	case sourcekit.HasBlock(content, "image"):
 		prompt.Text = sourcekit.ImageOnly
 	default:
 		return
 	}
-	if hasBlock(content, "tool_result") {
+	if sourcekit.HasBlock(content, "tool_result") {
 		prompt.Via = history.Queued
 	}
 	s.notice = ""
@@ -77,15 +77,6 @@ func cutBlocks(text, tag string) (rest, inner string) {
 		text = strings.TrimSpace(after)
 	}
 	return strings.TrimSpace(strings.Join(append(kept, text), "\n")), strings.Join(cut, "\n")
-}
-
-func hasBlock(content jsonl.Value, kind string) bool {
-	for block := range content.Items() {
-		if block.Get("type").Is(kind) {
-			return true
-		}
-	}
-	return false
 }
 
 // userCommand reads a command that the user ran in shell mode, which is recorded as JSON in a prompt's place.

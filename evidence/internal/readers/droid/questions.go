@@ -1,13 +1,12 @@
 package droid
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
 	"mcp-recover/evidence/internal/sourcekit"
+	"mcp-recover/internal/lazy"
 )
 
 // Questions and answers are text with labelled lines:
@@ -16,9 +15,7 @@ import (
 //	[option] Celsius
 //	[answer] Kelvin
 
-var questionLabel = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]*(?:\d+\.[ \t]*)?\[question\]`)
-})
+var questionLabel = lazy.Regexp(`(?m)^[ \t]*(?:\d+\.[ \t]*)?\[question\]`)
 
 // sectionsOf returns the text after each [question].
 func sectionsOf(text string) []string {

@@ -44,7 +44,7 @@ func promptOf(content jsonl.Value) history.Event {
 		words = rest
 	}
 	text := strings.TrimSpace(strings.Join(append(typed, words), " "))
-	if text == "" && hasImage(content) {
+	if text == "" && sourcekit.HasBlock(content, "image") {
 		text = sourcekit.ImageOnly
 	}
 	return history.Event{Text: text, Body: strings.TrimSpace(strings.Join(body, "\n"))}
@@ -54,15 +54,6 @@ func promptOf(content jsonl.Value) history.Event {
 var typedPrefixes = map[string]string{
 	"skill": "/skill:",
 	"file":  "@",
-}
-
-func hasImage(content jsonl.Value) bool {
-	for block := range content.Items() {
-		if block.Get("type").Is("image") {
-			return true
-		}
-	}
-	return false
 }
 
 // userCommand reads "!command". With "!!" the user chose to keep it from models, and so do we.

@@ -1,14 +1,12 @@
 package pi
 
 import (
-	"regexp"
-	"strconv"
-	"sync"
 	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
 	"mcp-recover/evidence/internal/sourcekit"
+	"mcp-recover/internal/lazy"
 	"mcp-recover/schemas"
 )
 
@@ -48,24 +46,14 @@ const maxError = 4096
 
 var (
 	// leadingStatus matches `429: {"message": ...}` and "402 Payment required".
-	leadingStatus = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([45]\d\d)\b`) })
+	leadingStatus = lazy.Regexp(`^([45]\d\d)\b`)
 	// minutesToWait matches how pi words a ChatGPT plan's limit.
-	minutesToWait = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`Try again in ~(\d{1,6}) min`) })
+	minutesToWait = lazy.Regexp(`Try again in ~(\d{1,6}) min`)
 )
 
 func (r *reader) failure(text string) {
-	r.ending.HoldError(&r.Stream, numberIn(text, leadingStatus()), text)
-	if minutes := numberIn(text, minutesToWait()); minutes > 0 {
+	r.ending.HoldError(&r.Stream, sourcekit.NumberIn(text, leadingStatus()), text)
+	if minutes := sourcekit.NumberIn(text, minutesToWait()); minutes > 0 {
 		r.ending.ResetsAt(r.At.Add(time.Duration(minutes) * time.Minute))
 	}
-}
-
-// numberIn returns the number in a pattern's group, or 0.
-func numberIn(text string, pattern *regexp.Regexp) int {
-	match := pattern.FindStringSubmatch(text)
-	if match == nil {
-		return 0
-	}
-	number, _ := strconv.Atoi(match[1])
-	return number
 }

@@ -1,21 +1,20 @@
 package pi
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/internal/jsonl"
 	"mcp-recover/evidence/internal/sourcekit"
+	"mcp-recover/internal/lazy"
 )
 
 // scriptTool runs a script that calls other tools. They are recorded only in its result.
 const scriptTool = "codemode"
 
-var mcpTool = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`mcp__[\w-]+`) })
+var mcpTool = lazy.Regexp(`mcp__[\w-]+`)
 
 // mcpToolIn returns the first MCP tool that a script names. While the script runs, that identifies our caller.
 func mcpToolIn(code jsonl.Value) string { return mcpTool().FindString(code.Ends(history.MaxOutput)) }

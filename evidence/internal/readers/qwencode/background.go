@@ -17,12 +17,12 @@ func (s *stream) startedInBackground(call, text string) history.Event {
 	if len(s.shells) >= maxShells {
 		clear(s.shells)
 	}
-	id := cmp.Or(lineAfter(text, "\nid: "), strings.TrimSuffix(lineAfter(text, "promoted to background as "), "."))
+	id := cmp.Or(sourcekit.LineAfter(text, "\nid: "), strings.TrimSuffix(sourcekit.LineAfter(text, "promoted to background as "), "."))
 	if id != "" {
 		s.shells[id] = call
 	}
 	result := sourcekit.WithStatus(history.Background)
-	result.Path = lineAfter(text, "\noutput file: ")
+	result.Path = sourcekit.LineAfter(text, "\noutput file: ")
 	return result
 }
 
@@ -39,7 +39,7 @@ func (s *stream) delegationResult(call string, answer answer) history.Event {
 	text := answer.text()
 	status := taskStatuses[answer.display().Get("status").Text()]
 	if status == history.Background || strings.HasPrefix(text, "Background agent launched") {
-		id, _, _ := strings.Cut(lineAfter(text, "\ntask_id: "), " ")
+		id, _, _ := strings.Cut(sourcekit.LineAfter(text, "\ntask_id: "), " ")
 		s.agents.Add(call, id)
 		return sourcekit.WithStatus(history.Background)
 	}
@@ -62,7 +62,7 @@ func (s *stream) notices(notices []sourcekit.Block) {
 			continue
 		}
 		delete(s.shells, field("task-id"))
-		result := shellEnded(status, cmp.Or(field("exit-code"), lineAfter(field("result"), "exited with code ")))
+		result := shellEnded(status, cmp.Or(field("exit-code"), sourcekit.LineAfter(field("result"), "exited with code ")))
 		result.ID = call
 		result.Path = field("output-file")
 		if _, tail, found := strings.Cut(notice.Inner, "<output-tail truncated="); found {

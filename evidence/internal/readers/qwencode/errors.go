@@ -1,12 +1,11 @@
 package qwencode
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/internal/lazy"
 	"mcp-recover/schemas"
 )
 
@@ -33,9 +32,7 @@ func isOwnRequest(event jsonl.Value) bool {
 	return !event.Get("subagent_name").Exists() && (id == "" || strings.Contains(id, "########"))
 }
 
-var resetTime = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`resets? at (\d{4}-)?(\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?: UTC|Z)(?:[^+\-]|$)`)
-})
+var resetTime = lazy.Regexp(`resets? at (\d{4}-)?(\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?: UTC|Z)(?:[^+\-]|$)`)
 
 // resetIn reads "will reset at 12-28 09:00:00 UTC". Without a year, that is the first such time after the error.
 func resetIn(text string, failedAt time.Time) time.Time {

@@ -75,9 +75,9 @@ func (s *stream) resultFromText(call string, answer answer) history.Event {
 		result = sourcekit.WithStatus(status)
 	} else if at := strings.LastIndex(text, "\nExit Code: "); at >= 0 { // the output may have such a line too
 		footer := text[at:]
-		if signal := signalOf(lineAfter(footer, "\nSignal: ")); signal != "" {
+		if signal := signalOf(sourcekit.LineAfter(footer, "\nSignal: ")); signal != "" {
 			result = sourcekit.WithSignal(signal)
-		} else if exit, err := strconv.Atoi(lineAfter(footer, "\nExit Code: ")); err == nil {
+		} else if exit, err := strconv.Atoi(sourcekit.LineAfter(footer, "\nExit Code: ")); err == nil {
 			result = sourcekit.WithExit(exit)
 		}
 		text = outputIn(text[:at])
@@ -96,11 +96,4 @@ func outputIn(text string) string {
 		return ""
 	}
 	return text
-}
-
-// lineAfter returns the rest of the line on which label first stands, or "".
-func lineAfter(text, label string) string {
-	_, rest, _ := strings.Cut(text, label)
-	line, _, _ := strings.Cut(rest, "\n")
-	return strings.TrimSpace(line)
 }
