@@ -41,7 +41,7 @@ func continueCommand(service *tools.Service) *cobra.Command {
 			t.stderr = cmd.ErrOrStderr()
 			t.view = newView(service, t.stderr)
 			t.view.Commands.Transcript = t.args.Transcript
-			if t.view.CanRedraw && isTerminal(os.Stdin) {
+			if t.view.CanRedraw && screen.IsTerminal(os.Stdin) {
 				t.picker = &screen.Picker{Screen: t.view.Screen, In: os.Stdin, Out: t.stderr}
 			}
 			if err := t.readArguments(cmd.Context(), words); err != nil {

@@ -2,12 +2,12 @@ package main
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/internal/install"
+	"mcp-recover/cmd/mcp-recover/internal/view"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
@@ -17,9 +17,13 @@ import (
 
 func doctorCommand(service *tools.Service) *cobra.Command {
 	cmd := &cobra.Command{Use: "doctor", Short: "Check each client's history, and whether it has the server"}
-	return show(cmd, service.Env, render.Diagnosis, func(ctx context.Context) (*schemas.Diagnosis, error) {
-		return service.Diagnose(ctx, func(client schemas.Client) string { return registration(service.Env, client) })
-	})
+	return report[*schemas.Diagnosis]{
+		run: func(ctx context.Context) (*schemas.Diagnosis, error) {
+			return service.Diagnose(ctx, func(client schemas.Client) string { return registration(service.Env, client) })
+		},
+		markdown: render.Diagnosis,
+		person:   byView(func(v view.View, result *schemas.Diagnosis) string { return v.Markdown(render.Diagnosis(result)) }),
+	}.attach(cmd, service)
 }
 
 // registration says how the server is set up in each edition of a client that is installed, and what would mend it.
@@ -32,7 +36,7 @@ func registration(env host.Env, id schemas.Client) string {
 	if known[0].SnippetPlace() != "" {
 		command += " --write"
 	}
-	found := slices.DeleteFunc(slices.Clone(known), func(target install.Target) bool { return !target.Found() })
+	found := foundTargets(known)
 	if len(found) == 0 {
 		found = known[:1]
 	}

@@ -12,6 +12,7 @@ import (
 
 	"mcp-recover/cmd/mcp-recover/internal/hook"
 	_ "mcp-recover/cmd/mcp-recover/internal/hook/quiet" // ends the program early when there is nothing to say
+	"mcp-recover/cmd/mcp-recover/internal/screen"
 	"mcp-recover/evidence/history"
 	"mcp-recover/render"
 	"mcp-recover/tools"
@@ -48,7 +49,7 @@ func answerHook(ctx context.Context, service *tools.Service, in io.Reader, out i
 			err = errors.New("internal error")
 		}
 	}()
-	if file, ok := in.(*os.File); ok && isTerminal(file) {
+	if file, ok := in.(*os.File); ok && screen.IsTerminal(file) {
 		return errors.New("a client runs this with a JSON payload on stdin; see mcp-recover install --hooks")
 	}
 	dir := service.Workspace

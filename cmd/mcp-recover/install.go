@@ -96,7 +96,7 @@ func printSnippet(run setupRun, editor install.Target, program install.Program, 
 
 // installedTargets keeps the targets that are on this machine. With write, a named client always has one.
 func installedTargets(known []install.Target, named, write bool) ([]install.Target, error) {
-	found := slices.DeleteFunc(slices.Clone(known), func(target install.Target) bool { return !target.Found() })
+	found := foundTargets(known)
 	switch {
 	case len(found) > 0:
 		return found, nil
@@ -119,7 +119,7 @@ func uninstallCommand(service *tools.Service) *cobra.Command {
 			return err
 		}
 		run := newSetupRun(cmd)
-		targets := slices.DeleteFunc(known, func(target install.Target) bool { return !target.Found() })
+		targets := foundTargets(known)
 		if len(targets) == 0 {
 			run.say(uninstallWords.needless)
 		}
@@ -168,6 +168,10 @@ func knownTargets(env host.Env, args []string) ([]install.Target, error) {
 		all = append(all, targets...)
 	}
 	return all, nil
+}
+
+func foundTargets(known []install.Target) []install.Target {
+	return slices.DeleteFunc(slices.Clone(known), func(target install.Target) bool { return !target.Found() })
 }
 
 func clientsWithHooks() string {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"unicode"
 
@@ -13,7 +12,6 @@ import (
 	"mcp-recover/cmd/mcp-recover/internal/screen"
 	"mcp-recover/cmd/mcp-recover/internal/view"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -57,12 +55,6 @@ func (r report[R]) attach(cmd *cobra.Command, service *tools.Service) *cobra.Com
 	return cmd
 }
 
-// show attaches a report that a person reads in the layout of its Markdown.
-func show[R schemas.Result](cmd *cobra.Command, env host.Env, markdown func(R) string, run func(context.Context) (R, error)) *cobra.Command {
-	styled := func(v view.View, result R) string { return v.Markdown(markdown(result)) }
-	return report[R]{run: run, markdown: markdown, person: byView(styled)}.attach(cmd, &tools.Service{Env: env})
-}
-
 // toolCall gives cmd the flag --max-tokens, and returns a call of a tool with args as they are by then.
 func toolCall[A, R any](cmd *cobra.Command, args *A, common *schemas.Common, tool func(context.Context, history.Caller, A) (R, error)) func(context.Context) (R, error) {
 	cmd.Flags().IntVar(&common.MaxTokens, "max-tokens", 0, "size limit of the result, at least 800")
@@ -102,5 +94,3 @@ func jsonLine(out screen.Screen, encoded []byte) string {
 	}
 	return line.String() + "\n"
 }
-
-func isTerminal(file *os.File) bool { return screen.IsTerminal(file) }

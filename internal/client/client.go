@@ -53,6 +53,14 @@ func Find(all []Client, name string) (Client, error) {
 	return Client{}, fmt.Errorf("%q is not one of %s", name, strings.Join(IDs(all), ", "))
 }
 
+// Title returns the name of a client as its makers write it, or else its id.
+func Title(all []Client, id schemas.Client) string {
+	if row, err := Find(all, string(id)); err == nil {
+		return row.Title
+	}
+	return string(id)
+}
+
 // IDs lists the clients' ids, in their order.
 func IDs(all []Client) []string {
 	ids := make([]string, len(all))

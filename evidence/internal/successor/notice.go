@@ -69,13 +69,7 @@ func Notice(ctx context.Context, s *search.Search) (toUser, toModel string) {
 	return "mcp-recover: " + strings.Join(summaries, " "), strings.Join(lines, "\n")
 }
 
-func (s successor) title() string {
-	row, err := client.Find(clients.All(), string(s.Client))
-	if err != nil {
-		return string(s.Client)
-	}
-	return row.Title
-}
+func (s successor) title() string { return client.Title(clients.All(), s.Client) }
 
 func (s successor) origin(caller *search.Search) string {
 	text := s.title() + " session " + s.ID + " took it over"

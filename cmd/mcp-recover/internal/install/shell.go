@@ -2,10 +2,11 @@ package install
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"mcp-recover/internal/launch"
 )
 
 var (
@@ -21,7 +22,7 @@ func programWord(path, system string) string {
 	if system == "windows" {
 		return windowsWord(strings.ReplaceAll(path, `\`, "/"))
 	}
-	return shellWord(path)
+	return launch.BashWord(path)
 }
 
 // windowsWord quotes a path for Git Bash and PowerShell alike, since which of
@@ -46,20 +47,11 @@ func windowsWord(path string) string {
 	return word.String()
 }
 
-// shellWord quotes a word only if a shell would otherwise change it.
-func shellWord(word string) string {
-	quoted, err := syntax.Quote(word, syntax.LangBash)
-	if err != nil { // Only a NUL byte, which no path or argument holds.
-		return strconv.Quote(word)
-	}
-	return quoted
-}
-
 // shellLine is for showing a command to a person.
 func shellLine(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = shellWord(word)
+		quoted[i] = launch.BashWord(word)
 	}
 	return strings.Join(quoted, " ")
 }

@@ -3,12 +3,10 @@ package view
 import (
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"mcp-recover/cmd/mcp-recover/internal/plain"
+	"mcp-recover/internal/launch"
 )
 
 const (
@@ -58,11 +56,7 @@ func quote(word string) string {
 	if runtime.GOOS == "windows" {
 		return quoteForWindows(word)
 	}
-	quoted, err := syntax.Quote(word, syntax.LangBash)
-	if err != nil {
-		return strconv.Quote(word) // It holds a NUL, which no argument can.
-	}
-	return quoted
+	return launch.BashWord(word)
 }
 
 // quoteForWindows uses double quotes, which both cmd.exe and PowerShell know.

@@ -23,12 +23,7 @@ type View struct {
 }
 
 // Title returns the name of a client as its makers write it.
-func (v View) Title(id schemas.Client) string {
-	if row, err := client.Find(v.Clients, string(id)); err == nil {
-		return row.Title
-	}
-	return string(id)
-}
+func (v View) Title(id schemas.Client) string { return client.Title(v.Clients, id) }
 
 // ShortName returns the shortest name of a client that may be typed and that begins its id: "claude" for claude-code.
 func ShortName(row client.Client) string {
