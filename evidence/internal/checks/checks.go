@@ -174,3 +174,8 @@ func (l List) Where(keep func(*Check) bool) List {
 func (l List) Failures() List {
 	return l.Where(func(check *Check) bool { return check.Open && check.Failed() })
 }
+
+// Standing leaves out the checks that did not pass and that a wider run has since covered.
+func (l List) Standing() List {
+	return l.Where(func(check *Check) bool { return check.Passed() || check.Open })
+}

@@ -57,13 +57,9 @@ func lastActions(t *task.Task) (lines map[*timeline.Call]string, merged map[*tim
 	return lines, merged
 }
 
-func succeeded(call *timeline.Call) bool {
-	return call.HasEnded() && (call.Status == history.Succeeded || call.Status == history.Ended)
-}
+func isLook(call *timeline.Call) bool { return call.RanThrough() && call.OnlyLooks() }
 
-func isLook(call *timeline.Call) bool { return succeeded(call) && call.OnlyLooks() }
-
-func isEdit(call *timeline.Call) bool { return succeeded(call) && call.Tool == history.Editor }
+func isEdit(call *timeline.Call) bool { return call.RanThrough() && call.Tool == history.Editor }
 
 func canMerge(a, b *timeline.Call) bool { return isLook(a) && isLook(b) || isEdit(a) && isEdit(b) }
 

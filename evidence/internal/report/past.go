@@ -90,7 +90,7 @@ func filesOf(files []checkout.File) []schemas.File {
 
 // shownChecksOf picks the latest checks and the failures that stand. A failure that a wider run has mended would only mislead.
 func shownChecksOf(t *task.Task) checks.List {
-	standing := t.AllChecks.Where(func(check *checks.Check) bool { return check.Passed() || check.Open })
+	standing := t.AllChecks.Standing()
 	failures := t.AllChecks.Failures()
 	latest := slices.Concat(standing[max(len(standing)-shownChecks, 0):], failures[max(len(failures)-shownFailures, 0):])
 	return t.AllChecks.Where(func(check *checks.Check) bool { return slices.Contains(latest, check) })

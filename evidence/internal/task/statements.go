@@ -110,7 +110,7 @@ func (t *Task) SuccessCheck() SuccessCheck {
 	if open := t.OpenCheck(); open != nil {
 		return SuccessCheck{Run: open}
 	}
-	standing := t.Checks.Where(func(check *checks.Check) bool { return check.Passed() || check.Open })
+	standing := t.Checks.Standing()
 	if test := standing.Where(func(check *checks.Check) bool { return check.Is(shell.Test) }).Last(); test != nil {
 		return SuccessCheck{Run: test}
 	}

@@ -20,7 +20,6 @@ type todoHistory struct {
 
 type todoItem struct {
 	Step
-	id      string
 	removed bool
 }
 
@@ -112,7 +111,7 @@ func (h *todoHistory) apply(step history.Step, entry *timeline.Entry, places map
 		if entry.Kind == timeline.KindTodos {
 			status = schemas.StepUnknown
 		}
-		h.items = append(h.items, todoItem{id: step.ID, Step: Step{Status: status}})
+		h.items = append(h.items, todoItem{Step: Step{Status: status}})
 	}
 	item := &h.items[place]
 	item.At = entry.At

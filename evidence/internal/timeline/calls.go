@@ -34,7 +34,6 @@ type Call struct {
 
 	Ended  Moment // zero while it has no final result
 	Status history.Status
-	Exit   int
 	// Output is both ends of what it printed, unless it only looked or ran a check.
 	Output string
 	Run    *Run // if it ran a check
@@ -44,6 +43,11 @@ type Call struct {
 
 // HasEnded reports whether the call has a final result.
 func (c *Call) HasEnded() bool { return !c.Ended.IsZero() }
+
+// RanThrough reports whether the call ended with no sign of a failure.
+func (c *Call) RanThrough() bool {
+	return c.HasEnded() && (c.Status == history.Succeeded || c.Status == history.Ended)
+}
 
 // InBackground reports whether the call goes on running while the agent does other things.
 func (c *Call) InBackground() bool { return !c.HasEnded() && c.Status == history.Background }
@@ -141,7 +145,6 @@ func (r *Recorder) endCall(result *history.Event, at Moment) {
 	}
 	call := r.open[index]
 	call.Status = result.Status
-	call.Exit = result.Exit
 	if call.Run != nil {
 		r.runs.noteOutputFile(call.Run, result.Path)
 	}
@@ -183,7 +186,7 @@ func (r *Recorder) endCommand(call *Call, result *history.Event) {
 
 // keepOutput decodes only the outputs that can matter: most of a transcript is files that were read.
 func (r *Recorder) keepOutput(call *Call, result *history.Event) {
-	succeeded := result.Status == history.Succeeded || result.Status == history.Ended
+	succeeded := call.RanThrough()
 	switch {
 	case call.Tool == history.Delegate:
 		r.endDelegation(call, result)

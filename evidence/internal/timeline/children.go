@@ -32,7 +32,6 @@ type Child struct {
 	LastWords   string
 	LastWordsAt Moment
 	Files       []string
-	FirstEdit   Moment
 	LastEdit    Moment
 }
 
@@ -129,9 +128,6 @@ func (r *Recorder) report(child *Child, result *history.Event, at Moment) {
 }
 
 func (c *Child) noteEdit(file string, at Moment) {
-	if c.FirstEdit.IsZero() {
-		c.FirstEdit = at
-	}
 	c.LastEdit = at
 	if len(c.Files) < maxChildFiles && !slices.Contains(c.Files, file) {
 		c.Files = append(c.Files, file)

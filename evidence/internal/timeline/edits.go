@@ -36,7 +36,6 @@ func (r *Recorder) applyEdits(call *Call, result *history.Event) {
 }
 
 func (r *Recorder) applyShellEdits(call *Call, isWitnessed func(file string) bool) {
-	ranThrough := call.Status == history.Succeeded || call.Status == history.Ended
 	for _, found := range call.Line.Edits {
 		edit := found.Edit
 		edit.Path = history.JoinPath(history.JoinPath(call.Dir, found.Dir), found.Path)
@@ -45,7 +44,7 @@ func (r *Recorder) applyShellEdits(call *Call, isWitnessed func(file string) boo
 			at = call.Ended
 		}
 		// When a line fails, its last command is the one in doubt, and so is all that follows a check.
-		happened := ranThrough || !found.Last && !found.AfterCheck
+		happened := call.RanThrough() || !found.Last && !found.AfterCheck
 		if !happened || isWitnessed(edit.Path) {
 			continue
 		}
