@@ -52,9 +52,7 @@ linters:
               desc: only tools and cmd know MCP
         pure:
           files:
-            - "**/evidence/trajectory/**"
-            - "**/evidence/internal/{timeline,task,checks,decide,wording,shell,verdict}/**"
-            - "**/internal/digest/**"
+            - "**/evidence/{timeline,task,decide,shell,verdict}/**"
             - "!$test"
           deny:
             - pkg: os
@@ -64,7 +62,7 @@ linters:
       - path: (^cmd/|^internal/crashtest/|_test\.go$)
         linters: [forbidigo]
       # Deprecated names are still promised, or still all that editors have, so they are tested.
-      - path: ^tools/(released|roots)_test\.go$
+      - path: ^tools/roots_test\.go$
         text: SA1019
         linters: [staticcheck]
 

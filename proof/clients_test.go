@@ -10,8 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"mcp-recover/evidence/recovery"
-	"mcp-recover/internal/client"
+	"mcp-recover/evidence/clients"
 )
 
 // A release is one real client, with what points it at a scripted model.
@@ -168,8 +167,8 @@ func (m *machine) putFirstOnPath(bin string) {
 	m.vars[at] = "PATH=" + filepath.Join(*clientsDir, bin) + ":" + strings.TrimPrefix(m.vars[at], "PATH=")
 }
 
-func (r release) start(m *machine) client.Start {
-	row, err := client.Find(recovery.Clients(), r.client)
+func (r release) start(m *machine) clients.Start {
+	row, err := clients.Find(clients.All(), r.client)
 	m.must(err)
 	return row.Start
 }

@@ -10,8 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"mcp-recover/evidence/recovery"
-	"mcp-recover/internal/client"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/internal/fixture"
 	"mcp-recover/schemas"
 )
@@ -126,7 +125,7 @@ func (r release) continueIn(m *machine) {
 	screen.settle()
 	want(m, "the mention, unchanged, in a request", model.heard("I left [@]private.txt and [@]/"), true)
 	want(m, "the mentioned file in a request", model.heard(privateWords), false)
-	row, err := client.Find(recovery.Clients(), r.client)
+	row, err := clients.Find(clients.All(), r.client)
 	m.must(err)
 	screen.wantContinued(row.ID, oldSessionID)
 }

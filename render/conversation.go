@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/clip"
 	"mcp-recover/internal/digest"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -60,7 +60,7 @@ func (c conversation) fill(result schemas.Result, budget int, cuts []Cut) {
 	budget = capacity(budget)/bytesPerToken - framing
 	goalIsLong := c.goal != nil && c.goal.Ref == c.draft.GoalRef() && len(c.goal.Text) > repeatedGoalBytes
 	if goalIsLong {
-		c.goal.Text = clip.Ends(c.goal.Text, goalStubBytes)
+		c.goal.Text = text.Ends(c.goal.Text, goalStubBytes)
 	}
 	facts := cost(JSON(result))
 	fitted := c.draft.Fit(budget-facts, asJSON)
@@ -79,7 +79,7 @@ func (c conversation) fill(result schemas.Result, budget int, cuts []Cut) {
 		}
 		*c.entries = append(*c.entries, wireEntry(entry))
 	}
-	if goalIsLong && strings.Contains(c.goal.Text, clip.Mark) {
+	if goalIsLong && strings.Contains(c.goal.Text, text.CutMark) {
 		noteCut(result.Footer(), c.goalName)
 	}
 	if fitted.Cut {
@@ -93,7 +93,7 @@ func wireEntry(entry digest.Entry) schemas.Entry {
 
 var asJSON = digest.Format{
 	Cost: func(entry digest.Entry) int { return cost(compact(wireEntry(entry))) + 1 },
-	Show: clip.Redacted,
+	Show: text.Redacted,
 }
 
 // cost is how much of a budget some JSON takes.

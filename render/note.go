@@ -3,14 +3,14 @@ package render
 import (
 	"strings"
 
-	"mcp-recover/internal/lazy"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
 var (
 	// localPath lists the top folders of real systems, so that a route such as /api/users stays.
-	localPath = lazy.Regexp(`(^|[^\w./-]|file://)(?:/(?:home|Users|root|tmp|var|private|mnt|media|Volumes|opt|usr|etc|srv|nix|data|app|builds?|projects|code|src|bin|work|workspaces?)/|~/|[A-Za-z]:[\\/]|\\\\)[^\s"'` + "`" + `),;]*`)
-	sessionID = lazy.Regexp(`\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|ses_\w{12,})\b`)
+	localPath = text.Regexp(`(^|[^\w./-]|file://)(?:/(?:home|Users|root|tmp|var|private|mnt|media|Volumes|opt|usr|etc|srv|nix|data|app|builds?|projects|code|src|bin|work|workspaces?)/|~/|[A-Za-z]:[\\/]|\\\\)[^\s"'` + "`" + `),;]*`)
+	sessionID = text.Regexp(`\b(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|ses_\w{12,})\b`)
 )
 
 // Note returns a fitted recovery as a note that may leave this machine: without

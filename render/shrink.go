@@ -4,7 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"mcp-recover/evidence/excerpt"
+	"mcp-recover/internal/text"
 )
 
 type fieldKind int
@@ -85,16 +85,16 @@ func shrinkOver(root field, kind fieldKind, length int, every bool) (names []str
 }
 
 // shorten clips redacted text to at most limit bytes, inside a word if it must.
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
+func shorten(content string, limit int) string {
+	if len(content) <= limit {
+		return content
 	}
-	end := max(limit-len(excerpt.Mark), 0)
-	if clipped := excerpt.Clip(text, end); len(clipped) > limit/2 {
+	end := max(limit-len(text.Ellipsis), 0)
+	if clipped := text.Clip(content, end); len(clipped) > limit/2 {
 		return clipped
 	}
-	for end > 0 && !utf8.RuneStart(text[end]) {
+	for end > 0 && !utf8.RuneStart(content[end]) {
 		end--
 	}
-	return strings.TrimSpace(text[:end]) + excerpt.Mark
+	return strings.TrimSpace(content[:end]) + text.Ellipsis
 }

@@ -3,16 +3,16 @@ package render
 import (
 	"slices"
 
-	"mcp-recover/internal/clip"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
 // keepEnds cuts the middle out of a text.
-func keepEnds(name string, text *string, limit int) Cut {
+func keepEnds(name string, content *string, limit int) Cut {
 	return Cut{name, func() bool {
-		before := len(*text)
-		*text = clip.Ends(*text, limit)
-		return len(*text) < before
+		before := len(*content)
+		*content = text.Ends(*content, limit)
+		return len(*content) < before
 	}}
 }
 

@@ -10,9 +10,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/recovery"
-	"mcp-recover/internal/client"
 )
 
 const (
@@ -28,8 +27,8 @@ const (
 
 // mcpClient is the client that sent a request.
 type mcpClient struct {
-	client.Client        // empty for an unknown client
-	name          string // what it calls itself, in lower case
+	clients.Client        // empty for an unknown client
+	name           string // what it calls itself, in lower case
 }
 
 func callingClient(ctx context.Context) mcpClient {
@@ -56,7 +55,7 @@ func clientDeclaration(ctx context.Context) (info mcp.Implementation, capabiliti
 
 func recogniseClient(name string) mcpClient {
 	name = strings.ToLower(strings.TrimSpace(name))
-	for _, row := range recovery.Clients() {
+	for _, row := range clients.All() {
 		for _, start := range row.MCPNames {
 			if startsWithWords(name, start) {
 				return mcpClient{Client: row, name: name}

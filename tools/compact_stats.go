@@ -7,10 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"mcp-recover/evidence/compaction"
-	"mcp-recover/evidence/counter"
-	"mcp-recover/evidence/harness"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/project/compact"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -35,20 +33,20 @@ func (s *Service) CompactStats(ctx context.Context, caller history.Caller, args 
 	result := &schemas.CompactStats{Status: schemas.StatusOK, Notes: schemas.Notes{Root: c.workspace.Root}}
 	caller.SessionID = args.SessionID
 	own := s.ownOrSkipped(ctx, c, caller, &result.Notes)
-	edits := counter.Counter{Root: c.workspace.Root, Session: s.counterSession(args.SessionID, own)}
+	edits := compact.Counter{Root: c.workspace.Root, Session: s.counterSession(args.SessionID, own)}
 	if args.Action == schemas.ActionReset {
 		if err := edits.Reset(own.Edits); err != nil {
 			return nil, fmt.Errorf("the counter was not reset: %w", err)
 		}
 	}
 	reading := readCounter(edits, own, result)
-	schedule, warnings := counter.ScheduleFrom(s.Env)
+	schedule, warnings := compact.ScheduleFrom(s.Env)
 	result.Warnings = append(result.Warnings, warnings...)
 	result.Threshold = schedule.Threshold
 	result.Interval = schedule.Interval
 	result.NextReminderAt = schedule.Next(reading.Count)
 
-	state := harness.Read(s.Env, c.workspace, &result.Notes)
+	state := compact.ReadHarness(s.Env, c.workspace, &result.Notes)
 	result.Suppressed = state.Suppression()
 	result.WIPCount = len(state.WIP)
 	for _, task := range state.WIP[:min(len(state.WIP), maxWIPTitles)] {
@@ -59,7 +57,7 @@ func (s *Service) CompactStats(ctx context.Context, caller history.Caller, args 
 	}
 	moment := momentOf(own, reading, result, s.Env.Now())
 	addSizes(result, moment, own.Limit.ResetsAt)
-	advice := compaction.Advise(moment)
+	advice := compact.Advise(moment)
 	result.Recommendation = advice.Timing
 	result.Reasons = advice.Reasons
 	if cmp.Or(args.Action, schemas.ActionSuggest) == schemas.ActionSuggest {
@@ -87,15 +85,15 @@ func (s *Service) counterSession(argument string, own *recovery.Own) string {
 		ids = []string{own.Trail.SessionID, argument}
 	}
 	for _, id := range ids {
-		if counter.ValidSession(id) {
+		if compact.ValidSession(id) {
 			return id
 		}
 	}
-	return counter.Shared
+	return compact.Shared
 }
 
 // readCounter adds the count of edits, and where it came from, to result.
-func readCounter(edits counter.Counter, own *recovery.Own, result *schemas.CompactStats) counter.Reading {
+func readCounter(edits compact.Counter, own *recovery.Own, result *schemas.CompactStats) compact.Reading {
 	reading, err := edits.Read(own.Edits)
 	if err != nil {
 		result.Warn(err.Error() + "; counted as 0")
@@ -105,7 +103,7 @@ func readCounter(edits counter.Counter, own *recovery.Own, result *schemas.Compa
 	if reading.File == "" && own.Trail.SessionID != "" {
 		result.CountedFrom = "transcript"
 	}
-	if result.CountedFrom == "" && edits.Session == counter.Shared {
+	if result.CountedFrom == "" && edits.Session == compact.Shared {
 		if others := edits.Others(); len(others) > 0 {
 			result.Warn("other sessions have counters here; pass session_id for one of: " + strings.Join(others[:min(len(others), 3)], ", "))
 		}
@@ -114,8 +112,8 @@ func readCounter(edits counter.Counter, own *recovery.Own, result *schemas.Compa
 }
 
 // momentOf gathers all that the advice rests on.
-func momentOf(own *recovery.Own, reading counter.Reading, stats *schemas.CompactStats, now time.Time) compaction.Moment {
-	moment := compaction.Moment{
+func momentOf(own *recovery.Own, reading compact.Reading, stats *schemas.CompactStats, now time.Time) compact.Moment {
+	moment := compact.Moment{
 		Count:        stats.Count,
 		Threshold:    stats.Threshold,
 		Suppressed:   stats.Suppressed,
@@ -139,7 +137,7 @@ func momentOf(own *recovery.Own, reading counter.Reading, stats *schemas.Compact
 }
 
 // addSizes adds the context's size and the usage limit to result, where they are known.
-func addSizes(result *schemas.CompactStats, moment compaction.Moment, limitResets time.Time) {
+func addSizes(result *schemas.CompactStats, moment compact.Moment, limitResets time.Time) {
 	if moment.Tokens > 0 {
 		result.Context = &schemas.ContextSize{Tokens: moment.Tokens, Window: moment.Window}
 		if moment.Window > 0 {

@@ -6,9 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"mcp-recover/evidence/history/claudecode"
+	"mcp-recover/evidence/clients/claudecode"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/workspace"
 	"mcp-recover/internal/fixture"
 )
 
@@ -19,7 +18,7 @@ type desk struct {
 }
 
 func newDesk(t *testing.T) desk {
-	w := &fixture.World{TB: t, Home: workspace.Resolve(t.TempDir()), Project: workspace.Resolve(t.TempDir()), Now: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}
+	w := &fixture.World{TB: t, Home: host.Resolve(t.TempDir()), Project: host.Resolve(t.TempDir()), Now: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}
 	return desk{&Service{Env: host.Env{Home: w.Home, Dir: w.Project}}, w}
 }
 

@@ -6,10 +6,10 @@ import (
 	"strings"
 	"unicode/utf16"
 
-	"mcp-recover/evidence/harness"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/project/compact"
+	"mcp-recover/evidence/project/tracker"
 	"mcp-recover/evidence/recovery"
-	"mcp-recover/evidence/tracker"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -22,7 +22,7 @@ const maxBrief = 9900
 func (s *Service) Reminder(dir string, count int) (toUser, toModel string, err error) {
 	common := schemas.Common{Workspace: dir}
 	c, err := begin(s, common, common, compactBudget)
-	if err != nil || harness.Read(s.Env, c.workspace, &schemas.Notes{}).Suppression() != "" {
+	if err != nil || compact.ReadHarness(s.Env, c.workspace, &schemas.Notes{}).Suppression() != "" {
 		return "", "", err
 	}
 	return fmt.Sprintf("mcp-recover: %d edits in this session. Consider /compact at the next boundary.", count),

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"mcp-recover/evidence/excerpt"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/stream"
+	"mcp-recover/evidence/project/stream"
+	"mcp-recover/internal/text"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -85,10 +85,10 @@ func adviseOnStream(result *schemas.LoadedStream) {
 	result.Notice = streamNotice
 	result.NextStep = "No next task was saved: ask the user what to do."
 	if len(result.NextTasks) > 0 {
-		result.NextStep = fmt.Sprintf("Confirm with the user that the first saved task is still current: “%s”", excerpt.Clip(result.NextTasks[0], 200))
+		result.NextStep = fmt.Sprintf("Confirm with the user that the first saved task is still current: “%s”", text.Clip(result.NextTasks[0], 200))
 	}
 	if focus := result.Stream.Focus; focus != "" {
-		result.NextStep += fmt.Sprintf(" (focus: %s)", excerpt.Clip(focus, 120))
+		result.NextStep += fmt.Sprintf(" (focus: %s)", text.Clip(focus, 120))
 	}
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/tracker"
+	"mcp-recover/evidence/project/tracker"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )

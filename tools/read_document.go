@@ -9,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/document"
-	"mcp-recover/evidence/memory"
+	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/recovery"
-	"mcp-recover/evidence/workspace"
 	"mcp-recover/schemas"
 )
 
@@ -22,7 +21,7 @@ func (s *Service) readDocument(c call, args schemas.ReadEvidenceArgs, visit reco
 		return errors.New("path: git's own files are not documents")
 	}
 	folder, path := s.locateDocument(c.workspace, args.Path)
-	part, err := document.Read(folder, path, document.Selector{Heading: args.Heading, Lines: args.Lines})
+	part, err := notes.ReadPart(folder, path, notes.Selector{Heading: args.Heading, Lines: args.Lines})
 	if err != nil {
 		return err
 	}
@@ -32,14 +31,14 @@ func (s *Service) readDocument(c call, args schemas.ReadEvidenceArgs, visit reco
 
 // locateDocument returns a document's path and the folder that it may not leave.
 // A relative path that the workspace does not have may be a link in MEMORY.md.
-func (s *Service) locateDocument(ws workspace.Workspace, given string) (folder, path string) {
+func (s *Service) locateDocument(ws host.Workspace, given string) (folder, path string) {
 	if !filepath.IsAbs(given) && exists(filepath.Join(ws.Root, given)) {
 		return ws.Root, given
 	}
-	for _, index := range memory.Paths(s.Env, ws) {
+	for _, index := range notes.MemoryPaths(s.Env, ws) {
 		folder = filepath.Dir(index)
 		for _, candidate := range []string{s.absolute(given), filepath.Join(folder, given), filepath.Join(folder, linkedFile(given))} {
-			if _, inside := workspace.Within(folder, candidate); inside && candidate != folder && exists(candidate) {
+			if _, inside := host.Within(folder, candidate); inside && candidate != folder && exists(candidate) {
 				return folder, candidate
 			}
 		}

@@ -9,7 +9,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/recovery"
-	"mcp-recover/evidence/trajectory"
+	"mcp-recover/evidence/timeline"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -50,7 +50,7 @@ func (s *Service) ReadEvidence(ctx context.Context, caller history.Caller, args 
 
 func checkEvidenceArgs(args schemas.ReadEvidenceArgs) error {
 	selectors := slices.DeleteFunc([]string{args.Ref, args.Query, args.Field, args.Path}, func(given string) bool { return given == "" })
-	_, isRef := trajectory.ParseRef(args.Ref)
+	_, isRef := timeline.ParseRef(args.Ref)
 	switch {
 	case len(selectors) > 1:
 		return errors.New("give only one of ref, query, field and path")
@@ -90,7 +90,7 @@ func (s *Service) readThread(ctx context.Context, setting recovery.Setting, args
 	if err != nil {
 		return []string{err.Error()}, nil
 	}
-	switch target, isRef := trajectory.ParseRef(args.Ref); {
+	switch target, isRef := timeline.ParseRef(args.Ref); {
 	case isRef:
 		thread.Around(ctx, target, visit)
 	case args.Query != "":

@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/document"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/memory"
-	"mcp-recover/evidence/plan"
+	"mcp-recover/evidence/project/notes"
+	"mcp-recover/evidence/project/plan"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -45,7 +44,7 @@ func (s *Service) ResumeContext(ctx context.Context, caller history.Caller, args
 		result.Phase = found.Plan.Phase
 		result.Unfinished = found.Plan.Unfinished
 	}
-	result.Docs = document.Indexes(c.workspace, &result.Notes)
+	result.Docs = notes.Indexes(c.workspace, &result.Notes)
 	caller.SessionID = cmp.Or(args.SessionID, caller.SessionID)
 	if own := s.ownOrSkipped(ctx, c, caller, &result.Notes).Trail; own.Goal != nil || len(own.Files) > 0 {
 		result.Session = own
@@ -56,7 +55,7 @@ func (s *Service) ResumeContext(ctx context.Context, caller history.Caller, args
 }
 
 func (s *Service) addMemory(c call, args schemas.ResumeArgs, result *schemas.Resume) error {
-	paths := memory.Paths(s.Env, c.workspace)
+	paths := notes.MemoryPaths(s.Env, c.workspace)
 	if args.Memory != "" {
 		if !slices.Contains(paths, s.absolute(args.Memory)) {
 			return fmt.Errorf("memory: not a MEMORY.md of this project, which has: %s", cmp.Or(strings.Join(paths, ", "), "none"))
@@ -67,7 +66,7 @@ func (s *Service) addMemory(c call, args schemas.ResumeArgs, result *schemas.Res
 	case 0:
 		result.Skip("MEMORY.md", "not found")
 	case 1:
-		result.Memory = memory.Read(paths[0], &result.Notes)
+		result.Memory = notes.ReadMemory(paths[0], &result.Notes)
 	default:
 		result.Question = &schemas.Question{Text: "Several MEMORY.md files match this project. Which is the right one?"}
 		for _, path := range paths {

@@ -13,8 +13,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"mcp-recover/evidence/excerpt"
-	"mcp-recover/evidence/workspace"
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/text"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -34,7 +34,7 @@ const (
 
 // lacksProject reports whether a call would fall back on a working directory that is seldom a project.
 func (s *Service) lacksProject(common schemas.Common) bool {
-	dir := workspace.Resolve(s.Env.Dir)
+	dir := host.Resolve(s.Env.Dir)
 	isTop := filepath.IsAbs(dir) && filepath.Dir(dir) == dir
 	return s.namedWorkspace(common) == "" && (isTop || sameFolder(dir, s.Env.Home))
 }
@@ -54,7 +54,7 @@ func chooseRoot(folders []string) (folder, warning string) {
 	case 1:
 		return folders[0], ""
 	}
-	return folders[0], otherRootsWarning + excerpt.Clip(render.Redact(strings.Join(folders[1:], ", ")), maxOtherRoots)
+	return folders[0], otherRootsWarning + text.Clip(render.Redact(strings.Join(folders[1:], ", ")), maxOtherRoots)
 }
 
 func offersRoots(ctx context.Context) bool {

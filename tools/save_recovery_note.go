@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"mcp-recover/evidence/handoff"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -28,7 +28,7 @@ func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, a
 	if args.SessionID == "" || args.Path == "" {
 		return nil, errors.New("session_id and path are both required")
 	}
-	destination, err := handoff.Check(ctx, s.Env, c.workspace, args.Path)
+	destination, err := notes.Check(ctx, s.Env, c.workspace, args.Path)
 	if err != nil {
 		return nil, fmt.Errorf("path: %.200s: %w", args.Path, err)
 	}
@@ -50,7 +50,7 @@ func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, a
 }
 
 // noteObstacle returns nil if the note may be written.
-func noteObstacle(found *schemas.Recovery, destination handoff.Destination, args schemas.SaveNoteArgs) *schemas.SavedNote {
+func noteObstacle(found *schemas.Recovery, destination notes.Destination, args schemas.SaveNoteArgs) *schemas.SavedNote {
 	refuse := func(reason string) *schemas.SavedNote {
 		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: reason, Liveness: found.Liveness}
 	}

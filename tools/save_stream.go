@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/stream"
+	"mcp-recover/evidence/project/stream"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )

@@ -12,7 +12,6 @@ import (
 	"github.com/rs/zerolog"
 
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/workspace"
 	"mcp-recover/schemas"
 )
 
@@ -32,7 +31,7 @@ type Service struct {
 
 // call is what every tool works out first.
 type call struct {
-	workspace workspace.Workspace
+	workspace host.Workspace
 	budget    int // in tokens
 }
 
@@ -45,7 +44,7 @@ func begin[A any](s *Service, args A, common schemas.Common, defaultBudget int) 
 		return call{}, fmt.Errorf("max_tokens: must be at least %d, got %d", schemas.MinTokens, common.MaxTokens)
 	}
 	dir := cmp.Or(s.namedWorkspace(common), s.Env.Dir)
-	located, err := workspace.Locate(s.absolute(dir), s.Env.Home)
+	located, err := host.Locate(s.absolute(dir), s.Env.Home)
 	if err != nil {
 		return call{}, fmt.Errorf("workspace: %w", err)
 	}

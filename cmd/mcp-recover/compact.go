@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -33,7 +33,7 @@ func compactCommand(service *tools.Service) *cobra.Command {
 			}
 			return render.Compact(result)
 		},
-		person: byView(func(v view.View, result *schemas.CompactStats) string {
+		person: byView(func(v terminal.View, result *schemas.CompactStats) string {
 			if wantsCounter() {
 				return render.CompactLines(result)
 			}

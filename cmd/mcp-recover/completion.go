@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/plain"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
@@ -39,7 +39,7 @@ func sessionCompletion(service *tools.Service) cobra.CompletionFunc {
 		}
 		v := newView(service, cmd.OutOrStdout())
 		var offers []cobra.Completion
-		for _, choice := range view.Listed(listed) {
+		for _, choice := range terminal.Listed(listed) {
 			if history.ValidID(choice.SessionID) && strings.HasPrefix(choice.SessionID, typed) {
 				offers = append(offers, cobra.CompletionWithDesc(choice.SessionID, v.Describe(choice)))
 			}
@@ -61,8 +61,8 @@ func streamCompletion(service *tools.Service) cobra.CompletionFunc {
 			streams = []schemas.StreamEntry{{Name: only.Name, Focus: only.Focus}}
 		}
 		streams = slices.DeleteFunc(streams, func(entry schemas.StreamEntry) bool { return !strings.HasPrefix(entry.Name, typed) })
-		return plain.Each(streams, func(entry schemas.StreamEntry) cobra.Completion {
-			return cobra.CompletionWithDesc(plain.Line(entry.Name), plain.Line(entry.Focus))
+		return render.Each(streams, func(entry schemas.StreamEntry) cobra.Completion {
+			return cobra.CompletionWithDesc(render.Line(entry.Name), render.Line(entry.Focus))
 		}), inOurOrder
 	}
 }
@@ -75,7 +75,7 @@ func continueCompletion(service *tools.Service) cobra.CompletionFunc {
 		}
 		var offers []cobra.Completion
 		for _, installed := range installedClients(service.Env) {
-			if name := view.ShortName(installed.Client); len(words) == 0 && strings.HasPrefix(name, typed) {
+			if name := terminal.ShortName(installed.Client); len(words) == 0 && strings.HasPrefix(name, typed) {
 				offers = append(offers, cobra.CompletionWithDesc(name, installed.Title))
 			}
 		}

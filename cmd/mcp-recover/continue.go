@@ -9,11 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/screen"
-	"mcp-recover/cmd/mcp-recover/internal/start"
+	"mcp-recover/cmd/mcp-recover/launch"
+	"mcp-recover/cmd/mcp-recover/terminal"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/recovery"
-	"mcp-recover/internal/client"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
@@ -41,14 +40,14 @@ func continueCommand(service *tools.Service) *cobra.Command {
 			t.stderr = cmd.ErrOrStderr()
 			t.view = newView(service, t.stderr)
 			t.view.Commands.Transcript = t.args.Transcript
-			if t.view.CanRedraw && screen.IsTerminal(os.Stdin) {
-				t.picker = &screen.Picker{Screen: t.view.Screen, In: os.Stdin, Out: t.stderr}
+			if t.view.CanRedraw && terminal.IsTerminal(os.Stdin) {
+				t.picker = &terminal.Picker{Screen: t.view.Screen, In: os.Stdin, Out: t.stderr}
 			}
 			if err := t.readArguments(cmd.Context(), words); err != nil {
 				return err
 			}
 			err := t.run(cmd.Context())
-			if errors.Is(err, screen.ErrCancelled) {
+			if errors.Is(err, terminal.ErrCancelled) {
 				return errors.New("cancelled; nothing was started")
 			}
 			return err
@@ -68,8 +67,8 @@ func (t *takeover) readArguments(ctx context.Context, words []string) error {
 	if len(words) == 0 {
 		return t.findClients(nil)
 	}
-	all := recovery.Clients()
-	named, err := client.Find(all, words[0])
+	all := clients.All()
+	named, err := clients.Find(all, words[0])
 	if err == nil {
 		if err := t.findClients(&named); err != nil || len(words) == 1 {
 			return err
@@ -81,7 +80,7 @@ func (t *takeover) readArguments(ctx context.Context, words []string) error {
 	}
 	err = nameSession(ctx, t.service, &t.args, words[0])
 	if errors.As(err, &unknownSessionError{}) {
-		return fmt.Errorf("%.60q is neither a session's id nor a client (%s)", words[0], strings.Join(client.IDs(all), ", "))
+		return fmt.Errorf("%.60q is neither a session's id nor a client (%s)", words[0], strings.Join(clients.IDs(all), ", "))
 	}
 	if err != nil {
 		return err
@@ -90,13 +89,13 @@ func (t *takeover) readArguments(ctx context.Context, words []string) error {
 }
 
 // findClients fails before any history is read if there is nothing to start.
-func (t *takeover) findClients(named *client.Client) error {
+func (t *takeover) findClients(named *clients.Client) error {
 	if t.onlyPrint {
 		return nil
 	}
 	t.installed = installedClients(t.service.Env)
 	if named != nil {
-		found, err := start.Find(t.service.Env, *named)
+		found, err := launch.Find(t.service.Env, *named)
 		t.named = &found
 		return err
 	}
@@ -106,10 +105,10 @@ func (t *takeover) findClients(named *client.Client) error {
 	return nil
 }
 
-func installedClients(env host.Env) []start.Installed {
-	var installed []start.Installed
-	for _, row := range recovery.Clients() {
-		if found, err := start.Find(env, row); err == nil {
+func installedClients(env host.Env) []launch.Installed {
+	var installed []launch.Installed
+	for _, row := range clients.All() {
+		if found, err := launch.Find(env, row); err == nil {
 			installed = append(installed, found)
 		}
 	}

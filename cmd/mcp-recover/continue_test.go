@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/fixture"
-	"mcp-recover/internal/handover"
 	"mcp-recover/schemas"
 )
 
@@ -37,7 +37,7 @@ func TestContinueStartsTheClientInTheWorkspaceWithTheRecovery(t *testing.T) {
 // wantLink checks that a session which began with a prompt is known to continue s1.
 func (d *desk) wantLink(prompt string) {
 	d.Helper()
-	if first, _, _ := strings.Cut(prompt, "\n"); first != handover.Opening(schemas.ClientClaudeCode, "s1") {
+	if first, _, _ := strings.Cut(prompt, "\n"); first != history.HandoverOpening(schemas.ClientClaudeCode, "s1") {
 		d.Errorf("the first line is %q", first)
 	}
 	codex := d.Codex("t2", d.Project, "")
@@ -61,7 +61,7 @@ func TestTheNewSessionIsKnownToContinueTheOld(t *testing.T) {
 
 	// A second handover, and the conversation, give the old words once and not the first prompt again.
 	again := d.run("continue", "--print").stdout
-	d.want(again, handover.Opening(schemas.ClientCodex, "t2"), "## Goal\n\n> "+fixture.Goal, "NOTES.md", "tide.go")
+	d.want(again, history.HandoverOpening(schemas.ClientCodex, "t2"), "## Goal\n\n> "+fixture.Goal, "NOTES.md", "tide.go")
 	d.wantNo(again, "> ## What to do")
 	conversation := d.run("show", "t2").stdout
 	d.want(conversation, "User\n│ "+fixture.Goal, "Handover\n│ Handover by")

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/install"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/install"
+	"mcp-recover/cmd/mcp-recover/terminal"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -22,7 +22,7 @@ func doctorCommand(service *tools.Service) *cobra.Command {
 			return service.Diagnose(ctx, func(client schemas.Client) string { return registration(service.Env, client) })
 		},
 		markdown: render.Diagnosis,
-		person:   byView(func(v view.View, result *schemas.Diagnosis) string { return v.Markdown(render.Diagnosis(result)) }),
+		person:   byView(func(v terminal.View, result *schemas.Diagnosis) string { return v.Markdown(render.Diagnosis(result)) }),
 	}.attach(cmd, service)
 }
 
@@ -52,7 +52,7 @@ func registration(env host.Env, id schemas.Client) string {
 }
 
 func targetRegistration(target install.Target, installCommand string) string {
-	status, err := target.Status(install.Variables(recovery.Clients()))
+	status, err := target.Status(install.Variables(clients.All()))
 	switch {
 	case err != nil:
 		return "unknown: " + err.Error()

@@ -5,8 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/evidence/recovery"
-	"mcp-recover/internal/client"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/schemas"
 )
 
@@ -27,12 +26,12 @@ func enumFlag[E interface {
 func clientFlag(cmd *cobra.Command, value *schemas.Client, name string) {
 	cmd.Flags().Func(name, "only the sessions of this `client`, such as claude or codex", func(text string) error {
 		*value = schemas.Client(text)
-		if row, err := client.Find(recovery.Clients(), text); err == nil {
+		if row, err := clients.Find(clients.All(), text); err == nil {
 			*value = row.ID
 		}
 		return nil
 	})
-	completeFlag(cmd, name, cobra.FixedCompletions(client.IDs(recovery.Clients()), cobra.ShellCompDirectiveNoFileComp))
+	completeFlag(cmd, name, cobra.FixedCompletions(clients.IDs(clients.All()), cobra.ShellCompDirectiveNoFileComp))
 }
 
 func queryFlag(cmd *cobra.Command, value *string) {

@@ -10,9 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/hook"
-	_ "mcp-recover/cmd/mcp-recover/internal/hook/quiet" // ends the program early when there is nothing to say
-	"mcp-recover/cmd/mcp-recover/internal/screen"
+	"mcp-recover/cmd/mcp-recover/hook"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
 	"mcp-recover/render"
 	"mcp-recover/tools"
@@ -49,7 +48,7 @@ func answerHook(ctx context.Context, service *tools.Service, in io.Reader, out i
 			err = errors.New("internal error")
 		}
 	}()
-	if file, ok := in.(*os.File); ok && screen.IsTerminal(file) {
+	if file, ok := in.(*os.File); ok && terminal.IsTerminal(file) {
 		return errors.New("a client runs this with a JSON payload on stdin; see mcp-recover install --hooks")
 	}
 	dir := service.Workspace

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
-	"mcp-recover/evidence/history/sourcetest"
+	"mcp-recover/evidence/clients/clienttest"
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/fixture"
-	"mcp-recover/internal/handover"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
@@ -86,7 +86,7 @@ func claudeRecovers(c *fixture.Claude, result string) {
 // handedOver starts a Codex thread as `mcp-recover continue` does.
 func handedOver(w *fixture.World, id string, client schemas.Client, from string) *fixture.Codex {
 	c := w.Codex(id, w.Project, "")
-	c.Prompt(handover.Opening(client, from) + "\nFinish the work.")
+	c.Prompt(history.HandoverOpening(client, from) + "\nFinish the work.")
 	return c
 }
 
@@ -230,7 +230,7 @@ func TestNothingIsSaidWithoutATakeover(t *testing.T) {
 		"a session that printed a handover": {func(w *fixture.World, _ *fixture.Claude) {
 			other := w.Claude("other", w.Project)
 			other.Prompt("Show me the handover.")
-			other.Run("mcp-recover continue --print", 0, handover.Opening("claude-code", "first"))
+			other.Run("mcp-recover continue --print", 0, history.HandoverOpening("claude-code", "first"))
 			other.Create("notes.md", "")
 			other.Save()
 		}, false},
@@ -263,10 +263,10 @@ func TestATakeoverIsFoundInADatabase(t *testing.T) {
 	w := fixture.New(t)
 	w.Now = time.Date(2025, 2, 1, 0, 0, 0, 0, time.UTC)
 	first := w.Interrupted("first")
-	files := sourcetest.Load(t, "../../evidence/internal/readers/opencode/testdata/story.txtar")
+	files := clienttest.Load(t, "../../evidence/clients/opencode/testdata/story.txtar")
 	for name, script := range files {
-		script = strings.ReplaceAll(script, sourcetest.Dir, filepath.ToSlash(w.Project))
-		files[name] = strings.Replace(script, "Add a frost warning.", handover.Opening("claude-code", "first"), 1)
+		script = strings.ReplaceAll(script, clienttest.Dir, filepath.ToSlash(w.Project))
+		files[name] = strings.Replace(script, "Add a frost warning.", history.HandoverOpening("claude-code", "first"), 1)
 	}
 	files.Write(t, w.Home)
 	reply, _ := runHook(&first.Log, atPrompt)
@@ -345,7 +345,7 @@ func BenchmarkHook(b *testing.B) {
 	run("startup", "hook", payloadOf(&own.Log, atStart), false)
 	run("prompt", "hook", payloadOf(&own.Log, atPrompt), false)
 	run("resume_of_the_oldest", "hook", payloadOf(&old.Log, atResume), false)
-	sourcetest.Load(b, "../../evidence/internal/readers/opencode/testdata/story.txtar").Write(b, w.Home)
+	clienttest.Load(b, "../../evidence/clients/opencode/testdata/story.txtar").Write(b, w.Home)
 	run("prompt_beside_a_changed_database", "hook", payloadOf(&own.Log, atPrompt), false)
 	handedOver(w, "second", "claude-code", "own").Save()
 	run("takeover", "hook", payloadOf(&own.Log, atPrompt), true)

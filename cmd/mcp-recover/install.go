@@ -10,10 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/install"
+	"mcp-recover/cmd/mcp-recover/install"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/recovery"
-	"mcp-recover/internal/client"
 	"mcp-recover/tools"
 )
 
@@ -73,7 +72,7 @@ func completeOptions(options *install.Options, service *tools.Service) (install.
 	}
 	program, err := install.Locate(service.Env, executable)
 	options.Program = program.Path
-	options.Variables = install.Variables(recovery.Clients())
+	options.Variables = install.Variables(clients.All())
 	return program, err
 }
 
@@ -132,7 +131,7 @@ func uninstallCommand(service *tools.Service) *cobra.Command {
 }
 
 func setupCommand(verb, summary, byDefault string) *cobra.Command {
-	ids := client.IDs(recovery.Clients())
+	ids := clients.IDs(clients.All())
 	cmd := &cobra.Command{
 		Use:       verb + " [CLIENT]",
 		Short:     summary,
@@ -151,13 +150,13 @@ func setupCommand(verb, summary, byDefault string) *cobra.Command {
 
 // knownTargets returns the targets of the client that args names, or of all clients.
 func knownTargets(env host.Env, args []string) ([]install.Target, error) {
-	rows := recovery.Clients()
+	rows := clients.All()
 	if len(args) > 0 {
-		row, err := client.Find(rows, args[0])
+		row, err := clients.Find(rows, args[0])
 		if err != nil {
 			return nil, err
 		}
-		rows = []client.Client{row}
+		rows = []clients.Client{row}
 	}
 	var all []install.Target
 	for _, row := range rows {
@@ -175,6 +174,6 @@ func foundTargets(known []install.Target) []install.Target {
 }
 
 func clientsWithHooks() string {
-	rows := slices.DeleteFunc(recovery.Clients(), func(row client.Client) bool { return row.Settings[0].Hooks.File == "" })
-	return strings.Join(client.IDs(rows), ", ")
+	rows := slices.DeleteFunc(clients.All(), func(row clients.Client) bool { return row.Settings[0].Hooks.File == "" })
+	return strings.Join(clients.IDs(rows), ", ")
 }

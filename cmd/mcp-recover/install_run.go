@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/install"
+	"mcp-recover/cmd/mcp-recover/install"
 	"mcp-recover/evidence/host"
 	"mcp-recover/render"
 )

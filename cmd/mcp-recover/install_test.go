@@ -12,7 +12,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"mcp-recover/cmd/mcp-recover/internal/install"
+	"mcp-recover/cmd/mcp-recover/install"
 	"mcp-recover/evidence/host"
 	"mcp-recover/tools"
 )

@@ -12,8 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"mcp-recover/cmd/mcp-recover/internal/plain"
-	"mcp-recover/cmd/mcp-recover/internal/start"
+	"mcp-recover/cmd/mcp-recover/launch"
 	"mcp-recover/evidence/host"
 	"mcp-recover/render"
 )
@@ -26,11 +25,11 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newRoot(environment()).ExecuteContext(ctx)
 	stop()
-	if exit, ok := errors.AsType[start.ExitError](err); ok {
+	if exit, ok := errors.AsType[launch.ExitError](err); ok {
 		os.Exit(exit.Code) // The client has said what there is to say.
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "mcp-recover:", strings.Join(plain.Lines(render.Redact(err.Error())), "\n"))
+		fmt.Fprintln(os.Stderr, "mcp-recover:", strings.Join(render.Lines(render.Redact(err.Error())), "\n"))
 		os.Exit(1)
 	}
 }

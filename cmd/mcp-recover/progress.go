@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -15,6 +15,6 @@ func progressCommand(service *tools.Service) *cobra.Command {
 	return report[*schemas.Progress]{
 		run:      toolCall(cmd, &args, &args.Common, service.ProgressCheck),
 		markdown: render.Progress,
-		person:   byView(view.View.Progress),
+		person:   byView(terminal.View.Progress),
 	}.attach(cmd, service)
 }

@@ -7,8 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/screen"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -26,7 +25,7 @@ func recoverCommand(service *tools.Service) *cobra.Command {
 		ValidArgsFunction: firstArgument(sessionCompletion(service)),
 		PreRunE: func(cmd *cobra.Command, words []string) error {
 			asJSON, _ := cmd.Flags().GetBool("json")
-			if !asJSON && args.MaxTokens == 0 && screen.Of(cmd.OutOrStdout(), service.Env).IsTerminal {
+			if !asJSON && args.MaxTokens == 0 && terminal.ScreenOf(cmd.OutOrStdout(), service.Env).IsTerminal {
 				args.MaxTokens = personBudget
 			}
 			switch {
@@ -57,7 +56,7 @@ func recoverCommand(service *tools.Service) *cobra.Command {
 	return report[*schemas.Recovery]{
 		run:      toolCall(cmd, &args, &args.Common, service.RecoverSession),
 		markdown: render.Recovery,
-		person: func(ctx context.Context, v view.View, result *schemas.Recovery) string {
+		person: func(ctx context.Context, v terminal.View, result *schemas.Recovery) string {
 			v.Commands.Transcript = args.Transcript
 			v.Commands.KnownIDs = similarIDs(ctx, service, idsOfRecovery(result)...)
 			return v.Recovery(result)

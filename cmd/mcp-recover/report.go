@@ -9,10 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/screen"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -23,7 +22,7 @@ import (
 type report[R schemas.Result] struct {
 	run      func(context.Context) (R, error)
 	markdown func(R) string
-	person   func(context.Context, view.View, R) string
+	person   func(context.Context, terminal.View, R) string
 	// fitsColumns gives a pipe the person's layout too, if COLUMNS is set.
 	fitsColumns bool
 }
@@ -62,12 +61,12 @@ func toolCall[A, R any](cmd *cobra.Command, args *A, common *schemas.Common, too
 }
 
 // byView is the layout for a person that looks nothing more up.
-func byView[R any](layout func(view.View, R) string) func(context.Context, view.View, R) string {
-	return func(_ context.Context, v view.View, result R) string { return layout(v, result) }
+func byView[R any](layout func(terminal.View, R) string) func(context.Context, terminal.View, R) string {
+	return func(_ context.Context, v terminal.View, result R) string { return layout(v, result) }
 }
 
-func newView(service *tools.Service, out io.Writer) view.View {
-	var commands view.Commands
+func newView(service *tools.Service, out io.Writer) terminal.View {
+	var commands terminal.Commands
 	if service.Workspace != "" {
 		commands.Flags = []string{"--workspace", service.Workspace}
 	}
@@ -75,12 +74,12 @@ func newView(service *tools.Service, out io.Writer) view.View {
 		commands.Flags = append(commands.Flags, "--history", home)
 	}
 	env := service.Env
-	return view.View{Screen: screen.Of(out, env), Now: env.Now(), Home: env.Home, Clients: recovery.Clients(), Commands: commands}
+	return terminal.View{Screen: terminal.ScreenOf(out, env), Now: env.Now(), Home: env.Home, Clients: clients.All(), Commands: commands}
 }
 
 // jsonLine ends JSON with a line end. For a terminal it also escapes the
 // control characters that JSON lets through, since U+009B opens an escape sequence.
-func jsonLine(out screen.Screen, encoded []byte) string {
+func jsonLine(out terminal.Screen, encoded []byte) string {
 	if !out.IsTerminal {
 		return string(encoded) + "\n"
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -20,7 +20,7 @@ func resumeCommand(service *tools.Service) *cobra.Command {
 	return report[*schemas.Resume]{
 		run:      toolCall(cmd, &args, &args.Common, service.ResumeContext),
 		markdown: render.Resume,
-		person: func(ctx context.Context, v view.View, result *schemas.Resume) string {
+		person: func(ctx context.Context, v terminal.View, result *schemas.Resume) string {
 			if result.Session != nil {
 				v.Commands.KnownIDs = similarIDs(ctx, service, result.Session.SessionID)
 			}

@@ -7,7 +7,7 @@ import (
 	"github.com/rs/zerolog"
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/screen"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/host"
 	"mcp-recover/tools"
 )
@@ -33,7 +33,7 @@ func newRoot(env host.Env) *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if screen.IsTerminal(os.Stdin) {
+			if terminal.IsTerminal(os.Stdin) {
 				cmd.PrintErrln("Serving MCP on stdio. For commands, run: mcp-recover --help")
 			}
 			return service.Serve(cmd.Context(), cmd.Version, cmd.InOrStdin(), cmd.OutOrStdout())

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/cmd/mcp-recover/internal/plain"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
@@ -35,8 +35,8 @@ func wholeID(ctx context.Context, service *tools.Service, typed string) (string,
 	case len(ids) == 1:
 		return ids[0], nil
 	}
-	short := plain.Each(ids[:min(len(ids), shown)], view.Commands{KnownIDs: ids}.ShortID)
-	return "", fmt.Errorf("%d sessions begin with %q; type more of the id: %s", len(ids), typed, strings.Join(short, ", ")+plain.If(len(ids) > shown, ", …"))
+	short := render.Each(ids[:min(len(ids), shown)], terminal.Commands{KnownIDs: ids}.ShortID)
+	return "", fmt.Errorf("%d sessions begin with %q; type more of the id: %s", len(ids), typed, strings.Join(short, ", ")+render.If(len(ids) > shown, ", …"))
 }
 
 // nameSession makes args name the session that a person typed. In a transcript file, the tool finds it.
@@ -49,7 +49,7 @@ func nameSession(ctx context.Context, service *tools.Service, args *schemas.Reco
 }
 
 func idsWithPrefix(ctx context.Context, service *tools.Service, prefix string) []string {
-	ids := plain.Each(service.FindSessions(ctx, prefix), func(session history.Session) string { return session.ID })
+	ids := render.Each(service.FindSessions(ctx, prefix), func(session history.Session) string { return session.ID })
 	slices.Sort(ids)
 	return slices.Compact(ids)
 }
@@ -60,7 +60,7 @@ func similarIDs(ctx context.Context, service *tools.Service, ids ...string) []st
 	if len(ids) == 0 {
 		return nil
 	}
-	shared := ids[0][:min(len(ids[0]), view.ShortIDLength)]
+	shared := ids[0][:min(len(ids[0]), terminal.ShortIDLength)]
 	for _, id := range ids {
 		for !strings.HasPrefix(id, shared) {
 			shared = shared[:len(shared)-1]
@@ -69,13 +69,13 @@ func similarIDs(ctx context.Context, service *tools.Service, ids ...string) []st
 	return idsWithPrefix(ctx, service, shared)
 }
 
-func idsOfChoices(choices []view.Choice) []string {
-	return plain.Each(choices, func(choice view.Choice) string { return choice.SessionID })
+func idsOfChoices(choices []terminal.Choice) []string {
+	return render.Each(choices, func(choice terminal.Choice) string { return choice.SessionID })
 }
 
 // idsOfRecovery returns the id of every session that a recovery names.
 func idsOfRecovery(r *schemas.Recovery) []string {
-	ids := idsOfChoices(view.Candidates(r))
+	ids := idsOfChoices(terminal.Candidates(r))
 	for _, other := range r.OtherUnfinished {
 		ids = append(ids, other.SessionID)
 	}

@@ -8,8 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/plain"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -39,8 +38,8 @@ func sessionsCommand(service *tools.Service) *cobra.Command {
 			}
 			return render.Sessions(result)
 		},
-		person: func(ctx context.Context, v view.View, result *schemas.Sessions) string {
-			v.Commands.KnownIDs = similarIDs(ctx, service, idsOfChoices(view.Listed(result))...)
+		person: func(ctx context.Context, v terminal.View, result *schemas.Sessions) string {
+			v.Commands.KnownIDs = similarIDs(ctx, service, idsOfChoices(terminal.Listed(result))...)
 			return v.Sessions(result, noSessions(args))
 		},
 		fitsColumns: true,
@@ -62,9 +61,9 @@ func searchFailure(args schemas.ListSessionsArgs) string {
 	if args.Query != "" {
 		verb = fmt.Sprintf("matches %.60q", args.Query)
 	}
-	wanted := plain.Join(" ",
-		plain.If(args.Unfinished, "unfinished"), string(args.Client), "session",
-		plain.If(!args.AllProjects, "of this project"), plain.If(args.Since != "", "since "+plain.Line(args.Since)))
+	wanted := render.Join(" ",
+		render.If(args.Unfinished, "unfinished"), string(args.Client), "session",
+		render.If(!args.AllProjects, "of this project"), render.If(args.Since != "", "since "+render.Line(args.Since)))
 	if args.AllProjects {
 		return wanted + " " + verb
 	}

@@ -9,8 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/screen"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
@@ -53,7 +52,7 @@ func showCommand(service *tools.Service) *cobra.Command {
 
 // printConversation writes as it reads, and holds no more than the last fragments that were asked for.
 func printConversation(cmd *cobra.Command, service *tools.Service, options showOptions) error {
-	conversation := view.Conversation{Screen: screen.Of(cmd.OutOrStdout(), service.Env), Full: options.full}
+	conversation := terminal.Conversation{Screen: terminal.ScreenOf(cmd.OutOrStdout(), service.Env), Full: options.full}
 	out := bufio.NewWriter(cmd.OutOrStdout())
 	write := func(fragment schemas.Fragment) bool {
 		var text string

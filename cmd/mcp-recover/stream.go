@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -27,6 +27,6 @@ func streamCommand(service *tools.Service) *cobra.Command {
 	return report[*schemas.LoadedStream]{
 		run:      toolCall(cmd, &args, &args.Common, service.LoadStream),
 		markdown: render.Stream,
-		person:   byView(view.View.Stream),
+		person:   byView(terminal.View.Stream),
 	}.attach(cmd, service)
 }

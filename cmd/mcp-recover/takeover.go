@@ -10,12 +10,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"mcp-recover/cmd/mcp-recover/internal/plain"
-	"mcp-recover/cmd/mcp-recover/internal/prompt"
-	"mcp-recover/cmd/mcp-recover/internal/screen"
-	"mcp-recover/cmd/mcp-recover/internal/start"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/launch"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
@@ -27,12 +25,12 @@ type takeover struct {
 	yes       bool
 	onlyPrint bool
 
-	named     *start.Installed // nil if the user named no client
-	installed []start.Installed
+	named     *launch.Installed // nil if the user named no client
+	installed []launch.Installed
 
 	stdout, stderr io.Writer
-	view           view.View
-	picker         *screen.Picker // nil if there is no terminal to ask on
+	view           terminal.View
+	picker         *terminal.Picker // nil if there is no terminal to ask on
 }
 
 func (t *takeover) run(ctx context.Context) error {
@@ -76,7 +74,7 @@ func (t *takeover) settleSession(ctx context.Context) (*schemas.Recovery, error)
 	if err != nil {
 		return nil, err
 	}
-	rivals := view.Candidates(r)
+	rivals := terminal.Candidates(r)
 	isTied := r.Mode == schemas.ModeOfferChoices
 	isInDoubt := len(rivals) > 1 && r.Confidence.Thread != schemas.LevelHigh
 	switch {
@@ -101,7 +99,7 @@ func (t *takeover) recover(ctx context.Context) (*schemas.Recovery, error) {
 		return nil, err
 	}
 	t.view.Commands.KnownIDs = similarIDs(ctx, t.service, idsOfRecovery(r)...)
-	return plain.Complete(r), nil
+	return render.Complete(r), nil
 }
 
 // obstacle says why a recovery cannot be handed over, or is nil.
@@ -114,16 +112,16 @@ func (t *takeover) obstacle(r *schemas.Recovery) error {
 		case t.args.SessionID != "" || t.args.Transcript != "":
 			reason = "no conversation of that session can be read"
 		}
-		return errors.New(plain.Line(plain.Remark(reason, plain.Each(r.Skipped[:min(len(r.Skipped), 1)], plain.Advice)...)))
+		return errors.New(render.Line(render.Remark(reason, render.Each(r.Skipped[:min(len(r.Skipped), 1)], render.Advice)...)))
 	}
-	if live := plain.LiveWork(r); live != "" {
-		return fmt.Errorf("%s; run this again once it has stopped", plain.Line(live))
+	if live := render.LiveWork(r); live != "" {
+		return fmt.Errorf("%s; run this again once it has stopped", render.Line(live))
 	}
 	return nil
 }
 
 // listing returns the project's latest threads that fit the flags. It is an error if there are none.
-func (t *takeover) listing(ctx context.Context, limit int) ([]view.Choice, error) {
+func (t *takeover) listing(ctx context.Context, limit int) ([]terminal.Choice, error) {
 	filter := schemas.ListSessionsArgs{Client: t.args.Client, Query: t.args.Query, Limit: limit}
 	listed, err := listSessions(ctx, t.service, filter)
 	if err != nil {
@@ -132,7 +130,7 @@ func (t *takeover) listing(ctx context.Context, limit int) ([]view.Choice, error
 	if len(listed.Sessions) == 0 {
 		return nil, errors.New("no " + searchFailure(filter))
 	}
-	return view.Listed(listed), nil
+	return terminal.Listed(listed), nil
 }
 
 func (t *takeover) pickFromListing(ctx context.Context) error {
@@ -145,7 +143,7 @@ func (t *takeover) pickFromListing(ctx context.Context) error {
 	return t.pickSession(ctx, choices)
 }
 
-func (t *takeover) pickSession(ctx context.Context, choices []view.Choice) error {
+func (t *takeover) pickSession(ctx context.Context, choices []terminal.Choice) error {
 	columns, rows := t.view.ChoiceTable(choices)
 	index, err := t.picker.Pick(ctx, "Which session?", columns, rows)
 	if err == nil {
@@ -166,11 +164,11 @@ func (t *takeover) ask(ctx context.Context, offer offer, mayChooseAgain bool) (*
 		return nil, errors.New("there is no terminal to ask on; name a client and add --yes")
 	}
 	t.say(offer.quotaWarning(t.view))
-	options := plain.Each(ways, way.cells)
+	options := render.Each(ways, way.cells)
 	if mayChooseAgain {
-		options = append(options, []screen.Text{{Words: "Choose another session"}, {}})
+		options = append(options, []terminal.Text{{Words: "Choose another session"}, {}})
 	}
-	index, err := t.picker.Pick(ctx, "Carry on?", make([]screen.Column, 2), options)
+	index, err := t.picker.Pick(ctx, "Carry on?", make([]terminal.Column, 2), options)
 	if err != nil || index == len(ways) {
 		return nil, err
 	}
@@ -195,8 +193,8 @@ func (t *takeover) open(r *schemas.Recovery, chosen way) error {
 	dir := cmp.Or(r.Source.Workspace, r.Root, env.Dir)
 	t.say("Starting " + chosen.client.Title + "…\n")
 	if chosen.resume == nil {
-		pointer := func(path string) string { return prompt.Pointer(r, path) }
-		return chosen.client.WithPrompt(env, dir, start.Prompt{Text: t.prompt(r), Pointer: pointer})
+		pointer := func(path string) string { return render.Pointer(r, path) }
+		return chosen.client.WithPrompt(env, dir, launch.Prompt{Text: t.prompt(r), Pointer: pointer})
 	}
 	// A client looks for a session among those of the folder that it is started in.
 	if info, err := os.Stat(r.Source.SessionCwd); err == nil && info.IsDir() {
@@ -207,14 +205,14 @@ func (t *takeover) open(r *schemas.Recovery, chosen way) error {
 
 func (t *takeover) printPrompt(r *schemas.Recovery) error {
 	page := t.view.NewPage()
-	page.Say(screen.Warning, view.MayBeOpen(r))
+	page.Say(terminal.Warning, terminal.MayBeOpen(r))
 	t.say(page.String())
 	_, err := fmt.Fprintln(t.stdout, t.prompt(r))
 	return err
 }
 
 func (t *takeover) prompt(r *schemas.Recovery) string {
-	return prompt.Write(prompt.Handover{
+	return render.Prompt(render.Handover{
 		Recovery:      r,
 		Title:         t.view.Title(r.Source.Client),
 		ShowCommand:   t.showCommand(r.Source.SessionID),
@@ -231,13 +229,13 @@ func (t *takeover) showCommand(sessionID string) string {
 	if t.args.Transcript != "" {
 		words = append(words, "--transcript", t.absolute(t.args.Transcript))
 	}
-	return view.Commands{}.Line(words...)
+	return terminal.Commands{}.Line(words...)
 }
 
 // folderOffPath returns the folder of this program if a shell would not find it by name, and else "".
 func (t *takeover) folderOffPath() string {
 	path, err := os.Executable()
-	if _, onPath := t.service.Env.Program(view.Program); onPath || err != nil {
+	if _, onPath := t.service.Env.Program(terminal.Program); onPath || err != nil {
 		return ""
 	}
 	return filepath.Dir(path)

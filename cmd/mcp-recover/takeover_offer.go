@@ -7,10 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"mcp-recover/cmd/mcp-recover/internal/plain"
-	"mcp-recover/cmd/mcp-recover/internal/screen"
-	"mcp-recover/cmd/mcp-recover/internal/start"
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/launch"
+	"mcp-recover/cmd/mcp-recover/terminal"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
@@ -19,24 +18,24 @@ const longestLimit = 7 * 24 * time.Hour
 
 // A way is one way to carry on: a new session with the prompt, or the old one reopened.
 type way struct {
-	client start.Installed
+	client launch.Installed
 	resume []string // the arguments that reopen the session, or nil
 	remark string
 }
 
-func (w way) cells() []screen.Text {
+func (w way) cells() []terminal.Text {
 	action := "Start " + w.client.Title
 	if w.resume != nil {
 		action = "Resume in " + w.client.Title
 	}
-	return []screen.Text{{Words: action}, {Words: w.remark, Style: screen.Faint}}
+	return []terminal.Text{{Words: action}, {Words: w.remark, Style: terminal.Faint}}
 }
 
 // An offer is what can be done with one recovered session.
 type offer struct {
 	source    *schemas.Source
-	named     *start.Installed
-	installed []start.Installed
+	named     *launch.Installed
+	installed []launch.Installed
 	// quota says that the session's own client is out of quota, to follow its name. It is "" if it is not.
 	quota string
 	// resume is the command that reopens the session, or nil if that would not help.
@@ -58,21 +57,21 @@ func (t *takeover) offerFor(ctx context.Context, r *schemas.Recovery) offer {
 	return o
 }
 
-func quotaOf(v view.View, r *schemas.Recovery) string {
+func quotaOf(v terminal.View, r *schemas.Recovery) string {
 	stop := r.Present.Interruption
 	if stop.Kind != schemas.CauseUsageLimit {
 		return ""
 	}
 	if reset, err := time.Parse(time.RFC3339, stop.ResetsAt); err == nil {
-		return plain.If(reset.After(v.Now), "is out of quota, which resets "+v.When(stop.ResetsAt))
+		return render.If(reset.After(v.Now), "is out of quota, which resets "+v.When(stop.ResetsAt))
 	}
 	stopped, _ := time.Parse(time.RFC3339, r.Source.LastActivityAt)
-	return plain.If(v.Now.Sub(stopped) < longestLimit, "may still be out of quota")
+	return render.If(v.Now.Sub(stopped) < longestLimit, "may still be out of quota")
 }
 
-func (o offer) isSource(c start.Installed) bool { return c.ID == o.source.Client }
+func (o offer) isSource(c launch.Installed) bool { return c.ID == o.source.Client }
 
-func (o offer) canResume(c start.Installed) bool {
+func (o offer) canResume(c launch.Installed) bool {
 	return o.isSource(c) && len(o.resume) > 1 && o.resume[0] == c.Start.Program
 }
 
@@ -85,7 +84,7 @@ func (o offer) namedIsOutOfQuota() bool {
 func (o offer) ways() []way {
 	clients := o.installed
 	if o.named != nil && !o.namedIsOutOfQuota() {
-		clients = []start.Installed{*o.named}
+		clients = []launch.Installed{*o.named}
 	}
 	var own, others []way
 	for _, c := range clients {
@@ -105,31 +104,31 @@ func (o offer) ways() []way {
 }
 
 // quotaWarning says so if the user named the client that is out of quota.
-func (o offer) quotaWarning(v view.View) string {
+func (o offer) quotaWarning(v terminal.View) string {
 	page := v.NewPage()
 	if o.namedIsOutOfQuota() {
-		page.Say(screen.Warning, o.named.Title+" is the client that hit its usage limit, and "+o.quota+".")
+		page.Say(terminal.Warning, o.named.Title+" is the client that hit its usage limit, and "+o.quota+".")
 	}
 	return page.String()
 }
 
 // remarks tells a user who is not asked what the picker would have shown.
-func (o offer) remarks(v view.View) string {
+func (o offer) remarks(v terminal.View) string {
 	page := v.NewPage()
 	if o.named != nil && o.canResume(*o.named) {
-		page.Say(screen.Plain, o.named.Title+" can also reopen the whole conversation:")
-		page.Indent("  ", screen.Text{Words: strings.Join(o.resume, " "), Style: screen.Accent, Whole: true})
+		page.Say(terminal.Plain, o.named.Title+" can also reopen the whole conversation:")
+		page.Indent("  ", terminal.Text{Words: strings.Join(o.resume, " "), Style: terminal.Accent, Whole: true})
 	}
 	return o.quotaWarning(v) + page.String()
 }
 
 // commands lists the command line for each installed client.
-func (o offer) commands(v view.View) string {
+func (o offer) commands(v terminal.View) string {
 	page := v.NewPage()
 	for _, w := range o.ways() {
 		if w.resume == nil {
-			line := v.Commands.On(o.source.SessionID, "continue", "--yes", view.ShortName(w.client.Client))
-			page.Indent("  ", screen.Text{Words: line + plain.If(o.isSource(w.client) && o.quota != "", "  # "+o.quota), Whole: true})
+			line := v.Commands.On(o.source.SessionID, "continue", "--yes", terminal.ShortName(w.client.Client))
+			page.Indent("  ", terminal.Text{Words: line + render.If(o.isSource(w.client) && o.quota != "", "  # "+o.quota), Whole: true})
 		}
 	}
 	return page.String()

@@ -4,12 +4,12 @@ import (
 	"testing"
 	"time"
 
-	"mcp-recover/cmd/mcp-recover/internal/view"
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/schemas"
 )
 
 func TestAClientIsOutOfQuotaUntilItsLimitResets(t *testing.T) {
-	v := view.View{Now: time.Date(2026, 3, 20, 12, 0, 0, 0, time.UTC)}
+	v := terminal.View{Now: time.Date(2026, 3, 20, 12, 0, 0, 0, time.UTC)}
 	for _, c := range []struct {
 		kind                  schemas.Cause
 		stopped, resets, want string

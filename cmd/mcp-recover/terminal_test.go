@@ -27,7 +27,7 @@ const (
 )
 
 // A terminal is a command that runs in a pseudo-terminal, with an emulator to show its screen.
-type terminal struct {
+type fakeTerminal struct {
 	*desk
 	cmd      *exec.Cmd
 	pty      *os.File
@@ -36,9 +36,9 @@ type terminal struct {
 	raw      strings.Builder
 }
 
-func (d *desk) open(args ...string) *terminal {
+func (d *desk) open(args ...string) *fakeTerminal {
 	d.Helper()
-	t := &terminal{desk: d, cmd: d.command(args...), output: make(chan []byte, 1024), emulator: vt.NewEmulator(columns, rows)}
+	t := &fakeTerminal{desk: d, cmd: d.command(args...), output: make(chan []byte, 1024), emulator: vt.NewEmulator(columns, rows)}
 	var err error
 	t.pty, err = pty.StartWithSize(t.cmd, &pty.Winsize{Cols: columns, Rows: rows})
 	d.Must(err)
@@ -61,7 +61,7 @@ func (d *desk) open(args ...string) *terminal {
 	return t
 }
 
-func (t *terminal) screen() string {
+func (t *fakeTerminal) screen() string {
 	lines := strings.Split(t.emulator.String(), "\n")
 	for i, line := range lines {
 		lines[i] = strings.TrimRight(line, " ")
@@ -70,7 +70,7 @@ func (t *terminal) screen() string {
 }
 
 // receive puts more output on the screen, and returns false once the command has closed its terminal.
-func (t *terminal) receive() bool {
+func (t *fakeTerminal) receive() bool {
 	t.Helper()
 	select {
 	case output, open := <-t.output:
@@ -84,7 +84,7 @@ func (t *terminal) receive() bool {
 }
 
 // awaitPicker returns the screen once a picker is drawn whole and a phrase is on it.
-func (t *terminal) awaitPicker(phrase string) string {
+func (t *fakeTerminal) awaitPicker(phrase string) string {
 	t.Helper()
 	for !strings.Contains(t.screen(), phrase) || !strings.HasSuffix(t.screen(), keysLine) {
 		if !t.receive() {
@@ -94,14 +94,14 @@ func (t *terminal) awaitPicker(phrase string) string {
 	return t.screen()
 }
 
-func (t *terminal) press(keys string) {
+func (t *fakeTerminal) press(keys string) {
 	t.Helper()
 	_, err := t.pty.WriteString(keys)
 	t.Must(err)
 }
 
 // end returns the last screen of a command that has to exit with a status.
-func (t *terminal) end(status int) string {
+func (t *fakeTerminal) end(status int) string {
 	t.Helper()
 	for open := true; open; {
 		open = t.receive()

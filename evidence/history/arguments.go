@@ -1,6 +1,6 @@
 package history
 
-import "mcp-recover/evidence/internal/jsonl"
+import "mcp-recover/internal/jsonl"
 
 // SubjectOf returns the Text of an Other call: the first of the named arguments that it has.
 func SubjectOf(arguments jsonl.Value, names ...string) string {

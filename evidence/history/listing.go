@@ -6,14 +6,14 @@ import (
 	"os"
 	"slices"
 
-	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/internal/files"
 )
 
 // ReadDir lists a folder. Any failure but its absence is added to Problems.
 func (l *Listing) ReadDir(dir string) []fs.DirEntry {
 	entries, err := os.ReadDir(dir)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		l.Problems = append(l.Problems, dir+": "+textfile.Reason(err))
+		l.Problems = append(l.Problems, dir+": "+files.Reason(err))
 	}
 	return entries
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"mcp-recover/evidence/internal/paths"
-	"mcp-recover/evidence/internal/program"
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
 )
 
 // Machine is what a source may ask about running processes.
@@ -33,11 +33,13 @@ type Process struct {
 }
 
 // Runs reports whether the process is the named program: itself, as a script under an interpreter, or behind a Windows shim.
-func (p Process) Runs(name string) bool { return slices.Contains(program.Names(p.Name, p.Args), name) }
+func (p Process) Runs(name string) bool {
+	return slices.Contains(host.ProgramNames(p.Name, p.Args), name)
+}
 
 // mayRunIn is true also where the system withholds the process's folder.
 func (p Process) mayRunIn(dir string) bool {
-	return p.Dir == "" || paths.Same(p.Dir, dir) || paths.Same(paths.ResolveRecorded(p.Dir), paths.ResolveRecorded(dir))
+	return p.Dir == "" || files.SamePath(p.Dir, dir) || files.SamePath(files.ResolveRecorded(p.Dir), files.ResolveRecorded(dir))
 }
 
 // Presence is what can be seen of the client behind a session.

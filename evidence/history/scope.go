@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"mcp-recover/evidence/internal/paths"
+	"mcp-recover/internal/files"
 )
 
 // Scope narrows one search; give the next a new slice of Roots. Its zero value admits every session.
@@ -24,8 +24,8 @@ func (s Scope) AdmitsDir(dir string) bool {
 
 func (s Scope) touches(dir string) bool {
 	return slices.ContainsFunc(s.Roots, func(root string) bool {
-		_, below := paths.Under(root, dir)
-		_, above := paths.Under(dir, root)
+		_, below := files.Under(root, dir)
+		_, above := files.Under(dir, root)
 		return below || above
 	})
 }
@@ -52,7 +52,7 @@ func (c *folderCache) admits(scope Scope, dir string) bool {
 	if known {
 		return admits
 	}
-	admits = scope.touches(dir) || scope.touches(paths.ResolveRecorded(dir))
+	admits = scope.touches(dir) || scope.touches(files.ResolveRecorded(dir))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	admitted[dir] = admits
@@ -61,10 +61,10 @@ func (c *folderCache) admits(scope Scope, dir string) bool {
 
 // CleanPath gives a path from any system one spelling: forward slashes, and a
 // capital drive letter. Recorded paths need not be this machine's.
-func CleanPath(recorded string) string { return paths.Clean(recorded) }
+func CleanPath(recorded string) string { return files.CleanPath(recorded) }
 
 // JoinPath resolves a recorded path against the clean folder dir.
-func JoinPath(dir, recorded string) string { return paths.Join(dir, recorded) }
+func JoinPath(dir, recorded string) string { return files.JoinPath(dir, recorded) }
 
 // Under returns file relative to dir, "." if they are the same.
-func Under(dir, file string) (rel string, ok bool) { return paths.Under(dir, file) }
+func Under(dir, file string) (rel string, ok bool) { return files.Under(dir, file) }

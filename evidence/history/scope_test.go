@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"mcp-recover/evidence/internal/paths"
+	"mcp-recover/internal/files"
 )
 
 func TestAScopeAdmitsEverySpellingOfItsRoots(t *testing.T) {
@@ -27,7 +27,7 @@ func TestAScopeAdmitsEverySpellingOfItsRoots(t *testing.T) {
 }
 
 func TestTheNextSearchAdmitsAFolderThatBecameALinkToTheRoot(t *testing.T) {
-	root := paths.Resolve(t.TempDir())
+	root := files.Resolve(t.TempDir())
 	old := filepath.Join(t.TempDir(), "old")
 	if (Scope{Roots: []string{root}}).AdmitsDir(old) {
 		t.Error("a folder that is gone was admitted")

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
@@ -85,4 +85,4 @@ type Caller struct {
 }
 
 // ValidID reports whether id is safe to use in a file name or a command line.
-func ValidID(id string) bool { return textfile.IsPlainName(id) && id[0] != '-' }
+func ValidID(id string) bool { return files.IsPlainName(id) && id[0] != '-' }

@@ -3,7 +3,7 @@ package history
 import (
 	"strings"
 
-	"mcp-recover/evidence/internal/jsonl"
+	"mcp-recover/internal/jsonl"
 )
 
 // EditFromDiff turns the hunks of one file's unified diff into an Edit.

@@ -3,15 +3,13 @@ package liveness
 import (
 	"context"
 	"time"
-
-	"mcp-recover/evidence/internal/watch"
 )
 
 // Unsettled is how lately a file must have been written to be watched for another write.
-const Unsettled = watch.Unsettled
+const Unsettled = UnsettledFor
 
 // StillChanging watches files, given with their modification times, until the
 // newest has been quiet for Unsettled. It returns the first that is written again, or "".
 func StillChanging(ctx context.Context, files map[string]time.Time) string {
-	return watch.Rewritten(ctx, files)
+	return Rewritten(ctx, files)
 }

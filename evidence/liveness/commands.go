@@ -6,9 +6,9 @@ import (
 	"strings"
 	"sync"
 
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/clients"
-	"mcp-recover/evidence/internal/program"
+	"mcp-recover/evidence/host"
 )
 
 var (
@@ -22,7 +22,7 @@ var (
 )
 
 func runsAny(p history.Process, programs []string) bool {
-	return slices.ContainsFunc(program.Names(p.Name, p.Args), func(name string) bool { return slices.Contains(programs, name) })
+	return slices.ContainsFunc(host.ProgramNames(p.Name, p.Args), func(name string) bool { return slices.Contains(programs, name) })
 }
 
 func isAgent(p history.Process) bool { return runsAny(p, agents()) }
@@ -31,7 +31,7 @@ func isEditor(p history.Process) bool { return runsAny(p, editors) }
 
 // startsServer goes by the command line alone. `opencode serve` and `vim server.go` start none.
 func startsServer(p history.Process) bool {
-	return program.Serves(p.Args) && !isAgent(p) && !isEditor(p)
+	return host.ServesTools(p.Args) && !isAgent(p) && !isEditor(p)
 }
 
 func isMCPServer(p history.Process) bool {
@@ -59,8 +59,8 @@ func runsOneOf(p history.Process, commands [][]string) bool {
 		if at < 0 || !slices.Equal(words[at+1:], args) {
 			return false
 		}
-		wanted := bareName(program.Name(command[0]))
-		return slices.ContainsFunc(program.ScriptNames(words[at]), func(name string) bool { return bareName(name) == wanted })
+		wanted := bareName(host.ProgramName(command[0]))
+		return slices.ContainsFunc(host.ScriptNames(words[at]), func(name string) bool { return bareName(name) == wanted })
 	})
 }
 

@@ -10,13 +10,12 @@ import (
 	"time"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/watch"
 )
 
 // heldFile is a file that someone other than the caller or an editor holds open for writing.
 type heldFile struct {
 	path     string
-	kind     watch.Kind
+	kind     FileKind
 	holder   history.Process
 	byServer bool
 	tracked  bool
@@ -25,8 +24,8 @@ type heldFile struct {
 // blocks reports whether merely holding the file open is activity. A server's
 // own log or database is not, even where it was committed.
 func (f heldFile) blocks() bool {
-	isServersOwn := f.byServer && (f.kind == watch.Log || f.kind == watch.Database)
-	return f.kind == watch.Source || f.tracked && !isServersOwn
+	isServersOwn := f.byServer && (f.kind == Log || f.kind == Database)
+	return f.kind == Source || f.tracked && !isServersOwn
 }
 
 // judgeFiles makes activity of the held files that block or that a stranger is really changing, and a warning of the rest.
@@ -40,7 +39,7 @@ func (in *inspection) judgeFiles(writers []Writer) {
 			continue
 		}
 		idle = append(idle, file.path+" by "+label(file.holder))
-		if file.byServer || file.kind == watch.Log {
+		if file.byServer || file.kind == Log {
 			harmless[file.path] = true
 		} else {
 			suspects[filepath.Join(in.Root, filepath.FromSlash(file.path))] = file
@@ -69,8 +68,8 @@ func (in *inspection) heldFiles(writers []Writer) (held []heldFile, harmless map
 	servers := map[int]bool{}
 	for _, writer := range writers {
 		holder, known := in.table.byPID[writer.PID]
-		kind := watch.KindOf(writer.Path)
-		if !known || kind == watch.ToolState {
+		kind := FileKindOf(writer.Path)
+		if !known || kind == ToolState {
 			continue
 		}
 		if in.table.isCallers(holder) || isEditor(holder) {
@@ -94,7 +93,7 @@ func (in *inspection) heldFiles(writers []Writer) (held []heldFile, harmless map
 		file := byPath[name]
 		file.tracked = slices.Contains(tracked, name)
 		// Sockets are slow to list, so they are asked about last.
-		file.byServer = file.byServer || file.kind != watch.Source && in.table.listens(file.holder)
+		file.byServer = file.byServer || file.kind != Source && in.table.listens(file.holder)
 		held = append(held, file)
 	}
 	return held, harmless
@@ -116,7 +115,7 @@ func rewritten(files map[string]heldFile) string {
 			times[file] = info.ModTime()
 		}
 	}
-	return watch.Rewritten(context.Background(), times)
+	return Rewritten(context.Background(), times)
 }
 
 // ignoredTest asks git about a file and its folders at once, so that a build

@@ -11,7 +11,7 @@ import (
 	"github.com/shirou/gopsutil/v4/process"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/paths"
+	"mcp-recover/internal/files"
 )
 
 // Machine is a history.Machine that also knows which files are being written.
@@ -64,10 +64,10 @@ func (s system) Processes() ([]history.Process, error) { return s.processes() }
 func (s system) listens(pid int) bool { return s.listeners()[pid] }
 
 func (s system) Writers(root string) (writers []Writer, uninspected string) {
-	files, uninspected := s.openFiles()
+	list, uninspected := s.openFiles()
 	seen := map[Writer]bool{}
-	for _, file := range files {
-		rel, inside := paths.Under(root, file.target)
+	for _, file := range list {
+		rel, inside := files.Under(root, file.target)
 		writer := Writer{file.pid, rel}
 		if inside && !seen[writer] && file.isWritten() {
 			seen[writer] = true

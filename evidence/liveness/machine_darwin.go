@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/textfile"
+	"mcp-recover/internal/files"
 )
 
 // From the system's headers; x/sys has neither.
@@ -46,7 +46,7 @@ func listProcesses() ([]history.Process, error) {
 
 // Locked asks what would stand in the way of a write lock. On macOS that includes another's flock.
 func (system) Locked(path string) (bool, error) {
-	file, _, err := textfile.OpenRegular(path)
+	file, _, err := files.OpenRegular(path)
 	if err != nil {
 		return false, err
 	}

@@ -12,13 +12,12 @@ import (
 	"testing"
 	"time"
 
-	"mcp-recover/evidence/internal/paths"
-	"mcp-recover/evidence/internal/watch"
+	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
 func TestOnlyFilesOpenForWritingHaveWriters(t *testing.T) {
-	root := paths.Resolve(t.TempDir())
+	root := files.Resolve(t.TempDir())
 	for name, flag := range map[string]int{"written": os.O_WRONLY, "read": os.O_RDONLY} {
 		file, err := os.OpenFile(filepath.Join(root, name), flag|os.O_CREATE, 0o600)
 		if err != nil {
@@ -70,11 +69,11 @@ func TestRealProcessesAreJudgedByWhatTheyWrite(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			root := paths.Resolve(t.TempDir())
+			root := files.Resolve(t.TempDir())
 			start(t, root, test.script)
 			scene := Scene{Root: root, Ignored: startingWith("dist")}
 			scene.Changing = func(harmless func(string) bool) string {
-				file, _ := watch.Changing(t.Context(), root, []string{"./"}, func(rel string, _ time.Time) bool { return harmless(rel) })
+				file, _ := Changing(t.Context(), root, []string{"./"}, func(rel string, _ time.Time) bool { return harmless(rel) })
 				return file
 			}
 			got, _ := Workspace(scene, Snapshot(-1))
@@ -96,10 +95,10 @@ func TestABackgroundCommandThatListensIsAServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer socket.Close()
-	for want, files := range map[schemas.Live][]*os.File{schemas.LiveInactive: {socket}, schemas.LiveActive: nil} {
-		root := paths.Resolve(t.TempDir())
+	for want, list := range map[schemas.Live][]*os.File{schemas.LiveInactive: {socket}, schemas.LiveActive: nil} {
+		root := files.Resolve(t.TempDir())
 		// The padding makes the command line longer than one read.
-		start(t, root, "exec bash -c 'echo; sleep 600; : "+strings.Repeat("x", 3000)+"' app.sh --all", files...)
+		start(t, root, "exec bash -c 'echo; sleep 600; : "+strings.Repeat("x", 3000)+"' app.sh --all", list...)
 		got, warnings := Workspace(Scene{Root: root, Background: [][]string{{"./app.sh", "--all"}}}, Snapshot(-1))
 		if got.Status != want || (len(warnings) == 1) != (want == schemas.LiveInactive) {
 			t.Errorf("want %s, got %+v, warnings %q", want, got, warnings)

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/paths"
+	"mcp-recover/internal/files"
 )
 
 // processTable answers questions about processes that depend on their relatives.
@@ -75,7 +75,7 @@ func (t *processTable) isCallers(p history.Process) bool {
 }
 
 func (t *processTable) runsInside(p history.Process) bool {
-	_, inside := paths.Under(t.root, p.Dir)
+	_, inside := files.Under(t.root, p.Dir)
 	return inside
 }
 

@@ -4,13 +4,13 @@ import (
 	"context"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/catalog"
+	"mcp-recover/evidence/search"
 )
 
 // Find lists the sessions of all projects whose id begins with prefix, the latest
 // first, without reading them. One from another home folder has no Resume command.
 func Find(ctx context.Context, setting Setting, prefix string) []history.Session {
-	found := catalog.New(setting.Env, setting.Histories).List(ctx, "", history.Scope{IDPrefix: prefix})
+	found := search.NewCatalog(setting.Env, setting.Histories).List(ctx, "", history.Scope{IDPrefix: prefix})
 	sessions := make([]history.Session, len(found.Entries))
 	for i, entry := range found.Entries {
 		sessions[i] = entry.Session

@@ -12,13 +12,12 @@ import (
 	"testing"
 	"time"
 
+	"mcp-recover/evidence/clients/claudecode"
+	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/history/claudecode"
-	"mcp-recover/evidence/history/sourcetest"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/recovery"
-	"mcp-recover/evidence/workspace"
 	"mcp-recover/schemas"
 )
 
@@ -27,7 +26,7 @@ var (
 	storyClients = []schemas.Client{schemas.ClientClaudeCode, schemas.ClientCodex, schemas.ClientGeminiCLI, schemas.ClientOpenCode, schemas.ClientCopilotCLI}
 )
 
-type quietMachine struct{ sourcetest.Machine }
+type quietMachine struct{ clienttest.Machine }
 
 func (quietMachine) Writers(string) ([]liveness.Writer, string) { return nil, "" }
 
@@ -42,11 +41,11 @@ func newStories(t *testing.T) *stories {
 		t.Skip("the stories record POSIX paths")
 	}
 	home := t.TempDir()
-	ws, err := workspace.Locate(t.TempDir(), home)
+	ws, err := host.Locate(t.TempDir(), home)
 	if err != nil {
 		t.Fatal(err)
 	}
-	sourcetest.Files{"frost.go": "limit := 2\n", "frost.md": "# Frost\n"}.Write(t, ws.Root)
+	clienttest.Files{"frost.go": "limit := 2\n", "frost.md": "# Frost\n"}.Write(t, ws.Root)
 	s := &stories{t, recovery.Setting{Env: host.Env{Home: home}, Workspace: ws, Machine: quietMachine{}}}
 	s.setNow(storyStart.AddDate(0, 0, 25))
 	return s
@@ -69,12 +68,12 @@ func storyFile(client schemas.Client) string {
 func (s *stories) tell(client schemas.Client, days int, replacements ...string) {
 	start := storyStart.AddDate(0, 0, days)
 	retell := strings.NewReplacer(append(replacements,
-		sourcetest.Dir, s.Workspace.Root, "-srv-orchard", claudecode.FolderName(s.Workspace.Root), "1a1a", storyID(client),
+		clienttest.Dir, s.Workspace.Root, "-srv-orchard", claudecode.FolderName(s.Workspace.Root), "1a1a", storyID(client),
 		"2025-03-01T", start.Format("2006-01-02T"), fmt.Sprint(storyStart.Unix()/100), fmt.Sprint(start.Unix()/100),
 	)...)
-	for name, content := range sourcetest.Load(s, storyFile(client)) {
+	for name, content := range clienttest.Load(s, storyFile(client)) {
 		name = retell.Replace(name)
-		sourcetest.Files{name: retell.Replace(content)}.Write(s, s.Env.Home)
+		clienttest.Files{name: retell.Replace(content)}.Write(s, s.Env.Home)
 		if err := os.Chtimes(filepath.Join(s.Env.Home, strings.TrimSuffix(name, ".sql")), time.Time{}, start.Add(2*time.Minute)); err != nil {
 			s.Fatal(err)
 		}
@@ -209,7 +208,7 @@ func TestEachClientIsReadFromAnotherMachine(t *testing.T) {
 		for name, launched := range map[string]string{"windows": `C:/Users/u/orchard`, "wsl": "/mnt/c/Users/u/orchard"} {
 			t.Run(string(client)+"/"+name, func(t *testing.T) {
 				s := newStories(t)
-				s.tell(client, 0, sourcetest.Dir, launched)
+				s.tell(client, 0, clienttest.Dir, launched)
 				s.Histories, s.Env.Home = []string{s.Env.Home}, t.TempDir()
 				result := s.recover(recovery.Anchors{})
 				s.wantSource(result, client)

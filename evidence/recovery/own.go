@@ -5,9 +5,6 @@ import (
 	"time"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/internal/inspect"
-	"mcp-recover/evidence/internal/report"
-	"mcp-recover/evidence/internal/search"
 	"mcp-recover/schemas"
 )
 
@@ -28,14 +25,14 @@ type Own struct {
 
 // FindOwn reads the caller's session. The error says why there is none, in words fit for `skipped`.
 func FindOwn(ctx context.Context, setting Setting) (*Own, error) {
-	thread, err := search.New(ctx, search.Setting(setting)).FindOwn(ctx)
+	thread, err := newSearch(ctx, setting).FindOwn(ctx)
 	if err != nil {
 		return nil, err
 	}
-	findings := inspect.Own(ctx, thread)
+	findings := inspectOwn(ctx, thread)
 	record := thread.Timeline
 	own := &Own{
-		Client: thread.Client, Trail: report.Trail(findings), Problems: thread.Report.Problems,
+		Client: thread.Client, Trail: Trail(findings), Problems: thread.Report.Problems,
 		Edits: record.EditCalls, Compactions: record.Compactions, Started: record.Started,
 		Tokens: record.Tokens, Window: record.Window, Limit: record.Limit, AtBoundary: findings.Task.AtBoundary(),
 	}

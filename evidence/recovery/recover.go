@@ -5,35 +5,9 @@ package recovery
 
 import (
 	"context"
-	"time"
 
-	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/internal/inspect"
-	"mcp-recover/evidence/internal/report"
-	"mcp-recover/evidence/internal/search"
-	"mcp-recover/evidence/liveness"
-	"mcp-recover/evidence/workspace"
 	"mcp-recover/schemas"
 )
-
-// Setting is the circumstances of one call.
-type Setting struct {
-	Env       host.Env
-	Workspace workspace.Workspace
-	Histories []string // other home folders
-	Caller    history.Caller
-	Machine   liveness.Machine // nil for this one
-}
-
-// Anchors are what the caller knows of the thread.
-type Anchors struct {
-	SessionID  string
-	Client     schemas.Client
-	Query      string
-	Since      time.Time
-	Transcript string // absolute
-}
 
 // Request is what the caller asks of a recovery.
 type Request struct {
@@ -53,12 +27,12 @@ type Request struct {
 func Recover(ctx context.Context, setting Setting, request Request) (*schemas.Recovery, error) {
 	ctx, release := context.WithCancel(ctx)
 	defer release()
-	anchors := search.Anchors(request.Anchors)
-	witnesses := inspect.Witnesses(request.Evidence)
-	s := search.New(ctx, search.Setting(setting))
-	inspect.Prefetch(s)
+	anchors := request.Anchors
+	witnesses := Witnesses(request.Evidence)
+	s := newSearch(ctx, setting)
+	prefetch(s)
 
-	var outcome search.Outcome
+	var outcome Outcome
 	if witnesses.Include(schemas.EvidenceTranscript) || witnesses.Include(schemas.EvidenceTasks) {
 		outcome = s.Choose(ctx, anchors)
 	} else {
@@ -68,14 +42,14 @@ func Recover(ctx context.Context, setting Setting, request Request) (*schemas.Re
 		outcome = s.ChooseOwn()
 	}
 
-	var findings *inspect.Findings
+	var findings *Findings
 	switch {
 	case outcome.Best() == nil:
-		findings = inspect.Workspace(ctx, s, witnesses)
+		findings = inspectWorkspace(ctx, s, witnesses)
 	case !outcome.Tied:
-		findings = inspect.Thread(ctx, s, s.Load(ctx, outcome.Best()), witnesses)
+		findings = inspectThread(ctx, s, s.Load(ctx, outcome.Best()), witnesses)
 	}
-	return report.Recovery(ctx, s, outcome, findings, report.Request{
+	return report(ctx, s, outcome, findings, reportRequest{
 		Anchors: anchors, Witnesses: witnesses, Intent: request.Intent,
 		Abandoned: request.Abandoned, Confirmed: request.Confirmed, Whole: request.Whole, OnlyTask: request.OnlyTask,
 	}), ctx.Err()

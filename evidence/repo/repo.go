@@ -6,9 +6,8 @@ import (
 	"context"
 	"time"
 
+	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/internal/git"
-	"mcp-recover/evidence/workspace"
 )
 
 // Repo is one checkout. It is safe for concurrent use. Its methods share one
@@ -45,7 +44,7 @@ func (s Status) Find(path string) (Change, bool) {
 }
 
 // Open returns the workspace's repository, or nil if it has none.
-func Open(env host.Env, ws workspace.Workspace) *Repo {
+func Open(env host.Env, ws host.Workspace) *Repo {
 	inner := git.Open(env, ws)
 	if inner == nil {
 		return nil

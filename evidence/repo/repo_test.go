@@ -5,17 +5,17 @@ import (
 	"testing"
 	"time"
 
-	"mcp-recover/evidence/workspace"
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/fixture"
 )
 
 func TestTheFrontPassesOnWhatGitSays(t *testing.T) {
 	w := fixture.New(t)
-	if Open(w.Env(), workspace.Workspace{Root: w.Home}) != nil {
+	if Open(w.Env(), host.Workspace{Root: w.Home}) != nil {
 		t.Error("a folder outside git was opened")
 	}
 	w.Write("docs/new.md", "new\n")
-	r := Open(w.Env(), workspace.Workspace{Root: w.Project, InGit: true})
+	r := Open(w.Env(), host.Workspace{Root: w.Project, InGit: true})
 	status, _ := r.Status(t.Context())
 	if change, _ := status.Find("docs/new.md"); change != (Change{Path: "docs/", Untracked: true}) {
 		t.Errorf("status %+v", status)
@@ -31,7 +31,7 @@ func TestTheFrontPassesOnWhatGitSays(t *testing.T) {
 	w.Git("remote", "add", "origin", "https://example.com/almanac.git")
 	w.Git("worktree", "add", "-q", "../other")
 	w.Write(".git/index.lock", "")
-	r = Open(w.Env(), workspace.Workspace{Root: w.Project, InGit: true})
+	r = Open(w.Env(), host.Workspace{Root: w.Project, InGit: true})
 	if !r.HasRemote("git@example.com:almanac") || len(r.OtherWorktrees()) != 1 || len(r.Locks()) != 1 {
 		t.Errorf("worktrees %q, locks %q, or the remote is not found", r.OtherWorktrees(), r.Locks())
 	}

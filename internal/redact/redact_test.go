@@ -8,7 +8,6 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"mcp-recover/evidence/excerpt"
 	"mcp-recover/internal/fixture"
 )
 
@@ -58,33 +57,6 @@ func TestEachVendorsTokensAreWithheld(t *testing.T) {
 				if got := Text("see " + known.prefix + body + " now"); shows(got, body) || !strings.HasSuffix(got, " now") {
 					t.Errorf("got %s", got)
 				}
-			}
-		}
-	}
-}
-
-func TestNoSecretSurvivesWholeOrClipped(t *testing.T) {
-	for seed := range uint64(30) {
-		for _, secret := range fixture.Secrets(seed) {
-			text := "Try this: " + secret.Text + " and tell me."
-			for limit := range len(text) + 1 {
-				if got := Text(excerpt.Clip(text, limit)); strings.Contains(got, secret.Value[:8]) {
-					t.Fatalf("clipped to %d: %s", limit, got)
-				}
-			}
-			if got := Text(text); !strings.HasSuffix(got, " and tell me.") {
-				t.Errorf("redacted to %q", got)
-			}
-		}
-	}
-}
-
-func TestRedactedTextCanBeCutAndRedactedAgain(t *testing.T) {
-	for _, secret := range fixture.Secrets(1) {
-		redacted := Text("Try this: " + secret.Text + " and tell me.")
-		for limit := range len(redacted) + 1 {
-			if cut := excerpt.Clip(redacted, limit); Text(cut) != cut {
-				t.Errorf("%q became %q", cut, Text(cut))
 			}
 		}
 	}

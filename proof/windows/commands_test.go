@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/fixture"
-	"mcp-recover/internal/handover"
 )
 
 func (m *machine) hook(log *fixture.Log, event string) *exec.Cmd {
@@ -64,7 +64,7 @@ func TestTheHookTellsOfACodexThatIsStillWorking(t *testing.T) {
 
 	m.Now = time.Now().Add(-time.Minute)
 	second := m.Codex("s2", m.Project, "")
-	second.Prompt(handover.Opening("claude-code", "s1"))
+	second.Prompt(history.HandoverOpening("claude-code", "s1"))
 	second.Create(`docs\units.md`, "Metres.\n")
 	second.Save()
 	m.Must(os.Chtimes(second.File, time.Time{}, time.Now().Add(-time.Hour)))
@@ -104,7 +104,7 @@ func (m *machine) continueInCodex() start {
 	started := m.starts()[0]
 	want(m, "the client's folder", started.Dir, m.Project)
 	want(m, "git status", m.Git("status", "--porcelain"), "M tide.go")
-	client, id, _ := handover.ParseOpening(started.Args[len(started.Args)-1])
+	client, id, _ := history.ParseHandoverOpening(started.Args[len(started.Args)-1])
 	want(m, "the session that the prompt names", string(client)+" "+id, "claude-code s1")
 	return started
 }

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"mcp-recover/evidence/history/sourcetest"
+	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/internal/fixture"
 	"mcp-recover/schemas"
 )
@@ -71,18 +71,18 @@ func TestPowerShellChecksAndEditsAreSeen(t *testing.T) {
 
 func TestAStoreInSQLiteIsRead(t *testing.T) {
 	m := newMachine(t)
-	files := sourcetest.Load(t, "../../evidence/internal/readers/opencode/testdata/story.txtar")
+	files := clienttest.Load(t, "../../evidence/clients/opencode/testdata/story.txtar")
 	for name, script := range files {
-		files[name] = strings.ReplaceAll(script, sourcetest.Dir, filepath.ToSlash(m.Project))
+		files[name] = strings.ReplaceAll(script, clienttest.Dir, filepath.ToSlash(m.Project))
 	}
 	files.Write(t, m.Home)
 	store := filepath.Join(m.Home, ".local")
-	before := fmt.Sprint(sourcetest.Snapshot(t, store))
+	before := fmt.Sprint(clienttest.Snapshot(t, store))
 	result, text := m.recovery()
 	want(m, "the client", result.Source.Client, schemas.ClientOpenCode)
 	want(m, "the session", result.Source.SessionID, "ses_1a1a")
 	m.wantText(text, "Add a frost warning.")
-	want(m, "the store after reading", fmt.Sprint(sourcetest.Snapshot(t, store)), before)
+	want(m, "the store after reading", fmt.Sprint(clienttest.Snapshot(t, store)), before)
 }
 
 // wantConversation checks how the session's client is judged, and what follows from that.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/invopop/jsonschema"
 
-	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/schemas"
 )
 
@@ -85,7 +85,7 @@ func describeEnum(subject reflect.Type) *jsonschema.Schema {
 
 func clientIDs() []string {
 	var ids []string
-	for _, row := range recovery.Clients() {
+	for _, row := range clients.All() {
 		ids = append(ids, string(row.ID))
 	}
 	return ids

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"io"
 
-	"mcp-recover/internal/lazy"
+	"mcp-recover/internal/text"
 )
 
 const maxLine = 4 << 20
@@ -61,7 +61,7 @@ func readLine(reader *bufio.Reader) line {
 	}
 }
 
-var idMember = lazy.Regexp(`^\{[^{]*?"id"\s*:\s*(-?[1-9]\d{0,17}|0|"[^"\\\x00-\x1f]{0,100}")\s*,`)
+var idMember = text.Regexp(`^\{[^{]*?"id"\s*:\s*(-?[1-9]\d{0,17}|0|"[^"\\\x00-\x1f]{0,100}")\s*,`)
 
 // leadingID finds a request's id in the start of its text, or returns nil.
 func leadingID(start []byte) json.RawMessage {

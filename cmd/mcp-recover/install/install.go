@@ -1,0 +1,187 @@
+package install
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcp-recover/evidence/clients"
+)
+
+// Options says what to register.
+type Options struct {
+	Program   string   // absolute path of this program
+	Args      []string // the server's arguments; with none, an existing entry keeps its own
+	Variables []string // what the server reads from its environment
+	Hooks     bool     // ignored for a client that has none
+	Allow     bool     // let the read-only tools run without a question
+}
+
+// ownVariables are how a user tunes the server.
+var ownVariables = []string{"HARNESS_COMPACT_INTERVAL", "HARNESS_COMPACT_THRESHOLD", "HARNESS_SESSION_ROLE", "PLAN_ID", "PWF_PLAN_ROOT"}
+
+// Variables lists what the server reads from its environment: where each client's history is, and its own tuning.
+func Variables(all []clients.Client) []string {
+	var names []string
+	for _, row := range all {
+		names = append(names, row.Variables...)
+	}
+	slices.Sort(names)
+	return append(slices.Compact(names), ownVariables...)
+}
+
+// toPass returns the variables that the client has to be asked for. Most clients pass on all.
+func (t Target) toPass(variables []string) []string {
+	if t.settings.Servers.Format != clients.TOMLTable {
+		return nil
+	}
+	return variables
+}
+
+// Install plans the registration of the server. It may ask the client for its version.
+func (t Target) Install(ctx context.Context, options Options) (Plan, error) {
+	plan := Plan{target: t, replan: func(ctx context.Context) (Plan, error) { return t.Install(ctx, options) }}
+	entry := server{name: pluginServer}
+	var err error
+	if t.pluginEnabled() {
+		plan.note("The " + name + " plugin already provides the server and the hooks.")
+	} else {
+		entry, err = plan.register(ctx, options)
+		if err == nil && options.Hooks && t.HasHooks() {
+			err = plan.addHooks(options.Program)
+		}
+	}
+	if err == nil && options.Allow {
+		err = plan.allow(entry)
+	}
+	return plan, err
+}
+
+// register returns the entry as it will be.
+func (p *Plan) register(ctx context.Context, options Options) (server, error) {
+	t := p.target
+	servers, err := t.servers()
+	if err != nil {
+		return server{}, err
+	}
+	wanted := server{
+		name:    name,
+		file:    t.fileForNewEntry(),
+		command: slices.Concat([]string{options.Program}, t.settings.Servers.Args, options.Args),
+		passed:  t.toPass(options.Variables),
+	}
+	if len(servers) == 0 {
+		p.note(t.settings.Note)
+		return wanted, p.addServer(ctx, wanted)
+	}
+
+	old := servers[0]
+	wanted.name = old.name
+	wanted.file = old.file
+	isOurs := old.startsUs() || len(old.command) > 0 && old.command[0] == options.Program
+	switch {
+	case old.fetchesUs() && len(options.Args) == 0:
+		wanted.command = old.command
+	case !isOurs && !old.fetchesUs():
+		return server{}, fmt.Errorf("%s has a server named %s that starts something else; to replace it, uninstall first", old.file, name)
+	case len(options.Args) == 0:
+		wanted.command = append([]string{options.Program}, old.command[1:]...)
+	}
+	if old.disabled {
+		p.note("The server is switched off in " + old.file + ", and stays so.")
+	}
+	return wanted, p.updateServer(old, wanted)
+}
+
+func (p *Plan) addServer(ctx context.Context, s server) error {
+	t := p.target
+	dialect := t.dialect()
+	ownCommand := t.settings.Servers.Add
+	if t.usesNewerLayout(ctx, s.file) {
+		newer := t.jsonServers()
+		newer.newer = true
+		dialect = newer
+		if !slices.ContainsFunc(t.serverFiles(), exists) {
+			ownCommand = t.settings.Servers.Newer.Add
+		}
+	}
+	if p.runClient(ownCommand, slices.Concat([]string{name, "--"}, s.command)...) {
+		if t.settings.Servers.Newer != nil {
+			// The command has no flag for what the entry needs.
+			complete := func(config []byte) ([]byte, error) { return dialect.update(config, s) }
+			p.Steps = append(p.Steps, Step{file: s.file, purpose: "give the model the tools directly", change: complete})
+		}
+		return nil
+	}
+	return p.edit(s.file, "start "+shellLine(s.command), func(config []byte) ([]byte, error) { return dialect.add(config, s) })
+}
+
+// updateServer edits the entry, since adding it again would lose whatever the user has put in it.
+func (p *Plan) updateServer(old, wanted server) error {
+	isComplete := len(old.lacks) == 0 && len(missing(old.passed, wanted.passed)) == 0
+	if isComplete && slices.Equal(old.command, wanted.command) {
+		return nil
+	}
+	dialect := p.target.dialect()
+	return p.edit(old.file, "update the entry that starts "+shellLine(wanted.command), func(config []byte) ([]byte, error) {
+		return dialect.update(config, wanted)
+	})
+}
+
+// majorVersion reads "1.19.5" and "opencode v2.2.5".
+var majorVersion = regexp.MustCompile(`(?m)(?:^|[ v])(\d+)\.\d+\.\d+`)
+
+// usesNewerLayout goes by the file, and then by the client's version. In doubt
+// it is false, because newer versions read the older layout too.
+func (t Target) usesNewerLayout(ctx context.Context, file string) bool {
+	servers := t.settings.Servers
+	if servers.Newer == nil {
+		return false
+	}
+	if t.readJSON(file).Get(servers.Key, servers.Newer.Key).IsObject() {
+		return true
+	}
+	path, found := t.programPath()
+	if !found {
+		return false
+	}
+	output, err := run(ctx, t.env, path, "--version")
+	match := majorVersion.FindSubmatch(output)
+	if err != nil || match == nil {
+		return false
+	}
+	major, _ := strconv.Atoi(string(match[1]))
+	return major >= servers.Newer.Major
+}
+
+func (p *Plan) addHooks(program string) error {
+	if !isOurProgram(program) {
+		return fmt.Errorf("hooks are recognised by the program's name: rename %s to %s", program, name)
+	}
+	t := p.target
+	before := len(p.Steps)
+	err := p.edit(t.resolve(t.settings.Hooks.File), "run the hook on "+strings.Join(t.hookEvents(), ", "), func(config []byte) ([]byte, error) {
+		return t.addHooks(config, program)
+	})
+	if len(p.Steps) > before {
+		p.note(t.settings.Hooks.Note)
+	}
+	return err
+}
+
+func (p *Plan) allow(s server) error {
+	p.note(p.target.settings.AllowNote)
+	for _, list := range p.target.allowlists(s) {
+		err := p.editJSON(list.file, "allow the read-only tools", list.add)
+		if errors.Is(err, errOneVerdict) {
+			p.note("No tool was allowed: " + list.file + " has one permission for all tools.")
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,118 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
+)
+
+// cacheFolders are where package runners unpack what they run. A pattern matches one part of a path.
+var cacheFolders = []string{"_npx", "dlx", "dlx-*", "bunx-*", ".pnpm", ".yarn"}
+
+// A Program is the file that clients are told to start.
+type Program struct {
+	// Path is absolute, because a client's PATH may differ from the shell's.
+	Path string
+	// Source is set if Path has yet to be made, as a copy of it.
+	Source string
+}
+
+// Locate chooses a lasting path for the running program, which is at executable.
+// It prefers the entry on PATH, since a package manager keeps that link across upgrades.
+func Locate(env host.Env, executable string) (Program, error) {
+	if isInPackageCache(env, executable) {
+		program := Program{Path: CopyPath(env)}
+		if !sameContent(executable, program.Path) {
+			program.Source = executable
+		}
+		return program, nil
+	}
+	if linked, found := env.Program(name); found && sameFile(linked, executable) {
+		return Program{Path: linked}, nil
+	}
+	if strings.Contains(executable, string(filepath.Separator)+"go-build") {
+		return Program{}, errors.New("this is a temporary build from go run: use go install ./cmd/mcp-recover, then run that program")
+	}
+	return Program{Path: executable}, nil
+}
+
+// isInPackageCache is also true of a project's own node_modules, when npx runs the program from there.
+func isInPackageCache(env host.Env, executable string) bool {
+	parts := strings.Split(filepath.ToSlash(executable), "/")
+	isCache := func(part string) bool {
+		return slices.ContainsFunc(cacheFolders, func(pattern string) bool {
+			matched, _ := filepath.Match(pattern, part)
+			return matched
+		})
+	}
+	return slices.Contains(parts, "node_modules") && (env.Get("npm_command") == "exec" || slices.ContainsFunc(parts, isCache))
+}
+
+// CopyPath is where a program that runs from a cache is copied.
+func CopyPath(env host.Env) string {
+	target := Target{env: env}
+	if runtime.GOOS == "windows" {
+		return filepath.Join(target.resolve("$LOCALAPPDATA|~/AppData/Local"), name, name+".exe")
+	}
+	return filepath.Join(target.resolve("$XDG_DATA_HOME|~/.local/share"), name, name)
+}
+
+// Copy makes Path from Source. Servers that are running from an older copy go on.
+func (p Program) Copy() error {
+	content, err := os.ReadFile(p.Source)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(p.Path), 0o700); err != nil {
+		return err
+	}
+	folder, err := os.OpenRoot(filepath.Dir(p.Path))
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	file := filepath.Base(p.Path)
+	err = files.Replace(folder, file, content, files.ReplaceOptions{NewMode: 0o700})
+	if err != nil && runtime.GOOS == "windows" {
+		// Windows lets a running program be renamed, but not replaced.
+		if folder.Rename(file, file+".old") == nil {
+			return files.Replace(folder, file, content, files.ReplaceOptions{NewMode: 0o700})
+		}
+	}
+	return err
+}
+
+// RemoveCopy deletes what Copy made, and its folder if nothing else is in it.
+func RemoveCopy(env host.Env) error {
+	path := CopyPath(env)
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	_ = os.Remove(path + ".old")
+	_ = os.Remove(filepath.Dir(path))
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+func sameContent(a, b string) bool {
+	first, errFirst := os.ReadFile(a)
+	second, errSecond := os.ReadFile(b)
+	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}

@@ -1,0 +1,115 @@
+// Package install registers the server, its hooks and its permissions with
+// coding clients, for the current user, and takes them out again. What it knows
+// of a client comes from that client's row in the table.
+package install
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/clients"
+	"mcp-recover/evidence/host"
+)
+
+// name is what the server, its program and its plugin are called.
+const name = "mcp-recover"
+
+// A Target is one of a client's settings on this machine.
+type Target struct {
+	Title string
+
+	settings clients.Settings
+	program  string // the client's own, or "" for an editor or an extension
+	env      host.Env
+	system   string // as in runtime.GOOS
+}
+
+// Targets returns every place where the client may keep settings, the usual one first.
+func Targets(env host.Env, row clients.Client) ([]Target, error) {
+	if env.Home == "" {
+		return nil, errors.New("the home folder is unknown: set HOME")
+	}
+	targets := make([]Target, len(row.Settings))
+	for i, settings := range row.Settings {
+		targets[i] = Target{Title: cmp.Or(settings.Title, row.Title), settings: settings, env: env, system: runtime.GOOS}
+	}
+	targets[0].program = row.Start.Program
+	return targets, nil
+}
+
+// Found reports whether the client is installed: its program is on PATH, or it has left settings.
+func (t Target) Found() bool {
+	_, onPath := t.programPath()
+	return onPath || exists(t.Folder()) || slices.ContainsFunc(t.serverFiles(), exists)
+}
+
+// HasHooks reports whether the client can run the hook.
+func (t Target) HasHooks() bool { return t.settings.Hooks.File != "" }
+
+// Folder returns where the settings are, or would be.
+func (t Target) Folder() string { return t.resolve(t.settings.Folder) }
+
+func (t Target) programPath() (string, bool) {
+	if t.program == "" {
+		return "", false
+	}
+	return t.env.Program(t.program)
+}
+
+// serverFiles returns the files that may list servers, with those that override others last.
+func (t Target) serverFiles() []string {
+	var files []string
+	for _, file := range slices.Concat(t.settings.Servers.OldFiles, t.settings.Servers.Files) {
+		files = append(files, t.resolve(file))
+	}
+	return files
+}
+
+func (t Target) fileForNewEntry() string {
+	for _, file := range slices.Backward(t.settings.Servers.Files) {
+		if exists(t.resolve(file)) {
+			return t.resolve(file)
+		}
+	}
+	return t.resolve(t.settings.Servers.Files[0])
+}
+
+// resolve returns the first alternative of a path that applies, as an absolute path.
+func (t Target) resolve(path clients.Path) string {
+	for alternative := range strings.SplitSeq(string(path), "|") {
+		first, rest, _ := strings.Cut(alternative, "/")
+		switch variable, isVariable := strings.CutPrefix(first, "$"); {
+		case first == "~":
+			return filepath.Join(t.env.Home, rest)
+		case first == "{apps}":
+			return filepath.Join(t.resolve(appsFolder(t.system)), rest)
+		case !isVariable:
+			return filepath.Join(t.Folder(), alternative)
+		case filepath.IsAbs(t.env.Get(variable)):
+			return filepath.Join(t.env.Get(variable), rest)
+		case t.env.Get(variable) != "":
+			return filepath.Join(t.env.Dir, t.env.Get(variable), rest)
+		}
+	}
+	return ""
+}
+
+func appsFolder(system string) clients.Path {
+	switch system {
+	case "windows":
+		return "$APPDATA|~/AppData/Roaming"
+	case "darwin":
+		return "~/Library/Application Support"
+	}
+	return "$XDG_CONFIG_HOME|~/.config"
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}

@@ -1,0 +1,68 @@
+package terminal
+
+import (
+	"runtime"
+	"slices"
+	"strings"
+
+	"mcp-recover/cmd/mcp-recover/launch"
+	"mcp-recover/render"
+)
+
+const (
+	// Program is the name that this program is run by.
+	Program = "mcp-recover"
+	// ShortIDLength is the least that is shown of a session's id.
+	ShortIDLength = 8
+)
+
+// Commands writes the command lines that a report suggests.
+type Commands struct {
+	// Flags were given to this run, and lead the next to the same project and histories.
+	Flags []string
+	// Transcript is the file that this run was told to read, if any.
+	Transcript string
+	// KnownIDs holds every session id that a short one could be mistaken for.
+	KnownIDs []string
+}
+
+// Line returns a command line that can be pasted into a shell.
+func (c Commands) Line(words ...string) string {
+	return strings.Join(render.Each(slices.Concat([]string{Program}, words, c.Flags), quote), " ")
+}
+
+// On is Line for a command whose last argument is a session.
+func (c Commands) On(sessionID string, words ...string) string {
+	session := []string{c.ShortID(sessionID)}
+	if c.Transcript != "" {
+		session = []string{sessionID, "--transcript", c.Transcript}
+	}
+	return c.Line(slices.Concat(words, session)...)
+}
+
+// ShortID returns as much of an id as tells it from all others. Ids that
+// begin with a time, as Codex's do, often share their first eight characters.
+func (c Commands) ShortID(id string) string {
+	length := ShortIDLength
+	for _, other := range c.KnownIDs {
+		for other != id && length < len(id) && strings.HasPrefix(other, id[:length]) {
+			length++
+		}
+	}
+	return id[:min(length, len(id))]
+}
+
+func quote(word string) string {
+	if runtime.GOOS == "windows" {
+		return quoteForWindows(word)
+	}
+	return launch.BashWord(word)
+}
+
+// quoteForWindows uses double quotes, which both cmd.exe and PowerShell know.
+func quoteForWindows(word string) string {
+	if strings.ContainsAny(word, " &|<>^;,(){}'") {
+		return `"` + word + `"`
+	}
+	return word
+}

@@ -1,0 +1,249 @@
+package terminal
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcp-recover/internal/text"
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+// What a report shows of a long list. `show` and --json have the rest.
+const (
+	shownDirections = 3
+	shownFiles      = 8
+	shownChecks     = 4
+	shownFailures   = 3
+	shownDoneSteps  = 3
+	shownSteps      = 10
+)
+
+// Recovery returns the report of `recover`.
+func (v View) Recovery(recovery *schemas.Recovery) string {
+	r := render.Complete(recovery)
+	page := v.NewPage()
+	switch r.Mode {
+	case schemas.ModeStop:
+		v.nothingFound(page, r)
+	case schemas.ModeOfferChoices:
+		page.Say(Heading, "Several sessions are about as likely")
+		page.Gap()
+		page.Table(v.ChoiceTable(Candidates(r)))
+		page.Gap()
+		notes(page, r.Notes)
+		page.Row("Choose", command(v.Commands.Line("recover", "ID")))
+	default:
+		v.headline(page, r)
+		v.said(page, r)
+		done(page, r)
+		v.stopped(page, r)
+		v.others(page, r)
+		page.Gap()
+		cautions(page, r)
+		page.Gap()
+		next(page, r)
+		v.suggest(page, r)
+	}
+	return page.String()
+}
+
+// Summary returns what `continue` shows before its question. It leaves room for that on 24 lines.
+func (v View) Summary(recovery *schemas.Recovery) string {
+	r := render.Complete(recovery)
+	page := v.NewPage()
+	v.headline(page, r)
+	goal(page, r.Past, 3)
+	page.Row("Files", brief(strings.Join(render.Each(r.Past.Files, func(file schemas.File) string { return file.Path }), ", "), 1))
+	page.Row("Check", render.Each(last(r.Past.Verifications, 1), checkText)...)
+	v.stopped(page, r)
+	cautions(page, r)
+	next(page, r)
+	return page.String()
+}
+
+func (v View) nothingFound(page *Page, r *schemas.Recovery) {
+	page.Say(Heading, "No session was found for "+v.folder(r.Root))
+	page.Gap()
+	page.Row("Searched", styled(Plain, r.Searched...)...)
+	notes(page, r.Notes)
+	page.Gap()
+	page.Row("Try", command(v.Commands.Line("sessions", "--all")), command(v.Commands.Line("doctor")))
+}
+
+func (v View) headline(page *Page, r *schemas.Recovery) {
+	source := r.Source
+	if source.SessionID == "" {
+		page.Say(Heading, "No session was found; this is what git and the notes show")
+	} else {
+		name := v.Title(source.Client) + " session " + v.Commands.ShortID(source.SessionID)
+		page.Say(Heading, render.Join(" · ", name, v.folder(source.Workspace), v.When(source.LastActivityAt)))
+	}
+	page.Gap()
+}
+
+func goal(page *Page, past *schemas.Past, lines int) {
+	if past.Goal != nil {
+		page.Row("Goal", Text{Words: render.Remark(past.Goal.Text, past.Goal.SecondHand), Style: Strong, MaxLines: lines})
+	}
+}
+
+func (v View) said(page *Page, r *schemas.Recovery) {
+	goal(page, r.Past, 6)
+	page.Row("Continues", render.Each(r.Source.Continues, func(link schemas.Link) Text {
+		return brief(v.Title(link.Client)+" session "+v.Commands.ShortID(link.SessionID), 1)
+	})...)
+	directions := slices.DeleteFunc(slices.Clone(r.Past.UserDirections), func(said schemas.Said) bool {
+		return said.EarlierTask || r.Past.Goal != nil && said.Ref == r.Past.Goal.Ref
+	})
+	page.Row("You said", latest(directions, shownDirections, func(said schemas.Said) Text { return brief(said.Text, 2) })...)
+	if words := r.Present.LastWords; words != nil {
+		page.Row("It said", brief(words.Text, 3))
+	}
+}
+
+func done(page *Page, r *schemas.Recovery) {
+	page.Row("Plan", planTexts(r.Future.Plan)...)
+	page.Row("Files", latest(r.Past.Files, shownFiles, func(file schemas.File) Text { return Text{Words: render.File(file)} })...)
+	checks := latest(r.Past.Verifications, shownChecks, checkText)
+	for _, check := range last(r.Past.Verifications, 1) {
+		for _, line := range check.FailingLines[:min(len(check.FailingLines), shownFailures)] {
+			checks = append(checks, Text{Words: line, Style: Faint, MaxLines: 1})
+		}
+	}
+	page.Row("Checks", checks...)
+	page.Row("Subagents", latest(r.Past.Children, shownChecks, func(child schemas.Child) Text { return brief(render.Subagent(child), 2) })...)
+	if git := r.Present.Git; git != nil {
+		page.Row("Git", brief(render.Git(git), 2), brief(render.If(len(git.OtherChanges) > 0, "other changes: "+strings.Join(git.OtherChanges, ", ")), 2))
+	}
+	page.Row("Notes", render.Each(r.Handoffs, func(note schemas.Handoff) Text {
+		return brief(render.Remark(note.Path, render.If(note.Stale, "out of date")), 1)
+	})...)
+}
+
+var stepMarks = map[schemas.StepStatus]Text{
+	schemas.StepDone:       {Words: "✓ ", Style: Faint},
+	schemas.StepInProgress: {Words: "→ "},
+	schemas.StepPending:    {Words: "· "},
+	schemas.StepUnknown:    {Words: "? "},
+}
+
+// planTexts shows the part of a long plan that lies around its first open step.
+func planTexts(plan []schemas.Step) []Text {
+	open := slices.IndexFunc(plan, func(step schemas.Step) bool { return step.Status != schemas.StepDone })
+	first := max(min(open-shownDoneSteps, len(plan)-shownSteps), 0)
+	end := min(first+shownSteps, len(plan))
+	texts := []Text{more(first, "earlier")}
+	for _, step := range plan[first:end] {
+		mark := stepMarks[step.Status]
+		texts = append(texts, Text{Words: mark.Words + step.Text, Style: mark.Style, MaxLines: 1})
+	}
+	return append(texts, more(len(plan)-end, "more"))
+}
+
+var outcomeStyles = map[schemas.Outcome]Style{schemas.OutcomePassed: Good, schemas.OutcomeFailed: Bad}
+
+func checkText(check schemas.Verification) Text {
+	// A long command must not push its outcome off the page.
+	const commandBytes = 100
+	check.Command = text.Line(check.Command, commandBytes)
+	return Text{Words: render.Check(check), Style: outcomeStyles[check.Outcome], MaxLines: 3}
+}
+
+func (v View) stopped(page *Page, r *schemas.Recovery) {
+	if r.Source.SessionID == "" || r.Liveness.Conversation.Status == schemas.LiveActive {
+		return
+	}
+	stop := r.Present.Interruption
+	reset := v.When(stop.ResetsAt)
+	verb := ", which reset "
+	if strings.HasPrefix(reset, "in ") {
+		verb = ", which resets "
+	}
+	page.Row("Stopped", brief("It "+render.Cause(stop.Kind)+render.If(reset != "", verb+reset)+".", 2))
+	if running := r.Present.InProgress; running != nil {
+		page.Row("Under way", brief(running.Text, 2))
+	}
+}
+
+func (v View) others(page *Page, r *schemas.Recovery) {
+	describe := func(c Choice) Text {
+		return Text{Words: render.If(c.SessionID != r.Source.SessionID, v.Commands.ShortID(c.SessionID)+" "+v.Describe(c)), MaxLines: 1}
+	}
+	page.Row("Or maybe", render.Each(Candidates(r), describe)...)
+	page.Row("Also open", render.Each(r.OtherUnfinished, func(other schemas.Unfinished) Text {
+		return describe(Choice{other.SessionID, other.Client, other.LastActivityAt, other.Goal})
+	})...)
+}
+
+// MayBeOpen is the warning for a conversation that its client is not known to have left, or "".
+func MayBeOpen(r *schemas.Recovery) string {
+	conversation := r.Liveness.Conversation
+	if conversation.Status != schemas.LiveUnknown || r.Source.SessionID == "" {
+		return ""
+	}
+	risk := "Close it, so that two agents do not edit the same files."
+	if slices.ContainsFunc(r.Warnings, warnsOfSelfResume) {
+		risk = "Close it, or it may go on by itself when its limit resets."
+	}
+	return render.Join(": ", "The session may still be open", strings.Join(conversation.Evidence, "; ")) + ". " + risk
+}
+
+// warnsOfSelfResume recognises the warning that MayBeOpen gives in other words.
+func warnsOfSelfResume(warning string) bool {
+	return strings.Contains(warning, "may continue by itself")
+}
+
+func cautions(page *Page, r *schemas.Recovery) {
+	page.Row("Conflict", styled(Bad, render.Each(r.Conflicts, func(conflict schemas.Conflict) string { return conflict.Text })...)...)
+	if rule := r.Future.StopRule; rule != nil {
+		page.Row("Your limit", brief(rule.Text, 2))
+	}
+	page.Row("Ask first", render.Each(r.Authorization, func(consent schemas.Consent) Text { return brief(consent.Action+": "+consent.Text, 1) })...)
+	isUnsure := r.Confidence.Thread != schemas.LevelHigh && r.Source.SessionID != ""
+	page.Row("Caution", styled(Warning, render.If(isUnsure, "This may not be the session that you mean: "+render.Advice(r.Confidence.Why)+"."), MayBeOpen(r))...)
+	footer := r.Notes
+	if MayBeOpen(r) != "" {
+		footer.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), warnsOfSelfResume)
+	}
+	notes(page, footer)
+}
+
+func next(page *Page, r *schemas.Recovery) {
+	step := r.Future.FirstUnperformed
+	switch {
+	case len(r.Future.OpenQuestions) > 0:
+		page.Row("Next", Text{Words: "Answer its question: " + r.Future.OpenQuestions[0].Text, Style: Strong, MaxLines: 4})
+	case step == nil:
+		page.Row("Next", brief("No unfinished step is on record.", 2))
+	default:
+		page.Row("Next", Text{Words: step.Text, Style: Strong, MaxLines: 3}, brief(render.Advice(step.Action), 3))
+	}
+}
+
+// suggest ends the report with what to run, or with why to wait.
+func (v View) suggest(page *Page, r *schemas.Recovery) {
+	id := r.Source.SessionID
+	if id == "" {
+		page.Row("Try", command(v.Commands.Line("sessions", "--all")))
+		return
+	}
+	page.Row("Read it", command(v.Commands.On(id, "show")))
+	if live := render.LiveWork(r); live != "" {
+		page.Row("Wait", Text{Words: "Start no other agent yet: " + live + ".", Style: Bad})
+		return
+	}
+	page.Row("Carry on", command(v.Commands.On(id, "continue")))
+}
+
+func last[T any](items []T, count int) []T { return items[max(len(items)-count, 0):] }
+
+// latest words the last items of a list, after a count of those that it leaves out.
+func latest[T any](items []T, count int, word func(T) Text) []Text {
+	return append([]Text{more(len(items)-count, "earlier")}, render.Each(last(items, count), word)...)
+}
+
+func more(count int, which string) Text {
+	return Text{Words: render.If(count > 0, fmt.Sprintf("(%d %s)", count, which)), Style: Faint}
+}

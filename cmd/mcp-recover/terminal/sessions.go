@@ -1,0 +1,120 @@
+package terminal
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"mcp-recover/render"
+	"mcp-recover/schemas"
+)
+
+// nameWidth is the most that a branch or a project may take from the goal.
+const nameWidth = 16
+
+var endings = map[schemas.Cause]Text{
+	schemas.CauseNone:            {Words: "finished", Style: Faint},
+	schemas.CauseUsageLimit:      {Words: "usage limit", Style: Warning},
+	schemas.CauseContextOverflow: {Words: "context full", Style: Warning},
+	schemas.CauseAPIError:        {Words: "API error", Style: Warning},
+	schemas.CauseUserInterrupt:   {Words: "interrupted", Style: Warning},
+	schemas.CauseAwaitingUser:    {Words: "asked you", Style: Warning},
+	schemas.CauseAbrupt:          {Words: "cut off", Style: Warning},
+}
+
+func ending(row schemas.SessionRow) Text {
+	switch {
+	case row.Conversation == schemas.LiveActive:
+		return Text{Words: "working", Style: Good}
+	case row.Stopped == schemas.CauseNone && row.Unfinished:
+		return Text{Words: "unfinished", Style: Warning}
+	}
+	return cmp.Or(endings[row.Stopped], Text{Words: "unknown"})
+}
+
+// Sessions returns a table of threads. ifEmpty is the line that stands for a table without rows.
+func (v View) Sessions(result *schemas.Sessions, ifEmpty string) string {
+	page := v.NewPage()
+	if len(result.Sessions) == 0 {
+		page.Say(Plain, ifEmpty)
+		notes(page, result.Notes)
+		return page.String()
+	}
+	page.Table(v.sessionTable(result))
+	page.Gap()
+	notes(page, result.Notes)
+	if v.IsTerminal {
+		first := slices.IndexFunc(result.Sessions, func(row schemas.SessionRow) bool {
+			return row.Unfinished && row.Conversation != schemas.LiveActive
+		})
+		page.Row("Look", command(v.Commands.On(result.Sessions[max(first, 0)].SessionID, "recover")))
+		if first >= 0 {
+			page.Row("Carry on", command(v.Commands.On(result.Sessions[first].SessionID, "continue")))
+		}
+	}
+	return page.String()
+}
+
+// sessionTable has a column for the project only if some thread worked elsewhere.
+func (v View) sessionTable(result *schemas.Sessions) ([]Column, [][]Text) {
+	const projectColumn = 3
+	columns := []Column{{Title: "ID"}, {Title: "AGE"}, {Title: "CLIENT"}, {Title: "BRANCH", MaxWidth: nameWidth}, {Title: "ENDED"}, {Title: "GOAL"}}
+	hasProjects := slices.ContainsFunc(result.Sessions, func(row schemas.SessionRow) bool { return row.Project != "" })
+	if hasProjects {
+		columns = slices.Insert(columns, projectColumn, Column{Title: "PROJECT", MaxWidth: nameWidth})
+	}
+	return columns, render.Each(result.Sessions, func(row schemas.SessionRow) []Text {
+		cells := []Text{
+			{Words: v.Commands.ShortID(row.SessionID), Style: Accent},
+			{Words: v.age(row.LastActivityAt)},
+			{Words: v.shortName(row.Client)},
+			{Words: cmp.Or(row.Branch, "-")},
+			ending(row),
+			{Words: row.Goal},
+		}
+		if hasProjects {
+			cells = slices.Insert(cells, projectColumn, Text{Words: filepath.Base(cmp.Or(row.Project, result.Root))})
+		}
+		return cells
+	})
+}
+
+// A Choice is a thread that a person may mean.
+type Choice struct {
+	SessionID      string
+	Client         schemas.Client
+	LastActivityAt string
+	Goal           string
+}
+
+// Candidates returns the threads between which a recovery could not decide for certain.
+func Candidates(r *schemas.Recovery) []Choice {
+	return render.Each(r.Candidates, func(c schemas.Candidate) Choice { return Choice{c.SessionID, c.Client, c.LastActivityAt, c.Goal} })
+}
+
+// Listed returns the threads of a listing.
+func Listed(result *schemas.Sessions) []Choice {
+	return render.Each(result.Sessions, func(row schemas.SessionRow) Choice {
+		return Choice{row.SessionID, row.Client, row.LastActivityAt, row.Goal}
+	})
+}
+
+// ChoiceTable lays threads out for a picker or a table.
+func (v View) ChoiceTable(choices []Choice) ([]Column, [][]Text) {
+	columns := []Column{{Title: "ID"}, {Title: "AGE"}, {Title: "CLIENT"}, {Title: "GOAL"}}
+	return columns, render.Each(choices, func(c Choice) []Text {
+		return styled(Plain, v.Commands.ShortID(c.SessionID), v.age(c.LastActivityAt), v.shortName(c.Client), c.Goal)
+	})
+}
+
+// Choices returns a table of threads to choose from.
+func (v View) Choices(choices []Choice) string {
+	page := v.NewPage()
+	page.Table(v.ChoiceTable(choices))
+	return page.String()
+}
+
+// Describe words a thread in one line, for shell completion.
+func (v View) Describe(c Choice) string {
+	return render.Line(render.Join(", ", v.shortName(c.Client), v.When(c.LastActivityAt)) + ": " + c.Goal)
+}

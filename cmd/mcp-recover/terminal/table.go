@@ -1,0 +1,71 @@
+package terminal
+
+import (
+	"slices"
+	"strings"
+
+	"mcp-recover/render"
+)
+
+const (
+	columnGap = 2
+	// minLastColumn is the least room in which the last column of a table still says something.
+	minLastColumn = 26
+)
+
+// A Column is one of a table's. A cell that is wider than MaxWidth, if that is set, loses its end.
+type Column struct {
+	Title    string
+	MaxWidth int
+}
+
+// Table adds rows under a header. The last column gets the room that the
+// others leave, or a line of its own if that is too little.
+func (p *Page) Table(columns []Column, rows [][]Text) {
+	header := make([]Text, len(columns))
+	for i, column := range columns {
+		header[i] = Text{Words: column.Title, Style: Faint}
+	}
+	rows = slices.Concat([][]Text{header}, rows)
+	widths := columnWidths(columns, rows)
+	last := len(columns) - 1
+	room := p.Width
+	for _, width := range widths[:last] {
+		room -= width + columnGap
+	}
+	for i, row := range rows {
+		switch {
+		case room >= min(minLastColumn, widths[last]):
+			p.lines = append(p.lines, p.cells(row, widths))
+		case i == 0:
+			p.lines = append(p.lines, p.cells(row[:last], widths))
+		default:
+			p.lines = append(p.lines, p.cells(row[:last], widths), p.cells([]Text{{}, row[last]}, []int{0, widths[last]}))
+		}
+	}
+}
+
+func columnWidths(columns []Column, rows [][]Text) []int {
+	widths := make([]int, len(columns))
+	for i, column := range columns {
+		for _, row := range rows {
+			widths[i] = max(widths[i], Width(render.Line(row[i].Words)))
+		}
+		if column.MaxWidth > 0 {
+			widths[i] = min(widths[i], column.MaxWidth)
+		}
+	}
+	return widths
+}
+
+// cells puts a row on one line, and leaves out what is past the screen's edge.
+func (s Screen) cells(row []Text, widths []int) string {
+	var line strings.Builder
+	room := s.Width
+	for i, cell := range row {
+		words := truncate(render.Line(cell.Words), min(widths[i], room))
+		line.WriteString(s.paint(cell.Style, words) + padding(words, widths[i]+columnGap))
+		room -= widths[i] + columnGap
+	}
+	return strings.TrimRight(line.String(), " ")
+}

@@ -1,0 +1,64 @@
+package terminal
+
+import (
+	"fmt"
+	"time"
+)
+
+const day = 24 * time.Hour
+
+// units are tried in order: each is used from a length of time on.
+var units = []struct {
+	from, length time.Duration
+	short, long  string
+}{
+	{730 * day, 365 * day, "y", "year"},
+	{60 * day, 30 * day, "mo", "month"},
+	{2 * day, day, "d", "day"},
+	{time.Hour, time.Hour, "h", "hour"},
+	{time.Minute, time.Minute, "m", "minute"},
+}
+
+// span words a length of time as "3h" and as "3 hours". Both are "" for less than a minute.
+func span(length time.Duration) (short, long string) {
+	for _, unit := range units {
+		if length < unit.from {
+			continue
+		}
+		count := int(length.Round(unit.length) / unit.length)
+		long = fmt.Sprintf("%d %s", count, unit.long)
+		if count > 1 {
+			long += "s"
+		}
+		return fmt.Sprintf("%d%s", count, unit.short), long
+	}
+	return "", ""
+}
+
+// age says how long ago a result's timestamp is, for a column: "3h".
+func (v View) age(timestamp string) string {
+	at, err := time.Parse(time.RFC3339, timestamp)
+	if err != nil {
+		return "?"
+	}
+	if short, _ := span(v.Now.Sub(at)); short != "" {
+		return short
+	}
+	return "now"
+}
+
+// When words a result's timestamp as "3 hours ago" or "in 3 hours", or is "" if there is none.
+func (v View) When(timestamp string) string {
+	at, err := time.Parse(time.RFC3339, timestamp)
+	if err != nil {
+		return ""
+	}
+	_, long := span(v.Now.Sub(at).Abs())
+	switch {
+	case long == "":
+		return "just now"
+	case at.After(v.Now):
+		return "in " + long
+	}
+	return long + " ago"
+}

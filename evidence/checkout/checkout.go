@@ -1,0 +1,92 @@
+// Package checkout ties a thread to the working tree that it worked on, and
+// looks at what that tree and its repository hold now.
+package checkout
+
+import (
+	"context"
+	"path/filepath"
+	"sync"
+
+	"mcp-recover/evidence/git"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
+)
+
+// Checkout is a workspace with what git says of it, each thing asked once.
+type Checkout struct {
+	host.Workspace
+	Repo   *git.Repo // nil outside git
+	Status func() (git.Status, error)
+	Head   func() (git.Head, error)
+	// Roots lists its own root, then its other worktrees.
+	Roots func() []string
+}
+
+// Set holds the checkouts that one call has opened. It is safe for concurrent use.
+type Set struct {
+	// Here is the caller's.
+	Here *Checkout
+
+	env    host.Env
+	mutex  sync.Mutex
+	byRoot map[string]*Checkout
+}
+
+// NewSet opens the caller's workspace.
+func NewSet(ctx context.Context, env host.Env, here host.Workspace) *Set {
+	set := &Set{env: env, byRoot: map[string]*Checkout{}}
+	set.Here = set.open(ctx, here)
+	return set
+}
+
+func (s *Set) open(ctx context.Context, ws host.Workspace) *Checkout {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if known := s.byRoot[ws.Root]; known != nil {
+		return known
+	}
+	c := &Checkout{
+		Workspace: ws,
+		Repo:      git.Open(s.env, ws),
+		Status:    func() (git.Status, error) { return git.Status{}, nil },
+		Head:      func() (git.Head, error) { return git.Head{}, nil },
+		Roots:     func() []string { return []string{ws.Root} },
+	}
+	if c.Repo != nil {
+		c.Status = sync.OnceValues(func() (git.Status, error) { return c.Repo.Status(ctx) })
+		c.Head = sync.OnceValues(func() (git.Head, error) { return c.Repo.Head(ctx) })
+		c.Roots = sync.OnceValue(func() []string { return append([]string{ws.Root}, c.Repo.OtherWorktrees()...) })
+	}
+	s.byRoot[ws.Root] = c
+	return c
+}
+
+// Absolute returns the path of a file that is given relative to the root.
+func (c *Checkout) Absolute(rel string) string { return filepath.Join(c.Root, filepath.FromSlash(rel)) }
+
+// Read returns the text of a file that is given relative to the root.
+func (c *Checkout) Read(rel string) (string, bool) {
+	file, err := files.Read(c.Root, c.Absolute(rel))
+	return file.Text, err == nil
+}
+
+// Ignored returns the paths that git ignores. A failure of git counts as "not ignored", the cautious side.
+func (c *Checkout) Ignored(ctx context.Context, paths []string) []string {
+	if c.Repo == nil {
+		return nil
+	}
+	ignored, _ := c.Repo.Ignored(ctx, paths...)
+	return ignored
+}
+
+// rootOf returns the innermost of the repository's worktrees that holds a clean path, or "".
+func (c *Checkout) rootOf(file string) string {
+	found := ""
+	for _, root := range c.Roots() {
+		if _, under := history.Under(history.CleanPath(root), file); under && len(root) > len(found) {
+			found = root
+		}
+	}
+	return found
+}

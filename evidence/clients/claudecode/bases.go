@@ -1,0 +1,111 @@
+package claudecode
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+)
+
+// maxEarlierFiles bounds how far a conversation is followed back; what lies before is not read.
+const maxEarlierFiles = 16
+
+// files lists the thread's transcripts in the order to read them. A compaction
+// or an approved plan can carry a conversation into a new file with a new id;
+// the earlier files come first, and are named as bases.
+func (r *reader) files(ctx context.Context) []string {
+	var earlier []string
+	own := []string{r.session.Path}
+	for _, part := range r.session.Parts {
+		if filepath.Base(part) == filepath.Base(r.session.Path) {
+			own = append(own, part)
+		} else {
+			earlier = append(earlier, part)
+		}
+	}
+	files := slices.Concat(earlier, own)
+	for range maxEarlierFiles {
+		before := r.fileBefore(ctx, files[0])
+		if before == "" || slices.Contains(files, before) {
+			break
+		}
+		files = slices.Insert(files, 0, before)
+	}
+	for _, path := range files[:len(files)-len(own)] {
+		id, _ := sessionOfFile(filepath.Base(path))
+		r.addBase(id)
+	}
+	return files
+}
+
+// fileBefore returns the transcript beside path whose conversation it goes on from, or "".
+// A file that went on by itself afterwards was forked, and is not read.
+func (r *reader) fileBefore(ctx context.Context, path string) string {
+	first, _ := readOpening(ctx, path) // damage is reported when the file is read
+	id, _ := sessionOfFile(filepath.Base(path))
+	if first.session != id && first.session != r.session.ID && history.ValidID(first.session) {
+		return r.copiedFrom(ctx, path, first)
+	}
+	if first.follows == "" {
+		return ""
+	}
+	entries, _ := os.ReadDir(filepath.Dir(path))
+	var others []string
+	for _, entry := range entries {
+		if other, isTranscript := sessionOfFile(entry.Name()); isTranscript && other != id && entry.Type().IsRegular() {
+			others = append(others, filepath.Join(filepath.Dir(path), entry.Name()))
+		}
+	}
+	ends := kit.InspectAll(ctx, others, func(other string) bool { return endsWith(other, first.follows) })
+	if at := slices.Index(ends, true); at >= 0 {
+		return others[at]
+	}
+	return ""
+}
+
+// copiedFrom is fileBefore for a file that opens with records of another session.
+func (r *reader) copiedFrom(ctx context.Context, path string, first opening) string {
+	session := first.session
+	r.addBase(session)
+	before := filepath.Join(filepath.Dir(path), session+".jsonl")
+	if info, err := os.Lstat(before); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	joint := "" // the last record of the other session's
+	jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+		if !isConversation(record.Value) {
+			return true
+		}
+		isCopy := record.Get("sessionId").Is(session)
+		if isCopy {
+			joint = record.Get("uuid").Text()
+		}
+		return isCopy
+	})
+	if endsWith(before, joint, first.follows) {
+		return before
+	}
+	return ""
+}
+
+// endsWith reports whether one of the records is in a transcript, with no reply of the agent's after it.
+func endsWith(path string, uuids ...string) bool {
+	edges, err := jsonl.OpenEdges(path, 8)
+	if err != nil {
+		return false
+	}
+	defer edges.Close()
+	for record := range edges.Backward() {
+		if slices.ContainsFunc(uuids, record.Get("uuid").Is) {
+			return true
+		}
+		if record.Get("type").Is("assistant") && !record.Get("message", "model").Is("<synthetic>") {
+			return false
+		}
+	}
+	return false
+}

@@ -1,0 +1,133 @@
+package claudecode
+
+import (
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+)
+
+// queue follows what arrives while the agent works. A release may record the
+// delivery of one text as a queue operation, an attachment, a user record, or several of them.
+type queue struct {
+	waiting   []string
+	dequeued  []string // about to come as a user record, unless the client is killed first
+	removed   []string // given to the agent; an attachment may follow, and name the author
+	delivered []string // sent as a Queued prompt since the last typed one
+}
+
+// maxQueued bounds each list; beyond it the oldest text is forgotten.
+const maxQueued = 64
+
+func appendLatest(list []string, text string) []string {
+	if len(list) == maxQueued {
+		list = slices.Delete(list, 0, 1)
+	}
+	return append(list, text)
+}
+
+// without takes the first copy of text out of a list.
+func without(list []string, text string) []string {
+	if at := slices.Index(list, text); at >= 0 {
+		return slices.Delete(list, at, at+1)
+	}
+	return list
+}
+
+// takeFirst returns "" if nothing waits.
+func (q *queue) takeFirst() string {
+	if len(q.waiting) == 0 {
+		return ""
+	}
+	first := q.waiting[0]
+	q.waiting = q.waiting[1:]
+	return first
+}
+
+// arrived notes the texts of a user record, which may hold several queued ones, each on lines of its own.
+func (q *queue) arrived(texts []string) {
+	q.dequeued = nil
+	if len(q.waiting) == 0 {
+		return
+	}
+	record := "\n" + strings.TrimSpace(strings.Join(texts, "\n")) + "\n"
+	q.waiting = slices.DeleteFunc(q.waiting, func(text string) bool { return strings.Contains(record, "\n"+text+"\n") })
+}
+
+func (q *queue) wasDelivered(words string) bool { return slices.Contains(q.delivered, words) }
+
+// forgetDelivered is called where the same words again would be a new request.
+func (q *queue) forgetDelivered() { q.delivered = nil }
+
+func (s *stream) queueOperation(record jsonl.Value) {
+	text := queuedText(record.Get("content"))
+	switch string(record.Get("operation").Word()) {
+	case "enqueue":
+		s.queue.waiting = appendLatest(s.queue.waiting, text)
+		s.queue.delivered = without(s.queue.delivered, kit.SortUserText(text, kit.Unmarked).Words)
+	case "dequeue":
+		s.queue.dequeued = appendLatest(s.queue.dequeued, s.queue.takeFirst())
+	case "remove": // it was given to the agent
+		if text == "" {
+			text = s.queue.takeFirst()
+		} else {
+			s.queue.waiting = without(s.queue.waiting, text)
+		}
+		s.queue.removed = appendLatest(s.queue.removed, text)
+	case "popAll": // the user took it back
+		s.queue.waiting = nil
+	}
+}
+
+func queuedText(content jsonl.Value) string {
+	text := strings.TrimSpace(history.TextOf(content))
+	for block := range content.Items() {
+		if text == "" && block.Get("type").Is("image") {
+			return kit.ImageOnly
+		}
+	}
+	return text
+}
+
+func (s *stream) queuedCommand(attachment jsonl.Value) {
+	text := queuedText(attachment.Get("prompt"))
+	if slices.Contains(s.queue.removed, text) {
+		s.queue.removed = without(s.queue.removed, text)
+	} else {
+		s.queue.waiting = without(s.queue.waiting, text)
+	}
+	if isFromUser(attachment) && !attachment.Get("commandMode").Is("task-notification") {
+		s.deliver(text, entryOf(attachment))
+		return
+	}
+	s.notices(kit.SortUserText(text, kit.Unmarked).Notices)
+}
+
+// deliver passes on a text that arrived during a turn.
+func (s *stream) deliver(text string, entry kit.Entry) {
+	sorted := kit.SortUserText(text, entry)
+	s.notices(sorted.Notices)
+	if s.Child != "" || !isRequest(sorted.Words) || s.queue.wasDelivered(sorted.Words) {
+		return
+	}
+	s.settleCommand()
+	s.queue.delivered = appendLatest(s.queue.delivered, sorted.Words)
+	s.Send(history.Event{Kind: history.Prompt, Via: history.Queued, Text: sorted.Words, Body: sorted.Preamble})
+}
+
+// deliverRemoved is called once no attachment can follow.
+func (s *stream) deliverRemoved() {
+	for _, text := range s.queue.removed {
+		s.deliver(text, kit.Unmarked)
+	}
+	s.queue.removed = nil
+}
+
+// drainQueue delivers what the agent never got to see: the user still said it.
+func (s *stream) drainQueue() {
+	for _, text := range slices.Concat(s.queue.removed, s.queue.dequeued, s.queue.waiting) {
+		s.deliver(text, kit.Unmarked)
+	}
+}

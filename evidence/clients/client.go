@@ -1,0 +1,69 @@
+package clients
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/schemas"
+)
+
+// Client is everything that the program knows of one coding client, beside its history format.
+type Client struct {
+	ID    schemas.Client
+	Title string // as its makers write it
+	// Aliases are the other names that a person may type for it.
+	Aliases []string
+	// Open returns the reader of its history in one home folder.
+	Open func(history.Home) history.Source
+	// Start opens it in a terminal with a first prompt. It is empty for a client that has no terminal program.
+	Start Start
+	// Settings are where the server is registered with it, the usual place first.
+	Settings []Settings
+
+	// MCPNames are how its name in the MCP handshake may begin, in lower case.
+	MCPNames []string
+	// Programs are the names of its processes. An editor has none: it runs whether or not its agent does.
+	Programs []string
+	// StateFolders are what it keeps in a project, which is no part of the work.
+	StateFolders []string
+	// Instructions are the files and folders of a project that it takes orders from.
+	Instructions []string
+	// Variables move its history away from the usual place.
+	Variables []string
+
+	// ResultBytes is the largest tool result that it passes to its model whole, or 0 if that is not known.
+	ResultBytes int
+	// CountsBothForms is true if the text and the structured content together must fit ResultBytes.
+	CountsBothForms bool
+}
+
+// Find returns the client that a person means by name: its id or an alias, in
+// any letter case. The error lists the ids.
+func Find(all []Client, name string) (Client, error) {
+	wanted := strings.ToLower(name)
+	for _, row := range all {
+		if wanted == string(row.ID) || slices.Contains(row.Aliases, wanted) {
+			return row, nil
+		}
+	}
+	return Client{}, fmt.Errorf("%q is not one of %s", name, strings.Join(IDs(all), ", "))
+}
+
+// Title returns the name of a client as its makers write it, or else its id.
+func Title(all []Client, id schemas.Client) string {
+	if row, err := Find(all, string(id)); err == nil {
+		return row.Title
+	}
+	return string(id)
+}
+
+// IDs lists the clients' ids, in their order.
+func IDs(all []Client) []string {
+	ids := make([]string, len(all))
+	for i, row := range all {
+		ids[i] = string(row.ID)
+	}
+	return ids
+}

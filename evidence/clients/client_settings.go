@@ -1,0 +1,109 @@
+package clients
+
+// A Path names a file or folder on any system. It holds alternatives, divided
+// by "|", of which the first that applies counts: "$CODEX_HOME|~/.codex".
+//
+//	$NAME/rest   applies if that variable is set
+//	~/rest       in the home folder
+//	{apps}/rest  where desktop applications keep settings: ~/.config, ~/Library/Application Support or %APPDATA%
+//	rest         in the Folder of its Settings
+type Path string
+
+// Settings is one place where a client keeps what holds for all of a user's
+// projects. A client has several if it comes in editions or runs inside editors.
+type Settings struct {
+	// Title tells it from the other settings of the client. Empty stands for the title of the client.
+	Title string
+	// Folder is there once this edition has been used.
+	Folder Path
+	// Comments is true if the client accepts comments in its JSON files.
+	Comments bool
+
+	Servers    Servers
+	Hooks      Hooks
+	Allowlists []Allowlist
+	// PluginFile lists the enabled plugins of a client that can get the server from this project's plugin.
+	PluginFile Path
+
+	// Note is what its user has to know after a first install.
+	Note string
+	// AllowNote is what its user has to know when asking to allow the read-only tools.
+	AllowNote string
+}
+
+// Format is how a file spells out a server.
+type Format int
+
+// The formats of a server's entry.
+const (
+	CommandAndArgs Format = iota // JSON: "command": "program", "args": [...]
+	CommandList                  // JSON: "command": ["program", ...]
+	TOMLTable                    // TOML: a table with command, args and the env_vars to pass on
+)
+
+// Servers says where and how a client lists its MCP servers.
+type Servers struct {
+	// Files may each list servers, and a later one overrides an earlier one.
+	// A new entry goes into the last that exists, or else into the first.
+	Files []Path
+	// OldFiles are still read, below Files, and get no new entry.
+	OldFiles []Path
+	Format   Format
+	// Key holds the servers by name.
+	Key string
+	// KeyRequired is true if Key has to stay when its last server goes.
+	KeyRequired bool
+	// Type is a new entry's "type", if the client wants one.
+	Type string
+	// Needs are what an entry must hold for the model to be given the tools.
+	Needs []Field
+	// Args go before the server's own arguments.
+	Args []string
+
+	// Add and Remove are the arguments of the client's own commands, up to the server's name.
+	// Only a client that keeps its state in the same file has them, since they take its lock.
+	Add, Remove []string
+	// Newer is set if later versions of the client nest their servers deeper.
+	Newer *NewerServers
+	// Snippet is set for an editor, whose user is first offered text to paste. It says where.
+	Snippet string
+}
+
+// NewerServers is a layout that a client has had since some major version.
+type NewerServers struct {
+	Major int
+	// Key holds the servers, inside the older Key.
+	Key string
+	// Needs are as in Servers, for an entry in this layout.
+	Needs []Field
+	// Add is as in Servers. It is used while there is no file whose layout it could disturb.
+	Add []string
+}
+
+// A Field is a member of a JSON object.
+type Field struct{ Key, JSON string }
+
+// Hooks says how a client is made to run `mcp-recover hook`. It is empty for one that cannot be.
+type Hooks struct {
+	File   Path
+	Events []HookEvent
+	// Note is what its user has to know after they have changed.
+	Note string
+}
+
+// A HookEvent is an event of the client, with the tools or sources to match. No matcher means all.
+type HookEvent struct{ Name, Matcher string }
+
+// An Allowlist names the tools that a client runs without asking.
+type Allowlist struct {
+	// File is empty if the list is in the file that has the server's entry.
+	File Path
+	// Keys lead to the list, from the top of the file. They and Rule may hold {server}.
+	Keys []string
+	// Rule stands for one {tool}.
+	Rule string
+	// Verdict is set if the list is an object, which gives each rule this value.
+	Verdict string
+	// OnlyExtend is true if the list may be neither created nor removed.
+	OnlyExtend bool
+}

@@ -1,0 +1,249 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	maxDepth  = 32
+	maxText   = 1 << 20 // of all strings that one script builds by joining
+	maxTokens = 1 << 18 // that are evaluated, counting repeats
+)
+
+// Value is a string or number (Text), a list or an object. Its zero value is unknown.
+type Value struct {
+	Text   string
+	Items  []Value
+	fields []field
+}
+
+type field struct {
+	name  string
+	value Value
+}
+
+// Field returns a member of an object.
+func (v Value) Field(name string) Value {
+	for _, member := range slices.Backward(v.fields) {
+		if member.name == name {
+			return member.value
+		}
+	}
+	return Value{}
+}
+
+// Or returns v if it is a known string, else other.
+func (v Value) Or(other Value) Value {
+	if v.Text != "" {
+		return v
+	}
+	return other
+}
+
+// Call is tools.<Tool>(<Argument>).
+type Call struct {
+	Tool     string
+	Argument Value
+}
+
+// Script is what can be told from a script's source.
+type Script struct {
+	Calls    []Call
+	Branches bool // some calls may not be reached
+}
+
+type parser struct {
+	tokens []token
+	at     int
+	names  map[string]Value
+	built  int
+	spent  int
+}
+
+var parsers = sync.Pool{New: func() any { return &parser{names: map[string]Value{}} }}
+
+// Parse accepts any text.
+func Parse(source string) Script {
+	var script Script
+	p, _ := parsers.Get().(*parser)
+	defer parsers.Put(p)
+	clear(p.names)
+	*p = parser{tokens: lex(p.tokens[:0], source), names: p.names}
+	for start, current := range p.tokens {
+		if current.kind != word {
+			continue
+		}
+		p.at = start + 1
+		switch _, named := p.names[current.text]; {
+		case current.text == "tools" && p.accept("."):
+			if tool := p.next().text; p.accept("(") {
+				script.Calls = append(script.Calls, Call{tool, p.expression(0)})
+			}
+		case slices.Contains([]string{"if", "switch", "catch", "while", "for", "function"}, current.text):
+			script.Branches = true
+		case p.assigns():
+			p.names[current.text] = p.expression(0)
+		case named && p.mutates():
+			delete(p.names, current.text)
+		}
+	}
+	return script
+}
+
+func (p *parser) peek() token {
+	if p.at >= len(p.tokens) || p.spent > maxTokens {
+		return token{}
+	}
+	return p.tokens[p.at]
+}
+
+func (p *parser) next() token {
+	current := p.peek()
+	p.at++
+	p.spent++
+	return current
+}
+
+func (p *parser) accept(text string) bool {
+	if p.peek() != (token{mark, text}) {
+		return false
+	}
+	p.next()
+	return true
+}
+
+func (p *parser) assigns() bool {
+	return p.accept("=") && p.peek() != (token{mark, "="}) && p.peek() != (token{mark, ">"})
+}
+
+// mutates recognises name[…], name.push(…) and name += …, after which the value is no longer known.
+func (p *parser) mutates() bool {
+	if p.accept(".") {
+		return slices.Contains([]string{"push", "splice", "pop", "shift", "unshift", "forEach"}, p.next().text)
+	}
+	return p.accept("[") || p.accept("+") && p.accept("=")
+}
+
+// expression reads operands joined by +. Any other operator makes the whole unknown.
+func (p *parser) expression(depth int) Value {
+	value := p.operand(depth)
+	for p.accept("+") {
+		value = p.join([]Value{value, p.operand(depth)}, "")
+	}
+	if next := p.peek(); next.kind == mark && !isSeparator(next) {
+		p.skipToSeparator()
+		return Value{}
+	}
+	return value
+}
+
+func isSeparator(t token) bool { return strings.ContainsAny(t.text, ",;)]}") }
+
+func (p *parser) skipToSeparator() {
+	for depth := 0; p.peek() != (token{}); p.next() {
+		if current := p.peek(); current.kind == mark {
+			if depth == 0 && isSeparator(current) {
+				return
+			}
+			switch current.text {
+			case "(", "[", "{":
+				depth++
+			case ")", "]", "}":
+				depth--
+			}
+		}
+	}
+}
+
+func (p *parser) operand(depth int) Value {
+	if depth > maxDepth {
+		return Value{}
+	}
+	switch first := p.next(); {
+	case first.kind == quoted:
+		return Value{Text: first.text}
+	case first.kind == template:
+		return p.interpolate(first.text)
+	case first.kind == word && '0' <= first.text[0] && first.text[0] <= '9':
+		return Value{Text: first.text}
+	case first.kind == word:
+		return p.joined(p.names[first.text])
+	case first.text == "[":
+		return p.joined(p.list(depth + 1))
+	case first.text == "{":
+		return p.object(depth + 1)
+	}
+	p.at--
+	return Value{}
+}
+
+// joined applies a following .join("…").
+func (p *parser) joined(list Value) Value {
+	start := p.at
+	if p.accept(".") && p.next().text == "join" && p.accept("(") {
+		if separator := p.next(); separator.kind == quoted && p.accept(")") {
+			return p.join(list.Items, separator.text)
+		}
+	}
+	p.at = start
+	return list
+}
+
+func (p *parser) join(parts []Value, separator string) Value {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		p.built += len(part.Text) + len(separator) + 1
+		if texts[i] = part.Text; part.Text == "" || p.built > maxText {
+			return Value{}
+		}
+	}
+	return Value{Text: strings.Join(texts, separator)}
+}
+
+func (p *parser) interpolate(body string) Value {
+	var parts []Value
+	for body != "" {
+		literal, rest, _ := strings.Cut(body, "${")
+		if strings.HasSuffix(literal, `\`) && rest != "" {
+			parts, body = append(parts, Value{Text: unescape(literal + "${")}), rest
+			continue
+		}
+		if text := unescape(literal); text != "" {
+			parts = append(parts, Value{Text: text})
+		}
+		var name string
+		if name, body, _ = strings.Cut(rest, "}"); rest != "" {
+			parts = append(parts, p.names[strings.TrimSpace(name)])
+		}
+	}
+	return p.join(parts, "")
+}
+
+func (p *parser) list(depth int) Value {
+	var list Value
+	for !p.accept("]") {
+		list.Items = append(list.Items, p.expression(depth))
+		if !p.accept(",") && p.peek() != (token{mark, "]"}) {
+			return Value{}
+		}
+	}
+	return list
+}
+
+func (p *parser) object(depth int) Value {
+	var object Value
+	for !p.accept("}") {
+		name := p.next().text
+		value := p.names[name]
+		if p.accept(":") {
+			value = p.expression(depth)
+		}
+		object.fields = append(object.fields, field{name, value})
+		if !p.accept(",") && p.peek() != (token{mark, "}"}) {
+			return Value{}
+		}
+	}
+	return object
+}

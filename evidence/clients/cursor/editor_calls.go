@@ -1,0 +1,210 @@
+package cursor
+
+import (
+	"bytes"
+	"cmp"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"mcp-recover/evidence/clients/editor"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+)
+
+// toolNames stand in where a call's name is missing or new, by the tool's number.
+var toolNames = map[int]string{
+	7:  "edit_file",
+	11: "delete_file",
+	15: "run_terminal_command_v2",
+	35: "todo_write",
+	38: "edit_file_v2",
+	43: "create_plan",
+	48: "task_v2",
+	51: "ask_question",
+}
+
+// objectIn returns a field that is JSON inside a string, or has become plain JSON.
+func objectIn(data jsonl.Value, key string) jsonl.Value {
+	if value := data.Get(key); !value.IsString() {
+		return value
+	}
+	return data.Get(key).Embedded()
+}
+
+// addCall translates a bubble's toolFormerData, which holds both a call and its result.
+func (e *editorChat) addCall(data jsonl.Value, isRejected bool) {
+	name := data.Get("name").Text()
+	if _, isListed := tools[name]; !isListed {
+		name = cmp.Or(toolNames[data.Get("tool").Int()], name)
+	}
+	// The model's own arguments say the most, but newer releases leave them out.
+	asked := objectIn(data, "rawArgs")
+	params := objectIn(data, "params")
+	if !params.Exists() {
+		params = asked
+	}
+	outcome := objectIn(data, "result")
+	call := callOf(data.Get("toolCallId").Text(), name, params)
+	fuller := callOf(call.ID, name, asked)
+	call.Text = cmp.Or(call.Text, fuller.Text)
+	if len(fuller.Edits) > 0 {
+		call.Edits = fuller.Edits
+	} else if len(call.Edits) == 1 {
+		e.fillEdit(&call.Edits[0], outcome)
+	}
+	if proposesPlan(call) {
+		e.hasPlan = true
+		e.propose(params)
+	}
+	e.sendCall(&call)
+
+	result, hasEnded := resultIn(call, data, outcome, isRejected)
+	e.isRunning = !hasEnded
+	e.wasStopped = data.Get("status").Is("cancelled") && result.Status == history.CutOff
+	if call.Tool == history.Delegate && result.Status != history.Refused {
+		e.followSubagent(call, &result, outcome.Get("agentId").Text(), params.Get("prompt").Text())
+	}
+	if e.isLast {
+		e.advanceToLastWrite()
+	}
+	if !hasEnded {
+		return
+	}
+	if result.Status == history.Background {
+		result.Path = e.terminalFile(outcome.Get("backgroundShellId"))
+	}
+	e.out.Send(result)
+	if result.Status == history.Succeeded {
+		e.followUp(call, asked, params, outcome)
+	}
+}
+
+func (e *editorChat) followSubagent(call history.Event, result *history.Event, id, brief string) {
+	if child := e.delegate(call, id, brief); child != nil {
+		e.out.At = later(e.out.At, child.out.At)
+		result.Output = func() string { return child.lastWords }
+	}
+}
+
+func (e *editorChat) followUp(call history.Event, asked, params, outcome jsonl.Value) {
+	switch {
+	case call.Tool == history.Planner && outcome.Get("finalTodos").Exists():
+		e.todos.update(outcome.Get("finalTodos"), false)
+		e.sendTodos()
+	case call.Tool == history.Planner && asked.Get("todos").Exists():
+		e.todos.update(asked.Get("todos"), asked.Get("merge").Bool())
+		e.sendTodos()
+	case proposesPlan(call):
+		if isSet(outcome.Get("accepted")) && !e.isFlagged("hasPendingPlan") {
+			e.out.AcceptPlan()
+		}
+	case call.Tool == history.Question:
+		e.out.Answer(wordAnswers(outcome.Get("answers"), labelsOf(params)))
+	}
+}
+
+// isSet accepts both ways that a choice is stored: true, and an object.
+func isSet(value jsonl.Value) bool { return value.Bool() || value.IsObject() }
+
+func resultIn(call history.Event, data, outcome jsonl.Value, isRejected bool) (result history.Event, hasEnded bool) {
+	result = history.Event{Kind: history.Result, ID: call.ID}
+	if outcome.Exists() {
+		result.Output = func() string { return editor.PlainOutput(printed(outcome)) }
+	}
+	status := data.Get("status")
+	switch {
+	case isRejected && call.Tool == history.Editor, data.Get("userDecision").Is("rejected"), isSet(outcome.Get("rejected")):
+		result.Status = history.Refused
+	case status.Is("cancelled"):
+		result.Status = history.CutOff
+	case status.Is("error"):
+		result.Status = history.Failed
+		result.Exit = 1
+		if reason := data.Get("error"); reason.Exists() {
+			result.Output = func() string { return cmp.Or(printed(objectIn(data, "error")), reason.Ends(history.MaxOutput)) }
+		}
+	case status.Is("loading"), !status.Is("completed") && !outcome.Exists():
+		return result, false
+	case call.Tool == history.Command:
+		result.Status, result.Exit = commandStatus(call.Name, outcome)
+	}
+	return result, true
+}
+
+// commandStatus judges a command whose call is "completed", as a failed one's is too.
+func commandStatus(name string, outcome jsonl.Value) (status history.Status, exit int) {
+	code := outcome.Get("exitCodeV2")
+	if !code.Exists() {
+		code = outcome.Get("exitCode")
+	}
+	reason := outcome.Get("endedReason").Text()
+	hasRun := outcome.Get("output").IsString() || outcome.Get("notInterrupted").Bool()
+	switch {
+	case outcome.Get("backgroundShellId").Exists(), outcome.Get("isRunningInBackground").Bool():
+		return history.Background, 0
+	case strings.Contains(reason, "ABORTED"), strings.Contains(reason, "TIMEOUT"), code.Int() < 0:
+		return history.CutOff, 0
+	case code.Int() != 0:
+		return history.Failed, code.Int()
+	case string(code.Raw()) == "0":
+		return history.Succeeded, 0
+	case name == "run_terminal_command_v2" && hasRun && !code.Exists(): // this tool leaves an exit code of 0 out
+		return history.Succeeded, 0
+	}
+	return history.Ended, 0
+}
+
+// terminalFile returns the file that a background command prints to, or "".
+func (r *reader) terminalFile(shell jsonl.Value) string {
+	project := projectOf(r.transcript)
+	if project == "" || !shell.Exists() {
+		return ""
+	}
+	name := cmp.Or(shell.Text(), strconv.Itoa(shell.Int())) + ".txt"
+	path, _ := files.Confine(project, filepath.Join("terminals", name))
+	return path
+}
+
+// fillEdit works out an edit's texts from the file's content before and after, where only those are stored.
+func (e *editorChat) fillEdit(edit *history.Edit, outcome jsonl.Value) {
+	before, hasBefore := e.content(outcome.Get("beforeContentId").Text())
+	after, hasAfter := e.content(outcome.Get("afterContentId").Text())
+	switch {
+	case !hasAfter || !hasBefore && outcome.Get("beforeContentId").Exists():
+	case len(before) == 0:
+		edit.Op = history.Write
+		edit.New = validText(after)
+	default:
+		edit.Old, edit.New = changedLines(before, after)
+	}
+}
+
+// content loads a file's text by a key that came from a record, and so must not lead to any other kind of row.
+func (e *editorChat) content(key string) (text []byte, found bool) {
+	if !strings.HasPrefix(key, "composer.content.") {
+		return nil, false
+	}
+	text, err := e.db.bytes(chatRecords, key, history.MaxOutput)
+	return text, err == nil && text != nil
+}
+
+// changedLines leaves out the lines that two texts share at their start and at their end.
+func changedLines(before, after []byte) (removed, added string) {
+	start := 0
+	for start < min(len(before), len(after)) && before[start] == after[start] {
+		start++
+	}
+	start = bytes.LastIndexByte(before[:start], '\n') + 1
+	before = before[start:]
+	after = after[start:]
+	shared := 0
+	for shared < min(len(before), len(after)) && before[len(before)-1-shared] == after[len(after)-1-shared] {
+		shared++
+	}
+	_, sharedLines, _ := bytes.Cut(before[len(before)-shared:], []byte("\n"))
+	return validText(before[:len(before)-len(sharedLines)]), validText(after[:len(after)-len(sharedLines)])
+}
+
+func validText(text []byte) string { return strings.ToValidUTF8(string(text), "\uFFFD") }

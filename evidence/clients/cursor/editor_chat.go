@@ -1,0 +1,321 @@
+package cursor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/clients/editor"
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// What a bubble is, by its type and its capabilityType.
+const (
+	userBubble     = 1
+	summaryBubble  = 22
+	thinkingBubble = 30
+)
+
+// firstWithRunMark is the version of a chat from which a turn under way sets unfinishedRunAt.
+const firstWithRunMark = 16
+
+// editorChat translates one chat of the editor's database.
+type editorChat struct {
+	*conversation
+	db       database
+	record   jsonl.Value
+	failures []timedFailure  // oldest first; they are kept out of the chat's list
+	rejected map[string]bool // the bubbles whose edit the user turned down
+
+	isLast     bool // the bubble in hand is the last
+	wasStopped bool // the last call was cancelled, and nothing followed
+	isRunning  bool // the last call has not ended
+	hasPlan    bool // this turn proposed a plan
+	hasOrphans bool // a rewritten prompt has left bubbles behind
+}
+
+type timedFailure struct {
+	ending
+	at time.Time
+}
+
+func (c *conversation) readEditorChat(db database) error {
+	record, err := db.json(chatRecords, chatPrefix+c.id)
+	if err != nil || !record.IsObject() {
+		return cmp.Or(err, fmt.Errorf("the record of chat %s: %w", c.id, fs.ErrNotExist))
+	}
+	e := &editorChat{conversation: c, db: db, record: record, rejected: rejectedBubbles(record)}
+	if c.id == c.session.ID {
+		c.enterWindow(editor.WorkspaceAt(folderIn(record.Get("workspaceIdentifier", "uri"))))
+	}
+	for id := range record.Get("subagentComposerIds").Items() {
+		c.subagents = append(c.subagents, id.Text())
+	}
+	headers := slices.Collect(record.Get("fullConversationHeadersOnly").Items())
+	if len(headers) == 0 {
+		headers = slices.Collect(record.Get("conversation").Items()) // the oldest chats hold their bubbles
+	}
+	if err := e.readUnlisted(headers); err != nil {
+		return err
+	}
+	c.out.At = later(c.out.At, kit.Millis(record.Get("createdAt")))
+	lost := 0
+	for i, header := range headers {
+		bubble, err := e.bubble(header)
+		if c.ctx.Err() != nil || err != nil && !errors.Is(err, errRowTooLarge) {
+			return cmp.Or(c.ctx.Err(), err)
+		}
+		if !bubble.IsObject() {
+			lost++
+		}
+		e.isLast = i == len(headers)-1
+		e.add(header.Get("bubbleId").Text(), bubble)
+	}
+	if lost > 0 {
+		c.Problem(db.path, fmt.Errorf("%d message(s) of chat %s are missing, damaged or over the 64 MB limit", lost, c.id))
+	}
+	e.conclude()
+	return nil
+}
+
+func (r *reader) enterWindow(workspace editor.Workspace) {
+	r.emit = workspace.OnHost(r.emit)
+	if files := workspace.Unreachable(); files != "" {
+		r.Inaccessible(files)
+	}
+}
+
+func (e *editorChat) bubble(header jsonl.Value) (jsonl.Value, error) {
+	if header.Get("text").Exists() {
+		return header, nil
+	}
+	return e.db.json(chatRecords, bubblePrefix(e.id)+header.Get("bubbleId").Text())
+}
+
+// timeOf returns when a bubble was made, or zero.
+func timeOf(bubble jsonl.Value) time.Time {
+	created := bubble.Get("createdAt")
+	return cmp.Or(created.Time(), kit.Millis(created), kit.Millis(bubble.Get("timingInfo", "clientRpcSendTime")))
+}
+
+// readUnlisted looks for errors among the latest bubbles that the chat's list leaves out.
+func (e *editorChat) readUnlisted(headers []jsonl.Value) error {
+	const most = 200
+	listed := make(map[string]bool, len(headers))
+	for _, header := range headers {
+		listed[header.Get("bubbleId").Text()] = true
+	}
+	ids, err := e.db.keysAfter(bubblePrefix(e.id), -1)
+	latest := ids[:min(len(ids), 1)]
+	unlisted := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return listed[id] })
+	for _, id := range unlisted[:min(len(unlisted), most)] {
+		bubble, _ := e.db.json(chatRecords, bubblePrefix(e.id)+id) // it is no part of the conversation
+		at := timeOf(bubble)
+		e.lastRecorded = later(e.lastRecorded, at)
+		e.hasOrphans = e.hasOrphans || bubble.Get("type").Int() == userBubble
+		if at.IsZero() && slices.Contains(latest, id) && !e.record.Get("status").Is("completed") {
+			at = e.session.Modified
+		}
+		if details := bubble.Get("errorDetails"); details.IsObject() && !at.IsZero() {
+			e.failures = append(e.failures, timedFailure{failureIn(details), at})
+		}
+	}
+	slices.SortFunc(e.failures, func(a, b timedFailure) int { return a.at.Compare(b.at) })
+	return err
+}
+
+func failureIn(details jsonl.Value) ending {
+	reported := details.Get("error")
+	if embedded := reported.Embedded(); embedded.IsObject() {
+		reported = embedded
+	}
+	message := cmp.Or(reported.Get("details", "title").Text(), details.Get("message").Ends(history.MaxOutput))
+	return failure(cmp.Or(reported.Get("error").Text(), reported.Ends(200)), message)
+}
+
+// noteFailuresBefore takes the errors that came before a time. Whatever the agent does next overrides them.
+func (e *editorChat) noteFailuresBefore(limit time.Time) {
+	for len(e.failures) > 0 && e.failures[0].at.Before(limit) {
+		if e.hasBegun {
+			e.end = e.failures[0].ending
+			e.out.At = later(e.out.At, e.failures[0].at)
+		}
+		e.failures = e.failures[1:]
+	}
+}
+
+func rejectedBubbles(record jsonl.Value) map[string]bool {
+	rejected := map[string]bool{}
+	for _, blocks := range record.Get("codeBlockData").Fields() {
+		for _, block := range blocks.Fields() {
+			if block.Get("status").Is("rejected") {
+				rejected[block.Get("bubbleId").Text()] = true
+			}
+		}
+	}
+	return rejected
+}
+
+func (e *editorChat) add(id string, bubble jsonl.Value) {
+	at := timeOf(bubble)
+	e.noteFailuresBefore(at)
+	text := bubble.Get("text").Ends(history.MaxOutput)
+	if bubble.Get("type").Int() == userBubble {
+		e.startTurn(at, text, bubble)
+		return
+	}
+	e.out.At = later(e.out.At, at) // times may be out of order; the list is not
+	switch bubble.Get("capabilityType").Int() {
+	case summaryBubble:
+		e.compacted(cmp.Or(text, summaryIn(bubble.Get("conversationSummary")), e.summaryOfLast(id)))
+	case thinkingBubble:
+		e.Inaccessible(kit.Reasoning)
+	default:
+		if text != "" {
+			e.wasStopped = false
+			e.isRunning = false
+			e.say(text)
+		}
+	}
+	if data := bubble.Get("toolFormerData"); data.Get("name").Exists() || data.Get("tool").Exists() {
+		e.addCall(data, e.rejected[id])
+	}
+	if details := bubble.Get("errorDetails"); details.IsObject() {
+		e.end = failureIn(details)
+	}
+}
+
+func (e *editorChat) startTurn(at time.Time, text string, bubble jsonl.Value) {
+	if e.wasStopped && e.end.cause == "" {
+		e.end = ending{cause: schemas.CauseUserInterrupt}
+	}
+	e.endTurn()
+	e.out.At = later(e.out.At, at)
+	e.wasStopped = false
+	e.isRunning = false
+	e.hasPlan = false
+	if text == "" && len(slices.Collect(bubble.Get("images").Items())) > 0 {
+		text = kit.ImageOnly
+	}
+	isSimulated := bubble.Get("isSimulatedMsg").Bool() // such as the news that a background task has ended
+	if isSimulated && !isPlanApproval(text) {
+		text = ""
+	}
+	e.prompt(text, "")
+}
+
+// summaryOfLast returns the one summary that the chat's record keeps, if no later compaction has replaced it.
+func (e *editorChat) summaryOfLast(id string) string {
+	summary := summaryIn(e.record.Get("latestConversationSummary"))
+	if summary == "" {
+		return ""
+	}
+	headers := slices.Collect(e.record.Get("fullConversationHeadersOnly").Items())
+	for _, header := range slices.Backward(headers) {
+		if header.Get("bubbleId").Is(id) {
+			break
+		}
+		if bubble, _ := e.bubble(header); bubble.Get("capabilityType").Int() == summaryBubble {
+			return ""
+		}
+	}
+	return summary
+}
+
+// summaryIn unwraps a summary, which releases have nested in objects and in strings.
+func summaryIn(value jsonl.Value) string {
+	for range 3 {
+		if embedded := value.Embedded(); embedded.IsObject() {
+			value = embedded
+		}
+		if value.IsObject() {
+			value = value.Get("summary")
+		}
+	}
+	return value.Ends(history.MaxOutput)
+}
+
+// conclude takes what the chat's record says of its present state.
+func (e *editorChat) conclude() {
+	if len(e.failures) > 0 {
+		e.noteFailuresBefore(e.failures[len(e.failures)-1].at.Add(time.Millisecond))
+	}
+	e.lastRecorded = later(e.lastRecorded, e.out.At)
+	e.advanceToLastWrite()
+	e.delegateRest() // while the database is open
+	if !e.todos.wasSent && !e.hasOrphans {
+		e.todos.update(e.record.Get("todos"), false)
+		if len(e.todos.steps) > 0 {
+			e.sendTodos()
+		}
+	}
+	e.out.Usage(e.record.Get("contextTokensUsed").Int(), e.record.Get("contextTokenLimit").Int())
+	for item := range e.record.Get("queueItems").Items() {
+		if text := history.SubjectOf(item, "text", "query"); text != "" {
+			e.queued = append(e.queued, text)
+		}
+	}
+	if e.end.cause == "" && e.hasBegun {
+		e.end = e.lastEnding()
+	}
+}
+
+// advanceToLastWrite dates the chat's last event: a bubble has only the time at which it began.
+func (e *editorChat) advanceToLastWrite() {
+	if written := lastWritten(e.record); !written.After(e.session.Modified) {
+		e.out.At = later(e.out.At, written)
+	}
+}
+
+func (e *editorChat) lastEnding() ending {
+	status := e.record.Get("status")
+	switch {
+	case e.hasPlan && e.isFlagged("hasPendingPlan"):
+		return ending{cause: schemas.CauseAwaitingUser, text: "its plan waits for approval"}
+	case e.isRunning && e.isFlagged("hasBlockingPendingActions"):
+		return ending{cause: schemas.CauseAwaitingUser, text: "a call waits for the user"}
+	case e.wasStopped:
+		return ending{cause: schemas.CauseUserInterrupt}
+	case e.isRunning, status.Is("generating"), e.record.Get("unfinishedRunAt").Float() > 0:
+		return ending{isOpen: true}
+	case status.Is("completed") && !e.awaitsReply: // whatever the list of chats says, which can lag
+		return ending{cause: schemas.CauseNone}
+	case e.isFlagged("unfinishedRunAt"):
+		return ending{isOpen: true}
+	case status.Is("aborted") && e.record.Get("_v").Int() >= firstWithRunMark:
+		return ending{cause: schemas.CauseUserInterrupt, isGuess: true}
+	case status.Is("aborted"): // which is also how a turn under way is saved
+		return ending{isOpen: true}
+	}
+	return ending{}
+}
+
+// isFlagged reports whether the chat's record, or its entry in the list of chats, sets a field.
+func (e *editorChat) isFlagged(field string) bool {
+	flag := e.record.Get(field)
+	if !flag.Exists() {
+		flag = e.listEntry().Get(field)
+	}
+	return flag.Bool() || flag.Float() > 0
+}
+
+func (e *editorChat) listEntry() jsonl.Value {
+	if e.db.has("composerHeaders") {
+		if entry, _ := e.db.json(chatHeaders, e.id); entry.Exists() {
+			return entry
+		}
+	}
+	list, _ := e.db.json(settings, "composer.composerHeaders") // Find has reported what is wrong with it
+	for entry := range list.Get("allComposers").Items() {
+		if entry.Get("composerId").Is(e.id) {
+			return entry
+		}
+	}
+	return jsonl.Value{}
+}

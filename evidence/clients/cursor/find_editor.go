@@ -1,0 +1,204 @@
+package cursor
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/clients/editor"
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/sqlite"
+)
+
+// editorList gathers the headers of an editor database's chats. The list has
+// moved twice between releases, and a database that was upgraded has all three.
+type editorList struct {
+	*finder
+	db      database
+	storage string          // the folder workspaceStorage
+	missing map[string]bool // the chats in the database that no list has named yet
+	windows map[string]editor.Workspace
+	chats   []chatHeader
+
+	childWritten map[string]time.Time // by the parent's id
+}
+
+func (f *finder) editorChats(db database) ([]chatHeader, error) {
+	ids, err := db.keysAfter(chatPrefix, -1)
+	if err != nil {
+		return nil, err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !f.scope.AdmitsID(id) })
+	l := editorList{
+		finder:  f,
+		db:      db,
+		storage: filepath.Join(filepath.Dir(filepath.Dir(db.path)), "workspaceStorage"),
+		missing: make(map[string]bool, len(ids)),
+		windows: map[string]editor.Workspace{},
+
+		childWritten: map[string]time.Time{},
+	}
+	for _, id := range ids {
+		l.missing[id] = true
+	}
+	if len(ids) > 0 {
+		// The chats themselves may still be readable.
+		f.problem(db.path, eachHeader(db, l.addHeader))
+	}
+	l.addWindowLists()
+	err = errors.Join(l.addUnlisted(ids), l.recheckNewest())
+	return l.chats, err
+}
+
+// eachHeader visits the entries of the two lists that the global database has had, the newer first.
+func eachHeader(db database, visit func(window string, header jsonl.Value)) error {
+	var tableErr error
+	if db.has("composerHeaders") {
+		tableErr = db.Each("SELECT workspaceId, CAST(value AS BLOB) FROM composerHeaders", func(row sqlite.Row) error {
+			header, _ := jsonl.Parse(row.Bytes(1))
+			visit(row.Text(0), header)
+			return nil
+		})
+	}
+	if !db.has("ItemTable") {
+		return tableErr
+	}
+	list, err := db.json(settings, "composer.composerHeaders")
+	for header := range list.Get("allComposers").Items() {
+		visit("", header)
+	}
+	return cmp.Or(tableErr, err)
+}
+
+// addHeader takes a list's entry, or a chat's own record, which has the same fields.
+func (l *editorList) addHeader(window string, header jsonl.Value) {
+	id := header.Get("composerId").Text()
+	parent := header.Get("subagentInfo", "parentComposerId").Text()
+	if parent != "" {
+		l.childWritten[parent] = later(l.childWritten[parent], lastWritten(header))
+	}
+	if !l.missing[id] {
+		return
+	}
+	place := header.Get("workspaceIdentifier")
+	chat := chatHeader{
+		id:        id,
+		isChild:   parent != "" || header.Get("isSubagent").Bool(),
+		workspace: editor.WorkspaceAt(folderIn(place.Get("uri"))),
+		modified:  lastWritten(header),
+	}
+	if len(chat.workspace.Roots) == 0 {
+		chat.workspace = l.window(cmp.Or(window, place.Get("id").Text()))
+	}
+	// An entry that names no folder gives way to a later list's. The chat's own record is the last word.
+	isRecord := header.Get("fullConversationHeadersOnly").Exists() || header.Get("conversation").Exists()
+	if len(chat.workspace.Roots) > 0 || chat.isChild || isRecord {
+		delete(l.missing, id)
+		l.chats = append(l.chats, chat)
+	}
+}
+
+func folderIn(uri jsonl.Value) editor.Location {
+	if folder := editor.Locate(uri); folder.Path != "" {
+		return folder
+	}
+	return editor.Location{Path: editor.CleanPath(uri.Get("fsPath").Text())}
+}
+
+// lastWritten is zero for a tab that was never used.
+func lastWritten(header jsonl.Value) time.Time {
+	return later(kit.Millis(header.Get("lastUpdatedAt")), kit.Millis(header.Get("conversationCheckpointLastUpdatedAt")))
+}
+
+func (l *editorList) window(id string) editor.Workspace {
+	workspace, isKnown := l.windows[id]
+	if !isKnown && history.ValidID(id) {
+		workspace = editor.ReadWorkspace(filepath.Join(l.storage, id), l.home)
+		l.windows[id] = workspace
+	}
+	return workspace
+}
+
+// addWindowLists reads the lists that releases before 3 kept in each window's own database.
+func (l *editorList) addWindowLists() {
+	if len(l.missing) == 0 {
+		return
+	}
+	for _, entry := range l.ReadDir(l.storage) {
+		workspace := l.window(entry.Name())
+		if _, inScope := workspace.Dir(l.scope); !inScope || len(workspace.Roots) == 0 || len(l.missing) == 0 {
+			continue
+		}
+		path := filepath.Join(l.storage, entry.Name(), editorDatabaseName)
+		var list jsonl.Value
+		err := databaseFile(path).ReadSettled(l.ctx, func(file *sqlite.DB) (err error) {
+			list, err = database{DB: file}.json(settings, "composer.composerData")
+			return err
+		})
+		l.problem(path, err)
+		for header := range list.Get("allComposers").Items() {
+			l.addHeader(entry.Name(), header)
+		}
+	}
+}
+
+// addUnlisted asks chats about themselves, since a list can lag until Cursor
+// exits. A search for one project asks only those that were written last or
+// have a transcript there: the rest are mostly in other windows' lists.
+func (l *editorList) addUnlisted(latestFirst []string) error {
+	const latest = 8
+	for i, id := range latestFirst {
+		_, hasTranscript := l.transcripts[id]
+		isWorthAsking := len(l.scope.Roots) == 0 || i < latest || hasTranscript
+		if !l.missing[id] || !isWorthAsking {
+			continue
+		}
+		chat, err := l.db.json(chatRecords, chatPrefix+id)
+		if err != nil && !errors.Is(err, errRowTooLarge) {
+			return err
+		}
+		l.addHeader("", chat)
+	}
+	return nil
+}
+
+// recheckNewest drops the empty tabs, and dates the newest chats in scope by
+// their last bubbles and their subagents: a header may have the start of the last turn.
+func (l *editorList) recheckNewest() error {
+	for i, chat := range l.chats {
+		l.chats[i].modified = later(chat.modified, l.childWritten[chat.id])
+	}
+	slices.SortStableFunc(l.chats, newestFirst)
+	checked := 0
+	for i := range l.chats {
+		chat := &l.chats[i]
+		_, inScope := chat.workspace.Dir(l.scope)
+		mayBeListed := !chat.isChild && (inScope || len(chat.workspace.Roots) == 0)
+		if !mayBeListed || checked >= rechecked && !chat.modified.IsZero() {
+			continue
+		}
+		checked++
+		written, err := l.lastBubbleTime(chat.id)
+		if err != nil {
+			return err
+		}
+		chat.modified = later(chat.modified, written)
+	}
+	l.chats = slices.DeleteFunc(l.chats, func(chat chatHeader) bool { return chat.modified.IsZero() && !chat.isChild })
+	return nil
+}
+
+func (l *editorList) lastBubbleTime(chat string) (last time.Time, err error) {
+	const latest, largest = 3, 1 << 20
+	ids, err := l.db.keysAfter(bubblePrefix(chat), latest)
+	for _, id := range ids {
+		text, _ := l.db.bytes(chatRecords, bubblePrefix(chat)+id, largest) // Read reports what is wrong with it
+		bubble, _ := jsonl.Parse(text)
+		last = later(last, timeOf(bubble))
+	}
+	return last, err
+}

@@ -1,0 +1,160 @@
+package cursor
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+)
+
+// This file translates messages as the model sees them, which both the CLI's store and transcripts hold.
+
+// openCall is a call that waits for its result.
+type openCall struct {
+	history.Event
+	labels map[choice]string // of a question's options
+	child  *conversation
+}
+
+// maxOpen bounds the calls of one turn that are never answered.
+const maxOpen = 256
+
+// notices begin what Cursor itself puts in the place of the user's words.
+var notices = []string{
+	"Briefly inform the user about the task result",
+	"The beginning of the above subagent result",
+	"Perform any necessary follow-up actions in response to the subagent",
+}
+
+// userText is a message in the user's name, taken apart.
+type userText struct {
+	isPrompt bool   // it starts a turn, and is not only context
+	typed    string // "" if Cursor wrote the prompt itself
+	commands string // what its slash commands stand for
+	at       time.Time
+}
+
+func parseUserText(text string) userText {
+	const opener, closer = "<user_query>", "</user_query>"
+	before, query, isTagged := strings.Cut(text, opener)
+	if !isTagged {
+		words := kit.SortUserText(text, kit.Unmarked).Words
+		_, _, isMarkup := kit.CutBlock(words) // what the user types is tagged in every release that adds such blocks
+		return userText{isPrompt: words != "" && !isMarkup, typed: words}
+	}
+	if end := strings.LastIndex(query, closer); end >= 0 {
+		query = query[:end]
+	}
+	parsed := userText{
+		isPrompt: true,
+		commands: history.Tagged(before, "cursor_commands"),
+		at:       parseTimestamp(history.Tagged(before, "timestamp")),
+	}
+	query = strings.TrimSpace(query)
+	if !kit.HasAnyPrefix(query, notices) {
+		parsed.typed = query
+	}
+	return parsed
+}
+
+// parseTimestamp reads "Monday, Aug 24, 2026, 3:01 PM (UTC-5)" and "… (UTC+5:30)". It returns zero for anything else.
+func parseTimestamp(text string) time.Time {
+	local, zone, hasZone := strings.Cut(strings.ReplaceAll(text, "\u202f", " "), " (UTC")
+	at, err := time.Parse("Monday, Jan 2, 2006, 3:04 PM", local)
+	if err != nil || !hasZone {
+		return time.Time{}
+	}
+	hoursText, minutesText, _ := strings.Cut(strings.TrimSuffix(zone, ")"), ":")
+	hours, _ := strconv.Atoi(hoursText) // plain UTC has neither
+	minutes, _ := strconv.Atoi(minutesText)
+	if strings.HasPrefix(zone, "-") {
+		minutes = -minutes
+	}
+	return at.Add(-time.Duration(hours)*time.Hour - time.Duration(minutes)*time.Minute)
+}
+
+// dateRecord is called before each message. Messages have no times, and a
+// guess would make a check look older than the edits before it. Only the
+// thread's last one is known to have been written when the session was.
+func (c *conversation) dateRecord(isLast bool) {
+	c.out.At = time.Time{}
+	if isLast && c.out.Child == "" {
+		c.out.At = c.session.Modified
+	}
+}
+
+// addUserText passes over an untagged message if mayBeContext.
+func (c *conversation) addUserText(text string, mayBeContext bool) {
+	parsed := parseUserText(text)
+	if !parsed.isPrompt || mayBeContext && !strings.Contains(text, "<user_query>") {
+		return
+	}
+	recordTime := c.out.At
+	c.out.At = time.Time{}
+	c.endTurn()
+	c.lastRecorded = later(c.lastRecorded, parsed.at)
+	if parsed.at.Before(c.session.Modified) {
+		c.out.At = parsed.at
+	}
+	c.out.At = cmp.Or(recordTime, c.out.At)
+	c.prompt(parsed.typed, parsed.commands)
+}
+
+func (c *conversation) addReply(content jsonl.Value) {
+	c.sayVisible(content.Ends(history.MaxOutput))
+	for part := range content.Items() {
+		switch kind := part.Get("type"); string(kind.Word()) {
+		case "text":
+			c.sayVisible(part.Get("text").Ends(history.MaxOutput))
+		case "tool_use":
+			c.startCall("", part.Get("name").Text(), part.Get("input"))
+		case "tool-call":
+			c.startCall(part.Get("toolCallId").Text(), part.Get("toolName").Text(), part.Get("args"))
+		case "reasoning", "redacted-reasoning", "thinking":
+			c.Inaccessible(kit.Reasoning)
+		default:
+			c.Unrecognized(kind)
+		}
+	}
+}
+
+// sayVisible leaves out the paragraphs that stand for hidden reasoning.
+func (c *conversation) sayVisible(text string) {
+	paragraphs := strings.Split(text, "\n\n")
+	visible := slices.DeleteFunc(paragraphs, func(paragraph string) bool { return strings.TrimSpace(paragraph) == "[REDACTED]" })
+	if len(visible) < len(paragraphs) {
+		c.Inaccessible(kit.Reasoning)
+	}
+	c.say(strings.Join(visible, "\n\n"))
+}
+
+func (c *conversation) startCall(id, name string, arguments jsonl.Value) {
+	if embedded := arguments.Embedded(); embedded.IsObject() {
+		arguments = embedded
+	}
+	call := openCall{Event: callOf(id, name, arguments)}
+	if proposesPlan(call.Event) {
+		c.propose(arguments)
+	}
+	c.sendCall(&call.Event)
+	switch call.Tool {
+	case history.Planner:
+		c.todos.update(arguments.Get("todos"), arguments.Get("merge").Bool())
+		c.sendTodos()
+	case history.Question:
+		call.labels = labelsOf(arguments)
+	case history.Delegate:
+		if !c.knowsSiblings && c.depth < maxDepth {
+			c.knowsSiblings = true
+			c.subagents = append(c.subagents, c.siblingStores(c.id)...)
+		}
+		call.child = c.delegate(call.Event, "", arguments.Get("prompt").Text())
+	default:
+	}
+	c.open = append(c.open[max(0, len(c.open)-maxOpen):], call)
+}

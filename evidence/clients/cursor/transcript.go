@@ -1,0 +1,162 @@
+package cursor
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// scanTranscript visits a transcript's records, numbered from 1, until visit returns false.
+func scanTranscript(ctx context.Context, path string, visit func(number int, record jsonl.Value) bool) (problems []string) {
+	number := 0
+	count := func(record jsonl.Value) bool {
+		number++
+		return visit(number, record)
+	}
+	if filepath.Ext(path) == ".txt" {
+		return scanPlainText(ctx, path, count)
+	}
+	return jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool { return count(record.Value) })
+}
+
+// isTranscript looks for a prompt in Cursor's wrapper, in a record that has nothing but a role and a message.
+func isTranscript(ctx context.Context, path string) (found bool) {
+	const patience = 3
+	scanTranscript(ctx, path, func(number int, record jsonl.Value) bool {
+		if record.Get("role").Is("user") && !record.Get("type").Exists() {
+			text := history.TextOf(record.Get("message", "content"))
+			found = strings.Contains(text, "<user_query>") || text != "" && projectOf(path) != ""
+		}
+		return !found && number < patience
+	})
+	return found
+}
+
+// survey is what a first pass over a transcript shows.
+type survey struct {
+	records    int
+	prompts    int
+	lastPrompt string
+	end        ending // of the last turn
+	firstNew   int    // the number of the first record of a turn that the store lacks, or 0
+	problems   []string
+}
+
+func (c *conversation) survey(path string) survey {
+	var s survey
+	s.problems = scanTranscript(c.ctx, path, func(number int, record jsonl.Value) bool {
+		s.records = number
+		switch role := record.Get("role"); {
+		case record.Get("type").Is("turn_ended"):
+			s.end = endingIn(record)
+		case role.Is("assistant"):
+			s.end = ending{}
+		case role.Is("user"):
+			prompt := parseUserText(history.TextOf(record.Get("message", "content")))
+			if !prompt.isPrompt {
+				break
+			}
+			s.prompts++
+			s.lastPrompt = prompt.typed
+			s.end = ending{}
+			isNew := s.prompts > c.prompts && !c.lastRecorded.IsZero() && prompt.at.After(c.lastRecorded)
+			if isNew && s.firstNew == 0 {
+				s.firstNew = number
+			}
+		}
+		return true
+	})
+	return s
+}
+
+func endingIn(record jsonl.Value) ending {
+	switch status := record.Get("status"); {
+	case status.Is("success"):
+		return ending{cause: schemas.CauseNone}
+	case status.Is("aborted"):
+		return ending{cause: schemas.CauseUserInterrupt}
+	case status.Is("error"):
+		return failure("", record.Get("error").Ends(history.MaxOutput))
+	}
+	return ending{cause: schemas.CauseUnknown}
+}
+
+// mergeTranscript adds what the store did not have: everything, its latest turns, or only how the last one ended.
+func (c *conversation) mergeTranscript(path string) {
+	s := c.survey(path)
+	c.Report.Problems = append(c.Report.Problems, s.problems...)
+	// After a rewritten prompt the transcript may still have the turn that was taken back.
+	endsAlike := s.prompts == c.prompts || s.prompts > c.prompts && s.lastPrompt == c.lastPrompt
+	storeKnowsMore := c.end.cause != "" && c.end.cause != schemas.CauseNone && !c.end.isGuess
+	switch {
+	case !c.hasBegun:
+		c.readTranscript(path, 1, s)
+	case s.firstNew > 0:
+		c.readTranscript(path, s.firstNew, s)
+	case !endsAlike:
+	case s.end.cause == "":
+		if c.end.isGuess {
+			c.end = ending{isOpen: true}
+		}
+	case !storeKnowsMore, c.end.cause == schemas.CauseAwaitingUser && s.end.cause != schemas.CauseNone:
+		c.end = s.end
+	}
+}
+
+func (c *conversation) readTranscript(path string, first int, s survey) {
+	// The survey has reported the damage. Records that were added since are left for the next call.
+	scanTranscript(c.ctx, path, func(number int, record jsonl.Value) bool {
+		if number >= first {
+			c.dateRecord(number == s.records)
+			c.addRecord(record)
+		}
+		return number < s.records
+	})
+	// The client was gone before the next record. Edits take no time; other calls may not have ended.
+	c.closeCalls(func(call openCall) bool { return call.Tool == history.Editor || call.Tool == history.Planner }, history.Ended)
+}
+
+func (c *conversation) addRecord(record jsonl.Value) {
+	every := func(openCall) bool { return true }
+	content := record.Get("message", "content")
+	switch kind := record.Get("type"); {
+	case record.Get("role").Is("user"):
+		c.closeCalls(func(call openCall) bool { return call.Tool != history.Command }, history.Ended)
+		c.addUserText(history.TextOf(content), false)
+	case record.Get("role").Is("assistant"):
+		c.closeCalls(every, history.Ended)
+		c.addReply(content)
+	case kind.Is("turn_ended"):
+		end := endingIn(record)
+		if end.cause == schemas.CauseUserInterrupt {
+			c.closeCalls(func(call openCall) bool { return call.Tool != history.Editor && call.Tool != history.Planner }, history.CutOff)
+		}
+		c.closeCalls(every, history.Ended)
+		c.end = end
+	case kind.Exists() && !kind.Is("metadata"):
+		c.Unrecognized(kind)
+	}
+}
+
+// closeCalls ends open calls without an outcome, which a transcript never has.
+// An edit may have failed; it is named all the same, for the disk to confirm.
+func (c *conversation) closeCalls(isOver func(openCall) bool, status history.Status) {
+	stillOpen := c.open[:0]
+	for _, call := range c.open {
+		if !isOver(call) {
+			stillOpen = append(stillOpen, call)
+			continue
+		}
+		c.Inaccessible("the results of its calls, which Cursor's transcripts leave out")
+		result := history.Event{Kind: history.Result, ID: call.ID, Status: status, Edits: call.Edits}
+		if call.child != nil {
+			result.Output = func() string { return call.child.lastWords }
+		}
+		c.out.Send(result)
+	}
+	c.open = stillOpen
+}

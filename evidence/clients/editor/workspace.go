@@ -1,0 +1,151 @@
+package editor
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+)
+
+// Workspace is what one window had open. Its zero value is a window whose folder is not known.
+type Workspace struct {
+	Roots  []string
+	Remote string // the other machine that the roots are on, if any
+
+	inContainer string // where a dev container sees Roots[0]
+}
+
+// WorkspaceAt is the workspace of one folder.
+func WorkspaceAt(folder Location) Workspace {
+	if folder.Path == "" {
+		return Workspace{}
+	}
+	if host := folder.hostFolder(); host != "" {
+		return Workspace{Roots: []string{host}, inContainer: folder.Path}
+	}
+	return Workspace{Roots: []string{folder.Path}, Remote: folder.Remote}
+}
+
+// ReadWorkspace reads the workspace.json in one folder of workspaceStorage.
+func ReadWorkspace(storage string, home history.Home) Workspace {
+	const longest = 8 << 10
+	var text [longest]byte
+	size, _ := files.ReadStart(filepath.Join(storage, "workspace.json"), text[:])
+	record, _ := jsonl.Parse(text[:size])
+	file := Locate(record.Get("workspace"))
+	if file.Path == "" {
+		return WorkspaceAt(Locate(record.Get("folder")))
+	}
+	var roots Workspace
+	switch {
+	case path.Base(file.Path) == "workspace.json":
+		// A workspace that was never saved lies beside User, wherever that is now.
+		data := filepath.Dir(filepath.Dir(filepath.Dir(storage)))
+		return readRoots(data, filepath.Join("Workspaces", path.Base(path.Dir(file.Path)), "workspace.json"), file)
+	case isOnThisMachine(file, home) && path.Ext(file.Path) == ".code-workspace":
+		roots = readRoots(filepath.FromSlash(path.Dir(file.Path)), path.Base(file.Path), file)
+	}
+	if len(roots.Roots) == 0 {
+		return WorkspaceAt(Location{Path: files.JoinPath(file.Path, ".."), Remote: file.Remote})
+	}
+	return roots
+}
+
+// isOnThisMachine is false for a network share, which would have to be contacted.
+func isOnThisMachine(file Location, home history.Home) bool {
+	return !home.Foreign && file.Remote == "" && !strings.HasPrefix(file.Path, "//")
+}
+
+// readRoots reads the folders, and nothing else, of a workspace file: JSON with comments.
+func readRoots(root, name string, recorded Location) Workspace {
+	file, err := files.Read(root, name)
+	if err != nil || strings.Count(file.Text, "[")+strings.Count(file.Text, "{") > maxBrackets {
+		return Workspace{}
+	}
+	standard, err := hujson.Standardize([]byte(file.Text + "\n"))
+	if err != nil {
+		return Workspace{}
+	}
+	settings, _ := jsonl.Parse(standard)
+	var workspace Workspace
+	for entry := range settings.Get("folders").Items() {
+		folder := Locate(entry.Get("uri"))
+		if relative := entry.Get("path"); relative.IsString() {
+			folder.Path = files.JoinPath(files.JoinPath(recorded.Path, ".."), relative.Text())
+		}
+		if folder.Path != "" {
+			workspace.Roots = append(workspace.Roots, folder.Path)
+			workspace.Remote = folder.Remote
+		}
+	}
+	return workspace
+}
+
+// maxBrackets bounds the nesting of a workspace file, whose parser recurses without a limit.
+const maxBrackets = 10_000
+
+// Dir returns the folder that the workspace's chats count as launched in, if a
+// root is in scope. For several roots it is the folder above them all, so that
+// each chat goes to the project that it edited.
+func (w Workspace) Dir(scope history.Scope) (dir string, inScope bool) {
+	if len(w.Roots) == 0 {
+		return "", len(scope.Roots) == 0
+	}
+	admitted := slices.IndexFunc(w.Roots, scope.AdmitsDir)
+	if admitted < 0 {
+		return "", false
+	}
+	for dir = w.Roots[admitted]; !w.liesUnder(dir); {
+		parent := files.JoinPath(dir, "..")
+		if len(parent) >= len(dir) {
+			return w.Roots[admitted], true // the roots are on different drives
+		}
+		dir = parent
+	}
+	return dir, true
+}
+
+func (w Workspace) liesUnder(dir string) bool {
+	return !slices.ContainsFunc(w.Roots, func(root string) bool {
+		_, under := files.Under(dir, root)
+		return !under
+	})
+}
+
+// HostPath gives a path inside a dev container as its host has it, and any other as it is.
+func (w Workspace) HostPath(recorded string) string {
+	if rel, under := files.Under(w.inContainer, recorded); under && w.inContainer != "" {
+		return files.JoinPath(w.Roots[0], rel)
+	}
+	return recorded
+}
+
+// OnHost wraps emit so that the folders and edits of its events have their HostPath.
+func (w Workspace) OnHost(emit func(*history.Event)) func(*history.Event) {
+	if w.inContainer == "" {
+		return emit
+	}
+	return func(event *history.Event) {
+		event.Dir = w.HostPath(event.Dir)
+		event.Edits = slices.Clone(event.Edits)
+		for i := range event.Edits {
+			event.Edits[i].Path = w.HostPath(event.Edits[i].Path)
+		}
+		emit(event)
+	}
+}
+
+// Unreachable names the workspace's files for Report.Inaccessible if they are on another machine, and is "" otherwise.
+func (w Workspace) Unreachable() string {
+	if w.Remote == "" {
+		return ""
+	}
+	kind, _, _ := strings.Cut(w.Remote, "+")
+	return "the files of its remote window (" + kind + "), unless this is that machine"
+}

@@ -1,0 +1,59 @@
+package kit
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+)
+
+// Setting returns one string from a client's settings file, which may have
+// comments. It reports no errors, since they could quote a key that the file holds.
+func Setting(path string, keys ...string) string {
+	file, _ := files.Read(filepath.Dir(path), path)
+	settings, err := jsonl.Parse([]byte(file.Text))
+	if err != nil {
+		const mostBrackets = 5000 // the lenient parser recurses without a limit
+		if strings.Count(file.Text, "[")+strings.Count(file.Text, "{") > mostBrackets {
+			return ""
+		}
+		standard, _ := hujson.Standardize([]byte(file.Text))
+		settings, _ = jsonl.Parse(standard)
+	}
+	return settings.Get(keys...).Text()
+}
+
+// WithHome replaces a leading ~ in a path with the home folder.
+func WithHome(home history.Home, path string) string {
+	if path == "~" || HasAnyPrefix(path, []string{"~/", `~\`}) {
+		return filepath.Join(home.Dir, strings.ReplaceAll(path[1:], `\`, "/"))
+	}
+	return path
+}
+
+// ConfiguredFolders returns the folders that a client's setting or variable can
+// mean. A relative one is taken from the launch folder, so there is one for
+// each root in scope. A foreign home's settings reach only into that home.
+func ConfiguredFolders(home history.Home, scope history.Scope, setting string) []string {
+	folder := WithHome(home, setting)
+	switch {
+	case setting == "":
+		return nil
+	case home.Foreign:
+		if _, err := files.Confine(home.Dir, folder); err != nil || !filepath.IsAbs(folder) {
+			return nil
+		}
+		return []string{folder}
+	case filepath.IsAbs(folder):
+		return []string{filepath.Clean(folder)}
+	}
+	var folders []string
+	for _, root := range scope.Roots {
+		folders = append(folders, filepath.Join(root, folder))
+	}
+	return folders
+}

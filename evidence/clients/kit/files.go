@@ -1,0 +1,67 @@
+package kit
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+)
+
+// Installed reports, with one stat, whether a client's folder is there. One
+// that cannot be inspected counts, so that listing it names the problem.
+func Installed(folder string) bool {
+	_, err := os.Stat(folder)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+// ReadJSON reads a small side file, which must lie under root. The value is
+// absent if the file is missing, damaged or over 4 MB.
+func ReadJSON(root, path string) jsonl.Value {
+	file, _ := files.Read(root, path)
+	value, _ := jsonl.Parse([]byte(file.Text))
+	return value
+}
+
+// ScanStart visits at most the first limit records of a log, until found returns true.
+func ScanStart(ctx context.Context, path string, limit int, found func(jsonl.Value) bool) (problems []string) {
+	return jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+		limit--
+		return !found(record.Value) && limit > 0
+	})
+}
+
+// Scan visits every record of a file of JSON lines, and reports its damage.
+// A record is valid only during its visit.
+func (t *Thread) Scan(ctx context.Context, path string, visit func(jsonl.Value)) {
+	problems := jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+		visit(record.Value)
+		return true
+	})
+	t.Report.Problems = append(t.Report.Problems, problems...)
+}
+
+// ScanList is Scan for a file that is one JSON document: it visits the items of the array under a key.
+func (t *Thread) ScanList(ctx context.Context, path, key string, visit func(jsonl.Value)) {
+	if err := scanList(ctx, path, key, visit); err != nil {
+		t.Problem(path, err)
+	}
+}
+
+func scanList(ctx context.Context, path, key string, visit func(jsonl.Value)) error {
+	file, _, err := files.OpenRegular(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	list, err := NewList(ctx, file, key)
+	if err != nil {
+		return err
+	}
+	for item := range list.All {
+		visit(item)
+	}
+	return list.Err()
+}

@@ -1,0 +1,84 @@
+package kit_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"mcp-recover/evidence/clients/kit"
+)
+
+func itemsOf(t testing.TB, document []byte, key string) (items []string, err error) {
+	list, err := kit.NewList(t.Context(), iotest.OneByteReader(bytes.NewReader(document)), key)
+	if err != nil {
+		return nil, err
+	}
+	for item := range list.All {
+		items = append(items, item.Text())
+	}
+	return items, list.Err()
+}
+
+func TestAListIsTheArrayUnderItsKey(t *testing.T) {
+	const document = `{"info": {"rows": ["no"], "id": "é"}, "tags": ["no"], "rows": ["a", "b"], "after": 1}`
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(document)
+	for _, text := range []string{document, "\uFEFF" + document, wide} {
+		list, err := kit.NewList(t.Context(), strings.NewReader(text), "rows")
+		if err != nil || list.Head.Get("info", "id").Text() != "é" {
+			t.Fatalf("%q: %v", text, err)
+		}
+		if items, err := itemsOf(t, []byte(text), "rows"); err != nil || !slices.Equal(items, []string{"a", "b"}) {
+			t.Errorf("items = %q, %v", items, err)
+		}
+	}
+	for _, other := range []string{``, `["a"]`, `{"rows": 1}`, `{"other": []}`} {
+		if _, err := itemsOf(t, []byte(other), "rows"); err == nil {
+			t.Errorf("%q passed for a list", other)
+		}
+	}
+}
+
+func TestAListThatIsCutGivesAStartOfItsItemsAndAnError(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := []string{`"`, `\`, "]", ",", "é", "\n", "word"}
+	for range 300 {
+		want := make([]string, 1+random.IntN(6))
+		for i := range want {
+			want[i] = pieces[random.IntN(len(pieces))] + pieces[random.IntN(len(pieces))]
+		}
+		document, _ := json.Marshal(want)
+		if got, err := itemsOf(t, document, ""); err != nil || !slices.Equal(got, want) {
+			t.Fatalf("%s gave %q, %v", document, got, err)
+		}
+		cut := document[:random.IntN(len(document))]
+		if got, err := itemsOf(t, cut, ""); err == nil || !slices.Equal(got, want[:len(got)]) {
+			t.Fatalf("%s gave %q, %v", cut, got, err)
+		}
+	}
+}
+
+func TestOneDamagedItemCostsOneItem(t *testing.T) {
+	items, err := itemsOf(t, []byte(`["a", {"b": oops}, "c"]`), "")
+	if !slices.Equal(items, []string{"a", "c"}) || err == nil || err.Error() != "1 damaged record(s) skipped" {
+		t.Errorf("items = %q, %v", items, err)
+	}
+}
+
+func FuzzList(f *testing.F) {
+	f.Add([]byte(`["a", {"b": [1]}, null]`))
+	f.Fuzz(func(t *testing.T, document []byte) {
+		got, err := itemsOf(t, document, "")
+		var want []json.RawMessage
+		isArray := json.Unmarshal(document, &want) == nil && want != nil
+		isShallow := bytes.Count(document, []byte("["))+bytes.Count(document, []byte("{")) < 1000
+		if isArray && isShallow && (err != nil || len(got) != len(want)) {
+			t.Errorf("got %d items and %v, want %d", len(got), err, len(want))
+		}
+	})
+}

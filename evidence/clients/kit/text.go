@@ -1,0 +1,99 @@
+package kit
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// Openings are a client's stock words for calls that did not simply succeed or fail.
+type Openings []struct {
+	Words  string
+	Status history.Status
+}
+
+// StatusOf returns the status of the first row whose words begin text.
+func (o Openings) StatusOf(text string) (status history.Status, found bool) {
+	for _, row := range o {
+		if strings.HasPrefix(text, row.Words) {
+			return row.Status, true
+		}
+	}
+	return status, false
+}
+
+// HasAnyPrefix reports whether text begins with one of the prefixes.
+func HasAnyPrefix(text string, prefixes []string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// Millis reads a number of milliseconds since 1970. It returns the zero time if there is none.
+func Millis(number jsonl.Value) time.Time {
+	if millis := int64(number.Float()); millis > 0 {
+		return time.UnixMilli(millis)
+	}
+	return time.Time{}
+}
+
+// PathOf returns the path in a file: URI, and any other location as it is.
+func PathOf(location string) string {
+	parsed, err := url.Parse(location)
+	if err != nil || parsed.Scheme != "file" {
+		return location
+	}
+	if len(parsed.Path) > 2 && parsed.Path[2] == ':' {
+		return parsed.Path[1:] // a Windows drive
+	}
+	return parsed.Path
+}
+
+// Checklist reads a todo list that is kept as lines of "- [x] done" and "- [ ] pending".
+func Checklist(markdown string) []history.Step {
+	var steps []history.Step
+	for line := range strings.Lines(markdown) {
+		line = strings.TrimLeft(line, " \t-*")
+		if len(line) < 4 || line[0] != '[' || line[2] != ']' {
+			continue
+		}
+		step := history.Step{Text: strings.TrimSpace(line[3:]), Status: schemas.StepPending}
+		if line[1] == 'x' || line[1] == 'X' {
+			step.Status = schemas.StepDone
+		}
+		steps = append(steps, step)
+	}
+	return steps
+}
+
+// LineAfter returns the rest of the line on which label first stands, or "".
+func LineAfter(text, label string) string {
+	_, rest, _ := strings.Cut(text, label)
+	line, _, _ := strings.Cut(rest, "\n")
+	return strings.TrimSpace(line)
+}
+
+// NumberIn returns the number in a pattern's first group, or 0.
+func NumberIn(text string, pattern *regexp.Regexp) int {
+	match := pattern.FindStringSubmatch(text)
+	if match == nil {
+		return 0
+	}
+	number, _ := strconv.Atoi(match[1])
+	return number
+}
+
+// HasBlock reports whether a message's content has a block of a type.
+func HasBlock(content jsonl.Value, kind string) bool {
+	for block := range content.Items() {
+		if block.Get("type").Is(kind) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,112 @@
+package kit
+
+import (
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+)
+
+// Tools says what a client's tools do, by their names. The row AnyOther serves the tools without one.
+type Tools map[string]Tool
+
+// AnyOther is the key of the row for every tool that has none of its own.
+const AnyOther = "*"
+
+// Tool names the arguments in which a tool's call has what an Event needs.
+// Columns that do not apply stay empty.
+type Tool struct {
+	Is   history.Tool
+	Text Argument // the command line, the child's task, or another call's subject
+	Dir  Argument // where a command runs
+	// Shell is the program that runs a command, if the tool always uses the same one.
+	Shell string
+
+	Path     Argument // the file that is edited
+	Old, New Argument // the text taken out and put in
+	Content  Argument // the whole file; in a row that also has Old, only if the call gives it
+	Patch    Argument // edits in the "*** Begin Patch" format, in place of the four above
+
+	// List is an Editor's list of objects with Old and New, or a Question's of {question, options}.
+	List string
+	// Asks is the Text of a Question that is always the same.
+	Asks string
+}
+
+// PlanApproval is the row of a tool that asks the user to approve a plan.
+var PlanApproval = Tool{Is: history.Question, Asks: "Approve the proposed plan?"}
+
+// Argument is the name of a string argument, or several to try in turn, as in "dir_path|directory".
+type Argument string
+
+// in returns the first of the named arguments that is a string.
+func (a Argument) in(arguments jsonl.Value) jsonl.Value {
+	for rest := string(a); rest != ""; {
+		var name string
+		name, rest, _ = strings.Cut(rest, "|")
+		if value := arguments.Get(name); value.IsString() {
+			return value
+		}
+	}
+	return jsonl.Value{}
+}
+
+// maxSubject bounds the Text of an Other call, and a folder.
+const maxSubject = 4096
+
+// Call returns the event for a call. The reader adds what no table can say, and sends it.
+func (t Tools) Call(id, name string, arguments jsonl.Value) history.Event {
+	tool, listed := t[name]
+	if !listed {
+		tool = t[AnyOther]
+	}
+	call := history.Event{Kind: history.Call, ID: id, Name: name, Tool: tool.Is}
+	switch tool.Is {
+	case history.Command, history.Delegate:
+		call.Text = tool.Text.in(arguments).Ends(history.MaxOutput)
+		call.Dir = tool.Dir.in(arguments).Ends(maxSubject)
+		call.Shell = tool.Shell
+	case history.Editor:
+		call.Edits = tool.Edits(arguments)
+	case history.Question:
+		call.Text = tool.Asks
+		if tool.List != "" {
+			call.Text = history.QuestionsOf(arguments.Get(tool.List))
+		}
+	case history.Other:
+		call.Text = tool.Text.in(arguments).Ends(maxSubject)
+	}
+	return call
+}
+
+// Edits returns the edits that a call asks for: none if the tool is no Editor,
+// and at least one unless it takes a Patch.
+func (t Tool) Edits(arguments jsonl.Value) []history.Edit {
+	if t.Is != history.Editor {
+		return nil
+	}
+	if t.Patch != "" {
+		return history.EditsFromPatch(t.Patch.in(arguments).Text())
+	}
+	path := t.Path.in(arguments).Text()
+	content := t.Content.in(arguments)
+	if content.Exists() || t.Content != "" && t.Old == "" {
+		return []history.Edit{{Path: path, Op: history.Write, New: content.Ends(history.MaxOutput)}}
+	}
+	var edits []history.Edit
+	for entry := range arguments.Get(t.List).Items() {
+		edits = append(edits, t.replacement(path, entry))
+	}
+	if len(edits) == 0 {
+		edits = append(edits, t.replacement(path, arguments))
+	}
+	return edits
+}
+
+func (t Tool) replacement(path string, from jsonl.Value) history.Edit {
+	return history.Edit{
+		Path: path,
+		Old:  t.Old.in(from).Ends(history.MaxOutput),
+		New:  t.New.in(from).Ends(history.MaxOutput),
+	}
+}

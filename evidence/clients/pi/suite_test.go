@@ -1,0 +1,25 @@
+package pi_test
+
+import (
+	"testing"
+
+	"mcp-recover/evidence/clients/clienttest"
+	"mcp-recover/evidence/clients/pi"
+)
+
+func storyteller(t testing.TB) clienttest.Client {
+	return clienttest.Client{
+		New: pi.New, Story: clienttest.Load(t, "testdata/story.txtar"),
+		ID: "1a1a1a1a-0000-4000-8000-000000000001", OtherID: "2b2b2b2b-0000-4000-8000-000000000002",
+		Program: "pi", Variable: "PI_CODING_AGENT_DIR", Folder: ".pi/agent",
+		Lacks: clienttest.Todos | clienttest.Children,
+	}
+}
+
+func TestSuite(t *testing.T) { clienttest.Run(t, storyteller(t)) }
+
+func FuzzHistory(f *testing.F) { clienttest.Fuzz(f, storyteller(f)) }
+
+func BenchmarkRead(b *testing.B) { clienttest.BenchmarkRead(b, storyteller(b), bulk) }
+
+func BenchmarkFind(b *testing.B) { clienttest.BenchmarkFind(b, storyteller(b)) }

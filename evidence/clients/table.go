@@ -1,0 +1,264 @@
+// Package clients is the one table of supported coding clients.
+package clients
+
+import (
+	"slices"
+
+	"mcp-recover/evidence/clients/claudecode"
+	"mcp-recover/evidence/clients/cline"
+	"mcp-recover/evidence/clients/codex"
+	"mcp-recover/evidence/clients/copilotcli"
+	"mcp-recover/evidence/clients/cursor"
+	"mcp-recover/evidence/clients/droid"
+	"mcp-recover/evidence/clients/geminicli"
+	"mcp-recover/evidence/clients/opencode"
+	"mcp-recover/evidence/clients/pi"
+	"mcp-recover/evidence/clients/qwencode"
+	"mcp-recover/evidence/clients/vscode"
+)
+
+var table = []Client{
+	{
+		ID: "claude-code", Title: "Claude Code", Aliases: []string{"claude"}, Open: claudecode.New,
+		Start:        Start{Program: "claude"},
+		MCPNames:     []string{"claude-code"},
+		Programs:     []string{"claude"},
+		StateFolders: []string{".claude"},
+		Instructions: []string{"CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", ".claude/rules"},
+		Variables:    []string{"CLAUDE_CONFIG_DIR", "CLAUDE_CODE_PROJECT_DIR_NAME"},
+		ResultBytes:  45_000,
+		Settings: []Settings{{
+			Folder: "$CLAUDE_CONFIG_DIR|~/.claude",
+			Servers: Servers{
+				Files: []Path{"$CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json"}, Key: "mcpServers", Type: "stdio",
+				Add:    []string{"mcp", "add", "--scope", "user"},
+				Remove: []string{"mcp", "remove", "--scope", "user"},
+			},
+			Hooks: Hooks{File: "settings.json", Events: []HookEvent{
+				{Name: "SessionStart"},
+				{Name: "UserPromptSubmit"},
+				{Name: "PostToolUse", Matcher: "Edit|Write|MultiEdit|NotebookEdit"},
+				{Name: "SessionEnd"},
+			}},
+			Allowlists: []Allowlist{{File: "settings.json", Keys: []string{"permissions", "allow"}, Rule: "mcp__{server}__{tool}"}},
+			PluginFile: "settings.json",
+		}},
+	},
+	{
+		ID: "codex", Title: "Codex", Open: codex.New,
+		Start:        Start{Program: "codex"},
+		MCPNames:     []string{"codex"},
+		Programs:     []string{"codex"},
+		StateFolders: []string{".codex"},
+		Instructions: []string{"AGENTS.md", "AGENTS.override.md"},
+		Variables:    []string{"CODEX_HOME"},
+		ResultBytes:  40_000,
+		Settings: []Settings{{
+			Folder:  "$CODEX_HOME|~/.codex",
+			Servers: Servers{Files: []Path{"config.toml"}, Format: TOMLTable},
+			Hooks: Hooks{
+				File: "hooks.json",
+				Events: []HookEvent{
+					{Name: "SessionStart"},
+					{Name: "UserPromptSubmit"},
+					{Name: "PostToolUse", Matcher: "apply_patch|Bash"}, // a patch can also go through the shell
+					{Name: "SessionEnd"},
+				},
+				Note: "Codex runs a hook only once you have trusted it: review them at its next start, or with /hooks.",
+			},
+		}},
+	},
+	{
+		ID: "gemini-cli", Title: "Gemini CLI", Aliases: []string{"gemini"}, Open: geminicli.New,
+		Start:        Start{Program: "gemini", Args: []string{"-i"}},
+		MCPNames:     []string{"gemini-cli"},
+		Programs:     []string{"gemini"},
+		StateFolders: []string{".gemini"},
+		Instructions: []string{"GEMINI.md"},
+		Variables:    []string{"GEMINI_CLI_HOME"},
+		ResultBytes:  40_000,
+		Settings: []Settings{{
+			Folder: "$GEMINI_CLI_HOME/.gemini|~/.gemini", Comments: true,
+			Servers: Servers{Files: []Path{"settings.json"}, Key: "mcpServers"},
+			Hooks: Hooks{File: "settings.json", Events: []HookEvent{
+				{Name: "SessionStart"},
+				{Name: "BeforeAgent"},
+				{Name: "AfterTool", Matcher: "write_file|replace"},
+				{Name: "SessionEnd"},
+			}},
+			Allowlists: []Allowlist{{File: "settings.json", Keys: []string{"tools", "allowed"}, Rule: "mcp_{server}_{tool}"}},
+			Note:       "Gemini CLI starts servers only in folders that you have trusted.",
+		}},
+	},
+	{
+		ID: "opencode", Title: "OpenCode", Open: opencode.New,
+		Start:        Start{Program: "opencode", Args: []string{"--prompt"}},
+		MCPNames:     []string{"opencode"},
+		Programs:     []string{"opencode", "opencode2"},
+		StateFolders: []string{".opencode"},
+		Instructions: []string{"AGENTS.md", "CLAUDE.md"},
+		Variables:    []string{"OPENCODE_DB", "XDG_DATA_HOME"},
+		ResultBytes:  51_200,
+		Settings: []Settings{{
+			Folder: "$XDG_CONFIG_HOME/opencode|~/.config/opencode", Comments: true,
+			Servers: Servers{
+				Files: []Path{"opencode.json", "opencode.jsonc"}, OldFiles: []Path{"config.json"},
+				Format: CommandList, Key: "mcp", Type: "local",
+				Newer: &NewerServers{
+					Major: 2, Key: "servers", Add: []string{"mcp", "add", "--global"},
+					Needs: []Field{{Key: "codemode", JSON: "false"}},
+				},
+			},
+			Allowlists: []Allowlist{{Keys: []string{"permission"}, Rule: "{server}_{tool}", Verdict: "allow"}},
+		}},
+	},
+	// Before copilot-cli, whose reader would also accept the second log that VS Code keeps of a chat.
+	{
+		ID: "vscode", Title: "VS Code", Aliases: []string{"code"}, Open: vscode.New,
+		MCPNames:     []string{"visual studio code", "code-server", "code - oss", "vscodium"},
+		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md", ".github/instructions"},
+		Variables:    []string{"VSCODE_PORTABLE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"},
+		ResultBytes:  8192,
+		Settings: inEach(vsCodeBuilds, Settings{
+			Comments: true,
+			Servers: Servers{
+				Files: []Path{"mcp.json"}, Key: "servers", KeyRequired: true, Type: "stdio",
+				Snippet: `.vscode/mcp.json in a project, or the file that "MCP: Open User Configuration" opens`,
+			},
+		}),
+	},
+	{
+		ID: "copilot-cli", Title: "Copilot CLI", Aliases: []string{"copilot"}, Open: copilotcli.New,
+		Start:        Start{Program: "copilot", Args: []string{"-i"}},
+		MCPNames:     []string{"copilot-cli"},
+		Programs:     []string{"copilot"},
+		StateFolders: []string{".copilot"},
+		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md", ".github/instructions"},
+		Variables:    []string{"COPILOT_HOME"},
+		ResultBytes:  20_000,
+		Settings: []Settings{{
+			Folder: "$COPILOT_HOME|~/.copilot", Comments: true,
+			Servers: Servers{
+				Files: []Path{"mcp-config.json"}, Key: "mcpServers", KeyRequired: true, Type: "local",
+				Needs: []Field{{Key: "tools", JSON: `["*"]`}},
+			},
+		}},
+	},
+	{
+		ID: "cursor", Title: "Cursor", Aliases: []string{"cursor-agent"}, Open: cursor.New,
+		Start:        Start{Program: "cursor-agent"},
+		MCPNames:     []string{"cursor"},
+		Programs:     []string{"cursor-agent"},
+		StateFolders: []string{".cursor"},
+		Instructions: []string{"AGENTS.md", ".cursorrules", ".cursor/rules"},
+		Variables:    []string{"CURSOR_CONFIG_DIR", "CURSOR_DATA_DIR", "XDG_CONFIG_HOME", "APPDATA"},
+		Settings: []Settings{{
+			Folder: "~/.cursor", Comments: true,
+			Servers: Servers{
+				Files: []Path{"mcp.json"}, Key: "mcpServers", KeyRequired: true, Type: "stdio",
+				Args:    []string{"--workspace", "${workspaceFolder}"},
+				Snippet: "~/.cursor/mcp.json, or .cursor/mcp.json in a project",
+			},
+			Allowlists: []Allowlist{
+				// A new list here would override the one in the editor's own settings.
+				{File: "permissions.json", Keys: []string{"mcpAllowlist"}, Rule: "{server}:{tool}", OnlyExtend: true},
+				{
+					File: "$CURSOR_CONFIG_DIR/cli-config.json|$XDG_CONFIG_HOME/cursor/cli-config.json|cli-config.json",
+					Keys: []string{"permissions", "allow"}, Rule: "Mcp({server}:{tool})", OnlyExtend: true,
+				},
+			},
+			AllowNote: "Unless permissions.json has an mcpAllowlist, the editor keeps its list to itself: allow the tools in Cursor Settings.",
+		}},
+	},
+	{
+		ID: "cline", Title: "Cline", Aliases: []string{"roo", "roo-code"}, Open: cline.New,
+		Start:        Start{Program: "cline", Args: []string{"--tui"}},
+		MCPNames:     []string{"@cline/", "cline", "roo code"},
+		Programs:     []string{"cline"},
+		StateFolders: []string{".cline", ".roo"},
+		Instructions: []string{"AGENTS.md", ".clinerules", ".cline/rules", ".roorules", ".roo/rules"},
+		Variables:    []string{"CLINE_DIR", "CLINE_DATA_DIR", "CLINE_SESSION_DATA_DIR", "XDG_CONFIG_HOME", "APPDATA"},
+		ResultBytes:  8000, CountsBothForms: true,
+		Settings: slices.Concat(
+			[]Settings{{
+				Folder:     "$CLINE_DATA_DIR|$CLINE_DIR/data|~/.cline/data",
+				Servers:    Servers{Files: []Path{"$CLINE_MCP_SETTINGS_PATH|settings/cline_mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
+				Allowlists: []Allowlist{{Keys: []string{"mcpServers", "{server}", "autoApprove"}, Rule: "{tool}"}},
+			}},
+			inEach(extensionHosts, Settings{
+				Title: "Cline", Folder: "globalStorage/saoudrizwan.claude-dev",
+				Servers:    Servers{Files: []Path{"settings/cline_mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
+				Allowlists: []Allowlist{{Keys: []string{"mcpServers", "{server}", "autoApprove"}, Rule: "{tool}"}},
+			}),
+			inEach(extensionHosts, Settings{
+				Title: "Roo Code", Folder: "globalStorage/rooveterinaryinc.roo-cline",
+				Servers:    Servers{Files: []Path{"settings/mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
+				Allowlists: []Allowlist{{Keys: []string{"mcpServers", "{server}", "alwaysAllow"}, Rule: "{tool}"}},
+			}),
+		),
+	},
+	{
+		ID: "qwen-code", Title: "Qwen Code", Aliases: []string{"qwen"}, Open: qwencode.New,
+		Start:        Start{Program: "qwen", Args: []string{"-i"}},
+		MCPNames:     []string{"qwen-cli"},
+		Programs:     []string{"qwen"},
+		StateFolders: []string{".qwen"},
+		Instructions: []string{"AGENTS.md", "QWEN.md"},
+		Variables:    []string{"QWEN_HOME", "QWEN_RUNTIME_DIR"},
+		ResultBytes:  28_000,
+		Settings: []Settings{{
+			Folder: "$QWEN_HOME|~/.qwen", Comments: true,
+			Servers:    Servers{Files: []Path{"settings.json"}, Key: "mcpServers", Needs: []Field{{Key: "alwaysLoadTools", JSON: "true"}}},
+			Allowlists: []Allowlist{{File: "settings.json", Keys: []string{"permissions", "allow"}, Rule: "mcp__{server}__{tool}"}},
+		}},
+	},
+	{
+		ID: "pi", Title: "pi", Open: pi.New,
+		Start:        Start{Program: "pi"},
+		MCPNames:     []string{"pi"},
+		Programs:     []string{"pi"},
+		StateFolders: []string{".pi"},
+		Instructions: []string{"AGENTS.md", "AGENTS.override.md", "CLAUDE.md", ".pi/SYSTEM.md", ".pi/APPEND_SYSTEM.md"},
+		Variables:    []string{"PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR"},
+		ResultBytes:  20_000,
+		Settings: []Settings{{
+			Folder: "$PI_CODING_AGENT_DIR|~/.pi/agent",
+			Servers: Servers{
+				Files: []Path{"mcp.json"}, Key: "mcpServers", KeyRequired: true,
+				Needs: []Field{{Key: "exposure", JSON: `"direct"`}},
+			},
+		}},
+	},
+	{
+		ID: "kilo", Title: "Kilo", Aliases: []string{"kilocode"}, Open: opencode.NewKilo,
+		Start:        Start{Program: "kilo", Args: []string{"--prompt"}},
+		MCPNames:     []string{"kilo"},
+		Programs:     []string{"kilo", "kilocode"},
+		StateFolders: []string{".kilo", ".kilocode"},
+		Instructions: []string{"AGENTS.md", ".kilo/rules", ".kilocode/rules", ".kilocoderules"},
+		Variables:    []string{"KILO_DB", "XDG_DATA_HOME"},
+		ResultBytes:  51_200,
+		Settings: []Settings{{
+			Folder: "$XDG_CONFIG_HOME/kilo|~/.config/kilo", Comments: true,
+			Servers: Servers{
+				Files: []Path{"kilo.json", "kilo.jsonc"}, OldFiles: []Path{"config.json", "opencode.json", "opencode.jsonc"},
+				Format: CommandList, Key: "mcp", Type: "local",
+			},
+			Allowlists: []Allowlist{{Keys: []string{"permission"}, Rule: "{server}_{tool}", Verdict: "allow"}},
+		}},
+	},
+	{
+		ID: "droid", Title: "Droid", Aliases: []string{"factory"}, Open: droid.New,
+		Start:        Start{Program: "droid"},
+		MCPNames:     []string{"factory-cli"},
+		Programs:     []string{"droid"},
+		StateFolders: []string{".factory"},
+		Instructions: []string{"AGENTS.md", "CLAUDE.md"},
+		Variables:    []string{"FACTORY_HOME_OVERRIDE"},
+		ResultBytes:  40_000,
+		Settings: []Settings{{
+			Folder: "$FACTORY_HOME_OVERRIDE/.factory|~/.factory", Comments: true,
+			Servers: Servers{Files: []Path{"mcp.json"}, Key: "mcpServers", KeyRequired: true, Type: "stdio"},
+		}},
+	},
+}

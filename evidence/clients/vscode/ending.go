@@ -1,0 +1,91 @@
+package vscode
+
+import (
+	"net/http"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// modelState is how far a request has come.
+type modelState int
+
+const (
+	stateRunning modelState = iota // or its window crashed or was reloaded
+	stateComplete
+	stateCancelled
+	stateFailed
+	stateNeedsInput
+)
+
+// ending is how a request ended. Its zero value says nothing.
+type ending struct {
+	cause     schemas.Cause
+	text      string
+	at        time.Time
+	isRunning bool
+	isWaiting bool // for the user, in the middle of the request
+}
+
+func (e ending) isOver() bool { return !e.isRunning && !e.isWaiting }
+
+func endingOf(request Value) ending {
+	result := request.Get("result")
+	recorded := request.Get("modelState").Load()
+	end := ending{at: kit.Millis(recorded.Get("completedAt"))}
+	state := modelState(recorded.Get("value").Int())
+	if !recorded.Exists() { // older files
+		if started := kit.Millis(request.Get("timestamp").Load()); !started.IsZero() {
+			end.at = started.Add(time.Duration(result.Get("timings", "totalElapsed").Load().Int()) * time.Millisecond)
+		}
+		if request.Get("isCanceled").Load().Bool() {
+			state = stateCancelled
+		} else if result.Exists() {
+			state = stateComplete
+		}
+	}
+	switch failure := result.Get("errorDetails").Load(); {
+	case failure.Exists() && (state != stateCancelled || isLimit(failure)):
+		end.text, _, _ = strings.Cut(failure.Get("message").Ends(history.MaxOutput), "\n\tat ") // a stack trace follows
+		end.cause = causeOf(failure, end.text)
+	case state == stateCancelled:
+		end.cause = schemas.CauseUserInterrupt
+	case state == stateFailed:
+		end.cause = schemas.CauseAPIError
+	case result.Get("metadata", "maxToolCallsExceeded").Load().Bool():
+		end.cause = schemas.CauseAwaitingUser
+		end.text = "it reached the limit of steps for one request, and asks whether to continue"
+	case state == stateComplete:
+		end.cause = schemas.CauseNone
+	case state == stateNeedsInput:
+		end.cause = schemas.CauseAwaitingUser
+		end.isWaiting = true
+	case state == stateRunning:
+		end.isRunning = true
+	default:
+		end.cause = schemas.CauseUnknown
+	}
+	return end
+}
+
+func isLimit(failure jsonl.Value) bool {
+	return failure.Get("isQuotaExceeded").Bool() || failure.Get("isRateLimited").Bool()
+}
+
+// causeOf prefers flags and codes, since messages are translated.
+func causeOf(failure jsonl.Value, message string) schemas.Cause {
+	code := failure.Get("code").Text()
+	switch {
+	case failure.Get("isQuotaExceeded").Bool(), strings.Contains(code, "quota"), strings.HasSuffix(code, "_limit_reached"):
+		return schemas.CauseUsageLimit
+	case failure.Get("isRateLimited").Bool(), code == "rateLimited":
+		return history.CauseOfError(http.StatusTooManyRequests, message)
+	case code == "canceled":
+		return schemas.CauseUserInterrupt
+	}
+	return history.CauseOfError(0, message)
+}

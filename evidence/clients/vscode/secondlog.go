@@ -1,0 +1,201 @@
+package vscode
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// secondLog is what the extension's own log knows of the last request. That log
+// has no outputs and calls a failure a success, so it only fills gaps: the
+// times and arguments of a request that has not ended, and the last minute of
+// work, which VS Code had not yet saved.
+type secondLog struct {
+	calls  map[string]loggedCall
+	latest time.Time
+}
+
+type loggedCall struct {
+	arguments      jsonl.Value
+	started, ended time.Time
+}
+
+// How many of the last request's calls are looked up in the second log, and how much of their arguments is kept.
+const (
+	maxLoggedCalls = 10_000
+	maxLoggedBytes = 4 << 20
+)
+
+func (r *reader) scanSecondLog(ctx context.Context, after time.Time, visit func(kind string, at time.Time, data jsonl.Value)) {
+	for _, path := range r.session.Parts {
+		// Its damage is not reported: the chat is whole without it.
+		jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+			if at := record.Get("timestamp").Time(); at.After(after) {
+				visit(record.Get("type").Text(), at, record.Get("data"))
+			}
+			return true
+		})
+	}
+}
+
+func (r *reader) readSecondLog(ctx context.Context, since time.Time) secondLog {
+	log := secondLog{calls: map[string]loggedCall{}}
+	room := maxLoggedBytes
+	r.scanSecondLog(ctx, since, func(kind string, at time.Time, data jsonl.Value) {
+		for request := range data.Get("toolRequests").Items() {
+			logged := loggedCall{started: at}
+			if arguments := argumentsOf(request).Raw(); len(arguments) <= room {
+				room -= len(arguments)
+				logged.arguments, _ = jsonl.Parse(bytes.Clone(arguments))
+			}
+			if len(log.calls) < maxLoggedCalls {
+				log.calls[request.Get("toolCallId").Text()] = logged
+			}
+		}
+		id := data.Get("toolCallId").Text()
+		if logged, isKnown := log.calls[id]; isKnown && kind == "tool.execution_complete" {
+			logged.ended = at
+			log.calls[id] = logged
+		}
+	})
+	return log
+}
+
+func argumentsOf(request jsonl.Value) jsonl.Value {
+	if arguments := request.Get("arguments"); arguments.IsObject() {
+		return arguments
+	}
+	return request.Get("arguments").Embedded()
+}
+
+// see returns what the log has on a call that the chat's file has too.
+func (l *secondLog) see(id string) loggedCall {
+	logged := l.calls[id]
+	if logged.started.After(l.latest) {
+		l.latest = logged.started
+	}
+	return logged
+}
+
+// unsaved translates the records that are newer than the chat's file.
+type unsaved struct {
+	*reader
+	end    *ending // of the last saved request, until it is sent or overtaken
+	wentOn bool
+	spoke  bool // the last reply asked for no tool
+}
+
+// sendUnsaved reports whether there was any such work. It then settles the last saved request's ending itself.
+func (r *reader) sendUnsaved(ctx context.Context, end *ending) bool {
+	if !r.session.Modified.After(r.saved) {
+		return false
+	}
+	// The file's time may have been changed by a copy, so its own records have a say too.
+	known := slices.MaxFunc([]time.Time{r.saved, r.out.At, end.at, r.second.latest}, time.Time.Compare)
+	u := unsaved{reader: r, end: end}
+	r.scanSecondLog(ctx, known, u.add)
+	if u.spoke {
+		*end = ending{cause: schemas.CauseNone}
+	}
+	if u.wentOn {
+		r.Inaccessible("the outputs of the last calls, which VS Code had not yet saved")
+	}
+	return u.wentOn
+}
+
+func (u *unsaved) add(kind string, at time.Time, data jsonl.Value) {
+	text := strings.TrimSpace(data.Get("content").Ends(history.MaxOutput))
+	switch kind {
+	case "user.message":
+		// A subagent's brief and a terminal's notice look like the user's words.
+		text = kit.SortUserText(text, kit.Unmarked).Words
+		isInjected := text == "" || u.child() != "" || strings.HasPrefix(text, "[Terminal ")
+		isSaved := !u.end.isOver() && text == u.lastPrompt
+		if isInjected || isSaved {
+			return
+		}
+		if u.spoke {
+			u.out.EndTurn(schemas.CauseNone, "")
+		}
+		u.goOn(at)
+		u.lastPrompt = text
+		u.unanswered = nil
+		u.send("", history.Event{Kind: history.Prompt, Text: text})
+	case "assistant.message":
+		u.goOn(at)
+		u.reply(text, data.Get("toolRequests"))
+	case "tool.execution_complete":
+		u.complete(at, data)
+	}
+}
+
+// goOn closes the last saved request if it had ended, and otherwise carries it on.
+func (u *unsaved) goOn(at time.Time) {
+	if u.end.isOver() {
+		u.endTurn(*u.end)
+	}
+	*u.end = ending{}
+	u.wentOn = true
+	u.spoke = false
+	u.advance(at)
+}
+
+// child returns the subagent that is at work, or "".
+func (u *unsaved) child() string {
+	for _, call := range slices.Backward(u.unanswered) {
+		if call.Tool == history.Delegate {
+			return call.ID
+		}
+	}
+	return ""
+}
+
+func (u *unsaved) reply(text string, requests jsonl.Value) {
+	child := u.child()
+	if text != "" && text != u.lastMessage {
+		u.send(child, history.Event{Kind: history.Message, Text: text})
+	}
+	u.spoke = child == "" && text != ""
+	for request := range requests.Items() {
+		u.spoke = false
+		arguments := argumentsOf(request)
+		call := callOf(request.Get("toolCallId").Text(), modelName(request.Get("name").Text()), arguments)
+		if call.ID == "" || call.Name == "" {
+			continue
+		}
+		u.send(child, call)
+		if todos := arguments.Get("todoList"); call.Tool == history.Planner && todos.Exists() {
+			u.send(child, history.Event{Kind: history.Plan, Steps: stepsOf(todos)})
+		}
+		if call.Tool == history.Delegate {
+			u.send(call.ID, history.Event{Kind: history.Spawn, ID: call.ID, Text: kit.BriefOf(call.Text)})
+		}
+		call.Child = child
+		u.unanswered = append(u.unanswered[max(0, len(u.unanswered)-maxHeld):], call)
+	}
+}
+
+// complete ends a call with an unknown outcome. Its edits are named, for the disk to confirm.
+func (u *unsaved) complete(at time.Time, data jsonl.Value) {
+	index := slices.IndexFunc(u.unanswered, func(call history.Event) bool { return data.Get("toolCallId").Is(call.ID) })
+	if index < 0 {
+		return
+	}
+	call := u.unanswered[index]
+	u.unanswered = slices.Delete(u.unanswered, index, index+1)
+	u.goOn(at)
+	result := history.Event{Kind: history.Result, ID: call.ID, Status: history.Ended, Edits: call.Edits}
+	if !data.Get("success").Bool() {
+		result = history.Event{Kind: history.Result, ID: call.ID, Status: history.Failed, Exit: 1}
+	} else if call.Tool == history.Delegate {
+		u.send(call.ID, history.Event{Kind: history.TurnEnd, Cause: schemas.CauseNone})
+	}
+	u.send(call.Child, result)
+}

@@ -1,0 +1,223 @@
+// Package decide makes every judgement that weighs one thing against another:
+// which thread is meant, what has become of an edit, and whether it is safe to
+// go on. It is pure: whatever it needs has been looked up before.
+package decide
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/task"
+	"mcp-recover/schemas"
+)
+
+// Placement is where a thread ran, seen from the workspace.
+type Placement int
+
+// The placements.
+const (
+	Here      Placement = iota // in the very folder
+	Inside                     // elsewhere in the same checkout
+	Above                      // in a folder above, editing this checkout
+	Copied                     // under another path: on another machine, or before a rename
+	Worktree                   // in another worktree
+	Elsewhere                  // in another project, named by an anchor
+)
+
+var placements = map[Placement]struct {
+	weight float64
+	signal string
+}{
+	Here:      {1, "ran here"},
+	Inside:    {0.85, "ran in another folder of this project"},
+	Above:     {0.85, "started in a folder above and edited this project"},
+	Copied:    {0.85, "ran on this project under another path"},
+	Worktree:  {0.3, "ran in another worktree"},
+	Elsewhere: {0.3, "ran in another project"},
+}
+
+// Profile is all that ranking knows of a thread.
+type Profile struct {
+	Cause      schemas.Cause
+	Finished   bool
+	UsedTools  bool
+	RealWork   bool
+	HasRequest bool
+	RanChecks  bool
+	Started    time.Time
+	LastActive time.Time
+	Files      map[string]bool // that it edited in its checkout
+
+	Placement   Placement
+	Checkout    string // the root of the checkout that it worked on, or ""
+	Dirty       int    // how many of its files are dirty now, or -1 if that is unknown
+	OtherBranch bool
+	Unattended  bool    // no person started it
+	Expired     bool    // only its prompts are left
+	Match       float64 // with the query
+}
+
+// ProfileOf fills in what a thread's own record shows.
+func ProfileOf(t *task.Task) Profile {
+	profile := Profile{
+		Cause: t.Ending.Cause, Finished: t.Finished(), UsedTools: t.Timeline.UsedTools, RealWork: t.IsRealWork(), HasRequest: t.HasRequest(),
+		RanChecks: len(t.AllChecks) > 0, Started: t.Timeline.Started, LastActive: t.Timeline.LastActivity, Files: map[string]bool{}, Dirty: -1,
+	}
+	for _, file := range t.Workspace.Files {
+		profile.Files[file.Path] = true
+	}
+	return profile
+}
+
+// wasCutShort is true if neither the agent nor the user chose to stop.
+func (p *Profile) wasCutShort() bool {
+	return p.Cause != schemas.CauseNone && p.Cause != schemas.CauseUserInterrupt && p.Cause != schemas.CauseAwaitingUser
+}
+
+func (p *Profile) workedHere() bool { return p.RealWork && p.Placement != Worktree }
+
+const (
+	// halfLife is how far behind the newest work a thread counts half as much.
+	// The decay is hyperbolic, so that age ranks and never filters.
+	halfLife = 4 * time.Hour
+
+	cutShortWeight = 3
+	leftOpenWeight = 2
+	dirtyWeight    = 1.5
+
+	// RivalShare is the share of the best score at which another thread is a rival.
+	RivalShare = 0.5
+	// TieShare is the share at which it is about as likely.
+	TieShare = 0.8
+
+	// ownWorkLasts is how long a person's unfinished work, if nothing of it is left uncommitted, outranks unattended runs.
+	ownWorkLasts = 3 * 24 * time.Hour
+)
+
+func decay(behind time.Duration) float64 { return 1 / (1 + max(behind, 0).Hours()/halfLife.Hours()) }
+
+// Ceiling is the most that a thread so far behind the newest work can score.
+func Ceiling(behind time.Duration) float64 { return cutShortWeight * dirtyWeight * decay(behind) }
+
+// Score rates how likely a thread is to be the one meant, and says why.
+// overtaken is true if a newer thread has edited all of its files.
+func Score(p *Profile, behind time.Duration, overtaken bool) (score float64, signal string) {
+	score = placements[p.Placement].weight * decay(behind)
+	signals := []string{placements[p.Placement].signal}
+	weigh := func(applies bool, weight float64, signal string) {
+		if applies {
+			score *= weight
+			signals = append(signals, signal)
+		}
+	}
+	onlyLooked := p.UsedTools && len(p.Files) == 0 && !p.RanChecks
+	weigh(p.wasCutShort(), cutShortWeight, "cut short ("+string(p.Cause)+")")
+	weigh(!p.wasCutShort() && !p.Finished, leftOpenWeight, "left unfinished")
+	weigh(p.Finished && behind > 0, 0.4, "finished before newer work")
+	weigh(p.Finished && onlyLooked, 0.4, "only looked")
+	weigh(!p.UsedTools && !p.HasRequest, 0.2, "no task")
+	weigh(!p.RealWork, 0.15, "used no tool")
+	weigh(p.Dirty > 0, dirtyWeight, "its files are uncommitted")
+	weigh(p.Dirty == 0 && len(p.Files) > 0 && behind > 0, 0.6, "none of its files is uncommitted")
+	weigh(p.OtherBranch, 0.7, "on another branch")
+	weigh(overtaken, 0.4, "a newer session edited the same files")
+	return score, strings.Join(signals, "; ")
+}
+
+// Rank is one thread's standing among the others.
+type Rank struct {
+	Index     int // in the list that was ranked
+	Score     float64
+	Signal    string
+	Overtaken bool
+	// Second is true for a thread that comes after all others whatever its score:
+	// it did no work here, or is a script's while a person's work is unfinished.
+	Second bool
+}
+
+// Ranking orders threads, the likeliest first.
+type Ranking struct {
+	Ranks []Rank
+	// Newest is the time of the newest work that counts.
+	Newest time.Time
+	// PersonFirst is true if a person's unfinished work puts unattended threads second.
+	PersonFirst bool
+}
+
+// RankAll ranks some threads.
+func RankAll(profiles []*Profile) Ranking {
+	var ranking Ranking
+	latest := latestOf(profiles, func(*Profile) bool { return true })
+	ranking.PersonFirst = slices.ContainsFunc(profiles, func(p *Profile) bool {
+		stillMatters := p.Dirty > 0 || latest.Sub(p.LastActive) < ownWorkLasts
+		return !p.Unattended && p.workedHere() && !p.Finished && stillMatters
+	})
+	comesFirst := func(p *Profile) bool {
+		yieldsToPerson := p.Unattended && ranking.PersonFirst
+		return p.workedHere() && !yieldsToPerson
+	}
+	ranking.Newest = cmp.Or(latestOf(profiles, comesFirst), latest)
+	editors := editorsByFile(profiles)
+	for i, p := range profiles {
+		rank := Rank{Index: i, Overtaken: isOvertaken(p, editors), Second: !comesFirst(p)}
+		rank.Score, rank.Signal = Score(p, ranking.Newest.Sub(p.LastActive), rank.Overtaken)
+		ranking.Ranks = append(ranking.Ranks, rank)
+	}
+	slices.SortStableFunc(ranking.Ranks, func(a, b Rank) int {
+		switch {
+		case a.Second && !b.Second:
+			return 1
+		case b.Second && !a.Second:
+			return -1
+		}
+		return cmp.Or(cmp.Compare(b.Score, a.Score), profiles[b.Index].LastActive.Compare(profiles[a.Index].LastActive))
+	})
+	return ranking
+}
+
+// IsSettled reports whether no thread that was last active at a time can be a rival.
+func (r Ranking) IsSettled(next time.Time) bool {
+	return len(r.Ranks) > 0 && !r.Ranks[0].Second && Ceiling(r.Newest.Sub(next)) < RivalShare*r.Ranks[0].Score
+}
+
+func latestOf(profiles []*Profile, counts func(*Profile) bool) time.Time {
+	var latest time.Time
+	for _, p := range profiles {
+		if counts(p) && p.LastActive.After(latest) {
+			latest = p.LastActive
+		}
+	}
+	return latest
+}
+
+func editorsByFile(profiles []*Profile) map[string][]*Profile {
+	editors := map[string][]*Profile{}
+	for _, p := range profiles {
+		for file := range p.Files {
+			editors[file] = append(editors[file], p)
+		}
+	}
+	return editors
+}
+
+// isOvertaken need only look among the editors of any one of the thread's files.
+func isOvertaken(p *Profile, editors map[string][]*Profile) bool {
+	for file := range p.Files {
+		return slices.ContainsFunc(editors[file], p.isRedoneBy)
+	}
+	return false
+}
+
+func (p *Profile) isRedoneBy(newer *Profile) bool {
+	if newer.Checkout != p.Checkout || !newer.Started.After(p.LastActive) {
+		return false
+	}
+	for file := range p.Files {
+		if !newer.Files[file] {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,28 @@
+package history
+
+import (
+	"fmt"
+	"strings"
+
+	"mcp-recover/schemas"
+)
+
+// These words are stored in users' histories, so they must not change.
+const openingStart = "Handover by mcp-recover from "
+
+// HandoverOpening returns the first line of a handover prompt.
+func HandoverOpening(client schemas.Client, sessionID string) string {
+	return fmt.Sprintf("%s%s session %s.", openingStart, client, sessionID)
+}
+
+// ParseHandoverOpening reports whether a prompt begins with an Opening, and whose.
+func ParseHandoverOpening(prompt string) (client schemas.Client, sessionID string, ok bool) {
+	// OpenCode stores a prompt from the command line in quotes.
+	rest, ok := strings.CutPrefix(strings.TrimPrefix(prompt, `"`), openingStart)
+	if !ok {
+		return "", "", false
+	}
+	name, rest, named := strings.Cut(rest, " session ")
+	sessionID, _, ended := strings.Cut(rest, ".")
+	return schemas.Client(name), sessionID, named && ended && !strings.ContainsAny(name+sessionID, " \n")
+}

@@ -1,0 +1,67 @@
+package host
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"mcp-recover/internal/files"
+)
+
+// Workspace is a folder and the project root above it. Both are absolute, with
+// symlinks and junctions resolved.
+type Workspace struct {
+	Dir   string
+	Root  string // the repository's top level, else Dir
+	InGit bool
+}
+
+// Locate resolves dir and finds its repository. A repository at home is taken
+// for dotfiles and ignored.
+func Locate(dir, home string) (Workspace, error) {
+	resolved, err := files.ResolveExisting(dir)
+	if err != nil {
+		return Workspace{}, fmt.Errorf("%s: no such folder", dir)
+	}
+	if info, err := os.Stat(resolved); err != nil || !info.IsDir() {
+		return Workspace{}, fmt.Errorf("%s: not a folder", dir)
+	}
+	if !filepath.IsAbs(resolved) {
+		return Workspace{}, errors.New("the working directory is unknown; give an absolute path")
+	}
+	home = Resolve(home)
+	for at := resolved; !files.SamePath(at, home); at = filepath.Dir(at) {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return Workspace{Dir: resolved, Root: at, InGit: true}, nil
+		}
+		if at == filepath.Dir(at) {
+			break
+		}
+	}
+	return Workspace{Dir: resolved, Root: resolved}, nil
+}
+
+// Folders lists where project files are looked for: Dir, then each folder up to Root.
+func (w Workspace) Folders() []string {
+	folders := []string{w.Dir}
+	for at := w.Dir; at != w.Root && at != filepath.Dir(at); {
+		at = filepath.Dir(at)
+		folders = append(folders, at)
+	}
+	return folders
+}
+
+// Rel returns path relative to Root with forward slashes, or unchanged if it lies outside.
+func (w Workspace) Rel(path string) string {
+	if rel, ok := Within(w.Root, path); ok {
+		return filepath.ToSlash(rel)
+	}
+	return path
+}
+
+// Within reports whether path is root or lies under it, without following links.
+func Within(root, path string) (rel string, ok bool) { return files.Within(root, path) }
+
+// Resolve follows symlinks and junctions, as far as the path exists.
+func Resolve(path string) string { return files.Resolve(path) }

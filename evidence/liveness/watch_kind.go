@@ -1,0 +1,88 @@
+package liveness
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcp-recover/evidence/clients"
+)
+
+// FileKind is what a file's name says about a write to it.
+type FileKind int
+
+// The kinds of file.
+const (
+	OtherFile FileKind = iota // data or output, which may or may not be somebody's work
+	Source                    // code, configuration or documentation
+	Log                       // written by whatever runs
+	Database                  // written by whatever uses it
+	ToolState                 // swap files, caches and the like, which are never the project's work
+)
+
+var (
+	sourceExtensions = strings.Fields(`.go .py .pyi .ipynb .js .jsx .mjs .cjs .ts .tsx .vue .svelte .astro .rs .c .h .cc .cpp .hpp .m .mm .cs .fs
+		.java .kt .kts .scala .clj .gradle .swift .rb .php .pl .lua .r .jl .ex .exs .erl .hs .ml .zig .dart .sh .bash .ps1 .bat .sql .proto .graphql .tf
+		.html .css .scss .md .mdx .rst .tex .json .yaml .yml .toml .xml .ini .mod`)
+	sourceNames = strings.Fields(`makefile dockerfile gemfile rakefile justfile cmakelists.txt requirements.txt`)
+
+	// byName is tried in order, on the lower-case name.
+	byName = []struct {
+		kind     FileKind
+		patterns []string
+	}{
+		{ToolState, strings.Fields(`.*.sw? *.swp *.kate-swp *~ .#* #*# .~lock.* ~$* *.pid *.sock *.pyc *.tsbuildinfo .ds_store .eslintcache`)},
+		{Log, strings.Fields(`*.log *.log.* *.out *.err log log.txt`)},
+		{Database, strings.Fields(`*.db *.db3 *.sqlite *.sqlite3 *.duckdb *.rdb *.aof *.mdb *.ldb *.wal *-wal *-shm *-journal`)},
+	}
+	logFolders = []string{"log", "logs"}
+
+	// cacheFolders hold tools' state at any depth.
+	cacheFolders = strings.Fields(`.git .hg .svn .jj .idea .vs .cache node_modules __pycache__ .venv .tox .pytest_cache .mypy_cache .ruff_cache
+		.next .nuxt .svelte-kit .turbo .vite .parcel-cache .gradle .wrangler`)
+	// homeFolders hold it at the top, where the workspace is a home folder.
+	homeFolders = []string{".local", ".config"}
+
+	stateFolders = sync.OnceValue(func() []string { return slices.Concat(cacheFolders, clients.StateFolders()) })
+)
+
+// FileKindOf judges a slash-separated path, relative to the workspace's root, by its name.
+func FileKindOf(rel string) FileKind {
+	if inStateFolder(rel) {
+		return ToolState
+	}
+	name := strings.ToLower(path.Base(rel))
+	isSource := slices.Contains(sourceExtensions, path.Ext(name)) || slices.Contains(sourceNames, name)
+	for _, row := range byName {
+		// audit.log.ts is code, but .#audit.ts is an editor's.
+		if (row.kind == ToolState || !isSource) && matchesAny(row.patterns, name) {
+			return row.kind
+		}
+	}
+	switch {
+	case isSource:
+		return Source
+	case slices.Contains(logFolders, path.Base(path.Dir(rel))):
+		return Log
+	}
+	return OtherFile
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
+}
+
+// inStateFolder reports whether rel is, or lies in, a folder of tools' state.
+func inStateFolder(rel string) bool {
+	for name := range strings.SplitSeq(rel, "/") {
+		if slices.Contains(stateFolders(), name) {
+			return true
+		}
+	}
+	top, _, _ := strings.Cut(rel, "/")
+	return slices.Contains(homeFolders, top)
+}

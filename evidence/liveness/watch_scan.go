@@ -1,0 +1,123 @@
+package liveness
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// MaxWalked is how many entries of folders one look takes in. The dirty paths themselves are not counted.
+const MaxWalked = 10_000
+
+// scanner finds recent writes in and around the dirty paths.
+type scanner struct {
+	root    string
+	files   []string
+	trees   []string        // untracked folders, walked whole
+	parents map[string]bool // where a new file would not be among the dirty paths
+	since   time.Time       // a write after this is recent
+	cut     bool
+}
+
+func newScanner(root string, dirty []string) *scanner {
+	s := &scanner{root: root, parents: map[string]bool{".": true}, since: time.Now().Add(-UnsettledFor)}
+	for _, entry := range dirty {
+		rel := path.Clean(entry)
+		if inStateFolder(rel) {
+			continue
+		}
+		if strings.HasSuffix(entry, "/") {
+			s.trees = append(s.trees, rel)
+		} else {
+			s.files = append(s.files, rel)
+		}
+		s.parents[path.Dir(rel)] = true
+	}
+	return s
+}
+
+// folder is one that waits to be listed.
+type folder struct {
+	rel   string
+	whole bool // enter all its subfolders, not only those that have just gained or lost an entry
+}
+
+// recentWrites returns the modification times of the recently written files that could be somebody's work.
+func (s *scanner) recentWrites(ctx context.Context) map[string]time.Time {
+	writes := map[string]time.Time{}
+	var queue []folder
+	queued := map[string]bool{}
+	enqueue := func(next folder) {
+		if !queued[next.rel] && !inStateFolder(next.rel) {
+			queued[next.rel] = true
+			queue = append(queue, next)
+		}
+	}
+	for _, rel := range s.trees {
+		enqueue(folder{rel, true})
+	}
+	for _, rel := range s.files {
+		if info, err := os.Lstat(s.absolute(rel)); err == nil && s.isRecentWork(rel, info) {
+			writes[rel] = info.ModTime()
+			enqueue(folder{rel: path.Dir(rel)}) // whoever wrote it may go on to its neighbours
+		}
+	}
+	for rel := range s.parents {
+		if info, err := os.Lstat(s.absolute(rel)); err == nil && s.isRecent(info) {
+			enqueue(folder{rel: rel})
+		}
+	}
+	// Breadth first, so that one huge tree does not hide the top of the others.
+	left := MaxWalked
+	for i := 0; i < len(queue) && ctx.Err() == nil; i++ {
+		entries := s.list(queue[i].rel, left)
+		left -= len(entries)
+		for _, info := range entries {
+			rel := path.Join(queue[i].rel, info.Name())
+			if info.IsDir() && (queue[i].whole || s.isRecent(info)) {
+				enqueue(folder{rel, queue[i].whole})
+			} else if s.isRecentWork(rel, info) {
+				writes[rel] = info.ModTime()
+			}
+		}
+	}
+	return writes
+}
+
+// list returns up to most entries of a folder, and notes if there were more.
+func (s *scanner) list(rel string, most int) []fs.FileInfo {
+	if s.cut && most == 0 {
+		return nil
+	}
+	// The trailing dot makes the call fail at once, not block, if the folder has become a FIFO.
+	dir, err := os.Open(s.absolute(rel) + string(filepath.Separator) + ".")
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	entries, _ := dir.Readdir(most + 1)
+	if len(entries) > most {
+		s.cut = true
+		return entries[:most]
+	}
+	return entries
+}
+
+func (s *scanner) absolute(rel string) string { return filepath.Join(s.root, filepath.FromSlash(rel)) }
+
+// isRecent is false for a time far in the future, which an archive or a wrong clock left.
+func (s *scanner) isRecent(info fs.FileInfo) bool {
+	return info.ModTime().After(s.since) && time.Until(info.ModTime()) < UnsettledFor
+}
+
+func (s *scanner) isRecentWork(rel string, info fs.FileInfo) bool {
+	if !info.Mode().IsRegular() || !s.isRecent(info) {
+		return false
+	}
+	kind := FileKindOf(rel)
+	return kind == Source || kind == OtherFile
+}

@@ -1,0 +1,82 @@
+package compact
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"mcp-recover/internal/files"
+)
+
+const (
+	lockName = prefix + "all.lock"
+	lockWait = 10 * time.Second
+	// ignoreRules hide the counters, their lock and a write that was cut short.
+	ignoreRules = prefix + "*\n.mcp-recover-*.tmp\n"
+)
+
+// locked runs change under a lock of its own file, since the counter's is replaced at each write.
+func (c Counter) locked(change func() error) error {
+	folder, err := c.prepare()
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(folder, lockName)
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: %w", lockName, files.ErrNotRegular)
+	}
+	lock := flock.New(path, flock.SetPermissions(0o644))
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
+		return fmt.Errorf("the counter could not be locked: %s", files.Reason(err))
+	}
+	return errors.Join(change(), lock.Unlock())
+}
+
+// prepare makes the state folder and keeps the counters out of `git status`.
+func (c Counter) prepare() (folder string, err error) {
+	ignorePath := filepath.Join(stateFolder, ".gitignore")
+	ignore, err := files.Read(c.Root, ignorePath)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err := files.WriteUnsynced(c.Root, ignorePath, []byte("/.gitignore\n"+ignoreRules))
+		// On Windows the write can lose to a parallel hook's, which serves as well.
+		if _, readErr := files.Read(c.Root, ignorePath); err != nil && readErr != nil {
+			return "", err
+		}
+	case !errors.Is(err, files.ErrOutside) && !strings.Contains(ignore.Text, ignoreRules):
+		c.excludeLocally()
+	}
+	return files.Confine(c.Root, stateFolder)
+}
+
+// excludeLocally serves a folder whose .gitignore is the user's: changing that
+// would itself show in `git status`. Counting goes on if it fails.
+func (c Counter) excludeLocally() {
+	gitDir := filepath.Join(c.Root, ".git")
+	if pointer, err := files.Read(c.Root, ".git"); err == nil {
+		gitDir = strings.TrimSpace(strings.TrimPrefix(pointer.Text, "gitdir:"))
+		if !filepath.IsAbs(gitDir) {
+			gitDir = filepath.Join(c.Root, gitDir)
+		}
+		if parent := filepath.Dir(gitDir); filepath.Base(parent) == "worktrees" {
+			gitDir = filepath.Dir(parent)
+		}
+	}
+	const rule = "/" + stateFolder + "/" + prefix + "*\n"
+	exclude, err := files.Read(gitDir, "info/exclude")
+	_, headErr := os.Lstat(filepath.Join(gitDir, "HEAD"))
+	isGitDir := headErr == nil
+	mayRewrite := err == nil || errors.Is(err, fs.ErrNotExist)
+	if isGitDir && mayRewrite && !strings.Contains(exclude.Text, rule) {
+		_ = files.Write(gitDir, "info/exclude", []byte(strings.TrimPrefix(strings.TrimSuffix(exclude.Text, "\n")+"\n"+rule, "\n")))
+	}
+}

@@ -1,0 +1,58 @@
+package compact
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+const table = "| Task | Description | Status |\n|---|---|---|\n"
+
+var passages = map[string]int{
+	table + "| 1 | a \\| b | cc:WIP |\n| 2 | `x|y` | `cc: wip` |\n\n| 3 | c | cursor:WIP |": 3,
+	table + "| 1 | warn on cc:WIP | cc:Done [1a2b] |\n| 2 | b | [in_progress] |":            1,
+	"| Task | Status | Owner |\n|---|---|---|\n| a | cc:WIP | me |":                         1,
+	"| Marker | Meaning |\n|---|---|\n| `cc:WIP` | begun |\n| `cc:TODO` | then cc:WIP |":    0,
+	"- [ ] a `cc:WIP` depends:2 [P]\n- [ ] `cc:WIP` b\n- [ ] count `cc:WIP` `cc:TODO`":      2,
+	"- [x] a `cc:WIP`\n- [ ] warn on `cc:WIP` tasks\n- `cc:WIP`: begun":                     0,
+	"- `cc:TODO` / `cc:WIP`\n\nSet it to `cc:WIP`\n\n<!-- - [ ] a `cc:WIP` -->":             0,
+	"```\n- [ ] a `cc:WIP`\n```":            0,
+	"### Charts `cc:WIP`\n- [ ] a `cc:WIP`": 1,
+}
+
+func TestOnlyTasksCount(t *testing.T) {
+	var texts []string
+	for text, want := range passages {
+		texts = append(texts, text)
+		if got := tasksInMarkdown(text); len(got) != want {
+			t.Errorf("%q: %+v, want %d", text, got, want)
+		}
+	}
+	rand.New(rand.NewPCG(7, 8)).Shuffle(len(texts), func(i, j int) { texts[i], texts[j] = texts[j], texts[i] })
+	if got := tasksInMarkdown(strings.Join(texts, "\n\n## More\n\n")); len(got) != 8 {
+		t.Errorf("together: %+v", got)
+	}
+	if got := tasksInMarkdown("## Current Phase: Phase 2 Charts `cc:WIP`\n## Phase 2: Charts `cc:WIP`\n- [ ] a `cc:TODO`"); len(got) != 1 {
+		t.Errorf("a repeated heading: %+v", got)
+	}
+}
+
+func TestPlansJSON(t *testing.T) {
+	tasks, err := tasksInJSON(`{"phases": [{"status": "archived", "tasks": [{"status": "cc:WIP"}]},
+		{"tasks": [{"id": "2.1", "name": "Plot", "status": "cc:WIP", "ralph": {"maxIter": 3}}, {"description": "cc:WIP", "status": "cc:TODO"}]}]}`)
+	if err != nil || len(tasks) != 1 || tasks[0] != (Task{"2.1 Plot", true}) {
+		t.Errorf("%+v, %v", tasks, err)
+	}
+}
+
+func FuzzTasks(f *testing.F) {
+	for text := range passages {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		_, _ = tasksInJSON(text)
+		if tasks := tasksInMarkdown(text); len(tasks) > strings.Count(text, "\n")+1 {
+			t.Errorf("more tasks than lines: %+v", tasks)
+		}
+	})
+}

@@ -1,0 +1,99 @@
+package notes
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/outline"
+	"mcp-recover/internal/redact"
+	"mcp-recover/internal/text"
+)
+
+// Part is consecutive lines of a file, counted from 1.
+type Part struct {
+	Text        string
+	First, Last int
+	Total       int // lines in the file
+}
+
+// Selector names a part by Heading or by Lines ("12", "12-40" or "12-"). Empty, it names the whole file.
+type Selector struct{ Heading, Lines string }
+
+// ReadPart returns a part of the file at path, which is absolute or relative to
+// root and cannot leave it. The file is redacted whole first, since a few lines
+// of a private key look like any other text. An error starts with the argument
+// at fault: path, heading or lines.
+func ReadPart(root, path string, want Selector) (Part, error) {
+	file, err := files.Read(root, path)
+	if err != nil {
+		return Part{}, fmt.Errorf("path: %.200s: %s", path, files.Reason(err))
+	}
+	if strings.ContainsRune(file.Text, 0) {
+		return Part{}, fmt.Errorf("path: %.200s: not a text file", path)
+	}
+	text := redact.Lines(file.Text)
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	first := 1
+	last := len(lines)
+	switch {
+	case want.Heading != "" && want.Lines != "":
+		err = errors.New("heading: give a heading or lines, not both")
+	case want.Heading != "":
+		first, last, err = sectionRange(outline.Parse(text), want.Heading, len(lines))
+	case want.Lines != "":
+		first, last, err = lineRange(want.Lines, len(lines))
+	}
+	if err != nil {
+		return Part{}, err
+	}
+	return Part{Text: strings.Join(lines[first-1:last], "\n"), First: first, Last: last, Total: len(lines)}, nil
+}
+
+// lineRange reads "12", "12-40" or "12-". An end past the file's is taken for its last line.
+func lineRange(text string, total int) (first, last int, err error) {
+	from, to, isRange := strings.Cut(strings.ReplaceAll(text, " ", ""), "-")
+	first, err = strconv.Atoi(from)
+	last = first
+	if isRange && to == "" {
+		last = max(total, first)
+	} else if isRange && err == nil {
+		last, err = strconv.Atoi(to)
+	}
+	if err != nil || first < 1 || last < first {
+		return 0, 0, fmt.Errorf("lines: want a range such as 12-40, got %.40q", text)
+	}
+	if first > total {
+		return 0, 0, fmt.Errorf("lines: the file has only %d", total)
+	}
+	return first, min(last, total), nil
+}
+
+// sectionRange prefers the whole heading, then its opening words, then any part of it.
+func sectionRange(blocks []outline.Block, heading string, total int) (first, last int, err error) {
+	headings := slices.DeleteFunc(blocks, func(b outline.Block) bool { return b.Kind != outline.Heading })
+	want := outline.Key(heading)
+	for _, matches := range []func(key string) bool{
+		func(key string) bool { return key == want },
+		func(key string) bool { return strings.HasPrefix(key, want+" ") },
+		func(key string) bool { return want != "" && strings.Contains(key+" ", want+" ") },
+	} {
+		if at := slices.IndexFunc(headings, func(b outline.Block) bool { return matches(outline.Key(b.Text)) }); at >= 0 {
+			if next := at + 1 + len(outline.Section(headings, at)); next < len(headings) {
+				total = max(headings[next].Line-1, headings[at].Line)
+			}
+			return headings[at].Line, total, nil
+		}
+	}
+	if len(headings) == 0 {
+		return 0, 0, errors.New("heading: the file has no headings; give lines")
+	}
+	var titles []string
+	for _, block := range headings[:min(len(headings), 40)] {
+		titles = append(titles, block.Text)
+	}
+	return 0, 0, fmt.Errorf("heading: %q not found; the file has: %s", text.FirstWords(heading, 80), text.FirstWords(strings.Join(titles, "; "), 600))
+}

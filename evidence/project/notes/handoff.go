@@ -1,0 +1,139 @@
+// Package notes finds the notes, saved streams and plan files that people
+// and agents leave in a workspace.
+package notes
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/outline"
+	"mcp-recover/internal/text"
+)
+
+// Kind is the sort of a note, the most useful first.
+type Kind int
+
+// The kinds of note.
+const (
+	None Kind = iota
+	Handoff
+	Stream
+	Plan
+)
+
+// Note is one such file.
+type Note struct {
+	Path     string // relative to the root
+	Kind     Kind
+	Modified time.Time
+	text     string
+}
+
+const (
+	maxNotes      = 4
+	maxSubfolders = 40
+)
+
+// KindOf judges a slash-separated path by its file name.
+func KindOf(file string) Kind {
+	switch name := strings.ToLower(strings.TrimSpace(path.Base(file))); {
+	case name == "handoff.md", name == "recover.md", name == "handover.md":
+		return Handoff
+	case strings.HasPrefix(name, "context-") && strings.HasSuffix(name, "llm.md"):
+		return Stream
+	case name == "task_plan.md", name == "plans.md":
+		return Plan
+	}
+	return None
+}
+
+// Find looks in the workspace's folders and one level below them, and names what it could not read.
+func Find(ws host.Workspace) (notes []Note, skipped []string) {
+	var list []string
+	for _, folder := range ws.Folders() {
+		list = append(list, filesIn(ws.Root, folder, true)...)
+		list = append(list, filesIn(ws.Root, filepath.Join(folder, ".context", "session"), false)...)
+	}
+	slices.Sort(list)
+	for _, file := range slices.Compact(list) {
+		content, err := files.Read(ws.Root, file)
+		if err != nil {
+			skipped = append(skipped, ws.Rel(file)+": "+files.Reason(err))
+			continue
+		}
+		notes = append(notes, Note{ws.Rel(file), KindOf(ws.Rel(file)), content.Modified, content.Text})
+	}
+	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), b.Modified.Compare(a.Modified)) })
+	return notes[:min(len(notes), maxNotes)], skipped
+}
+
+// skippedFolders hold no notes about the work in hand.
+var skippedFolders = []string{".git", "node_modules", "vendor", "target", "dist", "build", "done", "templates", ".venv"}
+
+func filesIn(root, folder string, descend bool) []string {
+	entries, _ := files.ReadDir(root, folder)
+	var files []string
+	subfolders := 0
+	for _, entry := range entries {
+		full := filepath.Join(folder, entry.Name())
+		switch {
+		case !entry.IsDir():
+			if KindOf(entry.Name()) != None {
+				files = append(files, full)
+			}
+		case descend && subfolders < maxSubfolders && !slices.Contains(skippedFolders, entry.Name()):
+			subfolders++
+			files = append(files, namedIn(full)...)
+		}
+	}
+	return files
+}
+
+// namedIn tries the usual names, since listing a source folder can be slow.
+func namedIn(folder string) []string {
+	var files []string
+	for _, name := range []string{"HANDOFF.md", "RECOVER.md", "task_plan.md"} {
+		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
+			files = append(files, filepath.Join(folder, name))
+		}
+	}
+	return files
+}
+
+// Excerpt returns the note's start.
+func (n Note) Excerpt(limit int) string { return text.Clip(strings.TrimSpace(n.text), limit) }
+
+// Goal returns what the note says the task is, or "".
+func (n Note) Goal() string { return n.labelled("goal", "objective") }
+
+// Next returns what the note says comes next, or "".
+func (n Note) Next() string {
+	return n.labelled("next", "next step", "next steps", "next tasks", "next action", "todo", "remaining")
+}
+
+// labelled returns the first text under a heading, or after a "label:", with one of the labels.
+func (n Note) labelled(labels ...string) string {
+	isLabel := func(text string) bool { return slices.Contains(labels, strings.ToLower(strings.Trim(text, "*_: "))) }
+	under := false
+	for _, block := range outline.Parse(text.Clip(withoutSuperseded(n.text), 64<<10)) {
+		if under && block.Kind != outline.Heading && block.Box != outline.Checked {
+			return text.FirstWords(block.Text, 600)
+		}
+		if block.Kind == outline.Heading {
+			under = isLabel(block.Text)
+		}
+		for line := range strings.Lines(block.Text) {
+			if label, value, _ := strings.Cut(line, ":"); isLabel(label) && strings.Trim(value, "* \n") != "" {
+				return text.FirstWords(strings.TrimLeft(value, "* "), 600)
+			}
+		}
+	}
+	return ""
+}

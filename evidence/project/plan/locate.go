@@ -1,0 +1,200 @@
+package plan
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/redact"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+const (
+	planName     = "task_plan.md"
+	progressName = "progress.md"
+	findingsName = "findings.md"
+	maxPlansRead = 5
+)
+
+// Found is a workspace's plan and the latest entry of its log. Either may be missing.
+type Found struct {
+	Plan        *Plan
+	LastStopped string
+}
+
+// Load reads the plan nearest to the workspace's folder. What is missing or odd goes into notes.
+func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) Found {
+	l := loader{ws: ws, root: ws.Root, notes: notes}
+	folders := ws.Folders()
+	if other := env.Get("PWF_PLAN_ROOT"); other != "" {
+		if !filepath.IsAbs(other) {
+			other = filepath.Join(ws.Dir, other)
+		}
+		l.root = host.Resolve(other)
+		folders = []string{l.root}
+	}
+	var found Found
+	for _, folder := range folders {
+		if plan, path := l.choose(l.candidates(folder, env.Get("PLAN_ID"))); plan != nil {
+			found.Plan = plan
+			folders = []string{filepath.Dir(path)}
+			if findings, ok := files.Find(filepath.Dir(path), findingsName); ok {
+				plan.Summary.FindingsPath = ws.Rel(findings)
+			}
+			break
+		}
+	}
+	if found.Plan == nil {
+		l.missing(planName)
+	}
+	for _, folder := range folders {
+		if path, ok := files.Find(folder, progressName); ok {
+			if text, ok := l.read(path); ok {
+				found.LastStopped = latestEntry(redact.Lines(text))
+			}
+			if found.Plan != nil {
+				found.Plan.Summary.ProgressPath = ws.Rel(path)
+			}
+			return found
+		}
+	}
+	l.missing(progressName)
+	return found
+}
+
+type loader struct {
+	ws    host.Workspace
+	root  string
+	notes *schemas.Notes
+}
+
+func (l loader) missing(name string) {
+	if !slices.ContainsFunc(l.notes.Skipped, func(note string) bool { return strings.Contains(note, name) }) {
+		l.notes.Skip(name, "not found")
+	}
+}
+
+func (l loader) read(path string) (string, bool) {
+	file, err := files.Read(l.root, path)
+	if err != nil {
+		l.notes.Skip(l.ws.Rel(path), files.Reason(err))
+	}
+	return file.Text, err == nil
+}
+
+type candidate struct {
+	path     string
+	modified time.Time
+	pinned   bool // named by PLAN_ID
+}
+
+var (
+	planID   = text.Regexp(`^\w[\w.-]*$`)
+	idOfDate = text.Regexp(`^\d{4}-\d\d-\d\d`)
+)
+
+// newerThan trusts the dates in two plans' ids over file times, which a clone resets.
+func (c candidate) newerThan(other candidate) bool {
+	day := func(c candidate) string { return idOfDate().FindString(filepath.Base(filepath.Dir(c.path))) }
+	if day(c) != "" && day(other) != "" && day(c) != day(other) {
+		return day(c) > day(other)
+	}
+	return c.modified.Sub(other.modified) > time.Minute
+}
+
+// candidates lists a folder's plans in planning-with-files' order, then the places that people also use.
+func (l loader) candidates(folder, pinnedID string) []candidate {
+	var found []candidate
+	take := func(plans ...candidate) {
+		for _, plan := range plans {
+			if !slices.ContainsFunc(found, func(c candidate) bool { return c.path == plan.path }) {
+				found = append(found, plan)
+			}
+		}
+	}
+	activeID, _ := files.Read(l.root, filepath.Join(folder, ".planning", ".active_plan"))
+	for i, id := range []string{pinnedID, strings.TrimSpace(activeID.Text)} {
+		if id != "" && planID().MatchString(id) {
+			for _, plan := range planIn(folder, ".planning/"+id+"/") {
+				plan.pinned = i == 0
+				take(plan)
+			}
+		}
+	}
+	take(l.plansUnder(folder, ".planning")...)
+	for _, prefix := range []string{"", ".planning/", "docs/"} {
+		take(planIn(folder, prefix)...)
+	}
+	take(l.plansUnder(folder, "planning/active")...)
+	return found
+}
+
+func planIn(folder, prefix string) []candidate {
+	path, ok := files.Find(folder, prefix+planName)
+	info, err := os.Lstat(path)
+	if !ok || err != nil {
+		return nil
+	}
+	return []candidate{{path: path, modified: info.ModTime()}}
+}
+
+// plansUnder lists the plans one level below a folder, the most recently changed first.
+func (l loader) plansUnder(folder, parent string) []candidate {
+	entries, _ := files.ReadDir(l.root, filepath.Join(folder, parent))
+	var found []candidate
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") && !entry.Type().IsRegular() {
+			found = append(found, planIn(folder, parent+"/"+entry.Name()+"/")...)
+		}
+	}
+	slices.SortFunc(found, func(a, b candidate) int {
+		return cmp.Or(b.modified.Truncate(time.Second).Compare(a.modified.Truncate(time.Second)), cmp.Compare(b.path, a.path))
+	})
+	return found
+}
+
+// choose takes the first readable plan. A pointer goes stale, so a finished
+// plan gives way to a newer one with open work; otherwise that one is named.
+func (l loader) choose(candidates []candidate) (*Plan, string) {
+	var chosen *Plan
+	var from candidate
+	read := 0
+	for _, next := range candidates {
+		mayReplace := !from.pinned && next.newerThan(from) && read < maxPlansRead
+		if chosen != nil && !mayReplace {
+			continue
+		}
+		text, ok := l.read(next.path)
+		if !ok {
+			continue
+		}
+		plan := parse(text)
+		plan.Summary.Path = l.ws.Rel(next.path)
+		read++
+		switch {
+		case chosen == nil:
+			chosen = plan
+			from = next
+		case plan.Phase == nil:
+		case chosen.Phase == nil:
+			l.notes.Warn(fmt.Sprintf("%s has no open phase, so the newer %s is shown", chosen.Summary.Path, plan.Summary.Path))
+			chosen = plan
+			from = next
+		default:
+			l.notes.Warn(fmt.Sprintf("%s is newer than the plan shown and also has open work", plan.Summary.Path))
+		}
+	}
+	if chosen != nil {
+		for _, warning := range chosen.warnings {
+			l.notes.Warn(chosen.Summary.Path + " " + warning)
+		}
+	}
+	return chosen, from.path
+}

@@ -1,0 +1,157 @@
+package plan
+
+import (
+	"strings"
+	"unicode"
+
+	"mcp-recover/internal/outline"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+const (
+	unstated schemas.StepStatus = ""
+	done                        = schemas.StepDone
+	active                      = schemas.StepInProgress
+	waiting                     = schemas.StepPending
+)
+
+// statusWords are spelled as outline.Key gives them. Where two overlap, the
+// earlier and then the longer wins, so "not done" is never "done".
+var statusWords = []struct {
+	status schemas.StepStatus
+	words  string
+}{
+	{done, "complete,completed,done,closed,finished,shipped,merged,resolved,verified,implemented,skipped,cancelled,canceled,dropped,superseded,obsolete,not required,not needed"},
+	{done, "abgeschlossen,erledigt,fertig,completado,completada,completo,completa,terminado,terminada,hecho,finalizado,finalizada,concluído,concluída,terminé,terminée,completato,completata,завершено,завершена,завершён,готово,выполнено"},
+	{done, "完成,已完成,全部完成,已实现,已解决,已修复,已验证,已交付,已结束,已取消,已跳过,完了,済み,완료,완료됨,مكتمل,مكتملة"},
+	{active, "in progress,inprogress,active,running,wip,doing,ongoing,underway,started,current,in review,partial,partially,partly,mostly,nearly,almost"},
+	{active, "in arbeit,in bearbeitung,läuft,en progreso,en curso,en proceso,em andamento,em progresso,en cours,in corso,в процессе,в работе"}, //nolint:misspell // Portuguese
+	{active, "进行中,進行中,正在进行,执行中,开发中,实施中,测试中,处理中,部分完成,基本完成,当前,作業中,対応中,진행중,진행 중,قيد التنفيذ"},
+	{waiting, "pending,planned,deferred,postponed,todo,to do,next,up next,queued,waiting,awaiting,blocked,paused,on hold,backlog,future,incomplete,not started,not yet,not done,not complete,not completed,not finished,not implemented,not verified"},
+	{waiting, "wartend,wartet,ausstehend,offen,geplant,noch nicht,noch nicht gestartet,nicht gestartet,nicht begonnen,nicht abgeschlossen,pendiente,no iniciado,no iniciada,no completado,pendente,à faire,en attente,da fare,ожидает,не начато,не завершено"},
+	{waiting, "待办,待辦,待开始,待開始,待处理,待执行,待完成,未开始,未開始,未完成,等待,阻塞,计划中,规划中,暂停,未着手,未完了,保留,대기,대기중,예정,미완료,미착수,قيد الانتظار,غير مكتمل,غير مكتملة"},
+}
+
+// findStatus returns the first status word in key, and the text on either side of it.
+func findStatus(key string) (status schemas.StepStatus, before, after string) {
+	padded := " " + key + " "
+	first := len(padded) // where the best word so far starts
+	length := 0
+	for _, row := range statusWords {
+		for word := range strings.SplitSeq(row.words, ",") {
+			if !unspaced(word) {
+				word = " " + word + " "
+			}
+			at := strings.Index(padded, word)
+			better := at < first || at == first && len(word) > length
+			if at >= 0 && better {
+				status = row.status
+				first = at
+				length = len(word)
+			}
+		}
+	}
+	return status, strings.TrimSpace(padded[:first]), strings.TrimSpace(padded[first+length:])
+}
+
+// unspaced reports whether text is in a script that does not separate its words.
+func unspaced(text string) bool {
+	return text != "" && text[0] >= 0xE3 && strings.ContainsFunc(text, func(char rune) bool {
+		return unicode.In(char, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)
+	})
+}
+
+var partOfWhole = text.Regexp(`^\W*\d{1,2} ?%`)
+
+// statusValue reads text that is known to be a status, such as a cell of a
+// Status column. Words outrank emoji, which writers use in opposite senses.
+func statusValue(text string) schemas.StepStatus {
+	status, _, _ := findStatus(outline.Key(text[:min(len(text), 200)]))
+	switch {
+	case status == done && partOfWhole().MatchString(text):
+		return active
+	case status != unstated:
+		return status
+	}
+	if status := statusEmoji(text); status != unstated {
+		return status
+	}
+	if notYet().MatchString(text) {
+		return waiting
+	}
+	return unstated
+}
+
+// notYet matches what is surely not done, though it may or may not be begun:
+// an empty box, an hourglass, or any Chinese word that opens with "awaiting" or "not yet".
+var notYet = text.Regexp(`[⬜☐🔲⏳🔄⏸]|\[ \]|^\PL*[待未]`)
+
+func statusEmoji(text string) schemas.StepStatus {
+	switch {
+	case strings.ContainsAny(text, "✅✔✓☑"), strings.Contains(text, "[x]"):
+		return done
+	case strings.Contains(text, "🚧"):
+		return active
+	}
+	return unstated
+}
+
+var (
+	// markStart is where a title may end and a status mark begin.
+	markStart = text.Regexp(`[\[(（【:：|←→\p{So}]| [-–—]+ |[–—]`)
+	markEnd   = text.Regexp(`[\])）】,，;；]`)
+	shouted   = text.Regexp(`\p{Ll} ([A-Z][A-Z_ ]+)$`)
+)
+
+// statusMark finds a status that stands apart in a title, as in "Cache
+// (in progress)". The words of "Complete the active list" are no mark.
+func statusMark(title string) schemas.StepStatus {
+	title = outline.Plain(title[:min(len(title), 600)])
+	pieces := markStart().Split(title, -1)[1:]
+	if match := shouted().FindStringSubmatch(title); match != nil {
+		pieces = append(pieces, match[1])
+	}
+	for _, piece := range pieces {
+		if status := bareStatus(markEnd().Split(piece, 2)[0]); status != unstated {
+			return status
+		}
+	}
+	if strings.HasPrefix(title, "~~") {
+		return done
+	}
+	return statusEmoji(title)
+}
+
+// bareStatus accepts a status word with nothing after it but a date, a count or another status word.
+func bareStatus(text string) schemas.StepStatus {
+	status, before, after := findStatus(outline.Key(text))
+	if status == unstated || before != "" {
+		return unstated
+	}
+	if after == "" || unicode.IsDigit(rune(after[0])) || strings.HasPrefix(after, "on ") || bareStatus(after) != unstated {
+		return status
+	}
+	return unstated
+}
+
+const statusLabels = `status|state|estado|statut|stato|статус|状态|狀態|状態|ステータス|상태|الحالة`
+
+var (
+	statusLine   = text.Regexp(`(?i)(?:^[^\pL\pN]*|[|·] *)(?:phase |overall |current )?(?:` + statusLabels + `)_* *[:：](.*)`)
+	statusHeader = text.Regexp(`^(?:` + statusLabels + `|progress|进度|進捗)$`)
+	// statusColumnName also takes "Current status", "完成状态" and "状态 (Status)".
+	statusColumnName = text.Regexp(`(?:^| |\p{Han})(?:` + statusLabels + `|完成情况)$|^(?:progress|进度|進度|進捗)$`)
+)
+
+// statusOnLine returns the value of a "Status:" line.
+func statusOnLine(line string) (status schemas.StepStatus, isStatusLine bool) {
+	if !strings.ContainsAny(line, ":：") {
+		return unstated, false
+	}
+	match := statusLine().FindStringSubmatch(outline.Plain(line))
+	if match == nil {
+		return unstated, false
+	}
+	return statusValue(match[1]), true
+}

@@ -1,0 +1,72 @@
+package stream
+
+import (
+	"strings"
+	"testing"
+
+	"mcp-recover/internal/files"
+)
+
+const testTable = "| Context | Status | Focus | Saved |\n|---|---|---|---|\n"
+
+func recorded(t *testing.T, text string) (string, error) {
+	root := t.TempDir()
+	if err := files.Write(root, "INDEX.md", []byte(text)); err != nil {
+		t.Fatal(err)
+	}
+	err := readIndexes(root, root).of("chart").record(root, rowUpdate{name: "chart", status: "building", focus: "Axes", saved: testTime})
+	file, _ := files.OpenEditable(root, "INDEX.md")
+	if file == nil {
+		return text, err
+	}
+	return string(file.Bytes()), err
+}
+
+func TestOnlyTheChangedCellsOfARowAreWritten(t *testing.T) {
+	for _, name := range []string{
+		"chart", "Chart", "`chart`", "*chart*", "[[chart]]", "[chart](#chart)", "[**chart**][1]",
+		"[Tide chart](./CONTEXT-chart-llm.md)", `<a href="x">chart</a>`,
+	} {
+		row := "|" + name + "   |  🔨 Building | a \\| b <!-- | --> | 2025-01-01 <!-- late -->|  \n"
+		before := "\uFEFF```\n" + testTable + "```\n\n" + testTable + row + "| moon | done | | |\r\n"
+		if got, err := recorded(t, before); err != nil || got != strings.Replace(before, "2025-01-01", "2026-03-02", 1) {
+			t.Errorf("%s: %v\n%s", name, err, got)
+		}
+	}
+}
+
+func TestRowsAreAddedToTheActiveTable(t *testing.T) {
+	const row = "| chart | building | Axes | 2026-03-02 |"
+	for name, c := range map[string]struct{ before, after string }{
+		"no final line end": {strings.TrimSpace(testTable), testTable + row},
+		"Shift-JIS":         {testTable + "| moon | done | \x92\xaa | |\n", testTable + "| moon | done | \x92\xaa | |\n" + row + "\n"},
+		"taken up again":    {testTable + "## Parked\n" + testTable + "| chart | parked | Axes | |\n", testTable + row + "\n## Parked\n" + testTable},
+	} {
+		if got, err := recorded(t, c.before); err != nil || got != c.after {
+			t.Errorf("%s: %v\n%q", name, err, got)
+		}
+	}
+}
+
+func TestRowWithTooManyCellsIsLeftAlone(t *testing.T) {
+	const before = testTable + "| chart | building | a | b | 2025-01-01 |\n"
+	if got, err := recorded(t, before); err == nil || got != before {
+		t.Errorf("%v\n%s", err, got)
+	}
+}
+
+func FuzzIndex(f *testing.F) {
+	f.Add("| moon | done | | |\n## Parked\n" + testTable + "| [chart](x) | parked | a <!-- b --> |")
+	f.Fuzz(func(t *testing.T, rest string) {
+		got, _ := recorded(t, testTable+rest)
+		lost := 0
+		for _, line := range strings.FieldsFunc(rest, func(char rune) bool { return char == '\n' || char == '\r' }) {
+			if !strings.Contains(got, line) {
+				lost++
+			}
+		}
+		if lost > 1 {
+			t.Errorf("more than one row changed:\n%q", got)
+		}
+	})
+}

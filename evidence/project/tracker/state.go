@@ -1,0 +1,197 @@
+package tracker
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+const (
+	statePath  = "docs/progress-tracker/state/progress.json"
+	legacyPath = ".claude/progress.json"
+	maxName    = 160
+)
+
+// state is the part of progress.json that decides recovery.
+type state struct {
+	ProjectName string    `json:"project_name"`
+	Features    []feature `json:"features"`
+	CurrentID   *number   `json:"current_feature_id"`
+	Workflow    workflow  `json:"workflow_state"`
+}
+
+type feature struct {
+	ID          number `json:"id"`
+	Name        string `json:"name"`
+	Completed   flag   `json:"completed"`
+	Deferred    flag   `json:"deferred"`
+	CompletedAt string `json:"completed_at"`
+	Metrics     struct {
+		Bucket       string `json:"complexity_bucket"`
+		WorkflowPath string `json:"workflow_path"`
+	} `json:"ai_metrics"`
+}
+
+type workflow struct {
+	Phase          string   `json:"phase"`
+	PlanPath       string   `json:"plan_path"`
+	NextAction     string   `json:"next_action"`
+	CompletedTasks []number `json:"completed_tasks"`
+	TotalTasks     number   `json:"total_tasks"`
+	Context        recorded `json:"execution_context"`
+}
+
+// recorded is where work last advanced.
+type recorded struct {
+	FeatureID number `json:"feature_id"` // in a checkpoint
+	Branch    string `json:"branch"`
+	Worktree  string `json:"worktree_path"`
+}
+
+// number and flag also take their value in quotes, as a hand edit leaves it.
+type (
+	number int
+	flag   bool
+)
+
+func (n *number) UnmarshalJSON(data []byte) error {
+	value, err := strconv.ParseFloat(strings.Trim(string(data), `" `), 64)
+	whole := err == nil && value == math.Trunc(value) && math.Abs(value) <= math.MaxInt32
+	if !whole && string(data) != "null" {
+		return &json.UnmarshalTypeError{Value: "value", Type: reflect.TypeFor[int]()}
+	}
+	*n = number(value)
+	return nil
+}
+
+func (f *flag) UnmarshalJSON(data []byte) error {
+	value, err := strconv.ParseBool(strings.Trim(string(data), `" `))
+	if string(data) != "null" && err != nil {
+		return &json.UnmarshalTypeError{Value: "value", Type: reflect.TypeFor[bool]()}
+	}
+	*f = flag(value)
+	return nil
+}
+
+func parseState(content string) (state, error) {
+	var parsed state
+	if err := files.DecodeJSON(content, &parsed); err != nil {
+		return state{}, err
+	}
+	if parsed.Features == nil {
+		return state{}, errors.New("it has no list of features")
+	}
+	parsed.Workflow.Phase = strings.ToLower(text.FirstWords(parsed.Workflow.Phase, 60))
+	return parsed, nil
+}
+
+// source is a progress.json, and why it is unusable if it is.
+type source struct {
+	project, path string
+	state         state
+	err           error
+}
+
+// locate returns the nearest tracking file, or false if there is none.
+func locate(ws host.Workspace, notes *schemas.Notes) (source, bool) {
+	for _, project := range ws.Folders() {
+		for _, name := range []string{statePath, legacyPath} {
+			path, ok := files.Find(project, name)
+			if !ok {
+				continue
+			}
+			found := source{project: project, path: path}
+			file, err := files.Read(ws.Root, path)
+			if err != nil {
+				found.err = errors.New(files.Reason(err))
+				return found, true
+			}
+			if name == legacyPath && !looksLikeState(file.Text) {
+				notes.Skip(ws.Rel(path), "not progress-tracker's")
+				continue
+			}
+			found.state, found.err = parseState(file.Text)
+			return found, true
+		}
+	}
+	return source{}, false
+}
+
+// looksLikeState tells the plugin's file, even a damaged one, from those of other tools that use the older path.
+func looksLikeState(text string) bool {
+	has := func(key string) bool { return strings.Contains(text, `"`+key+`"`) }
+	return has("current_feature_id") || has("project_name") && has("features")
+}
+
+// recordedCheckout falls back on the feature's last checkpoint.
+func (s source) recordedCheckout(root string, id number) schemas.Checkout {
+	at := s.state.Workflow.Context
+	if at.Branch == "" && at.Worktree == "" {
+		var checkpoints struct {
+			Entries []recorded `json:"entries"`
+		}
+		file, _ := files.Read(root, filepath.Join(filepath.Dir(s.path), "checkpoints.json"))
+		_ = files.DecodeJSON(file.Text, &checkpoints) // without them the context is unknown
+		for _, entry := range checkpoints.Entries {
+			if entry.FeatureID == id {
+				at = entry
+			}
+		}
+	}
+	return schemas.Checkout{Branch: text.Clip(strings.TrimSpace(at.Branch), 300), Worktree: text.Clip(strings.TrimSpace(at.Worktree), 1000)}
+}
+
+// find returns the first feature that is wanted, or nil.
+func (s state) find(wanted func(feature) bool) *feature {
+	if at := slices.IndexFunc(s.Features, wanted); at >= 0 {
+		return &s.Features[at]
+	}
+	return nil
+}
+
+func (s state) active() *feature {
+	return s.find(func(f feature) bool { return s.CurrentID != nil && f.ID == *s.CurrentID })
+}
+
+func (f feature) open() bool    { return !bool(f.Completed) }
+func (f feature) pending() bool { return !bool(f.Completed || f.Deferred) }
+
+func (s state) lastCompleted() *feature {
+	var last *feature
+	for i, f := range s.Features {
+		if !f.open() && (last == nil || f.CompletedAt >= last.CompletedAt) {
+			last = &s.Features[i]
+		}
+	}
+	return last
+}
+
+func (s state) project() *schemas.Project {
+	project := &schemas.Project{Name: text.FirstWords(s.ProjectName, maxName), Total: len(s.Features)}
+	for _, f := range s.Features {
+		if f.Completed {
+			project.Completed++
+		} else if f.Deferred {
+			project.Deferred++
+		}
+	}
+	project.Percent = project.Completed * 100 / max(project.Total, 1)
+	return project
+}
+
+func (f *feature) shown() *schemas.Feature {
+	if f == nil {
+		return nil
+	}
+	return &schemas.Feature{ID: int(f.ID), Name: text.FirstWords(f.Name, maxName), Bucket: strings.ToLower(text.FirstWords(f.Metrics.Bucket, 20)), Deferred: bool(f.Deferred)}
+}

@@ -1,0 +1,111 @@
+// Package tracker reads the state of the progress-tracker plugin and says how
+// to resume it. Unlike the plugin's own check, it never writes or migrates anything.
+package tracker
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+const (
+	phaseExecuted = "execution_complete"
+	phasePlanned  = "planning_complete"
+	phaseDesigned = "design_complete"
+)
+
+// phaseCases sends every other phase, and none, to case C.
+var phaseCases = map[string]schemas.Case{
+	phaseExecuted:         schemas.CaseVerify,
+	"execution":           schemas.CaseExecute,
+	"planning:approved":   schemas.CaseApproved,
+	"planning:draft":      schemas.CaseDraft,
+	"planning:review":     schemas.CaseDraft,
+	"planning:clarifying": schemas.CaseClarifying,
+}
+
+// findings are the result so far, with the facts behind it that it does not show.
+type findings struct {
+	*schemas.Progress
+	projectRoot string
+	fault       *fault // nil if the state can be trusted
+	obstacle    string // what git is in the middle of
+	current     schemas.Checkout
+	inWorktree  bool
+	activeDone  bool // the active feature is marked completed
+}
+
+// Check classifies the workspace's tracked work and advises on resuming it.
+func Check(ctx context.Context, env host.Env, ws host.Workspace) *schemas.Progress {
+	result := &schemas.Progress{Status: schemas.StatusOK}
+	from, ok := locate(ws, &result.Notes)
+	if !ok {
+		result.Status = schemas.StatusEmpty
+		result.Case = schemas.CaseUntracked
+		result.Summary = "progress-tracker is not used here, so there is nothing to recover. For an interrupted session, call recover_session."
+		result.Skip(statePath, "not found")
+		return result
+	}
+	f := findings{Progress: result, projectRoot: from.project}
+	result.StateFile = ws.Rel(from.path)
+	if from.err != nil {
+		f.fault = unreadable(result.StateFile, from.err)
+	} else {
+		result.Project = from.state.project()
+		f.fault = inconsistency(from.state)
+	}
+	if project := result.Project; project != nil && project.Total > 0 && project.Completed == project.Total {
+		result.Case = schemas.CaseComplete
+		result.LastCompleted = from.state.lastCompleted().shown()
+		result.Summary = fmt.Sprintf("Every feature is complete (%d of %d); there is nothing to resume.", project.Completed, project.Total)
+		return result
+	}
+	f.readGit(ctx, env, ws)
+	f.readState(ws, from)
+	result.Case = f.classify()
+	f.advise()
+	return result
+}
+
+func (f *findings) readState(ws host.Workspace, from source) {
+	s := from.state
+	active := s.active()
+	pending := s.find(feature.pending)
+	if active == nil || pending == nil {
+		f.NextFeature = cmp.Or(pending, s.find(feature.open)).shown()
+		f.LastCompleted = s.lastCompleted().shown()
+		if s.Workflow.Phase != "" && f.fault == nil {
+			f.Warn("workflow_state has the phase " + s.Workflow.Phase + ", but no feature is being worked on")
+		}
+		return
+	}
+	f.Feature = active.shown()
+	f.activeDone = !active.open()
+	f.Phase = s.Workflow.Phase
+	f.NextAction = text.FirstWords(s.Workflow.NextAction, 600)
+	f.Plan = checkPlan(from.project, s.Workflow, *active)
+	f.Context = compare(from.recordedCheckout(ws.Root, active.ID), f.current)
+}
+
+func (f *findings) classify() schemas.Case {
+	switch {
+	case f.fault != nil:
+		return schemas.CaseCorrupt
+	case f.Feature == nil:
+		return schemas.CaseIdle
+	case f.Context.Status != schemas.Aligned && f.Context.Status != schemas.AlignmentUnknown:
+		return schemas.CaseElsewhere
+	}
+	return caseOfPhase(f.Phase)
+}
+
+func caseOfPhase(phase string) schemas.Case {
+	if found, ok := phaseCases[phase]; ok {
+		return found
+	}
+	return schemas.CasePlanning
+}

@@ -1,0 +1,143 @@
+package recovery
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/checkout"
+	"mcp-recover/evidence/git"
+	"mcp-recover/evidence/project/notes"
+	"mcp-recover/evidence/task"
+	"mcp-recover/schemas"
+)
+
+// Witnesses is the evidence that the caller wants used. An empty list means all.
+type Witnesses []schemas.Evidence
+
+// Include reports whether a kind of evidence is wanted.
+func (w Witnesses) Include(kind schemas.Evidence) bool {
+	return len(w) == 0 || slices.Contains(w, kind)
+}
+
+// Findings is everything that was found out about one thread.
+type Findings struct {
+	// Thread and Task are nil where there is no transcript. Task takes file times into account.
+	Thread *checkout.Placed
+	Task   *task.Task
+
+	Files         []checkout.File
+	Caller        checkout.Activity
+	Repository    *checkout.Repository // nil outside git, or if it was not asked for
+	RecentCommits []git.Commit         // only where there is no transcript
+	GitTimedOut   bool
+
+	Instructions []string
+	Notes        []notes.Note
+	Scratch      []schemas.Scratch
+	Skipped      []string
+
+	Liveness schemas.Liveness
+	// MayResumeItself is true if the client is still open at its usage limit.
+	MayResumeItself bool
+	Warnings        []string
+}
+
+// prefetch starts the slow look-ups, so that they run while history is read.
+func prefetch(s *Search) {
+	here := s.Checkouts.Here
+	for _, lookUp := range []func(){
+		func() { _, _ = here.Status() },
+		func() { s.Machine.Writers(here.Root) },
+	} {
+		go func() {
+			// A panic is raised again in whoever asks for the result.
+			defer func() { _ = recover() }()
+			lookUp()
+		}()
+	}
+}
+
+// inspectThread inspects a thread.
+func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Witnesses) *Findings {
+	f := &Findings{Thread: thread.Placed, Caller: callerIn(s, thread.Checkout)}
+	f.Files = thread.InspectFiles(ctx, witnesses.Include(schemas.EvidenceRepo))
+	place := thread.Checkout
+	if place == nil {
+		place = s.Checkouts.Here
+	} else {
+		f.lookAround(ctx, place, witnesses)
+	}
+	if witnesses.Include(schemas.EvidenceScratch) && !thread.Store.Foreign {
+		f.Scratch = inventory(thread.Placed)
+	}
+	f.Task = thread.Placed.Task(f.modified())
+	f.addLiveness(ctx, s, place)
+	f.GitTimedOut = place.Repo != nil && place.Repo.TimedOut()
+	return f
+}
+
+// inspectOwn inspects only the files of the caller's own thread.
+func inspectOwn(ctx context.Context, thread *Thread) *Findings {
+	f := &Findings{Thread: thread.Placed, Files: thread.InspectFiles(ctx, true)}
+	f.Task = thread.Placed.Task(f.modified())
+	return f
+}
+
+// inspectWorkspace inspects the caller's workspace where there is no transcript to go by.
+func inspectWorkspace(ctx context.Context, s *Search, witnesses Witnesses) *Findings {
+	const recentCommits = 3
+	here := s.Checkouts.Here
+	f := &Findings{Caller: callerIn(s, here)}
+	f.lookAround(ctx, here, witnesses)
+	if f.Repository != nil {
+		f.RecentCommits, _ = here.Repo.Log(ctx, time.Time{}, recentCommits)
+	}
+	if f.HasTraces() {
+		f.addLiveness(ctx, s, here)
+	}
+	return f
+}
+
+// HasTraces reports whether notes or git show that some work was under way.
+func (f *Findings) HasTraces() bool {
+	repo := f.Repository
+	inGit := repo != nil && (len(repo.OtherChanges) > 0 || repo.Operation != "" || repo.Unmerged)
+	return inGit || len(f.Notes) > 0
+}
+
+func (f *Findings) lookAround(ctx context.Context, place *checkout.Checkout, witnesses Witnesses) {
+	f.Instructions = instructions(place, f.Thread)
+	if witnesses.Include(schemas.EvidenceRepo) {
+		f.Repository = place.InspectRepository(ctx, f.Thread, f.Caller)
+	}
+	if witnesses.Include(schemas.EvidenceHandoffs) {
+		f.Notes, f.Skipped = notes.Find(place.Workspace)
+	}
+}
+
+func callerIn(s *Search, place *checkout.Checkout) checkout.Activity {
+	if s.Own == nil || s.Own.Checkout != place {
+		return checkout.Activity{}
+	}
+	activity := checkout.Activity{Files: map[string]bool{}, MovedHead: s.Own.Timeline.MovedHead}
+	for _, file := range s.Own.Files {
+		activity.Files[file.Path] = true
+	}
+	return activity
+}
+
+// modified returns the times of the thread's files and of the other dirty ones.
+func (f *Findings) modified() map[string]time.Time {
+	times := map[string]time.Time{}
+	if f.Repository != nil {
+		maps.Copy(times, f.Repository.Modified)
+	}
+	for _, file := range f.Files {
+		if !file.Modified.IsZero() {
+			times[file.Path] = file.Modified
+		}
+	}
+	return times
+}

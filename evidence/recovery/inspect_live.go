@@ -1,0 +1,69 @@
+package recovery
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/checkout"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/liveness"
+	"mcp-recover/evidence/timeline"
+	"mcp-recover/schemas"
+)
+
+func (f *Findings) addLiveness(ctx context.Context, s *Search, place *checkout.Checkout) {
+	scene := liveness.Scene{Root: place.Root, Ignored: func(paths []string) []string { return place.Ignored(ctx, paths) }}
+	if place.Repo != nil {
+		scene.GitLocks = place.Repo.Locks()
+		scene.Tracked = func(paths []string) []string {
+			tracked, _ := place.Repo.Tracked(ctx, paths...)
+			return tracked
+		}
+	}
+	f.Liveness.Conversation = schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{"no transcript to go by"}}
+	sourceID := ""
+	if f.Thread != nil {
+		sourceID = f.Thread.ID
+		f.addConversation(s, &scene)
+	}
+	for _, other := range s.AtWork(place.Root, sourceID) {
+		scene.Busy = append(scene.Busy, fmt.Sprintf("another agent is at work here (%s session %s)", other.Client, other.ID))
+	}
+	scene.Changing = func(harmless func(string) bool) string { return f.changing(ctx, place, scene.StoppedAt, harmless) }
+	var warnings []string
+	f.Liveness.Workspace, warnings = liveness.Workspace(scene, s.Machine)
+	f.Warnings = append(f.Warnings, warnings...)
+}
+
+func (f *Findings) addConversation(s *Search, scene *liveness.Scene) {
+	presence := f.Thread.Presence(s.Machine)
+	f.Liveness.Conversation = liveness.Conversation(presence, f.Task.MidTurn(), s.Env.Now().Sub(f.Thread.LastActive()))
+	scene.StoppedAt = f.Thread.LastActive()
+	scene.Unanswered, scene.Background = f.Task.Unended()
+	isOpen := presence.State == history.Idle || presence.State == history.Attached
+	if isOpen && slices.ContainsFunc(f.Task.Children(), (*timeline.Child).IsOpen) {
+		scene.Busy = append(scene.Busy, "a subagent of the thread has not ended, and its client is running")
+	}
+	f.MayResumeItself = (isOpen || presence.State == history.Nearby) && f.Task.Ending.Cause == schemas.CauseUsageLimit
+}
+
+// changing looks for a stranger's writes among the dirty files.
+func (f *Findings) changing(ctx context.Context, place *checkout.Checkout, stopped time.Time, harmless func(rel string) bool) string {
+	dirty := []string{"./"}
+	if place.Repo != nil {
+		status, _ := place.Status()
+		dirty = nil
+		for _, change := range status.Changes {
+			dirty = append(dirty, change.Path)
+		}
+	}
+	file, cut := liveness.Changing(ctx, place.Root, dirty, func(rel string, modified time.Time) bool {
+		return !modified.After(stopped) || f.Caller.Files[rel] || harmless(rel)
+	})
+	if cut {
+		f.Warnings = append(f.Warnings, "There are too many untracked files to watch them all for writes.")
+	}
+	return file
+}

@@ -1,0 +1,38 @@
+package recovery
+
+import (
+	"context"
+	"slices"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/schemas"
+)
+
+// diagnosedSessions is how many of the workspace's latest sessions are read in full, for each client.
+const diagnosedSessions = 20
+
+// diagnose says where each client's history was looked for and how well it reads.
+func diagnose(ctx context.Context, s *Search) *schemas.Diagnosis {
+	result := &schemas.Diagnosis{Notes: schemas.Notes{Root: s.Workspace.Root, Skipped: s.Problems}}
+	result.Git, _ = s.Env.Program("git")
+	scope := s.Scope()
+	for i, listing := range s.Catalog.List(ctx, "", history.Scope{}).Listings {
+		store := s.Catalog.Stores[i]
+		health := schemas.ClientHealth{
+			Client: store.Client(), Looked: listing.Root, Foreign: store.Foreign,
+			Installed: listing.Installed, Sessions: len(listing.Sessions), Problems: listing.Problems,
+		}
+		here := slices.DeleteFunc(listing.Sessions, func(session history.Session) bool { return !scope.AdmitsDir(session.Dir) })
+		slices.SortFunc(here, func(a, b history.Session) int { return b.Modified.Compare(a.Modified) })
+		health.Here = len(here)
+		for _, session := range here[:min(len(here), diagnosedSessions)] {
+			read := store.Read(ctx, session, func(*history.Event) {})
+			health.Problems = append(health.Problems, read.Problems...)
+			for _, kind := range read.Unrecognized {
+				history.AddOnce(&health.Unrecognized, kind)
+			}
+		}
+		result.Clients = append(result.Clients, health)
+	}
+	return result
+}

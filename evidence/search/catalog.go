@@ -1,0 +1,154 @@
+// Package search lists and reads the sessions of every client, in this
+// machine's home folder and in any others that the user names.
+package search
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcp-recover/evidence/clients"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
+	"mcp-recover/schemas"
+)
+
+// Store is one client's history in one home folder.
+type Store struct {
+	history.Source
+	Foreign bool // it is another machine's or profile's
+}
+
+// Entry is a session that was found and not yet read.
+type Entry struct {
+	history.Session
+	Store Store
+}
+
+// Catalog is one call's view of all histories.
+type Catalog struct {
+	Stores []Store
+	// Problems names the home folders that could not be used.
+	Problems []string
+
+	env host.Env
+}
+
+// NewCatalog opens this machine's home folder and the other ones given.
+func NewCatalog(env host.Env, otherHomes []string) *Catalog {
+	c := &Catalog{env: env}
+	if env.Home == "" {
+		c.Problems = append(c.Problems, "HOME is not set, so this machine's history was not searched")
+	} else {
+		c.add(history.Home{Dir: env.Home, Env: env})
+	}
+	for _, dir := range otherHomes {
+		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+			c.Problems = append(c.Problems, "--history "+dir+": no such folder")
+		} else if host.Resolve(dir) != host.Resolve(env.Home) {
+			c.add(history.Home{Dir: dir, Foreign: true, Env: env})
+		}
+	}
+	return c
+}
+
+func (c *Catalog) add(home history.Home) {
+	for _, source := range clients.Sources(home) {
+		c.Stores = append(c.Stores, Store{source, home.Foreign})
+	}
+}
+
+// Found is the outcome of asking every store.
+type Found struct {
+	Entries []Entry // the latest first
+	// Listings has one listing for each of the catalog's stores.
+	Listings []history.Listing
+	Searched []string // where it looked, in words
+	Problems []string
+}
+
+// List asks every store at once. An empty client means all of them.
+func (c *Catalog) List(ctx context.Context, client schemas.Client, scope history.Scope) Found {
+	found := Found{Listings: make([]history.Listing, len(c.Stores))}
+	var group sync.WaitGroup
+	for i, store := range c.Stores {
+		if client == "" || store.Client() == client {
+			group.Go(func() { found.Listings[i] = store.find(ctx, scope) })
+		}
+	}
+	group.Wait()
+	var absent []string
+	for i, listing := range found.Listings {
+		found.Problems = append(found.Problems, listing.Problems...)
+		for _, session := range listing.Sessions {
+			found.Entries = append(found.Entries, Entry{session, c.Stores[i]})
+		}
+		if listing.Installed {
+			found.Searched = append(found.Searched, fmt.Sprintf("%s: %d session(s)", c.fromHome(listing.Root), len(listing.Sessions)))
+		} else if listing.Root != "" && !c.Stores[i].Foreign {
+			absent = append(absent, c.fromHome(listing.Root))
+		}
+	}
+	found.Entries = latestFirst(found.Entries)
+	if len(found.Entries) == 0 && len(absent) > 0 {
+		found.Searched = append(found.Searched, "not present: "+strings.Join(absent, ", "))
+	}
+	return found
+}
+
+// find keeps a fault in one store from hiding the others. A foreign home is
+// listed whole, since its paths may differ from this machine's.
+func (s Store) find(ctx context.Context, scope history.Scope) (listing history.Listing) {
+	defer func() {
+		if recover() != nil {
+			listing = history.Listing{Problems: []string{string(s.Client()) + ": its history could not be listed"}}
+		}
+	}()
+	if s.Foreign {
+		scope.Roots = nil
+	}
+	return s.Find(ctx, scope)
+}
+
+// latestFirst also drops the older copy of a session that is in two homes.
+func latestFirst(entries []Entry) []Entry {
+	slices.SortStableFunc(entries, func(a, b Entry) int { return b.Modified.Compare(a.Modified) })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(entries, func(entry Entry) bool {
+		isCopy := seen[entry.ID]
+		seen[entry.ID] = true
+		return isCopy
+	})
+}
+
+// ByID finds sessions in any project: the one with this id, or else all that it is a prefix of.
+func (c *Catalog) ByID(ctx context.Context, client schemas.Client, id string) Found {
+	found := c.List(ctx, client, history.Scope{IDPrefix: id})
+	if exact := slices.IndexFunc(found.Entries, func(entry Entry) bool { return entry.ID == id }); exact >= 0 {
+		found.Entries = found.Entries[exact : exact+1]
+	}
+	return found
+}
+
+// One returns the only entry, or an error fit to show.
+func (f Found) One(id string) (Entry, error) {
+	switch {
+	case len(f.Entries) == 1:
+		return f.Entries[0], nil
+	case len(f.Entries) > 1:
+		return Entry{}, fmt.Errorf("%d sessions fit; give the whole session_id", len(f.Entries))
+	case len(f.Problems) > 0:
+		return Entry{}, fmt.Errorf("no transcript of session %s was found (%s)", id, f.Problems[0])
+	}
+	return Entry{}, fmt.Errorf("no transcript of session %s was found", id)
+}
+
+func (c *Catalog) fromHome(path string) string {
+	if rel, ok := history.Under(history.CleanPath(c.env.Home), history.CleanPath(path)); ok {
+		return "~/" + rel
+	}
+	return path
+}

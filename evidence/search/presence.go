@@ -1,0 +1,42 @@
+package search
+
+import (
+	"slices"
+
+	"mcp-recover/evidence/history"
+)
+
+// sessionTracker is a source whose client leaves a pid file or a lock for each open session.
+type sessionTracker interface {
+	OpenSessions(history.Machine) []string
+}
+
+// OpenSessions lists the ids of the sessions that a live process is known to have open.
+func (c *Catalog) OpenSessions(machine history.Machine) []string {
+	var ids []string
+	for _, store := range c.Stores {
+		if tracker, ok := store.Source.(sessionTracker); ok && !store.Foreign {
+			ids = append(ids, tracker.OpenSessions(machine)...)
+		}
+	}
+	return ids
+}
+
+// CallerIDs returns the ids that the clients give for the calling session.
+func (c *Catalog) CallerIDs(caller history.Caller, machine history.Machine) []string {
+	ids := []string{caller.SessionID}
+	for _, store := range c.Stores {
+		if !store.Foreign {
+			ids = append(ids, store.Identify(caller, machine))
+		}
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return id == "" })
+}
+
+// Presence says whether the session's client still runs.
+func (e Entry) Presence(machine history.Machine) history.Presence {
+	if e.Store.Foreign {
+		return history.Presence{State: history.Untold, Evidence: "its history is from another machine or profile"}
+	}
+	return e.Store.Presence(e.Session, machine)
+}

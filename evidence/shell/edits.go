@@ -1,0 +1,214 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/text"
+)
+
+// maxEdits is how many Line.Edits holds. A line with more is not local.
+const maxEdits = 200
+
+// output is a file that a command's output is sent to.
+type output struct {
+	file    string
+	appends bool
+}
+
+// redirections returns the files that stdout goes to, and notes in around what they do to input and view.
+func (w *walker) redirections(redirects []*syntax.Redirect, around *flow) []output {
+	var outputs []output
+	for _, redirect := range redirects {
+		file := w.literal(redirect.Word)
+		if file == "" || redirect.Hdoc != nil && len(redirect.Hdoc.Parts) > 1 {
+			w.within(redirect, *around)
+		}
+		switch redirect.Op {
+		case syntax.Hdoc, syntax.DashHdoc:
+			if redirect.Hdoc != nil {
+				around.input = redirect.Hdoc.Lit() // "" if the shell would expand part of it
+			}
+		case syntax.WordHdoc:
+			around.input = file
+		case syntax.RdrIn, syntax.DplIn:
+		case syntax.DplOut:
+			if file != "1" && file != "2" && file != "-" {
+				around.view.Hidden = true
+				w.touch(file)
+			}
+		default:
+			w.noteScratch([]string{file})
+			if redirect.N != nil && redirect.N.Value != "1" {
+				around.view.Filtered = true // errors go elsewhere, so silence proves nothing
+				w.touch(file)
+				continue
+			}
+			around.view.Hidden = true
+			outputs = append(outputs, output{file, redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll})
+		}
+	}
+	return outputs
+}
+
+// write notes that a file was given content, which is "" if it is not known.
+func (w *walker) write(to output, content string, incidental bool) {
+	edit := history.Edit{Path: to.file, New: content}
+	if content != "" && !to.appends {
+		edit.Op = history.Write
+	}
+	w.add(edit, incidental)
+}
+
+func (w *walker) add(edit history.Edit, incidental bool) {
+	w.touch(edit.Path)
+	edit.Path = w.dialect.path(edit.Path)
+	isPattern := strings.ContainsAny(edit.Path, "{\n") || edit.Op != history.Delete && strings.ContainsAny(edit.Path, "*?")
+	switch {
+	case isPattern, strings.HasPrefix(edit.Path, "/dev/"), w.locate(edit.Path) == "":
+	case len(w.line.Edits) == maxEdits:
+		w.affect(unknownEffect)
+	default:
+		w.line.Edits = append(w.line.Edits, Edit{Edit: edit, Dir: w.dir, Incidental: incidental, AfterCheck: len(w.line.Checks) > 0, Last: true})
+	}
+}
+
+func (w *walker) addAll(files []string, op history.Op, incidental bool) {
+	for _, file := range files {
+		w.add(history.Edit{Path: file, Op: op}, incidental)
+	}
+}
+
+func (w *walker) edits(c command, input string) {
+	if c.program == "git" && len(c.args) > 0 && hasWord("mv rm apply", c.args[0]) && !slices.Contains(c.args, "--cached") {
+		c = command{program: c.args[0], args: c.args[1:]}
+	}
+	switch c.program {
+	case "tee", setContent:
+		for _, file := range operands(c.args, "") {
+			w.touch(file)
+			if !w.afterPipedCheck {
+				w.write(output{file, hasAny(c.args, "-a --append")}, input, input == "" && c.program == "tee")
+			}
+		}
+	case "sed", "gsed", "perl":
+		if c.editsInPlace() {
+			w.inPlace(c)
+		}
+	case "rm", "unlink":
+		w.addAll(allOperands(c.args, ""), history.Delete, true)
+	case "touch":
+		w.addAll(allOperands(c.args, "-d -t -r"), history.Modify, true)
+	case "mv", "cp":
+		w.copyOrMove(c)
+	case "apply_patch":
+		for _, edit := range history.EditsFromPatch(input + strings.Join(c.args, "\n")) {
+			w.add(edit, false)
+		}
+	case "apply", "patch":
+		w.unifiedDiff(c, input)
+	case "python", "node", "ruby":
+		w.addAll(filesWrittenBy(input+"\n"+strings.Join(c.args, "\n")), history.Modify, false)
+	}
+}
+
+func (c command) editsInPlace() bool {
+	return hasWord("sed gsed perl yq awk gawk", c.program) && slices.ContainsFunc(c.args, func(arg string) bool {
+		flags, _, _ := strings.Cut(arg, ".") // -i.bak
+		return hasLetter(flags, 'i') || strings.HasPrefix(arg, "--in-place") || arg == "--inplace"
+	})
+}
+
+func (w *walker) inPlace(c command) {
+	const scriptFlags = "-e -f -pe -pie --expression"
+	args := c.args
+	if at := slices.Index(args, "-i"); at >= 0 && at+2 < len(args) && args[at+1] == "" && len(allOperands(args[at+2:], "")) > 1 {
+		args = slices.Concat(args[:at+1], args[at+2:]) // BSD sed's empty backup suffix
+	}
+	files := allOperands(args, scriptFlags)
+	script := ""
+	if !hasAny(args, scriptFlags) && len(files) > 0 {
+		script = files[0]
+		files = files[1:]
+	}
+	for _, file := range files {
+		edit := history.Edit{Path: file}
+		if len(files) == 1 {
+			edit.Old, edit.New = plainSubstitution(script)
+		}
+		w.add(edit, false)
+	}
+}
+
+// plainSubstitution reads s/old/new/ where new is plain text, the only script that says what a file now holds.
+func plainSubstitution(script string) (old, replacement string) {
+	if len(script) < 2 || script[0] != 's' {
+		return "", ""
+	}
+	parts := strings.Split(script, script[1:2])
+	if len(parts) != 4 || strings.ContainsAny(parts[2], `\&`) {
+		return "", ""
+	}
+	return parts[1], parts[2]
+}
+
+func (w *walker) copyOrMove(c command) {
+	files := allOperands(c.args, "")
+	if len(files) != 2 {
+		for _, file := range files {
+			w.touch(file)
+		}
+		return
+	}
+	from := w.dialect.path(files[0])
+	to := w.dialect.path(files[1])
+	if c.program == "mv" {
+		w.add(history.Edit{Path: from, Op: history.Delete}, true)
+	}
+	if strings.HasSuffix(to, "/") || to == "." {
+		to += "/" + path.Base(from)
+	}
+	w.add(history.Edit{Path: history.CleanPath(to)}, true)
+}
+
+func (w *walker) unifiedDiff(c command, diff string) {
+	if hasAny(c.args, "--check --dry-run --stat") {
+		return
+	}
+	for _, section := range strings.Split("\n"+diff, "\n+++ ")[1:] {
+		header, hunks, _ := strings.Cut(section, "\n")
+		file, _, _ := strings.Cut(header, "\t")
+		w.add(history.EditFromDiff(strings.TrimPrefix(file, "b/"), hunks+"\n"), false)
+	}
+}
+
+const fileOperand = `(?:["']([^"'\n]+)["']|(\w+))`
+
+// scriptFiles matches, in an inline script, a path given a name, and the three common ways to write a file.
+var scriptFiles = text.Regexp(`(\w+) *= *(?:(?:pathlib\.)?Path\()?["']([^"'\n]+)["']\)? *(?:;|\n|$)` +
+	`|open\(` + fileOperand + `, *["'][wa]` +
+	`|(?:Path\(["']([^"'\n]+)["']\)|(\w+))\.write_text\(` +
+	`|(?:writeFileSync|File\.write)\(` + fileOperand)
+
+// writeCalls are cheap signs of those ways, without which the pattern is not run.
+var writeCalls = []string{`'w`, `"w`, `'a'`, `"a"`, `'ab'`, `"ab"`, "write_text(", "writeFileSync(", "File.write("}
+
+func filesWrittenBy(script string) []string {
+	if !slices.ContainsFunc(writeCalls, func(call string) bool { return strings.Contains(script, call) }) {
+		return nil
+	}
+	var files []string
+	named := map[string]string{}
+	for _, match := range scriptFiles().FindAllStringSubmatch(script, -1) {
+		if match[1] != "" {
+			named[match[1]] = match[2]
+		} else {
+			files = append(files, match[3]+match[5]+match[7]+named[match[4]+match[6]+match[8]])
+		}
+	}
+	return files
+}

@@ -1,0 +1,261 @@
+// Package verdict judges a check by its exit status and its output together.
+// Nearly half of all failing checks exit with 0, because they were piped.
+//
+// A pass needs proof. Where the evidence is missing or disagrees, the outcome is unknown.
+package verdict
+
+import (
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/shell"
+	"mcp-recover/schemas"
+)
+
+// Verdict is a check's outcome, with the lines or the reason behind it.
+type Verdict struct {
+	Outcome schemas.Outcome
+	Lines   []string
+	Note    string
+	// Suspects are the indexes in Line.Checks of the checks that may be behind an
+	// outcome other than a pass. Nil means all of them. A check that is no
+	// suspect need not have passed: after a failure it may never have run.
+	Suspects []int
+}
+
+// Run is how a command line ended.
+type Run struct {
+	Status   history.Status
+	Exit     int
+	Output   string
+	NoOutput bool          // the output was not recorded, so its silence proves nothing
+	Took     time.Duration // from the call to its result, or 0 if unknown
+}
+
+// The reasons for an outcome that the output does not show by itself.
+const (
+	noteCutOff     = "cut off before it ended"
+	noteExitedZero = "the command exited with 0, but its output shows a failure"
+	noteDisagrees  = "its output shows both a failure and a pass"
+	noteNotStarted = "the program could not be started"
+	noteStopped    = "it was stopped before it ended"
+	noteTimedOut   = "it may have run into its time limit"
+	noteNoTests    = "no test ran"
+	noteUnsettled  = "its exit status was hidden and the output does not settle it"
+)
+
+// judgement holds the evidence on one run.
+type judgement struct {
+	checks  []shell.Check
+	result  Run
+	seen    *reading
+	endings []ending
+}
+
+// Judge gives the outcome of the checks in line from the call's result.
+func Judge(line shell.Line, result Run) Verdict {
+	if result.Status == history.CutOff || result.Status == history.Refused {
+		return Verdict{Outcome: schemas.OutcomeNoResult, Note: noteCutOff}
+	}
+	if result.Status == history.Ended && result.Exit != 0 {
+		result.Status = history.Failed
+	}
+	j := judgement{checks: line.Checks, result: result, seen: read(line, result.Output)}
+	j.endings = endings(line, result, j.seen)
+	verdict := j.verdict()
+	if len(verdict.Suspects) == len(line.Checks) {
+		verdict.Suspects = nil
+	}
+	return verdict
+}
+
+func (j *judgement) verdict() Verdict {
+	if verdict, shown := j.failureInOutput(); shown {
+		return verdict
+	}
+	if j.result.Status == history.Background {
+		return Verdict{Outcome: schemas.OutcomeNoResult}
+	}
+	if failed := j.where(j.exitedBadly); len(failed) > 0 {
+		return j.failureByExit(failed)
+	}
+	return j.passOrDoubt()
+}
+
+// failureInOutput weighs the lines that show a failure, and reports whether they settle the outcome.
+func (j *judgement) failureInOutput() (verdict Verdict, shown bool) {
+	seen := j.seen
+	if len(seen.failed) == 0 {
+		return Verdict{}, false
+	}
+	if seen.has(notStarted) && !seen.namesFailure() {
+		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.quotes.best(), Note: noteNotStarted}, true
+	}
+	switch j.weighFailure() {
+	case schemas.OutcomePassed:
+		return Verdict{}, false
+	case schemas.OutcomeUnknown:
+		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.quotes.best(), Note: noteDisagrees}, true
+	default:
+	}
+	verdict = Verdict{Outcome: schemas.OutcomeFailed, Lines: seen.quotes.bestOrLast(), Suspects: j.blamed()}
+	if j.result.Status == history.Succeeded {
+		verdict.Note = noteExitedZero
+	}
+	return verdict, true
+}
+
+// weighFailure tells a real failure from a line that a passing test logged.
+func (j *judgement) weighFailure() schemas.Outcome {
+	seen := j.seen
+	exitedZero := !slices.ContainsFunc(j.endings, func(e ending) bool { return e.status != history.Succeeded })
+	direct := !slices.ContainsFunc(j.checks, func(check shell.Check) bool { return check.Indirect })
+	lastFailure := max(seen.last[failure], seen.last[closingFailed])
+	endsInPass := seen.last[closingPassed] > lastFailure
+	switch {
+	case !exitedZero:
+		// A runner's own closing pass outweighs what was logged before it, even through a pipe.
+		outweighed := endsInPass && !seen.wholeFailure && len(j.checks) == 1 && j.result.Status != history.Failed
+		if outweighed && direct {
+			return schemas.OutcomePassed
+		}
+		if outweighed && !seen.has(failure) {
+			return schemas.OutcomeUnknown
+		}
+	case !seen.has(closingFailed):
+		if seen.lastPass() > seen.last[failure] || direct && seen.testPasses > 0 { // stderr may be recorded last
+			return schemas.OutcomePassed
+		}
+		if seen.testPasses > 0 {
+			return schemas.OutcomeUnknown
+		}
+	case endsInPass && direct, !seen.wholeFailure && seen.wholePass > lastFailure:
+		return schemas.OutcomePassed
+	case endsInPass:
+		return schemas.OutcomeUnknown // a task may have gone on after one of its suites failed
+	}
+	return schemas.OutcomeFailed
+}
+
+// exitedBadly reports whether a check's exit status is known not to be 0.
+func (j *judgement) exitedBadly(i int) bool {
+	check := j.checks[i]
+	// In `setup && check`, the failure is the check's if it got as far as running tests.
+	failedLast := j.result.Status == history.Failed && check.Decides && check.Last && check.Signals.Status == nil
+	return j.endings[i].status == history.Failed || failedLast && j.seen.testPasses > 0
+}
+
+func (j *judgement) failureByExit(suspects []int) Verdict {
+	verdict := Verdict{Outcome: schemas.OutcomeFailed, Lines: j.seen.quotes.bestOrLast(), Suspects: suspects}
+	switch end := j.endings[suspects[0]]; {
+	case end.couldNotStart(), j.seen.has(notStarted) && j.seen.testPasses == 0:
+		verdict.Outcome = schemas.OutcomeUnknown
+		verdict.Note = noteNotStarted
+	case end.wasStopped():
+		verdict.Outcome = schemas.OutcomeNoResult
+		verdict.Note = noteStopped
+	case j.seen.has(noTests) && j.seen.testPasses == 0 && !j.seen.has(symptom):
+		verdict.Note = noteNoTests
+	}
+	return verdict
+}
+
+// needs counts the checks that a line of output has to vouch for.
+type needs struct {
+	testRuns  int // all test checks
+	openTests int // those whose exit status is hidden
+	openCode  int // the lints and builds whose exit status is hidden
+}
+
+// passOrDoubt judges a run of which nothing shows a failure.
+func (j *judgement) passOrDoubt() Verdict {
+	var n needs
+	for i, check := range j.checks {
+		hidden := j.endings[i].status != history.Succeeded
+		switch {
+		case check.Kind == shell.Test && hidden:
+			n.testRuns++
+			n.openTests++
+		case check.Kind == shell.Test:
+			n.testRuns++
+		case hidden:
+			n.openCode++
+		}
+	}
+	verdict := Verdict{Outcome: schemas.OutcomePassed}
+	for i := range j.checks {
+		if doubt := j.doubt(i, n); doubt != "" {
+			if verdict.Suspects == nil {
+				verdict = Verdict{Outcome: schemas.OutcomeUnknown, Lines: j.seen.quotes.best(), Note: doubt}
+			}
+			verdict.Suspects = append(verdict.Suspects, i)
+		}
+	}
+	return verdict
+}
+
+// doubt returns the reason why a check cannot be said to have passed, or "".
+func (j *judgement) doubt(i int, n needs) string {
+	check := j.checks[i]
+	seen := j.seen
+	if check.Skips || check.Kind == shell.Test && seen.ranNoTests(n.testRuns) {
+		return noteNoTests
+	}
+	if j.endings[i].status == history.Succeeded {
+		switch {
+		case seen.has(closingPassed):
+		case seen.last[stopped] > seen.lastPass():
+			return noteStopped
+		case seen.has(notStarted) && check.Indirect && seen.lastPass() == 0:
+			return noteNotStarted
+		}
+		return ""
+	}
+	switch {
+	case seen.has(notStarted):
+		return noteNotStarted
+	case seen.has(stopped):
+		return noteStopped
+	case check.Timeout > 0 && j.mayHaveTimedOut(check):
+		return noteTimedOut
+	case !j.showsAllOf(check), !j.outputShowsPass(check, n):
+		return noteUnsettled
+	}
+	return ""
+}
+
+// mayHaveTimedOut goes by the time that the call took or, without one, by whether the runner got to its summary.
+func (j *judgement) mayHaveTimedOut(check shell.Check) bool {
+	if j.result.Took == 0 {
+		return !j.seen.has(closingPassed)
+	}
+	return j.result.Took >= check.Timeout
+}
+
+// showsAllOf reports whether a failure of the check would have been seen in the output.
+func (j *judgement) showsAllOf(check shell.Check) bool {
+	view := check.View
+	cut := j.result.NoOutput || j.seen.gap || view.HeadLines > 0 && j.seen.lines >= view.HeadLines
+	mixed := view.Hidden && len(j.checks) > 1
+	failedAnyway := j.result.Status == history.Failed && check.Last
+	return !cut && !mixed && !failedAnyway && !view.OnlyGood
+}
+
+func (j *judgement) outputShowsPass(check shell.Check, n needs) bool {
+	seen := j.seen
+	untroubled := seen.lastPass() > seen.last[symptom] || seen.has(closingPassed) && !check.Indirect
+	if check.Kind == shell.Test {
+		// Only a filter explains why files passed and no summary followed.
+		filesPassed := check.View.Filtered && len(j.checks) == 1 && seen.last[filePassed] > seen.last[symptom]
+		taskFinished := seen.has(builtAll) && check.Indirect && n.openTests == 1
+		return filesPassed || untroubled && (seen.testPasses >= n.openTests || taskFinished)
+	}
+	if untroubled && (seen.codePasses >= n.openCode || seen.testPasses > 0 && len(j.checks) == 1) {
+		return true
+	}
+	// Most linters and compilers pass in silence. Go's can be heard among other output, as their errors have one form.
+	audible := !check.View.Filtered && !check.View.Hidden && j.result.Status == history.Succeeded
+	silent := seen.unexplained == 0 && !seen.has(symptom)
+	return audible && (silent || check.Toolchain == shell.Go && untroubled)
+}

@@ -1,0 +1,84 @@
+//go:build unix
+
+package files
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"mcp-recover/internal/crashtest"
+)
+
+func mustSucceed(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// treeWithFile holds one file, "a", whose content is "old".
+func treeWithFile(t *testing.T) *os.Root {
+	tree, err := os.OpenRoot(t.TempDir())
+	mustSucceed(t, err)
+	t.Cleanup(func() { tree.Close() })
+	mustSucceed(t, tree.WriteFile("a", []byte("old"), 0o644))
+	return tree
+}
+
+func TestModeIsKeptWhateverTheUmask(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o077))
+	for _, mode := range []fs.FileMode{0o600, 0o664, 0o755} {
+		tree := treeWithFile(t)
+		mustSucceed(t, tree.Chmod("a", mode))
+		mustSucceed(t, Replace(tree, "a", []byte("new"), ReplaceOptions{NewMode: 0o644}))
+		info, err := tree.Stat("a")
+		mustSucceed(t, err)
+		if data, _ := tree.ReadFile("a"); info.Mode().Perm() != mode || string(data) != "new" {
+			t.Errorf("%v became %v, with %q", mode, info.Mode(), data)
+		}
+	}
+}
+
+func TestNewFileObeysTheUmask(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o027))
+	tree := treeWithFile(t)
+	mustSucceed(t, Replace(tree, "b", nil, ReplaceOptions{NewMode: 0o644, Unsynced: true}))
+	info, err := tree.Stat("b")
+	mustSucceed(t, err)
+	if info.Mode().Perm() != 0o640 {
+		t.Error(info.Mode())
+	}
+}
+
+func TestLinkIsRefused(t *testing.T) {
+	tree := treeWithFile(t)
+	mustSucceed(t, tree.Symlink("a", "link"))
+	if err := Replace(tree, "link", nil, ReplaceOptions{}); !errors.Is(err, errNotReplaceable) {
+		t.Error(err)
+	}
+}
+
+func TestFailureLeavesTheOldFileAndNoDraft(t *testing.T) {
+	tree := treeWithFile(t)
+	err := replace(tree, "a", 0o644, func(*os.File) error { return syscall.ENOSPC })
+	data, _ := tree.ReadFile("a")
+	entries, _ := os.ReadDir(tree.Name())
+	if !errors.Is(err, syscall.ENOSPC) || string(data) != "old" || len(entries) != 1 {
+		t.Errorf("error %v, content %q, %d files", err, data, len(entries))
+	}
+}
+
+func TestKillLeavesTheOldFileOrTheNew(t *testing.T) {
+	crashtest.Kill(t, func(path string, data []byte) error {
+		tree, err := os.OpenRoot(filepath.Dir(path))
+		if err != nil {
+			return err
+		}
+		defer tree.Close()
+		return Replace(tree, filepath.Base(path), data, ReplaceOptions{NewMode: 0o644})
+	})
+}

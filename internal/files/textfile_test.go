@@ -1,0 +1,87 @@
+package files
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"unicode/utf8"
+)
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestEncodings(t *testing.T) {
+	for name, data := range map[string]string{
+		"UTF-8":           "café\nb",
+		"BOM and CRLF":    "\xef\xbb\xbfcafé\r\nb",
+		"CR":              "café\rb",
+		"Windows-1252":    "caf\xe9\nb",
+		"UTF-16LE":        "\xff\xfec\x00a\x00f\x00\xe9\x00\n\x00b\x00",
+		"UTF-16LE no BOM": "c\x00a\x00f\x00\xe9\x00\n\x00b\x00",
+		"UTF-16BE":        "\xfe\xff\x00c\x00a\x00f\x00\xe9\x00\n\x00b",
+	} {
+		if got := decode([]byte(data)); got != "café\nb" {
+			t.Errorf("%s: %q", name, got)
+		}
+	}
+	if got := decode([]byte("日本語\xff")); got != "日本語\uFFFD" {
+		t.Errorf("one damaged byte: %q", got)
+	}
+}
+
+func TestSizeLimit(t *testing.T) {
+	root := t.TempDir()
+	for size, want := range map[int]error{maxSize: nil, maxSize + 1: ErrTooLarge} {
+		must(t, os.WriteFile(filepath.Join(root, "big"), []byte(strings.Repeat("a", size)), 0o644))
+		if _, err := Read(root, "big"); !errors.Is(err, want) {
+			t.Errorf("%d bytes: %v", size, err)
+		}
+	}
+}
+
+func TestFindAcceptsOtherCaseAndSpaces(t *testing.T) {
+	root := t.TempDir()
+	must(t, Write(root, "Docs/ PLAN.MD", []byte("x")))
+	path, ok := Find(root, "docs/plan.md")
+	if file, err := Read(root, path); !ok || err != nil || file.Text != "x" {
+		t.Errorf("%q: %v", path, err)
+	}
+}
+
+func TestFailedWritesAreExplained(t *testing.T) {
+	for cause, want := range map[error]string{syscall.ENOSPC: "disk is full", syscall.EROFS: "read-only", fs.ErrPermission: "read-only"} {
+		err := change(t.TempDir(), "a", func(*os.Root, string) error { return &fs.PathError{Op: "sync", Err: cause} })
+		if err == nil || !strings.Contains(Reason(err), want) {
+			t.Errorf("%v: %v", cause, err)
+		}
+	}
+}
+
+func TestJSONErrorsNameThePlace(t *testing.T) {
+	for text, want := range map[string]string{" ": "empty", "{\n\"a\": 1,\n}": "line 3", `{"a": "x"}`: "a holds an unexpected string", "[]": "not an object"} {
+		var value struct {
+			A int `json:"a"`
+		}
+		if err := DecodeJSON(text, &value); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	f.Add([]byte("\xff\xfea\x00\x00\xd8"))
+	f.Add([]byte("a\r\n\xe9"))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if text := decode(data); !utf8.ValidString(text) || strings.Contains(text, "\r") {
+			t.Errorf("%q", text)
+		}
+	})
+}

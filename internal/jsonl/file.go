@@ -1,0 +1,114 @@
+package jsonl
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/klauspost/compress/zstd"
+
+	"mcp-recover/internal/files"
+)
+
+// limits are a transcript's size limits; tests use smaller ones.
+type limits struct {
+	whole int64 // the most that is read in full
+	edge  int64 // of a larger file, this much of the start and of the end
+	ratio int64 // the most that a compressed file may expand by, beyond edge
+}
+
+var (
+	transcriptLimits = limits{whole: 4 << 30, edge: 64 << 20, ratio: 500}
+	zstdMagic        = []byte{0x28, 0xB5, 0x2F, 0xFD}
+	errBomb          = errors.New("it expands beyond the limit; the rest was not read")
+)
+
+// ScanFile scans a transcript, plain or zstd-compressed. It returns what went
+// wrong in sentences that name the file.
+func ScanFile(ctx context.Context, path string, visit func(Record) bool) []string {
+	return transcriptLimits.scanFile(ctx, path, visit)
+}
+
+func (l limits) scanFile(ctx context.Context, path string, visit func(Record) bool) (problems []string) {
+	file, info, err := files.OpenRegular(path)
+	if err != nil {
+		return []string{path + ": " + files.Reason(err)}
+	}
+	defer file.Close()
+	// Reading only what was there at the start keeps a busy writer from holding the call.
+	var input io.Reader = io.NewSectionReader(file, 0, info.Size())
+	if isCompressed(file) {
+		decoder, err := newDecoder(input)
+		if err != nil {
+			return []string{path + ": " + err.Error()}
+		}
+		defer decoder.Close()
+		input = &bounded{decoder, min(l.edge+l.ratio*info.Size(), l.whole)}
+	} else if info.Size() > l.whole {
+		input = io.MultiReader(io.NewSectionReader(file, 0, l.edge), bytes.NewReader([]byte("\n")), io.NewSectionReader(file, info.Size()-l.edge, l.edge))
+		problems = append(problems, fmt.Sprintf("%s: over the size limit; only the start and the end were read, not the %d MB between", path, (info.Size()-2*l.edge)>>20))
+	}
+	damage, err := Scan(ctx, input, visit)
+	if damage.Malformed > 0 {
+		problems = append(problems, fmt.Sprintf("%s: %d damaged line(s) skipped", path, damage.Malformed))
+	}
+	if damage.TooLong > 0 {
+		problems = append(problems, fmt.Sprintf("%s: %d line(s) over the 64 MB limit skipped", path, damage.TooLong))
+	}
+	if err != nil {
+		problems = append(problems, path+": "+files.Reason(err))
+	}
+	return problems
+}
+
+// Start returns up to size bytes from the start of a transcript, decompressed.
+func Start(path string, size int) ([]byte, error) {
+	start := make([]byte, size)
+	n, err := files.ReadStart(path, start)
+	if !bytes.HasPrefix(start[:n], zstdMagic) {
+		return start[:n], err
+	}
+	file, _, err := files.OpenRegular(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	decoder, err := newDecoder(file)
+	if err != nil {
+		return nil, err
+	}
+	defer decoder.Close()
+	n, err = io.ReadFull(decoder, start)
+	if n > 0 || errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return start[:n], err
+}
+
+func isCompressed(file *os.File) bool {
+	magic := make([]byte, len(zstdMagic))
+	_, err := file.ReadAt(magic, 0)
+	return err == nil && bytes.Equal(magic, zstdMagic)
+}
+
+func newDecoder(input io.Reader) (*zstd.Decoder, error) {
+	return zstd.NewReader(input, zstd.WithDecoderConcurrency(1), zstd.WithDecoderLowmem(true), zstd.WithDecoderMaxWindow(32<<20))
+}
+
+// bounded fails, where io.LimitReader would feign an end.
+type bounded struct {
+	input io.Reader
+	left  int64
+}
+
+func (b *bounded) Read(p []byte) (int, error) {
+	if b.left <= 0 {
+		return 0, errBomb
+	}
+	n, err := b.input.Read(p)
+	b.left -= int64(n)
+	return n, err
+}

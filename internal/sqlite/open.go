@@ -1,0 +1,139 @@
+// Package sqlite reads another program's SQLite database, live or after a
+// crash, without changing or creating any file beside it.
+package sqlite
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mcp-recover/internal/files"
+)
+
+// Why a database gave no reliable answer.
+var (
+	ErrNeedsRecovery = errors.New("it has an unfinished log and cannot be read in place; open it once in its own client")
+	ErrChanged       = errors.New("it changed while it was read; call again")
+	ErrCutShort      = errors.New("it is cut short or not a database")
+	ErrLocked        = errors.New("another process has locked it; call again")
+)
+
+// File is a database and what may be done with it.
+type File struct {
+	Path    string
+	Tables  []string // a query that reads any other table fails
+	MayCopy bool     // it holds no credentials, so a private copy may be recovered and read
+}
+
+// Read calls use once. After ErrChanged, what use saw may be wrong.
+func (f File) Read(ctx context.Context, use func(*DB) error) error {
+	// SQLite looks for the side files beside the link's target.
+	path, err := files.ResolveExisting(f.Path)
+	if err != nil {
+		return err
+	}
+	before, err := inspect(path)
+	if err != nil {
+		return err
+	}
+	switch {
+	case before.wal != nil && before.shm != nil:
+		return f.connect(ctx, path, "mode=ro&readonly_shm=1&_pragma=busy_timeout(1000)", use)
+	case isEmpty(before.wal) && isEmpty(before.journal):
+		// Any other way of opening a closed WAL database leaves side files behind.
+		err = f.connect(ctx, path, "mode=ro&immutable=1", func(db *DB) error {
+			if err := db.wantWholePages(before.main.Size()); err != nil {
+				return err
+			}
+			return use(db)
+		})
+	case f.MayCopy:
+		err = f.readCopy(ctx, path, use)
+	default:
+		return ErrNeedsRecovery
+	}
+	// Neither way took a lock, so only the file's age can tell that no writer came between.
+	if after, statErr := os.Stat(path); statErr != nil || after.Size() != before.main.Size() || !after.ModTime().Equal(before.main.ModTime()) {
+		return ErrChanged
+	}
+	return err
+}
+
+// ReadSettled is Read for a use that can start over when a writer interferes.
+func (f File) ReadSettled(ctx context.Context, use func(*DB) error) (err error) {
+	for range 3 {
+		if err = f.Read(ctx, use); !errors.Is(err, ErrChanged) {
+			break
+		}
+	}
+	return err
+}
+
+// sideFiles describes a database and its side files; nil means absent.
+type sideFiles struct{ main, wal, shm, journal fs.FileInfo }
+
+func inspect(path string) (sideFiles, error) {
+	var infos [4]fs.FileInfo
+	for i, suffix := range [...]string{"", "-wal", "-shm", "-journal"} {
+		info, err := os.Lstat(path + suffix)
+		switch {
+		case err == nil && !info.Mode().IsRegular():
+			return sideFiles{}, files.ErrNotRegular
+		case err == nil:
+			infos[i] = info
+		case suffix == "" || !errors.Is(err, fs.ErrNotExist):
+			return sideFiles{}, err
+		}
+	}
+	return sideFiles{infos[0], infos[1], infos[2], infos[3]}, nil
+}
+
+func isEmpty(info fs.FileInfo) bool { return info == nil || info.Size() == 0 }
+
+func (f File) readCopy(ctx context.Context, path string, use func(*DB) error) error {
+	dir, err := os.MkdirTemp("", "mcp-recover-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	private := filepath.Join(dir, "copy.db")
+	for _, suffix := range []string{"", "-wal", "-journal"} {
+		if err := copyFile(path+suffix, private+suffix); err != nil && (suffix == "" || !errors.Is(err, fs.ErrNotExist)) {
+			return err
+		}
+	}
+	return f.connect(ctx, private, "mode=rw", use)
+}
+
+func copyFile(from, to string) error {
+	const most = 256 << 20
+	input, info, err := files.OpenRegular(from)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	if info.Size() > most {
+		return ErrNeedsRecovery
+	}
+	output, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(output, io.LimitReader(input, most))
+	return errors.Join(err, output.Close())
+}
+
+// location gives a path as a URI, in which ? and # are escaped.
+func location(path, options string) (string, error) {
+	path, err := filepath.Abs(path)
+	path = filepath.ToSlash(path)
+	if !strings.HasPrefix(path, "/") {
+		path = "/" + path // a Windows drive
+	}
+	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String(), err
+}

@@ -1,0 +1,140 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"slices"
+
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
+)
+
+// DB is an open database, for one goroutine. It goes to the driver directly:
+// database/sql would copy every value again and start a goroutine per query.
+type DB struct {
+	ctx        context.Context
+	conn       driver.Conn
+	statements map[string]driver.Stmt
+}
+
+// Row is one row's columns. A method gives a zero result for NULL or another type.
+type Row []driver.Value
+
+// Text returns a text column.
+func (r Row) Text(column int) string {
+	text, _ := r[column].(string)
+	return text
+}
+
+// Bytes returns a blob column, which the caller may keep.
+func (r Row) Bytes(column int) []byte {
+	blob, _ := r[column].([]byte)
+	return blob
+}
+
+// Int returns an integer column.
+func (r Row) Int(column int) int64 {
+	number, _ := r[column].(int64)
+	return number
+}
+
+var errDriver = errors.New("the SQLite driver lacks a needed feature")
+
+func (f File) connect(ctx context.Context, path, options string, use func(*DB) error) error {
+	uri, err := location(path, options)
+	if err != nil {
+		return err
+	}
+	conn, err := (&sqlite.Driver{}).Open(uri)
+	if err != nil {
+		return explain(err)
+	}
+	db := &DB{ctx: ctx, conn: conn, statements: map[string]driver.Stmt{}}
+	defer db.close()
+	guarded, ok := conn.(sqlite.AuthorizerRegisterer)
+	if !ok {
+		return errDriver
+	}
+	if err := guarded.RegisterAuthorizer(f.authorize); err != nil {
+		return err
+	}
+	return explain(use(db))
+}
+
+// authorize also stops a view that passes a forbidden table off as a permitted one.
+func (f File) authorize(action sqlite.AuthorizerActionCode, table, _, _, view string) sqlite.AuthorizerReturnCode {
+	reads := action == sqlite.AuthSelect || action == sqlite.AuthFunction || action == sqlite.AuthRead && slices.Contains(f.Tables, table)
+	if reads && view == "" || action == sqlite.AuthPragma && table == "page_size" {
+		return sqlite.AuthorizerOK
+	}
+	return sqlite.AuthorizerDeny
+}
+
+// wantWholePages notices a broken copy, whose last page SQLite would fill with zeros.
+func (db *DB) wantWholePages(size int64) error {
+	return db.Each("PRAGMA page_size", func(row Row) error {
+		if size%max(row.Int(0), 1) != 0 {
+			return ErrCutShort
+		}
+		return nil
+	})
+}
+
+func explain(err error) error {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code()&0xFF == sqlite3.SQLITE_BUSY {
+		return ErrLocked
+	}
+	return err
+}
+
+// close ignores errors: nothing was written.
+func (db *DB) close() {
+	for _, statement := range db.statements {
+		_ = statement.Close()
+	}
+	_ = db.conn.Close()
+}
+
+// Each streams a query's rows until visit fails. A visit may run other
+// queries, which see the same snapshot, but not this one again.
+func (db *DB) Each(query string, visit func(Row) error, args ...driver.Value) error {
+	rows, err := db.start(query, args)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = rows.Close() }()
+	row := make(Row, len(rows.Columns()))
+	for db.ctx.Err() == nil {
+		if err := rows.Next(row); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := visit(row); err != nil {
+			return err
+		}
+	}
+	return db.ctx.Err()
+}
+
+func (db *DB) start(query string, args []driver.Value) (driver.Rows, error) {
+	if db.statements[query] == nil {
+		statement, err := db.conn.Prepare(query)
+		if err != nil {
+			return nil, err
+		}
+		db.statements[query] = statement
+	}
+	statement, ok := db.statements[query].(driver.StmtQueryContext)
+	if !ok {
+		return nil, errDriver
+	}
+	named := make([]driver.NamedValue, len(args))
+	for i, arg := range args {
+		named[i] = driver.NamedValue{Ordinal: i + 1, Value: arg}
+	}
+	// Each looks at the context between rows; the driver would watch it from a goroutine.
+	return statement.QueryContext(context.Background(), named)
+}

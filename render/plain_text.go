@@ -1,0 +1,54 @@
+package render
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n")
+
+// Lines splits text at every kind of line end, and removes control characters but tabs.
+func Lines(text string) []string {
+	lines := strings.Split(lineEnds.Replace(strings.TrimRightFunc(text, unicode.IsSpace)), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(Printable(line), " \t")
+	}
+	return lines
+}
+
+// Line folds text onto one line, without control characters.
+func Line(text string) string { return Printable(strings.Join(strings.Fields(text), " ")) }
+
+// Join puts a separator between the parts that are not empty.
+func Join(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+}
+
+// Remark returns text, followed in brackets by the remarks that are not empty.
+func Remark(text string, remarks ...string) string {
+	if joined := Join("; ", remarks...); joined != "" {
+		return text + " (" + joined + ")"
+	}
+	return text
+}
+
+// If returns text where it applies, and else "".
+func If(applies bool, text string) string {
+	if !applies {
+		return ""
+	}
+	return text
+}
+
+// Each words the items of a list.
+func Each[T, W any](items []T, word func(T) W) []W {
+	worded := make([]W, len(items))
+	for i, item := range items {
+		worded[i] = word(item)
+	}
+	return worded
+}
+
+// Name spells out the value of an enum: "no_result" is "no result".
+func Name[E ~string](value E) string { return strings.ReplaceAll(string(value), "_", " ") }
