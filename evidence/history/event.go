@@ -13,7 +13,7 @@ type Kind int
 const (
 	// Place says where the work is going on: Dir, and Git where recorded.
 	Place Kind = iota
-	// Prompt is the user's own words, never injected text: Text, Via, and an ID that a Rewind can name.
+	// Prompt is the user's own words, never injected text: Text, Via, Images, and an ID that a Rewind can name.
 	// For a slash command, Text is what was typed and Body the instructions that it stood for.
 	Prompt
 	// Message is what the agent told the user: Text. Reasoning is no message.
@@ -54,9 +54,10 @@ type Event struct {
 	Dir   string
 	Git   GitPlace
 
-	Via   Via
-	Body  string
-	Steps []Step
+	Via    Via
+	Body   string
+	Images []string // for each pasted image its file, or "" if only the transcript holds it
+	Steps  []Step
 
 	Tool   Tool
 	Name   string // the client's name for the tool

@@ -53,12 +53,12 @@ type State int
 
 // The states of a client.
 const (
-	Untold   State = iota // it cannot be inspected from here
-	Gone                  // no process has the session
-	Nearby                // the client runs in the launch folder, but nothing ties it to this session
-	Attached              // a process has the session; whether it works shows in the transcript
-	Idle                  // a process has the session and says that it is waiting
-	Working               // a process has the session and says that it is busy
+	Unknown      State = iota // it cannot be inspected from here
+	Gone                      // no process has the session
+	RunsInFolder              // the client runs in the launch folder, but nothing ties it to this session
+	Attached                  // a process has the session; whether it works shows in the transcript
+	Idle                      // a process has the session and says that it is waiting
+	Working                   // a process has the session and says that it is busy
 )
 
 // PresenceByProgram judges a client that leaves no pid file or lock, by
@@ -67,14 +67,14 @@ const (
 func PresenceByProgram(name string, session Session, machine Machine, elsewhere func(Process) bool) Presence {
 	processes, err := machine.Processes()
 	if err != nil {
-		return Presence{Untold, "the process list is unavailable"}
+		return Presence{Unknown, "the process list is unavailable"}
 	}
 	for _, process := range processes {
 		if process.Depth > 0 || !process.Runs(name) || !process.mayRunIn(session.Dir) {
 			continue
 		}
 		if elsewhere == nil || !elsewhere(process) {
-			return Presence{Nearby, fmt.Sprintf("%s is running (pid %d) and may have this session open", name, process.PID)}
+			return Presence{RunsInFolder, fmt.Sprintf("%s is running (pid %d) and may have this session open", name, process.PID)}
 		}
 	}
 	return Presence{Gone, "no " + name + " process has this session"}

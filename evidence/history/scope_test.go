@@ -49,7 +49,7 @@ func (l processList) Processes() ([]Process, error) { return l.processes, nil }
 
 func TestAClientOnWindowsIsFoundThoughItsFolderIsRecordedInLowerCase(t *testing.T) {
 	node := Process{PID: 7, Name: "node.exe", Dir: `C:\Code\Tides\`, Args: []string{"node", `C:\npm\node_modules\@google\gemini-cli\dist\index.js`}}
-	for dir, want := range map[string]State{`c:\code\tides`: Nearby, `c:\code\moon`: Gone} {
+	for dir, want := range map[string]State{`c:\code\tides`: RunsInFolder, `c:\code\moon`: Gone} {
 		if got := PresenceByProgram("gemini", Session{Dir: dir}, processList{processes: []Process{node}}, nil); got.State != want {
 			t.Errorf("%s: got %+v", dir, got)
 		}

@@ -30,6 +30,14 @@ type Source interface {
 	Identify(caller Caller, machine Machine) string
 }
 
+// Follower is a Source that can read just the end of a transcript.
+type Follower interface {
+	// ReadFrom sends the events of the whole records that begin at or after an
+	// offset of the session's Path, without children, and returns the offset to
+	// go on from. It knows nothing of earlier records: a Result may lack its Call.
+	ReadFrom(ctx context.Context, session Session, offset int64, emit func(*Event)) (next int64)
+}
+
 // Home is a folder that holds clients' history.
 type Home struct {
 	Dir     string
@@ -49,9 +57,10 @@ func (h Home) Var(name string) string {
 type Session struct {
 	Client   schemas.Client
 	ID       string
+	Title    string    // the user's name for it, else the client's; "" if it has neither
 	Path     string    // the transcript or database
 	Parts    []string  // other files of the same thread, for the source's own use
-	Dir      string    // the launch folder, as recorded
+	Dir      string    // the launch folder, as recorded; if it moved or was resumed elsewhere, the latest one in scope
 	Modified time.Time // no earlier than the thread's last event
 	Resume   string    // the command that reopens it in its own client
 	Expired  bool      // only the client's prompt log still knows it

@@ -14,7 +14,7 @@ const recentWrite = 2 * time.Minute
 func Conversation(presence history.Presence, midTurn bool, silence time.Duration) schemas.Activity {
 	activity := schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{presence.Evidence}}
 	state := presence.State
-	hasSession := state == history.Attached || state == history.Nearby && silence < recentWrite
+	hasSession := state == history.Attached || state == history.RunsInFolder && silence < recentWrite
 	switch {
 	case state == history.Gone:
 		activity.Status = schemas.LiveInactive

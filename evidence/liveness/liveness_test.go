@@ -153,9 +153,9 @@ func TestAConversationIsActiveOnlyWhileATurnIsWorkedOn(t *testing.T) {
 		{history.Attached, true, time.Hour, schemas.LiveActive},
 		{history.Attached, false, 0, schemas.LiveUnknown},
 		{history.Idle, true, 0, schemas.LiveUnknown},
-		{history.Nearby, true, time.Second, schemas.LiveActive},
-		{history.Nearby, true, time.Hour, schemas.LiveUnknown},
-		{history.Untold, true, 0, schemas.LiveUnknown},
+		{history.RunsInFolder, true, time.Second, schemas.LiveActive},
+		{history.RunsInFolder, true, time.Hour, schemas.LiveUnknown},
+		{history.Unknown, true, 0, schemas.LiveUnknown},
 	} {
 		if got := Conversation(history.Presence{State: test.state}, test.midTurn, test.silence); got.Status != test.want {
 			t.Errorf("%+v: got %s", test, got.Status)

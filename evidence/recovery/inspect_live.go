@@ -46,7 +46,7 @@ func (f *Findings) addConversation(s *Search, scene *liveness.Scene) {
 	if isOpen && slices.ContainsFunc(f.Task.Children(), (*timeline.Child).IsOpen) {
 		scene.Busy = append(scene.Busy, "a subagent of the thread has not ended, and its client is running")
 	}
-	f.MayResumeItself = (isOpen || presence.State == history.Nearby) && f.Task.Ending.Cause == schemas.CauseUsageLimit
+	f.MayResumeItself = (isOpen || presence.State == history.RunsInFolder) && f.Task.Ending.Cause == schemas.CauseUsageLimit
 }
 
 // changing looks for a stranger's writes among the dirty files.

@@ -91,7 +91,7 @@ func (s *Search) liveEntries(entries []search.Entry) []search.Entry {
 	return live
 }
 
-func isRunning(state history.State) bool { return state != history.Gone && state != history.Untold }
+func isRunning(state history.State) bool { return state != history.Gone && state != history.Unknown }
 
 // ReadNeighbours reads the workspace's sessions that bear on safety whatever the anchors say: the caller's, and any that may be at work.
 func (s *Search) ReadNeighbours(ctx context.Context) {

@@ -61,12 +61,12 @@ func (f pidFile) isFromElsewhere(machine history.Machine) bool {
 
 func (f pidFile) presence(machine history.Machine) history.Presence {
 	if f.isFromElsewhere(machine) {
-		return history.Presence{State: history.Untold, Evidence: "its pid file is from another machine or container"}
+		return history.Presence{State: history.Unknown, Evidence: "its pid file is from another machine or container"}
 	}
 	processes, err := machine.Processes()
 	switch {
 	case err != nil:
-		return history.Presence{State: history.Untold, Evidence: "the process list is unavailable"}
+		return history.Presence{State: history.Unknown, Evidence: "the process list is unavailable"}
 	case !slices.ContainsFunc(processes, f.describes):
 		return kit.PresenceOf(history.Gone, f.pid)
 	case f.status == "busy":
@@ -91,7 +91,7 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 			return slices.ContainsFunc(files, func(file pidFile) bool { return file.describes(process) })
 		})
 	}
-	leastAliveFirst := []history.State{history.Gone, history.Untold, history.Idle, history.Attached, history.Working}
+	leastAliveFirst := []history.State{history.Gone, history.Unknown, history.Idle, history.Attached, history.Working}
 	return slices.MaxFunc(found, func(a, b history.Presence) int {
 		return slices.Index(leastAliveFirst, a.State) - slices.Index(leastAliveFirst, b.State)
 	})
@@ -102,7 +102,7 @@ func (s source) OpenSessions(machine history.Machine) []string {
 	var ids []string
 	for _, file := range s.pidFiles() {
 		state := file.presence(machine).State
-		if state != history.Gone && state != history.Untold && !slices.Contains(ids, file.session) {
+		if state != history.Gone && state != history.Unknown && !slices.Contains(ids, file.session) {
 			ids = append(ids, file.session)
 		}
 	}

@@ -29,7 +29,7 @@ func TestPresenceGoesByThePidFile(t *testing.T) {
 		"waiting":            {pidFile(19, "abcd", `"status":"waiting"`), "100", history.Idle},
 		"no status":          {pidFile(19, "abcd", `"kind":"interactive"`), "100", history.Attached},
 		"pid reused":         {pidFile(19, "abcd", busy), "200", history.Gone},
-		"in a container":     {pidFile(19, "abcd", busy+`,"pidDomain":"linux:x:pid:[1]"`), "100", history.Untold},
+		"in a container":     {pidFile(19, "abcd", busy+`,"pidDomain":"linux:x:pid:[1]"`), "100", history.Unknown},
 		"in another session": {pidFile(19, "ef01", busy), "100", history.Gone},
 	} {
 		source := claudecode.New(clienttest.Files{ownFile: transcript("abcd", user("A")), ".claude/sessions/19.json": test.file}.Home(t))
@@ -40,7 +40,7 @@ func TestPresenceGoesByThePidFile(t *testing.T) {
 		tracker, _ := source.(interface {
 			OpenSessions(history.Machine) []string
 		})
-		isOpen := test.want != history.Gone && test.want != history.Untold
+		isOpen := test.want != history.Gone && test.want != history.Unknown
 		if open := tracker.OpenSessions(machine); slices.Contains(open, "abcd") != isOpen {
 			t.Errorf("%s: OpenSessions = %q", name, open)
 		}

@@ -190,7 +190,7 @@ func (c Client) judgesPresence(t *testing.T) {
 	if c.Program == "" {
 		for _, machine := range []Machine{{}, {Err: errors.New("withheld")}} {
 			got := source.Presence(session, machine)
-			if got.State != history.Gone && got.State != history.Untold || got.Evidence == "" {
+			if got.State != history.Gone && got.State != history.Unknown || got.Evidence == "" {
 				t.Errorf("Presence = %+v where no process can be seen", got)
 			}
 		}
@@ -204,8 +204,8 @@ func (c Client) judgesPresence(t *testing.T) {
 		want    history.State
 	}{
 		"nothing runs":          {Machine{}, history.Gone},
-		"no process list":       {Machine{Err: errors.New("withheld")}, history.Untold},
-		"client in the folder":  {running(c.Program, Dir, 0), history.Nearby},
+		"no process list":       {Machine{Err: errors.New("withheld")}, history.Unknown},
+		"client in the folder":  {running(c.Program, Dir, 0), history.RunsInFolder},
 		"client elsewhere":      {running(c.Program, OtherDir, 0), history.Gone},
 		"the caller's client":   {running(c.Program, Dir, 1), history.Gone},
 		"editor in that folder": {running("vim", Dir, 0), history.Gone},

@@ -59,8 +59,8 @@ func TestATaskMayBeOpenWhileItsOwnEditorRuns(t *testing.T) {
 	home.Foreign = true
 	source := open(home)
 	for name, want := range map[string]history.State{
-		"Code.exe":             history.Nearby,
-		"Code Helper (Plugin)": history.Nearby,
+		"Code.exe":             history.RunsInFolder,
+		"Code Helper (Plugin)": history.RunsInFolder,
 		"cursor":               history.Gone,
 		"codex":                history.Gone,
 	} {

@@ -15,7 +15,7 @@ import (
 func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
 	processes, err := machine.Processes()
 	if err != nil {
-		return history.Presence{State: history.Untold, Evidence: "the process list is unavailable"}
+		return history.Presence{State: history.Unknown, Evidence: "the process list is unavailable"}
 	}
 	if filepath.Base(session.Path) == uiFile {
 		return s.taskPresence(session, machine, processes)
@@ -38,7 +38,7 @@ func (s source) taskPresence(task history.Session, machine history.Machine, proc
 	for _, process := range processes {
 		if isHost(process) {
 			evidence := fmt.Sprintf("its editor is running (pid %d) and may have this task open", process.PID)
-			return history.Presence{State: history.Nearby, Evidence: evidence}
+			return history.Presence{State: history.RunsInFolder, Evidence: evidence}
 		}
 	}
 	return presence

@@ -12,16 +12,16 @@ import (
 func presenceByLockFile(machine history.Machine) history.Presence {
 	processes, err := machine.Processes()
 	if err != nil {
-		return history.Presence{State: history.Untold, Evidence: "its lock file exists, and the process list is unavailable"}
+		return history.Presence{State: history.Unknown, Evidence: "its lock file exists, and the process list is unavailable"}
 	}
 	presence := history.Presence{State: history.Gone, Evidence: "its lock file was left behind, and no codex process runs"}
 	for _, process := range processes {
 		switch {
 		case !process.Runs("codex"):
 		case process.Depth == 0:
-			return history.Presence{State: history.Nearby, Evidence: fmt.Sprintf("its lock file exists, and codex is running (pid %d)", process.PID)}
+			return history.Presence{State: history.RunsInFolder, Evidence: fmt.Sprintf("its lock file exists, and codex is running (pid %d)", process.PID)}
 		default:
-			presence = history.Presence{State: history.Untold, Evidence: "its lock file exists, and the caller's own codex may hold it"}
+			presence = history.Presence{State: history.Unknown, Evidence: "its lock file exists, and the caller's own codex may hold it"}
 		}
 	}
 	return presence

@@ -28,9 +28,9 @@ func TestALockThatCannotBeTestedIsJudgedByTheProcesses(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, process := range map[history.State]history.Process{
-		history.Nearby: {Name: "codex-x86_64-pc-windows-msvc.exe", Dir: `C:\elsewhere`},
-		history.Untold: {Name: "codex.exe", Depth: 1},
-		history.Gone:   {Name: "notepad.exe", Dir: `C:\tides`},
+		history.RunsInFolder: {Name: "codex-x86_64-pc-windows-msvc.exe", Dir: `C:\elsewhere`},
+		history.Unknown:      {Name: "codex.exe", Depth: 1},
+		history.Gone:         {Name: "notepad.exe", Dir: `C:\tides`},
 	} {
 		if got := New(history.Home{Dir: t.TempDir()}).Presence(session, untestableLocks{process: process}); got.State != want {
 			t.Errorf("%+v: got %+v", process, got)

@@ -66,7 +66,7 @@ func (s source) OpenSessions(machine history.Machine) []string {
 			continue
 		}
 		held, err := machine.Locked(filepath.Join(folder, entry.Name()))
-		if held || err != nil && presenceByLockFile(machine).State == history.Nearby {
+		if held || err != nil && presenceByLockFile(machine).State == history.RunsInFolder {
 			ids = append(ids, id)
 		}
 	}

@@ -94,13 +94,13 @@ func TestWhichProcessMayHaveAChat(t *testing.T) {
 		process history.Process
 		want    history.State
 	}{
-		{"store.db", history.Process{Name: "node", Args: []string{"/bin/agent", "/share/cursor-agent/index.js"}}, history.Nearby},
+		{"store.db", history.Process{Name: "node", Args: []string{"/bin/agent", "/share/cursor-agent/index.js"}}, history.RunsInFolder},
 		{"store.db", history.Process{Name: "agent", Args: []string{"/opt/metrics/agent"}}, history.Gone},
 		{"store.db", history.Process{Name: "Cursor.exe"}, history.Gone},
-		{"state.vscdb", history.Process{Name: "Cursor Helper (Plugin)", Depth: 1}, history.Nearby},
+		{"state.vscdb", history.Process{Name: "Cursor Helper (Plugin)", Depth: 1}, history.RunsInFolder},
 		{"state.vscdb", history.Process{Name: "cursor", Started: written.Add(time.Hour)}, history.Gone},
 		{"state.vscdb", history.Process{Name: "cursor-agent"}, history.Gone},
-		{"chat.jsonl", history.Process{Name: "cursor"}, history.Nearby},
+		{"chat.jsonl", history.Process{Name: "cursor"}, history.RunsInFolder},
 	} {
 		session := history.Session{Path: test.file, Dir: clienttest.Dir, Modified: written}
 		got := cursor.New(history.Home{}).Presence(session, clienttest.Machine{Running: []history.Process{test.process}})

@@ -50,7 +50,7 @@ func (source) Presence(session history.Session, machine history.Machine) history
 		isEditor := func(process history.Process) bool { return editor.Runs(process, "cursor", "cursor nightly") }
 		found = append(found, editor.Presence("Cursor", session, machine, isEditor))
 	}
-	running := slices.IndexFunc(found, func(presence history.Presence) bool { return presence.State == history.Nearby })
+	running := slices.IndexFunc(found, func(presence history.Presence) bool { return presence.State == history.RunsInFolder })
 	return found[max(running, 0)]
 }
 

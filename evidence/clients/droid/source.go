@@ -40,7 +40,7 @@ func (source) Presence(session history.Session, machine history.Machine) history
 	}
 	processes, _ := machine.Processes()
 	if slices.ContainsFunc(processes, isDaemon) {
-		return history.Presence{State: history.Untold, Evidence: "a droid daemon is running, and may host this session"}
+		return history.Presence{State: history.Unknown, Evidence: "a droid daemon is running, and may host this session"}
 	}
 	return presence
 }

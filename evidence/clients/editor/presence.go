@@ -11,13 +11,13 @@ import (
 )
 
 // Presence judges a chat by its editor's processes, which run whether or not
-// the chat does. It is Nearby at most: a running turn and one that a reload
+// the chat does. It is RunsInFolder at most: a running turn and one that a reload
 // cut off look alike on disk. The caller's own editor counts, since several
 // chats of one window can run at once.
 func Presence(title string, session history.Session, machine history.Machine, mayHaveIt func(history.Process) bool) history.Presence {
 	processes, err := machine.Processes()
 	if err != nil {
-		return history.Presence{State: history.Untold, Evidence: "the process list is unavailable"}
+		return history.Presence{State: history.Unknown, Evidence: "the process list is unavailable"}
 	}
 	const clockSlack = 5 * time.Second
 	gone := "no " + title + " window has this chat"
@@ -28,7 +28,7 @@ func Presence(title string, session history.Session, machine history.Machine, ma
 			gone = title + " has been restarted since this chat was last written"
 		default:
 			open := fmt.Sprintf("%s is running (pid %d) and may have this chat open", title, process.PID)
-			return history.Presence{State: history.Nearby, Evidence: open}
+			return history.Presence{State: history.RunsInFolder, Evidence: open}
 		}
 	}
 	return history.Presence{State: history.Gone, Evidence: gone}

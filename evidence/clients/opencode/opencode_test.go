@@ -216,11 +216,11 @@ func TestASharedServerMayHoldASessionOfAnyFolder(t *testing.T) {
 		depth   int
 		want    history.State
 	}{
-		"a server":                   {opencode.New(history.Home{}), "opencode serve", 0, history.Nearby},
-		"the server of the caller":   {opencode.New(history.Home{}), "opencode serve", 1, history.Nearby},
+		"a server":                   {opencode.New(history.Home{}), "opencode serve", 0, history.RunsInFolder},
+		"the server of the caller":   {opencode.New(history.Home{}), "opencode serve", 1, history.RunsInFolder},
 		"the server of one client":   {opencode.New(history.Home{}), "opencode serve --stdio", 0, history.Gone},
-		"a preview of version 2":     {opencode.New(history.Home{}), "opencode2 serve", 0, history.Nearby},
-		"the daemon of Kilo":         {opencode.NewKilo(history.Home{}), "kilo daemon", 0, history.Nearby},
+		"a preview of version 2":     {opencode.New(history.Home{}), "opencode2 serve", 0, history.RunsInFolder},
+		"the daemon of Kilo":         {opencode.NewKilo(history.Home{}), "kilo daemon", 0, history.RunsInFolder},
 		"the other product's server": {opencode.NewKilo(history.Home{}), "opencode serve", 0, history.Gone},
 	} {
 		args := strings.Fields(test.command)

@@ -87,7 +87,7 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 	}
 	processes, _ := machine.Processes()
 	if slices.ContainsFunc(processes, s.isSharedServer) {
-		return history.Presence{State: history.Nearby, Evidence: s.product.name + " is running as a server and may have this session open"}
+		return history.Presence{State: history.RunsInFolder, Evidence: s.product.name + " is running as a server and may have this session open"}
 	}
 	return presence
 }

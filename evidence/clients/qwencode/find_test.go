@@ -102,10 +102,10 @@ func TestPresence(t *testing.T) {
 		"open":                     {"s1", "41", client(30, 0, "77"), history.Attached},
 		"killed":                   {"s1", "41", nil, history.Gone},
 		"its pid was reused":       {"s1", "41", []history.Process{{PID: 30, Name: "vim", StartTicks: "99"}}, history.Gone},
-		"killed, then headless":    {"s1", "41", client(50, 0, "99"), history.Nearby},
+		"killed, then headless":    {"s1", "41", client(50, 0, "99"), history.RunsInFolder},
 		"another session's client": {"s2", "41", client(30, 0, "77"), history.Gone},
-		"another container":        {"s1", "42", nil, history.Untold},
-		"another system":           {"s1", "null", nil, history.Untold},
+		"another container":        {"s1", "42", nil, history.Unknown},
+		"another system":           {"s1", "null", nil, history.Unknown},
 	} {
 		source := withPidFile(t, test.session, test.namespace)
 		got := source.Presence(history.Session{ID: "s1", Dir: clienttest.Dir}, linux{clienttest.Machine{Running: test.running}})

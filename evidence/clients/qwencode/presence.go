@@ -105,7 +105,7 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 		return file.session == session.ID && file.isFromElsewhere(machine)
 	})
 	if presence.State == history.Gone && mayRunElsewhere {
-		return history.Presence{State: history.Untold, Evidence: "its pid file is from another machine or container"}
+		return history.Presence{State: history.Unknown, Evidence: "its pid file is from another machine or container"}
 	}
 	return presence
 }

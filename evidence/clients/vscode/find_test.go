@@ -99,10 +99,10 @@ func TestAWindowsLockOutranksOtherProcesses(t *testing.T) {
 		process history.Process
 		want    history.State
 	}{
-		{`{"pid":7}`, history.Process{PID: 7, Name: "node", Depth: 1}, history.Nearby},
+		{`{"pid":7}`, history.Process{PID: 7, Name: "node", Depth: 1}, history.RunsInFolder},
 		{`{"pid":7}`, history.Process{PID: 7, Name: "node", Started: start.Add(time.Hour)}, history.Gone},
 		{`{"pid":7}`, history.Process{PID: 8, Name: "code"}, history.Gone},
-		{"", history.Process{PID: 8, Name: "Code.exe"}, history.Nearby},
+		{"", history.Process{PID: 8, Name: "Code.exe"}, history.RunsInFolder},
 		{"", history.Process{PID: 8, Name: "codex"}, history.Gone},
 	} {
 		files := filesOf(chat(request("Go.", running)))
