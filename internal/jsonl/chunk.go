@@ -10,14 +10,14 @@ import (
 
 const (
 	maxLine   = 64 << 20
-	chunkSize = 256 << 10 // small enough to be indexed while still in the CPU's cache
+	chunkSize = 256 << 10 // small enough to be parsed while still in the CPU's cache
 	firstRead = 32 << 10  // many scans want only the first record
 	hugeLine  = 4 << 20
 )
 
 // chunk is a run of whole lines.
 type chunk struct {
-	document
+	text    []byte
 	offset  int64
 	records []Record
 	damage  Damage
@@ -95,6 +95,7 @@ func (k *cutter) reserve(c *chunk, size int) {
 }
 
 func (k *cutter) release(c *chunk) {
+	c.dropRecords()
 	if c.huge {
 		<-k.permit
 	} else {
@@ -110,45 +111,4 @@ func readFull(ctx context.Context, input io.Reader, buffer []byte) (n int, err e
 		n += read
 	}
 	return n, err
-}
-
-// beforeRecord is what may precede a record on its line: a crash can leave NUL bytes, and an editor a BOM.
-const beforeRecord = "\x00\uFEFF \t\r"
-
-func (c *chunk) indexLines() {
-	c.nodes = c.nodes[:0]
-	c.records = c.records[:0]
-	for start := 0; start < len(c.text); {
-		length := bytes.IndexByte(c.text[start:], '\n')
-		isFinished := length >= 0
-		if !isFinished {
-			length = len(c.text) - start
-		}
-		if !c.indexLine(start, start+length) && isFinished {
-			c.damage.Malformed++
-		}
-		start += length + 1
-	}
-}
-
-// indexLine adds the records in text[start:end], and reports whether the line is sound.
-func (c *chunk) indexLine(start, end int) bool {
-	from := start
-	if c.text[start] != '{' {
-		from = end - len(bytes.TrimLeft(c.text[start:end], beforeRecord))
-	}
-	if from == end || c.text[from] != '{' {
-		return len(bytes.TrimSpace(c.text[start:end])) == 0
-	}
-	return c.addRecord(from, end, start) || !c.salvage(from, end)
-}
-
-// addRecord adds the object in text[from:end], unless it is malformed. Its Offset is that of text[start].
-func (c *chunk) addRecord(from, end, start int) bool {
-	root := uint32(len(c.nodes))
-	if !c.index(from, end) {
-		return false
-	}
-	c.records = append(c.records, Record{Value{&c.document, root}, c.offset + int64(start)})
-	return true
 }

@@ -2,10 +2,16 @@ package jsonl
 
 import (
 	"bytes"
+	"errors"
+	"io"
+	"io/fs"
 	"iter"
+	"os"
 	"slices"
 	"sync"
 	"time"
+
+	"mcp-recover/internal/files"
 )
 
 const (
@@ -17,25 +23,30 @@ const (
 // which is all that a listing needs. What it returns is valid until Close.
 type Edges struct {
 	path       string
-	file       rawFile
+	file       *os.File
+	info       fs.FileInfo
+	wanted     int // bytes of the start
 	start, end []byte
-	last       document
+	parser     Parser
 }
 
 var spareEdges = sync.Pool{New: func() any { return &Edges{} }}
 
 // OpenEdges opens a regular file, and reads up to size bytes of its start.
 func OpenEdges(path string, size int) (*Edges, error) {
-	file, err := openRaw(path)
+	file, info, err := files.OpenRegular(path)
 	if err != nil {
 		return nil, err
 	}
 	e, _ := spareEdges.Get().(*Edges)
 	e.path = path
 	e.file = file
+	e.info = info
+	e.wanted = size
+	size = int(min(int64(size), info.Size()))
 	e.start = slices.Grow(e.start[:0], size)[:size]
-	n, err := file.readAt(e.start, 0)
-	if err != nil {
+	n, err := file.ReadAt(e.start, 0)
+	if err != nil && !errors.Is(err, io.EOF) {
 		e.Close()
 		return nil, err
 	}
@@ -45,7 +56,7 @@ func OpenEdges(path string, size int) (*Edges, error) {
 
 // Close closes the file.
 func (e *Edges) Close() {
-	e.file.close()
+	_ = e.file.Close() // nothing was written
 	spareEdges.Put(e)
 }
 
@@ -54,17 +65,14 @@ func (e *Edges) Start() []byte {
 	if !e.isCompressed() {
 		return e.start
 	}
-	start, _ := Start(e.path, cap(e.start)) // damage is reported when the file is read
+	start, _ := Start(e.path, e.wanted) // damage is reported when the file is read
 	return start
 }
 
 func (e *Edges) isCompressed() bool { return bytes.HasPrefix(e.start, zstdMagic) }
 
 // FileTime returns the file's own time, for a transcript whose records have none.
-func (e *Edges) FileTime() time.Time {
-	_, modified := e.file.stat()
-	return modified
-}
+func (e *Edges) FileTime() time.Time { return e.info.ModTime() }
 
 // Backward yields the records from the last one up, each valid until the next.
 // It reads more only as they are asked for, and no further than 8 MB from the
@@ -74,12 +82,12 @@ func (e *Edges) Backward() iter.Seq[Value] {
 		if e.isCompressed() {
 			return
 		}
-		size, _ := e.file.stat()
+		size := e.info.Size()
 		unread := size // the lines before this offset are still to come
 		for span := int64(firstTail); unread > 0 && size-unread+span <= maxTail; span *= 2 {
 			from := max(unread-span, 0)
 			e.end = slices.Grow(e.end[:0], int(unread-from))[:unread-from]
-			if n, err := e.file.readAt(e.end, from); err != nil || n < len(e.end) {
+			if _, err := e.file.ReadAt(e.end, from); err != nil {
 				return
 			}
 			for rest := e.end; len(rest) > 0; {
@@ -87,7 +95,8 @@ func (e *Edges) Backward() iter.Seq[Value] {
 				if start == 0 && from > 0 {
 					break // the line may begin earlier
 				}
-				if e.index(rest[start:]) && !yield(Value{doc: &e.last}) {
+				record, _ := e.parser.Parse(bytes.TrimLeft(rest[start:], beforeRecord))
+				if record.IsObject() && !yield(record) {
 					return
 				}
 				rest = rest[:start]
@@ -95,10 +104,4 @@ func (e *Edges) Backward() iter.Seq[Value] {
 			}
 		}
 	}
-}
-
-func (e *Edges) index(line []byte) bool {
-	e.last.text = bytes.TrimLeft(line, beforeRecord)
-	e.last.nodes = e.last.nodes[:0]
-	return bytes.HasPrefix(e.last.text, []byte("{")) && e.last.index(0, len(e.last.text))
 }

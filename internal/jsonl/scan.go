@@ -13,7 +13,7 @@ const window = 4
 
 // Damage counts what a scan could not use.
 type Damage struct {
-	Malformed int // lines that are not a JSON object
+	Malformed int // lines that are not a JSON object, or where zeros stand for lost bytes
 	TooLong   int // lines over 64 MB
 }
 
@@ -21,10 +21,16 @@ type Damage struct {
 type Record struct {
 	Value
 	Offset int64 // of the line in the input
+
+	line   []byte
+	parser *Parser
 }
 
+// Raw returns the record as it was written, at no cost.
+func (r Record) Raw() []byte { return r.line }
+
 // Scan visits each object in order until visit returns false. Lines are
-// indexed on several cores, but visits never overlap. An unfinished last line
+// parsed on several cores, but visits never overlap. An unfinished last line
 // is a record still being written, and is passed over. A whole record that
 // follows a torn one on the same line is read.
 func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage, error) {
@@ -48,7 +54,7 @@ func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage
 	return s.damage, s.err
 }
 
-// scanner's workers each read a chunk and index it. Whoever completes the next
+// scanner's workers each read a chunk and parse it. Whoever completes the next
 // chunk in order visits it and any that are ready behind it, so that no worker
 // sleeps while there is reading to do.
 type scanner struct {
@@ -87,7 +93,7 @@ func (s *scanner) step(ctx context.Context) (more bool) {
 	s.issued++
 	more = !s.drained
 	s.reading.Unlock()
-	c.indexLines()
+	c.parseLines()
 	s.submit(ticket, c)
 	return more && !s.stopped.Load()
 }

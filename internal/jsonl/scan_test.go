@@ -44,7 +44,10 @@ func TestOneBadRecordCostsOneRecord(t *testing.T) {
 		one + "\n" + two: 0,
 		"\uFEFF" + one + "\r\n\r\n" + two + "\r\n":              0,
 		one + "\n" + two + "\n" + `{"n":3,"still being`:         0,
-		one + "\n\x00\x00\x00" + two + "\n":                     0,
+		one + "\n\x00\x00\x00" + two + "\n":                     1,
+		one + "\n" + two + "\n\x00\x00\x00":                     1,
+		one + "\n" + two + "\x00\x00\x00":                       1,
+		one + "\n" + two + "\n" + `{"n":3,"lo` + "\x00\x00":     1,
 		one + "\n\x00\x00\x00\n" + two + "\n":                   1,
 		one + "\n" + `{"n":9,"half":"writ` + "\n" + two + "\n":  1,
 		one + "\n[3]\nwords\n" + two + "\n":                     2,
@@ -69,7 +72,7 @@ func wantLineByLine(t *testing.T, text []byte) {
 	}
 	_, err := Scan(t.Context(), iotest.HalfReader(bytes.NewReader(text)), func(record Record) bool {
 		if isSound[record.Offset] {
-			got = append(got, fmt.Sprint(record.Offset, string(record.Raw())))
+			got = append(got, fmt.Sprint(record.Offset, string(record.Value.Raw())))
 		} else if !bytes.HasPrefix(text[record.Offset:], record.Raw()) {
 			t.Errorf("%s is not at offset %d", record.Raw(), record.Offset)
 		}

@@ -5,12 +5,16 @@ import (
 	"slices"
 )
 
-// salvage reads the whole record at the end of a damaged line, text[from:end].
+// salvage reads the whole record at the end of a damaged line, which begins at text[from].
 // A writer that is killed leaves half a line, and the next one appends to it.
 // It reports whether anything on the line was lost.
-func (c *chunk) salvage(from, end int) (lost bool) {
-	line := bytes.TrimRight(c.text[from:end], " \t\r")
+func (c *chunk) salvage(line []byte, from int) (lost bool) {
+	zeroed := bytes.IndexByte(line, 0) >= 0
+	line = bytes.TrimRight(line, "\x00 \t\r\n")
 	start := lastObjectStart(line)
+	if start == 0 && zeroed {
+		c.addRecord(line, from)
+	}
 	if start <= 0 {
 		return true
 	}
@@ -18,8 +22,8 @@ func (c *chunk) salvage(from, end int) (lost bool) {
 	if isMember(torn, line[start:]) {
 		return true
 	}
-	lackedOnlyNewline := c.addRecord(from, from+len(torn), from)
-	return !c.addRecord(from+start, end, from+start) || !lackedOnlyNewline
+	lackedOnlyNewline := c.addRecord(torn, from)
+	return !c.addRecord(line[start:], from+start) || !lackedOnlyNewline || zeroed
 }
 
 // lastObjectStart matches the closing brace at the end of a line, reading
@@ -46,11 +50,6 @@ func lastObjectStart(line []byte) int {
 	return -1
 }
 
-func isEscaped(text []byte, at int) bool {
-	backslashes := at - len(bytes.TrimRight(text[:at], `\`))
-	return backslashes%2 == 1
-}
-
 // isMember reports whether object may be just a part of the torn record, as
 // {"a":1} is in `{"message":{"a":1}`. One that opens with the same two keys is taken for the next record.
 func isMember(torn, object []byte) bool {
@@ -62,16 +61,14 @@ func isMember(torn, object []byte) bool {
 }
 
 func endsInString(text []byte) bool {
-	for at := 0; at < len(text); at++ {
-		if text[at] == '"' {
-			end := skipString(text, at+1)
-			if end < 0 {
-				return true
-			}
-			at = end - 1
+	for {
+		_, inside, isOpened := bytes.Cut(text, []byte(`"`))
+		_, rest, isClosed := cutString(inside)
+		if !isClosed {
+			return isOpened
 		}
+		text = rest
 	}
-	return false
 }
 
 // opensAlike compares the first two keys of an object with those of a torn one, whose first value must be a scalar.

@@ -35,10 +35,10 @@ func TestNoPartOfATornRecordPassesForARecord(t *testing.T) {
 	}
 }
 
-func TestAMissingNewlineLosesNothing(t *testing.T) {
-	for _, between := range []string{"", "\x00\x00"} {
+func TestAMissingNewlineLosesNoRecord(t *testing.T) {
+	for between, lost := range map[string]int{"": 0, "\x00\x00": 1} {
 		found, damage := numbers(t, strings.NewReader(tornRecord+between+wholeRecord+"\n"))
-		if !slices.Equal(found, []int{1, 2}) || damage != (Damage{}) {
+		if !slices.Equal(found, []int{1, 2}) || damage != (Damage{Malformed: lost}) {
 			t.Errorf("with %q between: %v, %+v", between, found, damage)
 		}
 	}

@@ -69,8 +69,8 @@ type outcome struct {
 func (s *stream) outcomeOf(output jsonl.Value) outcome {
 	const longestHeader = 400
 	raw := output.Word()
-	header, _, found := bytes.Cut(raw[:min(len(raw), longestHeader)], []byte(`Output:\n`))
-	succeeded := bytes.HasPrefix(header, []byte(`Exit code: 0\n`)) || bytes.Contains(header, []byte(`\nProcess exited with code 0\n`))
+	header, _, found := bytes.Cut(raw[:min(len(raw), longestHeader)], []byte("Output:\n"))
+	succeeded := bytes.HasPrefix(header, []byte("Exit code: 0\n")) || bytes.Contains(header, []byte("\nProcess exited with code 0\n"))
 	if found && succeeded {
 		return outcome{status: history.Succeeded, unread: output}
 	}
