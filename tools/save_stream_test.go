@@ -173,9 +173,12 @@ func TestRefusedSaveChangesNothing(t *testing.T) {
 	d := newDesk(t)
 	d.put(liveChart, shiftJIS)
 	_, err := d.saveChart(schemas.SaveStreamArgs{Focus: "Marée", Status: schemas.StreamDone})
-	wantWithin(t, "error", fmt.Sprint(err), "convert it to UTF-8")
-	wantWithin(t, "warnings", strings.Join(d.loadStream("chart").Warnings, "\n"), "not in UTF-8")
+	wantWithin(t, "error", fmt.Sprint(err), "not UTF-8 text at line 2")
+	wantWithin(t, "skipped", strings.Join(d.loadStream("chart").Skipped, "\n"), "not UTF-8 text at line 2")
+	wantSame(t, "the stream", d.text(liveChart), shiftJIS)
 
+	const stream = "stream: chart\ngoal: Tides\n"
+	d.put(liveChart, stream)
 	d.put(".context/session/done", "a file, not a folder")
 	if _, err := d.saveChart(schemas.SaveStreamArgs{Status: schemas.StreamDone}); err == nil {
 		t.Error("archived into a file")
@@ -183,7 +186,17 @@ func TestRefusedSaveChangesNothing(t *testing.T) {
 	d.w.Must(os.Chmod(d.absolute(liveChart), 0o444))
 	_, err = d.saveChart(schemas.SaveStreamArgs{Focus: "Axes"})
 	wantWithin(t, "error", fmt.Sprint(err), "read-only")
-	wantSame(t, "the stream", d.text(liveChart), shiftJIS)
+	wantSame(t, "the stream", d.text(liveChart), stream)
+}
+
+func TestAnIndexThatIsNotTextIsNamedAndKept(t *testing.T) {
+	const index = indexTable + "| moon | done | mar\xe9e | |\n"
+	d := newDesk(t)
+	d.put("INDEX.md", index)
+	saved, err := d.saveChart(schemas.SaveStreamArgs{Goal: "Tides"})
+	d.w.Must(err)
+	wantWithin(t, "warnings", strings.Join(saved.Warnings, "\n"), "INDEX.md was not updated: not UTF-8 text")
+	wantSame(t, "the index", d.text("INDEX.md"), index)
 }
 
 func TestParallelSavesLoseNoRow(t *testing.T) {

@@ -2,39 +2,32 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
 )
 
-// Why a file cannot be edited.
-var (
-	ErrReadOnly = errors.New("it is read-only")
-	ErrNotText  = errors.New("it holds bytes that are not text")
-	ErrEncoding = errors.New("it is not in UTF-8 or UTF-16, so only ASCII can be written into it; convert it to UTF-8")
-)
+// ErrReadOnly is returned for a file that its owner has protected from writing.
+var ErrReadOnly = errors.New("it is read-only")
 
 // Editable is a user's text file, open for changes by line. A line that no
 // edit touches keeps its bytes, whatever the encoding and the line ends.
 type Editable struct {
-	// Guessed means that the encoding is unknown, so text outside ASCII may read wrongly.
-	Guessed bool
-
 	codec encoding.Encoding
 	mode  fs.FileMode
-	bom   []byte
 	lines []line // the last has no end, and is empty if the file ends with a line break
 }
 
 type line struct {
 	text string
-	raw  []byte
-	end  []byte // nil for a line that is to end like its neighbour
+	end  string // "" for a line that is to end like its neighbour
 }
 
 // Edit replaces the lines from From up to but not including To, counted from 0.
@@ -54,7 +47,7 @@ func OpenEditable(root, path string) (*Editable, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(root, path)
 	}
-	data, info, err := readBytes(root, path)
+	data, info, err := ReadBytes(root, path)
 	if errors.Is(err, ErrOutside) {
 		return nil, err
 	}
@@ -75,48 +68,45 @@ func OpenEditable(root, path string) (*Editable, error) {
 	return file, nil
 }
 
-// NewEditable starts from a file's bytes.
+// marked are the encodings that a byte order mark names. Each writes its mark again.
+var marked = map[string]encoding.Encoding{
+	"\xef\xbb\xbf": unicode.UTF8BOM,
+	"\xff\xfe":     unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
+}
+
+// NewEditable starts from a file's bytes. It refuses any that it could not write back as they are.
 func NewEditable(data []byte) (*Editable, error) {
-	file := &Editable{Guessed: isGuess(data), codec: detect(data), mode: newFileMode}
-	if bom := file.encode("\uFEFF"); len(bom) > 0 && bytes.HasPrefix(data, bom) {
-		file.bom = bom
-		data = data[len(bom):]
+	text, err := Decode(data)
+	if err != nil {
+		return nil, err
 	}
-	if len(data)%len(file.encode("\n")) != 0 {
-		return nil, ErrNotText
+	file := &Editable{codec: unicode.UTF8, mode: newFileMode, lines: splitLines(text)}
+	for mark, codec := range marked {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			file.codec = codec
+		}
 	}
-	file.lines = file.split(data)
-	if strings.ContainsRune(file.Text(), 0) {
-		return nil, ErrNotText
+	if !bytes.Equal(file.Bytes(), data) {
+		return nil, fmt.Errorf("%w, and its UTF-16 is damaged", ErrNotText)
 	}
 	return file, nil
 }
 
-// encode returns nil for text that the encoding cannot hold.
-func (e *Editable) encode(text string) []byte {
-	data, _ := e.codec.NewEncoder().Bytes([]byte(text))
-	return data
-}
-
-func (e *Editable) split(data []byte) []line {
-	ends := [][]byte{e.encode("\r\n"), e.encode("\n"), e.encode("\r")}
-	unit := len(ends[1])
+func splitLines(text string) []line {
 	var lines []line
-	add := func(raw, end []byte) {
-		lines = append(lines, line{text: toUTF8(e.codec, raw), raw: raw, end: end})
-	}
-	start := 0
-	for at := 0; at < len(data); at = max(at+unit, start) {
-		for _, end := range ends {
-			if bytes.HasPrefix(data[at:], end) {
-				add(data[start:at], end)
-				start = at + len(end)
-				break
-			}
+	for {
+		at := strings.IndexAny(text, "\r\n")
+		if at < 0 {
+			return append(lines, line{text: text})
 		}
+		end := text[at : at+1]
+		if strings.HasPrefix(text[at:], "\r\n") {
+			end = "\r\n"
+		}
+		lines = append(lines, line{text[:at], end})
+		text = text[at+len(end):]
 	}
-	add(data[start:], nil)
-	return lines
 }
 
 // Text returns the content as Read would.
@@ -128,18 +118,15 @@ func (e *Editable) Text() string {
 	return strings.Join(texts, "\n")
 }
 
-// Apply makes all the edits or none. They are in order, do not overlap, and
+// Apply makes some edits. They are in order, do not overlap, and
 // count lines as they were before the call.
-func (e *Editable) Apply(edits ...Edit) error {
+func (e *Editable) Apply(edits ...Edit) {
 	var lines []line
 	done := 0
 	for _, edit := range edits {
 		lines = append(lines, e.lines[done:edit.From]...)
 		for i, text := range edit.Lines {
-			if e.Guessed && utf8.RuneCountInString(text) != len(text) {
-				return ErrEncoding
-			}
-			added := line{text: text, raw: e.encode(text)}
+			added := line{text: text}
 			if edit.From+i < edit.To {
 				added.end = e.lines[edit.From+i].end
 			}
@@ -148,32 +135,30 @@ func (e *Editable) Apply(edits ...Edit) error {
 		done = edit.To
 	}
 	e.lines = append(lines, e.lines[done:]...)
-	return nil
 }
 
 // Bytes returns the file as it would be written.
 func (e *Editable) Bytes() []byte {
-	data := bytes.Clone(e.bom)
-	end := e.firstLineEnd()
+	var text []byte
+	end := cmp.Or(e.firstLineEnd(), "\n")
 	for i, line := range e.lines {
-		data = append(data, line.raw...)
-		if line.end != nil {
-			end = line.end
-		}
+		text = append(text, line.text...)
+		end = cmp.Or(line.end, end)
 		if i < len(e.lines)-1 {
-			data = append(data, end...)
+			text = append(text, end...)
 		}
 	}
+	data, _ := e.codec.NewEncoder().Bytes(text) // Unicode holds any text
 	return data
 }
 
-func (e *Editable) firstLineEnd() []byte {
+func (e *Editable) firstLineEnd() string {
 	for _, line := range e.lines {
-		if line.end != nil {
+		if line.end != "" {
 			return line.end
 		}
 	}
-	return e.encode("\n")
+	return ""
 }
 
 // Save is Write for the edited content. A copy at a new path is no more readable than the original.

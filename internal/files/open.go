@@ -15,7 +15,7 @@ import (
 // Why a file was not used. A missing file is fs.ErrNotExist.
 var (
 	ErrOutside    = errors.New("leads outside the allowed folder")
-	ErrNotRegular = errNotReplaceable
+	ErrNotRegular = errors.New("not a regular file")
 	ErrTooLarge   = errors.New("larger than the 4 MB limit")
 )
 
@@ -57,10 +57,7 @@ func Open(root, path string) (*os.File, fs.FileInfo, error) {
 
 // OpenRegular opens a file for reading, unconfined. It never blocks on a FIFO.
 func OpenRegular(path string) (*os.File, fs.FileInfo, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, nil, ErrNotRegular
-	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY, 0)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -75,7 +72,8 @@ func OpenRegular(path string) (*os.File, fs.FileInfo, error) {
 	return file, info, nil
 }
 
-func readStartCarefully(path string, buffer []byte) (int, error) {
+// ReadStart fills buffer from the start of a file, as far as the file goes.
+func ReadStart(path string, buffer []byte) (int, error) {
 	file, _, err := OpenRegular(path)
 	if err != nil {
 		return 0, err

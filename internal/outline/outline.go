@@ -32,10 +32,14 @@ type Box int
 
 // The states of a checkbox.
 const (
-	NoBox Box = iota
-	Unchecked
+	NoBox     Box = iota
+	Unchecked     // empty, or with a sign such as ! that stays in the text
+	Begun         // with one of ~ / > -, which stays in the text
 	Checked
 )
+
+// IsOpen reports whether there is a box, and it is not ticked.
+func (b Box) IsOpen() bool { return b == Unchecked || b == Begun }
 
 // Block is one piece of a document. Text keeps its inline markup and line breaks.
 type Block struct {
@@ -205,11 +209,15 @@ func cutBox(item string) (Box, string) {
 	if len(item) < 3 || item[0] != '[' || item[2] != ']' || strings.HasPrefix(item[3:], "(") {
 		return NoBox, item
 	}
-	switch item[1] {
-	case ' ':
+	switch mark := item[1]; {
+	case mark == ' ':
 		return Unchecked, strings.TrimSpace(item[3:])
-	case 'x', 'X':
+	case mark == 'x', mark == 'X':
 		return Checked, strings.TrimSpace(item[3:])
+	case strings.IndexByte("~/>-", mark) >= 0:
+		return Begun, item
+	case util.IsPunct(mark):
+		return Unchecked, item
 	}
 	return NoBox, item
 }

@@ -10,7 +10,7 @@ import (
 func sketch(blocks []Block) string {
 	var parts []string
 	for _, b := range blocks {
-		parts = append(parts, fmt.Sprintf("%c%d@%d%s %s", "HPIRC"[b.Kind], b.Level, b.Line, [...]string{"", "[ ]", "[x]"}[b.Box], b.Text))
+		parts = append(parts, fmt.Sprintf("%c%d@%d%s %s", "HPIRC"[b.Kind], b.Level, b.Line, [...]string{"", "[ ]", "[~]", "[x]"}[b.Box], b.Text))
 	}
 	return strings.Join(parts, "; ")
 }
@@ -21,6 +21,7 @@ func TestParse(t *testing.T) {
 		"comment":         {"<!--\n## no\n-->\n- a <!-- b -->", "I1@4 a"},
 		"comment in code": {"Write `<!-- x -->` there", "P0@1 Write `<!-- x -->` there"},
 		"boxes":           {"- [X] a\n  - [ ] b\n- [x](link)", "I1@1[x] a; I2@2[ ] b; I1@3 [x](link)"},
+		"other marks":     {"- [/] a\n-[!] b\n- [P] c", "I1@1[~] [/] a; I1@2[ ] [!] b; I1@3 [P] c"},
 		"mistyped marks":  {"##Title\n-[ ] a\n- [] b\n-\u00a0[x] c", "H2@1 Title; I1@2[ ] a; I1@3[ ] b; I1@4[x] c"},
 		"status and rule": {"Status: done\n---\nTitle\n-----", "P0@1 Status: done; H2@3 Title"},
 		"excess cells":    {"| a | b |\n|---|---|\n| x \\| y | `p|q` | z |", "R0@3 x | y | `p | q` | z"},

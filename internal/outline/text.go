@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"mcp-recover/internal/text"
 )
 
@@ -12,8 +14,7 @@ import (
 const maxNesting = 200
 
 var (
-	colourCode   = text.Regexp(`\x1b\[[0-9;]*m`)
-	tightBox     = text.Regexp(`^(\s*[-*+])(?:\[([ xX])\]| ?\[\](?:\s|$))`)
+	tightBox     = text.Regexp(`^(\s*[-*+])(?:\[([ xX~/>!?-])\]| ?\[\](?:\s|$))`)
 	tightHeading = text.Regexp(`^(#{2,6})([^\s#])`)
 )
 
@@ -22,7 +23,7 @@ var (
 func repair(source string) string {
 	var out strings.Builder
 	for line := range strings.Lines(withoutNoise(source)) {
-		marks := len(line) - len(strings.TrimLeft(line, " \t\u00a0\u3000>#-*+.)0123456789[]xX"))
+		marks := len(line) - len(strings.TrimLeft(line, " \t\u00a0\u3000>#-*+.)0123456789[]xX~/!?"))
 		if strings.ContainsAny(line[:marks], "\u00a0\u3000") {
 			line = strings.NewReplacer("\u00a0", " ", "\u3000", " ").Replace(line[:marks]) + line[marks:]
 		}
@@ -44,7 +45,7 @@ func repair(source string) string {
 // withoutNoise removes what pasting from a terminal or an export leaves behind.
 func withoutNoise(text string) string {
 	if strings.Contains(text, "\x1b[") {
-		text = colourCode().ReplaceAllString(text, "")
+		text = ansi.Strip(text)
 	}
 	return strings.ReplaceAll(text, "\x00", "")
 }

@@ -3,42 +3,29 @@ package compact
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/gofrs/flock"
 
 	"mcp-recover/internal/files"
 )
 
-const (
-	lockName = prefix + "all.lock"
-	lockWait = 10 * time.Second
-	// ignoreRules hide the counters, their lock and a write that was cut short.
-	ignoreRules = prefix + "*\n.mcp-recover-*.tmp\n"
-)
+// ignoreRules hide the counters, and a write that was cut short.
+const ignoreRules = prefix + "*\n.mcp-recover-*.tmp\n"
 
-// locked runs change under a lock of its own file, since the counter's is replaced at each write.
+// locked runs change under the folder's lock, since the counter's file is replaced at each write.
 func (c Counter) locked(change func() error) error {
 	folder, err := c.prepare()
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(folder, lockName)
-	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
-		return fmt.Errorf("%s: %w", lockName, files.ErrNotRegular)
+	unlock, err := files.Lock(context.Background(), folder)
+	if err != nil {
+		return err
 	}
-	lock := flock.New(path, flock.SetPermissions(0o644))
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-	defer cancel()
-	if _, err := lock.TryLockContext(ctx, time.Millisecond); err != nil {
-		return fmt.Errorf("the counter could not be locked: %s", files.Reason(err))
-	}
-	return errors.Join(change(), lock.Unlock())
+	defer unlock()
+	return change()
 }
 
 // prepare makes the state folder and keeps the counters out of `git status`.

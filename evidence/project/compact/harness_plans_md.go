@@ -102,7 +102,7 @@ func isWIPItem(item outline.Block, firstLine string) bool {
 		last = "" // the plain word, not the marker
 	}
 	switch item.Box {
-	case outline.Unchecked:
+	case outline.Unchecked, outline.Begun:
 		return wipMarker().MatchString(cmp.Or(last, markerAt(opensWithMarker, firstLine)))
 	case outline.NoBox:
 		onlyMarker := len(markers().FindAllString(item.Text, 2)) == 1 && markerAt(opensWithMarker, firstLine) == ""

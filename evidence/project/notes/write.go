@@ -83,5 +83,6 @@ func (d Destination) edited(markdown string) (*files.Editable, error) {
 	if err != nil {
 		return nil, err
 	}
-	return file, file.Apply(edit)
+	file.Apply(edit)
+	return file, nil
 }

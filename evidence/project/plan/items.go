@@ -50,12 +50,9 @@ func itemStatus(box outline.Box, text string) schemas.StepStatus {
 		if status := bareStatus(tag[1]); status != unstated {
 			return status
 		}
-		if slices.Contains([]string{"~", "/", ">", "-"}, tag[1]) {
-			return active
-		}
 	}
 	switch {
-	case wipWord().MatchString(text), statusMark(text) == active:
+	case box == outline.Begun, wipWord().MatchString(text), statusMark(text) == active:
 		return active
 	case box == outline.Unchecked, strings.HasPrefix(text, "⬜"), strings.HasPrefix(text, "☐"):
 		return waiting

@@ -191,5 +191,5 @@ func bullet(block outline.Block) string {
 	if block.Kind != outline.Item {
 		return ""
 	}
-	return strings.Repeat(" ", min(block.Level-1, 4)*2) + [...]string{outline.NoBox: "- ", outline.Unchecked: "- [ ] ", outline.Checked: "- [x] "}[block.Box]
+	return strings.Repeat(" ", min(block.Level-1, 4)*2) + [...]string{outline.NoBox: "- ", outline.Unchecked: "- [ ] ", outline.Begun: "- ", outline.Checked: "- [x] "}[block.Box]
 }

@@ -100,7 +100,7 @@ func strayTasks(blocks []outline.Block, phases []phase) []string {
 			i += len(at.body)
 			continue
 		}
-		if task, ok := itemOf(at.Block); ok && at.Box == outline.Unchecked && !at.aside && task.status != done {
+		if task, ok := itemOf(at.Block); ok && at.Box.IsOpen() && !at.aside && task.status != done {
 			tasks = append(tasks, task.text)
 		}
 	}

@@ -35,9 +35,7 @@ func (e *editor) apply(field string, newSections int, edits ...files.Edit) error
 		return nil
 	}
 	want := len(e.doc.sections) + newSections
-	if err := e.file.Apply(edits...); err != nil {
-		return err
-	}
+	e.file.Apply(edits...)
 	e.reread()
 	if len(e.doc.sections) != want {
 		return layoutError(field)

@@ -35,9 +35,7 @@ func (x index) record(root string, update rowUpdate) error {
 		return err
 	}
 	slices.SortFunc(edits, func(a, b files.Edit) int { return cmp.Or(a.From-b.From, a.To-b.To) })
-	if err := file.Apply(edits...); err != nil {
-		return err
-	}
+	file.Apply(edits...)
 	if _, listed := parseIndex(file.Text(), x.project).row(update.name); !listed {
 		return layoutError("the stream's row")
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 
 	"mcp-recover/internal/files"
@@ -133,8 +132,8 @@ func TestASaveChangesOnlyTheBytesOfItsField(t *testing.T) {
 		{"learnings", saveArgs{Learnings: []string{"new"}}},
 	}
 	codecs := []encoding.Encoding{
-		unicode.UTF8, unicode.UTF8BOM, japanese.ShiftJIS,
-		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM),
+		unicode.UTF8, unicode.UTF8BOM,
+		unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 	}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 400 {

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -74,19 +75,22 @@ func (r indexRow) name() string {
 type indexes []index
 
 func readIndexes(root, project string) indexes {
-	var found indexes
+	var found, unreadable indexes
 	for _, name := range []string{sessionFolder + "/INDEX.md", "INDEX.md"} {
 		path, ok := files.Find(project, name)
 		if !ok {
 			continue
 		}
-		file, _ := files.Read(root, path) // the streams decide, so one that cannot be read is passed over
+		file, err := files.Read(root, path)
+		if errors.Is(err, files.ErrNotText) {
+			unreadable = append(unreadable, index{path: path}) // a save then names the fault
+		}
 		if index := parseIndex(file.Text, filepath.Base(project)); index.header != nil {
 			index.path = path
 			found = append(found, index)
 		}
 	}
-	return found
+	return append(found, unreadable...)
 }
 
 // of returns the index that speaks for a stream, in whichever store it lies:

@@ -46,9 +46,6 @@ func Load(ctx context.Context, env host.Env, ws host.Workspace, file File, full 
 	if !file.hidden {
 		warn(readIndexes(ws.Root, file.project).of(file.Name).disagreement(file.Name, result.Stream.Status, saved))
 	}
-	if content.Guessed {
-		warn("the file is not in UTF-8 or UTF-16, so text outside ASCII may be garbled here")
-	}
 	if saved.IsZero() {
 		warn("the saved: time is missing or unreadable, so the file's own time is used")
 		saved = content.Modified

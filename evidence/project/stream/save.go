@@ -114,11 +114,8 @@ func updateIndex(ws host.Workspace, plan savePlan, change change, result *schema
 	}
 	update := rowUpdate{
 		name: plan.file.Name, status: string(plan.status), saved: change.at,
-		focus: change.args.Focus, newFocus: change.args.Focus != "",
+		focus: plan.editor.doc.header["focus"], newFocus: change.args.Focus != "",
 		moved: move{from: plan.file.path, to: plan.target},
-	}
-	if !plan.editor.file.Guessed {
-		update.focus = plan.editor.doc.header["focus"]
 	}
 	if plan.file.path == "" {
 		update.earlier = plan.earlier

@@ -130,7 +130,7 @@ func placeForNew(ws host.Workspace, list []File, name string) File {
 func openStream(ws host.Workspace, file File) (*editor, error) {
 	content, err := files.OpenEditable(ws.Root, file.path)
 	if err == nil && strings.TrimSpace(content.Text()) == "" {
-		err = content.Apply(files.Insertion(0, skeleton(file.Name)...))
+		content.Apply(files.Insertion(0, skeleton(file.Name)...))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("stream: %s was left alone: %s", ws.Rel(file.path), files.Reason(err))

@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 )
 
-// errNotReplaceable means that a link, a folder or a device has the file's name.
-var errNotReplaceable = errors.New("not a regular file")
-
 // ReplaceOptions are the choices that differ between writers.
 type ReplaceOptions struct {
 	NewMode  fs.FileMode // of a file that does not exist yet; the umask applies
@@ -34,7 +31,7 @@ func replace(tree *os.Root, name string, mode fs.FileMode, fill func(draft *os.F
 	exists := err == nil
 	if exists {
 		if !old.Mode().IsRegular() {
-			return errNotReplaceable
+			return ErrNotRegular
 		}
 		mode = old.Mode().Perm()
 	}

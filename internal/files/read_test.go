@@ -20,20 +20,27 @@ func must(t *testing.T, err error) {
 
 func TestEncodings(t *testing.T) {
 	for name, data := range map[string]string{
-		"UTF-8":           "café\nb",
-		"BOM and CRLF":    "\xef\xbb\xbfcafé\r\nb",
-		"CR":              "café\rb",
-		"Windows-1252":    "caf\xe9\nb",
-		"UTF-16LE":        "\xff\xfec\x00a\x00f\x00\xe9\x00\n\x00b\x00",
-		"UTF-16LE no BOM": "c\x00a\x00f\x00\xe9\x00\n\x00b\x00",
-		"UTF-16BE":        "\xfe\xff\x00c\x00a\x00f\x00\xe9\x00\n\x00b",
+		"UTF-8":        "café\nb",
+		"BOM and CRLF": "\xef\xbb\xbfcafé\r\nb",
+		"CR":           "café\rb",
+		"UTF-16LE":     "\xff\xfec\x00a\x00f\x00\xe9\x00\n\x00b\x00",
+		"UTF-16BE":     "\xfe\xff\x00c\x00a\x00f\x00\xe9\x00\n\x00b",
 	} {
-		if got := decode([]byte(data)); got != "café\nb" {
+		if got, err := Decode([]byte(data)); err != nil || withLF(got) != "café\nb" {
 			t.Errorf("%s: %q", name, got)
 		}
 	}
-	if got := decode([]byte("日本語\xff")); got != "日本語\uFFFD" {
-		t.Errorf("one damaged byte: %q", got)
+}
+
+func TestWhatIsNotTextIsNamedByItsLine(t *testing.T) {
+	for name, data := range map[string]string{
+		"Windows-1252":               "a\ncaf\xe9",
+		"a damaged byte after a BOM": "\xef\xbb\xbfa\n日本語\xff",
+		"UTF-16 without a BOM":       "\n\x00b\x00",
+	} {
+		if _, err := Decode([]byte(data)); !errors.Is(err, ErrNotText) || !strings.Contains(err.Error(), "line 2") {
+			t.Errorf("%s: %v", name, err)
+		}
 	}
 }
 
@@ -80,7 +87,7 @@ func FuzzDecode(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\x00\xd8"))
 	f.Add([]byte("a\r\n\xe9"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if text := decode(data); !utf8.ValidString(text) || strings.Contains(text, "\r") {
+		if text, _ := Decode(data); !utf8.ValidString(text) || strings.Contains(withLF(text), "\r") {
 			t.Errorf("%q", text)
 		}
 	})

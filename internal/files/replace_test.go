@@ -13,19 +13,12 @@ import (
 	"mcp-recover/internal/crashtest"
 )
 
-func mustSucceed(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // treeWithFile holds one file, "a", whose content is "old".
 func treeWithFile(t *testing.T) *os.Root {
 	tree, err := os.OpenRoot(t.TempDir())
-	mustSucceed(t, err)
+	must(t, err)
 	t.Cleanup(func() { tree.Close() })
-	mustSucceed(t, tree.WriteFile("a", []byte("old"), 0o644))
+	must(t, tree.WriteFile("a", []byte("old"), 0o644))
 	return tree
 }
 
@@ -33,10 +26,10 @@ func TestModeIsKeptWhateverTheUmask(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o077))
 	for _, mode := range []fs.FileMode{0o600, 0o664, 0o755} {
 		tree := treeWithFile(t)
-		mustSucceed(t, tree.Chmod("a", mode))
-		mustSucceed(t, Replace(tree, "a", []byte("new"), ReplaceOptions{NewMode: 0o644}))
+		must(t, tree.Chmod("a", mode))
+		must(t, Replace(tree, "a", []byte("new"), ReplaceOptions{NewMode: 0o644}))
 		info, err := tree.Stat("a")
-		mustSucceed(t, err)
+		must(t, err)
 		if data, _ := tree.ReadFile("a"); info.Mode().Perm() != mode || string(data) != "new" {
 			t.Errorf("%v became %v, with %q", mode, info.Mode(), data)
 		}
@@ -46,9 +39,9 @@ func TestModeIsKeptWhateverTheUmask(t *testing.T) {
 func TestNewFileObeysTheUmask(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o027))
 	tree := treeWithFile(t)
-	mustSucceed(t, Replace(tree, "b", nil, ReplaceOptions{NewMode: 0o644, Unsynced: true}))
+	must(t, Replace(tree, "b", nil, ReplaceOptions{NewMode: 0o644, Unsynced: true}))
 	info, err := tree.Stat("b")
-	mustSucceed(t, err)
+	must(t, err)
 	if info.Mode().Perm() != 0o640 {
 		t.Error(info.Mode())
 	}
@@ -56,8 +49,8 @@ func TestNewFileObeysTheUmask(t *testing.T) {
 
 func TestLinkIsRefused(t *testing.T) {
 	tree := treeWithFile(t)
-	mustSucceed(t, tree.Symlink("a", "link"))
-	if err := Replace(tree, "link", nil, ReplaceOptions{}); !errors.Is(err, errNotReplaceable) {
+	must(t, tree.Symlink("a", "link"))
+	if err := Replace(tree, "link", nil, ReplaceOptions{}); !errors.Is(err, ErrNotRegular) {
 		t.Error(err)
 	}
 }
