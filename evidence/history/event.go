@@ -27,7 +27,7 @@ const (
 	// Call starts a tool: ID, Tool, Name, Text, Dir, the Edits that it asks for, and Shell if a command's is recorded.
 	Call
 	// Result answers the Call with the same ID: Status, Exit, Output, Path if
-	// the output was saved to a file, and any Edits that the client saw happen.
+	// the output was saved to a file, any Edits that the client saw happen, and any Copies.
 	Result
 	// Compaction marks a summarised context: Text, empty if the summary cannot be read.
 	Compaction
@@ -40,6 +40,8 @@ const (
 	Usage
 	// Rewind withdraws the Prompt with this ID and every prompt and plan after it. Edits stay.
 	Rewind
+	// Snapshot has the Copies that a client keeps of files, apart from any call. It is no activity.
+	Snapshot
 )
 
 // Event is one thing that happened in a thread, in terms common to all clients.
@@ -66,6 +68,7 @@ type Event struct {
 	Status Status
 	Exit   int           // meaningful when Status is Failed
 	Output func() string // decodes on demand, and only until the event's handler returns
+	Copies func() []Copy // likewise; nil if there are none
 
 	Cause  schemas.Cause
 	Tokens int
@@ -122,23 +125,6 @@ const (
 	Refused                  // the user or a policy stopped it before it ran
 	CutOff                   // it was interrupted or timed out while running
 	Background               // it goes on running; another Result may follow
-)
-
-// Edit is a change to one file. Old and New may be empty where the content is not recorded.
-type Edit struct {
-	Path     string
-	Op       Op
-	Old, New string // the text taken out and put in
-}
-
-// Op is the sort of an Edit.
-type Op int
-
-// The sorts of edit.
-const (
-	Modify Op = iota
-	Write     // New is the whole file
-	Delete
 )
 
 // Step is one entry of a todo list. In a PlanItem, empty fields keep their value.

@@ -44,6 +44,8 @@ func (r *Recorder) Add(event *history.Event, at Moment) {
 	case event.Kind == history.Usage:
 		r.usage(event)
 		return
+	case event.Kind == history.Snapshot:
+		return
 	case event.Kind == history.Call:
 		r.startCall(event, at)
 	case event.Kind == history.Result:

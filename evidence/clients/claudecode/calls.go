@@ -43,6 +43,7 @@ var tools = kit.Tools{
 func (s *stream) call(id string, block jsonl.Value) {
 	input := block.Get("input")
 	call := tools.Call(id, block.Get("name").Text(), input)
+	markCuts(call.Edits)
 	if call.Tool == history.Editor && s.isPlanFile(call.Edits[0].Path) {
 		if call.Edits[0].Op == history.Write {
 			s.revisePlan(call.Edits) // it is the agent's plan whether or not it gets saved

@@ -89,9 +89,9 @@ func (r *reader) folders() []string {
 }
 
 // bookkeeping are the types of records that say nothing of the work, the most frequent first.
-var bookkeeping = strings.Fields(`progress file-history-snapshot last-prompt mode permission-mode ai-title
+var bookkeeping = strings.Fields(`progress last-prompt mode permission-mode ai-title
 	api-request api-request-blob api-request-route api-request-shape agent-color agent-name agent-setting atis-latch
-	continued-in cost-state custom-title declined-call file-history-delta pr-link relocated summary tag tools-used worktree-state`)
+	continued-in cost-state custom-title declined-call pr-link relocated summary tag tools-used worktree-state`)
 
 func (s *stream) translate(kind, record jsonl.Value) {
 	switch string(kind.Word()) {
@@ -109,6 +109,10 @@ func (s *stream) translate(kind, record jsonl.Value) {
 		s.attachment(record.Get("attachment"))
 	case "queue-operation":
 		s.queueOperation(record)
+	case "file-history-snapshot", "file-history-delta":
+		if s.Dir != "" {
+			s.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy { return backupsIn(record, s.root, s.session.ID) }})
+		}
 	case "call-started":
 		s.calls.announced = append(s.calls.announced[:0], record.Raw()...)
 	default:

@@ -21,6 +21,7 @@ func (s *stream) result(block jsonl.Value) {
 	result := history.Event{Kind: history.Result, ID: block.Get("tool_use_id").Text()}
 	result.Output = func() string { return s.withSavedOutput(history.TextOf(content)) }
 	result.Edits = shellEdits(details.Get("bashEditDiff"))
+	result.Copies = func() []history.Copy { return copiesIn(details) }
 	call, isSpecial := s.calls.open[result.ID]
 	if isSpecial {
 		delete(s.calls.open, result.ID)
@@ -117,13 +118,7 @@ func shellEdits(diff jsonl.Value) []history.Edit {
 	var edits []history.Edit
 	described := map[string]bool{}
 	for file := range diff.Get("files").Items() {
-		var lines []string
-		for hunk := range file.Get("hunks").Items() {
-			for line := range hunk.Get("lines").Items() {
-				lines = append(lines, line.Text())
-			}
-		}
-		edit := history.EditFromDiff(file.Get("filePath").Text(), strings.Join(lines, "\n"))
+		edit := history.EditFromDiff(file.Get("filePath").Text(), unifiedDiff(file.Get("hunks")))
 		if file.Get("deleted").Bool() {
 			edit.Op = history.Delete
 		}

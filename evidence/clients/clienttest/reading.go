@@ -25,6 +25,16 @@ func Read(t testing.TB, source history.Source, session history.Session) Reading 
 		if output := event.Printed(); event.Output != nil {
 			kept.Output = func() string { return output }
 		}
+		if event.Copies != nil {
+			copies := event.Copies()
+			for i, seen := range copies {
+				if seen.Text != nil {
+					text := seen.Text()
+					copies[i].Text = func() string { return text }
+				}
+			}
+			kept.Copies = func() []history.Copy { return copies }
+		}
 		kept.Steps = slices.Clone(event.Steps)
 		kept.Edits = slices.Clone(event.Edits)
 		if !utf8.ValidString(kept.Text + kept.Printed()) {

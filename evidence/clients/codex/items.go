@@ -63,7 +63,7 @@ func (s *stream) commandExecution(item jsonl.Value) {
 func (s *stream) fileChange(id string, changes jsonl.Value, applied bool) {
 	result := history.Event{Status: history.Failed}
 	if applied {
-		result = history.Event{Edits: editsOf(changes)}
+		result = history.Event{Edits: editsOf(changes), Copies: func() []history.Copy { return deletedIn(changes) }}
 	}
 	if at := s.calls.index(func(p pending) bool { return p.tool == history.Editor }); !s.settle(at, result) {
 		s.sendUnannounced(history.Event{ID: id + "/patch", Tool: history.Editor, Name: "apply_patch"}, result)
@@ -109,16 +109,29 @@ func editsOf(changes jsonl.Value) []history.Edit {
 	for file, change := range changes.Fields() {
 		switch string(change.Get("type").Word()) {
 		case "add":
-			edits = append(edits, history.Edit{Path: file, Op: history.Write, New: change.Get("content").Ends(history.MaxOutput)})
+			edits = append(edits, history.Edit{Path: file, Op: history.Write, Form: history.Whole, New: change.Get("content").Text()})
 		case "delete":
 			edits = append(edits, history.Edit{Path: file, Op: history.Delete})
 		default:
+			edit := history.EditFromDiff(file, change.Get("unified_diff").Text())
 			if moved := change.Get("move_path").Text(); moved != "" {
 				edits = append(edits, history.Edit{Path: file, Op: history.Delete})
-				file = moved
+				edit.Path = moved
+				edit.From = file
 			}
-			edits = append(edits, history.EditFromDiff(file, change.Get("unified_diff").Ends(history.MaxOutput)))
+			edits = append(edits, edit)
 		}
 	}
 	return edits
+}
+
+// deletedIn returns what the deleted files held.
+func deletedIn(changes jsonl.Value) []history.Copy {
+	var copies []history.Copy
+	for file, change := range changes.Fields() {
+		if content := change.Get("content"); change.Get("type").Is("delete") && content.IsString() {
+			copies = append(copies, history.Copy{Path: file, Before: true, Text: content.Text})
+		}
+	}
+	return copies
 }

@@ -105,6 +105,8 @@ func (s *stream) result(record jsonl.Value) {
 		result.Status = history.Failed
 		result.Exit = 1
 	case name.Is("write_file") || name.Is("replace"):
+		shown := record.Get("resultDisplay")
+		result.Copies = kit.Copies(shown.Get("filePath"), shown.Get("originalContent"), shown.Get("newContent"))
 		s.revisePlan(record, &result)
 	case record.Get("agentId").IsString(), tools[string(name.Word())].Is == history.Delegate:
 		concludeDelegation(&result)

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"slices"
 	"strings"
 
 	"mcp-recover/evidence/history"
@@ -91,7 +92,11 @@ func (t Tool) Edits(arguments jsonl.Value) []history.Edit {
 	path := t.Path.in(arguments).Text()
 	content := t.Content.in(arguments)
 	if content.Exists() || t.Content != "" && t.Old == "" {
-		return []history.Edit{{Path: path, Op: history.Write, New: content.Ends(history.MaxOutput)}}
+		edit := history.Edit{Path: path, Op: history.Write, New: content.Text()}
+		if content.Exists() {
+			edit.Form = history.Whole
+		}
+		return []history.Edit{edit}
 	}
 	var edits []history.Edit
 	for entry := range arguments.Get(t.List).Items() {
@@ -103,10 +108,19 @@ func (t Tool) Edits(arguments jsonl.Value) []history.Edit {
 	return edits
 }
 
+// everyMatch are the clients' names for the flag that makes an edit replace every match.
+var everyMatch = []string{"replace_all", "replaceAll", "allow_multiple", "change_all"}
+
 func (t Tool) replacement(path string, from jsonl.Value) history.Edit {
-	return history.Edit{
-		Path: path,
-		Old:  t.Old.in(from).Ends(history.MaxOutput),
-		New:  t.New.in(from).Ends(history.MaxOutput),
+	replacement := t.New.in(from)
+	edit := history.Edit{Path: path, Old: t.Old.in(from).Text(), New: replacement.Text()}
+	isSet := func(flag string) bool { return from.Get(flag).Bool() }
+	switch {
+	case !replacement.Exists():
+	case slices.ContainsFunc(everyMatch, isSet), from.Get("expected_replacements").Int() > 1:
+		edit.Form = history.ReplaceAll
+	default:
+		edit.Form = history.Replace
 	}
+	return edit
 }

@@ -120,6 +120,10 @@ func (s *stream) result(function jsonl.Value, answer answer) {
 		result = s.commandResult(id, answer)
 	case call.Tool == history.Delegate && result.Status == history.Succeeded:
 		result = s.delegationResult(id, answer)
+	case call.Tool == history.Editor:
+		if shown := answer.note.Get("resultDisplay"); !shown.Get("truncatedForSession").Bool() {
+			result.Copies = kit.Copies(shown.Get("filePath"), shown.Get("originalContent"), shown.Get("newContent"))
+		}
 	}
 	result.ID = id
 	s.Send(result)

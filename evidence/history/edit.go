@@ -1,0 +1,127 @@
+package history
+
+import (
+	"strings"
+	"time"
+)
+
+// Edit is a change to one file. Old and New may be empty where the content is not recorded.
+type Edit struct {
+	Path     string
+	Op       Op
+	Old, New string // the text taken out and put in
+
+	// Form says how to make the change again, byte for byte. A Delete needs none.
+	// Unless it is Sketch, no text of the edit may be cut.
+	Form  Form
+	Hunks string // for the forms Diff and Patch
+	// From is the file or folder that was moved or copied to Path before the change.
+	// A move also has a Delete of From, just before this edit.
+	From string
+}
+
+// Op is the sort of an Edit.
+type Op int
+
+// The sorts of edit.
+const (
+	Modify Op = iota
+	Write     // New is the whole file
+	Delete
+)
+
+// Form is the way in which an Edit is recorded.
+type Form int
+
+// The forms of an edit.
+const (
+	Sketch     Form = iota // Old and New are hints at best
+	Whole                  // the file becomes New
+	Replace                // Old occurs once, and becomes New; an empty Old fills a missing or empty file
+	ReplaceAll             // every Old becomes New
+	Append                 // New is added to the end
+	Diff                   // Hunks are those of a unified diff, with their line numbers
+	Patch                  // Hunks are those of one file in the "*** Begin Patch" format
+	Unchanged              // the file is as From was, or stays as it is
+	// Cut takes out Old, which occurs once, and also a line break that follows it if Old does not end in one.
+	Cut
+)
+
+// Copy is a file's content as a client saw it. Exactly one of Text, Missing, File and Tree is set.
+type Copy struct {
+	Path   string
+	Before bool      // it is from before the edits of the call that it comes with
+	At     time.Time // when it was taken, if that is not the event's time
+
+	Text    func() string // decodes on demand; CRLF may have become LF
+	Missing bool          // there was no such file
+	File    string        // a file within the folder Store that holds the bytes
+	Tree    string        // a git tree in the repository Store; Path is then the folder that it shows
+	Store   string
+
+	// Shown marks a Text that was made for the model to read, whose long lines may be cut.
+	Shown bool
+	// Line, if it is not 0, makes Text an excerpt that starts at this line. White space in it may differ.
+	Line int
+}
+
+// EditFromDiff turns the hunks of one file's unified diff, which must be whole, into an Edit.
+func EditFromDiff(path, hunks string) Edit {
+	var removed, added strings.Builder
+	for line := range strings.Lines(hunks) {
+		switch {
+		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
+		case line[0] == '+':
+			added.WriteString(line[1:])
+		case line[0] == '-':
+			removed.WriteString(line[1:])
+		}
+	}
+	return Edit{Path: path, Old: removed.String(), New: added.String(), Form: Diff, Hunks: hunks}
+}
+
+// EditsFromPatch reads the "*** Begin Patch" format that OpenAI's models write.
+func EditsFromPatch(patch string) []Edit {
+	var edits []Edit
+	// These two markers belong to a file's section, and must not start one.
+	patch = strings.ReplaceAll(patch, "\n*** Move to: ", "\nMove to: ")
+	patch = strings.ReplaceAll(patch, "\n*** "+EndOfFile, "\n"+EndOfFile)
+	for section := range strings.SplitSeq("\n"+patch, "\n*** ") {
+		header, body, _ := strings.Cut(section, "\n")
+		verb, path, named := strings.Cut(strings.TrimSpace(header), " File: ")
+		if !named {
+			continue
+		}
+		from := ""
+		if moved, isMove := strings.CutPrefix(body, "Move to: "); isMove {
+			edits = append(edits, Edit{Path: path, Op: Delete})
+			from = path
+			path, body, _ = strings.Cut(moved, "\n")
+		}
+		switch verb {
+		case "Add":
+			edits = append(edits, Edit{Path: path, Op: Write, Form: Whole, New: addedLines(body)})
+		case "Delete":
+			edits = append(edits, Edit{Path: path, Op: Delete})
+		default:
+			edit := EditFromDiff(path, body+"\n")
+			edit.Form = Patch
+			edit.From = from
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// EndOfFile is the line, in the Hunks of a Patch, that ties the hunk before it to the file's end.
+const EndOfFile = "End of File"
+
+func addedLines(body string) string {
+	var text strings.Builder
+	for line := range strings.Lines(body + "\n") {
+		if added, isAdded := strings.CutPrefix(line, "+"); isAdded {
+			text.WriteString(added)
+		}
+	}
+	return text.String()
+}
