@@ -40,15 +40,17 @@ var checkers = []checker{
 	{"rustc", "", Build, Rust, &compilerUsage},
 
 	{"javac kotlinc scalac", "", Build, JVM, &compilerUsage},
+	{"junit testng", "", Test, JVM, &compilerUsage},
 	{"ktlint detekt", "", Lint, JVM, &pathUsage},
 
 	{"dotnet", "test vstest", Test, DotNet, &dotnetUsage},
 	{"dotnet", "build msbuild", Build, DotNet, &dotnetUsage},
+	{"vstest.console nunit3-console xunit.console", "", Test, DotNet, &dotnetUsage},
 	{"msbuild", "", Build, DotNet, &dotnetUsage},
 	{pester, "", Test, DotNet, &pesterUsage},
 	{"invoke-scriptanalyzer", "", Lint, DotNet, &pesterUsage},
 
-	{"rspec cucumber", "", Test, Ruby, &rspecUsage},
+	{"rspec cucumber parallel_rspec parallel_test minitest", "", Test, Ruby, &rspecUsage},
 	{"rubocop standardrb brakeman", "", Lint, Ruby, &treeUsage},
 
 	{"phpunit pest paratest behat simple-phpunit", "", Test, PHP, &phpunitUsage},
@@ -60,6 +62,7 @@ var checkers = []checker{
 	{"gcc g++ cc c++ clang clang++ cl", "", Build, C, &compilerUsage},
 	{"clang-tidy cppcheck", "", Lint, C, &pathUsage},
 
+	{"runTests runtests", "", Test, AnyToolchain, &pathUsage}, // VS Code's tool, as its reader writes it
 	{"bats prove", "", Test, AnyToolchain, &pathUsage},
 	{"shellcheck hadolint actionlint yamllint swiftlint markdownlint", "", Lint, AnyToolchain, &pathUsage},
 	{"pre-commit", "run", Lint, AnyToolchain, &preCommitUsage},
@@ -74,12 +77,20 @@ var checkers = []checker{
 
 var checkersOf = byProgram(checkers, func(row *checker) string { return row.programs })
 
+const (
+	// summingRunners end every run with a count of its tests.
+	summingRunners = "pytest unittest manage.py django-admin jest vitest mocha cargo dotnet rspec phpunit pest paratest simple-phpunit artisan junit"
+	// reportFlags choose a report that may have no such count, or none that we can read.
+	reportFlags = "--reporter --reporters -R --json --format -f --formatter --message-format --teamcity --printer --no-output --no-results -qq"
+)
+
 // pester exits with 0 after failures unless it is told not to.
 const pester = "invoke-pester"
 
 // aliases gives one name to programs and subcommands that do the same.
 var aliases = map[string]string{
 	"py.test":      "pytest",
+	"mvnd":         "mvn",
 	"mvnw":         "mvn",
 	"gradlew":      "gradle",
 	"gmake":        "make",

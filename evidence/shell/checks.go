@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 
@@ -31,6 +30,9 @@ func (w *walker) check(c command, text string, around flow) bool {
 	check.Skips = s.skips && check.Kind == Test
 	check.Timeout = around.launch.timeout
 	check.View = around.view
+	if around.view != (View{}) || around.piped || around.launch.rewrites {
+		check.Proof = StatusAlone // what it printed is not what was recorded
+	}
 	check.Last = true
 	if c.program != pester {
 		check.Signals = around.signals
@@ -97,7 +99,11 @@ func recognise(c command, dialect Dialect) (Check, bool) {
 	switch c.program {
 	case "cmake":
 		return c.as(checker{kind: Build, toolchain: C, usage: &cmakeUsage}), slices.Contains(c.args, "--build")
-	case "node", "tsx", "python", "ruby", "php", "sh", "bash", "zsh", "pwsh", "powershell":
+	case "java":
+		return javaTests(c)
+	case "dotnet":
+		return dotnetTests(c)
+	case "node", "tsx", "python", "ruby", "jruby", "php", "sh", "bash", "zsh", "pwsh", "powershell":
 		return interpreted(c, dialect)
 	}
 	isScript := strings.ContainsAny(c.path, `/\`) && !strings.Contains(c.path, "usr/bin/") || dialect.usesBackslash() && strings.Contains(c.path, ".")
@@ -141,7 +147,11 @@ func (c command) as(row checker) Check {
 		args = lowerAll(args)
 	}
 	s.addOperands(s.readFlags(args, row.usage, row.usage), row.usage.operands)
-	return Check{Kind: row.kind, Toolchain: row.toolchain, Indirect: row.usage == &toxUsage, scope: s}
+	check := Check{Kind: row.kind, Toolchain: row.toolchain, Indirect: row.usage == &toxUsage, scope: s}
+	if row.kind == Test && hasWord(summingRunners, s.runner) && !hasAny(args, reportFlags) {
+		check.Proof = Summary
+	}
+	return check
 }
 
 func lowerAll(words []string) []string {
@@ -150,34 +160,4 @@ func lowerAll(words []string) []string {
 		lowered[i] = strings.ToLower(word)
 	}
 	return lowered
-}
-
-// interpreted recognises `node --test`, and a script that an interpreter is given.
-func interpreted(c command, dialect Dialect) (Check, bool) {
-	if hasWord("node tsx", c.program) && slices.Contains(c.args, "--test") {
-		return c.as(checker{kind: Test, toolchain: JavaScript, usage: &jestUsage}), true
-	}
-	if c.program == "node" && len(c.args) > 1 && c.args[0] == "--run" {
-		return recognise(command{program: "npm", args: append([]string{"run"}, c.args[1:]...)}, dialect)
-	}
-	script, args, _ := cutOperand(c.args, "-I -r -W -X --import --require -ExecutionPolicy")
-	flags := c.args[:len(c.args)-len(args)]
-	if script == "" || hasAny(flags, "-c -e -p -n -l --check --eval -Command") {
-		return Check{}, false
-	}
-	script = dialect.path(script)
-	if name := path.Base(script); name == "manage.py" || name == "setup.py" {
-		return knownChecker(command{program: name, args: args})
-	}
-	return scriptCheck(script, args)
-}
-
-func scriptCheck(file string, args []string) (Check, bool) {
-	kind, ok := scriptKind(file)
-	if !ok {
-		return Check{}, false
-	}
-	s := &scope{runner: history.CleanPath(file)}
-	s.addOperands(s.readFlags(args, &scriptUsage, &scriptUsage), ownMeaning)
-	return Check{Kind: kind, Indirect: true, scope: s}, true
 }

@@ -102,33 +102,6 @@ func (d Dialect) then(first, second string) string {
 	}
 }
 
-// InFolder returns a command line that runs command in dir, quoted for the dialect.
-func InFolder(dir, command string, dialect Dialect) string {
-	if dir == "" || dir == "." || dir == UnknownDir {
-		return command
-	}
-	if dir[0] == '-' || dir[0] == '~' {
-		dir = "./" + dir
-	}
-	plain := !strings.ContainsFunc(dir, func(char rune) bool {
-		return char > '~' || !isNameByte(byte(char)) && !strings.ContainsRune("/.:-", char)
-	})
-	switch dialect = dialect.resolve(command); {
-	case dialect == Cmd:
-		return `cd /d "` + strings.NewReplacer("/", `\`, "%", `"^%"`).Replace(dir) + `" && ` + command
-	case plain:
-		return dialect.then("cd "+dir, command)
-	case dialect == PowerShell:
-		// PowerShell ends a string at a curly quote too.
-		doubled := strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(dir)
-		return dialect.then("Set-Location -LiteralPath '"+doubled+"'", command)
-	}
-	return dialect.then("cd "+quote(dir), command)
-}
-
-// quote makes one POSIX word of any text.
-func quote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
-
 func hasDrive(file string) bool { return len(file) >= 2 && file[1] == ':' && isLetter(file[0]) }
 
 func isAbsolute(file string) bool { return strings.HasPrefix(file, "/") || hasDrive(file) }

@@ -11,7 +11,7 @@ import (
 	"mcp-recover/internal/text"
 )
 
-// maxEdits is how many Line.Edits holds. A line with more is not local.
+// maxEdits is how many Line.Edits holds.
 const maxEdits = 200
 
 // output is a file that a command's output is sent to.
@@ -68,11 +68,8 @@ func (w *walker) add(edit history.Edit, incidental bool) {
 	w.touch(edit.Path)
 	edit.Path = w.dialect.path(edit.Path)
 	isPattern := strings.ContainsAny(edit.Path, "{\n") || edit.Op != history.Delete && strings.ContainsAny(edit.Path, "*?")
-	switch {
-	case isPattern, strings.HasPrefix(edit.Path, "/dev/"), w.locate(edit.Path) == "":
-	case len(w.line.Edits) == maxEdits:
-		w.affect(unknownEffect)
-	default:
+	isFile := !isPattern && !strings.HasPrefix(edit.Path, "/dev/") && w.locate(edit.Path) != ""
+	if isFile && len(w.line.Edits) < maxEdits {
 		w.line.Edits = append(w.line.Edits, Edit{Edit: edit, Dir: w.dir, Incidental: incidental, AfterCheck: len(w.line.Checks) > 0, Last: true})
 	}
 }
@@ -159,9 +156,6 @@ func plainSubstitution(script string) (old, replacement string) {
 func (w *walker) copyOrMove(c command) {
 	files := allOperands(c.args, "")
 	if len(files) != 2 {
-		for _, file := range files {
-			w.touch(file)
-		}
 		return
 	}
 	from := w.dialect.path(files[0])

@@ -19,7 +19,7 @@ func (l lines) each(test func(text string, line Line)) {
 }
 
 var (
-	looking = lines{
+	lookingLines = lines{
 		POSIX: {
 			"git branch --show-current", "git branch -a --list 'fix/*'", "git remote -v", "git stash list", "git -C api log -3", "git config user.name", "git tag",
 			"node --version", "node -v", "go version", "gh pr view 12", "gh api repos/a/b", "docker ps", "kubectl -n shop get pods", "npm ls",
@@ -33,20 +33,11 @@ var (
 		},
 		Cmd: {"dir /s /b *.go", "type a.txt | findstr fare", "if exist a.txt (echo yes) else (echo no)", "@echo off\r\nrem del a\r\nwhere go 2>nul"},
 	}
-	local = lines{
+	otherLines = lines{
 		POSIX: {
-			"go test ./...", "cd /work/api && npm run lint", "gofmt -w . && go vet ./...", "npx prettier --write src", "mise run fmt", "make clean test",
-			"git add -A && git commit -m \"$(cat <<'E'\nPush the fares\nE\n)\"", "git switch -c fares", "git stash", "git branch fares",
-			"mkdir -p a && echo x > a/b", "sed -i 's/a/b/' a.go", "mv a b", "cp /etc/hosts hosts", "go test > /tmp/log",
-		},
-		PowerShell: {"Set-Content a.txt 'x'", "New-Item -ItemType Directory out | Out-Null", `.\gradlew.bat test`, "[IO.File]::WriteAllText('a.txt', $text)"},
-		Cmd:        {"md out && copy a.txt out\\"},
-	}
-	unproven = lines{
-		POSIX: {
+			"go test ./...", "gofmt -w .", "git add -A", "git switch -c fares", "git stash", "git branch fares", "mkdir a", "mv a b", "sed -i s/a/b/ a.go",
 			"psql -f up.sql", "curl localhost", "python gen.py", "./cat a", "npm install", "npm run dev", "$TOOL a", `bash -c "$SCRIPT"`, "eval x", "source setup.sh",
 			"echo $(./gen)", "cat <(./gen)", "cat <<E\n$(./gen)\nE", "X=$(./gen) ls", "case a in a) ./gen;; esac", "f() { ./gen; }", "ls 'unclosed",
-			"sudo make test", "make test seed", "mvn install", "npm run test:prod", "go build -o /usr/bin/ferry",
 			"echo x > /etc/motd", "echo x >> ~/.profile", "echo x > ../a", "echo x > $F", "ls 2> /etc/log", "cp a .git/hooks/pre-commit", "cd /etc && touch a",
 			"find . -exec touch {} +", "ls | xargs sed -i s/a/b/", "sed -n 'w out' a", `awk '{print > "out"}' a`, "sort -o /etc/a a", "uniq a b",
 			"git checkout docs", "git config user.name x", "git remote add up url", "git pull", "git rebase main", "git reset HEAD~1", strings.Repeat("env ", 20) + "./gen",
@@ -60,55 +51,27 @@ var (
 )
 
 func TestWhatOnlyLooks(t *testing.T) {
-	looking.each(func(text string, line Line) {
-		if !line.OnlyLooks() || !line.IsLocal() || line.MayWrite() {
+	lookingLines.each(func(text string, line Line) {
+		if !line.OnlyLooks() || line.MayWrite() {
 			t.Errorf("%q: got %+v", text, line)
 		}
 	})
 }
 
-func TestWhatIsLocal(t *testing.T) {
-	local.each(func(text string, line Line) {
-		if line.OnlyLooks() || !line.IsLocal() {
-			t.Errorf("%q: got %+v", text, line)
-		}
-	})
-}
-
-func TestWhatIsNotKnownIsNotLocal(t *testing.T) {
-	unproven.each(func(text string, line Line) {
-		if line.OnlyLooks() || line.IsLocal() {
+func TestWhatMayChangeSomething(t *testing.T) {
+	otherLines.each(func(text string, line Line) {
+		if line.OnlyLooks() {
 			t.Errorf("%q: got %+v", text, line)
 		}
 	})
 }
 
 func TestAnUnknownCommandSpoilsAnyLine(t *testing.T) {
-	for _, harmless := range []lines{looking, local} {
-		for dialect, texts := range harmless {
-			for _, text := range texts {
-				if Analyze(text+"\nfrobnicate", dialect).IsLocal() || Analyze("frobnicate\n"+text, dialect).IsLocal() {
-					t.Errorf("%q hides the command beside it", text)
-				}
-			}
+	lookingLines.each(func(text string, line Line) {
+		if Analyze(text+"\nfrobnicate", line.Dialect).OnlyLooks() || Analyze("frobnicate\n"+text, line.Dialect).OnlyLooks() {
+			t.Errorf("%q hides the command beside it", text)
 		}
-	}
-}
-
-func TestLocalToAKnownWorkspace(t *testing.T) {
-	for text, want := range map[string]bool{
-		"echo x > /work/a":         true,
-		"echo x > ../a":            true,
-		"cd /work && git commit":   true,
-		"echo x > ../../a":         false,
-		"git -C /other commit":     false,
-		"rm /work/a":               false,
-		"mkdir /work/a /workshop/": false,
-	} {
-		if got := Analyze(text, POSIX).IsLocalIn("/work/api", "/work"); got != want {
-			t.Errorf("%s: got %t", text, got)
-		}
-	}
+	})
 }
 
 func TestRisks(t *testing.T) {
@@ -135,7 +98,7 @@ func TestRisks(t *testing.T) {
 		}},
 	} {
 		risky.each(func(text string, line Line) {
-			if line.Risk != want || want != "" && line.IsLocal() {
+			if line.Risk != want {
 				t.Errorf("%q: got %q, want %q", text, line.Risk, want)
 			}
 		})

@@ -13,8 +13,7 @@ const maxOperators = 20000
 // parsers are reused because each holds several kilobytes of buffers.
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
-// parse returns a tree that may live in the memory of plain.
-func parse(text string, dialect Dialect, plain *plainParser) (statements []*syntax.Stmt, ok bool) {
+func parse(text string, dialect Dialect) (statements []*syntax.Stmt, ok bool) {
 	if len(text) > maxOperators && countOperators(text) > maxOperators {
 		return nil, false
 	}
@@ -24,11 +23,8 @@ func parse(text string, dialect Dialect, plain *plainParser) (statements []*synt
 	case Cmd:
 		return parseCmd(text)
 	default:
+		return parsePOSIX(text)
 	}
-	if statements, ok := plain.parse(text); ok {
-		return statements, true
-	}
-	return parsePOSIX(text)
 }
 
 func parsePOSIX(text string) (statements []*syntax.Stmt, ok bool) {

@@ -1,44 +1,66 @@
 package shell
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// IsPlainRead recognises at a glance the POSIX lines with which agents read
-// files, such as `nl -ba a.go | sed -n '1,80p'`. Their analysis would hold no
-// check, edit, git effect or temporary path, so it can be put off. False means nothing.
+// IsPlainRead recognises at a glance the POSIX lines with which agents look
+// around, such as `nl -ba a.go | sed -n '1,80p'`. They are most lines, and their
+// analysis would hold no check, edit, risk, git effect or temporary path, so it
+// can be put off. False means nothing.
 func IsPlainRead(text string) bool {
-	for stage := range strings.SplitSeq(text, " | ") {
-		program, arguments, _ := strings.Cut(stage, " ")
-		switch program {
-		case "cat", "head", "tail", "nl", "wc", "ls", "grep", "rg":
-		case "sed":
-			arguments = afterLineRange(arguments)
-		default:
+	for rest := text; ; {
+		length, ok := plainCommandLength(rest)
+		if !ok || !isLook(rest[:length]) {
 			return false
 		}
-		if !arePlainArguments(arguments) || program == "sed" && strings.Contains(" "+arguments, " -") {
-			return false
+		if rest = strings.TrimLeft(rest[length:], "|&;\n "); rest == "" {
+			break
 		}
 	}
-	return true
+	holds := func(part string) bool { return strings.Contains(text, part) }
+	return !slices.ContainsFunc(notable, holds)
 }
 
-// afterLineRange cuts "-n '1,80p'" off sed's arguments. Anything else gives a text that is not plain.
-func afterLineRange(arguments string) string {
-	lines, isQuiet := strings.CutPrefix(arguments, "-n '")
-	files, prints := strings.CutPrefix(strings.TrimLeft(lines, "0123456789,"), "p'")
-	if !isQuiet || !prints || files != "" && files[0] != ' ' {
-		return "'"
-	}
-	return files
-}
+// notable are the parts of a line that make even a read worth its analysis.
+var notable = slices.Concat([]string{"--pre", "--output", "/tmp/", "/var/folders/", "/Temp/"}, secretFiles)
 
-// arePlainArguments admits short flags, numbers and relative paths.
-func arePlainArguments(arguments string) bool {
-	for i := range len(arguments) {
-		if char := arguments[i]; !isNameByte(char) && char != ' ' && char != '.' && char != '/' && char != '-' {
-			return false
+// plainCommandLength measures the first command, unless it expands or redirects anything.
+func plainCommandLength(text string) (length int, ok bool) {
+	for at := 0; at < len(text); at++ {
+		switch char := text[at]; char {
+		case '|', '&', ';', '\n':
+			return at, true
+		case '\'', '"':
+			quoted, _, closed := strings.Cut(text[at+1:], text[at:at+1])
+			if !closed || char == '"' && (strings.ContainsAny(quoted, "$`") || strings.HasSuffix(quoted, `\`)) {
+				return 0, false
+			}
+			at += len(quoted) + 1
+		case '>':
+			if rest, discards := strings.CutPrefix(text[at:], ">/dev/null"); !discards || rest != "" && rest[0] != ' ' {
+				return 0, false
+			}
+		case '<', '$', '`', '\\', '(', ')', '#':
+			return 0, false
 		}
 	}
-	isAbsolute := strings.HasPrefix(arguments, "/") || strings.Contains(arguments, " /")
-	return !isAbsolute && !strings.Contains(arguments, "--")
+	return len(text), true
+}
+
+func isLook(command string) bool {
+	program, arguments, _ := strings.Cut(command, " ")
+	switch program {
+	case "cat", "head", "tail", "nl", "wc", "ls", "grep", "rg", "cut", "pwd", "cd", "echo", "printf", "true":
+		return true
+	case "git":
+		subcommand, _, _ := strings.Cut(arguments, " ")
+		return hasWord("status diff log show grep blame ls-files rev-parse", subcommand)
+	case "sed":
+		lines, isQuiet := strings.CutPrefix(arguments, "-n '")
+		files, prints := strings.CutPrefix(strings.TrimLeft(lines, "0123456789,")+" ", "p' ")
+		return isQuiet && prints && !strings.ContainsAny(files, `'"`) && !strings.Contains(" "+files, " -")
+	}
+	return false
 }

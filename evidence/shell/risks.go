@@ -26,7 +26,7 @@ const (
 	provisioner = "kubectl oc helm terraform tofu terragrunt pulumi"
 )
 
-// risky only gives a risk its name. It need not be complete: what is not known to be harmless is not local.
+// risky need not be complete: all old consent is void, whether or not its command is named.
 var risky = []riskyCommand{
 	{shape{programs: "git docker podman hg jj", first: "push"}, riskPush},
 	{shape{programs: "docker podman", first: "build buildx compose image", with: "push --push"}, riskPush},

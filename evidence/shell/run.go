@@ -52,9 +52,6 @@ func (w *walker) run(words []string, text string, around flow) step {
 	for ; w.lastEdits < len(w.line.Edits); w.lastEdits++ {
 		w.line.Edits[w.lastEdits].Last = false
 	}
-	if around.launch.elsewhere {
-		w.affect(unknownEffect)
-	}
 	if w.builtin(c, text) || w.innerScript(c, text, around) {
 		return step{}
 	}

@@ -9,7 +9,7 @@ import (
 // maxDepth is how deep brackets may nest in PowerShell and cmd.
 const maxDepth = 100
 
-// scanner holds what this package's own parsers share. Each builds the
+// scanner holds what the parsers of PowerShell and cmd share. Each builds the
 // tree that the same commands would have in a POSIX shell.
 type scanner struct {
 	text   string

@@ -31,9 +31,8 @@ type Line struct {
 	// Blames is true when a failing exit status can only be a check's.
 	Blames bool
 
-	effect   effect   // the widest of its commands'
-	mayWrite bool     // it runs something other than checks and reads
-	outside  []string // what it changes outside the folder that it started in
+	mayChange bool // it is not known to leave everything as it was
+	mayWrite  bool // it runs something other than checks and reads
 }
 
 // Check is one test, lint or build command within a line.
@@ -43,8 +42,9 @@ type Check struct {
 	Dir       string // relative to where the line started, or absolute
 	Kind      Kind
 	Toolchain Toolchain
-	Indirect  bool          // a task or a script, which may run anything and may swallow a failure
-	Narrow    bool          // it picks tests by name, or sets variables of its own
+	Indirect  bool // a task or a script, which may run anything and may swallow a failure
+	Narrow    bool // it picks tests by name, or sets variables of its own
+	Proof     Proof
 	Skips     bool          // it was told to build its tests but not to run them
 	Timeout   time.Duration // the limit set by a wrapper such as timeout, or 0
 	Decides   bool          // it must have run and passed for the line to succeed
@@ -63,6 +63,16 @@ const (
 	Test Kind = iota
 	Lint
 	Build
+)
+
+// Proof is what a check must show, beyond an exit status of 0, to have passed.
+type Proof int
+
+// The sorts of proof.
+const (
+	StatusAlone Proof = iota
+	AnyOutput         // it also exits with 0 when there is nothing to run
+	Summary           // it always sums up, unless it found no tests or one of them ended the process
 )
 
 // Toolchain is the family of tools that a check belongs to.
@@ -92,7 +102,7 @@ type Edit struct {
 }
 
 // Analyze accepts any text. Of one that does not parse, the first line is read
-// as plain words, and nothing is taken as harmless.
+// as plain words, and it may have changed anything.
 func Analyze(text string, dialect Dialect) Line {
 	w := walker{dialect: dialect.resolve(text)}
 	w.line.Dialect = w.dialect

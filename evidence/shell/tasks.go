@@ -27,9 +27,9 @@ var taskRunners = []taskRunner{
 	{"rake rails", Ruby, &railsUsage, false, ""},
 	{"composer", PHP, &taskUsage, false, ""},
 	{"hatch poe invoke", Python, &taskUsage, false, ""},
-	{"mise task just mage moon", AnyToolchain, &taskUsage, false, ""},
+	{"mise task just mage moon run_task", AnyToolchain, &taskUsage, false, ""},
 	{"make gmake mingw32-make nmake ninja", AnyToolchain, &makeUsage, true, defaultTask},
-	{"mvn mvnw", JVM, &mavenUsage, true, "package install"},
+	{"mvn mvnw mvnd", JVM, &mavenUsage, true, "package install"},
 	{"gradle gradlew sbt ant lein", JVM, &gradleUsage, true, "assemble"},
 }
 
@@ -69,7 +69,8 @@ func (r *taskRunner) read(c command) (s *scope, arguments []string) {
 func (r *taskRunner) check(c command) (Check, bool) {
 	s, arguments := r.read(c)
 	if len(s.tasks) == 0 {
-		return Check{}, false
+		// Rake's default task is the tests by custom, which only a summary can confirm.
+		return Check{Kind: Test, Toolchain: r.toolchain, Indirect: true, Proof: Summary, scope: s}, c.program == "rake"
 	}
 	if r.usage == &npmUsage {
 		if check, ok := packageProgram(c, s); ok {
@@ -82,6 +83,9 @@ func (r *taskRunner) check(c command) (Check, bool) {
 	}
 	s.addOperands(arguments, r.usage.operands)
 	check := Check{Kind: Build, Toolchain: r.toolchain, Indirect: true, scope: s}
+	if slices.Contains(c.args, "--if-present") {
+		check.Proof = AnyOutput
+	}
 	found := false
 	for _, task := range s.tasks {
 		if kind, ok := taskKind(task); ok {
@@ -219,7 +223,7 @@ func scriptKind(file string) (Kind, bool) {
 	switch {
 	case inTestFolder && (hasWord("test run", words[0]) || hasWord("test tests spec", last)):
 		return Test, true
-	case hasWord(".test .tests .spec", strings.ToLower(path.Ext(stem))), strings.HasSuffix(name, "_test.rb"):
+	case hasWord(".test .tests .spec", strings.ToLower(path.Ext(stem))), path.Ext(name) == ".rb" && (words[0] == "test" || hasWord("test spec", last)):
 		return Test, true
 	case path.Ext(name) == "" && strings.Contains(folder, "build") && hasWord("test tests", last):
 		return Test, true // a compiled suite, such as build/fare_tests

@@ -59,14 +59,12 @@ type walker struct {
 func (w *walker) script(text string, around flow) {
 	outerSource := w.source
 	w.source = text
-	plain, _ := plainParsers.Get().(*plainParser)
-	defer plainParsers.Put(plain)
-	if statements, ok := parse(text, w.dialect, plain); ok {
+	if statements, ok := parse(text, w.dialect); ok {
 		w.statements(statements, around)
 	} else {
 		first, _, _ := strings.Cut(text, "\n")
 		w.run(strings.Fields(first), strings.TrimSpace(first), around.branch())
-		w.affect(unknownEffect)
+		w.line.mayChange = true
 	}
 	w.source = outerSource
 }

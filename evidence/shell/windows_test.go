@@ -105,7 +105,7 @@ func TestQuotedTextIsNeverACommand(t *testing.T) {
 		text := "x" + randomText(random, powerShellPieces, 10) + "x"
 		for _, quoted := range []string{"'" + strings.ReplaceAll(text, "'", "''") + "'", `"` + escape.Replace(text) + `"`, "@'\n" + text + "\n'@"} {
 			line := Analyze(quoted+" | Set-Content notes.txt", PowerShell)
-			if len(line.Checks) > 0 || !line.IsLocal() || len(line.Edits) != 1 || line.Edits[0].New != text+"\n" {
+			if len(line.Checks) > 0 || line.Risk != "" || len(line.Edits) != 1 || line.Edits[0].New != text+"\n" {
 				t.Fatalf("%q: got %+v", quoted, line)
 			}
 		}

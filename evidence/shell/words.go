@@ -87,13 +87,11 @@ func programName(word string) string {
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 && hasWord(".exe .EXE .cmd .CMD .bat .phar", name[dot:]) {
 		name = name[:dot]
 	}
-	if strings.HasPrefix(name, "p") {
-		switch strings.TrimRight(name, "0123456789.") {
-		case "python", "py", "pypy":
-			return "python"
-		case "pip":
-			return "pip"
-		}
+	switch unversioned := strings.TrimRight(name, "0123456789.-"); unversioned {
+	case "python", "py", "pypy":
+		return "python"
+	case "pip", "php", "phpunit", "ruby":
+		return unversioned
 	}
 	return name
 }

@@ -14,7 +14,7 @@ type launch struct {
 	settings  []string // flags that change what is run, such as --extra gpu
 	dir       string   // the folder that a wrapper moves to
 	container string
-	elsewhere bool // as another user or in a container
+	rewrites  bool // a wrapper prints its own account of the output
 	timeout   time.Duration
 }
 
@@ -63,6 +63,9 @@ var wrappers = []wrapper{
 	{"pnpm yarn", "dlx", packageFlags, noOperand},
 	{"bun", "x", "", noOperand},
 	{"bundle composer rbenv pyenv asdf", "exec", "", noOperand},
+	{"sail spring appraisal lando symfony herd", "", "", noOperand},
+	{"ddev", "exec", "-s -d", noOperand},
+	{"ddev", "", "", noOperand},
 	{"uvx", "", uvFlags, noOperand},
 	{"uv", "run", uvFlags, noOperand},
 	{"poetry pipenv pdm rye pipx", "run", "-C --directory", noOperand},
@@ -115,8 +118,18 @@ func (c command) wrappedWords(l *launch) []string {
 			return c.args[at+1:]
 		}
 	case "php", "node":
-		if len(c.args) > 0 && (strings.Contains(strings.ReplaceAll(c.args[0], `\`, "/"), "bin/") || c.args[0] == "artisan") {
-			return c.args
+		script, rest, _ := cutOperand(c.args, "-d -c -r")
+		isProgram := strings.Contains(strings.ReplaceAll(script, `\`, "/"), "bin/") || script == "artisan" || strings.HasSuffix(script, ".phar")
+		if at := len(c.args) - len(rest) - 1; isProgram && !hasAny(c.args[:at], "-l --check --test") {
+			return c.args[at:]
+		}
+	case "ruby", "jruby":
+		if at := slices.Index(c.args, "-S"); at >= 0 {
+			return c.args[at+1:]
+		}
+	case "sail", "ddev", "lando":
+		if operand(c.args, "", 0) == "test" { // short for artisan test
+			return slices.Concat([]string{"artisan"}, c.args)
 		}
 	case "pwsh", "powershell":
 		if at := slices.IndexFunc(c.args, func(arg string) bool { return hasWord("-f -file", strings.ToLower(arg)) }); at >= 0 {
@@ -129,7 +142,7 @@ func (c command) wrappedWords(l *launch) []string {
 	}
 	for _, row := range wrappersOf()[c.program] {
 		if start, ok := row.argumentsStart(c.args); ok {
-			l.elsewhere = l.elsewhere || row.operand == containerName || hasWord("sudo doas", c.program)
+			l.rewrites = l.rewrites || c.program == "rtk"
 			return row.strip(c, start, l)
 		}
 	}

@@ -78,6 +78,7 @@ func (l *runList) end(run *Run, result *history.Event, other OtherCode) {
 	run.OtherCode = other
 	run.result.Status = result.Status
 	run.result.Exit = result.Exit
+	run.result.Partial = run.outputFile != ""
 	if !call.At.Time.IsZero() && !call.Ended.Time.IsZero() {
 		run.result.Took = call.Ended.Time.Sub(call.At.Time)
 	}

@@ -1,13 +1,12 @@
 package verdict
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
-	"mcp-recover/internal/text"
+	"github.com/charmbracelet/x/ansi"
 )
-
-var colour = text.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // visible returns a line as a terminal would leave it, without indentation.
 func visible(line string) string {
@@ -15,7 +14,7 @@ func visible(line string) string {
 	line = line[strings.LastIndexByte(line, '\r')+1:]
 	line = line[:min(len(line), maxLineRead)]
 	if strings.IndexByte(line, '\x1b') >= 0 {
-		line = colour().ReplaceAllString(line, "")
+		line = ansi.Strip(line)
 	}
 	return strings.TrimSpace(line)
 }
@@ -82,17 +81,19 @@ func isScriptName(word string) bool {
 	return false
 }
 
-// banners are what clients and task runners print around a check.
+// silences are what clients record for a command that printed nothing.
+var silences = []string{"Exit code ", "(Bash completed", "(PowerShell completed", "(no output)", "(empty)"}
+
+// banners are what task runners print around a check.
 var banners = []string{
-	"$ ", "> ", "Exit code ", "(Bash completed", "(PowerShell completed", "(no output)", "(empty)", "Finished in ", "Done in ", "go: downloading ",
+	"$ ", "> ", "Finished in ", "Done in ", "go: downloading ",
 	"=== RUN", "=== PAUSE", "=== CONT", "=== NAME",
 }
 
 func isBanner(line string) bool {
-	for _, opening := range banners {
-		if strings.HasPrefix(line, opening) {
-			return !strings.HasPrefix(line, "> Task ")
-		}
-	}
-	return false
+	return opensWith(line, banners) && !strings.HasPrefix(line, "> Task ")
+}
+
+func opensWith(line string, openings []string) bool {
+	return slices.ContainsFunc(openings, func(opening string) bool { return strings.HasPrefix(line, opening) })
 }

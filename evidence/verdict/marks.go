@@ -15,7 +15,8 @@ const (
 
 	notStarted // the runner was not found, or refused its arguments
 	stopped    // the run was killed or cancelled
-	noTests    // there was nothing to run
+	noTasks    // a task runner found nothing to run
+	noTests    // there was no test to run
 	oneSkipped // one test was skipped
 
 	symptom       // it explains a failure, but a passing run may log it too
@@ -24,6 +25,7 @@ const (
 
 	onePassed     // one test ran and passed, and more may follow
 	filePassed    // so did one file
+	progressed    // a progress bar reached its end
 	passed        // a package or a suite passed
 	closingPassed // the runner's own word that the whole run passed
 	builtAll      // a build tool's success, which covers its tests if any ran
@@ -70,11 +72,15 @@ var marks = []struct {
 }{
 	{mark{noTests, tests, golang}, patterns{"*[no tests to run]", "*[no test files]", "testing: warning: no tests to run", "DONE 0 tests*"}},
 	{mark{noTests, tests, python}, patterns{"*no tests ran*", "NO TESTS RAN"}},
-	{mark{noTests, tests, jvm}, patterns{"Tests are skipped*", "> Task *:test NO-SOURCE", "> Task *:test SKIPPED", "> Task *Test NO-SOURCE"}},
+	{mark{noTests, tests, jvm}, patterns{"Tests are skipped*"}},
+	{mark{noTests, tests, dotnet}, patterns{"*Zero tests ran*"}},
 	{mark{noTests, tests, anyTool}, patterns{
-		"No tests found*", "No tests executed*", "No tests to run*", "No tests were *", "No test files found*", "No test is available*", "No test matches*",
-		"No examples found*", "No specs found*", "There are no tests to run*", "No tasks were executed*", "No projects matched*", "*Nothing to be done for *",
-		"make*: '*' is up to date.",
+		"No tests*", "no tests*", "No test files found*", "No test is available*", "No test matches*", "*no test specified*",
+		"No examples found*", "No specs found*", "There are no tests to run*", "*Nothing to be done for *", "make*: '*' is up to date.",
+	}},
+	{mark{noTasks, anyCheck, anyTool}, patterns{
+		"*No tasks were *", "*No projects matched*", "*No projects were run*", "*No packages found with the lifecycle script*", "*No packages matched*",
+		"None of the * packages has a * script*", "Task not found*",
 	}},
 	{mark{oneSkipped, tests, golang}, patterns{"--- SKIP: *"}},
 
@@ -92,11 +98,11 @@ var marks = []struct {
 	{mark{closingFailed, tests, python}, patterns{"FAILED (*=#*", "*: FAIL code *", "evaluation failed*", "*Session * failed*", "FAIL Required test coverage*", "ERROR: Coverage failure*"}},
 	{mark{closingFailed, tests, js}, patterns{"*coverage threshold * not met*", "*Coverage for * does not meet *"}},
 	{mark{closingFailed, tests, rust}, patterns{"test result: FAILED*", "error: test failed*", "error: test run failed*"}},
-	{mark{closingFailed, tests, dotnet}, patterns{"Failed! *", "Test Run Failed*"}},
-	{mark{closingFailed, tests, php}, patterns{"FAILURES!*", "ERRORS!*"}},
+	{mark{closingFailed, tests, dotnet}, patterns{"Failed! *", "Test Run Failed*", "Test run summary: Failed*", "Overall result: Failed"}},
+	{mark{closingFailed, tests, jvm}, patterns{"Test * FAILED*", "[Help #] *Mojo*Exception", "*There were failing tests*"}},
 	{mark{closingFailed, tests, ruby}, patterns{"*# error* occurred outside of examples"}},
 	{mark{closingFailed, tests, cpp}, patterns{"The following tests FAILED*", "[ FAILED ] # test*", "Errors while running CTest"}},
-	{mark{closingFailed, tests, anyTool}, patterns{"Some tests failed*", "*TEST FAILED *", "Result: FAIL"}},
+	{mark{closingFailed, tests, anyTool}, patterns{"Some tests failed*", "*TEST FAILED *", "Result: FAIL", "FAILURES!*", "ERRORS!*"}},
 	{mark{closingFailed, code, js}, patterns{"Found # errors in *", "Found 1 error in *", "Failed to compile*", "error during build*", "ESLint found too many warnings*"}},
 	{mark{closingFailed, code, rust}, patterns{"error: could not compile*"}},
 	{mark{closingFailed, anyCheck, anyTool}, patterns{
@@ -111,7 +117,7 @@ var marks = []struct {
 		"Terminated*", "Killed*", "Aborted", "Abort trap*", "^C*", "*(core dumped)*", "*Segmentation fault*", "*: # Killed *", "*: # Terminated *", "*make*: * Terminated", "*make*: * Killed",
 		"*make*: * Interrupt*", "signal: killed*", "signal: interrupt*", "signal: terminated*", "*KeyboardInterrupt*", "!* Interrupted*", "Interrupted*", "+* Timeout +*",
 		"Fatal Python error*", "*heap out of memory*", "*OutOfMemoryError*", "*(signal: #, SIG*", "*signal SIGKILL*", "*signal SIGTERM*", "*exited with code 137*",
-		"*ommand timed out*", "Test Run Aborted*", "Test Run Canceled*", "The active test run was aborted*", "*Allowed memory size of *",
+		"*ommand timed out*", "Test Run Aborted*", "Test Run Canceled*", "Test run was cancelled*", "The active test run was aborted*", "*Allowed memory size of *",
 		"RSpec is shutting down*", "Bail out!*", "BUILD CANCEL*", "*daemon disappeared unexpectedly*", "*Worker exited unexpectedly*",
 	}},
 
@@ -120,33 +126,34 @@ var marks = []struct {
 	{mark{failure, tests, js}, patterns{"(fail) *", "● * › *", "● Test suite failed to run"}},
 	{mark{failure, tests, rust}, patterns{"test * ... FAILED"}},
 	{mark{failure, tests, dotnet}, patterns{"Failed * [*s]", "[-] *"}},
-	{mark{failure, tests, ruby}, patterns{"rspec ./*"}},
+	{mark{failure, tests, ruby}, patterns{"rspec ./*", "Failure: *(*)*"}},
 	{mark{failure, tests, jvm}, patterns{"* > * FAILED", "*<<< FAILURE!*", "*<<< ERROR!*"}},
 	{mark{failure, tests, cpp}, patterns{"[ FAILED ] *", "# - * (Failed)"}},
-	{mark{failure, tests, anyTool}, patterns{"FAIL *", "FAIL:*", "FAILED *"}},
+	{mark{failure, tests, anyTool}, patterns{"FAIL *", "FAIL:*", "FAILED *", "<testFailure *"}},
 	{mark{failure, code, golang}, patterns{"*.go:#:#: *"}},
 	{mark{failure, code, python}, patterns{"*.py:#:#: *", "*.py:#: error*"}},
 	{mark{failure, code, js}, patterns{"*error TS#*", "#:# error *"}},
 	{mark{failure, code, rust}, patterns{"error[E#]*"}},
-	{mark{failure, code, dotnet}, patterns{"*error CS#*", "*error MSB#*", "*error NU#*", "*error FS#*", "*error BC#*", "*error NETSDK#*"}},
 	{mark{failure, code, jvm}, patterns{"e: *.kt*", "*.java:[#,#] *", "COMPILATION ERROR*"}},
-	{mark{failure, code, php}, patterns{"PHP Fatal error*", "PHP Parse error*"}},
+	{mark{failure, code, php}, patterns{"PHP Fatal error*", "PHP Parse error*", "Parse error: *", "Errors parsing *"}},
 	{mark{failure, code, anyTool}, patterns{"*:#: error*", "*:#: fatal error*", "*error C#:*", "*error LNK#*", "*ld returned 1*"}},
+	{mark{failure, code, dotnet}, patterns{"*error CS#*", "*error MSB#*", "*: error *#: *"}},
 	{mark{failure, anyCheck, anyTool}, patterns{"> Task * FAILED", "FAILED*", "Failed", "Exit status 1"}},
 
 	{mark{symptom, anyCheck, anyTool}, patterns{
 		"not ok #*", "*_test.go:#: *", "*.go:#: *", "E *", "Error*:*", "ERROR:*", "error*", "fatal error*", "fatal runtime error*", "signal: *", "Traceback (*",
-		"AssertionError*", "assertion*failed*", "*panicked at*", "left: *", "right: *", "--> *:#*", "Failure/Error:*", "Failed asserting *", "Assert.*Failure*",
+		"AssertionError*", "assert *", "assertion*failed*", "*panicked at*", "left: *", "right: *", "--> *:#*", "Failure/Error:*", "Failed asserting *", "Assert.*Failure*",
 		"Expected*", "expected*", "Received*", "Actual*", "actual*", "got: *", "✕ *", "× *", "✖ *", "✗ *", "● *", "#) *",
 	}},
 
-	{mark{onePassed, tests, anyTool}, patterns{"--- PASS: *", "> Task *:test", "> Task *:test UP-TO-DATE", "> Task *:test FROM-CACHE", "> Task *Test"}},
+	{mark{onePassed, tests, anyTool}, patterns{"--- PASS: *"}},
+	{mark{progressed, tests, python}, patterns{"* [100%]"}},
 	{mark{passed, tests, golang}, patterns{"ok \t*", "ok\t*", "ok * #.#s*", "ok * (cached)*", "PASS", "DONE # tests in *"}},
 	{mark{filePassed, tests, anyTool}, patterns{"PASS *", "ok # *"}},
-	{mark{closingPassed, tests, anyTool}, patterns{"OK", "Test Run Successful*", "*All tests passed*", "All tests successful*", "congratulations :)*", "*TEST SUCCEEDED *"}},
+	{mark{closingPassed, tests, anyTool}, patterns{"OK", "Test Run Successful*", "Test run summary: Passed*", "100% tests passed*", "*All tests passed*", "All tests successful*", "congratulations :)*", "*TEST SUCCEEDED *"}},
 	{mark{builtAll, anyCheck, anyTool}, patterns{"BUILD SUCCESS*", "*Successfully ran target*"}},
 	{mark{passed, code, anyTool}, patterns{
-		"[OK] *", "All checks passed*", "Success: no issues*", "No issues found*", "*No ESLint warnings or errors*", "*no offenses detected*", "Checked # file* No fixes applied.",
+		"[OK] *", "All checks passed*", "Success: no issues*", "No issues found*", "No syntax errors detected*", "Syntax OK", "*No ESLint warnings or errors*", "*no offenses detected*", "Checked # file* No fixes applied.",
 		"Build succeeded*", "Build complete*", "*BUILD SUCCEEDED *", "*ompiled successfully*", "Finished *target(s)*", "*built in #*", "[100%] Built target*",
 	}},
 }
@@ -184,6 +191,24 @@ func markOf(line string) mark {
 		return mark{meaning: symptom}
 	}
 	return mark{}
+}
+
+// gradleTestTask reads the line that Gradle prints for a task that runs tests, such as :app:testDebugUnitTest.
+func gradleTestTask(line string) (m mark, found bool) {
+	task, isTask := strings.CutPrefix(line, "> Task ")
+	task, outcome, _ := strings.Cut(task, " ")
+	name := task[strings.LastIndexByte(task, ':')+1:]
+	prepares := strings.Contains(name, "ompile") || strings.HasPrefix(name, "assemble") || strings.HasPrefix(name, "clean")
+	if !isTask || prepares || name != "test" && !strings.HasSuffix(name, "Test") {
+		return mark{}, false
+	}
+	switch outcome {
+	case "", "UP-TO-DATE", "FROM-CACHE":
+		return mark{onePassed, tests, jvm}, true
+	case "NO-SOURCE", "SKIPPED":
+		return mark{noTests, tests, jvm}, true
+	}
+	return mark{}, false
 }
 
 func bytesIn(line string) (has [256]bool) {

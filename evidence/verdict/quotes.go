@@ -126,9 +126,8 @@ func (q *quotes) best() []string {
 
 // bestOrLast falls back on the end of an output that has no telling line.
 func (q *quotes) bestOrLast() []string {
-	lines := q.best()
-	if len(lines) > len(q.kept[closing]) {
-		return lines
+	if slices.ContainsFunc(q.kept[:closing], func(kept []quote) bool { return len(kept) > 0 }) {
+		return q.best()
 	}
 	var last []string
 	for _, text := range q.ending {

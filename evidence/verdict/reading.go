@@ -27,6 +27,7 @@ type reading struct {
 	ran          int           // the total on the last summary line
 	lines        int
 	unexplained  int  // lines that have no mark
+	printed      bool // it is not empty
 	gap          bool // part of the output is missing
 
 	echoed   map[string]int   // how often each of the line's own echoes appeared
@@ -48,9 +49,10 @@ func read(line shell.Line, output string) *reading {
 	for raw := range strings.Lines(output) {
 		r.lines++
 		text := visible(raw)
-		if text == "" || r.isEcho(text) {
+		if text == "" || r.isEcho(text) || opensWith(text, silences) {
 			continue
 		}
+		r.printed = true
 		r.gap = r.gap || isGap(text)
 		r.readLine(text, anyName)
 	}
@@ -119,6 +121,9 @@ func (r *reading) classify(text string) (m mark, lone bool) {
 		if m.meaning != nothing {
 			return m, !t.isWhole()
 		}
+	}
+	if m, ok := gradleTestTask(text); ok {
+		return m, false
 	}
 	m = markOf(text)
 	closesEmptyRun := (text == "OK" || text == "PASS") && r.last[noTests] > 0 && r.lines-r.last[noTests] <= 2

@@ -21,7 +21,8 @@ const (
 	assertions
 	containers // files, suites or tasks, which pass even if all their tests were skipped
 	other
-	trailer // the word ends the counts
+	unfamiliar // a word of no list, which may follow two counts
+	trailer    // the word ends the counts
 
 	sortsCounted
 )
@@ -29,18 +30,19 @@ const (
 // tallyWords are all the words that a summary line may have.
 var tallyWords = sync.OnceValue(func() map[string]counted {
 	lists := [...]string{
-		filler:        "ok result summary found ran executed with and of s inspected detected generated success done",
-		passes:        "pass passed passing succeeded successful successes",
+		filler:        "ok result summary found ran executed with and of s inspected detected generated success done count phpunit",
+		passes:        "pass passes passed passing succeeded successful successes",
 		failures:      "fail fails failed failing failure failures",
 		errorCount:    "error errors errored",
 		findings:      "issue issues offense offenses violation violations",
-		skips:         "skip skips skipped pending ignored todo deselected incomplete disabled excluded",
+		skips:         "skip skips skipped pending ignored todo deselected incomplete disabled excluded pendings omissions",
 		cancellations: "cancelled interrupted aborted",
 		total:         "test tests total example examples spec specs run runs scenario scenarios cases",
 		assertions:    "assertion assertions",
 		containers:    "file files suite suites snapshots tasks",
 		other: "warning warnings problem problems xfailed xpassed measured filtered flaky flakes rerun risky slow steps subtests completed " +
-			"unexpected inconclusive notrun canceled deprecations informations doctest doctests autocorrectable",
+			"unexpected inconclusive notrun canceled deprecations informations doctest doctests autocorrectable " +
+			"notice notices notifications deprecation deprecated",
 		trailer: "time duration finished across out",
 	}
 	words := make(map[string]counted, 128)
@@ -54,7 +56,7 @@ var tallyWords = sync.OnceValue(func() map[string]counted {
 
 // tally is a line that does nothing but count results, in any runner's layout:
 // "1 failed, 3 passed in 0.1s", "Tests run: 3, Failures: 0" or "ℹ pass 3".
-// A line with any other word, such as "Import finished, 2 errors, 10 rows", is none.
+// A line that opens with other words, such as "Import finished, 2 errors, 10 rows", is none.
 type tally struct {
 	counts  [sortsCounted]int
 	stated  [sortsCounted]bool
@@ -92,11 +94,13 @@ func tallyOf(line string) (t tally, ok bool) {
 		}
 	}
 	isErrorCode := len(items) == 2 && t.heading == errorCount // Error: 404
-	return t, t.numbers > 0 && !isErrorCode
+	mayBeProse := t.stated[unfamiliar] && !t.stated[passes] && !t.stated[total]
+	return t, t.numbers > 0 && !isErrorCode && !mayBeProse
 }
 
 // split appends a line's items, and reports whether all its words are a summary's.
 func (t *tally) split(line string, items []item) ([]item, bool) {
+	numbers := 0
 	for at := 0; at < len(line); {
 		if !isLetter(line[at]) && !isDigit(line[at]) {
 			if len(items) > 0 {
@@ -111,17 +115,20 @@ func (t *tally) split(line string, items []item) ([]item, bool) {
 		switch {
 		case len(items) == maxItems:
 			return nil, false
+		case strings.HasPrefix(line[at:], "%"): // a share is no count
 		case isDigit(text[0]) && err == nil:
+			numbers++
 			items = append(items, item{isNumber: true, number: number, separator: ' '})
 		case isDigit(text[0]): // a duration
 		case text == "in":
 			t.timed = at+1 < len(line) && isDigit(line[at+1])
 			return items, t.timed
 		default:
-			word, known := wordOf(text)
-			if !known || word == trailer {
-				return items, known
+			word := wordOf(text)
+			if word == trailer || word == unfamiliar && numbers < 2 {
+				return items, word == trailer
 			}
+			t.stated[unfamiliar] = t.stated[unfamiliar] || word == unfamiliar
 			t.saysOK = t.saysOK || text == "OK" || text == "PASSED"
 			items = append(items, item{word: word, separator: ' '})
 		}
@@ -150,16 +157,18 @@ func leadingWord(text string) string {
 	return text[:end]
 }
 
-func wordOf(text string) (word counted, known bool) {
+func wordOf(text string) counted {
 	var lower [16]byte
 	if len(text) > len(lower) {
-		return filler, false
+		return unfamiliar
 	}
 	for i := range len(text) {
 		lower[i] = text[i] | 0x20
 	}
-	word, known = tallyWords()[string(lower[:len(text)])]
-	return word, known
+	if word, known := tallyWords()[string(lower[:len(text)])]; known {
+		return word
+	}
+	return unfamiliar
 }
 
 // sortOf says what the number at an index counts: the words after it, unless it has a label of its own.
@@ -195,6 +204,9 @@ func (t tally) mark(ran int) mark {
 	}
 	if t.counts[cancellations] > 0 {
 		return mark{meaning: stopped}
+	}
+	if t.counts[unfamiliar] > 0 {
+		return mark{} // it may count tests that crashed
 	}
 	if about != tests {
 		if t.stated[errorCount] || t.stated[findings] {

@@ -30,6 +30,7 @@ type Run struct {
 	Exit     int
 	Output   string
 	NoOutput bool          // the output was not recorded, so its silence proves nothing
+	Partial  bool          // only part of it was
 	Took     time.Duration // from the call to its result, or 0 if unknown
 }
 
@@ -42,6 +43,8 @@ const (
 	noteStopped    = "it was stopped before it ended"
 	noteTimedOut   = "it may have run into its time limit"
 	noteNoTests    = "no test ran"
+	noteNoTasks    = "it found nothing to run"
+	noteNoSummary  = "it exited with 0, but did not sum up any tests"
 	noteUnsettled  = "its exit status was hidden and the output does not settle it"
 )
 
@@ -116,7 +119,8 @@ func (j *judgement) weighFailure() schemas.Outcome {
 	switch {
 	case !exitedZero:
 		// A runner's own closing pass outweighs what was logged before it, even through a pipe.
-		outweighed := endsInPass && !seen.wholeFailure && len(j.checks) == 1 && j.result.Status != history.Failed
+		closesRun := len(j.checks) == 1 && !sumsUpEachProject(j.checks[0])
+		outweighed := endsInPass && closesRun && !seen.wholeFailure && j.result.Status != history.Failed
 		if outweighed && direct {
 			return schemas.OutcomePassed
 		}
@@ -136,6 +140,11 @@ func (j *judgement) weighFailure() schemas.Outcome {
 		return schemas.OutcomeUnknown // a task may have gone on after one of its suites failed
 	}
 	return schemas.OutcomeFailed
+}
+
+// sumsUpEachProject finds the runners whose closing pass speaks for one project of several.
+func sumsUpEachProject(check shell.Check) bool {
+	return check.Toolchain == shell.DotNet || check.Toolchain == shell.Rust || check.Toolchain == shell.JVM
 }
 
 // exitedBadly reports whether a check's exit status is known not to be 0.
@@ -164,6 +173,7 @@ func (j *judgement) failureByExit(suspects []int) Verdict {
 // needs counts the checks that a line of output has to vouch for.
 type needs struct {
 	testRuns  int // all test checks
+	summaries int // those that always sum up
 	openTests int // those whose exit status is hidden
 	openCode  int // the lints and builds whose exit status is hidden
 }
@@ -173,6 +183,9 @@ func (j *judgement) passOrDoubt() Verdict {
 	var n needs
 	for i, check := range j.checks {
 		hidden := j.endings[i].status != history.Succeeded
+		if check.Proof == shell.Summary {
+			n.summaries++
+		}
 		switch {
 		case check.Kind == shell.Test && hidden:
 			n.testRuns++
@@ -202,15 +215,11 @@ func (j *judgement) doubt(i int, n needs) string {
 	if check.Skips || check.Kind == shell.Test && seen.ranNoTests(n.testRuns) {
 		return noteNoTests
 	}
+	if seen.has(noTasks) && seen.testPasses+seen.codePasses < len(j.checks) {
+		return noteNoTasks
+	}
 	if j.endings[i].status == history.Succeeded {
-		switch {
-		case seen.has(closingPassed):
-		case seen.last[stopped] > seen.lastPass():
-			return noteStopped
-		case seen.has(notStarted) && check.Indirect && seen.lastPass() == 0:
-			return noteNotStarted
-		}
-		return ""
+		return j.doubtOfZero(check, n)
 	}
 	switch {
 	case seen.has(notStarted):
@@ -221,6 +230,24 @@ func (j *judgement) doubt(i int, n needs) string {
 		return noteTimedOut
 	case !j.showsAllOf(check), !j.outputShowsPass(check, n):
 		return noteUnsettled
+	}
+	return ""
+}
+
+// doubtOfZero is doubt for a check that is known to have exited with 0.
+func (j *judgement) doubtOfZero(check shell.Check, n needs) string {
+	seen := j.seen
+	isWhole := !j.result.NoOutput && !j.result.Partial && !seen.gap
+	switch {
+	case isWhole && check.Proof == shell.Summary && seen.testPasses < n.summaries && !seen.has(progressed):
+		return noteNoSummary
+	case isWhole && check.Proof == shell.AnyOutput && !seen.printed:
+		return noteNoTasks
+	case seen.has(closingPassed):
+	case seen.last[stopped] > seen.lastPass():
+		return noteStopped
+	case seen.has(notStarted) && check.Indirect && seen.lastPass() == 0:
+		return noteNotStarted
 	}
 	return ""
 }

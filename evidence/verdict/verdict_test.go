@@ -60,6 +60,15 @@ var toolChains = []struct{ command, failing, passing string }{
 	{"mix test", "3 tests, 1 failure", "3 tests, 0 failures"},
 	{"swift test", "Executed 3 tests, with 1 failure (0 unexpected) in 0.1 seconds", "Executed 3 tests, with 0 failures (0 unexpected) in 0.1 seconds"},
 	{"sbt test", "[info] Tests: succeeded 2, failed 1, canceled 0, ignored 0", "[info] Tests: succeeded 3, failed 0, canceled 0, ignored 0"},
+	{"ruby test/test_tide.rb", "3 tests, 3 assertions, 1 failures, 0 errors, 0 pendings, 0 omissions\n66.6667% passed", "3 tests, 3 assertions, 0 failures, 0 errors, 0 pendings, 0 omissions\n100% passed"},
+	{"phpunit", "Tests: 3, Assertions: 3, Failures: 1, Oddities: 2.", "OK, but there were issues!\nTests: 3, Assertions: 3, PHPUnit Deprecations: 1, Notices: 2."},
+	{"php -l tide.php", "Errors parsing tide.php", "No syntax errors detected in tide.php"},
+	{"java org.junit.runner.JUnitCore TideTest", "FAILURES!!!\nTests run: 3,  Failures: 1", "OK (3 tests)"},
+	{"java -jar junit-console.jar", "[   2 tests successful   ]\n[   1 tests failed   ]", "[   3 tests successful   ]\n[   0 tests failed   ]"},
+	{"java org.testng.TestNG a.xml", "Total tests run: 3, Passes: 2, Failures: 1, Skips: 0", "Total tests run: 3, Passes: 3, Failures: 0, Skips: 0"},
+	{"ant test", "[junit] Test TideTest FAILED\nBUILD SUCCESSFUL", "[junit] Tests run: 3, Failures: 0, Errors: 0\nBUILD SUCCESSFUL"},
+	{"dotnet run --project Tides.Tests", "Test run summary: Failed!\n  total: 3\n  failed: 1\n  succeeded: 2", "Test run summary: Passed!\n  total: 3\n  failed: 0\n  succeeded: 3"},
+	{"runTests", "<summary passed=2 failed=1 />\n<testFailure name=\"ebb\" path=\"tides\">", "<summary passed=3 failed=0 />"},
 	{"pwsh -c Invoke-Pester", "Tests Passed: 2, Failed: 1, Skipped: 0 NotRun: 0", "Tests Passed: 3, Failed: 0, Skipped: 0 NotRun: 0"},
 }
 
@@ -158,6 +167,10 @@ func TestARunOfNoTestsHasNotPassed(t *testing.T) {
 		{"rspec", "2 examples, 0 failures, 2 pending"},
 		{"rake test", "0 runs, 0 assertions, 0 failures, 0 errors, 0 skips"},
 		{"phpunit", "OK, but some tests were skipped!\nTests: 2, Assertions: 0, Skipped: 2."},
+		{"./gradlew testDebugUnitTest", "> Task :app:javaPreCompileDebugUnitTest\n> Task :app:testDebugUnitTest NO-SOURCE\nBUILD SUCCESSFUL in 1s"},
+		{"ruby test/test_tide.rb", "2 tests, 0 assertions, 0 failures, 0 errors, 0 pendings, 2 omissions, 0 notifications\n100% passed"},
+		{"npm test", "> echo no tests yet\n\nno tests yet"},
+		{"runTests", "<summary passed=0 failed=0 />"},
 		{"ctest", "No tests were found!!!"},
 		{"make test", "make: Nothing to be done for 'test'."},
 		{"make test", "[  PASSED  ] 0 tests."},
@@ -176,11 +189,62 @@ func TestSomeTestsAreEnough(t *testing.T) {
 		{"cargo test", "test result: ok. 2 passed; 0 failed\ntest result: ok. 0 passed; 0 failed"},
 		{"npx mocha", "  2 passing (1ms)\n  1 pending"},
 		{"./gradlew test", "> Task :api:test NO-SOURCE\n> Task :app:test\nBUILD SUCCESSFUL in 1s"},
+		{"./gradlew testDebugUnitTest", "> Task :api:testDebugUnitTest NO-SOURCE\n> Task :app:testDebugUnitTest FROM-CACHE\nBUILD SUCCESSFUL in 1s"},
 		{"mvn package -DskipTests", "[INFO] Tests are skipped.\n[INFO] BUILD SUCCESS"},
 	} {
 		if got := judge(test[0], history.Succeeded, test[1]); got.Outcome != schemas.OutcomePassed {
 			t.Errorf("%s printing %q: got %+v", test[0], test[1], got)
 		}
+	}
+}
+
+func TestAStatusOfZeroNeedsWhatTheRunnerAlwaysPrints(t *testing.T) {
+	for _, test := range []struct {
+		command string
+		run     Run
+		want    string // the doubt, if any
+	}{
+		{"dotnet test", Run{Output: "Restored Tides.csproj"}, noteNoSummary},
+		{"phpunit", Run{Output: "..debug"}, noteNoSummary},
+		{"pytest", Run{Output: "collected 4 items\n\ntest_tide.py .."}, noteNoSummary},
+		{"bundle exec rake", Run{Output: "Copied 3 files"}, noteNoSummary},
+		{"pytest && rspec", Run{Output: "3 passed in 0.1s\n.."}, noteNoSummary},
+		{"npm run lint --if-present", Run{Output: "(no output)"}, noteNoTasks},
+		{"ruby test/tide_test.rb", Run{}, noteNoTasks},
+		{"nx affected -t lint", Run{Output: " NX   No tasks were run"}, noteNoTasks},
+		{"pnpm -r test", Run{Output: `None of the selected packages has a "test" script`}, noteNoTasks},
+		{"npm run lint --if-present", Run{Output: "> tides@1 lint\n> eslint ."}, ""},
+		{"pytest -q", Run{Output: "....      [100%]"}, ""},
+		{"npx mocha --reporter json", Run{Output: "{}"}, ""},
+		{"pytest > log", Run{}, ""},
+		{"pytest", Run{NoOutput: true}, ""},
+		{"pytest", Run{Partial: true, Output: "collected 4 items"}, ""},
+		{"mvn -q test", Run{}, ""},
+	} {
+		got := judgeRun(test.command, test.run)
+		if got.Note != test.want || (got.Outcome == schemas.OutcomePassed) != (test.want == "") {
+			t.Errorf("%s with %+v: got %+v", test.command, test.run, got)
+		}
+	}
+}
+
+func TestOneProjectsPassDoesNotCoverAnothersFailure(t *testing.T) {
+	const pass = "\nPassed!  - Failed: 0, Passed: 3, Skipped: 0, Total: 3"
+	for _, failure := range []string{"Ebb.cs(4,9): error CS1002: ; expected", "Ebb.csproj : error NU1101: no such package", "Ebb.cs(4,9): error xUnit1003: no data"} {
+		got := judge("dotnet test | tail", history.Succeeded, failure+pass)
+		if got.Outcome != schemas.OutcomeFailed || !slices.Equal(got.Lines, []string{failure}) {
+			t.Errorf("%s: got %+v", failure, got)
+		}
+	}
+}
+
+func TestTheRunnersLinesComeBeforeThoseOfItsStarter(t *testing.T) {
+	output := "not ok 3 - ebbs twice a day\n# fail 1\n"
+	for i := range 8 {
+		output += fmt.Sprintf("npm error detail %d\n", i)
+	}
+	if got := judge("npm test", history.Failed, output).Lines; !slices.Equal(got, []string{"not ok 3 - ebbs twice a day", "# fail 1"}) {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -232,6 +296,7 @@ func TestExitStatusesAndTimeLimits(t *testing.T) {
 		{"tsc | head", Run{NoOutput: true}, schemas.OutcomeUnknown},
 		{"test -f done || tsc", Run{}, schemas.OutcomeUnknown},
 		{"go test ./... >log; head -1 log", Run{Output: "ok  \ta\t1.0s\n"}, schemas.OutcomeUnknown},
+		{"npm test | tail", Run{Output: "3 passed, 0 skipped, 2 crashed"}, schemas.OutcomeUnknown},
 		{"npx jest | tail", Run{Output: "PASS a.test.ts"}, schemas.OutcomeUnknown},
 		{"pytest | tail; npm test | tail", Run{Output: "3 passed in 0.1s"}, schemas.OutcomeUnknown},
 		{"shellcheck a.sh | cat; pytest | tail", Run{Output: "In a.sh line 2:\n3 passed in 0.1s"}, schemas.OutcomeUnknown},
