@@ -1,42 +1,40 @@
 package clients
 
 import (
-	"slices"
 	"strings"
+
+	"mcp-recover/evidence/clients/editor"
 )
-
-// An editor is VS Code or a relative of it, with the folder of its user's settings.
-type editor struct {
-	title  string
-	folder Path
-}
-
-var vsCodeBuilds = []editor{
-	{"VS Code", "$VSCODE_PORTABLE/user-data/User|{apps}/Code/User"},
-	{"VS Code Insiders", "{apps}/Code - Insiders/User"},
-	{"VSCodium", "{apps}/VSCodium/User"},
-	{"VS Code Server", "~/.vscode-server/data/User"},
-	{"code-server", "$XDG_DATA_HOME/code-server/User|~/.local/share/code-server/User"},
-}
-
-// extensionHosts run VS Code's extensions.
-var extensionHosts = slices.Concat(vsCodeBuilds, []editor{
-	{"Cursor", "{apps}/Cursor/User"},
-	{"Windsurf", "{apps}/Windsurf/User"},
-})
 
 // inEach returns the settings once for each editor. Those with a title are an
 // extension's, and their folder lies within the editor's.
-func inEach(editors []editor, settings Settings) []Settings {
+func inEach(editors []editor.Editor, settings Settings) []Settings {
 	all := make([]Settings, len(editors))
 	for i, host := range editors {
 		all[i] = settings
-		all[i].Title = host.title
-		all[i].Folder = host.folder
+		all[i].Title = host.Title
+		all[i].Folder = within(Path(host.Data), "User")
 		if settings.Title != "" {
-			all[i].Title = settings.Title + " in " + host.title
-			all[i].Folder = within(host.folder, settings.Folder)
+			all[i].Title = settings.Title + " in " + host.Title
+			all[i].Folder = within(all[i].Folder, settings.Folder)
 		}
+	}
+	return all
+}
+
+// extensionSettings are those of Cline and its forks, in every editor.
+func extensionSettings() []Settings {
+	var all []Settings
+	for _, extension := range editor.Extensions() {
+		if extension.Servers == "" {
+			continue
+		}
+		all = append(all, inEach(editor.All(), Settings{
+			Title:      extension.Title,
+			Folder:     Path("globalStorage/" + extension.Folder),
+			Servers:    Servers{Files: []Path{Path(extension.Servers)}, Key: "mcpServers", KeyRequired: true},
+			Allowlists: []Allowlist{{Keys: []string{"mcpServers", "{server}", extension.AllowKey}, Rule: "{tool}"}},
+		})...)
 	}
 	return all
 }

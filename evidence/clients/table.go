@@ -10,6 +10,7 @@ import (
 	"mcp-recover/evidence/clients/copilotcli"
 	"mcp-recover/evidence/clients/cursor"
 	"mcp-recover/evidence/clients/droid"
+	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/geminicli"
 	"mcp-recover/evidence/clients/opencode"
 	"mcp-recover/evidence/clients/pi"
@@ -119,7 +120,7 @@ var table = []Client{
 		Instructions: []string{"AGENTS.md", ".github/copilot-instructions.md", ".github/instructions"},
 		Variables:    []string{"VSCODE_PORTABLE", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "APPDATA"},
 		ResultBytes:  8192,
-		Settings: inEach(vsCodeBuilds, Settings{
+		Settings: inEach(editor.Of(editor.VSCode), Settings{
 			Comments: true,
 			Servers: Servers{
 				Files: []Path{"mcp.json"}, Key: "servers", KeyRequired: true, Type: "stdio",
@@ -171,9 +172,9 @@ var table = []Client{
 		}},
 	},
 	{
-		ID: "cline", Title: "Cline", Aliases: []string{"roo", "roo-code"}, Open: cline.New,
+		ID: "cline", Title: "Cline", Aliases: []string{"roo", "roo-code", "zoo", "zoo-code"}, Open: cline.New,
 		Start:        Start{Program: "cline", Args: []string{"--tui"}},
-		MCPNames:     []string{"@cline/", "cline", "roo code"},
+		MCPNames:     []string{"@cline/", "cline", "roo code", "zoo code"},
 		Programs:     []string{"cline"},
 		StateFolders: []string{".cline", ".roo"},
 		Instructions: []string{"AGENTS.md", ".clinerules", ".cline/rules", ".roorules", ".roo/rules"},
@@ -185,16 +186,7 @@ var table = []Client{
 				Servers:    Servers{Files: []Path{"$CLINE_MCP_SETTINGS_PATH|settings/cline_mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
 				Allowlists: []Allowlist{{Keys: []string{"mcpServers", "{server}", "autoApprove"}, Rule: "{tool}"}},
 			}},
-			inEach(extensionHosts, Settings{
-				Title: "Cline", Folder: "globalStorage/saoudrizwan.claude-dev",
-				Servers:    Servers{Files: []Path{"settings/cline_mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
-				Allowlists: []Allowlist{{Keys: []string{"mcpServers", "{server}", "autoApprove"}, Rule: "{tool}"}},
-			}),
-			inEach(extensionHosts, Settings{
-				Title: "Roo Code", Folder: "globalStorage/rooveterinaryinc.roo-cline",
-				Servers:    Servers{Files: []Path{"settings/mcp_settings.json"}, Key: "mcpServers", KeyRequired: true},
-				Allowlists: []Allowlist{{Keys: []string{"mcpServers", "{server}", "alwaysAllow"}, Rule: "{tool}"}},
-			}),
+			extensionSettings(),
 		),
 	},
 	{

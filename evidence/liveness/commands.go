@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"mcp-recover/evidence/clients"
+	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 )
@@ -14,7 +15,7 @@ import (
 var (
 	agents = sync.OnceValue(clients.Programs)
 	// editors, with their language servers, keep files open while changing nothing.
-	editors = strings.Fields(`vim gvim mvim nvim vi nano emacs hx kak micro kate gedit code codium code-server cursor windsurf zed zed-editor
+	editors = strings.Fields(`vim gvim mvim nvim vi nano emacs hx kak micro kate gedit zed zed-editor
 		idea pycharm goland webstorm sublime_text soffice.bin
 		gopls rust-analyzer clangd pyright-langserver pylsp tsserver typescript-language-server watchman`)
 	// pipeEnds store another program's output.
@@ -27,7 +28,7 @@ func runsAny(p history.Process, programs []string) bool {
 
 func isAgent(p history.Process) bool { return runsAny(p, agents()) }
 
-func isEditor(p history.Process) bool { return runsAny(p, editors) }
+func isEditor(p history.Process) bool { return runsAny(p, editors) || editor.Runs(p, editor.All()...) }
 
 // startsServer goes by the command line alone. `opencode serve` and `vim server.go` start none.
 func startsServer(p history.Process) bool {

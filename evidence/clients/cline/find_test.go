@@ -28,6 +28,9 @@ func TestAForeignHomeIsSearchedInEverySystemsLayout(t *testing.T) {
 		".config/VSCodium/User/globalStorage/saoudrizwan.claude-dev",
 		"Library/Application Support/Code - Insiders/User/globalStorage/rooveterinaryinc.roo-cline",
 		"AppData/Roaming/Cursor/User/globalStorage/kilocode.kilo-code",
+		".config/devin/User/globalStorage/zoocodeorganization.zoo-code",
+		".var/app/com.visualstudio.code/config/Code/User/globalStorage/rooveterinaryinc.roo-cline",
+		".cursor-server/data/User/globalStorage/rooveterinaryinc.roo-cline",
 		".local/share/code-server/User/globalStorage/saoudrizwan.claude-dev",
 	} {
 		home := taskIn(root).Home(t)

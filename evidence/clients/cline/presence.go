@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
@@ -28,8 +29,8 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 
 // taskPresence has only the process list to go by: a task's files name no process.
 func (s source) taskPresence(task history.Session, machine history.Machine, processes []history.Process) history.Presence {
-	hosts := s.editorsOf(task.Path)
-	isHost := func(process history.Process) bool { return runsAny(hosts, process) }
+	hosts := editor.Holding(s.home, task.Path)
+	isHost := func(process history.Process) bool { return editor.Runs(process, hosts...) }
 	presence := history.Presence{State: history.Gone, Evidence: "its editor is not running"}
 	if isUnder(s.data, task.Path) {
 		isHost = func(process history.Process) bool { return process.Runs("cline-core") } // the JetBrains plugin's back end
@@ -46,7 +47,7 @@ func (s source) taskPresence(task history.Session, machine history.Machine, proc
 
 // mayHostSessions is true for the CLI, its hub and an editor.
 func mayHostSessions(process history.Process) bool {
-	return isCLI(process) || runsAny(editors, process)
+	return isCLI(process) || editor.Runs(process, editor.All()...)
 }
 
 func isCLI(process history.Process) bool {

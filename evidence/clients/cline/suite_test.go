@@ -33,7 +33,7 @@ func classicStoryteller(t testing.TB) clienttest.Client {
 	client.Program = "cline"
 	client.Variable = "CLINE_DATA_DIR"
 	client.Folder = ".cline/data"
-	client.Lacks = clienttest.Tokens
+	client.Lacks = clienttest.Tokens | clienttest.Resume
 	client.Revises = true // a result comes with the next request
 	client.Instead = map[string]string{
 		"plan: Raise the threshold [in_progress], Test it [pending]": "plan: Raise the threshold [pending], Test it [pending]",

@@ -158,15 +158,13 @@ func (c taskCatalog) threadOf(id string) string {
 
 func (c taskCatalog) uiPath(id string) string { return filepath.Join(c.folder, id, uiFile) }
 
+// taskSession has no Resume: only CLI 2 had a flag that reopens a task, and CLI 3 rejects it.
 func (s source) taskSession(tasks taskCatalog, id, dir string) history.Session {
 	task := history.Session{Client: client, ID: id, Path: tasks.uiPath(id), Dir: dir, Unattended: tasks.infos[id].parent != ""}
 	task.Modified = kit.Later(tasks.infos[id].active, lastRecordTime(task.Path))
 	for _, subtask := range tasks.subtasks[id] {
 		task.Parts = append(task.Parts, tasks.uiPath(subtask))
 		task.Modified = kit.Later(task.Modified, lastRecordTime(tasks.uiPath(subtask)))
-	}
-	if isUnder(s.data, task.Path) {
-		task.Resume = programName + " -T " + id
 	}
 	return task
 }

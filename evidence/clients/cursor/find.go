@@ -38,7 +38,7 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 		candidates = append(candidates, filepath.Join(config, "cursor"))
 	}
 	roots := editor.Existing(candidates...)
-	users := editor.UserFolders(s.home, "Cursor", "Cursor Nightly")
+	users := editor.UserFolders(s.home, editor.Of(editor.Cursor)...)
 	if len(roots)+len(users) == 0 {
 		return history.Listing{Root: usual}
 	}

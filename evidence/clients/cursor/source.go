@@ -47,7 +47,7 @@ func (source) Presence(session history.Session, machine history.Machine) history
 		)
 	}
 	if filepath.Base(session.Path) != storeName {
-		isEditor := func(process history.Process) bool { return editor.Runs(process, "cursor", "cursor nightly") }
+		isEditor := func(process history.Process) bool { return editor.Runs(process, editor.Of(editor.Cursor)...) }
 		found = append(found, editor.Presence("Cursor", session, machine, isEditor))
 	}
 	running := slices.IndexFunc(found, func(presence history.Presence) bool { return presence.State == history.RunsInFolder })

@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
 )
 
 // Presence judges a chat by its editor's processes, which run whether or not
@@ -34,11 +35,33 @@ func Presence(title string, session history.Session, machine history.Machine, ma
 	return history.Presence{State: history.Gone, Evidence: gone}
 }
 
-// Runs reports whether a process belongs to one of the editors, named in lower
-// case. On macOS "code" also has processes such as "Code Helper (Plugin)".
-func Runs(process history.Process, editors ...string) bool {
-	return slices.ContainsFunc(host.ProgramNames(process.Name, process.Args), func(name string) bool {
+// Runs reports whether a process belongs to one of the editors. On macOS "code" also has
+// processes such as "Code Helper (Plugin)", and a remote server is a node from its own folder.
+func Runs(process history.Process, of ...Editor) bool {
+	var names []string
+	for _, name := range host.ProgramNames(process.Name, process.Args) {
 		name, _, _ = strings.Cut(strings.ToLower(name), " helper")
-		return slices.Contains(editors, name)
+		names = append(names, name)
+	}
+	return slices.ContainsFunc(of, func(e Editor) bool {
+		installation := strings.TrimSuffix(strings.TrimPrefix(e.Data, "~"), "data")
+		if e.Programs == nil {
+			return len(process.Args) > 0 && strings.Contains(files.CleanPath(process.Args[0]), installation)
+		}
+		return slices.ContainsFunc(names, func(name string) bool { return slices.Contains(e.Programs, name) })
 	})
+}
+
+// Holding returns the editor in whose User folder a file lies, or all of them if that cannot be told.
+func Holding(home history.Home, path string) []Editor {
+	holds := func(user string) bool {
+		_, under := files.Under(files.CleanPath(user), files.CleanPath(path))
+		return under
+	}
+	for _, e := range editors {
+		if slices.ContainsFunc(UserFolders(home, e), holds) {
+			return []Editor{e}
+		}
+	}
+	return All()
 }

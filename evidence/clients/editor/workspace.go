@@ -6,8 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
+	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
@@ -64,17 +63,8 @@ func isOnThisMachine(file Location, home history.Home) bool {
 
 // readRoots reads the folders, and nothing else, of a workspace file: JSON with comments.
 func readRoots(root, name string, recorded Location) Workspace {
-	file, err := files.Read(root, name)
-	if err != nil || strings.Count(file.Text, "[")+strings.Count(file.Text, "{") > maxBrackets {
-		return Workspace{}
-	}
-	standard, err := hujson.Standardize([]byte(file.Text + "\n"))
-	if err != nil {
-		return Workspace{}
-	}
-	settings, _ := jsonl.Parse(standard)
 	var workspace Workspace
-	for entry := range settings.Get("folders").Items() {
+	for entry := range kit.ReadSettings(root, name).Get("folders").Items() {
 		folder := Locate(entry.Get("uri"))
 		if relative := entry.Get("path"); relative.IsString() {
 			folder.Path = files.JoinPath(files.JoinPath(recorded.Path, ".."), relative.Text())
@@ -86,9 +76,6 @@ func readRoots(root, name string, recorded Location) Workspace {
 	}
 	return workspace
 }
-
-// maxBrackets bounds the nesting of a workspace file, whose parser recurses without a limit.
-const maxBrackets = 10_000
 
 // Dir returns the folder that the workspace's chats count as launched in, if a
 // root is in scope. For several roots it is the folder above them all, so that

@@ -11,20 +11,22 @@ import (
 	"mcp-recover/internal/jsonl"
 )
 
-// Setting returns one string from a client's settings file, which may have
+// ReadSettings reads a client's settings file, which must lie under root and may have
 // comments. It reports no errors, since they could quote a key that the file holds.
-func Setting(path string, keys ...string) string {
-	file, _ := files.Read(filepath.Dir(path), path)
+func ReadSettings(root, path string) jsonl.Value {
+	file, _ := files.Read(root, path)
 	settings, err := jsonl.Parse([]byte(file.Text))
-	if err != nil {
-		const mostBrackets = 5000 // the lenient parser recurses without a limit
-		if strings.Count(file.Text, "[")+strings.Count(file.Text, "{") > mostBrackets {
-			return ""
-		}
-		standard, _ := hujson.Standardize([]byte(file.Text))
+	const mostBrackets = 10_000 // the lenient parser recurses without a limit
+	if err != nil && strings.Count(file.Text, "[")+strings.Count(file.Text, "{") <= mostBrackets {
+		standard, _ := hujson.Standardize([]byte(file.Text + "\n")) // a last comment needs its line's end
 		settings, _ = jsonl.Parse(standard)
 	}
-	return settings.Get(keys...).Text()
+	return settings
+}
+
+// Setting returns one string from a client's settings file.
+func Setting(path string, keys ...string) string {
+	return ReadSettings(filepath.Dir(path), path).Get(keys...).Text()
 }
 
 // WithHome replaces a leading ~ in a path with the home folder.

@@ -65,7 +65,7 @@ func (p *response) newCall(part jsonl.Value) *call {
 	}
 	switch logged, isLogged := p.second.calls[id]; {
 	case c.model != nil:
-		c.event = callOf(id, name, c.model.arguments.Load().Embedded())
+		c.event = callOf(id, name, c.model.arguments.load().Embedded())
 	case isLogged:
 		c.event = callOf(id, name, logged.arguments)
 	default:

@@ -33,22 +33,22 @@ type ending struct {
 
 func (e ending) isOver() bool { return !e.isRunning && !e.isWaiting }
 
-func endingOf(request Value) ending {
-	result := request.Get("result")
-	recorded := request.Get("modelState").Load()
+func endingOf(request value) ending {
+	result := request.get("result")
+	recorded := request.load("modelState")
 	end := ending{at: kit.Millis(recorded.Get("completedAt"))}
 	state := modelState(recorded.Get("value").Int())
 	if !recorded.Exists() { // older files
-		if started := kit.Millis(request.Get("timestamp").Load()); !started.IsZero() {
-			end.at = started.Add(time.Duration(result.Get("timings", "totalElapsed").Load().Int()) * time.Millisecond)
+		if started := kit.Millis(request.load("timestamp")); !started.IsZero() {
+			end.at = started.Add(time.Duration(result.load("timings", "totalElapsed").Int()) * time.Millisecond)
 		}
-		if request.Get("isCanceled").Load().Bool() {
+		if request.load("isCanceled").Bool() {
 			state = stateCancelled
-		} else if result.Exists() {
+		} else if result.exists() {
 			state = stateComplete
 		}
 	}
-	switch failure := result.Get("errorDetails").Load(); {
+	switch failure := result.load("errorDetails"); {
 	case failure.Exists() && (state != stateCancelled || isLimit(failure)):
 		end.text, _, _ = strings.Cut(failure.Get("message").Ends(history.MaxOutput), "\n\tat ") // a stack trace follows
 		end.cause = causeOf(failure, end.text)
@@ -56,7 +56,7 @@ func endingOf(request Value) ending {
 		end.cause = schemas.CauseUserInterrupt
 	case state == stateFailed:
 		end.cause = schemas.CauseAPIError
-	case result.Get("metadata", "maxToolCallsExceeded").Load().Bool():
+	case result.load("metadata", "maxToolCallsExceeded").Bool():
 		end.cause = schemas.CauseAwaitingUser
 		end.text = "it reached the limit of steps for one request, and asks whether to continue"
 	case state == stateComplete:

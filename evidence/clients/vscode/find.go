@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
@@ -17,22 +16,6 @@ import (
 
 const chatsFolder = "chatSessions"
 
-// userFolders returns the User folder of every variant that is installed.
-func (s source) userFolders() []string {
-	others := []string{
-		filepath.Join(s.home.Dir, ".local", "share", "code-server", "User"),
-		filepath.Join(s.home.Dir, ".var", "app", "com.visualstudio.code", "config", "Code", "User"), // Flatpak
-	}
-	if data := s.home.Var("XDG_DATA_HOME"); data != "" {
-		others = append(others, filepath.Join(data, "code-server", "User"))
-	}
-	if portable := s.home.Var("VSCODE_PORTABLE"); portable != "" {
-		others = append(others, filepath.Join(portable, "user-data", "User"))
-	}
-	desktop := editor.UserFolders(s.home, "Code", "Code - Insiders", "VSCodium", "Code - OSS")
-	return append(desktop, editor.Existing(others...)...)
-}
-
 // finder is one call of Find.
 type finder struct {
 	history.Listing
@@ -41,9 +24,9 @@ type finder struct {
 }
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	users := s.userFolders()
+	users := editor.UserFolders(s.home, editor.Of(editor.VSCode)...)
 	if len(users) == 0 {
-		return history.Listing{Root: editor.UsualFolder(s.home, runtime.GOOS, "Code")}
+		return history.Listing{Root: editor.UsualFolder(s.home, "Code")}
 	}
 	f := finder{Listing: history.Listing{Root: users[0], Installed: true}, scope: scope, places: map[string]int{}}
 	for _, user := range users {

@@ -54,17 +54,17 @@ func (r *reader) read(ctx context.Context) error {
 	if info, err := file.Stat(); err == nil {
 		r.saved = info.ModTime()
 	}
-	if chat.Damaged > 0 {
-		r.Problem(r.session.Path, fmt.Errorf("%d damaged line(s) skipped", chat.Damaged))
+	if chat.damaged > 0 {
+		r.Problem(r.session.Path, fmt.Errorf("%d damaged line(s) skipped", chat.damaged))
 	}
-	state := chat.Root()
-	if version := state.Get("version").Load().Int(); version > knownVersion {
+	state := value{chat, &chat.root}
+	if version := state.load("version").Int(); version > knownVersion {
 		r.Problem(r.session.Path, fmt.Errorf("its format, version %d, is newer than the known one; parts may be missing", version))
 	}
-	r.window = state.Get("inputState", "selectedModel", "metadata", "maxInputTokens").Load().Int()
+	r.window = state.load("inputState", "selectedModel", "metadata", "maxInputTokens").Int()
 
 	var end ending
-	requests := state.Get("requests").Items()
+	requests := state.get("requests").items()
 	for i, request := range requests {
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -72,20 +72,20 @@ func (r *reader) read(ctx context.Context) error {
 		r.endTurn(end)
 		r.isLast = i == len(requests)-1
 		if r.isLast {
-			r.second = r.readSecondLog(ctx, kit.Millis(request.Get("timestamp").Load()))
+			r.second = r.readSecondLog(ctx, kit.Millis(request.load("timestamp")))
 		}
 		end = r.request(request)
-		request.Discard()
+		request.discard()
 	}
-	r.finish(ctx, end, state.Get("pendingRequests"))
-	return chat.Err()
+	r.finish(ctx, end, state.get("pendingRequests"))
+	return chat.err
 }
 
 // finish sends what follows the last request: work that was not yet saved, and prompts that still wait.
-func (r *reader) finish(ctx context.Context, end ending, pending Value) {
+func (r *reader) finish(ctx context.Context, end ending, pending value) {
 	wentOn := r.sendUnsaved(ctx, &end)
-	for _, entry := range pending.Items() {
-		text := promptOf(entry.Get("request"))
+	for _, entry := range pending.items() {
+		text := promptOf(entry.get("request"))
 		wasDelivered := wentOn && text == r.lastPrompt
 		if text != "" && !wasDelivered {
 			r.send("", history.Event{Kind: history.Prompt, Via: history.Queued, Text: text})
@@ -95,12 +95,12 @@ func (r *reader) finish(ctx context.Context, end ending, pending Value) {
 }
 
 // request sends a prompt and all that followed it, but for its ending.
-func (r *reader) request(request Value) ending {
-	r.advance(kit.Millis(request.Get("timestamp").Load()))
-	id := request.Get("requestId").Load().Text()
-	if request.Get("slashCommand", "name").Load().Is("compact") {
+func (r *reader) request(request value) ending {
+	r.advance(kit.Millis(request.load("timestamp")))
+	id := request.load("requestId").Text()
+	if request.load("slashCommand", "name").Is("compact") {
 		r.lastPrompt = textOf(request)
-		for _, summary := range summariesOf(request.Get("result", "metadata")) {
+		for _, summary := range summariesOf(request.get("result", "metadata")) {
 			r.send("", history.Event{Kind: history.Compaction, Text: summary.text})
 		}
 		return ending{}
@@ -113,7 +113,7 @@ func (r *reader) request(request Value) ending {
 	r.unanswered = nil
 	// Restoring a checkpoint takes back the later requests together with their
 	// edits. With afterUndoStop it went back only part of the way through this one.
-	undone := request.Get("shouldBeRemovedOnSend").Load()
+	undone := request.load("shouldBeRemovedOnSend")
 	if undone.Exists() && !undone.Get("afterUndoStop").Exists() {
 		if prompt != "" {
 			r.send("", history.Event{Kind: history.Rewind, ID: id})
@@ -122,13 +122,13 @@ func (r *reader) request(request Value) ending {
 	}
 
 	end := endingOf(request)
-	response := r.newResponse(request.Get("result", "metadata"), end)
-	response.read(request.Get("response").Items())
-	tokens := request.Get("promptTokens")
-	if !tokens.Exists() {
-		tokens = request.Get("result", "metadata", "promptTokens")
+	response := r.newResponse(request.get("result", "metadata"), end)
+	response.read(request.get("response").items())
+	tokens := request.get("promptTokens")
+	if !tokens.exists() {
+		tokens = request.get("result", "metadata", "promptTokens")
 	}
-	r.out.Usage(tokens.Load().Int(), r.window)
+	r.out.Usage(tokens.load().Int(), r.window)
 
 	switch finished := end.cause == schemas.CauseNone; {
 	case finished && response.confirmation != "":
@@ -140,19 +140,19 @@ func (r *reader) request(request Value) ending {
 	return end
 }
 
-func textOf(request Value) string {
-	message := request.Get("message")
-	if text := message.Get("text"); text.Exists() { // in the oldest files the message is its text
+func textOf(request value) string {
+	message := request.get("message")
+	if text := message.get("text"); text.exists() { // in the oldest files the message is its text
 		message = text
 	}
-	return strings.TrimSpace(message.Load().Ends(history.MaxOutput))
+	return strings.TrimSpace(message.load().Ends(history.MaxOutput))
 }
 
 // promptOf returns "" for a request that the user did not type: a pressed
 // button, a notice from a terminal, another chat's message or a hidden one.
-func promptOf(request Value) string {
+func promptOf(request value) string {
 	for _, mark := range []string{"confirmation", "isSystemInitiated", "origin", "hiddenFromTranscript", "isHidden"} {
-		if value := request.Get(mark).Load(); value.Bool() || value.IsObject() || value.Text() != "" {
+		if value := request.load(mark); value.Bool() || value.IsObject() || value.Text() != "" {
 			return ""
 		}
 	}
@@ -197,9 +197,9 @@ func markdownOf(message jsonl.Value) string {
 }
 
 // viaOf takes the first words after the user pressed Undo on an edit for the reason, as after a refused call.
-func viaOf(request Value) history.Via {
+func viaOf(request value) history.Via {
 	const undone = 2
-	for event := range request.Get("editedFileEvents").Load().Items() {
+	for event := range request.load("editedFileEvents").Items() {
 		if event.Get("eventKind").Int() == undone {
 			return history.Answered
 		}

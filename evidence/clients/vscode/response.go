@@ -46,7 +46,7 @@ var decorations = []string{
 	"treeData", "undoStop", "warning",
 }
 
-func (r *reader) newResponse(metadata Value, end ending) *response {
+func (r *reader) newResponse(metadata value, end ending) *response {
 	return &response{
 		reader:    r,
 		rounds:    readRounds(metadata),
@@ -57,10 +57,10 @@ func (r *reader) newResponse(metadata Value, end ending) *response {
 	}
 }
 
-func (p *response) read(parts []Value) {
+func (p *response) read(parts []value) {
 	p.sendSummariesBefore(0)
 	for _, part := range parts {
-		p.add(part.Load())
+		p.add(part.load())
 	}
 	p.release(1)
 	if p.endsUndated() {

@@ -72,8 +72,8 @@ func (c *call) output() func() string {
 			return func() string { return text.Ends(history.MaxOutput) }
 		}
 	}
-	if c.model != nil && c.model.result.Exists() {
-		return func() string { return editor.PlainOutput(printed(c.model.result.Load())) }
+	if c.model != nil && c.model.result.exists() {
+		return func() string { return editor.PlainOutput(printed(c.model.result.load())) }
 	}
 	return nil
 }

@@ -13,8 +13,8 @@ import (
 // modelCall is a tool call as the model made it. Only a request that has ended records these.
 type modelCall struct {
 	name      string
-	arguments Value
-	result    Value
+	arguments value
+	result    value
 	round     int
 	at        time.Time
 }
@@ -27,20 +27,20 @@ type rounds struct {
 	last      time.Time
 }
 
-func readRounds(metadata Value) rounds {
+func readRounds(metadata value) rounds {
 	r := rounds{positions: map[string]int{}, byID: map[string]*modelCall{}, byName: map[string][]*modelCall{}}
-	results := maps.Collect(metadata.Get("toolCallResults").Fields())
-	for position, round := range metadata.Get("toolCallRounds").Items() {
-		r.positions[round.Get("id").Load().Text()] = position
-		r.last = kit.Millis(round.Get("timestamp").Load())
-		for _, entry := range round.Get("toolCalls").Items() {
-			id := string(entry.Get("id").Load().Word())
-			call := &modelCall{name: entry.Get("name").Load().Text(), arguments: entry.Get("arguments"), result: results[id], round: position, at: r.last}
+	results := maps.Collect(metadata.get("toolCallResults").members())
+	for position, round := range metadata.get("toolCallRounds").items() {
+		r.positions[round.load("id").Text()] = position
+		r.last = kit.Millis(round.load("timestamp"))
+		for _, entry := range round.get("toolCalls").items() {
+			id := string(entry.load("id").Word())
+			call := &modelCall{name: entry.load("name").Text(), arguments: entry.get("arguments"), result: results[id], round: position, at: r.last}
 			id, _, _ = strings.Cut(id, "__vscode-")
 			r.byID[id] = call
 			r.byName[call.name] = append(r.byName[call.name], call)
 		}
-		round.Discard()
+		round.discard()
 	}
 	return r
 }
@@ -55,7 +55,7 @@ func (r *rounds) claim(id, name string, fits func(arguments jsonl.Value) bool) *
 	const patience = 8
 	calls := r.byName[name]
 	for i, call := range calls[:min(len(calls), patience)] {
-		if fits(call.arguments.Load().Embedded()) {
+		if fits(call.arguments.load().Embedded()) {
 			r.byName[name] = calls[i+1:]
 			return call
 		}
@@ -93,16 +93,16 @@ func writeLeaves(text *strings.Builder, node jsonl.Value) {
 // summary is a compaction, which covers the conversation up to a round.
 type summary struct{ round, text string }
 
-func summariesOf(metadata Value) []summary {
-	entries := metadata.Get("summaries").Items()
-	if single := metadata.Get("summary"); len(entries) == 0 && single.Exists() {
+func summariesOf(metadata value) []summary {
+	entries := metadata.get("summaries").items()
+	if single := metadata.get("summary"); len(entries) == 0 && single.exists() {
 		entries = append(entries, single)
 	}
 	var summaries []summary
 	for _, entry := range entries {
 		// The client adds a note on where the model can look up the rest.
-		text, _, _ := strings.Cut(entry.Get("text").Load().Ends(history.MaxOutput), "\nIf you need specific details from before compaction")
-		summaries = append(summaries, summary{round: entry.Get("toolCallRoundId").Load().Text(), text: text})
+		text, _, _ := strings.Cut(entry.load("text").Ends(history.MaxOutput), "\nIf you need specific details from before compaction")
+		summaries = append(summaries, summary{round: entry.load("toolCallRoundId").Text(), text: text})
 	}
 	return summaries
 }

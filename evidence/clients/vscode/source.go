@@ -34,8 +34,6 @@ func (source) Identify(caller history.Caller, _ history.Machine) string {
 	return ""
 }
 
-var programs = []string{"code", "code-insiders", "code - insiders", "code-oss", "code - oss", "codium", "vscodium", "code-server"}
-
 // Presence goes by the window's lock, which names its extension host, and else by any process of the editor.
 func (source) Presence(session history.Session, machine history.Machine) history.Presence {
 	host := kit.ReadJSON(storageOf(session.Path), "vscode.lock").Get("pid").Int()
@@ -43,7 +41,7 @@ func (source) Presence(session history.Session, machine history.Machine) history
 		if host > 0 {
 			return process.PID == host
 		}
-		return editor.Runs(process, programs...)
+		return editor.Runs(process, editor.Of(editor.VSCode)...)
 	})
 }
 
@@ -58,12 +56,12 @@ func (s source) Recognize(ctx context.Context, path string) []history.Session {
 		return nil
 	}
 	defer file.Close()
-	state := chat.Root()
-	if !state.Get("requests").IsArray() {
+	state := value{chat, &chat.root}
+	if !chat.open(state.get("requests").node, '[') {
 		return nil
 	}
 	id := "exported" // an export has no id
-	for _, candidate := range []string{idOf(filepath.Base(path)), state.Get("sessionId").Load().Text()} {
+	for _, candidate := range []string{idOf(filepath.Base(path)), state.load("sessionId").Text()} {
 		if history.ValidID(candidate) {
 			id = candidate
 		}
@@ -125,15 +123,15 @@ func chatOfSecondLog(path string) string {
 }
 
 // openChat reads either generation. The document can be used until the file is closed.
-func openChat(ctx context.Context, path string) (*Document, *os.File, error) {
+func openChat(ctx context.Context, path string) (*document, *os.File, error) {
 	file, info, err := files.OpenRegular(path)
 	if err != nil {
 		return nil, nil, err
 	}
-	open := Open
+	open := openWhole
 	start, _ := jsonl.Start(path, 16)
 	if filepath.Ext(path) == ".jsonl" || bytes.Contains(start, []byte(`"kind"`)) {
-		open = Replay
+		open = replay
 	}
 	chat, err := open(ctx, file, info.Size())
 	if err != nil {

@@ -1,4 +1,4 @@
-package vscode_test
+package vscode
 
 import (
 	"bytes"
@@ -11,19 +11,21 @@ import (
 	"strings"
 	"testing"
 
-	"mcp-recover/evidence/clients/vscode"
+	"mcp-recover/internal/jsonl"
 )
 
-func replay(t *testing.T, log string) *vscode.Document {
+func replayed(t *testing.T, log string) *document {
 	t.Helper()
-	document, err := vscode.Replay(t.Context(), strings.NewReader(log), int64(len(log)))
+	document, err := replay(t.Context(), strings.NewReader(log), int64(len(log)))
 	if err != nil {
 		t.Fatal(err)
 	}
 	return document
 }
 
-// randomText is thick with escapes, and at times longer than the scanner's window.
+func rootOf(d *document) value { return value{d, &d.root} }
+
+// randomText is thick with escapes, and at times longer than the decoder's buffer.
 func randomText(random *rand.Rand) string {
 	var text strings.Builder
 	for range random.IntN(8) {
@@ -71,12 +73,12 @@ func TestAReplayEndsInTheStateThatWasLogged(t *testing.T) {
 				write(`{"kind":2,"k":["rows",%d,"trees"],"i":%d`, []string{text, ""}, at, length)
 			}
 		}
-		document := replay(t, log.String())
+		document := replayed(t, log.String())
 		var got state
-		err := json.Unmarshal(document.Root().Load().Raw(), &got)
+		err := json.Unmarshal(rootOf(document).load().Raw(), &got)
 		same := slices.EqualFunc(got.Rows, want.Rows, func(a, b row) bool { return a.Name == b.Name && slices.Equal(a.Trees, b.Trees) })
-		if err != nil || !same || document.Damaged > 0 {
-			t.Fatalf("error %v, %d damaged lines, same state: %t", err, document.Damaged, same)
+		if err != nil || !same || document.damaged > 0 {
+			t.Fatalf("error %v, %d damaged lines, same state: %t", err, document.damaged, same)
 		}
 	}
 }
@@ -90,40 +92,42 @@ func TestOddLines(t *testing.T) {
 		{`{"kind":2,"k":["a"],"i":1}`, `{"a":[1]}`, 0},
 		{`{"kind":2,"k":["b"],"v":[3]}`, `{"a":[1,2],"b":[3]}`, 0},
 		{`{"kind":1,"k":["a"],"v":`, `{"a":[1,2]}`, 0},
-		{"\n \n\x00\x00" + `{"kind":1,"k":["a"]}` + "\n", `{"a":null}`, 0},
+		{"\n \n\x00\x00" + `{"kind":1,"k":["a"]}` + "\n", `{"a":null}`, 1},
+		{`{"kind":1,"k":["a"],"v":5}` + "\n\x00\x00\x00", `{"a":5}`, 1},
 		{`{"kind":2,"k":["a"],"v":[{"b` + "\n" + `{"kind":1,"k":["a",2,"c"],"v":4}`, `{"a":[1,2,{"c":4}]}`, 1},
 		{`{"kind":1,"k":["a"],"v":"to{"kind":1,"k":["a"],"v":5}` + "\n", `{"a":5}`, 1},
 		{`{"kind":1,"k":["a",99999999],"v":5}` + "\n" + `{"kind":1,"k":["a","b"],"v":5}` + "\n" + `{"kind":7,"k":["a"]}` + "\n", `{"a":[1,2]}`, 3},
 		{`{"kind":1,"k":["a"],"v":` + strings.Repeat("[", 5000) + "\n", `{"a":[1,2]}`, 1},
 	} {
-		document := replay(t, "\uFEFF"+first+test.lines)
-		if got := string(document.Root().Load().Raw()); got != test.want || document.Damaged != test.damaged {
-			t.Errorf("%.80q gave %s with %d damaged, want %s with %d", test.lines, got, document.Damaged, test.want, test.damaged)
+		document := replayed(t, "\uFEFF"+first+test.lines)
+		if got := string(rootOf(document).load().Raw()); got != test.want || document.damaged != test.damaged {
+			t.Errorf("%.80q gave %s with %d damaged, want %s with %d", test.lines, got, document.damaged, test.want, test.damaged)
 		}
 	}
 }
 
 func TestLargeValues(t *testing.T) {
 	long := strconv.Quote("first " + strings.Repeat("and so on ", 400_000) + "last")
-	document := replay(t, `{"kind":0,"v":{"one":[`+long+`],"many":[`+strings.Repeat(long+",", 8)+`0]}}`)
-	for item := range document.Root().Get("one").Load().Items() {
+	document := replayed(t, `{"kind":0,"v":{"one":[`+long+`],"many":[`+strings.Repeat(long+",", 8)+`0]}}`)
+	for item := range rootOf(document).get("one").load().Items() {
 		if text := item.Text(); len(text) > 3<<20 || !strings.HasPrefix(text, "first ") || !strings.HasSuffix(text, " last") {
 			t.Errorf("a long string gave %d bytes: %.20q", len(text), text)
 		}
 	}
-	if document.Err() != nil || document.Root().Get("many").Load().Exists() || !errors.Is(document.Err(), vscode.ErrTooLarge) {
-		t.Errorf("a value over the limit gave %v", document.Err())
+	if document.err != nil || rootOf(document).get("many").load().Exists() || !errors.Is(document.err, errTooLarge) {
+		t.Errorf("a value over the limit gave %v", document.err)
 	}
 }
 
 func FuzzOpen(f *testing.F) {
 	f.Add([]byte(` {"a":[1,true,null,{"b":"c\\\"\\"}],"d":-1.5E+3} `))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		document, err := vscode.Open(t.Context(), bytes.NewReader(text), int64(len(text)))
-		if !json.Valid(text) || errors.Is(err, vscode.ErrTooLarge) {
+		document, err := openWhole(t.Context(), bytes.NewReader(text), int64(len(text)))
+		if !json.Valid(text) {
 			return
 		}
-		if got := document.Root().Load(); err != nil || got.Exists() && !bytes.Equal(got.Raw(), bytes.TrimSpace(text)) {
+		want, _ := jsonl.Parse(text)
+		if got := rootOf(document).load(); err != nil || got.Exists() && !bytes.Equal(got.Raw(), want.Raw()) {
 			t.Errorf("%q gave %q, %v", text, got.Raw(), err)
 		}
 	})
@@ -132,8 +136,8 @@ func FuzzOpen(f *testing.F) {
 func FuzzReplay(f *testing.F) {
 	f.Add(`{"kind":0,"v":{"a":[1]}}` + "\n" + `{"kind":2,"k":["a"],"i":0,"v":[{}]}` + "\n" + `{"kind":1,"k":["a",0,"b"],"v":2}`)
 	f.Fuzz(func(t *testing.T, log string) {
-		document := replay(t, log)
-		if !document.Root().Load().IsObject() && document.Err() == nil {
+		document := replayed(t, log)
+		if !rootOf(document).load().IsObject() && document.err == nil {
 			t.Errorf("%q gave no document and no error", log)
 		}
 	})

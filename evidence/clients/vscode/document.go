@@ -1,0 +1,251 @@
+package vscode
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"slices"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/internal/jsonl"
+)
+
+// Why a document or a value could not be read. The decoder's own errors would quote the file.
+var (
+	errSyntax   = errors.New("it is cut short, damaged or over the size limits")
+	errTooLarge = errors.New("a value is over the size limit")
+	errShrunk   = errors.New("it changed while it was read; call again")
+)
+
+const (
+	maxValue   = 16 << 20 // of what load returns, after long strings were shortened
+	maxString  = 2 << 20  // how much of a string is loaded: half from each end
+	maxMembers = 1 << 18  // of one array or object
+	maxDepth   = 300
+	windowSize = 128 << 10
+)
+
+// document is a chat's JSON, with the changes that were replayed on it. One
+// request can be larger than memory allows, so a value stays in the file, and
+// only its place is known, until it is loaded. It is for one goroutine.
+type document struct {
+	root    node
+	damaged int   // lines of a log that could not be applied
+	err     error // the first reason why a value that exists was given as absent
+
+	ctx     context.Context
+	file    io.ReaderAt
+	decoder kit.Decoder
+	window  []byte // the part of the file that was read last
+	base    int64  // where the window begins
+}
+
+// node locates one value in the file.
+type node struct {
+	start, end int64
+	key        string // if it is a member of an object
+	members    []node
+	opener     byte // the value's first byte
+	isOpen     bool // members is filled in
+	isChanged  bool // members no longer agree with the bytes from start to end
+}
+
+func (n *node) isContainer() bool { return n.opener == '{' || n.opener == '[' }
+
+func (n *node) field(key string) *node {
+	if at := slices.IndexFunc(n.members, func(member node) bool { return member.key == key }); at >= 0 {
+		return &n.members[at]
+	}
+	return nil
+}
+
+// locate finds the one value between start and end, and its members down to so many levels.
+func (d *document) locate(start, end int64, levels int) (node, error) {
+	d.decoder.Reset(io.NewSectionReader(d.file, start, end-start))
+	found, err := d.next(start, levels)
+	if _, rest := d.decoder.ReadToken(); err != nil || !errors.Is(rest, io.EOF) {
+		return node{}, cmp.Or(d.ctx.Err(), errSyntax)
+	}
+	return found, nil
+}
+
+// next locates the decoder's next value. Its input began at base.
+func (d *document) next(base int64, levels int) (node, error) {
+	decoder := &d.decoder
+	found := node{opener: byte(decoder.PeekKind())}
+	if !found.isContainer() {
+		text, err := decoder.ReadValue()
+		found.end = base + decoder.InputOffset()
+		found.start = found.end - int64(len(text))
+		return found, err
+	}
+	_, err := decoder.ReadToken()
+	found.start = base + decoder.InputOffset() - 1
+	found.isOpen = levels > 0
+	for err == nil && decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
+		if found.isOpen {
+			err = d.addMember(&found, base, levels)
+		} else {
+			err = decoder.SkipValue()
+		}
+	}
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	found.end = base + decoder.InputOffset()
+	return found, cmp.Or(err, d.ctx.Err())
+}
+
+func (d *document) addMember(container *node, base int64, levels int) error {
+	if len(container.members) == maxMembers {
+		return errTooLarge
+	}
+	var key string
+	if container.opener == '{' {
+		name, err := d.decoder.ReadValue()
+		if err != nil {
+			return err
+		}
+		key = string(name[1 : len(name)-1])
+	}
+	member, err := d.next(base, levels-1)
+	member.key = key
+	container.members = append(container.members, member)
+	return err
+}
+
+// open fills in the members of a container of this sort, and theirs: few are asked for alone.
+func (d *document) open(n *node, opener byte) bool {
+	if n == nil || n.opener != opener {
+		return false
+	}
+	if !n.isOpen {
+		found, err := d.locate(n.start, n.end, 2)
+		d.err = cmp.Or(d.err, err)
+		n.members = found.members
+		n.isOpen = err == nil
+	}
+	return n.isOpen
+}
+
+// read returns a part of the file, which is valid until the next call.
+func (d *document) read(start, end int64) ([]byte, error) {
+	if start < d.base || end > d.base+int64(len(d.window)) {
+		size := max(int(end-start), windowSize)
+		d.window = slices.Grow(d.window[:0], size)[:size]
+		size, err := d.file.ReadAt(d.window, start)
+		d.window = d.window[:size]
+		d.base = start
+		if int64(size) < end-start {
+			return nil, errors.Join(errShrunk, err)
+		}
+	}
+	return d.window[start-d.base : end-d.base], nil
+}
+
+// value is a place in a document. Its zero value is absent.
+type value struct {
+	document *document
+	node     *node
+}
+
+func (v value) exists() bool { return v.node != nil && v.node.opener != 'n' }
+
+func (v value) get(keys ...string) value {
+	for _, key := range keys {
+		if !v.document.open(v.node, '{') {
+			return value{}
+		}
+		v.node = v.node.field(key)
+	}
+	return v
+}
+
+// members yields the elements of an array, or the keys and values of an object.
+func (v value) members() iter.Seq2[string, value] {
+	return func(yield func(string, value) bool) {
+		if !v.document.open(v.node, '[') && !v.document.open(v.node, '{') {
+			return
+		}
+		for i := range v.node.members {
+			if member := &v.node.members[i]; !yield(member.key, value{v.document, member}) {
+				return
+			}
+		}
+	}
+}
+
+func (v value) items() []value {
+	var items []value
+	for _, item := range v.members() {
+		items = append(items, item)
+	}
+	return items
+}
+
+// discard frees what is known of a value that will not be read again. It becomes null.
+func (v value) discard() { *v.node = node{key: v.node.key, opener: 'n'} }
+
+// load reads the value under the keys into memory. Of a string over 2 MB it keeps both ends.
+func (v value) load(keys ...string) jsonl.Value {
+	if v = v.get(keys...); !v.exists() {
+		return jsonl.Value{}
+	}
+	text, err := v.document.appendJSON(nil, v.node, 0)
+	loaded, syntaxErr := jsonl.Parse(text)
+	v.document.err = cmp.Or(v.document.err, err, syntaxErr)
+	return loaded
+}
+
+func (d *document) appendJSON(text []byte, n *node, depth int) ([]byte, error) {
+	size := n.end - n.start
+	switch {
+	case len(text) > maxValue || depth > maxDepth:
+		return nil, errTooLarge
+	case n.opener == 'n':
+		return append(text, "null"...), nil
+	case n.isContainer() && (n.isChanged || size > maxString):
+		return d.appendMembers(text, n, depth)
+	case size > maxString:
+		return d.appendEnds(text, n)
+	}
+	whole, err := d.read(n.start, n.end)
+	return append(text, whole...), err
+}
+
+func (d *document) appendMembers(text []byte, n *node, depth int) (_ []byte, err error) {
+	if !d.open(n, n.opener) {
+		return nil, errSyntax
+	}
+	text = append(text, n.opener)
+	for i := range n.members {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		if n.opener == '{' {
+			text = append(text, `"`+n.members[i].key+`":`...)
+		}
+		if text, err = d.appendJSON(text, &n.members[i], depth+1); err != nil {
+			return nil, err
+		}
+	}
+	if n.opener == '{' {
+		return append(text, '}'), nil
+	}
+	return append(text, ']'), nil
+}
+
+// appendEnds cuts a string at spaces, which split neither an escape nor a secret.
+func (d *document) appendEnds(text []byte, n *node) ([]byte, error) {
+	head, headErr := d.read(n.start+1, n.start+maxString/2)
+	text = append(text, '"')
+	text = append(text, head[:bytes.LastIndexByte(head, ' ')+1]...)
+	text = append(text, `\n…\n`...)
+	tail, tailErr := d.read(n.end-maxString/2, n.end-1)
+	_, tail, _ = bytes.Cut(tail, []byte(" "))
+	text = append(text, tail...)
+	return append(text, '"'), cmp.Or(headErr, tailErr)
+}
