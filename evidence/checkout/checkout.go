@@ -71,13 +71,12 @@ func (c *Checkout) Read(rel string) (string, bool) {
 	return file.Text, err == nil
 }
 
-// Ignored returns the paths that git ignores. A failure of git counts as "not ignored", the cautious side.
+// Ignored returns the paths that git ignores.
 func (c *Checkout) Ignored(ctx context.Context, paths []string) []string {
 	if c.Repo == nil {
 		return nil
 	}
-	ignored, _ := c.Repo.Ignored(ctx, paths...)
-	return ignored
+	return c.Repo.Ignored(ctx, paths...)
 }
 
 // rootOf returns the innermost of the repository's worktrees that holds a clean path, or "".

@@ -119,7 +119,7 @@ func (p *Placed) otherBranches(ctx context.Context) []string {
 	const most = 4
 	head, _ := p.Checkout.Head()
 	var branches []string
-	for _, branch := range append([]string{p.FormerBranch()}, p.Checkout.Repo.BranchesLeft(ctx, p.LastActive())...) {
+	for _, branch := range append([]string{p.FormerBranch()}, p.Checkout.Repo.Reflog(ctx).After(p.LastActive()).BranchesLeft()...) {
 		if branch != "" && branch != head.Branch && !slices.Contains(branches, branch) && len(branches) < most {
 			branches = append(branches, branch)
 		}

@@ -1,6 +1,7 @@
 package checkout
 
 import (
+	"context"
 	"path"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,7 @@ func (c *Checkout) match(thread *search.Thread, known []mapping) (mapping, bool)
 		}
 	}
 	recorded := thread.Timeline.Git
-	if c.Repo != nil && len(known) == 0 && (c.Repo.HasRemote(recorded.Remote) || c.Repo.HasCommit(recorded.Commit)) {
+	if c.Repo != nil && len(known) == 0 && (c.Repo.HasRemote(recorded.Remote) || c.Repo.HasCommit(context.Background(), recorded.Commit)) {
 		return best, true
 	}
 	return best, bestFit.recognised > 0 && bestFit.present*2 >= len(files)

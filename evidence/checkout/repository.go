@@ -55,7 +55,7 @@ func (c *Checkout) InspectRepository(ctx context.Context, thread *Placed, caller
 		return nil
 	}
 	status, err := c.Status()
-	repo := &Repository{Stashes: status.Stashes, Operation: c.Repo.Operation(), Approximate: status.Approximate, Modified: map[string]time.Time{}}
+	repo := &Repository{Stashes: len(c.Repo.Stashes(ctx)), Operation: c.Repo.Operation(ctx), Modified: map[string]time.Time{}}
 	if err != nil {
 		repo.Unknown = err.Error()
 	}
@@ -122,9 +122,9 @@ func (r *Repository) compareHistory(ctx context.Context, thread *Placed) {
 		return
 	}
 	// A copy's reflog is another clone's, and begins with the cloning.
-	if moves := repo.HeadMoves(ctx, stopped); len(moves) > 0 && !thread.IsCopy() {
-		r.MovedFrom = moves[0].From
-	} else if len(sinceStart) == 0 && !record.MovedHead && thread.recordedThisCheckout() {
+	if from := repo.HeadAt(ctx, stopped); from != "" && from != r.Commit && !thread.IsCopy() {
+		r.MovedFrom = from
+	} else if r.Commit != "" && len(sinceStart) == 0 && !record.MovedHead && thread.recordedThisCheckout() {
 		r.MovedFrom = record.Git.Commit
 	}
 }

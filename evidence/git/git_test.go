@@ -5,6 +5,7 @@ package git
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,22 +31,45 @@ func dirty(w *fixture.World) {
 	w.Write(".git/info/exclude", "excluded.txt\n")
 }
 
-func TestStatusWithGitAndWithout(t *testing.T) {
+func TestStatusListsDirtyPaths(t *testing.T) {
 	w := fixture.New(t)
 	dirty(w)
-	for _, installed := range []bool{true, false} {
+	w.Git("mv", "README.md", "ABOUT.md")
+	want := []Change{{Path: "ABOUT.md", Added: true}, {Path: "README.md"}, {Path: "new folder/", Untracked: true}, {Path: "tide.go"}}
+	if status, err := open(w).Status(t.Context()); err != nil || !slices.Equal(status.Changes, want) {
+		t.Errorf("got %+v, %v", status, err)
+	}
+}
+
+func TestWithoutGitOnlyIgnorePatternsAreKnown(t *testing.T) {
+	w := fixture.New(t)
+	dirty(w)
+	r := open(w)
+	r.env.Vars = nil
+	_, statusErr := r.Status(t.Context())
+	_, headErr := r.Head(t.Context())
+	if !errors.Is(statusErr, errNoGit) || !errors.Is(headErr, errNoGit) {
+		t.Errorf("status: %v; head: %v", statusErr, headErr)
+	}
+	if ignored := r.Ignored(t.Context(), "local/new.md", "excluded.txt", "README.md"); !slices.Equal(ignored, []string{"local/new.md", "excluded.txt"}) {
+		t.Errorf("ignored %q", ignored)
+	}
+}
+
+func TestAnOldGitRunsNoFilter(t *testing.T) {
+	for name, isKnown := range map[string]bool{"mark": true, "a=b": false} {
+		w := fixture.New(t)
+		marker := filepath.Join(w.Home, "ran")
+		w.Git("config", "filter."+name+".clean", "touch "+marker+"; cat")
+		w.Write(".git/info/attributes", "* filter="+name+"\n")
+		w.Write("tide.go", w.Read("tide.go"))
+		program, _ := w.Env().Program("git")
+		w.Write("../bin/git", "#!/bin/sh\nunset GIT_CONFIG_COUNT\ncase \"$*\" in *--config-env*) exit 129;; esac\nexec "+program+" \"$@\"\n")
+		w.Must(os.Chmod(w.Path("../bin/git"), 0o755))
 		r := open(w)
-		if !installed {
-			r.env.Vars = nil
-		}
-		status, err := r.Status(t.Context())
-		w.Must(err)
-		untracked, found := status.Find("new folder/a b.txt")
-		if _, changed := status.Find("tide.go"); !changed || !found || !untracked.Untracked || len(status.Changes) != 2 || (status.Approximate == "") != installed {
-			t.Errorf("git installed %t: got %+v", installed, status)
-		}
-		if ignored, _ := r.Ignored(t.Context(), "local/new.md", "excluded.txt", "README.md"); !slices.Equal(ignored, []string{"local/new.md", "excluded.txt"}) {
-			t.Errorf("git installed %t: ignored %q", installed, ignored)
+		r.env.Vars = append(r.env.Vars, "PATH="+w.Path("../bin")+":"+r.env.Get("PATH"))
+		if _, err := r.Status(t.Context()); (err == nil) != isKnown || exists(w.Home, "ran") {
+			t.Errorf("%s: the filter ran, or got %v", name, err)
 		}
 	}
 }
@@ -68,9 +92,7 @@ func TestARepositorysConfigurationRunsNoProgram(t *testing.T) {
 	r.env.Vars = append(r.env.Vars, "PATH=.:"+r.env.Get("PATH"))
 	status, err := r.Status(t.Context())
 	w.Must(err)
-	_, err = r.Ignored(t.Context(), "a")
-	w.Must(err)
-	if _, err := os.Stat(marker); err == nil || status.Approximate != "" || w.Read(".git/index") != index {
+	if _, err := os.Stat(marker); err == nil || w.Read(".git/index") != index {
 		t.Errorf("a program ran, git failed or the index changed: %+v", status)
 	}
 }
@@ -86,11 +108,15 @@ func TestAHungGitOrAFIFOCostsAnErrorOnly(t *testing.T) {
 	}
 }
 
-// inEveryFormat runs test on each way in which git stores a repository. go-git reads some of them, and the git program the rest.
+// inEveryFormat runs test on each way in which git stores a repository.
 func inEveryFormat(t *testing.T, test func(*testing.T, *fixture.World)) {
 	for name, prepare := range map[string]func(*fixture.World){
 		"plain":  func(*fixture.World) {},
 		"packed": func(w *fixture.World) { w.Git("gc", "-q") },
+		"maintained": func(w *fixture.World) {
+			w.Git("maintenance", "run", "--task=loose-objects")
+			w.Git("prune-packed")
+		},
 		"sparse": func(w *fixture.World) { w.Git("sparse-checkout", "set", "docs") },
 		"worktree": func(w *fixture.World) {
 			w.Git("branch", "-m", "first")
@@ -126,13 +152,37 @@ func TestObjectsAreReadInEveryFormat(t *testing.T) {
 		if err != nil || !slices.Equal(tracked, []string{"tide.go", "docs/moon phases/full.md"}) {
 			t.Errorf("tracked %q, %v", tracked, err)
 		}
+		blobs, err := r.FilesAt(t.Context(), "HEAD~1", "README.md", "docs/moon phases/full.md")
+		if err != nil || !maps.Equal(blobs, map[string]Blob{"README.md": {Content: "# almanac\n"}}) {
+			t.Errorf("files %+v, %v", blobs, err)
+		}
+		if changed := r.ChangedSince(t.Context(), r.HeadAt(t.Context(), since)); !slices.Equal(changed, []string{"docs/moon phases/full.md"}) {
+			t.Errorf("changed %q", changed)
+		}
 		if commits, _ := r.Log(t.Context(), since, 5); len(commits) != 1 || commits[0].Subject != "Second" {
 			t.Errorf("commits %+v", commits)
 		}
-		if !r.HasCommit(id) || r.HasCommit(strings.Repeat("1", len(id))) || r.HasCommit("HEAD") {
+		if !r.HasCommit(t.Context(), id) || r.HasCommit(t.Context(), strings.Repeat("1", len(id))) || r.HasCommit(t.Context(), "HEAD") {
 			t.Error("commits are confused")
 		}
 	})
+}
+
+func TestAStoreGivesTheFilesOfATree(t *testing.T) {
+	w := fixture.New(t)
+	w.Git("clone", "-q", "--bare", "--shared", ".", "../store")
+	blobs, err := OpenStore(w.Env(), w.Path("../store")).FilesAt(t.Context(), w.Git("rev-parse", "HEAD^{tree}"), "tide.go")
+	if err != nil || blobs["tide.go"].Content != w.Read("tide.go") {
+		t.Errorf("got %+v, %v", blobs, err)
+	}
+}
+
+func TestADetachedHeadHasNoBranch(t *testing.T) {
+	w := fixture.New(t)
+	w.Git("switch", "-q", "--detach")
+	if head, err := open(w).Head(t.Context()); err != nil || head != (Head{Commit: w.Git("rev-parse", "HEAD")}) {
+		t.Errorf("got %+v, %v", head, err)
+	}
 }
 
 func TestARepositoryWithoutCommitsHoldsNothing(t *testing.T) {
@@ -151,29 +201,43 @@ func TestARepositoryWithoutCommitsHoldsNothing(t *testing.T) {
 	}
 }
 
-func TestAStoppedPatchIsToldFromARebase(t *testing.T) {
-	w := fixture.New(t)
-	w.Git("switch", "-q", "-c", "side")
-	w.Write("README.md", "# one title\n")
-	w.Commit("One")
-	w.Write("../one.patch", w.Git("format-patch", "-1", "--stdout")+"\n")
-	w.Git("switch", "-q", "main")
-	w.Write("README.md", "# another title\n")
-	w.Commit("Another")
-	for want, args := range map[string][]string{"git am": {"am", "../one.patch"}, "rebase": {"rebase", "--apply", "side"}} {
-		cmd := exec.Command("git", append([]string{"-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
-		cmd.Dir = w.Project
-		cmd.Env = w.Env().Vars
-		_ = cmd.Run() // it stops on the conflict
-		if got := open(w).Operation(); got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-		w.Git(args[0], "--abort")
+func TestAStoppedOperationIsNamed(t *testing.T) {
+	for name, test := range map[string]struct{ commands, want string }{
+		"a patch":             {"am ../one.patch", "git am"},
+		"a rebase":            {"rebase --apply side", "rebase"},
+		"a merge":             {"merge side", "merge"},
+		"a pick":              {"cherry-pick side~1", "cherry-pick"},
+		"between two picks":   {"cherry-pick main..side; commit -am Settle", "cherry-pick"},
+		"between two reverts": {"revert --no-edit side~1 side; commit -am Settle", "revert"},
+		"after the last pick": {"cherry-pick side~1; commit -am Settle", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := fixture.New(t)
+			w.Git("switch", "-q", "-c", "side")
+			w.Write("README.md", "# one title\n")
+			w.Commit("One")
+			w.Write("../one.patch", w.Git("format-patch", "-1", "--stdout")+"\n")
+			w.Write("NOTES.md", "tides\n")
+			w.Commit("Two")
+			w.Git("switch", "-q", "main")
+			w.Write("README.md", "# another title\n")
+			w.Commit("Another")
+			for command := range strings.SplitSeq(test.commands, ";") {
+				cmd := exec.Command("git", strings.Fields("-c user.name=test -c user.email=test@example.com "+command)...)
+				cmd.Dir = w.Project
+				cmd.Env = w.Env().Vars
+				_ = cmd.Run() // it stops on the conflict
+			}
+			if got := open(w).Operation(t.Context()); got != test.want {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
 	}
 }
 
 func TestAnUntrackedFolderCoversAllItsFiles(t *testing.T) {
-	status := Status{Changes: []Change{{Path: "docs/", Untracked: true}, {Path: "docs/a.md"}, {Path: "moon", Submodule: true}}}
+	status := Status{Changes: []Change{{Path: "docs/", Untracked: true}, {Path: "docs/a.md"}, {Path: "moon"}}}
 	for file, want := range map[string]string{"docs/a.md": "docs/a.md", "docs/deep/z.md": "docs/", "docs2/a.md": "", "moon/phase.go": "", "/": ""} {
 		if got, found := status.Find(file); got.Path != want || found != (want != "") {
 			t.Errorf("%s: got %+v", file, got)
@@ -186,8 +250,8 @@ func TestFiltersAreFoundInEveryConfigurationFile(t *testing.T) {
 		w := fixture.New(t)
 		w.Git("config", "extensions.worktreeConfig", "true")
 		w.Write(file, "[extensions]\nworktreeConfig = true\n[core]\nrepositoryformatversion = 1\n[FILTER \"tidy\"]\nclean = tidy\n")
-		if settings, err := open(w).withoutFilters(t.Context()); !slices.Contains(settings, setting{"filter.tidy.clean", ""}) {
-			t.Errorf("%s: got %v, %v", file, settings, err)
+		if options, err := open(w).withoutFilters(t.Context()); !slices.Contains(options, "filter.tidy.clean=") {
+			t.Errorf("%s: got %v, %v", file, options, err)
 		}
 	}
 }

@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// TimeLimit is how long all the work of one Repo may take, submodules included.
-const TimeLimit = 5 * time.Second
+// maxGitTime is how long all the work of one Repo may take, submodules included. After it the state is unknown.
+const maxGitTime = 5 * time.Second
 
 var errTimedOut = errors.New("git did not answer in time")
 
@@ -47,9 +47,4 @@ func (r *Repo) TimedOut() bool {
 	r.limit.mu.Lock()
 	defer r.limit.mu.Unlock()
 	return r.limit.reached
-}
-
-// gaveUp reports whether err means that there is no time to try another way.
-func gaveUp(err error) bool {
-	return errors.Is(err, errTimedOut) || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }

@@ -32,23 +32,18 @@ func TestStatusLooksInsideSubmodules(t *testing.T) {
 	w.Write("lib/moon/sun/rays.go", "new\n")
 	w.Write("lib/moon/local/ignored.txt", "")
 	want := []Change{{Path: "lib/moon/README.md"}, {Path: "lib/moon/sun/rays.go", Untracked: true}}
-	for _, installed := range []bool{true, false} {
-		r := open(w)
-		if !installed {
-			r.env.Vars = nil
-		}
-		status, err := r.Status(t.Context())
-		if err != nil || !slices.Equal(status.Changes, want) {
-			t.Errorf("git installed %t: got %+v, %v", installed, status, err)
-		}
-		dirty, err := r.Dirty(t.Context(), status, "lib/moon/tide.go", "lib/moon/sun/rays.go")
-		if err != nil || !slices.Equal(dirty, []string{"lib/moon/sun/rays.go"}) {
-			t.Errorf("git installed %t: dirty %q, %v", installed, dirty, err)
-		}
-		ignored, err := r.Ignored(t.Context(), ":(odd)", "lib/moon/README.md", "lib/moon/sun/local/a", "local/b")
-		if err != nil || !slices.Equal(ignored, []string{"lib/moon/sun/local/a", "local/b"}) {
-			t.Errorf("git installed %t: ignored %q, %v", installed, ignored, err)
-		}
+	r := open(w)
+	status, err := r.Status(t.Context())
+	if err != nil || !slices.Equal(status.Changes, want) {
+		t.Errorf("got %+v, %v", status, err)
+	}
+	dirty, err := r.Dirty(t.Context(), status, "lib/moon/tide.go", "lib/moon/sun/rays.go")
+	if err != nil || !slices.Equal(dirty, []string{"lib/moon/sun/rays.go"}) {
+		t.Errorf("dirty %q, %v", dirty, err)
+	}
+	ignored := r.Ignored(t.Context(), ":(odd)", "lib/moon/README.md", "lib/moon/sun/local/a", "local/b")
+	if !slices.Equal(ignored, []string{"lib/moon/sun/local/a", "local/b"}) {
+		t.Errorf("ignored %q", ignored)
 	}
 }
 
@@ -58,7 +53,7 @@ func TestACommitInASubmoduleIsTrackedAndClean(t *testing.T) {
 	w.Git("-C", "lib/moon", "add", "-A")
 	w.Git("-C", "lib/moon", "commit", "-q", "-m", "Add phases")
 	r := open(w)
-	if status, _ := r.Status(t.Context()); !slices.Equal(status.Changes, []Change{{Path: "lib/moon", Submodule: true}}) {
+	if status, _ := r.Status(t.Context()); !slices.Equal(status.Changes, []Change{{Path: "lib/moon"}}) {
 		t.Errorf("got %+v", status)
 	}
 	want := []string{"lib/moon/sun/tide.go", "tide.go", "lib/moon/phase.go"}
@@ -78,7 +73,7 @@ func TestASubmodulesConfigurationRunsNoProgram(t *testing.T) {
 	}
 	status, err := open(w).Status(t.Context())
 	w.Must(err)
-	if _, err := os.Stat(marker); err == nil || status.Approximate != "" || len(status.Changes) != 2 {
+	if _, err := os.Stat(marker); err == nil || len(status.Changes) != 2 {
 		t.Errorf("a program ran, or git failed: %+v", status)
 	}
 }
@@ -88,14 +83,9 @@ func TestASubmoduleThatIsNotClonedIsLeftAlone(t *testing.T) {
 	w.Must(os.RemoveAll(w.Path("lib/moon")))
 	w.Must(os.RemoveAll(w.Path(".git/modules")))
 	w.Must(os.Mkdir(w.Path("lib/moon"), 0o755))
-	for _, installed := range []bool{true, false} {
-		r := open(w)
-		if !installed {
-			r.env.Vars = nil
-		}
-		if status, err := r.Status(t.Context()); err != nil || len(status.Changes) > 0 || exists(w.Project, ".git/modules") {
-			t.Errorf("git installed %t: got %+v, %v", installed, status, err)
-		}
+	r := open(w)
+	if status, err := r.Status(t.Context()); err != nil || len(status.Changes) > 0 || exists(w.Project, ".git/modules") {
+		t.Errorf("got %+v, %v", status, err)
 	}
 }
 
@@ -112,12 +102,12 @@ func TestANestedRepositoryAnswersForItsOwnFiles(t *testing.T) {
 		r := open(w)
 		status, err := r.Status(t.Context())
 		w.Must(err)
-		if _, listed := status.Find(changed); listed == (name == "ignored") {
+		if _, listed := status.Find(changed); listed != (name == "untracked") {
 			t.Errorf("%s: got %+v", name, status)
 		}
 		tracked, _ := r.Tracked(t.Context(), clean, changed)
 		dirty, _ := r.Dirty(t.Context(), status, clean, changed, "tide.go")
-		ignored, _ := r.Ignored(t.Context(), clean)
+		ignored := r.Ignored(t.Context(), clean)
 		if len(tracked) != 2 || !slices.Equal(dirty, []string{changed}) || (len(ignored) == 1) != (name == "ignored") {
 			t.Errorf("%s: tracked %q, dirty %q, ignored %q", name, tracked, dirty, ignored)
 		}

@@ -1,12 +1,12 @@
 // Package git reads a repository without changing it or running anything that
-// it configures. Refs and objects come from go-git where that saves a process.
-// Status comes from the git program: go-git's is ten times slower and often wrong.
+// it configures. Status, refs and objects come from the git program, since go-git
+// misreads several of git's formats. Settings and ignore patterns come from go-git.
 //
 // Paths are relative to the root of the checkout, with forward slashes.
 package git
 
 import (
-	"bytes"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,11 +23,10 @@ import (
 type Repo struct {
 	env       host.Env
 	root      string
-	gitDir    string
+	gitDir    string // the root itself in a store
 	commonDir string // differs from gitDir in a linked worktree
 	config    *config.Config
 	limit     *timeLimit
-	objects   sharedStorage
 }
 
 // Open returns the workspace's repository, or nil if it has none.
@@ -35,31 +34,32 @@ func Open(env host.Env, ws host.Workspace) *Repo {
 	if !ws.InGit {
 		return nil
 	}
-	return openAt(env, ws.Root, &timeLimit{left: TimeLimit})
+	return openAt(env, ws.Root, &timeLimit{left: maxGitTime})
+}
+
+// OpenStore opens a git folder that has no working tree, to read its objects.
+func OpenStore(env host.Env, gitDir string) *Repo {
+	return &Repo{env: env, root: gitDir, gitDir: gitDir, commonDir: gitDir, config: config.New(), limit: &timeLimit{left: maxGitTime}}
 }
 
 func openAt(env host.Env, root string, limit *timeLimit) *Repo {
-	r := &Repo{env: env, root: root, gitDir: filepath.Join(root, ".git"), config: config.New(), limit: limit}
+	r := &Repo{env: env, root: root, gitDir: filepath.Join(root, ".git"), limit: limit}
 	if target, ok := strings.CutPrefix(readPointer(r.gitDir), "gitdir: "); ok {
 		r.gitDir = resolveFrom(root, target)
 	}
 	r.commonDir = resolveFrom(r.gitDir, readPointer(filepath.Join(r.gitDir, "commondir")))
-	if file, err := files.Read(r.commonDir, "config"); err == nil {
-		// What parses before a fault is still used; git reports the fault itself.
-		_ = config.NewDecoder(strings.NewReader(file.Text)).Decode(r.config)
-	}
+	r.config = readConfig(filepath.Join(r.commonDir, "config"))
 	return r
 }
 
-// readPointer returns the content of one of git's one-line files, or "".
-func readPointer(path string) string {
-	content := make([]byte, 4096)
-	n, err := files.ReadStart(path, content)
-	if err != nil {
-		return ""
-	}
-	return string(bytes.TrimSpace(content[:n]))
+// readText returns the content of a file that may be a symlink to anywhere, or "".
+func readText(path string) string {
+	path = files.Resolve(path)
+	file, _ := files.Read(filepath.Dir(path), path)
+	return file.Text
 }
+
+func readPointer(path string) string { return strings.TrimSpace(readText(path)) }
 
 func resolveFrom(dir, path string) string {
 	if filepath.IsAbs(path) {
@@ -73,22 +73,12 @@ func exists(dir, name string) bool {
 	return err == nil
 }
 
-// extension returns the value of one of the repository's format extensions, or "".
-func (r *Repo) extension(name string) string {
-	for _, section := range r.config.Sections {
-		if section.IsName("extensions") && section.HasOption(name) {
-			return section.Option(name)
-		}
-	}
-	return ""
-}
-
 // MainRoot returns the main checkout, which differs from the root in a linked worktree.
 func (r *Repo) MainRoot() string {
 	if filepath.Base(r.commonDir) != ".git" {
 		return r.root
 	}
-	return host.Resolve(filepath.Dir(r.commonDir))
+	return files.Resolve(filepath.Dir(r.commonDir))
 }
 
 // OtherWorktrees lists the repository's other checkouts.
@@ -98,33 +88,10 @@ func (r *Repo) OtherWorktrees() []string {
 	for _, entry := range entries {
 		dir := filepath.Join(r.commonDir, "worktrees", entry.Name())
 		if pointer := readPointer(filepath.Join(dir, "gitdir")); pointer != "" {
-			roots = append(roots, host.Resolve(filepath.Dir(resolveFrom(dir, pointer))))
+			roots = append(roots, files.Resolve(filepath.Dir(resolveFrom(dir, pointer))))
 		}
 	}
 	return slices.DeleteFunc(roots, func(root string) bool { return root == r.root })
-}
-
-// HasRemote reports whether url names one of the remotes, by any protocol.
-func (r *Repo) HasRemote(url string) bool {
-	for _, section := range r.config.Sections {
-		for _, remote := range section.Subsections {
-			if section.IsName("remote") && url != "" && remoteName(remote.Option("url")) == remoteName(url) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// remoteName reduces a URL to its host and path.
-func remoteName(url string) string {
-	if _, rest, ok := strings.Cut(url, "://"); ok {
-		url = rest
-	}
-	url = url[strings.LastIndex(url, "@")+1:]
-	url = strings.Replace(url, ":", "/", 1)
-	url = strings.TrimSuffix(url, "/")
-	return strings.ToLower(strings.TrimSuffix(url, ".git"))
 }
 
 // operations is in order: the first marker that exists names the operation.
@@ -139,16 +106,33 @@ var operations = []struct{ marker, name string }{
 }
 
 // Operation names the merge, rebase or the like that is under way, or returns "".
-func (r *Repo) Operation() string {
+func (r *Repo) Operation(ctx context.Context) string {
+	var refs map[string]object
+	if r.usesReftable() { // it holds these two markers, which are otherwise files
+		refs, _ = r.describe(ctx, "CHERRY_PICK_HEAD", "REVERT_HEAD")
+	}
 	for _, operation := range operations {
-		if exists(r.gitDir, operation.marker) {
+		if exists(r.gitDir, operation.marker) || refs[operation.marker].id != "" {
 			return operation.name
 		}
+	}
+	// Between two commits of one cherry-pick or revert, only the list of the rest is left.
+	switch next, _, _ := strings.Cut(readPointer(filepath.Join(r.gitDir, "sequencer", "todo")), " "); next {
+	case "pick":
+		return "cherry-pick"
+	case "revert":
+		return "revert"
 	}
 	return ""
 }
 
-// Locks names the lock files that git holds while it changes this checkout.
+// Locks returns the absolute paths of the lock files that git holds while it changes this checkout.
 func (r *Repo) Locks() []string {
-	return slices.DeleteFunc([]string{"index.lock", "HEAD.lock"}, func(name string) bool { return !exists(r.gitDir, name) })
+	var locks []string
+	for _, name := range []string{"index.lock", "HEAD.lock", "reftable/tables.list.lock"} {
+		if exists(r.gitDir, name) {
+			locks = append(locks, filepath.Join(r.gitDir, name))
+		}
+	}
+	return locks
 }

@@ -17,25 +17,15 @@ import (
 
 var errNoGit = errors.New("git is not installed")
 
-// setting overrides one key of git's configuration.
-type setting struct{ key, value string }
-
 // inert switches off the ways, other than filters, in which a repository's configuration runs a program.
-var inert = []setting{
-	{"core.fsmonitor", "false"},
-	{"core.hooksPath", os.DevNull},
-	{"log.showSignature", "false"},
-}
-
-// keptVariables are the inherited GIT_ variables that cannot point git at another repository.
-var keptVariables = []string{"GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH"}
+var inert = []string{"--no-optional-locks", "--no-pager", "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "log.showSignature=false"}
 
 // command is one run of the git program. Paths and branch names go in stdin,
 // where they can neither be taken for options nor overflow a command line.
 type command struct {
-	args     []string
-	stdin    string
-	settings []setting
+	args    []string
+	stdin   string
+	options []string // git's own, which come before the subcommand
 }
 
 func (r *Repo) git(ctx context.Context, args ...string) (string, error) {
@@ -52,10 +42,12 @@ func (r *Repo) run(ctx context.Context, c command) (string, error) {
 	defer stop()
 
 	var stdout, stderr bytes.Buffer
-	options := []string{"--no-optional-locks", "--no-pager", "-c", "core.fsmonitor=false"}
-	cmd := exec.CommandContext(ctx, program, append(options, c.args...)...)
+	if r.gitDir == r.root {
+		c.options = append(c.options, "--git-dir=.")
+	}
+	cmd := exec.CommandContext(ctx, program, slices.Concat(inert, c.options, c.args)...)
 	cmd.Dir = r.root
-	cmd.Env = r.variables(slices.Concat(inert, c.settings))
+	cmd.Env = r.variables()
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
 	cmd.WaitDelay = 500 * time.Millisecond
@@ -74,25 +66,38 @@ func (r *Repo) run(ctx context.Context, c command) (string, error) {
 	return stdout.String(), nil
 }
 
-// variables passes settings in the environment, where a key may hold any character.
-func (r *Repo) variables(settings []setting) []string {
+// variables keeps, of the inherited GIT_ variables, those that cannot point git at another repository.
+func (r *Repo) variables() []string {
 	vars := slices.DeleteFunc(slices.Clone(r.env.Vars), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return strings.HasPrefix(name, "GIT_") && !slices.Contains(keptVariables, name)
+		return strings.HasPrefix(entry, "GIT_") && !strings.HasPrefix(entry, "GIT_CONFIG_") && !strings.HasPrefix(entry, "GIT_EXEC_PATH=")
 	})
-	vars = append(vars,
+	return append(vars,
 		"GIT_NO_LAZY_FETCH=1",
 		"GIT_ALLOW_PROTOCOL=",
 		"GIT_TERMINAL_PROMPT=0",
 		"LC_ALL=C",
+		emptyVariable+"=",
 		// Where .git is damaged, git would otherwise answer for the repository above.
 		"GIT_CEILING_DIRECTORIES="+filepath.Dir(r.root),
-		fmt.Sprintf("GIT_CONFIG_COUNT=%d", len(settings)),
 	)
-	for i, s := range settings {
-		vars = append(vars, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, s.value))
+}
+
+const emptyVariable = "MCP_RECOVER_EMPTY"
+
+// withoutFilters returns the options that blank every content filter, since status would run them.
+// Only git can list them, as only git knows all its files. They go as options, because git before
+// 2.31 takes no settings from the environment.
+func (r *Repo) withoutFilters(ctx context.Context) ([]string, error) {
+	keys, err := r.git(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)
+	var options []string
+	for _, key := range splitNul(keys) {
+		if strings.Contains(key, "=") { // -c would split it there; a git too old for this option refuses to run
+			options = append(options, "--config-env="+key+"="+emptyVariable)
+		} else {
+			options = append(options, "-c", key+"=")
+		}
 	}
-	return vars
+	return options, err
 }
 
 func splitNul(output string) []string {

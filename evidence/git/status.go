@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
@@ -16,40 +15,31 @@ const submodulesAtOnce = 4
 
 // Status is how the working tree differs from HEAD.
 type Status struct {
-	Changes     []Change // sorted by path
-	Stashes     int
-	Approximate string // why go-git had to stand in for git, or ""
+	Changes []Change // sorted by path
 
 	submodules []string // those whose changes are included, nested ones too
 }
 
 // Change is one dirty path, relative to the root. An untracked folder ends in a slash.
+// A submodule is one if it is on another commit; its uncommitted files are changes of their own.
 type Change struct {
 	Path       string
 	Untracked  bool
 	Conflicted bool
-	// Submodule is true if Path is a submodule that was added, removed or moved
-	// to another commit. Its uncommitted files are changes of their own.
-	Submodule bool
+	Added      bool // it is in the index and not in HEAD, as the new name is after `git mv`
 }
 
 // Find returns the change that covers a slash-separated path: its own, or an untracked folder's.
 func (s Status) Find(path string) (Change, bool) {
-	return FindCovering(s.Changes, path, func(change Change) string { return change.Path })
-}
-
-// FindCovering is Status.Find for changes of any type, sorted by pathOf.
-func FindCovering[C any](changes []C, path string, pathOf func(C) string) (C, bool) {
 	for path != "" {
-		at, found := slices.BinarySearchFunc(changes, path, func(change C, path string) int { return strings.Compare(pathOf(change), path) })
+		at, found := slices.BinarySearchFunc(s.Changes, path, func(change Change, path string) int { return strings.Compare(change.Path, path) })
 		if found {
-			return changes[at], true
+			return s.Changes[at], true
 		}
 		// "a/b/c" and "a/b/c/" are both followed by "a/b/".
 		path = path[:strings.LastIndexByte(path[:len(path)-1], '/')+1]
 	}
-	var none C
-	return none, false
+	return Change{}, false
 }
 
 // Status lists the dirty paths, those inside submodules by their full path.
@@ -84,25 +74,12 @@ func (r *Repo) Dirty(ctx context.Context, status Status, paths ...string) ([]str
 
 // ownStatus does not look inside submodules: git would run their filters to do so.
 func (r *Repo) ownStatus(ctx context.Context) (Status, error) {
-	status, err := r.statusFromGit(ctx)
-	if err == nil || gaveUp(err) {
-		return status, err
-	}
-	approximate, fallbackErr := withGoGit(ctx, r, r.statusFromGoGit)
-	if fallbackErr != nil {
-		return Status{}, err
-	}
-	approximate.Approximate = err.Error()
-	return approximate, nil
-}
-
-func (r *Repo) statusFromGit(ctx context.Context) (Status, error) {
-	settings, err := r.withoutFilters(ctx)
+	options, err := r.withoutFilters(ctx)
 	if err != nil {
 		return Status{}, err
 	}
-	args := []string{"status", "--porcelain=v2", "-z", "--show-stash", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"}
-	output, err := r.run(ctx, command{args: args, settings: settings})
+	args := []string{"status", "--porcelain=v2", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=dirty"}
+	output, err := r.run(ctx, command{args: args, options: options})
 	return parseStatus(output), err
 }
 
@@ -112,26 +89,20 @@ var fieldsBeforePath = map[byte]int{'1': 8, 'u': 10, '?': 1}
 func parseStatus(output string) Status {
 	var status Status
 	for _, entry := range splitNul(output) {
-		if count, ok := strings.CutPrefix(entry, "# stash "); ok {
-			status.Stashes, _ = strconv.Atoi(count)
-		}
 		skip := fieldsBeforePath[entry[0]]
 		fields := strings.SplitN(entry, " ", skip+1)
 		if skip == 0 || len(fields) <= skip {
 			continue
 		}
 		change := Change{Path: fields[skip], Untracked: entry[0] == '?', Conflicted: entry[0] == 'u'}
-		change.Submodule = !change.Untracked && strings.HasPrefix(fields[2], "S")
+		change.Added = !change.Untracked && strings.HasPrefix(fields[1], "A")
 		status.Changes = append(status.Changes, change)
 	}
 	return status
 }
 
 func (r *Repo) addSubmodules(ctx context.Context, status *Status) error {
-	folders, err := r.submodules(ctx)
-	if err != nil {
-		return err
-	}
+	folders := r.submodules()
 	inside := make([]Status, len(folders))
 	var group errgroup.Group
 	group.SetLimit(submodulesAtOnce)
@@ -152,7 +123,7 @@ func (r *Repo) addSubmodules(ctx context.Context, status *Status) error {
 			return nil
 		})
 	}
-	err = group.Wait()
+	err := group.Wait()
 	for i, folder := range folders {
 		status.include(folder, inside[i])
 	}
@@ -168,5 +139,4 @@ func (s *Status) include(folder string, inner Status) {
 	for _, nested := range inner.submodules {
 		s.submodules = append(s.submodules, folder+"/"+nested)
 	}
-	s.Approximate = cmp.Or(s.Approximate, inner.Approximate)
 }

@@ -3,23 +3,15 @@ package git
 import (
 	"context"
 	"fmt"
-	"io"
-	"maps"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/storage/filesystem"
 )
 
-// MaxStashes is how many stashes, the latest, Versions looks in.
-const MaxStashes = 5
-
 const (
-	maxVersionSize  = 4 << 20
-	maxVersionsSize = 16 << 20 // of one repository's versions together
-	stashRef        = "refs/stash"
+	// maxStashes is how many stashes, the latest, are searched for a file.
+	maxStashes = 5
+	// maxVersionsSize bounds one repository's versions together. Further ones stay unread.
+	maxVersionsSize = 16 << 20
 )
 
 // Version is a file's content somewhere other than the working tree.
@@ -28,6 +20,18 @@ type Version struct {
 	Place   string // "stash@{0}", or a branch's name
 	Content string // the bytes as git stores them
 	Unread  bool   // Content is empty, because it is past a size limit or could not be read
+}
+
+// InStash reports whether the place is a stash and not a branch, whose name cannot hold "@{".
+func (v Version) InStash() bool { return strings.Contains(v.Place, "@{") }
+
+// Stashes returns the ids of the stashes, the newest first.
+func (r *Repo) Stashes(ctx context.Context) []string {
+	if !r.usesReftable() && !exists(r.commonDir, "logs/refs/stash") {
+		return nil
+	}
+	output, _ := r.git(ctx, "rev-list", "--walk-reflogs", "--ignore-missing", "refs/stash", "--")
+	return strings.Fields(output)
 }
 
 // Versions returns the paths' content in the latest stashes, newest first, and
@@ -45,128 +49,57 @@ func (r *Repo) Versions(ctx context.Context, paths []string, branches ...string)
 	return all
 }
 
+// hiding is a revision in which files are looked for.
+type hiding struct {
+	place, revision string
+	base            string // a file that is the same in this revision does not count
+}
+
+func (r *Repo) hidings(ctx context.Context, branches []string) []hiding {
+	var hidings []hiding
+	stashes := r.Stashes(ctx)
+	for i, stash := range stashes[:min(len(stashes), maxStashes)] {
+		// A stash's first parent is the commit that it was made on, and its third holds untracked files.
+		place := fmt.Sprintf("stash@{%d}", i)
+		hidings = append(hidings, hiding{place, stash, stash + "^1"}, hiding{place: place, revision: stash + "^3"})
+	}
+	for _, branch := range branches {
+		if branch != "" && !strings.ContainsAny(branch, "~^:{") { // these would make a revision of a name
+			hidings = append(hidings, hiding{place: branch, revision: branchPrefix + branch})
+		}
+	}
+	return hidings
+}
+
 func (r *Repo) ownVersions(ctx context.Context, paths, branches []string) []Version {
+	hidings := r.hidings(ctx, branches)
+	var names []string
+	for _, at := range hidings {
+		names = slices.Concat(names, namesAt(at.revision, paths), namesAt(at.base, paths))
+	}
+	named, _ := r.describe(ctx, names...)
 	var versions []Version
-	var ids []string
-	add := func(place string, entries map[string]treeEntry) {
+	var objects, wanted []object
+	room := maxVersionsSize
+	for _, at := range hidings {
 		for _, file := range paths {
-			if entries[file].isFile {
-				versions = append(versions, Version{Path: file, Place: place})
-				ids = append(ids, entries[file].id)
+			found := named[at.revision+":"+file]
+			if !found.isFile || found == named[at.base+":"+file] {
+				continue
+			}
+			versions = append(versions, Version{Path: file, Place: at.place})
+			objects = append(objects, found)
+			if found.size <= min(room, maxBlobSize) {
+				wanted = append(wanted, found)
+				room -= found.size
 			}
 		}
 	}
-	stashes := r.reflog(ctx, r.commonDir, stashRef, time.Time{})
-	slices.Reverse(stashes)
-	for i, stash := range stashes[:min(len(stashes), MaxStashes)] {
-		add(fmt.Sprintf("stash@{%d}", i), r.stashed(ctx, stash.To, paths))
-	}
-	for _, branch := range branches {
-		if ref := plumbing.NewBranchReferenceName(branch); ref.Validate() == nil {
-			entries, _ := r.entriesAt(ctx, revision{name: ref.String()}, paths)
-			add(branch, entries)
-		}
-	}
-	if len(versions) == 0 {
-		return nil
-	}
-	contents, _ := readObjects(ctx, r,
-		func(storage *filesystem.Storage) (map[string]string, error) { return blobsIn(storage, ids) },
-		func() (map[string]string, error) { return r.blobsFromGit(ctx, ids) })
-	for i, id := range ids {
-		content, read := contents[id]
+	contents, _ := r.contentsOf(ctx, wanted)
+	for i, found := range objects {
+		content, read := contents[found.id]
 		versions[i].Content = content
 		versions[i].Unread = !read
 	}
 	return versions
-}
-
-// stashed returns what a stash put away. Its first parent is the commit that it was made on, and its third holds untracked files.
-func (r *Repo) stashed(ctx context.Context, stash string, paths []string) map[string]treeEntry {
-	changed, _ := r.entriesAt(ctx, revision{stash, 0}, paths)
-	base, _ := r.entriesAt(ctx, revision{stash, 1}, paths)
-	untracked, _ := r.entriesAt(ctx, revision{stash, 3}, paths)
-	entries := map[string]treeEntry{}
-	for file, entry := range changed {
-		if entry != base[file] {
-			entries[file] = entry
-		}
-	}
-	maps.Copy(entries, untracked)
-	return entries
-}
-
-// sizeAllowance is how many more bytes of content may be read.
-type sizeAllowance int64
-
-// take reports whether a blob fits, and counts it if so.
-func (a *sizeAllowance) take(size int64) bool {
-	if size > min(maxVersionSize, int64(*a)) {
-		return false
-	}
-	*a -= sizeAllowance(size)
-	return true
-}
-
-// blobsIn returns, by id, the content of the blobs that fit the size limits.
-func blobsIn(storage *filesystem.Storage, ids []string) (map[string]string, error) {
-	contents := map[string]string{}
-	allowance := sizeAllowance(maxVersionsSize)
-	for _, id := range ids {
-		if _, read := contents[id]; read {
-			continue
-		}
-		size, err := storage.EncodedObjectSize(plumbing.NewHash(id))
-		if err != nil {
-			return nil, err
-		}
-		if !allowance.take(size) {
-			continue
-		}
-		contents[id], err = blobIn(storage, id)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return contents, nil
-}
-
-func blobIn(storage *filesystem.Storage, id string) (string, error) {
-	blob, err := storage.EncodedObject(plumbing.BlobObject, plumbing.NewHash(id))
-	if err != nil {
-		return "", err
-	}
-	reader, err := blob.Reader()
-	if err != nil {
-		return "", err
-	}
-	defer reader.Close()
-	content, err := io.ReadAll(reader)
-	return string(content), err
-}
-
-func (r *Repo) blobsFromGit(ctx context.Context, ids []string) (map[string]string, error) {
-	headers, err := r.describe(ctx, ids)
-	if err != nil {
-		return nil, err
-	}
-	var wanted []string
-	allowance := sizeAllowance(maxVersionsSize)
-	for _, header := range headers {
-		if header.id != "" && !slices.Contains(wanted, header.id) && allowance.take(header.size) {
-			wanted = append(wanted, header.id)
-		}
-	}
-	output, err := r.catFile(ctx, "--batch", wanted)
-	contents := map[string]string{}
-	for output != "" {
-		line, rest, _ := strings.Cut(output, "\n")
-		header := parseObjectHeader(line)
-		if header.id == "" || header.size >= int64(len(rest)) {
-			break
-		}
-		contents[header.id] = rest[:header.size]
-		output = rest[header.size+1:]
-	}
-	return contents, err
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/clients/claudecode"
+	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/repo"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -31,7 +31,7 @@ func MemoryPaths(env host.Env, ws host.Workspace) []string {
 		return nil
 	}
 	owners := ws.Folders()
-	if checkout := repo.Open(env, ws); checkout != nil {
+	if checkout := git.Open(env, ws); checkout != nil {
 		owners = slices.Insert(owners, 0, checkout.MainRoot())
 	}
 	for _, owner := range owners {

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/repo"
 	"mcp-recover/internal/files"
 )
 
@@ -40,9 +40,8 @@ func Check(ctx context.Context, env host.Env, ws host.Workspace, path string) (D
 	if _, err := d.edited(""); err != nil {
 		return d, errors.New(files.Reason(err))
 	}
-	if git := repo.Open(env, ws); git != nil {
-		ignored, _ := git.Ignored(ctx, ws.Rel(resolved))
-		d.SeenByGit = len(ignored) == 0
+	if repo := git.Open(env, ws); repo != nil {
+		d.SeenByGit = len(repo.Ignored(ctx, ws.Rel(resolved))) == 0
 	}
 	return d, nil
 }

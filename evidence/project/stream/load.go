@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/repo"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -55,7 +55,7 @@ func Load(ctx context.Context, env host.Env, ws host.Workspace, file File, full 
 	result.Warnings = append(result.Warnings, doubts(*result.Stream, header("stream"), age)...)
 	doc.fillLists(result)
 	fileChecker{ws: ws, file: file, since: saved.Add(precision), full: full, notes: &result.Notes}.fill(doc, result)
-	if checkout := repo.Open(env, ws); checkout != nil {
+	if checkout := git.Open(env, ws); checkout != nil {
 		warn(compareBranch(ctx, checkout, result.Stream.Branch))
 		warn(countCommits(ctx, checkout, saved, result.Stream))
 	}
@@ -77,7 +77,7 @@ func doubts(stream schemas.Stream, claimedName string, age time.Duration) []stri
 	return found
 }
 
-func countCommits(ctx context.Context, checkout *repo.Repo, saved time.Time, stream *schemas.Stream) (warning string) {
+func countCommits(ctx context.Context, checkout *git.Repo, saved time.Time, stream *schemas.Stream) (warning string) {
 	commits, err := checkout.Log(ctx, saved, maxCommits)
 	if err != nil {
 		return "commits since the save are unknown: " + err.Error()
@@ -86,12 +86,12 @@ func countCommits(ctx context.Context, checkout *repo.Repo, saved time.Time, str
 	return ""
 }
 
-func compareBranch(ctx context.Context, checkout *repo.Repo, savedOn string) (warning string) {
+func compareBranch(ctx context.Context, checkout *git.Repo, savedOn string) (warning string) {
 	if savedOn == "" {
 		return ""
 	}
 	head, _ := checkout.Head(ctx) // an unreadable HEAD is empty, and nothing to compare with
-	if head == (repo.Head{}) || head.Branch == savedOn {
+	if head == (git.Head{}) || head.Branch == savedOn {
 		return ""
 	}
 	return fmt.Sprintf("saved on branch %s; the checkout is on %s", savedOn, cmp.Or(head.Branch, "a detached HEAD"))

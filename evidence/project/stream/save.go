@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/repo"
 	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
@@ -66,7 +66,7 @@ func SaveWithBranch(ctx context.Context, env host.Env, ws host.Workspace, args s
 
 // currentBranch returns "" if it is not known. A detached HEAD gives the format's word for no value.
 func currentBranch(ctx context.Context, env host.Env, ws host.Workspace) string {
-	checkout := repo.Open(env, ws)
+	checkout := git.Open(env, ws)
 	if checkout == nil {
 		return ""
 	}

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/repo"
 	"mcp-recover/schemas"
 )
 
@@ -14,7 +14,7 @@ const maxDirtyFiles = 10
 
 func (f *findings) readGit(ctx context.Context, env host.Env, ws host.Workspace) {
 	f.current.Worktree = ws.Root
-	checkout := repo.Open(env, ws)
+	checkout := git.Open(env, ws)
 	if checkout == nil {
 		f.current.Worktree = f.projectRoot
 		f.Skip("git", "not a repository, so the branch and uncommitted changes are unknown")
@@ -23,16 +23,13 @@ func (f *findings) readGit(ctx context.Context, env host.Env, ws host.Workspace)
 	head, _ := checkout.Head(ctx) // an unknown branch shows in the context's status
 	f.current.Branch = head.Branch
 	f.inWorktree = checkout.MainRoot() != ws.Root
-	if operation := checkout.Operation(); operation != "" {
+	if operation := checkout.Operation(ctx); operation != "" {
 		f.obstacle = "a " + operation + " is under way"
 	}
 	status, err := checkout.Status(ctx)
 	if err != nil {
 		f.Warn("whether there are uncommitted changes is unknown: " + err.Error())
 		return
-	}
-	if status.Approximate != "" {
-		f.Warn("the list of uncommitted changes is approximate: " + status.Approximate)
 	}
 	f.Dirty = new(len(status.Changes) > 0)
 	for i, change := range status.Changes {
