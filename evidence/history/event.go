@@ -57,6 +57,7 @@ type Event struct {
 	Git   GitPlace
 
 	Via    Via
+	IsGoal bool // the client keeps this prompt as the thread's objective
 	Body   string
 	Images []string // for each pasted image its file, or "" if only the transcript holds it
 	Steps  []Step

@@ -37,7 +37,8 @@ type Call struct {
 	Output string
 	Run    *Run // if it ran a check
 
-	asked []history.Edit
+	asked  []history.Edit
+	isOurs bool
 }
 
 // HasEnded reports whether the call has a final result.
@@ -63,8 +64,13 @@ var ourTools = []string{
 	"read_evidence", "list_sessions", "save_stream", "save_recovery_note",
 }
 
-// IsOurs reports whether the call is to one of this server's tools.
-func (c *Call) IsOurs() bool {
+// IsOurs reports whether the call is to one of this server's tools, or reads the file of a handover prompt.
+func (c *Call) IsOurs() bool { return c.isOurs }
+
+func (c *Call) servesThisProgram() bool {
+	if strings.Contains(c.Text, "handover.md") && strings.Contains(c.Text, "mcp-recover-") && c.OnlyLooks() {
+		return true
+	}
 	return c.Tool == history.Other && slices.ContainsFunc(ourTools, c.Calls)
 }
 
@@ -87,6 +93,7 @@ func (r *Recorder) startCall(event *history.Event, at Moment) {
 	if call.Tool == history.Command {
 		r.startCommand(call, event)
 	}
+	call.isOurs = call.servesThisProgram()
 	r.open = appendLatest(r.open, call, maxOpenCalls)
 	if at.InChild() {
 		r.childNamed(event.Child).Ending = ""

@@ -97,6 +97,7 @@ func (r *Recorder) prompt(event *history.Event, at Moment) {
 	prompt := r.nextPrompt
 	prompt.Via = event.Via
 	prompt.Body = strings.TrimSpace(event.Body)
+	prompt.IsGoal = event.IsGoal
 	prompt.id = event.ID
 	entry := &Entry{Kind: KindPrompt, At: at, Text: strings.TrimSpace(event.Text), Prompt: &prompt}
 	if entry.Text == "" {

@@ -105,6 +105,8 @@ type Entry struct {
 type Prompt struct {
 	Via  history.Via
 	Body string // what a slash command stood for
+	// IsGoal is true if the client keeps it as the thread's objective.
+	IsGoal bool
 	// OpensSession is true for the first prompt of an earlier session that was spliced in.
 	OpensSession bool
 	// TakesOver is true for the prompt that led this session to carry on an earlier one.

@@ -46,7 +46,7 @@ func (s *stream) setObjective(objective string) {
 	s.goal.objective = objective
 	wasJustTyped := s.turn.end.Cause == "" && withoutGoalCommand(s.prompts.last) == objective
 	if isUsers && !wasJustTyped {
-		s.sendPrompt(history.Event{Text: objective})
+		s.sendPrompt(history.Event{Text: objective, IsGoal: true})
 		s.goal.isFresh = true
 	}
 }
