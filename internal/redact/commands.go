@@ -15,7 +15,6 @@ const (
 	attached  argumentForm = iota // -pSECRET; with a space, the next word is something else
 	separate                      // -p SECRET or -pSECRET
 	afterUser                     // -u USER:SECRET or -U USER%SECRET
-	piped                         // echo SECRET | program
 )
 
 var commands = []command{
@@ -49,10 +48,6 @@ var commands = []command{
 	{"zip", "-P", separate},
 	{"unzip", "-P", separate},
 	{"ssh-keygen", "-N", separate},
-	{"sudo -S", "", piped},
-	{"chpasswd", "", piped},
-	{"--password-stdin", "", piped},
-	{"--with-token", "", piped},
 }
 
 // maxCommand bounds the distance from a program to its password.
@@ -61,12 +56,7 @@ const maxCommand = 512
 func (s *scanner) findCommandPassword(at int, known *command) {
 	end := at + len(known.program)
 	startsWord := !isWordByte(byteAt(s.text, at-1)) || endsEscape(s.text, at)
-	if !startsWord || !strings.HasPrefix(s.text[at:], known.program) {
-		return
-	}
-	if known.form == piped {
-		s.findPipedPassword(at)
-	} else if byteAt(s.text, end) == ' ' {
+	if startsWord && strings.HasPrefix(s.text[at:], known.program) && byteAt(s.text, end) == ' ' {
 		s.findFlagPassword(end, known)
 	}
 }
@@ -109,26 +99,4 @@ func endsCommand(arguments string) bool {
 	}
 	hasBareSemicolon := strings.Contains(arguments, "; ") && !strings.ContainsAny(arguments, `"'`)
 	return hasBareSemicolon || strings.Contains(arguments, " && ") || strings.Contains(arguments, " | ")
-}
-
-// findPipedPassword looks back from a program for `echo SECRET |`.
-func (s *scanner) findPipedPassword(at int) {
-	start := max(at-maxCommand, 0)
-	before := s.text[start:at]
-	if !strings.Contains(before, "|") {
-		return
-	}
-	echo := strings.LastIndex(before, "echo ")
-	if echo < 0 || strings.Contains(before[echo:], "\n") {
-		return
-	}
-	start += echo + len("echo ")
-	if strings.HasPrefix(s.text[start:], "-n ") {
-		start += len("-n ")
-	}
-	argument := readValue(s.text, start)
-	isPiped := byteAt(s.text, skip(s.text, argument.next, isBlank)) == '|'
-	if isPiped && isGivenPassword(s.text[argument.start:argument.end]) && !strings.Contains(s.text[argument.start:argument.end], ":$") {
-		s.withhold(argument.span)
-	}
 }

@@ -127,6 +127,9 @@ func (s *scanner) findNamedValue(at int, word *tellingWord) {
 	if found.strength == harmless {
 		return
 	}
+	if found.strength > s.strongest.strength {
+		s.strongest = found
+	}
 	s.findColumn(found)
 	s.withhold(valueBefore(s.text, found))
 	s.withholdValue(valueAfter(s.text, found, found.end))
@@ -173,7 +176,9 @@ func readName(text string, at int, word *tellingWord) name {
 		found.strength = word.alone
 	}
 	found.strength = min(found.strength, suffixLimit(text[wordEnd:found.end], found.upperCase))
-	if found.incidental || plural && word.alone == medium {
+	// The last part of a path can be a secret's own name, as in op://dev/db/password.
+	isLastPart := word.alone == password && found.span == span{at, wordEnd} && !isVisible(byteAt(text, wordEnd))
+	if found.incidental && !isLastPart || plural && word.alone == medium {
 		found.strength = min(found.strength, medium)
 	}
 	ambiguous := word.usage == settingOnly && !qualified && !variable && !found.flag

@@ -1,6 +1,6 @@
 // Package redact withholds secrets from text. It knows them by the name beside
-// them, by their place in a URL or a command, or by their own form, and leaves
-// placeholders, references, code, hashes, ids and paths alone.
+// them, by their place in a URL or a command, by their own form, or from
+// another text. It leaves placeholders, references, code, hashes, ids and paths alone.
 package redact
 
 import (
@@ -15,11 +15,15 @@ const marker = "[redacted]"
 
 // Text replaces the secrets in text and makes it valid UTF-8. Redacting the
 // result again changes nothing.
-func Text(text string) string { return redact(text, joinLines) }
+func Text(text string) string { return redact(text, joinLines, nil) }
 
-// Lines is Text, but keeps every line break, so that a document can be
-// redacted whole before some of its lines are selected.
-func Lines(text string) string { return redact(text, keepLines) }
+// Lines is Text for a whole document. It keeps every line break, so that lines can
+// be selected afterwards, and withholds a secret wherever the document repeats it.
+func Lines(text string) string {
+	var known Secrets
+	known.Learn(text)
+	return redact(text, keepLines, &known)
+}
 
 // A layout says what becomes of secrets on consecutive lines, such as a private key's.
 type layout int
@@ -33,13 +37,13 @@ const (
 // another, because the shorter text can bring a name within reach of a value.
 const maxPasses = 8
 
-func redact(text string, lines layout) string {
+func redact(text string, lines layout, known *Secrets) string {
 	if !utf8.ValidString(text) {
 		text = strings.ToValidUTF8(text, "\uFFFD")
 	}
 	for range maxPasses {
 		plain, colours := stripColours(text)
-		secrets := findSecrets(plain)
+		secrets := append(findSecrets(plain), known.find(plain)...)
 		if len(secrets) == 0 {
 			break
 		}

@@ -10,10 +10,13 @@ import (
 type scanner struct {
 	text    string
 	secrets []span
+	// strongest is the name that most surely announces a secret, whether or not a value follows it.
+	strongest name
 
 	lastValue span // the last secret found after a name, in which no name counts
 	vendorTo  int  // the end of the last token read for a vendor's prefix
 	tableRows span // the last lines that are known to be no header of a table
+	pipeTo    int  // the end of the last pipeline that was read
 	cookiesTo int  // the end of the last cookie
 }
 
@@ -45,7 +48,9 @@ const (
 	nameRule cueRule = iota
 	vendorRule
 	commandRule
+	pipeRule
 	cookieRule
+	oauthCodeRule
 	privateKeyRule
 )
 
@@ -72,7 +77,11 @@ var loadCues = sync.OnceValue(func() *cueIndex {
 	for row, command := range commands {
 		index.add(command.program, commandRule, row)
 	}
+	index.add("echo ", pipeRule, 0)
+	index.add("printf ", pipeRule, 0)
 	index.add("cookie", cookieRule, 0)
+	index.add("?code=", oauthCodeRule, 0)
+	index.add("&code=", oauthCodeRule, 0)
 	index.add(privateKeyLabel, privateKeyRule, 0)
 	return index
 })
@@ -117,6 +126,10 @@ func (s *scanner) apply(found *cue, at int) {
 		s.findVendorToken(at, &vendors[found.row])
 	case commandRule:
 		s.findCommandPassword(at, &commands[found.row])
+	case pipeRule:
+		s.findPipedValue(at + len(found.text))
+	case oauthCodeRule:
+		s.findOAuthCode(span{at + 1, at + len(found.text) - 1})
 	case cookieRule:
 		s.findCookies(at + len(found.text))
 	case privateKeyRule:

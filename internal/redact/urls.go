@@ -67,6 +67,14 @@ func (s *scanner) findUserInfo(start, hostMark int) {
 	}
 }
 
+// findOAuthCode judges the value of the parameter "code", which can be traded for a token.
+func (s *scanner) findOAuthCode(parameter span) {
+	code := readValue(s.text, parameter.end+1)
+	if shapeOf(s.text[code.start:code.end], true) >= uuid {
+		s.withhold(code.whole(s.text))
+	}
+}
+
 // isUserName is false for a host with its path, as in "example.com/a@b", and for an IPv6 address.
 func isUserName(user string) bool {
 	if strings.HasPrefix(user, "[") {

@@ -1,0 +1,58 @@
+package redact
+
+import (
+	"path"
+	"slices"
+	"strings"
+)
+
+// secretFiles are patterns for the names of files that hold secrets and little else.
+var secretFiles = []string{
+	".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".flaskenv", ".dev.vars", ".dev.vars.*",
+	".netrc", "_netrc", ".authinfo", ".git-credentials", ".npmrc", ".pypirc", ".dockercfg",
+	".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf", ".s3cfg", ".boto", ".htpasswd", "htpasswd", ".vault*pass*",
+	"id_rsa", "id_dsa", "id_ecdsa*", "id_ed25519*", "*_rsa", "*_ed25519",
+	"*.key", "*.pem", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keytab", "*.kdbx", "*.ovpn",
+	"*.tfvars", "*.tfvars.json", "*.tfstate", "*.tfstate.*", "kubeconfig", "*.kubeconfig",
+	"auth.json", "service*account*.json", "key.properties", "keystore.properties", "local.settings.json", "wp-config.php",
+}
+
+var (
+	// secretFolders hold credentials under any name.
+	secretFolders = wordList{".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store", "gcloud"}
+	// secretWords name a file of data, or its folder, that holds secrets: secrets/db.txt, api_token.
+	secretWords = wordList{"secret", "secrets", "credential", "credentials", "creds", "password", "passwords", "passwd", "token", "apikey"}
+	// dataExtensions tell such a file from code and documents about secrets.
+	dataExtensions = wordList{"", ".txt", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".csv", ".local"}
+	// templateWords mark a file that shows the form of one, with placeholders.
+	templateWords = wordList{"example", "sample", "template", "dist", "pub"}
+	// settingsWords mark a file or a command that tends to show a secret among other things.
+	settingsWords = wordList{
+		"env", "printenv", "environ", "export", "config", "conf", "cfg", "settings", "secrets", "credentials", "constants",
+		"yaml", "yml", "toml", "ini", "properties", "compose", "inspect", "curl", "vault", "openssl",
+	}
+)
+
+// IsSecretFile reports whether a path's name marks it as a file of secrets.
+func IsSecretFile(file string) bool {
+	parts := strings.Split(strings.ToLower(strings.ReplaceAll(file, `\`, "/")), "/")
+	base := strings.TrimRight(parts[len(parts)-1], ". ") // as Windows opens it
+	matches := func(pattern string) bool {
+		ok, _ := path.Match(pattern, base)
+		return ok
+	}
+	switch {
+	case templateWords.hasWordOf(base):
+		return false
+	case slices.ContainsFunc(secretFiles, matches) || slices.ContainsFunc(parts, secretFolders.has):
+		return true
+	}
+	folder := strings.TrimPrefix(parts[max(len(parts)-2, 0)], ".")
+	isNamed := secretWords.hasWordOf(base) || folder == "secrets" || folder == "credentials"
+	return isNamed && dataExtensions.has(path.Ext(strings.TrimPrefix(base, ".")))
+}
+
+// MayShowSecrets reports whether a command or a path is of a kind whose output or content often holds a secret.
+func MayShowSecrets(subject string) bool {
+	return settingsWords.hasWordOf(subject) || strongestName(subject).strength > harmless
+}
