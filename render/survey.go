@@ -15,9 +15,9 @@ func Sessions(result *schemas.Sessions) string {
 	if len(result.Sessions) == 0 {
 		p.line("No sessions were found for " + result.Root + ". `mcp-recover doctor` shows where it looked.")
 	} else {
-		rows := []byte("SESSION\tCLIENT\tLAST ACTIVE\tSTOPPED\tCONVERSATION\tFILES\tGOAL\n")
+		rows := []byte("SESSION\tCLIENT\tLAST ACTIVE\tSTOPPED\tCONVERSATION\tFILES\tTITLE | GOAL | MATCH\n")
 		for _, s := range result.Sessions {
-			rows = fmt.Appendf(rows, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", inline(s.SessionID), s.Client, s.LastActivityAt, s.Stopped, s.Conversation, s.Files, inline(s.Goal))
+			rows = fmt.Appendf(rows, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", inline(s.SessionID), s.Client, s.LastActivityAt, s.Stopped, s.Conversation, s.Files, inline(Join(" | ", s.Title, s.Goal, s.Matched)))
 		}
 		table := tabwriter.NewWriter(&p.out, 0, 0, 2, ' ', 0)
 		_, _ = table.Write(rows) // it writes to memory

@@ -26,9 +26,12 @@ type SessionRow struct {
 	Stopped        Cause  `json:"stopped"`
 	Conversation   Live   `json:"conversation"`
 	Files          int    `json:"files"`
+	Title          string `json:"title,omitempty"`
 	Goal           string `json:"goal"`
-	Unfinished     bool   `json:"unfinished,omitempty"`
-	Branch         string `json:"branch,omitempty" fit:"whole"`
+	// Matched is the words around the query, unless they are what the row is known by: its title, or else its goal.
+	Matched    string `json:"matched,omitempty"`
+	Unfinished bool   `json:"unfinished,omitempty"`
+	Branch     string `json:"branch,omitempty" fit:"whole"`
 	// Project is given for a thread that worked outside the caller's workspace.
 	Project string `json:"project,omitempty" fit:"whole"`
 }

@@ -14,7 +14,7 @@ import (
 var listSessions = definition{
 	name:  "list_sessions",
 	title: "List this project's sessions",
-	description: "List agents' past sessions in this project, newest first, with goal and ending. For \"what did I leave unfinished?\"; " +
+	description: "List agents' past sessions in this project, newest or best match first, with title, goal and ending. For \"what did I leave unfinished?\"; " +
 		"to carry one on, pass its session_id to recover_session.",
 }
 
@@ -23,7 +23,7 @@ const (
 	listedSessions = 20
 )
 
-// ListSessions lists the threads that fit the arguments, the latest first.
+// ListSessions lists the threads that fit the arguments, the best match or the latest first.
 func (s *Service) ListSessions(ctx context.Context, caller history.Caller, args schemas.ListSessionsArgs) (*schemas.Sessions, error) {
 	c, err := begin(s, args, args.Common, listBudget)
 	if err != nil {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/hook"
 	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
 	"mcp-recover/render"
@@ -55,19 +54,19 @@ func answerHook(ctx context.Context, service *tools.Service, in io.Reader, out i
 	if dir != "" && !filepath.IsAbs(dir) {
 		dir = filepath.Join(service.Env.Dir, dir)
 	}
-	event, err := hook.Receive(service.Env, dir, in)
+	event, err := receiveHook(service.Env, dir, in)
 	caller := history.Caller{SessionID: event.SessionID, Transcript: event.Transcript}
 	var reply hookReply
 	switch event.Need {
-	case hook.Reminder:
+	case needsReminder:
 		reply.SystemMessage, reply.Specific.Context, err = service.Reminder(event.Workspace.Dir, event.Count)
-	case hook.Brief:
+	case needsBrief:
 		reply.Specific.Context, err = service.Brief(ctx, event.Workspace.Dir, caller)
-	case hook.Greeting:
+	case needsGreeting:
 		reply.Specific.Context, err = service.Greeting(ctx, event.Workspace.Dir, caller)
-	case hook.Takeover:
+	case needsTakeover:
 		reply.SystemMessage, reply.Specific.Context, err = service.Takeover(ctx, event.Workspace.Dir, caller)
-	case hook.Nothing:
+	case needsNothing:
 	}
 	if err != nil || reply.Specific.Context == "" {
 		return err

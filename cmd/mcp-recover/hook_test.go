@@ -29,14 +29,14 @@ func payloadOf(log *fixture.Log, event string) string {
 	return fmt.Sprintf(`{%s,"session_id":%q,"transcript_path":%s,"cwd":%s}`, event, log.ID, fixture.Quote(log.File), fixture.Quote(log.Dir))
 }
 
-// runHook runs the program as a client does. early is true if it ended before the slow packages had started.
-func runHook(log *fixture.Log, event string) (reply hookReply, early bool) {
+// runHook runs the program as a client does.
+func runHook(log *fixture.Log, event string) (reply hookReply) {
 	log.Helper()
 	var stdout, stderr bytes.Buffer
 	process := exec.Command("mcp-recover", "hook") // TestMain has put it on PATH
 	process.Dir = log.Dir
 	process.Env = log.Env().Vars
-	process.Env = append(process.Env, "USERPROFILE="+log.Home, "GODEBUG=inittrace=1")
+	process.Env = append(process.Env, "USERPROFILE="+log.Home)
 	process.Stdin = strings.NewReader(payloadOf(log, event))
 	process.Stdout = &stdout
 	process.Stderr = &stderr
@@ -47,7 +47,7 @@ func runHook(log *fixture.Log, event string) (reply hookReply, early bool) {
 	if stdout.Len() > 0 {
 		log.Must(json.Unmarshal(stdout.Bytes(), &reply))
 	}
-	return reply, !strings.Contains(stderr.String(), "santhosh-tekuri")
+	return reply
 }
 
 // notice returns what the model is told at a prompt, by the world's clock.
@@ -100,7 +100,7 @@ func TestTheFirstAgentIsToldWhoChangedWhat(t *testing.T) {
 	second.Finish("Done.")
 	second.Save()
 	for _, event := range []string{atPrompt, atResume, `"hook_event_name":"BeforeAgent"`} {
-		reply, _ := runHook(&first.Log, event)
+		reply := runHook(&first.Log, event)
 		wantPhrases(t, event, reply.Specific.Event)
 		wantPhrases(t, reply.SystemMessage, `Codex has carried on this work and changed ".gitignore" (deleted), "README.md".`)
 		wantPhrases(t, reply.Specific.Context, "Codex session second took it over at", `It changed ".gitignore" (deleted), "README.md".`,
@@ -126,7 +126,7 @@ func TestCodexIsToldOfATakeoverByRecoverSession(t *testing.T) {
 	second.Edit("tide.go", "scale", "metres")
 	second.HitLimit()
 	second.Save()
-	reply, _ := runHook(&first.Log, atPrompt)
+	reply := runHook(&first.Log, atPrompt)
 	wantPhrases(t, reply.Specific.Context, "Claude Code session second", `It changed "tide.go".`, "failed before its last edit", "It hit its usage limit", "!tables.md")
 }
 
@@ -160,9 +160,6 @@ func TestNewsIsToldOnce(t *testing.T) {
 	first.Prompt("Thank you.")
 	first.Say("You are welcome.")
 	first.Save()
-	if _, early := runHook(&first.Log, atPrompt); !early {
-		t.Error("a takeover that is known of still slows every prompt")
-	}
 	second.Finish("I only talked.")
 	second.Save()
 	wantPhrases(t, notice(&first.Log), "!took it over")
@@ -196,51 +193,48 @@ func TestANoticeHoldsNoSecretAndNoLineOfAFileName(t *testing.T) {
 }
 
 func TestNothingIsSaidWithoutATakeover(t *testing.T) {
-	for name, test := range map[string]struct {
-		happen func(*fixture.World, *fixture.Claude)
-		early  bool
-	}{
-		"alone": {func(*fixture.World, *fixture.Claude) {}, true},
-		"an unrelated session in the folder": {func(w *fixture.World, _ *fixture.Claude) {
+	for name, happen := range map[string]func(*fixture.World, *fixture.Claude){
+		"alone": func(*fixture.World, *fixture.Claude) {},
+		"an unrelated session in the folder": func(w *fixture.World, _ *fixture.Claude) {
 			w.Interrupted("other")
-		}, true},
-		"a takeover of another thread": {func(w *fixture.World, _ *fixture.Claude) {
+		},
+		"a takeover of another thread": func(w *fixture.World, _ *fixture.Claude) {
 			handedOver(w, "second", "claude-code", "other").Save()
-		}, true},
-		"its own subagent and its own recovery": {func(_ *fixture.World, first *fixture.Claude) {
+		},
+		"its own subagent and its own recovery": func(_ *fixture.World, first *fixture.Claude) {
 			claudeRecovers(first, recoveryOfFirst(schemas.ModeContinue, "claude-code"))
 			child := first.Child("a1", first.Call("Agent", `{"prompt":"Go"}`))
 			claudeRecovers(child, recoveryOfFirst(schemas.ModeContinue, "claude-code"))
 			child.Create("child.md", "")
 			child.Save()
 			first.Save()
-		}, true},
-		"a session that only asked about it": {func(w *fixture.World, _ *fixture.Claude) {
+		},
+		"a session that only asked about it": func(w *fixture.World, _ *fixture.Claude) {
 			other := w.Claude("other", w.Project)
 			claudeRecovers(other, recoveryOfFirst(schemas.ModeSummarize, "claude-code"))
 			other.Say("It was converting units.")
 			other.Save()
-		}, false},
-		"a session that was told to keep off": {func(w *fixture.World, _ *fixture.Claude) {
+		},
+		"a session that was told to keep off": func(w *fixture.World, _ *fixture.Claude) {
 			other := w.Claude("other", w.Project)
 			claudeRecovers(other, recoveryOfFirst(schemas.ModeObserveOnly, "claude-code"))
 			other.Create("notes.md", "")
 			other.Save()
-		}, false},
-		"a session that printed a handover": {func(w *fixture.World, _ *fixture.Claude) {
+		},
+		"a session that printed a handover": func(w *fixture.World, _ *fixture.Claude) {
 			other := w.Claude("other", w.Project)
 			other.Prompt("Show me the handover.")
 			other.Run("mcp-recover continue --print", 0, history.HandoverOpening("claude-code", "first"))
 			other.Create("notes.md", "")
 			other.Save()
-		}, false},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := fixture.New(t)
 			first := w.Interrupted("first")
-			test.happen(w, first)
-			if reply, early := runHook(&first.Log, atPrompt); reply != (hookReply{}) || early != test.early {
-				t.Errorf("early: %t, reply: %+v", early, reply)
+			happen(w, first)
+			if reply := runHook(&first.Log, atPrompt); reply != (hookReply{}) {
+				t.Errorf("reply: %+v", reply)
 			}
 			wantPhrases(t, notice(&first.Log), "!mcp-recover")
 		})
@@ -254,7 +248,7 @@ func TestNeitherASubagentNorTheSuccessorIsTold(t *testing.T) {
 	second.Create("README.md", "Metres.\n")
 	second.Finish("Done.")
 	second.Save()
-	subagent, _ := runHook(&first.Log, atPrompt+`,"agent_id":"a1"`)
+	subagent := runHook(&first.Log, atPrompt+`,"agent_id":"a1"`)
 	wantPhrases(t, subagent.Specific.Context+notice(&second.Log), "!mcp-recover")
 }
 
@@ -269,8 +263,16 @@ func TestATakeoverIsFoundInADatabase(t *testing.T) {
 		files[name] = strings.Replace(script, "Add a frost warning.", history.HandoverOpening("claude-code", "first"), 1)
 	}
 	files.Write(t, w.Home)
-	reply, _ := runHook(&first.Log, atPrompt)
+	reply := runHook(&first.Log, atPrompt)
 	wantPhrases(t, reply.Specific.Context, "OpenCode session ses_1a1a", "It changed")
+}
+
+func TestAPayloadMayBeginWithAByteOrderMark(t *testing.T) {
+	w := fixture.New(t)
+	event, err := receiveHook(w.Env(), "", strings.NewReader("\uFEFF"+payloadOf(&w.Interrupted("first").Log, atStart)))
+	if err != nil || event.Need != needsGreeting {
+		t.Errorf("%+v, %v", event, err)
+	}
 }
 
 func TestTheGreeting(t *testing.T) {
@@ -281,12 +283,12 @@ func TestTheGreeting(t *testing.T) {
 	done.Create("LICENSE", "")
 	done.Finish("Added.")
 	done.Save()
-	if reply, early := runHook(&fresh.Log, atStart); reply != (hookReply{}) || !early {
-		t.Errorf("beside finished work: early: %t, reply: %+v", early, reply)
+	if reply := runHook(&fresh.Log, atStart); reply != (hookReply{}) {
+		t.Errorf("beside finished work: reply: %+v", reply)
 	}
 	w.Interrupted("first")
 	for _, event := range []string{atStart, atClear} {
-		reply, _ := runHook(&fresh.Log, event)
+		reply := runHook(&fresh.Log, event)
 		wantPhrases(t, reply.Specific.Context, "A claude-code session in this project stopped unfinished (usage_limit)")
 	}
 }

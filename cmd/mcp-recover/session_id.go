@@ -36,7 +36,7 @@ func wholeID(ctx context.Context, service *tools.Service, typed string) (string,
 		return ids[0], nil
 	}
 	short := render.Each(ids[:min(len(ids), shown)], terminal.Commands{KnownIDs: ids}.ShortID)
-	return "", fmt.Errorf("%d sessions begin with %q; type more of the id: %s", len(ids), typed, strings.Join(short, ", ")+render.If(len(ids) > shown, ", …"))
+	return "", fmt.Errorf("%d sessions fit %q; type more of the id: %s", len(ids), typed, strings.Join(short, ", ")+render.If(len(ids) > shown, ", …"))
 }
 
 // nameSession makes args name the session that a person typed. In a transcript file, the tool finds it.

@@ -125,3 +125,6 @@ func (p *Profile) isLeftHanging() bool {
 	}
 	return p.Dirty > 0 || p.wasCutShort() && (p.Dirty < 0 || len(p.Files) == 0)
 }
+
+// InOutput is the weakest match of a whole query. Its scattered words score less.
+const InOutput = 0.4

@@ -7,10 +7,17 @@ import (
 	"mcp-recover/evidence/search"
 )
 
-// Find lists the sessions of all projects whose id begins with prefix, the latest
+// Find lists the sessions of all projects whose id begins with prefix, or else whose title it is, the latest
 // first, without reading them. One from another home folder has no Resume command.
 func Find(ctx context.Context, setting Setting, prefix string) []history.Session {
-	found := search.NewCatalog(setting.Env, setting.Histories).List(ctx, "", history.Scope{IDPrefix: prefix})
+	catalog := search.NewCatalog(setting.Env, setting.Histories)
+	var found search.Found
+	if prefix == "" || history.ValidID(prefix) {
+		found = catalog.List(ctx, "", history.Scope{IDPrefix: prefix})
+	}
+	if len(found.Entries) == 0 && prefix != "" {
+		found = catalog.ByTitle(ctx, "", prefix)
+	}
 	sessions := make([]history.Session, len(found.Entries))
 	for i, entry := range found.Entries {
 		sessions[i] = entry.Session

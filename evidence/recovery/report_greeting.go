@@ -3,15 +3,18 @@ package recovery
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"mcp-recover/evidence/decide"
-	"mcp-recover/evidence/recent"
 	"mcp-recover/schemas"
 )
 
+// greetingReach is how old unfinished work can be for a new session to be told of it unasked.
+const greetingReach = 48 * time.Hour
+
 // interruptedLine returns one line on recent unfinished work that no client is still doing, or "". It quotes nothing from that work.
 func interruptedLine(ctx context.Context, s *Search) string {
-	best := s.Choose(ctx, Anchors{Since: s.Env.Now().Add(-recent.GreetingReach)}).Best()
+	best := s.Choose(ctx, Anchors{Since: s.Env.Now().Add(-greetingReach)}).Best()
 	if best == nil {
 		return ""
 	}

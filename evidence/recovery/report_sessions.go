@@ -6,18 +6,32 @@ import (
 	"fmt"
 	"slices"
 
+	"mcp-recover/evidence/search"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
-// listSessions lists up to limit of the threads that pass a filter, the latest first.
+// listSessions lists up to limit of the threads that pass a filter, the best match first, and then the latest.
 func listSessions(ctx context.Context, s *Search, filter Filter, limit int) *schemas.Sessions {
 	result := &schemas.Sessions{Status: schemas.StatusEmpty}
+	scores := map[string]float64{}
+	unbeatable := 0 // by any older thread
 	unread := s.Each(ctx, filter, func(thread *Thread) bool {
 		result.Status = schemas.StatusOK
 		result.Sessions = append(result.Sessions, rowOf(s, thread))
-		return len(result.Sessions) < limit
+		scores[thread.ID] = thread.Match.Score
+		if filter.Query == "" || thread.Match.Score == search.BestMatch {
+			unbeatable++
+		}
+		return unbeatable < limit
 	})
-	slices.SortStableFunc(result.Sessions, func(a, b schemas.SessionRow) int { return cmp.Compare(b.LastActivityAt, a.LastActivityAt) })
+	slices.SortStableFunc(result.Sessions, func(a, b schemas.SessionRow) int {
+		return cmp.Or(cmp.Compare(scores[b.SessionID], scores[a.SessionID]), cmp.Compare(b.LastActivityAt, a.LastActivityAt))
+	})
+	if weaker := len(result.Sessions) - limit; weaker > 0 {
+		result.Sessions = result.Sessions[:limit]
+		result.Warn(fmt.Sprintf("%d weaker match(es) are left out; raise the limit to see them", weaker))
+	}
 	if unread > 0 {
 		result.Warn(fmt.Sprintf("%d older session(s) were not read; raise the limit to see them", unread))
 	}
@@ -30,7 +44,11 @@ func rowOf(s *Search, thread *Thread) schemas.SessionRow {
 	row := schemas.SessionRow{
 		SessionID: thread.ID, Client: thread.Client, LastActivityAt: schemas.Timestamp(thread.LastActive()),
 		Stopped: thread.Task.Ending.Cause, Conversation: s.ActivityOf(thread).Status, Files: len(thread.Files),
+		Title: text.Line(thread.Title, titleBytes), Matched: thread.Match.Words,
 		Goal: titleOf(thread), Unfinished: !thread.Task.Finished(), Branch: thread.Timeline.Git.Branch,
+	}
+	if row.Matched == cmp.Or(row.Title, row.Goal) {
+		row.Matched = ""
 	}
 	if thread.Expired {
 		row.Stopped = schemas.CauseUnknown

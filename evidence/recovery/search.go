@@ -110,7 +110,7 @@ func candidateOf(thread *Thread) *Candidate {
 	profile.Placement = thread.Placement
 	profile.Unattended = thread.Unattended
 	profile.Expired = thread.Expired
-	profile.Match = thread.Match
+	profile.Match = thread.Match.Score
 	if thread.Checkout != nil {
 		profile.Checkout = thread.Checkout.Root
 	}

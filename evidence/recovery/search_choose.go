@@ -56,7 +56,7 @@ func (s *Search) Find(ctx context.Context, anchors Anchors) search.Found {
 	case anchors.Transcript != "":
 		found = s.Catalog.InFile(ctx, anchors.Transcript, anchors.SessionID)
 	case anchors.SessionID != "":
-		found = s.Catalog.ByID(ctx, anchors.Client, anchors.SessionID)
+		found = s.Catalog.ByName(ctx, anchors.Client, anchors.SessionID)
 	default:
 		found = s.Catalog.List(ctx, anchors.Client, s.Scope())
 	}

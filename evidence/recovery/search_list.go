@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/search"
 )
 
 // Filter narrows a listing of threads.
@@ -27,6 +28,7 @@ func (s *Search) Each(ctx context.Context, filter Filter, visit func(*Thread) bo
 	if len(entries) == 0 && !filter.AllProjects {
 		entries = s.strays(ctx, filter.Anchors)
 	}
+	entries = search.ParseQuery(filter.Query).MayMatch(ctx, entries)
 	var listed []string
 	for i, entry := range entries {
 		if ctx.Err() != nil {
@@ -49,7 +51,7 @@ func (s *Search) Each(ctx context.Context, filter Filter, visit func(*Thread) bo
 }
 
 func (f Filter) admits(thread *Thread) bool {
-	matches := f.Query == "" || thread.Match > 0
+	matches := f.Query == "" || thread.Match.Score > 0
 	isLeftOut := f.Unfinished && (thread.Task.Finished() || !thread.Task.IsRealWork())
 	return matches && !isLeftOut && thread.Task.HasEvidence() && !thread.LastActive().Before(f.Since)
 }

@@ -1,15 +1,15 @@
 package recovery
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
-	"mcp-recover/evidence/recent"
 	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
-	"mcp-recover/schemas"
+	"mcp-recover/internal/jsonl"
 )
 
 // maxSuccessors bounds how many are followed, each of which may have its own.
@@ -21,12 +21,18 @@ type successor struct {
 	takeover timeline.Recovery
 }
 
-// find returns the successors whose history has grown after since, each before its own successors.
-func find(ctx context.Context, s *Search, since time.Time) []successor {
+// suspects returns the other sessions that name one, as every successor does.
+func suspects(ctx context.Context, entries []search.Entry, sessionID string) []search.Entry {
+	others := slices.DeleteFunc(slices.Clone(entries), func(entry search.Entry) bool { return entry.ID == sessionID })
+	return search.ParseQuery(sessionID).MayMatch(ctx, others)
+}
+
+// successorsAmong returns the caller's successors, each before its own.
+func (s *Search) successorsAmong(ctx context.Context, entries []search.Entry) []successor {
 	var found []successor
 	ids := []string{s.Caller.SessionID}
 	for i := 0; i < len(ids); i++ {
-		for _, entry := range suspects(ctx, s, ids[i], since) {
+		for _, entry := range suspects(ctx, entries, ids[i]) {
 			if slices.Contains(ids, entry.ID) || len(found) == maxSuccessors || ctx.Err() != nil {
 				continue
 			}
@@ -39,30 +45,21 @@ func find(ctx context.Context, s *Search, since time.Time) []successor {
 	return found
 }
 
-// suspects lists the sessions that may have taken over from one. It asks only the clients whose files suggest so.
-func suspects(ctx context.Context, s *Search, sessionID string, since time.Time) []search.Entry {
-	files := recent.Takeovers(s.Env, s.Workspace.Root, sessionID, since)
-	var asked []schemas.Client
-	var entries []search.Entry
-	for _, file := range files {
-		if slices.Contains(asked, file.Client) {
-			continue
-		}
-		asked = append(asked, file.Client)
-		for _, entry := range s.Catalog.List(ctx, file.Client, s.Scope()).Entries {
-			if entry.Modified.After(since) && isIn(files, entry) {
-				entries = append(entries, entry)
-			}
-		}
+// newSuccessors returns the successors that have done something since the caller last could hear of it, and that time.
+// Most prompts have none, so the caller's own history is read last.
+func (s *Search) newSuccessors(ctx context.Context) ([]successor, time.Time) {
+	start, _ := jsonl.Start(s.Caller.Transcript, 64<<10)
+	began, _ := time.Parse(time.RFC3339, cmp.Or(jsonl.Peek(start, "startTime"), jsonl.Peek(start, "timestamp"))) // zero admits all
+	found := s.successorsAmong(ctx, since(s.Catalog.List(ctx, "", s.Scope()).Entries, began))
+	if len(found) == 0 {
+		return nil, time.Time{}
 	}
-	slices.SortStableFunc(entries, func(a, b search.Entry) int { return b.Modified.Compare(a.Modified) })
-	return entries
-}
-
-func isIn(files []recent.File, entry search.Entry) bool {
-	return slices.ContainsFunc(files, func(file recent.File) bool {
-		return file.Client == entry.Client && (file.MayHold(entry.ID) || slices.Contains(entry.Parts, file.Path))
-	})
+	own, isRead := s.Catalog.OwnFile(ctx, s.Caller.Transcript)
+	if !isRead {
+		return nil, time.Time{}
+	}
+	informed := informedUntil(ctx, own)
+	return slices.DeleteFunc(found, func(next successor) bool { return informed.IsZero() || !next.hasNews(informed) }), informed
 }
 
 // readIfSuccessor asks for the same proof as a recovery does. A fork is the thread itself, not another agent.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"mcp-recover/evidence/clients"
-	"mcp-recover/evidence/recent"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -42,15 +41,11 @@ var endings = map[schemas.Cause]string{
 // It holds recovered file names and commands, in quotes, and is still to be redacted.
 func takeoverNotice(ctx context.Context, s *Search) (toUser, toModel string) {
 	now := s.Env.Now() // before the reading, so that no edit falls between two notices
-	since := recent.InformedUntil(s.Caller.Transcript, s.Caller.SessionID)
-	if since.IsZero() {
-		return "", ""
-	}
-	successors := slices.DeleteFunc(find(ctx, s, since), func(next successor) bool { return !next.hasNews(since) })
+	successors, since := s.newSuccessors(ctx)
 	if len(successors) == 0 {
 		return "", ""
 	}
-	lines := []string{recent.NoticeOpening(s.Caller.SessionID, now) + ": another agent has carried on this conversation's work."}
+	lines := []string{noticeLabel(s.Caller.SessionID) + schemas.Timestamp(now) + ": another agent has carried on this conversation's work."}
 	var summaries []string
 	advice := adviceToCatchUp
 	for _, next := range successors {

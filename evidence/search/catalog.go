@@ -133,6 +133,23 @@ func (c *Catalog) ByID(ctx context.Context, client schemas.Client, id string) Fo
 	return found
 }
 
+// ByName is ByID for what a person typed, which may also be a session's title.
+func (c *Catalog) ByName(ctx context.Context, client schemas.Client, name string) Found {
+	if history.ValidID(name) {
+		if found := c.ByID(ctx, client, name); len(found.Entries) > 0 {
+			return found
+		}
+	}
+	return c.ByTitle(ctx, client, name)
+}
+
+// ByTitle finds the sessions of any project that bear a title, in any letter case.
+func (c *Catalog) ByTitle(ctx context.Context, client schemas.Client, title string) Found {
+	found := c.List(ctx, client, history.Scope{})
+	found.Entries = slices.DeleteFunc(found.Entries, func(entry Entry) bool { return !strings.EqualFold(entry.Title, title) })
+	return found
+}
+
 // One returns the only entry, or an error fit to show.
 func (f Found) One(id string) (Entry, error) {
 	switch {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"mcp-recover/evidence/decide"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
@@ -30,7 +29,7 @@ type Thread struct {
 	Chain    Chain
 	Timeline *timeline.Timeline
 	Report   history.Report
-	Match    float64 // with the query
+	Match    Match // with the query
 }
 
 // LastActive returns the time of the thread's last event, or else of its file.
@@ -75,20 +74,26 @@ func (c *Catalog) Read(ctx context.Context, entry Entry, queryText string) *Thre
 	return thread
 }
 
+// ReadAlone reads one session without those that it took over from, so that all of it is that session's own work.
+func ReadAlone(ctx context.Context, entry Entry) *Thread {
+	return record(ctx, Chain{{Entry: entry}}, "")
+}
+
 // record keeps a fault in one reader from hiding the other sessions.
 func record(ctx context.Context, chain Chain, queryText string) (thread *Thread) {
 	thread = &Thread{Entry: chain[0].Entry, Chain: chain}
 	recorder := timeline.NewRecorder(thread.Dir)
-	matcher := decide.NewMatcher(queryText)
+	matcher := matcher{Query: ParseQuery(queryText)}
+	matcher.see(thread.Title, BestMatch)
 	defer func() {
 		if recover() != nil {
 			thread.Report.Problems = append(thread.Report.Problems, thread.Path+": it could not be read to its end")
 		}
 		thread.Timeline = recorder.Finish()
-		thread.Match = matcher.Score()
+		thread.Match = matcher.best
 	}()
 	thread.Report = chain.replay(ctx, 0, func(event *history.Event, at timeline.Moment) {
-		matcher.See(event)
+		matcher.seeEvent(event)
 		recorder.Add(event, at)
 	}, recorder.Splice)
 	return thread

@@ -34,7 +34,7 @@ func repair(source string) string {
 			line = tightHeading().ReplaceAllString(line, "$1 $2")
 		} else if opening := line[:min(len(line), marks+1)]; strings.Contains(opening, "[") {
 			if match := tightBox().FindStringSubmatch(strings.TrimSuffix(line, "\n")); match != nil {
-				line = match[1] + " [" + (match[2] + " ")[:1] + "] " + line[len(match[0]):]
+				line = match[1] + " [" + (match[2] + " ")[:1] + "] " + strings.TrimLeft(line[len(match[0]):], " ")
 			}
 		}
 		out.WriteString(line)

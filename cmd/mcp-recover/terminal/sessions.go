@@ -40,7 +40,8 @@ func (v View) Sessions(result *schemas.Sessions, ifEmpty string) string {
 		notes(page, result.Notes)
 		return page.String()
 	}
-	page.Table(v.sessionTable(result))
+	columns, rows := v.sessionTable(result)
+	page.Table(columns, rows, render.Each(result.Sessions, func(row schemas.SessionRow) string { return row.Matched })...)
 	page.Gap()
 	notes(page, result.Notes)
 	if v.IsTerminal {
@@ -58,7 +59,7 @@ func (v View) Sessions(result *schemas.Sessions, ifEmpty string) string {
 // sessionTable has a column for the project only if some thread worked elsewhere.
 func (v View) sessionTable(result *schemas.Sessions) ([]Column, [][]Text) {
 	const projectColumn = 3
-	columns := []Column{{Title: "ID"}, {Title: "AGE"}, {Title: "CLIENT"}, {Title: "BRANCH", MaxWidth: nameWidth}, {Title: "ENDED"}, {Title: "GOAL"}}
+	columns := []Column{{Title: "ID"}, {Title: "AGE"}, {Title: "CLIENT"}, {Title: "BRANCH", MaxWidth: nameWidth}, {Title: "ENDED"}, {Title: "TITLE"}}
 	hasProjects := slices.ContainsFunc(result.Sessions, func(row schemas.SessionRow) bool { return row.Project != "" })
 	if hasProjects {
 		columns = slices.Insert(columns, projectColumn, Column{Title: "PROJECT", MaxWidth: nameWidth})
@@ -70,7 +71,7 @@ func (v View) sessionTable(result *schemas.Sessions) ([]Column, [][]Text) {
 			{Words: v.shortName(row.Client)},
 			{Words: cmp.Or(row.Branch, "-")},
 			ending(row),
-			{Words: row.Goal},
+			{Words: cmp.Or(row.Title, row.Goal)},
 		}
 		if hasProjects {
 			cells = slices.Insert(cells, projectColumn, Text{Words: filepath.Base(cmp.Or(row.Project, result.Root))})
@@ -95,7 +96,7 @@ func Candidates(r *schemas.Recovery) []Choice {
 // Listed returns the threads of a listing.
 func Listed(result *schemas.Sessions) []Choice {
 	return render.Each(result.Sessions, func(row schemas.SessionRow) Choice {
-		return Choice{row.SessionID, row.Client, row.LastActivityAt, row.Goal}
+		return Choice{row.SessionID, row.Client, row.LastActivityAt, cmp.Or(row.Title, row.Goal)}
 	})
 }
 

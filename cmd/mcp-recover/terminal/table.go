@@ -20,8 +20,8 @@ type Column struct {
 }
 
 // Table adds rows under a header. The last column gets the room that the
-// others leave, or a line of its own if that is too little.
-func (p *Page) Table(columns []Column, rows [][]Text) {
+// others leave, or a line of its own if that is too little. Each row may have a detail below it.
+func (p *Page) Table(columns []Column, rows [][]Text, details ...string) {
 	header := make([]Text, len(columns))
 	for i, column := range columns {
 		header[i] = Text{Words: column.Title, Style: Faint}
@@ -41,6 +41,9 @@ func (p *Page) Table(columns []Column, rows [][]Text) {
 			p.lines = append(p.lines, p.cells(row[:last], widths))
 		default:
 			p.lines = append(p.lines, p.cells(row[:last], widths), p.cells([]Text{{}, row[last]}, []int{0, widths[last]}))
+		}
+		if i > 0 && i <= len(details) && details[i-1] != "" {
+			p.lines = append(p.lines, p.cells([]Text{{}, {Words: details[i-1], Style: Faint}}, []int{0, p.Width}))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package hook
+package main
 
 import (
 	"strings"
@@ -15,7 +15,7 @@ func TestASubagentsEditCountsButItsWindowDoesNot(t *testing.T) {
 		`"context_window":{"context_window_size":64000},"agent_id":"b7"`,
 	} {
 		payload := `{"hook_event_name":"PostToolUse","session_id":"s1","tool_name":"Write",` + rest + `}`
-		if _, err := Receive(host.Env{Dir: project}, "", strings.NewReader(payload)); err != nil {
+		if _, err := receiveHook(host.Env{Dir: project}, "", strings.NewReader(payload)); err != nil {
 			t.Fatal(err)
 		}
 	}
