@@ -59,6 +59,8 @@ type Copy struct {
 	Tree    string        // a git tree in the repository Store; Path is then the folder that it shows
 	Store   string
 
+	// Undone marks the state to which the user took the file back, through the client.
+	Undone bool
 	// Shown marks a Text that was made for the model to read, whose long lines may be cut.
 	Shown bool
 	// Line, if it is not 0, makes Text an excerpt that starts at this line. White space in it may differ.

@@ -13,6 +13,7 @@ import (
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/timeline"
 	"mcp-recover/schemas"
 )
 
@@ -33,13 +34,15 @@ type Catalog struct {
 	Stores []Store
 	// Problems names the home folders that could not be used.
 	Problems []string
+	// Observe is asked whenever Read starts on a thread's events, also anew. It may return nil.
+	Observe func(Entry) timeline.Observer
 
 	env host.Env
 }
 
 // NewCatalog opens this machine's home folder and the other ones given.
 func NewCatalog(env host.Env, otherHomes []string) *Catalog {
-	c := &Catalog{env: env}
+	c := &Catalog{env: env, Observe: func(Entry) timeline.Observer { return nil }}
 	if env.Home == "" {
 		c.Problems = append(c.Problems, "HOME is not set, so this machine's history was not searched")
 	} else {

@@ -61,7 +61,7 @@ func (c *Call) OnlyLooks() bool {
 
 var ourTools = []string{
 	"recover_session", "resume_context", "load_stream", "compact_stats", "progress_check",
-	"read_evidence", "list_sessions", "save_stream", "save_recovery_note",
+	"read_evidence", "list_sessions", "save_stream", "save_recovery_note", "restore_edits",
 }
 
 // IsOurs reports whether the call is to one of this server's tools, or reads the file of a handover prompt.
@@ -94,6 +94,7 @@ func (r *Recorder) startCall(event *history.Event, at Moment) {
 		r.startCommand(call, event)
 	}
 	call.isOurs = call.servesThisProgram()
+	r.observe(call, event, at)
 	r.open = appendLatest(r.open, call, maxOpenCalls)
 	if at.InChild() {
 		r.childNamed(event.Child).Ending = ""
@@ -158,6 +159,7 @@ func (r *Recorder) endCall(result *history.Event, at Moment) {
 		return
 	}
 	call.Ended = at
+	r.observe(call, result, at)
 	r.open = slices.Delete(r.open, index, index+1)
 	if call.Tool == history.Command {
 		r.endCommand(call, result)

@@ -18,6 +18,9 @@ const (
 
 // Recorder takes a thread's events in order and builds its Timeline.
 type Recorder struct {
+	// Observer, if it is set, is shown what bears on the content of files.
+	Observer Observer
+
 	timeline   Timeline
 	window     window
 	files      ledger
@@ -27,6 +30,16 @@ type Recorder struct {
 	folders    map[string]string // the working folder of the thread ("") and of each child
 	lastPrompt Moment
 	nextPrompt Prompt // the marks that a splice leaves for the prompt after it
+}
+
+// An Observer is shown each Call and final Result with its call. For a Snapshot
+// or a Rewind, the call has only a Dir.
+type Observer func(call *Call, event *history.Event, at Moment)
+
+func (r *Recorder) observe(call *Call, event *history.Event, at Moment) {
+	if r.Observer != nil {
+		r.Observer(call, event, at)
+	}
 }
 
 // NewRecorder starts a thread that was launched in dir.
@@ -45,6 +58,7 @@ func (r *Recorder) Add(event *history.Event, at Moment) {
 		r.usage(event)
 		return
 	case event.Kind == history.Snapshot:
+		r.observe(&Call{Dir: r.folderOf(event)}, event, at)
 		return
 	case event.Kind == history.Call:
 		r.startCall(event, at)
@@ -82,6 +96,7 @@ func (r *Recorder) ownEvent(event *history.Event, at Moment) {
 		r.endTurn(event, at)
 	case history.Rewind:
 		r.rewind(event.ID)
+		r.observe(&Call{Dir: r.folderOf(event)}, event, at)
 	default:
 	}
 }
