@@ -35,11 +35,9 @@ type toolReply struct {
 // readAs calls read_evidence in the name of a client.
 func (d desk) readAs(client, arguments string) toolReply {
 	line := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read_evidence","arguments":%s}}`, arguments)
-	var out strings.Builder
-	d.w.Must(d.Serve(d.w.Context(), "test", strings.NewReader(strings.Replace(greeting, "test", client, 1)+line), &out))
+	replies := converse(d.w, d.Service, strings.Replace(greeting, "test", client, 1), line)
 	var response struct{ Result json.RawMessage }
-	_, last, _ := strings.Cut(out.String(), "\n")
-	d.w.Must(json.Unmarshal([]byte(last), &response))
+	d.w.Must(json.Unmarshal([]byte(replies["1"]), &response))
 	reply := toolReply{whole: string(response.Result)}
 	d.w.Must(json.Unmarshal(response.Result, &reply))
 	return reply

@@ -14,35 +14,51 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
-	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
-// An editor may start the server in the home folder or in /. Its roots, the
-// folders that it has open, then say which project a call is about.
+// An editor may start the server in the home folder, in / or in a folder of its own.
+// Its roots, the folders that it has open, then say which project a call is about.
 
 const (
 	rootsTimeLimit = 2 * time.Second
 	rootsKey       = "roots" // names the request in a result, and the answer in the repeated call
 	maxOtherRoots  = 240     // bytes of a warning
 
-	noProjectWarning = "`workspace` is needed: the server was started in the home folder or at the top of the disk, not in a project. " +
+	noProjectWarning = "`workspace` is needed: the server was started in the home folder, an application's or at the top of the disk, not in a project. " +
 		"Unless the work is really there, call again with `workspace` set to the project's folder."
 	otherRootsWarning = "The client has several folders open, and this is about the first. For another, pass it as `workspace`: "
 )
 
 // lacksProject reports whether a call would fall back on a working directory that is seldom a project.
 func (s *Service) lacksProject(common schemas.Common) bool {
-	dir := host.Resolve(s.Env.Dir)
-	isTop := filepath.IsAbs(dir) && filepath.Dir(dir) == dir
-	return s.namedWorkspace(common) == "" && (isTop || sameFolder(dir, s.Env.Home))
+	if s.namedWorkspace(common) != "" {
+		return false
+	}
+	ws, err := host.Locate(s.Env.Dir, s.Env.Home)
+	if err != nil {
+		return false
+	}
+	home := files.Resolve(s.Env.Home)
+	isTop := filepath.Dir(ws.Dir) == ws.Dir
+	return isTop || files.SamePath(ws.Dir, home) || !ws.InGit && belongsToApplication(ws.Dir, home)
 }
 
-func sameFolder(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+var (
+	// applicationData matches a path, relative to the home folder, where applications keep their own files.
+	applicationData = text.Regexp(`^(?:\.[^/]|(?:AppData|Library|Applications|snap)/)`)
+	// applicationFolder matches the places where applications are installed.
+	applicationFolder = text.Regexp(`^/(?:usr/(?:share|lib)|snap|nix/store|tmp/\.mount_)|\.app/Contents|^.:/(?:Program Files|Windows/)`)
+)
+
+func belongsToApplication(dir, home string) bool {
+	if rel, inHome := files.Within(home, dir); inHome && applicationData().MatchString(filepath.ToSlash(rel)) {
+		return true
+	}
+	// VS Code and its forks have this file, wherever they were unpacked.
+	return applicationFolder().MatchString(filepath.ToSlash(dir)) || exists(filepath.Join(dir, "resources", "app", "product.json"))
 }
 
 // chooseRoot picks the workspace among the client's folders. With none, the
@@ -54,7 +70,7 @@ func chooseRoot(folders []string) (folder, warning string) {
 	case 1:
 		return folders[0], ""
 	}
-	return folders[0], otherRootsWarning + text.Clip(render.Redact(strings.Join(folders[1:], ", ")), maxOtherRoots)
+	return folders[0], otherRootsWarning + text.Redacted(strings.Join(folders[1:], ", "), maxOtherRoots)
 }
 
 func offersRoots(ctx context.Context) bool {

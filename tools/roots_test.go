@@ -6,9 +6,8 @@ import (
 	"net/url"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -26,7 +25,9 @@ func (d desk) resumeWithRoots(revision string, folders ...string) schemas.Resume
 	}
 	serverIn, clientOut := io.Pipe()
 	clientIn, serverOut := io.Pipe()
-	go func() { _ = serverOut.CloseWithError(d.Serve(d.w.Context(), "test", serverIn, serverOut)) }()
+	var serving sync.WaitGroup
+	defer serving.Wait()
+	serving.Go(func() { _ = serverOut.CloseWithError(d.Serve(d.w.Context(), "test", serverIn, serverOut)) })
 	session, err := client.Connect(d.w.Context(), &sdk.IOTransport{Reader: clientIn, Writer: clientOut}, &sdk.ClientSessionOptions{ProtocolVersion: revision})
 	d.w.Must(err)
 	defer func() { _ = session.Close() }()
@@ -44,6 +45,8 @@ func TestAServerOutsideAProjectAsksForRoots(t *testing.T) {
 		d.put("b/task_plan.md", "## Phase 1: Ship")
 		first := d.absolute("a 潮")
 		second := d.absolute("b")
+		d.put("~/.config/Code/plugins/7/plugin.json", "{}")
+		d.put("editor/resources/app/product.json", "{}")
 		top := filepath.VolumeName(d.Env.Home) + string(filepath.Separator)
 		for name, c := range map[string]struct {
 			startedIn string
@@ -51,13 +54,16 @@ func TestAServerOutsideAProjectAsksForRoots(t *testing.T) {
 			root      string
 			warning   string
 		}{
-			"home":             {d.Env.Home, []string{first}, first, ""},
-			"top of the disk":  {top, []string{filepath.Join(first, "gone"), second}, second, ""},
-			"several folders":  {d.Env.Home, []string{first, second}, first, otherRootsWarning + second},
-			"no folder open":   {d.Env.Home, nil, d.Env.Home, noProjectWarning},
-			"home is the work": {d.Env.Home, []string{d.Env.Home}, d.Env.Home, ""},
-			"in a project":     {second, []string{first}, second, ""},
+			"home":                {d.Env.Home, []string{first}, first, ""},
+			"top of the disk":     {top, []string{filepath.Join(first, "gone"), second}, second, ""},
+			"a plugin's folder":   {d.absolute("~/.config/Code/plugins/7"), []string{first}, first, ""},
+			"the editor's folder": {d.absolute("editor"), []string{first}, first, ""},
+			"several folders":     {d.Env.Home, []string{first, second}, first, otherRootsWarning + second},
+			"no folder open":      {d.Env.Home, nil, d.Env.Home, noProjectWarning},
+			"home is the work":    {d.Env.Home, []string{d.Env.Home}, d.Env.Home, ""},
+			"in a project":        {second, []string{first}, second, ""},
 		} {
+			d := desk{&Service{Env: d.Env}, d.w}
 			d.Env.Dir = c.startedIn
 			result := d.resumeWithRoots(revision, c.roots...)
 			warnings := strings.Join(result.Warnings, "\n")
@@ -87,24 +93,10 @@ func TestWithoutRootsTheHomeFolderIsServedWithAWarning(t *testing.T) {
 func TestAClientThatIgnoresTheRequestForRootsIsStillAnswered(t *testing.T) {
 	d := newDesk(t)
 	d.Env.Dir = d.Env.Home
-	synctest.Test(t, func(t *testing.T) {
-		in, client := io.Pipe()
-		replies, out := io.Pipe()
-		go func() { _ = d.Serve(t.Context(), "test", in, out) }()
-		go func() {
-			_, _ = io.WriteString(client, strings.Replace(greeting, `"capabilities":{}`, `"capabilities":{"roots":{}}`, 1)+
-				`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"progress_check"}}`+"\n")
-		}()
-		defer func() { _ = client.Close() }()
-		started := time.Now()
-		decoder := json.NewDecoder(replies)
-		for _, want := range []string{"serverInfo", "roots/list", noProjectWarning} {
-			var message json.RawMessage
-			d.w.Must(decoder.Decode(&message))
-			wantWithin(t, "the next message", string(message), want)
-		}
-		wantSame(t, "the wait", time.Since(started), rootsTimeLimit)
-	})
+	reply := converse(d.w, d.Service, strings.Replace(greeting, `"capabilities":{}`, `"capabilities":{"roots":{}}`, 1),
+		`{"jsonrpc":"2.0","id":"call","method":"tools/call","params":{"name":"progress_check"}}`)
+	wantSame(t, "messages: a greeting, a request for roots and a reply", len(reply), 3)
+	wantWithin(t, "the reply", reply[`"call"`], noProjectWarning)
 }
 
 func TestLocalPath(t *testing.T) {

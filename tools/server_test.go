@@ -1,10 +1,12 @@
 package tools
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -23,12 +25,25 @@ func callLine(id int, arguments string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"recover_session","arguments":%s}}`+"\n", id, arguments)
 }
 
-// converse returns the server's replies by id. Its input ends at once, as in `echo request | mcp-recover`.
-func converse(w *fixture.World, input string) map[string]string {
-	var out bytes.Buffer
-	w.Must((&Service{Env: w.Env()}).Serve(w.Context(), "test", strings.NewReader(input), &out))
+// converse returns the server's messages by id. It waits for the answer to the
+// greeting, sends the rest and ends the input at once, as `echo request | mcp-recover` does.
+func converse(w *fixture.World, service *Service, greeting, rest string) map[string]string {
+	in, client := io.Pipe()
+	answers, out := io.Pipe()
+	go func() { _ = out.CloseWithError(service.Serve(w.Context(), "test", in, out)) }()
+	_, err := io.WriteString(client, greeting)
+	w.Must(err)
+	reader := bufio.NewReader(answers)
+	first, err := reader.ReadString('\n')
+	w.Must(err)
+	go func() {
+		_, err := io.WriteString(client, rest)
+		_ = client.CloseWithError(err)
+	}()
+	others, err := io.ReadAll(reader)
+	w.Must(err)
 	replies := map[string]string{}
-	for line := range strings.Lines(out.String()) {
+	for line := range strings.Lines(first + string(others)) {
 		var reply struct{ ID json.RawMessage }
 		w.Must(json.Unmarshal([]byte(line), &reply))
 		replies[string(reply.ID)] = line
@@ -39,7 +54,7 @@ func converse(w *fixture.World, input string) map[string]string {
 func TestABadRequestCostsThatRequestOnly(t *testing.T) {
 	w := fixture.New(t)
 	w.Interrupted("s1")
-	replies := converse(w, greeting+"{not json\n\n"+
+	replies := converse(w, &Service{Env: w.Env()}, greeting, "{not json\n\n"+
 		callLine(1, `{"query":"`+strings.Repeat("x", 4<<20)+`"}`)+
 		callLine(2, `{"max_tokens":"many"}`)+
 		callLine(3, `{"sesion_id":"s1"}`)+
