@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 )
 
 // check notes a command that is a check, and reports whether it was one.
@@ -62,22 +62,22 @@ func (w *walker) addSurroundings(check *Check, l launch) {
 	s.container = l.container
 	s.dir = within(w.dialect.path(l.dir), w.dialect.path(s.dir))
 	for i, target := range s.targets {
-		s.targets[i] = history.CleanPath(w.dialect.path(target))
+		s.targets[i] = files.CleanPath(w.dialect.path(target))
 	}
 }
 
 // within resolves a path against a folder. Either may be "".
 func within(dir, file string) string {
 	if file == "" {
-		return history.CleanPath(dir)
+		return files.CleanPath(dir)
 	}
-	return history.JoinPath(dir, file)
+	return files.JoinPath(dir, file)
 }
 
 // runAs gives a check of an inner script the text and the folder of the command that ran the script.
 func (c *Check) runAs(text, dir string) {
 	inner := c.Dir
-	if rel, ok := history.Under(dir, c.Dir); ok {
+	if rel, ok := files.Under(dir, c.Dir); ok {
 		inner = rel
 	}
 	if c.Dir != dir {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 )
 
 // Covers reports whether c runs everything that other does: the same runner,
@@ -78,7 +78,7 @@ func (s *scope) targetsOrDefault() []string {
 }
 
 func samePath(a, b string) bool {
-	rel, ok := history.Under(a, b)
+	rel, ok := files.Under(a, b)
 	return ok && rel == "."
 }
 
@@ -88,7 +88,7 @@ func contains(wide, narrow string, meaning operandMeaning) bool {
 	if meaning == goPackages && !recursive {
 		return samePath(wide, narrow)
 	}
-	if _, below := history.Under(cmp.Or(root, "/"), narrow); below {
+	if _, below := files.Under(cmp.Or(root, "/"), narrow); below {
 		return true
 	}
 	// A file holds a.py::test_x, a_spec.rb:12 and test_x[1]; a module holds tests.test_a.Case.

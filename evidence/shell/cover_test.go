@@ -3,7 +3,7 @@ package shell
 import (
 	"testing"
 
-	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 )
 
 // onlyCheck returns a line's one check, as run in /work.
@@ -15,7 +15,7 @@ func onlyCheck(t *testing.T, text string, dialect Dialect) Check {
 	}
 	check := found[0]
 	if check.Dir != UnknownDir {
-		check.Dir = history.JoinPath("/work", check.Dir)
+		check.Dir = files.JoinPath("/work", check.Dir)
 	}
 	return check
 }

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
 )
 
@@ -30,12 +31,11 @@ func (w *walker) redirections(redirects []*syntax.Redirect, around *flow) []outp
 		}
 		switch redirect.Op {
 		case syntax.Hdoc, syntax.DashHdoc:
-			if redirect.Hdoc != nil {
-				around.input = redirect.Hdoc.Lit() // "" if the shell would expand part of it
-			}
+			around.input = w.hereDocument(redirect)
 		case syntax.WordHdoc:
-			around.input = file
+			around.input = content{text: file}
 		case syntax.RdrIn, syntax.DplIn:
+			around.input = content{}
 		case syntax.DplOut:
 			if file != "1" && file != "2" && file != "-" {
 				around.view.Hidden = true
@@ -55,11 +55,16 @@ func (w *walker) redirections(redirects []*syntax.Redirect, around *flow) []outp
 	return outputs
 }
 
-// write notes that a file was given content, which is "" if it is not known.
-func (w *walker) write(to output, content string, incidental bool) {
-	edit := history.Edit{Path: to.file, New: content}
-	if content != "" && !to.appends {
+func (w *walker) write(to output, written content, incidental bool) {
+	edit := history.Edit{Path: to.file, New: written.text}
+	if written.isKnown() && !to.appends {
 		edit.Op = history.Write
+	}
+	switch {
+	case written.exact && to.appends:
+		edit.Form = history.Append
+	case written.exact:
+		edit.Form = history.Whole
 	}
 	w.add(edit, incidental)
 }
@@ -74,13 +79,13 @@ func (w *walker) add(edit history.Edit, incidental bool) {
 	}
 }
 
-func (w *walker) addAll(files []string, op history.Op, incidental bool) {
-	for _, file := range files {
+func (w *walker) addAll(named []string, op history.Op, incidental bool) {
+	for _, file := range named {
 		w.add(history.Edit{Path: file, Op: op}, incidental)
 	}
 }
 
-func (w *walker) edits(c command, input string) {
+func (w *walker) edits(c command, input content) {
 	if c.program == "git" && len(c.args) > 0 && hasWord("mv rm apply", c.args[0]) && !slices.Contains(c.args, "--cached") {
 		c = command{program: c.args[0], args: c.args[1:]}
 	}
@@ -89,7 +94,7 @@ func (w *walker) edits(c command, input string) {
 		for _, file := range operands(c.args, "") {
 			w.touch(file)
 			if !w.afterPipedCheck {
-				w.write(output{file, hasAny(c.args, "-a --append")}, input, input == "" && c.program == "tee")
+				w.write(output{file, hasAny(c.args, "-a --append")}, input, !input.isKnown() && c.program == "tee")
 			}
 		}
 	case "sed", "gsed", "perl":
@@ -99,17 +104,19 @@ func (w *walker) edits(c command, input string) {
 	case "rm", "unlink":
 		w.addAll(allOperands(c.args, ""), history.Delete, true)
 	case "touch":
-		w.addAll(allOperands(c.args, "-d -t -r"), history.Modify, true)
+		for _, file := range operands(c.args, "-d -t -r") {
+			w.add(history.Edit{Path: file, Form: history.Append}, true)
+		}
 	case "mv", "cp":
 		w.copyOrMove(c)
 	case "apply_patch":
-		for _, edit := range history.EditsFromPatch(input + strings.Join(c.args, "\n")) {
+		for _, edit := range history.EditsFromPatch(input.text + strings.Join(c.args, "\n")) {
 			w.add(edit, false)
 		}
 	case "apply", "patch":
-		w.unifiedDiff(c, input)
+		w.unifiedDiff(c, input.text)
 	case "python", "node", "ruby":
-		w.addAll(filesWrittenBy(input+"\n"+strings.Join(c.args, "\n")), history.Modify, false)
+		w.addAll(filesWrittenBy(input.text+"\n"+strings.Join(c.args, "\n")), history.Modify, false)
 	}
 }
 
@@ -126,15 +133,15 @@ func (w *walker) inPlace(c command) {
 	if at := slices.Index(args, "-i"); at >= 0 && at+2 < len(args) && args[at+1] == "" && len(allOperands(args[at+2:], "")) > 1 {
 		args = slices.Concat(args[:at+1], args[at+2:]) // BSD sed's empty backup suffix
 	}
-	files := allOperands(args, scriptFlags)
+	named := allOperands(args, scriptFlags)
 	script := ""
-	if !hasAny(args, scriptFlags) && len(files) > 0 {
-		script = files[0]
-		files = files[1:]
+	if !hasAny(args, scriptFlags) && len(named) > 0 {
+		script = named[0]
+		named = named[1:]
 	}
-	for _, file := range files {
+	for _, file := range named {
 		edit := history.Edit{Path: file}
-		if len(files) == 1 {
+		if len(named) == 1 {
 			edit.Old, edit.New = plainSubstitution(script)
 		}
 		w.add(edit, false)
@@ -154,19 +161,32 @@ func plainSubstitution(script string) (old, replacement string) {
 }
 
 func (w *walker) copyOrMove(c command) {
-	files := allOperands(c.args, "")
-	if len(files) != 2 {
+	named := allOperands(c.args, "")
+	if len(named) < 2 || hasFlag(c.args, "-t --target-directory") {
 		return
 	}
-	from := w.dialect.path(files[0])
-	to := w.dialect.path(files[1])
-	if c.program == "mv" {
-		w.add(history.Edit{Path: from, Op: history.Delete}, true)
+	sources := named[:len(named)-1]
+	target := w.dialect.path(named[len(sources)])
+	intoFolder := len(sources) > 1 || strings.HasSuffix(target, "/") || target == "." || target == ".."
+	mayKeep := hasFlag(c.args, "-n -u -i --no-clobber --update")
+	for _, source := range sources {
+		source = w.dialect.path(source)
+		if c.program == "mv" {
+			w.add(history.Edit{Path: source, Op: history.Delete}, true)
+		}
+		if target == "" || intoFolder && source == "" {
+			continue
+		}
+		edit := history.Edit{Path: files.CleanPath(target)}
+		if intoFolder {
+			edit.Path = files.JoinPath(target, path.Base(source))
+		}
+		if w.locate(source) != "" && !strings.ContainsAny(source, "*?{") && !mayKeep {
+			edit.From = source
+			edit.Form = history.Unchanged
+		}
+		w.add(edit, true)
 	}
-	if strings.HasSuffix(to, "/") || to == "." {
-		to += "/" + path.Base(from)
-	}
-	w.add(history.Edit{Path: history.CleanPath(to)}, true)
 }
 
 func (w *walker) unifiedDiff(c command, diff string) {
@@ -195,14 +215,14 @@ func filesWrittenBy(script string) []string {
 	if !slices.ContainsFunc(writeCalls, func(call string) bool { return strings.Contains(script, call) }) {
 		return nil
 	}
-	var files []string
+	var written []string
 	named := map[string]string{}
 	for _, match := range scriptFiles().FindAllStringSubmatch(script, -1) {
 		if match[1] != "" {
 			named[match[1]] = match[2]
 		} else {
-			files = append(files, match[3]+match[5]+match[7]+named[match[4]+match[6]+match[8]])
+			written = append(written, match[3]+match[5]+match[7]+named[match[4]+match[6]+match[8]])
 		}
 	}
-	return files
+	return written
 }

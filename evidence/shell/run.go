@@ -12,6 +12,8 @@ type command struct {
 	program string
 	path    string   // the program as written
 	args    []string // "" stands for a word that is not literal
+	// verbatim says that a POSIX shell passes the arguments on as they stand here.
+	verbatim bool
 }
 
 func (w *walker) call(node *syntax.CallExpr, around flow) step {
@@ -31,6 +33,8 @@ func (w *walker) call(node *syntax.CallExpr, around flow) step {
 		}
 		words[i] = text
 	}
+	mayBeSaved := around.view.Hidden || around.piped
+	around.verbatim = mayBeSaved && !w.dialect.usesBackslash() && !slices.ContainsFunc(node.Args, mayExpand)
 	return w.run(words, w.textOf(node), around)
 }
 
@@ -49,6 +53,7 @@ func (w *walker) run(words []string, text string, around flow) step {
 		return step{}
 	}
 	c, words := unwrap(words, w.dialect, &around.launch)
+	c.verbatim = around.verbatim
 	for ; w.lastEdits < len(w.line.Edits); w.lastEdits++ {
 		w.line.Edits[w.lastEdits].Last = false
 	}
@@ -60,12 +65,16 @@ func (w *walker) run(words []string, text string, around flow) step {
 	if !w.check(c, text, around) {
 		w.other(c, around)
 	}
+	w.noteRewrites(c)
+	if !isQuiet(c.program) && !hasWord("mkdir touch", c.program) {
+		w.fallible++
+	}
 	if !isQuiet(c.program) && c.program != "" {
 		w.line.Programs = append(w.line.Programs, words)
 	}
 	printed := c.prints(around.input)
-	if printed != "" && !around.view.Hidden {
-		w.line.Echoes = append(w.line.Echoes, printed)
+	if printed.text != "" && !around.view.Hidden {
+		w.line.Echoes = append(w.line.Echoes, printed.text)
 	}
 	return step{command: c, printed: printed}
 }
@@ -87,8 +96,11 @@ func (w *walker) other(c command, around flow) {
 	w.edits(c, around.input)
 	w.noteReads(c)
 	w.noteGit(c)
+	if c.program == "git" {
+		w.noteDiscards(c)
+	}
 	w.noteEffect(c)
-	w.noteRisk(c, around.input)
+	w.noteRisk(c, around.input.text)
 	if !isQuiet(c.program) {
 		w.otherDecides = w.otherDecides || around.decides
 		around.signals.share()
@@ -97,7 +109,7 @@ func (w *walker) other(c command, around flow) {
 
 // innerScript reads the script that a command hands to another shell, and reports whether there was one.
 func (w *walker) innerScript(c command, text string, around flow) bool {
-	script, dialect, found := scriptOf(c, around.input, w.dialect)
+	script, dialect, found := scriptOf(c, around.input.text, w.dialect)
 	if !found || w.nesting == maxNesting {
 		return false
 	}
@@ -112,7 +124,7 @@ func (w *walker) innerScript(c command, text string, around flow) bool {
 		w.setOptions(c.args)
 	}
 	around.exitDecides = around.decides
-	around.input = ""
+	around.input = content{}
 	w.script(script, around)
 	w.nesting--
 	w.dialect = outerDialect
@@ -169,17 +181,4 @@ func wordsAfter(args []string, flags string) string {
 		}
 	}
 	return strings.Join(words, " ")
-}
-
-// prints returns a command's output where its words and input tell it.
-func (c command) prints(input string) string {
-	switch {
-	case c.program == "cat" && len(c.args) == 0:
-		return input
-	case c.program != "echo" || slices.Contains(c.args, ""):
-		return ""
-	case len(c.args) > 0 && hasWord("-e -n -ne -en", c.args[0]):
-		return ""
-	}
-	return strings.Join(c.args, " ") + "\n"
 }

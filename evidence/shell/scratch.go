@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 )
 
 var scratchRoots = []string{"/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "/private/var/folders/"}
@@ -25,7 +25,7 @@ func (w *walker) noteScratch(words []string) {
 			continue
 		}
 		if file := w.dialect.path(word); IsScratch(file) {
-			w.line.Scratch = append(w.line.Scratch, history.CleanPath(file))
+			w.line.Scratch = append(w.line.Scratch, files.CleanPath(file))
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 )
 
 // syntaxFlags have an interpreter check a file without running it.
@@ -39,7 +39,7 @@ func scriptCheck(file string, args []string) (Check, bool) {
 	if !ok {
 		return Check{}, false
 	}
-	s := &scope{runner: history.CleanPath(file)}
+	s := &scope{runner: files.CleanPath(file)}
 	s.addOperands(s.readFlags(args, &scriptUsage, &scriptUsage), ownMeaning)
 	check := Check{Kind: kind, Indirect: true, scope: s}
 	if kind == Test && hasWord(".py .rb .php", path.Ext(file)) {

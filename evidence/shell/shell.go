@@ -23,6 +23,8 @@ type Line struct {
 	Risk        string   // the first outward or destructive action: push, deploy, publish, delete or credentials
 	Git         GitEffect
 	TreeChanges []TreeChange // in order
+	Discards    []string     // the files and folders whose edits git throws away, named as Reads are; "." after a hard reset
+	Rewrites    []string     // those that a formatter rewrites; "dir/*.go" stands for such files at any depth
 	Scratch     []string     // temporary paths that it names
 	Programs    [][]string   // the words of each program that may run for long
 	Echoes      []string     // what it prints by itself
@@ -95,10 +97,11 @@ const (
 // Edit is a change that a line makes to a file.
 type Edit struct {
 	history.Edit
-	Dir        string
-	Incidental bool // a copy, removal or captured output, which is often no part of the work
-	AfterCheck bool
-	Last       bool // nothing follows it, so a failure of the line is its own
+	Dir         string
+	Incidental  bool // a copy, removal or captured output, which is often no part of the work
+	AfterCheck  bool
+	Conditional bool // it may not have been made, even if the line succeeded
+	Last        bool // nothing follows it, so a failure of the line is its own
 }
 
 // Analyze accepts any text. Of one that does not parse, the first line is read

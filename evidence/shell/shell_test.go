@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 )
 
 var checks = []string{
@@ -53,11 +53,11 @@ func TestWhatIsNoCheck(t *testing.T) {
 }
 
 func editsOf(line Line) string {
-	var files []string
+	var edited []string
 	for _, edit := range line.Edits {
-		files = append(files, history.JoinPath(edit.Dir, edit.Path))
+		edited = append(edited, files.JoinPath(edit.Dir, edit.Path))
 	}
-	return strings.Join(files, " ")
+	return strings.Join(edited, " ")
 }
 
 func TestShellEdits(t *testing.T) {

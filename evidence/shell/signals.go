@@ -60,7 +60,7 @@ func (w *walker) signalOf(list []*syntax.Stmt, around flow) *Signal {
 	if !ok {
 		return nil
 	}
-	text := strings.TrimSpace(command{program: "echo", args: w.literals(args)}.prints(""))
+	text := strings.TrimSpace(command{program: "echo", args: w.literals(args)}.prints(content{}).text)
 	if text == "" || strings.Contains(text, "\n") {
 		return nil
 	}

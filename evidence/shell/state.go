@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
+	"mcp-recover/internal/files"
 
-	"mcp-recover/evidence/history"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const (
@@ -180,9 +180,9 @@ func (w *walker) changeDir(args []string, text string) {
 	known := target != "" && target[0] != '~' && len(w.dir)+len(target) <= maxValue
 	switch {
 	case known && isAbsolute(target):
-		w.place = place{dir: history.CleanPath(target)}
+		w.place = place{dir: files.CleanPath(target)}
 	case known && w.dir != UnknownDir:
-		w.dir = history.JoinPath(w.dir, target)
+		w.dir = files.JoinPath(w.dir, target)
 	case len(w.route)+len(text) > maxValue:
 		w.dir = UnknownDir
 	case w.route == "":
@@ -199,9 +199,9 @@ func (w *walker) locate(word string) string {
 	case file == "" || file[0] == '~':
 		return ""
 	case isAbsolute(file):
-		return history.CleanPath(file)
+		return files.CleanPath(file)
 	case w.dir == UnknownDir:
 		return ""
 	}
-	return history.JoinPath(w.dir, file)
+	return files.JoinPath(w.dir, file)
 }

@@ -28,8 +28,8 @@ func (v View) and(other View) View {
 // step is a simple command that has been read.
 type step struct {
 	command
-	printed    string // its output, where that is plain from its words
-	redirected bool   // its output went to a file
+	printed    content // its output, where that is plain from its words
+	redirected bool    // its output went to a file
 }
 
 // view is what the step lets through as a stage of a pipe.

@@ -16,12 +16,14 @@ type flow struct {
 	exitDecides bool    // so would an `exit 1` in its place
 	signals     Signals // the echoes that would tell how it ended
 	view        View
-	piped       bool   // its output goes through another command
-	optional    bool   // it may not have run
-	inBranch    bool   // it is in the body of a condition or a loop
-	input       string // a here-document or echoed text on stdin
-	enclosing   string // the loop or wrapper without which it would not run as it did
-	launch      launch // what the wrappers of an outer shell add
+	piped       bool    // its output goes through another command
+	optional    bool    // it may not have run
+	doubtful    bool    // even if the line succeeded
+	inBranch    bool    // it is in the body of a condition or a loop
+	verbatim    bool    // see command
+	input       content // a here-document or echoed text on stdin
+	enclosing   string  // the loop or wrapper without which it would not run as it did
+	launch      launch  // what the wrappers of an outer shell add
 }
 
 // unwatched is the flow of a command whose exit status nothing takes up.
@@ -36,6 +38,7 @@ func (f flow) branch() flow {
 	f = f.unwatched()
 	f.exitDecides = false
 	f.optional = true
+	f.doubtful = true
 	f.inBranch = true
 	f.view.Filtered = true // it is also silent if it did not run
 	return f
@@ -51,6 +54,7 @@ type walker struct {
 
 	checkDecides bool // a check's failure would be the line's
 	otherDecides bool // so would that of another program
+	fallible     int  // how many programs that may well fail have been read
 	lastEdits    int  // the index of the latest command's first edit
 
 	afterPipedCheck bool // the command being read takes a check's output, so what it writes is a log
@@ -101,7 +105,9 @@ func (w *walker) statement(statement *syntax.Stmt, around flow) (done step) {
 	if statement.Background || statement.Negated {
 		around = around.unwatched()
 		around.view.Filtered = around.view.Filtered || statement.Background
+		around.doubtful = around.doubtful || statement.Background
 	}
+	firstEdit := len(w.line.Edits)
 	outputs := w.redirections(statement.Redirs, &around)
 	checksBefore := len(w.line.Checks)
 	switch node := statement.Cmd.(type) {
@@ -130,7 +136,13 @@ func (w *walker) statement(statement *syntax.Stmt, around flow) (done step) {
 	for _, to := range outputs {
 		w.touch(to.file)
 		if len(w.line.Checks) == checksBefore && !w.afterPipedCheck {
-			w.write(to, done.printed, done.printed == "")
+			done.printed.exact = done.printed.exact && len(outputs) == 1
+			w.write(to, done.printed, !done.printed.isKnown())
+		}
+	}
+	if around.doubtful {
+		for i := firstEdit; i < len(w.line.Edits); i++ {
+			w.line.Edits[i].Conditional = true
 		}
 	}
 	done.redirected = len(outputs) > 0
@@ -177,7 +189,7 @@ func (w *walker) within(node syntax.Node, around flow) {
 func (f flow) captured() flow {
 	f = f.unwatched()
 	f.view.Hidden = true
-	f.input = ""
+	f.input = content{}
 	return f
 }
 
@@ -214,7 +226,9 @@ func (w *walker) binary(node *syntax.BinaryCmd, around flow) {
 		return
 	}
 	right.optional = true
+	fallible := w.fallible
 	w.statement(node.X, left)
+	right.doubtful = right.doubtful || node.Op == syntax.OrStmt || w.fallible > fallible && !around.decides
 	w.statement(node.Y, right)
 }
 
@@ -259,6 +273,7 @@ func (w *walker) pipeline(node *syntax.BinaryCmd, around flow) {
 			later = later.and(done.view())
 		}
 		input = done.printed
+		input.exact = input.exact && !done.redirected
 	}
 	w.afterPipedCheck = outer
 	for i := firstCheck; i < len(w.line.Checks); i++ {

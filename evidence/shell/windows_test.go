@@ -52,7 +52,7 @@ func TestChecksOnWindows(t *testing.T) {
 func TestEditsOnWindows(t *testing.T) {
 	written := []history.Edit{{Path: "src/a.py", Op: history.Write, New: "A = 'x'\n"}}
 	changed := []history.Edit{{Path: "src/a.py"}}
-	moved := []history.Edit{{Path: "src/a.py", Op: history.Delete}, {Path: "src/b.py"}}
+	moved := []history.Edit{{Path: "src/a.py", Op: history.Delete}, {Path: "src/b.py", From: "src/a.py", Form: history.Unchanged}}
 	for _, test := range []struct {
 		dialect Dialect
 		text    string
@@ -67,7 +67,7 @@ func TestEditsOnWindows(t *testing.T) {
 		{PowerShell, `Add-Content src\a.py B`, []history.Edit{{Path: "src/a.py", New: "B\n"}}},
 		{PowerShell, `(Get-Content src\a.py) -replace '1','2' | Set-Content src\a.py`, changed},
 		{PowerShell, `$p = 'src\a.py'; [System.IO.File]::WriteAllText($p, $text)`, changed},
-		{PowerShell, `Copy-Item a.py -Destination src\`, changed},
+		{PowerShell, `Copy-Item a.py -Destination src\`, []history.Edit{{Path: "src/a.py", From: "a.py", Form: history.Unchanged}}},
 		{PowerShell, `Move-Item src\a.py src\b.py`, moved},
 		{PowerShell, `Rename-Item src\a.py -NewName b.py`, moved},
 		{PowerShell, `Remove-Item a, b -ErrorAction SilentlyContinue`, []history.Edit{{Path: "a", Op: history.Delete}, {Path: "b", Op: history.Delete}}},
@@ -122,6 +122,9 @@ func TestTheDialectsAgreeOnWhatTheyShare(t *testing.T) {
 	for range 1000 {
 		text := randomText(random, commands, 1) + randomText(random, pieces, 3)
 		want := Analyze(text, POSIX)
+		for i := range want.Edits {
+			want.Edits[i].Form = history.Sketch // the others' encodings and line ends are not known
+		}
 		for _, dialect := range []Dialect{PowerShell, Cmd} {
 			got := Analyze(text, dialect)
 			got.Dialect = POSIX

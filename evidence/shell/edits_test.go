@@ -1,0 +1,109 @@
+package shell
+
+import (
+	"strings"
+	"testing"
+
+	"mcp-recover/evidence/history"
+)
+
+func TestOnlyCertainBytesCanBeReplayed(t *testing.T) {
+	for _, test := range []struct {
+		line string
+		form history.Form
+		text string
+	}{
+		{"cat > a <<'E'\n$x `y` \\n\nE", history.Whole, "$x `y` \\n\n"},
+		{"cat <<E >> a\nebb\nE", history.Append, "ebb\n"},
+		{"cat > a <<-E\n\tebb\n\t  flood\n\tE", history.Whole, "ebb\n  flood\n"},
+		{"cat > a <<'E'\nE", history.Whole, ""},
+		{"cat <<'E' | tee -a a\nebb\nE", history.Append, "ebb\n"},
+		{"tee a >/dev/null <<'E'\nebb\nE", history.Whole, "ebb\n"},
+		{`echo 'a  *' "b" > a`, history.Whole, "a  * b\n"},
+		{`printf '%s\n' ebb flood > a`, history.Whole, "ebb\nflood\n"},
+		{`printf 'ebb\tflood' >> a`, history.Append, "ebb\tflood"},
+		{"touch a", history.Append, ""},
+		{line: "cat > a <<E\n$x\nE"},
+		{line: "cat > a <<E\n\\$x\nE"},
+		{line: "cat > a <<'E'\nebb\r\nE"},
+		{line: "cat <<'E' | sort > a\nebb\nE"},
+		{line: "cat <<'E' <b > a\nebb\nE"},
+		{line: "{ echo a; echo b; } > a"},
+		{line: "echo *.go > a"},
+		{line: `echo 'a\nb' > a`},
+		{line: `echo $'a' > a`},
+		{line: `printf '%d' 07 > a`},
+		{line: "echo ebb > a > b"},
+		{line: "pwsh -c 'echo ebb > a'"},
+	} {
+		edit := Analyze(test.line, POSIX).Edits[0]
+		if edit.Form != test.form || test.form != history.Sketch && edit.New != test.text {
+			t.Errorf("%q: got %+v", test.line, edit)
+		}
+	}
+}
+
+func TestMovesAndCopiesNameTheirSource(t *testing.T) {
+	for line, want := range map[string]string{
+		"git mv a b":     "a gone, b from a",
+		"cp -f a sub/":   "sub/a from a",
+		"mv a b sub":     "a gone, sub/a from a, b gone, sub/b from b",
+		"cp -n a b":      "b",
+		"cp $SOURCE b":   "b",
+		"mv -t sub a b":  "",
+		"cp src/*.go b/": "",
+	} {
+		var got []string
+		for _, edit := range Analyze(line, POSIX).Edits {
+			switch {
+			case edit.Op == history.Delete:
+				got = append(got, edit.Path+" gone")
+			case edit.Form == history.Unchanged:
+				got = append(got, edit.Path+" from "+edit.From)
+			default:
+				got = append(got, edit.Path)
+			}
+		}
+		if strings.Join(got, ", ") != want {
+			t.Errorf("%s: got %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestWhichEditsMayNotHaveHappened(t *testing.T) {
+	for line, want := range map[string]bool{
+		"echo x > a; ls":                        false,
+		"make && echo x > a":                    false,
+		"cd b && mkdir c && echo x > a; ls":     false,
+		"make && echo x > a; ls":                true,
+		"make && { ls; echo x > a; }; ls":       true,
+		"make || echo x > a":                    true,
+		"echo x > a &":                          true,
+		"if [ -f b ]; then echo x > a; fi":      true,
+		"for n in 1 2; do echo x >> a; done":    true,
+		"write() { echo x > a; }":               true,
+		"grep -q x a && sed -i s/x/y/ a; cat a": true,
+	} {
+		if got := Analyze(line, POSIX).Edits[0].Conditional; got != want {
+			t.Errorf("%s: got %t", line, got)
+		}
+	}
+}
+
+func TestWhatIsDiscardedAndRewritten(t *testing.T) {
+	for text, want := range map[string][2]string{
+		"git checkout -- a b; git checkout HEAD~1 c; git checkout d.go": {"a b c d.go", ""},
+		"cd api && git restore -s HEAD a; git -C ../web checkout .":     {"api/a web", ""},
+		"cd api && git reset --hard":                                    {".", ""},
+		"git restore --staged a; git checkout main; git reset":          {},
+		"gofmt -w a.go; cd api; go fmt ./...":                           {"", "a.go api/*.go"},
+		"npx eslint --fix src && ruff check --fix":                      {"", "src *.py"},
+		"npm run lint:fix": {"", "."},
+		"gofmt -l .; black --check .; npm run format:check; ruff check": {},
+	} {
+		line := Analyze(text, POSIX)
+		if got := [2]string{strings.Join(line.Discards, " "), strings.Join(line.Rewrites, " ")}; got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
