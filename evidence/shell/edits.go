@@ -127,18 +127,22 @@ func (c command) editsInPlace() bool {
 	})
 }
 
-func (w *walker) inPlace(c command) {
+// inPlaceOperands returns the files of sed -i or perl -i, and the script if it is an operand too.
+func (c command) inPlaceOperands() (script string, named []string) {
 	const scriptFlags = "-e -f -pe -pie --expression"
 	args := c.args
 	if at := slices.Index(args, "-i"); at >= 0 && at+2 < len(args) && args[at+1] == "" && len(allOperands(args[at+2:], "")) > 1 {
 		args = slices.Concat(args[:at+1], args[at+2:]) // BSD sed's empty backup suffix
 	}
-	named := allOperands(args, scriptFlags)
-	script := ""
-	if !hasAny(args, scriptFlags) && len(named) > 0 {
-		script = named[0]
-		named = named[1:]
+	named = allOperands(args, scriptFlags)
+	if hasAny(args, scriptFlags) || len(named) == 0 {
+		return "", named
 	}
+	return named[0], named[1:]
+}
+
+func (w *walker) inPlace(c command) {
+	script, named := c.inPlaceOperands()
 	for _, file := range named {
 		edit := history.Edit{Path: file}
 		if len(named) == 1 {

@@ -98,6 +98,8 @@ func TestWhatIsDiscardedAndRewritten(t *testing.T) {
 		"git restore --staged a; git checkout main; git reset":          {},
 		"gofmt -w a.go; cd api; go fmt ./...":                           {"", "a.go api/*.go"},
 		"npx eslint --fix src && ruff check --fix":                      {"", "src *.py"},
+		"sed -i s/a/b/ a.go src/*.py; cd b; ls | xargs sed -i s/a/b/":   {"", "src/*.py b"},
+		"git apply fix.diff; cd b; find . -exec gofmt -w {} +":          {"", ". b"},
 		"npm run lint:fix": {"", "."},
 		"gofmt -l .; black --check .; npm run format:check; ruff check": {},
 	} {

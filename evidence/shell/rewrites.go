@@ -1,7 +1,7 @@
 package shell
 
 import (
-	"path"
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -37,11 +37,37 @@ var formatters = []formatter{
 
 var formattersOf = byProgram(formatters, func(row *formatter) string { return row.programs })
 
-func (w *walker) noteRewrites(c command) {
+// noteRewrites notes the files that a command changes in ways that its words do not spell out.
+func (w *walker) noteRewrites(c command, input content) {
+	for _, file := range c.rewrites(input) {
+		w.line.Rewrites = w.withFile(w.line.Rewrites, cmp.Or(file, "."))
+	}
+}
+
+// rewrites gives "" for files that cannot be told.
+func (c command) rewrites(input content) []string {
+	isPatch := c.program == "patch" || c.program == "git" && operand(c.args, gitFlags, 0) == "apply"
+	switch {
+	case isPatch && input.text == "" && !hasAny(c.args, "--check --dry-run --stat --cached"):
+		return []string{""}
+	case c.program == "find":
+		if at := slices.Index(c.args, "-exec"); at >= 0 && at+1 < len(c.args) {
+			if inner := (command{program: c.args[at+1], args: c.args[at+2:]}); inner.editsInPlace() || inner.formats() != nil {
+				return []string{""}
+			}
+		}
+	case c.editsInPlace():
+		_, named := c.inPlaceOperands()
+		return slices.DeleteFunc(named, func(file string) bool { return file != "" && !strings.ContainsAny(file, "*?") })
+	}
+	return c.formats()
+}
+
+// formats returns the files that a formatter is run on.
+func (c command) formats() []string {
 	if rows := taskRunnersOf()[c.program]; len(rows) > 0 {
 		if s, _ := rows[0].read(c); slices.ContainsFunc(s.tasks, isFormatTask) && !hasAny(c.args, onlyChecks) {
-			w.line.Rewrites = w.withFile(w.line.Rewrites, ".")
-			return
+			return []string{"."}
 		}
 	}
 	for _, row := range formattersOf()[c.program] {
@@ -55,14 +81,14 @@ func (w *walker) noteRewrites(c command) {
 		if len(named) == 0 || slices.Contains(named, "") {
 			named = []string{"."}
 		}
-		for _, file := range named {
-			if file = strings.TrimSuffix(file, "/..."); file == "." {
-				file = path.Join(file, row.files)
+		for i, file := range named {
+			if named[i] = strings.TrimSuffix(file, "/..."); named[i] == "." {
+				named[i] = cmp.Or(row.files, ".")
 			}
-			w.line.Rewrites = w.withFile(w.line.Rewrites, file)
 		}
-		return
+		return named
 	}
+	return nil
 }
 
 func isFormatTask(task string) bool {

@@ -65,7 +65,7 @@ func (w *walker) run(words []string, text string, around flow) step {
 	if !w.check(c, text, around) {
 		w.other(c, around)
 	}
-	w.noteRewrites(c)
+	w.noteRewrites(c, around.input)
 	if !isQuiet(c.program) && !hasWord("mkdir touch", c.program) {
 		w.fallible++
 	}
