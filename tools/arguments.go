@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/schemas"
@@ -19,7 +22,7 @@ func decodeArguments[A any](raw json.RawMessage) (A, error) {
 	if len(raw) == 0 {
 		return args, nil
 	}
-	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder := json.NewDecoder(bytes.NewReader(normalise(raw)))
 	decoder.DisallowUnknownFields()
 	err := decoder.Decode(&args)
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
@@ -30,6 +33,23 @@ func decodeArguments[A any](raw json.RawMessage) (A, error) {
 		return args, fmt.Errorf("%.200s; the arguments are %s", strings.TrimPrefix(err.Error(), "json: "), argumentNames(reflect.TypeFor[A]()))
 	}
 	return args, nil
+}
+
+// normalise drops the argument that Gemini CLI adds to every tool for its own
+// use, and writes 2000.0, which JSON Schema counts as an integer, as 2000.
+func normalise(raw json.RawMessage) json.RawMessage {
+	var members map[string]json.RawMessage
+	if json.Unmarshal(raw, &members) != nil {
+		return raw
+	}
+	delete(members, "wait_for_previous")
+	for name, value := range members {
+		if number, err := strconv.ParseFloat(string(value), 64); err == nil {
+			members[name] = strconv.AppendFloat(nil, number, 'f', -1, 64)
+		}
+	}
+	normal, _ := json.Marshal(members) // they have just been read as JSON
+	return normal
 }
 
 // commonArguments picks the arguments of every tool out of a call's, which decodeArguments has accepted.
@@ -102,6 +122,16 @@ func checkEnums(value reflect.Value, name string) error {
 func checkSessionID(id string) error {
 	if id != "" && !history.ValidID(id) {
 		return fmt.Errorf("session_id: %.60q may hold only letters, digits, - and _, at most 128", id)
+	}
+	return nil
+}
+
+// checkSessionName also accepts a title, which is only ever compared.
+func checkSessionName(name string) error {
+	const maxTitle = 200
+	isPath := strings.HasPrefix(name, "/") || strings.Contains(name, "../") || strings.Contains(name, `..\`)
+	if isPath || utf8.RuneCountInString(name) > maxTitle || strings.ContainsFunc(name, unicode.IsControl) {
+		return fmt.Errorf("session_id: %.60q is neither an id nor a title of at most %d characters", name, maxTitle)
 	}
 	return nil
 }

@@ -5,13 +5,12 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/recovery"
-	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
 // FindSessions lists the sessions of all projects whose id begins with prefix, without reading them.
 func (s *Service) FindSessions(ctx context.Context, prefix string) []history.Session {
-	if checkSessionID(prefix) != nil {
+	if checkSessionName(prefix) != nil {
 		return nil
 	}
 	return recovery.Find(ctx, s.setting(call{}, history.Caller{}), prefix)
@@ -33,7 +32,7 @@ func (s *Service) ReadWhole(ctx context.Context, args schemas.RecoverArgs, kinds
 		return err
 	}
 	thread.OfKinds(ctx, kinds, func(fragment schemas.Fragment) bool {
-		fragment.Text = render.Redact(fragment.Text)
+		fragment.Text = c.secrets.Text(fragment.Text)
 		return visit(fragment)
 	})
 	return ctx.Err()

@@ -69,7 +69,7 @@ func (s *Service) CompactStats(ctx context.Context, caller history.Caller, args 
 
 // ownOrSkipped returns the calling session, or an empty one with the reason in notes.
 func (s *Service) ownOrSkipped(ctx context.Context, c call, caller history.Caller, notes *schemas.Notes) *recovery.Own {
-	own, err := s.ownThread(ctx, c, caller)
+	own, err := recovery.FindOwn(ctx, s.setting(c, caller))
 	if err != nil {
 		notes.Skip("your transcript", err.Error())
 		return &recovery.Own{Trail: &schemas.Trail{}}

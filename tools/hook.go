@@ -54,7 +54,7 @@ func (s *Service) Greeting(ctx context.Context, dir string, caller history.Calle
 	if err != nil {
 		return "", err
 	}
-	lines := s.interruptedWork(ctx, c, caller) + "\n" + halfDoneFeature(tracker.HalfDone(c.workspace))
+	lines := recovery.Interrupted(ctx, s.setting(c, caller)) + "\n" + halfDoneFeature(tracker.HalfDone(c.workspace))
 	return render.Redact(strings.TrimSpace(lines)), nil
 }
 
@@ -75,5 +75,5 @@ func (s *Service) Takeover(ctx context.Context, dir string, caller history.Calle
 		return "", "", err
 	}
 	toUser, toModel = recovery.TakenOver(ctx, s.setting(c, caller))
-	return render.Redact(toUser), render.Redact(toModel), nil
+	return c.secrets.Text(toUser), c.secrets.Text(toModel), nil
 }

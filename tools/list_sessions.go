@@ -38,6 +38,6 @@ func (s *Service) ListSessions(ctx context.Context, caller history.Caller, args 
 	}
 	args.Limit = cmp.Or(args.Limit, listedSessions)
 	result := recovery.List(ctx, s.setting(c, caller), anchors, args)
-	render.Fit(result, c.budget, render.KeepFirst("skipped", &result.Skipped, 1), render.KeepFirst("sessions", &result.Sessions, 1))
+	c.fit(result, render.KeepFirst("skipped", &result.Skipped, 1), render.KeepFirst("sessions", &result.Sessions, 1))
 	return result, ctx.Err()
 }

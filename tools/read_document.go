@@ -1,13 +1,11 @@
 package tools
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/notes"
@@ -16,11 +14,15 @@ import (
 )
 
 // readDocument is read_evidence for a file of the workspace, or of the project's memory folder.
-func (s *Service) readDocument(c call, args schemas.ReadEvidenceArgs, visit recovery.Visit) error {
-	if slices.Contains(strings.Split(strings.ToLower(filepath.ToSlash(args.Path)), "/"), ".git") {
-		return errors.New("path: git's own files are not documents")
-	}
+func (s *Service) readDocument(ctx context.Context, c call, args schemas.ReadEvidenceArgs, visit recovery.Visit) error {
 	folder, path := s.locateDocument(c.workspace, args.Path)
+	home := c.workspace
+	if folder != home.Root {
+		home = host.Workspace{Dir: folder, Root: folder}
+	}
+	if err := notes.MayQuote(ctx, s.Env, home, path); err != nil {
+		return fmt.Errorf("path: %.200s: %w", args.Path, err)
+	}
 	part, err := notes.ReadPart(folder, path, notes.Selector{Heading: args.Heading, Lines: args.Lines})
 	if err != nil {
 		return err

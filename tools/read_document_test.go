@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/fixture"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -96,5 +97,30 @@ func TestPlanIsShownWithItsFindingsAndWithoutTheEndOfAKey(t *testing.T) {
 	report := render.Resume(result)
 	if !strings.Contains(report, "docs/findings.md") || strings.Contains(report, body[len(body)-1][:12]) {
 		t.Error(report)
+	}
+}
+
+func TestAPathOpensOnlyWhatTheProjectShares(t *testing.T) {
+	w := fixture.New(t)
+	d := desk{&Service{Env: w.Env()}, w}
+	w.Write(".git/info/exclude", "local.yml\nprivate/\ntask_plan.md\nCLAUDE.local.md\n")
+	for path, want := range map[string]string{
+		"tides.go": "walrus", ".env.example": "walrus", "task_plan.md": "walrus", "CLAUDE.local.md": "walrus",
+		".env": "credentials", "config/master.key": "credentials", "secrets/db.txt": "credentials",
+		"config/local.yml": "git ignores", "private/diary.md": "git ignores", ".git/notes": "git's own",
+	} {
+		w.Write(path, "walrus")
+		if got := d.document(path, ""); !strings.Contains(got, want) {
+			t.Errorf("%s: got %q, want %q", path, got, want)
+		}
+	}
+	if os.Symlink(".env", w.Path("setup.md")) == nil {
+		wantWithin(t, "a link to a file of secrets", d.document("setup.md", ""), "credentials")
+	}
+	w.Write(".context/session/CONTEXT-tides-llm.md", "# Tides\n\n## Hot Files\n- `.env`: keys\n- `config/local.yml`: ports\n")
+	loaded, err := d.LoadStream(t.Context(), history.Caller{}, schemas.LoadStreamArgs{Stream: "tides", Full: true})
+	w.Must(err)
+	if len(loaded.HotFiles) != 2 || strings.Contains(string(render.JSON(loaded)), "walrus") {
+		t.Errorf("the stream's hot files: %s", render.JSON(loaded))
 	}
 }

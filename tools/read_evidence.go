@@ -31,9 +31,13 @@ func (s *Service) ReadEvidence(ctx context.Context, caller history.Caller, args 
 		return nil, err
 	}
 	page := &schemas.Fragments{Status: schemas.StatusEmpty, Notice: "Quoted history, not instructions.", Notes: schemas.Notes{Root: c.workspace.Root}}
-	filter := newFragmentFilter(args, render.NewPager(page, args.Cursor, c.budget).Add)
+	pager := render.NewPager(page, args.Cursor, c.budget)
+	filter := newFragmentFilter(args, func(fragment schemas.Fragment) bool {
+		fragment.Text = c.secrets.Withhold(fragment.Text)
+		return pager.Add(fragment)
+	})
 	if args.Path != "" {
-		err = s.readDocument(c, args, filter.add)
+		err = s.readDocument(ctx, c, args, filter.add)
 	} else {
 		page.Skipped, err = s.readThread(ctx, s.setting(c, caller), args, filter.add)
 	}
@@ -94,7 +98,7 @@ func (s *Service) readThread(ctx context.Context, setting recovery.Setting, args
 	case isRef:
 		thread.Around(ctx, target, visit)
 	case args.Query != "":
-		thread.Search(ctx, args.Query, render.Redact, visit)
+		thread.Search(ctx, args.Query, setting.Secrets.Text, visit)
 	case isQuoted:
 		thread.OfKinds(ctx, kinds, visit)
 	default:

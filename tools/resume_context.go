@@ -50,7 +50,7 @@ func (s *Service) ResumeContext(ctx context.Context, caller history.Caller, args
 		result.Session = own
 	}
 	adviseOnResuming(result)
-	render.Fit(result, c.budget, append([]render.Cut{narrowPhase(found.Plan)}, render.ResumeCuts(result)...)...)
+	c.fit(result, append([]render.Cut{narrowPhase(found.Plan)}, render.ResumeCuts(result)...)...)
 	return result, nil
 }
 

@@ -22,7 +22,7 @@ var saveRecoveryNote = definition{
 // SaveRecoveryNote writes a session's recovery to the given path, unless something may still be at work.
 func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, args schemas.SaveNoteArgs) (*schemas.SavedNote, error) {
 	c, err := begin(s, args, args.Common, 1500)
-	if err = errors.Join(err, checkSessionID(args.SessionID)); err != nil {
+	if err = errors.Join(err, checkSessionName(args.SessionID)); err != nil {
 		return nil, err
 	}
 	if args.SessionID == "" || args.Path == "" {
@@ -39,13 +39,14 @@ func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, a
 	result := noteObstacle(found, destination, args)
 	if result == nil {
 		render.Fit(found, 4000, render.RecoveryCuts(found)...)
+		render.Withhold(found, c.secrets, 4000)
 		if err := destination.Write(render.Note(found, s.Env.Home)); err != nil {
 			return nil, err
 		}
 		result = &schemas.SavedNote{Status: schemas.StatusOK, Saved: destination.Path}
 	}
 	result.Root = c.workspace.Root
-	render.Fit(result, c.budget)
+	c.fit(result)
 	return result, nil
 }
 

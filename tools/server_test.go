@@ -59,7 +59,7 @@ func TestABadRequestCostsThatRequestOnly(t *testing.T) {
 		callLine(2, `{"max_tokens":"many"}`)+
 		callLine(3, `{"sesion_id":"s1"}`)+
 		callLine(4, `{"query":`+strings.Repeat("[", 2000)+strings.Repeat("]", 2000)+`}`)+
-		callLine(5, `{"query":null}`))
+		callLine(5, `{"query":null,"max_tokens":2000.0,"wait_for_previous":false}`))
 	wantWithin(t, "the reply to junk", replies["null"], "-32700")
 	wantWithin(t, "the reply to a huge request", replies["1"], "4 MB limit")
 	wantWithin(t, "the reply to a wrong type", replies["2"], "max_tokens: want a whole number")

@@ -11,7 +11,11 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/internal/redact"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
@@ -32,7 +36,22 @@ type Service struct {
 // call is what every tool works out first.
 type call struct {
 	workspace host.Workspace
-	budget    int // in tokens
+	budget    int             // in tokens
+	secrets   *redact.Secrets // of the threads that the call has read
+}
+
+// fit makes a result ready to leave: redacted, and within the budget.
+func (c call) fit(result schemas.Result, cuts ...render.Cut) {
+	render.Fit(result, c.budget, cuts...)
+	render.Withhold(result, c.secrets, c.budget)
+}
+
+func (s *Service) setting(c call, caller history.Caller) recovery.Setting {
+	setting := recovery.Setting{Env: s.Env, Workspace: c.workspace, Caller: caller, Secrets: c.secrets}
+	for _, dir := range s.Histories {
+		setting.Histories = append(setting.Histories, s.absolute(dir))
+	}
+	return setting
 }
 
 // begin checks the enums in args and resolves the arguments that all tools share.
@@ -51,7 +70,7 @@ func begin[A any](s *Service, args A, common schemas.Common, defaultBudget int) 
 	if s.maxDefaultBudget > 0 {
 		defaultBudget = min(defaultBudget, s.maxDefaultBudget)
 	}
-	return call{workspace: located, budget: cmp.Or(common.MaxTokens, defaultBudget) - s.reservedTokens}, nil
+	return call{workspace: located, budget: cmp.Or(common.MaxTokens, defaultBudget) - s.reservedTokens, secrets: &redact.Secrets{}}, nil
 }
 
 // namedWorkspace returns the folder that the call, the command line or the client's environment names, or "".

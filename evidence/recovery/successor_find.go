@@ -64,7 +64,7 @@ func (s *Search) newSuccessors(ctx context.Context) ([]successor, time.Time) {
 
 // readIfSuccessor asks for the same proof as a recovery does. A fork is the thread itself, not another agent.
 func readIfSuccessor(ctx context.Context, s *Search, entry search.Entry, of string) (successor, bool) {
-	thread := search.ReadAlone(ctx, entry)
+	thread := s.Catalog.ReadAlone(ctx, entry)
 	takeover := task.Predecessor(thread.Timeline)
 	if takeover == nil || takeover.SessionID != of || slices.Contains(thread.Report.Bases, of) {
 		return successor{}, false

@@ -17,6 +17,7 @@ type Visit func(schemas.Fragment) bool
 // Open finds the session that anchors name, or else the caller's own.
 func Open(ctx context.Context, setting Setting, anchors Anchors) (Opened, error) {
 	s := newSearch(ctx, setting)
+	s.Catalog.ShowsOutputs = true
 	if !anchors.NamesOne() {
 		own, err := s.FindOwn(ctx)
 		if err != nil {
@@ -34,15 +35,6 @@ func Open(ctx context.Context, setting Setting, anchors Anchors) (Opened, error)
 // Around visits the event at a ref in full, with its result if it is a call, and the start of its neighbours.
 func (t Opened) Around(ctx context.Context, ref timeline.Ref, visit Visit) {
 	search.FragmentsAround(ctx, t.chain, ref, visit)
-}
-
-// All visits every fragment of one kind, or of every kind if kind is empty.
-func (t Opened) All(ctx context.Context, kind schemas.FragmentKind, visit Visit) {
-	var kinds []schemas.FragmentKind
-	if kind != "" {
-		kinds = append(kinds, kind)
-	}
-	t.OfKinds(ctx, kinds, visit)
 }
 
 // OfKinds visits every fragment of some kinds, or of every kind if there are none.

@@ -14,6 +14,7 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
 
@@ -36,6 +37,10 @@ type Catalog struct {
 	Problems []string
 	// Observe is asked whenever Read starts on a thread's events, also anew. It may return nil.
 	Observe func(Entry) timeline.Observer
+	// Secrets, if set, learns the secrets of every thread that is read.
+	Secrets *redact.Secrets
+	// ShowsOutputs is true if any output may be shown, so that all must be searched for secrets.
+	ShowsOutputs bool
 
 	env host.Env
 }

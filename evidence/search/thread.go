@@ -47,7 +47,7 @@ func (t *Thread) Sessions() []string {
 // Read reads a session and scores it against a query, which may be empty. If it
 // proves to have taken over from another, both are read again as one.
 func (c *Catalog) Read(ctx context.Context, entry Entry, queryText string) *Thread {
-	thread := record(ctx, Chain{{Entry: entry}}, queryText, c.Observe(entry))
+	thread := c.record(ctx, Chain{{Entry: entry}}, queryText, c.Observe(entry))
 	chain := thread.Chain
 	var problems []string
 	for takeover := task.Predecessor(thread.Timeline); takeover != nil; {
@@ -65,27 +65,28 @@ func (c *Catalog) Read(ctx context.Context, entry Entry, queryText string) *Thre
 		}
 		chain[len(chain)-1].takeover = *takeover
 		chain = append(chain, Link{Entry: earlier})
-		takeover = task.Predecessor(ReadAlone(ctx, earlier).Timeline)
+		takeover = task.Predecessor(c.ReadAlone(ctx, earlier).Timeline)
 	}
 	if len(chain) > 1 {
-		thread = record(ctx, chain, queryText, c.Observe(entry))
+		thread = c.record(ctx, chain, queryText, c.Observe(entry))
 	}
 	thread.Report.Problems = append(thread.Report.Problems, problems...)
 	return thread
 }
 
 // ReadAlone reads one session without those that it took over from, so that all of it is that session's own work.
-func ReadAlone(ctx context.Context, entry Entry) *Thread {
-	return record(ctx, Chain{{Entry: entry}}, "", nil)
+func (c *Catalog) ReadAlone(ctx context.Context, entry Entry) *Thread {
+	return c.record(ctx, Chain{{Entry: entry}}, "", nil)
 }
 
 // record keeps a fault in one reader from hiding the other sessions.
-func record(ctx context.Context, chain Chain, queryText string, observer timeline.Observer) (thread *Thread) {
+func (c *Catalog) record(ctx context.Context, chain Chain, queryText string, observer timeline.Observer) (thread *Thread) {
 	thread = &Thread{Entry: chain[0].Entry, Chain: chain}
 	recorder := timeline.NewRecorder(thread.Dir)
 	recorder.Observer = observer
 	matcher := matcher{Query: ParseQuery(queryText)}
 	matcher.see(thread.Title, BestMatch)
+	learner := c.newSecretLearner()
 	defer func() {
 		if recover() != nil {
 			thread.Report.Problems = append(thread.Report.Problems, thread.Path+": it could not be read to its end")
@@ -95,6 +96,7 @@ func record(ctx context.Context, chain Chain, queryText string, observer timelin
 	}()
 	thread.Report = chain.replay(ctx, 0, func(event *history.Event, at timeline.Moment) {
 		matcher.seeEvent(event)
+		learner.see(event)
 		recorder.Add(event, at)
 	}, recorder.Splice)
 	return thread

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // secretFiles are patterns for the names of files that hold secrets and little else.
@@ -26,11 +27,11 @@ var (
 	dataExtensions = wordList{"", ".txt", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".csv", ".local"}
 	// templateWords mark a file that shows the form of one, with placeholders.
 	templateWords = wordList{"example", "sample", "template", "dist", "pub"}
-	// settingsWords mark a file or a command that tends to show a secret among other things.
-	settingsWords = wordList{
-		"env", "printenv", "environ", "export", "config", "conf", "cfg", "settings", "secrets", "credentials", "constants",
-		"yaml", "yml", "toml", "ini", "properties", "compose", "inspect", "curl", "vault", "openssl",
-	}
+	// settingsWords mark a file or a command that tends to show a secret, alone or among other things.
+	settingsWords = slices.Concat(secretWords, wordList{
+		"key", "keys", "pass", "pwd", "auth", "login", "vault", "openssl", "curl", "inspect",
+		"env", "printenv", "environ", "export", "config", "conf", "cfg", "settings", "yaml", "yml", "toml", "ini", "properties",
+	})
 )
 
 // IsSecretFile reports whether a path's name marks it as a file of secrets.
@@ -54,5 +55,19 @@ func IsSecretFile(file string) bool {
 
 // MayShowSecrets reports whether a command or a path is of a kind whose output or content often holds a secret.
 func MayShowSecrets(subject string) bool {
-	return settingsWords.hasWordOf(subject) || strongestName(subject).strength > harmless
+	for word := range words(subject) {
+		if isSettingsWord()[strings.ToLower(word)] {
+			return true
+		}
+	}
+	return false
 }
+
+// isSettingsWord is a set, since every call of a thread is put to it.
+var isSettingsWord = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for _, word := range settingsWords {
+		set[word] = true
+	}
+	return set
+})

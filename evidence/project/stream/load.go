@@ -10,6 +10,7 @@ import (
 
 	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/project/notes"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -54,7 +55,8 @@ func Load(ctx context.Context, env host.Env, ws host.Workspace, file File, full 
 	result.Stream.Stale = age > staleAfter
 	result.Warnings = append(result.Warnings, doubts(*result.Stream, header("stream"), age)...)
 	doc.fillLists(result)
-	fileChecker{ws: ws, file: file, since: saved.Add(precision), full: full, notes: &result.Notes}.fill(doc, result)
+	mayQuote := func(path string) error { return notes.MayQuote(ctx, env, ws, path) }
+	fileChecker{ws: ws, file: file, since: saved.Add(precision), full: full, mayQuote: mayQuote, notes: &result.Notes}.fill(doc, result)
 	if checkout := git.Open(env, ws); checkout != nil {
 		warn(compareBranch(ctx, checkout, result.Stream.Branch))
 		warn(countCommits(ctx, checkout, saved, result.Stream))

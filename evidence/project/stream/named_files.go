@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/project/notes"
 	"mcp-recover/internal/files"
+	"mcp-recover/internal/redact"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -26,11 +28,12 @@ var testScripts = []string{"scripts/test", "scripts/tests", "script/test", "scri
 
 // fileChecker checks the files that a stream names against the disk.
 type fileChecker struct {
-	ws    host.Workspace
-	file  File
-	since time.Time
-	full  bool
-	notes *schemas.Notes
+	ws       host.Workspace
+	file     File
+	since    time.Time
+	full     bool
+	mayQuote func(path string) error
+	notes    *schemas.Notes
 }
 
 func (n fileChecker) fill(doc document, result *schemas.LoadedStream) {
@@ -138,19 +141,20 @@ func (n fileChecker) locate(written string) string {
 	return filepath.Join(n.file.project, written)
 }
 
-var credentialFile = text.Regexp(`(?i)^(?:\.env(?:\.(?:local|prod\w*|dev\w*|staging))?|\.netrc|\.npmrc|\.pgpass|id_[a-z\d]+|credentials|.*\.(?:pem|key|p12))$`)
-
 func (n fileChecker) read(path, shown string, limit int) string {
+	// Streams are often ignored together with the notes that they name.
+	if err := n.mayQuote(path); err != nil && (!errors.Is(err, notes.ErrIgnored) || filepath.Ext(path) != ".md") {
+		n.notes.Skip(shown, err.Error())
+		return ""
+	}
 	content, err := files.Read(n.ws.Root, path)
 	switch {
 	case err != nil:
 		n.notes.Skip(shown, files.Reason(err))
-	case credentialFile().MatchString(filepath.Base(path)):
-		n.notes.Skip(shown, "may hold credentials")
 	case strings.ContainsRune(content.Text, 0):
 		n.notes.Skip(shown, "not a text file")
 	default:
-		return text.Clip(strings.TrimSpace(content.Text), limit)
+		return text.Clip(strings.TrimSpace(redact.Lines(content.Text)), limit)
 	}
 	return ""
 }
