@@ -17,6 +17,7 @@ type DB struct {
 	ctx        context.Context
 	conn       driver.Conn
 	statements map[string]driver.Stmt
+	tables     []string
 }
 
 // Row is one row's columns. A method gives a zero result for NULL or another type.
@@ -60,12 +61,20 @@ func (f File) connect(ctx context.Context, path, options string, use func(*DB) e
 	if err := guarded.RegisterAuthorizer(f.authorize); err != nil {
 		return err
 	}
-	return explain(use(db))
+	err = db.Each("SELECT name FROM sqlite_master WHERE type = 'table'", func(row Row) error {
+		db.tables = append(db.tables, row.Text(0))
+		return nil
+	})
+	if err == nil {
+		err = use(db)
+	}
+	return explain(err)
 }
 
 // authorize also stops a view that passes a forbidden table off as a permitted one.
 func (f File) authorize(action sqlite.AuthorizerActionCode, table, _, _, view string) sqlite.AuthorizerReturnCode {
-	reads := action == sqlite.AuthSelect || action == sqlite.AuthFunction || action == sqlite.AuthRead && slices.Contains(f.Tables, table)
+	isPermitted := table == "sqlite_master" || slices.Contains(f.Tables, table)
+	reads := action == sqlite.AuthSelect || action == sqlite.AuthFunction || action == sqlite.AuthRead && isPermitted
 	if reads && view == "" || action == sqlite.AuthPragma && table == "page_size" {
 		return sqlite.AuthorizerOK
 	}
@@ -138,3 +147,29 @@ func (db *DB) start(query string, args []driver.Value) (driver.Rows, error) {
 	// Each looks at the context between rows; the driver would watch it from a goroutine.
 	return statement.QueryContext(context.Background(), named)
 }
+
+// MaxValue is the largest value that is loaded.
+const MaxValue = 64 << 20
+
+// ErrTooLarge is returned for a value over its limit.
+var ErrTooLarge = errors.New("a record over the size limit was skipped")
+
+// Store is a table of values by key.
+type Store struct{ Table, Key, Value string }
+
+// Value returns the value under a key, or nil if it is missing or NULL. One over limit bytes is not loaded.
+func (db *DB) Value(in Store, key string, limit int64) (value []byte, err error) {
+	size := "octet_length(" + in.Value + ")"
+	query := "SELECT " + size + ", CASE WHEN " + size + " <= ?2 THEN CAST(" + in.Value + " AS BLOB) END FROM " + in.Table + " WHERE " + in.Key + " = ?1"
+	err = db.Each(query, func(row Row) error {
+		if row.Int(0) > limit {
+			return ErrTooLarge
+		}
+		value = row.Bytes(1)
+		return nil
+	}, key, limit)
+	return value, err
+}
+
+// Has reports whether the database has a table.
+func (db *DB) Has(table string) bool { return slices.Contains(db.tables, table) }

@@ -86,9 +86,7 @@ func (c *conversation) readEditorChat(db database) error {
 
 func (r *reader) enterWindow(workspace editor.Workspace) {
 	r.emit = workspace.OnHost(r.emit)
-	if files := workspace.Unreachable(); files != "" {
-		r.Inaccessible(files)
-	}
+	workspace.NoteRemote(&r.Report)
 }
 
 func (e *editorChat) bubble(header jsonl.Value) (jsonl.Value, error) {

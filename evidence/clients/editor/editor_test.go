@@ -54,3 +54,23 @@ func TestTheFolderOfAWorkspaceWithSeveralRoots(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFolderThatCallsName(t *testing.T) {
+	home := clienttest.Files{"app/.git/HEAD": ""}.Home(t)
+	local := history.CleanPath(home.Dir) + "/app"
+	for want, paths := range map[string][]string{
+		"":                 {"a.go"},
+		"/Users/me/app":    {"/Users/me/app/src/a.go", "/tmp/b.go", "/Users/me/.cursor/c.md", "/Users/me/app/src/d.go", "/Users/me/app/e.md"},
+		"/workspace":       {"/workspace/src/a.go", "/workspace/src/b.go", "/workspace/c.md"},
+		"C:/Users/me/code": {"C:/Users/me/code/a/a.go", "C:/Users/me/code/b/b.go"},
+		local:              {local + "/src/a.go"},
+	} {
+		var mentions editor.Mentions
+		for _, path := range paths {
+			mentions.Add(history.Event{Tool: history.Editor, Edits: []history.Edit{{Path: path}}})
+		}
+		if got := mentions.Folder(home); got != want {
+			t.Errorf("%q gave %q, want %q", paths, got, want)
+		}
+	}
+}

@@ -3,7 +3,10 @@ package editor
 import (
 	"encoding/hex"
 	"net/url"
+	"slices"
 	"strings"
+
+	"mcp-recover/evidence/history"
 
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
@@ -52,7 +55,7 @@ func locationOf(scheme, authority, path string) Location {
 	return Location{Path: CleanPath(path)}
 }
 
-// CleanPath is paths.Clean for an editor's paths, which may have a slash before a drive: /c:/x.
+// CleanPath is files.CleanPath for an editor's paths, which may have a slash before a drive: /c:/x.
 func CleanPath(path string) string {
 	if len(path) > 2 && path[0] == '/' && path[2] == ':' {
 		path = path[1:] + "/"
@@ -72,4 +75,12 @@ func (l Location) hostFolder() string {
 		return CleanPath(settings.Get("hostPath").Text())
 	}
 	return CleanPath(strings.ToValidUTF8(string(decoded), "\uFFFD"))
+}
+
+// CleanEdits applies CleanPath to edits, and drops those that name no file.
+func CleanEdits(edits []history.Edit) []history.Edit {
+	for i, edit := range edits {
+		edits[i].Path, edits[i].From = CleanPath(edit.Path), CleanPath(edit.From)
+	}
+	return slices.DeleteFunc(edits, func(edit history.Edit) bool { return edit.Path == "" })
 }

@@ -1,10 +1,14 @@
 package editor
 
 import (
+	"context"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"mcp-recover/internal/sqlite"
+	"mcp-recover/internal/text"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
@@ -34,9 +38,9 @@ func WorkspaceAt(folder Location) Workspace {
 // ReadWorkspace reads the workspace.json in one folder of workspaceStorage.
 func ReadWorkspace(storage string, home history.Home) Workspace {
 	const longest = 8 << 10
-	var text [longest]byte
-	size, _ := files.ReadStart(filepath.Join(storage, "workspace.json"), text[:])
-	record, _ := jsonl.Parse(text[:size])
+	var start [longest]byte
+	size, _ := files.ReadStart(filepath.Join(storage, "workspace.json"), start[:])
+	record, _ := jsonl.Parse(start[:size])
 	file := Locate(record.Get("workspace"))
 	if file.Path == "" {
 		return WorkspaceAt(Locate(record.Get("folder")))
@@ -105,34 +109,113 @@ func (w Workspace) liesUnder(dir string) bool {
 	})
 }
 
-// HostPath gives a path inside a dev container as its host has it, and any other as it is.
-func (w Workspace) HostPath(recorded string) string {
-	if rel, under := files.Under(w.inContainer, recorded); under && w.inContainer != "" {
+// hostPath gives a path inside a dev container as its host has it, and any other as it is.
+func (w Workspace) hostPath(recorded string) string {
+	if rel, under := files.Under(w.inContainer, recorded); under {
 		return files.JoinPath(w.Roots[0], rel)
 	}
 	return recorded
 }
 
-// OnHost wraps emit so that the folders and edits of its events have their HostPath.
+// OnHost wraps emit so that its events have the paths of a dev container's host.
 func (w Workspace) OnHost(emit func(*history.Event)) func(*history.Event) {
 	if w.inContainer == "" {
 		return emit
 	}
 	return func(event *history.Event) {
-		event.Dir = w.HostPath(event.Dir)
+		event.Dir = w.hostPath(event.Dir)
 		event.Edits = slices.Clone(event.Edits)
-		for i := range event.Edits {
-			event.Edits[i].Path = w.HostPath(event.Edits[i].Path)
+		for i, edit := range event.Edits {
+			event.Edits[i].Path = w.hostPath(edit.Path)
+			event.Edits[i].From = w.hostPath(edit.From)
+		}
+		if recorded := event.Copies; recorded != nil {
+			event.Copies = func() []history.Copy {
+				copies := recorded()
+				for i := range copies {
+					copies[i].Path = w.hostPath(copies[i].Path)
+				}
+				return copies
+			}
 		}
 		emit(event)
 	}
 }
 
-// Unreachable names the workspace's files for Report.Inaccessible if they are on another machine, and is "" otherwise.
-func (w Workspace) Unreachable() string {
-	if w.Remote == "" {
+// NoteRemote says in a report that the workspace's files are on another machine, if they are.
+func (w Workspace) NoteRemote(report *history.Report) {
+	if kind, _, _ := strings.Cut(w.Remote, "+"); kind != "" {
+		history.AddOnce(&report.Inaccessible, "the files of its remote window ("+kind+"), unless this is that machine")
+	}
+}
+
+// Mentions are the folders that a chat's calls name. They stand in where nothing records its workspace.
+type Mentions []string
+
+// Add notes a call's absolute paths.
+func (m *Mentions) Add(call history.Event) {
+	folders := []string{call.Dir}
+	if call.Tool == history.Other && path.Ext(call.Text) != "" && !strings.ContainsAny(call.Text, "*|") {
+		folders = append(folders, files.JoinPath(CleanPath(call.Text), ".."))
+	}
+	for _, edit := range call.Edits {
+		folders = append(folders, files.JoinPath(edit.Path, ".."))
+	}
+	*m = append(*m, slices.DeleteFunc(folders, func(folder string) bool { return rootOf().FindString(folder) == "" })...)
+}
+
+var (
+	rootOf = text.Regexp(`^(?:[A-Z]:)?/`)
+	// aboveProjects matches a root or a home folder, where a stray file such as /tmp/x or ~/.bashrc branches off.
+	aboveProjects = text.Regexp(`^(?:[A-Z]:)?/(?:(?:home|Users)(?:/[^/]+)?|root)?$`)
+)
+
+// Folder returns the deepest folder that holds the mentions, or on this machine the repository around it. It is "" if there are none.
+func (m Mentions) Folder(home history.Home) string {
+	if len(m) == 0 {
 		return ""
 	}
-	kind, _, _ := strings.Cut(w.Remote, "+")
-	return "the files of its remote window (" + kind + "), unless this is that machine"
+	folder := rootOf().FindString(m[0])
+	for {
+		inner, within := m.busiestIn(folder)
+		if len(within) == 0 || len(within) < len(m) && !aboveProjects().MatchString(folder) {
+			break
+		}
+		folder, m = inner, within
+	}
+	for dir := folder; isOnThisMachine(Location{Path: dir}, home) && !aboveProjects().MatchString(dir); dir = files.JoinPath(dir, "..") {
+		if filepath.IsAbs(dir) && kit.Installed(filepath.Join(dir, ".git")) {
+			return dir
+		}
+	}
+	return folder
+}
+
+// busiestIn returns the subfolder that has the most mentions, and those.
+func (m Mentions) busiestIn(folder string) (busiest string, within Mentions) {
+	groups := map[string]Mentions{}
+	for _, mention := range m {
+		if rel, under := files.Under(folder, mention); under && rel != "." {
+			name, _, _ := strings.Cut(rel, "/")
+			groups[name] = append(groups[name], mention)
+			if len(groups[name]) > len(groups[busiest]) {
+				busiest = name
+			}
+		}
+	}
+	return files.JoinPath(folder, busiest), groups[busiest]
+}
+
+// Settings is the table in which an editor's state.vscdb keeps its state, sign-in tokens included.
+var Settings = sqlite.Store{Table: "ItemTable", Key: "key", Value: "value"}
+
+// ReadState returns one value of a window's state.vscdb, and the path of that file.
+func ReadState(ctx context.Context, storage, key string) (state jsonl.Value, path string, err error) {
+	path = filepath.Join(storage, "state.vscdb")
+	err = sqlite.File{Path: path, Tables: []string{Settings.Table}}.ReadSettled(ctx, func(db *sqlite.DB) error {
+		value, err := db.Value(Settings, key, sqlite.MaxValue)
+		state, _ = jsonl.Parse(value)
+		return err
+	})
+	return state, path, err
 }

@@ -17,6 +17,7 @@ import (
 type call struct {
 	event    history.Event
 	part     jsonl.Value
+	bytes    int64  // of the part
 	child    string // the subagent that made it
 	preamble string // what the agent said just before
 	approval approval
@@ -63,13 +64,15 @@ func (p *response) newCall(part jsonl.Value) *call {
 			return strings.Contains(arguments.Get("command").Text(), strings.TrimSpace(proposed))
 		})
 	}
-	switch logged, isLogged := p.second.calls[id]; {
-	case c.model != nil:
-		c.event = callOf(id, name, c.model.arguments.load().Embedded())
-	case isLogged:
-		c.event = callOf(id, name, logged.arguments)
-	default:
-		c.event = callOf(id, name, data.Get("rawInput"))
+	arguments := data.Get("rawInput")
+	if logged, isLogged := p.second.calls[id]; c.model != nil {
+		arguments = c.model.arguments.embedded()
+	} else if isLogged {
+		arguments = logged.arguments
+	}
+	c.event = p.callOf(id, name, arguments, quotedWords(part))
+	if data.Get("alternativeRecommendation").Exists() {
+		c.approval = refused // the client advised another tool, and ran nothing
 	}
 	switch kind := data.Get("kind"); {
 	case kind.Is("terminal"):
@@ -145,6 +148,9 @@ func (p *response) sendResult(c *call) {
 		c.event.Child = c.child
 		p.unanswered = append(p.unanswered, c.event)
 		return
+	}
+	if result.Status == history.Background && c.child == "" {
+		p.noteBackground(c.event.ID, c.terminalID())
 	}
 	p.send(c.child, result)
 	if c.event.Tool == history.Question && c.child == "" {

@@ -17,13 +17,12 @@ import (
 var (
 	errSyntax   = errors.New("it is cut short, damaged or over the size limits")
 	errTooLarge = errors.New("a value is over the size limit")
-	errShrunk   = errors.New("it changed while it was read; call again")
 )
 
 const (
 	maxValue   = 16 << 20 // of what load returns, after long strings were shortened
 	maxString  = 2 << 20  // how much of a string is loaded: half from each end
-	maxMembers = 1 << 18  // of one array or object
+	maxMembers = 1 << 17  // of one array or object
 	maxDepth   = 300
 	windowSize = 128 << 10
 )
@@ -86,6 +85,9 @@ func (d *document) next(base int64, levels int) (node, error) {
 	found.start = base + decoder.InputOffset() - 1
 	found.isOpen = levels > 0
 	for err == nil && decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
+		if len(found.members) == maxMembers { // such as an image, stored byte by byte
+			found.isOpen, found.members = false, nil
+		}
 		if found.isOpen {
 			err = d.addMember(&found, base, levels)
 		} else {
@@ -100,9 +102,6 @@ func (d *document) next(base int64, levels int) (node, error) {
 }
 
 func (d *document) addMember(container *node, base int64, levels int) error {
-	if len(container.members) == maxMembers {
-		return errTooLarge
-	}
 	var key string
 	if container.opener == '{' {
 		name, err := d.decoder.ReadValue()
@@ -124,9 +123,10 @@ func (d *document) open(n *node, opener byte) bool {
 	}
 	if !n.isOpen {
 		found, err := d.locate(n.start, n.end, 2)
-		d.err = cmp.Or(d.err, err)
-		n.members = found.members
-		n.isOpen = err == nil
+		n.isOpen, n.members = found.isOpen, found.members
+		if !n.isOpen {
+			d.err = cmp.Or(d.err, err, errTooLarge)
+		}
 	}
 	return n.isOpen
 }
@@ -140,10 +140,17 @@ func (d *document) read(start, end int64) ([]byte, error) {
 		d.window = d.window[:size]
 		d.base = start
 		if int64(size) < end-start {
-			return nil, errors.Join(errShrunk, err)
+			return nil, shrunk(err)
 		}
 	}
 	return d.window[start-d.base : end-d.base], nil
+}
+
+func shrunk(err error) error {
+	if errors.Is(err, io.EOF) {
+		return errors.New("it changed while it was read; call again")
+	}
+	return err
 }
 
 // value is a place in a document. Its zero value is absent.
@@ -198,6 +205,17 @@ func (v value) load(keys ...string) jsonl.Value {
 	loaded, syntaxErr := jsonl.Parse(text)
 	v.document.err = cmp.Or(v.document.err, err, syntaxErr)
 	return loaded
+}
+
+// embedded loads JSON that is stored inside a string, with nothing cut.
+func (v value) embedded() jsonl.Value {
+	if !v.exists() || v.node.opener != '"' {
+		return v.load()
+	}
+	text, err := v.document.read(v.node.start, v.node.end)
+	v.document.err = cmp.Or(v.document.err, err)
+	whole, _ := jsonl.Parse(text)
+	return whole.Embedded()
 }
 
 func (d *document) appendJSON(text []byte, n *node, depth int) ([]byte, error) {

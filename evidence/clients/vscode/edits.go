@@ -1,7 +1,11 @@
 package vscode
 
 import (
+	"path/filepath"
 	"slices"
+	"time"
+
+	"mcp-recover/evidence/clients/kit"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/history"
@@ -28,7 +32,7 @@ func editsOf(part jsonl.Value) []history.Edit {
 	default:
 		edits = []history.Edit{{Path: file, New: lastInsertion(part.Get("edits"))}}
 	}
-	return slices.DeleteFunc(edits, func(edit history.Edit) bool { return edit.Path == "" })
+	return editor.CleanEdits(edits)
 }
 
 // lastInsertion returns the one text that is sure to be in the file: a later batch may overwrite an earlier one.
@@ -95,4 +99,33 @@ func (c *call) settleEdits() {
 		}
 	}
 	c.event.Edits = edits
+}
+
+// sendEditedFiles sends the texts that VS Code keeps of a chat's files, for Keep and Undo.
+func (r *reader) sendEditedFiles() {
+	folder := filepath.Join(storageOf(r.session.Path), "chatEditingSessions", r.session.ID)
+	saved := editor.Written(filepath.Join(folder, "state.json"))
+	if !saved.IsZero() {
+		r.send("", history.Event{Kind: history.Snapshot, Copies: func() []history.Copy { return editedFiles(folder, saved) }})
+	}
+}
+
+func editedFiles(folder string, saved time.Time) []history.Copy {
+	const undone = 2
+	state := kit.ReadJSON(folder, "state.json")
+	initial := map[string]string{}
+	for pair := range state.Get("initialFileContents").Items() {
+		initial[pair.Get("0").Text()] = pair.Get("1").Text()
+	}
+	var copies []history.Copy
+	for entry := range state.Get("recentSnapshot", "entries").Items() {
+		file, hash := entry.Get("resource"), entry.Get("currentHash").Text()
+		if entry.Get("state").Int() == undone {
+			hash = entry.Get("originalHash").Text()
+		} else if hash == initial[file.Text()] {
+			continue // an open window follows the disk, so this is what a reset left
+		}
+		copies = append(copies, history.Copy{Path: editor.Locate(file).Path, At: saved, Store: filepath.Join(folder, "contents"), File: hash})
+	}
+	return copies
 }

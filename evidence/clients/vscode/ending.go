@@ -38,14 +38,10 @@ func endingOf(request value) ending {
 	recorded := request.load("modelState")
 	end := ending{at: kit.Millis(recorded.Get("completedAt"))}
 	state := modelState(recorded.Get("value").Int())
-	if !recorded.Exists() { // older files
+	if !recorded.Exists() {
+		state = olderState(request)
 		if started := kit.Millis(request.load("timestamp")); !started.IsZero() {
 			end.at = started.Add(time.Duration(result.load("timings", "totalElapsed").Int()) * time.Millisecond)
-		}
-		if request.load("isCanceled").Bool() {
-			state = stateCancelled
-		} else if result.exists() {
-			state = stateComplete
 		}
 	}
 	switch failure := result.load("errorDetails"); {
@@ -70,6 +66,20 @@ func endingOf(request value) ending {
 		end.cause = schemas.CauseUnknown
 	}
 	return end
+}
+
+// olderState works out the state of a request from before it was recorded.
+func olderState(request value) modelState {
+	cancelled, result := request.load("isCanceled"), request.get("result")
+	switch {
+	case cancelled.Bool(), !cancelled.Exists() && result.exists() && len(result.items()) == 0:
+		return stateCancelled
+	case result.exists():
+		return stateComplete
+	case cancelled.Exists() && !request.get("timestamp").exists() && len(request.get("response").items()) > 0:
+		return stateComplete // the first releases kept no result
+	}
+	return stateRunning
 }
 
 func isLimit(failure jsonl.Value) bool {

@@ -135,3 +135,38 @@ func TestNoTokenReachesAnyOutput(t *testing.T) {
 		t.Errorf("saw %s", seen)
 	}
 }
+
+func TestTheRemoteSideHasOnlyTheSecondLog(t *testing.T) {
+	const log = ".vscode-server/data/User/workspaceStorage/w/GitHub.copilot-chat/transcripts/chat.jsonl"
+	files := clienttest.Files{log: logged(0, "session.start", `"vscodeVersion":"1.139.1"`) + logged(1, "user.message", `"content":"Go."`) +
+		loggedCall(2, "a", "read_file", `{"filePath":"/srv/orchard/rows/a.go"}`) + loggedEnd(3, "a") +
+		loggedCall(4, "b", "create_file", `{"filePath":"/srv/orchard/b","content":"1"}`) + loggedEnd(5, "b") +
+		loggedCall(6, "c", "run_in_terminal", `{"command":"make","isBackground":true}`) + loggedEnd(7, "c") +
+		logged(8, "user.message", `"content":"[Terminal t notification: command completed with exit code 2.]"`)}
+	files["copy.jsonl"] = files[log]
+	home := files.Home(t)
+	source := vscode.New(home)
+	sessions := source.Find(t.Context(), history.Scope{Roots: []string{clienttest.Dir}}).Sessions
+	sessions = append(sessions, source.Recognize(t.Context(), filepath.Join(home.Dir, "copy.jsonl"))...)
+	if len(sessions) != 2 || sessions[0].Dir != clienttest.Dir {
+		t.Fatalf("sessions = %+v", sessions)
+	}
+	for _, session := range sessions {
+		clienttest.Read(t, source, session).Want(t, "prompt: Go.", "other: /srv/orchard/rows/a.go", "ended",
+			"edit: write b (→1)", "ended write b (→1)", "command: make", "background", "failed 2")
+	}
+}
+
+func TestTheLatestTitleCounts(t *testing.T) {
+	first := `{"kind":0,"v":{"customTitle":"Frost",` + chat(request("Go.", running))[1:] + "}\n"
+	const index = `CREATE TABLE ItemTable (key, value); INSERT INTO ItemTable VALUES ('chat.ChatSessionStore.index', '{"entries":{"chat":{"title":"Listed"}}}');`
+	for want, files := range map[string]clienttest.Files{
+		"Frost":   {chatFile + "l": first},
+		"Renamed": {chatFile + "l": first + `{"kind":1,"k":["customTitle"],"v":"Renamed"}` + "\n"},
+		"Listed":  {chatFile + "l": first, window + "state.vscdb.sql": index},
+	} {
+		if got := clienttest.Only(t, vscode.New(files.Home(t)), "chat").Title; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -1,10 +1,17 @@
 package vscode
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/text"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
@@ -18,6 +25,7 @@ const knownVersion = 3
 // reader is one call of Read. A subagent's calls lie among its parent's, so one stream serves both.
 type reader struct {
 	*kit.Thread
+	ctx     context.Context
 	out     kit.Stream
 	session history.Session
 	saved   time.Time // when the chat's file was last written
@@ -27,37 +35,50 @@ type reader struct {
 	isLast      bool // the request in hand is the chat's last
 	lastPrompt  string
 	lastMessage string
-	unanswered  []history.Event // the last request's calls that have no result
-	calls       int             // counts them, to name those that have no id
+	unanswered  []history.Event   // the last request's calls that have no result
+	calls       int               // counts them, to name those that have no id
+	background  []terminal        // the commands that still run
+	tasks       map[string]string // the command of each task that the chat made, by its label
 }
 
 func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
 	workspace := editor.ReadWorkspace(storageOf(session.Path), s.home)
-	r := &reader{Thread: kit.NewThread(workspace.OnHost(emit)), session: session}
+	r := &reader{Thread: kit.NewThread(workspace.OnHost(emit)), ctx: ctx, session: session, tasks: map[string]string{}}
 	r.out = r.Stream("")
 	r.out.Place(session.Dir, history.GitPlace{})
-	if files := workspace.Unreachable(); files != "" {
-		r.Inaccessible(files)
-	}
-	if err := r.read(ctx); err != nil {
+	workspace.NoteRemote(&r.Report)
+	if slices.Contains(session.Parts, session.Path) {
+		r.readLogAlone()
+	} else if err := readChat(ctx, session.Path, r.read); err != nil {
 		r.Problem(session.Path, err)
 	}
 	return r.Report
 }
 
-func (r *reader) read(ctx context.Context) error {
-	chat, file, err := openChat(ctx, r.session.Path)
+// readChat opens either generation of a chat's file. The state is valid during use, and the error names any damage.
+func readChat(ctx context.Context, path string, use func(state value)) error {
+	file, info, err := files.OpenRegular(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil {
-		r.saved = info.ModTime()
+	open := openWhole
+	if start, _ := jsonl.Start(path, 16); filepath.Ext(path) == ".jsonl" || bytes.Contains(start, []byte(`"kind"`)) {
+		open = replay
 	}
+	chat, err := open(ctx, file, info.Size())
+	if err != nil {
+		return err
+	}
+	use(value{chat, &chat.root})
 	if chat.damaged > 0 {
-		r.Problem(r.session.Path, fmt.Errorf("%d damaged line(s) skipped", chat.damaged))
+		return fmt.Errorf("%d damaged line(s) skipped", chat.damaged)
 	}
-	state := value{chat, &chat.root}
+	return cmp.Or(ctx.Err(), chat.err)
+}
+
+func (r *reader) read(state value) {
+	r.saved = editor.Written(r.session.Path)
 	if version := state.load("version").Int(); version > knownVersion {
 		r.Problem(r.session.Path, fmt.Errorf("its format, version %d, is newer than the known one; parts may be missing", version))
 	}
@@ -66,29 +87,30 @@ func (r *reader) read(ctx context.Context) error {
 	var end ending
 	requests := state.get("requests").items()
 	for i, request := range requests {
-		if ctx.Err() != nil {
-			return ctx.Err()
+		if r.ctx.Err() != nil {
+			return
 		}
 		r.endTurn(end)
 		r.isLast = i == len(requests)-1
 		if r.isLast {
-			r.second = r.readSecondLog(ctx, kit.Millis(request.load("timestamp")))
+			r.second = r.readSecondLog(kit.Millis(request.load("timestamp")))
 		}
 		end = r.request(request)
 		request.discard()
 	}
-	r.finish(ctx, end, state.get("pendingRequests"))
-	return chat.err
+	r.finish(end, state.get("pendingRequests"))
+	r.sendEditedFiles()
 }
 
 // finish sends what follows the last request: work that was not yet saved, and prompts that still wait.
-func (r *reader) finish(ctx context.Context, end ending, pending value) {
-	wentOn := r.sendUnsaved(ctx, &end)
-	for _, entry := range pending.items() {
-		text := promptOf(entry.get("request"))
-		wasDelivered := wentOn && text == r.lastPrompt
-		if text != "" && !wasDelivered {
-			r.send("", history.Event{Kind: history.Prompt, Via: history.Queued, Text: text})
+func (r *reader) finish(end ending, pending value) {
+	wentOn := r.sendUnsaved(&end)
+	for _, entry := range pending.members() {
+		request := entry.get("request")
+		wasDelivered := wentOn && textOf(request) == r.lastPrompt
+		if prompt := r.promptOf(request); prompt.Text != "" && !wasDelivered {
+			prompt.Via = history.Queued
+			r.send("", prompt)
 		}
 	}
 	r.endTurn(end)
@@ -97,7 +119,6 @@ func (r *reader) finish(ctx context.Context, end ending, pending value) {
 // request sends a prompt and all that followed it, but for its ending.
 func (r *reader) request(request value) ending {
 	r.advance(kit.Millis(request.load("timestamp")))
-	id := request.load("requestId").Text()
 	if request.load("slashCommand", "name").Is("compact") {
 		r.lastPrompt = textOf(request)
 		for _, summary := range summariesOf(request.get("result", "metadata")) {
@@ -105,9 +126,9 @@ func (r *reader) request(request value) ending {
 		}
 		return ending{}
 	}
-	prompt := promptOf(request)
-	if prompt != "" {
-		r.send("", history.Event{Kind: history.Prompt, ID: id, Via: viaOf(request), Text: prompt})
+	prompt := r.promptOf(request)
+	if prompt.Text != "" {
+		r.send("", prompt)
 	}
 	r.lastPrompt = textOf(request)
 	r.unanswered = nil
@@ -115,8 +136,8 @@ func (r *reader) request(request value) ending {
 	// edits. With afterUndoStop it went back only part of the way through this one.
 	undone := request.load("shouldBeRemovedOnSend")
 	if undone.Exists() && !undone.Get("afterUndoStop").Exists() {
-		if prompt != "" {
-			r.send("", history.Event{Kind: history.Rewind, ID: id})
+		if prompt.Text != "" {
+			r.send("", history.Event{Kind: history.Rewind, ID: prompt.ID})
 		}
 		return ending{}
 	}
@@ -124,39 +145,74 @@ func (r *reader) request(request value) ending {
 	end := endingOf(request)
 	response := r.newResponse(request.get("result", "metadata"), end)
 	response.read(request.get("response").items())
-	tokens := request.get("promptTokens")
-	if !tokens.exists() {
-		tokens = request.get("result", "metadata", "promptTokens")
-	}
-	r.out.Usage(tokens.load().Int(), r.window)
+	r.out.Usage(cmp.Or(request.load("promptTokens").Int(), request.load("result", "metadata", "promptTokens").Int()), r.window)
 
 	switch finished := end.cause == schemas.CauseNone; {
 	case finished && response.confirmation != "":
 		end.cause = schemas.CauseAwaitingUser
 		end.text = response.confirmation
-	case finished && prompt == "" && response.isEmpty:
+	case finished && prompt.Text == "" && response.isEmpty:
 		return ending{} // a button such as Pause leaves the turn as it stood
 	}
 	return end
 }
 
 func textOf(request value) string {
-	message := request.get("message")
-	if text := message.get("text"); text.exists() { // in the oldest files the message is its text
-		message = text
+	message := request.load("message", "text")
+	if !message.Exists() { // in the oldest files the message is its text
+		message = request.load("message")
 	}
-	return strings.TrimSpace(message.load().Ends(history.MaxOutput))
+	return strings.TrimSpace(message.Ends(history.MaxOutput))
 }
 
-// promptOf returns "" for a request that the user did not type: a pressed
-// button, a notice from a terminal, another chat's message or a hidden one.
-func promptOf(request value) string {
+// promptOf has no Text for a request that the user did not type: a pressed button,
+// another chat's message, a hidden one, or a terminal's notice, which it sends as a result.
+func (r *reader) promptOf(request value) history.Event {
+	typed := textOf(request)
+	if r.takeNotice(typed) {
+		return history.Event{}
+	}
 	for _, mark := range []string{"confirmation", "isSystemInitiated", "origin", "hiddenFromTranscript", "isHidden"} {
 		if value := request.load(mark); value.Bool() || value.IsObject() || value.Text() != "" {
-			return ""
+			return history.Event{}
 		}
 	}
-	return textOf(request)
+	prompt := history.Event{Kind: history.Prompt, ID: request.load("requestId").Text(), Text: typed}
+	// Backwards, or the reference to paste #1 would be found in that to #10.
+	for _, attachment := range slices.Backward(request.get("variableData", "variables").items()) {
+		attach(&prompt, attachment)
+	}
+	slices.Reverse(prompt.Images)
+	if prompt.Text == "" && len(prompt.Images) > 0 {
+		prompt.Text = kit.ImageOnly
+	}
+	// The first words after the user pressed Undo on an edit are the reason, as after a refused call.
+	const undone = 2
+	for event := range request.load("editedFileEvents").Items() {
+		if event.Get("eventKind").Int() == undone {
+			prompt.Via = history.Answered
+		}
+	}
+	return prompt
+}
+
+// attach adds what the user pasted to a prompt. VS Code leaves only a reference in the place of a long text.
+func attach(prompt *history.Event, attachment value) {
+	switch kind := attachment.load("kind"); {
+	case kind.Is("image"):
+		file := ""
+		for reference := range attachment.load("references").Items() {
+			file = editor.Locate(reference.Get("reference")).Path
+		}
+		prompt.Images = append(prompt.Images, file)
+	case kind.Is("paste"):
+		pasted := cmp.Or(attachment.load("code").Ends(history.MaxOutput), attachment.load("value").Ends(history.MaxOutput))
+		before, after, isNamed := strings.Cut(prompt.Text, "#attachment:"+attachment.load("name").Text())
+		if !isNamed {
+			before += "\n\n"
+		}
+		prompt.Text = text.WordEnds(strings.TrimSpace(before+pasted+after), history.MaxOutput)
+	}
 }
 
 // send emits an event of the thread, or of a subagent.
@@ -175,11 +231,7 @@ func (r *reader) say(text string) bool {
 }
 
 // advance never goes back: times come from several clocks, and most parts have none.
-func (r *reader) advance(to time.Time) {
-	if to.After(r.out.At) {
-		r.out.At = to
-	}
-}
+func (r *reader) advance(to time.Time) { r.out.At = kit.Later(r.out.At, to) }
 
 func (r *reader) endTurn(end ending) {
 	if end.cause != "" {
@@ -194,15 +246,4 @@ func markdownOf(message jsonl.Value) string {
 		message = message.Get("value")
 	}
 	return message.Ends(history.MaxOutput)
-}
-
-// viaOf takes the first words after the user pressed Undo on an edit for the reason, as after a refused call.
-func viaOf(request value) history.Via {
-	const undone = 2
-	for event := range request.load("editedFileEvents").Items() {
-		if event.Get("eventKind").Int() == undone {
-			return history.Answered
-		}
-	}
-	return history.Typed
 }

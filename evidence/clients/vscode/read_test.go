@@ -87,7 +87,8 @@ func TestHowARequestEnded(t *testing.T) {
 		`"modelState":{"value":9}`: "end: unknown",
 		`"isCanceled":false`:       "",
 		`"isCanceled":true`:        "end: user_interrupt",
-		`"result":{}`:              "end: none",
+		`"result":{}`:              "end: user_interrupt",
+		`"result":{"timings":{}}`:  "end: none",
 		finished + `,"result":{"metadata":{"maxToolCallsExceeded":true}}`: "end: awaiting_user",
 		failed(`"code":"additional_spend_limit_reached"`):                 "end: usage_limit",
 		failed(`"isRateLimited":true`):                                    "end: usage_limit",
@@ -114,6 +115,7 @@ func TestHowACommandEnded(t *testing.T) {
 		{terminal(""), stopped, "cut off|end: user_interrupt"},
 		{terminal(`"isBackground":true,`), running, "background"},
 		{terminal("") + `,"isConfirmed":{"type":5}`, running, "refused"},
+		{terminal(`"alternativeRecommendation":"Use another tool.",`), finished, "refused|end: none"},
 		{terminal("") + `,"isConfirmed":false`, running, "refused"},
 		{terminal(`"isBackground":true,`) + `,"isConfirmed":null`, `"modelState":{"value":4}`, "end: awaiting_user"},
 	} {
@@ -296,5 +298,90 @@ func TestANewerFormatIsNamedAndStillRead(t *testing.T) {
 	r.Want(t, "prompt: Go.")
 	if len(r.Problems) != 1 || !strings.Contains(r.Problems[0], "version 4") {
 		t.Errorf("problems = %q", r.Problems)
+	}
+}
+
+// answered is the fields of a finished request in which the model made one call, "c", and was told something.
+func answered(arguments, told string) string {
+	return finished + fmt.Sprintf(`,"result":{"metadata":{"toolCallRounds":[{"toolCalls":[{"id":"c__vscode-1","arguments":%q}]}],`+
+		`"toolCallResults":{"c__vscode-1":{"content":[{"value":%q}]}}}}`, arguments, told)
+}
+
+func TestTestsAndTasksAreCommands(t *testing.T) {
+	readChat(t,
+		request("1", answered(`{"files":["a b.py"],"testNames":["cold"]}`, "<summary passed=1 failed=1 />"), tool("c", "runTests")),
+		request("2", answered(`{"id":"shell: lint all"}`, "Output:"), tool("c", "run_task", "\"pastTenseMessage\":\"It failed with exit code `2`\"")),
+		request("3", answered(`{"task":{"label":"unit","command":"go test","args":["./a b"]}}`, "ok"), tool("c", "create_and_run_task")),
+		request("4", answered(`{"id":"shell: unit"}`, "ok"), tool("c", "run_task")),
+	).Want(t,
+		"prompt: 1", "command: runTests 'a b.py' --filter cold", "ended", "end: none",
+		"prompt: 2", "command: run_task 'lint all'", "failed 2", "end: none",
+		"prompt: 3", "command: go test './a b' modify .vscode/tasks.json (→)", "ended modify .vscode/tasks.json (→)", "end: none",
+		"prompt: 4", "command: go test './a b'", "ended", "end: none",
+	)
+}
+
+func TestATerminalsNoticeIsItsCommandsResult(t *testing.T) {
+	started := request("Go.", answered(`{"command":"make"}`, "Note: it timed out, and may still be running in terminal ID t-1."), tool("c", "run_in_terminal", terminal("")))
+	for notice, want := range map[string]string{
+		"t-1 notification: command completed with exit code 3. It was closed.": "failed 3",
+		"t-1 notification: command completed with exit code 0.":                "succeeded",
+		"t-1 notification: command completed.":                                 "ended",
+		"t-1 notification: command may be waiting for input.":                  "",
+		"t-2 notification: command completed with exit code 3.":                "",
+	} {
+		r := readChat(t, started, request("[Terminal "+notice+"]\nTerminal output:\nfrozen", running))
+		last := r.Events[len(r.Events)-1]
+		if got := strings.Join(r.Lines()[2:], "|"); got != strings.TrimSuffix("background|end: none|"+want, "|") || want != "" && last.Printed() != "frozen" {
+			t.Errorf("%s gave %q, which printed %q", notice, got, last.Printed())
+		}
+	}
+}
+
+func TestWhatTheUserPastedIsInThePrompt(t *testing.T) {
+	const attachments = `,"variableData":{"variables":[{"kind":"paste","name":"Paste #1","code":"one"},{"kind":"file","name":"a.go"},` +
+		`{"kind":"paste","name":"Paste #10","value":"ten"},{"kind":"paste","name":"a.go 1 line","code":"x := 1"},` +
+		`{"kind":"image","references":[{"reference":{"scheme":"file","path":"/tmp/a.png"}}]}]}`
+	r := readChat(t, request("From #attachment:Paste #10 to #attachment:Paste #1.", running+attachments))
+	r.Want(t, "prompt: From ten to one. x := 1")
+	if images := r.Events[1].Images; !slices.Equal(images, []string{"/tmp/a.png"}) {
+		t.Errorf("images = %q", images)
+	}
+}
+
+func TestOlderReleases(t *testing.T) {
+	const file = `{"filePath":"/srv/orchard/a","content":"1"}`
+	readChat(t,
+		`{"message":"Hello.","isCanceled":false,"response":[{"value":"Hi."}]}`,
+		request("New.", answered(file, "Created."), tool("c", "copilot_createFile")),
+		request("Again.", answered(file, "ERROR: it exists"), tool("c", "copilot_createFile")),
+		request("Look.", answered(`{"query":"Frost"}`, "In a."), tool("c", "search_subagent")),
+	).Want(t, "prompt: Hello.", "message: Hi.", "end: none",
+		"prompt: New.", "edit: write a (→1)", "succeeded", "end: none",
+		"prompt: Again.", "edit: write a (→1)", "failed 1", "end: none",
+		"prompt: Look.", "delegate: Frost", "child spawn: Frost", "child message: In a.", "child end: none", "succeeded", "end: none",
+	)
+}
+
+func TestALongEditIsNotCut(t *testing.T) {
+	content := strings.Repeat("and so on ", 300_000)
+	r := readChat(t, request("Go.", answered(`{"filePath":"/a","content":"`+content+`"}`, "Created."), tool("c", "copilot_createFile")))
+	if edit := r.Events[2].Edits[0]; edit.New != content || edit.Form != history.Whole {
+		t.Errorf("kept %d of %d bytes, in form %d", len(edit.New), len(content), edit.Form)
+	}
+}
+
+func TestTheTextsKeptForUndoAreCopies(t *testing.T) {
+	files := filesOf(chat(request("Go.", finished)))
+	files[window+"chatEditingSessions/chat/state.json"] = `{"initialFileContents":[["file:///reset","r"]],"recentSnapshot":{"entries":[` +
+		`{"resource":"file:///kept","currentHash":"k","state":1},{"resource":"file:///reset","currentHash":"r"},` +
+		`{"resource":"file:///undone","originalHash":"o","currentHash":"u","state":2}]}}`
+	events := read(t, files.Home(t)).Events
+	var got []string
+	for _, kept := range events[len(events)-1].Copies() {
+		got = append(got, kept.Path+" "+kept.File)
+	}
+	if want := []string{"/kept k", "/undone o"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

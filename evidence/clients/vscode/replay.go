@@ -54,7 +54,7 @@ func replay(ctx context.Context, file io.ReaderAt, size int64) (*document, error
 		case errors.Is(err, bufio.ErrBufferFull) && end < size:
 			continue
 		case err != nil && end < size:
-			return d, errors.Join(errShrunk, err)
+			return d, shrunk(err)
 		case isBlank || d.applyLine(start, end):
 		case err == nil || bytes.IndexByte(piece, 0) >= 0: // zeros are what a crash leaves
 			d.damaged++

@@ -24,7 +24,8 @@ type response struct {
 	text strings.Builder
 	// held are the latest calls, not yet sent: what a call did shows only in later parts.
 	held      []*call
-	heldBytes int
+	heldBytes int64
+	partBytes int64   // of the part in hand
 	delegates []*call // sent, and waiting for their subagent's calls to end
 	spawned   map[string]bool
 
@@ -60,6 +61,7 @@ func (r *reader) newResponse(metadata value, end ending) *response {
 func (p *response) read(parts []value) {
 	p.sendSummariesBefore(0)
 	for _, part := range parts {
+		p.partBytes = part.node.end - part.node.start
 		p.add(part.load())
 	}
 	p.release(1)
@@ -178,7 +180,8 @@ func (p *response) hold(c *call) {
 		}
 	}
 	p.held = append(p.held, c)
-	p.heldBytes += len(c.part.Raw())
+	c.bytes = p.partBytes
+	p.heldBytes += c.bytes
 	p.release(maxHeld)
 }
 
@@ -190,7 +193,7 @@ func (p *response) release(keep int) {
 			p.endDelegations()
 		}
 		p.held = slices.Delete(p.held, 0, 1)
-		p.heldBytes -= len(c.part.Raw())
+		p.heldBytes -= c.bytes
 		p.sendCall(c)
 	}
 }

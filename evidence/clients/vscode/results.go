@@ -1,7 +1,11 @@
 package vscode
 
 import (
+	"slices"
 	"strings"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/internal/text"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/history"
@@ -32,7 +36,7 @@ func (p *response) resultOf(c *call) (result history.Event, isKnown bool) {
 		result.Exit = exit.Int()
 	case exit.Exists(), c.form.Get("data").Exists(), hasRun && c.event.Tool == history.Planner:
 		result.Status = history.Succeeded
-	case hasRun && inBackground:
+	case hasRun && (inBackground || c.terminalID() != ""):
 		result.Status = history.Background
 	case !isOver:
 		return result, false
@@ -45,17 +49,24 @@ func (p *response) resultOf(c *call) (result history.Event, isKnown bool) {
 		result.Exit = 1
 	case c.event.Tool == history.Command || result.Output == nil:
 		result.Status = history.Ended
+		result.Edits = c.event.Edits                                                                 // for the disk to confirm
+		if exit := kit.NumberIn(markdownOf(c.part.Get("pastTenseMessage")), exitCode()); exit != 0 { // a task's caption
+			result.Status, result.Exit = history.Failed, exit
+		}
 	}
 	return result, true
 }
 
-// hasFailed judges a call that is over and changed no file. A failed edit leaves
-// the same part as a good one; only a deletion succeeds without a trace.
+// hasFailed judges a call that is over and shows no change to a file. A failed edit leaves the
+// same part as a good one; only a deletion, and in older releases a new file, succeed without a trace.
 func (c *call) hasFailed(result history.Event) bool {
-	if c.event.Tool == history.Editor {
-		return !strings.HasPrefix(result.Printed(), "The following files were successfully edited")
+	switch {
+	case c.part.Get("resultDetails", "isError").Bool():
+		return true
+	case c.event.Name == "create_file":
+		return len(c.event.Edits) == 0 || strings.HasPrefix(strings.ToUpper(result.Printed()), "ERROR")
 	}
-	return c.part.Get("resultDetails", "isError").Bool()
+	return c.event.Tool == history.Editor && !strings.HasPrefix(result.Printed(), "The following files were successfully edited")
 }
 
 // output returns nil if nothing that the call printed is recorded.
@@ -76,4 +87,58 @@ func (c *call) output() func() string {
 		return func() string { return editor.PlainOutput(printed(c.model.result.load())) }
 	}
 	return nil
+}
+
+// terminal is a command that goes on in the background.
+type terminal struct {
+	call string
+	id   string // as the model was told it; "" if that is not on record
+}
+
+var (
+	exitCode       = text.Regexp("exit code:? `?(-?\\d+)")
+	stillRunning   = text.Regexp(`^(?:Note|Command|The command)\b[^\n]*? terminal (?:with )?ID[= ]([\w-]+)`)
+	terminalNotice = text.Regexp(`^\[Terminal ([\w-]+) notification: ([^\]]*)\]\s*(?:Terminal output:\s?)?`)
+)
+
+// terminalID returns the terminal in which the model was told that a command goes on, or "".
+func (c *call) terminalID() string {
+	if c.event.Tool != history.Command || c.model == nil {
+		return ""
+	}
+	if match := stillRunning().FindStringSubmatch(printed(c.model.result.load())); match != nil {
+		return match[1]
+	}
+	return ""
+}
+
+func (r *reader) noteBackground(call, id string) {
+	r.background = append(r.background[max(0, len(r.background)-maxHeld):], terminal{call, id})
+}
+
+// takeNotice reports whether a message is a terminal's notice. One that a command has ended is sent as its result.
+func (r *reader) takeNotice(message string) bool {
+	match := terminalNotice().FindStringSubmatch(message)
+	if match == nil {
+		return false
+	}
+	whole, id, news := match[0], match[1], match[2]
+	at := slices.IndexFunc(r.background, func(open terminal) bool { return open.id == id })
+	if len(r.background) == 1 && r.background[0].id == "" {
+		at = 0
+	}
+	result := kit.WithStatus(history.Ended)
+	switch {
+	case at < 0:
+		return true
+	case exitCode().MatchString(news):
+		result = kit.WithExit(kit.NumberIn(news, exitCode()))
+	case !strings.HasPrefix(news, "command completed"):
+		return true // it waits for input
+	}
+	result.ID = r.background[at].call
+	result.Output = func() string { return editor.PlainOutput(message[len(whole):]) }
+	r.background = slices.Delete(r.background, at, at+1)
+	r.send("", result)
+	return true
 }

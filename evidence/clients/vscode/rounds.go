@@ -55,7 +55,7 @@ func (r *rounds) claim(id, name string, fits func(arguments jsonl.Value) bool) *
 	const patience = 8
 	calls := r.byName[name]
 	for i, call := range calls[:min(len(calls), patience)] {
-		if fits(call.arguments.load().Embedded()) {
+		if fits(call.arguments.embedded()) {
 			r.byName[name] = calls[i+1:]
 			return call
 		}

@@ -1,11 +1,13 @@
 package vscode
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
+
+	"mcp-recover/evidence/clients/editor"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
@@ -33,27 +35,57 @@ const (
 	maxLoggedBytes = 4 << 20
 )
 
-func (r *reader) scanSecondLog(ctx context.Context, after time.Time, visit func(kind string, at time.Time, data jsonl.Value)) {
-	for _, path := range r.session.Parts {
-		// Its damage is not reported: the chat is whole without it.
-		jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
-			if at := record.Get("timestamp").Time(); at.After(after) {
-				visit(record.Get("type").Text(), at, record.Get("data"))
-			}
-			return true
-		})
+func (r *reader) scanSecondLog(after time.Time, visit func(kind string, at time.Time, data jsonl.Value)) (problems []string) {
+	if len(r.session.Parts) == 0 {
+		return nil
 	}
+	return jsonl.ScanFile(r.ctx, r.session.Parts[0], func(record jsonl.Record) bool {
+		if at := record.Get("timestamp").Time(); at.After(after) {
+			visit(record.Get("type").Text(), at, record.Get("data"))
+		}
+		return true
+	})
 }
 
-func (r *reader) readSecondLog(ctx context.Context, since time.Time) secondLog {
+// folderOfLog returns the folder that a second log's first calls worked in, or "". Nothing else on the remote side names it.
+func (s source) folderOfLog(ctx context.Context, path string) string {
+	const mostRecords = 200
+	var mentions editor.Mentions
+	var stated string
+	calls := reader{tasks: map[string]string{}}
+	kit.ScanStart(ctx, path, mostRecords, func(record jsonl.Value) bool {
+		for request := range record.Get("data", "toolRequests").Items() {
+			mentions.Add(calls.loggedCall(request))
+		}
+		stated = editor.CleanPath(record.Get("data", "context", "cwd").Text())
+		return stated != ""
+	})
+	return cmp.Or(stated, mentions.Folder(s.home))
+}
+
+func (r *reader) loggedCall(request jsonl.Value) history.Event {
+	return r.callOf(request.Get("toolCallId").Text(), modelName(request.Get("name").Text()), argumentsOf(request), "")
+}
+
+// readLogAlone reads a chat of which this machine has only the second log.
+func (r *reader) readLogAlone() {
+	var end ending
+	u := unsaved{reader: r, end: &end}
+	r.Report.Problems = append(r.Report.Problems, u.read(time.Time{})...)
+	r.endTurn(end)
+	r.Inaccessible("the outputs of its calls and perhaps its first prompt, which VS Code keeps on the machine that shows the window")
+}
+
+// readSecondLog does not report damage: the chat is whole without that log.
+func (r *reader) readSecondLog(since time.Time) secondLog {
 	log := secondLog{calls: map[string]loggedCall{}}
 	room := maxLoggedBytes
-	r.scanSecondLog(ctx, since, func(kind string, at time.Time, data jsonl.Value) {
+	r.scanSecondLog(since, func(kind string, at time.Time, data jsonl.Value) {
 		for request := range data.Get("toolRequests").Items() {
 			logged := loggedCall{started: at}
 			if arguments := argumentsOf(request).Raw(); len(arguments) <= room {
 				room -= len(arguments)
-				logged.arguments, _ = jsonl.Parse(bytes.Clone(arguments))
+				logged.arguments, _ = jsonl.Parse(arguments)
 			}
 			if len(log.calls) < maxLoggedCalls {
 				log.calls[request.Get("toolCallId").Text()] = logged
@@ -93,21 +125,26 @@ type unsaved struct {
 }
 
 // sendUnsaved reports whether there was any such work. It then settles the last saved request's ending itself.
-func (r *reader) sendUnsaved(ctx context.Context, end *ending) bool {
+func (r *reader) sendUnsaved(end *ending) bool {
 	if !r.session.Modified.After(r.saved) {
 		return false
 	}
 	// The file's time may have been changed by a copy, so its own records have a say too.
 	known := slices.MaxFunc([]time.Time{r.saved, r.out.At, end.at, r.second.latest}, time.Time.Compare)
 	u := unsaved{reader: r, end: end}
-	r.scanSecondLog(ctx, known, u.add)
-	if u.spoke {
-		*end = ending{cause: schemas.CauseNone}
-	}
+	u.read(known)
 	if u.wentOn {
 		r.Inaccessible("the outputs of the last calls, which VS Code had not yet saved")
 	}
 	return u.wentOn
+}
+
+func (u *unsaved) read(after time.Time) (problems []string) {
+	problems = u.scanSecondLog(after, u.add)
+	if u.spoke {
+		*u.end = ending{cause: schemas.CauseNone}
+	}
+	return problems
 }
 
 func (u *unsaved) add(kind string, at time.Time, data jsonl.Value) {
@@ -116,7 +153,7 @@ func (u *unsaved) add(kind string, at time.Time, data jsonl.Value) {
 	case "user.message":
 		// A subagent's brief and a terminal's notice look like the user's words.
 		text = kit.SortUserText(text, kit.Unmarked).Words
-		isInjected := text == "" || u.child() != "" || strings.HasPrefix(text, "[Terminal ")
+		isInjected := text == "" || u.child() != "" || u.takeNotice(text)
 		isSaved := !u.end.isOver() && text == u.lastPrompt
 		if isInjected || isSaved {
 			return
@@ -166,7 +203,7 @@ func (u *unsaved) reply(text string, requests jsonl.Value) {
 	for request := range requests.Items() {
 		u.spoke = false
 		arguments := argumentsOf(request)
-		call := callOf(request.Get("toolCallId").Text(), modelName(request.Get("name").Text()), arguments)
+		call := u.loggedCall(request)
 		if call.ID == "" || call.Name == "" {
 			continue
 		}
@@ -176,6 +213,9 @@ func (u *unsaved) reply(text string, requests jsonl.Value) {
 		}
 		if call.Tool == history.Delegate {
 			u.send(call.ID, history.Event{Kind: history.Spawn, ID: call.ID, Text: kit.BriefOf(call.Text)})
+		}
+		if child == "" && (arguments.Get("isBackground").Bool() || arguments.Get("mode").Is("async")) {
+			u.noteBackground(call.ID, "")
 		}
 		call.Child = child
 		u.unanswered = append(u.unanswered[max(0, len(u.unanswered)-maxHeld):], call)
@@ -194,6 +234,8 @@ func (u *unsaved) complete(at time.Time, data jsonl.Value) {
 	result := history.Event{Kind: history.Result, ID: call.ID, Status: history.Ended, Edits: call.Edits}
 	if !data.Get("success").Bool() {
 		result = history.Event{Kind: history.Result, ID: call.ID, Status: history.Failed, Exit: 1}
+	} else if slices.Contains(u.background, terminal{call: call.ID}) {
+		result.Status = history.Background
 	} else if call.Tool == history.Delegate {
 		u.send(call.ID, history.Event{Kind: history.TurnEnd, Cause: schemas.CauseNone})
 	}

@@ -1,14 +1,18 @@
 // Package vscode reads the history of Copilot Chat in VS Code and its variants.
+//
+// A chat's Session.Path is its file in chatSessions, with the extension's second
+// log in Parts. On the remote side of a window there is only that log, which is then both.
 package vscode
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
@@ -19,6 +23,13 @@ import (
 )
 
 const client schemas.Client = "vscode"
+
+// The folders in a window's storage.
+const (
+	chatsFolder     = "chatSessions"
+	extensionFolder = "GitHub.copilot-chat"
+	logsFolder      = extensionFolder + "/transcripts"
+)
 
 type source struct{ home history.Home }
 
@@ -37,68 +48,194 @@ func (source) Identify(caller history.Caller, _ history.Machine) string {
 // Presence goes by the window's lock, which names its extension host, and else by any process of the editor.
 func (source) Presence(session history.Session, machine history.Machine) history.Presence {
 	host := kit.ReadJSON(storageOf(session.Path), "vscode.lock").Get("pid").Int()
+	builds := editor.Of(editor.VSCode)
 	return editor.Presence("VS Code", session, machine, func(process history.Process) bool {
 		if host > 0 {
 			return process.PID == host
 		}
-		return editor.Runs(process, editor.Of(editor.VSCode)...)
+		return editor.Runs(process, builds...)
 	})
 }
 
-// Recognize also accepts the second log, which is what hooks are given, and returns its chat.
-func (s source) Recognize(ctx context.Context, path string) []history.Session {
-	path = chatOfSecondLog(path)
-	if !mayBeChat(path) {
-		return nil
+// finder is one call of Find.
+type finder struct {
+	history.Listing
+	source
+	ctx   context.Context
+	scope history.Scope
+}
+
+func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
+	users := editor.UserFolders(s.home, editor.Of(editor.VSCode)...)
+	if len(users) == 0 {
+		return history.Listing{Root: editor.UsualFolder(s.home, "Code")}
 	}
-	chat, file, err := openChat(ctx, path)
-	if err != nil {
-		return nil
+	f := finder{Listing: history.Listing{Root: users[0], Installed: true}, source: s, ctx: ctx, scope: scope}
+	for _, user := range users {
+		windows := filepath.Join(user, "workspaceStorage")
+		for _, entry := range f.ReadDir(windows) {
+			if entry.IsDir() && ctx.Err() == nil {
+				f.addWindow(filepath.Join(windows, entry.Name()), chatsFolder)
+			}
+		}
+		f.addWindow(filepath.Join(user, "globalStorage"), "emptyWindowChatSessions")
 	}
-	defer file.Close()
-	state := value{chat, &chat.root}
-	if !chat.open(state.get("requests").node, '[') {
-		return nil
+	f.Sessions = kit.NewestCopies(f.Sessions)
+	return f.Listing
+}
+
+// addWindow lists a window's chats. Where its workspace is not known, each chat is asked for its own.
+func (f *finder) addWindow(storage, chats string) {
+	window := editor.ReadWorkspace(storage, f.home)
+	dir, inScope := window.Dir(f.scope)
+	if len(window.Roots) > 0 && !inScope {
+		return
 	}
-	id := "exported" // an export has no id
-	for _, candidate := range []string{idOf(filepath.Base(path)), state.load("sessionId").Text()} {
-		if history.ValidID(candidate) {
-			id = candidate
+	folder := filepath.Join(storage, chats)
+	if !kit.Installed(folder) {
+		folder = filepath.Join(storage, logsFolder)
+	}
+	index := sync.OnceValue(func() jsonl.Value {
+		index, _, _ := editor.ReadState(f.ctx, storage, "chat.ChatSessionStore.index") // the chats have titles too
+		return index
+	})
+	for _, entry := range f.ReadDir(folder) {
+		id, path := idOf(entry.Name()), filepath.Join(folder, entry.Name())
+		if !history.ValidID(id) || !f.scope.AdmitsID(id) || f.ctx.Err() != nil {
+			continue
+		}
+		if len(window.Roots) == 0 {
+			dir, inScope = f.mentionedWorkspace(f.ctx, path, 128<<10).Dir(f.scope)
+		}
+		switch {
+		case !inScope, isReplaced(path):
+		case !entry.Type().IsRegular():
+			f.Problems = append(f.Problems, kit.Problem(path, files.ErrNotRegular))
+		default:
+			if session := newSession(id, path, dir); len(session.Parts) > 0 || !isUnused(path) {
+				session.Title = cmp.Or(index().Get("entries", id, "title").Text(), titleIn(path))
+				f.Sessions = append(f.Sessions, session)
+			}
 		}
 	}
-	info, err := file.Stat()
-	if err != nil {
+}
+
+// isReplaced is true for the older of a chat's two files, ID.json and ID.jsonl. An unused one replaces nothing.
+func isReplaced(path string) bool {
+	other, isLog := strings.CutSuffix(path, "l")
+	if !isLog {
+		other += "l"
+	}
+	written := editor.Written(other)
+	return !written.IsZero() && !isUnused(other) && (written.After(editor.Written(path)) || isUnused(path))
+}
+
+// isUnused recognises the file that a chat gets as soon as it is opened.
+func isUnused(path string) bool {
+	const largest = 8 << 10
+	content, err := jsonl.Start(path, largest)
+	isChat := len(content) == 0 || bytes.Contains(content, []byte(`"requests"`))
+	return err == nil && len(content) < largest && isChat && !bytes.Contains(content, []byte(`"message"`))
+}
+
+// titleIn looks for a chat's latest title near the ends of its file: a log's line that sets it, or else the field.
+func titleIn(path string) string {
+	const edge = 64 << 10
+	start, _ := jsonl.Start(path, edge)
+	end, _ := editor.End(path, edge)
+	ends := slices.Concat(start, end)
+	if at := bytes.LastIndex(ends, []byte(`"k":["customTitle"]`)); at >= 0 {
+		line, _, _ := bytes.Cut(ends[at:], []byte("\n"))
+		return jsonl.Peek(line, "v")
+	}
+	return cmp.Or(jsonl.Peek(ends, "customTitle"), jsonl.Peek(ends, "computedTitle"))
+}
+
+// mentionedWorkspace looks in the start of a chat for the folder that its links are relative to, or that a command ran in.
+func (s source) mentionedWorkspace(ctx context.Context, path string, limit int) editor.Workspace {
+	if isSecondLog(path) {
+		return editor.WorkspaceAt(editor.Location{Path: s.folderOfLog(ctx, path)})
+	}
+	start, _ := jsonl.Start(path, limit)
+	folder := editor.ParseURI(jsonl.Peek(start, "workingDirectory"))
+	for _, key := range []string{`"baseUri"`, `"cwd"`} {
+		if folder.Path == "" {
+			_, rest, _ := bytes.Cut(start, []byte(key))
+			rest = bytes.TrimLeft(rest, ": \t\r\n")
+			uri, _ := jsonl.Parse(rest[:bytes.IndexByte(rest, '}')+1])
+			folder = editor.Locate(uri)
+		}
+	}
+	return editor.WorkspaceAt(folder)
+}
+
+// Recognize accepts a chat, an export, or the second log, which is what hooks are given.
+func (s source) Recognize(ctx context.Context, path string) []history.Session {
+	id := idOf(filepath.Base(path))
+	chat := filepath.Join(storageOf(path), chatsFolder, id)
+	for _, candidate := range []string{chat + ".json", chat + ".jsonl"} {
+		if isSecondLog(path) && kit.Installed(candidate) && !isReplaced(candidate) {
+			path = candidate
+		}
+	}
+	start, _ := jsonl.Start(path, 4096)
+	isChat := bytes.Contains(start, []byte(`"responderUsername"`)) || bytes.Contains(start, []byte(`"creationDate"`))
+	if !isSecondLog(path) && (!isChat || !hasRequests(ctx, path)) {
 		return nil
+	}
+	if own := jsonl.Peek(start, "sessionId"); history.ValidID(own) {
+		id = own
+	} else if !history.ValidID(id) {
+		id = "exported" // an export has no id
 	}
 	workspace := editor.ReadWorkspace(storageOf(path), s.home)
 	if len(workspace.Roots) == 0 {
-		workspace = mentionedWorkspace(path, 4<<20)
+		workspace = s.mentionedWorkspace(ctx, path, 4<<20)
 	}
 	dir, _ := workspace.Dir(history.Scope{})
-	return []history.Session{newSession(id, path, dir, info)}
+	session := newSession(id, path, dir)
+	session.Title = titleIn(path)
+	return []history.Session{session}
 }
 
-// mayBeChat spares other clients' files a full read.
-func mayBeChat(path string) bool {
-	start, _ := jsonl.Start(path, 4096)
-	return bytes.Contains(start, []byte(`"responderUsername"`)) || bytes.Contains(start, []byte(`"creationDate"`))
+func hasRequests(ctx context.Context, path string) (has bool) {
+	// Damage is reported when the chat is read.
+	_ = readChat(ctx, path, func(state value) { has = state.get("requests").exists() })
+	return has
 }
 
 // newSession dates a chat by its files. The second log is written at once, the chat up to a minute later.
-func newSession(id, path, dir string, info fs.FileInfo) history.Session {
-	session := history.Session{Client: client, ID: id, Path: path, Dir: dir, Modified: info.ModTime()}
-	second := filepath.Join(storageOf(path), "GitHub.copilot-chat", "transcripts", id+".jsonl")
-	if info, err := os.Lstat(second); err == nil && info.Mode().IsRegular() {
+func newSession(id, path, dir string) history.Session {
+	session := history.Session{Client: client, ID: id, Path: path, Dir: dir, Modified: editor.Written(path)}
+	second := filepath.Join(storageOf(path), logsFolder, id+".jsonl")
+	if isSecondLog(path) {
+		second = path
+	}
+	if written := editor.Written(second); !written.IsZero() {
 		session.Parts = []string{second}
-		if info.ModTime().After(session.Modified) {
-			session.Modified = info.ModTime()
-		}
+		session.Modified = kit.Later(session.Modified, written)
 	}
 	return session
 }
 
-// storageOf returns the window's folder in workspaceStorage that holds a chat.
-func storageOf(chat string) string { return filepath.Dir(filepath.Dir(chat)) }
+// isSecondLog goes by a file's folder or, for a copy, by what tells its first record from Copilot CLI's.
+func isSecondLog(path string) bool {
+	switch filepath.Base(filepath.Dir(path)) {
+	case chatsFolder:
+		return false
+	case filepath.Base(logsFolder):
+		if filepath.Base(filepath.Dir(filepath.Dir(path))) == extensionFolder {
+			return true
+		}
+	}
+	start, _ := jsonl.Start(path, 1024)
+	return jsonl.Peek(start, "type") == "session.start" && jsonl.Peek(start, "vscodeVersion") != ""
+}
+
+// storageOf returns the window's folder in workspaceStorage that holds a chat or its second log.
+func storageOf(path string) string {
+	return strings.TrimSuffix(filepath.Dir(filepath.Dir(path)), string(os.PathSeparator)+extensionFolder)
+}
 
 // idOf returns the id in the name of a chat's file, or "".
 func idOf(name string) string {
@@ -107,35 +244,4 @@ func idOf(name string) string {
 		return ""
 	}
 	return strings.TrimSuffix(name, extension)
-}
-
-// chatOfSecondLog returns any other path as it is.
-func chatOfSecondLog(path string) string {
-	extension := filepath.Dir(filepath.Dir(path))
-	if filepath.Base(extension) != "GitHub.copilot-chat" {
-		return path
-	}
-	chat := filepath.Join(filepath.Dir(extension), chatsFolder, idOf(filepath.Base(path)))
-	if kit.Installed(chat + ".jsonl") {
-		return chat + ".jsonl"
-	}
-	return chat + ".json"
-}
-
-// openChat reads either generation. The document can be used until the file is closed.
-func openChat(ctx context.Context, path string) (*document, *os.File, error) {
-	file, info, err := files.OpenRegular(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	open := openWhole
-	start, _ := jsonl.Start(path, 16)
-	if filepath.Ext(path) == ".jsonl" || bytes.Contains(start, []byte(`"kind"`)) {
-		open = replay
-	}
-	chat, err := open(ctx, file, info.Size())
-	if err != nil {
-		return nil, nil, errors.Join(err, file.Close())
-	}
-	return chat, file, nil
 }

@@ -1,8 +1,11 @@
 package vscode
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
+
+	"mcp-recover/evidence/shell"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
@@ -21,6 +24,11 @@ var tools = kit.Tools{
 	"apply_patch":                  {Is: history.Editor, Patch: "input"},
 	"manage_todo_list":             {Is: history.Planner},
 	"runSubagent":                  {Is: history.Delegate, Text: "description"},
+	"search_subagent":              {Is: history.Delegate, Text: "description|query"},
+	"execution_subagent":           {Is: history.Delegate, Text: "description|query"},
+	"runTests":                     {Is: history.Command, Shell: "sh"},
+	"run_task":                     {Is: history.Command, Text: "id", Dir: "workspaceFolder", Shell: "sh"},
+	"create_and_run_task":          {Is: history.Command, Dir: "workspaceFolder"},
 	"ask_questions":                {Is: history.Question, List: "questions"},
 	kit.AnyOther:                   {Text: "filePath|path|dirPath|query|url"},
 }
@@ -37,6 +45,8 @@ var modelNames = map[string]string{
 	"copilot_findFiles":          "file_search",
 	"copilot_listDirectory":      "list_dir",
 	"copilot_searchCodebase":     "semantic_search",
+	"copilot_runTests":           "runTests",
+	"copilot_runVsCodeTask":      "run_task",
 	"vscode_askQuestions":        "ask_questions",
 }
 
@@ -60,20 +70,35 @@ func modelName(toolID string) string {
 }
 
 // callOf returns a call's event as far as its arguments tell, which may be absent. Every edit in it has a path.
-func callOf(id, name string, arguments jsonl.Value) history.Event {
+// caption is the words that its part quotes.
+func (r *reader) callOf(id, name string, arguments jsonl.Value, caption string) history.Event {
 	event := tools.Call(id, name, arguments)
-	asked := event.Edits
+	event.Dir = editor.CleanPath(event.Dir)
 	for entry := range arguments.Get("replacements").Items() {
-		asked = append(asked, tools[name].Edits(entry)...)
+		event.Edits = append(event.Edits, tools[name].Edits(entry)...)
 	}
-	event.Edits = nil
-	for _, edit := range asked {
-		if edit.Path != "" {
-			edit.Path = editor.CleanPath(edit.Path)
-			event.Edits = append(event.Edits, edit)
-		}
+	event.Edits = editor.CleanEdits(event.Edits)
+	switch task := arguments.Get("task"); name {
+	case "runTests":
+		event.Text = name + quoted(" ", arguments.Get("files")) + quoted(" --filter ", arguments.Get("testNames"))
+	case "create_and_run_task":
+		event.Text = cmp.Or(task.Get("command").Ends(history.MaxOutput)+quoted(" ", task.Get("args")), "run_task "+shell.Quote(caption))
+		r.tasks[task.Get("label").Text()] = event.Text
+		event.Edits = []history.Edit{{Path: ".vscode/tasks.json"}}
+	case "run_task": // only tasks.json has its command
+		label := strings.TrimPrefix(strings.TrimPrefix(cmp.Or(event.Text, caption), "shell: "), "process: ")
+		event.Text = cmp.Or(r.tasks[label], name+" "+shell.Quote(label))
 	}
 	return event
+}
+
+// quoted gives a list's strings as words of a command line, each after a prefix.
+func quoted(prefix string, list jsonl.Value) string {
+	var words strings.Builder
+	for word := range list.Items() {
+		words.WriteString(prefix + shell.Quote(word.Text()))
+	}
+	return words.String()
 }
 
 func stepsOf(todos jsonl.Value) []history.Step {
