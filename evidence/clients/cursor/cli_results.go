@@ -95,7 +95,7 @@ func cliResult(call openCall, part, details jsonl.Value) history.Event {
 // concludeCommand needs an exit code, or a result filed as a success, to call a command one.
 func concludeCommand(result *history.Event, start string, output jsonl.Value) {
 	rest, hasCode := strings.CutPrefix(start, "Exit code: ")
-	digits, _, _ := strings.Cut(rest, `\`)
+	digits, _, _ := strings.Cut(rest, "\n")
 	code, err := strconv.Atoi(strings.TrimSpace(digits))
 	hasCode = hasCode && err == nil
 	success := output.Get("success")

@@ -45,13 +45,13 @@ var errNoState = errors.New("its latest state is missing or damaged")
 
 // storeState is the latest state of a chat in the CLI's store. Earlier ones stay in the table.
 type storeState struct {
-	id, parent string
-	workspace  editor.Workspace
-	root       message
+	id, parent, name string
+	workspace        editor.Workspace
+	root             message
 }
 
 func readState(db database) (storeState, error) {
-	text, err := db.bytes(storeMeta, "0", 1<<20)
+	text, err := db.Value(storeMeta, "0", 1<<20)
 	if err != nil {
 		return storeState{}, err
 	}
@@ -59,7 +59,7 @@ func readState(db database) (storeState, error) {
 		text = decoded
 	}
 	meta, _ := jsonl.Parse(text)
-	state := storeState{id: meta.Get("agentId").Text(), parent: meta.Get("subagentInfo", "parentAgentId").Text()}
+	state := storeState{id: meta.Get("agentId").Text(), parent: meta.Get("subagentInfo", "parentAgentId").Text(), name: meta.Get("name").Text()}
 	if state.id == "" {
 		return state, errNoState
 	}
@@ -67,7 +67,7 @@ func readState(db database) (storeState, error) {
 	if latest == "" {
 		return state, nil // nothing was said yet
 	}
-	root, err := db.bytes(storeBlobs, latest, maxRow)
+	root, err := db.Value(storeBlobs, latest, sqlite.MaxValue)
 	if err != nil || root == nil {
 		return state, cmp.Or(err, errNoState)
 	}
@@ -127,7 +127,7 @@ func (s *blobStore) blob(reference []byte) []byte {
 	if len(reference) != idSize {
 		return reference
 	}
-	data, _ := s.db.bytes(storeBlobs, hex.EncodeToString(reference), maxRow) // the caller counts it as lost
+	data, _ := s.db.Value(storeBlobs, hex.EncodeToString(reference), sqlite.MaxValue) // the caller counts it as lost
 	return data
 }
 

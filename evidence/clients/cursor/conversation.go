@@ -23,9 +23,11 @@ type conversation struct {
 	knowsSiblings bool     // subagents includes the CLI's stores
 
 	hasBegun     bool
+	hasEnded     bool // its last turn has
 	awaitsReply  bool // nothing has followed the last prompt
 	prompts      int  // also those that Cursor wrote itself
 	lastPrompt   string
+	hasTags      bool      // what the user types is in <user_query>
 	lastRecorded time.Time // the latest time in its store
 	lastWords    string
 	calls        int
@@ -49,21 +51,21 @@ func isPlanApproval(text string) bool {
 	return strings.Contains(text, "Implement the plan as specified, it is attached for your reference")
 }
 
-// prompt starts a turn. Text that is not the user's is given as "".
-func (c *conversation) prompt(text, body string) {
+// prompt starts a turn. It has no Text if that is not the user's.
+func (c *conversation) prompt(prompt history.Event) {
 	c.hasBegun = true
 	c.awaitsReply = true
 	c.prompts++
 	c.endTurn()
 	c.open = nil
-	text = strings.TrimSpace(text)
-	c.lastPrompt = text
-	switch {
-	case text == "" || c.out.Child != "":
-	case isPlanApproval(text):
-		c.out.Send(history.Event{Kind: history.Prompt, Via: history.Accepted, Text: text})
-	default:
-		c.out.Send(history.Event{Kind: history.Prompt, Text: text, Body: body})
+	prompt.Kind = history.Prompt
+	prompt.Text = strings.TrimSpace(prompt.Text)
+	c.lastPrompt = prompt.Text
+	if isPlanApproval(prompt.Text) {
+		prompt.Via = history.Accepted
+	}
+	if prompt.Text != "" && c.out.Child == "" {
+		c.out.Send(prompt)
 	}
 }
 
@@ -105,6 +107,7 @@ func (c *conversation) sendSummaries() {
 
 // endTurn sends the ending that was recorded. Without one, a turn in which the agent spoke last is finished.
 func (c *conversation) endTurn() {
+	c.hasEnded = c.end.cause != "" || c.out.Spoke && !c.end.isOpen
 	switch {
 	case c.end.cause != "":
 		c.out.EndTurn(c.end.cause, c.end.text)
@@ -143,6 +146,7 @@ var errorNames = []struct {
 	{"USER_ABORTED", schemas.CauseUserInterrupt},
 	{"CONVERSATION_TOO_LONG", schemas.CauseContextOverflow},
 	{"USAGE_LIMIT", schemas.CauseUsageLimit},
+	{"OUT_OF_USAGE", schemas.CauseUsageLimit},
 	{"USAGE_PRICING", schemas.CauseUsageLimit},
 }
 

@@ -7,6 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/internal/sqlite"
+
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
@@ -27,23 +30,20 @@ var toolNames = map[int]string{
 
 // objectIn returns a field that is JSON inside a string, or has become plain JSON.
 func objectIn(data jsonl.Value, key string) jsonl.Value {
-	if value := data.Get(key); !value.IsString() {
+	if value := decoded(data.Get(key)); value.IsObject() {
 		return value
 	}
-	return data.Get(key).Embedded()
+	return jsonl.Value{}
 }
 
 // addCall translates a bubble's toolFormerData, which holds both a call and its result.
 func (e *editorChat) addCall(data jsonl.Value, isRejected bool) {
-	name := data.Get("name").Text()
-	if _, isListed := tools[name]; !isListed {
-		name = cmp.Or(toolNames[data.Get("tool").Int()], name)
-	}
 	// The model's own arguments say the most, but newer releases leave them out.
 	asked := objectIn(data, "rawArgs")
-	params := objectIn(data, "params")
-	if !params.Exists() {
-		params = asked
+	name, params := unwrapCall(data.Get("name").Text(), cmp.Or(objectIn(data, "params"), asked))
+	_, asked = unwrapCall(data.Get("name").Text(), asked)
+	if _, isListed := tools[name]; !isListed {
+		name = cmp.Or(toolNames[data.Get("tool").Int()], name)
 	}
 	outcome := objectIn(data, "result")
 	call := callOf(data.Get("toolCallId").Text(), name, params)
@@ -75,6 +75,9 @@ func (e *editorChat) addCall(data jsonl.Value, isRejected bool) {
 	if result.Status == history.Background {
 		result.Path = e.terminalFile(outcome.Get("backgroundShellId"))
 	}
+	if len(call.Edits) == 1 && result.Status == history.Succeeded {
+		result.Copies = func() []history.Copy { return e.copiesOf(call.Edits[0].Path, outcome) }
+	}
 	e.out.Send(result)
 	if result.Status == history.Succeeded {
 		e.followUp(call, asked, params, outcome)
@@ -83,7 +86,7 @@ func (e *editorChat) addCall(data jsonl.Value, isRejected bool) {
 
 func (e *editorChat) followSubagent(call history.Event, result *history.Event, id, brief string) {
 	if child := e.delegate(call, id, brief); child != nil {
-		e.out.At = later(e.out.At, child.out.At)
+		e.out.At = kit.Later(e.out.At, child.out.At)
 		result.Output = func() string { return child.lastWords }
 	}
 }
@@ -148,7 +151,7 @@ func commandStatus(name string, outcome jsonl.Value) (status history.Status, exi
 		return history.CutOff, 0
 	case code.Int() != 0:
 		return history.Failed, code.Int()
-	case string(code.Raw()) == "0":
+	case code.Exists() && !code.IsString():
 		return history.Succeeded, 0
 	case name == "run_terminal_command_v2" && hasRun && !code.Exists(): // this tool leaves an exit code of 0 out
 		return history.Succeeded, 0
@@ -169,8 +172,8 @@ func (r *reader) terminalFile(shell jsonl.Value) string {
 
 // fillEdit works out an edit's texts from the file's content before and after, where only those are stored.
 func (e *editorChat) fillEdit(edit *history.Edit, outcome jsonl.Value) {
-	before, hasBefore := e.content(outcome.Get("beforeContentId").Text())
-	after, hasAfter := e.content(outcome.Get("afterContentId").Text())
+	before, hasBefore := e.content(outcome.Get("beforeContentId"), history.MaxOutput)
+	after, hasAfter := e.content(outcome.Get("afterContentId"), history.MaxOutput)
 	switch {
 	case !hasAfter || !hasBefore && outcome.Get("beforeContentId").Exists():
 	case len(before) == 0:
@@ -181,12 +184,23 @@ func (e *editorChat) fillEdit(edit *history.Edit, outcome jsonl.Value) {
 	}
 }
 
+// copiesOf returns a file as it was before and after an edit, where the database has that.
+func (e *editorChat) copiesOf(path string, outcome jsonl.Value) []history.Copy {
+	var copies []history.Copy
+	for _, key := range []string{"beforeContentId", "afterContentId"} {
+		if text, found := e.content(outcome.Get(key), sqlite.MaxValue); found {
+			copies = append(copies, history.Copy{Path: path, Before: key == "beforeContentId", Text: func() string { return string(text) }})
+		}
+	}
+	return copies
+}
+
 // content loads a file's text by a key that came from a record, and so must not lead to any other kind of row.
-func (e *editorChat) content(key string) (text []byte, found bool) {
-	if !strings.HasPrefix(key, "composer.content.") {
+func (e *editorChat) content(key jsonl.Value, limit int64) (text []byte, found bool) {
+	if !strings.HasPrefix(key.Text(), "composer.content.") {
 		return nil, false
 	}
-	text, err := e.db.bytes(chatRecords, key, history.MaxOutput)
+	text, err := e.db.Value(chatRecords, key.Text(), limit)
 	return text, err == nil && text != nil
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"mcp-recover/internal/sqlite"
+
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
@@ -64,11 +66,11 @@ func (c *conversation) readEditorChat(db database) error {
 	if err := e.readUnlisted(headers); err != nil {
 		return err
 	}
-	c.out.At = later(c.out.At, kit.Millis(record.Get("createdAt")))
+	c.out.At = kit.Later(c.out.At, kit.Millis(record.Get("createdAt")))
 	lost := 0
 	for i, header := range headers {
 		bubble, err := e.bubble(header)
-		if c.ctx.Err() != nil || err != nil && !errors.Is(err, errRowTooLarge) {
+		if c.ctx.Err() != nil || err != nil && !errors.Is(err, sqlite.ErrTooLarge) {
 			return cmp.Or(c.ctx.Err(), err)
 		}
 		if !bubble.IsObject() {
@@ -115,7 +117,7 @@ func (e *editorChat) readUnlisted(headers []jsonl.Value) error {
 	for _, id := range unlisted[:min(len(unlisted), most)] {
 		bubble, _ := e.db.json(chatRecords, bubblePrefix(e.id)+id) // it is no part of the conversation
 		at := timeOf(bubble)
-		e.lastRecorded = later(e.lastRecorded, at)
+		e.lastRecorded = kit.Later(e.lastRecorded, at)
 		e.hasOrphans = e.hasOrphans || bubble.Get("type").Int() == userBubble
 		if at.IsZero() && slices.Contains(latest, id) && !e.record.Get("status").Is("completed") {
 			at = e.session.Modified
@@ -129,10 +131,7 @@ func (e *editorChat) readUnlisted(headers []jsonl.Value) error {
 }
 
 func failureIn(details jsonl.Value) ending {
-	reported := details.Get("error")
-	if embedded := reported.Embedded(); embedded.IsObject() {
-		reported = embedded
-	}
+	reported := decoded(details.Get("error"))
 	message := cmp.Or(reported.Get("details", "title").Text(), details.Get("message").Ends(history.MaxOutput))
 	return failure(cmp.Or(reported.Get("error").Text(), reported.Ends(200)), message)
 }
@@ -142,7 +141,7 @@ func (e *editorChat) noteFailuresBefore(limit time.Time) {
 	for len(e.failures) > 0 && e.failures[0].at.Before(limit) {
 		if e.hasBegun {
 			e.end = e.failures[0].ending
-			e.out.At = later(e.out.At, e.failures[0].at)
+			e.out.At = kit.Later(e.out.At, e.failures[0].at)
 		}
 		e.failures = e.failures[1:]
 	}
@@ -168,7 +167,7 @@ func (e *editorChat) add(id string, bubble jsonl.Value) {
 		e.startTurn(at, text, bubble)
 		return
 	}
-	e.out.At = later(e.out.At, at) // times may be out of order; the list is not
+	e.out.At = kit.Later(e.out.At, at) // times may be out of order; the list is not
 	switch bubble.Get("capabilityType").Int() {
 	case summaryBubble:
 		e.compacted(cmp.Or(text, summaryIn(bubble.Get("conversationSummary")), e.summaryOfLast(id)))
@@ -194,18 +193,20 @@ func (e *editorChat) startTurn(at time.Time, text string, bubble jsonl.Value) {
 		e.end = ending{cause: schemas.CauseUserInterrupt}
 	}
 	e.endTurn()
-	e.out.At = later(e.out.At, at)
+	e.out.At = kit.Later(e.out.At, at)
 	e.wasStopped = false
 	e.isRunning = false
 	e.hasPlan = false
-	if text == "" && len(slices.Collect(bubble.Get("images").Items())) > 0 {
-		text = kit.ImageOnly
+	images := make([]string, 0, bubble.Get("images").Len())
+	for image := range bubble.Get("images").Items() {
+		images = append(images, editor.CleanPath(image.Get("path").Text()))
+		text = cmp.Or(text, kit.ImageOnly)
 	}
 	isSimulated := bubble.Get("isSimulatedMsg").Bool() // such as the news that a background task has ended
 	if isSimulated && !isPlanApproval(text) {
 		text = ""
 	}
-	e.prompt(text, "")
+	e.prompt(history.Event{Text: text, Images: images})
 }
 
 // summaryOfLast returns the one summary that the chat's record keeps, if no later compaction has replaced it.
@@ -229,10 +230,7 @@ func (e *editorChat) summaryOfLast(id string) string {
 // summaryIn unwraps a summary, which releases have nested in objects and in strings.
 func summaryIn(value jsonl.Value) string {
 	for range 3 {
-		if embedded := value.Embedded(); embedded.IsObject() {
-			value = embedded
-		}
-		if value.IsObject() {
+		if value = decoded(value); value.IsObject() {
 			value = value.Get("summary")
 		}
 	}
@@ -244,7 +242,7 @@ func (e *editorChat) conclude() {
 	if len(e.failures) > 0 {
 		e.noteFailuresBefore(e.failures[len(e.failures)-1].at.Add(time.Millisecond))
 	}
-	e.lastRecorded = later(e.lastRecorded, e.out.At)
+	e.lastRecorded = kit.Later(e.lastRecorded, e.out.At)
 	e.advanceToLastWrite()
 	e.delegateRest() // while the database is open
 	if !e.todos.wasSent && !e.hasOrphans {
@@ -267,7 +265,7 @@ func (e *editorChat) conclude() {
 // advanceToLastWrite dates the chat's last event: a bubble has only the time at which it began.
 func (e *editorChat) advanceToLastWrite() {
 	if written := lastWritten(e.record); !written.After(e.session.Modified) {
-		e.out.At = later(e.out.At, written)
+		e.out.At = kit.Later(e.out.At, written)
 	}
 }
 
@@ -304,12 +302,12 @@ func (e *editorChat) isFlagged(field string) bool {
 }
 
 func (e *editorChat) listEntry() jsonl.Value {
-	if e.db.has("composerHeaders") {
+	if e.db.Has("composerHeaders") {
 		if entry, _ := e.db.json(chatHeaders, e.id); entry.Exists() {
 			return entry
 		}
 	}
-	list, _ := e.db.json(settings, "composer.composerHeaders") // Find has reported what is wrong with it
+	list, _ := e.db.json(editor.Settings, "composer.composerHeaders") // Find has reported what is wrong with it
 	for entry := range list.Get("allComposers").Items() {
 		if entry.Get("composerId").Is(e.id) {
 			return entry

@@ -312,3 +312,30 @@ func TestATranscriptByItsPathLeadsToItsStore(t *testing.T) {
 		t.Errorf("a renamed database gave %+v", found)
 	}
 }
+
+func TestChatsHaveTheirNames(t *testing.T) {
+	cli := storeFiles("", goMessage)
+	cli[cliFolder+"store.db.sql"] = strings.Replace(cli[cliFolder+"store.db.sql"], `{"agentId"`, `{"name":"Frost","agentId"`, 1)
+	for _, files := range []clienttest.Files{editorFiles(`"name":"Frost"`, asks("Go.")), cli} {
+		if session := clienttest.Only(t, cursor.New(files.Home(t)), "chat"); session.Title != "Frost" {
+			t.Errorf("session = %+v", session)
+		}
+	}
+}
+
+func TestAnEditComesWithTheFileBeforeAndAfter(t *testing.T) {
+	files := editorFiles(`"_v":17`, calls("edit_file_v2", "completed", `{"path":"a"}`, `{"beforeContentId":"composer.content.0","afterContentId":"composer.content.1"}`))
+	files[globalScript] += insert("cursorDiskKV", "composer.content.0", "old") + insert("cursorDiskKV", "composer.content.1", "new")
+	source := cursor.New(files.Home(t))
+	var got []string
+	source.Read(t.Context(), clienttest.Only(t, source, "chat"), func(event *history.Event) {
+		if event.Copies != nil {
+			for _, kept := range event.Copies() {
+				got = append(got, fmt.Sprint(kept.Before, " ", kept.Text()))
+			}
+		}
+	})
+	if want := []string{"true old", "false new"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

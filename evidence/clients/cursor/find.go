@@ -24,11 +24,11 @@ type finder struct {
 	home        history.Home
 	scope       history.Scope
 	transcripts map[string]transcript // by id, until a store's chat takes its own
-	places      map[string]int        // a session's index, by its id
+	children    map[string]bool       // the ids under any chat's subagents folder
 }
 
 func newFinder(ctx context.Context, home history.Home, scope history.Scope) *finder {
-	return &finder{ctx: ctx, home: home, scope: scope, transcripts: map[string]transcript{}, places: map[string]int{}}
+	return &finder{ctx: ctx, home: home, scope: scope, transcripts: map[string]transcript{}, children: map[string]bool{}}
 }
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
@@ -59,6 +59,7 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 		f.addStores(filepath.Join(root, "acp-sessions"), false)
 	}
 	f.addTranscripts()
+	f.Sessions = kit.NewestCopies(f.Sessions)
 	if ctx.Err() != nil {
 		f.Sessions = nil
 	}
@@ -69,12 +70,11 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 func (f *finder) addDatabase(path string) {
 	var chats []chatHeader
 	err := databaseFile(path).ReadSettled(f.ctx, func(file *sqlite.DB) error {
-		db, err := newDatabase(file, path)
-		switch {
-		case err != nil:
-		case db.isEditors():
+		var err error
+		switch db := (database{file, path}); {
+		case db.Has(chatRecords.Table):
 			chats, err = f.editorChats(db)
-		case db.isBlobStore():
+		case db.Has(storeBlobs.Table):
 			chats, err = storeChat(db)
 		default:
 			err = errUnknownLayout
@@ -93,6 +93,7 @@ type chatHeader struct {
 	isChild   bool
 	workspace editor.Workspace
 	modified  time.Time
+	title     string
 	resume    string
 }
 
@@ -100,7 +101,7 @@ type chatHeader struct {
 func (f *finder) addChat(chat chatHeader, path string) {
 	file, hasTranscript := f.transcripts[chat.id]
 	delete(f.transcripts, chat.id)
-	if chat.isChild || !history.ValidID(chat.id) || !f.scope.AdmitsID(chat.id) {
+	if chat.isChild || f.children[chat.id] || !history.ValidID(chat.id) || !f.scope.AdmitsID(chat.id) {
 		return
 	}
 	if len(chat.workspace.Roots) == 0 && hasTranscript {
@@ -110,37 +111,18 @@ func (f *finder) addChat(chat chatHeader, path string) {
 	if !inScope {
 		return
 	}
-	session := history.Session{Client: client, ID: chat.id, Path: path, Dir: dir, Modified: chat.modified, Resume: chat.resume}
+	session := history.Session{Client: client, ID: chat.id, Path: path, Dir: dir, Modified: chat.modified, Resume: chat.resume, Title: chat.title}
 	if hasTranscript {
 		session.Parts = []string{file.path}
-		session.Modified = later(session.Modified, file.modified())
+		session.Modified = kit.Later(session.Modified, editor.Written(file.path))
 	}
-	f.add(session)
-}
-
-// add keeps the newer of two records of one chat.
-func (f *finder) add(session history.Session) {
-	at, seen := f.places[session.ID]
-	switch {
-	case !seen:
-		f.places[session.ID] = len(f.Sessions)
-		f.Sessions = append(f.Sessions, session)
-	case session.Modified.After(f.Sessions[at].Modified):
-		f.Sessions[at] = session
-	}
+	f.Sessions = append(f.Sessions, session)
 }
 
 func (f *finder) problem(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		history.AddOnce(&f.Problems, kit.Problem(path, err))
 	}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 func newestFirst(a, b chatHeader) int { return b.modified.Compare(a.modified) }

@@ -1,6 +1,7 @@
 package cursor
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -52,19 +53,20 @@ func (f *finder) addStores(folder string, isProject bool) {
 
 // sideHeader reads the meta.json beside a store. It reports false if there is no conversation.
 func sideHeader(store string) (chat chatHeader, exists bool) {
-	info, err := os.Lstat(store)
-	if err != nil || !info.Mode().IsRegular() {
+	written := editor.Written(store)
+	if written.IsZero() {
 		return chatHeader{}, false
 	}
 	text, _ := jsonl.Start(filepath.Join(filepath.Dir(store), "meta.json"), 8<<10)
 	meta, _ := jsonl.Parse(text)
 	chat = chatHeader{
+		title:     history.SubjectOf(meta, "title", "name"),
 		isChild:   meta.Get("isSubagent").Bool(),
 		workspace: editor.WorkspaceAt(editor.Location{Path: editor.CleanPath(meta.Get("cwd").Text())}),
-		modified:  later(kit.Millis(meta.Get("updatedAtMs")), logWritten(store)),
+		modified:  kit.Later(kit.Millis(meta.Get("updatedAtMs")), logWritten(store)),
 	}
 	if !meta.Get("updatedAtMs").Exists() {
-		chat.modified = later(chat.modified, info.ModTime())
+		chat.modified = kit.Later(chat.modified, written)
 	}
 	isUnused := meta.Get("hasConversation").Exists() && !meta.Get("hasConversation").Bool()
 	return chat, !isUnused
@@ -83,9 +85,7 @@ func (f *finder) askStore(chat chatHeader, path string) chatHeader {
 	err := databaseFile(path).ReadSettled(f.ctx, func(file *sqlite.DB) error {
 		state, err := readState(database{DB: file})
 		chat.isChild = chat.isChild || state.parent != ""
-		if len(chat.workspace.Roots) == 0 {
-			chat.workspace = state.workspace
-		}
+		chat.add(state)
 		return err
 	})
 	if len(chat.workspace.Roots) == 0 {
@@ -103,8 +103,15 @@ func storeChat(db database) ([]chatHeader, error) {
 	chat, _ := sideHeader(db.path)
 	chat.id = state.id
 	chat.isChild = false // it was asked for by name
-	if len(chat.workspace.Roots) == 0 {
-		chat.workspace = state.workspace
-	}
+	chat.add(state)
 	return []chatHeader{chat}, nil
+}
+
+func (c *chatHeader) add(state storeState) {
+	if state.name != "New Agent" { // until a chat gets a name
+		c.title = cmp.Or(state.name, c.title)
+	}
+	if len(c.workspace.Roots) == 0 {
+		c.workspace = state.workspace
+	}
 }

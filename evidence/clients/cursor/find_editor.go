@@ -57,17 +57,17 @@ func (f *finder) editorChats(db database) ([]chatHeader, error) {
 // eachHeader visits the entries of the two lists that the global database has had, the newer first.
 func eachHeader(db database, visit func(window string, header jsonl.Value)) error {
 	var tableErr error
-	if db.has("composerHeaders") {
+	if db.Has("composerHeaders") {
 		tableErr = db.Each("SELECT workspaceId, CAST(value AS BLOB) FROM composerHeaders", func(row sqlite.Row) error {
 			header, _ := jsonl.Parse(row.Bytes(1))
 			visit(row.Text(0), header)
 			return nil
 		})
 	}
-	if !db.has("ItemTable") {
+	if !db.Has("ItemTable") {
 		return tableErr
 	}
-	list, err := db.json(settings, "composer.composerHeaders")
+	list, err := db.json(editor.Settings, "composer.composerHeaders")
 	for header := range list.Get("allComposers").Items() {
 		visit("", header)
 	}
@@ -79,7 +79,7 @@ func (l *editorList) addHeader(window string, header jsonl.Value) {
 	id := header.Get("composerId").Text()
 	parent := header.Get("subagentInfo", "parentComposerId").Text()
 	if parent != "" {
-		l.childWritten[parent] = later(l.childWritten[parent], lastWritten(header))
+		l.childWritten[parent] = kit.Later(l.childWritten[parent], lastWritten(header))
 	}
 	if !l.missing[id] {
 		return
@@ -90,6 +90,7 @@ func (l *editorList) addHeader(window string, header jsonl.Value) {
 		isChild:   parent != "" || header.Get("isSubagent").Bool(),
 		workspace: editor.WorkspaceAt(folderIn(place.Get("uri"))),
 		modified:  lastWritten(header),
+		title:     header.Get("name").Text(),
 	}
 	if len(chat.workspace.Roots) == 0 {
 		chat.workspace = l.window(cmp.Or(window, place.Get("id").Text()))
@@ -111,7 +112,7 @@ func folderIn(uri jsonl.Value) editor.Location {
 
 // lastWritten is zero for a tab that was never used.
 func lastWritten(header jsonl.Value) time.Time {
-	return later(kit.Millis(header.Get("lastUpdatedAt")), kit.Millis(header.Get("conversationCheckpointLastUpdatedAt")))
+	return kit.Later(kit.Millis(header.Get("lastUpdatedAt")), kit.Millis(header.Get("conversationCheckpointLastUpdatedAt")))
 }
 
 func (l *editorList) window(id string) editor.Workspace {
@@ -133,12 +134,7 @@ func (l *editorList) addWindowLists() {
 		if _, inScope := workspace.Dir(l.scope); !inScope || len(workspace.Roots) == 0 || len(l.missing) == 0 {
 			continue
 		}
-		path := filepath.Join(l.storage, entry.Name(), editorDatabaseName)
-		var list jsonl.Value
-		err := databaseFile(path).ReadSettled(l.ctx, func(file *sqlite.DB) (err error) {
-			list, err = database{DB: file}.json(settings, "composer.composerData")
-			return err
-		})
+		list, path, err := editor.ReadState(l.ctx, filepath.Join(l.storage, entry.Name()), "composer.composerData")
 		l.problem(path, err)
 		for header := range list.Get("allComposers").Items() {
 			l.addHeader(entry.Name(), header)
@@ -158,7 +154,7 @@ func (l *editorList) addUnlisted(latestFirst []string) error {
 			continue
 		}
 		chat, err := l.db.json(chatRecords, chatPrefix+id)
-		if err != nil && !errors.Is(err, errRowTooLarge) {
+		if err != nil && !errors.Is(err, sqlite.ErrTooLarge) {
 			return err
 		}
 		l.addHeader("", chat)
@@ -170,7 +166,7 @@ func (l *editorList) addUnlisted(latestFirst []string) error {
 // their last bubbles and their subagents: a header may have the start of the last turn.
 func (l *editorList) recheckNewest() error {
 	for i, chat := range l.chats {
-		l.chats[i].modified = later(chat.modified, l.childWritten[chat.id])
+		l.chats[i].modified = kit.Later(chat.modified, l.childWritten[chat.id])
 	}
 	slices.SortStableFunc(l.chats, newestFirst)
 	checked := 0
@@ -186,7 +182,7 @@ func (l *editorList) recheckNewest() error {
 		if err != nil {
 			return err
 		}
-		chat.modified = later(chat.modified, written)
+		chat.modified = kit.Later(chat.modified, written)
 	}
 	l.chats = slices.DeleteFunc(l.chats, func(chat chatHeader) bool { return chat.modified.IsZero() && !chat.isChild })
 	return nil
@@ -196,9 +192,9 @@ func (l *editorList) lastBubbleTime(chat string) (last time.Time, err error) {
 	const latest, largest = 3, 1 << 20
 	ids, err := l.db.keysAfter(bubblePrefix(chat), latest)
 	for _, id := range ids {
-		text, _ := l.db.bytes(chatRecords, bubblePrefix(chat)+id, largest) // Read reports what is wrong with it
+		text, _ := l.db.Value(chatRecords, bubblePrefix(chat)+id, largest) // Read reports what is wrong with it
 		bubble, _ := jsonl.Parse(text)
-		last = later(last, timeOf(bubble))
+		last = kit.Later(last, timeOf(bubble))
 	}
 	return last, err
 }

@@ -1,13 +1,14 @@
 package cursor
 
 import (
-	"maps"
+	"cmp"
+	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
@@ -49,41 +50,41 @@ func (f *finder) noteTranscripts(projects string) {
 		if !project.IsDir() || !mayBeInScope || f.ctx.Err() != nil {
 			continue
 		}
-		folder := filepath.Join(projects, project.Name(), transcriptsFolder)
-		for _, entry := range f.ReadDir(folder) {
-			id := strings.TrimSuffix(strings.TrimSuffix(entry.Name(), ".jsonl"), ".txt")
-			file := transcript{path: filepath.Join(folder, entry.Name()), slug: slug}
-			if entry.IsDir() {
-				file.path = filepath.Join(file.path, id+".jsonl")
-			}
-			if !history.ValidID(id) || !f.scope.AdmitsID(id) {
-				continue
-			}
-			other, seen := f.transcripts[id]
-			if written := file.modified(); !written.IsZero() && (!seen || written.After(other.modified())) {
-				f.transcripts[id] = file
-			}
-		}
+		f.noteProject(filepath.Join(projects, project.Name(), transcriptsFolder), slug)
 	}
 }
 
-// modified is zero unless the transcript is a regular file.
-func (t transcript) modified() time.Time {
-	if info, err := os.Lstat(t.path); err == nil && info.Mode().IsRegular() {
-		return info.ModTime()
+func (f *finder) noteProject(folder, slug string) {
+	entries := f.ReadDir(folder)
+	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return f.scope.AdmitsID(entry.Name()) }) {
+		return
 	}
-	return time.Time{}
+	for _, entry := range entries {
+		id := strings.TrimSuffix(strings.TrimSuffix(entry.Name(), ".jsonl"), ".txt")
+		path := filepath.Join(folder, entry.Name())
+		if entry.IsDir() {
+			path = filepath.Join(path, id+".jsonl")
+			for child := range childTranscripts(path) { // it can also be filed as a chat of its own
+				f.children[child] = true
+			}
+		}
+		if history.ValidID(id) && f.scope.AdmitsID(id) && editor.Written(path).After(editor.Written(f.transcripts[id].path)) {
+			f.transcripts[id] = transcript{path: path, slug: slug}
+		}
+	}
 }
 
 // addTranscripts lists the transcripts that no store's chat has taken.
 func (f *finder) addTranscripts() {
-	for _, id := range slices.Sorted(maps.Keys(f.transcripts)) {
-		file := f.transcripts[id]
-		dir := f.folderOf(file)
-		if len(f.scope.Roots) == 0 || dir != "" && f.scope.AdmitsDir(dir) {
-			f.add(history.Session{Client: client, ID: id, Path: file.path, Dir: dir, Modified: file.modified()})
+	for id, file := range f.transcripts {
+		if dir := f.folderOf(file); !f.children[id] && (len(f.scope.Roots) == 0 || dir != "" && f.scope.AdmitsDir(dir)) {
+			f.addTranscript(id, file.path, dir)
 		}
 	}
+}
+
+func (f *finder) addTranscript(id, path, dir string) {
+	f.Sessions = append(f.Sessions, history.Session{Client: client, ID: id, Path: path, Dir: dir, Modified: editor.Written(path)})
 }
 
 // addLooseTranscript lists a file that was named by its path, wherever it lies.
@@ -96,7 +97,26 @@ func (f *finder) addLooseTranscript(path string) {
 	if !history.ValidID(id) {
 		id = "transcript"
 	}
-	f.add(history.Session{Client: client, ID: id, Path: path, Dir: f.folderOf(file), Modified: file.modified()})
+	dir := f.folderOf(file)
+	if dir == "" { // it has lost its project's name, or never had one
+		const mostRecords = 2000
+		dir = mentionsIn(f.ctx, path, mostRecords).Folder(f.home)
+	}
+	f.addTranscript(id, path, dir)
+}
+
+// mentionsIn returns the folders that the calls in a transcript's first records name.
+func mentionsIn(ctx context.Context, path string, records int) (mentions editor.Mentions) {
+	scanTranscript(ctx, path, func(number int, record jsonl.Value) bool {
+		for block := range record.Get("message", "content").Items() {
+			name, arguments := unwrapCall(block.Get("name").Text(), block.Get("input"))
+			call := callOf("", name, arguments)
+			call.Dir = cmp.Or(call.Dir, editor.CleanPath(arguments.Get("target_directory").Text()))
+			mentions.Add(call)
+		}
+		return number < records
+	})
+	return mentions
 }
 
 // projectOf returns the project's folder that holds a transcript, or "" for one that was moved.
@@ -114,26 +134,16 @@ func (f *finder) folderOf(file transcript) string {
 	if file.slug == "" {
 		return ""
 	}
-	const patience = 40
-	var folder string
-	scanTranscript(f.ctx, file.path, func(number int, record jsonl.Value) bool {
-		for block := range record.Get("message", "content").Items() {
-			if folder == "" {
-				named := history.SubjectOf(block.Get("input"), "path", "file_path", "working_directory", "target_directory")
-				folder = ancestorWithSlug(editor.CleanPath(named), file.slug)
-			}
-		}
-		return folder == "" && number < patience
-	})
-	for _, root := range f.scope.Roots {
-		if folder == "" {
-			folder = ancestorWithSlug(files.CleanPath(root), file.slug)
+	const mostRecords = 40
+	for _, named := range slices.Concat(mentionsIn(f.ctx, file.path, mostRecords), f.scope.Roots) {
+		if folder := ancestorWithSlug(files.CleanPath(named), file.slug); folder != "" {
+			return folder
 		}
 	}
-	if folder == "" && !f.home.Foreign {
-		folder = searchDisk(file.slug)
+	if f.home.Foreign {
+		return ""
 	}
-	return folder
+	return searchDisk(file.slug)
 }
 
 // ancestorWithSlug returns the outermost one, since a name of other scripts adds nothing to a slug.
@@ -190,11 +200,11 @@ func childTranscripts(parent string) map[string]string {
 		folder = filepath.Join(folder, id) // the older, flat layout
 	}
 	entries, _ := files.ReadDir(filepath.Dir(parent), filepath.Join(folder, "subagents"))
-	files := map[string]string{}
+	children := map[string]string{}
 	for _, entry := range entries {
 		if child, isLog := strings.CutSuffix(entry.Name(), ".jsonl"); isLog && entry.Type().IsRegular() {
-			files[child] = filepath.Join(folder, "subagents", entry.Name())
+			children[child] = filepath.Join(folder, "subagents", entry.Name())
 		}
 	}
-	return files
+	return children
 }

@@ -17,8 +17,9 @@ import (
 // openCall is a call that waits for its result.
 type openCall struct {
 	history.Event
-	labels map[choice]string // of a question's options
-	child  *conversation
+	labels   map[choice]string // of a question's options
+	child    *conversation
+	detaches bool // it returns before its child has ended
 }
 
 // maxOpen bounds the calls of one turn that are never answered.
@@ -39,24 +40,30 @@ type userText struct {
 	at       time.Time
 }
 
-func parseUserText(text string) userText {
+func (c *conversation) parseUserText(text string) userText {
 	const opener, closer = "<user_query>", "</user_query>"
-	before, query, isTagged := strings.Cut(text, opener)
+	if strings.HasSuffix(strings.TrimSpace(text), "</dynamic_tools>") { // a list of tools, whose descriptions may name the tag
+		text = text[:max(strings.LastIndex(text, "<dynamic_tools>"), 0)]
+	}
+	before, query, isTagged := strings.Cut(strings.ReplaceAll(text, "\r\n", "\n"), opener)
 	if !isTagged {
 		words := kit.SortUserText(text, kit.Unmarked).Words
 		_, _, isMarkup := kit.CutBlock(words) // what the user types is tagged in every release that adds such blocks
-		return userText{isPrompt: words != "" && !isMarkup, typed: words}
+		return userText{isPrompt: words != "" && !isMarkup && !c.hasTags, typed: words}
 	}
+	c.hasTags = true
 	if end := strings.LastIndex(query, closer); end >= 0 {
 		query = query[:end]
 	}
 	parsed := userText{
 		isPrompt: true,
-		commands: history.Tagged(before, "cursor_commands"),
+		commands: strings.TrimSpace(history.Tagged(before, "cursor_commands") + "\n" + history.Tagged(before, "manually_attached_skills")),
 		at:       parseTimestamp(history.Tagged(before, "timestamp")),
 	}
+	// Cursor's own follow-ups differ from typed prompts only in their line breaks.
+	isFollowUp := strings.HasSuffix(before, "</timestamp>\n\n") && !strings.HasPrefix(query, "\n")
 	query = strings.TrimSpace(query)
-	if !kit.HasAnyPrefix(query, notices) {
+	if !isFollowUp && !kit.HasAnyPrefix(query, notices) || isPlanApproval(query) {
 		parsed.typed = query
 	}
 	return parsed
@@ -90,19 +97,19 @@ func (c *conversation) dateRecord(isLast bool) {
 
 // addUserText passes over an untagged message if mayBeContext.
 func (c *conversation) addUserText(text string, mayBeContext bool) {
-	parsed := parseUserText(text)
+	parsed := c.parseUserText(text)
 	if !parsed.isPrompt || mayBeContext && !strings.Contains(text, "<user_query>") {
 		return
 	}
 	recordTime := c.out.At
 	c.out.At = time.Time{}
 	c.endTurn()
-	c.lastRecorded = later(c.lastRecorded, parsed.at)
+	c.lastRecorded = kit.Later(c.lastRecorded, parsed.at)
 	if parsed.at.Before(c.session.Modified) {
 		c.out.At = parsed.at
 	}
 	c.out.At = cmp.Or(recordTime, c.out.At)
-	c.prompt(parsed.typed, parsed.commands)
+	c.prompt(history.Event{Text: parsed.typed, Body: parsed.commands})
 }
 
 func (c *conversation) addReply(content jsonl.Value) {
@@ -134,9 +141,7 @@ func (c *conversation) sayVisible(text string) {
 }
 
 func (c *conversation) startCall(id, name string, arguments jsonl.Value) {
-	if embedded := arguments.Embedded(); embedded.IsObject() {
-		arguments = embedded
-	}
+	name, arguments = unwrapCall(name, arguments)
 	call := openCall{Event: callOf(id, name, arguments)}
 	if proposesPlan(call.Event) {
 		c.propose(arguments)
@@ -153,6 +158,7 @@ func (c *conversation) startCall(id, name string, arguments jsonl.Value) {
 			c.knowsSiblings = true
 			c.subagents = append(c.subagents, c.siblingStores(c.id)...)
 		}
+		call.detaches = arguments.Get("run_in_background").Bool()
 		call.child = c.delegate(call.Event, "", arguments.Get("prompt").Text())
 	default:
 	}

@@ -54,8 +54,8 @@ func FuzzMessage(f *testing.F) {
 func FuzzPlainText(f *testing.F) {
 	f.Add("[Thinking] a\n\nb\n[Tool call] Read\n  path: c\n[Tool result] Read")
 	f.Fuzz(func(t *testing.T, text string) {
-		blocks := plainBlocks("assistant", strings.Split(text, "\n"))
-		if calls := strings.Count("\n"+text, "\n[Tool call] "); len(blocks) != 1+calls {
+		blocks := slices.DeleteFunc(plainBlocks("assistant", text), func(block plainBlock) bool { return block.Type != "tool_use" })
+		if calls := strings.Count("\n"+text, "\n[Tool call]"); len(blocks) != calls {
 			t.Errorf("%q gave %+v", text, blocks)
 		}
 	})

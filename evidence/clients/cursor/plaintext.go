@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"mcp-recover/internal/text"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/internal/files"
@@ -20,10 +23,10 @@ type plainRecord struct {
 }
 
 type plainBlock struct {
-	Type  string            `json:"type"`
-	Text  string            `json:"text,omitempty"`
-	Name  string            `json:"name,omitempty"`
-	Input map[string]string `json:"input,omitempty"`
+	Type  string                     `json:"type"`
+	Text  string                     `json:"text,omitempty"`
+	Name  string                     `json:"name,omitempty"`
+	Input map[string]json.RawMessage `json:"input,omitempty"`
 }
 
 // scanPlainText reads a transcript in which a line "user:" or "assistant:" begins each message.
@@ -39,9 +42,9 @@ func scanPlainText(ctx context.Context, path string, visit func(jsonl.Value) boo
 			return true
 		}
 		record := plainRecord{Role: role}
-		record.Message.Content = plainBlocks(role, lines)
-		text, _ := json.Marshal(record) // strings always encode
-		value, _ := jsonl.Parse(text)
+		record.Message.Content = plainBlocks(role, strings.Join(lines, "\n"))
+		encoded, _ := json.Marshal(record) // strings always encode
+		value, _ := jsonl.Parse(encoded)
 		return visit(value)
 	}
 	inQuery := false // the user may paste anything
@@ -64,34 +67,63 @@ func scanPlainText(ctx context.Context, path string, visit func(jsonl.Value) boo
 	return nil
 }
 
-// plainBlocks splits a reply into text and calls. Arguments are not escaped
-// there, so only the first line of each is read, and no edit's text.
-func plainBlocks(role string, lines []string) []plainBlock {
-	var blocks []plainBlock
-	var text []string
-	isText := true
-	for _, line := range lines {
-		name, isCall := strings.CutPrefix(line, "[Tool call] ")
-		switch {
-		case role == "user":
-			text = append(text, line)
-		case isCall:
-			blocks = append(blocks, plainBlock{Type: "tool_use", Name: name, Input: map[string]string{}})
-			isText = false
-		case strings.HasPrefix(line, "[Tool result]"), strings.HasPrefix(line, "[Thinking]"):
-			isText = false
-		case isText:
-			text = append(text, line)
-		case len(blocks) == 0:
-			isText = line == "" // the end of a thought
-		default:
-			key, value, _ := strings.Cut(strings.TrimPrefix(line, "  "), ": ")
-			input := blocks[len(blocks)-1].Input
-			isSubject := key == "path" || key == "command" || key == "pattern" || key == "description"
-			if isSubject && input[key] == "" {
-				input[key] = value
-			}
+var (
+	plainMark     = text.Regexp(`(?m)^\[(Thinking|Tool call|Tool result)\] ?`)
+	plainArgument = text.Regexp(`(?m)^  (\w+): `)
+	// A line that leads on, or that follows on, in Markdown: after or before it, a single line break is usual.
+	leadsOn   = text.Regexp("^(?:#|```|\\*\\*.*\\*\\*$)|[:：]\\s*$")
+	followsOn = text.Regexp("^(?:\\s|[-*+•|>]\\s|\\||\\d+[.)]\\s|```)")
+)
+
+// plainBlocks splits a message into its text, thoughts and calls.
+func plainBlocks(role, message string) []plainBlock {
+	if role == "user" {
+		return []plainBlock{{Type: "text", Text: message}}
+	}
+	pieces := plainMark().Split(message, -1)
+	blocks := []plainBlock{{Type: "text", Text: pieces[0]}}
+	for i, mark := range plainMark().FindAllStringSubmatch(message, -1) {
+		switch piece := pieces[i+1]; mark[1] {
+		case "Thinking":
+			blocks = append(blocks, plainBlock{Type: "thinking"}, plainBlock{Type: "text", Text: replyAfterThought(piece)})
+		case "Tool call":
+			name, arguments, _ := strings.Cut(piece, "\n")
+			blocks = append(blocks, plainBlock{Type: "tool_use", Name: name, Input: plainArguments(arguments)})
 		}
 	}
-	return append([]plainBlock{{Type: "text", Text: strings.Join(text, "\n")}}, blocks...)
+	return blocks
+}
+
+// replyAfterThought returns what the agent said aloud. Nothing but a single line break parts
+// that from the thought, so it is taken from the last one that Markdown does not explain.
+func replyAfterThought(both string) string {
+	lines := strings.Split(both, "\n")
+	start := len(lines)
+	inCode := false
+	for i, line := range lines[1:] {
+		previous := lines[i]
+		inCode = inCode != strings.HasPrefix(strings.TrimSpace(previous), "```")
+		if !inCode && line != "" && previous != "" && !leadsOn().MatchString(previous) && !followsOn().MatchString(line) {
+			start = i + 1
+		}
+	}
+	return strings.Join(lines[start:], "\n")
+}
+
+// plainArguments reads "  key: value", whose later lines are neither indented nor
+// escaped. So an edit's texts cannot be told exactly, and are left out.
+func plainArguments(lines string) map[string]json.RawMessage {
+	arguments := map[string]json.RawMessage{}
+	values := plainArgument().Split(lines, -1)
+	for i, match := range plainArgument().FindAllStringSubmatch(lines, -1) {
+		key, value := match[1], strings.TrimRight(values[i+1], "\n")
+		switch {
+		case arguments[key] != nil, key == "contents", strings.HasSuffix(key, "_string"):
+		case slices.Contains([]string{"todos", "merge", "questions"}, key) && json.Valid([]byte(value)):
+			arguments[key] = json.RawMessage(value)
+		default:
+			arguments[key], _ = json.Marshal(value) // strings always encode
+		}
+	}
+	return arguments
 }

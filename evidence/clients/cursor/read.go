@@ -69,13 +69,11 @@ func (c *conversation) readStore(path string) error {
 		return c.readEditorChat(*c.editor)
 	}
 	return databaseFile(path).Read(c.ctx, func(file *sqlite.DB) error {
-		db, err := newDatabase(file, path)
+		db := database{file, path}
 		switch {
-		case err != nil:
-			return err
-		case db.isBlobStore():
+		case db.Has(storeBlobs.Table):
 			return c.readBlobStore(db)
-		case !db.isEditors():
+		case !db.Has(chatRecords.Table):
 			return errUnknownLayout
 		}
 		c.editor = &db

@@ -69,10 +69,13 @@ func (s source) Recognize(ctx context.Context, path string) []history.Session {
 	if len(f.Sessions) == 1 {
 		scope.IDPrefix = f.Sessions[0].ID
 	}
-	for _, listed := range s.Find(ctx, scope).Sessions {
-		at, isInFile := f.places[listed.ID]
-		if isInFile && (listed.Path == path || slices.Contains(listed.Parts, path)) {
-			f.Sessions[at] = listed
+	listed := map[string]history.Session{}
+	for _, session := range s.Find(ctx, scope).Sessions {
+		listed[session.ID] = session
+	}
+	for i, session := range f.Sessions {
+		if fuller := listed[session.ID]; fuller.Path == path || slices.Contains(fuller.Parts, path) {
+			f.Sessions[i] = fuller
 		}
 	}
 	return f.Sessions

@@ -32,6 +32,7 @@ var tools = kit.Tools{
 	"TodoWrite":    {Is: history.Planner},
 	"CreatePlan":   kit.PlanApproval,
 	"Task":         delegate,
+	"Subagent":     delegate,
 	"AskQuestion":  {Is: history.Question},
 
 	"run_terminal_cmd":        command,
@@ -49,7 +50,30 @@ var tools = kit.Tools{
 	"task_v2":                 delegate,
 	"ask_question":            {Is: history.Question},
 
-	kit.AnyOther: {Text: "pattern|glob_pattern|globPattern|query|search_term|searchTerm|url|path|target_file|targetFile|target_directory|targetDirectory|relativeWorkspacePath"},
+	kit.AnyOther: {Text: "pattern|glob_pattern|globPattern|query|search_term|searchTerm|url|path|target_file|targetFile|target_directory|targetDirectory|relativeWorkspacePath|current_step|objective"},
+}
+
+// unwrapCall returns the tool that a call is for, and its arguments. Cursor reaches
+// MCP tools through a tool of its own, and since 2026 some of its other tools too.
+func unwrapCall(name string, arguments jsonl.Value) (string, jsonl.Value) {
+	arguments = decoded(arguments)
+	isWrapper := slices.Contains([]string{"calldynamictool", "callmcptool"}, strings.ToLower(strings.ReplaceAll(name, "_", "")))
+	inner := history.SubjectOf(arguments, "toolName", "tool_name")
+	if !isWrapper || inner == "" {
+		return name, arguments
+	}
+	if server := history.SubjectOf(arguments, "namespace", "server"); server != "cursor" {
+		inner = "mcp-" + server + "-" + inner
+	}
+	return inner, decoded(arguments.Get("arguments"))
+}
+
+// decoded returns an object that is stored as JSON inside a string, and any other value as it is.
+func decoded(value jsonl.Value) jsonl.Value {
+	if embedded := value.Embedded(); embedded.IsObject() {
+		return embedded
+	}
+	return value
 }
 
 // callOf returns a call's event. Every edit in it has a path.
@@ -57,8 +81,6 @@ func callOf(id, name string, arguments jsonl.Value) history.Event {
 	call := tools.Call(id, name, arguments)
 	call.Dir = editor.CleanPath(call.Dir)
 	switch {
-	case name == "CallMcpTool":
-		call.Name = "mcp-" + arguments.Get("server").Text() + "-" + arguments.Get("toolName").Text()
 	case call.Tool == history.Question && call.Text == "":
 		call.Text = questionsOf(arguments)
 	case tools[name].Patch != "" && arguments.IsString(): // the patch is the only argument
@@ -66,12 +88,12 @@ func callOf(id, name string, arguments jsonl.Value) history.Event {
 	case call.Tool == history.Editor && len(call.Edits) == 0:
 		call.Edits = edit.Edits(arguments)
 	}
-	call.Edits = slices.DeleteFunc(call.Edits, func(edit history.Edit) bool { return edit.Path == "" })
-	for i := range call.Edits {
-		call.Edits[i].Path = editor.CleanPath(call.Edits[i].Path)
-		if name == "Delete" || name == "delete_file" {
-			call.Edits[i].Op = history.Delete
-		}
+	call.Edits = editor.CleanEdits(call.Edits)
+	if len(call.Edits) > 0 && (name == "Delete" || name == "delete_file") {
+		call.Edits[0].Op = history.Delete
+	}
+	if len(call.Edits) > 0 && strings.Contains(strings.ToLower(name), "notebook") {
+		call.Edits[0].Form = history.Sketch // its texts are a cell's, which the file holds as JSON
 	}
 	return call
 }

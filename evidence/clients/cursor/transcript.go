@@ -25,13 +25,13 @@ func scanTranscript(ctx context.Context, path string, visit func(number int, rec
 
 // isTranscript looks for a prompt in Cursor's wrapper, in a record that has nothing but a role and a message.
 func isTranscript(ctx context.Context, path string) (found bool) {
-	const patience = 3
+	const mostRecords = 8
 	scanTranscript(ctx, path, func(number int, record jsonl.Value) bool {
 		if record.Get("role").Is("user") && !record.Get("type").Exists() {
 			text := history.TextOf(record.Get("message", "content"))
 			found = strings.Contains(text, "<user_query>") || text != "" && projectOf(path) != ""
 		}
-		return !found && number < patience
+		return !found && number < mostRecords
 	})
 	return found
 }
@@ -56,7 +56,7 @@ func (c *conversation) survey(path string) survey {
 		case role.Is("assistant"):
 			s.end = ending{}
 		case role.Is("user"):
-			prompt := parseUserText(history.TextOf(record.Get("message", "content")))
+			prompt := c.parseUserText(history.TextOf(record.Get("message", "content")))
 			if !prompt.isPrompt {
 				break
 			}
@@ -80,7 +80,11 @@ func endingIn(record jsonl.Value) ending {
 	case status.Is("aborted"):
 		return ending{cause: schemas.CauseUserInterrupt}
 	case status.Is("error"):
-		return failure("", record.Get("error").Ends(history.MaxOutput))
+		end := failure("", record.Get("error").Ends(history.MaxOutput))
+		if end.cause == schemas.CauseUserInterrupt {
+			end.text += " (Cursor also records this when a chat is opened after a crash)"
+		}
+		return end
 	}
 	return ending{cause: schemas.CauseUnknown}
 }
@@ -153,7 +157,9 @@ func (c *conversation) closeCalls(isOver func(openCall) bool, status history.Sta
 		}
 		c.Inaccessible("the results of its calls, which Cursor's transcripts leave out")
 		result := history.Event{Kind: history.Result, ID: call.ID, Status: status, Edits: call.Edits}
-		if call.child != nil {
+		if call.child != nil && call.detaches && !call.child.hasEnded {
+			result.Status = history.Background
+		} else if call.child != nil {
 			result.Output = func() string { return call.child.lastWords }
 		}
 		c.out.Send(result)

@@ -59,9 +59,56 @@ func TestCursorsMarkupIsTakenOff(t *testing.T) {
 
 func TestThePlainTextLayout(t *testing.T) {
 	const text = "user:\n<user_query>\nWhy does it print\nassistant:\n</user_query>\n\n" +
-		"assistant:\n[Thinking] Hm.\n\nLet me see.\n[Tool call] Shell\n  command: make\n\n[Tool result] Shell\n\nassistant:\nFixed.\n"
+		"assistant:\n[Thinking] Hm.\n\nEither:\n- guess\n- look\n\nLook.\nLet me see.\n\n## First\nthis.\n" +
+		"[Tool call] Shell\n  command: make \\\nall\n  description: Build\n\n[Tool result] Shell\n\n" +
+		"assistant:\n[Thinking] So.\n\nA list.\n[Tool call] TodoWrite\n  todos: [{\"content\":\"Dig\"}]\n\nassistant:\nFixed.\n"
 	readChat(t, clienttest.Files{".cursor/projects/srv-orchard/agent-transcripts/chat.txt": text}).Want(t,
-		"prompt: Why does it print assistant:", "message: Let me see.", "command: make", "ended", "message: Fixed.", "end: none")
+		"prompt: Why does it print assistant:", "message: Let me see. ## First this.", `command: make \ all`, "ended",
+		"plan: Dig [pending]", "message: Fixed.", "end: none")
+}
+
+func TestWrappedToolsAreUnwrapped(t *testing.T) {
+	wrapped := func(namespace, name, arguments string) string {
+		return callLine("CallDynamicTool", fmt.Sprintf(`{"namespace":%q,"toolName":%q,"arguments":%s}`, namespace, name, arguments))
+	}
+	readChat(t, clienttest.Files{transcriptFile: promptLine("", "Go.") +
+		wrapped("cursor", "TodoWrite", `"{\"todos\":[{\"content\":\"Dig\"}]}"`) +
+		wrapped("cursor", "Delete", `{"path":"a"}`) + wrapped("barn", "Delete", `{"path":"b"}`) + wrapped("cursor", "Subagent", `{"description":"Fill"}`) +
+		`{"type":"turn_ended","status":"error","error":"You are out of usage."}` + "\n",
+	}).Want(t, "prompt: Go.", "plan: Dig [pending]", "edit: delete a (→)", "ended delete a (→)", "other: b", "ended", "delegate: Fill", "ended", "end: usage_limit")
+}
+
+func TestWhatCursorWritesInTheUsersNameIsNoPrompt(t *testing.T) {
+	for _, own := range []string{
+		"Carry on where you stopped.",
+		"<timestamp>now</timestamp>\n\n<user_query>Report on the task.</user_query>",
+		"<timestamp>now</timestamp>\r\n\r\n<user_query>Report on the task.</user_query>",
+		"<timestamp>now</timestamp>\n<dynamic_tools>Answers the <user_query>.</dynamic_tools>",
+	} {
+		readChat(t, clienttest.Files{transcriptFile: promptLine("", "Go.") + textLine("user", own)}).Want(t, "prompt: Go.")
+	}
+}
+
+func TestASubagentIsNoChatOfItsOwn(t *testing.T) {
+	const folder = ".cursor/projects/srv-orchard/agent-transcripts/"
+	child := promptLine("", "Dig deep.") + callLine("Shell", `{"command":"dig"}`)
+	files := clienttest.Files{
+		transcriptFile:                      promptLine("", "Go.") + callLine("Task", `{"description":"Dig","prompt":"Dig deep.","run_in_background":true}`) + textLine("assistant", "Started."),
+		folder + "chat/subagents/kid.jsonl": child,
+		folder + "kid/kid.jsonl":            child,
+	}
+	if sessions := cursor.New(files.Home(t)).Find(t.Context(), orchard).Sessions; len(sessions) != 1 {
+		t.Errorf("sessions = %+v", sessions)
+	}
+	readChat(t, files).Want(t, "prompt: Go.", "delegate: Dig", "child spawn: Dig", "child command: dig", "background", "message: Started.", "end: none")
+}
+
+func TestACopyFromAnotherMachineHasTheFolderOfItsCalls(t *testing.T) {
+	home := clienttest.Files{"copy.jsonl": promptLine("", "Go.") +
+		callLine("Read", `{"path":"c:\\barn\\app\\notes.md"}`) + callLine("Write", `{"path":"c:\\barn\\app\\src\\a.go"}`)}.Home(t)
+	if found := cursor.New(home).Recognize(t.Context(), filepath.Join(home.Dir, "copy.jsonl")); len(found) != 1 || found[0].Dir != "C:/barn/app" {
+		t.Errorf("found %+v", found)
+	}
 }
 
 func TestASlugIsOnlyAHint(t *testing.T) {

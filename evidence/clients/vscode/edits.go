@@ -120,12 +120,13 @@ func editedFiles(folder string, saved time.Time) []history.Copy {
 	var copies []history.Copy
 	for entry := range state.Get("recentSnapshot", "entries").Items() {
 		file, hash := entry.Get("resource"), entry.Get("currentHash").Text()
-		if entry.Get("state").Int() == undone {
+		isUndone := entry.Get("state").Int() == undone
+		if isUndone {
 			hash = entry.Get("originalHash").Text()
 		} else if hash == initial[file.Text()] {
 			continue // an open window follows the disk, so this is what a reset left
 		}
-		copies = append(copies, history.Copy{Path: editor.Locate(file).Path, At: saved, Store: filepath.Join(folder, "contents"), File: hash})
+		copies = append(copies, history.Copy{Path: editor.Locate(file).Path, At: saved, Store: filepath.Join(folder, "contents"), File: hash, Undone: isUndone})
 	}
 	return copies
 }
