@@ -4,11 +4,13 @@ package checkout
 
 import (
 	"context"
+	"os"
+	"path"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"mcp-recover/evidence/git"
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 )
@@ -19,8 +21,11 @@ type Checkout struct {
 	Repo   *git.Repo // nil outside git
 	Status func() (git.Status, error)
 	Head   func() (git.Head, error)
+	Reflog func() git.Reflog
 	// Roots lists its own root, then its other worktrees.
 	Roots func() []string
+
+	branches func() []string
 }
 
 // Set holds the checkouts that one call has opened. It is safe for concurrent use.
@@ -51,12 +56,15 @@ func (s *Set) open(ctx context.Context, ws host.Workspace) *Checkout {
 		Repo:      git.Open(s.env, ws),
 		Status:    func() (git.Status, error) { return git.Status{}, nil },
 		Head:      func() (git.Head, error) { return git.Head{}, nil },
+		Reflog:    func() git.Reflog { return nil },
 		Roots:     func() []string { return []string{ws.Root} },
 	}
 	if c.Repo != nil {
 		c.Status = sync.OnceValues(func() (git.Status, error) { return c.Repo.Status(ctx) })
 		c.Head = sync.OnceValues(func() (git.Head, error) { return c.Repo.Head(ctx) })
+		c.Reflog = sync.OnceValue(func() git.Reflog { return c.Repo.Reflog(ctx) })
 		c.Roots = sync.OnceValue(func() []string { return append([]string{ws.Root}, c.Repo.OtherWorktrees()...) })
+		c.branches = sync.OnceValue(func() []string { return c.Repo.Branches(ctx) })
 	}
 	s.byRoot[ws.Root] = c
 	return c
@@ -71,19 +79,23 @@ func (c *Checkout) Read(rel string) (string, bool) {
 	return file.Text, err == nil
 }
 
-// Ignored returns the paths that git ignores.
-func (c *Checkout) Ignored(ctx context.Context, paths []string) []string {
-	if c.Repo == nil {
-		return nil
+// changedAt returns when a file was last written. Of one that is gone, only its folder's last change is known.
+func (c *Checkout) changedAt(rel string) (at time.Time, exists bool) {
+	for name := rel; ; name = path.Dir(name) {
+		if info, err := os.Lstat(c.Absolute(name)); err == nil {
+			return info.ModTime(), name == rel
+		}
+		if name == path.Dir(name) {
+			return time.Time{}, false
+		}
 	}
-	return c.Repo.Ignored(ctx, paths...)
 }
 
 // rootOf returns the innermost of the repository's worktrees that holds a clean path, or "".
 func (c *Checkout) rootOf(file string) string {
 	found := ""
 	for _, root := range c.Roots() {
-		if _, under := history.Under(history.CleanPath(root), file); under && len(root) > len(found) {
+		if _, under := files.Under(root, file); under && len(root) > len(found) {
 			found = root
 		}
 	}

@@ -2,14 +2,13 @@ package checkout
 
 import (
 	"context"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"mcp-recover/evidence/decide"
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/task"
@@ -22,12 +21,16 @@ type Placed struct {
 	*search.Thread
 	Checkout  *Checkout // nil if its project is not on this machine
 	Placement decide.Placement
-	// Files are those that it edited in the checkout, relative to the root. Outside are the others.
-	Files   []timeline.File
+	// Files are those that it edited in the checkout, relative to the root.
+	Files []timeline.File
+	// Outside are those that it edited in no repository.
 	Outside []string
 
 	launch   string // clean, and with symlinks resolved if the folder is on this machine
 	mappings []mapping
+	others   []share
+	isCopy   bool
+	placed   map[string]bool // the paths of Files
 }
 
 // mapping says which folder on this machine a recorded folder stands for.
@@ -36,30 +39,30 @@ type mapping struct{ recorded, local string }
 // BelongsHere reports whether the thread worked on the caller's project.
 func (p *Placed) BelongsHere() bool { return p.Placement != decide.Elsewhere }
 
-// IsCopy reports whether the thread's recorded paths are not this machine's.
-func (p *Placed) IsCopy() bool { return p.Placement == decide.Copied }
+// IsCopy reports whether the thread worked on another copy of its checkout: one that has moved, is gone, or is on another machine.
+func (p *Placed) IsCopy() bool { return p.isCopy }
 
 // Place works out which checkout a thread worked on, and makes its paths relative to that.
 func (s *Set) Place(ctx context.Context, thread *search.Thread) *Placed {
-	p := &Placed{Thread: thread, Placement: decide.Elsewhere, launch: history.CleanPath(thread.Dir)}
+	p := &Placed{Thread: thread, Placement: decide.Elsewhere, launch: files.CleanPath(thread.Dir), placed: map[string]bool{}}
 	if s.Here.rootOf(p.launch) == "" && p.launch != "" && !thread.Store.Foreign {
 		p.launch = files.ResolveRecorded(p.launch) // the recorded folder may be a symlink to the workspace
 	}
 	s.placeNearby(ctx, p)
-	if p.Checkout == nil && !thread.Store.Foreign {
-		if own, err := host.Locate(filepath.FromSlash(p.focus()), s.env.Home); err == nil {
+	if p.Checkout == nil && !thread.Store.Foreign && !IsGone(p.launch) {
+		if own, err := s.focus(p); err == nil {
 			p.Checkout = s.open(ctx, own)
 		}
 	}
 	if p.Checkout != nil {
-		p.mappings = []mapping{{history.CleanPath(p.Checkout.Root), p.Checkout.Root}}
+		p.mappings = append(p.mappings, mapping{files.CleanPath(p.Checkout.Root), p.Checkout.Root})
 	}
 	// An earlier link of the chain may have run on another machine even if the newest did not.
 	if p.Checkout == nil || len(thread.Chain) > 1 && p.Checkout == s.Here {
-		s.placeAsCopy(p)
+		s.placeAsCopy(ctx, p)
 	}
 	for _, file := range thread.Timeline.Files {
-		p.addFile(file)
+		s.addFile(ctx, p, file)
 	}
 	return p
 }
@@ -71,115 +74,178 @@ func (s *Set) placeNearby(ctx context.Context, p *Placed) {
 		p.Placement = decide.Here
 		return
 	}
-	worked := here.rootOf(p.launch)
+	lastPath := p.launch
 	for _, file := range slices.Backward(p.Timeline.Files) {
-		if edited := here.rootOf(file.Path); edited != "" && !file.Incidental {
-			worked = edited
+		if !file.Incidental && here.rootOf(file.Path) != "" {
+			lastPath = file.Path
 			break
 		}
 	}
-	below, isWithin := history.Under(history.CleanPath(here.Root), p.launch)
-	holdsProjects := !here.InGit && (here.Root == host.Resolve(s.env.Home) || here.Root == filepath.Dir(here.Root))
-	switch inFolder, _ := history.Under(history.CleanPath(here.Dir), p.launch); {
-	case worked == "" || holdsProjects && below != ".":
+	worked := here.rootOf(lastPath)
+	below, isWithin := files.Under(here.Root, p.launch)
+	if worked == "" || s.holdsProjects() && below != "." {
 		return
+	}
+	p.Checkout = here
+	switch removed := removedWorktree(worked, lastPath); {
+	case removed != "":
+		p.Placement = decide.Worktree
+		p.mappings = []mapping{{removed, here.Root}}
+		p.isCopy = true
 	case worked != here.Root:
 		p.Placement = decide.Worktree
 		p.Checkout = s.open(ctx, host.Workspace{Dir: worked, Root: worked, InGit: true})
-		return
-	case inFolder == ".":
+	case files.SamePath(here.Dir, p.launch):
 		p.Placement = decide.Here
 	case isWithin:
 		p.Placement = decide.Inside
 	default:
 		p.Placement = decide.Above
 	}
-	p.Checkout = here
-	if here.InGit {
+	if here.IsRepository() {
 		return
 	}
 	// A plain folder may hold the repository that was really worked on.
-	own, err := host.Locate(filepath.FromSlash(p.focus()), s.env.Home)
-	if err == nil && own.InGit && here.rootOf(history.CleanPath(own.Root)) != "" {
+	if own, err := s.focus(p); err == nil && own.IsRepository() && here.rootOf(files.CleanPath(own.Root)) != "" {
 		p.Checkout = s.open(ctx, own)
 	}
 }
 
-func (s *Set) placeAsCopy(p *Placed) {
-	found, ok := s.Here.match(p.Thread, p.mappings)
-	if !ok {
+// holdsProjects is true for the home folder and the like, which are no project themselves.
+func (s *Set) holdsProjects() bool {
+	root := s.Here.Root
+	return !s.Here.IsRepository() && (root == files.Resolve(s.env.Home) || root == filepath.Dir(root))
+}
+
+// removedWorktree returns the root of the worktree that a path lay in, if that is gone. Git may still list it as root.
+// Else it lay in a hidden folder of root's, where clients and people keep them: .worktrees/NAME or .claude/worktrees/NAME.
+func removedWorktree(root, recorded string) string {
+	if IsGone(root) {
+		return files.CleanPath(root)
+	}
+	rel, _ := files.Under(root, recorded)
+	holder, inside, _ := strings.Cut(rel, "worktrees/")
+	name, _, _ := strings.Cut(inside, "/")
+	worktree := files.JoinPath(files.CleanPath(root), holder+"worktrees/"+name)
+	if name == "" || !strings.HasPrefix(holder, ".") || !IsGone(worktree) {
+		return ""
+	}
+	return worktree
+}
+
+// IsGone reports whether a recorded folder is not on this machine. A network share counts as that, since it would have to be contacted.
+func IsGone(recorded string) bool {
+	clean := files.CleanPath(recorded)
+	if strings.HasPrefix(clean, "//") {
+		return !filepath.IsAbs(clean) || !strings.HasPrefix(strings.ToLower(clean), "//wsl")
+	}
+	_, err := os.Stat(filepath.FromSlash(clean))
+	return os.IsNotExist(err)
+}
+
+func (s *Set) placeAsCopy(ctx context.Context, p *Placed) {
+	found, placement := s.Here.match(ctx, p.Thread, p.mappings)
+	if placement == decide.Elsewhere {
 		return
 	}
 	p.mappings = append(p.mappings, found)
 	if p.Checkout == nil {
 		p.Checkout = s.Here
-		p.Placement = decide.Copied
+		p.Placement = placement
+		p.isCopy = true
 	}
 }
 
-// focus returns the folder that the thread worked on: its launch folder, unless its edits lie in a repository below.
-func (p *Placed) focus() string {
+// focus locates the folder that the thread worked on: its launch folder, unless its edits lie in a repository below.
+func (s *Set) focus(p *Placed) (host.Workspace, error) {
 	for _, file := range slices.Backward(p.Timeline.Files) {
-		rel, under := history.Under(p.launch, file.Path)
+		rel, under := files.Under(p.launch, file.Path)
 		if !under || file.Incidental || strings.HasPrefix(rel, ".") {
 			continue
 		}
-		if own, err := host.Locate(filepath.FromSlash(path.Dir(file.Path)), ""); err == nil && own.InGit {
-			return history.CleanPath(own.Root)
+		if own, found := s.projectOf(path.Dir(file.Path)); found {
+			return host.Locate(own.Root, s.env.Home)
 		}
 		break
 	}
-	return p.launch
+	return host.Locate(filepath.FromSlash(p.launch), s.env.Home)
 }
 
-func (p *Placed) addFile(file timeline.File) {
+func (s *Set) addFile(ctx context.Context, p *Placed, file timeline.File) {
+	if p.meansOtherPath(file) {
+		file.Path = file.OrPath
+	}
 	rel, inside := p.Locate(file.Path)
+	isScratch := slices.Contains(p.Timeline.Scratch, file.Path)
 	switch {
-	case inside && (p.Checkout != nil || !file.Incidental):
+	case inside && (p.Checkout != nil || !file.Incidental && (rel != file.Path || !isScratch)):
 		file.Path = rel
-		p.Files = append(p.Files, file)
-	case !file.Incidental && p.Checkout != nil && !slices.Contains(p.Timeline.Scratch, file.Path):
+		p.addOwn(file)
+	case file.Incidental || p.Checkout == nil || s.addToOtherCheckout(ctx, p, file):
+	case !isScratch:
 		p.Outside = append(p.Outside, file.Path)
 	}
 }
 
+// addOwn keeps the later of two recorded paths that prove to be one file.
+func (p *Placed) addOwn(file timeline.File) {
+	if p.placed[file.Path] {
+		p.Files = slices.DeleteFunc(p.Files, func(earlier timeline.File) bool { return earlier.Path == file.Path })
+	}
+	p.placed[file.Path] = true
+	p.Files = append(p.Files, file)
+}
+
+// meansOtherPath lets the disk say whether a client's shell stayed in the folder of an earlier cd.
+func (p *Placed) meansOtherPath(file timeline.File) bool {
+	if file.OrPath == "" || p.Checkout == nil {
+		return false
+	}
+	wasWritten := func(recorded string) bool {
+		rel, inside := p.Locate(recorded)
+		if !inside {
+			return false
+		}
+		at, exists := p.Checkout.changedAt(rel)
+		return exists && at.Add(task.ClockSlack).After(file.Began)
+	}
+	return !file.Deleted && !wasWritten(file.Path) && wasWritten(file.OrPath)
+}
+
 // Locate gives a recorded path relative to the checkout's root, or false if it lies outside.
+// Where neither the checkout nor the launch folder is known, the path stays as it is.
 func (p *Placed) Locate(recorded string) (string, bool) {
+	if p.Checkout == nil && p.Dir == "" {
+		return recorded, true
+	}
 	if p.Checkout == nil {
-		return history.Under(history.CleanPath(p.Dir), recorded)
+		return files.Under(p.Dir, recorded)
 	}
 	for _, m := range p.mappings {
-		rel, ok := history.Under(m.recorded, recorded)
+		rel, ok := files.Under(m.recorded, recorded)
 		if !ok && !p.IsCopy() { // the client may have reached the checkout through a symlink
-			rel, ok = history.Under(m.recorded, files.ResolveRecorded(recorded))
+			rel, ok = files.Under(m.recorded, files.ResolveRecorded(recorded))
 		}
 		if ok {
 			rel = p.Checkout.Rel(filepath.Join(m.local, filepath.FromSlash(rel)))
-			return rel, rel != "." && !strings.HasPrefix(rel, ".git/")
+			return rel, isWork(rel)
 		}
 	}
 	return "", false
 }
 
-// Task derives the task in hand. modified holds the times of files on disk, where they have been looked up.
-func (p *Placed) Task(modified map[string]time.Time) *task.Task {
-	ws := task.Workspace{Changes: task.Changes{Files: p.Files}, Locate: p.Locate}
-	if !p.IsCopy() { // a copy's file times are those of the copying
-		ws.OnDisk = modified
-	}
-	if p.Checkout != nil {
-		ws.Read = p.Checkout.Read
-	}
-	return task.Of(p.Timeline, ws)
-}
+func isWork(rel string) bool { return rel != "." && !strings.HasPrefix(rel, ".git/") }
 
 // FormerBranch returns the branch that the thread recorded, if the checkout is now on another.
 func (p *Placed) FormerBranch() string {
-	head, err := p.Checkout.Head()
-	if err != nil || p.Checkout.Repo == nil || !p.recordedThisCheckout() || head.Branch == p.Timeline.Git.Branch {
+	recorded := p.Timeline.Git.Branch
+	if recorded == "" || p.Checkout.Repo == nil || !p.recordedThisCheckout() {
 		return ""
 	}
-	return p.Timeline.Git.Branch
+	if head, err := p.Checkout.Head(); err != nil || head.Branch == recorded {
+		return ""
+	}
+	return recorded
 }
 
 // recordedThisCheckout is false when the client noted the git state of some other folder.

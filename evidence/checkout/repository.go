@@ -3,7 +3,6 @@ package checkout
 import (
 	"cmp"
 	"context"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -25,22 +24,22 @@ type Repository struct {
 	Stashes   int
 	Operation string
 	Unmerged  bool
-	// Unknown is why the status could not be had, and Approximate why it is not git's own.
+	// Unknown is why the status could not be had.
 	Unknown     string
-	Approximate string
+	Approximate string // always empty
 
 	// OtherChanges are the dirty paths that neither the thread nor the caller explains.
 	OtherChanges []git.Change
 	// SideEffects are the dirty files that were written while a command of the thread's ran, such as SideEffectOf.
 	SideEffects  []string
 	SideEffectOf *timeline.Call
-	// Modified holds the times of the dirty files that are not the thread's.
-	Modified map[string]time.Time
 
 	FormerBranch string
 	LaterCommits []git.Commit // newest first
 	// MovedFrom is the commit that HEAD has left without a new commit being made, if it has.
 	MovedFrom string
+
+	modified map[string]time.Time // of the dirty files that are not the thread's
 }
 
 // Activity is what a session other than the thread has done in the checkout.
@@ -49,13 +48,13 @@ type Activity struct {
 	MovedHead bool
 }
 
-// InspectRepository returns nil outside git. thread is nil where there is no transcript.
+// InspectRepository returns nil in a plain folder. thread is nil where there is no transcript.
 func (c *Checkout) InspectRepository(ctx context.Context, thread *Placed, caller Activity) *Repository {
 	if c.Repo == nil {
 		return nil
 	}
 	status, err := c.Status()
-	repo := &Repository{Stashes: len(c.Repo.Stashes(ctx)), Operation: c.Repo.Operation(ctx), Modified: map[string]time.Time{}}
+	repo := &Repository{Stashes: len(c.Repo.Stashes(ctx)), Operation: c.Repo.Operation(ctx), modified: map[string]time.Time{}}
 	if err != nil {
 		repo.Unknown = err.Error()
 	}
@@ -65,20 +64,43 @@ func (c *Checkout) InspectRepository(ctx context.Context, thread *Placed, caller
 	if thread != nil {
 		repo.FormerBranch = thread.FormerBranch()
 	}
-	if thread != nil && !caller.MovedHead {
+	if thread != nil && !caller.MovedHead && repo.Commit != "" {
 		repo.compareHistory(ctx, thread)
 	}
 	return repo
 }
 
-func (r *Repository) sortChanges(c *Checkout, status git.Status, thread *Placed, caller Activity) {
-	threads := map[string]bool{}
-	for i := 0; thread != nil && i < len(thread.Files); i++ {
-		change, _ := status.Find(thread.Files[i].Path)
-		threads[change.Path] = true
-		for dir := path.Dir(thread.Files[i].Path); dir != "." && dir != "/"; dir = path.Dir(dir) {
-			threads[dir] = true // a submodule that it edited may have moved to a new commit
+// pathSet holds the paths that a thread edited, and the folders above them: a submodule or an untracked folder is one change.
+// The value is true for a path that the thread removed, with all that was in it.
+type pathSet map[string]bool
+
+func (p *Placed) ownPaths() pathSet {
+	own := pathSet{}
+	for _, file := range p.Files {
+		for name := file.Path; name != path.Dir(name); name = path.Dir(name) {
+			own[name] = own[name] || name == file.Path && file.Deleted
 		}
+	}
+	return own
+}
+
+func (s pathSet) explains(changed string) bool {
+	changed = strings.TrimSuffix(changed, "/")
+	if _, isOwn := s[changed]; isOwn {
+		return true
+	}
+	for ; changed != path.Dir(changed); changed = path.Dir(changed) {
+		if s[changed] {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Repository) sortChanges(c *Checkout, status git.Status, thread *Placed, caller Activity) {
+	var own pathSet
+	if thread != nil {
+		own = thread.ownPaths()
 	}
 	callers := map[string]bool{}
 	for file := range caller.Files {
@@ -88,15 +110,15 @@ func (r *Repository) sortChanges(c *Checkout, status git.Status, thread *Placed,
 	stateFolders := append(clients.StateFolders(), ".context", "__pycache__")
 	for _, change := range status.Changes {
 		isToolState := change.Untracked && slices.Contains(stateFolders, path.Base(change.Path))
-		if threads[change.Path] || isToolState || notes.KindOf(change.Path) != notes.None {
+		if own.explains(change.Path) || isToolState || notes.KindOf(change.Path) != notes.None {
 			continue
 		}
 		var writer *timeline.Call
-		if info, err := os.Lstat(c.Absolute(change.Path)); err == nil && !strings.HasSuffix(change.Path, "/") {
-			r.Modified[change.Path] = info.ModTime()
-			if thread != nil && !thread.IsCopy() {
-				writer = thread.Timeline.WriterAt(info.ModTime())
-			}
+		if !strings.HasSuffix(change.Path, "/") {
+			r.modified[change.Path], _ = c.changedAt(change.Path)
+		}
+		if thread != nil && !thread.IsCopy() {
+			writer = thread.Timeline.WriterAt(r.modified[change.Path])
 		}
 		switch {
 		case callers[change.Path]:
@@ -111,21 +133,28 @@ func (r *Repository) sortChanges(c *Checkout, status git.Status, thread *Placed,
 
 func (r *Repository) compareHistory(ctx context.Context, thread *Placed) {
 	record := thread.Timeline
-	repo := thread.Checkout.Repo
-	if r.Commit == record.Git.Commit && !record.MovedHead {
-		return
-	}
 	stopped := thread.LastActive().Add(task.ClockSlack)
-	sinceStart, _ := repo.Log(ctx, cmp.Or(record.Started, stopped), MaxLaterCommits)
-	r.LaterCommits = slices.DeleteFunc(slices.Clone(sinceStart), func(commit git.Commit) bool { return !commit.At.After(stopped) })
-	if len(r.LaterCommits) > 0 {
+	// atStop is the commit that HEAD was on when the thread stopped, where the record or the reflog tells.
+	// A copy's reflog is another clone's, and begins with the cloning.
+	recorded := ""
+	if !record.MovedHead && thread.recordedThisCheckout() {
+		recorded = record.Git.Commit
+	}
+	atStop := ""
+	if recorded != r.Commit && !thread.IsCopy() {
+		atStop = thread.Checkout.Reflog().At(stopped)
+	}
+	if cmp.Or(recorded, atStop) == r.Commit {
 		return
 	}
-	// A copy's reflog is another clone's, and begins with the cloning.
-	if from := repo.HeadAt(ctx, stopped); from != "" && from != r.Commit && !thread.IsCopy() {
-		r.MovedFrom = from
-	} else if r.Commit != "" && len(sinceStart) == 0 && !record.MovedHead && thread.recordedThisCheckout() {
-		r.MovedFrom = record.Git.Commit
+	sinceStart, _ := thread.Checkout.Repo.Log(ctx, cmp.Or(record.Started, stopped), MaxLaterCommits)
+	r.LaterCommits = slices.DeleteFunc(slices.Clone(sinceStart), func(commit git.Commit) bool { return !commit.At.After(stopped) })
+	switch {
+	case len(r.LaterCommits) > 0:
+	case atStop != "" && atStop != r.Commit:
+		r.MovedFrom = atStop
+	case len(sinceStart) == 0:
+		r.MovedFrom = recorded
 	}
 }
 

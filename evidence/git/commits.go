@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 	"time"
@@ -29,25 +30,60 @@ func (r *Repo) Head(ctx context.Context) (Head, error) {
 
 // Commit is one entry of the log.
 type Commit struct {
-	ID      string
+	Parent  string // the id of its first parent, or ""
 	Subject string
 	At      time.Time
 }
 
 // Log returns up to limit commits made after since, newest first along HEAD's first parents.
 func (r *Repo) Log(ctx context.Context, since time.Time, limit int) ([]Commit, error) {
-	output, err := r.git(ctx, "log", "-z", "--first-parent", "--format=%H %ct %s", fmt.Sprintf("--max-count=%d", limit), "--ignore-missing", "HEAD", "--")
+	output, err := r.git(ctx, "log", "-z", "--first-parent", "--format=%P,%ct %s", fmt.Sprintf("--max-count=%d", limit), "--ignore-missing", "HEAD", "--")
 	var commits []Commit
 	for _, entry := range splitNul(output) {
-		id, rest, _ := strings.Cut(entry, " ")
+		parents, rest, _ := strings.Cut(entry, ",")
+		parent, _, _ := strings.Cut(parents, " ")
 		seconds, subject, _ := strings.Cut(rest, " ")
 		at := unixTime(seconds)
 		if !at.After(since) {
 			break
 		}
-		commits = append(commits, Commit{id, subject, at})
+		commits = append(commits, Commit{parent, subject, at})
 	}
 	return commits, err
+}
+
+// LastCommitted returns, for those of the paths that a commit in HEAD's history has changed since a time, when the last one did.
+// A path may be a folder's.
+func (r *Repo) LastCommitted(ctx context.Context, since time.Time, paths ...string) (map[string]time.Time, error) {
+	times := map[string]time.Time{}
+	for _, group := range r.byOwner(paths) {
+		// No path begins with a slash, so that marks a commit's time.
+		output, err := group.repo.run(ctx, command{
+			options: []string{"--literal-pathspecs", "-c", "log.follow=false"},
+			args:    []string{"log", "-z", "-c", "--root", "--name-only", "--no-renames", "--format=/%ct", fmt.Sprintf("--max-age=%d", max(since.Unix(), 0)), "--ignore-missing", "--stdin", "HEAD"},
+			stdin:   "--\n" + strings.Join(onOneLine(group.paths), "\n") + "\n",
+		})
+		if err != nil {
+			return nil, err
+		}
+		var at time.Time
+		for _, entry := range splitNul(output) {
+			if seconds, isCommit := strings.CutPrefix(entry, "/"); isCommit {
+				at = unixTime(seconds)
+				continue
+			}
+			for name := group.prefix + strings.TrimPrefix(entry, "\n"); name != "." && at.After(times[name]); name = path.Dir(name) {
+				times[name] = at
+			}
+		}
+	}
+	return times, nil
+}
+
+// Branches lists the local branches.
+func (r *Repo) Branches(ctx context.Context) []string {
+	output, _ := r.git(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", branchPrefix)
+	return strings.Fields(output)
 }
 
 // ChangedSince lists the files in which HEAD differs from the commit with this full id.

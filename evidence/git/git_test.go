@@ -35,7 +35,7 @@ func TestStatusListsDirtyPaths(t *testing.T) {
 	w := fixture.New(t)
 	dirty(w)
 	w.Git("mv", "README.md", "ABOUT.md")
-	want := []Change{{Path: "ABOUT.md", Added: true}, {Path: "README.md"}, {Path: "new folder/", Untracked: true}, {Path: "tide.go"}}
+	want := []Change{{Path: "ABOUT.md"}, {Path: "README.md"}, {Path: "new folder/", Untracked: true}, {Path: "tide.go"}}
 	if status, err := open(w).Status(t.Context()); err != nil || !slices.Equal(status.Changes, want) {
 		t.Errorf("got %+v, %v", status, err)
 	}

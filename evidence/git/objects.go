@@ -87,8 +87,7 @@ func namesAt(revision string, paths []string) []string {
 
 // describe returns the objects that exist, by name.
 func (r *Repo) describe(ctx context.Context, names ...string) (map[string]object, error) {
-	// cat-file takes one name a line.
-	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.ContainsAny(name, "\r\n") })
+	names = onOneLine(names)
 	output, err := r.catFile(ctx, "--batch-check", names)
 	if err != nil {
 		return nil, err
@@ -104,6 +103,11 @@ func (r *Repo) describe(ctx context.Context, names ...string) (map[string]object
 		}
 	}
 	return objects, nil
+}
+
+// onOneLine leaves out the names that git cannot take from a list of lines.
+func onOneLine(names []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.ContainsAny(name, "\r\n") })
 }
 
 // contentsOf returns, by id, the content of those objects that are not too large.

@@ -26,20 +26,27 @@ type Change struct {
 	Path       string
 	Untracked  bool
 	Conflicted bool
-	Added      bool // it is in the index and not in HEAD, as the new name is after `git mv`
 }
 
 // Find returns the change that covers a slash-separated path: its own, or an untracked folder's.
 func (s Status) Find(path string) (Change, bool) {
 	for path != "" {
-		at, found := slices.BinarySearchFunc(s.Changes, path, func(change Change, path string) int { return strings.Compare(change.Path, path) })
-		if found {
+		if at, found := s.search(path); found {
 			return s.Changes[at], true
 		}
 		// "a/b/c" and "a/b/c/" are both followed by "a/b/".
 		path = path[:strings.LastIndexByte(path[:len(path)-1], '/')+1]
 	}
 	return Change{}, false
+}
+
+func (s Status) changesUnder(folder string) bool {
+	at, _ := s.search(folder)
+	return at < len(s.Changes) && strings.HasPrefix(s.Changes[at].Path, folder)
+}
+
+func (s Status) search(path string) (at int, found bool) {
+	return slices.BinarySearchFunc(s.Changes, path, func(change Change, path string) int { return strings.Compare(change.Path, path) })
 }
 
 // Status lists the dirty paths, those inside submodules by their full path.
@@ -53,7 +60,7 @@ func (r *Repo) Status(ctx context.Context) (Status, error) {
 	return status, err
 }
 
-// Dirty returns those of the paths that have uncommitted changes. It goes by
+// Dirty returns those of the files and folders that have uncommitted changes. It goes by
 // status, except inside a nested repository that is no submodule: status shows
 // that as one untracked folder or not at all, so the repository itself is asked.
 func (r *Repo) Dirty(ctx context.Context, status Status, paths ...string) ([]string, error) {
@@ -67,7 +74,7 @@ func (r *Repo) Dirty(ctx context.Context, status Status, paths ...string) ([]str
 		}
 		return slices.DeleteFunc(own, func(file string) bool {
 			_, found := known.Find(prefix + file)
-			return !found
+			return !found && !known.changesUnder(prefix+file+"/")
 		}), err
 	})
 }
@@ -95,7 +102,6 @@ func parseStatus(output string) Status {
 			continue
 		}
 		change := Change{Path: fields[skip], Untracked: entry[0] == '?', Conflicted: entry[0] == 'u'}
-		change.Added = !change.Untracked && strings.HasPrefix(fields[1], "A")
 		status.Changes = append(status.Changes, change)
 	}
 	return status

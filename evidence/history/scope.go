@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"mcp-recover/internal/files"
 )
@@ -11,7 +12,8 @@ import (
 // Scope narrows one search; give the next a new slice of Roots. Its zero value admits every session.
 type Scope struct {
 	IDPrefix string
-	Roots    []string // sessions launched in, under or above one of these; links in them are already resolved
+	Roots    []string  // sessions launched in, under or above one of these; links in them are already resolved
+	Since    time.Time // sessions last written before it may be left out
 }
 
 // AdmitsID reports whether a session's id is in scope.

@@ -15,7 +15,15 @@ type Workspace struct {
 	Dir   string
 	Root  string // the repository's top level, else Dir
 	InGit bool
+	// OtherVCS names the system, other than git, that the folder is under, or is "".
+	OtherVCS string
 }
+
+// otherSystems holds the folder that marks the top level of each.
+var otherSystems = []struct{ marker, name string }{{".jj", "jj"}, {".hg", "Mercurial"}, {".sl", "Sapling"}, {".svn", "Subversion"}}
+
+// IsRepository reports whether the folder is under any version control.
+func (w Workspace) IsRepository() bool { return w.InGit || w.OtherVCS != "" }
 
 // Locate resolves dir and finds its repository. A repository at home is taken
 // for dotfiles and ignored.
@@ -34,6 +42,11 @@ func Locate(dir, home string) (Workspace, error) {
 	for at := resolved; !files.SamePath(at, home); at = filepath.Dir(at) {
 		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
 			return Workspace{Dir: resolved, Root: at, InGit: true}, nil
+		}
+		for _, system := range otherSystems {
+			if _, err := os.Lstat(filepath.Join(at, system.marker)); err == nil {
+				return Workspace{Dir: resolved, Root: at, OtherVCS: system.name}, nil
+			}
 		}
 		if at == filepath.Dir(at) {
 			break

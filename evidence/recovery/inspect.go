@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -49,6 +48,8 @@ func prefetch(s *Search) {
 	here := s.Checkouts.Here
 	for _, lookUp := range []func(){
 		func() { _, _ = here.Status() },
+		func() { _, _ = here.Head() },
+		func() { here.Reflog() },
 		func() { s.Machine.Writers(here.Root) },
 	} {
 		go func() {
@@ -72,7 +73,7 @@ func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Wit
 	if witnesses.Include(schemas.EvidenceScratch) && !thread.Store.Foreign {
 		f.Scratch = inventory(thread.Placed)
 	}
-	f.Task = thread.Placed.Task(f.modified())
+	f.Task = thread.CheckedTask(ctx, f.Files, f.Repository)
 	f.addLiveness(ctx, s, place)
 	f.GitTimedOut = place.Repo != nil && place.Repo.TimedOut()
 	return f
@@ -81,7 +82,7 @@ func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Wit
 // inspectOwn inspects only the files of the caller's own thread.
 func inspectOwn(ctx context.Context, thread *Thread) *Findings {
 	f := &Findings{Thread: thread.Placed, Files: thread.InspectFiles(ctx, true)}
-	f.Task = thread.Placed.Task(f.modified())
+	f.Task = thread.CheckedTask(ctx, f.Files, f.Repository)
 	return f
 }
 
@@ -126,18 +127,4 @@ func callerIn(s *Search, place *checkout.Checkout) checkout.Activity {
 		activity.Files[file.Path] = true
 	}
 	return activity
-}
-
-// modified returns the times of the thread's files and of the other dirty ones.
-func (f *Findings) modified() map[string]time.Time {
-	times := map[string]time.Time{}
-	if f.Repository != nil {
-		maps.Copy(times, f.Repository.Modified)
-	}
-	for _, file := range f.Files {
-		if !file.Modified.IsZero() {
-			times[file.Path] = file.Modified
-		}
-	}
-	return times
 }

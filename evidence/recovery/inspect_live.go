@@ -14,8 +14,9 @@ import (
 )
 
 func (f *Findings) addLiveness(ctx context.Context, s *Search, place *checkout.Checkout) {
-	scene := liveness.Scene{Root: place.Root, Ignored: func(paths []string) []string { return place.Ignored(ctx, paths) }}
+	scene := liveness.Scene{Root: place.Root}
 	if place.Repo != nil {
+		scene.Ignored = func(paths []string) []string { return place.Repo.Ignored(ctx, paths...) }
 		scene.GitLocks = place.Repo.Locks()
 		scene.Tracked = func(paths []string) []string {
 			tracked, _ := place.Repo.Tracked(ctx, paths...)

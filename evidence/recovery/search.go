@@ -81,7 +81,7 @@ func (s *Search) Scope() history.Scope { return history.Scope{Roots: s.Checkouts
 // Read reads one session. query may be empty.
 func (s *Search) Read(ctx context.Context, entry search.Entry, query string) *Thread {
 	placed := s.Checkouts.Place(ctx, s.Catalog.Read(ctx, entry, query))
-	return &Thread{placed, placed.Task(nil)}
+	return &Thread{placed, placed.Task()}
 }
 
 // Load returns a candidate's thread.

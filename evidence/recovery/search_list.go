@@ -25,8 +25,9 @@ func (s *Search) Each(ctx context.Context, filter Filter, visit func(*Thread) bo
 	found := s.Catalog.List(ctx, filter.Client, scope)
 	s.Problems = append(s.Problems, found.Problems...)
 	entries := since(found.Entries, filter.Since)
-	if len(entries) == 0 && !filter.AllProjects {
-		entries = s.strays(ctx, filter.Anchors)
+	if !filter.AllProjects {
+		entries = append(entries, s.sessionsOfMissingFolders(ctx, filter.Client, filter.Since)...)
+		slices.SortStableFunc(entries, func(a, b search.Entry) int { return b.Modified.Compare(a.Modified) })
 	}
 	entries = search.ParseQuery(filter.Query).MayMatch(ctx, entries)
 	var listed []string

@@ -70,7 +70,7 @@ func readIfSuccessor(ctx context.Context, s *Search, entry search.Entry, of stri
 		return successor{}, false
 	}
 	placed := s.Checkouts.Place(ctx, thread)
-	return successor{&Thread{Placed: placed, Task: placed.Task(nil)}, *takeover}, placed.BelongsHere()
+	return successor{&Thread{Placed: placed, Task: placed.Task()}, *takeover}, placed.BelongsHere()
 }
 
 // timeOf dates an event by its session where the client dates no record.

@@ -23,6 +23,8 @@ type Line struct {
 	Risk        string   // the first outward or destructive action: push, deploy, publish, delete or credentials
 	Git         GitEffect
 	TreeChanges []TreeChange // in order
+	Undos       []Undo       // in order
+	EndDir      string       // where it leaves the shell, named as a Check's Dir is
 	Discards    []string     // the files and folders whose edits git throws away, named as Reads are; "." after a hard reset
 	Rewrites    []string     // those that a formatter rewrites; "dir/*.go" stands for such files at any depth
 	Scratch     []string     // temporary paths that it names
@@ -111,5 +113,6 @@ func Analyze(text string, dialect Dialect) Line {
 	w.line.Dialect = w.dialect
 	w.script(text, flow{decides: true, exitDecides: true})
 	w.line.Blames = w.checkDecides && !w.otherDecides
+	w.line.EndDir = w.dir
 	return w.line
 }

@@ -13,24 +13,22 @@ type GitEffect int
 const (
 	MovesHead GitEffect = 1 << iota
 	SwitchesBranch
-	DiscardsChanges
+	Stages // it saves edits in the index or in a commit
 )
 
 var gitEffects = map[string]GitEffect{
-	"commit":      MovesHead,
+	"add":         Stages,
+	"commit":      MovesHead | Stages,
 	"merge":       MovesHead,
 	"pull":        MovesHead,
 	"cherry-pick": MovesHead,
 	"am":          MovesHead,
-	"rebase":      MovesHead | DiscardsChanges,
-	"revert":      MovesHead | DiscardsChanges,
-	"reset":       MovesHead | DiscardsChanges,
-	"checkout":    MovesHead | SwitchesBranch | DiscardsChanges,
+	"rebase":      MovesHead,
+	"revert":      MovesHead,
+	"reset":       MovesHead,
+	"checkout":    MovesHead | SwitchesBranch,
 	"switch":      MovesHead | SwitchesBranch,
 	"bisect":      MovesHead | SwitchesBranch,
-	"restore":     DiscardsChanges,
-	"stash":       DiscardsChanges,
-	"clean":       DiscardsChanges,
 }
 
 // TreeChange is a git command that swaps the code in the working tree for other code.
@@ -68,9 +66,8 @@ func (w *walker) noteGit(c command) {
 	case "git":
 		subcommand, args, _ := cutOperand(c.args, gitFlags)
 		changes = treeChanges(subcommand, args)
-		if subcommand != "stash" || len(changes) > 0 {
-			w.line.Git |= gitEffects[subcommand]
-		}
+		w.line.Git |= gitEffects[subcommand]
+		w.noteUndo(c, subcommand, args, changes)
 	}
 	for _, change := range changes {
 		if change.Target == "@{-1}" {

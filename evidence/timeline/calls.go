@@ -184,9 +184,6 @@ func (r *Recorder) endCommand(call *Call, result *history.Event) {
 	if effect&shell.SwitchesBranch != 0 {
 		r.timeline.Git.Branch = "" // unknown until the client records it again
 	}
-	if effect&shell.DiscardsChanges != 0 {
-		r.files.discarded = call.Ended
-	}
 	if call.Line.MayWrite() && !call.Ended.Time.IsZero() {
 		r.timeline.Writes = appendLatest(r.timeline.Writes, call, maxWrites)
 	}

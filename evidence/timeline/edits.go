@@ -7,13 +7,14 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/shell"
+	"mcp-recover/internal/files"
 )
 
 // applyEdits records what a call changed. What the client saw outranks what the call asked for.
 func (r *Recorder) applyEdits(call *Call, result *history.Event) {
 	var witnessed []history.Edit
 	for _, edit := range result.Edits {
-		edit.Path = history.JoinPath(call.Dir, edit.Path)
+		edit.Path = files.JoinPath(call.Dir, edit.Path)
 		witnessed = append(witnessed, edit)
 	}
 	isWitnessed := func(file string) bool {
@@ -21,11 +22,11 @@ func (r *Recorder) applyEdits(call *Call, result *history.Event) {
 	}
 	for _, edit := range call.asked {
 		if result.Status == history.Succeeded && !isWitnessed(edit.Path) {
-			r.change(call, edit, call.At)
+			r.change(change{Edit: edit, call: call, at: call.At})
 		}
 	}
 	for _, edit := range witnessed {
-		r.change(call, edit, call.At)
+		r.change(change{Edit: edit, call: call, at: call.At})
 	}
 	if call.Line != nil {
 		r.applyShellEdits(call, isWitnessed)
@@ -35,38 +36,67 @@ func (r *Recorder) applyEdits(call *Call, result *history.Event) {
 	}
 }
 
+// shellPlace is where a shell would be that outlives each command. Not every client records that it has moved.
+type shellPlace struct{ recorded, dir string }
+
 func (r *Recorder) applyShellEdits(call *Call, isWitnessed func(file string) bool) {
-	for _, found := range call.Line.Edits {
-		edit := found.Edit
-		edit.Path = history.JoinPath(history.JoinPath(call.Dir, found.Dir), found.Path)
-		at := call.At
-		if found.AfterCheck {
-			at = call.Ended
+	line := call.Line
+	if r.shell.recorded != call.Dir {
+		r.shell = shellPlace{call.Dir, call.Dir}
+	}
+	for i := range len(line.Edits) + 1 {
+		if line.Git&shell.Stages != 0 {
+			r.files.stage()
 		}
-		// When a line fails, its last command is the one in doubt, and so is all that follows a check.
-		happened := call.RanThrough() || !found.Last && !found.AfterCheck
-		if !happened || isWitnessed(edit.Path) {
-			continue
+		for _, undo := range line.Undos {
+			if undo.EditsBefore == i {
+				r.files.undo(undo, call)
+			}
 		}
-		if edit.Op == history.Delete {
-			r.files.removeUnder(edit.Path, at)
+		if i < len(line.Edits) {
+			r.applyShellEdit(call, line.Edits[i], isWitnessed)
 		}
-		switch {
-		case strings.ContainsAny(edit.Path, "*?"):
-		case found.Incidental:
-			r.files.note(edit, at, true)
-		default:
-			r.change(call, edit, at)
-		}
+	}
+	if line.EndDir != "" && line.EndDir != shell.UnknownDir {
+		r.shell.dir = files.JoinPath(r.shell.dir, line.EndDir)
+	}
+}
+
+func (r *Recorder) applyShellEdit(call *Call, found shell.Edit, isWitnessed func(file string) bool) {
+	c := change{Edit: found.Edit, call: call, at: call.At, incidental: found.Incidental}
+	dir := files.JoinPath(call.Dir, found.Dir)
+	c.Path = files.JoinPath(dir, found.Path)
+	if stayed := files.JoinPath(files.JoinPath(r.shell.dir, found.Dir), found.Path); stayed != c.Path {
+		c.orPath = stayed
+	}
+	c.unproven = found.Conditional || found.Op == history.Modify && found.Form == history.Sketch
+	if found.AfterCheck {
+		c.at = call.Ended
+	}
+	// When a line fails, its last command is the one in doubt, and so is all that follows a check.
+	happened := call.RanThrough() || !found.Last && !found.AfterCheck
+	if !happened || isWitnessed(c.Path) {
+		return
+	}
+	if c.Op == history.Delete {
+		r.files.removeUnder(c)
+	}
+	switch {
+	case isPattern(c.Path):
+	case c.incidental:
+		r.files.note(c)
+	default:
+		r.change(c)
 	}
 }
 
 // change records an edit that is part of the work.
-func (r *Recorder) change(call *Call, edit history.Edit, at Moment) {
+func (r *Recorder) change(c change) {
+	call, edit, at := c.call, c.Edit, c.at
 	if edit.Path == "" || edit.Path == call.Dir {
 		return
 	}
-	r.files.note(edit, at, false)
+	r.files.note(c)
 	r.tree.edited()
 	call.Changes = append(call.Changes, edit)
 	if shell.IsScratch(edit.Path) {

@@ -5,11 +5,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/shell"
+	"mcp-recover/internal/files"
 )
 
 const (
+	// maxFiles is how many edited files are listed. Timeline.Lost tells of further ones.
 	maxFiles = 5000
 	// maxIncidental keeps copies and removals from using up the room for edits.
 	maxIncidental = 2000
@@ -21,24 +25,52 @@ const (
 
 // File is a file that a thread changed.
 type File struct {
-	Path       string // clean and as recorded, which need not be a path on this machine
-	Last       Moment
+	Path string // clean and as recorded, which need not be a path on this machine
+	// OrPath is the file that was meant if the shell had stayed in the folder of an earlier cd.
+	OrPath string
+	Last   Moment
+	// Began and Ended are when the call of the last edit ran. They are zero if that is not recorded.
+	Began, Ended time.Time
+
 	Deleted    bool
 	Incidental bool // only copied, removed or filled with a program's output
-	// MaybeUndone is true if the thread afterwards ran a git command that can take edits back.
-	MaybeUndone bool
+	// Unproven is true if it is known only from commands that may have found no such file, as sed may.
+	Unproven bool
+	// Rewritten is true if the last edit replaced all of it, and was not the first.
+	Rewritten bool
+	Undone    Undone
 
 	earlier Fingerprint
 	latest  []history.Edit
 }
 
-// Fingerprint returns the lines by which the file's edits can be recognised on disk.
+// Undone is what the thread's git commands have done to a file since its last edit.
+type Undone struct {
+	Discarded bool // put back as HEAD has it, if it is tracked
+	Cleaned   bool // removed, if it is untracked
+	Maybe     bool // a command ran that may have changed it
+	MaybeGone bool // a command ran that may have removed it
+
+	staged bool
+}
+
+// Fingerprint returns the text by which the file's edits can be recognised on disk.
 func (f File) Fingerprint() Fingerprint {
 	taken := f.earlier
 	for _, edit := range f.latest {
-		taken = taken.After(edit)
+		taken = taken.after(edit)
 	}
 	return taken
+}
+
+// change is one edit with the way in which it came about.
+type change struct {
+	history.Edit
+	call       *Call
+	at         Moment
+	orPath     string
+	incidental bool
+	unproven   bool
 }
 
 // ledger keeps the state of every edited file.
@@ -46,36 +78,48 @@ type ledger struct {
 	files map[string]*File
 	// folderNames holds, in lower case, the name of every folder above a file. Most removals then need no search.
 	folderNames map[string]bool
-	incidental  int // how many files began as incidental
+	unstaged    []*File // edited since the last git add or commit
+	incidental  int     // how many files began as incidental
 	editBytes   int
-	discarded   Moment // the last git command that may have thrown edits away
-	hasWork     bool   // some edit was not incidental
+	hasWork     bool // some edit was not incidental
 	full        bool
 }
 
-func (l *ledger) note(edit history.Edit, at Moment, incidental bool) {
-	file := l.files[edit.Path]
-	if file == nil {
-		file = l.add(edit, incidental)
-		if file == nil {
-			return
-		}
+func (l *ledger) note(c change) {
+	file, isKnown := l.files[c.Path]
+	if !isKnown {
+		file = l.add(c)
 	}
-	if file.Last.After(at) && !file.Last.inSameConversation(at) {
-		return // a child's events may be read after its parent's later ones
+	// A child's events may be read after its parent's later ones.
+	if file == nil || file.Last.After(c.at) && !file.Last.inSameConversation(c.at) {
+		return
 	}
-	file.Last = at
-	file.Deleted = edit.Op == history.Delete
-	file.Incidental = file.Incidental && incidental
-	l.hasWork = l.hasWork || !incidental
-	l.keepText(file, edit)
+	if file.Undone.Discarded || file.Undone.Cleaned || file.Undone.Maybe {
+		l.forgetText(file)
+	}
+	if !isKnown || file.Undone.staged {
+		l.unstaged = append(l.unstaged, file)
+	}
+	file.Undone = Undone{}
+	file.Last = c.at
+	file.Began = c.call.At.Time
+	file.Ended = c.call.Ended.Time
+	file.Deleted = c.Op == history.Delete
+	file.Rewritten = isKnown && c.Op == history.Write
+	file.Incidental = file.Incidental && c.incidental
+	file.Unproven = file.Unproven && c.unproven
+	if c.orPath == "" {
+		file.OrPath = ""
+	}
+	l.hasWork = l.hasWork || !c.incidental
+	l.keepText(file, c.Edit)
 }
 
-func (l *ledger) add(first history.Edit, incidental bool) *File {
+func (l *ledger) add(first change) *File {
 	switch {
-	case incidental && l.incidental == maxIncidental:
+	case first.incidental && l.incidental == maxIncidental:
 		return nil
-	case incidental:
+	case first.incidental:
 		l.incidental++
 	case len(l.files)-l.incidental == maxFiles:
 		l.full = true
@@ -85,7 +129,7 @@ func (l *ledger) add(first history.Edit, incidental bool) *File {
 		l.files = map[string]*File{}
 		l.folderNames = map[string]bool{}
 	}
-	file := &File{Path: strings.Clone(first.Path), Incidental: true, earlier: FingerprintBefore(first)}
+	file := &File{Path: strings.Clone(first.Path), OrPath: first.orPath, Incidental: true, Unproven: true, earlier: fingerprintBefore(first.Edit)}
 	l.files[file.Path] = file
 	for name := range strings.SplitSeq(strings.ToLower(path.Dir(file.Path)), "/") {
 		l.folderNames[name] = true
@@ -93,14 +137,24 @@ func (l *ledger) add(first history.Edit, incidental bool) *File {
 	return file
 }
 
+func sizeOf(edit history.Edit) int { return len(edit.Old) + len(edit.New) + len(edit.Hunks) }
+
+func (l *ledger) forgetText(file *File) {
+	for _, edit := range file.latest {
+		l.editBytes -= sizeOf(edit)
+	}
+	file.earlier = Fingerprint{Original: file.earlier.Original}
+	file.latest = nil
+}
+
 func (l *ledger) keepText(file *File, edit history.Edit) {
 	if len(file.latest) == maxEditsPerFile {
 		// The edit that is let go may have replaced any of the earlier lines.
 		file.earlier = Fingerprint{Original: file.earlier.Original}
-		l.editBytes -= len(file.latest[0].Old) + len(file.latest[0].New)
+		l.editBytes -= sizeOf(file.latest[0])
 	}
 	file.latest = appendLatest(file.latest, edit, maxEditsPerFile)
-	l.editBytes += len(edit.Old) + len(edit.New)
+	l.editBytes += sizeOf(edit)
 	if l.editBytes <= maxEditBytes {
 		return
 	}
@@ -112,34 +166,67 @@ func (l *ledger) keepText(file *File, edit history.Edit) {
 }
 
 // removeUnder takes a removed pattern or folder to mean those of the thread's files that it covers.
-func (l *ledger) removeUnder(pattern string, at Moment) {
-	isPattern := strings.ContainsAny(pattern, "*?")
-	if !isPattern && !l.folderNames[strings.ToLower(path.Base(pattern))] {
+func (l *ledger) removeUnder(removal change) {
+	pattern := removal.Path
+	if !isPattern(pattern) && !l.folderNames[strings.ToLower(path.Base(pattern))] {
 		return
 	}
 	for name, file := range l.files {
-		if !file.Deleted && covers(pattern, name, isPattern) {
-			l.note(history.Edit{Path: name, Op: history.Delete}, at, true)
+		if !file.Deleted && covers(pattern, name) {
+			l.note(change{Edit: history.Edit{Path: name, Op: history.Delete}, call: removal.call, at: removal.at, incidental: true})
 		}
 	}
 }
 
-func covers(removed, file string, isPattern bool) bool {
-	if isPattern {
-		matches, _ := path.Match(removed, file)
+func isPattern(name string) bool { return strings.ContainsAny(name, "*?") }
+
+func covers(named, file string) bool {
+	if isPattern(named) {
+		matches, _ := path.Match(named, file)
 		return matches
 	}
-	_, isUnder := history.Under(removed, file)
+	_, isUnder := files.Under(named, file)
 	return isUnder
 }
 
-func (l *ledger) finish() []File {
-	files := make([]File, 0, len(l.files))
-	for _, file := range l.files {
-		file.MaybeUndone = l.discarded.After(file.Last)
-		files = append(files, *file)
+// stage notes a git add or commit. What it saved, a discard may leave in place, and another branch may lack.
+func (l *ledger) stage() {
+	for _, file := range l.unstaged {
+		file.Undone.staged = true
 	}
-	slices.SortFunc(files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
-	slices.SortStableFunc(files, func(a, b File) int { return a.Last.Compare(b.Last) })
-	return files
+	l.unstaged = nil
+}
+
+// undo marks the files that a call's git command may have taken edits out of.
+func (l *ledger) undo(undo shell.Undo, call *Call) {
+	var named []string
+	for _, name := range undo.Paths {
+		named = append(named, files.JoinPath(call.Dir, name))
+	}
+	for name, file := range l.files {
+		isNamed := named == nil || slices.ContainsFunc(named, func(named string) bool { return covers(named, name) })
+		if !isNamed || file.Last.After(call.Ended) {
+			continue
+		}
+		undone := &file.Undone
+		switch {
+		case undo.Kind == shell.Clean && !undone.staged && call.RanThrough():
+			undone.Cleaned = true
+		case undo.Kind == shell.Discard && !undone.staged && call.RanThrough():
+			undone.Discarded = true
+		default:
+			undone.Maybe = true
+			undone.MaybeGone = undone.MaybeGone || undone.staged || undo.Kind == shell.Clean
+		}
+	}
+}
+
+func (l *ledger) finish() []File {
+	list := make([]File, 0, len(l.files))
+	for _, file := range l.files {
+		list = append(list, *file)
+	}
+	slices.SortFunc(list, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(list, func(a, b File) int { return a.Last.Compare(b.Last) })
+	return list
 }

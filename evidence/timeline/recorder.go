@@ -29,6 +29,7 @@ type Recorder struct {
 	open       []*Call
 	folders    map[string]string // the working folder of the thread ("") and of each child
 	lastPrompt Moment
+	shell      shellPlace
 	nextPrompt Prompt // the marks that a splice leaves for the prompt after it
 }
 

@@ -1,0 +1,101 @@
+package checkout
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
+)
+
+// maxMovedFiles is how many of the files that a pull or a commit changed are dated. One is enough to make a check stale.
+const maxMovedFiles = 2000
+
+// Task derives the task in hand from the record alone.
+func (p *Placed) Task() *task.Task { return p.taskWith(task.Changes{Files: p.Files}) }
+
+// CheckedTask is Task with what the disk shows to have changed since each check. repo may be nil.
+func (p *Placed) CheckedTask(ctx context.Context, inspected []File, repo *Repository) *task.Task {
+	changes := task.Changes{Files: slices.Clone(p.Files), OnDisk: map[string]time.Time{}}
+	if repo != nil && !p.IsCopy() {
+		maps.Copy(changes.OnDisk, repo.modified)
+		p.addMovedFiles(ctx, changes.OnDisk)
+	}
+	if repo != nil && p.IsCopy() {
+		p.addLaterCommits(ctx, repo, changes.OnDisk)
+	}
+	isTracked := map[string]bool{}
+	for _, file := range inspected {
+		isTracked[file.Path] = file.isTracked
+		if file.OtherRoot != "" {
+			changes.Files = append(changes.Files, file.File)
+		}
+		switch {
+		case p.IsCopy() && file.Lost:
+			changes.OnDisk[file.Path] = time.Now()
+		case p.IsCopy(), file.isGone && !file.Lost: // the record says when the thread removed a file
+		default:
+			changes.OnDisk[file.Path] = file.modified
+		}
+	}
+	for i, file := range changes.Files {
+		// To remove or replace a tracked file is an edit like any other.
+		changes.Files[i].Incidental = file.Incidental && !isTracked[file.Path]
+	}
+	slices.SortStableFunc(changes.Files, func(a, b timeline.File) int { return a.Last.Compare(b.Last) })
+	return p.taskWith(changes)
+}
+
+func (p *Placed) taskWith(changes task.Changes) *task.Task {
+	ws := task.Workspace{Changes: changes, Locate: p.Locate}
+	if p.Checkout != nil {
+		ws.Read = p.Checkout.Read
+	}
+	return task.Of(p.Timeline, ws)
+}
+
+// addMovedFiles dates the files in which HEAD differs from the commit that the first check ran on.
+// A commit of what was tested leaves them older than the check; a pull or somebody's later work does not.
+func (p *Placed) addMovedFiles(ctx context.Context, times map[string]time.Time) {
+	if len(p.Timeline.Runs) == 0 {
+		return
+	}
+	c := p.Checkout
+	head, _ := c.Head()
+	log := c.Reflog()
+	tested := cmp.Or(log.At(p.Timeline.Runs[0].Call.At.Time), p.Timeline.Git.Commit)
+	if tested == "" && len(log) > 0 {
+		tested = log[len(log)-1].To
+	}
+	if tested == head.Commit {
+		return
+	}
+	moved := c.Repo.ChangedSince(ctx, tested)
+	own := p.ownPaths()
+	for _, file := range moved[:min(len(moved), maxMovedFiles)] {
+		at, exists := c.changedAt(file)
+		if !exists && len(log) > 0 && log[0].At.Before(at) {
+			at = log[0].At
+		}
+		if !own.explains(file) {
+			times[file] = at
+		}
+	}
+}
+
+// addLaterCommits stands in for a copy's file times, which say nothing.
+func (p *Placed) addLaterCommits(ctx context.Context, repo *Repository, times map[string]time.Time) {
+	if len(repo.LaterCommits) == 0 {
+		return
+	}
+	own := p.ownPaths()
+	oldest := repo.LaterCommits[len(repo.LaterCommits)-1]
+	for _, file := range p.Checkout.Repo.ChangedSince(ctx, oldest.Parent) {
+		if !own.explains(file) {
+			times[file] = oldest.At
+		}
+	}
+}
