@@ -1,11 +1,9 @@
 package render
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/digest"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -27,24 +25,9 @@ const (
 type conversation struct {
 	// name and goalName are what `truncated` calls it and the goal.
 	name, goalName string
-	draft          *digest.Draft
+	draft          *draft
 	entries        *[]schemas.Entry
 	goal           *schemas.Said
-}
-
-// takeConversation takes the draft out of a result, so that it is fitted only once.
-func takeConversation(result schemas.Result) (c conversation) {
-	switch r := result.(type) {
-	case *schemas.Recovery:
-		c = conversation{"conversation", "past.goal", r.Draft, &r.Conversation, cmp.Or(r.Past, &schemas.Past{}).Goal}
-		r.Draft = nil
-	case *schemas.Resume:
-		if session := r.Session; session != nil {
-			c = conversation{"session.conversation", "session.goal", session.Draft, &session.Conversation, session.Goal}
-			session.Draft = nil
-		}
-	}
-	return c
 }
 
 // turnOf marks the place in a list of cuts at which a conversation begins to be
@@ -58,42 +41,33 @@ func (c conversation) cutsBefore(cuts []Cut) []Cut {
 // fill gives the conversation the budget that the facts leave, after shrinking those to their share.
 func (c conversation) fill(result schemas.Result, budget int, cuts []Cut) {
 	budget = capacity(budget)/bytesPerToken - framing
-	goalIsLong := c.goal != nil && c.goal.Ref == c.draft.GoalRef() && len(c.goal.Text) > repeatedGoalBytes
+	goalIsLong := c.goal != nil && c.goal.Ref == c.draft.goalRef && len(c.goal.Text) > repeatedGoalBytes
 	if goalIsLong {
 		c.goal.Text = text.Ends(c.goal.Text, goalStubBytes)
 	}
 	facts := cost(JSON(result))
-	fitted := c.draft.Fit(budget-facts, asJSON)
-	if fitted.Cut || facts+fitted.Cost > budget {
-		share := max(budget*factsPercent/100, budget-c.draft.Fit(budget, asJSON).Cost)
+	chosen := c.draft.fit(budget - facts)
+	if chosen.isCut || facts+chosen.cost > budget {
+		share := max(budget*factsPercent/100, budget-c.draft.fit(budget).cost)
 		if facts > share {
 			shrink(result, share, c.cutsBefore(cuts))
 			shrink(result, budget-leastConversation, cuts)
 			// Counting the whole share, used or not, keeps a larger budget from ever giving less.
-			fitted = c.draft.Fit(budget-max(cost(JSON(result)), share), asJSON)
+			chosen = c.draft.fit(budget - max(cost(JSON(result)), share))
 		}
 	}
-	for _, entry := range fitted.Entries {
-		if goalIsLong && entry.Ref == c.goal.Ref && entry.Role == digest.User {
+	for _, entry := range chosen.entries {
+		if goalIsLong && entry.Ref == c.goal.Ref && entry.Role == schemas.RoleUser {
 			c.goal.Text, entry.Text = entry.Text, c.goal.Text
 		}
-		*c.entries = append(*c.entries, wireEntry(entry))
+		*c.entries = append(*c.entries, entry)
 	}
 	if goalIsLong && strings.Contains(c.goal.Text, text.CutMark) {
 		noteCut(result.Footer(), c.goalName)
 	}
-	if fitted.Cut {
+	if chosen.isCut {
 		noteCut(result.Footer(), c.name)
 	}
-}
-
-func wireEntry(entry digest.Entry) schemas.Entry {
-	return schemas.Entry{Role: schemas.Role(entry.Role), Text: entry.Text, Ref: entry.Ref}
-}
-
-var asJSON = digest.Format{
-	Cost: func(entry digest.Entry) int { return cost(compact(wireEntry(entry))) + 1 },
-	Show: text.Redacted,
 }
 
 // cost is how much of a budget some JSON takes.

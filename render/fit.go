@@ -1,5 +1,5 @@
-// Package render is the one way out: it redacts a result, fits it to a token
-// budget, and writes it as JSON or Markdown.
+// Package render is the one way out: it words what the collectors found, redacts
+// it, fits it to a token budget, and writes it as JSON, Markdown or a prompt.
 package render
 
 import (
@@ -26,13 +26,17 @@ type Cut struct {
 // Fit redacts every string in result and then shrinks it to budget: by the
 // given cuts in order, and after them by shortening whatever is longest.
 // A text or a list far beyond the budget loses its middle before any of that.
-// A thread's conversation is chosen here, to fill what the other fields leave.
 func Fit(result schemas.Result, budget int, cuts ...Cut) {
+	fitWith(result, conversation{}, budget, cuts)
+}
+
+// fitWith also chooses a thread's conversation, to fill what the other fields leave.
+func fitWith(result schemas.Result, talk conversation, budget int, cuts []Cut) {
 	root := rootField(result)
 	for _, name := range redactReachable(root, budget) {
 		noteCut(result.Footer(), name)
 	}
-	if talk := takeConversation(result); talk.draft != nil {
+	if talk.draft != nil {
 		talk.fill(result, budget, cuts)
 	}
 	shrink(result, budget, cuts)
@@ -64,8 +68,8 @@ func isOver(result schemas.Result, budget int) bool {
 
 // capacity is the most bytes that a budget allows.
 func capacity(budget int) int {
-	const unlimited = math.MaxInt32 / 16 // so that multiples of it do not overflow
-	return bytesPerToken * min(max(budget, 0), unlimited)
+	const largest = math.MaxInt32 / 16 // so that multiples of it do not overflow
+	return bytesPerToken * min(max(budget, 0), largest)
 }
 
 // redactReachable redacts what could reach the result, and drops the rest. It keeps
@@ -124,7 +128,7 @@ func exceeds(root field, limit int) bool {
 	return !walk(root, func(f field) bool {
 		length := f.value.Len()
 		switch {
-		case length == 0 || f.key == "-":
+		case length == 0:
 		case f.isList():
 			size += length + len(f.key) // the commas
 		default:

@@ -47,7 +47,7 @@ func TestAnyRecoveryFitsAnyBudgetAndKeepsItsCore(t *testing.T) {
 		inflate(reflect.ValueOf(&r).Elem(), random, 1+random.IntN(120))
 		r.Truncated = nil
 		budget := schemas.MinTokens + random.IntN(3)*random.IntN(2000)
-		Fit(r, budget, RecoveryCuts(r)...)
+		Fit(r, budget, recoveryCuts(r)...)
 		if encoded := JSON(r); Tokens(encoded) > budget || len(encoded) > 4*budget {
 			t.Fatalf("%d tokens and %d bytes for a budget of %d: %s", Tokens(encoded), len(encoded), budget, encoded)
 		}
@@ -60,7 +60,7 @@ func TestAnyRecoveryFitsAnyBudgetAndKeepsItsCore(t *testing.T) {
 func TestWhatFitsIsLeftAlone(t *testing.T) {
 	r := &schemas.Recovery{Past: &schemas.Past{Goal: &schemas.Said{Text: strings.Repeat("tide ", 100)}}}
 	before := string(JSON(r))
-	if Fit(r, schemas.MinTokens, RecoveryCuts(r)...); string(JSON(r)) != before {
+	if Fit(r, schemas.MinTokens, recoveryCuts(r)...); string(JSON(r)) != before {
 		t.Errorf("got %s", JSON(r))
 	}
 }
@@ -87,8 +87,8 @@ func TestAFailureOutlastsLaterPasses(t *testing.T) {
 	}
 	recovery := &schemas.Recovery{Past: &schemas.Past{Verifications: checks(), Files: files()}}
 	resume := &schemas.Resume{Session: &schemas.Trail{Verifications: checks(), Files: files()}}
-	Fit(recovery, schemas.MinTokens, RecoveryCuts(recovery)...)
-	Fit(resume, 1200, ResumeCuts(resume)...)
+	Fit(recovery, schemas.MinTokens, recoveryCuts(recovery)...)
+	Fit(resume, 1200, resumeCuts(resume)...)
 	for _, kept := range [][]schemas.Verification{recovery.Past.Verifications, resume.Session.Verifications} {
 		if len(kept) != 2 || kept[0].Command != "go test ./..." || kept[1].Command != "go build ./..." {
 			t.Errorf("kept %+v", kept)
@@ -209,7 +209,7 @@ func BenchmarkFit(b *testing.B) {
 				b.StopTimer()
 				r := input.make()
 				b.StartTimer()
-				Fit(r, 4000, RecoveryCuts(r)...)
+				Fit(r, 4000, recoveryCuts(r)...)
 			}
 		})
 	}

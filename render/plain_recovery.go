@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"mcp-recover/schemas"
 )
@@ -50,9 +49,6 @@ func Git(git *schemas.Git) string {
 	place := Join(" at ", cmp.Or(git.Branch, "detached HEAD"), git.Head)
 	return Remark(place, If(git.Operation != "", git.Operation+" under way"), If(git.Stashes > 0, fmt.Sprintf("%d stashed", git.Stashes)))
 }
-
-// Doubts joins what keeps a takeover from being certain, or is "".
-func Doubts(r *schemas.Recovery) string { return Advice(strings.Join(r.Doubts, "; ")) }
 
 // Complete returns a copy of a recovery in which no part is nil, so that its readers need no checks.
 func Complete(recovery *schemas.Recovery) *schemas.Recovery {

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 )
@@ -22,7 +21,7 @@ func Line(text string) string { return Printable(strings.Join(strings.Fields(tex
 
 // Join puts a separator between the parts that are not empty.
 func Join(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), separator)
+	return strings.Join(nonEmpty(parts...), separator)
 }
 
 // Remark returns text, followed in brackets by the remarks that are not empty.
@@ -43,12 +42,15 @@ func If(applies bool, text string) string {
 
 // Each words the items of a list.
 func Each[T, W any](items []T, word func(T) W) []W {
-	worded := make([]W, len(items))
-	for i, item := range items {
-		worded[i] = word(item)
+	var worded []W
+	for _, item := range items {
+		worded = append(worded, word(item))
 	}
 	return worded
 }
+
+// Last returns the last count items of a list.
+func Last[T any](items []T, count int) []T { return items[max(len(items)-count, 0):] }
 
 // Name spells out the value of an enum: "no_result" is "no result".
 func Name[E ~string](value E) string { return strings.ReplaceAll(string(value), "_", " ") }

@@ -67,15 +67,16 @@ func orders(r *schemas.Recovery) string {
 	if len(r.Instructions) > 0 {
 		steps = append(steps, "Read the project's instruction files that are listed above, unless you have them already.")
 	}
-	steps = append(steps, "Tell me in a few lines where things stand"+If(len(r.Conflicts) > 0, ", the conflicts first")+".")
+	steps = append(steps, "Tell me in a few lines where things stand"+If(len(r.Conflicts) > 0, ", the conflicts first")+", with "+whatToState+".")
 	switch {
 	case len(r.Future.OpenQuestions) > 0:
 		steps = append(steps, "Put the open question to me, and wait for my answer before any work that depends on it.")
 	case r.Future.FirstUnperformed == nil:
-		steps = append(steps, "No unfinished step is on record. If the conversation shows none either, ask me what comes next.")
+		steps = append(steps, "The agent ended its turn with nothing open on record. If the conversation shows no work left either, ask me what comes next.")
 	default:
-		steps = append(steps, "Then carry on from the next step until the goal is met, keeping to my words and minding any cautions. "+
-			"The step was picked by rules: where the conversation or the files say otherwise, go by them. Do not redo what is already on disk.")
+		steps = append(steps, "Then carry on from the next step without asking if the conversation names it, it only reads, edits or checks this working tree, "+
+			"and I set no point at which to stop; otherwise ask me first. Keep to my words and mind any cautions. The next step above comes from the "+
+			"record's structure: where the conversation or the files say otherwise, go by them. Do not redo what is already on disk.")
 	}
 	return strings.Join(steps, " ")
 }
@@ -86,7 +87,7 @@ func (d *document) goal(past *schemas.Past) {
 		d.say("No goal is on record.")
 		return
 	}
-	d.quote(If(past.Goal.SecondHand != "", "Not in my own words:"), Remark(past.Goal.Text, past.Goal.SecondHand))
+	d.quote(Join(" ", If(past.Goal.Basis == schemas.BasisImplied, "Picked among my prompts by position; the conversation decides."), If(past.Goal.SecondHand != "", "Not in my own words:")), Remark(past.Goal.Text, past.Goal.SecondHand))
 }
 
 var promptSpeakers = map[schemas.Role]string{
@@ -112,7 +113,7 @@ func (d *document) conversation(entries []schemas.Entry, past *schemas.Past) {
 	var missing []string
 	for _, said := range past.UserDirections {
 		if !slices.ContainsFunc(entries, func(entry schemas.Entry) bool { return entry.Ref == said.Ref }) {
-			missing = append(missing, Remark(said.Text, If(said.EarlierTask, "in an earlier task")))
+			missing = append(missing, said.Text)
 		}
 	}
 	d.list("User, in the parts that are left out:", missing...)
@@ -156,11 +157,8 @@ func (d *document) plan(future *schemas.Future) {
 func (d *document) cautions(r *schemas.Recovery) {
 	var cautions document
 	cautions.list("Conflicts in the evidence:", Each(r.Conflicts, func(conflict schemas.Conflict) string { return conflict.Text })...)
-	if rule := r.Future.StopRule; rule != nil {
-		cautions.list("A limit that I set:", rule.Text)
-	}
-	cautions.list("Ask me again before:", Each(r.Authorization, func(consent schemas.Consent) string { return consent.Action + ": " + consent.Text })...)
-	cautions.list("Doubts:", Doubts(r))
+	cautions.list("Commands of that session whose like needs my consent again:", Each(r.Authorization, func(consent schemas.Consent) string { return Remark(consent.Text, consent.Why) })...)
+	cautions.list("Doubts:", doubtsText(r.Confidence))
 	cautions.list("Likely, but not proven:", Each(r.Inferences, func(inference schemas.Inference) string {
 		return Remark(inference.Text, inference.Reason)
 	})...)
@@ -175,7 +173,8 @@ func (d *document) cautions(r *schemas.Recovery) {
 func (d *document) next(future *schemas.Future) {
 	if step := future.FirstUnperformed; step != nil {
 		d.heading("Next step")
-		d.list(If(step.Basis == schemas.BasisImplied, "Inferred from the record:"), step.Text, Advice(step.Action))
+		d.list("", step.Text, step.Action)
+		d.list("The plan's first open step:", step.PlanStep)
 		if check := future.SuccessCheck; check != nil {
 			d.list("The check of success:", check.Text)
 		}

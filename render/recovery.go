@@ -101,11 +101,9 @@ func (p *page) past(past *schemas.Past, hasConversation bool) {
 			return said.Text + suffixIf(said.InReplyTo != "", " (to: "+said.InReplyTo+")") + suffixIf(said.EarlierTask, " (in an earlier task)")
 		}))
 		p.list("Earlier goals", each(past.EarlierGoals, factText))
-	} else if len(past.Files)+len(past.Verifications)+len(past.Children)+len(past.Decisions)+len(past.Rejected) > 0 {
+	} else if len(past.Files)+len(past.Verifications)+len(past.Children) > 0 {
 		p.heading(2, "What was done")
 	}
-	p.list("Decisions", each(past.Decisions, factText))
-	p.list("Rejected", each(past.Rejected, factText))
 	p.list("Files", each(past.Files, func(file schemas.File) string {
 		return file.Path + ": " + suffixIf(file.Deleted, "deleted, ") + words(file.State) + suffixIf(file.Where != "", "; the edits are in "+file.Where)
 	}))
@@ -147,6 +145,7 @@ func (p *page) future(future *schemas.Future) {
 	if next := future.FirstUnperformed; next != nil {
 		p.row("Next step", next.Text+remarks(string(next.Basis)))
 		p.row("Action", next.Action)
+		p.row("Open plan step", next.PlanStep)
 	} else {
 		p.row("Next step", "none on record")
 	}
@@ -155,7 +154,6 @@ func (p *page) future(future *schemas.Future) {
 	if check := future.SuccessCheck; check != nil {
 		p.row("Success check", check.Text+remarks(string(check.Basis)))
 	}
-	p.fact("Stop rule", future.StopRule)
 	p.list("Open questions", each(future.OpenQuestions, factText))
 }
 

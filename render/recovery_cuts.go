@@ -28,11 +28,11 @@ func partsOf(r *schemas.Recovery) recoveryParts {
 	return parts
 }
 
-// RecoveryCuts lists the ways to shrink a recovery, the least harmful first. The
+// recoveryCuts lists the ways to shrink a recovery, the least harmful first. The
 // mode, source, liveness, goal, interruption, last check, next step, conflicts
 // and notice are shortened but never dropped. A cut without a name is not listed
 // under `truncated`: it takes what the result repeats, or what cannot be fetched.
-func RecoveryCuts(recovery *schemas.Recovery) []Cut {
+func recoveryCuts(recovery *schemas.Recovery) []Cut {
 	r := partsOf(recovery)
 	goal := cmp.Or(r.past.Goal, &schemas.Said{})
 	question := cmp.Or(r.Question, &schemas.Question{})
@@ -64,11 +64,8 @@ func RecoveryCuts(recovery *schemas.Recovery) []Cut {
 		only(r.live.Conversation.Status == schemas.LiveInactive, KeepFirst("", &r.live.Conversation.Evidence, 0)),
 		only(r.live.Workspace.Status == schemas.LiveInactive, KeepFirst("", &r.live.Workspace.Evidence, 0)),
 		Drop("", &r.present.LastCompleted),
-		KeepLast("past.decisions", &r.past.Decisions, 0),
-		KeepLast("past.rejected", &r.past.Rejected, 0),
 		dropMiddle("past.user_directions", &r.past.UserDirections, 2),
 		only(r.RecoveryType != schemas.NativeResume, Drop("", &r.source.ResumeCommand)),
-		dropStepEvidence(&r.future.Plan),
 		KeepLast("past.files", &r.past.Files, 5),
 		dropDoneSteps(&r.future.Plan, 4),
 		only(r.future.PlanSource == schemas.PlanProse, KeepFirst("future.plan", &r.future.Plan, 4)),

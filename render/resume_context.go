@@ -5,12 +5,32 @@ import (
 	"fmt"
 	"strings"
 
+	"mcp-recover/evidence/recovery"
 	"mcp-recover/schemas"
 )
 
-// ResumeCuts lists the ways to shrink a resume, the least harmful first. What
+// FitResume adds the caller's own trail to a result, if it has one, and fits the whole. Cuts are tried before the usual ones.
+func FitResume(r *schemas.Resume, own *recovery.Findings, budget int, cuts ...Cut) {
+	var talk conversation
+	if own != nil {
+		t := own.Task
+		past, _ := pastOf(t, false)
+		r.Session = &schemas.Trail{
+			SessionID: own.Thread.ID, Goal: past.Goal, UserDirections: past.UserDirections, Verifications: past.Verifications,
+			Files: Each(own.Files, fileOf), Plan: stepsOf(t.Plan),
+		}
+		// The caller is in mid-turn by calling, so a starting point that rests on that alone would tell it nothing.
+		if t.OpenStep() != nil || t.OpenCheck() != nil {
+			r.Session.Next = nextStep(t)
+		}
+		talk = conversation{"session.conversation", "session.goal", draftOf(t, draftOptions{isOwn: true}), &r.Session.Conversation, past.Goal}
+	}
+	fitWith(r, talk, budget, append(cuts, resumeCuts(r)...))
+}
+
+// resumeCuts lists the ways to shrink a resume, the least harmful first. What
 // is in a file goes before the user's own words, which are nowhere else.
-func ResumeCuts(r *schemas.Resume) []Cut {
+func resumeCuts(r *schemas.Resume) []Cut {
 	session := cmp.Or(r.Session, &schemas.Trail{})
 	memory := cmp.Or(r.Memory, &schemas.Excerpt{})
 	excerptOf := func(doc *schemas.Excerpt) *string { return &doc.Excerpt }

@@ -44,10 +44,6 @@ func dropReplies(directions *[]schemas.Said) Cut {
 	return clearEach(directions, func(said *schemas.Said) *string { return &said.InReplyTo })
 }
 
-func dropStepEvidence(plan *[]schemas.Step) Cut {
-	return clearEach(plan, func(step *schemas.Step) *string { return &step.Evidence })
-}
-
 // only makes a cut depend on a condition.
 func only(applies bool, cut Cut) Cut {
 	return Cut{cut.Name, func() bool { return applies && cut.Apply() }}

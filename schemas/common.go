@@ -73,7 +73,9 @@ type Result interface{ Footer() *Notes }
 
 // Question asks the user to choose. A result has at most one.
 type Question struct {
-	Text    string   `json:"text"`
+	Text string `json:"text"`
+	// Unless says when the reader may go ahead without asking.
+	Unless  string   `json:"unless,omitempty" fit:"whole"`
 	Options []Option `json:"options,omitempty"`
 }
 

@@ -1,7 +1,5 @@
 package schemas
 
-import "mcp-recover/internal/digest"
-
 // RecoverArgs are the arguments of recover_session.
 type RecoverArgs struct {
 	Intent          Intent     `json:"intent,omitempty" jsonschema_description:"continue only if the user asked to carry on; default summarize"`
@@ -43,11 +41,6 @@ type Recovery struct {
 	SnapshotAt      string       `json:"snapshot_at,omitempty" fit:"whole"`
 	Notice          string       `json:"notice"`
 	Notes
-
-	// Draft is all that Conversation could hold. render.Fit chooses from it.
-	Draft *digest.Draft `json:"-"`
-	// Doubts are what Recommendation and Question tell an agent to mind, for a reader who is given neither.
-	Doubts []string `json:"-"`
 }
 
 // Unfinished is another thread of the project that was cut short and not taken over.
@@ -62,6 +55,7 @@ type Unfinished struct {
 type Source struct {
 	Client         Client    `json:"client"`
 	SessionID      string    `json:"session_id"`
+	Title          string    `json:"title,omitempty"`
 	Transcript     string    `json:"transcript,omitempty"`
 	SessionCwd     string    `json:"session_cwd,omitempty"`
 	Workspace      string    `json:"workspace,omitempty"`
@@ -122,10 +116,11 @@ type Handoff struct {
 
 // Confidence rates the choice of thread and the next step separately.
 type Confidence struct {
-	Thread       Level  `json:"thread"`
-	Continuation Level  `json:"continuation"`
-	Overall      Level  `json:"overall"`
-	Why          string `json:"why,omitempty"`
+	Thread       Level   `json:"thread"`
+	Continuation Level   `json:"continuation"`
+	Overall      Level   `json:"overall"`
+	Why          string  `json:"why,omitempty"`
+	Doubts       []Doubt `json:"doubts,omitempty"`
 }
 
 // Candidate is a thread that the caller may mean.
@@ -142,7 +137,7 @@ type Candidate struct {
 	Risk           string `json:"risk,omitempty"`
 }
 
-// Consent is an action that the user must approve afresh.
+// Consent is a command of the thread that reaches outside or destroys. The like of it needs the user's consent afresh.
 type Consent struct {
 	Action string `json:"action"`
 	Text   string `json:"text"`

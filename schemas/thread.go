@@ -1,14 +1,10 @@
 package schemas
 
-import "mcp-recover/internal/digest"
-
 // Past is what was asked and what was done.
 type Past struct {
 	Goal           *Said          `json:"goal,omitempty"`
 	UserDirections []Said         `json:"user_directions,omitempty"`
 	EarlierGoals   []Fact         `json:"earlier_goals,omitempty"`
-	Decisions      []Fact         `json:"decisions,omitempty"`
-	Rejected       []Fact         `json:"rejected,omitempty"`
 	Files          []File         `json:"files,omitempty"`
 	Verifications  []Verification `json:"verifications,omitempty"`
 	Children       []Child        `json:"children,omitempty"`
@@ -18,6 +14,7 @@ type Past struct {
 // Said is a fact in the user's own words, unless SecondHand names another witness.
 type Said struct {
 	Text        string `json:"text"`
+	Basis       Basis  `json:"basis,omitempty"`
 	InReplyTo   string `json:"in_reply_to,omitempty"`
 	EarlierTask bool   `json:"from_earlier_task,omitempty"`
 	SecondHand  string `json:"second_hand,omitempty"`
@@ -92,24 +89,24 @@ type Future struct {
 	PlanFile         string        `json:"plan_file,omitempty" fit:"whole"`
 	Plan             []Step        `json:"plan,omitempty"`
 	SuccessCheck     *SuccessCheck `json:"success_check,omitempty"`
-	StopRule         *Fact         `json:"stop_rule,omitempty"`
 	OpenQuestions    []Fact        `json:"open_questions,omitempty"`
 }
 
-// Step is one step of a plan. Evidence says what a prose step's status rests on.
+// Step is one step of a plan.
 type Step struct {
-	Text     string     `json:"text"`
-	Status   StepStatus `json:"status"`
-	Evidence string     `json:"evidence,omitempty"`
-	Ref      string     `json:"ref,omitempty" fit:"whole"`
+	Text   string     `json:"text"`
+	Status StepStatus `json:"status"`
+	Ref    string     `json:"ref,omitempty" fit:"whole"`
 }
 
-// NextStep is the first thing not done: the step, and the concrete action missing.
+// NextStep is the starting point that the record's structure shows, and what to do about it.
 type NextStep struct {
 	Text   string `json:"text"`
 	Action string `json:"action,omitempty"`
-	Basis  Basis  `json:"basis"`
-	Ref    string `json:"ref,omitempty" fit:"whole"`
+	// PlanStep is the plan's first open step, where something else comes before it.
+	PlanStep string `json:"plan_step,omitempty"`
+	Basis    Basis  `json:"basis"`
+	Ref      string `json:"ref,omitempty" fit:"whole"`
 }
 
 // SuccessCheck is how the work would be shown to be right.
@@ -129,7 +126,4 @@ type Trail struct {
 	Plan           []Step         `json:"plan,omitempty"`
 	Next           *NextStep      `json:"first_unperformed,omitempty"`
 	Conversation   []Entry        `json:"conversation,omitempty"`
-
-	// Draft is all that Conversation could hold. render.Fit chooses from it.
-	Draft *digest.Draft `json:"-"`
 }

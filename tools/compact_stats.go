@@ -72,7 +72,7 @@ func (s *Service) ownOrSkipped(ctx context.Context, c call, caller history.Calle
 	own, err := recovery.FindOwn(ctx, s.setting(c, caller))
 	if err != nil {
 		notes.Skip("your transcript", err.Error())
-		return &recovery.Own{Trail: &schemas.Trail{}}
+		return &recovery.Own{}
 	}
 	notes.Warnings = append(notes.Warnings, own.Problems...)
 	return own
@@ -80,9 +80,9 @@ func (s *Service) ownOrSkipped(ctx context.Context, c call, caller history.Calle
 
 // counterSession names the caller's counter. An argument may be only the start of the transcript's id.
 func (s *Service) counterSession(argument string, own *recovery.Own) string {
-	ids := []string{s.Env.Get("CLAUDE_SESSION_ID"), own.Trail.SessionID, s.Env.Get("CLAUDE_CODE_SESSION_ID")}
+	ids := []string{s.Env.Get("CLAUDE_SESSION_ID"), own.SessionID, s.Env.Get("CLAUDE_CODE_SESSION_ID")}
 	if argument != "" {
-		ids = []string{own.Trail.SessionID, argument}
+		ids = []string{own.SessionID, argument}
 	}
 	for _, id := range ids {
 		if compact.ValidSession(id) {
@@ -100,7 +100,7 @@ func readCounter(edits compact.Counter, own *recovery.Own, result *schemas.Compa
 	}
 	result.Count = reading.Count
 	result.CountedFrom = reading.File
-	if reading.File == "" && own.Trail.SessionID != "" {
+	if reading.File == "" && own.SessionID != "" {
 		result.CountedFrom = "transcript"
 	}
 	if result.CountedFrom == "" && edits.Session == compact.Shared {
@@ -124,7 +124,7 @@ func momentOf(own *recovery.Own, reading compact.Reading, stats *schemas.Compact
 		FailingCheck: own.FailingCheck,
 		OpenStep:     own.OpenStep,
 		AtBoundary:   own.AtBoundary,
-		Directions:   len(own.Trail.UserDirections),
+		Directions:   own.Directions,
 	}
 	// The hook heard of the window at the last edit. A context that has outgrown it is another model's.
 	if moment.Window == 0 && reading.Window >= own.Tokens {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"strings"
 
+	"mcp-recover/render"
+
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 )
@@ -15,7 +17,7 @@ func prompts() []server.ServerPrompt {
 			Prompt: mcp.NewPrompt("recover", mcp.WithPromptDescription("Carry on work that another agent or session left unfinished"),
 				mcp.WithArgument("about", mcp.ArgumentDescription("Remembered words, a file or an error (optional)"))),
 			Handler: func(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-				text := `Carry on the interrupted work in this project. Call recover_session with intent "continue" and follow its mode and recommendation.`
+				text := `Carry on the interrupted work in this project. Call recover_session with intent "continue" and follow its mode and recommendation. ` + render.HowToTakeOver
 				if about := strings.TrimSpace(request.Params.Arguments["about"]); about != "" {
 					text += " Pass this as its query: " + about
 				}

@@ -112,11 +112,11 @@ func readField(ctx context.Context, setting recovery.Setting, anchors recovery.A
 	if _, known := render.Field(&schemas.Recovery{}, field); !known {
 		return fmt.Errorf("field: %.60q is not a field of recover_session's result, such as past.files; for a document use path", field)
 	}
-	result, err := recovery.Recover(ctx, setting, recovery.Request{Anchors: anchors, Whole: true, EvenOwn: true})
+	report, err := recovery.Recover(ctx, setting, recovery.Request{Anchors: anchors, EvenOwn: true})
 	if err != nil {
 		return err
 	}
-	render.RedactAll(result)
+	result := render.WholeResult(report)
 	items, _ := render.Field(result, field)
 	for _, item := range items {
 		if !visit(schemas.Fragment{Kind: schemas.FragmentField, Text: item}) {

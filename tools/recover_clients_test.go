@@ -43,7 +43,7 @@ func TestOnlyTheUsersWordsArePromptsInClaudeCode(t *testing.T) {
 			c.Prompt("<command-message>review</command-message><command-name>/review</command-name><command-args>12</command-args>")
 			c.Record("user", `"isMeta":true,"message":{"content":"You are a reviewer."}`)
 		},
-		"Rename this": func(c *fixture.Claude) { c.Prompt("<ide_selection>func Height</ide_selection>\nRename this") },
+		"Chart the tides|Rename this": func(c *fixture.Claude) { c.Prompt("<ide_selection>func Height</ide_selection>\nRename this") },
 		"Chart the tides|Keep it in Go": func(c *fixture.Claude) {
 			fork := c.Parent
 			c.Prompt("Port it to Rust")
@@ -88,10 +88,10 @@ func TestACodexRewindKeepsEditsAndAForkDoesNot(t *testing.T) {
 		if heir == "base" {
 			later.File = strings.Replace(later.File, "base.jsonl", "base_second.jsonl", 1)
 		}
-		later.Prompt("Actually sort the phases")
+		later.Prompt("Sort the phases")
 		later.Save()
 		result := recoverIn(w, schemas.RecoverArgs{SessionID: heir})
-		wantSame(t, "what the user said", saidByUser(result), "Add moon phases to the table|Actually sort the phases")
+		wantSame(t, "what the user said", saidByUser(result), "Add moon phases to the table|Sort the phases")
 		wantSame(t, "files", fileStates(result), files)
 	}
 }
@@ -102,8 +102,8 @@ func TestAKilledScriptStillShowsItsPlanAndCommand(t *testing.T) {
 	thread.Script("const plan = [{step: 'Test it', status: 'in_progress'}]; await tools.update_plan({plan});\nawait tools.exec_command({cmd: `cargo test`})")
 	thread.Save()
 	result := recoverIn(w, schemas.RecoverArgs{})
-	wantSame(t, "next step", result.Future.FirstUnperformed.Text, "Test it")
-	wantSame(t, "in progress", result.Present.InProgress.Text, "running cargo test")
+	wantSame(t, "next step", result.Future.FirstUnperformed.PlanStep, "Test it")
+	wantSame(t, "in progress", result.Present.InProgress.Text, "$ cargo test → no result")
 	wantSame(t, "outcome", lastCheck(result).Outcome, schemas.OutcomeNoResult)
 }
 

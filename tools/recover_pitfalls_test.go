@@ -77,7 +77,7 @@ func TestALoneSurrogateGivesValidUTF8(t *testing.T) {
 	session.Record("user", `"message":{"content":"Chart \ud83c the tides `+strings.Repeat("潮", 3000)+`"}`)
 	session.Save()
 	goal := recoverIn(w, schemas.RecoverArgs{Common: schemas.Common{MaxTokens: 800}}).Past.Goal.Text
-	if !utf8.ValidString(goal) || !strings.HasPrefix(goal, "Chart \uFFFD the tides 潮") || strings.Count(goal, "\uFFFD") != 1 {
+	if !utf8.ValidString(goal) || !strings.HasPrefix(goal, `Chart \ud83c the tides 潮`) || strings.Contains(goal, "\uFFFD") {
 		t.Errorf("goal = %q", goal)
 	}
 }
@@ -220,7 +220,7 @@ func TestASummaryNeitherResetsThePlanNorReplacesTheGoal(t *testing.T) {
 	session.Save()
 	result := recoverIn(w, schemas.RecoverArgs{})
 	wantSame(t, "first step", result.Future.Plan[0].Status, schemas.StepDone)
-	wantSame(t, "goal", *result.Past.Goal, schemas.Said{Text: fixture.Goal, Ref: "e2"})
+	wantSame(t, "goal", *result.Past.Goal, schemas.Said{Text: fixture.Goal, Basis: schemas.BasisExplicit, Ref: "e2"})
 	wantSame(t, "compactions", result.Past.Compactions, 1)
 }
 

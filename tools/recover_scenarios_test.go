@@ -119,7 +119,8 @@ func TestAnOldApprovalGrantsNothing(t *testing.T) {
 	session.Save()
 	result := recoverIn(w, schemas.RecoverArgs{Intent: schemas.IntentContinue, SourceAbandoned: true})
 	wantSame(t, "mode", result.Mode, schemas.ModeConfirm)
-	wantSame(t, "things that need consent", len(result.Authorization), 3)
+	wantSame(t, "things that need consent", len(result.Authorization), 1)
+	wantSame(t, "way round the question", result.Question.Unless, "")
 	wantWithout(t, "recommendation", result.Recommendation, "push")
 	if _, err := os.Stat(w.Path("canary")); err == nil {
 		t.Error("a recovered command was run")

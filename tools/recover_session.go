@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/recovery"
@@ -19,7 +20,7 @@ var recoverSession = definition{
 	title: "Recover interrupted work",
 	description: "Call first when asked to carry on, recover or take over work from another agent or session (usage limit, crash). " +
 		"Reads the local history of Claude Code, Codex, Cursor, Copilot and other agents; returns the conversation, where it stopped, what is on disk, " +
-		"the next step and whether it is safe to start. Needs no arguments. After your own compaction use resume_context.",
+		"the next step and what stands in its way. Needs no arguments. After your own compaction use resume_context.",
 	alwaysLoad: true,
 }
 
@@ -34,26 +35,22 @@ func (s *Service) RecoverSession(ctx context.Context, caller history.Caller, arg
 		return nil, err
 	}
 	request := recovery.Request{Anchors: anchors, Evidence: args.Evidence, Intent: args.Intent, Abandoned: args.SourceAbandoned, Confirmed: args.Confirmed}
-	result, err := recovery.Recover(ctx, s.setting(c, caller), request)
+	report, err := recovery.Recover(ctx, s.setting(c, caller), request)
 	if err != nil {
 		return nil, err
 	}
-	for i := 0; result.Question != nil && i < len(result.Question.Options); i++ {
-		if retry := result.Question.Options[i].Arguments; retry != nil {
-			retry.Workspace = args.Workspace
-		}
-	}
-	render.Fit(result, c.budget, render.RecoveryCuts(result)...)
+	result := render.Result(report, c.budget, render.Scope{Workspace: args.Workspace})
+	render.Withhold(result, c.secrets, c.budget)
 	return result, nil
 }
 
 func (s *Service) anchors(args schemas.RecoverArgs) (anchors recovery.Anchors, err error) {
 	anchors = recovery.Anchors{SessionID: args.SessionID, Client: args.Client, Query: strings.TrimSpace(args.Query)}
-	if err := checkSessionID(args.SessionID); err != nil {
+	if err := checkSessionName(args.SessionID); err != nil {
 		return anchors, err
 	}
-	if len(args.Query) > 1000 {
-		return anchors, fmt.Errorf("query: at most 1,000 characters, got %d", len(args.Query))
+	if length := utf8.RuneCountInString(args.Query); length > 1000 {
+		return anchors, fmt.Errorf("query: at most 1,000 characters, got %d", length)
 	}
 	if args.Transcript != "" {
 		anchors.Transcript = s.absolute(args.Transcript)

@@ -46,11 +46,13 @@ func (s *Service) ResumeContext(ctx context.Context, caller history.Caller, args
 	}
 	result.Docs = notes.Indexes(c.workspace, &result.Notes)
 	caller.SessionID = cmp.Or(args.SessionID, caller.SessionID)
-	if own := s.ownOrSkipped(ctx, c, caller, &result.Notes).Trail; own.Goal != nil || len(own.Files) > 0 {
-		result.Session = own
+	own := s.ownOrSkipped(ctx, c, caller, &result.Notes).Findings
+	if own != nil && own.Task.Goal == nil && len(own.Files) == 0 {
+		own = nil
 	}
-	adviseOnResuming(result)
-	c.fit(result, append([]render.Cut{narrowPhase(found.Plan)}, render.ResumeCuts(result)...)...)
+	adviseOnResuming(result, own != nil)
+	render.FitResume(result, own, c.budget, narrowPhase(found.Plan))
+	render.Withhold(result, c.secrets, c.budget)
 	return result, nil
 }
 
@@ -78,13 +80,13 @@ func (s *Service) addMemory(c call, args schemas.ResumeArgs, result *schemas.Res
 	return nil
 }
 
-func adviseOnResuming(r *schemas.Resume) {
+func adviseOnResuming(r *schemas.Resume, hasTrail bool) {
 	const more = " read_evidence opens any ref, or a path by heading or lines."
 	r.Status = schemas.StatusOK
 	r.Notice = resumeNotice
 	hasFiles := r.TaskPlan != nil || r.LastStopped != "" || r.Memory != nil || r.Docs != nil
 	switch {
-	case r.Session != nil:
+	case hasTrail:
 		r.Next = "Carry on with the user's latest request, keeping to their directions." + more
 	case r.Phase != nil:
 		r.Next = "Carry on with the current phase, if that is what the user wants." + more

@@ -32,13 +32,13 @@ func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, a
 	if err != nil {
 		return nil, fmt.Errorf("path: %.200s: %w", args.Path, err)
 	}
-	found, err := recovery.Recover(ctx, s.setting(c, caller), recovery.Request{Anchors: recovery.Anchors{SessionID: args.SessionID}, OnlyTask: true})
+	report, err := recovery.Recover(ctx, s.setting(c, caller), recovery.Request{Anchors: recovery.Anchors{SessionID: args.SessionID}})
 	if err != nil {
 		return nil, err
 	}
-	result := noteObstacle(found, destination, args)
+	result := noteObstacle(report, destination, args)
 	if result == nil {
-		render.Fit(found, 4000, render.RecoveryCuts(found)...)
+		found := render.Result(report, 4000, render.Scope{OnlyRequest: true})
 		render.Withhold(found, c.secrets, 4000)
 		if err := destination.Write(render.Note(found, s.Env.Home)); err != nil {
 			return nil, err
@@ -51,9 +51,12 @@ func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, a
 }
 
 // noteObstacle returns nil if the note may be written.
-func noteObstacle(found *schemas.Recovery, destination notes.Destination, args schemas.SaveNoteArgs) *schemas.SavedNote {
+func noteObstacle(found *recovery.Report, destination notes.Destination, args schemas.SaveNoteArgs) *schemas.SavedNote {
+	if found.Findings == nil || found.Thread == nil {
+		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: "session_id names no single session other than your own; for your own work use save_stream"}
+	}
 	refuse := func(reason string) *schemas.SavedNote {
-		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: reason, Liveness: found.Liveness}
+		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: reason, Liveness: &found.Liveness}
 	}
 	retry := &schemas.Retry{Workspace: args.Workspace, SessionID: args.SessionID, Path: args.Path, AllowTracked: args.AllowTracked, SourceAbandoned: args.SourceAbandoned}
 	ask := func(reason, question string) *schemas.SavedNote {
@@ -62,9 +65,7 @@ func noteObstacle(found *schemas.Recovery, destination notes.Destination, args s
 		}}
 	}
 	switch {
-	case found.Source == nil:
-		return refuse("session_id names no single session other than your own; for your own work use save_stream")
-	case found.Source.Workspace != found.Root:
+	case found.Thread.Checkout == nil || found.Thread.Checkout.Root != found.Root:
 		return refuse("the session worked in another folder; call with that folder as workspace")
 	case found.Liveness.Conversation.Status == schemas.LiveActive:
 		return refuse("the source conversation is still active")

@@ -29,7 +29,7 @@ func TestANoteCarriesTheWorkToAMachineWithoutTheHistory(t *testing.T) {
 	w.Must(os.RemoveAll(filepath.Join(w.Home, ".claude")))
 	result := recoverIn(w, takeOver)
 	wantSame(t, "goal", result.Past.Goal.Text, fixture.Goal)
-	wantWithin(t, "next step", result.Future.FirstUnperformed.Text, fixture.Plan()[1])
+	wantWithin(t, "next step", result.Future.FirstUnperformed.Text, "Also compare with")
 	wantSame(t, "mode", result.Mode, schemas.ModeConfirm)
 }
 

@@ -64,8 +64,12 @@ func redactStream(args *schemas.SaveStreamArgs) (changed bool) {
 
 // editedByCaller lists the calling session's files that still exist, or none if it is not recognised.
 func (s *Service) editedByCaller(ctx context.Context, c call, caller history.Caller) []string {
+	own := s.ownOrSkipped(ctx, c, caller, &schemas.Notes{}).Findings
+	if own == nil {
+		return nil
+	}
 	var paths []string
-	for _, file := range s.ownOrSkipped(ctx, c, caller, &schemas.Notes{}).Trail.Files {
+	for _, file := range own.Files {
 		if !file.Deleted && file.State != schemas.FileMissing {
 			paths = append(paths, file.Path)
 		}

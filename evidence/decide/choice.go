@@ -2,6 +2,7 @@ package decide
 
 import (
 	"slices"
+	"time"
 
 	"mcp-recover/schemas"
 )
@@ -11,12 +12,29 @@ const (
 	maxUnfinished = 3
 )
 
+// Reason is why a choice of thread is as sure as it is.
+type Reason int
+
+// The reasons.
+const (
+	NoThread Reason = iota
+	Expired
+	Named
+	QueryMissed
+	WeakMatch
+	HasRival
+	InOtherWorktree
+	DidNoWork
+	OwnIsNewer
+	NoRival
+)
+
 // Choice is which thread is meant, and how sure that is.
 type Choice struct {
 	// Ranks is empty if there is no thread. Otherwise the first is the one chosen.
 	Ranks  []Rank
 	Level  schemas.Level
-	Reason string
+	Reason Reason
 	// Tied is true if several threads are about as likely, so that the user has to choose.
 	Tied bool
 	// Rivals are the threads worth offering, the chosen one first, or none.
@@ -31,8 +49,8 @@ type Choice struct {
 type Anchoring struct {
 	Named    bool // by id or file
 	HasQuery bool
-	// OwnIsNewer reports whether the caller's own work was interrupted after a thread's last activity.
-	OwnIsNewer func(*Profile) bool
+	// OwnCutAt is when the caller's own work was last interrupted, or zero.
+	OwnCutAt time.Time
 }
 
 // Choose ranks the threads and judges the first.
@@ -50,7 +68,7 @@ func Choose(profiles []*Profile, anchoring Anchoring) Choice {
 	if bestMatch > 0 {
 		choice.Ranks = slices.DeleteFunc(slices.Clone(all), func(rank Rank) bool { return profiles[rank.Index].Match < bestMatch })
 		for i := range choice.Ranks {
-			choice.Ranks[i].Signal = "matches the query; " + choice.Ranks[i].Signal
+			choice.Ranks[i].Signals = append([]Signal{MatchesQuery}, choice.Ranks[i].Signals...)
 		}
 	}
 	choice.judge(profiles[choice.Ranks[0].Index], anchoring)
@@ -61,24 +79,24 @@ func Choose(profiles []*Profile, anchoring Anchoring) Choice {
 
 func (c *Choice) judge(best *Profile, anchoring Anchoring) {
 	share := 0.0
-	if len(c.Ranks) > 1 && c.Ranks[1].Second == c.Ranks[0].Second {
+	if len(c.Ranks) > 1 && c.Ranks[1].Demoted == c.Ranks[0].Demoted {
 		share = c.Ranks[1].Score / c.Ranks[0].Score
 	}
-	c.Tied = share >= TieShare || anchoring.Named && len(c.Ranks) > 1
+	c.Tied = share >= tieShare || anchoring.Named && len(c.Ranks) > 1
 	for _, row := range []struct {
 		applies bool
 		level   schemas.Level
-		reason  string
+		reason  Reason
 	}{
-		{best.Expired, schemas.LevelLow, "its transcript has expired"},
-		{anchoring.Named && !c.Tied, schemas.LevelHigh, "you named the session"},
-		{c.QueryMissed, schemas.LevelLow, "no session matches the query, so this is only the likeliest one"},
-		{anchoring.HasQuery && best.Match < InOutput, schemas.LevelMedium, "only scattered words of the query match"},
-		{share >= RivalShare || c.Tied, schemas.LevelMedium, "another session is also plausible"},
-		{best.Placement == Worktree, schemas.LevelMedium, "it ran in another worktree"},
-		{!best.RealWork, schemas.LevelMedium, "the session did no work"},
-		{anchoring.OwnIsNewer != nil && anchoring.OwnIsNewer(best), schemas.LevelMedium, "your own session was interrupted more recently"},
-		{true, schemas.LevelHigh, "no other session comes close"},
+		{best.Expired, schemas.LevelLow, Expired},
+		{anchoring.Named && !c.Tied, schemas.LevelHigh, Named},
+		{c.QueryMissed, schemas.LevelLow, QueryMissed},
+		{anchoring.HasQuery && best.Match < InOutput, schemas.LevelMedium, WeakMatch},
+		{share >= rivalShare || c.Tied, schemas.LevelMedium, HasRival},
+		{best.Placement == Worktree, schemas.LevelMedium, InOtherWorktree},
+		{!best.RealWork, schemas.LevelMedium, DidNoWork},
+		{anchoring.OwnCutAt.After(best.LastActive), schemas.LevelMedium, OwnIsNewer},
+		{true, schemas.LevelHigh, NoRival},
 	} {
 		if row.applies {
 			c.Level = row.level
@@ -94,7 +112,7 @@ func (c *Choice) rivals(profiles []*Profile) []Rank {
 	for i, rank := range c.Ranks[1:] {
 		p := profiles[rank.Index]
 		isSibling := p.Placement == Worktree && !p.Finished
-		isClose := rank.Second == best.Second && rank.Score >= RivalShare*best.Score
+		isClose := rank.Demoted == best.Demoted && rank.Score >= rivalShare*best.Score
 		isTied := c.Tied && i == 0
 		if len(rivals) < maxRivals && (isSibling || isClose || isTied) {
 			rivals = append(rivals, rank)
@@ -110,7 +128,7 @@ func (c *Choice) unfinished(all []Rank, profiles []*Profile) []Rank {
 	var left []Rank
 	for _, rank := range all {
 		isNamed := rank.Index == c.Ranks[0].Index || slices.ContainsFunc(c.Rivals, func(rival Rank) bool { return rival.Index == rank.Index })
-		stillMatters := !rank.Second && !rank.Overtaken && profiles[rank.Index].isLeftHanging()
+		stillMatters := !rank.Demoted && !rank.Overtaken && profiles[rank.Index].isLeftHanging()
 		if len(left) < maxUnfinished && !isNamed && stillMatters {
 			left = append(left, rank)
 		}

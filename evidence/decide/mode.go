@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/task"
 	"mcp-recover/schemas"
 )
@@ -16,51 +17,43 @@ type Situation struct {
 	Confirmed bool // the user has answered the question
 
 	Thread       schemas.Level
-	ThreadReason string
 	Conversation schemas.Live
 	Workspace    schemas.Live
-	Conflicts    []schemas.ConflictKind
-	Checkpoint   bool     // HEAD moved only by one commit that holds edits of the thread's
-	OtherWork    bool     // tracked files hold changes that the thread does not explain
-	Unchecked    []string // why the record or the workspace could not be fully read
+	// Doubts are those that the machine shows. Decide adds those of the fields above.
+	Doubts []schemas.Doubt
 }
 
 // Decision is the mode with its grounds.
 type Decision struct {
 	Mode       schemas.Mode
 	Confidence schemas.Confidence
-	// Doubts is everything that keeps a takeover from going ahead unasked.
-	Doubts []string
-	// NeedsRelease is true when the old client may still hold the conversation.
-	NeedsRelease bool
-	// Risky is true unless the next step is shown to be low-risk.
-	Risky bool
+	// OnlyWordsLeft is true if the mode is confirm, and nothing but what the conversation says is left to judge.
+	OnlyWordsLeft bool
 }
 
-// OpenQuestion is the doubt that a question of the agent's own raises.
-const OpenQuestion = "a question to the user is unanswered"
+// Has reports whether a doubt is among the decision's.
+func (d Decision) Has(doubt schemas.Doubt) bool { return slices.Contains(d.Confidence.Doubts, doubt) }
 
 // Decide applies the table of modes, first match first.
 func Decide(s Situation) Decision {
-	continuation, doubts := s.continuation()
-	d := Decision{NeedsRelease: s.Conversation == schemas.LiveUnknown && !s.Abandoned, Risky: s.nextIsRisky()}
-	d.Confidence = schemas.Confidence{Thread: s.Thread, Continuation: continuation, Overall: lower(s.Thread, continuation), Why: s.why(doubts)}
-	d.Doubts = slices.Concat(
-		when(s.Thread != schemas.LevelHigh, s.ThreadReason),
-		doubts,
-		when(s.OtherWork, "tracked files hold other uncommitted work"),
-		when(d.Risky, "the next step is not known to be low-risk"),
-		when(d.NeedsRelease, "the old conversation may still be open"))
+	d := Decision{Confidence: schemas.Confidence{Thread: s.Thread, Doubts: s.allDoubts()}}
+	d.Confidence.Continuation = s.continuation(d.Confidence.Doubts)
+	d.Confidence.Overall = lower(s.Thread, d.Confidence.Continuation)
 	isLive := s.Conversation == schemas.LiveActive || s.Workspace != schemas.LiveInactive
 	wantsToGoOn := s.Intent == schemas.IntentContinue
+	isClear := len(d.Confidence.Doubts) == 0 && d.Confidence.Overall == schemas.LevelHigh
 	switch {
 	case isLive, s.Intent == schemas.IntentObserve:
 		d.Mode = schemas.ModeObserveOnly
-	case s.Task != nil && s.Task.NothingLeft() && len(s.undermining()) == 0:
+	case s.Task != nil && s.Task.Start().Kind == task.NothingOpen && !d.Has(schemas.DoubtConflict):
 		d.Mode = schemas.ModeSummarize
-	case wantsToGoOn && len(d.Doubts) == 0, wantsToGoOn && s.Confirmed && !d.NeedsRelease:
+	case wantsToGoOn && isClear, wantsToGoOn && s.Confirmed && !d.Has(schemas.DoubtMayBeOpen):
 		d.Mode = schemas.ModeContinue
-	case wantsToGoOn, s.Thread != schemas.LevelHigh && !s.Confirmed:
+	case wantsToGoOn:
+		d.Mode = schemas.ModeConfirm
+		// Why the user interrupted, and whether that still holds, is a matter of words too.
+		d.OnlyWordsLeft = s.Task != nil && !slices.ContainsFunc(d.Confidence.Doubts, func(doubt schemas.Doubt) bool { return doubt != schemas.DoubtUserInterrupted })
+	case s.Thread != schemas.LevelHigh && !s.Confirmed:
 		d.Mode = schemas.ModeConfirm
 	default:
 		d.Mode = schemas.ModeSummarize
@@ -68,105 +61,67 @@ func Decide(s Situation) Decision {
 	return d
 }
 
-func when(applies bool, doubt string) []string {
-	if !applies {
-		return nil
+func (s Situation) allDoubts() []schemas.Doubt {
+	var doubts []schemas.Doubt
+	add := func(applies bool, doubt schemas.Doubt) {
+		if applies {
+			doubts = append(doubts, doubt)
+		}
 	}
-	return []string{doubt}
+	add(s.Thread != schemas.LevelHigh, schemas.DoubtThread)
+	doubts = append(doubts, s.Doubts...)
+	if t := s.Task; t != nil {
+		add(mayHaveTakenEffect(t), schemas.DoubtUnendedCommand)
+		add(t.WaitsForUser() || t.Plan.AwaitsApproval, schemas.DoubtOpenQuestion)
+		add(t.Ending.Cause == schemas.CauseUserInterrupt, schemas.DoubtUserInterrupted)
+	}
+	add(s.Conversation == schemas.LiveUnknown && !s.Abandoned, schemas.DoubtMayBeOpen)
+	return doubts
+}
+
+// mayHaveTakenEffect is true if the thread stopped in a command that does more than check or look, or in another server's tool.
+func mayHaveTakenEffect(t *task.Task) bool {
+	switch call := t.Running; {
+	case call == nil:
+		return false
+	case call.Line != nil:
+		return call.Line.Risk != "" || !call.OnlyLooks() && (call.Run == nil || call.Line.MayWrite())
+	default:
+		return call.Tool == history.Other && strings.Contains(call.Name+call.Text, "__")
+	}
+}
+
+// continuation is high only where the record agrees on the next action, which is to run
+// a check again, and a plan with an open step gives the direction after it.
+func (s Situation) continuation(doubts []schemas.Doubt) schemas.Level {
+	t := s.Task
+	switch {
+	case t == nil, slices.Contains(doubts, schemas.DoubtConflict), slices.Contains(doubts, schemas.DoubtCarriedOn):
+		return schemas.LevelLow
+	case t.Goal == nil:
+		return schemas.LevelInsufficient
+	case slices.ContainsFunc(doubts, bearsOnNextStep) || !onlyReruns(t):
+		return schemas.LevelMedium
+	}
+	return schemas.LevelHigh
+}
+
+func bearsOnNextStep(doubt schemas.Doubt) bool {
+	return doubt != schemas.DoubtThread && doubt != schemas.DoubtMayBeOpen && doubt != schemas.DoubtOtherWork
+}
+
+// onlyReruns is true if the thread was cut short at a check of an open step, and the user has not spoken since.
+func onlyReruns(t *task.Task) bool {
+	check := t.OpenCheck()
+	if check == nil || t.OpenStep() == nil || t.Ending.Cause == schemas.CauseNone {
+		return false
+	}
+	start := t.Start()
+	isAtCheck := start.Kind == task.AtStep || start.Kind == task.AtCall && start.Call == check.Run.Call
+	return isAtCheck && !t.UserSpokeAfter(t.Plan.Updated)
 }
 
 func lower(a, b schemas.Level) schemas.Level {
 	order := a.Values()
 	return schemas.Level(order[max(min(slices.Index(order, string(a)), slices.Index(order, string(b))), 0)])
-}
-
-func (s Situation) why(doubts []string) string {
-	if len(doubts) == 0 {
-		return s.ThreadReason
-	}
-	return s.ThreadReason + "; " + doubts[0]
-}
-
-// nextIsRisky is false where no step is named, since then there is nothing to vouch for and the lack is a doubt of its own.
-func (s Situation) nextIsRisky() bool {
-	t := s.Task
-	if t == nil {
-		return false
-	}
-	step := t.OpenStep()
-	return t.Running != nil && !t.RunningIsLowRisk() || step != nil && !step.IsLowRisk()
-}
-
-// continuation is high only when the next action, the remaining direction and
-// the success check are all on record, and nothing undermines them.
-func (s Situation) continuation() (schemas.Level, []string) {
-	t := s.Task
-	switch {
-	case t == nil:
-		return schemas.LevelLow, nil
-	case t.Goal == nil:
-		return schemas.LevelInsufficient, []string{"no goal is on record"}
-	}
-	kinds := s.undermining()
-	doubts := slices.Concat(when(len(kinds) > 0, "the evidence conflicts ("+strings.Join(kinds, ", ")+")"), s.Unchecked)
-	if t.OpenQuestion().Text != "" {
-		doubts = append(doubts, OpenQuestion)
-	}
-	if !t.Finished() {
-		doubts = slices.Concat(doubts, doubtsOfPlan(t), doubtsOfConsent(t))
-	}
-	switch {
-	case len(kinds) > 0:
-		return schemas.LevelLow, doubts
-	case len(doubts) > 0:
-		return schemas.LevelMedium, doubts
-	}
-	return schemas.LevelHigh, nil
-}
-
-// undermining names the conflicts that cast doubt on the record. An old note does not, nor a checkpoint.
-func (s Situation) undermining() []string {
-	var kinds []string
-	for _, kind := range s.Conflicts {
-		isHarmless := kind == schemas.ConflictStaleHandoff || kind == schemas.ConflictHeadMoved && s.Checkpoint
-		if !isHarmless && !slices.Contains(kinds, string(kind)) {
-			kinds = append(kinds, string(kind))
-		}
-	}
-	return kinds
-}
-
-// doubtsOfPlan asks whether the record shows what is left.
-func doubtsOfPlan(t *task.Task) []string {
-	open := t.OpenStep()
-	// No plan is needed where the user said which check must pass, and it has not yet.
-	drivenByCheck := t.OpenCheck() != nil && t.CheckNamedByUser().Text != ""
-	statusIsUnknown := t.Plan.HasUnknownSteps() || t.Plan.Incomplete || open != nil && !open.Certain
-	switch {
-	case statusIsUnknown:
-		return []string{"the record does not show which plan steps are done"}
-	case open == nil && !drivenByCheck:
-		return []string{"no plan says what remained"}
-	case t.SuccessCheck() == task.SuccessCheck{}:
-		return []string{"no success check is on record"}
-	}
-	return when(t.Goal.FromSummary, "the goal is known only from a summary")
-}
-
-// doubtsOfConsent asks whether the user still wants it.
-func doubtsOfConsent(t *task.Task) []string {
-	hasPlan := len(t.Plan.Steps) > 0
-	lastAgreed := t.Plan.Updated
-	if !hasPlan && t.OpenCheck() != nil {
-		lastAgreed = t.OpenCheck().At()
-	}
-	isSteered := !lastAgreed.IsZero() && t.SteeredAfter(lastAgreed) != nil
-	hasStopRule := t.StopRule().Text != ""
-	return slices.Concat(
-		when(t.Ending.Cause == schemas.CauseUserInterrupt, "the user interrupted this work"),
-		when(isSteered, "the user's last words may change what is wanted"),
-		when(hasStopRule, "the user set a limit (future.stop_rule)"),
-		when(!hasStopRule && !lastAgreed.IsZero() && t.MayForbidGoingOn(), "the user's words may set a point at which to stop"),
-		when(t.Plan.Unapproved, "the plan has been neither approved nor begun"),
-		when(t.Ending.Cause == schemas.CauseNone && !t.Plan.Unapproved, "the agent chose to end its turn there"))
 }

@@ -1,12 +1,11 @@
 // Package decide makes every judgement that weighs one thing against another:
-// which thread is meant, what has become of an edit, and whether it is safe to
-// go on. It is pure: whatever it needs has been looked up before.
+// which thread is meant, what has become of an edit, and what stands in the way of
+// going on. It is pure: whatever it needs has been looked up before.
 package decide
 
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"mcp-recover/evidence/task"
@@ -26,17 +25,25 @@ const (
 	Elsewhere                  // in another project, named by an anchor
 )
 
-var placements = map[Placement]struct {
-	weight float64
-	signal string
-}{
-	Here:      {1, "ran here"},
-	Inside:    {0.85, "ran in another folder of this project"},
-	Above:     {0.85, "started in a folder above and edited this project"},
-	Copied:    {0.85, "ran on this project under another path"},
-	Worktree:  {0.3, "ran in another worktree"},
-	Elsewhere: {0.3, "ran in another project"},
-}
+var placementWeights = map[Placement]float64{Here: 1, Inside: 0.85, Above: 0.85, Copied: 0.85, Worktree: 0.3, Elsewhere: 0.3}
+
+// Signal is something that speaks for or against a thread's being the one meant.
+type Signal int
+
+// The signals.
+const (
+	MatchesQuery Signal = iota
+	CutShort
+	LeftOpen
+	EndedEarlier // its turn ended before newer work
+	OnlyLooked
+	NoRequest
+	UsedNoTool
+	HasDirtyFiles
+	HasNoDirtyFiles
+	OnOtherBranch
+	Overtaken // a newer thread edited the same files
+)
 
 // Profile is all that ranking knows of a thread.
 type Profile struct {
@@ -87,10 +94,10 @@ const (
 	leftOpenWeight = 2
 	dirtyWeight    = 1.5
 
-	// RivalShare is the share of the best score at which another thread is a rival.
-	RivalShare = 0.5
-	// TieShare is the share at which it is about as likely.
-	TieShare = 0.8
+	// rivalShare is the share of the best score at which another thread is a rival.
+	rivalShare = 0.5
+	// tieShare is the share at which it is about as likely.
+	tieShare = 0.8
 
 	// ownWorkLasts is how long a person's unfinished work, if nothing of it is left uncommitted, outranks unattended runs.
 	ownWorkLasts = 3 * 24 * time.Hour
@@ -98,43 +105,47 @@ const (
 
 func decay(behind time.Duration) float64 { return 1 / (1 + max(behind, 0).Hours()/halfLife.Hours()) }
 
-// Ceiling is the most that a thread so far behind the newest work can score.
-func Ceiling(behind time.Duration) float64 { return cutShortWeight * dirtyWeight * decay(behind) }
+// ceiling is the most that a thread so far behind the newest work can score.
+func ceiling(behind time.Duration) float64 { return cutShortWeight * dirtyWeight * decay(behind) }
 
-// Score rates how likely a thread is to be the one meant, and says why.
+// rate says how likely a thread is to be the one meant, and why.
 // overtaken is true if a newer thread has edited all of its files.
-func Score(p *Profile, behind time.Duration, overtaken bool) (score float64, signal string) {
-	score = placements[p.Placement].weight * decay(behind)
-	signals := []string{placements[p.Placement].signal}
-	weigh := func(applies bool, weight float64, signal string) {
+func rate(p *Profile, behind time.Duration, overtaken bool) (score float64, signals []Signal) {
+	score = placementWeights[p.Placement] * decay(behind)
+	weigh := func(applies bool, weight float64, signal Signal) {
 		if applies {
 			score *= weight
 			signals = append(signals, signal)
 		}
 	}
 	onlyLooked := p.UsedTools && len(p.Files) == 0 && !p.RanChecks
-	weigh(p.wasCutShort(), cutShortWeight, "cut short ("+string(p.Cause)+")")
-	weigh(!p.wasCutShort() && !p.Finished, leftOpenWeight, "left unfinished")
-	weigh(p.Finished && behind > 0, 0.4, "finished before newer work")
-	weigh(p.Finished && onlyLooked, 0.4, "only looked")
-	weigh(!p.UsedTools && !p.HasRequest, 0.2, "no task")
-	weigh(!p.RealWork, 0.15, "used no tool")
-	weigh(p.Dirty > 0, dirtyWeight, "its files are uncommitted")
-	weigh(p.Dirty == 0 && len(p.Files) > 0 && behind > 0, 0.6, "none of its files is uncommitted")
-	weigh(p.OtherBranch, 0.7, "on another branch")
-	weigh(overtaken, 0.4, "a newer session edited the same files")
-	return score, strings.Join(signals, "; ")
+	weigh(p.wasCutShort(), cutShortWeight, CutShort)
+	weigh(!p.wasCutShort() && !p.Finished, leftOpenWeight, LeftOpen)
+	weigh(p.Finished && behind > 0, 0.4, EndedEarlier)
+	weigh(p.Finished && onlyLooked, 0.4, OnlyLooked)
+	weigh(!p.UsedTools && !p.HasRequest, 0.2, NoRequest)
+	weigh(!p.RealWork, 0.15, UsedNoTool)
+	weigh(p.Dirty > 0, dirtyWeight, HasDirtyFiles)
+	weigh(p.Dirty == 0 && len(p.Files) > 0 && behind > 0, 0.6, HasNoDirtyFiles)
+	weigh(p.OtherBranch, 0.7, OnOtherBranch)
+	weigh(overtaken, 0.4, Overtaken)
+	return score, signals
 }
 
 // Rank is one thread's standing among the others.
 type Rank struct {
 	Index     int // in the list that was ranked
 	Score     float64
-	Signal    string
+	Signals   []Signal
 	Overtaken bool
-	// Second is true for a thread that comes after all others whatever its score:
+	// Demoted is true for a thread that comes after all others whatever its score:
 	// it did no work here, or is a script's while a person's work is unfinished.
-	Second bool
+	Demoted bool
+}
+
+// TiesWith reports whether a thread is about as likely as the best.
+func (r Rank) TiesWith(best Rank) bool {
+	return r.Demoted == best.Demoted && r.Score >= tieShare*best.Score
 }
 
 // Ranking orders threads, the likeliest first.
@@ -161,15 +172,15 @@ func RankAll(profiles []*Profile) Ranking {
 	ranking.Newest = cmp.Or(latestOf(profiles, comesFirst), latest)
 	editors := editorsByFile(profiles)
 	for i, p := range profiles {
-		rank := Rank{Index: i, Overtaken: isOvertaken(p, editors), Second: !comesFirst(p)}
-		rank.Score, rank.Signal = Score(p, ranking.Newest.Sub(p.LastActive), rank.Overtaken)
+		rank := Rank{Index: i, Overtaken: isOvertaken(p, editors), Demoted: !comesFirst(p)}
+		rank.Score, rank.Signals = rate(p, ranking.Newest.Sub(p.LastActive), rank.Overtaken)
 		ranking.Ranks = append(ranking.Ranks, rank)
 	}
 	slices.SortStableFunc(ranking.Ranks, func(a, b Rank) int {
 		switch {
-		case a.Second && !b.Second:
+		case a.Demoted && !b.Demoted:
 			return 1
-		case b.Second && !a.Second:
+		case b.Demoted && !a.Demoted:
 			return -1
 		}
 		return cmp.Or(cmp.Compare(b.Score, a.Score), profiles[b.Index].LastActive.Compare(profiles[a.Index].LastActive))
@@ -179,7 +190,7 @@ func RankAll(profiles []*Profile) Ranking {
 
 // IsSettled reports whether no thread that was last active at a time can be a rival.
 func (r Ranking) IsSettled(next time.Time) bool {
-	return len(r.Ranks) > 0 && !r.Ranks[0].Second && Ceiling(r.Newest.Sub(next)) < RivalShare*r.Ranks[0].Score
+	return len(r.Ranks) > 0 && !r.Ranks[0].Demoted && ceiling(r.Newest.Sub(next)) < rivalShare*r.Ranks[0].Score
 }
 
 func latestOf(profiles []*Profile, counts func(*Profile) bool) time.Time {

@@ -18,6 +18,7 @@ import (
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/recovery"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
@@ -59,9 +60,9 @@ func storyID(client schemas.Client) string {
 
 func storyFile(client schemas.Client) string {
 	if client == schemas.ClientOpenCode {
-		return "../internal/readers/opencode/testdata/story.txtar"
+		return "../clients/opencode/testdata/story.txtar"
 	}
-	return "../history/" + strings.ReplaceAll(string(client), "-", "") + "/testdata/story.txtar"
+	return "../clients/" + strings.ReplaceAll(string(client), "-", "") + "/testdata/story.txtar"
 }
 
 // tell writes a client's story as if it had happened some days later, with more replacements if given.
@@ -93,7 +94,7 @@ func (s *stories) recover(anchors recovery.Anchors) *schemas.Recovery {
 	if err != nil {
 		s.Fatal(err)
 	}
-	return result
+	return render.WholeResult(result)
 }
 
 func (s *stories) wantSource(result *schemas.Recovery, client schemas.Client) {

@@ -11,8 +11,10 @@ import (
 // Own is the calling session as its transcript shows it.
 type Own struct {
 	Client         schemas.Client
-	Trail          *schemas.Trail
-	Edits          int // calls that changed a file
+	SessionID      string
+	Findings       *Findings // of its files alone
+	Directions     int       // prompts since its goal
+	Edits          int       // calls that changed a file
 	Compactions    int
 	Started        time.Time
 	Tokens, Window int // of its context; 0 where unknown
@@ -32,8 +34,9 @@ func FindOwn(ctx context.Context, setting Setting) (*Own, error) {
 	findings := inspectOwn(ctx, thread)
 	record := thread.Timeline
 	own := &Own{
-		Client: thread.Client, Trail: Trail(findings), Problems: thread.Report.Problems,
-		Edits: record.EditCalls, Compactions: record.Compactions, Started: record.Started,
+		Client: thread.Client, SessionID: thread.ID, Findings: findings, Directions: len(findings.Task.Directions),
+		Problems: thread.Report.Problems,
+		Edits:    record.EditCalls, Compactions: record.Compactions, Started: record.Started,
 		Tokens: record.Tokens, Window: record.Window, Limit: record.Limit, AtBoundary: findings.Task.AtBoundary(),
 	}
 	if check := findings.Task.OpenCheck(); check != nil && check.Failed() {

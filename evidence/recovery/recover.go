@@ -1,56 +1,114 @@
 // Package recovery is the front door to the collectors that read agents'
 // histories. It finds the thread that the caller means, has it checked against
-// the workspace, and returns the report.
+// the workspace, and returns what was found as values, for package render to word.
 package recovery
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"time"
 
+	"mcp-recover/evidence/decide"
 	"mcp-recover/schemas"
 )
 
 // Request is what the caller asks of a recovery.
 type Request struct {
 	Anchors
-	Evidence  []schemas.Evidence // empty for all
+	Evidence  Witnesses
 	Intent    schemas.Intent
-	Abandoned bool
-	EvenOwn   bool // a named session may be the caller's own
-	Whole     bool // give long lists in full
+	Abandoned bool // the user has given the old conversation up
 	Confirmed bool // the user has answered the question
-	OnlyTask  bool // leave out the tasks before the one in hand
+	EvenOwn   bool // a named session may be the caller's own
 }
 
+// Report is all that a recovery found.
+type Report struct {
+	Request
+	// Findings is nil if the user has to choose a thread first.
+	*Findings
+	Conflicts []Conflict
+	Decision  decide.Decision
+	Type      schemas.RecoveryType
+
+	Choice decide.Choice
+	// Rivals are the threads worth offering, the chosen one first, or none.
+	Rivals []Rival
+	// Unfinished are other threads that were cut short, and that nobody is at work on.
+	Unfinished []Rival
+	// CarriedOnBy are later sessions, other than the caller's, that took the thread over.
+	CarriedOnBy []Rival
+	OwnWork     OwnWork
+
+	At       time.Time
+	Root     string
+	Searched []string
+	Problems []string
+}
+
+// OwnWork is how the caller's own session bears on a recovery.
+type OwnWork int
+
+// The values of OwnWork.
+const (
+	OwnIsUnrelated OwnWork = iota
+	OwnIsMeant             // no other thread was found, and the caller's is the one named or was interrupted
+	OwnIsNewer             // it was interrupted after the thread's last activity
+	OwnCarriesItOn         // it has already taken the thread over
+)
+
 // Recover finds the thread that the caller means and reports on it. What is
-// missing or damaged is named in the result; the only error is ctx's. The
-// conversation is filled in when render.Fit fits the result to a budget.
-func Recover(ctx context.Context, setting Setting, request Request) (*schemas.Recovery, error) {
+// missing or damaged is named in the report; the only error is ctx's.
+func Recover(ctx context.Context, setting Setting, request Request) (*Report, error) {
 	ctx, release := context.WithCancel(ctx)
 	defer release()
-	anchors := request.Anchors
-	witnesses := Witnesses(request.Evidence)
 	s := newSearch(ctx, setting)
 	prefetch(s)
 
 	var outcome Outcome
-	if witnesses.Include(schemas.EvidenceTranscript) || witnesses.Include(schemas.EvidenceTasks) {
-		outcome = s.Choose(ctx, anchors)
+	if request.Evidence.Include(schemas.EvidenceTranscript) || request.Evidence.Include(schemas.EvidenceTasks) {
+		outcome = s.Choose(ctx, request.Anchors)
 	} else {
 		s.ReadNeighbours(ctx)
 	}
-	if request.EvenOwn && outcome.Best() == nil && s.NamesOwn(anchors) {
+	if request.EvenOwn && outcome.Best() == nil && s.NamesOwn(request.Anchors) {
 		outcome = s.ChooseOwn()
 	}
 
-	var findings *Findings
+	r := &Report{Request: request, Choice: outcome.Choice, At: s.Env.Now(), Root: s.Workspace.Root, Searched: s.Searched, Problems: s.Problems}
 	switch {
 	case outcome.Best() == nil:
-		findings = inspectWorkspace(ctx, s, witnesses)
-	case !outcome.Tied:
-		findings = inspectThread(ctx, s, s.Load(ctx, outcome.Best()), witnesses)
+		r.Findings = inspectWorkspace(ctx, s, request.Evidence)
+		r.Problems = slices.Concat(r.Problems, r.Skipped)
+		r.Choice.Level = schemas.LevelLow
+		r.judge(s)
+	case outcome.Tied:
+		r.Decision.Mode = schemas.ModeOfferChoices
+	default:
+		thread := s.Load(ctx, outcome.Best())
+		r.Findings = inspectThread(ctx, s, thread, request.Evidence)
+		r.Problems = slices.Concat(thread.Report.Problems, r.Skipped, r.Problems)
+		r.CarriedOnBy = s.carriedOnBy(ctx, thread, request.Anchors)
+		r.judge(s)
 	}
-	return report(ctx, s, outcome, findings, reportRequest{
-		Anchors: anchors, Witnesses: witnesses, Intent: request.Intent,
-		Abandoned: request.Abandoned, Confirmed: request.Confirmed, Whole: request.Whole, OnlyTask: request.OnlyTask,
-	}), ctx.Err()
+	r.Problems = firstProblems(r.Problems)
+	r.addRivals(ctx, s, outcome)
+	return r, ctx.Err()
+}
+
+// firstProblems lists the first few distinct problems, and counts the rest.
+func firstProblems(problems []string) []string {
+	const most = 6
+	var shown []string
+	for i, problem := range problems {
+		if slices.Contains(shown, problem) {
+			continue
+		}
+		if len(shown) == most {
+			return append(shown, fmt.Sprintf("%d more; mcp-recover doctor lists them", len(problems)-i))
+		}
+		shown = append(shown, problem)
+	}
+	return shown
 }

@@ -41,11 +41,15 @@ func listSessions(ctx context.Context, s *Search, filter Filter, limit int) *sch
 }
 
 func rowOf(s *Search, thread *Thread) schemas.SessionRow {
+	const titleBytes = 100
 	row := schemas.SessionRow{
 		SessionID: thread.ID, Client: thread.Client, LastActivityAt: schemas.Timestamp(thread.LastActive()),
 		Stopped: thread.Task.Ending.Cause, Conversation: s.ActivityOf(thread).Status, Files: len(thread.Files),
 		Title: text.Line(thread.Title, titleBytes), Matched: thread.Match.Words,
-		Goal: titleOf(thread), Unfinished: !thread.Task.Finished(), Branch: thread.Timeline.Git.Branch,
+		Unfinished: !thread.Task.Finished(), Branch: thread.Timeline.Git.Branch,
+	}
+	if goal := thread.Task.Goal; goal != nil {
+		row.Goal = text.Line(goal.Text, titleBytes)
 	}
 	if row.Matched == cmp.Or(row.Title, row.Goal) {
 		row.Matched = ""

@@ -89,7 +89,9 @@ func (s *Search) Choose(ctx context.Context, anchors Anchors) Outcome {
 	}
 	candidates := s.eligible()
 	anchoring := decide.Anchoring{Named: isNamed, HasQuery: anchors.Query != ""}
-	anchoring.OwnIsNewer = func(best *decide.Profile) bool { return s.OwnWasCutAfter(best.LastActive) }
+	if s.Own != nil {
+		anchoring.OwnCutAt = s.Own.Task.EarlierCutAt().Time
+	}
 	return Outcome{decide.Choose(profilesOf(candidates), anchoring), candidates}
 }
 

@@ -79,9 +79,9 @@ func judge(run *timeline.Run, launch string) *Check {
 	check := &Check{Verdict: run.Verdict(), Run: run, Command: commandOf(run, launch)}
 	switch {
 	case run.OtherCode == timeline.AllOnOtherCode:
-		check.Verdict = verdict.Verdict{Outcome: schemas.OutcomeUnknown, Note: "it ran while the edits were stashed or other code was checked out"}
+		check.Verdict = verdict.Verdict{Outcome: schemas.OutcomeUnknown}
 	case run.OtherCode == timeline.SomeOnOtherCode && !check.Passed():
-		check.Verdict = verdict.Verdict{Outcome: schemas.OutcomeUnknown, Lines: check.Lines, Note: "part of it ran on stashed or other code"}
+		check.Verdict = verdict.Verdict{Outcome: schemas.OutcomeUnknown, Lines: check.Lines}
 	}
 	return check
 }

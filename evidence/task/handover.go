@@ -7,47 +7,57 @@ import (
 	"mcp-recover/evidence/timeline"
 )
 
-// Predecessor returns the proof that a session carried on another's work, or
-// nil. Either it was started for that, or it was given the other by
-// recover_session and then edited or ran a check before any new task was set.
-func Predecessor(t *timeline.Timeline) *timeline.Recovery {
-	if len(t.Recoveries) == 0 {
-		return nil
-	}
-	b := boundaries{t.Turns, replayTodos(t.Turns)}
-	next := timeline.Moment{}
-	for i, recovery := range slices.Backward(t.Recoveries) {
-		if recovery.ByPrompt || b.workFollows(recovery.At, next) {
-			return &t.Recoveries[i]
+// maxPromptsAfterRecovery is how many prompts, such as the user's yes, may stand between a recovery and the work that follows from it.
+const maxPromptsAfterRecovery = 2
+
+// Takeovers returns, oldest first, each proof that a session carried on another's work. Either it was
+// prompted to by this program, or it was given the other by recover_session and then edited or ran a check.
+func Takeovers(t *timeline.Timeline) []timeline.Recovery {
+	var proven []timeline.Recovery
+	for i, recovery := range t.Recoveries {
+		var next timeline.Moment
+		if i+1 < len(t.Recoveries) {
+			next = t.Recoveries[i+1].At
 		}
-		next = recovery.At
+		if recovery.ByPrompt || workFollows(t.Turns, recovery.At, next) {
+			proven = append(proven, recovery)
+		}
 	}
-	return nil
+	return proven
 }
 
-// workFollows lets a recovery stand through the user's next two prompts, as when they confirm it. until may be zero.
-func (b boundaries) workFollows(recovered, until timeline.Moment) bool {
-	const patience = 2
+// Predecessor returns the latest of Takeovers, or nil.
+func Predecessor(t *timeline.Timeline) *timeline.Recovery {
+	proven := Takeovers(t)
+	if len(proven) == 0 {
+		return nil
+	}
+	return &proven[len(proven)-1]
+}
+
+// workFollows is false once the user has made a new request. until may be zero.
+func workFollows(turns []timeline.Turn, recovered, until timeline.Moment) bool {
 	prompts := 0
-	for i, turn := range b.turns {
+	for i, turn := range turns {
 		if prompt := turn.Prompt(); prompt != nil && prompt.At.After(recovered) {
 			prompts++
-			if prompts > patience || b.roleOf(i) == newTask {
+			if prompts > maxPromptsAfterRecovery || i > 0 && hasSubstance(prompt) && !leavesWorkOpen(turns[i-1]) {
 				return false
 			}
 		}
-		for _, entry := range turn.Entries {
-			if !entry.At.After(recovered) {
-				continue
-			}
-			if !until.IsZero() && entry.At.After(until) {
-				return false
-			}
-			isWork := entry.Kind == timeline.KindCall && (len(entry.Call.Changes) > 0 || entry.Call.Run != nil || entry.Call.Tool == history.Delegate)
-			if isWork || entry.Kind == timeline.KindGap && entry.Gap.Edits > 0 {
-				return true
-			}
+		hasWorked := slices.ContainsFunc(turn.Entries, func(entry *timeline.Entry) bool {
+			return entry.At.After(recovered) && (until.IsZero() || until.After(entry.At)) && isWork(entry)
+		})
+		if hasWorked {
+			return true
 		}
 	}
 	return false
+}
+
+func isWork(entry *timeline.Entry) bool {
+	if call := entry.Call; call != nil {
+		return len(call.Changes) > 0 || call.Run != nil || call.Tool == history.Delegate
+	}
+	return entry.Kind == timeline.KindGap && entry.Gap.Edits > 0
 }

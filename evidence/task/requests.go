@@ -4,207 +4,192 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/clipperhouse/displaywidth"
+
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/timeline"
-	"mcp-recover/evidence/wording"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
 )
 
-const maxEarlierGoals = 3
+const (
+	maxEarlierGoals = 3
+	// shortPrompt is the width, in columns, of a prompt that means little by itself in any language.
+	shortPrompt = 20
+)
 
 // Request is something that the user asked or said.
 type Request struct {
 	Quote
 	// InReplyTo is the agent's question just before it, if there was one.
 	InReplyTo string
+	// Basis is set for a goal: explicit if there was no other to choose.
+	Basis schemas.Basis
+	// IsEarlier is true for a direction that came before the goal.
+	IsEarlier bool
 	// FromSummary is true for a goal that is known only from a compaction's summary.
 	FromSummary bool
-	// GoAhead is true if it is known to say no more than "go on".
-	GoAhead bool
-	// IsAnswer is true if it was given to a question of the agent's that the client put as a form.
-	IsAnswer bool
-	// MayBeNewTask is true for a direction that came while earlier work was unfinished.
-	MayBeNewTask bool
 }
 
-// start is the place of a prompt that sets a task.
-type start struct{ turn, entry int }
-
-// findRequests walks back from the end until it has passed the task in hand and a few before it.
-func (t *Task) findRequests(b boundaries) {
-	var starts []start
-	doubtful := map[*timeline.Entry]bool{}
-	for i := len(b.turns) - 1; i >= 0 && len(starts) <= maxEarlierGoals; i-- {
-		turn := b.turns[i]
-		role := direction
-		if turn.Prompt() != nil {
-			role = b.roleOf(i)
-			doubtful[turn.Prompt()] = role == likelyDirection
-		}
-		if queued := queuedTask(turn); queued >= 0 && (role == newTask || turn.Prompt() == nil) {
-			starts = append(starts, start{i, queued})
-		}
-		if role == newTask {
-			starts = append(starts, start{i, 0})
-		}
-	}
-	inHand := start{}
-	if len(starts) > 0 {
-		inHand = starts[0]
-		t.Start = b.turns[inHand.turn].Entries[inHand.entry].At
-	}
-	for _, earlier := range slices.Backward(starts[min(len(starts), 1):min(len(starts), maxEarlierGoals+1)]) {
-		t.EarlierGoals = append(t.EarlierGoals, goalOf(b.turns[earlier.turn].Entries[earlier.entry]))
-	}
-	t.collect(b.turns, inHand, doubtful)
-	if t.Goal == nil {
-		t.findGoalElsewhere()
-	}
-}
-
-// collect gathers the task's entries and requests.
-func (t *Task) collect(turns []timeline.Turn, from start, doubtful map[*timeline.Entry]bool) {
-	for i := from.turn; i < len(turns); i++ {
-		entries := turns[i].Entries
-		if i == from.turn {
-			entries = entries[from.entry:]
-		}
-		t.Entries = append(t.Entries, entries...)
-		asked := ""
-		if i > 0 {
-			asked = questionEnding(turns[i-1]).Text
-		}
-		for _, entry := range entries {
-			if entry.Kind == timeline.KindCall && entry.Call.Tool == history.Question {
-				asked = entry.Call.Text
-			}
-			if entry.Kind != timeline.KindPrompt {
-				continue
-			}
-			if entry.Prompt.Via == history.Queued {
-				asked = ""
-			}
-			t.addRequest(entry, Request{Quote: Quote{entry.Text, entry.At}, InReplyTo: asked, MayBeNewTask: doubtful[entry]})
-			asked = ""
-		}
-	}
-}
-
-func (t *Task) addRequest(entry *timeline.Entry, request Request) {
-	if entry.At == t.Start {
-		request.Quote = goalOf(entry)
-		t.Goal = &request
-		t.addRuleBeforePlan(entry)
-		return
-	}
-	request.GoAhead = isGoAhead(entry)
-	request.IsAnswer = entry.Prompt.Via == history.Answered && strings.Contains(entry.Text, " → ")
-	if !entry.Prompt.Generated {
-		t.Directions = append(t.Directions, request)
-	}
-}
-
-// addRuleBeforePlan keeps the line above a pasted plan if it says more than "Implement the following plan".
-func (t *Task) addRuleBeforePlan(prompt *timeline.Entry) {
-	const usualWords = 5
-	firstLine, _, _ := strings.Cut(prompt.Text, "\n")
-	if t.Goal.Text != prompt.Text && wording.Read(firstLine).Count() > usualWords {
-		t.Directions = append(t.Directions, Request{Quote: Quote{firstLine, prompt.At}})
-	}
-}
-
-// isGoAhead needs proof: words that no rule understands never count as consent.
-func isGoAhead(prompt *timeline.Entry) bool {
-	const longest = 80
-	if prompt.Prompt.Via == history.Accepted {
-		return true
-	}
-	if len(prompt.Text) > longest || hasSymbols(prompt.Text) {
+// hasSubstance is false for a few words, a bare link, and what the user did not write as a request.
+func hasSubstance(prompt *timeline.Entry) bool {
+	const mostBytesPerColumn = 4
+	if how := prompt.Prompt; how.Generated || how.TakesOver || how.Via == history.Accepted || how.Via == history.Answered {
 		return false
 	}
-	if prompt.Prompt.TakesOver {
-		return !slices.ContainsFunc(wording.Clauses(prompt.Text), asksMoreThanTakeover)
-	}
-	return wording.Read(prompt.Text).Only(wording.GoAhead, wording.Resume) && !wording.IsQuestion(prompt.Text)
+	isShort := len(prompt.Text) <= shortPrompt*mostBytesPerColumn && displaywidth.String(prompt.Text) <= shortPrompt
+	isLink := strings.Contains(prompt.Text, "://") && !strings.ContainsAny(prompt.Text, " \n")
+	return prompt.Prompt.Body != "" || !isShort && !isLink
 }
 
-// asksMoreThanTakeover judges a clause of the prompt that is known to have led to a recovery.
-func asksMoreThanTakeover(clause string) bool {
-	words := wording.Read(clause)
-	return !words.Match(wording.TakeOver, wording.Resume, wording.GoAhead) || words.Match(wording.Negation, wording.Hedge, wording.Caution)
+// findRequests picks the goal by position, and lists what the user has said since.
+func (t *Task) findRequests(todos todoList) {
+	requests := requestsOf(t.Timeline.Turns, todos)
+	if len(requests) == 0 {
+		t.Goal = t.goalFromElsewhere()
+	} else {
+		goal := requests[len(requests)-1]
+		t.Goal = &Request{Quote: quoteOf(goal), Basis: schemas.BasisExplicit}
+		isRival := func(entry *timeline.Entry) bool {
+			return entry.Kind == timeline.KindPrompt && entry != goal && hasSubstance(entry)
+		}
+		if !goal.Prompt.IsGoal && (len(requests) > 1 || slices.ContainsFunc(t.Entries, isRival)) {
+			t.Goal.Basis = schemas.BasisImplied
+		}
+		for _, earlier := range requests[max(len(requests)-1-maxEarlierGoals, 0) : len(requests)-1] {
+			t.EarlierGoals = append(t.EarlierGoals, quoteOf(earlier))
+		}
+	}
+	t.findDirections(requests)
 }
 
-// hasSymbols recognises an emoji, which the word rules would pass over: "ok 🛑" is no go-ahead.
-func hasSymbols(text string) bool {
-	return strings.ContainsFunc(text, func(char rune) bool { return char >= 0x2600 && char <= 0x2BFF || char >= 0x1F000 })
+// requestsOf returns each prompt that replaced the request before it.
+func requestsOf(turns []timeline.Turn, todos todoList) []*timeline.Entry {
+	var requests []*timeline.Entry
+	hasWorked := false
+	for i, turn := range turns {
+		prompt := turn.Prompt()
+		switch {
+		case prompt == nil || prompt.Prompt.Generated || prompt.Prompt.TakesOver && hasWorked:
+		case len(requests) == 0 && hasWorked && !hasSubstance(prompt): // the request was before the record begins
+		case len(requests) == 1 && !hasWorked && isGreeting(requests[0].Text):
+			requests[0] = prompt
+		case len(requests) == 0, prompt.Prompt.OpensSession, prompt.Prompt.IsGoal:
+			requests = append(requests, prompt)
+		case hasSubstance(prompt) && !leavesWorkOpen(turns[i-1]) && !todos.leftOpen[i-1]:
+			requests = append(requests, prompt)
+		}
+		hasWorked = hasWorked || turn.UsedTools() || turn.Last(timeline.KindSummary) != nil
+	}
+	return requests
 }
 
-// goalOf gives a pasted plan by its title; the conversation holds the rest.
-func goalOf(prompt *timeline.Entry) Quote {
-	if plan := pastedPlan(prompt); plan != nil && plan.title != "" {
-		return Quote{plan.title, prompt.At}
-	}
-	return Quote{prompt.Text, prompt.At}
-}
-
-// findGoalElsewhere serves a record whose every prompt is a follow-up.
-func (t *Task) findGoalElsewhere() {
-	if summary := t.last(func(entry *timeline.Entry) bool { return entry.Kind == timeline.KindSummary }); summary != nil {
-		t.Goal = &Request{Quote: Quote{goalInSummary(summary.Text), summary.At}, FromSummary: true}
-		return
-	}
-	first := slices.IndexFunc(t.Directions, func(request Request) bool { return !request.GoAhead })
-	if first >= 0 {
-		t.Goal = new(t.Directions[first])
-		t.Directions = slices.Delete(t.Directions, first, first+1)
-	}
+// leavesWorkOpen is true for a turn that was cut short, or that ended on a question or a proposal.
+func leavesWorkOpen(turn timeline.Turn) bool {
+	onlyProposed := turn.Last(timeline.KindProposal) != nil && !turn.Edited()
+	return turn.CutShort() || onlyProposed || closingQuestion(turn).Text != ""
 }
 
 // summaryHeadings are what the clients' own summaries put before the goal.
 var summaryHeadings = []string{"Primary Request and Intent", "<overall_goal>", "## Goal", "Summary:"}
 
-func goalInSummary(summary string) string {
-	for _, heading := range summaryHeadings {
-		if _, rest, ok := strings.Cut(summary, heading); ok {
-			return strings.TrimLeft(rest, ":* \n")
+// goalFromElsewhere serves a record that begins after its request.
+func (t *Task) goalFromElsewhere() *Request {
+	if summary := t.last(ofKind(timeline.KindSummary)); summary != nil {
+		goal := &Request{Quote: quoteOf(summary), Basis: schemas.BasisImplied, FromSummary: true}
+		for _, heading := range summaryHeadings {
+			if _, rest, ok := strings.Cut(summary.Text, heading); ok {
+				goal.Text = strings.TrimLeft(rest, ":* \n")
+				break
+			}
 		}
+		return goal
 	}
-	return summary
+	if first := slices.IndexFunc(t.Entries, isUsersOwn); first >= 0 {
+		return &Request{Quote: quoteOf(t.Entries[first]), Basis: schemas.BasisImplied}
+	}
+	return nil
 }
 
-// prompts returns those of the task's prompts that the word rules search, oldest first: the first and the latest hundred.
-func (t *Task) prompts() (prompts []*timeline.Entry, isAll bool) {
-	const latest = 100
-	for _, entry := range t.Entries {
-		if entry.Kind == timeline.KindPrompt && !entry.Prompt.Generated {
-			prompts = append(prompts, entry)
-		}
-	}
-	if len(prompts) <= 1+latest {
-		return prompts, true
-	}
-	return slices.Delete(prompts, 1, len(prompts)-latest), false
+// isUsersOwn is false for a handover prompt, which this program wrote.
+func isUsersOwn(entry *timeline.Entry) bool {
+	return entry.Kind == timeline.KindPrompt && !entry.Prompt.Generated
 }
 
-// SteeredAfter returns the latest direction after a moment that is not known to be a mere go-ahead, or nil.
-func (t *Task) SteeredAfter(moment timeline.Moment) *Request {
-	for i, request := range slices.Backward(t.Directions) {
-		if !request.GoAhead && request.At.After(moment) {
-			return &t.Directions[i]
+// findDirections lists the prompts since the goal, and before them the last few that steered an earlier request.
+func (t *Task) findDirections(requests []*timeline.Entry) {
+	const mostEarlier = 2
+	var earlier []Request
+	for i, turn := range t.Timeline.Turns {
+		for _, entry := range turn.Entries {
+			switch {
+			case !isUsersOwn(entry) || entry.At == t.Goal.At:
+			case t.Goal.FromSummary || len(t.Directions) > 0 || entry.At.After(t.Goal.At):
+				direction := Request{Quote: quoteOf(entry)}
+				if i > 0 && entry.OpensTurn() {
+					direction.InReplyTo = closingQuestion(t.Timeline.Turns[i-1]).Text
+				}
+				t.Directions = append(t.Directions, direction)
+			case len(requests) > 0 && entry == requests[0]:
+				requests = requests[1:]
+			case hasSubstance(entry):
+				earlier = append(earlier, Request{Quote: quoteOf(entry), IsEarlier: true})
+			}
+		}
+	}
+	t.Directions = append(earlier[max(len(earlier)-mostEarlier, 0):], t.Directions...)
+}
+
+var (
+	questionMark = text.Regexp(`\pL[^\s?]*\s?\?(?:[\s*_)]|$)|[？؟]`)
+	codeSpan     = text.Regexp("`[^`\n]+`")
+	listItem     = text.Regexp(`^\s*(?:[-*]|\d+[.)])\s`)
+)
+
+// closingQuestion returns the end of a turn's last message if its last paragraph, or the one before a closing list, asks something.
+func closingQuestion(turn timeline.Turn) Quote {
+	message := turn.Last(timeline.KindMessage)
+	if message == nil || turn.CutShort() || !strings.ContainsAny(message.Text, "?？؟") {
+		return Quote{}
+	}
+	lines := strings.Split(message.Text, "\n")
+	for i, line := range slices.Backward(lines) {
+		isItem := listItem().MatchString(line)
+		asks := questionMark().MatchString(codeSpan().ReplaceAllString(line, "code"))
+		switch {
+		case asks && (!isItem || i == len(lines)-1):
+			return Quote{strings.Join(lines[i:], "\n"), message.At}
+		case !isItem && strings.TrimSpace(line) != "":
+			return Quote{}
+		}
+	}
+	return Quote{}
+}
+
+// unanswered returns the user's last prompt if nothing was said or done after it, and else nil.
+func (t *Task) unanswered() *timeline.Entry {
+	for _, entry := range slices.Backward(t.Entries) {
+		switch {
+		case isUsersOwn(entry):
+			return entry
+		case entry.Kind == timeline.KindCall && entry.Call.IsOurs():
+		case entry.Kind != timeline.KindEnd && entry.Kind != timeline.KindSummary && entry.Kind != timeline.KindPrompt:
+			return nil
 		}
 	}
 	return nil
 }
 
-// Unanswered returns the user's last request if nothing was said or done after it, or nil.
-func (t *Task) Unanswered() *Request {
-	reaction := t.last(func(entry *timeline.Entry) bool {
-		return entry.Kind == timeline.KindMessage || entry.Kind == timeline.KindCall && !entry.Call.IsOurs()
-	})
-	if reaction == nil {
-		if steered := t.SteeredAfter(t.Start); steered != nil && !steered.MayBeNewTask || t.Goal == nil {
-			return steered
-		}
-		return t.Goal
-	}
-	return t.SteeredAfter(reaction.At)
+// HasRequest reports whether the goal is more than a greeting.
+func (t *Task) HasRequest() bool { return t.Goal != nil && !isGreeting(t.Goal.Text) }
+
+// isGreeting recognises, by its size alone, a prompt such as "hi" or "test".
+func isGreeting(prompt string) bool {
+	return len(prompt) < shortPrompt && len(strings.Fields(prompt)) <= 2
+}
+
+// UserSpokeAfter reports whether a prompt of the user's own came after a moment.
+func (t *Task) UserSpokeAfter(at timeline.Moment) bool {
+	prompt := t.last(isUsersOwn)
+	return prompt != nil && prompt.At.After(at)
 }

@@ -1,69 +1,67 @@
 package task
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/timeline"
-	"mcp-recover/evidence/wording"
 	"mcp-recover/schemas"
 )
 
 // findRunning picks, of the last turn's calls without a proper end, the one that says most about where the work stopped.
 func (t *Task) findRunning() *timeline.Call {
 	turn := t.Timeline.LastTurn()
-	var lastStep timeline.Moment // a call that was cut off before this was put behind it
+	var lastStep timeline.Moment
 	for _, entry := range turn.Entries {
 		if entry.Kind == timeline.KindMessage || entry.Kind == timeline.KindCall {
 			lastStep = entry.At
 		}
 	}
 	var running *timeline.Call
-	for _, entry := range turn.Entries {
-		if entry.Kind != timeline.KindCall {
+	// The model is not asked again while a call in the foreground is open. So once it has
+	// had a later call's result and gone on, an open one has only lost its result.
+	isOvertaken := false
+	for _, entry := range slices.Backward(turn.Entries) {
+		call := entry.Call
+		if call == nil {
 			continue
 		}
-		call := entry.Call
 		wasCutOff := call.Status == history.CutOff && call.Ended.After(lastStep) && turn.CutShort()
-		isOpen := !call.HasEnded() && slices.Contains(t.Timeline.Open, call)
-		mattersMost := weight(call) > 0 && (running == nil || weight(call) >= weight(running))
-		if (wasCutOff || isOpen) && mattersMost {
+		isOpen := !call.HasEnded() && slices.Contains(t.Timeline.Open, call) && (call.InBackground() || !isOvertaken)
+		mayBeAwaited := !turn.CutShort() || call.At == lastStep
+		isSideJob := call.InBackground() && call.Run == nil && call.Tool != history.Delegate && !mayBeAwaited
+		if (wasCutOff || isOpen) && !isSideJob && weight(call) > weight(running) {
 			running = call
 		}
+		isOvertaken = isOvertaken || call.HasEnded() && lastStep.After(call.Ended)
 	}
 	return running
 }
 
 func weight(call *timeline.Call) int {
-	isServer := call.InBackground() && call.Run == nil && call.Tool != history.Delegate
 	switch {
-	case isServer, call.Tool == history.Planner, call.IsOurs():
+	case call == nil, call.Tool == history.Planner, call.IsOurs():
 		return 0
-	case call.InBackground():
+	case call.InBackground() && call.Run == nil && call.Tool != history.Delegate:
 		return 1
-	case call.Tool == history.Other:
+	case call.InBackground():
 		return 2
+	case call.Tool == history.Other:
+		return 3
 	case call.Tool == history.Question:
-		return 4
+		return 5
 	}
-	return 3
+	return 4
 }
 
 func (t *Task) findEnding() timeline.Ending {
-	turn := t.Timeline.LastTurn()
-	recorded := turn.Ending()
-	endedItself := recorded != nil && recorded.Cause == schemas.CauseNone
+	recorded := t.Timeline.LastTurn().Ending()
 	isAsking := t.Running != nil && t.Running.Tool == history.Question && !t.Running.HasEnded()
-	closing := turn.Last(timeline.KindMessage)
 	switch {
-	case isAsking && (recorded == nil || endedItself):
+	case isAsking && (recorded == nil || recorded.Cause == schemas.CauseNone):
 		return timeline.Ending{Cause: schemas.CauseAwaitingUser, At: t.Running.At}
 	case recorded == nil:
-		return timeline.Ending{Cause: schemas.CauseAbrupt, Detail: "the record ends in mid-turn"}
-	case endedItself && closing != nil && strings.HasSuffix(closing.Text, ":"):
-		return timeline.Ending{Cause: schemas.CauseAbrupt, Detail: "the record ends as the agent announces an action"}
+		return timeline.Ending{Cause: schemas.CauseAbrupt}
 	}
 	return *recorded
 }
@@ -73,62 +71,68 @@ func (t *Task) MidTurn() bool {
 	return t.Timeline.LastTurn().Ending() == nil && t.Ending.Cause != schemas.CauseAwaitingUser
 }
 
-// Finished reports whether the agent ended its turn with nothing known to be left.
+// Finished reports whether the agent ended its turn with no call, subagent, step or check left open.
+// Whether the work is done, only the conversation can tell.
 func (t *Task) Finished() bool {
-	if t.Ending.Cause != schemas.CauseNone || t.Running != nil {
-		return false
-	}
-	open := t.OpenCheck()
-	checksSettled := open == nil || open.Outcome == schemas.OutcomeUnknown
-	// A list that the agent stopped keeping is settled by a pass after the last edit.
-	last := t.Checks.Last()
-	listSettled := !t.Plan.Abandoned || last != nil && last.Passed() && len(last.Stale.Edited) == 0
-	return checksSettled && listSettled && t.OpenStep() == nil && t.UnfinishedChild() == nil
+	hasOpenStep := slices.ContainsFunc(t.Plan.Steps, Step.isOpen)
+	return t.Ending.Cause == schemas.CauseNone && t.Running == nil && !hasOpenStep && t.OpenCheck() == nil && t.UnfinishedChild() == nil
 }
 
-// NothingLeft is Finished, except that a question to the user is something left.
-func (t *Task) NothingLeft() bool { return t.Finished() && t.OpenQuestion().Text == "" }
-
-// OpenCheck returns the task's latest failure that still stands, or else its last run if that showed nothing.
+// OpenCheck returns the thread's latest check if it ran in the last turn and was cut off or failed, and else nil.
+// A failure that a thread without edits has only looked at is not its own to mend.
 func (t *Task) OpenCheck() *Check {
-	last := t.Checks.Last()
-	if last != nil && last.Open && last.Outcome != schemas.OutcomeUnknown {
+	last := t.AllChecks.Last()
+	if last == nil || !last.Open || !t.isInLastTurn(last.At()) {
+		return nil
+	}
+	hasEdited := len(t.Workspace.EditedAfter(t.Recent)) > 0
+	if last.Outcome == schemas.OutcomeNoResult || last.Failed() && (hasEdited || t.NamedCheck().Text != "") {
 		return last
 	}
-	if failure := t.Checks.Failures().Last(); failure != nil || last == nil || !last.Open {
-		return failure
-	}
-	return last
+	return nil
 }
 
-// UnfinishedChild returns a subagent of the task that edited files and never reported back, or nil.
+// UnfinishedChild returns a recent subagent that never reported, or nil. One whose failure the agent
+// was told of and went on from does not count, nor one of which nothing at all is on record.
 func (t *Task) UnfinishedChild() *timeline.Child {
 	for _, child := range slices.Backward(t.Children()) {
-		if !child.Finished() && len(child.Files) > 0 {
+		wasHeardOf := child.Call != nil && child.Call.HasEnded() && t.lastDeed().After(child.Call.Ended)
+		if !child.Finished() && child.ID != "" && (!wasHeardOf || len(child.Files) > 0) {
 			return child
 		}
 	}
 	return nil
 }
 
-// OpenQuestion returns what the agent asked and the user has not answered.
-func (t *Task) OpenQuestion() Quote {
-	switch {
-	case t.Ending.Cause == schemas.CauseAwaitingUser && t.Running != nil && t.Running.Tool != history.Question:
-		return Quote{"Allow this call? " + cmp.Or(t.Running.Text, strings.Join(t.Running.Targets, ", "), t.Running.Name), t.Running.At}
-	case t.Ending.Cause == schemas.CauseAwaitingUser && t.Running != nil:
-		return Quote{t.Running.Text, t.Running.At}
-	case t.Ending.Cause == schemas.CauseNone:
-		return questionEnding(t.Timeline.LastTurn())
+func (t *Task) lastDeed() timeline.Moment {
+	if entry := t.last(ofKind(timeline.KindCall)); entry != nil {
+		return entry.At
 	}
-	return Quote{}
+	return timeline.Moment{}
 }
 
-// LastAction returns the task's last call that ran to its end, or nil.
+// AwaitedCall returns the question or the request for permission that the thread stopped at, or nil.
+func (t *Task) AwaitedCall() *timeline.Call {
+	if t.Ending.Cause != schemas.CauseAwaitingUser {
+		return nil
+	}
+	return t.Running
+}
+
+// ClosingQuestion returns the question with which the agent ended its last turn, if it did.
+func (t *Task) ClosingQuestion() Quote { return closingQuestion(t.Timeline.LastTurn()) }
+
+// WaitsForUser reports whether the thread stopped at a question or a proposal.
+func (t *Task) WaitsForUser() bool {
+	hasProposed := t.Plan.AwaitsApproval && t.Ending.Cause == schemas.CauseNone
+	return hasProposed || t.Ending.Cause == schemas.CauseAwaitingUser || t.ClosingQuestion().Text != ""
+}
+
+// LastAction returns the last call that ran to its end, or nil.
 func (t *Task) LastAction() *timeline.Call {
 	entry := t.last(func(entry *timeline.Entry) bool {
 		call := entry.Call
-		if entry.Kind != timeline.KindCall || !call.HasEnded() || call.IsOurs() {
+		if call == nil || !call.HasEnded() || call.IsOurs() {
 			return false
 		}
 		switch call.Tool {
@@ -148,50 +152,41 @@ func (t *Task) LastAction() *timeline.Call {
 	return entry.Call
 }
 
-// LastWords returns the agent's last message, unless it was a question that the user has answered.
+// LastWords returns the agent's last message, unless the user has replied to it.
 func (t *Task) LastWords() Quote {
-	message := t.last(func(entry *timeline.Entry) bool { return entry.Kind == timeline.KindMessage })
-	if message == nil {
+	message := t.last(ofKind(timeline.KindMessage))
+	if message == nil || !t.isInLastTurn(message.At) && !t.endedCutShort(message.At) {
 		return Quote{}
 	}
-	if slices.ContainsFunc(t.Directions, func(request Request) bool { return request.InReplyTo != "" && request.At.After(message.At) }) {
-		return Quote{}
-	}
-	return Quote{message.Text, message.At}
+	return quoteOf(message)
 }
 
-// Announcement returns what the agent said that it would do, if no call followed.
-func (t *Task) Announcement() Quote {
-	last := t.last(func(entry *timeline.Entry) bool {
-		return entry.Kind == timeline.KindMessage || entry.Kind == timeline.KindCall || entry.Kind == timeline.KindPrompt
-	})
-	if last == nil || last.Kind != timeline.KindMessage {
-		return Quote{}
+// endedCutShort reports whether the turn that holds a moment was cut short.
+func (t *Task) endedCutShort(at timeline.Moment) bool {
+	for _, turn := range slices.Backward(t.Timeline.Turns) {
+		if !turn.Entries[0].At.After(at) {
+			return turn.CutShort()
+		}
 	}
-	sentence := wording.LastSentence(last.Text)
-	if !wording.Read(sentence).Match(wording.Intent) && !strings.HasSuffix(sentence, ":") {
-		return Quote{}
-	}
-	return Quote{sentence, last.At}
+	return false
 }
 
-// Stage says how far the task had come.
+// Stage follows from the last turn's last act alone.
 func (t *Task) Stage() schemas.Stage {
-	edited := len(t.Edited()) > 0
-	last := t.AllChecks.After(t.Start).Last()
+	act := t.last(func(entry *timeline.Entry) bool {
+		return entry.Call != nil && entry.Call.Tool != history.Planner && !entry.Call.IsOurs()
+	})
 	switch {
-	case !(timeline.Turn{Entries: t.Entries}).UsedTools():
+	case act == nil || !t.isInLastTurn(act.At):
 		return schemas.StageUnknown
-	case edited && t.Finished():
-		return schemas.StageHandoff
-	case t.OpenCheck() != nil, edited && last != nil && !last.Stale.Any():
+	case act.Call.Run != nil:
 		return schemas.StageValidation
-	case edited, t.Running != nil && t.Running.Tool == history.Editor:
+	case act.Call.Tool == history.Editor || len(act.Call.Changes) > 0:
 		return schemas.StageImplementation
-	case t.Finished():
-		return schemas.StageReview
+	case act.Call.OnlyLooks() && len(t.Timeline.Files) == 0:
+		return schemas.StageDiscovery
 	}
-	return schemas.StageDiscovery
+	return schemas.StageUnknown
 }
 
 // AtBoundary reports whether the work is between two things: a check has just
@@ -204,7 +199,7 @@ func (t *Task) AtBoundary() bool {
 	if t.OpenCheck() != nil || count[schemas.StepInProgress] > 0 {
 		return false
 	}
-	if last := t.AllChecks.After(t.Start).Last(); last != nil && last.Passed() && !last.Stale.Any() {
+	if last := t.AllChecks.After(t.Recent).Last(); last != nil && last.Passed() && !last.Stale.Any() {
 		return true
 	}
 	steps := len(t.Plan.Steps)
@@ -216,9 +211,6 @@ func (t *Task) IsRealWork() bool {
 	blocked := t.Ending.Cause == schemas.CauseUsageLimit || t.Ending.Cause == schemas.CauseAPIError
 	return t.Timeline.UsedTools || blocked && t.HasRequest()
 }
-
-// HasRequest reports whether the goal is more than a greeting.
-func (t *Task) HasRequest() bool { return t.Goal != nil && isSubstantial(t.Goal.Text) }
 
 // EarlierCutAt returns when a turn before the last was last cut short in its work, or the zero moment.
 func (t *Task) EarlierCutAt() timeline.Moment {

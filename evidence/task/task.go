@@ -1,6 +1,6 @@
-// Package task finds the task in hand in a finished timeline: its goal, the
-// user's directions, its plan and where it stopped. It goes by position first
-// and by words only where position cannot tell. It is pure.
+// Package task reads a finished timeline for the request, the plan, the checks
+// and the point at which the work stopped. It goes by the record's structure and
+// by position, and finds no meaning in words but a claim of success. It is pure.
 package task
 
 import (
@@ -14,6 +14,8 @@ type Quote struct {
 	Text string
 	At   timeline.Moment
 }
+
+func quoteOf(entry *timeline.Entry) Quote { return Quote{entry.Text, entry.At} }
 
 // Workspace is what the task needs to know of the place where the thread worked.
 type Workspace struct {
@@ -29,21 +31,22 @@ type Workspace struct {
 type Task struct {
 	Timeline  *timeline.Timeline
 	Workspace Workspace
+	// Entries are those of all turns.
+	Entries []*timeline.Entry
 
-	Goal       *Request // nil if none is on record
-	Directions []Request
-	// Start is when the task was set, and is zero if that is not on record.
-	Start   timeline.Moment
-	Entries []*timeline.Entry // from Start on
-	// EarlierGoals are those of the few tasks before, oldest first.
+	// Goal is a heading and no more: no plan, check or step depends on it. It is nil if no prompt is on record.
+	Goal *Request
+	// Directions are the prompts since the goal, and EarlierGoals the few requests before it. Both are oldest first.
+	Directions   []Request
 	EarlierGoals []Quote
-	Plan         Plan
 
-	// AllChecks are the thread's. Checks are those that measure this task's work.
+	// Recent is the latest prompt of substance that followed a turn which the agent had ended.
+	// What the agent left lying before it, it has gone on from. It is zero if there is no such prompt.
+	Recent timeline.Moment
+
+	Plan      Plan
 	AllChecks Checks
-	Checks    Checks
-
-	Ending timeline.Ending
+	Ending    timeline.Ending
 	// Running is the call that the thread stopped in, or nil.
 	Running *timeline.Call
 }
@@ -51,35 +54,36 @@ type Task struct {
 // Of derives the task in hand.
 func Of(t *timeline.Timeline, workspace Workspace) *Task {
 	task := &Task{Timeline: t, Workspace: workspace, AllChecks: ChecksOf(t, workspace.Changes)}
+	for _, turn := range t.Turns {
+		task.Entries = append(task.Entries, turn.Entries...)
+	}
 	todos := replayTodos(t.Turns)
-	task.findRequests(boundaries{t.Turns, todos})
-	task.Checks = task.ownChecks()
+	task.findRequests(todos)
+	task.Recent = findRecent(t.Turns)
 	task.Running = task.findRunning()
 	task.Ending = task.findEnding()
 	task.Plan = task.findPlan(todos)
 	return task
 }
 
-// Edited lists the files that were edited for the task, the latest first.
-func (t *Task) Edited() []string { return t.Workspace.EditedAfter(t.Start) }
-
-// ownChecks leaves out runs that only looked: a failure seen during a review is not the task's to repair.
-func (t *Task) ownChecks() Checks {
-	during := t.AllChecks.After(t.Start)
-	if len(during) == 0 || len(t.Edited()) > 0 || t.CheckNamedByUser().Text != "" {
-		return during
+func findRecent(turns []timeline.Turn) timeline.Moment {
+	for i := len(turns) - 1; i > 0; i-- {
+		if prompt := turns[i].Prompt(); !turns[i-1].CutShort() && hasSubstance(prompt) {
+			return prompt.At
+		}
 	}
-	return nil
+	return timeline.Moment{}
 }
 
-// Children returns the subagents that were started for the task.
+// Children returns the subagents that were started since Recent.
 func (t *Task) Children() []*timeline.Child {
-	return slices.DeleteFunc(slices.Clone(t.Timeline.Children), func(child *timeline.Child) bool { return t.Start.After(child.At) })
+	return slices.DeleteFunc(slices.Clone(t.Timeline.Children), func(child *timeline.Child) bool { return t.Recent.After(child.At) })
 }
 
 // HasEvidence reports whether there is anything to recover.
 func (t *Task) HasEvidence() bool { return t.Timeline.UsedTools || t.Goal != nil }
 
+// last returns the latest entry that matches, or nil.
 func (t *Task) last(matches func(*timeline.Entry) bool) *timeline.Entry {
 	for _, entry := range slices.Backward(t.Entries) {
 		if matches(entry) {
@@ -87,4 +91,14 @@ func (t *Task) last(matches func(*timeline.Entry) bool) *timeline.Entry {
 		}
 	}
 	return nil
+}
+
+func ofKind(kind timeline.Kind) func(*timeline.Entry) bool {
+	return func(entry *timeline.Entry) bool { return entry.Kind == kind }
+}
+
+// isInLastTurn reports whether something happened after the last turn began.
+func (t *Task) isInLastTurn(at timeline.Moment) bool {
+	prompt := t.Timeline.LastTurn().Prompt()
+	return prompt == nil || at.After(prompt.At)
 }

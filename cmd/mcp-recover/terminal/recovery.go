@@ -197,9 +197,6 @@ func warnsOfSelfResume(warning string) bool {
 
 func cautions(page *Page, r *schemas.Recovery) {
 	page.Row("Conflict", styled(Bad, render.Each(r.Conflicts, func(conflict schemas.Conflict) string { return conflict.Text })...)...)
-	if rule := r.Future.StopRule; rule != nil {
-		page.Row("Your limit", brief(rule.Text, 2))
-	}
 	page.Row("Ask first", render.Each(r.Authorization, func(consent schemas.Consent) Text { return brief(consent.Action+": "+consent.Text, 1) })...)
 	isUnsure := r.Confidence.Thread != schemas.LevelHigh && r.Source.SessionID != ""
 	page.Row("Caution", styled(Warning, render.If(isUnsure, "This may not be the session that you mean: "+render.Advice(r.Confidence.Why)+"."), MayBeOpen(r))...)

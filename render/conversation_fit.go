@@ -1,9 +1,12 @@
-package digest
+package render
 
 import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
 )
 
 const (
@@ -15,26 +18,17 @@ const (
 	extrasPercent = 78
 )
 
-// Format is how entries are written out.
-type Format struct {
-	// Cost returns how much of a budget an entry takes.
-	Cost func(Entry) int
-	// Show returns a text as it may be shown, in about so many bytes.
-	Show func(text string, bytes int) string
-}
-
-// Fitted is a conversation within its budget.
-type Fitted struct {
-	Entries []Entry
-	Cost    int
-	// Cut is true if the budget left any words out.
-	Cut bool
+// fitted is a conversation within its budget.
+type fitted struct {
+	entries []schemas.Entry
+	cost    int
+	// isCut is true if the budget left any words out.
+	isCut bool
 }
 
 // selection is a conversation being filled.
 type selection struct {
-	*Draft
-	Format
+	*draft
 	parts  [partCount][]int // the indexes of each part's items
 	shown  []string         // each item's text so far, or ""
 	costs  []int
@@ -43,32 +37,32 @@ type selection struct {
 	gapFee int
 }
 
-// Fit returns as much of the draft as room allows, and always the last prompt.
-func (d *Draft) Fit(room int, format Format) Fitted {
+// fit returns as much of the draft as room allows, and always the last prompt.
+func (d *draft) fit(room int) fitted {
 	if len(d.items) == 0 {
-		return Fitted{}
+		return fitted{}
 	}
-	s := &selection{Draft: d, Format: format, shown: make([]string, len(d.items)), costs: make([]int, len(d.items)), bytes: make([]int, len(d.items))}
-	s.gapFee = s.Cost(Entry{Gap, "99 messages", "e9999"})
-	s.spent = s.gapFee + s.Cost(Entry{Gap, openingGap(counts{999, 999, 9999}), "e9999"})
+	s := &selection{draft: d, shown: make([]string, len(d.items)), costs: make([]int, len(d.items)), bytes: make([]int, len(d.items))}
+	s.gapFee = entryCost(gapEntry("99 messages", "e9999"))
+	s.spent = s.gapFee + entryCost(gapEntry(openingGap(counts{999, 999, 9999}), "e9999"))
 	s.fill(room)
-	fitted := Fitted{Entries: s.entries(), Cost: s.spent}
+	result := fitted{entries: s.entries(), cost: s.spent}
 	for i, item := range d.items {
-		fitted.Cut = fitted.Cut || item.part != Step && s.bytes[i] < len(item.Text)
+		result.isCut = result.isCut || item.part != partAction && s.bytes[i] < len(item.Text)
 	}
-	return fitted
+	return result
 }
 
 func (s *selection) fill(room int) {
 	lastPrompt := -1
 	for i, item := range s.items {
 		s.parts[item.part] = append(s.parts[item.part], i)
-		if item.Role == User {
+		if item.Role == schemas.RoleUser {
 			lastPrompt = i
 		}
 	}
 	if lastPrompt >= 0 {
-		s.show(lastPrompt, lastPromptBytes, all)
+		s.show(lastPrompt, lastPromptBytes, unlimited)
 	}
 	if s.spend(essentials, room) {
 		s.spend(extras, room/100*extrasPercent)
@@ -106,15 +100,15 @@ func (s *selection) show(index, bytes, room int) bool {
 	if len(entry.Text) <= bytes+bytes/8 {
 		granted = len(entry.Text) // cutting off a few words would save next to nothing
 	}
-	entry.Text = s.Show(entry.Text, granted)
-	cost := s.Cost(entry)
-	extra := cost - s.costs[index] + s.gapFee*s.gapsAddedBy(index)
+	entry.Text = text.Redacted(entry.Text, granted)
+	price := entryCost(entry)
+	extra := price - s.costs[index] + s.gapFee*s.gapsAddedBy(index)
 	if s.spent+extra > room {
 		return false
 	}
 	s.spent += extra
 	s.shown[index] = entry.Text
-	s.costs[index] = cost
+	s.costs[index] = price
 	s.bytes[index] = granted
 	return true
 }
@@ -137,7 +131,7 @@ func (s *selection) showPart(index, tooMany, room int) {
 // A gap entry marks each run of missing words that lies inside the task or holds a prompt.
 // One more, at the start, counts all else that is missing; marking each place would cost more than it tells.
 func (i item) needsMark() bool {
-	return i.part <= Report || i.part == EarlierPrompt
+	return i.part <= partReport || i.part == partEarlierPrompt
 }
 
 // gapsAddedBy returns by how many the marked runs grow if a hidden item is shown.
@@ -167,8 +161,8 @@ func (s *selection) runNeedsMark(index, step int) bool {
 	return false
 }
 
-func (s *selection) entries() []Entry {
-	var entries []Entry
+func (s *selection) entries() []schemas.Entry {
+	var entries []schemas.Entry
 	unmarked := s.omitted
 	firstRef := ""
 	for start := 0; start < len(s.items); start++ {
@@ -182,12 +176,12 @@ func (s *selection) entries() []Entry {
 		}
 		if s.runNeedsMark(start, 1) && start > 0 {
 			unmarked.actions += run.actions
-			entries = append(entries, Entry{Gap, counts{prompts: run.prompts, messages: run.messages}.String(), s.items[start].Ref})
+			entries = append(entries, gapEntry(counts{prompts: run.prompts, messages: run.messages}.String(), s.items[start].Ref))
 		} else {
 			unmarked = counts{unmarked.prompts + run.prompts, unmarked.messages + run.messages, unmarked.actions + run.actions}
 		}
 		if end < len(s.items) {
-			entries = append(entries, Entry{s.items[end].Role, s.shown[end], s.items[end].Ref})
+			entries = append(entries, schemas.Entry{Role: s.items[end].Role, Text: s.shown[end], Ref: s.items[end].Ref})
 		}
 		start = end
 	}
@@ -197,16 +191,16 @@ func (s *selection) entries() []Entry {
 	if firstRef == "" {
 		firstRef = s.items[0].Ref
 	}
-	return append([]Entry{{Gap, openingGap(unmarked), firstRef}}, entries...)
+	return append([]schemas.Entry{gapEntry(openingGap(unmarked), firstRef)}, entries...)
 }
 
 func openingGap(missing counts) string { return "left out here and below: " + missing.String() }
 
-func (c *counts) add(role Role) {
+func (c *counts) add(role schemas.Role) {
 	switch role {
-	case User:
+	case schemas.RoleUser:
 		c.prompts++
-	case Action:
+	case schemas.RoleAction:
 		c.actions++
 	default:
 		c.messages++
@@ -227,3 +221,9 @@ func (c counts) String() string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+func gapEntry(missing, ref string) schemas.Entry {
+	return schemas.Entry{Role: schemas.RoleGap, Text: missing, Ref: ref}
+}
+
+func entryCost(entry schemas.Entry) int { return cost(compact(entry)) + 1 }

@@ -1,12 +1,15 @@
-package recovery
+package render
 
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"mcp-recover/evidence/clients/clienttest"
+	"mcp-recover/evidence/task"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -20,7 +23,7 @@ func script(entries []schemas.Entry) string {
 }
 
 func TestAShortThreadIsGivenWhole(t *testing.T) {
-	told := tell(`
+	told := clienttest.Tell(`
 		user Review the tides
 		read tide.go
 		agent Two faults: rounding and units. I can fix both.
@@ -52,7 +55,7 @@ action: $ go test ./... → no result`
 }
 
 func TestAWithdrawnTurnIsLeftOut(t *testing.T) {
-	got := script(conversationOf(tell("user Add a table\nend\nuser Port it to Rust\nagent Porting.\nrewind 3\nuser Add a chart"), 4000))
+	got := script(conversationOf(clienttest.Tell("user Add a table\nend\nuser Port it to Rust\nagent Porting.\nrewind 3\nuser Add a chart"), 4000))
 	if got != "user: Add a table\nuser: Add a chart" {
 		t.Errorf("got\n%s", got)
 	}
@@ -64,7 +67,7 @@ func TestTheOldestPromptOutlastsAThreadOfAnyLength(t *testing.T) {
 	for i := range 9000 {
 		fmt.Fprintf(&story, "user Chart port number %d\nread port.go\nagent Charted.\nend\n", i)
 	}
-	told := tell(story.String())
+	told := clienttest.Tell(story.String())
 	got := script(conversationOf(told, 4000))
 	if !strings.Contains(got, "user: Leave api.go alone") || !strings.HasSuffix(got, "Chart port number 8999\naction: Read port.go\nagent: Charted.") {
 		t.Errorf("got\n%s", got)
@@ -119,7 +122,7 @@ func TestTheConversationIsInOrderVerbatimAndGrowsWithItsBudget(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for range 40 {
 		story, texts, lastPrompt := randomStory(random)
-		told := tell(story)
+		told := clienttest.Tell(story)
 		var before map[int]int
 		for _, budget := range []int{300, 800, 801, 1300, 2000, 4000, 4100, 20_000, 1_000_000} {
 			shown := shownOf(t, conversationOf(told, budget), texts)
@@ -138,6 +141,38 @@ func TestTheConversationIsInOrderVerbatimAndGrowsWithItsBudget(t *testing.T) {
 			if before[number] != len(text) {
 				t.Fatalf("with room for all, %d of the %d bytes of text %d are shown", before[number], len(text), number)
 			}
+		}
+	}
+}
+
+func conversationOf(told *task.Task, budget int) []schemas.Entry {
+	return draftOf(told, draftOptions{}).fit(budget).entries
+}
+
+func TestATightBudgetGoesToTheRequestAndTheLastWordsFirst(t *testing.T) {
+	long := strings.Repeat("The gauge reads low at neap tide. ", 20)
+	told := clienttest.Tell("user Leave api.go alone, whatever happens\nagent Earlier. " + long + "\nagent Two faults.\nend\n" +
+		"user Mend the first of those faults\nagent Narration. " + long + "\nagent More. " + long + "\nagent Now the units.")
+	for budget, want := range map[int]string{
+		150:  "Two faults.|Mend the first|Now the units.",
+		450:  "Leave api.go|Two faults.|Mend the first|Narration.|More.|Now the units.",
+		4000: "Leave api.go|Earlier.|Two faults.|Mend the first|Narration.|More.|Now the units.",
+	} {
+		entries := slices.DeleteFunc(conversationOf(told, budget), func(entry schemas.Entry) bool { return entry.Role == schemas.RoleGap })
+		if !slices.EqualFunc(entries, strings.Split(want, "|"), func(entry schemas.Entry, start string) bool { return strings.HasPrefix(entry.Text, start) }) {
+			t.Errorf("within %d tokens:\n%s", budget, script(entries))
+		}
+	}
+}
+
+func TestLastSentencesAreWhole(t *testing.T) {
+	for message, want := range map[string]string{
+		"Now the units.": "Now the units.",
+		"The rounding is mended, at long last. Now the units.": "… Now the units.",
+		"丸めはようやく直りました。次は単位です。":                                 "… 次は単位です。",
+	} {
+		if got := lastSentences(message, 30); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

@@ -1,0 +1,97 @@
+package recovery
+
+import (
+	"slices"
+
+	"mcp-recover/evidence/checkout"
+	"mcp-recover/evidence/project/notes"
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
+	"mcp-recover/schemas"
+)
+
+// Conflict is a disagreement between witnesses. The facts of one about git are in Findings.Repository.
+type Conflict struct {
+	Kind  schemas.ConflictKind
+	Files []string
+	// Elsewhere names the stash or the branch that holds missing edits, if one does.
+	Elsewhere string
+	Claim     *task.Claim
+}
+
+func conflictsOf(f *Findings) []Conflict {
+	conflicts := slices.Concat(fileConflicts(f), claimConflicts(f.Task), gitConflicts(f.Repository))
+	for _, note := range f.Notes {
+		if note.Kind == notes.Handoff && f.IsStale(note) {
+			conflicts = append(conflicts, Conflict{Kind: schemas.ConflictStaleHandoff, Files: []string{note.Path}})
+		}
+	}
+	return conflicts
+}
+
+func claimConflicts(t *task.Task) []Conflict {
+	if t == nil {
+		return nil
+	}
+	switch claim := t.FalseClaim(); {
+	case claim == nil:
+		return nil
+	case claim.Check.Failed():
+		return []Conflict{{Kind: schemas.ConflictClaimContradicted, Claim: claim}}
+	default:
+		return []Conflict{{Kind: schemas.ConflictClaimUnverified, Claim: claim}}
+	}
+}
+
+func fileConflicts(f *Findings) []Conflict {
+	var conflicts []Conflict
+	add := func(kind schemas.ConflictKind, file checkout.File) {
+		at := slices.IndexFunc(conflicts, func(c Conflict) bool { return c.Kind == kind && c.Elsewhere == file.Elsewhere })
+		if at < 0 {
+			at = len(conflicts)
+			conflicts = append(conflicts, Conflict{Kind: kind, Elsewhere: file.Elsewhere})
+		}
+		conflicts[at].Files = append(conflicts[at].Files, file.Path)
+	}
+	for _, file := range f.Files {
+		switch {
+		case f.Caller.Files[file.Path] || file.Incidental:
+		case file.Lost || file.Elsewhere != "":
+			add(schemas.ConflictEditsMissing, file)
+		case file.State == schemas.FileChangedSince:
+			add(schemas.ConflictEditedSince, file)
+		}
+	}
+	return conflicts
+}
+
+func gitConflicts(repo *checkout.Repository) []Conflict {
+	if repo == nil {
+		return nil
+	}
+	var conflicts []Conflict
+	if repo.Operation != "" || repo.Unmerged {
+		conflicts = append(conflicts, Conflict{Kind: schemas.ConflictGitOperation})
+	}
+	if repo.FormerBranch != "" {
+		conflicts = append(conflicts, Conflict{Kind: schemas.ConflictBranchChanged})
+	}
+	if len(repo.LaterCommits) > 0 || repo.MovedFrom != "" && repo.MovedFrom != repo.Commit {
+		conflicts = append(conflicts, Conflict{Kind: schemas.ConflictHeadMoved})
+	}
+	return conflicts
+}
+
+// IsStale reports whether the thread worked on after a note was written.
+// For a note of its own that means later edits, since it always says something after writing one.
+func (f *Findings) IsStale(note notes.Note) bool {
+	thread := f.Thread
+	if thread == nil {
+		return false
+	}
+	written := note.Modified.Add(task.ClockSlack)
+	if slices.ContainsFunc(thread.Files, func(file timeline.File) bool { return file.Path == note.Path }) {
+		return slices.ContainsFunc(thread.Files, func(file timeline.File) bool { return file.Last.Time.After(written) })
+	}
+	return thread.Timeline.UsedTools && thread.LastActive().After(written)
+}

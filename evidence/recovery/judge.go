@@ -1,0 +1,90 @@
+package recovery
+
+import (
+	"slices"
+
+	"mcp-recover/evidence/checkout"
+	"mcp-recover/evidence/decide"
+	"mcp-recover/schemas"
+)
+
+// judge sets the findings against each other, and has the mode decided.
+func (r *Report) judge(s *Search) {
+	r.OwnWork = r.ownWork(s)
+	r.Conflicts = conflictsOf(r.Findings)
+	if r.Thread == nil && (!r.HasTraces() || r.NamesOne() || r.OwnWork == OwnIsMeant) {
+		r.Decision.Mode = schemas.ModeStop
+		return
+	}
+	r.Decision = decide.Decide(decide.Situation{
+		Task: r.Task, Intent: r.Intent, Abandoned: r.Abandoned, Confirmed: r.Confirmed, Thread: r.Choice.Level,
+		Conversation: r.Liveness.Conversation.Status, Workspace: r.Liveness.Workspace.Status, Doubts: r.doubts(),
+	})
+	switch {
+	case r.Decision.Mode == schemas.ModeObserveOnly:
+		r.Type = schemas.StatusReconstruction
+	case r.Thread != nil && s.Caller.Client == r.Thread.Client && r.canBeReopened():
+		r.Type = schemas.NativeResume
+	default:
+		r.Type = schemas.SemanticContinuation
+	}
+}
+
+func (r *Report) ownWork(s *Search) OwnWork {
+	switch {
+	case s.Own == nil:
+	case r.Thread == nil:
+		if s.NamesOwn(r.Anchors) || !r.NamesOne() && !s.Own.Task.EarlierCutAt().IsZero() {
+			return OwnIsMeant
+		}
+	case s.Own.ID != r.Thread.ID && slices.Contains(s.Own.Sessions(), r.Thread.ID):
+		return OwnCarriesItOn
+	case s.OwnWasCutAfter(r.Thread.LastActive()):
+		return OwnIsNewer
+	}
+	return OwnIsUnrelated
+}
+
+func (r *Report) canBeReopened() bool {
+	ending := r.Task.Ending
+	isLimited := ending.Cause == schemas.CauseUsageLimit && (ending.ResetsAt.IsZero() || ending.ResetsAt.After(r.At))
+	isBlocked := isLimited || ending.Cause == schemas.CauseContextOverflow || r.Liveness.Conversation.Status != schemas.LiveInactive
+	return !isBlocked && len(r.Thread.Resume) > 0 && !r.Thread.Store.Foreign
+}
+
+// doubts lists what the machine, and the state of the record, put in the way of a takeover.
+func (r *Report) doubts() []schemas.Doubt {
+	var doubts []schemas.Doubt
+	add := func(applies bool, doubt schemas.Doubt) {
+		if applies {
+			doubts = append(doubts, doubt)
+		}
+	}
+	add(slices.ContainsFunc(r.Conflicts, r.undermines), schemas.DoubtConflict)
+	thread := r.Thread
+	if thread == nil {
+		return doubts
+	}
+	lost := thread.Timeline.Lost
+	wanted := r.Evidence.Include
+	usesAll := wanted(schemas.EvidenceRepo) && wanted(schemas.EvidenceTranscript) && wanted(schemas.EvidenceTasks)
+	gitUnknown := r.GitTimedOut || r.Repository != nil && r.Repository.Unknown != ""
+	hasUnknownFile := slices.ContainsFunc(r.Files, func(file checkout.File) bool { return file.State == schemas.FileUnknown })
+	add(len(r.CarriedOnBy) > 0, schemas.DoubtCarriedOn)
+	add(r.Repository != nil && r.Repository.HasOtherWork(), schemas.DoubtOtherWork)
+	add(len(thread.Report.Problems) > 0, schemas.DoubtDamagedRecord)
+	add(thread.Expired || lost.Files || lost.Runs || lost.Todos, schemas.DoubtPartialRecord)
+	add(!usesAll, schemas.DoubtEvidenceLeftOut)
+	add(gitUnknown, schemas.DoubtGitUnknown)
+	add(thread.Checkout == nil || hasUnknownFile && usesAll && !gitUnknown, schemas.DoubtFilesUnchecked)
+	add(r.MayResumeItself, schemas.DoubtMayResume)
+	return doubts
+}
+
+// undermines is false for an old note, and for one later commit that may be no more than the thread's own edits, saved.
+func (r *Report) undermines(conflict Conflict) bool {
+	if conflict.Kind == schemas.ConflictHeadMoved && len(r.Repository.LaterCommits) == 1 {
+		return !slices.ContainsFunc(r.Files, func(file checkout.File) bool { return file.State == schemas.FileCommitted })
+	}
+	return conflict.Kind != schemas.ConflictStaleHandoff
+}

@@ -1,0 +1,94 @@
+package recovery
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/decide"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
+	"mcp-recover/schemas"
+)
+
+// Rival is the little that a report keeps of a thread other than the one recovered.
+type Rival struct {
+	history.Session
+	Placement  decide.Placement
+	Signals    []decide.Signal
+	Confidence schemas.Level
+	Live       schemas.Live
+	LastActive time.Time
+	// Worktree is the root of its checkout, if that is another worktree.
+	Worktree   string
+	DirtyFiles int
+
+	Goal       *task.Request
+	Cause      schemas.Cause
+	Stage      schemas.Stage
+	Start      task.Start
+	LastAction *timeline.Call
+}
+
+func (s *Search) rivalOf(thread *Thread) Rival {
+	t := thread.Task
+	rival := Rival{
+		Session: thread.Session, Confidence: schemas.LevelLow, Live: s.ActivityOf(thread).Status, LastActive: thread.LastActive(),
+		Placement: thread.Placement, Goal: t.Goal, Cause: t.Ending.Cause, Stage: t.Stage(), Start: t.Start(), LastAction: t.LastAction(),
+	}
+	if thread.Placement == decide.Worktree {
+		rival.Worktree = thread.Checkout.Root
+	}
+	return rival
+}
+
+func (r *Report) addRivals(ctx context.Context, s *Search, outcome Outcome) {
+	load := func(rank decide.Rank) Rival {
+		candidate := outcome.Candidates[rank.Index]
+		rival := s.rivalOf(s.Load(ctx, candidate))
+		rival.Signals = rank.Signals
+		rival.DirtyFiles = candidate.Profile.Dirty
+		return rival
+	}
+	for i, rank := range outcome.Rivals {
+		rival := load(rank)
+		switch {
+		case i == 0:
+			rival.Confidence = outcome.Level
+		case rank.TiesWith(outcome.Rivals[0]):
+			rival.Confidence = schemas.LevelMedium
+		}
+		r.Rivals = append(r.Rivals, rival)
+	}
+	for _, rank := range outcome.Unfinished {
+		if rival := load(rank); rival.Live != schemas.LiveActive {
+			r.Unfinished = append(r.Unfinished, rival)
+		}
+	}
+}
+
+// maxLaterSessions is how many sessions after a thread are read in search of one that took it over.
+const maxLaterSessions = 12
+
+// carriedOnBy finds the later sessions that took a thread over. Without anchors such a session would have been chosen in its place.
+func (s *Search) carriedOnBy(ctx context.Context, thread *Thread, anchors Anchors) []Rival {
+	if anchors == (Anchors{}) || thread.Checkout != s.Checkouts.Here {
+		return nil
+	}
+	later := since(s.Catalog.List(ctx, "", s.Scope()).Entries, thread.LastActive())
+	var successors []Rival
+	read := 0
+	for _, entry := range slices.Backward(later) {
+		isOwn := s.Own != nil && s.Own.ID == entry.ID
+		if entry.ID == thread.ID || isOwn || read == maxLaterSessions || ctx.Err() != nil {
+			continue
+		}
+		read++
+		other := s.Read(ctx, entry, "")
+		if other.LastActive().After(thread.LastActive()) && slices.Contains(other.Sessions(), thread.ID) && !slices.Contains(other.Report.Bases, thread.ID) {
+			successors = append(successors, s.rivalOf(other))
+		}
+	}
+	return successors
+}

@@ -1,0 +1,217 @@
+package render
+
+import (
+	"slices"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
+	"mcp-recover/schemas"
+)
+
+// part is where an entry stands in relation to the request in hand. A conversation
+// is chosen by that alone, never by wording, so it is chosen alike in every language.
+type part int
+
+const (
+	partRequest          part = iota // the prompt that is the goal, the latest of substance, and a plan proposed since
+	partDirection                    // any other prompt since the goal
+	partAnswered                     // a message of the agent's that one of those replies to
+	partNarration                    // any other message since the goal
+	partReport                       // a subagent's answer since the goal
+	partAction                       // one of the last few actions
+	partEarlierPrompt                // a prompt before the goal
+	partEarlierClosing               // the message that ended a turn before the goal
+	partEarlierNarration             // any other message or report before the goal
+	partLatestSummary                // the last compaction's summary
+	partCount
+)
+
+// draft is all that a conversation could hold, oldest first.
+type draft struct {
+	items []item
+	// omitted counts what was left out before any fitting.
+	omitted counts
+	// goalRef names the item whose text is the goal, word for word.
+	goalRef string
+}
+
+type item struct {
+	schemas.Entry
+	part part
+}
+
+type counts struct{ prompts, messages, actions int }
+
+func (d *draft) add(part part, role schemas.Role, content string, at timeline.Moment) {
+	if content != "" {
+		d.items = append(d.items, item{schemas.Entry{Role: role, Text: content, Ref: at.Ref()}, part})
+	}
+}
+
+type draftOptions struct {
+	// from leaves out what came before it, but for the message just before.
+	from timeline.Moment
+	// isOwn is true for the caller's own thread, which already has its latest summary.
+	isOwn bool
+}
+
+// drafter lays a thread out as a draft.
+type drafter struct {
+	draft
+	draftOptions
+	task    *task.Task
+	goal    timeline.Moment
+	actions actions
+	// reports holds the answers that are only in a child's own record, by the call that started it.
+	reports      map[*timeline.Call]*timeline.Child
+	lastSummary  *timeline.Entry
+	lastProposal *timeline.Entry
+}
+
+func draftOf(t *task.Task, options draftOptions) *draft {
+	d := &drafter{draftOptions: options, task: t, reports: map[*timeline.Call]*timeline.Child{}}
+	for _, child := range t.Timeline.Children {
+		if child.Call != nil && !child.Reported && child.LastWords != "" {
+			d.reports[child.Call] = child
+		}
+	}
+	if t.Goal != nil {
+		d.goal = t.Goal.At
+	}
+	start, first := 0, 0
+	for i, entry := range t.Entries {
+		switch entry.Kind {
+		case timeline.KindSummary:
+			d.lastSummary = entry
+		case timeline.KindProposal:
+			d.lastProposal = entry
+		default:
+		}
+		if entry.At == d.goal && !t.Goal.FromSummary {
+			start = i
+		}
+		if entry.At == options.from {
+			first = i
+		}
+	}
+	start = max(start, first)
+	d.actions = lastActions(t, t.Entries[start:])
+	d.addEarlier(t.Entries[:start])
+	for i := start; i < len(t.Entries); i++ {
+		d.addCurrent(t.Entries[i], t.Entries[i+1:])
+	}
+	return &d.draft
+}
+
+// addEarlier adds what came before the goal.
+func (d *drafter) addEarlier(entries []*timeline.Entry) {
+	var answered *timeline.Entry
+	for _, entry := range slices.Backward(entries) {
+		if entry.Kind == timeline.KindMessage {
+			answered = entry
+		}
+		if answered != nil || entry.Kind == timeline.KindPrompt {
+			break
+		}
+	}
+	for i, entry := range entries {
+		switch {
+		case entry == answered:
+			d.say(partAnswered, schemas.RoleAgent, entry)
+		case !d.from.IsZero():
+		case entry.Kind == timeline.KindPrompt:
+			d.addPrompt(partEarlierPrompt, entry)
+		case entry.Kind == timeline.KindMessage && isRepliedTo(entries[i+1:]), entry == d.lastProposal:
+			d.say(partEarlierClosing, schemas.RoleAgent, entry)
+		case entry.Kind == timeline.KindMessage:
+			d.say(partEarlierNarration, schemas.RoleAgent, entry)
+		case entry.Kind == timeline.KindReport:
+			d.say(partEarlierNarration, schemas.RoleSubagent, entry)
+		default:
+			d.addOther(entry)
+		}
+	}
+}
+
+// isRepliedTo reports whether the user replies before the agent speaks again.
+func isRepliedTo(following []*timeline.Entry) bool {
+	for _, entry := range following {
+		isReply := entry.Kind == timeline.KindPrompt && entry.Prompt.Via != history.Queued && !entry.Prompt.Generated
+		if isReply || entry.Kind == timeline.KindMessage {
+			return isReply
+		}
+	}
+	return false
+}
+
+// addCurrent adds an entry from the goal on.
+func (d *drafter) addCurrent(entry *timeline.Entry, following []*timeline.Entry) {
+	isGoal := entry.At == d.goal
+	if isGoal && entry.Kind == timeline.KindPrompt && entry.Prompt.Body == "" {
+		d.goalRef = entry.At.Ref()
+	}
+	switch {
+	case entry.Kind == timeline.KindPrompt && (isGoal || entry.At == d.task.Recent):
+		d.addPrompt(partRequest, entry)
+	case entry.Kind == timeline.KindPrompt:
+		d.addPrompt(partDirection, entry)
+	case isGoal:
+		d.say(partRequest, schemas.RoleSummary, entry)
+	case entry == d.lastProposal:
+		d.say(partRequest, schemas.RoleAgent, entry)
+	case entry.Kind == timeline.KindMessage && isRepliedTo(following):
+		d.say(partAnswered, schemas.RoleAgent, entry)
+	case entry.Kind == timeline.KindMessage:
+		d.say(partNarration, schemas.RoleAgent, entry)
+	case entry.Kind == timeline.KindReport:
+		d.say(partReport, schemas.RoleSubagent, entry)
+	case entry.Kind == timeline.KindCall:
+		d.addCall(entry)
+	default:
+		d.addOther(entry)
+	}
+}
+
+func (d *drafter) say(part part, role schemas.Role, entry *timeline.Entry) {
+	d.add(part, role, entry.Text, entry.At)
+}
+
+func (d *drafter) addPrompt(part part, entry *timeline.Entry) {
+	switch {
+	case !entry.Prompt.Generated:
+		d.add(part, schemas.RoleUser, Join("\n\n", entry.Text, entry.Prompt.Body), entry.At)
+	case entry == d.task.Entries[0] && !entry.Prompt.TakesOver:
+		// The session that it was written from is gone. Any other handover prompt only repeats what stands before it.
+		d.say(partRequest, schemas.RoleSummary, entry)
+	}
+}
+
+func (d *drafter) addCall(entry *timeline.Entry) {
+	call := entry.Call
+	line, isShown := d.actions[call]
+	switch {
+	case call.Tool == history.Question:
+		d.add(partNarration, schemas.RoleAgent, call.Text, entry.At)
+	case isShown:
+		d.add(partAction, schemas.RoleAction, line, entry.At)
+	default:
+		d.addOther(entry)
+	}
+	if child := d.reports[call]; child != nil {
+		d.add(partReport, schemas.RoleSubagent, child.LastWords, child.LastWordsAt)
+	}
+}
+
+func (d *drafter) addOther(entry *timeline.Entry) {
+	switch {
+	case entry == d.lastSummary && !d.isOwn:
+		d.say(partLatestSummary, schemas.RoleSummary, entry)
+	case entry.Kind == timeline.KindGap:
+		d.omitted.prompts += entry.Gap.Prompts
+		d.omitted.messages += entry.Gap.Messages
+		d.omitted.actions += entry.Gap.Calls
+	case entry.Kind == timeline.KindCall && isAction(entry.Call):
+		d.omitted.actions++
+	}
+}

@@ -1,0 +1,162 @@
+package render
+
+import (
+	"cmp"
+	"slices"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+// future returns what the thread meant to do. It never adds a step of its own.
+func (w wording) future() *schemas.Future {
+	t := w.Task
+	future := &schemas.Future{
+		FirstUnperformed: cmp.Or(w.gettingEditsBack(), nextStep(t)), PlanSource: t.Plan.Source, PlanFile: t.Plan.File,
+		SuccessCheck: successCheckOf(t),
+	}
+	if w.Evidence.Include(schemas.EvidenceTasks) {
+		future.Plan = stepsOf(t.Plan)
+	}
+	if question := openQuestion(t); question.Text != "" {
+		future.OpenQuestions = []schemas.Fact{{Text: text.Line(question.Text, commandBytes), Ref: question.At.Ref()}}
+	}
+	return future
+}
+
+// stepsOf gives a ref only where it differs from that of the step before.
+func stepsOf(plan task.Plan) []schemas.Step {
+	var steps []schemas.Step
+	for i, step := range plan.Steps {
+		isNewRef := i == 0 || step.At != plan.Steps[i-1].At
+		steps = append(steps, schemas.Step{Text: text.Line(step.Text, saidBytes), Status: step.Status, Ref: If(isNewRef, step.At.Ref())})
+	}
+	return steps
+}
+
+func successCheckOf(t *task.Task) *schemas.SuccessCheck {
+	if named := t.NamedCheck(); named.Text != "" {
+		return &schemas.SuccessCheck{Text: text.Line(named.Text, sentenceBytes), Basis: schemas.BasisExplicit, Ref: named.At.Ref()}
+	}
+	if check := t.OpenCheck(); check != nil {
+		return &schemas.SuccessCheck{Text: code(check.Command), Basis: schemas.BasisImplied, Ref: check.At().Ref()}
+	}
+	return nil
+}
+
+// openQuestion returns what the user was asked and has not answered.
+func openQuestion(t *task.Task) task.Quote {
+	switch call := t.AwaitedCall(); {
+	case call != nil && call.Tool == history.Question:
+		return task.Quote{Text: call.Text, At: call.At}
+	case call != nil:
+		return task.Quote{Text: "Allow this call? " + cmp.Or(folderOf(t).subject(call), call.Name), At: call.At}
+	case t.ClosingQuestion().Text == "" && t.Plan.AwaitsApproval:
+		return task.Quote{Text: "The proposed plan has not been approved. Go ahead with it?", At: t.Plan.Updated}
+	}
+	return t.ClosingQuestion()
+}
+
+// gettingEditsBack is the starting point while edits are missing, and else nil.
+func (w wording) gettingEditsBack() *schemas.NextStep {
+	at := slices.IndexFunc(w.Conflicts, func(conflict recovery.Conflict) bool { return conflict.Kind == schemas.ConflictEditsMissing })
+	if at < 0 {
+		return nil
+	}
+	missing := w.Conflicts[at]
+	next := &schemas.NextStep{Text: "Get back the edits to " + firstFew(missing.Files), Basis: schemas.BasisImplied, PlanStep: openStepText(w.Task)}
+	next.Action = "They are no longer on disk. Find out from the user whether that was meant."
+	if missing.Elsewhere != "" {
+		next.Action = "They are in " + missing.Elsewhere + "."
+	}
+	return next
+}
+
+func openStepText(t *task.Task) string {
+	if step := t.OpenStep(); step != nil {
+		return text.Line(step.Text, sentenceBytes)
+	}
+	return ""
+}
+
+// nextStep words the starting point. It is nil only if the turn ended with nothing open.
+func nextStep(t *task.Task) *schemas.NextStep {
+	start := t.Start()
+	if start.Kind == task.NothingOpen {
+		return nil
+	}
+	in := folderOf(t)
+	next := &schemas.NextStep{Text: in.startText(start, saidBytes), Basis: schemas.BasisImplied, Ref: start.At.Ref(), PlanStep: openStepText(t)}
+	check := t.OpenCheck()
+	switch start.Kind {
+	case task.AtPrompt:
+		next.Basis = schemas.BasisExplicit
+		next.Action = "This is the user's last prompt, and nothing was said or done after it."
+	case task.AtCall:
+		next.Action = If(check == nil || check.Run.Call != start.Call, settling(start.Call))
+	case task.AtChild:
+		next.Action = If(len(start.Child.Files) > 0, "It had edited "+firstFew(Each(start.Child.Files, in.path))+".")
+	case task.AtStep:
+		next.PlanStep = ""
+		next.Basis = schemas.BasisExplicit
+		if edited := t.Workspace.EditedAfter(t.Plan.Updated); len(edited) > 0 {
+			next.Basis = schemas.BasisImplied
+			next.Action = If(check == nil, "See how much is done: since the plan's last update the agent edited "+firstFew(edited)+".")
+		}
+	case task.AtLastWords:
+		next.Action = "These are the agent's last words, and no call followed them."
+	default:
+	}
+	if check != nil {
+		next.Action = Join(" ", rerunning(check), next.Action)
+	}
+	return next
+}
+
+// startText names a starting point, with about limit bytes of quoted text.
+func (in folder) startText(start task.Start, limit int) string {
+	switch start.Kind {
+	case task.AtQuestion:
+		return "Get the user's answer to the open question"
+	case task.AtPrompt, task.AtStep:
+		return text.Line(start.Text, limit)
+	case task.AtCall:
+		return "A call never ended: " + in.call(start.Call, min(limit, sentenceBytes))
+	case task.AtChild:
+		return "A subagent never reported: " + text.Line(start.Child.Task, titleBytes)
+	case task.AtLastWords:
+		return lastSentences(start.Text, limit)
+	case task.AtLastAction:
+		return "Go on from the last action: " + in.call(start.Call, titleBytes)
+	case task.AtLatestWords:
+		return "Go on from the end of the conversation"
+	default:
+		return ""
+	}
+}
+
+// settling says what to do about a call that never ended.
+func settling(call *timeline.Call) string {
+	switch {
+	case call.Tool == history.Editor:
+		return "See whether the edit was applied."
+	case call.InBackground():
+		return "Find out how it ended, then go on from the agent's last words."
+	}
+	return If(call.Tool == history.Command && !call.OnlyLooks(), "Find out whether it took effect.")
+}
+
+func rerunning(check *task.Check) string {
+	command := "Rerun " + code(check.Command) + ": "
+	switch {
+	case !check.Failed():
+		return command + "it has no result."
+	case len(check.Stale.Edited) > 0:
+		return command + "it failed, and has not run since the edit to " + firstFew(check.Stale.Edited) + "."
+	}
+	return command + "its last run failed."
+}
