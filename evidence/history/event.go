@@ -62,14 +62,15 @@ type Event struct {
 	Images []string // for each pasted image its file, or "" if only the transcript holds it
 	Steps  []Step
 
-	Tool   Tool
-	Name   string // the client's name for the tool
-	Shell  string // the program that runs a command, such as bash or pwsh.exe
-	Edits  []Edit
-	Status Status
-	Exit   int           // meaningful when Status is Failed
-	Output func() string // decodes on demand, and only until the event's handler returns
-	Copies func() []Copy // likewise; nil if there are none
+	Tool    Tool
+	Name    string // the client's name for the tool
+	Shell   string // the program that runs a command, such as bash or pwsh.exe
+	Guessed bool   // the reader does not know the tool, and told its sort from its arguments
+	Edits   []Edit
+	Status  Status
+	Exit    int           // meaningful when Status is Failed
+	Output  func() string // decodes on demand, and only until the event's handler returns
+	Copies  func() []Copy // likewise; nil if there are none
 
 	Cause  schemas.Cause
 	Tokens int

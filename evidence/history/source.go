@@ -64,6 +64,8 @@ type Session struct {
 	Modified time.Time // no earlier than the thread's last event
 	Resume   string    // the command that reopens it in its own client
 	Expired  bool      // only the client's prompt log still knows it
+	// Subagents are the transcripts of its children that the listing met among the sessions.
+	Subagents []string
 	// Unattended is true if a script, a schedule or another agent started it, not a person at a prompt.
 	Unattended bool
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"strings"
 
 	"mcp-recover/internal/jsonl"
@@ -35,15 +36,22 @@ func Tagged(text, tag string) string {
 	return strings.TrimSpace(inner)
 }
 
-// QuestionsOf words a list of {question, options: [{label}]} as the Text of a Question call.
+// QuestionsOf words a list of questions as the Text of a Question call.
 func QuestionsOf(list jsonl.Value) string {
 	var questions []string
 	for question := range list.Items() {
-		var labels []string
-		for option := range question.Get("options").Items() {
-			labels = append(labels, option.Get("label").Text())
-		}
-		questions = append(questions, WordQuestion(question.Get("question").Text(), labels))
+		questions = append(questions, QuestionOf(question))
 	}
 	return strings.Join(questions, "\n")
+}
+
+// QuestionOf words an object such as {question, options: [{label}]}, whose options may also be strings.
+func QuestionOf(question jsonl.Value) string {
+	var labels []string
+	for _, list := range [...]string{"options", "choices"} {
+		for option := range question.Get(list).Items() {
+			labels = append(labels, cmp.Or(option.Text(), SubjectOf(option, "label", "answer", "title")))
+		}
+	}
+	return WordQuestion(SubjectOf(question, "question", "prompt", "message", "title"), labels)
 }

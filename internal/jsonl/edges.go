@@ -77,31 +77,48 @@ func (e *Edges) FileTime() time.Time { return e.info.ModTime() }
 // Backward yields the records from the last one up, each valid until the next.
 // It reads more only as they are asked for, and no further than 8 MB from the
 // end. It passes over damaged lines, and yields nothing of a compressed file.
-func (e *Edges) Backward() iter.Seq[Value] {
+func (e *Edges) Backward() iter.Seq[Value] { return e.BackwardWith("", maxTail) }
+
+// BackwardWith is Backward for the records whose text holds a marker, within reach bytes of the end.
+func (e *Edges) BackwardWith(marker string, reach int64) iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		if e.isCompressed() {
 			return
 		}
 		size := e.info.Size()
 		unread := size // the lines before this offset are still to come
-		for span := int64(firstTail); unread > 0 && size-unread+span <= maxTail; span *= 2 {
+		for span := int64(firstTail); unread > 0 && size-unread+span <= reach; span *= 2 {
 			from := max(unread-span, 0)
 			e.end = slices.Grow(e.end[:0], int(unread-from))[:unread-from]
 			if _, err := e.file.ReadAt(e.end, from); err != nil {
 				return
 			}
-			for rest := e.end; len(rest) > 0; {
-				start := bytes.LastIndexByte(rest[:len(rest)-1], '\n') + 1
-				if start == 0 && from > 0 {
-					break // the line may begin earlier
-				}
-				record, _ := e.parser.Parse(bytes.TrimLeft(rest[start:], beforeRecord))
-				if record.IsObject() && !yield(record) {
-					return
-				}
-				rest = rest[:start]
-				unread = from + int64(start)
+			first := 0
+			if from > 0 { // the first line may begin earlier
+				cut, _, _ := bytes.Cut(e.end, []byte("\n"))
+				first = min(len(cut)+1, len(e.end))
 			}
+			if !e.yieldBackward(e.end[first:], []byte(marker), yield) {
+				return
+			}
+			unread = from + int64(first)
 		}
 	}
+}
+
+func (e *Edges) yieldBackward(lines, marker []byte, yield func(Value) bool) (more bool) {
+	if !bytes.Contains(lines, marker) {
+		return true
+	}
+	for len(lines) > 0 {
+		start := bytes.LastIndexByte(lines[:len(lines)-1], '\n') + 1
+		if line := lines[start:]; bytes.Contains(line, marker) {
+			record, _ := e.parser.Parse(bytes.TrimLeft(line, beforeRecord))
+			if record.IsObject() && !yield(record) {
+				return false
+			}
+		}
+		lines = lines[:start]
+	}
+	return true
 }

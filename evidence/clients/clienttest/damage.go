@@ -34,8 +34,8 @@ func (c Client) survivesTruncation(t *testing.T) {
 		r := Read(t, source, session)
 		c.wantWellFormed(t, r)
 		lines := slices.DeleteFunc(r.Lines(), func(line string) bool { return strings.HasPrefix(line, "child ") })
-		if !isDatabase(session.Path) && len(lines) > 0 && lines[len(lines)-1] == "end: none" {
-			lines = lines[:len(lines)-1] // where nothing marks a turn's end, a last message passes for one
+		if !isDatabase(session.Path) && len(lines) > 0 && slices.Contains(guessedEnds, lines[len(lines)-1]) {
+			lines = lines[:len(lines)-1] 
 		}
 		own := slices.DeleteFunc(slices.Clone(whole), func(line string) bool { return strings.HasPrefix(line, "child ") })
 		if !c.Revises && !isStartOf(lines, own) {
@@ -46,6 +46,9 @@ func (c Client) survivesTruncation(t *testing.T) {
 		}
 	}
 }
+
+// guessedEnds are what a last message passes for: the end of its turn, or a doubtful one where other ends are marked.
+var guessedEnds = []string{"end: none", "end: unknown"}
 
 // isStartOf lets the last line lack its end, as a compaction does whose summary is the next record.
 func isStartOf(lines, whole []string) bool {

@@ -1,107 +1,161 @@
+// Package droid reads the history of Factory's Droid.
 package droid
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
 )
 
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	listing := history.Listing{Root: filepath.Join(s.root, "sessions"), Installed: kit.Installed(s.root)}
-	if !listing.Installed {
-		return listing
+type source struct {
+	*kit.Logs
+	root string
+}
+
+// New returns the source for one home folder.
+func New(home history.Home) history.Source {
+	home.Dir = cmp.Or(home.Var("FACTORY_HOME_OVERRIDE"), home.Dir)
+	s := source{root: kit.Root(home, "", ".factory", "sessions/*/*.settings.json")}
+	s.Logs = &kit.Logs{
+		Name: "droid", Program: "droid", Resume: "droid --resume ",
+		List: s.list, Start: start, End: end, Translate: s.translate,
+		Siblings: "*.jsonl",
 	}
-	files := kit.InspectAll(ctx, s.sessionFiles(ctx, &listing), func(path string) inspected {
-		return inspect(ctx, path, scope)
+	return s
+}
+
+func (s source) list(search *kit.Search) []string {
+	if !search.Enter(s.root, "sessions") {
+		return nil
+	}
+	// Side questions are forks that a user asks in passing. Listed, they would stand in for their thread.
+	return slices.DeleteFunc(search.Glob(search.Root, "**/*.jsonl"), func(file string) bool {
+		return filepath.Base(filepath.Dir(file)) == "btw"
 	})
-	children := map[string][]header{}
-	for _, file := range files {
-		kit.AddFindings(&listing, file.Finding)
-		if caller := file.header.caller; caller != "" {
-			children[caller] = append(children[caller], file.header)
+}
+
+// header is a session file's first record.
+type header struct {
+	kit.Header
+	earlier string // the session that this one is a fork or a continuation of
+	isFork  bool   // it has a copy of that one's messages
+}
+
+func headerOf(file *kit.File) (found header) {
+	file.First(1, func(record jsonl.Value) bool {
+		if record.Get("type").Is("session_start") {
+			found.ID = record.Get("id").Text()
+			found.Title = cmp.Or(record.Get("sessionTitle").Text(), record.Get("title").Text())
+			found.Dir = record.Get("cwd").Text()
+			found.MovedTo = record.Get("lastCwd").Text()
+			found.Parent = record.Get("callingSessionId").Text()
+			found.Call = record.Get("callingToolUseId").Text()
+			found.earlier = record.Get("parent").Text()
+			found.isFork = record.Get("forkedAtMessageId").Raw() != nil
+		}
+		return true
+	})
+	found.Path = file.Path
+	return found
+}
+
+func start(file *kit.File) kit.Header { return headerOf(file).Header }
+
+func end(file *kit.File, header *kit.Header) {
+	for tag := range settingsOf(file.Path).Get("tags").Items() {
+		switch tag.Get("name").Text() {
+		case "btw-fork":
+			header.Skipped = file.Listed
+		case "exec", "automation", "mission-worker", "subagent":
+			header.Unattended = true
 		}
 	}
-	listing.Sessions = kit.NewestCopies(listing.Sessions)
-	for i := range listing.Sessions {
-		session := &listing.Sessions[i]
-		session.Parts = descendants(session.ID, children)
-		for _, child := range session.Parts {
-			session.Modified = kit.Later(session.Modified, kit.LastTime(child))
+}
+
+func settingsOf(transcript string) jsonl.Value {
+	return kit.ReadJSON(filepath.Dir(transcript), kit.Stem(transcript)+".settings.json")
+}
+
+// part is the share of one file in a thread. A fork or a rewind copies its parent's
+// messages, while a manual compaction starts a file that has only the summary.
+type part struct {
+	header
+	until time.Time // where the next file takes over; zero for the last
+}
+
+// partsOf returns the thread's files, oldest first, and names its bases.
+func (s source) partsOf(ctx context.Context, thread *kit.Thread) []part {
+	const mostAncestors = 32
+	own := kit.Look(ctx, thread.Session.Path, headerOf)
+	own.Path = thread.Session.Path
+	own.Dir = cmp.Or(own.Dir, thread.Session.Dir)
+	parts := []part{{header: own}}
+	for next := own; history.ValidID(next.earlier) && !thread.ReadsTail(); {
+		if next.earlier == own.ID || slices.Contains(thread.Report.Bases, next.earlier) {
+			break
 		}
-	}
-	return listing
-}
-
-// Side questions are forks that a user asks in passing. Listed, they would stand in for the thread that they were forked from.
-const (
-	sideQuestionFolder = "btw"
-	sideQuestionTag    = "btw-fork"
-)
-
-func (s source) sessionFiles(ctx context.Context, listing *history.Listing) []string {
-	walker := kit.Walker{Root: s.root, Listing: listing}
-	files, projects := walker.List(ctx, filepath.Join(s.root, "sessions"))
-	for _, project := range projects {
-		if filepath.Base(project) != sideQuestionFolder {
-			logs, _ := walker.List(ctx, project)
-			files = append(files, logs...)
+		earlier := s.earlierThan(ctx, next)
+		if earlier.ID != next.earlier || len(thread.Report.Bases) == mostAncestors {
+			if !next.isFork {
+				thread.Inaccessible("the turns of the earlier session that this one continues")
+			}
+			break
 		}
+		thread.Base(earlier.ID)
+		// A copy begins when its parent does, so even one that is not marked as a fork repeats nothing.
+		if until := kit.Look(ctx, next.Path, firstTime); !next.isFork && !until.IsZero() {
+			parts = append(parts, part{earlier, until})
+		}
+		next = earlier
 	}
-	return files
+	slices.Reverse(parts)
+	return parts
 }
 
-// inspected is a file with its header, which for a subagent is all that is read.
-type inspected struct {
-	kit.Finding
-	header header
+// earlierThan looks beside a session, and then in the other projects.
+func (s source) earlierThan(ctx context.Context, next header) header {
+	name := next.earlier + ".jsonl"
+	paths := kit.Glob(filepath.Dir(next.Path), name)
+	if len(paths) == 0 {
+		paths = kit.Glob(filepath.Join(s.root, "sessions"), "**/"+name)
+	}
+	if len(paths) == 0 {
+		return header{}
+	}
+	return kit.Look(ctx, paths[0], headerOf)
 }
 
-func inspect(ctx context.Context, path string, scope history.Scope) inspected {
-	header, problems := readHeader(ctx, path)
-	file := inspected{header: header}
-	if header.id == "" && scope.AdmitsID(filepath.Base(path)) {
-		file.Problems = problems
-	}
-	if header.id == "" || header.caller != "" || !scope.AdmitsID(header.id) {
-		return file
-	}
-	dir, admitted := kit.DirInScope(scope, header.dir, header.movedTo)
-	if !admitted {
-		return file
-	}
-	if settings := readSettings(path); !slices.Contains(settings.tags, sideQuestionTag) {
-		file.Session = newSession(header, dir, settings)
-	}
-	return file
+func firstTime(file *kit.File) (first time.Time) {
+	const maxRecordsBeforeTime = 10
+	file.First(maxRecordsBeforeTime, func(record jsonl.Value) bool {
+		first = record.Get("timestamp").Time()
+		return !first.IsZero()
+	})
+	return first
 }
 
-// unattendedTags mark a session that "droid exec", a schedule or another agent started.
-var unattendedTags = []string{"exec", "automation", "mission-worker", "subagent"}
-
-func newSession(header header, dir string, settings settings) history.Session {
-	return history.Session{
-		Client:     client,
-		ID:         header.id,
-		Path:       header.path,
-		Dir:        dir,
-		Modified:   kit.LastTime(header.path),
-		Resume:     "droid --resume " + header.id,
-		Unattended: slices.ContainsFunc(settings.tags, func(tag string) bool { return slices.Contains(unattendedTags, tag) }),
+// Presence counts "droid daemon" wherever it runs: it can host any session.
+func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
+	presence := s.Logs.Presence(session, machine)
+	processes, _ := machine.Processes()
+	isDaemon := func(process history.Process) bool {
+		return len(process.Args) > 1 && process.Args[1] == "daemon" && process.Depth == 0 && process.Runs(s.Program)
 	}
+	if presence.State == history.Gone && slices.ContainsFunc(processes, isDaemon) {
+		return history.Presence{State: history.Unknown, Evidence: "a droid daemon is running, and may host this session"}
+	}
+	return presence
 }
 
-// descendants returns the files of a session's subagents, and of theirs.
-// It takes them out of children, so that a circle of damaged headers ends.
-func descendants(id string, children map[string][]header) []string {
-	var files []string
-	own := children[id]
-	delete(children, id)
-	for _, child := range own {
-		files = append(files, child.path)
-		files = append(files, descendants(child.id, children)...)
+func (source) Identify(caller history.Caller, _ history.Machine) string {
+	if id := caller.Meta["assemblySessionId"]; history.ValidID(id) {
+		return id
 	}
-	return files
+	return ""
 }

@@ -2,18 +2,22 @@ package kit
 
 import (
 	"cmp"
+	"context"
 	"iter"
+	"path/filepath"
 	"slices"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/text"
 )
 
-// Child is a subagent, as the call that started it shows it.
+// Child is a subagent, as the call that started it or its own transcript shows it.
 type Child struct {
 	ID    string // "" until the client names it
 	Call  string
 	Task  string // a few words, for its Spawn
 	Brief string // BriefOf the prompt that it was given, if Claim is to go by that
+	Path  string // its transcript, if it has a file of its own
 }
 
 // Children are a thread's subagents, in the order of their calls.
@@ -22,11 +26,16 @@ type Children []Child
 // BriefOf shortens a child's prompt to what is kept of it.
 func BriefOf(prompt string) string { return text.FirstWords(prompt, 200) }
 
-// Add notes a child, unless its ID is already known.
+// Add notes a child, unless its ID is already known. If its call is, that child gets the ID.
 func (c *Children) Add(child Child) {
-	if child.ID == "" || c.Index(child.ID) < 0 {
-		*c = append(*c, child)
+	if child.ID != "" && c.Index(child.ID) >= 0 {
+		return
 	}
+	if at := c.IndexOfCall(child.Call); child.ID != "" && at >= 0 && (*c)[at].ID == "" {
+		(*c)[at].ID = child.ID
+		return
+	}
+	*c = append(*c, child)
 }
 
 // Index returns the position of the child with this ID, or -1.
@@ -36,7 +45,7 @@ func (c Children) Index(id string) int {
 
 // IndexOfCall returns the position of the child that a call started, or -1.
 func (c Children) IndexOfCall(call string) int {
-	return slices.IndexFunc(c, func(child Child) bool { return child.Call == call })
+	return slices.IndexFunc(c, func(child Child) bool { return child.Call == call && call != "" })
 }
 
 // All yields every child, also those added meanwhile: reading one can reveal its own.
@@ -64,4 +73,80 @@ func (c Children) Claim(id, call, brief string) Child {
 	}
 	c[at].ID = id
 	return Child{ID: id, Call: c[at].Call, Task: cmp.Or(c[at].Task, brief)}
+}
+
+// ChildStream returns the stream for a child's own records. It sends the
+// Spawn before the first event, and takes a first Prompt for the child's brief.
+func (t *Thread) ChildStream(child Child) Stream {
+	return Stream{shared: shared{t}, Child: child.ID, unspawned: &child}
+}
+
+func (s *Stream) spawn(brief string) {
+	child := *s.unspawned
+	s.Spawn(s.Children.Claim(child.ID, child.Call, cmp.Or(brief, child.Task)))
+	if s.Dir != "" {
+		s.Place(s.Dir, history.GitPlace{})
+	}
+}
+
+// Spawn opens a child's stream at once.
+func (s *Stream) Spawn(child Child) {
+	s.unspawned = nil
+	s.spawned[s.Child] = true
+	s.Send(history.Event{Kind: history.Spawn, ID: child.Call, Text: child.Task})
+}
+
+// Subagents yields the children of a session of Logs that have a transcript, and theirs, in the
+// order of their calls. Of a base's, only those count whose call the thread has inherited.
+// Read each before asking for the next.
+func (t *Thread) Subagents(ctx context.Context) iter.Seq[Child] {
+	return func(yield func(Child) bool) {
+		if t.ReadsTail() {
+			return
+		}
+		family := map[string]bool{t.Session.ID: true}
+		if !t.yieldFamily(ctx, t.knownSubagents(ctx), family, yield) {
+			return
+		}
+		isMissing := func(child Child) bool { return !t.spawned[child.ID] }
+		if t.logs.Siblings != "" && slices.ContainsFunc(t.Children, isMissing) {
+			siblings := Glob(filepath.Dir(t.Session.Path), t.logs.Siblings)
+			t.yieldFamily(ctx, t.logs.childHeaders(ctx, siblings, ""), family, yield)
+		}
+	}
+}
+
+func (t *Thread) knownSubagents(ctx context.Context) []Header {
+	headers := t.logs.childHeaders(ctx, t.Session.Subagents, "")
+	if t.logs.Children == nil {
+		return headers
+	}
+	parent := t.Session
+	for _, parent.ID = range append([]string{t.Session.ID}, t.Report.Bases...) {
+		headers = append(headers, t.logs.childHeaders(ctx, t.logs.Children(parent), parent.ID)...)
+	}
+	return headers
+}
+
+// yieldFamily goes over the files until none is left that belongs: reading a child reveals its own.
+func (t *Thread) yieldFamily(ctx context.Context, files []Header, family map[string]bool, yield func(Child) bool) bool {
+	const never = ^uint(0)
+	position := func(file Header) uint {
+		return min(uint(t.Children.IndexOfCall(file.Call)), uint(t.Children.Index(file.ID)))
+	}
+	slices.SortStableFunc(files, func(a, b Header) int { return cmp.Compare(position(a), position(b)) })
+	for known := 0; known != len(family); {
+		known = len(family)
+		for _, file := range files {
+			isInherited := slices.Contains(t.Report.Bases, file.Parent) && position(file) != never
+			if file.ID == "" || family[file.ID] || !family[file.Parent] && !isInherited {
+				continue
+			}
+			family[file.ID] = true
+			if ctx.Err() != nil || !yield(Child{ID: file.ID, Call: file.Call, Task: BriefOf(file.Title), Path: file.Path}) {
+				return false
+			}
+		}
+	}
+	return true
 }

@@ -29,6 +29,20 @@ func Setting(path string, keys ...string) string {
 	return ReadSettings(filepath.Dir(path), path).Get(keys...).Text()
 }
 
+// Root returns a client's own folder: the one that its variable names, else the usual one
+// in the home folder. A foreign home may be that folder itself, as a second account's
+// ~/.claude-work is; mark is a pattern that only such a folder matches.
+func Root(home history.Home, variable, usual, mark string) string {
+	if moved := home.Var(variable); moved != "" {
+		return WithHome(home, moved)
+	}
+	root := filepath.Join(home.Dir, usual)
+	if home.Foreign && !Installed(root) && len(Glob(home.Dir, mark)) > 0 {
+		return home.Dir
+	}
+	return root
+}
+
 // WithHome replaces a leading ~ in a path with the home folder.
 func WithHome(home history.Home, path string) string {
 	if path == "~" || HasAnyPrefix(path, []string{"~/", `~\`}) {

@@ -33,16 +33,6 @@ func ScanStart(ctx context.Context, path string, limit int, found func(jsonl.Val
 	})
 }
 
-// Scan visits every record of a file of JSON lines, and reports its damage.
-// A record is valid only during its visit.
-func (t *Thread) Scan(ctx context.Context, path string, visit func(jsonl.Value)) {
-	problems := jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
-		visit(record.Value)
-		return true
-	})
-	t.Report.Problems = append(t.Report.Problems, problems...)
-}
-
 // ScanList is Scan for a file that is one JSON document: it visits the items of the array under a key.
 func (t *Thread) ScanList(ctx context.Context, path, key string, visit func(jsonl.Value)) {
 	if err := scanList(ctx, path, key, visit); err != nil {

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 )
 
@@ -76,4 +77,27 @@ func Later(a, b time.Time) time.Time {
 		return b
 	}
 	return a
+}
+
+// NewestCopies keeps one session per id. A copy that was left behind by a move lacks the later records.
+func NewestCopies(sessions []history.Session) []history.Session {
+	return newestOfEach(sessions, func(session *history.Session) *history.Session { return session })
+}
+
+// newestOfEach keeps the last of copies that are equally new.
+func newestOfEach[T any](list []T, sessionOf func(*T) *history.Session) []T {
+	places := make(map[string]int, len(list))
+	kept := list[:0]
+	for i := range list {
+		session := sessionOf(&list[i])
+		at, isCopy := places[session.ID]
+		switch {
+		case !isCopy:
+			places[session.ID] = len(kept)
+			kept = append(kept, list[i])
+		case !session.Modified.Before(sessionOf(&kept[at]).Modified):
+			kept[at] = list[i]
+		}
+	}
+	return kept
 }

@@ -2,6 +2,10 @@ package kit
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
 
 	"mcp-recover/evidence/history"
 )
@@ -16,4 +20,135 @@ var stateWords = map[history.State]string{
 // PresenceOf words what a pid file or a lock shows. state is Gone, Attached, Idle or Working.
 func PresenceOf(state history.State, pid int) history.Presence {
 	return history.Presence{State: state, Evidence: fmt.Sprintf("its client (pid %d) %s", pid, stateWords[state])}
+}
+
+// PidFile is a client's note that a process has a session. A killed client leaves it behind.
+type PidFile struct {
+	PID        int
+	Session    string
+	State      history.State // while the process lives: Attached, Idle or Working
+	Written    time.Time     // the process had started by then
+	StartTicks string        // as in history.Process, if recorded
+	Argument   string        // a word in the process's command line, where the start is not known exactly
+	Elsewhere  bool          // it is from another machine or container
+}
+
+// describes is false once the pid has passed to another process.
+func (f PidFile) describes(process history.Process) bool {
+	const clockSlack = 5 * time.Second
+	switch {
+	case f.Elsewhere, process.PID != f.PID:
+		return false
+	case f.StartTicks != "" && process.StartTicks != "":
+		return f.StartTicks == process.StartTicks
+	case len(process.Args) > 0 && !strings.Contains(process.Name+" "+strings.Join(process.Args, " "), f.Argument):
+		return false
+	}
+	return !process.Started.After(f.Written.Add(clockSlack))
+}
+
+// IsLive reports whether the process that wrote the file still runs.
+func (f PidFile) IsLive(machine history.Machine) bool {
+	processes, _ := machine.Processes()
+	return slices.ContainsFunc(processes, f.describes)
+}
+
+func (f PidFile) presence(machine history.Machine) history.Presence {
+	switch _, err := machine.Processes(); {
+	case f.Elsewhere:
+		return history.Presence{State: history.Unknown, Evidence: "its pid file is from another machine or container"}
+	case err != nil:
+		return history.Presence{State: history.Unknown, Evidence: "the process list is unavailable"}
+	case f.IsLive(machine):
+		return PresenceOf(f.State, f.PID)
+	}
+	return PresenceOf(history.Gone, f.PID)
+}
+
+func (l *Logs) pidFiles(session history.Session, machine history.Machine) []PidFile {
+	if l.PidFiles == nil {
+		return nil
+	}
+	return slices.DeleteFunc(l.PidFiles(session, machine), func(file PidFile) bool {
+		return !history.ValidID(file.Session) || session.ID != "" && file.Session != session.ID
+	})
+}
+
+var leastAliveFirst = []history.State{history.Gone, history.Unknown, history.Idle, history.Attached, history.Working}
+
+// Presence implements history.Source. Without a pid file it goes by the
+// program, except for the processes that are known to have other sessions.
+func (l *Logs) Presence(session history.Session, machine history.Machine) history.Presence {
+	var found []history.Presence
+	for _, file := range l.pidFiles(session, machine) {
+		found = append(found, file.presence(machine))
+	}
+	if len(found) == 0 {
+		busy := sync.OnceValue(func() map[int]bool { return l.busyProcesses(machine) })
+		return history.PresenceByProgram(l.Program, session, machine, func(process history.Process) bool { return busy()[process.PID] })
+	}
+	return slices.MaxFunc(found, func(a, b history.Presence) int {
+		return slices.Index(leastAliveFirst, a.State) - slices.Index(leastAliveFirst, b.State)
+	})
+}
+
+// busyProcesses returns the pids that have a live pid file, with their launchers: one client can be several nested processes.
+func (l *Logs) busyProcesses(machine history.Machine) map[int]bool {
+	processes, _ := machine.Processes()
+	busy := map[int]bool{}
+	for _, file := range l.pidFiles(history.Session{}, machine) {
+		for at := slices.IndexFunc(processes, file.describes); at >= 0 && !busy[processes[at].PID]; {
+			child := processes[at]
+			busy[child.PID] = true
+			at = slices.IndexFunc(processes, func(parent history.Process) bool { return parent.PID == child.Parent && parent.Runs(l.Program) })
+		}
+	}
+	return busy
+}
+
+// OpenSessions returns the ids that the pid file of a live process names.
+func (l *Logs) OpenSessions(machine history.Machine) []string {
+	var ids []string
+	for _, file := range l.pidFiles(history.Session{}, machine) {
+		if file.IsLive(machine) && !slices.Contains(ids, file.Session) {
+			ids = append(ids, file.Session)
+		}
+	}
+	return ids
+}
+
+// Identify implements history.Source. It prefers the pid file of the nearest client among
+// our ancestors, which follows a change of session, to Caller, which names the one at our start.
+func (l *Logs) Identify(caller history.Caller, machine history.Machine) string {
+	if caller.Client != "" && caller.Client != l.Name {
+		return ""
+	}
+	if ids := l.sessionsOfNearest(machine); len(ids) == 1 {
+		return ids[0]
+	}
+	if history.ValidID(l.Caller) {
+		return l.Caller
+	}
+	return ""
+}
+
+func (l *Logs) sessionsOfNearest(machine history.Machine) (ids []string) {
+	pidFiles := l.pidFiles(history.Session{}, machine)
+	if len(pidFiles) == 0 {
+		return nil
+	}
+	processes, _ := machine.Processes()
+	ancestors := slices.DeleteFunc(slices.Clone(processes), func(process history.Process) bool { return process.Depth == 0 })
+	slices.SortFunc(ancestors, func(a, b history.Process) int { return a.Depth - b.Depth })
+	for _, ancestor := range ancestors {
+		for _, file := range pidFiles {
+			if file.describes(ancestor) {
+				ids = append(ids, file.Session)
+			}
+		}
+		if len(ids) > 0 || ancestor.Runs(l.Program) {
+			break
+		}
+	}
+	return ids
 }

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"time"
@@ -78,4 +79,19 @@ func scanLog(ctx context.Context, thread *Thread, path string, visit func(jsonl.
 	for entry := range ReadJSON(filepath.Dir(path), path).Items() {
 		visit(entry)
 	}
+}
+
+// PromptFile is one log of prompts. Dir is the launch folder of all its sessions, if it names none.
+type PromptFile struct{ Path, Dir string }
+
+func (l PromptLog) sessions(search *Search, client schemas.Client) []history.Session {
+	l.Client = client
+	var all []history.Session
+	for _, file := range search.PromptLogs {
+		for _, session := range l.Sessions(search.ctx, file.Path, search.Scope) {
+			session.Dir = cmp.Or(session.Dir, file.Dir)
+			all = append(all, session)
+		}
+	}
+	return all
 }

@@ -6,30 +6,42 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/schemas"
 )
 
 // Stream sends the events of one conversation: the thread's own, or a child's.
+// It keeps the open calls (calls.go) and the way that the turn ends (turns.go).
 type Stream struct {
+	shared
 	Child string
 	At    time.Time // the time that events are given
 	Dir   string    // the folder of the last Place
-	// Spoke is set by the reader while the last record is the agent's text,
-	// which ends a turn unless more follows. See CloseTurn.
+	// Open are the calls that have no result yet, oldest first.
+	Open []OpenCall
+	// Spoke is set by a reader that does not use Reply, while the last record is the agent's text.
 	Spoke bool
 
-	thread            *Thread
-	clock             jsonl.Clock
-	rawDir, rawBranch string // as Follow last saw them, escapes and all
+	clock     jsonl.Clock
+	branch    string // as Follow last saw it
+	unspawned *Child // until the child's first event
+	ending    ending
+	marksEnds bool // the client has recorded that a turn finished
+	isCalling bool // the last thing that the agent did was to start a call
+	unnamed   int  // how many calls had no id
+	jobs      map[string]*job
 }
+
+// shared lets a reader embed a Thread of its own beside a Stream.
+type shared struct{ *Thread }
 
 // Send gives an event the stream's time and child, and emits it.
 func (s *Stream) Send(event history.Event) {
-	t := s.thread
-	t.event = event
-	t.event.At = s.At
-	t.event.Child = s.Child
-	t.emit(&t.event)
+	if s.unspawned != nil {
+		s.spawn("")
+	}
+	s.event = event
+	s.event.At = s.At
+	s.event.Child = s.Child
+	s.emit(&s.event)
 }
 
 // Advance moves the stream's time to an RFC 3339 timestamp, if one is recorded.
@@ -46,32 +58,33 @@ func (s *Stream) AdvanceMillis(timestamp jsonl.Value) {
 	}
 }
 
+// AdvanceTo moves the stream's time forward, and never back.
+func (s *Stream) AdvanceTo(at time.Time) { s.At = Later(s.At, at) }
+
 // Place says where the work is going on.
 func (s *Stream) Place(dir string, git history.GitPlace) {
 	s.Dir = dir
-	s.rawDir = ""
-	s.Send(history.Event{Kind: history.Place, Dir: dir, Git: git})
+	if s.unspawned == nil { // otherwise it follows the Spawn
+		s.Send(history.Event{Kind: history.Place, Dir: dir, Git: git})
+	}
 }
 
 // Follow is for a format that repeats the folder, and perhaps the branch, in
 // every record. It sends a Place when they change, and otherwise allocates nothing.
 func (s *Stream) Follow(dir, branch jsonl.Value) {
-	sameBranch := string(branch.Word()) == s.rawBranch
-	if !dir.IsString() || sameBranch && dir.Is(s.rawDir) {
+	if !dir.IsString() || dir.Is(s.Dir) && string(branch.Word()) == s.branch {
 		return
 	}
-	if decoded := dir.Text(); decoded != s.Dir || !sameBranch {
-		var git history.GitPlace
-		if !branch.Is("HEAD") { // a detached head is no branch
-			git.Branch = branch.Text()
-		}
-		s.Place(decoded, git)
+	s.branch = branch.Text()
+	var git history.GitPlace
+	if s.branch != "HEAD" { // a detached head is no branch
+		git.Branch = s.branch
 	}
-	s.rawDir = string(dir.Word())
-	s.rawBranch = string(branch.Word())
+	s.Place(dir.Text(), git)
 }
 
-// Say sends the agent's text as a Message. It reports false for blank text, which is not sent.
+// Say sends the agent's text as a Message, with no bearing on how the turn ends.
+// It reports false for blank text, which is not sent.
 func (s *Stream) Say(text string) bool {
 	if strings.TrimSpace(text) == "" {
 		return false
@@ -102,34 +115,14 @@ func (s *Stream) Plan(steps []history.Step) {
 	s.Send(history.Event{Kind: history.Plan, Steps: steps})
 }
 
+// PlanItem adds or changes one step of the todo list.
+func (s *Stream) PlanItem(step history.Step) {
+	s.Send(history.Event{Kind: history.PlanItem, Steps: []history.Step{step}})
+}
+
 // Usage reports the context's size, if it is recorded. window is 0 where unknown.
 func (s *Stream) Usage(tokens, window int) {
 	if tokens > 0 {
 		s.Send(history.Event{Kind: history.Usage, Tokens: tokens, Window: window})
-	}
-}
-
-// Spawn opens a child's stream.
-func (s *Stream) Spawn(child Child) {
-	s.Send(history.Event{Kind: history.Spawn, ID: child.Call, Text: child.Task})
-}
-
-// EndTurn closes the turn. text is the client's own message, if it has one.
-func (s *Stream) EndTurn(cause schemas.Cause, text string) {
-	s.EndTurnWith(history.Event{Cause: cause, Text: text})
-}
-
-// EndTurnWith is EndTurn for an ending that has more to say, such as when a limit resets.
-func (s *Stream) EndTurnWith(end history.Event) {
-	end.Kind = history.TurnEnd
-	s.Spoke = false
-	s.Send(end)
-}
-
-// CloseTurn ends the turn as finished if the agent spoke last. Where a format
-// marks no ending, call it before each prompt and after the last record.
-func (s *Stream) CloseTurn() {
-	if s.Spoke {
-		s.EndTurn(schemas.CauseNone, "")
 	}
 }

@@ -1,12 +1,14 @@
 package kit
 
 import (
+	"bytes"
 	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf16"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -96,4 +98,49 @@ func HasBlock(content jsonl.Value, kind string) bool {
 		}
 	}
 	return false
+}
+
+// ImagesIn returns the Images of a prompt whose content has them as blocks or as inline parts.
+func ImagesIn(content jsonl.Value) []string {
+	var images []string
+	for block := range content.Items() {
+		isImage := bytes.HasSuffix(block.Get("type").Word(), []byte("image"))
+		if isImage || block.Get("inlineData").Exists() {
+			images = append(images, block.Get("path").Text())
+		}
+	}
+	return images
+}
+
+// CutLast returns what precedes the last label in text, and what follows it.
+func CutLast(text, label string) (before, after string, found bool) {
+	at := strings.LastIndex(text, label)
+	if at < 0 {
+		return text, "", false
+	}
+	return text[:at], text[at+len(label):], true
+}
+
+// JoinLines joins texts, of which the first and last may be empty.
+func JoinLines(texts ...string) string { return strings.TrimSpace(strings.Join(texts, "\n")) }
+
+// First returns a list's first item.
+func First(list jsonl.Value) jsonl.Value {
+	for item := range list.Items() {
+		return item
+	}
+	return jsonl.Value{}
+}
+
+// Slug returns the name that several clients give a project's folder: /srv/my.app gives -srv-my-app.
+func Slug(dir string) string {
+	var slug strings.Builder
+	for _, char := range dir {
+		if char != '_' && isNameChar(char) {
+			slug.WriteRune(char)
+		} else {
+			slug.WriteString("--"[:utf16.RuneLen(char)]) // they count as JavaScript does
+		}
+	}
+	return slug.String()
 }

@@ -1,6 +1,8 @@
 package kit
 
 import (
+	"bytes"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,7 +10,8 @@ import (
 	"mcp-recover/internal/jsonl"
 )
 
-// Tools says what a client's tools do, by their names. The row AnyOther serves the tools without one.
+// Tools says what a client's tools do, by their names. A tool without
+// a row is known by its arguments, or else described by the row AnyOther.
 type Tools map[string]Tool
 
 // AnyOther is the key of the row for every tool that has none of its own.
@@ -28,14 +31,19 @@ type Tool struct {
 	Content  Argument // the whole file; in a row that also has Old, only if the call gives it
 	Patch    Argument // edits in the "*** Begin Patch" format, in place of the four above
 
-	// List is an Editor's list of objects with Old and New, or a Question's of {question, options}.
+	Deletes bool // it removes the file at Path
+
+	// List is an Editor's list of objects with Old and New, a Question's of
+	// {question, options}, or a Planner's whole todo list of {status} and Text.
 	List string
 	// Asks is the Text of a Question that is always the same.
 	Asks string
+	// Body is the brief that a child is given, or the plan that a Question puts to the user.
+	Body Argument
 }
 
 // PlanApproval is the row of a tool that asks the user to approve a plan.
-var PlanApproval = Tool{Is: history.Question, Asks: "Approve the proposed plan?"}
+var PlanApproval = Tool{Is: history.Question, Asks: "Approve the proposed plan?", Body: "plan"}
 
 // Argument is the name of a string argument, or several to try in turn, as in "dir_path|directory".
 type Argument string
@@ -55,29 +63,50 @@ func (a Argument) in(arguments jsonl.Value) jsonl.Value {
 // maxSubject bounds the Text of an Other call, and a folder.
 const maxSubject = 4096
 
-// Call returns the event for a call. The reader adds what no table can say, and sends it.
+// Call returns the event for a call, whose arguments may be JSON inside a string.
+// The reader adds what no table can say, and passes it to Stream.Call.
 func (t Tools) Call(id, name string, arguments jsonl.Value) history.Event {
-	tool, listed := t[name]
-	if !listed {
-		tool = t[AnyOther]
+	if bytes.HasPrefix(arguments.Word(), []byte("{")) {
+		arguments = arguments.Embedded()
 	}
-	call := history.Event{Kind: history.Call, ID: id, Name: name, Tool: tool.Is}
-	switch tool.Is {
-	case history.Command, history.Delegate:
-		call.Text = tool.Text.in(arguments).Ends(history.MaxOutput)
-		call.Dir = tool.Dir.in(arguments).Ends(maxSubject)
-		call.Shell = tool.Shell
-	case history.Editor:
-		call.Edits = tool.Edits(arguments)
-	case history.Question:
-		call.Text = tool.Asks
-		if tool.List != "" {
-			call.Text = history.QuestionsOf(arguments.Get(tool.List))
-		}
-	case history.Other:
-		call.Text = tool.Text.in(arguments).Ends(maxSubject)
+	call := history.Event{Kind: history.Call, ID: id, Name: name}
+	if tool, listed := t[name]; listed {
+		tool.describe(&call, arguments)
+	} else if !guess(&call, arguments) {
+		t[AnyOther].describe(&call, arguments)
 	}
 	return call
+}
+
+func (t Tool) describe(call *history.Event, arguments jsonl.Value) {
+	call.Tool = t.Is
+	call.Body = t.Body.in(arguments).Ends(history.MaxOutput)
+	switch list := arguments.Get(t.List); t.Is {
+	case history.Command, history.Delegate:
+		call.Text = t.Text.in(arguments).Ends(history.MaxOutput)
+		call.Dir = t.Dir.in(arguments).Ends(maxSubject)
+		call.Shell = t.Shell
+	case history.Editor:
+		call.Edits = t.Edits(arguments)
+	case history.Question:
+		call.Text = cmp.Or(t.Asks, history.QuestionsOf(list), history.QuestionOf(arguments))
+	case history.Planner:
+		if list.Exists() { // an empty list is a plan too
+			call.Steps = append([]history.Step{}, t.steps(list)...)
+		}
+	case history.Other:
+		call.Text = t.Text.in(arguments).Ends(maxSubject)
+	}
+}
+
+func (t Tool) steps(list jsonl.Value) []history.Step {
+	var steps []history.Step
+	for entry := range list.Items() {
+		step := history.Step{Text: t.Text.in(entry).Text()}
+		step.Status, step.Removed = history.StepStatus(entry.Get("status").Text())
+		steps = append(steps, step)
+	}
+	return steps
 }
 
 // Edits returns the edits that a call asks for: none if the tool is no Editor,
@@ -87,9 +116,12 @@ func (t Tool) Edits(arguments jsonl.Value) []history.Edit {
 		return nil
 	}
 	if t.Patch != "" {
-		return history.EditsFromPatch(t.Patch.in(arguments).Text())
+		return history.EditsFromPatch(cmp.Or(t.Patch.in(arguments).Text(), arguments.Text()))
 	}
 	path := t.Path.in(arguments).Text()
+	if t.Deletes {
+		return []history.Edit{{Path: path, Op: history.Delete}}
+	}
 	content := t.Content.in(arguments)
 	if content.Exists() || t.Content != "" && t.Old == "" {
 		edit := history.Edit{Path: path, Op: history.Write, New: content.Text()}

@@ -1,114 +1,81 @@
+// Package pi reads the history of the pi coding agent.
 package pi
 
 import (
-	"cmp"
-	"context"
 	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 )
 
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	agent := cmp.Or(kit.WithHome(s.home, s.home.Var("PI_CODING_AGENT_DIR")), filepath.Join(s.home.Dir, ".pi", "agent"))
-	listing := history.Listing{Root: filepath.Join(agent, "sessions"), Installed: kit.Installed(agent)}
-	folders := kit.ConfiguredFolders(s.home, scope, s.home.Var("PI_CODING_AGENT_SESSION_DIR"))
-	if listing.Installed {
+type source struct {
+	*kit.Logs
+	home history.Home
+}
+
+// New returns the source for one home folder.
+func New(home history.Home) history.Source {
+	s := source{home: home}
+	s.Logs = &kit.Logs{
+		Name: "pi", Program: "pi", Resume: "pi --session ", Caller: home.Var("PI_SESSION_ID"),
+		List: s.list, Start: start, End: end, Translate: s.translate,
+		Children: children, Siblings: "*.jsonl",
+	}
+	return s
+}
+
+func (s source) list(search *kit.Search) (paths []string) {
+	agent := kit.Root(s.home, "PI_CODING_AGENT_DIR", ".pi/agent", "sessions/--*--")
+	folders := kit.ConfiguredFolders(s.home, search.Scope, s.home.Var("PI_CODING_AGENT_SESSION_DIR"))
+	if search.Enter(agent, "sessions") {
 		setting := kit.Setting(filepath.Join(agent, "settings.json"), "sessionDir")
-		folders = append(folders, kit.ConfiguredFolders(s.home, scope, setting)...)
-		folders = append(folders, listing.Root)
+		folders = append(folders, kit.ConfiguredFolders(s.home, search.Scope, setting)...)
+		folders = append(folders, search.Root)
 	}
 	for _, folder := range folders {
-		findUnder(ctx, folder, scope, &listing)
-	}
-	listing.Installed = listing.Installed || len(listing.Sessions) > 0
-	listing.Sessions = kit.NewestCopies(listing.Sessions)
-	return listing
-}
-
-// findUnder looks in a folder of sessions, and in its project folders, which are named like --srv-app--.
-func findUnder(ctx context.Context, root string, scope history.Scope, listing *history.Listing) {
-	walker := kit.Walker{Root: root, Listing: listing}
-	files, projects := walker.List(ctx, root)
-	for _, project := range projects {
-		if strings.HasPrefix(filepath.Base(project), "--") {
-			logs, _ := walker.List(ctx, project)
-			files = append(files, logs...)
+		if search.Enter(folder, "") {
+			paths = append(paths, search.Glob(folder, "*.jsonl")...)
+			paths = append(paths, search.Glob(folder, "--*/*.jsonl")...)
 		}
 	}
-	// A file's name ends with its id, which may itself hold any separator.
-	files = slices.DeleteFunc(files, func(file string) bool { return !strings.Contains(filepath.Base(file), scope.IDPrefix) })
-	kit.AddFindings(listing, kit.InspectAll(ctx, files, func(file string) kit.Finding {
-		return inspect(ctx, file, scope)
-	})...)
+	return search.Named(paths)
 }
 
-func inspect(ctx context.Context, file string, scope history.Scope) kit.Finding {
-	header, problems := readHeader(ctx, file)
-	switch {
-	case header.id == "":
-		return kit.Finding{Problems: problems}
-	case scope.AdmitsID(header.id) && scope.AdmitsDir(header.dir):
-		return kit.Finding{Session: newSession(file, header)}
+// children are where extensions put the subagents that start afresh: in a folder named after the parent's file.
+func children(session history.Session) []string {
+	if idIn(session.Path) != session.ID { // a base's cannot be tied to a call
+		return nil
 	}
-	return kit.Finding{}
-}
-
-func newSession(file string, header header) history.Session {
-	return history.Session{
-		Client:   client,
-		ID:       header.id,
-		Path:     file,
-		Dir:      header.dir,
-		Modified: kit.LastTime(file),
-		Resume:   "pi --session " + header.id,
-	}
+	return kit.Glob(filepath.Dir(session.Path), kit.Stem(session.Path)+"/**/*.jsonl")
 }
 
 // header is the record that opens a session file.
 type header struct {
-	id      string
-	dir     string
+	id, dir string
 	started time.Time
-	parent  string // the id of the session that it was made from
-}
-
-// readHeader returns a header without an id, and says why, if the file is not pi's.
-func readHeader(ctx context.Context, file string) (found header, problems []string) {
-	const lines = 2 // some forks of pi put a title first
-	isEmpty := true
-	problems = kit.ScanStart(ctx, file, lines, func(record jsonl.Value) bool {
-		isEmpty = false
-		found = headerOf(record)
-		return found.id != ""
-	})
-	if found.id == "" && !isEmpty {
-		problems = append(problems, file+": it does not begin with a session header")
-	}
-	return found, problems
+	base    string // the id of the session that it was made from
 }
 
 func headerOf(record jsonl.Value) header {
-	id := record.Get("id").Text()
-	if !record.Get("type").Is("session") || !record.Get("timestamp").IsString() || !history.ValidID(id) {
+	if !record.Get("type").Is("session") || !record.Get("timestamp").IsString() {
 		return header{}
 	}
 	return header{
-		id:      id,
+		id:      record.Get("id").Text(),
 		dir:     record.Get("cwd").Text(),
 		started: record.Get("timestamp").Time(),
-		parent:  idIn(cmp.Or(record.Get("parentSession").Text(), record.Get("branchedFrom").Text())),
+		base:    idIn(history.SubjectOf(record, "parentSession", "branchedFrom")),
 	}
 }
 
 // idIn takes the id from a path such as /x/2025-03-01T08-00-00-000Z_1a1a.jsonl. A bare id stays as it is.
 func idIn(location string) string {
-	name, isFile := strings.CutSuffix(path.Base(history.CleanPath(location)), ".jsonl")
+	name, isFile := strings.CutSuffix(path.Base(files.CleanPath(location)), ".jsonl")
 	if !isFile {
 		return location
 	}
@@ -116,4 +83,71 @@ func idIn(location string) string {
 		return id
 	}
 	return name
+}
+
+func start(file *kit.File) (found kit.Header) {
+	const maxRecordsBeforeHeader = 1 // some forks of pi put a title first
+	var first header
+	file.First(1+maxRecordsBeforeHeader, func(record jsonl.Value) bool {
+		if record.Get("type").Is("title") {
+			found.Title = record.Get("title").Text()
+		}
+		first = headerOf(record)
+		return first.id != ""
+	})
+	found.ID = first.id
+	found.Dir = first.dir
+	if first.base != "" && file.Scope.AdmitsDir(first.dir) {
+		if call, isSubagent := callBehind(file, first.started); isSubagent {
+			found.Parent = first.base
+			found.Call = call
+		}
+	}
+	return found
+}
+
+const (
+	subagentName = "subagent-" // begins the name that an extension gives a child
+	briefLabel   = "Task: "    // begins a child's first prompt
+)
+
+// callBehind tells a fork that an extension started as a subagent from a user's. It bears
+// a subagent's name, or its first prompt is a brief for the call at which the copied entries end.
+func callBehind(file *kit.File, forked time.Time) (call string, isSubagent bool) {
+	const maxCopiedRecords = 100_000
+	file.First(maxCopiedRecords, func(entry jsonl.Value) bool {
+		message := entry.Get("message")
+		isOwn := !entry.Get("timestamp").Time().Before(forked)
+		switch role := message.Get("role"); {
+		case entry.Get("type").Is("session_info"):
+			isSubagent = strings.HasPrefix(entry.Get("name").Text(), subagentName)
+		case role.Is("assistant") && !isOwn:
+			call = delegationIn(message)
+		case role.Is("user") && isOwn:
+			isSubagent = isSubagent || call != "" && strings.HasPrefix(history.TextOf(message.Get("content")), briefLabel)
+		}
+		return isOwn && message.Get("role").Is("assistant")
+	})
+	return call, isSubagent
+}
+
+// end looks for the session's name, which is given once, at any point. Most files are within reach.
+func end(file *kit.File, header *kit.Header) {
+	const reach = 1 << 20
+	isName := func(entry jsonl.Value) bool { return entry.Get("type").Is("session_info") }
+	if name := file.Last(`session_info"`, reach, isName); name.Exists() {
+		header.Title = name.Get("name").Text()
+	} else if _, named, isThere := strings.Cut(string(file.Start()), `"session_info"`); isThere {
+		header.Title = jsonl.Peek([]byte(named), "name")
+	}
+	header.Unattended = strings.HasPrefix(header.Title, subagentName)
+}
+
+// Identify knows the session only when we run as one of pi's shell commands.
+// An MCP server is not told; if it has the variable, that is from an outer pi.
+func (s source) Identify(caller history.Caller, machine history.Machine) string {
+	if caller.Client != "" {
+		return ""
+	}
+	return s.Logs.Identify(caller, machine)
 }

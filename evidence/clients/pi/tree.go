@@ -2,6 +2,7 @@ package pi
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
@@ -37,6 +38,8 @@ type tree struct {
 	hasTwoWriters bool
 }
 
+var errTwoWriters = errors.New("two processes wrote to it at once, so all its branches are read as one conversation")
+
 func readTree(ctx context.Context, path string) tree {
 	jumps := findJumps(ctx, path)
 	if len(jumps) == 0 {
@@ -54,7 +57,7 @@ func readTree(ctx context.Context, path string) tree {
 func scanEntries(ctx context.Context, path string, visit func(position int, entry jsonl.Value)) {
 	position := 0
 	jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
-		if record.Get("parentId").Raw() != nil {
+		if parent := record.Get("parentId"); parent.Exists() || parent.IsNull() {
 			visit(position, record.Value)
 		}
 		position++

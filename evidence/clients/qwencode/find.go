@@ -1,121 +1,68 @@
+// Package qwencode reads Qwen Code's history.
 package qwencode
 
 import (
-	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 )
 
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	root := s.root()
-	listing := history.Listing{Installed: kit.Installed(root)}
+type source struct {
+	home history.Home
+	root string // the folder of the settings and the pid files, and by default of the history
+}
+
+// New returns the source for one home folder.
+func New(home history.Home) history.Source {
+	s := source{home, kit.Root(home, "QWEN_HOME", ".qwen", "projects/*/chats")}
+	return &kit.Logs{
+		Name: "qwen-code", Program: "qwen", Resume: "qwen --resume ", Caller: home.Var("QWEN_CODE_SESSION_ID"),
+		List: s.list, Start: start, End: end, Translate: translate,
+		Children: children, Child: child, PidFiles: s.pidFiles,
+	}
+}
+
+func (s source) list(search *kit.Search) (paths []string) {
 	moved := s.home.Var("QWEN_RUNTIME_DIR")
-	if moved == "" && listing.Installed {
-		moved = kit.Setting(filepath.Join(root, "settings.json"), "advanced", "runtimeOutputDir")
+	if moved == "" && kit.Installed(s.root) {
+		moved = kit.Setting(filepath.Join(s.root, "settings.json"), "advanced", "runtimeOutputDir")
 	}
 	// Sessions from before the history was moved are still in the root.
-	folders := slices.Compact(append(kit.ConfiguredFolders(s.home, scope, moved), root))
-	listing.Root = filepath.Join(folders[0], "projects")
-	if !listing.Installed && moved == "" {
-		return listing
-	}
-	for _, folder := range folders {
-		findUnder(ctx, folder, scope, &listing)
-	}
-	listing.Installed = listing.Installed || len(listing.Sessions) > 0
-	listing.Sessions = kit.NewestCopies(listing.Sessions)
-	return listing
-}
-
-func findUnder(ctx context.Context, root string, scope history.Scope, listing *history.Listing) {
-	walker := kit.Walker{Root: root, Listing: listing}
-	_, projects := walker.List(ctx, filepath.Join(root, "projects"))
-	var files []string
-	for _, project := range projects {
-		chats := filepath.Join(project, "chats")
-		active, subfolders := walker.List(ctx, chats)
-		files = append(files, active...)
-		if archive := filepath.Join(chats, "archive"); slices.Contains(subfolders, archive) {
-			archived, _ := walker.List(ctx, archive)
-			files = append(files, archived...)
+	for _, root := range slices.Compact(append(kit.ConfiguredFolders(s.home, search.Scope, moved), s.root)) {
+		if search.Enter(root, "projects") {
+			paths = append(paths, search.Glob(filepath.Join(root, "projects"), "*/chats/**/*.jsonl")...)
 		}
 	}
-	files = slices.DeleteFunc(files, func(file string) bool {
-		return !scope.AdmitsID(filepath.Base(file)) || strings.HasSuffix(file, ".ledger.jsonl")
-	})
-	kit.AddFindings(listing, kit.InspectAll(ctx, files, func(file string) kit.Finding {
-		return inspect(ctx, file, scope)
-	})...)
+	return slices.DeleteFunc(search.Named(paths), func(file string) bool { return strings.HasSuffix(file, ".ledger.jsonl") })
 }
 
-func inspect(ctx context.Context, file string, scope history.Scope) kit.Finding {
+// start goes by the first records, since a chat has no header.
+func start(file *kit.File) (found kit.Header) {
+	const maxRecordsBeforePrompt = 50
 	// A record's folder comes before its words, so another project's file is passed over after a glance.
-	const glance = 1024
-	head, _ := jsonl.Start(file, glance)
-	if dir := jsonl.Peek(head, "cwd"); dir != "" && isFiledUnder(file, dir) && !scope.AdmitsDir(dir) {
-		return kit.Finding{}
+	if dir := file.Peek("cwd"); dir != "" && isFiledUnder(file.Path, dir) && !file.Scope.AdmitsDir(dir) {
+		return kit.Header{Skipped: true}
 	}
-	start, problems := readStart(ctx, file)
-	if start.id == "" {
-		return kit.Finding{Problems: problems}
-	}
-	dir, admitted := kit.DirInScope(scope, start.dir, folderAfterMove(file, start.dir))
-	if !admitted || !scope.AdmitsID(start.id) {
-		return kit.Finding{}
-	}
-	return kit.Finding{Session: newSession(file, start, dir)}
-}
-
-func newSession(file string, start start, dir string) history.Session {
-	session := history.Session{
-		Client:     client,
-		ID:         start.id,
-		Path:       file,
-		Dir:        dir,
-		Modified:   kit.LastTime(file),
-		Resume:     "qwen --resume " + start.id,
-		Unattended: start.isUnattended,
-	}
-	// A child in the background goes on after its parent's last record.
-	for _, child := range childFiles(file, start.dir, start.id) {
-		session.Modified = kit.Later(session.Modified, kit.LastTime(child))
-	}
-	return session
-}
-
-// start is what a chat file's first records say about its session. It has no header.
-type start struct {
-	id           string
-	dir          string
-	isUnattended bool
-}
-
-// readStart returns a start without an id, and says why, if the file is no chat of Qwen Code's.
-func readStart(ctx context.Context, file string) (found start, problems []string) {
-	const patience = 50
-	isEmpty := true
-	problems = kit.ScanStart(ctx, file, patience, func(record jsonl.Value) bool {
-		isEmpty = false
+	file.First(maxRecordsBeforePrompt, func(record jsonl.Value) bool {
 		if !isOwnRecord(record) {
 			return false
 		}
-		if found.id == "" {
-			found.id = record.Get("sessionId").Text()
-			found.dir = record.Get("cwd").Text()
+		if found.ID == "" {
+			found.ID = record.Get("sessionId").Text()
+			found.Dir = record.Get("cwd").Text()
 		}
-		found.isUnattended = found.isUnattended || showsNoUser(record)
+		subtype := record.Get("subtype")
+		isScheduled := subtype.Is("cron") || record.Get("systemPayload", "sourceType").Is("scheduled_task")
+		found.Unattended = found.Unattended || isScheduled || subtype.Is("parent_session")
 		return !record.Get("type").Is("system")
 	})
-	if !isEmpty && !history.ValidID(found.id) {
-		return start{}, append(problems, file+": it does not begin with a chat's records")
-	}
-	return found, problems
+	found.MayHaveMoved = !isFiledUnder(file.Path, found.Dir) // /cd moves the file, too
+	return found
 }
 
 // isOwnRecord tells a record of the main conversation from a child's, and from Claude Code's, whose envelope is alike.
@@ -125,53 +72,71 @@ func isOwnRecord(record jsonl.Value) bool {
 	return hasEnvelope && hasContent && !record.Get("isSidechain").Bool()
 }
 
-// showsNoUser reports whether one of the first records says that an agent or a schedule started the session.
-func showsNoUser(record jsonl.Value) bool {
-	subtype := record.Get("subtype")
-	return subtype.Is("parent_session") || subtype.Is("cron") || record.Get("systemPayload", "sourceType").Is("scheduled_task")
+func end(file *kit.File, header *kit.Header) {
+	const reach = 128 << 10
+	if header.MayHaveMoved {
+		header.MovedTo = file.Last("", 8<<20, func(record jsonl.Value) bool { return record.Get("cwd").IsString() }).Get("cwd").Text()
+	}
+	isTitle := func(record jsonl.Value) bool { return record.Get("subtype").Is("custom_title") }
+	header.Title = file.Last(`custom_title"`, reach, isTitle).Get("systemPayload", "customTitle").Text()
 }
 
-// folderAfterMove returns the folder that /cd took a session to, or "". The command moves the file, too.
-func folderAfterMove(file, launch string) string {
-	if isFiledUnder(file, launch) {
-		return ""
-	}
-	edges, err := jsonl.OpenEdges(file, 0)
-	if err != nil {
-		return ""
-	}
-	defer edges.Close()
-	for record := range edges.Backward() {
-		if dir := record.Get("cwd"); dir.IsString() {
-			return dir.Text()
-		}
-	}
-	return ""
-}
-
-func isFiledUnder(file, dir string) bool {
-	return strings.EqualFold(filepath.Base(projectOf(file)), slugOf(dir))
+func isFiledUnder(chat, dir string) bool {
+	return strings.EqualFold(filepath.Base(projectOf(chat)), kit.Slug(dir))
 }
 
 // projectOf returns the folder under projects/ that holds a chat file.
-func projectOf(file string) string {
-	chats := filepath.Dir(file)
+func projectOf(chat string) string {
+	chats := filepath.Dir(chat)
 	if filepath.Base(chats) == "archive" {
 		chats = filepath.Dir(chats)
 	}
 	return filepath.Dir(chats)
 }
 
-// slugOf returns the name under projects/ for a folder: /srv/my.app gives -srv-my-app.
-func slugOf(dir string) string {
-	var slug strings.Builder
-	for _, char := range dir {
-		isLetter := 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z'
-		if isLetter || '0' <= char && char <= '9' {
-			slug.WriteRune(char)
-		} else {
-			slug.WriteString("--"[:utf16.RuneLen(char)]) // the client counts as JavaScript does
+// children from before a /cd stay under the launch folder's name.
+func children(session history.Session) []string {
+	project := projectOf(session.Path)
+	pattern := "/subagents/" + session.ID + "/*.jsonl"
+	paths := kit.Glob(project, pattern[1:])
+	head, _ := jsonl.Start(session.Path, 1024)
+	if launch := jsonl.Peek(head, "cwd"); launch != "" && !isFiledUnder(session.Path, launch) {
+		paths = append(paths, kit.Glob(filepath.Dir(project), kit.Slug(launch)+pattern)...)
+	}
+	return paths
+}
+
+func child(path string) (header kit.Header) {
+	meta := metaOf(path)
+	header.ID = kit.Stem(path)
+	header.Call = meta.Get("toolUseId").Text()
+	header.Title = meta.Get("description").Text()
+	return header
+}
+
+func metaOf(child string) jsonl.Value {
+	return kit.ReadJSON(filepath.Dir(child), kit.Stem(child)+".meta.json")
+}
+
+// pidFiles reads sessions/<pid>.json, but never the token for the client's socket that is in it.
+// A killed client's file proves nothing, since a headless run may have resumed the session and writes none.
+func (s source) pidFiles(_ history.Session, machine history.Machine) (found []kit.PidFile) {
+	for _, path := range kit.Glob(s.root, "sessions/*.json") {
+		record := kit.ReadJSON(s.root, path)
+		file := kit.PidFile{
+			PID:       record.Get("pid").Int(),
+			Session:   record.Get("sessionId").Text(),
+			State:     history.Attached,
+			Written:   kit.Millis(record.Get("startedAt")),
+			Elsewhere: machine.Domain() != "",
+		}
+		_, file.StartTicks, _ = strings.Cut(record.Get("procStart").Text(), ":") // after the boot id
+		if namespace := record.Get("pidNs").Int(); namespace != 0 {              // only on Linux
+			file.Elsewhere = !strings.HasSuffix(machine.Domain(), fmt.Sprintf("pid:[%d]", namespace))
+		}
+		if file.Elsewhere || file.IsLive(machine) {
+			found = append(found, file)
 		}
 	}
-	return slug.String()
+	return found
 }

@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 )
 
@@ -63,15 +62,4 @@ func (t *trail) withdrawAfter(kept jsonl.Value) (prompt string, isKnown bool) {
 		t.first = ""
 	}
 	return prompt, true
-}
-
-func (s *stream) rewind(kept jsonl.Value) {
-	s.ending.Send(&s.Stream)
-	prompt, isKnown := s.trail.withdrawAfter(kept)
-	if !isKnown {
-		s.Inaccessible("which prompts a rewind took back")
-	}
-	if prompt != "" {
-		s.Send(history.Event{Kind: history.Rewind, ID: prompt})
-	}
 }

@@ -54,9 +54,9 @@ func TestTurnsAndAnswers(t *testing.T) {
 	var r clienttest.Reading
 	thread := kit.NewThread(into(&r))
 	own := thread.Stream("")
-	own.Spoke = own.Say(" \n")
+	own.Reply(" \n")
 	own.CloseTurn()
-	own.Spoke = own.Say("Done.")
+	own.Reply("Done.")
 	own.CloseTurn()
 	own.CloseTurn()
 	own.Answer(" ")

@@ -1,0 +1,230 @@
+package kit
+
+import (
+	"hash/crc32"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// OpenCall is what a reader needs of a call to translate its result.
+type OpenCall struct {
+	ID, Name string
+	// Tool is Other for a command that was Guessed: its result is not in the client's own words.
+	Tool    history.Tool
+	Guessed bool
+	Text    string
+	Steps   []history.Step // the todo list that counts if the call succeeds
+
+	// These are the reader's own to set and to use.
+	Note   string
+	Edits  []history.Edit
+	Status history.Status
+
+	isForeignCommand bool
+}
+
+// maxOpenCalls bounds the calls that are kept; beyond it the oldest is forgotten.
+const maxOpenCalls = 256
+
+// Call sends a call, with an id of its own making if it has none, and keeps it
+// open. A Question's Body goes before it as a Proposal. The pointer is valid until the next call or result.
+func (s *Stream) Call(call history.Event) *OpenCall {
+	if call.ID == "" {
+		s.unnamed++
+		call.ID = "call" + strconv.Itoa(s.unnamed)
+	}
+	switch {
+	case call.Tool == history.Delegate:
+		s.Children.Add(Child{Call: call.ID, Task: call.Text, Brief: BriefOf(call.Body)})
+		s.Alias(call.ID)
+	case call.Tool == history.Question && call.Body != "":
+		s.Send(history.Event{Kind: history.Proposal, Text: call.Body})
+	}
+	open := OpenCall{ID: call.ID, Name: call.Name, Tool: call.Tool, Guessed: call.Guessed, Text: call.Text, Steps: call.Steps}
+	if call.Guessed && call.Tool == history.Command {
+		open.Tool = history.Other
+		open.isForeignCommand = true
+	}
+	s.GoOn()
+	s.isCalling = true
+	call.Kind = history.Call
+	call.Body = ""
+	call.Steps = nil
+	s.Send(call)
+	return s.Keep(open)
+}
+
+// Keep opens a call again, because a later record will say more of it.
+func (s *Stream) Keep(call OpenCall) *OpenCall {
+	if len(s.Open) >= maxOpenCalls {
+		s.Open = slices.Delete(s.Open, 0, 1)
+	}
+	s.Open = append(s.Open, call)
+	return &s.Open[len(s.Open)-1]
+}
+
+// Take returns the open call that a result answers, and forgets it.
+func (s *Stream) Take(id string) (call OpenCall, isOpen bool) {
+	at := len(s.Open) - 1
+	for at >= 0 && s.Open[at].ID != id {
+		at--
+	}
+	return s.takeAt(at)
+}
+
+// TakeFirst is Take for the oldest open call that matches.
+func (s *Stream) TakeFirst(matches func(OpenCall) bool) (call OpenCall, isOpen bool) {
+	return s.takeAt(slices.IndexFunc(s.Open, matches))
+}
+
+func (s *Stream) takeAt(at int) (call OpenCall, isOpen bool) {
+	if at < 0 {
+		return OpenCall{}, false
+	}
+	call = s.Open[at]
+	s.Open = slices.Delete(s.Open, at, at+1)
+	return call, true
+}
+
+// Result answers a call that was taken. A Planner's list counts once it has
+// succeeded, and what a Guessed question printed is the user's answer.
+func (s *Stream) Result(call OpenCall, result history.Event) {
+	s.isCalling = false
+	if s.ending.cause == schemas.CauseNone {
+		s.GoOn() // some providers say that a reply is the last, although it makes calls
+	}
+	if call.isForeignCommand {
+		result = foreignResult(result)
+	}
+	s.sendResult(call.ID, result)
+	switch {
+	case result.Status != history.Succeeded:
+	case call.Steps != nil:
+		s.Plan(call.Steps)
+	case call.Guessed && call.Tool == history.Question:
+		var answers Answers
+		answers.Add(call.Text, result.Printed())
+		s.Answer(answers.String())
+	}
+}
+
+func (s *Stream) sendResult(id string, result history.Event) {
+	result.Kind = history.Result
+	result.ID = id
+	s.Send(result)
+}
+
+// CallWithResult sends a call that is recorded only once it has ended.
+func (s *Stream) CallWithResult(call, result history.Event) {
+	open, _ := s.Take(s.Call(call).ID)
+	s.Result(open, result)
+}
+
+// CloseCalls answers every open call, where the client records no result for them.
+func (s *Stream) CloseCalls(status history.Status) {
+	for _, call := range s.Open {
+		s.Result(call, WithStatus(status))
+	}
+	s.Open = s.Open[:0]
+}
+
+// job is a subagent or a command that may go on after its call has returned.
+type job struct {
+	call     string
+	hasEnded bool
+	report   uint32 // a checksum of the last one
+}
+
+// maxAliases bounds the names that are kept; beyond it the earlier ones are forgotten.
+const maxAliases = 4096
+
+// Alias notes the names by which later records may refer to the work that
+// a call started. The call's id is one of them. Call does that for a subagent.
+func (s *Stream) Alias(call string, names ...string) {
+	if s.jobs == nil || len(s.jobs) > maxAliases {
+		s.jobs = map[string]*job{}
+	}
+	if s.jobs[call] == nil {
+		s.jobs[call] = &job{call: call}
+	}
+	for _, name := range names {
+		if name != "" {
+			s.jobs[name] = s.jobs[call]
+		}
+	}
+}
+
+// Knows reports whether a name is an Alias.
+func (s *Stream) Knows(name string) bool { return s.jobs[name] != nil }
+
+// IsSubagent reports whether a name is an Alias of a call that started a subagent.
+func (s *Stream) IsSubagent(name string) bool {
+	return s.Knows(name) && s.Children.IndexOfCall(s.jobs[name].call) >= 0
+}
+
+// LateResult sends a further Result for the call that has this Alias, if any has.
+// Clients pass one report on in several ways, so nothing is sent if it says nothing new.
+func (s *Stream) LateResult(name string, result history.Event) {
+	known := s.jobs[name]
+	if known == nil {
+		return
+	}
+	report := strings.TrimSpace(result.Printed())
+	sum := crc32.ChecksumIEEE([]byte(report))
+	if known.hasEnded && (report == "" || sum == known.report) {
+		return
+	}
+	known.hasEnded = known.hasEnded || result.Status != history.Background
+	known.report = sum
+	s.isCalling = false
+	s.sendResult(known.call, Printing(result, report))
+}
+
+// WithExit returns a Result for a command's recorded exit status.
+func WithExit(exit int) history.Event {
+	if exit == 0 {
+		return history.Event{Kind: history.Result, Status: history.Succeeded}
+	}
+	return history.Event{Kind: history.Result, Status: history.Failed, Exit: exit}
+}
+
+// WithStatus returns a Result for a call that has no exit status. A failure counts as 1.
+func WithStatus(status history.Status) history.Event {
+	if status == history.Failed {
+		return WithExit(1)
+	}
+	return history.Event{Kind: history.Result, Status: status}
+}
+
+// WithSignal returns a Result for a command that a signal such as "SIGTERM" or "15" ended. A crash is a failure.
+func WithSignal(signal string) history.Event {
+	switch signal {
+	case "SIGHUP", "SIGINT", "SIGKILL", "SIGTERM", "1", "2", "9", "15":
+		return WithStatus(history.CutOff)
+	}
+	return WithStatus(history.Failed)
+}
+
+// WithText returns a Result with a status and what the call printed.
+func WithText(status history.Status, printed string) history.Event {
+	return Printing(WithStatus(status), printed)
+}
+
+// Printing gives a Result its output.
+func Printing(result history.Event, printed string) history.Event {
+	result.Output = nil
+	if printed != "" {
+		result.Output = func() string { return printed }
+	}
+	return result
+}
+
+// OutputOf returns the Output of a Result whose content is a string or a list of texts.
+func OutputOf(content jsonl.Value) func() string {
+	return func() string { return history.TextOf(content) }
+}

@@ -1,0 +1,214 @@
+package kit
+
+import (
+	"bytes"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
+)
+
+// Find implements history.Source.
+func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
+	search := &Search{Scope: scope, ctx: ctx}
+	looks := InspectAll(ctx, l.List(search), func(path string) look {
+		return l.inspect(&File{Path: path, Scope: scope, Listed: true, ctx: ctx})
+	})
+	if l.ResumesAnywhere && len(scope.Roots) > 0 {
+		looks = append(looks, l.resumedHere(search, looks)...)
+	}
+	var headers []Header
+	subagents := map[string][]Header{}
+	for _, found := range looks {
+		search.Problems = append(search.Problems, found.problems...)
+		switch {
+		case found.ID == "":
+		case found.Parent != "":
+			subagents[found.Parent] = append(subagents[found.Parent], found.Header)
+		default:
+			headers = append(headers, found.Header)
+		}
+	}
+	if l.Merge != nil {
+		headers = l.Merge(headers)
+	} else {
+		headers = newestOfEach(headers, func(header *Header) *history.Session { return &header.Session })
+	}
+	for i := range headers {
+		headers[i].Subagents = descendants(headers[i].ID, subagents)
+	}
+	search.Sessions = InspectAll(ctx, headers, func(header Header) history.Session {
+		return l.withChildren(ctx, l.sessionOf(header))
+	})
+	if ctx.Err() != nil {
+		search.Sessions = nil
+	} else if len(headers) == 0 {
+		search.Sessions = l.Prompts.sessions(search, l.Name)
+	}
+	slices.SortFunc(search.Sessions, func(a, b history.Session) int { return strings.Compare(a.ID, b.ID) })
+	search.Installed = search.Installed || len(headers) > 0
+	return search.Listing
+}
+
+// look is what one file showed: a session in scope or a subagent, if its ID is set.
+type look struct {
+	Header
+	problems  []string
+	elsewhere dated // set if it was launched out of scope
+}
+
+// dated is a file with the time at which it was written.
+type dated struct {
+	path string
+	at   time.Time
+}
+
+func (l *Logs) inspect(file *File) look {
+	edges, err := jsonl.OpenEdges(file.Path, startBytes)
+	if err != nil {
+		return look{problems: []string{Problem(file.Path, err)}}
+	}
+	defer edges.Close()
+	file.Edges = edges
+	header := l.Start(file)
+	header.Path = file.Path
+	scope := file.Scope
+	switch {
+	case header.Skipped:
+		return look{}
+	case !history.ValidID(header.ID):
+		return look{problems: file.whyNoHeader()}
+	case header.Parent != "" && file.Listed:
+		return look{Header: header}
+	case !scope.AdmitsID(header.ID):
+		return look{}
+	case !file.Elsewhere && !header.MayHaveMoved && !header.placeIn(scope):
+		return look{elsewhere: dated{file.Path, file.FileTime()}}
+	}
+	l.end(file, &header)
+	if header.Skipped || !header.placeIn(scope) || file.Elsewhere && !isWithin(scope, header.Dir) {
+		return look{problems: file.problems}
+	}
+	return look{Header: header}
+}
+
+func (l *Logs) end(file *File, header *Header) {
+	if l.End != nil {
+		l.End(file, header)
+	}
+	if header.Modified.IsZero() {
+		header.Modified = file.LastTime(nil)
+	}
+}
+
+func (f *File) whyNoHeader() []string {
+	isBeingWritten := len(f.Start()) < startBytes && !bytes.Contains(f.Start(), []byte("\n"))
+	switch {
+	case isBeingWritten, !strings.Contains(filepath.Base(f.Path), f.Scope.IDPrefix):
+		return nil
+	case len(f.problems) > 0:
+		return f.problems
+	}
+	return []string{f.Path + ": it does not begin with a session's records"}
+}
+
+// placeIn chooses the Dir of a session that may have moved: where it is now, unless only its first folder is in scope.
+func (h *Header) placeIn(scope history.Scope) bool {
+	if h.MovedTo != "" && scope.AdmitsDir(h.MovedTo) {
+		h.Dir = h.MovedTo
+		return true
+	}
+	return scope.AdmitsDir(h.Dir)
+}
+
+// isWithin is false for a folder above the roots, which a scope admits too.
+func isWithin(scope history.Scope, dir string) bool {
+	return slices.ContainsFunc(scope.Roots, func(root string) bool {
+		_, isUnder := files.Under(root, dir)
+		_, leadsUnder := files.Under(root, files.ResolveRecorded(dir))
+		return isUnder || leadsUnder
+	})
+}
+
+// resumedHere looks at the end of the latest sessions that were launched out of scope.
+// To do that for all would cost more than the rest of the search.
+func (l *Logs) resumedHere(search *Search, looks []look) []look {
+	const most = 16
+	others := timesOf(search.ctx, search.Elsewhere)
+	for i := range looks {
+		if other := looks[i].elsewhere; other.path != "" {
+			others = append(others, other)
+		}
+	}
+	return InspectAll(search.ctx, latest(others, most), func(other dated) look {
+		found := l.inspect(&File{Path: other.path, Scope: search.Scope, Listed: true, Elsewhere: true, ctx: search.ctx})
+		found.problems = nil // they are another project's
+		return found
+	})
+}
+
+func timesOf(ctx context.Context, paths []string) []dated {
+	return InspectAll(ctx, paths, func(path string) dated {
+		if info, err := os.Stat(path); err == nil {
+			return dated{path, info.ModTime()}
+		}
+		return dated{path: path}
+	})
+}
+
+func latest(list []dated, most int) []dated {
+	slices.SortFunc(list, func(a, b dated) int { return b.at.Compare(a.at) })
+	return list[:min(len(list), most)]
+}
+
+// descendants returns the files of a session's subagents, and of theirs.
+// It takes them out of subagents, so that a circle of damaged headers ends.
+func descendants(id string, subagents map[string][]Header) []string {
+	var paths []string
+	own := subagents[id]
+	delete(subagents, id)
+	for _, child := range own {
+		paths = append(paths, child.Path)
+		paths = append(paths, descendants(child.ID, subagents)...)
+	}
+	return paths
+}
+
+func (l *Logs) sessionOf(header Header) history.Session {
+	const longestTitle = 200
+	session := header.Session
+	session.Client = l.Name
+	session.Title = text.FirstWords(session.Title, longestTitle)
+	if l.Resume != "" && !header.NoResume {
+		session.Resume = l.Resume + session.ID
+	}
+	return session
+}
+
+// withChildren dates a session by its latest subagents too: they can work on after its last record.
+func (l *Logs) withChildren(ctx context.Context, session history.Session) history.Session {
+	const most = 4
+	paths := session.Subagents
+	if l.Children != nil {
+		paths = append(l.Children(session), paths...)
+	}
+	for _, child := range latest(timesOf(ctx, paths), most) {
+		if child.at.After(session.Modified) {
+			session.Modified = Later(session.Modified, Look(ctx, child.path, l.lastActivity))
+		}
+	}
+	return session
+}
+
+func (l *Logs) lastActivity(file *File) time.Time {
+	var header Header
+	l.end(file, &header)
+	return header.Modified
+}

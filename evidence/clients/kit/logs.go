@@ -1,0 +1,191 @@
+package kit
+
+import (
+	"bytes"
+	"context"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// Logs is the history.Source of a client that keeps each session in a file of
+// its own. A reader fills it in, and embeds it if it must replace a method.
+type Logs struct {
+	Name    schemas.Client
+	Program string // the name of its process
+	Resume  string // the command that reopens a session, up to the id
+
+	// List returns the files that may be sessions.
+	List func(*Search) []string
+	// Start reads a file's header. It is called for every file, so it should be quick.
+	Start func(*File) Header
+	// Translate sends the events of the thread's Session.
+	Translate func(context.Context, *Thread)
+
+	// The rest is optional.
+
+	// End adds what the end of a file says, for a session in scope. Unless it
+	// sets Modified, that is the last "timestamp" of a record.
+	End func(*File, *Header)
+	// Merge makes sessions of files that may share an id. The default keeps the newest of each.
+	Merge func([]Header) []Header
+	// ResumesAnywhere says that a session can be resumed in another folder and stays
+	// where it was filed. The latest sessions of other folders are then passed to End too.
+	ResumesAnywhere bool
+
+	// Children returns the transcripts in the folder of a session's subagents.
+	Children func(history.Session) []string
+	// Siblings is a pattern for the transcripts of subagents that lie beside their parent's.
+	Siblings string
+	// Child reads a subagent's header, if Start does not.
+	Child func(path string) Header
+
+	// Prompts describes the logs that List names in Search.PromptLogs.
+	Prompts PromptLog
+	// PidFiles returns the client's pid files or locks. It may leave out those of other sessions than the given one, if that has an ID.
+	PidFiles func(history.Session, history.Machine) []PidFile
+	// Caller is the session that the client named in our environment.
+	Caller string
+}
+
+// Header is what the start and the end of a file say. The kit sets Client, Path and Resume.
+// A file whose header has no ID is reported as damaged, unless it is Skipped.
+type Header struct {
+	history.Session
+	Skipped bool   // it is the client's, but no session in scope
+	MovedTo string // the folder that it went on in
+	// MayHaveMoved asks for End although Dir is out of scope.
+	MayHaveMoved bool
+	// NoResume says that the client's command cannot reopen it.
+	NoResume bool
+	// Parent is the session whose subagent this one is, and Call the call that started it, if known.
+	Parent, Call string
+	// Next is the session that took the conversation over, for Merge.
+	Next string
+}
+
+// File is a transcript that is open for a look at its start and its end.
+type File struct {
+	*jsonl.Edges
+	Path  string
+	Scope history.Scope
+	// Listed is false for a file that the user named, which only its content can identify.
+	Listed bool
+	// Elsewhere says that it was launched out of scope, and may have been resumed in it.
+	Elsewhere bool
+
+	ctx      context.Context
+	problems []string
+}
+
+// startBytes is how much of a file Edges.Start holds.
+const startBytes = 4096
+
+// Peek returns the first string under a key in the file's start, at any depth.
+func (f *File) Peek(key string) string { return jsonl.Peek(f.Start(), key) }
+
+// First visits at most limit records from the start, until found returns true.
+func (f *File) First(limit int, found func(jsonl.Value) bool) {
+	// Most headers are one short line, and a scan reads far ahead.
+	line, _, _ := bytes.Cut(f.Start(), []byte("\n"))
+	isFirstSeen := false
+	if record, err := jsonl.Parse(line); err == nil && record.IsObject() {
+		if found(record) || limit == 1 {
+			return
+		}
+		isFirstSeen = true
+	}
+	f.problems = ScanStart(f.ctx, f.Path, limit, func(record jsonl.Value) bool {
+		isRepeat := isFirstSeen
+		isFirstSeen = false
+		return !isRepeat && found(record)
+	})
+}
+
+// Last returns the last record that matches, within reach bytes of the end. Only
+// the lines that hold the marker are parsed. The record is valid until the next look at the end.
+func (f *File) Last(marker string, reach int64, matches func(jsonl.Value) bool) jsonl.Value {
+	for record := range f.BackwardWith(marker, reach) {
+		if matches(record) {
+			return record
+		}
+	}
+	return jsonl.Value{}
+}
+
+// LastTime returns the last "timestamp" of a record whose type is not passed over, or else the file's time.
+func (f *File) LastTime(passedOver func(jsonl.Value) bool) time.Time {
+	for record := range f.Backward() {
+		if at := record.Get("timestamp").Time(); !at.IsZero() && (passedOver == nil || !passedOver(record)) {
+			return at
+		}
+	}
+	return f.FileTime()
+}
+
+// Client implements history.Source.
+func (l *Logs) Client() schemas.Client { return l.Name }
+
+// Recognize implements history.Source.
+func (l *Logs) Recognize(ctx context.Context, path string) []history.Session {
+	found := l.inspect(&File{Path: path, ctx: ctx})
+	if found.ID == "" {
+		return nil
+	}
+	return []history.Session{l.sessionOf(found.Header)}
+}
+
+// Read implements history.Source.
+func (l *Logs) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
+	if session.Expired {
+		return l.Prompts.Read(ctx, session, emit)
+	}
+	thread := l.thread(session, emit)
+	l.Translate(ctx, thread)
+	return thread.Report
+}
+
+// ReadFrom implements history.Follower.
+func (l *Logs) ReadFrom(ctx context.Context, session history.Session, offset int64, emit func(*history.Event)) int64 {
+	if !session.Expired {
+		thread := l.thread(session, emit)
+		thread.tail = &offset
+		l.Translate(ctx, thread)
+	}
+	return offset
+}
+
+func (l *Logs) thread(session history.Session, emit func(*history.Event)) *Thread {
+	thread := NewThread(emit)
+	thread.Session = session
+	thread.logs = l
+	return thread
+}
+
+// Look opens a file for a reader that needs a header while it reads. Damage is reported when the file is scanned.
+func Look[T any](ctx context.Context, path string, read func(*File) T) (found T) {
+	edges, err := jsonl.OpenEdges(path, startBytes)
+	if err != nil {
+		return found
+	}
+	defer edges.Close()
+	return read(&File{Edges: edges, Path: path, Listed: true, ctx: ctx})
+}
+
+// childHeaders reads the headers of subagents, which are parent's unless they name another.
+func (l *Logs) childHeaders(ctx context.Context, paths []string, parent string) []Header {
+	return InspectAll(ctx, paths, func(path string) (header Header) {
+		if l.Child != nil {
+			header = l.Child(path)
+		} else {
+			header = Look(ctx, path, l.Start)
+		}
+		header.Path = path
+		if header.Parent == "" {
+			header.Parent = parent
+		}
+		return header
+	})
+}

@@ -1,0 +1,141 @@
+package kit
+
+import (
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/schemas"
+)
+
+// ending is how the turn ends unless the agent goes on. It is held back because
+// only later records show whether a message was the last, or a retry succeeded.
+type ending struct {
+	cause    schemas.Cause
+	text     string
+	at       time.Time
+	resetsAt time.Time
+	implied  bool // nothing says so but that the agent spoke last
+}
+
+// Prompt sends the user's words, after the last turn's ending unless they were Queued.
+// It reports false if there are none, or if they are a child's brief.
+func (s *Stream) Prompt(prompt history.Event) bool {
+	if strings.TrimSpace(prompt.Text) == "" {
+		if len(prompt.Images) == 0 {
+			return false
+		}
+		prompt.Text = ImageOnly
+	}
+	s.isCalling = false
+	switch {
+	case s.unspawned != nil:
+		s.spawn(BriefOf(prompt.Text))
+	case prompt.Via == history.Queued && s.ending.implied:
+		s.GoOn()
+	case prompt.Via != history.Queued, s.ending.cause == schemas.CauseNone:
+		s.CloseTurn()
+	}
+	if s.Child != "" {
+		return false
+	}
+	prompt.Kind = history.Prompt
+	s.Send(prompt)
+	return true
+}
+
+// Reply is Say for a text that ends the turn unless more follows.
+func (s *Stream) Reply(text string) bool {
+	if !s.Say(text) {
+		return false
+	}
+	s.GoOn()
+	if !s.isCalling {
+		s.ending = ending{cause: schemas.CauseNone, at: s.At, implied: true}
+	}
+	return true
+}
+
+// Hold notes how the client says that the turn ends, in place of what was held.
+// text is the client's own message, if it has one.
+func (s *Stream) Hold(cause schemas.Cause, text string) {
+	s.ending = ending{cause: cause, text: text, at: s.At}
+	s.marksEnds = s.marksEnds || cause == schemas.CauseNone
+}
+
+// HoldError is Hold for a failed model request. status is its HTTP status, or 0.
+func (s *Stream) HoldError(status int, text string) { s.Hold(history.CauseOfError(status, text), text) }
+
+// ResetsAt adds to what is held the time at which a usage limit is lifted.
+func (s *Stream) ResetsAt(at time.Time) { s.ending.resetsAt = at }
+
+// Held returns the cause that is held, or "".
+func (s *Stream) Held() schemas.Cause { return s.ending.cause }
+
+// GoOn forgets what is held, because the turn went on. Reply and Call do that themselves.
+func (s *Stream) GoOn() { s.ending = ending{} }
+
+// MarksEnds says that the client would have recorded a finished turn, although it has not yet.
+func (s *Stream) MarksEnds() { s.marksEnds = true }
+
+// CloseTurn sends what is held, at its own time.
+func (s *Stream) CloseTurn() {
+	held := s.ending
+	switch {
+	case held.cause != "":
+		now := s.At
+		s.At = held.at
+		s.EndTurnWith(history.Event{Cause: held.cause, Text: held.text, Limit: history.Limit{ResetsAt: held.resetsAt}})
+		s.At = now
+	case s.Spoke:
+		s.EndTurn(schemas.CauseNone, "")
+	}
+}
+
+// Finish is called after the last record. Where the client marks the ends
+// of turns, a last message without that mark may be followed by work that was never written.
+func (s *Stream) Finish() {
+	if s.ending.implied && s.marksEnds {
+		s.ending.cause = schemas.CauseUnknown
+		s.ending.text = "the last message is not marked as the end of its turn"
+	}
+	s.CloseTurn()
+}
+
+// EndTurn closes the turn at once, in place of what was held.
+func (s *Stream) EndTurn(cause schemas.Cause, text string) {
+	s.EndTurnWith(history.Event{Cause: cause, Text: text})
+}
+
+// EndTurnWith is EndTurn for an ending that has more to say, such as a Limit.
+func (s *Stream) EndTurnWith(end history.Event) {
+	end.Kind = history.TurnEnd
+	s.Spoke = false
+	s.isCalling = false
+	s.GoOn()
+	s.Send(end)
+}
+
+// Compact sends a summary of the context. That remedies an overflow, and follows any other ending.
+func (s *Stream) Compact(summary string) {
+	if s.ending.cause == schemas.CauseContextOverflow {
+		s.GoOn()
+	}
+	s.CloseTurn()
+	s.Send(history.Event{Kind: history.Compaction, Text: summary})
+}
+
+// Rewind withdraws the prompt with this ID and all after it.
+func (s *Stream) Rewind(prompt string) {
+	s.CloseTurn()
+	s.Send(history.Event{Kind: history.Rewind, ID: prompt})
+}
+
+// UserCommand sends a command that the user ran in the client's shell mode.
+// It opens no turn, so the last one's ending is held again after it.
+func (s *Stream) UserCommand(id, command string, result history.Event) {
+	held := s.ending
+	s.CloseTurn()
+	s.CallWithResult(history.Event{ID: id, Name: "user shell", Tool: history.Command, Text: command}, result)
+	s.ending = held
+}

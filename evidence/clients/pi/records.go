@@ -1,0 +1,217 @@
+package pi
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+// reader translates one session file, with all its branches: an abandoned one's edits are still on disk.
+type reader struct {
+	kit.Stream
+	home    history.Home
+	header  header
+	waiting []string // the calls of subagents in the background
+
+	position    int
+	isAbandoned bool      // the entry in hand is off the conversation's path
+	withdrawn   string    // the first prompt of the abandoned entries in hand
+	resultAt    time.Time // the time of the last message, if that is a tool's result
+}
+
+func (s source) translate(ctx context.Context, thread *kit.Thread) {
+	own := reader{Stream: thread.Stream(""), home: s.home}
+	own.Place(thread.Session.Dir, history.GitPlace{})
+	var branches tree
+	if !thread.ReadsTail() {
+		branches = readTree(ctx, thread.Session.Path)
+	}
+	if branches.hasTwoWriters {
+		thread.Problem(thread.Session.Path, errTwoWriters)
+	}
+	own.read(ctx, thread.Session.Path, branches)
+	for child := range thread.Subagents(ctx) {
+		r := reader{Stream: thread.ChildStream(child), home: s.home}
+		r.read(ctx, child.Path, tree{})
+	}
+}
+
+func (r *reader) read(ctx context.Context, path string, branches tree) {
+	r.Scan(ctx, path, func(entry jsonl.Value) {
+		// An abandoned branch's prompts are withdrawn where the conversation goes on without them.
+		r.isAbandoned = branches.isAbandoned(r.position)
+		if !r.isAbandoned && r.withdrawn != "" {
+			r.Rewind(r.withdrawn)
+			r.withdrawn = ""
+			r.resultAt = time.Time{}
+		}
+		r.entry(entry)
+		r.position++
+	})
+	r.Finish()
+}
+
+// bookkeeping includes branch_summary, which retells entries that have just been read.
+var bookkeeping = []string{
+	"branch_summary", "context_edit", "label", "model_change", "session_info", "thinking_level_change", "title", "usage",
+}
+
+func (r *reader) entry(entry jsonl.Value) {
+	kind := entry.Get("type")
+	if kind.Is("session") {
+		r.open(entry)
+		return
+	}
+	r.Advance(entry.Get("timestamp"))
+	// A session that an extension starts afresh names a base too, but holds no entry that was copied from it.
+	if r.header.base != "" && !r.At.IsZero() && r.At.Before(r.header.started) {
+		if r.Child != "" {
+			return // the parent's own, which have been read
+		}
+		r.Base(r.header.base)
+	}
+	switch extension := entry.Get("customType"); {
+	case kind.Is("message"):
+		r.message(entry.Get("message"))
+	case kind.Is("compaction"):
+		r.Compact(entry.Get("summary").Ends(history.MaxOutput))
+	case extension.Is("subagent-notify"):
+		r.subagentNews(history.TextOf(entry.Get("content")))
+	case extension.Is("plan-mode"):
+		// The list is emptied when the plan is done or the mode is switched, which takes back no step.
+		if steps := stepsOf(entry.Get("data", "todos"), "completed"); len(steps) > 0 {
+			r.Plan(steps)
+		}
+	case !kind.Is("custom") && !kind.Is("custom_message"):
+		r.Unrecognized(kind, bookkeeping...)
+	}
+}
+
+func (r *reader) open(record jsonl.Value) {
+	const newestVersion = 3 // that this reader was written for
+	r.header = headerOf(record)
+	if r.Child != "" {
+		r.Place(r.header.dir, history.GitPlace{})
+	}
+	if version := record.Get("version").Int(); version > newestVersion {
+		history.AddOnce(&r.Report.Unrecognized, "session format "+strconv.Itoa(version))
+	}
+}
+
+func (r *reader) message(message jsonl.Value) {
+	switch role := message.Get("role"); string(role.Word()) {
+	case "user":
+		r.prompt(message)
+	case "assistant":
+		r.reply(message)
+	case "toolResult":
+		r.result(message)
+	case "bashExecution":
+		r.userCommand(message)
+	default:
+		r.Unrecognized(role, "system", "custom", "hookMessage") // what pi and its extensions tell the model
+	}
+}
+
+// entryID names the entry in hand. Its own id will not do: version 1 has none.
+func (r *reader) entryID() string { return "entry" + strconv.Itoa(r.position) }
+
+func (r *reader) prompt(message jsonl.Value) {
+	prompt := promptOf(message.Get("content"))
+	prompt.ID = r.entryID()
+	// What is typed during a call is recorded after its result, with the earlier time inside.
+	if typedAt := kit.Millis(message.Get("timestamp")); !typedAt.IsZero() && typedAt.Before(r.resultAt) {
+		prompt.Via = history.Queued
+	}
+	if r.Child != "" {
+		prompt.Text = strings.TrimPrefix(prompt.Text, briefLabel)
+	}
+	if r.Prompt(prompt) && r.isAbandoned && r.withdrawn == "" {
+		r.withdrawn = prompt.ID
+	}
+}
+
+// typedPrefixes maps the tag of an expansion to what the user typed before its name.
+var typedPrefixes = map[string]string{"skill": "/skill:", "file": "@"}
+
+// promptOf gives back what was typed, where pi expanded /skill:name or @file. The expansion is the Body.
+func promptOf(content jsonl.Value) history.Event {
+	sorted := kit.SortUserText(history.TextOf(content), kit.Unmarked)
+	var typed []string
+	body := []string{sorted.Preamble}
+	for words := sorted.Words; ; {
+		block, rest, _ := kit.CutBlock(words)
+		prefix := typedPrefixes[block.Tag]
+		if prefix == "" || block.Attribute("name") == "" {
+			said := strings.TrimSpace(strings.Join(append(typed, words), " "))
+			return history.Event{Text: said, Body: kit.JoinLines(body...), Images: kit.ImagesIn(content)}
+		}
+		typed = append(typed, prefix+block.Attribute("name"))
+		body = append(body, block.Inner)
+		words = rest
+	}
+}
+
+// userCommand reads "!command". With "!!" the user chose to keep it from models, and so do we.
+func (r *reader) userCommand(message jsonl.Value) {
+	if message.Get("excludeFromContext").Bool() {
+		return
+	}
+	result := kit.WithExit(message.Get("exitCode").Int())
+	if message.Get("cancelled").Bool() || !message.Get("exitCode").Exists() {
+		result = kit.WithStatus(history.CutOff)
+	}
+	result.Output = kit.OutputOf(message.Get("output"))
+	r.UserCommand(r.entryID(), message.Get("command").Ends(history.MaxOutput), result)
+}
+
+func (r *reader) reply(message jsonl.Value) {
+	r.resultAt = time.Time{}
+	r.GoOn()
+	stop := message.Get("stopReason")
+	isComplete := !stop.Is("error") && !stop.Is("aborted")
+	for block := range message.Get("content").Items() {
+		switch string(block.Get("type").Word()) {
+		case "text":
+			r.Say(block.Get("text").Ends(history.MaxOutput))
+		case "thinking":
+			r.Inaccessible(kit.Reasoning)
+		case "toolCall":
+			if isComplete { // pi runs no call of a broken reply
+				r.call(callOf(block.Get("id").Text(), block.Get("name").Text(), block.Get("arguments")))
+			}
+		}
+	}
+	usage := message.Get("usage")
+	r.Usage(usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int(), 0)
+	switch string(stop.Word()) {
+	case "stop":
+		r.Hold(schemas.CauseNone, "")
+	case "aborted":
+		r.Hold(schemas.CauseUserInterrupt, "")
+	case "length":
+		r.Hold(schemas.CauseAPIError, "the reply was cut off at the model's output limit")
+	case "error":
+		failure := message.Get("errorMessage").Ends(maxError)
+		r.HoldError(kit.NumberIn(failure, leadingStatus()), failure)
+		if minutes := kit.NumberIn(failure, minutesToWait()); minutes > 0 {
+			r.ResetsAt(r.At.Add(time.Duration(minutes) * time.Minute))
+		}
+	}
+}
+
+const maxError = 4096
+
+var (
+	// leadingStatus matches `429: {"message": ...}` and "402 Payment required".
+	leadingStatus = text.Regexp(`^([45]\d\d)\b`)
+	// minutesToWait matches how pi words a ChatGPT plan's limit.
+	minutesToWait = text.Regexp(`Try again in ~(\d{1,6}) min`)
+)
