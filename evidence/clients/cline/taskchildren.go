@@ -99,7 +99,7 @@ func (s *taskStream) sendSubagent(call history.Event, of *subagent) {
 	if of.status == "" {
 		return
 	}
-	child := s.Thread.Stream("subagent-" + call.ID)
+	child := s.Stream.Stream("subagent-" + call.ID)
 	child.At = s.At
 	child.Spawn(kit.Child{Call: call.ID, Task: call.Text})
 	switch of.status {

@@ -63,7 +63,7 @@ func (s *taskStream) read(path string) {
 	folder := filepath.Dir(path)
 	records, err := s.openSettled(s.ctx, folder, path, "")
 	if err != nil {
-		s.Problem(path, err)
+		s.Stream.Problem(path, err)
 		return
 	}
 	defer records.close()
@@ -75,7 +75,7 @@ func (s *taskStream) read(path string) {
 	}
 	s.finish()
 	if err := records.Err(); err != nil {
-		s.Problem(path, err)
+		s.Stream.Problem(path, err)
 	}
 }
 
@@ -122,7 +122,7 @@ func (s *taskStream) record(record jsonl.Value) {
 		s.startRequest(text.Embedded())
 	case s.reply(kind, record), s.toolRecord(kind, record), s.trouble(kind, text):
 	case !slices.Contains(taskBookkeeping, kind):
-		s.Unrecognized(kindOf(record))
+		s.Stream.Unrecognized(kindOf(record))
 	}
 	if s.step.isFull() {
 		s.sendStep(nextRequest{at: s.now})
@@ -137,7 +137,7 @@ func (s *taskStream) reply(kind string, record jsonl.Value) bool {
 	case "text":
 		s.say(text.Ends(history.MaxOutput))
 	case "reasoning":
-		s.Inaccessible(kit.Reasoning)
+		s.Stream.Inaccessible(kit.Reasoning)
 	case "completion_result": // a say with the closing message, then an ask without text
 		s.say(text.Ends(history.MaxOutput))
 		if whole {

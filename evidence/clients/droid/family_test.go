@@ -49,7 +49,7 @@ func TestChildren(t *testing.T) {
 		".factory/sessions/-x/k3.jsonl": header("k3", `"callingSessionId":"s1","title":"Plant",`) + log(7, user("Plant.")),
 	}.Home(t))
 	session := clienttest.WantIDs(t, source, history.Scope{}, "s0", "s1").Sessions[1]
-	clienttest.Read(t, source, session).Want(t, "delegate: Dig", "child spawn: Dig", "child message: Dug.", "child end: none", "child spawn: Plant")
+	clienttest.Read(t, source, session).Want(t, "delegate: Dig", "child spawn: Plant.", "child spawn: Dig", "child message: Dug.", "child end: none")
 	if session.Modified.Minute() != 7 {
 		t.Errorf("Modified = %v, before its child's last record", session.Modified)
 	}

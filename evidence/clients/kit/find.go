@@ -19,6 +19,9 @@ import (
 func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 	search := &Search{Scope: scope, ctx: ctx}
 	looks := InspectAll(ctx, l.List(search), func(path string) look {
+		if !scope.Since.IsZero() && dateOf(path).at.Before(scope.Since) {
+			return look{}
+		}
 		return l.inspect(&File{Path: path, Scope: scope, Listed: true, ctx: ctx})
 	})
 	if l.ResumesAnywhere && len(scope.Roots) > 0 {
@@ -49,7 +52,7 @@ func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 	})
 	if ctx.Err() != nil {
 		search.Sessions = nil
-	} else if len(headers) == 0 {
+	} else if len(headers) == 0 && scope.Since.IsZero() {
 		search.Sessions = l.Prompts.sessions(search, l.Name)
 	}
 	slices.SortFunc(search.Sessions, func(a, b history.Session) int { return strings.Compare(a.ID, b.ID) })
@@ -141,7 +144,7 @@ func isWithin(scope history.Scope, dir string) bool {
 // To do that for all would cost more than the rest of the search.
 func (l *Logs) resumedHere(search *Search, looks []look) []look {
 	const most = 16
-	others := timesOf(search.ctx, search.Elsewhere)
+	others := InspectAll(search.ctx, search.Elsewhere, dateOf)
 	for i := range looks {
 		if other := looks[i].elsewhere; other.path != "" {
 			others = append(others, other)
@@ -154,13 +157,11 @@ func (l *Logs) resumedHere(search *Search, looks []look) []look {
 	})
 }
 
-func timesOf(ctx context.Context, paths []string) []dated {
-	return InspectAll(ctx, paths, func(path string) dated {
-		if info, err := os.Stat(path); err == nil {
-			return dated{path, info.ModTime()}
-		}
-		return dated{path: path}
-	})
+func dateOf(path string) dated {
+	if info, err := os.Stat(path); err == nil {
+		return dated{path, info.ModTime()}
+	}
+	return dated{path: path}
 }
 
 func latest(list []dated, most int) []dated {
@@ -199,7 +200,7 @@ func (l *Logs) withChildren(ctx context.Context, session history.Session) histor
 	if l.Children != nil {
 		paths = append(l.Children(session), paths...)
 	}
-	for _, child := range latest(timesOf(ctx, paths), most) {
+	for _, child := range latest(InspectAll(ctx, paths, dateOf), most) {
 		if child.at.After(session.Modified) {
 			session.Modified = Later(session.Modified, Look(ctx, child.path, l.lastActivity))
 		}
