@@ -35,7 +35,7 @@ func (c Client) survivesTruncation(t *testing.T) {
 		c.wantWellFormed(t, r)
 		lines := slices.DeleteFunc(r.Lines(), func(line string) bool { return strings.HasPrefix(line, "child ") })
 		if !isDatabase(session.Path) && len(lines) > 0 && slices.Contains(guessedEnds, lines[len(lines)-1]) {
-			lines = lines[:len(lines)-1] 
+			lines = lines[:len(lines)-1]
 		}
 		own := slices.DeleteFunc(slices.Clone(whole), func(line string) bool { return strings.HasPrefix(line, "child ") })
 		if !c.Revises && !isStartOf(lines, own) {
