@@ -1,0 +1,220 @@
+package restore
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/shell"
+	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/text"
+)
+
+func touchesFiles(call *timeline.Call) bool {
+	line := call.Line
+	return line != nil && (line.MayWrite() || line.Git != 0 || len(line.Edits)+len(line.Rewrites) > 0)
+}
+
+// nameOf names a call in a reason.
+func nameOf(call *timeline.Call) string {
+	if call.Line == nil {
+		return call.Name
+	}
+	return strings.Clone(text.Clip(call.Text, 400))
+}
+
+// addCommand records what a command line did. seen is what the client saw it change.
+func (j *Journal) addCommand(call *timeline.Call, command string, seen []history.Edit, at timeline.Moment) {
+	seen = located(call.Dir, seen)
+	if !touchesFiles(call) && len(seen) == 0 {
+		return
+	}
+	// A client that records what a command changed leaves nothing to guess.
+	isWitnessed := slices.ContainsFunc(seen, func(edit history.Edit) bool { return edit.Form != history.Sketch })
+	written := map[string]bool{}
+	for _, found := range call.Line.Edits {
+		for _, edit := range located(files.JoinPath(call.Dir, found.Dir), []history.Edit{found.Edit}) {
+			if !isWitnessed || !slices.ContainsFunc(seen, func(other history.Edit) bool { return other.Path == edit.Path && isExact(other) }) {
+				found.Edit = edit
+				written[edit.Path] = true
+				j.addShellEdit(call, found, at)
+			}
+		}
+	}
+	for _, edit := range seen {
+		if !written[edit.Path] {
+			j.addEdit(call, edit, at)
+		}
+	}
+	j.addModes(call, at)
+	if !isWitnessed {
+		j.addGit(call, written, at)
+		j.addRewrites(call, command, at)
+	}
+}
+
+func (j *Journal) addShellEdit(call *timeline.Call, found shell.Edit, at timeline.Moment) {
+	edit := found.Edit
+	// When a line fails, its last command is the one in doubt, and so is all that follows a check.
+	isSure := !found.Conditional && (call.RanThrough() || call.HasEnded() && !found.Last && !found.AfterCheck)
+	switch isPattern := strings.ContainsAny(edit.Path, "*?"); {
+	case edit.Op == history.Delete && !isSure:
+		j.sweep(distrust, edit.Path, Reason{Unfinished, nameOf(call)}, at)
+		return
+	case edit.Op == history.Delete:
+		j.sweeps = append(j.sweeps, step{act: change, at: at, began: call.At.Time, reach: edit.Path, edit: history.Edit{Op: history.Delete}})
+		if isPattern {
+			return
+		}
+	case edit.From != "" && path.Ext(edit.From) != "" && path.Ext(edit.Path) == "":
+		edit.Form = history.Sketch // the target is probably a folder
+	}
+	j.addEdit(call, edit, at)
+	if !isSure {
+		j.addDoubt(edit.Path, Reason{Unfinished, nameOf(call)}, at)
+	}
+}
+
+func (j *Journal) sweep(what act, reach string, doubt Reason, at timeline.Moment) {
+	j.sweeps = append(j.sweeps, step{act: what, at: at, reach: reach, doubt: doubt})
+}
+
+// addGit records the ways in which git changed files. written are those that the same line also edited.
+func (j *Journal) addGit(call *timeline.Call, written map[string]bool, at timeline.Moment) {
+	line := call.Line
+	unknown := Reason{NotRecorded, nameOf(call)}
+	j.staged = j.staged || len(gitArguments(line, "add")) > 0
+	fromElsewhere := slices.ContainsFunc(line.TreeChanges, func(change shell.TreeChange) bool {
+		return change.Kind == shell.RestoreFrom && change.Target != "HEAD"
+	})
+	// Files come back from the index, unless the reset is hard.
+	fromIndex := j.staged && len(gitArguments(line, "reset")) == 0
+	for _, name := range line.Discards {
+		var doubt Reason
+		if fromElsewhere || fromIndex || len(written) > 0 || !call.RanThrough() && len(line.Programs) == 1 {
+			doubt = unknown
+		}
+		j.sweep(discard, files.JoinPath(call.Dir, name), doubt, at)
+	}
+	if words := gitArguments(line, "clean"); len(words) > 0 && !slices.ContainsFunc(words, isDryRun) {
+		j.sweep(clean, call.Dir, unknown, at)
+	}
+	for _, change := range line.TreeChanges {
+		switch {
+		case change.Kind == shell.Unstash:
+			j.sweep(unstash, "", unknown, at)
+		case change.Kind == shell.Stash && namesFiles(gitArguments(line, "stash")):
+			j.sweep(stash, "", unknown, at)
+		case change.Kind == shell.Stash:
+			j.sweep(stash, "", Reason{}, at)
+		}
+	}
+	if line.Git&shell.MovesHead != 0 {
+		j.sweep(moveHead, "", unknown, at)
+	}
+	if call.RanThrough() && len(gitArguments(line, "commit"))+len(gitArguments(line, "reset")) > 0 {
+		j.staged = false
+	}
+}
+
+// gitArguments returns the words of the line's first git command with this name, from the name on.
+func gitArguments(line *shell.Line, name string) []string {
+	for _, words := range line.Programs {
+		if at := slices.Index(words, name); at > 0 && path.Base(words[0]) == "git" {
+			return words[at:]
+		}
+	}
+	return nil
+}
+
+func isDryRun(word string) bool {
+	return word == "--dry-run" || strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.Contains(word, "n")
+}
+
+// namesFiles reports whether `git stash` may have left some edits in place.
+func namesFiles(words []string) bool {
+	for i := 1; i < len(words); i++ {
+		switch words[i] {
+		case "push", "-q", "--quiet", "-u", "--include-untracked":
+		case "-m", "--message", "save":
+			i++
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+var (
+	interpreters = strings.Fields("python python2 python3 node ruby perl php deno bun tsx bash sh zsh pwsh")
+	writeWords   = strings.Fields("write Write dump( save( rename unlink remove( shutil. fileinput file_put_contents >")
+)
+
+// addRewrites distrusts the files that a formatter went over, and those that a script was given or names.
+func (j *Journal) addRewrites(call *timeline.Call, command string, at timeline.Moment) {
+	for _, name := range call.Line.Rewrites {
+		j.sweep(distrust, files.JoinPath(call.Dir, name), Reason{Rewritten, nameOf(call)}, at)
+	}
+	var named []string
+	for _, words := range call.Line.Programs {
+		if slices.Contains(interpreters, path.Base(words[0])) {
+			words = words[1:]
+		} else if !strings.HasPrefix(words[0], "./") {
+			continue
+		}
+		if len(words) == 0 || strings.HasPrefix(words[0], "-") {
+			named = append(named, namedByWriter(command, writeWords[:len(writeWords)-1])...)
+			continue
+		}
+		named = append(named, words[1:]...)
+		named = append(named, namedByWriter(j.files[files.JoinPath(call.Dir, words[0])].lastWritten(), writeWords)...)
+	}
+	if len(named) == 0 {
+		return
+	}
+	bases := map[string]bool{}
+	for _, name := range named {
+		bases[path.Base(name)] = true
+	}
+	for name, file := range j.files {
+		if last := len(file.steps) - 1; bases[path.Base(name)] && file.steps[last].at != at {
+			j.addDoubt(name, Reason{Rewritten, nameOf(call)}, at)
+		}
+	}
+}
+
+// namedByWriter returns the words of a script that shows one of the signs of writing files.
+func namedByWriter(script string, signs []string) []string {
+	if !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(script, sign) }) {
+		return nil
+	}
+	return strings.FieldsFunc(script, func(char rune) bool { return strings.ContainsRune(" \t\r\n\"'`=<>|&;()[],\\", char) })
+}
+
+func (r *record) lastWritten() string {
+	if r == nil {
+		return ""
+	}
+	for _, known := range slices.Backward(r.steps) {
+		if known.isWhole() {
+			return known.text + known.edit.New
+		}
+	}
+	return ""
+}
+
+var executableModes = strings.Fields("+x u+x a+x ug+x 755 0755 775 700 750")
+
+func (j *Journal) addModes(call *timeline.Call, at timeline.Moment) {
+	for _, words := range call.Line.Programs {
+		if len(words) > 2 && words[0] == "chmod" && slices.Contains(executableModes, words[1]) {
+			for _, name := range words[2:] {
+				if name != "" {
+					j.sweep(makeExecutable, files.JoinPath(call.Dir, name), Reason{}, at)
+				}
+			}
+		}
+	}
+}

@@ -1,0 +1,291 @@
+package restore
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/files"
+)
+
+const (
+	// maxShownLine is where clients cut a line that they show to the model.
+	maxShownLine = 2000
+	// maxSightings is how many sightings of a file are kept between two edits.
+	maxSightings = 32
+)
+
+// A Journal collects what a thread did to files. Of each file it keeps the
+// first state, and the steps since the latest whole copy.
+type Journal struct {
+	files   map[string]*record // by clean, recorded path
+	sweeps  []step             // the steps that may reach many files
+	open    map[*timeline.Call]request
+	sources map[string]bool // the files that were moved or copied, whose past is needed again
+	backups map[backup]bool
+	staged  bool // the index may differ from HEAD
+}
+
+// record is the past of one file.
+type record struct {
+	steps   []step
+	earlier []fingerprint // of the states whose steps were dropped
+	// droppedUntil is the moment of the whole copy that made those steps needless.
+	droppedUntil timeline.Moment
+}
+
+// request is what a call asked for, until its result comes.
+type request struct {
+	edits   []history.Edit
+	command string
+}
+
+// backup tells one side copy from another, since clients list the same ones again and again.
+type backup struct {
+	path, file string
+	taken      int64
+}
+
+// NewJournal returns an empty journal.
+func NewJournal() *Journal {
+	return &Journal{files: map[string]*record{}, open: map[*timeline.Call]request{}, sources: map[string]bool{}, backups: map[backup]bool{}}
+}
+
+// Add is the journal's timeline.Observer.
+func (j *Journal) Add(call *timeline.Call, event *history.Event, at timeline.Moment) {
+	switch event.Kind {
+	case history.Call:
+		if len(event.Edits) > 0 || touchesFiles(call) {
+			j.open[call] = request{slices.Clone(event.Edits), event.Text}
+		}
+	case history.Result:
+		asked := j.open[call]
+		delete(j.open, call)
+		if event.Status != history.Refused {
+			j.addResult(call, asked, event, at)
+		}
+	case history.Snapshot:
+		for _, kept := range event.Copies() {
+			j.addCopy(call.Dir, kept, at, false)
+		}
+	case history.Rewind:
+		j.sweeps = append(j.sweeps, step{act: rewind, at: at})
+	default:
+	}
+}
+
+func (j *Journal) addResult(call *timeline.Call, asked request, result *history.Event, at timeline.Moment) {
+	var copies []history.Copy
+	if result.Copies != nil {
+		copies = result.Copies()
+	}
+	isEdit := call.Tool == history.Editor || len(result.Edits) > 0
+	if call.Tool == history.Editor && result.Status != history.Succeeded && len(result.Edits) == 0 {
+		copies = nil
+	}
+	for _, kept := range copies {
+		if kept.Before {
+			j.addCopy(call.Dir, kept, at, isEdit)
+		}
+	}
+	if call.Line != nil {
+		j.addCommand(call, asked.command, result.Edits, at)
+	} else {
+		j.addToolEdits(call, asked.edits, result, at)
+	}
+	for _, kept := range copies {
+		if !kept.Before {
+			j.addCopy(call.Dir, kept, at, isEdit)
+		}
+	}
+}
+
+// addToolEdits prefers what the client saw happen to what the call asked for, unless that is less exact.
+func (j *Journal) addToolEdits(call *timeline.Call, asked []history.Edit, result *history.Event, at timeline.Moment) {
+	seen := located(call.Dir, result.Edits)
+	asked = slices.DeleteFunc(located(call.Dir, asked), func(edit history.Edit) bool {
+		if slices.ContainsFunc(seen, isTo(edit.Path)) {
+			return slices.ContainsFunc(seen, func(other history.Edit) bool { return other.Path == edit.Path && isExact(other) })
+		}
+		return result.Status != history.Succeeded && result.Status != history.CutOff
+	})
+	seen = slices.DeleteFunc(seen, func(edit history.Edit) bool { return slices.ContainsFunc(asked, isTo(edit.Path)) })
+	for _, edit := range slices.Concat(seen, asked) {
+		j.addEdit(call, edit, at)
+		if result.Status == history.CutOff {
+			j.addDoubt(edit.Path, Reason{Unfinished, call.Name}, at)
+		}
+	}
+}
+
+// located makes the paths of edits clean and absolute.
+func located(dir string, edits []history.Edit) []history.Edit {
+	edits = slices.DeleteFunc(slices.Clone(edits), func(edit history.Edit) bool { return edit.Path == "" })
+	for i, edit := range edits {
+		edits[i].Path = files.JoinPath(dir, edit.Path)
+		if edit.From != "" {
+			edits[i].From = files.JoinPath(dir, edit.From)
+		}
+	}
+	return edits
+}
+
+func isTo(file string) func(history.Edit) bool {
+	return func(edit history.Edit) bool { return edit.Path == file }
+}
+
+func isExact(edit history.Edit) bool { return edit.Form != history.Sketch || edit.Op == history.Delete }
+
+func (j *Journal) recordOf(file string) *record {
+	if j.files[file] == nil {
+		j.files[strings.Clone(file)] = &record{}
+	}
+	return j.files[file]
+}
+
+func (j *Journal) addEdit(call *timeline.Call, edit history.Edit, at timeline.Moment) {
+	if edit.Hunks != "" || !isExact(edit) {
+		edit.Old, edit.New = "", ""
+	}
+	if edit.From != "" {
+		j.sources[edit.From] = true
+	}
+	made := step{act: change, at: at, began: call.At.Time, edit: edit}
+	if !isExact(edit) {
+		made.doubt = Reason{NotRecorded, nameOf(call)}
+	}
+	file := j.recordOf(edit.Path)
+	file.steps = append(file.steps, made)
+	if !j.sources[edit.Path] {
+		file.dropNeedless()
+	}
+}
+
+func (j *Journal) addDoubt(file string, doubt Reason, at timeline.Moment) {
+	known := j.recordOf(file)
+	known.steps = append(known.steps, step{act: distrust, at: at, doubt: doubt})
+}
+
+// addCopy decodes a copy only if its file is edited: most are of files that were just read.
+func (j *Journal) addCopy(dir string, kept history.Copy, at timeline.Moment, ofEdit bool) {
+	kept.Path = files.JoinPath(dir, kept.Path)
+	seen := step{act: sight, at: at, kept: kept, ofEdit: ofEdit}
+	switch name := (backup{kept.Path, kept.File, kept.At.UnixNano()}); {
+	case kept.Tree != "":
+		j.sweeps = append(j.sweeps, seen)
+		return
+	case j.files[kept.Path] == nil && !kept.Before, j.backups[name]:
+		return
+	case !kept.At.IsZero():
+		j.backups[name] = true
+		seen.at.Time = kept.At
+	case kept.Text != nil:
+		seen.text = kept.Text()
+		seen.kept.Text = nil
+	}
+	if kept.Shown && hasLongLine(seen.text) {
+		return
+	}
+	file := j.recordOf(kept.Path)
+	if full := len(file.steps) - maxSightings; full >= 0 && !slices.ContainsFunc(file.steps[full:], step.isWork) {
+		file.steps = slices.Delete(file.steps, full+maxSightings/2, full+maxSightings/2+1)
+	}
+	file.steps = append(file.steps, seen)
+}
+
+func hasLongLine(text string) bool {
+	for line := range strings.Lines(text) {
+		if len(line) >= maxShownLine {
+			return true
+		}
+	}
+	return false
+}
+
+// dropNeedless is called after an edit. If the file was known whole since the edit before, it
+// forgets what came earlier, but for the first state and the last whole write, which sets the line ends.
+func (r *record) dropNeedless() {
+	anchor := len(r.steps) - 1
+	edit := r.steps[anchor]
+	for !r.steps[anchor].isWhole() {
+		anchor--
+		if anchor < 0 || r.steps[anchor].isWork() && !r.steps[anchor].isWhole() {
+			return
+		}
+	}
+	whole := r.steps[anchor]
+	first := slices.IndexFunc(r.steps, step.isWork)
+	if first >= anchor || whole.compare(edit) > 0 {
+		return
+	}
+	kept := r.steps[:first]
+	isWritten := whole.act == change
+	for i, old := range r.steps[first:anchor] {
+		switch {
+		case old.compare(whole) > 0: // a subagent's steps may come late
+		case old.act == change && old.isWhole() && !isWritten:
+		case i == 0:
+			r.forget(old)
+			old.edit = history.Edit{Path: old.edit.Path} // its time is still needed
+			old.doubt = Reason{Kind: NotRecorded}
+		default:
+			r.forget(old)
+			continue
+		}
+		kept = append(kept, old)
+	}
+	size := len(r.steps)
+	r.steps = append(kept, r.steps[anchor:]...)
+	clear(r.steps[len(r.steps):size])
+	r.droppedUntil = whole.at
+}
+
+func (r *record) forget(old step) {
+	if old.isWhole() && !old.kept.Missing {
+		r.earlier = append(r.earlier, existing(old.text+old.edit.New).fingerprint())
+	}
+}
+
+// finish takes the commands that never ended for uncertain, and moves the files of moved folders.
+func (j *Journal) finish() {
+	for call, asked := range j.open {
+		if call.Line != nil {
+			j.addCommand(call, asked.command, nil, call.At)
+		}
+	}
+	clear(j.open)
+	var moved []step
+	for _, file := range j.files {
+		for _, move := range file.steps {
+			if move.edit.From != "" && j.files[move.edit.From].isOnlyDeleted() {
+				moved = append(moved, j.movesWithin(move)...)
+			}
+		}
+	}
+	for _, move := range moved {
+		file := j.recordOf(move.edit.Path)
+		file.steps = append(file.steps, move)
+	}
+}
+
+// isOnlyDeleted is true of a folder's name, which is never edited.
+func (r *record) isOnlyDeleted() bool {
+	return r == nil || !slices.ContainsFunc(r.steps, func(s step) bool { return s.act == change && s.edit.Op != history.Delete })
+}
+
+// movesWithin gives a move for each edited file in a moved folder. Its other files are not known.
+func (j *Journal) movesWithin(folder step) []step {
+	var moves []step
+	for name := range j.files {
+		if rel, isWithin := files.Under(folder.edit.From, name); isWithin && rel != "." {
+			move := folder
+			move.edit.From = name
+			move.edit.Path = path.Join(folder.edit.Path, rel)
+			move.doubt = Reason{Kind: FolderMoved}
+			moves = append(moves, move)
+		}
+	}
+	return moves
+}

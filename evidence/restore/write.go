@@ -1,0 +1,56 @@
+package restore
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"mcp-recover/internal/files"
+	"mcp-recover/schemas"
+)
+
+// Write writes the files that are due, and updates their verdicts. One that fails does not stop the others.
+func Write(root string, verdicts []File) {
+	// Deletions come last, so that a moved file always has one of its names.
+	for _, exists := range []bool{true, false} {
+		for i := range verdicts {
+			file := &verdicts[i]
+			if !file.IsDue || file.Rebuilt.Exists != exists {
+				continue
+			}
+			if slices.ContainsFunc(verdicts, func(other File) bool { return other.Path == file.movedTo && other.IsDue }) {
+				file.Reason = Reason{MovedTo, file.movedTo}
+			} else if err := file.write(root); err != nil {
+				file.Reason = Reason{NotWritten, files.Reason(err)}
+			} else {
+				file.IsDue, file.IsWritten = false, true
+			}
+			if file.IsWritten && file.State == schemas.RestoreRestorable {
+				file.State, file.Reason = schemas.RestoreRestored, Reason{}
+			}
+		}
+	}
+}
+
+func (f *File) write(root string) error {
+	path := filepath.Join(root, filepath.FromSlash(f.Path))
+	if now, err := readDisk(root, f.Path); err != nil || now != f.OnDisk {
+		return errors.New("it changed just now")
+	}
+	if info, err := os.Lstat(path); err == nil && info.Mode().Perm()&0o200 == 0 {
+		return errors.New("the file is read-only")
+	}
+	if !f.Rebuilt.Exists {
+		return files.Remove(root, path)
+	}
+	if err := files.Write(root, path, []byte(f.Rebuilt.Text)); err != nil || !f.executable {
+		return err
+	}
+	info, err := os.Lstat(path)
+	if err != nil {
+		return err
+	}
+	const readable, toExecutable = 0o444, 2
+	return os.Chmod(path, info.Mode().Perm()|info.Mode().Perm()&readable>>toExecutable)
+}
