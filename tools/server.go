@@ -35,6 +35,7 @@ func (s *Service) Serve(ctx context.Context, version string, in io.Reader, out i
 func (s *Service) tools() []server.ServerTool {
 	return []server.ServerTool{
 		serve(s, recoverSession, (*Service).RecoverSession),
+		serve(s, restoreEdits, (*Service).RestoreEdits),
 		serve(s, resumeContextTool, (*Service).ResumeContext),
 		serve(s, loadStreamTool, (*Service).LoadStream),
 		serve(s, saveStreamTool, (*Service).SaveStream),

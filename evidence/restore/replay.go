@@ -47,6 +47,7 @@ func (b *rebuilder) run(path string, steps []step, disk Version, start *Version)
 	if first < 0 {
 		return r
 	}
+	r.addDropped()
 	r.startFrom(steps[first].began, start)
 	last, lastMove := first, -1
 	for i, next := range steps {
@@ -116,6 +117,9 @@ func (r *replay) distrust(doubt Reason) {
 	if doubt.Kind != NoReason {
 		r.doubt = cmp.Or(r.doubt, doubt)
 		r.isCopy = false
+	}
+	if doubt.Kind == NotRecorded { // a certain gap outweighs a possible one
+		r.doubt = doubt
 	}
 }
 

@@ -66,6 +66,7 @@ const (
 	Elsewhere // the stash or branch that holds the edits
 	MovedTo   // the new name, which cannot be restored
 	NotText
+	TooLarge
 	NotEdited
 	Outside
 	Unreadable // the system's words
@@ -251,7 +252,6 @@ func (b *rebuilder) judge(path string, view *checkout.File, isNamed bool) (File,
 			r = again
 		}
 	}
-	r.addDropped()
 	isGone := r.isKnown && r.hasEdits && !r.Exists
 	if !r.hasBegun || r.isUndone || isGone && !slices.ContainsFunc(r.bases, func(base Version) bool { return base.Exists }) {
 		return file, false
@@ -302,6 +302,8 @@ func (r *replay) judge(file *File, view *checkout.File, isNamed bool) {
 		file.State, file.Reason = schemas.RestoreUnrecoverable, Reason{Kind: NoBase}
 	case !isRebuilt:
 		file.State, file.Reason = schemas.RestoreConflict, Reason{Kind: Misfit}
+	case len(merged.Text) > files.MaxSize:
+		file.State, file.Reason = schemas.RestoreUnrecoverable, Reason{Kind: TooLarge}
 	case obstacle.Kind != NoReason:
 		file.State, file.Reason = schemas.RestoreConflict, obstacle
 	default:

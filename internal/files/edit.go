@@ -164,7 +164,7 @@ func (e *Editable) firstLineEnd() string {
 // Save is Write for the edited content. A copy at a new path is no more readable than the original.
 func (e *Editable) Save(root, path string) error {
 	data := e.Bytes()
-	if len(data) > maxSize {
+	if len(data) > MaxSize {
 		return ErrTooLarge
 	}
 	return write(root, path, data, ReplaceOptions{NewMode: e.mode})

@@ -14,7 +14,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-const maxSize = 4 << 20
+// MaxSize is the size of the largest file that is read.
+const MaxSize = 4 << 20
 
 // ErrNotText is returned for a file in an encoding that nothing in it names, or that is no text at all.
 var ErrNotText = errors.New("not UTF-8 text")
@@ -45,10 +46,10 @@ func ReadBytes(root, path string) ([]byte, fs.FileInfo, error) {
 		return nil, nil, err
 	}
 	defer file.Close()
-	if info.Size() > maxSize {
+	if info.Size() > MaxSize {
 		return nil, nil, ErrTooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(file, maxSize))
+	data, err := io.ReadAll(io.LimitReader(file, MaxSize))
 	return data, info, err
 }
 

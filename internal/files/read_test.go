@@ -46,7 +46,7 @@ func TestWhatIsNotTextIsNamedByItsLine(t *testing.T) {
 
 func TestSizeLimit(t *testing.T) {
 	root := t.TempDir()
-	for size, want := range map[int]error{maxSize: nil, maxSize + 1: ErrTooLarge} {
+	for size, want := range map[int]error{MaxSize: nil, MaxSize + 1: ErrTooLarge} {
 		must(t, os.WriteFile(filepath.Join(root, "big"), []byte(strings.Repeat("a", size)), 0o644))
 		if _, err := Read(root, "big"); !errors.Is(err, want) {
 			t.Errorf("%d bytes: %v", size, err)

@@ -19,6 +19,7 @@ var contracts = []struct {
 	arguments, result reflect.Type
 }{
 	{"recover_session", reflect.TypeFor[schemas.RecoverArgs](), reflect.TypeFor[schemas.Recovery]()},
+	{"restore_edits", reflect.TypeFor[schemas.RestoreArgs](), reflect.TypeFor[schemas.Restoration]()},
 	{"resume_context", reflect.TypeFor[schemas.ResumeArgs](), reflect.TypeFor[schemas.Resume]()},
 	{"load_stream", reflect.TypeFor[schemas.LoadStreamArgs](), reflect.TypeFor[schemas.LoadedStream]()},
 	{"save_stream", reflect.TypeFor[schemas.SaveStreamArgs](), reflect.TypeFor[schemas.SavedStream]()},
