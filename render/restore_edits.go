@@ -7,8 +7,8 @@ import (
 
 	format "github.com/go-git/go-git/v5/plumbing/format/diff"
 
-	"mcp-recover/evidence/recovery"
 	"mcp-recover/evidence/restore"
+	"mcp-recover/evidence/search"
 	"mcp-recover/internal/redact"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -44,7 +44,7 @@ var restoreOrder = []schemas.RestoreState{
 }
 
 // Restoration words a restoration. A preview shows the diff of each file that could be written.
-func Restoration(found *recovery.Restoration, isPreview bool, secrets *redact.Secrets) *schemas.Restoration {
+func Restoration(found *restore.Outcome, isPreview bool, secrets *redact.Secrets) *schemas.Restoration {
 	if found.Thread == nil {
 		return withoutThread(found.Rivals)
 	}
@@ -71,13 +71,13 @@ func Restoration(found *recovery.Restoration, isPreview bool, secrets *redact.Se
 	return result
 }
 
-func withoutThread(rivals []*recovery.Candidate) *schemas.Restoration {
+func withoutThread(rivals []search.Entry) *schemas.Restoration {
 	if len(rivals) == 0 {
 		return &schemas.Restoration{Status: schemas.StatusEmpty, Summary: "No session with work of its own was found for this workspace."}
 	}
 	question := &schemas.Question{Text: "Whose edits should be restored?"}
 	for _, rival := range rivals {
-		label := fmt.Sprintf("%s, last active %s", rival.Client, schemas.Timestamp(rival.Profile.LastActive))
+		label := fmt.Sprintf("%s, last active %s", rival.Client, schemas.Timestamp(rival.Modified))
 		question.Options = append(question.Options, schemas.Option{Label: label + If(rival.Title != "", ": "+rival.Title), Arguments: &schemas.Retry{SessionID: rival.ID}})
 	}
 	return &schemas.Restoration{Status: schemas.StatusNeedsInput, Summary: "Several sessions are about as likely. Nothing was written.", Question: question}

@@ -36,7 +36,7 @@ func (s *Service) RestoreEdits(ctx context.Context, caller history.Caller, args 
 
 // RestorePlan is what a restore would write.
 type RestorePlan struct {
-	*recovery.Restoration
+	*restore.Outcome
 	call call
 }
 
@@ -65,7 +65,7 @@ func (p *RestorePlan) Apply() *schemas.Restoration {
 }
 
 func (p *RestorePlan) result(isPreview bool) *schemas.Restoration {
-	result := render.Restoration(p.Restoration, isPreview, p.call.secrets)
+	result := render.Restoration(p.Outcome, isPreview, p.call.secrets)
 	result.Root = cmp.Or(result.Root, p.call.workspace.Root)
 	p.call.fit(result, render.RestorationCuts(result)...)
 	return result

@@ -12,17 +12,8 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Restoration is a thread's files, rebuilt and compared with the disk.
-type Restoration struct {
-	Thread *Thread      // nil if there is none, or there are Rivals
-	Rivals []*Candidate // threads that are about as likely
-	Files  []restore.File
-	// LiveWork is the evidence that something is at work in the checkout, so that nothing may be written.
-	LiveWork []string
-}
-
 // Restore finds a thread and judges its files, or only those in paths. It writes nothing.
-func Restore(ctx context.Context, setting Setting, sessionID string, paths []string) (*Restoration, error) {
+func Restore(ctx context.Context, setting Setting, sessionID string, paths []string) (*restore.Outcome, error) {
 	ctx, release := context.WithCancel(ctx)
 	defer release()
 	s := newSearch(ctx, setting)
@@ -32,7 +23,7 @@ func Restore(ctx context.Context, setting Setting, sessionID string, paths []str
 
 	thread, rivals, err := s.threadToRestore(ctx, sessionID)
 	if thread == nil {
-		return &Restoration{Rivals: rivals}, cmp.Or(ctx.Err(), err)
+		return &restore.Outcome{Rivals: rivals}, cmp.Or(ctx.Err(), err)
 	}
 	isOwn := thread == s.Own
 	if watch.read != thread.ID {
@@ -43,7 +34,7 @@ func Restore(ctx context.Context, setting Setting, sessionID string, paths []str
 		return nil, fmt.Errorf("session %s worked in %s; restore it with that folder as the workspace", thread.ID, thread.Dir)
 	}
 	findings := inspectThread(ctx, s, thread, Witnesses{schemas.EvidenceRepo})
-	result := &Restoration{Thread: thread, Files: restore.Plan(ctx, s.Env, watch.journal, thread.Placed, findings.Files, paths)}
+	result := &restore.Outcome{Thread: thread.Placed, Files: restore.Plan(ctx, s.Env, watch.journal, thread.Placed, findings.Files, paths)}
 	if conversation := findings.Liveness.Conversation; conversation.Status == schemas.LiveActive && !isOwn {
 		result.LiveWork = conversation.Evidence
 	} else if workspace := findings.Liveness.Workspace; workspace.Status == schemas.LiveActive {
@@ -53,7 +44,7 @@ func Restore(ctx context.Context, setting Setting, sessionID string, paths []str
 }
 
 // threadToRestore never goes by which thread has lost edits: a second run would then go on to an older one.
-func (s *Search) threadToRestore(ctx context.Context, sessionID string) (*Thread, []*Candidate, error) {
+func (s *Search) threadToRestore(ctx context.Context, sessionID string) (*Thread, []search.Entry, error) {
 	anchors := Anchors{SessionID: sessionID}
 	outcome := s.Choose(ctx, anchors)
 	switch {
@@ -61,9 +52,9 @@ func (s *Search) threadToRestore(ctx context.Context, sessionID string) (*Thread
 		return s.Own, nil, nil
 	case outcome.Tied:
 		const most = 5
-		var rivals []*Candidate
+		var rivals []search.Entry
 		for _, rank := range outcome.Ranks[:min(len(outcome.Ranks), most)] {
-			rivals = append(rivals, outcome.Candidates[rank.Index])
+			rivals = append(rivals, outcome.Candidates[rank.Index].Entry)
 		}
 		return nil, rivals, nil
 	case outcome.Best() != nil:
