@@ -50,7 +50,7 @@ func (j *Journal) addCommand(call *timeline.Call, command string, seen []history
 	}
 	j.addModes(call, at)
 	if !isWitnessed {
-		j.addGit(call, written, at)
+		j.addGit(call, at)
 		j.addRewrites(call, command, at)
 	}
 }
@@ -81,25 +81,16 @@ func (j *Journal) sweep(what act, reach string, doubt Reason, at timeline.Moment
 	j.sweeps = append(j.sweeps, step{act: what, at: at, reach: reach, doubt: doubt})
 }
 
-// addGit records the ways in which git changed files. written are those that the same line also edited.
-func (j *Journal) addGit(call *timeline.Call, written map[string]bool, at timeline.Moment) {
+// addGit records the ways in which git changed files.
+func (j *Journal) addGit(call *timeline.Call, at timeline.Moment) {
 	line := call.Line
+	if line.Git == 0 && len(line.Undos)+len(gitArguments(line, "add")) == 0 {
+		return
+	}
 	unknown := Reason{NotRecorded, nameOf(call)}
 	j.staged = j.staged || len(gitArguments(line, "add")) > 0
-	fromElsewhere := slices.ContainsFunc(line.TreeChanges, func(change shell.TreeChange) bool {
-		return change.Kind == shell.RestoreFrom && change.Target != "HEAD"
-	})
-	// Files come back from the index, unless the reset is hard.
-	fromIndex := j.staged && len(gitArguments(line, "reset")) == 0
-	for _, name := range line.Discards {
-		var doubt Reason
-		if fromElsewhere || fromIndex || len(written) > 0 || !call.RanThrough() && len(line.Programs) == 1 {
-			doubt = unknown
-		}
-		j.sweep(discard, files.JoinPath(call.Dir, name), doubt, at)
-	}
-	if words := gitArguments(line, "clean"); len(words) > 0 && !slices.ContainsFunc(words, isDryRun) {
-		j.sweep(clean, call.Dir, unknown, at)
+	for _, undo := range line.Undos {
+		j.addUndo(call, undo, at)
 	}
 	for _, change := range line.TreeChanges {
 		switch {
@@ -129,8 +120,38 @@ func gitArguments(line *shell.Line, name string) []string {
 	return nil
 }
 
-func isDryRun(word string) bool {
-	return word == "--dry-run" || strings.HasPrefix(word, "-") && !strings.HasPrefix(word, "--") && strings.Contains(word, "n")
+func (j *Journal) addUndo(call *timeline.Call, undo shell.Undo, at timeline.Moment) {
+	line := call.Line
+	isReset := len(gitArguments(line, "reset")) > 0
+	var doubt Reason
+	// Unless it is a reset, git goes by the index.
+	if j.staged && !isReset || !call.RanThrough() || undo.EditsBefore > 0 && undo.EditsBefore < len(line.Edits) {
+		doubt = Reason{Rewritten, nameOf(call)}
+	}
+	if undo.EditsBefore == 0 && len(line.Edits) > 0 {
+		at = call.At
+	}
+	what, paths := discard, undo.Paths
+	switch undo.Kind {
+	case shell.Clean:
+		what = clean
+	case shell.Swap:
+		isFollowed := slices.ContainsFunc(line.TreeChanges, func(change shell.TreeChange) bool { return change.Kind != shell.RestoreFrom })
+		if isFollowed || len(gitArguments(line, "rebase"))+len(gitArguments(line, "revert")) > 0 {
+			return // as a stash, or as a move of HEAD
+		}
+		what, doubt = distrust, Reason{Rewritten, nameOf(call)}
+		if words := gitArguments(line, "--"); len(words) > 1 && !slices.Contains(words, "") {
+			paths = words[1:]
+		}
+	default:
+	}
+	if len(paths) == 0 {
+		j.sweep(what, "", doubt, at)
+	}
+	for _, name := range paths {
+		j.sweep(what, files.JoinPath(call.Dir, name), doubt, at)
+	}
 }
 
 // namesFiles reports whether `git stash` may have left some edits in place.

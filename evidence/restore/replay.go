@@ -320,10 +320,6 @@ func (r *replay) putAway(next step) {
 	switch {
 	case !isKnown:
 		r.distrust(cmp.Or(next.doubt, Reason{Kind: ChangedUnseen}))
-	case next.act == clean:
-		if !head.Exists {
-			r.distrust(next.doubt)
-		}
 	case next.act == stash && r.stashed == nil:
 		r.stashed = new(r.content)
 		r.stashed.hasEdits = head != r.Version
@@ -331,7 +327,7 @@ func (r *replay) putAway(next step) {
 			r.set(head, false)
 		}
 		r.distrust(next.doubt)
-	case !head.Exists: // git leaves an untracked file alone
+	case head.Exists == (next.act == clean): // one is for tracked files, the other for the rest
 	case next.doubt.Kind != NoReason:
 		r.distrust(next.doubt)
 	default:

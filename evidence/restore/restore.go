@@ -109,7 +109,10 @@ func Plan(ctx context.Context, env host.Env, journal *Journal, thread *checkout.
 		views[file.Path] = &inspected[i]
 	}
 	wanted, verdicts := resolveNamed(thread.Checkout.Root, named)
-	ignored := thread.Checkout.Ignored(ctx, paths)
+	var ignored []string
+	if repo := thread.Checkout.Repo; repo != nil {
+		ignored = repo.Ignored(ctx, paths...)
+	}
 	for _, path := range paths {
 		if ctx.Err() != nil || len(named) > 0 && !wanted[path] && !b.isMoveTarget(path) {
 			continue

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 	"unique"
@@ -62,7 +63,7 @@ func (s *sources) commitAt(at time.Time) string {
 		return commit
 	}
 	if earlier := slices.IndexFunc(s.log(), func(commit git.Commit) bool { return !commit.At.After(at) }); earlier >= 0 && s.started() == "" {
-		return s.log()[earlier].ID
+		return "HEAD~" + strconv.Itoa(earlier)
 	}
 	return s.started()
 }

@@ -19,7 +19,7 @@ const (
 	sight               // the client kept a copy or an excerpt
 	distrust            // something may have changed it
 	discard             // git took it back to HEAD
-	clean               // git may have removed it, if it is untracked
+	clean               // git removed it, if it is untracked
 	stash
 	unstash
 	moveHead // a commit, a pull, a switch
