@@ -10,14 +10,16 @@ import (
 
 const (
 	maxLine   = 64 << 20
-	chunkSize = 256 << 10 // small enough to be parsed while still in the CPU's cache
-	firstRead = 32 << 10  // many scans want only the first record
+	chunkSize = 64 << 10 // small, since a parser keeps several times as much memory as its text
+	firstRead = 32 << 10 // many scans want only the first record
 	hugeLine  = 4 << 20
 )
 
 // chunk is a run of whole lines.
 type chunk struct {
 	text    []byte
+	list    []byte // text as a JSON array
+	parser  Parser
 	offset  int64
 	records []Record
 	damage  Damage

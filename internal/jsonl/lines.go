@@ -2,20 +2,45 @@ package jsonl
 
 import (
 	"bytes"
-	"math/bits"
-	"sync"
 )
 
 // beforeRecord is what may precede a record on its line: a crash can leave NUL bytes, and an editor a BOM.
 const beforeRecord = "\x00\uFEFF \t\r"
 
-// spareParsers are kept by the size of their lines. A parser never shrinks, so
-// in one pool they would all grow to the longest line.
-var spareParsers [bits.UintSize]sync.Pool
+// parse fills in the chunk's records.
+func (c *chunk) parse() {
+	if c.huge || !c.parseAsList() {
+		c.dropRecords()
+		c.parseLines()
+	}
+}
 
-func parsersFor(line []byte) *sync.Pool { return &spareParsers[bits.Len(uint(len(line)))] }
+// parseAsList gives the parser all lines as one array, so that their values share
+// its memory. It reports whether every line was sound.
+func (c *chunk) parseAsList() bool {
+	c.list = append(c.list[:0], '[')
+	offset := c.offset
+	for line := range bytes.Lines(c.text) {
+		c.list = append(append(c.list, line...), ',')
+		c.records = append(c.records, Record{Offset: offset, line: bytes.TrimSuffix(line, []byte("\n"))})
+		offset += int64(len(line))
+	}
+	c.list[len(c.list)-1] = ']'
+	list, _ := c.parser.Parse(c.list)
+	if list.Len() != len(c.records) {
+		return false
+	}
+	for i, item := range list.parsed.GetArray() {
+		record := &c.records[i]
+		record.Value = Value{item}
+		if !record.IsObject() || !bytes.HasPrefix(record.line, []byte("{")) {
+			return false
+		}
+	}
+	return true
+}
 
-// parseLines fills in the chunk's records.
+// parseLines takes the lines one by one, so that a damaged one costs only itself.
 func (c *chunk) parseLines() {
 	start := 0
 	for line := range bytes.Lines(c.text) {
@@ -44,24 +69,14 @@ func (c *chunk) parseLine(line []byte, start int) bool {
 // addRecord adds an object, unless it is malformed. Its Offset is that of text[start].
 func (c *chunk) addRecord(object []byte, start int) bool {
 	object = bytes.TrimRight(object, "\n")
-	parser, isSpare := parsersFor(object).Get().(*Parser)
-	if !isSpare {
-		parser = new(Parser)
-	}
-	value, err := parser.Parse(object)
+	value, err := Parse(object)
 	if err == nil {
-		c.records = append(c.records, Record{Value: value, Offset: c.offset + int64(start), line: object, parser: parser})
+		c.records = append(c.records, Record{Value: value, Offset: c.offset + int64(start), line: object})
 	}
 	return err == nil
 }
 
-// dropRecords frees the records' parsers for other lines.
 func (c *chunk) dropRecords() {
-	for _, record := range c.records {
-		if len(record.line) <= chunkSize {
-			parsersFor(record.line).Put(record.parser)
-		}
-	}
 	clear(c.records)
 	c.records = c.records[:0]
 }

@@ -22,8 +22,7 @@ type Record struct {
 	Value
 	Offset int64 // of the line in the input
 
-	line   []byte
-	parser *Parser
+	line []byte
 }
 
 // Raw returns the record as it was written, at no cost.
@@ -37,7 +36,7 @@ func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage
 	s := &scanner{cutter: cutter{input: input, permit: make(chan struct{}, 1)}, slots: make(chan struct{}, window), visit: visit}
 	// Most transcripts are small, and are done before help would pay.
 	more := true
-	for more && s.offset < 2*chunkSize {
+	for more && s.offset < 8*chunkSize {
 		more = s.step(ctx)
 	}
 	if more {
@@ -93,7 +92,7 @@ func (s *scanner) step(ctx context.Context) (more bool) {
 	s.issued++
 	more = !s.drained
 	s.reading.Unlock()
-	c.parseLines()
+	c.parse()
 	s.submit(ticket, c)
 	return more && !s.stopped.Load()
 }
