@@ -158,7 +158,7 @@ func (w *walker) add(node ast.Node, block Block) {
 		block.Text = strings.TrimSpace(WithoutComments(block.Text))
 	}
 	if block.Kind == Item {
-		block.Box, block.Text = cutBox(block.Text)
+		block.Box, block.Text = CutBox(block.Text)
 	}
 	w.blocks = append(w.blocks, block)
 }
@@ -205,7 +205,8 @@ func (w *walker) text(node ast.Node) string {
 	return string(bytes.TrimSpace(node.Lines().Value(w.source)))
 }
 
-func cutBox(item string) (Box, string) {
+// CutBox reads the checkbox that opens a list item's text, and returns the rest.
+func CutBox(item string) (Box, string) {
 	if len(item) < 3 || item[0] != '[' || item[2] != ']' || strings.HasPrefix(item[3:], "(") {
 		return NoBox, item
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 )
 
@@ -50,7 +51,7 @@ func (e entry) task() string {
 	if e.isTicked() || isEmptyKey {
 		return ""
 	}
-	text := strings.TrimPrefix(e.text(), "[ ] ")
+	_, text := outline.CutBox(e.text())
 	if e.group != "" && !strings.HasPrefix(e.group, "next") {
 		return e.group + ": " + text
 	}

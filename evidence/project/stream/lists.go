@@ -3,7 +3,6 @@ package stream
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"mcp-recover/internal/outline"
 	"mcp-recover/schemas"
@@ -156,5 +155,9 @@ func missingFrom(entries []entry, items []string) []string {
 }
 
 func (e entry) isTicked() bool {
-	return e.kind != labelEntry && strings.HasPrefix(strings.ToLower(e.lines[0]), "[x] ")
+	if e.kind == labelEntry {
+		return false
+	}
+	box, _ := outline.CutBox(e.lines[0])
+	return box == outline.Checked
 }
