@@ -65,6 +65,8 @@ type Copy struct {
 	Shown bool
 	// Line, if it is not 0, makes Text an excerpt that starts at this line. White space in it may differ.
 	Line int
+	// Lines is how many lines the client says that a Shown text has. One with more or fewer is not the file's.
+	Lines int
 }
 
 // EditFromDiff turns the hunks of one file's unified diff, which must be whole, into an Edit.

@@ -14,6 +14,7 @@ type fit int
 const (
 	fits    fit = iota
 	shifted     // it has one place, but the text around that was different
+	guessed     // it has one place, but took a line break with it that nothing confirms
 	misfits     // it has no place, or several
 )
 
@@ -59,7 +60,7 @@ func replace(text string, edit history.Edit) (string, fit) {
 	case edit.Form != history.ReplaceAll && strings.Contains(text[first+len(edit.Old):], edit.Old):
 		return "", misfits
 	case edit.Form == history.Cut && strings.HasPrefix(text[first+len(edit.Old):], "\n"):
-		edit.Old += "\n"
+		return strings.Replace(text, edit.Old+"\n", "", 1), guessed
 	}
 	replaced := strings.ReplaceAll(text, edit.Old, edit.New)
 	if hasCRLF(text) { // some clients make mixed line ends uniform

@@ -185,7 +185,7 @@ func (j *Journal) addCopy(dir string, kept history.Copy, at timeline.Moment, ofE
 		seen.text = kept.Text()
 		seen.kept.Text = nil
 	}
-	if kept.Shown && hasLongLine(seen.text) {
+	if kept.Shown && !isUncut(seen.text, kept.Lines) {
 		return
 	}
 	file := j.recordOf(kept.Path)
@@ -195,13 +195,15 @@ func (j *Journal) addCopy(dir string, kept history.Copy, at timeline.Moment, ofE
 	file.steps = append(file.steps, seen)
 }
 
-func hasLongLine(text string) bool {
+// isUncut reports whether a text that was shown to the model is all that it was meant to be.
+func isUncut(text string, lines int) bool {
 	for line := range strings.Lines(text) {
 		if len(line) >= maxShownLine {
-			return true
+			return false
 		}
 	}
-	return false
+	breaks := strings.Count(text, "\n")
+	return lines == breaks || lines == breaks+1
 }
 
 // dropNeedless is called after an edit. If the file was known whole since the edit before, it

@@ -18,6 +18,8 @@ type content struct {
 	doubt    Reason // the first step since the last whole copy that is not on record
 	misfit   bool   // an edit since then had no place
 	hasEdits bool
+	// lacksStart is true if the file had uncommitted changes before the thread, which are not on record.
+	lacksStart bool
 }
 
 // replay follows one file through a thread.
@@ -115,10 +117,9 @@ func (r *replay) addBase(base Version, isKnown bool) {
 
 func (r *replay) distrust(doubt Reason) {
 	if doubt.Kind != NoReason {
-		r.doubt = cmp.Or(r.doubt, doubt)
 		r.isCopy = false
 	}
-	if doubt.Kind == NotRecorded { // a certain gap outweighs a possible one
+	if doubt.Kind > r.doubt.Kind {
 		r.doubt = doubt
 	}
 }
@@ -178,8 +179,13 @@ func (r *replay) edit(edit history.Edit) {
 	}
 	r.isCopy = r.isCopy && edited == r.Version
 	r.Version = edited
+	// If the very first diff is off, the thread began on uncommitted work, and line numbers prove nothing.
+	r.lacksStart = r.lacksStart || how == shifted && edit.Form == history.Diff && !r.isSeen && !r.hasEdits
 	r.hasEdits = true
-	if how == shifted {
+	switch {
+	case how == guessed:
+		r.distrust(Reason{Kind: Unconfirmed})
+	case how == shifted && (!r.lacksStart || edit.Form != history.Diff):
 		r.distrust(Reason{Kind: ChangedUnseen})
 	}
 }
@@ -269,6 +275,9 @@ func (r *replay) asOnDisk(text string, isShown bool) (string, Reason) {
 
 // check compares an excerpt with the replay. One from after the work may show the loss, and then proves nothing.
 func (r *replay) check(seen step, mayShowLoss bool) {
+	if seen.ofEdit && r.doubt.Kind == Unconfirmed && seen.at.Time.Equal(r.changedAt) {
+		r.doubt = Reason{}
+	}
 	isLoss := mayShowLoss && slices.ContainsFunc(r.bases, seen.agreesWith)
 	if r.isKnown && r.stashed == nil && !isLoss && !seen.agreesWith(r.Version) {
 		r.distrust(Reason{Kind: ChangedUnseen})

@@ -59,18 +59,22 @@ type Reason struct {
 // ReasonKind is the sort of a Reason. Each comment names what Detail holds, if anything.
 type ReasonKind int
 
-// The sorts of reason.
+// The sorts of reason. Those up to NotRecorded make a file partial, and the later of them outweigh the earlier.
 const (
 	NoReason      ReasonKind = iota
-	NotRecorded              // the command or tool whose change is not on record
+	Unconfirmed              // clients differ in whether a removal takes the line break after it
+	Damaged                  // the transcript has gaps
 	Rewritten                // the formatter or script that may have changed it
 	Unfinished               // the command or tool that may not have made its edit
 	ChangedUnseen            // the record shows other text than the replay gives
+	OtherFolder              // where else a command may have written it
 	FolderMoved
-	Stashed // by the thread itself
-	Damaged // the transcript has gaps
-	Misfit  // an edit has no place, or several
-	NoBase  // there is nothing to apply the edits to
+	Stashed     // by the thread itself
+	NotRecorded // the command or tool whose change is not on record
+
+	LacksStart // the thread began on uncommitted changes that are not on record
+	Misfit     // an edit has no place, or several
+	NoBase     // there is nothing to apply the edits to
 	Clash
 	DeletedSince
 	Elsewhere // the stash or branch that holds the edits
@@ -259,9 +263,9 @@ func (b *rebuilder) judge(path string, view *checkout.File, isNamed bool) (File,
 	file.OnDisk, file.Rebuilt = disk, disk
 	steps := b.stepsOf(path)
 	r := b.run(path, steps, disk, nil)
-	if (r.misfit || r.doubt.Kind == ChangedUnseen) && disk.Exists && view != nil && view.Lost {
+	if (r.misfit || r.lacksStart || r.doubt.Kind == ChangedUnseen) && disk.Exists && view != nil && view.Lost {
 		// The thread may have started from uncommitted work that is still there.
-		if again := b.run(path, steps, disk, &disk); !again.misfit && (r.misfit || again.doubt.Kind == NoReason) {
+		if again := b.run(path, steps, disk, &disk); !again.misfit && (r.misfit || again.doubt.Kind == NoReason && !again.lacksStart) {
 			r = again
 		}
 	}
@@ -272,8 +276,24 @@ func (b *rebuilder) judge(path string, view *checkout.File, isNamed bool) (File,
 	if len(b.thread.Report.Problems) > 0 {
 		r.distrust(Reason{Kind: Damaged})
 	}
+	r.distrust(b.doubtOfFolder(path))
 	r.judge(&file, view, isNamed)
 	return file, true
+}
+
+// doubtOfFolder allows for a shell that stayed in the folder of an earlier cd, which not all clients record.
+func (b *rebuilder) doubtOfFolder(path string) Reason {
+	for _, file := range b.thread.Timeline.Files {
+		if file.OrPath == "" || b.names[file.Path] != path {
+			continue
+		}
+		other, isInside := b.thread.Locate(file.OrPath)
+		_, err := files.Confine(b.thread.Checkout.Root, filepath.Dir(other))
+		if committed, _ := b.committed(path, file.Began); isInside && err == nil && !committed.Exists {
+			return Reason{OtherFolder, other}
+		}
+	}
+	return Reason{}
 }
 
 func readDisk(root, path string) (Version, error) {
@@ -323,6 +343,9 @@ func (r *replay) judge(file *File, view *checkout.File, isNamed bool) {
 		file.State, file.Reason, file.Basis = schemas.RestoreRestorable, r.doubt, schemas.BasisReplay
 		if !isSure {
 			file.State = schemas.RestorePartial
+		}
+		if isSure && r.lacksStart {
+			file.Reason = Reason{Kind: LacksStart}
 		}
 		if r.isCopy {
 			file.Basis = schemas.BasisCopy

@@ -27,7 +27,10 @@ func Write(root string, verdicts []File) {
 				file.IsDue, file.IsWritten = false, true
 			}
 			if file.IsWritten && file.State == schemas.RestoreRestorable {
-				file.State, file.Reason = schemas.RestoreRestored, Reason{}
+				file.State = schemas.RestoreRestored
+			}
+			if file.IsWritten && file.Reason.Kind == Elsewhere {
+				file.Reason = Reason{}
 			}
 		}
 	}
