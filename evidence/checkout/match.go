@@ -23,8 +23,13 @@ const (
 	glancedPaths = 8
 )
 
+// MayStandFor reports whether a recorded folder outside the checkout can be another name for it: one that is gone, or now leads here.
+func (c *Checkout) MayStandFor(recorded string) bool {
+	return c.rootOf(recorded) == "" && (isGone(recorded) || c.rootOf(files.ResolveRecorded(recorded)) != "")
+}
+
 // MayOwn reads the start of a session of another folder, only far enough to tell whether it can be this project's:
-// to its recorded remote or commit, or else to the first few files that it edits. Nothing of it is kept.
+// to a remote, commit or branch that is known here, or else to the first few files that it edits. Nothing of it is kept.
 func (c *Checkout) MayOwn(ctx context.Context, entry search.Entry) (mayOwn bool) {
 	launch := files.CleanPath(entry.Dir)
 	if _, found := c.acrossWSL(files.ResolveRecorded(launch)); found {
@@ -41,14 +46,14 @@ func (c *Checkout) MayOwn(ctx context.Context, entry search.Entry) (mayOwn bool)
 		}
 		if event.Kind == history.Place && event.Git != recorded && event.Git != (history.GitPlace{}) {
 			recorded = event.Git
-			mayOwn = c.recognises(ctx, recorded) || c.hasOtherBranch(recorded.Branch)
+			mayOwn = c.hasOtherBranch(recorded.Branch) || c.recognises(ctx, recorded)
 		}
 		for _, file := range pathsIn(event) {
 			file = files.JoinPath(launch, file)
 			named[file] = true
 			mayOwn = mayOwn || c.hasSuchFile(launch, file)
 		}
-		if mayOwn || len(named) >= glancedPaths || recorded.Remote != "" && recorded.Commit != "" {
+		if mayOwn || len(named) >= glancedPaths {
 			stop()
 		}
 	})

@@ -25,8 +25,7 @@ type Repository struct {
 	Operation string
 	Unmerged  bool
 	// Unknown is why the status could not be had.
-	Unknown     string
-	Approximate string // always empty
+	Unknown string
 
 	// OtherChanges are the dirty paths that neither the thread nor the caller explains.
 	OtherChanges []git.Change

@@ -105,9 +105,6 @@ const (
 
 func decay(behind time.Duration) float64 { return 1 / (1 + max(behind, 0).Hours()/halfLife.Hours()) }
 
-// ceiling is the most that a thread so far behind the newest work can score.
-func ceiling(behind time.Duration) float64 { return cutShortWeight * dirtyWeight * decay(behind) }
-
 // rate says how likely a thread is to be the one meant, and why.
 // overtaken is true if a newer thread has edited all of its files.
 func rate(p *Profile, behind time.Duration, overtaken bool) (score float64, signals []Signal) {
@@ -188,9 +185,15 @@ func RankAll(profiles []*Profile) Ranking {
 	return ranking
 }
 
-// IsSettled reports whether no thread that was last active at a time can be a rival.
-func (r Ranking) IsSettled(next time.Time) bool {
-	return len(r.Ranks) > 0 && !r.Ranks[0].Demoted && ceiling(r.Newest.Sub(next)) < rivalShare*r.Ranks[0].Score
+// SettledBefore returns the time before which no thread can be a rival of the best, or the zero time if any can.
+func (r Ranking) SettledBefore() time.Time {
+	if len(r.Ranks) == 0 || r.Ranks[0].Demoted {
+		return time.Time{}
+	}
+	// The decay, solved for the age at which the highest possible score falls short.
+	const maxHalfLives = 100_000 // keeps the duration from overflowing
+	halfLives := cutShortWeight*dirtyWeight/(rivalShare*r.Ranks[0].Score) - 1
+	return r.Newest.Add(-time.Duration(min(halfLives, maxHalfLives) * float64(halfLife)))
 }
 
 func latestOf(profiles []*Profile, counts func(*Profile) bool) time.Time {

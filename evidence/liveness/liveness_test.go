@@ -163,30 +163,15 @@ func TestAConversationIsActiveOnlyWhileATurnIsWorkedOn(t *testing.T) {
 	}
 }
 
-func TestBothProcessListsShowThisProcess(t *testing.T) {
+func TestTheProcessListShowsThisProcess(t *testing.T) {
 	here, _ := os.Getwd()
 	here, _ = filepath.EvalSymlinks(here)
-	for _, list := range []func() ([]history.Process, error){listProcesses, portableProcesses} {
-		processes, err := list()
-		at := slices.IndexFunc(processes, func(p history.Process) bool { return p.PID == os.Getpid() })
-		if err != nil || at < 0 {
-			t.Fatalf("not listed: %v", err)
-		}
-		if p := processes[at]; p.Parent != os.Getppid() || filepath.Clean(p.Dir) != here || p.Started.IsZero() || len(p.Args) != len(os.Args) {
-			t.Errorf("got %+v", p)
-		}
+	processes, err := listProcesses()
+	at := slices.IndexFunc(processes, func(p history.Process) bool { return p.PID == os.Getpid() })
+	if err != nil || at < 0 {
+		t.Fatalf("not listed: %v", err)
 	}
-}
-
-func TestAFileThatIsWrittenAgainIsStillChanging(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "a.go")
-	if err := os.WriteFile(file, nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if got := StillChanging(t.Context(), map[string]time.Time{file: time.Now().Add(time.Minute)}); got != file {
-		t.Errorf("got %q for a changed file", got)
-	}
-	if got := StillChanging(t.Context(), map[string]time.Time{file: time.Now().Add(-time.Minute)}); got != "" {
-		t.Errorf("got %q for a file that has long been quiet", got)
+	if p := processes[at]; p.Parent != os.Getppid() || filepath.Clean(p.Dir) != here || time.Since(p.Started).Abs() > time.Hour || len(p.Args) != len(os.Args) {
+		t.Errorf("got %+v", p)
 	}
 }

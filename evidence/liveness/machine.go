@@ -6,9 +6,6 @@ import (
 	"os"
 	"slices"
 	"sync"
-	"time"
-
-	"github.com/shirou/gopsutil/v4/process"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
@@ -103,26 +100,4 @@ func withoutSelf(processes []history.Process, self int) []history.Process {
 		processes[i].Depth = depths[p.PID]
 	}
 	return slices.DeleteFunc(processes, func(p history.Process) bool { return p.PID == self || p.Parent == self })
-}
-
-// portableProcesses works on any system. A field that the system withholds stays empty.
-func portableProcesses() ([]history.Process, error) {
-	all, err := process.Processes()
-	processes := make([]history.Process, len(all))
-	for i, p := range all {
-		parent, _ := p.Ppid()
-		entry := history.Process{PID: int(p.Pid), Parent: int(parent)}
-		entry.Name, _ = p.Name()
-		addCommandLine(&entry, p)
-		if started, err := p.CreateTime(); err == nil {
-			entry.Started = time.UnixMilli(started)
-		}
-		processes[i] = entry
-	}
-	return processes, err
-}
-
-func addCommandLine(entry *history.Process, p *process.Process) {
-	entry.Args, _ = p.CmdlineSlice()
-	entry.Dir, _ = p.Cwd()
 }

@@ -16,12 +16,13 @@ const ticksPerSecond = 100
 
 // listProcesses reads /proc itself, for the start ticks that Claude Code's pid files hold.
 func listProcesses() ([]history.Process, error) {
-	var info syscall.Sysinfo_t
 	entries, err := names("/proc")
-	if err != nil || syscall.Sysinfo(&info) != nil {
-		return portableProcesses()
+	if err != nil {
+		return nil, err
 	}
-	booted := time.Now().Add(-time.Duration(info.Uptime) * time.Second)
+	seconds, _, _ := strings.Cut(readProc("/proc/uptime"), " ")
+	uptime, _ := time.ParseDuration(seconds + "s")
+	booted := time.Now().Add(-uptime)
 	var processes []history.Process
 	for _, entry := range entries {
 		if pid, err := strconv.Atoi(entry); err == nil {
@@ -75,20 +76,10 @@ func readProcess(pid int, booted time.Time) (history.Process, bool) {
 	return p, true
 }
 
-// readProc reads a short file in three system calls; os.ReadFile takes ten.
+// readProc returns "" for the file of a process that has ended.
 func readProc(path string) string {
-	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
-	if err != nil {
-		return ""
-	}
-	var buffer [2048]byte
-	n, _ := syscall.Read(fd, buffer[:])
-	_ = syscall.Close(fd)
-	if n == len(buffer) {
-		whole, _ := os.ReadFile(path)
-		return string(whole)
-	}
-	return string(buffer[:max(n, 0)])
+	content, _ := os.ReadFile(path)
+	return string(content)
 }
 
 func (system) Domain() string {
@@ -101,16 +92,17 @@ func (system) Domain() string {
 
 // Locked goes by inode alone: overlay and btrfs mounts show another device in /proc/locks than in stat.
 func (system) Locked(path string) (bool, error) {
-	var stat syscall.Stat_t
-	if err := syscall.Stat(path, &stat); err != nil {
+	info, err := os.Stat(path)
+	if err != nil {
 		return false, err
 	}
 	locks, err := os.ReadFile("/proc/locks")
 	if err != nil {
 		return false, errors.ErrUnsupported
 	}
+	inode := fmt.Sprintf(":%d", info.Sys().(*syscall.Stat_t).Ino)
 	for line := range strings.Lines(string(locks)) {
-		if fields := strings.Fields(line); len(fields) > 5 && strings.HasSuffix(fields[5], fmt.Sprintf(":%d", stat.Ino)) {
+		if fields := strings.Fields(line); len(fields) > 5 && strings.HasSuffix(fields[5], inode) {
 			return true, nil
 		}
 	}
@@ -142,8 +134,7 @@ func findListeners(files []openFile) map[int]bool {
 	)
 	sockets := map[string]bool{}
 	for _, table := range []string{"/proc/net/tcp", "/proc/net/tcp6"} {
-		content, _ := os.ReadFile(table)
-		for line := range strings.Lines(string(content)) {
+		for line := range strings.Lines(readProc(table)) {
 			if fields := strings.Fields(line); len(fields) > inode && fields[state] == listening {
 				sockets["socket:["+fields[inode]+"]"] = true
 			}

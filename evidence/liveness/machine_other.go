@@ -5,11 +5,7 @@ package liveness
 import (
 	"errors"
 	"os"
-
-	"mcp-recover/evidence/history"
 )
-
-func listProcesses() ([]history.Process, error) { return portableProcesses() }
 
 // Locked cannot test a lock here without taking it, which could make a starting client fail.
 func (system) Locked(path string) (bool, error) {

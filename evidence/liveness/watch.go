@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"os"
 	"slices"
 	"time"
 )
 
 const (
-	// UnsettledFor is how lately a file must have been written to be watched for another write.
-	UnsettledFor = 1200 * time.Millisecond
+	// unsettledFor is how lately a file must have been written to be watched for another write.
+	unsettledFor = 1200 * time.Millisecond
 	pollEvery    = 50 * time.Millisecond
 )
 
@@ -24,8 +23,8 @@ const (
 // accepts. It is asked only about files written a moment ago, and should accept
 // the thread's, the caller's and those that git ignores; it may be nil.
 //
-// Changing waits, for up to Unsettled, only if it finds a first write.
-// cut is true if the folders hold more than MaxWalked entries, of which the deepest were not looked at.
+// Changing waits, for up to unsettledFor, only if it finds a first write.
+// cut is true if the folders hold more than maxWalked entries, of which the deepest were not looked at.
 func Changing(ctx context.Context, root string, dirty []string, explained func(rel string, modified time.Time) bool) (file string, cut bool) {
 	scanner := newScanner(root, dirty)
 	// newestOf returns the latest of the writes that nothing explains.
@@ -53,28 +52,9 @@ func Changing(ctx context.Context, root string, dirty []string, explained func(r
 	return file, scanner.cut
 }
 
-// Rewritten watches files, given with their modification times, until the
-// newest has been quiet for Unsettled. It returns one that is written again, or "".
-func Rewritten(ctx context.Context, files map[string]time.Time) string {
-	var newest time.Time
-	for _, modified := range files {
-		if modified.After(newest) {
-			newest = modified
-		}
-	}
-	return poll(ctx, newest, func() string {
-		for file, modified := range files {
-			if info, err := os.Lstat(file); err == nil && !info.ModTime().Equal(modified) {
-				return file
-			}
-		}
-		return ""
-	})
-}
-
-// poll repeats look until it finds something, or until Unsettled has passed since lastWrite.
+// poll repeats look until it finds something, or until unsettledFor has passed since lastWrite.
 func poll(ctx context.Context, lastWrite time.Time, look func() string) string {
-	deadline := time.Now().Add(min(time.Until(lastWrite.Add(UnsettledFor)), UnsettledFor))
+	deadline := time.Now().Add(min(time.Until(lastWrite.Add(unsettledFor)), unsettledFor))
 	for time.Now().Before(deadline) {
 		select {
 		case <-ctx.Done():

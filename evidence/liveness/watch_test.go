@@ -90,15 +90,15 @@ func TestTheCapIsReported(t *testing.T) {
 }
 
 func TestKinds(t *testing.T) {
-	for want, names := range map[FileKind]string{
-		Source:    "a.go docs/README.md Makefile audit.log.ts log/log.go app/.config/a.toml",
-		Log:       "dev.log app.log.3 nohup.out logs/today Server.LOG",
-		Database:  "db.sqlite3 a.db-wal dump.rdb",
-		ToolState: "src/.a.go.swp .a.go.swo a.go~ .#a.go .git/index web/node_modules/a/b.js .codex/a.json .config/a.toml",
-		OtherFile: "out.csv notes.txt Cargo.lock catalog",
+	for want, names := range map[fileKind]string{
+		sourceFile:   "a.go docs/README.md Makefile audit.log.ts log/log.go app/.config/a.toml",
+		logFile:      "dev.log app.log.3 nohup.out logs/today Server.LOG",
+		databaseFile: "db.sqlite3 a.db-wal dump.rdb",
+		toolState:    "src/.a.go.swp .a.go.swo a.go~ .#a.go .git/index web/node_modules/a/b.js .codex/a.json .config/a.toml",
+		otherFile:    "out.csv notes.txt Cargo.lock catalog",
 	} {
 		for name := range strings.FieldsSeq(names) {
-			if got := FileKindOf(name); got != want {
+			if got := kindOf(name); got != want {
 				t.Errorf("%s: got %d, want %d", name, got, want)
 			}
 		}
@@ -112,7 +112,7 @@ func BenchmarkQuietWorkspace(b *testing.B) {
 		dirty = append(dirty, fmt.Sprintf("part%d/file%d.go", i%20, i))
 		write(b, root, dirty[i], time.Now().Add(-time.Hour))
 	}
-	time.Sleep(UnsettledFor) // for the folders' own times
+	time.Sleep(unsettledFor) // for the folders' own times
 	for name, dirty := range map[string][]string{"20 dirty files": dirty[:20], "1000 files outside git": {"./"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

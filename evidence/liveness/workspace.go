@@ -38,7 +38,7 @@ type inspection struct {
 }
 
 // Workspace judges whether anything but the caller is changing the workspace.
-// It waits, for up to Unsettled, only where a file was written a moment ago.
+// It waits, for up to unsettledFor, only where a file was written a moment ago.
 func Workspace(scene Scene, machine Machine) (activity schemas.Activity, warnings []string) {
 	processes, listErr := machine.Processes()
 	in := inspection{Scene: scene, table: newProcessTable(scene.Root, processes, machine), active: slices.Clone(scene.Busy)}

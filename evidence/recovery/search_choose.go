@@ -3,14 +3,10 @@ package recovery
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"mcp-recover/evidence/decide"
-	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/search"
 	"mcp-recover/schemas"
 )
@@ -19,8 +15,6 @@ const (
 	// Once no older thread can be a rival, a few more are read to find work that was left unfinished.
 	unfinishedReach = 7 * 24 * time.Hour
 	unfinishedReads = 8
-	// maxStrays is how many sessions of vanished folders are read in search of a renamed project's.
-	maxStrays = 40
 )
 
 // Anchors are what the caller knows of the thread.
@@ -79,8 +73,8 @@ func (s *Search) Choose(ctx context.Context, anchors Anchors) Outcome {
 	} else {
 		s.readUntilSettled(ctx, found.Entries, anchors)
 	}
-	if !anchors.NamesOne() && !slices.ContainsFunc(s.eligible(), func(c *Candidate) bool { return c.Profile.RealWork }) {
-		s.readAll(ctx, s.strays(ctx, anchors), anchors, false)
+	if !anchors.NamesOne() {
+		s.readMissingFolders(ctx, anchors)
 	}
 	if anchors.NamesOne() || anchors.Client != "" || !anchors.Since.IsZero() {
 		s.ReadNeighbours(ctx)
@@ -122,7 +116,7 @@ func (s *Search) readUntilSettled(ctx context.Context, entries []search.Entry, a
 				ranking = decide.RankAll(profilesOf(s.eligible()))
 				ranked = len(s.others)
 			}
-			isSettled := ranking.IsSettled(entry.Modified)
+			isSettled := entry.Modified.Before(ranking.SettledBefore())
 			mayBeUnfinished := ranking.Newest.Sub(entry.Modified) < unfinishedReach && extraReads < unfinishedReads
 			isOutranked := unattended && i > 0 && ranking.PersonFirst
 			if isOutranked || isSettled && !mayBeUnfinished {
@@ -176,36 +170,4 @@ func profilesOf(candidates []*Candidate) []*decide.Profile {
 		profiles[i] = &candidate.Profile
 	}
 	return profiles
-}
-
-// strays lists the sessions whose recorded folder is gone or now leads here, as after a rename.
-func (s *Search) strays(ctx context.Context, anchors Anchors) []search.Entry {
-	isStray := map[string]bool{}
-	var strays []search.Entry
-	for _, entry := range since(s.Catalog.List(ctx, anchors.Client, history.Scope{}).Entries, anchors.Since) {
-		if entry.Store.Foreign || entry.Expired || entry.Dir == "" {
-			continue
-		}
-		stray, known := isStray[entry.Dir]
-		if !known {
-			stray = s.isGoneOrLeadsHere(filepath.FromSlash(entry.Dir))
-			isStray[entry.Dir] = stray
-		}
-		if stray {
-			strays = append(strays, entry)
-		}
-	}
-	if len(strays) > maxStrays {
-		s.Searched = append(s.Searched, fmt.Sprintf("%d older session(s) of folders that no longer exist were not read", len(strays)-maxStrays))
-	}
-	return strays[:min(len(strays), maxStrays)]
-}
-
-func (s *Search) isGoneOrLeadsHere(dir string) bool {
-	if _, err := os.Stat(dir); os.IsNotExist(err) {
-		return true
-	}
-	_, leadsHere := host.Within(s.Workspace.Root, host.Resolve(dir))
-	_, isHere := host.Within(s.Workspace.Root, dir)
-	return leadsHere && !isHere
 }

@@ -54,7 +54,7 @@ func ChecksOf(t *timeline.Timeline, changes Changes) Checks {
 		isLastFailure := check.Failed() && !allIn(decided, check.suspects())
 		if isLastRun || isLastFailure {
 			check.Open = !check.Passed() && !allCovered(check.suspects(), passed)
-			check.Stale = changes.since(run, t.LastActivity)
+			check.Stale = changes.since(run, t)
 			list = append(list, check)
 			mark(listed, run.Checks)
 		}

@@ -16,7 +16,7 @@ const ClockSlack = 3 * time.Second
 type Changes struct {
 	// Files are the thread's files inside the workspace, in the order of their last edit.
 	Files []timeline.File
-	// OnDisk holds the modification times of those and of other dirty files, where they can be trusted.
+	// OnDisk holds when those, other dirty files, and files that a commit brought were last written or removed.
 	OnDisk map[string]time.Time
 }
 
@@ -40,14 +40,17 @@ func (c Changes) EditedAfter(moment timeline.Moment) []string {
 	return names
 }
 
-func (c Changes) since(run *timeline.Run, lastActivity time.Time) Staleness {
+func (c Changes) since(run *timeline.Run, t *timeline.Timeline) Staleness {
 	stale := Staleness{Edited: c.EditedAfter(run.Call.At)}
-	ended := cmp.Or(run.Call.Ended.Time, lastActivity)
+	ended := cmp.Or(run.Call.Ended.Time, t.LastActivity)
 	if len(stale.Edited) > 0 || ended.IsZero() {
 		return stale
 	}
 	for _, file := range slices.Sorted(maps.Keys(c.OnDisk)) {
-		if c.OnDisk[file].After(ended.Add(ClockSlack)) {
+		at := c.OnDisk[file]
+		writer := t.WriterAt(at)
+		byLaterCommand := at.After(ended) && writer != nil && writer.At.After(run.Call.At)
+		if byLaterCommand || at.After(ended.Add(ClockSlack)) {
 			stale.OnDisk = append(stale.OnDisk, file)
 		}
 	}

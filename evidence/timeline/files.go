@@ -178,6 +178,11 @@ func (l *ledger) removeUnder(removal change) {
 	}
 }
 
+func (l *ledger) wasRemovedWork(name string) bool {
+	file := l.files[name]
+	return file != nil && file.Deleted && !file.Incidental
+}
+
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?") }
 
 func covers(named, file string) bool {

@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// MaxWalked is how many entries of folders one look takes in. The dirty paths themselves are not counted.
-const MaxWalked = 10_000
+// maxWalked is how many entries of folders one look takes in. The dirty paths themselves are not counted.
+const maxWalked = 10_000
 
 // scanner finds recent writes in and around the dirty paths.
 type scanner struct {
@@ -24,7 +24,7 @@ type scanner struct {
 }
 
 func newScanner(root string, dirty []string) *scanner {
-	s := &scanner{root: root, parents: map[string]bool{".": true}, since: time.Now().Add(-UnsettledFor)}
+	s := &scanner{root: root, parents: map[string]bool{".": true}, since: time.Now().Add(-unsettledFor)}
 	for _, entry := range dirty {
 		rel := path.Clean(entry)
 		if inStateFolder(rel) {
@@ -72,7 +72,7 @@ func (s *scanner) recentWrites(ctx context.Context) map[string]time.Time {
 		}
 	}
 	// Breadth first, so that one huge tree does not hide the top of the others.
-	left := MaxWalked
+	left := maxWalked
 	for i := 0; i < len(queue) && ctx.Err() == nil; i++ {
 		entries := s.list(queue[i].rel, left)
 		left -= len(entries)
@@ -111,13 +111,13 @@ func (s *scanner) absolute(rel string) string { return filepath.Join(s.root, fil
 
 // isRecent is false for a time far in the future, which an archive or a wrong clock left.
 func (s *scanner) isRecent(info fs.FileInfo) bool {
-	return info.ModTime().After(s.since) && time.Until(info.ModTime()) < UnsettledFor
+	return info.ModTime().After(s.since) && time.Until(info.ModTime()) < unsettledFor
 }
 
 func (s *scanner) isRecentWork(rel string, info fs.FileInfo) bool {
 	if !info.Mode().IsRegular() || !s.isRecent(info) {
 		return false
 	}
-	kind := FileKindOf(rel)
-	return kind == Source || kind == OtherFile
+	kind := kindOf(rel)
+	return kind == sourceFile || kind == otherFile
 }

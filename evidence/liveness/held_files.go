@@ -15,7 +15,7 @@ import (
 // heldFile is a file that someone other than the caller or an editor holds open for writing.
 type heldFile struct {
 	path     string
-	kind     FileKind
+	kind     fileKind
 	holder   history.Process
 	byServer bool
 	tracked  bool
@@ -24,8 +24,8 @@ type heldFile struct {
 // blocks reports whether merely holding the file open is activity. A server's
 // own log or database is not, even where it was committed.
 func (f heldFile) blocks() bool {
-	isServersOwn := f.byServer && (f.kind == Log || f.kind == Database)
-	return f.kind == Source || f.tracked && !isServersOwn
+	isServersOwn := f.byServer && (f.kind == logFile || f.kind == databaseFile)
+	return f.kind == sourceFile || f.tracked && !isServersOwn
 }
 
 // judgeFiles makes activity of the held files that block or that a stranger is really changing, and a warning of the rest.
@@ -39,14 +39,14 @@ func (in *inspection) judgeFiles(writers []Writer) {
 			continue
 		}
 		idle = append(idle, file.path+" by "+label(file.holder))
-		if file.byServer || file.kind == Log {
+		if file.byServer || file.kind == logFile {
 			harmless[file.path] = true
 		} else {
 			suspects[filepath.Join(in.Root, filepath.FromSlash(file.path))] = file
 		}
 	}
 	if len(in.active) == 0 {
-		if file, ok := suspects[rewritten(suspects)]; ok {
+		if file, ok := suspects[rewritten(context.Background(), suspects)]; ok {
 			in.active = append(in.active, file.path+" is being written by "+label(file.holder))
 		}
 	}
@@ -68,8 +68,8 @@ func (in *inspection) heldFiles(writers []Writer) (held []heldFile, harmless map
 	servers := map[int]bool{}
 	for _, writer := range writers {
 		holder, known := in.table.byPID[writer.PID]
-		kind := FileKindOf(writer.Path)
-		if !known || kind == ToolState {
+		kind := kindOf(writer.Path)
+		if !known || kind == toolState {
 			continue
 		}
 		if in.table.isCallers(holder) || isEditor(holder) {
@@ -93,7 +93,7 @@ func (in *inspection) heldFiles(writers []Writer) (held []heldFile, harmless map
 		file := byPath[name]
 		file.tracked = slices.Contains(tracked, name)
 		// Sockets are slow to list, so they are asked about last.
-		file.byServer = file.byServer || file.kind != Source && in.table.listens(file.holder)
+		file.byServer = file.byServer || file.kind != sourceFile && in.table.listens(file.holder)
 		held = append(held, file)
 	}
 	return held, harmless
@@ -108,14 +108,23 @@ func ask(question func(paths []string) []string, paths []string) []string {
 }
 
 // rewritten returns one of the files, keyed by absolute path, that is written again within a moment, or "".
-func rewritten(files map[string]heldFile) string {
+func rewritten(ctx context.Context, suspects map[string]heldFile) string {
 	times := map[string]time.Time{}
-	for file := range files {
-		if info, err := os.Lstat(file); err == nil && time.Since(info.ModTime()).Abs() < Unsettled {
+	var newest time.Time
+	for file := range suspects {
+		if info, err := os.Lstat(file); err == nil && time.Since(info.ModTime()).Abs() < unsettledFor {
 			times[file] = info.ModTime()
+			newest = slices.MaxFunc([]time.Time{newest, info.ModTime()}, time.Time.Compare)
 		}
 	}
-	return Rewritten(context.Background(), times)
+	return poll(ctx, newest, func() string {
+		for file, modified := range times {
+			if info, err := os.Lstat(file); err == nil && !info.ModTime().Equal(modified) {
+				return file
+			}
+		}
+		return ""
+	})
 }
 
 // ignoredTest asks git about a file and its folders at once, so that a build

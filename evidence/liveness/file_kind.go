@@ -9,16 +9,16 @@ import (
 	"mcp-recover/evidence/clients"
 )
 
-// FileKind is what a file's name says about a write to it.
-type FileKind int
+// fileKind is what a file's name says about a write to it.
+type fileKind int
 
 // The kinds of file.
 const (
-	OtherFile FileKind = iota // data or output, which may or may not be somebody's work
-	Source                    // code, configuration or documentation
-	Log                       // written by whatever runs
-	Database                  // written by whatever uses it
-	ToolState                 // swap files, caches and the like, which are never the project's work
+	otherFile    fileKind = iota // data or output, which may or may not be somebody's work
+	sourceFile                   // code, configuration or documentation
+	logFile                      // written by whatever runs
+	databaseFile                 // written by whatever uses it
+	toolState                    // swap files, caches and the like, which are never the project's work
 )
 
 var (
@@ -29,12 +29,12 @@ var (
 
 	// byName is tried in order, on the lower-case name.
 	byName = []struct {
-		kind     FileKind
+		kind     fileKind
 		patterns []string
 	}{
-		{ToolState, strings.Fields(`.*.sw? *.swp *.kate-swp *~ .#* #*# .~lock.* ~$* *.pid *.sock *.pyc *.tsbuildinfo .ds_store .eslintcache`)},
-		{Log, strings.Fields(`*.log *.log.* *.out *.err log log.txt`)},
-		{Database, strings.Fields(`*.db *.db3 *.sqlite *.sqlite3 *.duckdb *.rdb *.aof *.mdb *.ldb *.wal *-wal *-shm *-journal`)},
+		{toolState, strings.Fields(`.*.sw? *.swp *.kate-swp *~ .#* #*# .~lock.* ~$* *.pid *.sock *.pyc *.tsbuildinfo .ds_store .eslintcache`)},
+		{logFile, strings.Fields(`*.log *.log.* *.out *.err log log.txt`)},
+		{databaseFile, strings.Fields(`*.db *.db3 *.sqlite *.sqlite3 *.duckdb *.rdb *.aof *.mdb *.ldb *.wal *-wal *-shm *-journal`)},
 	}
 	logFolders = []string{"log", "logs"}
 
@@ -47,26 +47,26 @@ var (
 	stateFolders = sync.OnceValue(func() []string { return slices.Concat(cacheFolders, clients.StateFolders()) })
 )
 
-// FileKindOf judges a slash-separated path, relative to the workspace's root, by its name.
-func FileKindOf(rel string) FileKind {
+// kindOf judges a slash-separated path, relative to the workspace's root, by its name.
+func kindOf(rel string) fileKind {
 	if inStateFolder(rel) {
-		return ToolState
+		return toolState
 	}
 	name := strings.ToLower(path.Base(rel))
 	isSource := slices.Contains(sourceExtensions, path.Ext(name)) || slices.Contains(sourceNames, name)
 	for _, row := range byName {
 		// audit.log.ts is code, but .#audit.ts is an editor's.
-		if (row.kind == ToolState || !isSource) && matchesAny(row.patterns, name) {
+		if (row.kind == toolState || !isSource) && matchesAny(row.patterns, name) {
 			return row.kind
 		}
 	}
 	switch {
 	case isSource:
-		return Source
+		return sourceFile
 	case slices.Contains(logFolders, path.Base(path.Dir(rel))):
-		return Log
+		return logFile
 	}
-	return OtherFile
+	return otherFile
 }
 
 func matchesAny(patterns []string, name string) bool {
