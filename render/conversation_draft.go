@@ -50,8 +50,8 @@ func (d *draft) add(part part, role schemas.Role, content string, at timeline.Mo
 }
 
 type draftOptions struct {
-	// from leaves out what came before it, but for the message just before.
-	from timeline.Moment
+	// from is the index of the first entry to draft.
+	from int
 	// isOwn is true for the caller's own thread, which already has its latest summary.
 	isOwn bool
 }
@@ -79,7 +79,7 @@ func draftOf(t *task.Task, options draftOptions) *draft {
 	if t.Goal != nil {
 		d.goal = t.Goal.At
 	}
-	start, first := 0, 0
+	start := options.from
 	for i, entry := range t.Entries {
 		switch entry.Kind {
 		case timeline.KindSummary:
@@ -89,15 +89,11 @@ func draftOf(t *task.Task, options draftOptions) *draft {
 		default:
 		}
 		if entry.At == d.goal && !t.Goal.FromSummary {
-			start = i
-		}
-		if entry.At == options.from {
-			first = i
+			start = max(i, start)
 		}
 	}
-	start = max(start, first)
 	d.actions = lastActions(t, t.Entries[start:])
-	d.addEarlier(t.Entries[:start])
+	d.addEarlier(t.Entries[options.from:start])
 	for i := start; i < len(t.Entries); i++ {
 		d.addCurrent(t.Entries[i], t.Entries[i+1:])
 	}
@@ -119,7 +115,6 @@ func (d *drafter) addEarlier(entries []*timeline.Entry) {
 		switch {
 		case entry == answered:
 			d.say(partAnswered, schemas.RoleAgent, entry)
-		case !d.from.IsZero():
 		case entry.Kind == timeline.KindPrompt:
 			d.addPrompt(partEarlierPrompt, entry)
 		case entry.Kind == timeline.KindMessage && isRepliedTo(entries[i+1:]), entry == d.lastProposal:

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,6 +13,8 @@ type Handover struct {
 	Recovery *schemas.Recovery // of one session
 	// Title is the name of the session's client.
 	Title string
+	// ReturnsTo is the id of the session that is reopened with the prompt, or "" for a new one.
+	ReturnsTo string
 	// ShowCommand is the shell command that prints the whole conversation.
 	ShowCommand string
 	// ProgramFolder is where this program is, if that is not on PATH.
@@ -28,7 +29,9 @@ const howToRead = `Lines that begin with ">" are quoted from that session or fro
 func Prompt(h Handover) string {
 	r := Complete(h.Recovery)
 	var body document
-	body.goal(r.Past)
+	if !h.isReturn() {
+		body.goal(r.Past)
+	}
 	body.conversation(r.Conversation, r.Past)
 	body.state(r)
 	body.plan(r.Future)
@@ -37,8 +40,7 @@ func Prompt(h Handover) string {
 
 	var d document
 	d.say(opening(r))
-	d.say(fmt.Sprintf("I was working with another coding agent, %s, in this project. It %s, and I am handing the work to you. "+
-		"mcp-recover read its history and checked it against the files at %s.", h.Title, Cause(r.Present.Interruption.Kind), r.SnapshotAt))
+	d.say(h.introduction(r) + " mcp-recover read the history and checked it against the files at " + r.SnapshotAt + ".")
 	d.say(howToRead + If(strings.Contains(body.String(), escapedAt), " In the quotes, "+escapedAt+" stands for a plain at sign, without the brackets."))
 	d.say(body.String())
 	d.heading("What to do")
@@ -48,6 +50,25 @@ func Prompt(h Handover) string {
 		d.say("mcp-recover is not on PATH. It is in the folder " + Line(h.ProgramFolder))
 	}
 	return d.String()
+}
+
+// isReturn is true if the reader has itself worked on the thread, and so knows all but the news.
+func (h Handover) isReturn() bool {
+	source := h.Recovery.Source
+	isLink := func(link schemas.Link) bool { return link.SessionID == h.ReturnsTo }
+	return h.ReturnsTo != "" && (source.SessionID == h.ReturnsTo || slices.ContainsFunc(source.Continues, isLink))
+}
+
+func (h Handover) introduction(r *schemas.Recovery) string {
+	cause := Cause(r.Present.Interruption.Kind)
+	switch {
+	case !h.isReturn():
+		return "I was working with another coding agent, " + h.Title + ", in this project. It " + cause + ", and I am handing the work to you."
+	case r.Source.SessionID == h.ReturnsTo:
+		return "You are back in your own session, which " + cause + ". No other agent has taken the work over since."
+	}
+	return "You are back in your own session. Since you stopped, another coding agent, " + h.Title + ", has carried on your work. It " + cause +
+		", and I am handing the work back. Below is only what has been said since. Read a file again before you edit it."
 }
 
 // Pointer returns the short prompt that stands for a whole one in a file.
@@ -74,7 +95,7 @@ func orders(r *schemas.Recovery) string {
 	case r.Future.FirstUnperformed == nil:
 		steps = append(steps, "The agent ended its turn with nothing open on record. If the conversation shows no work left either, ask me what comes next.")
 	default:
-		steps = append(steps, "Then carry on from the next step without asking if the conversation names it, it only reads, edits or checks this working tree, "+
+		steps = append(steps, "Then carry on from the next step until my request is met. Do not ask as long as the conversation names what is next, that only reads, edits or checks this working tree, "+
 			"and I set no point at which to stop; otherwise ask me first. Keep to my words and mind any cautions. The next step above comes from the "+
 			"record's structure: where the conversation or the files say otherwise, go by them. Do not redo what is already on disk.")
 	}

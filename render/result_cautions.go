@@ -58,12 +58,16 @@ func gitConflict(kind schemas.ConflictKind, repo *checkout.Repository) string {
 }
 
 func (w wording) warnings() []string {
-	return nonEmpty(slices.Concat(Each(w.CarriedOnBy, carriedOn), w.threadWarnings(), w.gitWarnings(), w.Warnings)...)
+	return nonEmpty(slices.Concat(Each(w.CarriedOnBy, carriedOn), Each(w.MayResume, mayResume), w.threadWarnings(), w.gitWarnings(), w.Warnings)...)
 }
 
 func carriedOn(successor recovery.Rival) string {
 	return fmt.Sprintf("This work has already been carried on by %s session %s, last active at %s. That session has the newer state.",
 		successor.Client, successor.ID, schemas.Timestamp(successor.LastActive))
+}
+
+func mayResume(session history.Session) string {
+	return fmt.Sprintf("The %s session %s seems to be still open at its usage limit, and may continue by itself at the reset; the user should close it.", session.Client, session.ID)
 }
 
 func (w wording) threadWarnings() []string {
@@ -74,7 +78,6 @@ func (w wording) threadWarnings() []string {
 	lost := thread.Timeline.Lost
 	return []string{
 		If(w.Choice.QueryMissed && !w.NamesOne(), "No session matches the query; this is only the likeliest one."),
-		If(w.MayResumeItself, "The old client seems to be still open at its usage limit, and may continue by itself at the reset; the user should close it."),
 		If(thread.Expired, "The transcript has expired; only the prompt log is left, so edits and checks are unknown."),
 		If(thread.Checkout == nil, "The session's project is not this workspace and was not found on this machine, so its files were not checked."),
 		If(thread.Checkout != nil && thread.Checkout.Root != w.Root, "The work is in the session's own workspace, not in the current folder; paths are relative to that."),

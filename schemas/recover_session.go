@@ -69,6 +69,8 @@ type Source struct {
 type Link struct {
 	Client    Client `json:"client"`
 	SessionID string `json:"session_id"`
+	Stopped   Cause  `json:"stopped,omitempty"`
+	ResetsAt  string `json:"resets_at,omitempty"`
 }
 
 // Scratch is the metadata of a file or folder outside the workspace.

@@ -22,6 +22,9 @@ type Client struct {
 	// Settings are where the server is registered with it, the usual place first.
 	Settings []Settings
 
+	// ResumesAtReset is true if, left open at a usage limit, it goes on by itself at the reset.
+	ResumesAtReset bool
+
 	// MCPNames are how its name in the MCP handshake may begin, in lower case.
 	MCPNames []string
 	// Programs are the names of its processes. An editor has none: it runs whether or not its agent does.

@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/git"
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/task"
 	"mcp-recover/schemas"
@@ -38,9 +39,9 @@ type Findings struct {
 	Skipped      []string
 
 	Liveness schemas.Liveness
-	// MayResumeItself is true if the client is still open at its usage limit.
-	MayResumeItself bool
-	Warnings        []string
+	// MayResume lists the thread's sessions that are still open at a usage limit, in a client that goes on by itself at the reset.
+	MayResume []history.Session
+	Warnings  []string
 }
 
 // prefetch starts the slow look-ups, so that they run while history is read.

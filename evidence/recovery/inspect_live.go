@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"mcp-recover/evidence/checkout"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/liveness"
+	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/schemas"
 )
@@ -47,7 +49,20 @@ func (f *Findings) addConversation(s *Search, scene *liveness.Scene) {
 	if isOpen && slices.ContainsFunc(f.Task.Children(), (*timeline.Child).IsOpen) {
 		scene.Busy = append(scene.Busy, "a subagent of the thread has not ended, and its client is running")
 	}
-	f.MayResumeItself = (isOpen || presence.State == history.RunsInFolder) && f.Task.Ending.Cause == schemas.CauseUsageLimit
+	for _, link := range f.Thread.Chain {
+		if mayResume(link, s.Machine) {
+			f.MayResume = append(f.MayResume, link.Session)
+		}
+	}
+}
+
+func mayResume(link search.Link, machine history.Machine) bool {
+	client, _ := clients.Find(clients.All(), string(link.Client))
+	if !client.ResumesAtReset || link.Ending == nil || link.Ending.Cause != schemas.CauseUsageLimit {
+		return false
+	}
+	state := link.Presence(machine).State
+	return state == history.Idle || state == history.Attached || state == history.RunsInFolder
 }
 
 // changing looks for a stranger's writes among the dirty files.

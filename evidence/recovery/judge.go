@@ -77,7 +77,7 @@ func (r *Report) doubts() []schemas.Doubt {
 	add(!usesAll, schemas.DoubtEvidenceLeftOut)
 	add(gitUnknown, schemas.DoubtGitUnknown)
 	add(thread.Checkout == nil || hasUnknownFile && usesAll && !gitUnknown, schemas.DoubtFilesUnchecked)
-	add(r.MayResumeItself, schemas.DoubtMayResume)
+	add(len(r.MayResume) > 0, schemas.DoubtMayResume)
 	return doubts
 }
 

@@ -7,21 +7,8 @@ import (
 	"time"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
 )
-
-// maxLinks is how many sessions of one chain of handovers are read.
-const maxLinks = 6
-
-// Chain is a session and the earlier sessions that it took over from, itself first.
-type Chain []Link
-
-// Link is one session of a chain.
-type Link struct {
-	Entry
-	takeover timeline.Recovery // at which it took over from the next link
-}
 
 // Thread is a chain that has been read.
 type Thread struct {
@@ -48,28 +35,11 @@ func (t *Thread) Sessions() []string {
 // proves to have taken over from another, both are read again as one.
 func (c *Catalog) Read(ctx context.Context, entry Entry, queryText string) *Thread {
 	thread := c.record(ctx, Chain{{Entry: entry}}, queryText, c.Observe(entry))
-	chain := thread.Chain
-	var problems []string
-	for takeover := task.Predecessor(thread.Timeline); takeover != nil; {
-		earlier, err := c.ByID(ctx, takeover.Client, takeover.SessionID).One(takeover.SessionID)
-		if err != nil {
-			problems = append(problems, "session "+takeover.SessionID+", which this work was taken over from, is no longer on disk")
-			break
-		}
-		if slices.ContainsFunc(chain, func(link Link) bool { return link.ID == earlier.ID }) || slices.Contains(thread.Report.Bases, earlier.ID) {
-			break
-		}
-		if len(chain) == maxLinks {
-			problems = append(problems, "session "+earlier.ID+" and any before it, which this work was taken over from, were not read")
-			break
-		}
-		chain[len(chain)-1].takeover = *takeover
-		chain = append(chain, Link{Entry: earlier})
-		takeover = task.Predecessor(c.ReadAlone(ctx, earlier).Timeline)
-	}
+	chain, problems := c.chainOf(ctx, thread)
 	if len(chain) > 1 {
 		thread = c.record(ctx, chain, queryText, c.Observe(entry))
 	}
+	thread.Chain = chain
 	thread.Report.Problems = append(thread.Report.Problems, problems...)
 	return thread
 }
@@ -94,34 +64,10 @@ func (c *Catalog) record(ctx context.Context, chain Chain, queryText string, obs
 		thread.Timeline = recorder.Finish()
 		thread.Match = matcher.best
 	}()
-	thread.Report = chain.replay(ctx, 0, func(event *history.Event, at timeline.Moment) {
+	thread.Report = chain.replay(ctx, func(event *history.Event, at timeline.Moment) {
 		matcher.seeEvent(event)
 		learner.see(event)
 		recorder.Add(event, at)
-	}, recorder.Splice)
+	}, recorder.EnterSession)
 	return thread
-}
-
-// Replay sends the chain's events in order.
-func (c Chain) Replay(ctx context.Context, visit func(*history.Event, timeline.Moment)) {
-	c.replay(ctx, 0, visit, func(string, bool) {})
-}
-
-// replay calls splice wherever the events pass from one session to another.
-func (c Chain) replay(ctx context.Context, depth int, visit func(*history.Event, timeline.Moment), splice func(dir string, takesOver bool)) history.Report {
-	link := c[depth]
-	counter := timeline.Counter{Link: depth}
-	var earlier history.Report
-	report := link.Store.Read(ctx, link.Session, func(event *history.Event) {
-		at := counter.Next(event)
-		if depth+1 < len(c) && link.takeover.Begins(at) {
-			splice(c[depth+1].Dir, false)
-			earlier = c.replay(ctx, depth+1, visit, splice)
-			splice(link.Dir, true)
-		}
-		visit(event, at)
-	})
-	report.Bases = append(report.Bases, earlier.Bases...)
-	report.Problems = append(report.Problems, earlier.Problems...)
-	return report
 }

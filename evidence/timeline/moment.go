@@ -22,6 +22,9 @@ type Moment struct {
 // IsZero reports whether the moment is no event's.
 func (m Moment) IsZero() bool { return m.number == 0 }
 
+// Link returns the place of the event's session in its chain; 0 is the session that was asked for.
+func (m Moment) Link() int { return m.link }
+
 // InChild reports whether the event happened in a subagent.
 func (m Moment) InChild() bool { return m.child != "" }
 

@@ -30,7 +30,7 @@ type Recorder struct {
 	folders    map[string]string // the working folder of the thread ("") and of each child
 	lastPrompt Moment
 	shell      shellPlace
-	nextPrompt Prompt // the marks that a splice leaves for the prompt after it
+	nextPrompt Prompt // the marks that EnterSession leaves for the prompt after it
 }
 
 // An Observer is shown each Call and final Result with its call. For a Snapshot
@@ -152,11 +152,11 @@ func (r *Recorder) rewind(promptID string) {
 	}
 }
 
-// Splice is called before and after the events of an earlier session, with the
-// folder of the session that comes next. takesOver is true for the second call.
-func (r *Recorder) Splice(dir string, takesOver bool) {
+// EnterSession is called wherever a chain's events pass from one session to another, with the folder of the one that comes next.
+// isFirstTime is true at the start of an earlier session, and false where a session takes the work over or back.
+func (r *Recorder) EnterSession(dir string, isFirstTime bool) {
 	r.stopWaiting(func(*Call) bool { return true })
-	r.nextPrompt = Prompt{OpensSession: !takesOver, TakesOver: takesOver}
+	r.nextPrompt = Prompt{OpensSession: isFirstTime, TakesOver: !isFirstTime}
 	r.folders[""] = history.CleanPath(dir)
 	for _, entry := range r.window.entries {
 		if entry.Kind == KindPrompt {

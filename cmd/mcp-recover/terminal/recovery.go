@@ -56,7 +56,7 @@ func (v View) Summary(recovery *schemas.Recovery) string {
 	v.headline(page, r)
 	goal(page, r.Past, 3)
 	page.Row("Files", brief(strings.Join(render.Each(r.Past.Files, func(file schemas.File) string { return file.Path }), ", "), 1))
-	page.Row("Check", render.Each(last(r.Past.Verifications, 1), checkText)...)
+	page.Row("Check", render.Each(render.Last(r.Past.Verifications, 1), checkText)...)
 	v.stopped(page, r)
 	cautions(page, r)
 	next(page, r)
@@ -107,7 +107,7 @@ func done(page *Page, r *schemas.Recovery) {
 	page.Row("Plan", planTexts(r.Future.Plan)...)
 	page.Row("Files", latest(r.Past.Files, shownFiles, func(file schemas.File) Text { return Text{Words: render.File(file)} })...)
 	checks := latest(r.Past.Verifications, shownChecks, checkText)
-	for _, check := range last(r.Past.Verifications, 1) {
+	for _, check := range render.Last(r.Past.Verifications, 1) {
 		for _, line := range check.FailingLines[:min(len(check.FailingLines), shownFailures)] {
 			checks = append(checks, Text{Words: line, Style: Faint, MaxLines: 1})
 		}
@@ -180,31 +180,19 @@ func (v View) others(page *Page, r *schemas.Recovery) {
 // MayBeOpen is the warning for a conversation that its client is not known to have left, or "".
 func MayBeOpen(r *schemas.Recovery) string {
 	conversation := r.Liveness.Conversation
-	if conversation.Status != schemas.LiveUnknown || r.Source.SessionID == "" {
+	// A client that may go on by itself has a warning of its own.
+	if conversation.Status != schemas.LiveUnknown || r.Source.SessionID == "" || slices.Contains(r.Confidence.Doubts, schemas.DoubtMayResume) {
 		return ""
 	}
-	risk := "Close it, so that two agents do not edit the same files."
-	if slices.ContainsFunc(r.Warnings, warnsOfSelfResume) {
-		risk = "Close it, or it may go on by itself when its limit resets."
-	}
-	return render.Join(": ", "The session may still be open", strings.Join(conversation.Evidence, "; ")) + ". " + risk
-}
-
-// warnsOfSelfResume recognises the warning that MayBeOpen gives in other words.
-func warnsOfSelfResume(warning string) bool {
-	return strings.Contains(warning, "may continue by itself")
+	return render.Join(": ", "The session may still be open", strings.Join(conversation.Evidence, "; ")) + ". Close it, so that two agents do not edit the same files."
 }
 
 func cautions(page *Page, r *schemas.Recovery) {
 	page.Row("Conflict", styled(Bad, render.Each(r.Conflicts, func(conflict schemas.Conflict) string { return conflict.Text })...)...)
 	page.Row("Ask first", render.Each(r.Authorization, func(consent schemas.Consent) Text { return brief(consent.Action+": "+consent.Text, 1) })...)
 	isUnsure := r.Confidence.Thread != schemas.LevelHigh && r.Source.SessionID != ""
-	page.Row("Caution", styled(Warning, render.If(isUnsure, "This may not be the session that you mean: "+render.Advice(r.Confidence.Why)+"."), MayBeOpen(r))...)
-	footer := r.Notes
-	if MayBeOpen(r) != "" {
-		footer.Warnings = slices.DeleteFunc(slices.Clone(r.Warnings), warnsOfSelfResume)
-	}
-	notes(page, footer)
+	page.Row("Caution", styled(Warning, render.If(isUnsure, "This may not be the session that you mean: "+r.Confidence.Why+"."), MayBeOpen(r))...)
+	notes(page, r.Notes)
 }
 
 func next(page *Page, r *schemas.Recovery) {
@@ -215,7 +203,7 @@ func next(page *Page, r *schemas.Recovery) {
 	case step == nil:
 		page.Row("Next", brief("No unfinished step is on record.", 2))
 	default:
-		page.Row("Next", Text{Words: step.Text, Style: Strong, MaxLines: 3}, brief(render.Advice(step.Action), 3))
+		page.Row("Next", Text{Words: step.Text, Style: Strong, MaxLines: 3}, brief(step.Action, 3))
 	}
 }
 
@@ -234,11 +222,9 @@ func (v View) suggest(page *Page, r *schemas.Recovery) {
 	page.Row("Carry on", command(v.Commands.On(id, "continue")))
 }
 
-func last[T any](items []T, count int) []T { return items[max(len(items)-count, 0):] }
-
 // latest words the last items of a list, after a count of those that it leaves out.
 func latest[T any](items []T, count int, word func(T) Text) []Text {
-	return append([]Text{more(len(items)-count, "earlier")}, render.Each(last(items, count), word)...)
+	return append([]Text{more(len(items)-count, "earlier")}, render.Each(render.Last(items, count), word)...)
 }
 
 func more(count int, which string) Text {
