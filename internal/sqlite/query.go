@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
@@ -39,6 +40,14 @@ func (r Row) Bytes(column int) []byte {
 func (r Row) Int(column int) int64 {
 	number, _ := r[column].(int64)
 	return number
+}
+
+// Time returns a column of milliseconds since 1970.
+func (r Row) Time(column int) time.Time {
+	if millis := r.Int(column); millis > 0 {
+		return time.UnixMilli(millis)
+	}
+	return time.Time{}
 }
 
 var errDriver = errors.New("the SQLite driver lacks a needed feature")

@@ -2,73 +2,59 @@ package opencode
 
 import (
 	"cmp"
+	"context"
+	"database/sql/driver"
 	"errors"
 	"io/fs"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"time"
 
+	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
 	"mcp-recover/internal/sqlite"
 )
 
 // databaseFile names all that may be read. The file also holds credentials, so it is never copied.
 func databaseFile(path string) sqlite.File {
-	return sqlite.File{Path: path, Tables: []string{
-		"sqlite_master", "project",
-		"session", "message", "part",
-		"session_v2", "session_message", "session_inbox",
-	}}
+	return sqlite.File{Path: path, Tables: []string{"project", "session", "message", "part", "session_v2", "session_message", "session_inbox"}}
 }
 
-var errUnknownSchema = errors.New("it has the tables of no known version")
+// database is the tables of version 1, of version 2, or after an upgrade of both, the older first.
+type database []tables
 
-// database holds the sessions of version 1, of version 2, or after an upgrade of both.
-type database struct {
-	file     *sqlite.DB
-	names    []string // of its tables
-	versions []tables // the older first
+// readDatabase may call use again if a writer interferes.
+func readDatabase(ctx context.Context, path string, use func(database) error) error {
+	return databaseFile(path).ReadSettled(ctx, withVersions(use))
 }
 
-func openDatabase(file *sqlite.DB) (database, error) {
-	db := database{file: file}
-	err := file.Each("SELECT name FROM sqlite_master WHERE type = 'table'", func(r sqlite.Row) error {
-		db.names = append(db.names, r.Text(0))
-		return nil
-	})
-	if err != nil {
-		return db, err
+func withVersions(use func(database) error) func(*sqlite.DB) error {
+	return func(file *sqlite.DB) error {
+		var db database
+		if file.Has("session") && file.Has("message") {
+			db = append(db, tables{DB: file, sessionTable: "session", messageTable: "message"})
+		}
+		if file.Has("session_v2") {
+			db = append(db, tables{DB: file, sessionTable: "session_v2", messageTable: "session_message", isV2: true})
+		}
+		if len(db) == 0 {
+			return errors.New("it has the tables of no known version")
+		}
+		return use(db)
 	}
-	if db.has("session") && db.has("message") {
-		db.versions = append(db.versions, db.v1Tables())
-	}
-	if db.has("session_v2") {
-		db.versions = append(db.versions, db.v2Tables())
-	}
-	if len(db.versions) == 0 {
-		return db, errUnknownSchema
-	}
-	return db, nil
-}
-
-func (d database) has(table string) bool { return slices.Contains(d.names, table) }
-
-// column returns a column's name for use in a query, or the fallback in a release that lacks it.
-func (d database) column(table, name, fallback string) string {
-	if d.file.Each("SELECT "+name+" FROM "+table+" LIMIT 0", nil) != nil {
-		return fallback
-	}
-	return name
 }
 
 // writer tells Kilo's database by its own table, its sessions' version or, failing those, its name.
 func (d database) writer(path string) *product {
 	version := ""
 	// Early databases record no version.
-	_ = d.file.Each("SELECT version FROM session ORDER BY time_updated DESC LIMIT 1", func(r sqlite.Row) error {
+	_ = d[0].Each("SELECT version FROM session ORDER BY time_updated DESC LIMIT 1", func(r sqlite.Row) error {
 		version = r.Text(0)
 		return nil
 	})
-	if d.has("kilo_board") || productOfVersion(version) == kilo {
+	if d[0].Has("kilo_board") || productOfVersion(version) == kilo {
 		return kilo
 	}
 	return productNamed(databaseStem(filepath.Base(path)))
@@ -78,83 +64,174 @@ func (d database) writer(path string) *product {
 // session to version 2 and loses detail on the way, so the copy is taken only
 // once it has been worked on.
 func (d database) storeOf(id string) (tables, error) {
-	var best tables
-	var latest int64
-	for _, version := range d.versions {
-		if _, err := version.session(id); errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return best, err
-		}
-		active, err := version.lastActive(id)
-		if err != nil {
-			return best, err
-		}
-		if best.DB == nil || active > latest {
-			best = version
-			latest = active
-		}
+	original, copied := d[0], d[len(d)-1]
+	if _, err := sessionIn(original, id); errors.Is(err, fs.ErrNotExist) {
+		return copied, nil
 	}
-	if best.DB == nil {
-		return best, fs.ErrNotExist
+	before, beforeErr := original.lastActive(id)
+	after, afterErr := copied.lastActive(id)
+	if after.After(before) {
+		return copied, afterErr
 	}
-	return best, nil
+	return original, cmp.Or(beforeErr, afterErr)
 }
 
 // threadOf returns the id of the thread that a session belongs to: its own, unless it is a subagent's.
 func (d database) threadOf(id string) string {
 	const mostLevels = 16
-	newest := d.versions[len(d.versions)-1]
 	for range mostLevels {
-		found, err := newest.session(id)
-		if err != nil || found.parent == "" {
-			break
-		}
-		id = found.parent
+		found, _ := sessionIn(d[len(d)-1], id)
+		id = cmp.Or(found.parent, id)
 	}
 	return id
 }
 
-// recheckedSessions is how many of the newest sessions have their time checked
-// against their messages: a session's own time can lag by the length of a turn.
-const recheckedSessions = 32
-
-// threads lists the sessions in scope that have no parent, each once.
-func (d database) threads(scope history.Scope) ([]session, error) {
-	var all []session
-	for _, version := range d.versions {
-		found, err := version.threads(scope)
-		if err != nil {
-			return all, err
+// threads lists the sessions in scope that have no parent, each once. The newest
+// are dated by their messages: a session's own time can lag by the length of a turn.
+func (d database) threads(scope history.Scope) (all []session, err error) {
+	const rechecked = 32
+	newestFirst := func(a, b session) int { return b.updated.Compare(a.updated) }
+	for _, version := range d {
+		found, listErr := version.threads(scope)
+		err = cmp.Or(err, listErr)
+		slices.SortFunc(found, newestFirst)
+		for i := range min(len(found), rechecked) {
+			active, activeErr := version.lastActive(found[i].id)
+			err = cmp.Or(err, activeErr)
+			found[i].updated = kit.Later(found[i].updated, active)
 		}
-		slices.SortFunc(found, func(a, b session) int { return cmp.Compare(b.updated, a.updated) })
-		for i := range min(len(found), recheckedSessions) {
-			active, err := version.lastActive(found[i].id)
-			if err != nil {
-				return all, err
-			}
-			found[i].updated = max(found[i].updated, active)
-		}
-		all = mergeCopies(all, found)
+		all = append(all, found...)
 	}
-	return all, nil
+	slices.SortStableFunc(all, func(a, b session) int { return cmp.Or(cmp.Compare(a.id, b.id), newestFirst(a, b)) })
+	return slices.CompactFunc(all, func(a, b session) bool { return a.id == b.id }), err
 }
 
-// mergeCopies adds sessions to a list. Of two with one id it keeps the one that was active later, else the first.
-func mergeCopies(list, more []session) []session {
-	if len(list) == 0 {
-		return more
+// tables is the store in one version's tables.
+type tables struct {
+	*sqlite.DB
+	sessionTable, messageTable string
+	isV2                       bool
+}
+
+// column returns the name of a session's column for use in a query, or the fallback in a release that lacks it.
+func (t tables) column(name, fallback string) string {
+	if t.Each("SELECT "+name+" FROM "+t.sessionTable+" LIMIT 0", nil) != nil {
+		return fallback
 	}
-	places := make(map[string]int, len(list))
-	for i, listed := range list {
-		places[listed.id] = i
+	return name
+}
+
+func (t tables) directory() string {
+	return t.column("directory", "(SELECT worktree FROM project WHERE project.id = project_id)")
+}
+
+func (t tables) threads(scope history.Scope) (found []session, err error) {
+	// The plus keeps SQLite from an index that nearly every row matches.
+	query := "SELECT id, " + t.directory() + ", title, time_updated, " + t.column("permission", "NULL") +
+		" FROM " + t.sessionTable + " WHERE +parent_id IS NULL"
+	var args []driver.Value
+	if scope.IDPrefix != "" {
+		query += " AND id >= ?1 AND id < ?1 || '~'"
+		args = append(args, scope.IDPrefix)
 	}
-	for _, next := range more {
-		if at, seen := places[next.id]; !seen {
-			list = append(list, next)
-		} else if next.updated > list[at].updated {
-			list[at] = next
+	err = t.Each(query, func(r sqlite.Row) error {
+		if !scope.AdmitsDir(r.Text(1)) || !history.ValidID(r.Text(0)) {
+			return nil
+		}
+		thread := session{id: r.Text(0), dir: r.Text(1), title: r.Text(2), updated: r.Time(3)}
+		if r.Text(4) != "" && !t.isV2 { // a headless run of version 2 leaves no mark
+			rules, _ := jsonl.Parse([]byte(r.Text(4)))
+			thread.unattended = forbidsQuestions(rules)
+		}
+		found = append(found, thread)
+		return nil
+	}, args...)
+	return found, err
+}
+
+func (t tables) sessions(by field, value string) (found []session, err error) {
+	query := "SELECT id, " + t.directory() + ", title, parent_id, CAST(revert AS BLOB), " +
+		t.column("fork_session_id", "NULL") + ", " + t.column("path", "NULL") + ", " + t.column("project_id", "NULL") +
+		" FROM " + t.sessionTable + " WHERE " + string(by) + " = ? ORDER BY time_created"
+	err = t.Each(query, func(r sqlite.Row) error {
+		revert, _ := jsonl.Parse(r.Bytes(4))
+		found = append(found, session{
+			id:         r.Text(0),
+			dir:        r.Text(1),
+			title:      r.Text(2),
+			parent:     r.Text(3),
+			revertedTo: revert.Get("messageID").Text(),
+			forkedFrom: r.Text(5),
+			subpath:    r.Text(6),
+			project:    r.Text(7),
+			isV2:       t.isV2,
+		})
+		return nil
+	}, value)
+	return found, err
+}
+
+func (t tables) latest(query, id string) (at time.Time, err error) {
+	err = t.Each(query, func(r sqlite.Row) error {
+		at = kit.Later(at, r.Time(0))
+		return nil
+	}, id)
+	return at, err
+}
+
+func (t tables) began(id string) (time.Time, error) {
+	return t.latest("SELECT min(time_created) FROM "+t.messageTable+" WHERE session_id = ?", id)
+}
+
+// lastActive looks at the last message of a thread and of each child.
+func (t tables) lastActive(id string) (time.Time, error) {
+	written := "max(m.time_updated, coalesce((SELECT max(time_updated) FROM part WHERE message_id = m.id), 0))"
+	lastFirst := "time_created DESC, id DESC"
+	if t.isV2 {
+		written = "m.time_updated"
+		lastFirst = "seq DESC"
+	}
+	lastMessage := "SELECT id FROM " + t.messageTable + " WHERE session_id = s.id ORDER BY " + lastFirst + " LIMIT 1"
+	return t.latest("SELECT "+written+" FROM "+t.sessionTable+" s JOIN "+t.messageTable+" m ON m.id = ("+lastMessage+")"+
+		" WHERE s.id = ?1 OR s.parent_id = ?1", id)
+}
+
+// boundedData yields NULL for a value over the limit; octet_length does not load it.
+var boundedData = "CASE WHEN octet_length(data) <= " + strconv.Itoa(sqlite.MaxValue) + " THEN CAST(data AS BLOB) END"
+
+// walk follows indexes, so nothing is sorted and one row is in memory at a time.
+func (t tables) walk(id string, visit func(row)) error {
+	if t.isV2 {
+		return t.walkV2(id, visit)
+	}
+	parts := "SELECT " + boundedData + " FROM part WHERE message_id = ? ORDER BY id"
+	return t.Each("SELECT id, "+boundedData+" FROM message WHERE session_id = ? ORDER BY time_created, id", func(message sqlite.Row) error {
+		visit(row{kind: messageRow, id: message.Text(0), data: message.Bytes(1)})
+		return t.Each(parts, func(part sqlite.Row) error {
+			visit(row{kind: partRow, data: part.Bytes(0)})
+			return nil
+		}, message[0])
+	}, id)
+}
+
+func (t tables) walkV2(id string, visit func(row)) error {
+	messages := ", id, " + boundedData + " FROM session_message WHERE session_id = ?"
+	queries := []string{
+		"SELECT '" + originRow + "'" + messages + " AND type = 'location-switched' ORDER BY seq LIMIT 1",
+		"SELECT type" + messages + " ORDER BY seq",
+	}
+	if t.Has("session_inbox") {
+		queries = append(queries, "SELECT '"+inboxRow+"', id, "+boundedData+
+			" FROM (SELECT id, payload AS data FROM session_inbox WHERE session_id = ? AND type = 'user' ORDER BY enqueued_seq)")
+	}
+	for _, query := range queries {
+		err := t.Each(query, func(r sqlite.Row) error {
+			visit(row{kind: r.Text(0), id: r.Text(1), data: r.Bytes(2)})
+			return nil
+		}, id)
+		if err != nil {
+			return err
 		}
 	}
-	return list
+	return nil
 }

@@ -116,6 +116,15 @@ func TestTranslation(t *testing.T) {
 			},
 			want: "prompt: Use tabs|prompt: Why does it print <system-reminder>?",
 		},
+		"the mode of a plugin": {
+			records: []string{
+				user, text("<deep-mode>\nTry hard.\n---\nHarder.\n</deep-mode>\n\n---\n\n[search-mode]\nLook twice.\n\n---\n\nUse tabs\n---\nand semicolons"),
+				user, text("Use spaces\n\n---\n\n<deep-mode>Try hard.</deep-mode>"),
+				user, text("<dark-mode>on</dark-mode> is ignored"),
+			},
+			want: "prompt: Use tabs --- and semicolons|prompt: Use spaces|prompt: <dark-mode>on</dark-mode> is ignored",
+		},
+		"only an image": {records: []string{user, `{"type":"file","mime":"image/png","url":"data:image/png;base64,AA"}`}, want: "prompt: (an image)"},
 		"undo": {
 			records: []string{user, text("Goal"), finished, user, text("Oops"), finished},
 			sql:     `UPDATE session SET revert = '{"messageID":"ses_x_03"}'`,
@@ -195,7 +204,7 @@ func TestEveryStoreIsSearchedAndNoneHidesAnother(t *testing.T) {
 	for _, session := range listing.Sessions {
 		found = append(found, filepath.Base(session.Path))
 	}
-	if !slices.Equal(found, []string{"opencode-dev.db", "mine.db", "ses_2b2b.json"}) || len(listing.Problems) != 1 {
+	if !slices.Equal(found, []string{"opencode-dev.db", "ses_2b2b.json", "mine.db"}) || len(listing.Problems) != 1 {
 		t.Errorf("listing = %+v", listing)
 	}
 }
@@ -294,5 +303,30 @@ func TestACredentialReachesNoOutput(t *testing.T) {
 		if strings.Contains(seen, token) {
 			t.Errorf("the token is in %s", seen)
 		}
+	}
+}
+
+func TestOnlyAGivenTitleCounts(t *testing.T) {
+	source := opencode.New(storyWith(t, sessionOf("ses_x", "New session - 2025-03-01T08:00:00Z")))
+	if named, unnamed := clienttest.Only(t, source, "ses_1a1a"), clienttest.Only(t, source, "ses_x"); named.Title != "Frost" || unnamed.Title != "" {
+		t.Errorf("got %q and %q", named.Title, unnamed.Title)
+	}
+}
+
+func TestSnapshotsStandOnBothSidesOfAStep(t *testing.T) {
+	home := storyWith(t, sessionOf("ses_x", "X", request, `{"type":"step-start","snapshot":"before"}`,
+		tool("bash", `{"command":"make"}`, `"status":"completed"`), `{"type":"step-finish","snapshot":"after"}`))
+	source := opencode.New(home)
+	var got []string
+	source.Read(t.Context(), clienttest.Only(t, source, "ses_x"), func(event *history.Event) {
+		if event.Kind == history.Result {
+			got = append(got, "result")
+		} else if event.Kind == history.Snapshot {
+			kept := event.Copies()[0]
+			got = append(got, kept.Path+" "+filepath.Base(kept.Store)+" "+kept.Tree)
+		}
+	})
+	if want := []string{"/srv/orchard p before", "result", "/srv/orchard p after"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }

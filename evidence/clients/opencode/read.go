@@ -7,13 +7,17 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
+	"strconv"
 	"strings"
+	"time"
 
+	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/internal/sqlite"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
 )
 
 // reader holds what a thread and its children share.
@@ -29,12 +33,11 @@ type reader struct {
 type stream struct {
 	*reader
 	kit.Stream
-	session    session
-	unclaimed  []kit.Child       // delegations that do not name their child
-	background map[string]string // the call that started each job, by the id of its child or shell
-	draft      history.Draft
-	undone     bool   // the messages from here on were taken back by /undo
-	rewindTo   string // the first prompt among them
+	session  session
+	root     string // of the project
+	draft    history.Draft
+	undone   bool   // the messages from here on were taken back by /undo
+	rewindTo string // the first prompt among them
 }
 
 // translator turns one version's rows into events.
@@ -60,31 +63,27 @@ func (s source) Read(ctx context.Context, thread history.Session, emit func(*his
 
 func (r *reader) readFile(ctx context.Context, thread history.Session) error {
 	if _, ok := readSessionFile(thread.Path); ok {
-		files := legacyStoreOf(ctx, thread.Path)
-		r.dataFolder = files.dataFolder()
-		return r.readThread(files, thread)
+		legacy := legacyStore{ctx: ctx, project: filepath.Dir(thread.Path)}
+		r.dataFolder = legacy.dataFolder()
+		return r.readThread(legacy, thread)
 	}
 	if export, ok := openExport(ctx, thread.Path); ok {
 		defer export.close()
 		return r.readThread(export, thread)
 	}
 	r.dataFolder = filepath.Dir(thread.Path)
-	return databaseFile(thread.Path).Read(ctx, func(file *sqlite.DB) error {
-		db, err := openDatabase(file)
-		if err != nil {
-			return err
-		}
+	return databaseFile(thread.Path).Read(ctx, withVersions(func(db database) error {
 		version, err := db.storeOf(thread.ID)
 		if err != nil {
 			return err
 		}
 		return r.readThread(version, thread)
-	})
+	}))
 }
 
 func (r *reader) readThread(from store, thread history.Session) error {
 	r.store = from
-	own, err := from.session(thread.ID)
+	own, err := sessionIn(from, thread.ID)
 	if err != nil {
 		return err
 	}
@@ -95,7 +94,7 @@ func (r *reader) readThread(from store, thread history.Session) error {
 		return err
 	}
 	for child := range r.Children.All() {
-		if child.ID == own.id {
+		if child.ID == own.id || !history.ValidID(child.ID) {
 			continue
 		}
 		if err := r.readChild(child, thread.Dir); err != nil {
@@ -106,7 +105,7 @@ func (r *reader) readThread(from store, thread history.Session) error {
 }
 
 func (r *reader) readChild(child kit.Child, dir string) error {
-	found, err := r.store.session(child.ID)
+	found, err := sessionIn(r.store, child.ID)
 	if errors.Is(err, fs.ErrNotExist) {
 		r.Inaccessible("the steps of a subagent whose session is not in this file")
 		return nil
@@ -121,15 +120,16 @@ func (r *reader) readChild(child kit.Child, dir string) error {
 }
 
 func (r *reader) newStream(child string, of session, dir string) *stream {
-	s := &stream{reader: r, Stream: r.Stream(child), session: of, background: map[string]string{}}
+	s := &stream{reader: r, Stream: r.Stream(child), session: of}
 	s.Dir = dir
+	s.root = projectRoot(dir, of.subpath)
 	return s
 }
 
 func (s *stream) read() error {
 	var version translator = &v1Stream{stream: s}
 	if s.session.isV2 {
-		version = newV2Stream(s)
+		version = &v2Stream{stream: s}
 	}
 	err := walkAhead(s.store, s.session.id, func(r row) {
 		record, _ := jsonl.Parse(r.data)
@@ -141,42 +141,179 @@ func (s *stream) read() error {
 		version.translate(r, record)
 	})
 	version.finish(err == nil)
+	s.CloseTurn()
 	if err != nil {
 		return err
 	}
 	// What /undo took back stays in the store until the next prompt.
 	if s.rewindTo != "" {
-		s.Send(history.Event{Kind: history.Rewind, ID: s.rewindTo})
+		s.Rewind(s.rewindTo)
 	}
 	return s.claimChildren()
-}
-
-func (s *stream) addChild(child kit.Child) {
-	if history.ValidID(child.ID) {
-		s.Children.Add(child)
-	} else {
-		s.unclaimed = append(s.unclaimed, child)
-	}
 }
 
 // claimChildren adds the children that no call names: the call failed or was
 // cut off first, or a slash command started them. A child's title is its task,
 // in version 1 followed by " (@general subagent)".
 func (s *stream) claimChildren() error {
-	if len(s.unclaimed) == 0 && !s.session.isV2 {
+	if s.Children.Index("") < 0 && !s.session.isV2 {
 		return nil
 	}
-	found, err := s.store.children(s.session.id)
+	found, err := s.store.sessions(byParent, s.session.id)
 	for _, session := range found {
-		var child kit.Child
-		started := func(call kit.Child) bool {
-			return session.title == call.Task || strings.HasPrefix(session.title, call.Task+" (@")
+		child := kit.Child{ID: session.id}
+		for _, call := range s.Children {
+			if call.ID == "" && (session.title == call.Task || strings.HasPrefix(session.title, call.Task+" (@")) {
+				child.Call = cmp.Or(child.Call, call.Call)
+			}
 		}
-		if at := slices.IndexFunc(s.unclaimed, started); at >= 0 {
-			child = s.unclaimed[at]
-		}
-		child.ID = session.id
-		s.addChild(child)
+		s.Children.Add(child)
 	}
 	return err
+}
+
+func projectRoot(dir, subpath string) string {
+	return strings.TrimSuffix(files.CleanPath(dir), "/"+subpath)
+}
+
+// sendSnapshot names a git tree that the client made of the whole project.
+func (s *stream) sendSnapshot(tree jsonl.Value) {
+	if !tree.IsString() || s.dataFolder == "" || !history.ValidID(s.session.project) {
+		return
+	}
+	s.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy {
+		return []history.Copy{{Path: s.root, Store: filepath.Join(s.dataFolder, "snapshot", s.session.project), Tree: tree.Text()}}
+	}})
+}
+
+// sendPrompt sends the user's words, and notes the first that /undo took back.
+func (s *stream) sendPrompt(prompt history.Event) {
+	if s.Prompt(prompt) && s.undone && s.rewindTo == "" {
+		s.rewindTo = prompt.ID
+	}
+}
+
+// imageIn returns the path of an attached image, which is "" if it was pasted.
+func imageIn(file jsonl.Value) (images []string) {
+	if strings.HasPrefix(file.Get("mime").Text(), "image/") {
+		return []string{editor.ParseURI(history.SubjectOf(file, "url", "uri")).Path}
+	}
+	return nil
+}
+
+// pluginMark opens or closes the prompts that the oh-my-opencode plugin sends in the user's name.
+const pluginMark = "<!-- OMO_INTERNAL_INITIATOR -->"
+
+// pluginMode is the block, <NAME-mode> or [NAME-mode], that a plugin sets off from the user's words with a rule.
+var pluginMode = text.Regexp(`(?s)^(?:<[\w-]+-mode>.*?</[\w-]+-mode>|\[[\w-]+-mode\]\n.*?)\s*\n---\n\s*|` +
+	`\s*\n---\n\s*<[\w-]+-mode>.*</[\w-]+-mode>[\s-]*$`)
+
+// sortTyped takes from a user's text what a plugin put there, which the client does not mark as synthetic.
+func sortTyped(typed string) kit.UserText {
+	const opening, closing = "\n<system-reminder>", "</system-reminder>"
+	typed = strings.TrimSpace(typed)
+	if strings.HasPrefix(typed, pluginMark) || strings.HasSuffix(typed, pluginMark) {
+		return kit.UserText{}
+	}
+	for strings.HasSuffix(typed, closing) && strings.Contains(typed, opening) {
+		typed = strings.TrimSpace(typed[:strings.LastIndex(typed, opening)])
+	}
+	const mostModes = 8
+	for range mostModes {
+		if strings.Contains(typed, "-mode") {
+			typed = pluginMode().ReplaceAllString(typed, "")
+		}
+	}
+	return kit.SortUserText(typed, kit.Unmarked)
+}
+
+// unquote undoes what `opencode run` does to an argument with spaces.
+func unquote(text string) string {
+	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' {
+		return text
+	}
+	inner := text[1 : len(text)-1]
+	if strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
+		return text
+	}
+	return strings.ReplaceAll(inner, `\"`, `"`)
+}
+
+// What Kilo writes in the user's name for each choice that it offers after a plan.
+const (
+	kiloImplement = "Implement the plan above."
+	kiloRefine    = "Continue refining the plan. Do not implement yet."
+	// In a new session: "Plan file: PATH", this sentence, and notes from the planning session.
+	kiloPlanFile = "Plan file: "
+	kiloHandover = "Read this file first and treat it as the source of truth for implementation."
+)
+
+// kiloChoice translates one of Kilo's stock prompts, and reports whether text was one.
+func (s *stream) kiloChoice(id, text string) bool {
+	accepted := history.Event{ID: id, Via: history.Accepted, Text: kit.PlanAccepted}
+	switch {
+	case s.product != kilo:
+		return false
+	case text == kiloImplement:
+		s.sendPrompt(accepted)
+	case text == kiloRefine:
+		s.sendPrompt(history.Event{ID: id, Via: history.Answered, Text: text})
+	case strings.HasPrefix(text, kiloPlanFile) && strings.Contains(text, kiloHandover):
+		path, _, _ := strings.Cut(strings.TrimPrefix(text, kiloPlanFile), "\n")
+		s.Send(history.Event{Kind: history.Proposal, Path: path, Text: text})
+		s.sendPrompt(accepted)
+	default:
+		return false
+	}
+	return true
+}
+
+// errorCauses are the errors whose name (version 1) or type (version 2) says enough.
+var errorCauses = map[string]schemas.Cause{
+	"MessageAbortedError":    schemas.CauseUserInterrupt,
+	"ContextOverflowError":   schemas.CauseContextOverflow,
+	"aborted":                schemas.CauseUserInterrupt,
+	"provider.quota":         schemas.CauseUsageLimit,
+	"provider.free-limit":    schemas.CauseUsageLimit,
+	"provider.chatgpt-limit": schemas.CauseUsageLimit,
+}
+
+// holdFailure notes a failed model request. Version 1 nests the details in data, under other names.
+func (s *stream) holdFailure(failure jsonl.Value) {
+	const longestBody = 4096
+	details := cmp.Or(failure.Get("data"), failure)
+	kind := history.SubjectOf(failure, "name", "type")
+	message := details.Get("message").Ends(history.MaxOutput)
+	body := cmp.Or(details.Get("responseBody"), details.Get("response", "body")).Ends(longestBody)
+	status := cmp.Or(details.Get("statusCode"), details.Get("status")).Int()
+	cause := cmp.Or(errorCauses[kind], history.CauseOfError(status, message+" "+body))
+	if strings.Contains(body, "PROMOTION_MODEL_LIMIT_REACHED") { // Kilo's own service
+		cause = schemas.CauseUsageLimit
+	}
+	s.Hold(cause, cmp.Or(message, kind))
+	seconds, _ := strconv.Atoi(details.Get("responseHeaders", "retry-after").Text())
+	if millis := 1000*seconds + details.Get("retryAfterMs").Int(); millis > 0 && cause == schemas.CauseUsageLimit {
+		s.ResetsAt(s.At.Add(time.Duration(millis) * time.Millisecond))
+	}
+}
+
+// holdEnding notes how the turn ends if this reply is its last.
+func (s *stream) holdEnding(reply jsonl.Value, called, refused bool) {
+	s.GoOn()
+	switch finish, failure := reply.Get("finish"), cmp.Or(reply.Get("retry", "error"), reply.Get("error")); {
+	case refused:
+		s.Hold(schemas.CauseUserInterrupt, "the user refused a tool call")
+	case failure.Exists():
+		s.holdFailure(failure)
+	case called:
+	case finish.Is("stop"):
+		s.Hold(schemas.CauseNone, "")
+	case finish.Is("length"), finish.Is("content-filter"):
+		s.Hold(schemas.CauseAPIError, "the reply was cut off: "+finish.Text())
+	}
+}
+
+// contextSize adds up a request's tokens; input does not include the cache.
+func contextSize(tokens jsonl.Value) int {
+	return tokens.Get("input").Int() + tokens.Get("cache", "read").Int() + tokens.Get("cache", "write").Int()
 }

@@ -6,9 +6,11 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
+	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
-	"mcp-recover/internal/sqlite"
 	"mcp-recover/schemas"
 )
 
@@ -39,6 +41,39 @@ func newSource(of *product, home history.Home) source {
 
 func (s source) Client() schemas.Client { return s.product.client }
 
+func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
+	listing := history.Listing{Root: s.root, Installed: s.database != "" || kit.Installed(s.root)}
+	if !listing.Installed {
+		return listing
+	}
+	for _, path := range s.databases(&listing) {
+		var found []session
+		listing.Problem(path, readDatabase(ctx, path, func(db database) (err error) {
+			found, err = db.threads(scope)
+			return err
+		}))
+		listing.Sessions = append(listing.Sessions, s.product.threads(path, found...)...)
+	}
+	s.findLegacy(ctx, scope, &listing)
+	listing.Sessions = kit.NewestCopies(listing.Sessions)
+	return listing
+}
+
+// databases lists NAME.db and, for other release channels, NAME-CHANNEL.db.
+// Kilo goes on using a database that still has OpenCode's name.
+func (s source) databases(listing *history.Listing) []string {
+	var paths []string
+	for _, entry := range listing.ReadDir(s.root) {
+		if stem := databaseStem(entry.Name()); stem == s.product.name || stem == openCode.name {
+			paths = append(paths, filepath.Join(s.root, entry.Name()))
+		}
+	}
+	if s.database != "" && !slices.Contains(paths, s.database) {
+		paths = append(paths, s.database)
+	}
+	return paths
+}
+
 // Recognize accepts a database, an export or a session file of the legacy
 // layout. It leaves the other product's files to that product's source.
 func (s source) Recognize(ctx context.Context, path string) []history.Session {
@@ -46,26 +81,18 @@ func (s source) Recognize(ctx context.Context, path string) []history.Session {
 	if writer != s.product {
 		return nil
 	}
-	var threads []history.Session
-	for _, session := range found {
-		threads = append(threads, s.product.thread(session, path))
-	}
-	return threads
+	return s.product.threads(path, found...)
 }
 
 func sessionsIn(ctx context.Context, path string) (found []session, writer *product) {
 	if own, ok := readSessionFile(path); ok {
-		return []session{own}, productNamed(filepath.Base(legacyStoreOf(ctx, path).dataFolder()))
+		return []session{own}, productNamed(filepath.Base(legacyStore{project: filepath.Dir(path)}.dataFolder()))
 	}
 	if export, ok := openExport(ctx, path); ok {
 		defer export.close()
 		return []session{export.own}, productOfVersion(export.version)
 	}
-	err := databaseFile(path).ReadSettled(ctx, func(file *sqlite.DB) error {
-		db, err := openDatabase(file)
-		if err != nil {
-			return err
-		}
+	err := readDatabase(ctx, path, func(db database) (err error) {
 		writer = db.writer(path)
 		found, err = db.threads(history.Scope{})
 		return err
@@ -112,13 +139,69 @@ func (s source) Identify(caller history.Caller, _ history.Machine) string {
 	}
 	for _, path := range s.databases(&history.Listing{}) {
 		// A database that cannot be read leaves the id as it was sent.
-		_ = databaseFile(path).ReadSettled(context.Background(), func(file *sqlite.DB) error {
-			db, err := openDatabase(file)
-			if err == nil {
-				id = db.threadOf(id)
-			}
-			return err
+		_ = readDatabase(context.Background(), path, func(db database) error {
+			id = db.threadOf(id)
+			return nil
 		})
 	}
 	return id
+}
+
+// product is a client that writes this format.
+type product struct {
+	client           schemas.Client
+	name             string // of its program, its data folder and its database
+	otherProgram     string // a second name under which it is installed
+	databaseVariable string
+}
+
+var (
+	openCode = &product{client: schemas.ClientOpenCode, name: "opencode", otherProgram: "opencode2", databaseVariable: "OPENCODE_DB"}
+	kilo     = &product{client: "kilo", name: "kilo", otherProgram: "kilocode", databaseVariable: "KILO_DB"}
+)
+
+// databaseStem gives "kilo" for kilo.db and kilo-dev.db, and "" for a file that is no .db.
+func databaseStem(file string) string {
+	stem, isDatabase := strings.CutSuffix(file, ".db")
+	if !isDatabase {
+		return ""
+	}
+	stem, _, _ = strings.Cut(stem, "-")
+	return stem
+}
+
+func productNamed(name string) *product {
+	if name == kilo.name {
+		return kilo
+	}
+	return openCode
+}
+
+// productOfVersion tells the two apart by a session's version: Kilo's are numbered from 7.
+func productOfVersion(version string) *product {
+	major, _, _ := strings.Cut(version, ".")
+	if number, _ := strconv.Atoi(major); number >= 7 {
+		return kilo
+	}
+	return openCode
+}
+
+// threads turns the sessions in a file into the product's.
+func (p *product) threads(path string, found ...session) []history.Session {
+	threads := make([]history.Session, len(found))
+	for i, own := range found {
+		threads[i] = history.Session{
+			Client:     p.client,
+			ID:         own.id,
+			Path:       path,
+			Dir:        own.dir,
+			Modified:   own.updated,
+			Resume:     p.name + " --session " + own.id,
+			Unattended: own.unattended,
+		}
+		if !strings.HasPrefix(own.title, "New session - ") { // until a model has named it
+			threads[i].Title = own.title
+		}
+	}
+	return threads
 }

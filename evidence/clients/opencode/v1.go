@@ -1,13 +1,17 @@
 package opencode
 
 import (
+	"bytes"
 	"cmp"
-	"slices"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
+	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/schemas"
 )
@@ -21,6 +25,7 @@ type v1Stream struct {
 	// comes last and says which files changed.
 	held      []jsonl.Value
 	heldBytes int
+	rowBytes  int // of the part in hand
 
 	busyUntil    time.Time // when the last request ended
 	lastPrompt   string
@@ -34,6 +39,7 @@ type v1Message struct {
 	record  jsonl.Value
 	texts   []string // of a prompt or a summary, which are sent whole
 	body    string   // what a slash command stood for, or what stood before the words
+	images  []string
 	ignored bool
 
 	spoke        bool // its last step has text
@@ -50,6 +56,7 @@ func (s *v1Stream) translate(r row, record jsonl.Value) {
 		s.closeMessage()
 		s.openMessage(r.id, record)
 	} else if record.Exists() && !s.message.ignored {
+		s.rowBytes = len(r.data)
 		s.part(record)
 	}
 }
@@ -60,9 +67,8 @@ func (s *v1Stream) openMessage(id string, record jsonl.Value) {
 	s.expectShell = false
 	s.AdvanceMillis(record.Get("time", "created"))
 	s.Follow(record.Get("path", "cwd"), jsonl.Value{})
+	s.root = cmp.Or(files.CleanPath(record.Get("path", "root").Text()), s.root)
 }
-
-var v1Bookkeeping = []string{"step-finish", "file", "agent", "retry", "snapshot"}
 
 func (s *v1Stream) part(part jsonl.Value) {
 	switch kind := part.Get("type"); string(kind.Word()) {
@@ -78,6 +84,11 @@ func (s *v1Stream) part(part jsonl.Value) {
 		s.sendHeld(jsonl.Value{})
 		s.message.spoke = false
 		s.message.called = false
+		s.sendSnapshot(part.Get("snapshot"))
+	case "step-finish":
+		s.hold(part)
+	case "file":
+		s.message.images = append(s.message.images, imageIn(part)...)
 	case "subtask":
 		s.subtask(part)
 	case "compaction":
@@ -85,9 +96,7 @@ func (s *v1Stream) part(part jsonl.Value) {
 	case "reasoning":
 		s.Inaccessible(kit.Reasoning)
 	default:
-		if !slices.ContainsFunc(v1Bookkeeping, kind.Is) {
-			s.Unrecognized(kind)
-		}
+		s.Unrecognized(kind, "agent", "retry", "snapshot")
 	}
 }
 
@@ -135,42 +144,25 @@ func (s *v1Stream) usersText(part jsonl.Value, text string) {
 func (s *v1Stream) syntheticText(text string) {
 	s.expectShell = s.expectShell || text == "The following tool was executed by the user"
 	// A background subagent reports as <task id="ID" state="STATE">.
-	if rest, isReport := strings.CutPrefix(text, `<task id="`); isReport {
-		child, rest, _ := strings.Cut(rest, `" state="`)
-		state, _, _ := strings.Cut(rest, `"`)
-		status, exit := statusOfJob(state)
-		s.sendJobResult(child, text, status, exit)
+	if report, _, _ := kit.CutBlock(text); report.Tag == "task" {
+		s.LateResult(report.Attribute("id"), kit.Printing(jobResult(report.Attribute("state")), unwrap(text)))
 	}
 }
 
 func (s *v1Stream) hold(part jsonl.Value) {
 	const mostBytes = 4 << 20
 	s.held = append(s.held, part)
-	s.heldBytes += len(part.Raw())
+	s.heldBytes += s.rowBytes
 	if s.heldBytes > mostBytes {
 		s.sendHeld(jsonl.Value{})
 	}
 }
 
 func (s *v1Stream) sendHeld(changed jsonl.Value) {
-	if s.sendStep(step{parts: s.held, toolOf: v1Tool, changed: changed}) {
-		s.message.refused = true
-	}
+	s.message.refused = s.sendStep(s.held, changed) || s.message.refused
 	clear(s.held)
 	s.held = s.held[:0]
 	s.heldBytes = 0
-}
-
-func v1Tool(part jsonl.Value) toolUse {
-	state := part.Get("state")
-	return toolUse{
-		id:      part.Get("callID").Text(),
-		name:    part.Get("tool").Text(),
-		state:   state,
-		output:  state.Get("output"),
-		started: state.Get("time", "start"),
-		ended:   state.Get("time", "end"),
-	}
 }
 
 func (s *v1Stream) closeMessage() {
@@ -186,7 +178,7 @@ func (s *v1Stream) closeMessage() {
 }
 
 func (s *v1Stream) closePrompt(text string) {
-	if text == "" {
+	if text == "" && len(s.message.images) == 0 {
 		return
 	}
 	replayed := s.expectReplay && text == s.lastPrompt
@@ -195,7 +187,7 @@ func (s *v1Stream) closePrompt(text string) {
 	if replayed {
 		return
 	}
-	prompt := history.Event{ID: s.message.id, Text: text, Body: s.message.body}
+	prompt := history.Event{ID: s.message.id, Text: text, Body: s.message.body, Images: s.message.images}
 	if s.At.Before(s.busyUntil) {
 		prompt.Via = history.Queued
 	}
@@ -210,32 +202,23 @@ func (s *v1Stream) closeRequest(summary string) {
 	if !m.isSummary() { // a summary's figure describes the context that it replaces
 		s.Usage(contextSize(m.record.Get("tokens")), 0)
 	}
-	cutOff, wasCut := cutOffEnding(m.record.Get("finish"))
-	switch failure := m.record.Get("error"); {
-	case failure.Exists():
-		s.EndTurnWith(v1RequestError(failure).ending(s.At))
+	// Releases that record no finish record no parentID either.
+	isEarly := !m.record.Get("finish").Exists() && !m.record.Get("parentID").Exists()
+	switch {
+	case m.record.Get("error").Exists():
+		s.holdFailure(m.record.Get("error"))
 	case m.isSummary():
 		if completed.Exists() && summary != "" {
-			s.Send(history.Event{Kind: history.Compaction, Text: summary})
+			s.Compact(summary)
 		}
-	case m.refused:
-		s.EndTurn(schemas.CauseUserInterrupt, refusalEnding)
-	case m.awaitsChoice:
-		s.EndTurn(schemas.CauseAwaitingUser, kit.PlanApproval.Asks)
-	case m.called:
-	case m.finishesTurn():
-		s.EndTurn(schemas.CauseNone, "")
-	case wasCut:
-		s.EndTurnWith(cutOff)
+	case m.awaitsChoice && !m.refused:
+		s.Hold(schemas.CauseAwaitingUser, kit.PlanApproval.Asks)
+	case isEarly && m.spoke && !m.called && completed.Exists():
+		s.Hold(schemas.CauseNone, "")
+	default:
+		s.holdEnding(m.record, m.called, m.refused)
 	}
-}
-
-func (m *v1Message) finishesTurn() bool {
-	if finish := m.record.Get("finish"); finish.Exists() {
-		return finish.Is("stop")
-	}
-	// Releases that record no finish record no parentID either.
-	return m.spoke && m.record.Get("time", "completed").Exists() && !m.record.Get("parentID").Exists()
+	s.CloseTurn()
 }
 
 // isUnanswered is true for a request to which the store has neither a reply nor an error.
@@ -253,6 +236,38 @@ func (s *v1Stream) finish(whole bool) {
 	asked := kit.Millis(s.message.record.Get("time", "created"))
 	if at, text := lastStreamError(s.dataFolder, s.session.id); text != "" && !at.Before(asked) {
 		s.At = at
-		s.EndTurn(history.CauseOfError(0, text), text)
+		s.HoldError(0, text)
 	}
+}
+
+// lastStreamError returns the failure of a session's last model request. While
+// the client retries, which can take days, only its log has it.
+func lastStreamError(root, id string) (at time.Time, text string) {
+	tail, _ := editor.End(filepath.Join(root, "log", "opencode.log"), 4<<20)
+	mark := []byte(" session.id=" + id + " ")
+	for recorded := range bytes.Lines(tail) {
+		if !bytes.Contains(recorded, mark) {
+			continue
+		}
+		switch line := " " + strings.TrimSpace(string(recorded)); {
+		case logField(line, "small") == "true": // the request for a title
+		case logField(line, "message") == "stream":
+			text = ""
+		case logField(line, "message") == "stream error":
+			at, _ = time.Parse(time.RFC3339, logField(line, "timestamp"))
+			text = strings.TrimPrefix(logField(line, "error.error"), "AI_APICallError: ")
+		}
+	}
+	return at, text
+}
+
+// logField reads key=value or key="quoted value".
+func logField(line, key string) string {
+	_, rest, _ := strings.Cut(line, " "+key+"=")
+	if quoted, err := strconv.QuotedPrefix(rest); err == nil {
+		value, _ := strconv.Unquote(quoted)
+		return strings.ToValidUTF8(value, "\uFFFD")
+	}
+	value, _, _ := strings.Cut(rest, " ")
+	return strings.ToValidUTF8(value, "\uFFFD")
 }

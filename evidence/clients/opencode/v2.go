@@ -1,7 +1,6 @@
 package opencode
 
 import (
-	"slices"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -11,30 +10,14 @@ import (
 )
 
 // v2Stream translates version 2, where a row is a whole message and an "idle" row closes each turn.
+// An ending is only held until then: the client retries after errors, and sessions copied from version 1 have no such rows.
 type v2Stream struct {
 	*stream
-	root string // of the project; lists of changed files are relative to it
-
-	// end is how the turn ends unless it goes on; its Cause is "" while nothing says so.
-	// It is held back because the client retries after errors, and because
-	// sessions copied from version 1 have no idle rows.
-	end          history.Event
 	inTurn       bool // the turn has had no idle row yet
 	betweenSteps bool // the last reply's calls have returned, so the agent is about to go on
 	prompted     bool
 	goalID       string
 }
-
-func newV2Stream(s *stream) *v2Stream {
-	return &v2Stream{stream: s, root: projectRoot(s.Dir, s.session.subpath)}
-}
-
-func projectRoot(dir, subpath string) string {
-	return strings.TrimSuffix(history.CleanPath(dir), "/"+subpath)
-}
-
-// v2Bookkeeping includes "shell", a command that the user ran with !.
-var v2Bookkeeping = []string{"agent-switched", "model-switched", "system", "shell"}
 
 func (s *v2Stream) translate(r row, record jsonl.Value) {
 	if !record.Exists() {
@@ -42,9 +25,10 @@ func (s *v2Stream) translate(r row, record jsonl.Value) {
 	}
 	switch r.kind {
 	case "user":
-		s.user(r.id, record)
+		s.startTurn(record)
+		s.prompt(r.id, record, s.betweenSteps)
 	case inboxRow:
-		s.inbox(r.id, record)
+		s.prompt(r.id, record, true)
 	case "skill":
 		s.startTurn(record)
 		s.sendPrompt(history.Event{ID: r.id, Text: "/" + record.Get("skill").Text(), Body: record.Get("text").Ends(history.MaxOutput)})
@@ -60,10 +44,9 @@ func (s *v2Stream) translate(r row, record jsonl.Value) {
 		s.move(record.Get("previous"))
 	case "location-switched":
 		s.move(record)
+	case "agent-switched", "model-switched", "system", "shell": // the last is a command that the user ran with !
 	default:
-		if !slices.Contains(v2Bookkeeping, r.kind) {
-			history.AddOnce(&s.Report.Unrecognized, strings.ToValidUTF8(r.kind, ""))
-		}
+		history.AddOnce(&s.Report.Unrecognized, strings.ToValidUTF8(r.kind, ""))
 	}
 }
 
@@ -74,39 +57,13 @@ func (s *v2Stream) move(to jsonl.Value) {
 	}
 }
 
-// sendEnd sends the ending that was held back, if there is one.
-func (s *v2Stream) sendEnd() {
-	if s.end.Cause != "" {
-		s.EndTurnWith(s.end)
-		s.end = history.Event{}
-	}
-}
-
 func (s *v2Stream) startTurn(record jsonl.Value) {
-	s.sendEnd()
+	s.CloseTurn()
 	s.inTurn = true
 	s.AdvanceMillis(record.Get("time", "created"))
 }
 
-func (s *v2Stream) user(id string, record jsonl.Value) {
-	s.startTurn(record)
-	via := history.Typed
-	if s.betweenSteps {
-		via = history.Queued
-	}
-	s.prompt(id, record, via)
-}
-
-// inbox sends a prompt that was still queued when the work stopped. It comes
-// before an ending that cut the turn short, so that the cause stays the last word.
-func (s *v2Stream) inbox(id string, payload jsonl.Value) {
-	if s.end.Cause == schemas.CauseNone {
-		s.sendEnd()
-	}
-	s.prompt(id, payload, history.Queued)
-}
-
-func (s *v2Stream) prompt(id string, record jsonl.Value, via history.Via) {
+func (s *v2Stream) prompt(id string, record jsonl.Value, isQueued bool) {
 	metadata := record.Get("metadata")
 	switch {
 	case metadata.Get("source").Is("goal"):
@@ -116,12 +73,18 @@ func (s *v2Stream) prompt(id string, record jsonl.Value, via history.Via) {
 		return // a schedule's words count only as the task of a session that has no other
 	}
 	typed := sortTyped(record.Get("text").Ends(history.MaxOutput))
-	body := []string{typed.Preamble}
+	prompt := history.Event{ID: id, Text: unquote(typed.Words), Body: typed.Preamble}
 	for skill := range record.Get("skills").Items() {
-		body = append(body, skill.Get("text").Ends(history.MaxOutput))
+		prompt.Body = kit.JoinLines(prompt.Body, skill.Get("text").Ends(history.MaxOutput))
+	}
+	for file := range record.Get("files").Items() {
+		prompt.Images = append(prompt.Images, imageIn(file)...)
+	}
+	if isQueued {
+		prompt.Via = history.Queued
 	}
 	s.prompted = true
-	s.sendPrompt(history.Event{ID: id, Via: via, Text: unquote(typed.Words), Body: strings.TrimSpace(strings.Join(body, "\n"))})
+	s.sendPrompt(prompt)
 }
 
 // goal sends the user's /goal, which the client quotes again each time that it urges the agent on.
@@ -139,89 +102,51 @@ func (s *v2Stream) goal(id string, record jsonl.Value) {
 
 func (s *v2Stream) synthetic(id string, record jsonl.Value) {
 	metadata := record.Get("metadata")
-	status, exit := statusOfJob(metadata.Get("state").Text())
-	var job string
-	switch string(metadata.Get("source").Word()) {
-	case "goal":
+	if metadata.Get("source").Is("goal") {
 		s.goal(id, record)
 		return
-	case "subagent":
-		job = metadata.Get("childID").Text()
-	case "shell":
-		job = metadata.Get("shellID").Text()
-		if status == history.Succeeded {
-			status, exit = statusOfCommand(metadata)
-		}
-	default:
-		return
 	}
-	s.AdvanceMillis(record.Get("time", "created"))
-	s.sendJobResult(job, record.Get("text").Ends(history.MaxOutput), status, exit)
+	result := jobResult(metadata.Get("state").Text())
+	if metadata.Get("source").Is("shell") && result.Status == history.Succeeded {
+		result = commandResult(metadata)
+	}
+	if job := history.SubjectOf(metadata, "childID", "shellID"); s.Knows(job) && metadata.Get("state").Exists() {
+		s.AdvanceMillis(record.Get("time", "created"))
+		s.LateResult(job, kit.Printing(result, unwrap(record.Get("text").Ends(history.MaxOutput))))
+	}
 }
 
 func (s *v2Stream) assistant(record jsonl.Value) {
 	if !s.inTurn {
-		s.sendEnd() // the client began this turn by itself
+		s.startTurn(record) // the client began it by itself
 	}
-	s.inTurn = true
 	s.AdvanceMillis(record.Get("time", "created"))
-	reply := step{toolOf: v2Tool, changed: record.Get("snapshot", "files"), root: s.root}
-	called := false
+	s.sendSnapshot(record.Get("snapshot", "start"))
+	var parts []jsonl.Value
 	for part := range record.Get("content").Items() {
-		switch kind := part.Get("type"); {
-		case kind.Is("tool") || kind.Is("text"):
-			called = called || kind.Is("tool")
-			reply.parts = append(reply.parts, part)
-		case kind.Is("reasoning"):
+		if kind := part.Get("type"); kind.Is("reasoning") {
 			s.Inaccessible(kit.Reasoning)
-		default:
-			s.Unrecognized(kind)
+		} else {
+			s.Unrecognized(kind, "tool", "text")
+			parts = append(parts, part)
 		}
 	}
-	refused := s.sendStep(reply)
+	refused := s.sendStep(parts, record.Get("snapshot", "files"))
 	completed := record.Get("time", "completed")
 	s.AdvanceMillis(completed)
+	s.sendSnapshot(record.Get("snapshot", "end"))
 	s.Usage(contextSize(record.Get("tokens")), 0)
-	s.end = s.endingOf(record, called, refused)
-	s.betweenSteps = called && completed.Exists() && s.end.Cause == ""
-}
-
-func v2Tool(part jsonl.Value) toolUse {
-	state := part.Get("state")
-	return toolUse{
-		id:      part.Get("id").Text(),
-		name:    part.Get("name").Text(),
-		state:   state,
-		output:  state.Get("content"),
-		started: part.Get("time", "created"),
-		ended:   part.Get("time", "completed"),
-	}
-}
-
-// endingOf returns how the turn ends if this reply is its last.
-func (s *v2Stream) endingOf(reply jsonl.Value, called, refused bool) history.Event {
-	switch {
-	case refused:
-		return history.Event{Cause: schemas.CauseUserInterrupt, Text: refusalEnding}
-	case reply.Get("retry", "error").Exists():
-		return v2RequestError(reply.Get("retry", "error")).ending(s.At)
-	case reply.Get("error").Exists():
-		return v2RequestError(reply.Get("error")).ending(s.At)
-	case called:
-		return history.Event{}
-	case reply.Get("finish").Is("stop"):
-		return history.Event{Cause: schemas.CauseNone}
-	}
-	end, _ := cutOffEnding(reply.Get("finish"))
-	return end
+	called := kit.HasBlock(record.Get("content"), "tool")
+	s.holdEnding(record, called, refused)
+	s.betweenSteps = called && completed.Exists() && s.Held() == ""
 }
 
 func (s *v2Stream) compaction(record jsonl.Value) {
 	if !record.Get("status").Is("completed") {
 		return
 	}
-	if !s.inTurn || s.end.Cause == schemas.CauseNone {
-		s.sendEnd()
+	if !s.inTurn || s.Held() == schemas.CauseNone {
+		s.CloseTurn()
 	}
 	s.AdvanceMillis(record.Get("time", "created"))
 	s.Send(history.Event{Kind: history.Compaction, Text: record.Get("summary").Ends(history.MaxOutput)})
@@ -235,27 +160,20 @@ func (s *v2Stream) idle(record jsonl.Value) {
 	s.inTurn = false
 	s.betweenSteps = false
 	s.AdvanceMillis(record.Get("time", "created"))
-	cutShort := s.end.Cause != "" && s.end.Cause != schemas.CauseNone
-	switch outcome := record.Get("outcome"); {
+	switch outcome, held := record.Get("outcome"), s.Held(); {
 	case outcome.Is("failed"):
-		s.failTurn(v2RequestError(record.Get("error")))
-	case cutShort: // the reply says more, as when the user gave up on the retries after a limit
+		s.holdFailure(record.Get("error"))
+		if s.Held() == schemas.CauseUserInterrupt { // the user's own stop is "interrupted"
+			s.Hold(schemas.CauseAbrupt, "the server gave up restarting the turn")
+		} else if s.Held() == schemas.CauseAPIError && held == schemas.CauseContextOverflow {
+			s.Hold(held, "the compaction that was to cure an overflow failed")
+		}
+	case held != "" && held != schemas.CauseNone: // the reply says more, as when the user gave up on the retries after a limit
 	case outcome.Is("interrupted"):
-		s.end = history.Event{Cause: schemas.CauseUserInterrupt}
+		s.Hold(schemas.CauseUserInterrupt, "")
 	case outcome.Is("succeeded"):
-		s.end = history.Event{Cause: schemas.CauseNone}
+		s.Hold(schemas.CauseNone, "")
 	}
 }
 
-func (s *v2Stream) failTurn(failure requestError) {
-	end := failure.ending(s.At)
-	switch {
-	case end.Cause == schemas.CauseUserInterrupt:
-		end.Cause = schemas.CauseAbrupt // the server gave up restarting the turn; the user's own stop is "interrupted"
-	case end.Cause == schemas.CauseAPIError && s.end.Cause == schemas.CauseContextOverflow:
-		return // the compaction that was to cure the overflow failed
-	}
-	s.end = end
-}
-
-func (s *v2Stream) finish(bool) { s.sendEnd() }
+func (*v2Stream) finish(bool) {}
