@@ -7,13 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"mcp-recover/evidence/clients/kit"
-	"mcp-recover/internal/sqlite"
-
 	"mcp-recover/evidence/clients/editor"
+	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/sqlite"
 )
 
 // toolNames stand in where a call's name is missing or new, by the tool's number.
@@ -54,23 +53,24 @@ func (e *editorChat) addCall(data jsonl.Value, isRejected bool) {
 	} else if len(call.Edits) == 1 {
 		e.fillEdit(&call.Edits[0], outcome)
 	}
-	if proposesPlan(call) {
-		e.hasPlan = true
-		e.propose(params)
-	}
-	e.sendCall(&call)
+	open, _ := e.Take(e.call(call, params).ID)
+	e.hasPlan = e.hasPlan || proposesPlan(name)
 
-	result, hasEnded := resultIn(call, data, outcome, isRejected)
-	e.isRunning = !hasEnded
-	e.wasStopped = data.Get("status").Is("cancelled") && result.Status == history.CutOff
+	result, hasEnded := resultIn(open, data, outcome, isRejected)
+	e.last = callEnded
+	if !hasEnded {
+		e.last = callRunning
+	} else if data.Get("status").Is("cancelled") && result.Status == history.CutOff {
+		e.last = callStopped
+	}
 	if call.Tool == history.Delegate && result.Status != history.Refused {
-		e.followSubagent(call, &result, outcome.Get("agentId").Text(), params.Get("prompt").Text())
+		if child := e.delegate(open, outcome.Get("agentId").Text(), params.Get("prompt").Text()); child != nil {
+			e.AdvanceTo(child.At)
+			result = kit.Printing(result, child.lastWords)
+		}
 	}
 	if e.isLast {
 		e.advanceToLastWrite()
-	}
-	if !hasEnded {
-		return
 	}
 	if result.Status == history.Background {
 		result.Path = e.terminalFile(outcome.Get("backgroundShellId"))
@@ -78,41 +78,33 @@ func (e *editorChat) addCall(data jsonl.Value, isRejected bool) {
 	if len(call.Edits) == 1 && result.Status == history.Succeeded {
 		result.Copies = func() []history.Copy { return e.copiesOf(call.Edits[0].Path, outcome) }
 	}
-	e.out.Send(result)
-	if result.Status == history.Succeeded {
-		e.followUp(call, asked, params, outcome)
+	if hasEnded {
+		e.Result(open, result)
+	}
+	if hasEnded && result.Status == history.Succeeded {
+		e.followUp(open, asked, params, outcome)
 	}
 }
 
-func (e *editorChat) followSubagent(call history.Event, result *history.Event, id, brief string) {
-	if child := e.delegate(call, id, brief); child != nil {
-		e.out.At = kit.Later(e.out.At, child.out.At)
-		result.Output = func() string { return child.lastWords }
-	}
-}
-
-func (e *editorChat) followUp(call history.Event, asked, params, outcome jsonl.Value) {
+func (e *editorChat) followUp(call kit.OpenCall, asked, params, outcome jsonl.Value) {
 	switch {
 	case call.Tool == history.Planner && outcome.Get("finalTodos").Exists():
-		e.todos.update(outcome.Get("finalTodos"), false)
-		e.sendTodos()
+		e.sendTodos(outcome.Get("finalTodos"), false)
 	case call.Tool == history.Planner && asked.Get("todos").Exists():
-		e.todos.update(asked.Get("todos"), asked.Get("merge").Bool())
-		e.sendTodos()
-	case proposesPlan(call):
+		e.sendTodos(asked.Get("todos"), asked.Get("merge").Bool())
+	case proposesPlan(call.Name):
 		if isSet(outcome.Get("accepted")) && !e.isFlagged("hasPendingPlan") {
-			e.out.AcceptPlan()
+			e.AcceptPlan()
 		}
 	case call.Tool == history.Question:
-		e.out.Answer(wordAnswers(outcome.Get("answers"), labelsOf(params)))
+		e.Answer(wordAnswers(outcome.Get("answers"), params))
 	}
 }
 
 // isSet accepts both ways that a choice is stored: true, and an object.
 func isSet(value jsonl.Value) bool { return value.Bool() || value.IsObject() }
 
-func resultIn(call history.Event, data, outcome jsonl.Value, isRejected bool) (result history.Event, hasEnded bool) {
-	result = history.Event{Kind: history.Result, ID: call.ID}
+func resultIn(call kit.OpenCall, data, outcome jsonl.Value, isRejected bool) (result history.Event, hasEnded bool) {
 	if outcome.Exists() {
 		result.Output = func() string { return editor.PlainOutput(printed(outcome)) }
 	}
@@ -138,10 +130,7 @@ func resultIn(call history.Event, data, outcome jsonl.Value, isRejected bool) (r
 
 // commandStatus judges a command whose call is "completed", as a failed one's is too.
 func commandStatus(name string, outcome jsonl.Value) (status history.Status, exit int) {
-	code := outcome.Get("exitCodeV2")
-	if !code.Exists() {
-		code = outcome.Get("exitCode")
-	}
+	code := cmp.Or(outcome.Get("exitCodeV2"), outcome.Get("exitCode"))
 	reason := outcome.Get("endedReason").Text()
 	hasRun := outcome.Get("output").IsString() || outcome.Get("notInterrupted").Bool()
 	switch {

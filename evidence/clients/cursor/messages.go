@@ -12,19 +12,6 @@ import (
 	"mcp-recover/internal/jsonl"
 )
 
-// This file translates messages as the model sees them, which both the CLI's store and transcripts hold.
-
-// openCall is a call that waits for its result.
-type openCall struct {
-	history.Event
-	labels   map[choice]string // of a question's options
-	child    *conversation
-	detaches bool // it returns before its child has ended
-}
-
-// maxOpen bounds the calls of one turn that are never answered.
-const maxOpen = 256
-
 // notices begin what Cursor itself puts in the place of the user's words.
 var notices = []string{
 	"Briefly inform the user about the task result",
@@ -43,7 +30,7 @@ type userText struct {
 func (c *conversation) parseUserText(text string) userText {
 	const opener, closer = "<user_query>", "</user_query>"
 	if strings.HasSuffix(strings.TrimSpace(text), "</dynamic_tools>") { // a list of tools, whose descriptions may name the tag
-		text = text[:max(strings.LastIndex(text, "<dynamic_tools>"), 0)]
+		text, _, _ = kit.CutLast(text, "<dynamic_tools>")
 	}
 	before, query, isTagged := strings.Cut(strings.ReplaceAll(text, "\r\n", "\n"), opener)
 	if !isTagged {
@@ -52,12 +39,10 @@ func (c *conversation) parseUserText(text string) userText {
 		return userText{isPrompt: words != "" && !isMarkup && !c.hasTags, typed: words}
 	}
 	c.hasTags = true
-	if end := strings.LastIndex(query, closer); end >= 0 {
-		query = query[:end]
-	}
+	query, _, _ = kit.CutLast(query, closer)
 	parsed := userText{
 		isPrompt: true,
-		commands: strings.TrimSpace(history.Tagged(before, "cursor_commands") + "\n" + history.Tagged(before, "manually_attached_skills")),
+		commands: kit.JoinLines(history.Tagged(before, "cursor_commands"), history.Tagged(before, "manually_attached_skills")),
 		at:       parseTimestamp(history.Tagged(before, "timestamp")),
 	}
 	// Cursor's own follow-ups differ from typed prompts only in their line breaks.
@@ -89,9 +74,9 @@ func parseTimestamp(text string) time.Time {
 // guess would make a check look older than the edits before it. Only the
 // thread's last one is known to have been written when the session was.
 func (c *conversation) dateRecord(isLast bool) {
-	c.out.At = time.Time{}
-	if isLast && c.out.Child == "" {
-		c.out.At = c.session.Modified
+	c.At = time.Time{}
+	if isLast && c.Child == "" {
+		c.At = c.session.Modified
 	}
 }
 
@@ -101,17 +86,17 @@ func (c *conversation) addUserText(text string, mayBeContext bool) {
 	if !parsed.isPrompt || mayBeContext && !strings.Contains(text, "<user_query>") {
 		return
 	}
-	recordTime := c.out.At
-	c.out.At = time.Time{}
-	c.endTurn()
+	recordTime := c.At
+	c.At = time.Time{}
 	c.lastRecorded = kit.Later(c.lastRecorded, parsed.at)
 	if parsed.at.Before(c.session.Modified) {
-		c.out.At = parsed.at
+		c.At = parsed.at
 	}
-	c.out.At = cmp.Or(recordTime, c.out.At)
+	c.At = cmp.Or(recordTime, c.At)
 	c.prompt(history.Event{Text: parsed.typed, Body: parsed.commands})
 }
 
+// addReply reads a message as the model sees it, which both the CLI's store and transcripts hold.
 func (c *conversation) addReply(content jsonl.Value) {
 	c.sayVisible(content.Ends(history.MaxOutput))
 	for part := range content.Items() {
@@ -142,25 +127,21 @@ func (c *conversation) sayVisible(text string) {
 
 func (c *conversation) startCall(id, name string, arguments jsonl.Value) {
 	name, arguments = unwrapCall(name, arguments)
-	call := openCall{Event: callOf(id, name, arguments)}
-	if proposesPlan(call.Event) {
-		c.propose(arguments)
-	}
-	c.sendCall(&call.Event)
+	call := c.call(callOf(id, name, arguments), arguments)
 	switch call.Tool {
 	case history.Planner:
-		c.todos.update(arguments.Get("todos"), arguments.Get("merge").Bool())
-		c.sendTodos()
+		c.sendTodos(arguments.Get("todos"), arguments.Get("merge").Bool())
 	case history.Question:
-		call.labels = labelsOf(arguments)
+		call.Note = string(arguments.Raw()) // its answers name options by id
 	case history.Delegate:
 		if !c.knowsSiblings && c.depth < maxDepth {
 			c.knowsSiblings = true
 			c.subagents = append(c.subagents, c.siblingStores(c.id)...)
 		}
-		call.detaches = arguments.Get("run_in_background").Bool()
-		call.child = c.delegate(call.Event, "", arguments.Get("prompt").Text())
+		if arguments.Get("run_in_background").Bool() {
+			call.Status = history.Background
+		}
+		c.started[call.ID] = c.delegate(*call, "", arguments.Get("prompt").Text())
 	default:
 	}
-	c.open = append(c.open[max(0, len(c.open)-maxOpen):], call)
 }

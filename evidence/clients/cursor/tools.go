@@ -10,6 +10,7 @@ import (
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
 )
 
 const editedFile = "path|file_path|target_file|relativeWorkspacePath|target_notebook"
@@ -18,6 +19,10 @@ var (
 	command  = kit.Tool{Is: history.Command, Text: "command", Dir: "working_directory|cwd"}
 	edit     = kit.Tool{Is: history.Editor, Path: editedFile, Old: "old_string", New: "new_string", Content: "contents", List: "edits"}
 	patch    = kit.Tool{Is: history.Editor, Patch: "patch|input"}
+	deletion = kit.Tool{Is: history.Editor, Path: editedFile, Deletes: true}
+	notebook = kit.Tool{Is: history.Editor, Path: editedFile} // its texts are a cell's, which the file holds as JSON
+	question = kit.Tool{Is: history.Question, List: "questions"}
+	proposal = kit.Tool{Is: history.Question, Asks: kit.PlanApproval.Asks, Body: "plan|overview"}
 	delegate = kit.Tool{Is: history.Delegate, Text: "description"}
 )
 
@@ -26,14 +31,14 @@ var tools = kit.Tools{
 	"Shell":        command,
 	"Write":        edit,
 	"StrReplace":   edit,
-	"EditNotebook": edit,
-	"Delete":       edit,
+	"EditNotebook": notebook,
+	"Delete":       deletion,
 	"ApplyPatch":   patch,
 	"TodoWrite":    {Is: history.Planner},
-	"CreatePlan":   kit.PlanApproval,
+	"CreatePlan":   proposal,
 	"Task":         delegate,
 	"Subagent":     delegate,
-	"AskQuestion":  {Is: history.Question},
+	"AskQuestion":  question,
 
 	"run_terminal_cmd":        command,
 	"run_terminal_command_v2": command,
@@ -42,13 +47,13 @@ var tools = kit.Tools{
 	"MultiEdit":               edit,
 	"edit_file":               edit,
 	"edit_file_v2":            edit,
-	"edit_notebook":           edit,
-	"delete_file":             edit,
+	"edit_notebook":           notebook,
+	"delete_file":             deletion,
 	"apply_patch":             patch,
 	"todo_write":              {Is: history.Planner},
-	"create_plan":             kit.PlanApproval,
+	"create_plan":             proposal,
 	"task_v2":                 delegate,
-	"ask_question":            {Is: history.Question},
+	"ask_question":            question,
 
 	kit.AnyOther: {Text: "pattern|glob_pattern|globPattern|query|search_term|searchTerm|url|path|target_file|targetFile|target_directory|targetDirectory|relativeWorkspacePath|current_step|objective"},
 }
@@ -78,81 +83,41 @@ func decoded(value jsonl.Value) jsonl.Value {
 
 // callOf returns a call's event. Every edit in it has a path.
 func callOf(id, name string, arguments jsonl.Value) history.Event {
-	call := tools.Call(id, name, arguments)
-	call.Dir = editor.CleanPath(call.Dir)
-	switch {
-	case call.Tool == history.Question && call.Text == "":
-		call.Text = questionsOf(arguments)
-	case tools[name].Patch != "" && arguments.IsString(): // the patch is the only argument
-		call.Edits = history.EditsFromPatch(arguments.Text())
-	case call.Tool == history.Editor && len(call.Edits) == 0:
+	call := tools.Call(id, cmp.Or(name, "tool"), arguments)
+	if call.Tool == history.Editor && len(call.Edits) == 0 { // the editor may keep only a patch's file
 		call.Edits = edit.Edits(arguments)
 	}
+	call.Dir = editor.CleanPath(call.Dir)
 	call.Edits = editor.CleanEdits(call.Edits)
-	if len(call.Edits) > 0 && (name == "Delete" || name == "delete_file") {
-		call.Edits[0].Op = history.Delete
-	}
-	if len(call.Edits) > 0 && strings.Contains(strings.ToLower(name), "notebook") {
-		call.Edits[0].Form = history.Sketch // its texts are a cell's, which the file holds as JSON
-	}
 	return call
 }
 
-func proposesPlan(call history.Event) bool {
-	return call.Name == "CreatePlan" || call.Name == "create_plan"
-}
+func proposesPlan(tool string) bool { return tools[tool] == proposal }
 
-// propose sends a plan, and notes its todos, which later calls change by id.
-func (c *conversation) propose(arguments jsonl.Value) {
-	c.goOn()
-	text := cmp.Or(arguments.Get("plan").Ends(history.MaxOutput), arguments.Get("overview").Ends(history.MaxOutput))
-	c.out.Send(history.Event{Kind: history.Proposal, Text: text})
-	c.todos.update(arguments.Get("todos"), false)
-}
-
-func questionsOf(arguments jsonl.Value) string {
-	var questions []string
-	for question := range arguments.Get("questions").Items() {
-		var labels []string
-		for option := range question.Get("options").Items() {
-			labels = append(labels, option.Get("label").Text())
-		}
-		questions = append(questions, history.WordQuestion(history.SubjectOf(question, "prompt", "question"), labels))
-	}
-	return cmp.Or(strings.Join(questions, "\n"), arguments.Get("title").Text())
-}
-
-// choice names one option of one question, or with no option the question itself.
-type choice struct{ question, option string }
-
-// labelsOf returns the words that the user was shown for each question and option.
-func labelsOf(arguments jsonl.Value) map[choice]string {
-	labels := map[choice]string{}
-	for question := range arguments.Get("questions").Items() {
-		id := question.Get("id").Text()
-		labels[choice{question: id}] = history.SubjectOf(question, "prompt", "question")
-		for option := range question.Get("options").Items() {
-			labels[choice{id, option.Get("id").Text()}] = option.Get("label").Text()
-		}
-	}
-	return labels
-}
-
-// wordAnswers gives what the user chose and typed, one line for each question.
-func wordAnswers(answers jsonl.Value, labels map[choice]string) string {
+// wordAnswers gives what the user chose and typed, one line for each question in a call's arguments.
+func wordAnswers(answers, arguments jsonl.Value) string {
 	var worded kit.Answers
 	for answer := range answers.Items() {
-		id := answer.Get("questionId").Text()
+		asked := withID(arguments.Get("questions"), answer.Get("questionId"))
 		var words []string
 		for option := range answer.Get("selectedOptionIds").Items() {
-			words = append(words, cmp.Or(labels[choice{id, option.Text()}], option.Text()))
+			words = append(words, cmp.Or(withID(asked.Get("options"), option).Get("label").Text(), option.Text()))
 		}
 		if typed := answer.Get("freeformText").Ends(history.MaxOutput); typed != "" {
 			words = append(words, typed)
 		}
-		worded.Add(labels[choice{question: id}], strings.Join(words, ", "))
+		worded.Add(history.SubjectOf(asked, "prompt", "question"), strings.Join(words, ", "))
 	}
 	return worded.String()
+}
+
+func withID(list, id jsonl.Value) jsonl.Value {
+	for item := range list.Items() {
+		if item.Get("id").Is(id.Text()) {
+			return item
+		}
+	}
+	return jsonl.Value{}
 }
 
 // printed returns the text in a tool's result. An MCP tool's is wrapped in JSON, in strings, several times.
@@ -177,4 +142,47 @@ func printed(result jsonl.Value) string {
 		}
 	}
 	return history.TextOf(result)
+}
+
+// maxTodos bounds a list that is only ever merged into.
+const maxTodos = 1000
+
+// todoList follows a chat's todos, since a call may send only the ones that changed.
+type todoList struct {
+	steps   []history.Step
+	wasSent bool
+}
+
+// update replaces the list, or merges into it by id.
+func (l *todoList) update(todos jsonl.Value, merge bool) {
+	if !merge {
+		l.steps = nil
+	}
+	for todo := range todos.Items() {
+		word := strings.ToLower(strings.TrimPrefix(todo.Get("status").Text(), "TODO_STATUS_"))
+		l.put(todo.Get("id").Text(), todo.Get("content").Text(), word)
+	}
+}
+
+// put changes or adds one todo. An empty text or status keeps its value.
+func (l *todoList) put(id, text, statusWord string) {
+	at := slices.IndexFunc(l.steps, func(step history.Step) bool { return id != "" && step.ID == id })
+	if at < 0 {
+		if text == "" || len(l.steps) >= maxTodos {
+			return
+		}
+		at = len(l.steps)
+		l.steps = append(l.steps, history.Step{ID: id, Status: schemas.StepPending})
+	}
+	step := &l.steps[at]
+	step.Text = cmp.Or(text, step.Text)
+	if statusWord != "" {
+		step.Status, step.Removed = history.StepStatus(statusWord)
+	}
+}
+
+func (c *conversation) sendTodos(todos jsonl.Value, merge bool) {
+	c.todos.update(todos, merge)
+	c.todos.wasSent = true
+	c.Plan(slices.Clone(c.todos.steps))
 }

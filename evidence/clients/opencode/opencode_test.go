@@ -204,7 +204,7 @@ func TestEveryStoreIsSearchedAndNoneHidesAnother(t *testing.T) {
 	for _, session := range listing.Sessions {
 		found = append(found, filepath.Base(session.Path))
 	}
-	if !slices.Equal(found, []string{"opencode-dev.db", "ses_2b2b.json", "mine.db"}) || len(listing.Problems) != 1 {
+	if !slices.Equal(found, []string{"opencode-dev.db", "mine.db", "ses_2b2b.json"}) || len(listing.Problems) != 1 {
 		t.Errorf("listing = %+v", listing)
 	}
 }

@@ -22,7 +22,7 @@ import (
 
 // reader holds what a thread and its children share.
 type reader struct {
-	*kit.Thread
+	thread *kit.Thread
 	product    *product
 	store      store
 	dataFolder string // holds the client's log; "" for an export
@@ -49,16 +49,16 @@ type translator interface {
 }
 
 func (s source) Read(ctx context.Context, thread history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{Thread: kit.NewThread(emit), product: s.product}
+	r := &reader{thread: kit.NewThread(emit), product: s.product}
 	emit(&history.Event{Kind: history.Place, Dir: thread.Dir})
 	err := r.readFile(ctx, thread)
 	if r.damaged > 0 {
-		r.Problem(thread.Path, fmt.Errorf("%d damaged or oversized record(s) skipped", r.damaged))
+		r.thread.Problem(thread.Path, fmt.Errorf("%d damaged or oversized record(s) skipped", r.damaged))
 	}
 	if err != nil {
-		r.Problem(thread.Path, err)
+		r.thread.Problem(thread.Path, err)
 	}
-	return r.Report
+	return r.thread.Report
 }
 
 func (r *reader) readFile(ctx context.Context, thread history.Session) error {
@@ -93,7 +93,7 @@ func (r *reader) readThread(from store, thread history.Session) error {
 	if err := r.newStream("", own, thread.Dir).read(); err != nil {
 		return err
 	}
-	for child := range r.Children.All() {
+	for child := range r.thread.Children.All() {
 		if child.ID == own.id || !history.ValidID(child.ID) {
 			continue
 		}
@@ -107,7 +107,7 @@ func (r *reader) readThread(from store, thread history.Session) error {
 func (r *reader) readChild(child kit.Child, dir string) error {
 	found, err := sessionIn(r.store, child.ID)
 	if errors.Is(err, fs.ErrNotExist) {
-		r.Inaccessible("the steps of a subagent whose session is not in this file")
+		r.thread.Inaccessible("the steps of a subagent whose session is not in this file")
 		return nil
 	}
 	if err != nil {
@@ -120,7 +120,7 @@ func (r *reader) readChild(child kit.Child, dir string) error {
 }
 
 func (r *reader) newStream(child string, of session, dir string) *stream {
-	s := &stream{reader: r, Stream: r.Stream(child), session: of}
+	s := &stream{reader: r, Stream: r.thread.Stream(child), session: of}
 	s.Dir = dir
 	s.root = projectRoot(dir, of.subpath)
 	return s

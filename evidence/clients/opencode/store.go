@@ -119,7 +119,7 @@ func (r *reader) findBases(fork session) error {
 		return r.findBasesByTitle(fork)
 	}
 	for i := 0; i < mostForks && fork.forkedFrom != ""; i++ {
-		history.AddOnce(&r.Report.Bases, fork.forkedFrom)
+		r.thread.Base(fork.forkedFrom)
 		fork, _ = sessionIn(r.store, fork.forkedFrom) // a base that was deleted ends the chain
 	}
 	return nil
@@ -153,7 +153,7 @@ func (r *reader) findBasesByTitle(fork session) error {
 			return err != nil || !first.Equal(began)
 		})
 		if len(bases) == 1 {
-			history.AddOnce(&r.Report.Bases, bases[0].id)
+			r.thread.Base(bases[0].id)
 		}
 	}
 	return nil

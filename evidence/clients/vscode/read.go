@@ -5,18 +5,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"mcp-recover/internal/files"
-	"mcp-recover/internal/text"
-
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -24,9 +24,8 @@ const knownVersion = 3
 
 // reader is one call of Read. A subagent's calls lie among its parent's, so one stream serves both.
 type reader struct {
-	*kit.Thread
+	kit.Stream
 	ctx     context.Context
-	out     kit.Stream
 	session history.Session
 	saved   time.Time // when the chat's file was last written
 	window  int       // the model's context window
@@ -43,9 +42,8 @@ type reader struct {
 
 func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
 	workspace := editor.ReadWorkspace(storageOf(session.Path), s.home)
-	r := &reader{Thread: kit.NewThread(workspace.OnHost(emit)), ctx: ctx, session: session, tasks: map[string]string{}}
-	r.out = r.Stream("")
-	r.out.Place(session.Dir, history.GitPlace{})
+	r := &reader{Stream: kit.NewThread(workspace.OnHost(emit)).Stream(""), ctx: ctx, session: session, tasks: map[string]string{}}
+	r.Place(session.Dir, history.GitPlace{})
 	workspace.NoteRemote(&r.Report)
 	if slices.Contains(session.Parts, session.Path) {
 		r.readLogAlone()
@@ -110,7 +108,7 @@ func (r *reader) finish(end ending, pending value) {
 		wasDelivered := wentOn && textOf(request) == r.lastPrompt
 		if prompt := r.promptOf(request); prompt.Text != "" && !wasDelivered {
 			prompt.Via = history.Queued
-			r.send("", prompt)
+			r.Send(prompt)
 		}
 	}
 	r.endTurn(end)
@@ -118,17 +116,17 @@ func (r *reader) finish(end ending, pending value) {
 
 // request sends a prompt and all that followed it, but for its ending.
 func (r *reader) request(request value) ending {
-	r.advance(kit.Millis(request.load("timestamp")))
+	r.AdvanceTo(kit.Millis(request.load("timestamp")))
 	if request.load("slashCommand", "name").Is("compact") {
 		r.lastPrompt = textOf(request)
 		for _, summary := range summariesOf(request.get("result", "metadata")) {
-			r.send("", history.Event{Kind: history.Compaction, Text: summary.text})
+			r.Send(history.Event{Kind: history.Compaction, Text: summary.text})
 		}
 		return ending{}
 	}
 	prompt := r.promptOf(request)
 	if prompt.Text != "" {
-		r.send("", prompt)
+		r.Send(prompt)
 	}
 	r.lastPrompt = textOf(request)
 	r.unanswered = nil
@@ -137,7 +135,7 @@ func (r *reader) request(request value) ending {
 	undone := request.load("shouldBeRemovedOnSend")
 	if undone.Exists() && !undone.Get("afterUndoStop").Exists() {
 		if prompt.Text != "" {
-			r.send("", history.Event{Kind: history.Rewind, ID: prompt.ID})
+			r.Send(history.Event{Kind: history.Rewind, ID: prompt.ID})
 		}
 		return ending{}
 	}
@@ -145,7 +143,7 @@ func (r *reader) request(request value) ending {
 	end := endingOf(request)
 	response := r.newResponse(request.get("result", "metadata"), end)
 	response.read(request.get("response").items())
-	r.out.Usage(cmp.Or(request.load("promptTokens").Int(), request.load("result", "metadata", "promptTokens").Int()), r.window)
+	r.Usage(cmp.Or(request.load("promptTokens").Int(), request.load("result", "metadata", "promptTokens").Int()), r.window)
 
 	switch finished := end.cause == schemas.CauseNone; {
 	case finished && response.confirmation != "":
@@ -215,11 +213,11 @@ func attach(prompt *history.Event, attachment value) {
 	}
 }
 
-// send emits an event of the thread, or of a subagent.
+// send is Send for an event that may be a subagent's.
 func (r *reader) send(child string, event history.Event) {
-	r.out.Child = child
-	r.out.Send(event)
-	r.out.Child = ""
+	r.Child = child
+	r.Send(event)
+	r.Child = ""
 }
 
 func (r *reader) say(text string) bool {
@@ -227,16 +225,13 @@ func (r *reader) say(text string) bool {
 	if text != "" {
 		r.lastMessage = text
 	}
-	return r.out.Say(text)
+	return r.Say(text)
 }
-
-// advance never goes back: times come from several clocks, and most parts have none.
-func (r *reader) advance(to time.Time) { r.out.At = kit.Later(r.out.At, to) }
 
 func (r *reader) endTurn(end ending) {
 	if end.cause != "" {
-		r.advance(end.at)
-		r.out.EndTurn(end.cause, end.text)
+		r.AdvanceTo(end.at)
+		r.EndTurn(end.cause, end.text)
 	}
 }
 
@@ -246,4 +241,93 @@ func markdownOf(message jsonl.Value) string {
 		message = message.Get("value")
 	}
 	return message.Ends(history.MaxOutput)
+}
+
+// modelState is how far a request has come.
+type modelState int
+
+const (
+	stateRunning modelState = iota // or its window crashed or was reloaded
+	stateComplete
+	stateCancelled
+	stateFailed
+	stateNeedsInput
+)
+
+// ending is how a request ended. Its zero value says nothing.
+type ending struct {
+	cause     schemas.Cause
+	text      string
+	at        time.Time
+	isRunning bool
+	isWaiting bool // for the user, in the middle of the request
+}
+
+func (e ending) isOver() bool { return !e.isRunning && !e.isWaiting }
+
+func endingOf(request value) ending {
+	result := request.get("result")
+	recorded := request.load("modelState")
+	end := ending{at: kit.Millis(recorded.Get("completedAt"))}
+	state := modelState(recorded.Get("value").Int())
+	if !recorded.Exists() {
+		state = olderState(request)
+		if started := kit.Millis(request.load("timestamp")); !started.IsZero() {
+			end.at = started.Add(time.Duration(result.load("timings", "totalElapsed").Int()) * time.Millisecond)
+		}
+	}
+	switch failure := result.load("errorDetails"); {
+	case failure.Exists() && (state != stateCancelled || isLimit(failure)):
+		end.text, _, _ = strings.Cut(failure.Get("message").Ends(history.MaxOutput), "\n\tat ") // a stack trace follows
+		end.cause = causeOf(failure, end.text)
+	case state == stateCancelled:
+		end.cause = schemas.CauseUserInterrupt
+	case state == stateFailed:
+		end.cause = schemas.CauseAPIError
+	case result.load("metadata", "maxToolCallsExceeded").Bool():
+		end.cause = schemas.CauseAwaitingUser
+		end.text = "it reached the limit of steps for one request, and asks whether to continue"
+	case state == stateComplete:
+		end.cause = schemas.CauseNone
+	case state == stateNeedsInput:
+		end.cause = schemas.CauseAwaitingUser
+		end.isWaiting = true
+	case state == stateRunning:
+		end.isRunning = true
+	default:
+		end.cause = schemas.CauseUnknown
+	}
+	return end
+}
+
+// olderState works out the state of a request from before it was recorded.
+func olderState(request value) modelState {
+	cancelled, result := request.load("isCanceled"), request.get("result")
+	switch {
+	case cancelled.Bool(), !cancelled.Exists() && result.exists() && len(result.items()) == 0:
+		return stateCancelled
+	case result.exists():
+		return stateComplete
+	case cancelled.Exists() && !request.get("timestamp").exists() && len(request.get("response").items()) > 0:
+		return stateComplete // the first releases kept no result
+	}
+	return stateRunning
+}
+
+func isLimit(failure jsonl.Value) bool {
+	return failure.Get("isQuotaExceeded").Bool() || failure.Get("isRateLimited").Bool()
+}
+
+// causeOf prefers flags and codes, since messages are translated.
+func causeOf(failure jsonl.Value, message string) schemas.Cause {
+	code := failure.Get("code").Text()
+	switch {
+	case failure.Get("isQuotaExceeded").Bool(), strings.Contains(code, "quota"), strings.HasSuffix(code, "_limit_reached"):
+		return schemas.CauseUsageLimit
+	case failure.Get("isRateLimited").Bool(), code == "rateLimited":
+		return history.CauseOfError(http.StatusTooManyRequests, message)
+	case code == "canceled":
+		return schemas.CauseUserInterrupt
+	}
+	return history.CauseOfError(0, message)
 }

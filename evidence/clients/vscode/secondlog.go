@@ -130,7 +130,7 @@ func (r *reader) sendUnsaved(end *ending) bool {
 		return false
 	}
 	// The file's time may have been changed by a copy, so its own records have a say too.
-	known := slices.MaxFunc([]time.Time{r.saved, r.out.At, end.at, r.second.latest}, time.Time.Compare)
+	known := slices.MaxFunc([]time.Time{r.saved, r.At, end.at, r.second.latest}, time.Time.Compare)
 	u := unsaved{reader: r, end: end}
 	u.read(known)
 	if u.wentOn {
@@ -159,12 +159,12 @@ func (u *unsaved) add(kind string, at time.Time, data jsonl.Value) {
 			return
 		}
 		if u.spoke {
-			u.out.EndTurn(schemas.CauseNone, "")
+			u.EndTurn(schemas.CauseNone, "")
 		}
 		u.goOn(at)
 		u.lastPrompt = text
 		u.unanswered = nil
-		u.send("", history.Event{Kind: history.Prompt, Text: text})
+		u.Send(history.Event{Kind: history.Prompt, Text: text})
 	case "assistant.message":
 		u.goOn(at)
 		u.reply(text, data.Get("toolRequests"))
@@ -181,7 +181,7 @@ func (u *unsaved) goOn(at time.Time) {
 	*u.end = ending{}
 	u.wentOn = true
 	u.spoke = false
-	u.advance(at)
+	u.AdvanceTo(at)
 }
 
 // child returns the subagent that is at work, or "".

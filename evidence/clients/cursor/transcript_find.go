@@ -93,7 +93,7 @@ func (f *finder) addLooseTranscript(path string) {
 	if project := projectOf(path); project != "" {
 		file.slug = strings.ToLower(filepath.Base(project))
 	}
-	id := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	id := kit.Stem(path)
 	if !history.ValidID(id) {
 		id = "transcript"
 	}
@@ -194,17 +194,13 @@ func searchUnder(folder, slug string) string {
 
 // childTranscripts returns the files of a chat's subagents, by id.
 func childTranscripts(parent string) map[string]string {
-	id := strings.TrimSuffix(filepath.Base(parent), filepath.Ext(parent))
 	folder := filepath.Dir(parent)
-	if filepath.Base(folder) != id {
-		folder = filepath.Join(folder, id) // the older, flat layout
+	if filepath.Base(folder) != kit.Stem(parent) {
+		folder = filepath.Join(folder, kit.Stem(parent)) // the older, flat layout
 	}
-	entries, _ := files.ReadDir(filepath.Dir(parent), filepath.Join(folder, "subagents"))
 	children := map[string]string{}
-	for _, entry := range entries {
-		if child, isLog := strings.CutSuffix(entry.Name(), ".jsonl"); isLog && entry.Type().IsRegular() {
-			children[child] = filepath.Join(folder, "subagents", entry.Name())
-		}
+	for _, path := range kit.Glob(folder, "subagents/*.jsonl") {
+		children[kit.Stem(path)] = path
 	}
 	return children
 }

@@ -47,7 +47,7 @@ func (f *finder) editorChats(db database) ([]chatHeader, error) {
 	}
 	if len(ids) > 0 {
 		// The chats themselves may still be readable.
-		f.problem(db.path, eachHeader(db, l.addHeader))
+		f.Problem(db.path, eachHeader(db, l.addHeader))
 	}
 	l.addWindowLists()
 	err = errors.Join(l.addUnlisted(ids), l.recheckNewest())
@@ -135,7 +135,7 @@ func (l *editorList) addWindowLists() {
 			continue
 		}
 		list, path, err := editor.ReadState(l.ctx, filepath.Join(l.storage, entry.Name()), "composer.composerData")
-		l.problem(path, err)
+		l.Problem(path, err)
 		for header := range list.Get("allComposers").Items() {
 			l.addHeader(entry.Name(), header)
 		}

@@ -7,11 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/text"
-
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 )
 
 // plainRecord is a message of the oldest transcripts, in the shape of the later ones.

@@ -3,8 +3,10 @@ package cursor
 import (
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/schemas"
@@ -95,7 +97,7 @@ func (c *conversation) mergeTranscript(path string) {
 	c.Report.Problems = append(c.Report.Problems, s.problems...)
 	// After a rewritten prompt the transcript may still have the turn that was taken back.
 	endsAlike := s.prompts == c.prompts || s.prompts > c.prompts && s.lastPrompt == c.lastPrompt
-	storeKnowsMore := c.end.cause != "" && c.end.cause != schemas.CauseNone && !c.end.isGuess
+	storeKnowsMore := c.isCutShort() && !c.endIsGuess
 	switch {
 	case !c.hasBegun:
 		c.readTranscript(path, 1, s)
@@ -103,11 +105,11 @@ func (c *conversation) mergeTranscript(path string) {
 		c.readTranscript(path, s.firstNew, s)
 	case !endsAlike:
 	case s.end.cause == "":
-		if c.end.isGuess {
-			c.end = ending{isOpen: true}
+		if c.endIsGuess {
+			c.GoOn()
 		}
-	case !storeKnowsMore, c.end.cause == schemas.CauseAwaitingUser && s.end.cause != schemas.CauseNone:
-		c.end = s.end
+	case !storeKnowsMore, c.Held() == schemas.CauseAwaitingUser && s.end.cause != schemas.CauseNone:
+		c.hold(s.end)
 	}
 }
 
@@ -121,48 +123,50 @@ func (c *conversation) readTranscript(path string, first int, s survey) {
 		return number < s.records
 	})
 	// The client was gone before the next record. Edits take no time; other calls may not have ended.
-	c.closeCalls(func(call openCall) bool { return call.Tool == history.Editor || call.Tool == history.Planner }, history.Ended)
+	c.closeCalls(history.Ended, history.Editor, history.Planner)
 }
 
+var (
+	everyTool   = append([]history.Tool{history.Command}, butCommands...)
+	butCommands = []history.Tool{history.Other, history.Editor, history.Question, history.Delegate, history.Planner}
+)
+
 func (c *conversation) addRecord(record jsonl.Value) {
-	every := func(openCall) bool { return true }
 	content := record.Get("message", "content")
 	switch kind := record.Get("type"); {
 	case record.Get("role").Is("user"):
-		c.closeCalls(func(call openCall) bool { return call.Tool != history.Command }, history.Ended)
+		c.closeCalls(history.Ended, butCommands...)
 		c.addUserText(history.TextOf(content), false)
 	case record.Get("role").Is("assistant"):
-		c.closeCalls(every, history.Ended)
+		c.closeCalls(history.Ended, everyTool...)
 		c.addReply(content)
 	case kind.Is("turn_ended"):
 		end := endingIn(record)
 		if end.cause == schemas.CauseUserInterrupt {
-			c.closeCalls(func(call openCall) bool { return call.Tool != history.Editor && call.Tool != history.Planner }, history.CutOff)
+			c.closeCalls(history.CutOff, history.Command, history.Other, history.Question, history.Delegate)
 		}
-		c.closeCalls(every, history.Ended)
-		c.end = end
-	case kind.Exists() && !kind.Is("metadata"):
-		c.Unrecognized(kind)
+		c.closeCalls(history.Ended, everyTool...)
+		c.hold(end)
+	case kind.Exists():
+		c.Unrecognized(kind, "metadata")
 	}
 }
 
-// closeCalls ends open calls without an outcome, which a transcript never has.
+// closeCalls ends the open calls of some sorts without an outcome, which a transcript never has.
 // An edit may have failed; it is named all the same, for the disk to confirm.
-func (c *conversation) closeCalls(isOver func(openCall) bool, status history.Status) {
-	stillOpen := c.open[:0]
-	for _, call := range c.open {
-		if !isOver(call) {
-			stillOpen = append(stillOpen, call)
-			continue
+func (c *conversation) closeCalls(status history.Status, sorts ...history.Tool) {
+	for {
+		call, isOpen := c.TakeFirst(func(call kit.OpenCall) bool { return slices.Contains(sorts, call.Tool) })
+		if !isOpen {
+			return
 		}
 		c.Inaccessible("the results of its calls, which Cursor's transcripts leave out")
-		result := history.Event{Kind: history.Result, ID: call.ID, Status: status, Edits: call.Edits}
-		if call.child != nil && call.detaches && !call.child.hasEnded {
+		result := history.Event{Status: status, Edits: call.Edits}
+		if child := c.started[call.ID]; child != nil && call.Status == history.Background && !child.hasEnded {
 			result.Status = history.Background
-		} else if call.child != nil {
-			result.Output = func() string { return call.child.lastWords }
+		} else if child != nil {
+			result = kit.Printing(result, child.lastWords)
 		}
-		c.out.Send(result)
+		c.Result(call, result)
 	}
-	c.open = stillOpen
 }

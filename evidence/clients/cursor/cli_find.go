@@ -2,6 +2,9 @@ package cursor
 
 import (
 	"cmp"
+	"context"
+	"encoding/hex"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +37,6 @@ func (f *finder) addStores(folder string, isProject bool) {
 		if _, inScope := chat.workspace.Dir(f.scope); isProject && !inScope && len(chat.workspace.Roots) > 0 {
 			return
 		}
-		chat.id = id
 		if isProject {
 			chat.resume = "cursor-agent --resume " + id
 		}
@@ -60,6 +62,7 @@ func sideHeader(store string) (chat chatHeader, exists bool) {
 	text, _ := jsonl.Start(filepath.Join(filepath.Dir(store), "meta.json"), 8<<10)
 	meta, _ := jsonl.Parse(text)
 	chat = chatHeader{
+		id:        filepath.Base(filepath.Dir(store)),
 		title:     history.SubjectOf(meta, "title", "name"),
 		isChild:   meta.Get("isSubagent").Bool(),
 		workspace: editor.WorkspaceAt(editor.Location{Path: editor.CleanPath(meta.Get("cwd").Text())}),
@@ -82,14 +85,11 @@ func logWritten(store string) time.Time {
 
 // askStore adds what the store itself knows. If it cannot be read, Read will say so.
 func (f *finder) askStore(chat chatHeader, path string) chatHeader {
-	err := databaseFile(path).ReadSettled(f.ctx, func(file *sqlite.DB) error {
-		state, err := readState(database{DB: file})
-		chat.isChild = chat.isChild || state.parent != ""
-		chat.add(state)
-		return err
-	})
+	state, err := stateOf(f.ctx, path)
+	chat.isChild = chat.isChild || state.parent != ""
+	chat.add(state)
 	if len(chat.workspace.Roots) == 0 {
-		f.problem(path, err)
+		f.Problem(path, err)
 	}
 	return chat
 }
@@ -114,4 +114,73 @@ func (c *chatHeader) add(state storeState) {
 	if len(c.workspace.Roots) == 0 {
 		c.workspace = state.workspace
 	}
+}
+
+var errNoState = errors.New("its latest state is missing or damaged")
+
+// storeState is the latest state of a chat in the CLI's store. Earlier ones stay in the table.
+type storeState struct {
+	id, parent, name string
+	workspace        editor.Workspace
+	root             message
+}
+
+func stateOf(ctx context.Context, store string) (state storeState, err error) {
+	err = databaseFile(store).ReadSettled(ctx, func(db *sqlite.DB) error {
+		state, err = readState(database{db, store})
+		return err
+	})
+	return state, err
+}
+
+func readState(db database) (storeState, error) {
+	text, err := db.Value(storeMeta, "0", 1<<20)
+	if err != nil {
+		return storeState{}, err
+	}
+	if decoded, err := hex.DecodeString(string(text)); err == nil {
+		text = decoded
+	}
+	meta, _ := jsonl.Parse(text)
+	state := storeState{id: meta.Get("agentId").Text(), parent: meta.Get("subagentInfo", "parentAgentId").Text(), name: meta.Get("name").Text()}
+	if state.id == "" {
+		return state, errNoState
+	}
+	latest := meta.Get("latestRootBlobId").Text()
+	if latest == "" {
+		return state, nil // nothing was said yet
+	}
+	root, err := db.Value(storeBlobs, latest, sqlite.MaxValue)
+	if err != nil || root == nil {
+		return state, cmp.Or(err, errNoState)
+	}
+	state.root, err = parseMessage(root)
+	for _, uri := range state.root.all(rootWorkspaces) {
+		if folder := editor.ParseURI(validText(uri)); folder.Path != "" {
+			state.workspace.Roots = append(state.workspace.Roots, folder.Path)
+		}
+	}
+	return state, err
+}
+
+// siblingStores returns the ids of the newest stores beside the thread's own that name a chat as their parent.
+func (r *reader) siblingStores(parent string) []string {
+	if filepath.Base(r.session.Path) != storeName {
+		return nil
+	}
+	var siblings []chatHeader
+	for _, store := range kit.Glob(filepath.Dir(filepath.Dir(r.session.Path)), "*/"+storeName) {
+		if chat, exists := sideHeader(store); exists && chat.modified.Before(r.session.Modified.Add(24*time.Hour)) {
+			siblings = append(siblings, chat)
+		}
+	}
+	slices.SortStableFunc(siblings, newestFirst)
+	var ids []string
+	for _, chat := range siblings[:min(len(siblings), rechecked)] {
+		// A store that cannot be read is reported when it is listed.
+		if state, _ := stateOf(r.ctx, r.storeOf(chat.id)); state.parent == parent {
+			ids = append(ids, chat.id)
+		}
+	}
+	return ids
 }

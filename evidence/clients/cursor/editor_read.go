@@ -8,12 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"mcp-recover/internal/sqlite"
-
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/sqlite"
 	"mcp-recover/schemas"
 )
 
@@ -36,11 +35,21 @@ type editorChat struct {
 	rejected map[string]bool // the bubbles whose edit the user turned down
 
 	isLast     bool // the bubble in hand is the last
-	wasStopped bool // the last call was cancelled, and nothing followed
-	isRunning  bool // the last call has not ended
+	last       act
 	hasPlan    bool // this turn proposed a plan
 	hasOrphans bool // a rewritten prompt has left bubbles behind
 }
+
+// act is the last thing that happened in a chat.
+type act int
+
+const (
+	spoke act = iota
+	prompted
+	callRunning
+	callStopped
+	callEnded
+)
 
 type timedFailure struct {
 	ending
@@ -54,7 +63,9 @@ func (c *conversation) readEditorChat(db database) error {
 	}
 	e := &editorChat{conversation: c, db: db, record: record, rejected: rejectedBubbles(record)}
 	if c.id == c.session.ID {
-		c.enterWindow(editor.WorkspaceAt(folderIn(record.Get("workspaceIdentifier", "uri"))))
+		window := editor.WorkspaceAt(folderIn(record.Get("workspaceIdentifier", "uri")))
+		c.reader.emit = window.OnHost(c.reader.emit)
+		window.NoteRemote(&c.Report)
 	}
 	for id := range record.Get("subagentComposerIds").Items() {
 		c.subagents = append(c.subagents, id.Text())
@@ -66,7 +77,7 @@ func (c *conversation) readEditorChat(db database) error {
 	if err := e.readUnlisted(headers); err != nil {
 		return err
 	}
-	c.out.At = kit.Later(c.out.At, kit.Millis(record.Get("createdAt")))
+	c.AdvanceTo(kit.Millis(record.Get("createdAt")))
 	lost := 0
 	for i, header := range headers {
 		bubble, err := e.bubble(header)
@@ -84,11 +95,6 @@ func (c *conversation) readEditorChat(db database) error {
 	}
 	e.conclude()
 	return nil
-}
-
-func (r *reader) enterWindow(workspace editor.Workspace) {
-	r.emit = workspace.OnHost(r.emit)
-	workspace.NoteRemote(&r.Report)
 }
 
 func (e *editorChat) bubble(header jsonl.Value) (jsonl.Value, error) {
@@ -140,8 +146,8 @@ func failureIn(details jsonl.Value) ending {
 func (e *editorChat) noteFailuresBefore(limit time.Time) {
 	for len(e.failures) > 0 && e.failures[0].at.Before(limit) {
 		if e.hasBegun {
-			e.end = e.failures[0].ending
-			e.out.At = kit.Later(e.out.At, e.failures[0].at)
+			e.AdvanceTo(e.failures[0].at)
+			e.hold(e.failures[0].ending)
 		}
 		e.failures = e.failures[1:]
 	}
@@ -167,16 +173,15 @@ func (e *editorChat) add(id string, bubble jsonl.Value) {
 		e.startTurn(at, text, bubble)
 		return
 	}
-	e.out.At = kit.Later(e.out.At, at) // times may be out of order; the list is not
+	e.AdvanceTo(at) // times may be out of order; the list is not
 	switch bubble.Get("capabilityType").Int() {
 	case summaryBubble:
-		e.compacted(cmp.Or(text, summaryIn(bubble.Get("conversationSummary")), e.summaryOfLast(id)))
+		e.summaries = append(e.summaries, cmp.Or(text, summaryIn(bubble.Get("conversationSummary")), e.summaryOfLast(id)))
 	case thinkingBubble:
 		e.Inaccessible(kit.Reasoning)
 	default:
 		if text != "" {
-			e.wasStopped = false
-			e.isRunning = false
+			e.last = spoke
 			e.say(text)
 		}
 	}
@@ -184,29 +189,26 @@ func (e *editorChat) add(id string, bubble jsonl.Value) {
 		e.addCall(data, e.rejected[id])
 	}
 	if details := bubble.Get("errorDetails"); details.IsObject() {
-		e.end = failureIn(details)
+		e.hold(failureIn(details))
 	}
 }
 
 func (e *editorChat) startTurn(at time.Time, text string, bubble jsonl.Value) {
-	if e.wasStopped && e.end.cause == "" {
-		e.end = ending{cause: schemas.CauseUserInterrupt}
+	if e.last == callStopped && e.Held() == "" {
+		e.Hold(schemas.CauseUserInterrupt, "")
 	}
 	e.endTurn()
-	e.out.At = kit.Later(e.out.At, at)
-	e.wasStopped = false
-	e.isRunning = false
+	e.AdvanceTo(at)
+	e.last = prompted
 	e.hasPlan = false
-	images := make([]string, 0, bubble.Get("images").Len())
+	prompt := history.Event{Text: text}
 	for image := range bubble.Get("images").Items() {
-		images = append(images, editor.CleanPath(image.Get("path").Text()))
-		text = cmp.Or(text, kit.ImageOnly)
+		prompt.Images = append(prompt.Images, editor.CleanPath(image.Get("path").Text()))
 	}
-	isSimulated := bubble.Get("isSimulatedMsg").Bool() // such as the news that a background task has ended
-	if isSimulated && !isPlanApproval(text) {
-		text = ""
+	if bubble.Get("isSimulatedMsg").Bool() && !isPlanApproval(text) { // such as the news that a background task has ended
+		prompt = history.Event{}
 	}
-	e.prompt(history.Event{Text: text, Images: images})
+	e.prompt(prompt)
 }
 
 // summaryOfLast returns the one summary that the chat's record keeps, if no later compaction has replaced it.
@@ -242,54 +244,50 @@ func (e *editorChat) conclude() {
 	if len(e.failures) > 0 {
 		e.noteFailuresBefore(e.failures[len(e.failures)-1].at.Add(time.Millisecond))
 	}
-	e.lastRecorded = kit.Later(e.lastRecorded, e.out.At)
+	e.lastRecorded = kit.Later(e.lastRecorded, e.At)
 	e.advanceToLastWrite()
 	e.delegateRest() // while the database is open
-	if !e.todos.wasSent && !e.hasOrphans {
-		e.todos.update(e.record.Get("todos"), false)
-		if len(e.todos.steps) > 0 {
-			e.sendTodos()
-		}
+	if todos := e.record.Get("todos"); !e.todos.wasSent && !e.hasOrphans && todos.Len() > 0 {
+		e.sendTodos(todos, false)
 	}
-	e.out.Usage(e.record.Get("contextTokensUsed").Int(), e.record.Get("contextTokenLimit").Int())
+	e.Usage(e.record.Get("contextTokensUsed").Int(), e.record.Get("contextTokenLimit").Int())
 	for item := range e.record.Get("queueItems").Items() {
 		if text := history.SubjectOf(item, "text", "query"); text != "" {
 			e.queued = append(e.queued, text)
 		}
 	}
-	if e.end.cause == "" && e.hasBegun {
-		e.end = e.lastEnding()
+	if !e.isCutShort() && e.hasBegun {
+		e.holdLastEnding()
 	}
 }
 
 // advanceToLastWrite dates the chat's last event: a bubble has only the time at which it began.
 func (e *editorChat) advanceToLastWrite() {
 	if written := lastWritten(e.record); !written.After(e.session.Modified) {
-		e.out.At = kit.Later(e.out.At, written)
+		e.AdvanceTo(written)
 	}
 }
 
-func (e *editorChat) lastEnding() ending {
-	status := e.record.Get("status")
-	switch {
+func (e *editorChat) holdLastEnding() {
+	switch status := e.record.Get("status"); {
 	case e.hasPlan && e.isFlagged("hasPendingPlan"):
-		return ending{cause: schemas.CauseAwaitingUser, text: "its plan waits for approval"}
-	case e.isRunning && e.isFlagged("hasBlockingPendingActions"):
-		return ending{cause: schemas.CauseAwaitingUser, text: "a call waits for the user"}
-	case e.wasStopped:
-		return ending{cause: schemas.CauseUserInterrupt}
-	case e.isRunning, status.Is("generating"), e.record.Get("unfinishedRunAt").Float() > 0:
-		return ending{isOpen: true}
-	case status.Is("completed") && !e.awaitsReply: // whatever the list of chats says, which can lag
-		return ending{cause: schemas.CauseNone}
+		e.Hold(schemas.CauseAwaitingUser, "its plan waits for approval")
+	case e.last == callRunning && e.isFlagged("hasBlockingPendingActions"):
+		e.Hold(schemas.CauseAwaitingUser, "a call waits for the user")
+	case e.last == callStopped:
+		e.Hold(schemas.CauseUserInterrupt, "")
+	case e.last == callRunning, status.Is("generating"), e.record.Get("unfinishedRunAt").Float() > 0:
+		e.GoOn()
+	case status.Is("completed") && e.last != prompted: // whatever the list of chats says, which can lag
+		e.Hold(schemas.CauseNone, "")
 	case e.isFlagged("unfinishedRunAt"):
-		return ending{isOpen: true}
+		e.GoOn()
 	case status.Is("aborted") && e.record.Get("_v").Int() >= firstWithRunMark:
-		return ending{cause: schemas.CauseUserInterrupt, isGuess: true}
+		e.Hold(schemas.CauseUserInterrupt, "")
+		e.endIsGuess = true
 	case status.Is("aborted"): // which is also how a turn under way is saved
-		return ending{isOpen: true}
+		e.GoOn()
 	}
-	return ending{}
 }
 
 // isFlagged reports whether the chat's record, or its entry in the list of chats, sets a field.
@@ -302,12 +300,11 @@ func (e *editorChat) isFlagged(field string) bool {
 }
 
 func (e *editorChat) listEntry() jsonl.Value {
-	if e.db.Has("composerHeaders") {
-		if entry, _ := e.db.json(chatHeaders, e.id); entry.Exists() {
-			return entry
-		}
+	// Find has reported what is wrong with the lists, and a release has only some of them.
+	if entry, _ := e.db.json(chatHeaders, e.id); entry.Exists() {
+		return entry
 	}
-	list, _ := e.db.json(editor.Settings, "composer.composerHeaders") // Find has reported what is wrong with it
+	list, _ := e.db.json(editor.Settings, "composer.composerHeaders")
 	for entry := range list.Get("allComposers").Items() {
 		if entry.Get("composerId").Is(e.id) {
 			return entry
