@@ -219,3 +219,12 @@ func TestTheCallerIsTheOneSessionThatAnAncestorRuns(t *testing.T) {
 		t.Errorf("callers = %q", got)
 	}
 }
+
+func TestATitleIsMoreThanThePrompt(t *testing.T) {
+	for title, want := range map[string]string{"Frost": "Frost", "Add a warn...": ""} {
+		files := sdkSession("x", `"prompt":"Add a warning.","metadata":{"title":"`+title+`"}`)
+		if got := clienttest.Only(t, open(files.Home(t)), "x").Title; got != want {
+			t.Errorf("%q gave %q", title, got)
+		}
+	}
+}

@@ -1,25 +1,36 @@
-// Package cline reads the history of Cline and of its forks Roo Code and early Kilo Code.
+// Package cline reads the history of Cline and of its forks Roo Code, Zoo Code and early Kilo Code.
 //
-// There are two stores. The SDK store (sdk*.go) has sessions, and is written by
-// CLI 3 and extension 4. The classic store (task*.go) has tasks, and is written
+// There are two stores. The SDK store (sdk_*.go) has sessions, and is written by
+// CLI 3 and extension 4. The classic store (task_*.go) has tasks, and is written
 // by earlier releases and by the forks. Both roots also hold API keys, so files
 // are opened by exact name only.
 package cline
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
+	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
 	"mcp-recover/schemas"
 )
 
 const client schemas.Client = "cline"
 
-const programName = "cline"
+const (
+	programName = "cline"
+	maxSubject  = 4096
+)
 
 type source struct {
 	home     history.Home
@@ -53,6 +64,7 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	for _, root := range s.taskRoots() {
 		add(root, s.findTasks(ctx, root, scope, &listing))
 	}
+	listing.Sessions = kit.NewestCopies(listing.Sessions) // a task that is resumed in extension 4 becomes a session
 	return listing
 }
 
@@ -67,22 +79,113 @@ func (s source) Recognize(ctx context.Context, path string) []history.Session {
 	if opensWithArray(path) {
 		return s.recognizeTask(ctx, path)
 	}
-	return recognizeSession(ctx, path)
+	return s.recognizeSession(ctx, path)
 }
 
 // reader is one call of Read.
 type reader struct {
-	*kit.Thread
 	source
-	ctx context.Context
+	ctx    context.Context
+	thread *kit.Thread
 }
 
 func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{Thread: kit.NewThread(emit), source: s, ctx: ctx}
+	r := &reader{source: s, ctx: ctx, thread: kit.NewThread(emit)}
 	if filepath.Base(session.Path) == uiFile || opensWithArray(session.Path) {
 		r.readTask(session)
 	} else {
 		r.readSession(session)
 	}
-	return r.Report
+	return r.thread.Report
+}
+
+func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
+	if filepath.Base(session.Path) == uiFile {
+		return s.taskPresence(session, machine)
+	}
+	return s.sessionPresence(session, machine)
+}
+
+// vendorLimits are the words, in lower case, in which Cline's own service says that credit or an allowance is used up.
+var vendorLimits = []string{"insufficient_credits", "clinepass limit", "free limit reached on model"}
+
+func causeOfError(status int, text string) schemas.Cause {
+	if mentions(text, vendorLimits) {
+		return schemas.CauseUsageLimit
+	}
+	return history.CauseOfError(status, text)
+}
+
+func mentions(text string, words []string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// answerTo gives an answer after its question, if there is one.
+func answerTo(question, answer string) string {
+	var worded kit.Answers
+	worded.Add(question, answer)
+	return worded.String()
+}
+
+// questionIn words {question, options}, where Roo has suggestions in the place of options.
+func questionIn(asked jsonl.Value) string {
+	var suggestions []string
+	for suggestion := range asked.Get("suggest").Items() {
+		suggestions = append(suggestions, cmp.Or(suggestion.Get("answer"), suggestion).Ends(maxSubject))
+	}
+	return history.WordQuestion(history.QuestionOf(asked), suggestions)
+}
+
+// readList opens a JSON file under root that has one long array, as kit.NewList does. It returns what
+// kept the list, or part of it, from being read. The client rewrites these files in place, so
+// one that is unfinished and was written within a second gets a moment.
+func (s source) readList(ctx context.Context, root, path, key string, use func(*kit.List)) error {
+	const tries, pause = 4, 50 * time.Millisecond
+	for range tries {
+		end, modified := editor.End(path, 16)
+		end = bytes.TrimSpace(end)
+		isFinished := bytes.HasSuffix(end, []byte("]")) || bytes.HasSuffix(end, []byte("}"))
+		if isFinished || s.home.Env.Now().Sub(modified).Abs() > time.Second {
+			break
+		}
+		time.Sleep(pause)
+	}
+	file, _, err := files.Open(root, path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	list, err := kit.NewList(ctx, file, key)
+	if err != nil {
+		return err
+	}
+	use(list)
+	return list.Err()
+}
+
+// readFirst returns the head and the first item of such a file. They are absent if they cannot be read.
+func (s source) readFirst(ctx context.Context, path, key string) (head, first jsonl.Value, err error) {
+	err = s.readList(ctx, filepath.Dir(path), path, key, func(list *kit.List) {
+		head = list.Head
+		first, _ = list.Next()
+	})
+	return head, first, err
+}
+
+// problem reports why a file could not be read. One that is optional may be missing.
+func (r *reader) problem(path string, err error, isOptional bool) {
+	if err != nil && (!isOptional || !errors.Is(err, fs.ErrNotExist)) {
+		r.thread.Problem(path, err)
+	}
+}
+
+// readStart returns a file's first bytes, or none if it cannot be read.
+func readStart(path string) []byte {
+	start, _ := jsonl.Start(path, 2048)
+	return start
+}
+
+func opensWithArray(path string) bool {
+	return bytes.HasPrefix(bytes.TrimLeft(readStart(path), "\uFEFF \t\r\n"), []byte("["))
 }

@@ -102,13 +102,14 @@ func TestTranslationOfClinesTasks(t *testing.T) {
 				say("tool", `{"tool":"newFileCreated","path":"a","content":"`+patch+`"}`), say("tool", `{"tool":"editedExistingFile","path":"c","content":"`+patch+`"}`),
 				request("[apply_patch for patch application] Result:\nSuccessfully applied patch."),
 			},
-			"edit: write a (→x)|succeeded|edit: modify c (y→z) delete b (→)|succeeded",
+			"edit: write a (→x)|succeeded|edit: delete b (→) modify c (y→z)|succeeded",
 		},
-		"a file that is written anew": {[]string{say("tool", `{"tool":"editedExistingFile","path":"a","content":"x"}`)}, "edit: write a (→x)"},
-		"a picked answer":             {[]string{ask("followup", `{"question":"Unit?","options":["C"],"selected":"C"}`)}, "question: Unit? (C)|succeeded|answered: Unit? → C"},
-		"a typed answer":              {[]string{ask("followup", "Unit?"), say("user_feedback", "K")}, "question: Unit?|succeeded|answered: Unit? → K"},
-		"an open question":            {[]string{ask("followup", "Unit?"), ask("resume_task", "")}, "question: Unit?"},
-		"waiting in plan mode":        {[]string{plan}, "message: 1. Dig|end: awaiting_user"},
+		"a file that is written anew":      {[]string{say("tool", `{"tool":"editedExistingFile","path":"a","content":"x"}`)}, "edit: write a (→x)"},
+		"a picked answer":                  {[]string{ask("followup", `{"question":"Unit?","options":["C"],"selected":"C"}`)}, "question: Unit? (C)|succeeded|answered: Unit? → C"},
+		"a typed answer":                   {[]string{ask("followup", "Unit?"), say("user_feedback", "K")}, "question: Unit?|succeeded|answered: Unit? → K"},
+		"an open question":                 {[]string{ask("followup", "Unit?"), ask("resume_task", "")}, "question: Unit?"},
+		"a closing message, with its mark": {[]string{say("completion_result", "Dug.HAS_CHANGES")}, "message: Dug.|end: none"},
+		"waiting in plan mode":             {[]string{plan}, "message: 1. Dig|end: awaiting_user"},
 		"an approved plan": {
 			[]string{plan, request("[plan_mode_respond] Result:\n[The user has switched to ACT MODE.]")},
 			"proposal: 1. Dig|end: awaiting_user|accepted: (approved the plan)",
@@ -217,7 +218,7 @@ func TestReplacementBlocksAreReadBackInBothSpellings(t *testing.T) {
 		var blocks strings.Builder
 		var want []history.Edit
 		for range 1 + random.IntN(4) {
-			edit := history.Edit{Path: "a", Old: someLines(), New: someLines()}
+			edit := history.Edit{Path: "a", Form: history.Replace, Old: someLines(), New: someLines()}
 			want = append(want, edit)
 			fmt.Fprintf(&blocks, spellings[i%2], edit.Old, edit.New)
 		}
@@ -225,5 +226,14 @@ func TestReplacementBlocksAreReadBackInBothSpellings(t *testing.T) {
 		if got := eventsOf(read(t, taskOf("x", 0, clineStart[0], shown), "x"), history.Call)[0].Edits; !slices.Equal(got, want) {
 			t.Fatalf("%q gave %+v", blocks.String(), got)
 		}
+	}
+}
+
+func TestAnEditComesWithTheSavedFile(t *testing.T) {
+	const told = "[write_to_file for 'a'] Result:\nThe content was successfully saved.\n<final_file_content path=\"a\">\nx = 1\n\n</final_file_content>"
+	r := read(t, taskOf("x", 0, append(slices.Clone(clineStart), say("tool", newFile), request(told))...), "x")
+	edit, copies := eventsOf(r, history.Call)[0].Edits[0], eventsOf(r, history.Result)[0].Copies()
+	if edit.New != "x\n" || edit.Form != history.Whole || copies[0].Text() != "x = 1\n" {
+		t.Errorf("got %+v and %q", edit, copies[0].Text())
 	}
 }

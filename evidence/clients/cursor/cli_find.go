@@ -28,7 +28,7 @@ func (f *finder) addStores(folder string, isProject bool) {
 		}
 		path := filepath.Join(folder, id, storeName)
 		chat, exists := sideHeader(path)
-		if !exists {
+		if !exists || chat.modified.Before(f.scope.Since) {
 			continue
 		}
 		if len(chat.workspace.Roots) == 0 {

@@ -131,7 +131,7 @@ func (l *editorList) addWindowLists() {
 	}
 	for _, entry := range l.ReadDir(l.storage) {
 		workspace := l.window(entry.Name())
-		if _, inScope := workspace.Dir(l.scope); !inScope || len(workspace.Roots) == 0 || len(l.missing) == 0 {
+		if _, inScope := workspace.Dir(l.scope); !inScope || len(workspace.Roots) == 0 || len(l.missing) == 0 || l.isOld(entry.Name()) {
 			continue
 		}
 		list, path, err := editor.ReadState(l.ctx, filepath.Join(l.storage, entry.Name()), "composer.composerData")
@@ -142,6 +142,12 @@ func (l *editorList) addWindowLists() {
 	}
 }
 
+// isOld is true for a window that has been closed since before the scope begins.
+func (l *editorList) isOld(window string) bool {
+	path := filepath.Join(l.storage, window, editorDatabaseName)
+	return kit.Later(editor.Written(path), logWritten(path)).Before(l.scope.Since)
+}
+
 // addUnlisted asks chats about themselves, since a list can lag until Cursor
 // exits. A search for one project asks only those that were written last or
 // have a transcript there: the rest are mostly in other windows' lists.
@@ -149,7 +155,7 @@ func (l *editorList) addUnlisted(latestFirst []string) error {
 	const latest = 8
 	for i, id := range latestFirst {
 		_, hasTranscript := l.transcripts[id]
-		isWorthAsking := len(l.scope.Roots) == 0 || i < latest || hasTranscript
+		isWorthAsking := len(l.scope.Roots) == 0 && (l.scope.Since.IsZero() || i < rechecked) || i < latest || hasTranscript
 		if !l.missing[id] || !isWorthAsking {
 			continue
 		}

@@ -68,7 +68,7 @@ func (f *finder) noteProject(folder, slug string) {
 				f.children[child] = true
 			}
 		}
-		if history.ValidID(id) && f.scope.AdmitsID(id) && editor.Written(path).After(editor.Written(f.transcripts[id].path)) {
+		if history.ValidID(id) && f.scope.AdmitsID(id) && editor.Written(path).After(kit.Later(f.scope.Since, editor.Written(f.transcripts[id].path))) {
 			f.transcripts[id] = transcript{path: path, slug: slug}
 		}
 	}

@@ -22,7 +22,7 @@ import (
 
 // reader holds what a thread and its children share.
 type reader struct {
-	thread *kit.Thread
+	thread     *kit.Thread
 	product    *product
 	store      store
 	dataFolder string // holds the client's log; "" for an export

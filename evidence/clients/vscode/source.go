@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
@@ -101,7 +102,7 @@ func (f *finder) addWindow(storage, chats string) {
 	})
 	for _, entry := range f.ReadDir(folder) {
 		id, path := idOf(entry.Name()), filepath.Join(folder, entry.Name())
-		if !history.ValidID(id) || !f.scope.AdmitsID(id) || f.ctx.Err() != nil {
+		if !history.ValidID(id) || !f.scope.AdmitsID(id) || f.ctx.Err() != nil || f.isOld(path) {
 			continue
 		}
 		if len(window.Roots) == 0 {
@@ -118,6 +119,11 @@ func (f *finder) addWindow(storage, chats string) {
 			}
 		}
 	}
+}
+
+// isOld allows for the second log, which is written up to a minute after the chat.
+func (f *finder) isOld(path string) bool {
+	return !f.scope.Since.IsZero() && editor.Written(path).Add(time.Minute).Before(f.scope.Since)
 }
 
 // isReplaced is true for the older of a chat's two files, ID.json and ID.jsonl. An unused one replaces nothing.

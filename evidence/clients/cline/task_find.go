@@ -1,19 +1,17 @@
 package cline
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
 
+	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 )
 
@@ -59,6 +57,24 @@ type taskCatalog struct {
 	subtasks map[string][]string // of each task that is a thread, at any depth
 }
 
+// taskRoots lists the roots of the classic store that exist.
+func (s source) taskRoots() []string {
+	roots := []string{s.data}
+	for _, user := range editor.UserFolders(s.home, editor.All()...) {
+		for _, extension := range editor.Extensions() {
+			root := filepath.Join(user, "globalStorage", extension.Folder)
+			roots = append(roots, root)
+			if extension.StorageSetting == "" || s.home.Foreign || !kit.Installed(root) {
+				continue
+			}
+			if moved := kit.Setting(filepath.Join(user, "settings.json"), extension.StorageSetting); filepath.IsAbs(moved) {
+				roots = append(roots, moved)
+			}
+		}
+	}
+	return editor.Existing(roots...)
+}
+
 func (s source) findTasks(ctx context.Context, root string, scope history.Scope, listing *history.Listing) []history.Session {
 	tasks := s.catalogOf(ctx, root, scope, listing)
 	var found []history.Session
@@ -67,15 +83,14 @@ func (s source) findTasks(ctx context.Context, root string, scope history.Scope,
 			continue
 		}
 		path := tasks.uiPath(id)
-		dir := tasks.infos[id].dir
-		if dir == "" {
-			dir = dirInFirstRequest(ctx, path)
-		}
-		if !scope.AdmitsDir(dir) {
+		if dir := tasks.infos[id].dir; dir != "" && !scope.AdmitsDir(dir) {
 			continue
 		}
-		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			found = append(found, s.taskSession(tasks, id, dir))
+		if written := editor.Written(path); written.IsZero() || written.Before(scope.Since) && len(tasks.subtasks[id]) == 0 {
+			continue
+		}
+		if task := s.taskSession(ctx, tasks, id); scope.AdmitsDir(task.Dir) {
+			found = append(found, task)
 		}
 	}
 	return found
@@ -110,17 +125,11 @@ func (s source) readIndexes(ctx context.Context, root string, listing *history.L
 	indexed := map[string]taskInfo{}
 	for _, index := range taskIndexes {
 		path := filepath.Join(root, filepath.FromSlash(index.path))
-		entries, err := s.openSettled(ctx, root, path, index.key)
-		if err == nil {
+		listing.Problem(path, s.readList(ctx, root, path, index.key, func(entries *kit.List) {
 			for entry := range entries.All {
 				indexed[entry.Get("id").Text()] = taskInfoOf(entry)
 			}
-			err = entries.Err()
-			entries.close()
-		}
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			listing.Problems = append(listing.Problems, kit.Problem(path, err))
-		}
+		}))
 	}
 	return indexed
 }
@@ -159,8 +168,11 @@ func (c taskCatalog) threadOf(id string) string {
 func (c taskCatalog) uiPath(id string) string { return filepath.Join(c.folder, id, uiFile) }
 
 // taskSession has no Resume: only CLI 2 had a flag that reopens a task, and CLI 3 rejects it.
-func (s source) taskSession(tasks taskCatalog, id, dir string) history.Session {
-	task := history.Session{Client: client, ID: id, Path: tasks.uiPath(id), Dir: dir, Unattended: tasks.infos[id].parent != ""}
+func (s source) taskSession(ctx context.Context, tasks taskCatalog, id string) history.Session {
+	task := history.Session{Client: client, ID: id, Path: tasks.uiPath(id), Dir: tasks.infos[id].dir, Unattended: tasks.infos[id].parent != ""}
+	if task.Dir == "" {
+		task.Dir = s.dirInFirstRequest(ctx, task.Path)
+	}
 	task.Modified = kit.Later(tasks.infos[id].active, lastRecordTime(task.Path))
 	for _, subtask := range tasks.subtasks[id] {
 		task.Parts = append(task.Parts, tasks.uiPath(subtask))
@@ -172,43 +184,28 @@ func (s source) taskSession(tasks taskCatalog, id, dir string) history.Session {
 // lastRecordTime finds the last "ts" in a UI file's tail; inside a string its quotes would be escaped.
 // After a record that is longer than the tail, it returns the file's time.
 func lastRecordTime(path string) time.Time {
-	const key = `"ts":`
-	tail, modified, _ := readTail(filepath.Dir(path), path, 32<<10)
-	at := bytes.LastIndex(tail, []byte(key))
-	if at < 0 {
-		return modified
-	}
-	rest := tail[at+len(key):]
-	end := bytes.IndexAny(rest, ",}")
-	if end < 0 {
-		return modified
-	}
-	number, _ := jsonl.Parse(rest[:end])
-	return kit.Millis(number)
+	tail, modified := editor.End(path, 32<<10)
+	_, rest, _ := kit.CutLast(string(tail), `"ts":`)
+	number, _ := jsonl.Parse([]byte(rest[:max(strings.IndexAny(rest, ",}"), 0)]))
+	return cmp.Or(kit.Millis(number), modified)
 }
 
 // dirInFirstRequest returns the folder that the client named to the model, for a task that no index knows.
-func dirInFirstRequest(ctx context.Context, uiPath string) string {
+func (s source) dirInFirstRequest(ctx context.Context, uiPath string) string {
 	const mostRecords = 8
-	folder := filepath.Dir(uiPath)
-	if messages, err := openDocument(ctx, folder, apiFile, ""); err == nil {
-		defer messages.close()
-		first, _ := messages.Next()
-		if dir := dirInEnvironment(history.TextOf(first.Get("content"))); dir != "" {
-			return dir
+	// What is wrong with the files is reported when they are read.
+	_, first, _ := s.readFirst(ctx, filepath.Join(filepath.Dir(uiPath), apiFile), "")
+	dir := dirInEnvironment(history.TextOf(first.Get("content")))
+	if dir != "" {
+		return dir
+	}
+	_ = s.readList(ctx, filepath.Dir(uiPath), uiPath, "", func(records *kit.List) {
+		for range mostRecords {
+			record, _ := records.Next()
+			dir = cmp.Or(dir, dirInEnvironment(record.Get("text").Embedded().Get("request").Text()))
 		}
-	}
-	records, err := openDocument(ctx, folder, uiPath, "")
-	if err != nil {
-		return ""
-	}
-	defer records.close()
-	for range mostRecords {
-		if record, _ := records.Next(); kindOf(record).Is(requestKind) {
-			return dirInEnvironment(record.Get("text").Embedded().Get("request").Text())
-		}
-	}
-	return ""
+	})
+	return dir
 }
 
 func dirInEnvironment(request string) string {
@@ -224,7 +221,7 @@ func dirInEnvironment(request string) string {
 }
 
 func (s source) recognizeTask(ctx context.Context, path string) []history.Session {
-	first := firstRecord(ctx, path)
+	_, first, _ := s.readFirst(ctx, path, "")
 	began := kit.Millis(first.Get("ts"))
 	if !first.Get("type").Is("say") || !kindOf(first).IsString() || began.IsZero() {
 		return nil
@@ -239,21 +236,27 @@ func (s source) recognizeTask(ctx context.Context, path string) []history.Sessio
 		if !history.ValidID(id) {
 			id = strconv.FormatInt(began.UnixMilli(), 10)
 		}
-		dir := cmp.Or(taskInfoOf(item).dir, dirInFirstRequest(ctx, path))
+		dir := cmp.Or(taskInfoOf(item).dir, s.dirInFirstRequest(ctx, path))
 		return []history.Session{{Client: client, ID: id, Path: path, Dir: dir, Modified: lastRecordTime(path)}}
 	}
 	tasks := s.catalogOf(ctx, root, history.Scope{}, &history.Listing{})
 	tasks.folder = filepath.Dir(folder)
-	return []history.Session{s.taskSession(tasks, id, cmp.Or(tasks.infos[id].dir, dirInFirstRequest(ctx, path)))}
+	return []history.Session{s.taskSession(ctx, tasks, id)}
 }
 
-// firstRecord is absent if the file has none that can be read.
-func firstRecord(ctx context.Context, uiPath string) jsonl.Value {
-	records, err := openDocument(ctx, filepath.Dir(uiPath), uiPath, "")
-	if err != nil {
-		return jsonl.Value{}
+// taskPresence has only the process list to go by: a task's files name no process.
+func (s source) taskPresence(task history.Session, machine history.Machine) history.Presence {
+	hosts := editor.Holding(s.home, task.Path)
+	isHost := func(process history.Process) bool { return editor.Runs(process, hosts...) }
+	title := "Cline"
+	if len(hosts) == 1 {
+		title = hosts[0].Title
 	}
-	defer records.close()
-	first, _ := records.Next()
-	return first
+	if _, isCLIs := files.Under(files.CleanPath(s.data), files.CleanPath(task.Path)); isCLIs {
+		if presence := history.PresenceByProgram(programName, task, machine, nil); presence.State != history.Gone {
+			return presence
+		}
+		isHost = func(process history.Process) bool { return process.Runs("cline-core") } // the JetBrains plugin's back end
+	}
+	return editor.Presence(title, task, machine, isHost)
 }

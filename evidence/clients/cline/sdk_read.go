@@ -1,0 +1,182 @@
+package cline
+
+import (
+	"cmp"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
+)
+
+// sessionStream translates one messages file: the session's own, or a child's.
+type sessionStream struct {
+	kit.Stream
+	lastResult time.Time // zero unless the last message held results
+}
+
+func (r *reader) readSession(session history.Session) {
+	own := manifestBeside(session.Path, session.ID)
+	r.thread.Base(own.forkedFrom)
+	folder := filepath.Dir(session.Path)
+	compaction := filepath.Join(folder, session.ID+compactionSuffix) // it has only the latest summary
+	head, first, err := r.readFirst(r.ctx, compaction, "messages")
+	r.problem(compaction, err, true)
+	summarised := head.Get("source_message_count").Int()
+	summary := first.Get("metadata", "summary").Ends(history.MaxOutput)
+
+	s := &sessionStream{Stream: r.thread.Stream("")}
+	s.Place(session.Dir, history.GitPlace{Branch: own.branch})
+	count := 0
+	isWhole := r.readMessages(session.Path, func(message jsonl.Value) {
+		if count == summarised && count > 0 {
+			s.Compact(summary)
+		}
+		s.message(message)
+		count++
+	})
+	if isWhole {
+		// Leaving the client after a finished turn also counts as "cancelled".
+		if own.status == statusCancelled && count > 0 && s.Held() == "" {
+			s.Hold(schemas.CauseUserInterrupt, "")
+		}
+		s.Finish()
+		if summarised >= max(count, 1) {
+			s.Compact(summary)
+		}
+	}
+	for _, path := range session.Parts {
+		child := &sessionStream{Stream: r.thread.ChildStream(kit.Child{ID: strings.TrimSuffix(filepath.Base(path), messagesSuffix)})}
+		if r.readMessages(path, child.message) {
+			child.Finish()
+		}
+	}
+}
+
+func (r *reader) readMessages(path string, visit func(jsonl.Value)) (isWhole bool) {
+	err := r.readList(r.ctx, filepath.Dir(path), path, "messages", func(messages *kit.List) {
+		for message := range messages.All {
+			visit(message)
+		}
+	})
+	r.problem(path, err, false)
+	return err == nil
+}
+
+func (s *sessionStream) message(message jsonl.Value) {
+	metadata := message.Get("metadata")
+	switch shownAs := metadata.Get("displayRole"); {
+	case metadata.Get("kind").Is("compaction_summary"): // a fork begins with its base's
+		s.Compact(metadata.Get("summary").Ends(history.MaxOutput))
+	case shownAs.Is("error"):
+		s.AdvanceMillis(message.Get("ts"))
+		text := history.TextOf(message.Get("content"))
+		s.Hold(causeOfError(0, text), text)
+	case shownAs.Is("system") || shownAs.Is("status"): // a hook's output, or a notice
+	case message.Get("role").Is("user"):
+		s.user(message)
+	case message.Get("role").Is("assistant"):
+		s.assistant(message)
+	default:
+		s.Unrecognized(message.Get("role"))
+	}
+}
+
+func (s *sessionStream) assistant(message jsonl.Value) {
+	s.AdvanceMillis(message.Get("ts"))
+	s.lastResult = time.Time{}
+	content := message.Get("content")
+	s.Reply(content.Ends(history.MaxOutput))
+	for block := range content.Items() {
+		switch kind := block.Get("type"); string(kind.Word()) {
+		case "text":
+			s.Reply(block.Get("text").Ends(history.MaxOutput))
+		case "tool_use":
+			s.call(block)
+		case "thinking", "redacted_thinking":
+			s.Inaccessible(kit.Reasoning)
+		default:
+			s.Unrecognized(kind, "image", "file", "media")
+		}
+	}
+	s.Usage(message.Get("metrics", "inputTokens").Int(), 0)
+}
+
+func (s *sessionStream) user(message jsonl.Value) {
+	at := kit.Millis(message.Get("ts"))
+	for block := range message.Get("content").Items() {
+		if block.Get("type").Is("tool_result") {
+			s.AdvanceTo(at)
+			s.lastResult = at
+			s.result(block)
+		}
+	}
+	prompt := promptIn(message)
+	if prompt.Text == "" && len(prompt.Images) == 0 {
+		return
+	}
+	// What was typed during a call is handed to the model as soon as that returns.
+	atOnce := !s.lastResult.IsZero() && at.Sub(s.lastResult) < time.Second
+	if atOnce && prompt.Via == history.Typed && s.Held() == "" {
+		prompt.Via = history.Queued
+	}
+	s.AdvanceTo(at)
+	s.Prompt(prompt)
+}
+
+// injectedOpenings begin what the client sends in the user's name.
+var injectedOpenings = []string{"[SYSTEM]", "[TASK RESUMPTION]", "<environment_details>", "<file_content "}
+
+const actModeApproval = "The user approved switching to act mode. Continue with the approved plan now."
+
+// promptIn returns the user's own words in a message of the role "user".
+func promptIn(message jsonl.Value) history.Event {
+	prompt := history.Event{ID: message.Get("id").Text()}
+	text, wrapped := unwrapInput(history.TextOf(message.Get("content")))
+	runs := message.Get("metadata", "userRunSpan")
+	isReminder := runs.Exists() && runs.Int() == 0
+	switch {
+	case text == actModeApproval:
+		prompt.Via = history.Accepted
+		prompt.Text = kit.PlanAccepted
+	case !wrapped && isReminder, kit.HasAnyPrefix(text, injectedOpenings):
+	default:
+		typed := kit.SortUserText(text, kit.Unmarked)
+		prompt.Text, prompt.Body = collapseCommand(typed.Words)
+		prompt.Body = cmp.Or(prompt.Body, typed.Preamble)
+		if wrapped {
+			prompt.Images = kit.ImagesIn(message.Get("content"))
+		}
+	}
+	return prompt
+}
+
+// unwrapInput returns what stands in <user_input mode="act">, without the notice of a change of mode.
+func unwrapInput(text string) (inner string, wrapped bool) {
+	inner = text
+	if _, rest, opened := strings.Cut(text, "<user_input"); opened {
+		if rest, _, closed := kit.CutLast(rest, "</user_input>"); closed {
+			_, inner, wrapped = strings.Cut(rest, ">")
+		}
+	}
+	if before, rest, found := strings.Cut(inner, "<mode_notice>"); found {
+		if _, after, closed := strings.Cut(rest, "</mode_notice>"); closed {
+			inner = before + after
+		}
+	}
+	return strings.TrimSpace(inner), wrapped
+}
+
+// collapseCommand turns `<user_command slash="x">BODY</user_command> more` back into "/x more".
+func collapseCommand(text string) (typed, body string) {
+	before, rest, _ := strings.Cut(text, `<user_command slash="`)
+	name, rest, _ := strings.Cut(rest, `">`)
+	body, after, closed := strings.Cut(rest, "</user_command>")
+	if !closed {
+		return text, ""
+	}
+	return before + "/" + name + after, strings.TrimSpace(body)
+}

@@ -1,0 +1,224 @@
+package cline
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+const submitTool = "submit_and_exit"
+
+var sdkTools = kit.Tools{
+	"run_commands":  {Is: history.Command},
+	"editor":        {Is: history.Editor, Path: "path", Old: "old_text", New: "new_text"},
+	"apply_patch":   {Is: history.Editor, Patch: "input"},
+	"ask_question":  {Is: history.Question},
+	"spawn_agent":   {Is: history.Delegate, Body: "task"},
+	"team_run_task": {Is: history.Delegate, Body: "task"},
+	kit.AnyOther:    {Text: "path|query|url|skill"},
+}
+
+// partID names one of a call's commands, each of which is sent as a call of its own.
+func partID(call string, index int) string {
+	if index == 0 {
+		return call
+	}
+	return call + "#" + strconv.Itoa(index+1)
+}
+
+func (s *sessionStream) call(block jsonl.Value) {
+	id, input := block.Get("id").Text(), block.Get("input")
+	call := sdkTools.Call(id, block.Get("name").Text(), input)
+	switch {
+	case call.Name == "run_commands":
+		for i, command := range commandsIn(input) {
+			call.ID, call.Text = partID(id, i), command
+			s.Call(call)
+		}
+		return
+	case call.Name == submitTool:
+		s.Say(input.Get("summary").Ends(history.MaxOutput))
+	case call.Name == "editor" && input.Get("insert_line").Exists():
+		call.Edits[0].Form = history.Sketch
+	case call.Name == "editor" && !input.Get("old_text").Exists():
+		call.Edits[0].Op, call.Edits[0].Form = history.Write, history.Whole
+	case call.Tool == history.Delegate:
+		call.Text = kit.BriefOf(call.Body)
+	case call.Tool == history.Other && call.Text == "":
+		call.Text = subjectsIn(input)
+	}
+	s.Call(call).Note = input.Get("question").Ends(maxSubject)
+}
+
+// commandsIn reads the input of run_commands, which is stored in whichever accepted form the model chose:
+// "make", ["make"], {"commands": ["make"]}, {"cmd": "make"}, {"command": "go", "args": ["vet"]} and so on.
+func commandsIn(input jsonl.Value) []string {
+	if input.IsString() {
+		return []string{input.Ends(history.MaxOutput)}
+	}
+	var commands []string
+	for item := range input.Items() {
+		commands = append(commands, commandsIn(item)...)
+	}
+	for _, key := range []string{"commands", "command", "cmd"} {
+		if value := input.Get(key); value.Exists() && commands == nil {
+			commands = commandsIn(value)
+		}
+	}
+	if arguments, _ := kit.CommandLine(input.Get("args")); len(commands) == 1 && arguments != "" {
+		commands[0] += " " + arguments
+	}
+	return commands
+}
+
+// subjectsIn joins the files, patterns or addresses of a tool that takes several at once.
+func subjectsIn(input jsonl.Value) string {
+	var subjects []string
+	for _, key := range []string{"files", "file_paths", "paths", "queries", "requests"} {
+		for item := range input.Get(key).Items() {
+			subjects = append(subjects, cmp.Or(item.Ends(maxSubject), history.SubjectOf(item, "path", "url")))
+		}
+	}
+	return text.Clip(strings.Join(subjects, ", "), maxSubject)
+}
+
+func (s *sessionStream) result(block jsonl.Value) {
+	content := block.Get("content")
+	decoded := content
+	if content.IsString() {
+		decoded = content.Embedded()
+	}
+	entries := slices.Collect(decoded.Items())
+	if decoded.IsObject() {
+		entries = []jsonl.Value{decoded}
+	}
+	for i := 0; ; i++ {
+		call, isOpen := s.Take(partID(block.Get("tool_use_id").Text(), i))
+		switch {
+		case !isOpen:
+			return
+		case block.Get("is_error").Bool() && !hasVerdict(entries, i):
+			s.sendResult(call, failureOf(cmp.Or(decoded.Get("error").Ends(history.MaxOutput), textOf(content))))
+		case call.Tool == history.Command:
+			s.sendResult(call, commandResult(entries, i, content))
+		case call.Tool == history.Delegate:
+			s.sendResult(call, delegationResult(decoded, content))
+		default:
+			s.sendResult(call, toolResult(entries, content))
+		}
+	}
+}
+
+func (s *sessionStream) sendResult(call kit.OpenCall, result history.Event) {
+	s.Result(call, result)
+	switch succeeded := result.Status == history.Succeeded; {
+	case result.Status == history.CutOff && mentions(result.Printed(), abortWords):
+		s.Hold(schemas.CauseUserInterrupt, "")
+	case result.Status == history.Refused:
+		s.Answer(history.Tagged(result.Printed(), "feedback"))
+	case succeeded && call.Name == submitTool:
+		s.Hold(schemas.CauseNone, "")
+	case succeeded && call.Name == "ask_question":
+		s.Answer(answerTo(call.Note, result.Printed()))
+	}
+}
+
+// The SDK's own tools answer with one entry {query, result, error, success} for
+// each command or file. A call whose entry failed is not marked is_error.
+
+// The words of an error, in lower case, for a call that did not simply fail.
+var (
+	abortWords   = []string{"was aborted", "run aborted", "was cancelled", "was interrupted"}
+	refusalWords = []string{"rejected by the user", "user denied", "denied by", "not a tool or system failure", "disabled by policy"}
+)
+
+// textOf returns content that is text or a list of texts, and any other as its JSON.
+func textOf(content jsonl.Value) string {
+	if text := history.TextOf(content); text != "" || content.IsString() {
+		return text
+	}
+	return text.WordEnds(string(content.Raw()), history.MaxOutput)
+}
+
+func hasVerdict(entries []jsonl.Value, index int) bool {
+	return index < len(entries) && entries[index].Get("success").Exists()
+}
+
+func failureOf(message string) history.Event {
+	switch code, hasCode := strings.CutPrefix(message, "Command exited with code "); {
+	case hasCode:
+		exit, _ := strconv.Atoi(code)
+		return kit.Printing(kit.WithExit(cmp.Or(exit, 1)), message)
+	case mentions(message, refusalWords):
+		return kit.WithText(history.Refused, message)
+	case mentions(message, abortWords), mentions(message, []string{"timed out"}):
+		return kit.WithText(history.CutOff, message)
+	}
+	return kit.WithText(history.Failed, message)
+}
+
+func commandResult(entries []jsonl.Value, index int, content jsonl.Value) history.Event {
+	if !hasVerdict(entries, index) {
+		return history.Event{Status: history.Ended, Output: func() string { return textOf(content) }}
+	}
+	entry := entries[index]
+	printed := entry.Get("result")
+	result := history.Event{Output: func() string { return printed.Ends(history.MaxOutput) }}
+	if !entry.Get("success").Bool() {
+		failure := failureOf(entry.Get("error").Ends(history.MaxOutput))
+		if failure.Status == history.Failed && len(printed.Word()) > 0 {
+			failure.Output = result.Output
+		}
+		return failure
+	}
+	if rest, detached := strings.CutPrefix(printed.Ends(maxSubject), "[Command is still running. Output will continue in "); detached {
+		result.Status = history.Background
+		result.Path, _, _ = strings.Cut(rest, "]")
+	}
+	return result
+}
+
+func delegationResult(report, content jsonl.Value) history.Event {
+	answer := report.Get("text")
+	if !answer.IsString() {
+		answer = content
+	}
+	result := history.Event{Output: func() string { return textOf(answer) }}
+	switch reason := report.Get("finishReason"); {
+	case report.Get("mode").Is("async"):
+		return history.Event{Status: history.Background}
+	case reason.Is("aborted"):
+		result.Status = history.CutOff
+	case reason.Exists() && !reason.Is("completed"):
+		result.Status, result.Exit = history.Failed, 1
+	}
+	return result
+}
+
+// toolResult is the result of any other tool. It failed if all of its entries did.
+func toolResult(entries []jsonl.Value, content jsonl.Value) history.Event {
+	if !hasVerdict(entries, 0) {
+		// An MCP tool's result is stored whole, as {content: [texts], ...}.
+		if len(entries) == 1 && history.TextOf(entries[0].Get("content")) != "" {
+			content = entries[0].Get("content")
+		}
+		return history.Event{Output: func() string { return textOf(content) }}
+	}
+	if !slices.ContainsFunc(entries, func(entry jsonl.Value) bool { return entry.Get("success").Bool() }) {
+		return failureOf(entries[0].Get("error").Ends(history.MaxOutput))
+	}
+	return history.Event{Output: func() string {
+		var texts []string
+		for _, entry := range entries {
+			texts = append(texts, history.TextOf(entry.Get("result")))
+		}
+		return text.WordEnds(strings.Join(texts, "\n"), history.MaxOutput)
+	}}
+}
