@@ -23,13 +23,16 @@ type release struct {
 	files        map[string]string
 	vars         []string
 	headless     []string // what replaces Start, if its TUI needs an account
+	read         toolCall // how its model reads a handover, unless the client attaches it
 }
 
 const openCodeSettings = `// mine
-{"model": "local/scripted", "enabled_providers": ["local"], "autoupdate": false, "permission": {"*": "ask"}, "provider": {"local": {
+{"model": "local/scripted", "enabled_providers": ["local"], "autoupdate": false, {permission}"provider": {"local": {
   "npm": "@ai-sdk/openai-compatible", "options": {"baseURL": "{url}/v1", "apiKey": "unused"},
   "models": {"scripted": {"tool_call": true, "limit": {"context": 128000, "output": 8000}}}}}}
 `
+
+func readBy(tool, arguments string) toolCall { return toolCall{"call_read", tool, arguments} }
 
 var mcpList = []string{"mcp", "list"}
 
@@ -45,16 +48,19 @@ var releases = []release{
 	},
 	{
 		name: "opencode-1", client: "opencode", list: mcpList, listed: "connected",
+		read:  readBy("read", `{"filePath": "{file}"}`),
 		files: map[string]string{".config/opencode/opencode.jsonc": openCodeSettings},
 		vars:  []string{"OPENCODE_DISABLE_MODELS_FETCH=1"},
 	},
 	{
 		name: "opencode-2", client: "opencode", bin: "opencode-2/node_modules/.bin", list: []string{"debug", "config"}, listed: "servers",
+		read:  readBy("read", `{"path": "{file}"}`),
 		files: map[string]string{".config/opencode/opencode.jsonc": openCodeSettings},
 		vars:  []string{"OPENCODE_DISABLE_MODELS_FETCH=1"},
 	},
 	{
 		name: "copilot-cli", client: "copilot", list: mcpList, listed: "(local)",
+		read:  readBy("view", `{"path": "{file}"}`),
 		files: map[string]string{".copilot/config.json": `{"trustedFolders": ["{project}"]}`},
 		vars:  []string{"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=scripted", "COPILOT_PROVIDER_BASE_URL={url}/v1"},
 	},
@@ -81,6 +87,7 @@ var releases = []release{
 	},
 	{
 		name: "pi", client: "pi", list: mcpList, listed: "direct",
+		read: readBy("read", `{"path": "{file}"}`),
 		files: map[string]string{
 			".pi/agent/models.json":   `{"providers": {"local": {"baseUrl": "{url}/v1", "api": "openai-completions", "apiKey": "unused", "models": [{"id": "scripted"}]}}}`,
 			".pi/agent/settings.json": `{"defaultProvider": "local", "defaultModel": "scripted"}`,
@@ -89,6 +96,7 @@ var releases = []release{
 	},
 	{
 		name: "kilo", client: "kilo", bin: "node_modules/@kilocode/cli-linux-x64/bin", list: mcpList, listed: "connected",
+		read:  readBy("read", `{"filePath": "{file}"}`),
 		files: map[string]string{".config/kilo/kilo.jsonc": openCodeSettings},
 		vars:  []string{"KILO_DISABLE_MODELS_FETCH=1", "KILO_DISABLE_DEFAULT_PLUGINS=1", "KILO_TELEMETRY_LEVEL=off"},
 	},
@@ -136,9 +144,10 @@ func firstCallOfAgent(a *agent) {
 	r.uninstall(a.machine)
 }
 
-func (r release) configure(m *machine) *firstCallModel {
-	model := m.startFirstCallModel()
-	fill := strings.NewReplacer("{url}", model.url, "{project}", m.project).Replace
+// configure leaves OpenCode's and Kilo's permissions as they come, unless permission sets them.
+func (r release) configure(m *machine, permission string) *firstCallModel {
+	model := m.startFirstCallModel(r.read)
+	fill := strings.NewReplacer("{url}", model.url, "{project}", m.project, "{permission}", permission).Replace
 	for file, content := range r.files {
 		m.write(filepath.Join(m.home, file), fill(content))
 	}
@@ -150,7 +159,7 @@ func (r release) configure(m *machine) *firstCallModel {
 }
 
 func (r release) firstCall(m *machine) {
-	model := r.configure(m)
+	model := r.configure(m, `"permission": {"*": "ask"}, `)
 	r.install(m)
 	start := r.start(m)
 	args := start.Arguments(openingPrompt)
@@ -204,7 +213,7 @@ func TestHookAtStartInGemini(t *testing.T) {
 		first := claudeCode(m)
 		workUntilLimit(first)
 		first.quit()
-		model := releaseNamed("gemini-cli").configure(m)
+		model := releaseNamed("gemini-cli").configure(m, "")
 		m.run("mcp-recover", "install", "gemini", "--hooks")
 		screen := m.open("gemini", "gemini")
 		screen.await("Type your message")

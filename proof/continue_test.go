@@ -36,9 +36,9 @@ func TestContinueFromCodexInClaude(t *testing.T) {
 // continueIn leaves the first client open at its limit, as people do, and presses Enter once.
 func continueIn(first, second *agent) {
 	workUntilLimit(first)
-	second.model.script(
+	second.model.script(second.afterHandover(
 		reply{edit: &edit{"README.md", "# textkit", "# textkit\n\n`slugify(text)` joins words with dashes."}},
-		reply{say: "slugify is documented."})
+		reply{say: "slugify is documented."})...)
 	second.openByContinue()
 	second.await("Enter choose")
 	summary, _ := second.screen()
@@ -76,25 +76,28 @@ func (t terminal) wantContinued(by schemas.Client, oldID string) {
 	t.wantText("the goal", string(encode(got.Past.Goal)), `"text":"`+goal)
 }
 
-// writeOldSession saves a Claude Code session that a limit stopped, with remarks repeated so many times.
-func (m *machine) writeOldSession(remarks int) {
+// skillWords are in a skill that the old session only mentions.
+const skillWords = "hoist the mainsail now"
+
+// writeOldSession saves a Claude Code session that a limit stopped. It mentions a file and a skill that exist.
+func (m *machine) writeOldSession() {
 	w := &fixture.World{TB: m.T, Home: m.home, Project: m.project, Now: time.Now().Add(-time.Hour)}
 	w.Write("private.txt", privateWords+"\n")
+	for _, folder := range []string{".agents", ".claude", ".copilot"} {
+		m.write(filepath.Join(m.home, folder, "skills", "ship", "SKILL.md"), "---\nname: ship\ndescription: Ships it.\n---\n"+skillWords+"\n")
+	}
 	c := w.Claude(oldSessionID, m.project)
 	c.Prompt(goal)
 	c.Todos(1, "Write slugify.js", lastStep)
 	c.Create("slugify.js", "export const slugify = (text) => text.toLowerCase();\n")
-	c.Say(`It is "done" & 100% so. I left @private.txt and @` + w.Path("private.txt") + " alone.")
-	for range remarks {
-		c.Say(strings.Repeat("Slugs keep digits and drop accents. ", 60))
-	}
+	c.Say(`It is "done" & 100% so. I left @private.txt and @` + w.Path("private.txt") + " alone, and ran neither /ship nor $ship nor /compact yet.")
 	c.HitLimit()
 	c.Save()
 }
 
-// TestContinueInEveryClient also shows that a quoted "@file" makes no client attach that file.
+// TestContinueInEveryClient presses no key, so a permission prompt would keep the handover from the model.
 func TestContinueInEveryClient(t *testing.T) {
-	for name, configure := range map[string]func(*machine) *agent{"claude-code": claudeCode, "codex": codex} {
+	for name, configure := range map[string]func(*machine) *agent{"claude-code": claudeCodeThatAsks, "codex": codexThatAsks} {
 		t.Run(name, func(t *testing.T) { isolated(t, func(m *machine) { continueInAgent(configure(m)) }) })
 	}
 	for _, r := range releases {
@@ -105,46 +108,82 @@ func TestContinueInEveryClient(t *testing.T) {
 }
 
 func continueInAgent(a *agent) {
-	a.writeOldSession(0)
-	a.model.script(reply{say: "I will carry on."})
+	a.writeOldSession()
+	a.model.script(a.afterHandover(reply{say: "I will carry on."})...)
+	a.vars = append(a.vars, "CLAUDE_CODE_CHILD_SESSION=1")
 	a.openByContinue("--yes")
 	a.await("I will carry on.")
-	request := string(a.model.lastRequest())
-	a.wantText("the request", request, goal, lastStep, "100% so")
-	want(a.machine, "the mentioned file in the request", strings.Contains(request, privateWords), false)
-	a.wantContinued(a.client, oldSessionID)
+	a.wantHandedOver(a.client, func(phrases ...string) bool { return holdsAll(a.model.lastRequest(), phrases) })
+	a.leave(a.exit)
+	want(a.machine, "number of prompt files after the client's exit", len(a.handoverFiles()), 0)
+}
+
+// afterHandover begins with the reading of the handover, where the client does not attach it.
+func (a *agent) afterHandover(replies ...reply) []reply {
+	if a.client == schemas.ClientClaudeCode {
+		return replies
+	}
+	return append([]reply{{run: "cat " + a.handoverPattern()}}, replies...)
+}
+
+func (m *machine) handoverPattern() string {
+	return filepath.Join(m.dir, "tmp", "mcp-recover-*", "handover.md")
+}
+
+func (m *machine) handoverFiles() []string {
+	paths, err := filepath.Glob(m.handoverPattern())
+	m.must(err)
+	return paths
 }
 
 func (r release) continueIn(m *machine) {
-	model := r.configure(m)
-	m.writeOldSession(0)
+	model := r.configure(m, "")
+	m.writeOldSession()
 	// If its first snapshot is slow, Kilo stops to ask whether to go without them.
 	m.vars = append(m.vars, `KILO_CONFIG_CONTENT={"snapshot": false}`)
 	screen := m.open(r.client, "mcp-recover", "continue", r.client, "--yes")
-	screen.until("the prompt to reach the model", func() bool { return model.heard(goal, lastStep, "100% so", "## What to do") })
+	screen.until("the prompt to reach the model", func() bool { return model.heard(goal, "## What to do") })
 	screen.settle()
-	want(m, "the mention, unchanged, in a request", model.heard("I left [@]private.txt and [@]/"), true)
-	want(m, "the mentioned file in a request", model.heard(privateWords), false)
 	row, err := clients.Find(clients.All(), r.client)
 	m.must(err)
-	screen.wantContinued(row.ID, oldSessionID)
+	screen.wantHandedOver(row.ID, model.heard)
 }
 
-func TestContinueByFile(t *testing.T) {
-	isolated(t, func(m *machine) {
-		a := claudeCode(m)
-		m.writeOldSession(60)
-		files := filepath.Join(m.dir, "tmp", "mcp-recover-*", "handover.md")
-		a.model.script(reply{run: "tail -n 30 " + files}, reply{say: "I will carry on."})
-		a.openByContinue("--yes", "--max-tokens", "90000")
-		a.await("I will carry on.")
-		paths, _ := filepath.Glob(files)
-		want(m, "number of prompt files", len(paths), 1)
-		a.wantText("the request", string(a.model.lastRequest()), paths...)
-		a.wantText("the file's end", a.model.lastResult(a.model.lastRequest()), lastStep)
-		a.wantContinued(a.client, oldSessionID)
-		a.leave(a.exit)
-		paths, _ = filepath.Glob(files)
-		want(m, "number of prompt files after the client's exit", len(paths), 0)
+// wantHandedOver checks a client that was started on the old session and still runs.
+func (t terminal) wantHandedOver(to schemas.Client, heard func(phrases ...string) bool) {
+	t.Helper()
+	want(t.machine, "the handover in a request", heard(goal, lastStep, "100% so", "## What to do"), true)
+	want(t.machine, "the mentioned file in a request", heard(privateWords), false)
+	want(t.machine, "the mentioned skill in a request", heard(skillWords), false)
+	commandLines := t.run("sh", "-c", "cat /proc/[0-9]*/cmdline 2>/dev/null; true")
+	want(t.machine, "the goal on a command line", strings.Contains(commandLines, goal), false)
+	t.wantContinued(to, oldSessionID)
+}
+
+// A printed prompt is pasted whole, so nothing but its own form keeps its quotes from being acted on.
+func TestAPrintedPromptInvokesNothing(t *testing.T) {
+	check := func(m *machine, heard func(phrases ...string) bool, argv func(prompt string) []string) {
+		m.writeOldSession()
+		screen := m.open("client", argv(m.run("mcp-recover", "continue", "--print"))...)
+		screen.until("the prompt to reach the model", func() bool { return heard("100% so", "compact yet") })
+		want(m, "the mentioned file in a request", heard(privateWords), false)
+		want(m, "the mentioned skill in a request", heard(skillWords), false)
+	}
+	t.Run("codex", func(t *testing.T) {
+		isolated(t, func(m *machine) {
+			a := codex(m)
+			a.model.script(reply{say: "I will carry on."})
+			heard := func(phrases ...string) bool { return a.model.played() && holdsAll(a.model.lastRequest(), phrases) }
+			check(m, heard, func(prompt string) []string { return append(a.argv, prompt) })
+		})
 	})
+	for _, name := range []string{"copilot-cli", "cline-2", "gemini-cli"} {
+		t.Run(name, func(t *testing.T) {
+			isolated(t, func(m *machine) {
+				r := releaseNamed(name)
+				start := r.start(m)
+				check(m, r.configure(m, "").heard, func(prompt string) []string { return append([]string{start.Program}, start.Arguments(prompt)...) })
+			})
+		})
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -21,6 +22,8 @@ const (
 	// emptyRecovery is in the result of recover_session where there is no history.
 	emptyRecovery = "searched"
 )
+
+var handoverFile = regexp.MustCompile(`/[\w./-]*/handover\.md`)
 
 // waysToCall are tried in order. If the request shows the sign, the model calls the tool that the sign's group names.
 var waysToCall = []struct {
@@ -51,13 +54,15 @@ func nextCall(request []byte) toolCall {
 // A firstCallModel calls recover_session as soon as it is offered, over OpenAI's chat completions or Gemini's API.
 type firstCallModel struct {
 	url, logDir string
+	// read is how the client's tool reads the file of a handover, which {file} stands for.
+	read toolCall
 
 	mu       sync.Mutex
 	requests [][]byte
 }
 
-func (m *machine) startFirstCallModel() *firstCallModel {
-	model := &firstCallModel{logDir: filepath.Join(m.dir, "requests")}
+func (m *machine) startFirstCallModel(read toolCall) *firstCallModel {
+	model := &firstCallModel{logDir: filepath.Join(m.dir, "requests"), read: read}
 	m.must(os.Mkdir(model.logDir, 0o700))
 	model.url = httptest.NewServer(model).URL // It ends with the process: clients hold connections open.
 	return model
@@ -67,16 +72,11 @@ func (m *machine) startFirstCallModel() *firstCallModel {
 func (m *firstCallModel) heard(phrases ...string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, request := range m.requests {
-		all := true
-		for _, phrase := range phrases {
-			all = all && bytes.Contains(request, []byte(phrase))
-		}
-		if all {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(m.requests, func(request []byte) bool { return holdsAll(request, phrases) })
+}
+
+func holdsAll(request []byte, phrases []string) bool {
+	return !slices.ContainsFunc(phrases, func(phrase string) bool { return !bytes.Contains(request, []byte(phrase)) })
 }
 
 func (m *firstCallModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -90,10 +90,15 @@ func (m *firstCallModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = os.WriteFile(filepath.Join(m.logDir, fmt.Sprintf("%03d.json", len(m.requests))), body, 0o600) // Only for reading after a failure.
 	m.mu.Unlock()
 
+	next := nextCall(body)
+	if file := handoverFile.Find(body); file != nil && m.read.tool != "" && !bytes.Contains(body, []byte(m.read.id)) && bytes.Contains(body, []byte(`"tools"`)) {
+		next = m.read
+		next.arguments = strings.ReplaceAll(next.arguments, "{file}", string(file))
+	}
 	if strings.HasSuffix(r.URL.Path, "/chat/completions") {
-		answerChat(w, nextCall(body))
+		answerChat(w, next)
 	} else {
-		answerGemini(w, r, nextCall(body))
+		answerGemini(w, r, next)
 	}
 }
 

@@ -4,6 +4,7 @@ package proof
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,7 +13,7 @@ import (
 	"time"
 )
 
-const patience = 2 * time.Minute
+var longestWait = flag.Duration("wait", 2*time.Minute, "how long to wait for a client before giving up")
 
 // A machine is an empty home folder with one small project in it.
 type machine struct {
@@ -105,7 +106,7 @@ func (t terminal) screen() (text string, open bool) {
 
 func (t terminal) until(what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(200 * time.Millisecond) {
+	for deadline := time.Now().Add(*longestWait); !done(); time.Sleep(200 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			text, _ := t.screen()
 			t.Fatalf("gave up waiting for %s:\n%s", what, text)

@@ -112,7 +112,7 @@ func isolated(t *testing.T, scenario func(*machine)) {
 	}
 	// The shell stays as process 1, to reap what the clients leave behind.
 	args = append(args, "sh", "-c", `ip link set lo up && "$@"; exit $?`, "sh",
-		os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$", "-inside", "-scratch", *scratchDir, "-clients", *clientsDir)
+		os.Args[0], "-test.v", "-test.run=^"+strings.ReplaceAll(t.Name(), "/", "$/^")+"$", "-inside", "-scratch", *scratchDir, "-clients", *clientsDir, "-wait", longestWait.String())
 	output, err := exec.CommandContext(t.Context(), "unshare", args...).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%v\n%s", err, indent(output))

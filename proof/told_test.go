@@ -103,7 +103,7 @@ func resumeAfterContinue(first, second *agent, resumeWord string, notices int) {
 
 	program := len(second.argv) - 1 // variables come before it
 	second.argv = append(second.argv[:program], "mcp-recover", "continue", string(second.client), "--yes")
-	second.model.script(lastStepDone()...)
+	second.model.script(second.afterHandover(lastStepDone()...)...)
 	second.start()
 	second.until("the work to be finished", second.model.played)
 	second.await("now describes slugify")

@@ -4,8 +4,7 @@ import (
 	"strings"
 )
 
-// escapedAt replaces an at sign, after which a client would attach the file that is named: "@.env".
-// A backslash before it would not stop Cline.
+// escapedAt is how inert writes an at sign.
 const escapedAt = "[@]"
 
 // A document is paragraphs. Recovered text goes in only through quote, extend and list.
@@ -30,7 +29,7 @@ func (d *document) extend(text string) { d.paragraphs[len(d.paragraphs)-1] += "\
 
 func quoted(text string) string {
 	lines := Each(Lines(text), func(line string) string {
-		return strings.TrimRight("> "+strings.ReplaceAll(line, "@", escapedAt), " ")
+		return strings.TrimRight("> "+inert(line), " ")
 	})
 	return strings.Join(lines, "\n")
 }

@@ -50,7 +50,7 @@ func checkQuoting(t *testing.T, text string) {
 	for line := range strings.SplitSeq(got, "\n") {
 		isUnquoted := strings.Contains(line, mark) && !strings.HasPrefix(line, "> ")
 		hasControl := strings.ContainsFunc(line, func(char rune) bool { return char != '\t' && unicode.IsControl(char) || char == '\u2028' })
-		if isUnquoted || hasControl || strings.Count(line, "@") != strings.Count(line, escapedAt) {
+		if isUnquoted || hasControl || strings.Contains(line, " @.") {
 			t.Errorf("%q gave the line %q", text, line)
 		}
 	}

@@ -67,18 +67,26 @@ func streamCompletion(service *tools.Service) cobra.CompletionFunc {
 	}
 }
 
+// clientCompletion offers the installed clients, but for those that are named already.
+func clientCompletion(service *tools.Service) cobra.CompletionFunc {
+	return func(_ *cobra.Command, words []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		var offers []cobra.Completion
+		for _, installed := range installedClients(service.Env) {
+			if name := terminal.ShortName(installed.Client); !slices.Contains(words, name) && strings.HasPrefix(name, typed) {
+				offers = append(offers, cobra.CompletionWithDesc(name, installed.Title))
+			}
+		}
+		return offers, inOurOrder
+	}
+}
+
 // continueCompletion offers the installed clients, and then the sessions.
 func continueCompletion(service *tools.Service) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, words []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		if len(words) > 1 {
 			return nil, inOurOrder
 		}
-		var offers []cobra.Completion
-		for _, installed := range installedClients(service.Env) {
-			if name := terminal.ShortName(installed.Client); len(words) == 0 && strings.HasPrefix(name, typed) {
-				offers = append(offers, cobra.CompletionWithDesc(name, installed.Title))
-			}
-		}
+		offers, _ := firstArgument(clientCompletion(service))(cmd, words, typed)
 		sessions, directive := sessionCompletion(service)(cmd, words, typed)
 		return append(offers, sessions...), directive
 	}

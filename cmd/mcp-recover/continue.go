@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +12,6 @@ import (
 	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
-	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
 
@@ -21,27 +19,24 @@ import (
 const promptBudget = 8000
 
 func continueCommand(service *tools.Service) *cobra.Command {
-	// Running the command says that the old session is given up, and its question stands for the tool's.
-	t := &takeover{service: service, args: schemas.RecoverArgs{Intent: schemas.IntentContinue, SourceAbandoned: true, Confirmed: true}}
+	t := newTakeover(service)
 	cmd := &cobra.Command{
-		Use:   "continue [CLIENT] [SESSION]",
+		Use:   "continue [CLIENT] [SESSION] [-- ARGS]",
 		Short: "Start another agent on the work that the last one left",
 		Long: "Recovers a session and starts CLIENT in its project, with the goal, the\n" +
 			"conversation and the next step as the opening prompt. CLIENT needs nothing\n" +
-			"installed. On a terminal, whatever is left out is offered as a choice.",
+			"installed, and is given ARGS. On a terminal, whatever is left out is offered\n" +
+			"as a choice.",
 		Example: "  mcp-recover continue\n" +
 			"  mcp-recover continue codex\n" +
-			"  mcp-recover continue claude 5a3f1c9e --yes\n" +
+			"  mcp-recover continue claude 5a3f1c9e --yes -- --model opus\n" +
 			"  mcp-recover continue --print > prompt.md",
-		Args:              cobra.MaximumNArgs(2),
 		ValidArgsFunction: continueCompletion(service),
 		RunE: func(cmd *cobra.Command, words []string) error {
-			t.stdout = cmd.OutOrStdout()
-			t.stderr = cmd.ErrOrStderr()
-			t.view = newView(service, t.stderr)
-			t.view.Commands.Transcript = t.args.Transcript
-			if t.view.CanRedraw && terminal.IsTerminal(os.Stdin) {
-				t.picker = &terminal.Picker{Screen: t.view.Screen, In: os.Stdin, Out: t.stderr}
+			t.connect(cmd)
+			if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+				t.clientArgs = words[dash:]
+				words = words[:dash]
 			}
 			if err := t.readArguments(cmd.Context(), words); err != nil {
 				return err
@@ -56,15 +51,23 @@ func continueCommand(service *tools.Service) *cobra.Command {
 	cmd.Flags().BoolVarP(&t.yes, "yes", "y", false, "start CLIENT without asking")
 	cmd.Flags().BoolVar(&t.onlyPrint, "print", false, "write the prompt to stdout, and start nothing")
 	cmd.Flags().IntVar(&t.args.MaxTokens, "max-tokens", promptBudget, "size limit of the recovery in the prompt, at least 800")
+	clientFlag(cmd, &t.args.Client, "client")
 	clientFlag(cmd, &t.args.Client, "from")
+	cmd.Flags().Lookup("from").Usage = "the same as --`client`"
 	queryFlag(cmd, &t.args.Query)
+	sinceFlag(cmd, &t.args.Since)
 	transcriptFlag(cmd, &t.args.Transcript)
 	return cmd
 }
 
 // readArguments takes a lone word for a client if it names one, and else for a session.
 func (t *takeover) readArguments(ctx context.Context, words []string) error {
-	if len(words) == 0 {
+	switch {
+	case len(words) > 2:
+		return fmt.Errorf("%.60q is one word too many; the client's own arguments follow --", words[2])
+	case len(t.clientArgs) > 0 && t.onlyPrint:
+		return errors.New("--print starts no client, so nothing may follow --")
+	case len(words) == 0:
 		return t.findClients(nil)
 	}
 	all := clients.All()
@@ -98,6 +101,9 @@ func (t *takeover) findClients(named *clients.Client) error {
 		found, err := launch.Find(t.service.Env, *named)
 		t.named = &found
 		return err
+	}
+	if len(t.clientArgs) > 0 {
+		return errors.New("name the client that the arguments after -- are for")
 	}
 	if len(t.installed) == 0 {
 		return errors.New("no supported client is on PATH; `mcp-recover continue --print` writes the prompt, to paste into any agent")

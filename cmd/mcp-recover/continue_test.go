@@ -4,7 +4,6 @@ package main
 
 import (
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,11 +23,11 @@ func TestContinueStartsTheClientInTheWorkspaceWithTheRecovery(t *testing.T) {
 	d.vars = append(d.vars, "CLIENT_STATUS=7")
 	got := d.run("continue", "GEMINI", "--yes", "--workspace", "docs")
 	client := d.started()
-	if got.status != 7 || client.program != "gemini" || client.dir != d.Project || len(client.args) != 2 || client.args[0] != "-i" {
+	if got.status != 7 || client.program != "gemini" || client.dir != d.Project || client.args[0] != "-i" {
 		t.Errorf("%+v started %+v", got, client)
 	}
-	d.want(client.prompt(), "> "+fixture.Goal, "tide.go (uncommitted)", "got 40, want 4", "> AGENTS.md", "## Next step\n\n> Get the tests passing", "mcp-recover show s1")
-	d.wantNo(client.prompt(), "recover_session", "read_evidence", "intent", "call again")
+	d.want(client.handover, "> "+fixture.Goal, "tide.go (uncommitted)", "got 40, want 4", "> AGENTS.md", "## Next step\n\n> Get the tests passing", "mcp-recover show s1")
+	d.wantNo(client.handover, "recover_session", "read_evidence", "intent", "call again")
 	if after := d.Git("status", "--porcelain", "--ignored"); after != before {
 		t.Errorf("the workspace changed to %s", after)
 	}
@@ -57,7 +56,7 @@ func TestTheNewSessionIsKnownToContinueTheOld(t *testing.T) {
 	d := newDesk(t)
 	d.Interrupted("s1")
 	d.run("continue", "codex", "--yes")
-	d.wantLink(d.started().prompt())
+	d.wantLink(d.started().args[0])
 
 	// A second handover, and the conversation, give the old words once and not the first prompt again.
 	again := d.run("continue", "--print").stdout
@@ -68,27 +67,29 @@ func TestTheNewSessionIsKnownToContinueTheOld(t *testing.T) {
 	d.wantNo(conversation, "What to do")
 }
 
-func TestALongPromptGoesByAPrivateFileThatIsRemoved(t *testing.T) {
+func TestRecoveredTextGoesByAPrivateFileThatIsRemoved(t *testing.T) {
 	d := newDesk(t)
-	c := d.Claude("s1", d.Project)
-	c.Work()
-	for range 60 {
-		c.Say(strings.Repeat("The tide tables differ by harbour. ", 60))
-	}
-	c.HitLimit()
-	c.Save()
-	d.vars = append(d.vars, "CLIENT_STATUS=3")
-	if got := d.run("continue", "codex", "--yes", "--max-tokens", "90000"); got.status != 3 {
-		t.Errorf("got %+v", got)
-	}
-	temporary := filepath.Join(d.Home, "tmp")
-	d.want(d.started().prompt(), temporary)
-	d.want(d.Read(filepath.Join(d.Home, "copy")), fixture.Goal, "## What to do")
+	d.Interrupted("s1")
+	d.run("continue", "codex", "--yes")
+	client := d.started()
+	d.want(client.args[0], filepath.Join(d.Home, "tmp"))
+	d.wantNo(strings.Join(client.args, " "), fixture.Goal, "tide.go")
+	d.want(client.handover, fixture.Goal, "## What to do")
 	d.want(d.Read(filepath.Join(d.Home, "modes")), "drwx------", "-rw-------")
-	if left, _ := os.ReadDir(temporary); len(left) > 0 {
-		t.Errorf("%v was left behind", left)
+	d.wantNoTemporaryFile()
+}
+
+func TestTheClientGetsItsArgumentsAndNoOtherSessionsMarkers(t *testing.T) {
+	d := newDesk(t)
+	d.Interrupted("s1")
+	d.vars = append(d.vars, "CLAUDE_CODE_CHILD_SESSION=1", "CLAUDECODE=1", "CODEX_THREAD_ID=t9", "CLAUDE_CODE_MAX_RETRIES=2")
+	d.run("continue", "codex", "s1", "--yes", "--", "-m", "small one", "--yes")
+	if got := d.started().args[1:]; !slices.Equal(got, []string{"-m", "small one", "--yes"}) {
+		t.Errorf("after the prompt came %q", got)
 	}
-	d.wantLink(d.started().prompt())
+	variables := d.Read(filepath.Join(d.Home, "variables"))
+	d.want(variables, "CLAUDE_CODE_MAX_RETRIES")
+	d.wantNo(variables, "CHILD_SESSION", "CLAUDECODE", "CODEX_THREAD_ID")
 }
 
 func TestRecoveredTextReachesNoShellAndHoldsNoSecret(t *testing.T) {
@@ -99,8 +100,8 @@ func TestRecoveredTextReachesNoShellAndHoldsNoSecret(t *testing.T) {
 	c.Start("go test ./...")
 	c.Save()
 	d.run("continue", "codex", "--yes")
-	d.want(d.started().prompt(), "$(cp tide.go CANARY)", "see [@]README.md")
-	d.wantNo(d.started().prompt()+d.run("show", "s1").stdout, token)
+	d.want(d.started().handover, "$(cp tide.go CANARY)", "see [@]README.md")
+	d.wantNo(d.started().handover+d.run("show", "s1").stdout, token)
 	if status := d.Git("status", "--porcelain"); status != "" {
 		t.Errorf("something was run: %s", status)
 	}
@@ -127,10 +128,21 @@ func TestBadInputGivesOneLineAndStartsNothing(t *testing.T) {
 		"continue vscode --yes":              "continue --print",
 		"continue codex bbbb --yes":          `no session has the id "bbbb"`,
 		"continue codex ../x --yes":          `no session has the id "../x"`,
-		"continue codex aaaa --yes":          "2 sessions begin with \"aaaa\"; type more of the id: aaaaaaaa-1, aaaaaaaa-2",
+		"continue codex aaaa --yes":          "2 sessions fit \"aaaa\"; type more of the id: aaaaaaaa-1, aaaaaaaa-2",
 		"continue codex --yes --query zebra": `no session of this project matches "zebra"`,
 		"continue codex --yes --from codex":  "no codex session of this project was found",
 		"continue codex --yes --from nobody": `"nobody" is not one of`,
+		"continue codex a b":                 `"b" is one word too many`,
+		"continue --yes -- -m x":             "name the client",
+		"continue --print -- -m x":           "--print starts no client",
+		"run":                                "name the clients",
+		"run claude codx":                    `"codx" is not one of`,
+		"run claude pi":                      "pi is not installed",
+		"run claude vscode":                  "cannot be started from a terminal",
+		"run claude codex Claude-Code":       "Claude Code is named twice",
+		"run claude 'codex":                  "quoted as for a shell",
+		"run claude -- -m x":                 "quote each client",
+		"run claude codex":                   "run needs a terminal",
 		"recover bbbb":                       `no session has the id "bbbb"`,
 		"recover aaaaaaaa-1 --session-id x":  "not both",
 		"show bbbb":                          `no session has the id "bbbb"`,
@@ -175,8 +187,8 @@ func TestLiveWorkStopsItByName(t *testing.T) {
 func TestWithYesItStillSaysThatTheClientIsOutOfQuota(t *testing.T) {
 	d := newDesk(t)
 	d.Interrupted("s1")
-	d.want(d.run("continue", "claude", "--yes").stderr, "Claude Code is the client that hit its usage limit", "claude --resume s1")
-	d.want(d.started().prompt(), fixture.Goal)
+	d.want(d.run("continue", "claude", "--yes").stderr, "Claude Code: hit its limit", "claude --resume s1")
+	d.want(d.started().handover, fixture.Goal)
 	d.wantNo(d.run("continue", "codex", "--yes").stderr, "quota", "--resume")
 }
 

@@ -19,6 +19,7 @@ printf '%s\0' "${0##*/}" "$(pwd -P)" "$@" >"$HOME/started"
 for file in "$TMPDIR"/*/*; do
 	[ -f "$file" ] && ls -ld "${file%/*}" "$file" >"$HOME/modes" && cp "$file" "$HOME/copy"
 done
+export -p >"$HOME/variables"
 exit "${CLIENT_STATUS:-0}"
 `
 
@@ -77,20 +78,33 @@ func (d *desk) run(args ...string) outcome {
 type launched struct {
 	program, dir string
 	args         []string
+	handover     string // the text of the private file
 }
-
-func (l launched) prompt() string { return l.args[len(l.args)-1] }
 
 func (d *desk) started() launched {
 	d.Helper()
 	fields := strings.Split(strings.TrimSuffix(d.Read(filepath.Join(d.Home, "started")), "\x00"), "\x00")
-	return launched{fields[0], fields[1], fields[2:]}
+	handover, _ := os.ReadFile(filepath.Join(d.Home, "copy")) // A reopened session has none.
+	return launched{fields[0], fields[1], fields[2:], string(handover)}
 }
 
 func (d *desk) wantNothingStarted() {
 	d.Helper()
 	if _, err := os.Stat(filepath.Join(d.Home, "started")); err == nil {
 		d.Errorf("a client was started: %+v", d.started())
+	}
+}
+
+func (d *desk) temporaryFiles() []os.DirEntry {
+	left, err := os.ReadDir(filepath.Join(d.Home, "tmp"))
+	d.Must(err)
+	return left
+}
+
+func (d *desk) wantNoTemporaryFile() {
+	d.Helper()
+	if left := d.temporaryFiles(); len(left) > 0 {
+		d.Errorf("%v was left behind", left)
 	}
 }
 

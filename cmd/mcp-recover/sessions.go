@@ -5,11 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/terminal"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/search"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -24,6 +28,13 @@ func sessionsCommand(service *tools.Service) *cobra.Command {
 	clientFlag(cmd, &args.Client, "client")
 	queryFlag(cmd, &args.Query)
 	sinceFlag(cmd, &args.Since)
+	// A search is for one session, and must be quick.
+	quotas := func(ctx context.Context, v terminal.View) string {
+		if args.Query != "" {
+			return ""
+		}
+		return v.Quotas(quotasOf(ctx, service.Env, clients.All()))
+	}
 	return report[*schemas.Sessions]{
 		run: func(ctx context.Context) (*schemas.Sessions, error) {
 			if args.Limit < 1 {
@@ -36,14 +47,20 @@ func sessionsCommand(service *tools.Service) *cobra.Command {
 			if len(result.Sessions) == 0 && !isPlainListing {
 				return noSessions(args) + "\n"
 			}
-			return render.Sessions(result)
+			return quotas(cmd.Context(), newView(service, cmd.OutOrStdout())) + render.Sessions(result)
 		},
 		person: func(ctx context.Context, v terminal.View, result *schemas.Sessions) string {
 			v.Commands.KnownIDs = similarIDs(ctx, service, idsOfChoices(terminal.Listed(result))...)
-			return v.Sessions(result, noSessions(args))
+			return quotas(ctx, v) + v.Sessions(result, noSessions(args))
 		},
 		fitsColumns: true,
 	}.attach(cmd, service)
+}
+
+// quotasOf leaves out the editors, whose histories are slow to list and hold no reset.
+func quotasOf(ctx context.Context, env host.Env, all []clients.Client) []search.Quota {
+	all = slices.DeleteFunc(all, func(row clients.Client) bool { return row.Start.Program == "" })
+	return search.Quotas(ctx, env, render.Each(all, func(row clients.Client) schemas.Client { return row.ID })...)
 }
 
 // listSessions lists without a budget.

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"mcp-recover/cmd/mcp-recover/launch"
 	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
@@ -18,19 +20,38 @@ import (
 	"mcp-recover/tools"
 )
 
-// A takeover is one run of `continue`. It talks on stderr, since stdout is for the prompt or the client.
+// A takeover is one run of `continue`, or the handovers of one `run`. It talks on stderr, since stdout is for the prompt or the client.
 type takeover struct {
 	service   *tools.Service
 	args      schemas.RecoverArgs
 	yes       bool
 	onlyPrint bool
 
-	named     *launch.Installed // nil if the user named no client
-	installed []launch.Installed
+	named      *launch.Installed // nil if the user named no client
+	installed  []launch.Installed
+	clientArgs []string
 
 	stdout, stderr io.Writer
 	view           terminal.View
 	picker         *terminal.Picker // nil if there is no terminal to ask on
+}
+
+func newTakeover(service *tools.Service) *takeover {
+	// Running the command says that the old session is given up, and its question stands for the tool's.
+	args := schemas.RecoverArgs{Intent: schemas.IntentContinue, SourceAbandoned: true, Confirmed: true}
+	args.MaxTokens = promptBudget
+	return &takeover{service: service, args: args}
+}
+
+// connect is called once the flags are parsed.
+func (t *takeover) connect(cmd *cobra.Command) {
+	t.stdout = cmd.OutOrStdout()
+	t.stderr = cmd.ErrOrStderr()
+	t.view = newView(t.service, t.stderr)
+	t.view.Commands.Transcript = t.args.Transcript
+	if t.view.CanRedraw && terminal.IsTerminal(os.Stdin) {
+		t.picker = &terminal.Picker{Screen: t.view.Screen, In: os.Stdin, Out: t.stderr}
+	}
 }
 
 func (t *takeover) run(ctx context.Context) error {
@@ -56,7 +77,7 @@ func (t *takeover) run(ctx context.Context) error {
 		if chosen != nil {
 			return t.checkAgainAndOpen(ctx, r.Source.SessionID, *chosen)
 		}
-		if err := t.pickFromListing(ctx); err != nil {
+		if err := t.pickSession(ctx, nil); err != nil {
 			return err
 		}
 	}
@@ -74,19 +95,18 @@ func (t *takeover) settleSession(ctx context.Context) (*schemas.Recovery, error)
 	if err != nil {
 		return nil, err
 	}
-	rivals := terminal.Candidates(r)
 	isTied := r.Mode == schemas.ModeOfferChoices
-	isInDoubt := len(rivals) > 1 && r.Confidence.Thread != schemas.LevelHigh
+	isInDoubt := len(r.Candidates) > 1 && r.Confidence.Thread != schemas.LevelHigh
 	switch {
 	case t.picker != nil && (isTied || isInDoubt && !t.yes):
-		if err := t.pickSession(ctx, rivals); err != nil {
+		if err := t.pickSession(ctx, r.Candidates); err != nil {
 			return nil, err
 		}
 		if r, err = t.recover(ctx); err != nil {
 			return nil, err
 		}
 	case isTied:
-		t.say(t.view.Choices(rivals))
+		t.say(t.view.Choices(terminal.Candidates(r)))
 		return nil, errors.New("several sessions are about as likely; add the id of one")
 	}
 	return r, t.obstacle(r)
@@ -98,6 +118,7 @@ func (t *takeover) recover(ctx context.Context) (*schemas.Recovery, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.view.Now = t.service.Env.Now()
 	t.view.Commands.KnownIDs = similarIDs(ctx, t.service, idsOfRecovery(r)...)
 	return render.Complete(r), nil
 }
@@ -105,7 +126,7 @@ func (t *takeover) recover(ctx context.Context) (*schemas.Recovery, error) {
 // obstacle says why a recovery cannot be handed over, or is nil.
 func (t *takeover) obstacle(r *schemas.Recovery) error {
 	if r.Source.SessionID == "" {
-		reason := "no " + searchFailure(schemas.ListSessionsArgs{Client: t.args.Client})
+		reason := "no " + searchFailure(schemas.ListSessionsArgs{Client: t.args.Client, Since: t.args.Since})
 		switch {
 		case r.Mode == schemas.ModeStop && r.Question == nil: // the tool asks nothing only of the session's own client
 			reason = "this command runs inside that session; run it in another terminal"
@@ -120,41 +141,9 @@ func (t *takeover) obstacle(r *schemas.Recovery) error {
 	return nil
 }
 
-// listing returns the project's latest threads that fit the flags. It is an error if there are none.
-func (t *takeover) listing(ctx context.Context, limit int) ([]terminal.Choice, error) {
-	filter := schemas.ListSessionsArgs{Client: t.args.Client, Query: t.args.Query, Limit: limit}
-	listed, err := listSessions(ctx, t.service, filter)
-	if err != nil {
-		return nil, err
-	}
-	if len(listed.Sessions) == 0 {
-		return nil, errors.New("no " + searchFailure(filter))
-	}
-	return terminal.Listed(listed), nil
-}
-
-func (t *takeover) pickFromListing(ctx context.Context) error {
-	const offered = 20
-	choices, err := t.listing(ctx, offered)
-	if err != nil {
-		return err
-	}
-	t.view.Commands.KnownIDs = similarIDs(ctx, t.service, idsOfChoices(choices)...)
-	return t.pickSession(ctx, choices)
-}
-
-func (t *takeover) pickSession(ctx context.Context, choices []terminal.Choice) error {
-	columns, rows := t.view.ChoiceTable(choices)
-	index, err := t.picker.Pick(ctx, "Which session?", columns, rows)
-	if err == nil {
-		t.args.SessionID = choices[index].SessionID
-	}
-	return err
-}
-
 // ask puts the one question. It returns nil if the user wants another session.
 func (t *takeover) ask(ctx context.Context, offer offer, mayChooseAgain bool) (*way, error) {
-	ways := offer.ways()
+	ways := offer.ways
 	if t.picker == nil {
 		t.say(offer.remarks(t.view))
 		if t.named != nil {
@@ -189,18 +178,22 @@ func (t *takeover) checkAgainAndOpen(ctx context.Context, sessionID string, chos
 }
 
 func (t *takeover) open(r *schemas.Recovery, chosen way) error {
-	env := t.service.Env
-	dir := cmp.Or(r.Source.Workspace, r.Root, env.Dir)
+	opening := launch.Opening{Dir: t.workspace(r), Args: t.clientArgs}
+	if chosen.reopens == nil {
+		opening.Handover = t.handover(r)
+	} else {
+		opening.Reopen(*chosen.reopens)
+	}
 	t.say("Starting " + chosen.client.Title + "…\n")
-	if chosen.resume == nil {
-		pointer := func(path string) string { return render.Pointer(r, path) }
-		return chosen.client.WithPrompt(env, dir, launch.Prompt{Text: t.prompt(r), Pointer: pointer})
-	}
-	// A client looks for a session among those of the folder that it is started in.
-	if info, err := os.Stat(r.Source.SessionCwd); err == nil && info.IsDir() {
-		dir = r.Source.SessionCwd
-	}
-	return chosen.client.With(env, dir, chosen.resume)
+	return chosen.client.Run(t.service.Env, opening, nil)
+}
+
+func (t *takeover) workspace(r *schemas.Recovery) string {
+	return cmp.Or(r.Source.Workspace, r.Root, t.service.Env.Dir)
+}
+
+func (t *takeover) handover(r *schemas.Recovery) *launch.Handover {
+	return &launch.Handover{Text: t.prompt(r), Pointer: func(file string) string { return render.Pointer(r, file) }}
 }
 
 func (t *takeover) printPrompt(r *schemas.Recovery) error {

@@ -130,8 +130,8 @@ Next       Get the tests passing
 Carry on?
 >  Start Codex
    Start Gemini CLI
-   Resume in Claude Code   may still be out of quota
-   Start Claude Code       may still be out of quota
+   Resume in Claude Code   hit its limit 24 hours ago; no reset is on record
+   Start Claude Code       hit its limit 24 hours ago; no reset is on record
    Choose another session
 ↑/↓ move · Enter choose · Esc cancel`
 	if got := terminal.awaitPicker("Carry on?"); got != want {
@@ -166,8 +166,10 @@ func TestTheSessionIsPickedWhenSeveralAreAsLikely(t *testing.T) {
 	d := newDesk(t)
 	d.twoRivals()
 	terminal := d.open("continue", "codex")
-	terminal.awaitPicker("Which session?")
-	terminal.press("\r")
+	d.want(terminal.awaitPicker("Files      aaaaaaaa-2.txt"), "Which session?", "claude  main  usage limit  Write the table aaaaaaaa-1")
+	terminal.press(down)
+	terminal.awaitPicker("Files      aaaaaaaa-1.txt")
+	terminal.press(down + "\r")
 	terminal.awaitPicker("Claude Code session aaaaaaaa-2")
 	terminal.press(down + "\r")
 	terminal.awaitPicker("Which session?")
@@ -175,7 +177,7 @@ func TestTheSessionIsPickedWhenSeveralAreAsLikely(t *testing.T) {
 	terminal.awaitPicker("Claude Code session aaaaaaaa-1")
 	terminal.press("\r")
 	terminal.end(0)
-	d.want(d.started().prompt(), "session aaaaaaaa-1.")
+	d.want(d.started().handover, "session aaaaaaaa-1.")
 }
 
 func TestTheNativeResumeComesFirstWhereNothingBlocksIt(t *testing.T) {
@@ -196,7 +198,7 @@ func TestTheNativeResumeComesFirstWhereNothingBlocksIt(t *testing.T) {
 func TestNamingTheClientThatIsOutOfQuotaOffersTheOthersFirst(t *testing.T) {
 	d := newDesk(t)
 	d.Interrupted("s1")
-	d.want(d.open("continue", "claude").awaitPicker("Carry on?"), "Claude Code is the client that hit its usage limit", ">  Start Codex")
+	d.want(d.open("continue", "claude").awaitPicker("Carry on?"), "Claude Code: hit its limit", ">  Start Codex")
 }
 
 func TestWorkThatBeginsWhileTheQuestionWaitsStopsIt(t *testing.T) {
@@ -233,7 +235,9 @@ func TestSessionsFitsTheScreenWithWideCharacters(t *testing.T) {
 	elsewhere := d.Codex("01a2aba1-f2c0", d.Home, "")
 	elsewhere.Prompt("Tidy up")
 	elsewhere.Save()
-	want := `ID           AGE  CLIENT  BRANCH  ENDED        GOAL
+	want := `Claude Code: hit its limit 24 hours ago; no reset is on record
+
+ID           AGE  CLIENT  BRANCH  ENDED        TITLE
 01a2aba1-f1  24h  codex   潮汐    finished     潮位表を作る。潮位表を作る。潮位…
 5a3f1c9e     24h  claude  main    usage limit  Give tide heights in metres. Nev…
 

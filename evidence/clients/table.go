@@ -21,7 +21,7 @@ import (
 var table = []Client{
 	{
 		ID: "claude-code", Title: "Claude Code", Aliases: []string{"claude"}, Open: claudecode.New,
-		Start:        Start{Program: "claude"},
+		Start:        startClaude,
 		MCPNames:     []string{"claude-code"},
 		Programs:     []string{"claude"},
 		StateFolders: []string{".claude"},
@@ -47,7 +47,7 @@ var table = []Client{
 	},
 	{
 		ID: "codex", Title: "Codex", Open: codex.New,
-		Start:        Start{Program: "codex"},
+		Start:        startCodex,
 		MCPNames:     []string{"codex"},
 		Programs:     []string{"codex"},
 		StateFolders: []string{".codex"},
@@ -71,7 +71,7 @@ var table = []Client{
 	},
 	{
 		ID: "gemini-cli", Title: "Gemini CLI", Aliases: []string{"gemini"}, Open: geminicli.New,
-		Start:        Start{Program: "gemini", Args: []string{"-i"}},
+		Start:        startGemini,
 		MCPNames:     []string{"gemini-cli"},
 		Programs:     []string{"gemini"},
 		StateFolders: []string{".gemini"},
@@ -93,7 +93,7 @@ var table = []Client{
 	},
 	{
 		ID: "opencode", Title: "OpenCode", Open: opencode.New,
-		Start:        Start{Program: "opencode", Args: []string{"--prompt"}},
+		Start:        startOpenCode,
 		MCPNames:     []string{"opencode"},
 		Programs:     []string{"opencode", "opencode2"},
 		StateFolders: []string{".opencode"},
@@ -130,7 +130,7 @@ var table = []Client{
 	},
 	{
 		ID: "copilot-cli", Title: "Copilot CLI", Aliases: []string{"copilot"}, Open: copilotcli.New,
-		Start:        Start{Program: "copilot", Args: []string{"-i"}},
+		Start:        startCopilot,
 		MCPNames:     []string{"copilot-cli"},
 		Programs:     []string{"copilot"},
 		StateFolders: []string{".copilot"},
@@ -147,7 +147,7 @@ var table = []Client{
 	},
 	{
 		ID: "cursor", Title: "Cursor", Aliases: []string{"cursor-agent"}, Open: cursor.New,
-		Start:        Start{Program: "cursor-agent"},
+		Start:        startCursor,
 		MCPNames:     []string{"cursor"},
 		Programs:     []string{"cursor-agent"},
 		StateFolders: []string{".cursor"},
@@ -173,7 +173,7 @@ var table = []Client{
 	},
 	{
 		ID: "cline", Title: "Cline", Aliases: []string{"roo", "roo-code", "zoo", "zoo-code"}, Open: cline.New,
-		Start:        Start{Program: "cline", Args: []string{"--tui"}},
+		Start:        startCline,
 		MCPNames:     []string{"@cline/", "cline", "roo code", "zoo code"},
 		Programs:     []string{"cline"},
 		StateFolders: []string{".cline", ".roo"},
@@ -191,7 +191,7 @@ var table = []Client{
 	},
 	{
 		ID: "qwen-code", Title: "Qwen Code", Aliases: []string{"qwen"}, Open: qwencode.New,
-		Start:        Start{Program: "qwen", Args: []string{"-i"}},
+		Start:        startQwen,
 		MCPNames:     []string{"qwen-cli"},
 		Programs:     []string{"qwen"},
 		StateFolders: []string{".qwen"},
@@ -206,7 +206,7 @@ var table = []Client{
 	},
 	{
 		ID: "pi", Title: "pi", Open: pi.New,
-		Start:        Start{Program: "pi"},
+		Start:        startPi,
 		MCPNames:     []string{"pi"},
 		Programs:     []string{"pi"},
 		StateFolders: []string{".pi"},
@@ -223,7 +223,7 @@ var table = []Client{
 	},
 	{
 		ID: "kilo", Title: "Kilo", Aliases: []string{"kilocode"}, Open: opencode.NewKilo,
-		Start:        Start{Program: "kilo", Args: []string{"--prompt"}},
+		Start:        startKilo,
 		MCPNames:     []string{"kilo"},
 		Programs:     []string{"kilo", "kilocode"},
 		StateFolders: []string{".kilo", ".kilocode"},
@@ -241,7 +241,7 @@ var table = []Client{
 	},
 	{
 		ID: "droid", Title: "Droid", Aliases: []string{"factory"}, Open: droid.New,
-		Start:        Start{Program: "droid"},
+		Start:        startDroid,
 		MCPNames:     []string{"factory-cli"},
 		Programs:     []string{"droid"},
 		StateFolders: []string{".factory"},

@@ -1,4 +1,4 @@
-// Package launch starts another program so that its arguments arrive unchanged.
+// Package launch starts a client with its arguments unchanged, watches it for a usage limit, and ends it.
 //
 // On Windows, npm installs a command as a batch file (a shim), which only
 // cmd.exe can run. os/exec does not quote for cmd.exe, where a "&" in an

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/cmd/mcp-recover/launch"
+	"mcp-recover/evidence/shell"
 	"mcp-recover/render"
 )
 
@@ -54,15 +54,7 @@ func (c Commands) ShortID(id string) string {
 
 func quote(word string) string {
 	if runtime.GOOS == "windows" {
-		return quoteForWindows(word)
+		return shell.Cmd.Quote(word) // PowerShell knows its double quotes too.
 	}
-	return launch.BashWord(word)
-}
-
-// quoteForWindows uses double quotes, which both cmd.exe and PowerShell know.
-func quoteForWindows(word string) string {
-	if strings.ContainsAny(word, " &|<>^;,(){}'") {
-		return `"` + word + `"`
-	}
-	return word
+	return shell.Quote(word)
 }

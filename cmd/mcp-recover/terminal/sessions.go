@@ -40,7 +40,7 @@ func (v View) Sessions(result *schemas.Sessions, ifEmpty string) string {
 		notes(page, result.Notes)
 		return page.String()
 	}
-	columns, rows := v.sessionTable(result)
+	columns, rows := v.SessionTable(result)
 	page.Table(columns, rows, render.Each(result.Sessions, func(row schemas.SessionRow) string { return row.Matched })...)
 	page.Gap()
 	notes(page, result.Notes)
@@ -56,8 +56,8 @@ func (v View) Sessions(result *schemas.Sessions, ifEmpty string) string {
 	return page.String()
 }
 
-// sessionTable has a column for the project only if some thread worked elsewhere.
-func (v View) sessionTable(result *schemas.Sessions) ([]Column, [][]Text) {
+// SessionTable lays threads out for a table or a picker. It has a column for the project only if some thread worked elsewhere.
+func (v View) SessionTable(result *schemas.Sessions) ([]Column, [][]Text) {
 	const projectColumn = 3
 	columns := []Column{{Title: "ID"}, {Title: "AGE"}, {Title: "CLIENT"}, {Title: "BRANCH", MaxWidth: nameWidth}, {Title: "ENDED"}, {Title: "TITLE"}}
 	hasProjects := slices.ContainsFunc(result.Sessions, func(row schemas.SessionRow) bool { return row.Project != "" })

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 )
@@ -53,12 +54,25 @@ func (v View) When(timestamp string) string {
 	if err != nil {
 		return ""
 	}
+	return v.when(at)
+}
+
+func (v View) when(at time.Time) string {
 	_, long := span(v.Now.Sub(at).Abs())
 	switch {
+	case at.After(v.Now):
+		return "in " + cmp.Or(long, "less than a minute")
 	case long == "":
 		return "just now"
-	case at.After(v.Now):
-		return "in " + long
 	}
 	return long + " ago"
+}
+
+// Clock words a time to come as a clock on the wall would show it: "15:04", or "Mon 15:04".
+func (v View) Clock(at time.Time) string {
+	at = at.In(v.Now.Location())
+	if at.YearDay() == v.Now.YearDay() {
+		return at.Format("15:04")
+	}
+	return at.Format("Mon 15:04")
 }

@@ -1,0 +1,139 @@
+package launch
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/clients"
+	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
+)
+
+// An Installed client has its terminal program on PATH.
+type Installed struct {
+	clients.Client
+	Path string
+}
+
+// Find looks for a client's program. The error says why the client cannot be started.
+func Find(env host.Env, wanted clients.Client) (Installed, error) {
+	if wanted.Start.Program == "" {
+		return Installed{}, fmt.Errorf("%s cannot be started from a terminal; paste it what `mcp-recover continue --print` writes", wanted.Title)
+	}
+	path, found := env.Program(wanted.Start.Program)
+	if !found {
+		return Installed{}, fmt.Errorf("%s is not installed: there is no %s on PATH", wanted.Title, wanted.Start.Program)
+	}
+	return Installed{wanted, path}, nil
+}
+
+// An Opening is what a client is started with. Any field but Dir may be empty.
+type Opening struct {
+	Dir string
+	// resume are the arguments that reopen a session.
+	resume []string
+	// Prompt is the user's own. A Handover takes its place.
+	Prompt   string
+	Handover *Handover
+	// Args are the user's arguments for the client.
+	Args []string
+}
+
+// CanReopen reports whether the client's program can reopen a session.
+func (c Installed) CanReopen(session history.Session) bool {
+	return session.Client == c.ID && !session.Expired && strings.HasPrefix(session.Resume, c.Start.Program+" ")
+}
+
+// Reopen makes the opening that of a session which the client CanReopen.
+func (o *Opening) Reopen(session history.Session) {
+	o.resume = strings.Fields(session.Resume)[1:]
+	// A client looks for a session among those of the folder that it is started in.
+	if info, err := os.Stat(session.Dir); err == nil && info.IsDir() {
+		o.Dir = session.Dir
+	}
+}
+
+// A Handover is a prompt of recovered text. It goes by a private file, since
+// every user of the machine can read a command line.
+type Handover struct {
+	Text string
+	// Pointer returns the few words that stand for Text, given how the client should be told of the file.
+	Pointer func(file string) string
+}
+
+// save writes the text into a new private folder, and returns the file. The caller removes the folder.
+func (h *Handover) save() (file string, err error) {
+	folder, err := os.MkdirTemp("", "mcp-recover-")
+	if err == nil {
+		// Clients compare the path of a granted folder with real ones.
+		file, err = filepath.Abs(filepath.Join(host.Resolve(folder), "handover.md"))
+	}
+	if err == nil {
+		err = os.WriteFile(file, []byte(h.Text+"\n"), 0o600)
+	}
+	if err != nil {
+		_ = os.RemoveAll(folder) // It may never have been made.
+		return "", fmt.Errorf("cannot keep the prompt in a temporary file: %w", err)
+	}
+	return file, nil
+}
+
+// arguments puts the user's last, where a flag that takes a list cannot swallow the prompt.
+// file holds the opening's Handover.
+func (c Installed) arguments(o Opening, file string) []string {
+	args := slices.Clone(o.resume)
+	switch {
+	case o.Handover != nil:
+		args = append(args, c.Start.Arguments(c.pointer(o, file))...)
+		if grant := c.Start.Grant.Argument; grant != "" {
+			args = append(args, strings.ReplaceAll(grant, "{folder}", filepath.Dir(file)))
+		}
+	case o.Prompt != "":
+		args = append(args, c.Start.Arguments(o.Prompt)...)
+	}
+	return append(args, o.Args...)
+}
+
+func (c Installed) pointer(o Opening, file string) string {
+	pointer := o.Handover.Pointer(mention(c.Start.Mention, o.Dir, file))
+	if IsShim(c.Path) {
+		return strings.ReplaceAll(pointer, "\n", " ")
+	}
+	return pointer
+}
+
+// mention leaves a path as it is if a client would end it early. The agent then reads the file itself.
+func mention(way clients.Mention, dir, file string) string {
+	slashed := filepath.ToSlash(file)
+	switch {
+	case strings.ContainsAny(slashed, " \t,;!?()[]{}'\"`\\"):
+	case way == clients.ByPath:
+		return "@" + slashed
+	case way == clients.FromProject && strings.HasPrefix(slashed, "/"):
+		// Above the root is the root, so this leads to the file from both.
+		return "@" + strings.Repeat("/..", strings.Count(dir, "/")) + slashed
+	}
+	return file
+}
+
+// environment makes the client a session of its own: under another's markers, Claude Code keeps no transcript.
+func (c Installed) environment(env host.Env, dir, file string) host.Env {
+	dropped := append(clients.Markers(), "PWD")
+	vars := slices.DeleteFunc(slices.Clone(env.Vars), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(dropped, name)
+	})
+	// A variable that the user has set stands, at the price of a question.
+	name, value, _ := strings.Cut(c.Start.Grant.Variable, "=")
+	if file != "" && name != "" && env.Get(name) == "" {
+		quoted, _ := json.Marshal(filepath.Dir(file)) // A string always encodes.
+		vars = append(vars, name+"="+strings.ReplaceAll(value, "{folder}", string(quoted[1:len(quoted)-1])))
+	}
+	env.Vars = append(vars, "PWD="+dir) // Some clients trust it over their working directory.
+	env.Dir = dir
+	return env
+}

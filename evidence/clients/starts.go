@@ -1,0 +1,45 @@
+package clients
+
+// folderPermission ends its key in a wildcard, so that it is added to the user's own rule and does not replace it.
+const folderPermission = `{"external_directory*": {"{folder}/*": "allow"}}`
+
+// How each terminal client is opened. The proof tries these with the real ones.
+var (
+	startClaude = Start{
+		Program: "claude", Mention: ByPath, Reopens: true,
+		Grant:           Grant{Argument: "--allowedTools=Read(/{folder}/*)"}, // --add-dir would ask for trust
+		SessionVariable: "CLAUDE_CODE_SESSION_ID",
+		Markers:         []string{"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "AI_AGENT"},
+	}
+	startCodex = Start{
+		Program: "codex", Alone: []string{"--no-daemon"}, Reopens: true,
+		SessionVariable: "CODEX_THREAD_ID",
+	}
+	startGemini = Start{
+		Program: "gemini", Args: []string{"-i"}, Grant: Grant{Argument: "--include-directories={folder}"}, Mention: ByPath, HidesLimit: true,
+		SessionVariable: "GEMINI_SESSION_ID", Markers: []string{"GEMINI_CLI"},
+	}
+	startOpenCode = Start{
+		Program: "opencode", Args: []string{"--prompt"}, Grant: Grant{Variable: "OPENCODE_PERMISSION=" + folderPermission},
+		Markers: []string{"OPENCODE", "OPENCODE_PID", "AGENT"},
+	}
+	startCopilot = Start{
+		Program: "copilot", Args: []string{"-i"}, Grant: Grant{Argument: "--add-dir={folder}"},
+		SessionVariable: "COPILOT_AGENT_SESSION_ID",
+	}
+	startCursor = Start{Program: "cursor-agent", HidesLimit: true, Markers: []string{"CURSOR_AGENT"}}
+	startCline  = Start{Program: "cline", Args: []string{"--tui"}, Mention: FromProject}
+	startQwen   = Start{
+		Program: "qwen", Args: []string{"-i"}, Grant: Grant{Argument: "--include-directories={folder}"}, Mention: ByPath,
+		SessionVariable: "QWEN_CODE_SESSION_ID", Markers: []string{"QWEN_CODE"},
+	}
+	startPi = Start{
+		Program:         "pi",
+		SessionVariable: "PI_SESSION_ID", Markers: []string{"PI_SESSION_FILE", "PI_CODING_AGENT"},
+	}
+	startKilo = Start{
+		Program: "kilo", Args: []string{"--prompt"}, Grant: Grant{Variable: "KILO_PERMISSION=" + folderPermission},
+		Markers: []string{"KILO", "KILO_PID", "KILO_RUN_ID"},
+	}
+	startDroid = Start{Program: "droid"}
+)
