@@ -64,7 +64,7 @@ func FuzzRecoveredTextStaysQuoted(f *testing.F) {
 }
 
 func TestTheLastSectionFitsHowTheSessionEnded(t *testing.T) {
-	step := &schemas.NextStep{Text: "Settle the open question", Action: "Get the user's answer to future.open_questions."}
+	step := &schemas.NextStep{Text: "Settle the open question", Action: "Get the answer."}
 	for want, future := range map[string]*schemas.Future{
 		"ask me what comes next":       nil,
 		"carry on from the next step":  {FirstUnperformed: step},
