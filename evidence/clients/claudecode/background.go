@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"bytes"
 	"cmp"
 	"strconv"
 	"strings"
@@ -19,13 +20,13 @@ type taskEnd struct {
 	output     string
 }
 
-func (s *stream) notices(notices []kit.Block) {
+func (r *reader) notices(notices []kit.Block) {
 	for _, notice := range notices {
 		switch notice.Tag {
 		case "task-notification", "agent-notification":
-			s.endTask(notifiedEnd(notice.Inner))
+			r.endTask(notifiedEnd(notice.Inner))
 		case "teammate-message", "agent-message":
-			s.agentMessage(cmp.Or(notice.Attribute("teammate_id"), notice.Attribute("from")), notice.Inner)
+			r.agentMessage(cmp.Or(notice.Attribute("teammate_id"), notice.Attribute("from")), notice.Inner)
 		}
 	}
 }
@@ -33,28 +34,20 @@ func (s *stream) notices(notices []kit.Block) {
 // notifiedEnd reads a notification. Its result may hold any tag, so the other fields are sought before it.
 func notifiedEnd(notification string) taskEnd {
 	fields, result, _ := strings.Cut(notification, "<result>")
-	if end := strings.LastIndex(result, "</result>"); end >= 0 {
-		result = result[:end]
-	}
-	return taskEnd{
+	result, _, _ = kit.CutLast(result, "</result>")
+	end := taskEnd{
 		task:   cmp.Or(history.Tagged(fields, "task-id"), history.Tagged(fields, "agent-id")),
 		call:   history.Tagged(fields, "tool-use-id"),
 		status: history.Tagged(fields, "status"),
-		exit:   exitIn(history.Tagged(fields, "summary")),
 		file:   history.Tagged(fields, "output-file"),
 		output: kit.Unescaped(result),
 	}
-}
-
-// exitIn reads the end of `Background command "…" completed (exit code 0)`.
-func exitIn(summary string) int {
-	const label = "exit code "
-	at := strings.LastIndex(summary, label)
-	if at < 0 {
-		return 0
+	_, code, _ := kit.CutLast(history.Tagged(fields, "summary"), "exit code ") // `… completed (exit code 0)`
+	end.exit, _ = strconv.Atoi(strings.TrimRight(code, ")."))
+	if end.status == "" && strings.HasPrefix(history.Tagged(fields, "event"), "[Monitor ") { // the client's word that it gave up
+		end.status = "stopped"
 	}
-	exit, _ := strconv.Atoi(strings.TrimRight(summary[at+len(label):], ")."))
-	return exit
+	return end
 }
 
 // polledEnd reads the result of TaskOutput, or of the older BashOutput.
@@ -77,61 +70,77 @@ func polledEnd(details jsonl.Value, printed string) taskEnd {
 }
 
 // endTask goes by the task's id where it can: a subagent that was resumed names the call that resumed it.
-func (s *stream) endTask(end taskEnd) {
-	status := history.Succeeded
-	switch {
-	case end.status == "", end.status == "running", end.status == "pending":
+func (r *reader) endTask(end taskEnd) {
+	result := kit.WithExit(end.exit)
+	switch end.status {
+	case "", "running", "pending":
 		return
-	case end.status != "completed" && end.status != "failed":
-		status = history.CutOff
-	case end.status == "failed", end.exit != 0:
-		status = history.Failed
+	case "completed":
+	case "failed":
+		result = kit.WithExit(cmp.Or(end.exit, 1))
+	default:
+		result = kit.WithStatus(history.CutOff)
 	}
-	for _, name := range [...]string{end.task, end.call} {
-		if s.delegations.Knows(name) {
-			s.delegations.Report(&s.Stream, name, status, end.output)
-			return
-		}
+	if !r.Knows(end.task) {
+		end.task = end.call
 	}
-	call := cmp.Or(s.calls.background[end.task], s.calls.background[end.call])
-	if call == "" {
-		return
+	if !r.IsSubagent(end.task) {
+		result.Path = end.file
 	}
-	result := history.Event{Kind: history.Result, ID: call, Status: status, Exit: end.exit, Path: end.file}
-	if strings.TrimSpace(end.output) != "" {
-		result.Output = func() string { return end.output }
-	}
-	s.Send(result)
+	r.LateResult(end.task, kit.Printing(result, end.output))
 }
 
 // agentMessage takes a teammate's or a subagent's message as its report. What other sessions send is left out.
-func (s *stream) agentMessage(sender, text string) {
+func (r *reader) agentMessage(sender, text string) {
 	signal, _ := jsonl.Parse([]byte(text))
 	switch kind := signal.Get("type"); {
 	case !kind.IsString():
-		s.delegations.Report(&s.Stream, sender, history.Succeeded, text)
+		r.LateResult(sender, kit.WithText(history.Succeeded, text))
 	case !kind.Is("idle_notification"): // the team's own protocol, such as a request to shut down
 	case signal.Get("idleReason").Is("failed"), signal.Get("idleReason").Is("interrupted"):
-		s.delegations.Report(&s.Stream, sender, history.CutOff, "")
+		r.LateResult(sender, kit.WithText(history.CutOff, ""))
 	default:
-		s.delegations.Report(&s.Stream, sender, history.Succeeded, signal.Get("result").Text())
+		r.LateResult(sender, kit.WithText(history.Succeeded, signal.Get("result").Text()))
 	}
 }
 
 // delegated answers the call that started a subagent: with its report, or with word that it goes on working.
-func (s *stream) delegated(call string, details jsonl.Value, printed string) {
-	s.delegations.Add(call, details.Get("agentId").Text(), details.Get("agent_id").Text(), details.Get("name").Text())
-	if at := s.Children.IndexOfCall(call); at >= 0 && details.Get("agentId").IsString() {
-		s.Children[at].ID = details.Get("agentId").Text()
+func (r *reader) delegated(call kit.OpenCall, details jsonl.Value, printed string) {
+	agent := details.Get("agentId").Text()
+	r.Alias(call.ID, agent, details.Get("agent_id").Text(), details.Get("name").Text())
+	if agent != "" {
+		r.Children.Add(kit.Child{ID: agent, Call: call.ID})
 	}
-	status := details.Get("status").Text()
-	goesOn := strings.HasSuffix(status, "_launched") || strings.HasSuffix(status, "_spawned")
-	if goesOn || kit.HasAnyPrefix(printed, launchWords) {
-		s.delegations.Add(call, wordAfter(printed, "agentId: "))
-		s.Send(history.Event{Kind: history.Result, ID: call, Status: history.Background})
+	if isLaunched(details) || kit.HasAnyPrefix(printed, launchWords) {
+		r.Alias(call.ID, wordAfter(printed, "agentId: "))
+		r.Result(call, kit.WithStatus(history.Background))
 		return
 	}
-	s.delegations.Report(&s.Stream, call, history.Succeeded, withoutTrailer(printed))
+	r.GoOn()
+	r.LateResult(call.ID, kit.WithText(history.Succeeded, withoutTrailer(printed)))
+}
+
+func isLaunched(details jsonl.Value) bool {
+	status := details.Get("status").Word()
+	return bytes.HasSuffix(status, []byte("_launched")) || bytes.HasSuffix(status, []byte("_spawned"))
+}
+
+// backgroundTask returns the id under which a command, a monitor or a workflow goes on after its call has returned.
+func backgroundTask(call kit.OpenCall, details, content jsonl.Value) (id string, goesOn bool) {
+	id = history.SubjectOf(details, "backgroundTaskId", "taskId")
+	switch {
+	case call.Tool != history.Command:
+		return id, isLaunched(details)
+	case details.Exists():
+		return id, id != ""
+	}
+	// A child's own transcript has no details.
+	for _, label := range []string{"Command running in background with ID: ", "Monitor started (task "} {
+		if bytes.HasPrefix(content.Word(), []byte(label)) {
+			return strings.TrimRight(wordAfter(content.Text(), label), ".,)"), true
+		}
+	}
+	return "", false
 }
 
 // launchWords serve a child's own transcript, whose results have no details.

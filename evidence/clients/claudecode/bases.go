@@ -14,53 +14,45 @@ import (
 // maxEarlierFiles bounds how far a conversation is followed back; what lies before is not read.
 const maxEarlierFiles = 16
 
-// files lists the thread's transcripts in the order to read them. A compaction
+// transcripts lists the thread's transcripts in the order to read them. A compaction
 // or an approved plan can carry a conversation into a new file with a new id;
 // the earlier files come first, and are named as bases.
-func (r *reader) files(ctx context.Context) []string {
+func (r *reader) transcripts(ctx context.Context) []string {
 	var earlier []string
-	own := []string{r.session.Path}
-	for _, part := range r.session.Parts {
-		if filepath.Base(part) == filepath.Base(r.session.Path) {
+	own := []string{r.Session.Path}
+	for _, part := range r.Session.Parts {
+		if filepath.Base(part) == filepath.Base(r.Session.Path) {
 			own = append(own, part)
 		} else {
 			earlier = append(earlier, part)
 		}
 	}
-	files := slices.Concat(earlier, own)
-	for range maxEarlierFiles {
-		before := r.fileBefore(ctx, files[0])
-		if before == "" || slices.Contains(files, before) {
+	paths := slices.Concat(earlier, own)
+	for i := 0; i < maxEarlierFiles && !r.ReadsTail(); i++ {
+		before := r.fileBefore(ctx, paths[0])
+		if before == "" || slices.Contains(paths, before) {
 			break
 		}
-		files = slices.Insert(files, 0, before)
+		paths = slices.Insert(paths, 0, before)
 	}
-	for _, path := range files[:len(files)-len(own)] {
-		id, _ := sessionOfFile(filepath.Base(path))
-		r.addBase(id)
+	for _, path := range paths[:len(paths)-len(own)] {
+		r.Base(kit.Stem(path))
 	}
-	return files
+	return paths
 }
 
 // fileBefore returns the transcript beside path whose conversation it goes on from, or "".
 // A file that went on by itself afterwards was forked, and is not read.
 func (r *reader) fileBefore(ctx context.Context, path string) string {
-	first, _ := readOpening(ctx, path) // damage is reported when the file is read
-	id, _ := sessionOfFile(filepath.Base(path))
-	if first.session != id && first.session != r.session.ID && history.ValidID(first.session) {
+	first := kit.Look(ctx, path, openingOf)
+	if first.session != kit.Stem(path) && first.session != r.Session.ID && history.ValidID(first.session) {
 		return r.copiedFrom(ctx, path, first)
 	}
 	if first.follows == "" {
 		return ""
 	}
-	entries, _ := os.ReadDir(filepath.Dir(path))
-	var others []string
-	for _, entry := range entries {
-		if other, isTranscript := sessionOfFile(entry.Name()); isTranscript && other != id && entry.Type().IsRegular() {
-			others = append(others, filepath.Join(filepath.Dir(path), entry.Name()))
-		}
-	}
-	ends := kit.InspectAll(ctx, others, func(other string) bool { return endsWith(other, first.follows) })
+	others := transcriptsAmong(kit.Glob(filepath.Dir(path), "*.jsonl"))
+	ends := kit.InspectAll(ctx, others, func(other string) bool { return other != path && endsWith(other, first.follows) })
 	if at := slices.Index(ends, true); at >= 0 {
 		return others[at]
 	}
@@ -70,7 +62,7 @@ func (r *reader) fileBefore(ctx context.Context, path string) string {
 // copiedFrom is fileBefore for a file that opens with records of another session.
 func (r *reader) copiedFrom(ctx context.Context, path string, first opening) string {
 	session := first.session
-	r.addBase(session)
+	r.Base(session)
 	before := filepath.Join(filepath.Dir(path), session+".jsonl")
 	if info, err := os.Lstat(before); err != nil || !info.Mode().IsRegular() {
 		return ""

@@ -1,164 +1,259 @@
+// Package claudecode reads Claude Code's history.
 package claudecode
 
 import (
 	"bytes"
 	"cmp"
-	"context"
-	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
-	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/schemas"
 )
 
-var promptLog = kit.PromptLog{
-	Client:   schemas.ClientClaudeCode,
-	Session:  "sessionId",
-	Dir:      "project",
-	Text:     "display",
-	Time:     "timestamp",
-	ReadTime: kit.Millis,
-	Commands: []string{"/", "!"},
+type source struct {
+	*kit.Logs
+	home history.Home
+	root string
 }
 
-// transcript is one file of a session. Listing a folder fills its first fields, and inspect the rest.
-type transcript struct {
-	id, path  string
-	hasFolder bool // for its children
-
-	ending
-	dir      string // "" unless it is in scope
-	problems []string
+// New returns the source for one home folder.
+func New(home history.Home) history.Source {
+	s := source{home: home, root: Root(home)}
+	s.Logs = &kit.Logs{
+		Name: schemas.ClientClaudeCode, Program: "claude", Resume: "claude --resume ",
+		List: s.list, Start: start, End: end, Merge: merge, ResumesAnywhere: true, Translate: s.translate,
+		Children: children, Siblings: "agent-*.jsonl", Child: child,
+		Prompts: kit.PromptLog{
+			Session: "sessionId", Dir: "project", Text: "display", Time: "timestamp",
+			ReadTime: kit.Millis, Commands: []string{"/", "!"},
+		},
+		// There is no Caller: the session id in a server's environment goes stale on /clear and --continue.
+		PidFiles: s.pidFiles,
+	}
+	return s
 }
 
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	projects := filepath.Join(s.root, "projects")
-	listing := history.Listing{Root: projects, Installed: kit.Installed(s.root)}
-	if !listing.Installed {
-		return listing
-	}
-	var files []transcript
-	filter := s.filterFor(scope.Roots)
-	for _, folder := range listing.ReadDir(projects) {
-		if !folder.Type().IsRegular() && filter.admits(folder.Name()) && ctx.Err() == nil {
-			files = append(files, s.transcriptsIn(filepath.Join(projects, folder.Name()), scope, &listing)...)
-		}
-	}
-	files = kit.InspectAll(ctx, files, func(file transcript) transcript { return inspect(ctx, file, scope) })
-	for _, file := range files {
-		listing.Problems = append(listing.Problems, file.problems...)
-	}
-	listing.Sessions = sessionsOf(slices.DeleteFunc(files, func(file transcript) bool { return file.dir == "" }))
-	if len(listing.Sessions) == 0 {
-		listing.Sessions = promptLog.Sessions(ctx, filepath.Join(s.root, "history.jsonl"), scope)
-	}
-	return listing
+// Root returns the folder that Claude Code keeps its state in.
+func Root(home history.Home) string {
+	return kit.Root(home, "CLAUDE_CONFIG_DIR", ".claude", "projects/*-*/*-*.jsonl")
 }
 
-func (s source) transcriptsIn(folder string, scope history.Scope, listing *history.Listing) []transcript {
-	var list []transcript
-	subfolders := map[string]bool{}
-	for _, entry := range listing.ReadDir(folder) { // sorted, so a session's folder comes before its file
-		id, isTranscript := sessionOfFile(entry.Name())
-		if entry.IsDir() {
-			subfolders[entry.Name()] = true
-		}
-		if !isTranscript || !scope.AdmitsID(id) {
-			continue
-		}
-		path := filepath.Join(folder, entry.Name())
-		if entry.Type()&fs.ModeSymlink != 0 {
-			if _, err := files.Confine(s.root, path); err != nil {
-				listing.Problems = append(listing.Problems, kit.Problem(path, err))
-				continue
+func (s source) list(search *kit.Search) (paths []string) {
+	if search.Enter(s.root, "projects") {
+		search.PromptLogs = []kit.PromptFile{{Path: filepath.Join(s.root, "history.jsonl")}}
+		mayHold := folderFilter(search.Scope.Roots, s.home.Var("CLAUDE_CODE_PROJECT_DIR_NAME"))
+		for _, folder := range search.ReadDir(search.Root) {
+			switch path := filepath.Join(search.Root, folder.Name()); {
+			case folder.Type().IsRegular():
+			case mayHold(folder.Name()):
+				paths = append(paths, search.Glob(path, "*.jsonl")...)
+			default:
+				search.Elsewhere = append(search.Elsewhere, transcriptsAmong(kit.Glob(path, "*.jsonl"))...)
 			}
 		}
-		list = append(list, transcript{id: id, path: path, hasFolder: subfolders[id]})
 	}
-	return list
+	return search.Named(transcriptsAmong(append(paths, desktopTranscripts(s.home, search)...)))
 }
 
-func sessionOfFile(name string) (id string, isTranscript bool) {
-	id, isTranscript = strings.CutSuffix(name, ".jsonl")
-	return id, isTranscript && !strings.HasPrefix(id, "agent-") && history.ValidID(id)
+func transcriptsAmong(paths []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		id := kit.Stem(path)
+		return strings.HasPrefix(id, "agent-") || !history.ValidID(id)
+	})
 }
 
-// inspect reads a transcript's start and, unless that puts it out of scope, its end.
-func inspect(ctx context.Context, file transcript, scope history.Scope) transcript {
-	edges, err := jsonl.OpenEdges(file.path, 4096)
-	if err != nil {
-		file.problems = []string{kit.Problem(file.path, err)}
-		return file
+func start(file *kit.File) (header kit.Header) {
+	header.ID = kit.Stem(file.Path)
+	if !file.Listed {
+		header.ID = openingOf(file).session
 	}
-	defer edges.Close()
-	folder := filepath.Base(filepath.Dir(file.path))
-	dir := jsonl.Peek(edges.Start(), "cwd")
-	isLaunchFolder := isFolderOf(folder, dir)
-	if isLaunchFolder && !scope.AdmitsDir(dir) {
-		return file
+	header.Dir = file.Peek("cwd")
+	// Otherwise the session was moved, its first record is long, or the folder has a chosen name.
+	header.MayHaveMoved = !isFolderOf(projectName(file.Path), header.Dir) || desktopFolder(file.Path) != ""
+	return header
+}
+
+func projectName(transcript string) string { return filepath.Base(filepath.Dir(transcript)) }
+
+func end(file *kit.File, header *kit.Header) {
+	last := endingOf(file, header)
+	if header.ID == "" { // a child, which is only dated
+		return
 	}
-	file.ending = readEnding(edges)
-	if !isLaunchFolder { // the session was moved, its first record is long, or the folder has a chosen name
-		dir = cmp.Or(launchFolderAbove(file.lastDir, folder), file.relocatedTo)
+	if !file.Listed && history.ValidID(last.session) { // a file may open with records of the session that it goes on from
+		header.ID = last.session
 	}
-	if dir == "" {
-		first, problems := readOpening(ctx, file.path)
-		if first.dir == "" {
-			file.problems = problems
+	if header.MayHaveMoved {
+		header.Dir = cmp.Or(launchFolderAbove(last.dir, projectName(file.Path)), last.relocatedTo)
+	}
+	if header.Dir == "" {
+		header.Dir = openingOf(file).dir
+	}
+	if file.Elsewhere {
+		header.MovedTo = last.dir
+	}
+	header.Skipped = header.Dir == ""
+	header.Unattended = header.Unattended || bytes.Contains(file.Start(), []byte(`:"<`+scheduledTag))
+	header.Title = titleOf(file)
+	describeDesktopSession(header)
+}
+
+// titleOf looks near the end, where the client repeats the title every 32 KB or so.
+func titleOf(file *kit.File) (title string) {
+	const reach = 64 << 10
+	for record := range file.BackwardWith(`-title"`, reach) {
+		if name := record.Get("customTitle").Text(); name != "" {
+			return name
 		}
-		dir = first.dir
+		title = cmp.Or(title, record.Get("aiTitle").Text())
 	}
-	if dir == "" || !scope.AdmitsDir(dir) {
-		return file
-	}
-	file.dir = dir
-	file.unattended = file.unattended || bytes.Contains(edges.Start(), []byte(`:"<`+scheduledTag))
-	if file.hasFolder {
-		children := filepath.Join(strings.TrimSuffix(file.path, ".jsonl"), "subagents")
-		file.at = kit.Dater(lastActivity).WithChildren(file.at, children)
-	}
-	return file
+	return title
 }
 
-func (t transcript) asSession(id string) history.Session {
-	return history.Session{
-		Client:     schemas.ClientClaudeCode,
-		ID:         id,
-		Path:       t.path,
-		Dir:        t.dir,
-		Modified:   t.at,
-		Resume:     "claude --resume " + id,
-		Unattended: t.unattended,
-	}
+// opening is what a transcript's first conversation record says.
+type opening struct {
+	session, dir string
+	follows      string // the uuid of a record that is in another file, if anywhere
 }
 
-// sessionsOf makes one session of the files that share an id; the oldest is its
+// openingOf finds the first conversation record, however much bookkeeping precedes it.
+func openingOf(file *kit.File) (first opening) {
+	const maxRecordsBeforeConversation = 500
+	file.First(maxRecordsBeforeConversation, func(record jsonl.Value) bool {
+		if isConversation(record) {
+			first = opening{session: record.Get("sessionId").Text(), dir: record.Get("cwd").Text()}
+			// A compaction's boundary has no ordinary parent.
+			first.follows = history.SubjectOf(record, "parentUuid", "logicalParentUuid")
+		}
+		return first.dir != ""
+	})
+	return first
+}
+
+func isConversation(record jsonl.Value) bool {
+	// Qwen Code's records have the same envelope around other content.
+	isQwen := record.Get("message", "parts").Exists() || record.Get("systemPayload").Exists()
+	return record.Get("uuid").IsString() && record.Get("cwd").IsString() && !isQwen
+}
+
+// ending is what a transcript's last records say, from its last message on.
+type ending struct {
+	session, dir string
+	relocatedTo  string // by /cd; the client repeats this at the end of the file
+}
+
+func endingOf(file *kit.File, header *kit.Header) (last ending) {
+	for record := range file.Backward() {
+		switch string(record.Get("type").Word()) {
+		case "relocated":
+			last.relocatedTo = cmp.Or(last.relocatedTo, record.Get("relocatedCwd").Text())
+		case "continued-in":
+			header.Next = record.Get("continuedInSessionId").Text()
+		case "system", "attachment", "progress":
+			header.Modified = kit.Later(header.Modified, record.Get("timestamp").Time())
+		case "user", "assistant":
+			header.Modified = kit.Later(header.Modified, record.Get("timestamp").Time())
+			header.Unattended = isUnattended(record)
+			last.session = record.Get("sessionId").Text()
+			last.dir = record.Get("cwd").Text()
+			return last
+		}
+	}
+	return last
+}
+
+// isUnattended goes by a session's last message, so that a headless run which a
+// person has since resumed does not count. The SDKs' entry points do not: their hosts have a person at them.
+func isUnattended(record jsonl.Value) bool {
+	entrypoint := record.Get("entrypoint")
+	agent := record.Get("agentName")
+	isTeammate := record.Get("teamName").IsString() && agent.IsString() && !agent.Is("team-lead")
+	return isTeammate || entrypoint.Is("sdk-cli") || entrypoint.Is("mcp") || entrypoint.Is("claude-code-github-action")
+}
+
+// merge makes one session of the files that share an id; the oldest is its
 // transcript. A file that was continued in a listed session becomes a Part of that one.
-func sessionsOf(files []transcript) []history.Session {
-	slices.SortStableFunc(files, func(a, b transcript) int { return a.at.Compare(b.at) })
-	sessions := make([]history.Session, 0, len(files))
-	places := make(map[string]int, len(files))
-	for _, file := range files {
-		if at, seen := places[file.id]; seen {
-			sessions[at].Parts = append(sessions[at].Parts, file.path)
-			sessions[at].Modified = file.at
+func merge(headers []kit.Header) []kit.Header {
+	slices.SortStableFunc(headers, func(a, b kit.Header) int { return a.Modified.Compare(b.Modified) })
+	places := make(map[string]int, len(headers))
+	for i, file := range headers {
+		at, isSeen := places[file.ID]
+		if !isSeen {
+			places[file.ID] = i
 			continue
 		}
-		places[file.id] = len(sessions)
-		sessions = append(sessions, file.asSession(file.id))
+		first := &headers[at]
+		first.Parts = append(first.Parts, file.Path)
+		first.Modified = file.Modified
+		first.Title = cmp.Or(file.Title, first.Title)
+		first.Next = cmp.Or(file.Next, first.Next)
+		headers[i].ID = ""
 	}
-	for _, file := range files {
-		earlier := places[file.id]
-		later, isListed := places[file.continuedIn]
-		if isListed && later > earlier && sessions[earlier].ID != "" {
-			sessions[later].Parts = slices.Concat(sessions[earlier].Parts, []string{sessions[earlier].Path}, sessions[later].Parts)
-			sessions[earlier].ID = ""
+	for i, earlier := range headers {
+		if at := places[earlier.Next]; at > i && earlier.ID != "" {
+			headers[at].Parts = slices.Concat(earlier.Parts, []string{earlier.Path}, headers[at].Parts)
+			headers[i].ID = ""
 		}
 	}
-	return slices.DeleteFunc(sessions, func(session history.Session) bool { return session.ID == "" })
+	return slices.DeleteFunc(headers, func(header kit.Header) bool { return header.ID == "" })
+}
+
+func children(session history.Session) []string {
+	return kit.Glob(filepath.Dir(session.Path), session.ID+"/subagents/**/agent-*.jsonl")
+}
+
+// clientsAgents begin the names of the files of agents that the client runs for itself.
+var clientsAgents = []string{"agent-acompact", "agent-aprompt_suggestion", "agent-aside_question"}
+
+// child also serves release 2.0, which put subagents beside the sessions, idle ones included.
+func child(path string) (header kit.Header) {
+	head, _ := jsonl.Start(path, 2048)
+	if kit.HasAnyPrefix(filepath.Base(path), clientsAgents) || jsonl.Peek(head, "content") == "Warmup" {
+		return header
+	}
+	header.ID = strings.TrimPrefix(kit.Stem(path), "agent-")
+	header.Call = metaOf(path).Get("toolUseId").Text()
+	if !strings.Contains(filepath.ToSlash(path), "/subagents/") {
+		header.Parent = jsonl.Peek(head, "sessionId")
+	}
+	return header
+}
+
+func metaOf(child string) jsonl.Value {
+	return kit.ReadJSON(filepath.Dir(child), kit.Stem(child)+".meta.json")
+}
+
+// pidFiles reads sessions/<pid>.json, which releases before 2.1 do not write.
+func (s source) pidFiles(_ history.Session, machine history.Machine) (found []kit.PidFile) {
+	for _, path := range kit.Glob(s.root, "sessions/*.json") {
+		record := kit.ReadJSON(s.root, path)
+		file := kit.PidFile{
+			PID:        record.Get("pid").Int(),
+			Session:    record.Get("sessionId").Text(),
+			State:      history.Idle,
+			Written:    kit.Millis(record.Get("startedAt")),
+			StartTicks: record.Get("procStart").Text(),
+			Elsewhere:  isOtherDomain(record.Get("pidDomain").Text(), machine.Domain()),
+		}
+		switch record.Get("status").Text() {
+		case "busy":
+			file.State = history.Working
+		case "":
+			file.State = history.Attached
+		}
+		found = append(found, file)
+	}
+	return found
+}
+
+func isOtherDomain(recorded, here string) bool {
+	if here == "" || recorded == "" {
+		return strings.HasPrefix(recorded, "linux:")
+	}
+	// Where the machine has no id, only the pid namespace can be compared.
+	return !strings.HasSuffix(recorded, strings.Replace(here, "linux::", ":", 1))
 }

@@ -107,7 +107,7 @@ func TestOneConversationInTwoFiles(t *testing.T) {
 	}{
 		"linked by its parent": {earlier, transcript("abcd", user("Graft", `"parentUuid":"ef01-2"`)), before + "prompt: Graft", true},
 		"linked by a compaction": {
-			earlier, transcript("abcd", compaction("Pruned.", `"logicalParentUuid":"ef01-2"`)), "prompt: Prune|message: Done.|compaction: Pruned.|end: none", true,
+			earlier, transcript("abcd", compaction("Pruned.", `"logicalParentUuid":"ef01-2"`)), "prompt: Prune|message: Done.|end: none|compaction: Pruned.", true,
 		},
 		"opened with copies":         {earlier, strings.SplitAfter(earlier, "\n")[1] + transcript("abcd", user("Graft")), before + "prompt: Graft", true},
 		"a fork whose base went on":  {wentOn, earlier + transcript("abcd", user("Graft", `"parentUuid":"ef01-2"`)), before + "prompt: Graft", true},

@@ -7,6 +7,8 @@ import (
 	"unicode/utf16"
 
 	"golang.org/x/text/unicode/norm"
+
+	"mcp-recover/evidence/clients/kit"
 )
 
 const maxFolderName = 200
@@ -14,25 +16,15 @@ const maxFolderName = 200
 // FolderName returns the name under projects/ for a launch folder. Different
 // folders can share a name, so it is only a hint.
 func FolderName(dir string) string {
-	var name strings.Builder
+	name := kit.Slug(dir)
+	if len(name) <= maxFolderName {
+		return name
+	}
 	var hash int32
 	for _, unit := range utf16.Encode([]rune(dir)) {
 		hash = hash*31 + int32(unit)
-		if isAlphanumeric(unit) {
-			name.WriteByte(byte(unit))
-		} else {
-			name.WriteByte('-')
-		}
 	}
-	if name.Len() <= maxFolderName {
-		return name.String()
-	}
-	return name.String()[:maxFolderName] + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
-}
-
-func isAlphanumeric(unit uint16) bool {
-	isLetter := 'a' <= unit && unit <= 'z' || 'A' <= unit && unit <= 'Z'
-	return isLetter || '0' <= unit && unit <= '9'
+	return name[:maxFolderName] + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
 }
 
 // folderNames returns a folder's name in both of Unicode's normal forms: macOS
@@ -42,7 +34,8 @@ func folderNames(dir string) []string {
 }
 
 func isFolderOf(folder, dir string) bool {
-	return dir != "" && slices.ContainsFunc(folderNames(dir), func(name string) bool { return strings.EqualFold(name, folder) })
+	isNamed := func(name string) bool { return strings.EqualFold(name, folder) }
+	return dir != "" && (isNamed(FolderName(dir)) || slices.ContainsFunc(folderNames(dir), isNamed))
 }
 
 // launchFolderAbove returns the folder at or above dir that a project folder is named after, or "".
@@ -54,33 +47,24 @@ func launchFolderAbove(dir, folder string) string {
 }
 
 // folderFilter judges from a project folder's name whether it can hold sessions in, under or above some roots.
-type folderFilter struct {
-	stems  []string
-	chosen string // the value of CLAUDE_CODE_PROJECT_DIR_NAME
-}
-
-func (s source) filterFor(roots []string) folderFilter {
-	filter := folderFilter{chosen: s.chosenFolder}
+// It does not rely on being told a name that the user chose, since another client does not pass the variable on.
+func folderFilter(roots []string, chosen string) func(folder string) bool {
+	var stems []string
 	for _, root := range roots {
 		for _, name := range folderNames(root) {
-			filter.stems = append(filter.stems, stemOf(name))
+			stems = append(stems, stemOf(name))
 		}
 	}
-	return filter
+	return func(folder string) bool {
+		spellsPath := strings.HasPrefix(folder, "-") || strings.HasPrefix(folder[1:], "--") // /x, or C:\x
+		stem := stemOf(folder)
+		touches := func(root string) bool { return strings.HasPrefix(root, stem) || strings.HasPrefix(stem, root) }
+		return len(stems) == 0 || !spellsPath || folder == chosen || slices.ContainsFunc(stems, touches)
+	}
 }
 
 // stemOf makes the name of a folder a prefix of the names of the folders under it.
 func stemOf(name string) string {
 	name = strings.ToLower(strings.TrimSuffix(name, "-")) + "-"
 	return name[:min(len(name), maxFolderName)]
-}
-
-// admits does not rely on the variable for a chosen name, since another client does not pass it on.
-func (f folderFilter) admits(folder string) bool {
-	spellsPath := strings.HasPrefix(folder, "-") || strings.HasPrefix(folder[1:], "--") // /x, or C:\x
-	if len(f.stems) == 0 || !spellsPath || folder == f.chosen {
-		return true
-	}
-	stem := stemOf(folder)
-	return slices.ContainsFunc(f.stems, func(root string) bool { return strings.HasPrefix(root, stem) || strings.HasPrefix(stem, root) })
 }

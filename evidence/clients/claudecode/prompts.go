@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,16 +14,18 @@ import (
 // maxPromptParents bounds the prompts that are remembered. A rewind to one that was forgotten withdraws nothing.
 const maxPromptParents = 10_000
 
-type promptState struct {
-	byParent map[string]string // a prompt's parent → its own uuid
-	command  *command          // a slash command whose instructions may follow
+// prompt is a request, with the parent of its record in the conversation.
+type prompt struct {
+	history.Event
+	parent string
 }
 
-// prompt is a request, with the place of its record in the conversation.
-type prompt struct{ text, body, uuid, parent string }
-
-func (s *stream) user() {
-	content := s.record.Get("message", "content")
+func (r *reader) user() {
+	content := r.record.Get("message", "content")
+	if r.needsBrief {
+		r.needsBrief = false
+		r.Prompt(history.Event{Text: history.TextOf(content)})
+	}
 	var texts []string
 	if content.IsString() {
 		texts = append(texts, content.Ends(history.MaxOutput))
@@ -31,8 +34,7 @@ func (s *stream) user() {
 	for block := range content.Items() {
 		switch string(block.Get("type").Word()) {
 		case "tool_result":
-			s.Spoke = false
-			s.result(block)
+			r.result(block)
 		case "image":
 			hasImage = true
 		default:
@@ -43,47 +45,44 @@ func (s *stream) user() {
 	}
 	switch {
 	case len(texts) == 0 && !hasImage:
-	case s.record.Get("isCompactSummary").Bool():
-		s.closeCompaction(strings.Join(texts, "\n"))
-	case s.record.Get("isMeta").Bool() && s.prompts.command != nil && !s.record.Get("origin").Exists():
-		s.expandCommand(strings.Join(texts, "\n"))
+	case r.record.Get("isCompactSummary").Bool():
+		r.closeCompaction(strings.Join(texts, "\n"))
+	case r.record.Get("isMeta").Bool() && r.command != nil && !r.record.Get("origin").Exists():
+		r.expandCommand(strings.Join(texts, "\n"))
 	default:
-		s.userTexts(texts, hasImage)
+		r.userTexts(texts, hasImage)
 	}
 }
 
 // userTexts judges block by block: an editor's context shares a record with the user's words.
-func (s *stream) userTexts(texts []string, hasImage bool) {
-	s.settleCommand()
-	s.queue.arrived(texts)
-	s.deliverRemoved()
-	if origin := s.record.Get("origin"); origin.Get("body").IsString() {
-		s.CloseTurn()
-		s.agentMessage(origin.Get("from").Text(), origin.Get("body").Ends(history.MaxOutput))
+func (r *reader) userTexts(texts []string, hasImage bool) {
+	r.settleCommand()
+	r.queue.arrived(texts)
+	r.deliverRemoved()
+	if origin := r.record.Get("origin"); origin.Get("body").IsString() {
+		r.CloseTurn()
+		r.agentMessage(origin.Get("from").Text(), origin.Get("body").Ends(history.MaxOutput))
 		return
 	}
 	var words, preambles []string
 	for _, text := range texts {
-		sorted := kit.SortUserText(text, entryOf(s.record))
+		sorted := kit.SortUserText(text, entryOf(r.record))
 		switch {
 		case len(sorted.Notices) > 0:
-			s.CloseTurn()
-			s.notices(sorted.Notices)
+			r.CloseTurn()
+			r.notices(sorted.Notices)
 		case strings.HasPrefix(sorted.Words, "[Request interrupted"):
-			s.queue.forgetDelivered()
-			s.EndTurn(schemas.CauseUserInterrupt, sorted.Words)
+			r.queue.forgetDelivered()
+			r.EndTurn(schemas.CauseUserInterrupt, sorted.Words)
 		case isCommand(sorted.Words):
-			s.startCommand(sorted.Words)
+			r.startCommand(sorted.Words)
 		case isRequest(sorted.Words):
 			words = append(words, withoutRemarks(sorted.Words))
 			preambles = append(preambles, sorted.Preamble)
 		}
 	}
-	if len(words) == 0 && hasImage && s.prompts.command == nil {
-		words = []string{kit.ImageOnly}
-	}
-	if len(words) > 0 && isFromUser(s.record) {
-		s.sendPrompt(s.promptHere(strings.Join(words, "\n"), strings.Join(preambles, "\n")))
+	if (len(words) > 0 || hasImage && r.command == nil) && isFromUser(r.record) {
+		r.sendPrompt(r.promptHere(strings.Join(words, "\n"), kit.JoinLines(preambles...)))
 	}
 }
 
@@ -137,32 +136,88 @@ func withoutRemarks(words string) string {
 }
 
 // promptHere places a request at the record in hand.
-func (s *stream) promptHere(text, body string) prompt {
-	return prompt{
-		text:   text,
-		body:   strings.TrimSpace(body),
-		uuid:   s.record.Get("uuid").Text(),
-		parent: s.record.Get("parentUuid").Text(),
+func (r *reader) promptHere(text, body string) prompt {
+	request := history.Event{ID: r.record.Get("uuid").Text(), Text: text, Body: body}
+	request.Images = kit.ImagesIn(r.record.Get("message", "content"))
+	// The client keeps a pasted image in a file for a while.
+	for i, number := range slices.Collect(r.record.Get("imagePasteIds").Items()) {
+		kept := kit.Glob(r.root, fmt.Sprintf("image-cache/%s/%d.*", r.Session.ID, number.Int()))
+		if i < len(request.Images) && len(kept) > 0 {
+			request.Images[i] = kept[0]
+		}
+	}
+	return prompt{request, r.record.Get("parentUuid").Text()}
+}
+
+func (r *reader) sendPrompt(request prompt) {
+	wasQueued := r.queue.wasDelivered(request.Text)
+	r.queue.forgetDelivered()
+	if r.Child != "" || wasQueued {
+		return
+	}
+	r.closeCompaction("")
+	// /rewind leaves no marker: two prompts with one parent are the only proof of it.
+	withdrawn, sharesParent := r.byParent[request.parent]
+	isProof := request.parent != "" || len(r.byParent) == 1
+	if sharesParent && isProof && withdrawn != request.ID {
+		r.Rewind(withdrawn)
+	}
+	if len(r.byParent) == maxPromptParents {
+		clear(r.byParent)
+	}
+	r.byParent[request.parent] = request.ID
+	r.Prompt(request.Event)
+}
+
+// command is a slash command or a skill that the user typed. It is a request
+// if instructions follow, and otherwise usually one of the client's own.
+type command struct {
+	prompt
+	isRequest bool // even if no instructions follow
+}
+
+// relayingCommands are the client's own, but pass their arguments on to the agent.
+var relayingCommands = []string{"/goal", "/plan"}
+
+// subcommands are the arguments that a relaying command keeps for itself.
+var subcommands = []string{"", "clear", "off", "open", "stop"}
+
+func isCommand(text string) bool {
+	return strings.HasPrefix(text, "<command-name>") || strings.HasPrefix(text, "<command-message>")
+}
+
+func (r *reader) startCommand(text string) {
+	r.settleCommand()
+	name := history.Tagged(text, "command-name")
+	arguments := history.Tagged(text, "command-args")
+	typed := strings.TrimSpace(name + " " + arguments)
+	r.queue.arrived([]string{typed})
+	// The client writes the name first for its own commands, and the message first for the agent's.
+	isForAgent := strings.HasPrefix(text, "<command-message>") && name != "/compact"
+	relays := slices.Contains(relayingCommands, name) && !slices.Contains(subcommands, arguments)
+	if isForAgent || !kit.IsClientCommand(typed) {
+		r.command = &command{prompt: r.promptHere(typed, ""), isRequest: isForAgent || relays}
 	}
 }
 
-func (s *stream) sendPrompt(request prompt) {
-	wasQueued := s.queue.wasDelivered(request.text)
-	s.queue.forgetDelivered()
-	if s.Child != "" || request.text == "" || wasQueued {
+// expandCommand takes a text that the client added after a command.
+func (r *reader) expandCommand(text string) {
+	body := kit.SortUserText(text, kit.Keyboard).Words
+	switch {
+	case body == "", strings.HasPrefix(body, "[Image"): // a reminder, or a note on an attached picture
 		return
+	case !strings.HasPrefix(body, "<local-command-"):
+		r.command.Body = body
+		r.command.isRequest = true
 	}
-	s.closeCompaction("")
-	s.CloseTurn()
-	// /rewind leaves no marker: two prompts with one parent are the only proof of it.
-	withdrawn, sharesParent := s.prompts.byParent[request.parent]
-	isProof := request.parent != "" || len(s.prompts.byParent) == 1
-	if sharesParent && isProof && withdrawn != request.uuid {
-		s.Send(history.Event{Kind: history.Rewind, ID: withdrawn})
+	r.settleCommand()
+}
+
+// settleCommand is called once no instructions can follow.
+func (r *reader) settleCommand() {
+	pending := r.command
+	r.command = nil
+	if pending != nil && pending.isRequest {
+		r.sendPrompt(pending.prompt)
 	}
-	if len(s.prompts.byParent) == maxPromptParents {
-		clear(s.prompts.byParent)
-	}
-	s.prompts.byParent[request.parent] = request.uuid
-	s.Send(history.Event{Kind: history.Prompt, ID: request.uuid, Text: request.text, Body: request.body})
 }

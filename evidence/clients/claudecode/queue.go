@@ -61,73 +61,71 @@ func (q *queue) wasDelivered(words string) bool { return slices.Contains(q.deliv
 // forgetDelivered is called where the same words again would be a new request.
 func (q *queue) forgetDelivered() { q.delivered = nil }
 
-func (s *stream) queueOperation(record jsonl.Value) {
+func (r *reader) queueOperation(record jsonl.Value) {
 	text := queuedText(record.Get("content"))
 	switch string(record.Get("operation").Word()) {
 	case "enqueue":
-		s.queue.waiting = appendLatest(s.queue.waiting, text)
-		s.queue.delivered = without(s.queue.delivered, kit.SortUserText(text, kit.Unmarked).Words)
+		r.queue.waiting = appendLatest(r.queue.waiting, text)
+		r.queue.delivered = without(r.queue.delivered, kit.SortUserText(text, kit.Unmarked).Words)
 	case "dequeue":
-		s.queue.dequeued = appendLatest(s.queue.dequeued, s.queue.takeFirst())
+		r.queue.dequeued = appendLatest(r.queue.dequeued, r.queue.takeFirst())
 	case "remove": // it was given to the agent
 		if text == "" {
-			text = s.queue.takeFirst()
+			text = r.queue.takeFirst()
 		} else {
-			s.queue.waiting = without(s.queue.waiting, text)
+			r.queue.waiting = without(r.queue.waiting, text)
 		}
-		s.queue.removed = appendLatest(s.queue.removed, text)
+		r.queue.removed = appendLatest(r.queue.removed, text)
 	case "popAll": // the user took it back
-		s.queue.waiting = nil
+		r.queue.waiting = nil
 	}
 }
 
 func queuedText(content jsonl.Value) string {
 	text := strings.TrimSpace(history.TextOf(content))
-	for block := range content.Items() {
-		if text == "" && block.Get("type").Is("image") {
-			return kit.ImageOnly
-		}
+	if text == "" && kit.HasBlock(content, "image") {
+		return kit.ImageOnly
 	}
 	return text
 }
 
-func (s *stream) queuedCommand(attachment jsonl.Value) {
+func (r *reader) queuedCommand(attachment jsonl.Value) {
 	text := queuedText(attachment.Get("prompt"))
-	if slices.Contains(s.queue.removed, text) {
-		s.queue.removed = without(s.queue.removed, text)
+	if slices.Contains(r.queue.removed, text) {
+		r.queue.removed = without(r.queue.removed, text)
 	} else {
-		s.queue.waiting = without(s.queue.waiting, text)
+		r.queue.waiting = without(r.queue.waiting, text)
 	}
 	if isFromUser(attachment) && !attachment.Get("commandMode").Is("task-notification") {
-		s.deliver(text, entryOf(attachment))
+		r.deliver(text, entryOf(attachment))
 		return
 	}
-	s.notices(kit.SortUserText(text, kit.Unmarked).Notices)
+	r.notices(kit.SortUserText(text, kit.Unmarked).Notices)
 }
 
 // deliver passes on a text that arrived during a turn.
-func (s *stream) deliver(text string, entry kit.Entry) {
+func (r *reader) deliver(text string, entry kit.Entry) {
 	sorted := kit.SortUserText(text, entry)
-	s.notices(sorted.Notices)
-	if s.Child != "" || !isRequest(sorted.Words) || s.queue.wasDelivered(sorted.Words) {
+	r.notices(sorted.Notices)
+	if r.Child != "" || !isRequest(sorted.Words) || r.queue.wasDelivered(sorted.Words) {
 		return
 	}
-	s.settleCommand()
-	s.queue.delivered = appendLatest(s.queue.delivered, sorted.Words)
-	s.Send(history.Event{Kind: history.Prompt, Via: history.Queued, Text: sorted.Words, Body: sorted.Preamble})
+	r.settleCommand()
+	r.queue.delivered = appendLatest(r.queue.delivered, sorted.Words)
+	r.Prompt(history.Event{Via: history.Queued, Text: sorted.Words, Body: sorted.Preamble})
 }
 
 // deliverRemoved is called once no attachment can follow.
-func (s *stream) deliverRemoved() {
-	for _, text := range s.queue.removed {
-		s.deliver(text, kit.Unmarked)
+func (r *reader) deliverRemoved() {
+	for _, text := range r.queue.removed {
+		r.deliver(text, kit.Unmarked)
 	}
-	s.queue.removed = nil
+	r.queue.removed = nil
 }
 
 // drainQueue delivers what the agent never got to see: the user still said it.
-func (s *stream) drainQueue() {
-	for _, text := range slices.Concat(s.queue.removed, s.queue.dequeued, s.queue.waiting) {
-		s.deliver(text, kit.Unmarked)
+func (r *reader) drainQueue() {
+	for _, text := range slices.Concat(r.queue.removed, r.queue.dequeued, r.queue.waiting) {
+		r.deliver(text, kit.Unmarked)
 	}
 }

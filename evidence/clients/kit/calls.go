@@ -23,6 +23,7 @@ type OpenCall struct {
 	// These are the reader's own to set and to use.
 	Note   string
 	Edits  []history.Edit
+	Item   history.Step
 	Status history.Status
 
 	isForeignCommand bool

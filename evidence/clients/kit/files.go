@@ -5,7 +5,10 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 )
@@ -54,4 +57,14 @@ func scanList(ctx context.Context, path, key string, visit func(jsonl.Value)) er
 		visit(item)
 	}
 	return list.Err()
+}
+
+// AppFolders returns the folders in which applications may keep their data. Every system's is among them, since a home may come from any.
+func AppFolders(home history.Home) []string {
+	folders := []string{
+		filepath.Join(home.Dir, ".config"), home.Var("XDG_CONFIG_HOME"),
+		filepath.Join(home.Dir, "Library", "Application Support"),
+		filepath.Join(home.Dir, "AppData", "Roaming"), home.Var("APPDATA"),
+	}
+	return slices.Compact(slices.DeleteFunc(folders, func(folder string) bool { return folder == "" }))
 }

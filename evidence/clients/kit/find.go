@@ -17,12 +17,12 @@ import (
 
 // Find implements history.Source.
 func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
-	search := &Search{Scope: scope, ctx: ctx}
+	search := &Search{Scope: scope, Dirs: map[string]string{}, ctx: ctx}
 	looks := InspectAll(ctx, l.List(search), func(path string) look {
 		if !scope.Since.IsZero() && dateOf(path).at.Before(scope.Since) {
 			return look{}
 		}
-		return l.inspect(&File{Path: path, Scope: scope, Listed: true, ctx: ctx})
+		return l.inspect(&File{Path: path, Dir: search.Dirs[filepath.Dir(path)], Scope: scope, Listed: true, ctx: ctx})
 	})
 	if l.ResumesAnywhere && len(scope.Roots) > 0 {
 		looks = append(looks, l.resumedHere(search, looks)...)
@@ -183,15 +183,17 @@ func descendants(id string, subagents map[string][]Header) []string {
 }
 
 func (l *Logs) sessionOf(header Header) history.Session {
-	const longestTitle = 200
 	session := header.Session
 	session.Client = l.Name
-	session.Title = text.FirstWords(session.Title, longestTitle)
+	session.Title = Title(session.Title)
 	if l.Resume != "" && !header.NoResume {
 		session.Resume = l.Resume + session.ID
 	}
 	return session
 }
+
+// Title makes a session's name fit for one line of a list.
+func Title(name string) string { return text.FirstWords(name, 200) }
 
 // withChildren dates a session by its latest subagents too: they can work on after its last record.
 func (l *Logs) withChildren(ctx context.Context, session history.Session) history.Session {

@@ -71,6 +71,7 @@ type File struct {
 	*jsonl.Edges
 	Path  string
 	Scope history.Scope
+	Dir   string // its launch folder, if List knew it
 	// Listed is false for a file that the user named, which only its content can identify.
 	Listed bool
 	// Elsewhere says that it was launched out of scope, and may have been resumed in it.

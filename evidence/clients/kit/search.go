@@ -19,6 +19,8 @@ type Search struct {
 	Scope history.Scope
 	// Elsewhere takes the files that List knows, without opening them, to be launched out of scope.
 	Elsewhere []string
+	// Dirs takes the launch folder of the sessions in a folder, where their files do not name it.
+	Dirs map[string]string
 	// PromptLogs takes the logs that are asked if no transcript is in scope.
 	PromptLogs []PromptFile
 
