@@ -32,14 +32,25 @@ func Diagnosis(result *schemas.Diagnosis) string {
 	var p page
 	p.heading(1, "mcp-recover doctor")
 	p.row("Workspace", result.Root)
-	p.row("Git", cmp.Or(result.Git, "not on PATH, so status is approximate"))
+	p.row("Git", cmp.Or(result.Git, "not on PATH, so the state of a repository is unknown"))
+	var absent []string
 	for _, client := range result.Clients {
+		if !client.Installed && !client.Present && len(client.Problems) == 0 {
+			if !client.Foreign {
+				absent = append(absent, string(client.Client))
+			}
+			continue
+		}
 		p.heading(2, string(client.Client)+suffixIf(client.Foreign, " (--history)"))
 		p.row("Looked in", client.Looked+suffixIf(!client.Installed, " (not there)"))
 		p.row("Sessions", suffixIf(client.Installed, fmt.Sprintf("%d, of which %d in or above this project", client.Sessions, client.Here)))
 		p.row("Server", client.Registration)
 		p.row("Unrecognised records", strings.Join(client.Unrecognized, ", "))
 		p.list("Problems", client.Problems)
+	}
+	if len(absent) > 0 {
+		p.heading(2, "Not found")
+		p.line(strings.Join(absent, ", ") + ". With --json, doctor says where it looked.")
 	}
 	p.notes(result.Notes)
 	return p.String()

@@ -48,6 +48,7 @@ type ClientHealth struct {
 	Client       Client   `json:"client"`
 	Looked       string   `json:"looked_in" fit:"whole"`
 	Foreign      bool     `json:"foreign,omitempty"`
+	Present      bool     `json:"client_found"` // its program or its settings
 	Installed    bool     `json:"history_found"`
 	Sessions     int      `json:"sessions"`
 	Here         int      `json:"sessions_here"`

@@ -9,8 +9,8 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Diagnose reports on each client's history, and on this server's registration as registration words it.
-func (s *Service) Diagnose(ctx context.Context, registration func(schemas.Client) string) (*schemas.Diagnosis, error) {
+// Diagnose reports on each client's history, and lets checkSettings add what its settings say.
+func (s *Service) Diagnose(ctx context.Context, checkSettings func(*schemas.ClientHealth)) (*schemas.Diagnosis, error) {
 	c, err := begin(s, struct{}{}, schemas.Common{}, 0)
 	if err != nil {
 		return nil, err
@@ -18,7 +18,7 @@ func (s *Service) Diagnose(ctx context.Context, registration func(schemas.Client
 	result := recovery.Diagnose(ctx, s.setting(c, history.Caller{}))
 	for i, health := range result.Clients {
 		if !health.Foreign {
-			result.Clients[i].Registration = registration(health.Client)
+			checkSettings(&result.Clients[i])
 		}
 	}
 	render.RedactAll(result)

@@ -19,24 +19,26 @@ func doctorCommand(service *tools.Service) *cobra.Command {
 	cmd := &cobra.Command{Use: "doctor", Short: "Check each client's history, and whether it has the server"}
 	return report[*schemas.Diagnosis]{
 		run: func(ctx context.Context) (*schemas.Diagnosis, error) {
-			return service.Diagnose(ctx, func(client schemas.Client) string { return registration(service.Env, client) })
+			return service.Diagnose(ctx, func(health *schemas.ClientHealth) { checkSettings(service.Env, health) })
 		},
 		markdown: render.Diagnosis,
 		person:   byView(func(v terminal.View, result *schemas.Diagnosis) string { return v.Markdown(render.Diagnosis(result)) }),
 	}.attach(cmd, service)
 }
 
-// registration says how the server is set up in each edition of a client that is installed, and what would mend it.
-func registration(env host.Env, id schemas.Client) string {
-	known, err := knownTargets(env, []string{string(id)})
+// checkSettings says how the server is set up in each edition of a client that is installed, and what would mend it.
+func checkSettings(env host.Env, health *schemas.ClientHealth) {
+	known, err := knownTargets(env, []string{string(health.Client)})
 	if err != nil {
-		return "unknown: " + err.Error()
+		health.Registration = "unknown: " + err.Error()
+		return
 	}
-	command := "mcp-recover install " + string(id)
+	command := "mcp-recover install " + string(health.Client)
 	if known[0].SnippetPlace() != "" {
 		command += " --write"
 	}
 	found := foundTargets(known)
+	health.Present = len(found) > 0
 	if len(found) == 0 {
 		found = known[:1]
 	}
@@ -48,7 +50,7 @@ func registration(env host.Env, id schemas.Client) string {
 		}
 		lines = append(lines, line)
 	}
-	return strings.Join(lines, " | ")
+	health.Registration = strings.Join(lines, " | ")
 }
 
 func targetRegistration(target install.Target, installCommand string) string {
@@ -58,8 +60,8 @@ func targetRegistration(target install.Target, installCommand string) string {
 		return "unknown: " + err.Error()
 	case !status.Registered:
 		return "not registered; run: " + installCommand
-	case status.Disabled:
-		return "registered but switched off in " + status.Config
+	case len(status.Obstacles) > 0:
+		return "registered in " + status.Config + ", but " + strings.Join(status.Obstacles, ", and ")
 	}
 	line := "registered" + extras(status) + " in " + status.Config
 	switch {

@@ -13,10 +13,10 @@ import (
 )
 
 // setupWords say how a target's set-up has ended.
-type setupWords struct{ done, needless string }
+type setupWords struct{ done, needless, next string }
 
 var (
-	installWords   = setupWords{done: "Installed. Start a new session to use it.", needless: "Already installed; nothing changed."}
+	installWords   = setupWords{done: "Installed.", next: " Start a new session to use it.", needless: "Already installed; nothing changed."}
 	uninstallWords = setupWords{done: "Uninstalled.", needless: "Not installed; nothing changed."}
 )
 
@@ -79,15 +79,29 @@ func (r setupRun) carryOut(plan install.Plan, words setupWords) error {
 			announce(step)
 		}
 	default:
-		if err := plan.Apply(r.cmd.Context(), announce); err != nil {
+		if err := plan.Apply(r.cmd.Context(), announce, r.leaveToUser); err != nil {
 			return err
 		}
-		r.say("  " + words.done)
+		if len(plan.Obstacles) > 0 {
+			words.next = ""
+		}
+		r.say("  " + words.done + words.next)
+	}
+	for _, obstacle := range plan.Obstacles {
+		r.say("  But " + obstacle + ". That setting was left as it is.")
 	}
 	for _, note := range plan.Notes {
 		r.say("  " + note)
 	}
 	return nil
+}
+
+func (r setupRun) leaveToUser(file *install.Unwritable) {
+	if len(file.Entry) == 0 {
+		r.say("  Not done, since " + file.Reason.Error() + ". Make this change by hand.")
+		return
+	}
+	r.say("  Not done, since " + file.Reason.Error() + ". Merge this into it by hand:\n\n" + string(file.Entry))
 }
 
 func (r setupRun) copyProgram(program install.Program, say func(string)) error {

@@ -2,6 +2,7 @@ package clients
 
 // A Path names a file or folder on any system. It holds alternatives, divided
 // by "|", of which the first that applies counts: "$CODEX_HOME|~/.codex".
+// One without a variable applies if it is the last, or is there and is no empty file.
 //
 //	$NAME/rest   applies if that variable is set
 //	~/rest       in the home folder
@@ -22,6 +23,12 @@ type Settings struct {
 	Servers    Servers
 	Hooks      Hooks
 	Allowlists []Allowlist
+	// Policy is a file of our own, for a client that takes its permissions as rules in TOML.
+	Policy Path
+	// Switches are the settings by which a user turns servers or hooks off.
+	Switches []Switch
+	// HasProfiles is true for an editor whose profiles may each list their own servers.
+	HasProfiles bool
 	// PluginFile lists the enabled plugins of a client that can get the server from this project's plugin.
 	PluginFile Path
 
@@ -106,4 +113,27 @@ type Allowlist struct {
 	Verdict string
 	// OnlyExtend is true if the list may be neither created nor removed.
 	OnlyExtend bool
+	// Retired is true if the client has deprecated the list, so that our rules are only ever taken out.
+	Retired bool
 }
+
+// A Switch is a setting that can keep the server or the hooks from running.
+type Switch struct {
+	// File is empty if the setting is in the file that lists the servers.
+	File Path
+	// Keys lead to the setting. They may hold {server} and {project}.
+	Keys    []string
+	When    Condition
+	JSON    string // the value for Equals
+	OfHooks bool
+}
+
+// A Condition says when a Switch is off.
+type Condition int
+
+// The conditions of a Switch.
+const (
+	Equals Condition = iota // it has a certain value
+	Lists                   // it is a list with the server's name or the hook's command
+	Omits                   // it is a list without the server's name
+)

@@ -12,21 +12,14 @@ import (
 type ReplaceOptions struct {
 	NewMode  fs.FileMode // of a file that does not exist yet; the umask applies
 	Unsynced bool        // do not wait for the disk, for a file that a power cut may lose
+	// LastCheck, if set, is called when only the renaming is left. Its error calls the write off.
+	LastCheck func() error
 }
 
-// Replace replaces or creates the file name, in a folder of tree that exists.
+// replace replaces or creates the file name, in a folder of tree that exists.
 // A replaced file keeps its mode and, where the system allows, its owner.
-// A symlink is refused: to write through one, resolve it first.
-func Replace(tree *os.Root, name string, data []byte, options ReplaceOptions) error {
-	return replace(tree, name, options.NewMode, func(draft *os.File) error {
-		if _, err := draft.Write(data); err != nil || options.Unsynced {
-			return err
-		}
-		return draft.Sync()
-	})
-}
-
-func replace(tree *os.Root, name string, mode fs.FileMode, fill func(draft *os.File) error) error {
+func replace(tree *os.Root, name string, data []byte, options ReplaceOptions) error {
+	mode := options.NewMode
 	old, err := tree.Lstat(name)
 	exists := err == nil
 	if exists {
@@ -44,8 +37,17 @@ func replace(tree *os.Root, name string, mode fs.FileMode, fill func(draft *os.F
 		keepOwner(draft, old)
 		// This restores what the umask took. A file system without modes refuses it, and loses nothing.
 		_ = draft.Chmod(mode)
+	} else {
+		giveToFolderOwner(tree, draftName)
 	}
-	err = errors.Join(fill(draft), draft.Close())
+	_, err = draft.Write(data)
+	if err == nil && !options.Unsynced {
+		err = draft.Sync()
+	}
+	err = errors.Join(err, draft.Close())
+	if err == nil && options.LastCheck != nil {
+		err = options.LastCheck()
+	}
 	if err == nil {
 		err = rename(tree, draftName, name)
 	}
@@ -53,4 +55,23 @@ func replace(tree *os.Root, name string, mode fs.FileMode, fill func(draft *os.F
 		_ = tree.Remove(draftName)
 	}
 	return err
+}
+
+// makeFolder creates a folder of tree and those above it. For a private file they are private too.
+func makeFolder(tree *os.Root, name string, fileMode fs.FileMode) error {
+	if _, err := tree.Stat(name); !errors.Is(err, fs.ErrNotExist) || name == "." {
+		return err
+	}
+	if err := makeFolder(tree, filepath.Dir(name), fileMode); err != nil {
+		return err
+	}
+	mode := fs.FileMode(0o755)
+	if fileMode&0o077 == 0 {
+		mode = 0o700
+	}
+	if err := tree.Mkdir(name, mode); err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	giveToFolderOwner(tree, name)
+	return nil
 }

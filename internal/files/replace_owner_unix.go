@@ -5,6 +5,7 @@ package files
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
 	"syscall"
 )
 
@@ -15,4 +16,25 @@ func keepOwner(draft *os.File, old fs.FileInfo) {
 	if ok && draft.Chown(int(stat.Uid), int(stat.Gid)) != nil {
 		_ = draft.Chown(-1, int(stat.Gid))
 	}
+}
+
+// giveToFolderOwner hands what root has made in someone's folder to them, so that they can use it after sudo.
+func giveToFolderOwner(tree *os.Root, name string) {
+	if stat, ok := otherOwner(tree.Stat(filepath.Dir(name))); ok {
+		_ = tree.Lchown(name, int(stat.Uid), int(stat.Gid))
+	}
+}
+
+// ActsForOwner reports whether this is root at work in a folder that is someone else's.
+func ActsForOwner(folder string) bool {
+	_, ok := otherOwner(os.Stat(folder))
+	return ok
+}
+
+func otherOwner(info fs.FileInfo, err error) (*syscall.Stat_t, bool) {
+	if err != nil || os.Geteuid() != 0 {
+		return nil, false
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return stat, ok && stat.Uid != 0
 }

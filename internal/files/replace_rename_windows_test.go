@@ -13,7 +13,7 @@ func TestAWriteWaitsForAReader(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer tree.Close()
-	write := func(text string) error { return Replace(tree, "plan.md", []byte(text), ReplaceOptions{NewMode: 0o644}) }
+	write := func(text string) error { return replace(tree, "plan.md", []byte(text), ReplaceOptions{NewMode: 0o644}) }
 	want := func(text string) {
 		t.Helper()
 		got, err := tree.ReadFile("plan.md")

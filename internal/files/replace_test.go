@@ -27,7 +27,7 @@ func TestModeIsKeptWhateverTheUmask(t *testing.T) {
 	for _, mode := range []fs.FileMode{0o600, 0o664, 0o755} {
 		tree := treeWithFile(t)
 		must(t, tree.Chmod("a", mode))
-		must(t, Replace(tree, "a", []byte("new"), ReplaceOptions{NewMode: 0o644}))
+		must(t, replace(tree, "a", []byte("new"), ReplaceOptions{NewMode: 0o644}))
 		info, err := tree.Stat("a")
 		must(t, err)
 		if data, _ := tree.ReadFile("a"); info.Mode().Perm() != mode || string(data) != "new" {
@@ -39,7 +39,7 @@ func TestModeIsKeptWhateverTheUmask(t *testing.T) {
 func TestNewFileObeysTheUmask(t *testing.T) {
 	defer syscall.Umask(syscall.Umask(0o027))
 	tree := treeWithFile(t)
-	must(t, Replace(tree, "b", nil, ReplaceOptions{NewMode: 0o644, Unsynced: true}))
+	must(t, replace(tree, "b", nil, ReplaceOptions{NewMode: 0o644, Unsynced: true}))
 	info, err := tree.Stat("b")
 	must(t, err)
 	if info.Mode().Perm() != 0o640 {
@@ -50,14 +50,14 @@ func TestNewFileObeysTheUmask(t *testing.T) {
 func TestLinkIsRefused(t *testing.T) {
 	tree := treeWithFile(t)
 	must(t, tree.Symlink("a", "link"))
-	if err := Replace(tree, "link", nil, ReplaceOptions{}); !errors.Is(err, ErrNotRegular) {
+	if err := replace(tree, "link", nil, ReplaceOptions{}); !errors.Is(err, ErrNotRegular) {
 		t.Error(err)
 	}
 }
 
 func TestFailureLeavesTheOldFileAndNoDraft(t *testing.T) {
 	tree := treeWithFile(t)
-	err := replace(tree, "a", 0o644, func(*os.File) error { return syscall.ENOSPC })
+	err := replace(tree, "a", []byte("new"), ReplaceOptions{LastCheck: func() error { return syscall.ENOSPC }})
 	data, _ := tree.ReadFile("a")
 	entries, _ := os.ReadDir(tree.Name())
 	if !errors.Is(err, syscall.ENOSPC) || string(data) != "old" || len(entries) != 1 {
@@ -72,6 +72,6 @@ func TestKillLeavesTheOldFileOrTheNew(t *testing.T) {
 			return err
 		}
 		defer tree.Close()
-		return Replace(tree, filepath.Base(path), data, ReplaceOptions{NewMode: 0o644})
+		return replace(tree, filepath.Base(path), data, ReplaceOptions{NewMode: 0o644})
 	})
 }

@@ -23,12 +23,24 @@ func WriteUnsynced(root, path string, data []byte) error {
 	return write(root, path, data, ReplaceOptions{NewMode: newFileMode, Unsynced: true})
 }
 
+// WriteUnconfined is Write for an absolute path that this program has chosen itself.
+func WriteUnconfined(path string, data []byte, options ReplaceOptions) error {
+	root := filepath.Dir(path)
+	for root != filepath.Dir(root) {
+		if _, err := os.Stat(root); err == nil {
+			break
+		}
+		root = filepath.Dir(root)
+	}
+	return write(root, path, data, options)
+}
+
 func write(root, path string, data []byte, options ReplaceOptions) error {
 	return change(root, path, func(tree *os.Root, rel string) error {
-		if err := tree.MkdirAll(filepath.Dir(rel), 0o755); err != nil {
+		if err := makeFolder(tree, filepath.Dir(rel), options.NewMode); err != nil {
 			return err
 		}
-		return Replace(tree, rel, data, options)
+		return replace(tree, rel, data, options)
 	})
 }
 
@@ -50,7 +62,7 @@ func Move(root, from, to string) error {
 		if _, err := tree.Lstat(target); err == nil {
 			return fs.ErrExist
 		}
-		if err := tree.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+		if err := makeFolder(tree, filepath.Dir(target), newFileMode); err != nil {
 			return err
 		}
 		return tree.Rename(source, target)
@@ -95,6 +107,8 @@ func explain(err error) error {
 	switch {
 	case errors.Is(err, syscall.ENOSPC):
 		return fmt.Errorf("the disk is full and nothing was changed (%w)", syscall.ENOSPC)
+	case errors.Is(err, syscall.EBUSY):
+		return errors.New("the file is mounted by itself, so it cannot be replaced")
 	case errors.Is(err, syscall.EROFS), errors.Is(err, fs.ErrPermission):
 		return errors.New("the folder is read-only and nothing was changed")
 	}

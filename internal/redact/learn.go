@@ -96,15 +96,21 @@ var inWord = func() (table [256]bool) {
 	return table
 }()
 
-// isOddWord is true for a word with a digit beside a letter or a sign of a password, or with very many changes of case.
+// isOddWord is true for a word with a digit beside a letter or a sign of a
+// password, with very many changes of case, or with a very long run of small letters.
 func isOddWord(word string) bool {
 	const maxChanges = 3 // in the last minLearned bytes of a name
 	var changes uint8    // one bit for each of those bytes
+	runStart := 0
 	for i := 1; i < len(word); i++ {
 		before, char := word[i-1], word[i]
 		changes <<= 1
 		switch {
 		case isLower(before) && isLower(char):
+			if i+1-runStart >= minHex {
+				return true
+			}
+			continue
 		case isDigit(before) != isDigit(char) && standsByDigit(before) && standsByDigit(char):
 			return true
 		case isLetter(before) && isLetter(char) && isUpper(before) != isUpper(char):
@@ -113,6 +119,7 @@ func isOddWord(word string) bool {
 				return true
 			}
 		}
+		runStart = i
 	}
 	return false
 }

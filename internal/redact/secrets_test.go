@@ -12,7 +12,7 @@ func TestALearnedValueIsWithheldWithoutItsName(t *testing.T) {
 	filler := strings.Repeat("The tide turns twice a day. ", 40)
 	for _, value := range []string{
 		noise(random, hexDigits, 32), noise(random, hexDigits, 40), noise(random, base62, 20), noise(random, letters, 32),
-		noise(random, base62, 20) + "/" + noise(random, base62, 19), "Harbour04!", "Tide!table#9", session,
+		noise(random, base62, 20) + "/" + noise(random, base62, 19), noise(random, letters[:26], 16), "Harbour04!", "Tide!table#9", session,
 	} {
 		for _, named := range []string{"DB_PASSWORD=VALUE", `{"api_key": "VALUE"}`, "postgres://app:VALUE@db/tides", "secret=\x1b[32mVALUE\x1b[0m"} {
 			var known Secrets

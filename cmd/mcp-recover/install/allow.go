@@ -41,6 +41,50 @@ func (t Target) allowlists(s server) []allowlist {
 	return lists
 }
 
+func (p *Plan) allow(s server) error {
+	p.note(p.target.settings.AllowNote)
+	if err := p.addPolicy(s); err != nil {
+		return err
+	}
+	for _, list := range p.target.allowlists(s) {
+		purpose, change := "allow the read-only tools", list.add
+		if list.Retired {
+			purpose, change = "take the read-only tools off "+strings.Join(list.keys, ".")+", which is deprecated", list.remove
+		}
+		err := p.editJSON(list.file, purpose, change)
+		if errors.Is(err, errOneVerdict) {
+			p.note("No tool was allowed: " + list.file + " has one permission for all tools.")
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+const disallowPurpose = "stop allowing the read-only tools"
+
+// disallow also finds the rules that were left when someone removed the server's entry.
+func (p *Plan) disallow(servers []server) error {
+	t := p.target
+	if len(servers) == 0 {
+		servers = []server{{name: name, file: t.fileForNewEntry()}}
+	}
+	if t.settings.PluginFile != "" {
+		servers = append(slices.Clone(servers), server{name: pluginServer})
+	}
+	for _, s := range servers {
+		if err := p.removePolicy(s); err != nil {
+			return err
+		}
+		for _, list := range t.allowlists(s) {
+			if err := p.editJSON(list.file, disallowPurpose, list.remove); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // add leaves alone a rule to which the user has given another verdict.
 func (a allowlist) add(root jsonedit.Node) error {
 	old := root.Get(a.keys...)
@@ -100,9 +144,16 @@ func (a allowlist) allowed(list jsonedit.Node) []string {
 	return rules
 }
 
-// allows reports whether one of the client's lists names all of the read-only tools.
+// allows reports whether the client's policy, or one of its lists, names all of the read-only tools.
 func (t Target) allows(s server) bool {
-	return slices.ContainsFunc(t.allowlists(s), func(a allowlist) bool {
-		return len(missing(a.allowed(t.readJSON(a.file).Get(a.keys...)), a.rules)) == 0
-	})
+	return t.hasPolicy(s) || slices.ContainsFunc(t.allowlists(s), t.isComplete)
+}
+
+// allowsByRetiredList recognises the work of an earlier release, which install moves to where it now belongs.
+func (t Target) allowsByRetiredList(s server) bool {
+	return slices.ContainsFunc(t.allowlists(s), func(a allowlist) bool { return a.Retired && t.isComplete(a) })
+}
+
+func (t Target) isComplete(a allowlist) bool {
+	return len(missing(a.allowed(t.readSettings(a.file).Get(a.keys...)), a.rules)) == 0
 }

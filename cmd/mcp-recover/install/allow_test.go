@@ -8,7 +8,6 @@ import (
 func TestEachClientsRuleForATool(t *testing.T) {
 	for _, c := range []struct{ client, file, before, rule string }{
 		{"claude-code", ".claude/settings.json", `{"permissions": {"allow": ["Bash"]}}`, `"Bash", "mcp__mcp-recover__recover_session"`},
-		{"gemini-cli", ".gemini/settings.json", `{"tools": {"allowed": ["ls"]}}`, `"ls", "mcp_mcp-recover_recover_session"`},
 		{"qwen-code", ".qwen/settings.json", `{"permissions": {"allow": ["Bash"]}}`, `"Bash", "mcp__mcp-recover__recover_session"`},
 		{"kilo", ".config/kilo/kilo.jsonc", `{"permission": {"*": "ask"}}`, `"ask", "mcp-recover_recover_session": "allow"`},
 		{"opencode", ".config/opencode/opencode.json", `{"permission": {"mcp-recover_recover_session": "deny"}}`, `"deny", "mcp-recover_resume_context": "allow"`},
@@ -17,7 +16,7 @@ func TestEachClientsRuleForATool(t *testing.T) {
 	} {
 		h := newHome(t, map[string]string{c.file: c.before})
 		h.install(c.client, Options{Allow: true})
-		if got := h.files()[c.file]; !strings.Contains(got, c.rule) || strings.Contains(got, "save_") || strings.Contains(got, "compact_stats") {
+		if got := h.files()[c.file]; !strings.Contains(got, c.rule) || strings.Contains(got, "save_") || strings.Contains(got, "restore_") || strings.Contains(got, "compact_stats") {
 			t.Errorf("%s: got %s", c.client, got)
 		}
 		h.uninstall(c.client)
@@ -51,4 +50,25 @@ func TestOnePermissionForAllToolsIsKept(t *testing.T) {
 			t.Errorf("%s: %d steps, notes %q", verdict, steps, plan.Notes)
 		}
 	}
+}
+
+func TestGeminisRulesMoveToItsPolicyFile(t *testing.T) {
+	const file, policy = ".gemini/settings.json", ".gemini/policies/mcp-recover.toml"
+	const entry = `"mcpServers": {"mcp-recover": {"command": "` + program + `"}}`
+	earlier := `"mcp_mcp-recover_` + strings.Join(ReadOnlyTools, `", "mcp_mcp-recover_`) + `"`
+	h := newHome(t, map[string]string{file: `{"tools": {"allowed": ["ls", ` + earlier + `]}, ` + entry + `}`})
+	h.install("gemini", Options{})
+	h.want(file, `{"tools": {"allowed": ["ls"]}, `+entry+`}`)
+	rule := h.files()[policy]
+	if !strings.Contains(rule, `toolName = ["recover_session", `) || !h.status("gemini").Allowed {
+		t.Errorf("the policy is %q", rule)
+	}
+	h.write(policy, "# mine\n"+rule)
+	h.uninstall("gemini")
+	h.want(policy, "# mine\n")
+
+	denied := strings.Replace(rule, "allow", "deny", 1)
+	h.write(policy, denied)
+	h.install("gemini", Options{Allow: true})
+	h.want(policy, denied)
 }

@@ -1,6 +1,8 @@
 package install
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -33,26 +35,71 @@ func unusable(path string, reason error) error {
 	return fmt.Errorf("cannot use %s, so it was left alone: %w", path, reason)
 }
 
-// writeConfig replaces a file in one step and keeps its mode. It writes
-// through a symlink, which is how settings are kept in a dotfiles repository.
-func writeConfig(path string, data []byte) error {
+// maxAttempts is how often an edit starts over because the client has saved the file meanwhile.
+const maxAttempts = 20
+
+var errChanged = errors.New("another program keeps changing it: close the client, and run this again")
+
+// editConfig changes a file in one step, and keeps its mode and whatever a running
+// client saves meanwhile. It writes through a symlink, as into a dotfiles repository.
+func editConfig(path string, change func([]byte) ([]byte, error)) (err error) {
+	for range maxAttempts {
+		if err = tryEdit(path, change); !errors.Is(err, errChanged) {
+			break
+		}
+	}
+	return err
+}
+
+func tryEdit(path string, change func([]byte) ([]byte, error)) error {
+	before, _ := os.Stat(path)
+	config, err := readConfig(path)
+	if err != nil {
+		return err
+	}
+	// A file's time is too coarse to show every change, and its content too slow to be the last look.
+	checkUnchanged := func() error {
+		content, _ := readConfig(path)
+		isSame := bytes.Equal(content, config)
+		if now, _ := os.Stat(path); !isSame || !sameVersion(before, now) {
+			return errChanged
+		}
+		return nil
+	}
+	changed, err := change(config)
+	if err != nil {
+		return unusable(path, cmp.Or(checkUnchanged(), err)) // it may have been half written
+	}
 	target, err := writableTarget(path)
+	if err == nil {
+		err = files.WriteUnconfined(target, changed, files.ReplaceOptions{NewMode: 0o600, LastCheck: checkUnchanged})
+	}
 	if err != nil {
-		return unusable(path, err)
-	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
-		return err
-	}
-	folder, err := os.OpenRoot(filepath.Dir(target))
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	if err := files.Replace(folder, filepath.Base(target), data, files.ReplaceOptions{NewMode: 0o600}); err != nil {
-		return unusable(path, err)
+		entry, _ := change(nil)
+		return &Unwritable{File: path, Reason: err, Entry: entry}
 	}
 	return nil
 }
+
+// sameVersion takes nil for a file that is not there.
+func sameVersion(a, b fs.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == nil && b == nil
+	}
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
+// Unwritable is the error for a file that has to be changed by hand.
+type Unwritable struct {
+	File   string
+	Reason error
+	// Entry is a file of the same kind that holds only what was to be added. It is empty for a removal.
+	Entry []byte
+}
+
+func (u *Unwritable) Error() string { return "cannot change " + u.File + ": " + u.Reason.Error() }
+
+func (u *Unwritable) Unwrap() error { return u.Reason }
 
 // writableTarget returns the file that path leads to, or path itself if nothing is there yet.
 func writableTarget(path string) (string, error) {

@@ -106,7 +106,7 @@ func (h home) target(clientName string) Target { return targetsOf(h.T, h.env, cl
 func (h home) apply(plan Plan, err error) int {
 	h.Helper()
 	h.must(err)
-	h.must(plan.Apply(h.Context(), func(Step) {}))
+	h.must(plan.Apply(h.Context(), func(Step) {}, func(*Unwritable) {}))
 	return len(plan.Steps)
 }
 

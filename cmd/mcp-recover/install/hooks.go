@@ -65,7 +65,7 @@ func (t Target) hookedEvents() []string {
 	if !t.HasHooks() {
 		return nil
 	}
-	hooks := t.readJSON(t.resolve(t.settings.Hooks.File)).Get(hooksKey)
+	hooks := t.readSettings(t.resolve(t.settings.Hooks.File)).Get(hooksKey)
 	return slices.DeleteFunc(t.hookEvents(), func(event string) bool { return len(ourHandlers(hooks.Get(event))) == 0 })
 }
 

@@ -2,7 +2,6 @@ package install
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -55,9 +54,10 @@ func (t Target) Install(ctx context.Context, options Options) (Plan, error) {
 			err = plan.addHooks(options.Program)
 		}
 	}
-	if err == nil && options.Allow {
+	if err == nil && (options.Allow || t.allowsByRetiredList(entry)) {
 		err = plan.allow(entry)
 	}
+	plan.Obstacles = t.obstacles(entry, options.Hooks || entry.name == pluginServer || len(t.hookedEvents()) > 0)
 	return plan, err
 }
 
@@ -91,9 +91,7 @@ func (p *Plan) register(ctx context.Context, options Options) (server, error) {
 	case len(options.Args) == 0:
 		wanted.command = append([]string{options.Program}, old.command[1:]...)
 	}
-	if old.disabled {
-		p.note("The server is switched off in " + old.file + ", and stays so.")
-	}
+	wanted.disabled = old.disabled
 	return wanted, p.updateServer(old, wanted)
 }
 
@@ -128,6 +126,9 @@ func (p *Plan) updateServer(old, wanted server) error {
 	}
 	dialect := p.target.dialect()
 	return p.edit(old.file, "update the entry that starts "+shellLine(wanted.command), func(config []byte) ([]byte, error) {
+		if len(config) == 0 {
+			return dialect.add(config, wanted)
+		}
 		return dialect.update(config, wanted)
 	})
 }
@@ -142,10 +143,10 @@ func (t Target) usesNewerLayout(ctx context.Context, file string) bool {
 	if servers.Newer == nil {
 		return false
 	}
-	if t.readJSON(file).Get(servers.Key, servers.Newer.Key).IsObject() {
+	if t.readSettings(file).Get(servers.Key, servers.Newer.Key).IsObject() {
 		return true
 	}
-	path, found := t.programPath()
+	path, found := t.runnableProgram()
 	if !found {
 		return false
 	}
@@ -173,15 +174,13 @@ func (p *Plan) addHooks(program string) error {
 	return err
 }
 
-func (p *Plan) allow(s server) error {
-	p.note(p.target.settings.AllowNote)
-	for _, list := range p.target.allowlists(s) {
-		err := p.editJSON(list.file, "allow the read-only tools", list.add)
-		if errors.Is(err, errOneVerdict) {
-			p.note("No tool was allowed: " + list.file + " has one permission for all tools.")
-		} else if err != nil {
-			return err
-		}
-	}
-	return nil
+// workspaceArgs name the project, since an editor may start the server outside it.
+var workspaceArgs = []string{"--workspace", "${workspaceFolder}"}
+
+// SnippetPlace says where an editor's user pastes the Snippet. It is "" for other clients.
+func (t Target) SnippetPlace() string { return t.settings.Servers.Snippet }
+
+// Snippet returns a settings file that lists the server and nothing else.
+func (t Target) Snippet(options Options) ([]byte, error) {
+	return t.dialect().add(nil, server{name: name, command: slices.Concat([]string{options.Program}, workspaceArgs, options.Args)})
 }

@@ -149,7 +149,7 @@ func TestAClientsWordIsNotTakenForSuccess(t *testing.T) {
 		}
 		plan, err := h.target(c.program).Install(t.Context(), Options{Program: program})
 		h.must(err)
-		if err := plan.Apply(t.Context(), func(Step) {}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if err := plan.Apply(t.Context(), func(Step) {}, func(*Unwritable) {}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}
@@ -227,7 +227,7 @@ func TestAnEntryThatIsSwitchedOffStaysSo(t *testing.T) {
 	for _, off := range []string{`"enabled": false`, `"disabled": true`} {
 		h := newHome(t, map[string]string{".config/opencode/opencode.jsonc": `{"mcp": {"mcp-recover": {"command": ["mcp-recover"], ` + off + `}}}`})
 		h.install("opencode", Options{})
-		if !h.status("opencode").Disabled {
+		if len(h.status("opencode").Obstacles) != 1 {
 			t.Errorf("%s is not reported", off)
 		}
 	}
@@ -305,4 +305,8 @@ func TestHooksAreWrittenThroughASymlinkWithItsMode(t *testing.T) {
 	h.want("dotfiles/settings.json", "{}\n")
 }
 
-func TestKillLeavesTheOldConfigOrTheNew(t *testing.T) { crashtest.Kill(t, writeConfig) }
+func TestKillLeavesTheOldConfigOrTheNew(t *testing.T) {
+	crashtest.Kill(t, func(path string, data []byte) error {
+		return editConfig(path, func([]byte) ([]byte, error) { return data, nil })
+	})
+}

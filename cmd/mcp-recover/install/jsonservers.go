@@ -70,7 +70,7 @@ func (j jsonServers) read(serverName string, entry jsonedit.Node, needs []client
 	s := server{
 		name:     serverName,
 		command:  j.command(entry),
-		disabled: entry.Get("enabled").IsFalse() || entry.Get("disabled").IsTrue(),
+		disabled: entry.Get("enabled").Is("false") || entry.Get("disabled").Is("true"),
 	}
 	for _, field := range needs {
 		if !entry.Get(field.Key).Exists() {

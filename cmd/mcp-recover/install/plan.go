@@ -3,6 +3,7 @@ package install
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -15,23 +16,30 @@ import (
 type Plan struct {
 	Steps []Step
 	Notes []string
+	// Obstacles are the settings of the user's that keep the server or its hooks from running.
+	Obstacles []string
 
 	target Target
 	// replan makes the plan anew, from the files as they are then.
 	replan func(context.Context) (Plan, error)
 }
 
-// Apply carries the steps out, announcing each. It succeeds only if the
-// settings, read again, leave nothing to do: a client's exit status proves little.
-func (p Plan) Apply(ctx context.Context, announce func(Step)) error {
+// Apply carries the steps out, announcing each, and calls leave for one that is left to the user.
+// It succeeds only if the settings, read again, leave nothing to do: a client's exit status proves little.
+func (p Plan) Apply(ctx context.Context, announce func(Step), leave func(*Unwritable)) error {
+	var byHand error
 	for _, step := range p.Steps {
 		announce(step)
-		if err := step.apply(ctx, p.target.env); err != nil {
+		err := step.apply(ctx, p.target.env)
+		if file, ok := errors.AsType[*Unwritable](err); ok {
+			leave(file)
+			byHand = err
+		} else if err != nil {
 			return err
 		}
 	}
-	if len(p.Steps) == 0 {
-		return nil
+	if len(p.Steps) == 0 || byHand != nil {
+		return byHand
 	}
 	left, err := p.replan(ctx)
 	if err != nil {
@@ -73,7 +81,7 @@ func (p *Plan) editJSON(file, purpose string, change func(root jsonedit.Node) er
 // runClient plans one of the client's own commands, and reports whether it could.
 // Where it cannot, editing the file does the same.
 func (p *Plan) runClient(command []string, rest ...string) bool {
-	path, found := p.target.programPath()
+	path, found := p.target.runnableProgram()
 	args := slices.Concat(command, rest)
 	if len(command) == 0 || !found || launch.Check(path, args...) != nil {
 		return false

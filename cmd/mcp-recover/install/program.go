@@ -70,21 +70,11 @@ func (p Program) Copy() error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(p.Path), 0o700); err != nil {
-		return err
-	}
-	folder, err := os.OpenRoot(filepath.Dir(p.Path))
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	file := filepath.Base(p.Path)
-	err = files.Replace(folder, file, content, files.ReplaceOptions{NewMode: 0o700})
-	if err != nil && runtime.GOOS == "windows" {
-		// Windows lets a running program be renamed, but not replaced.
-		if folder.Rename(file, file+".old") == nil {
-			return files.Replace(folder, file, content, files.ReplaceOptions{NewMode: 0o700})
-		}
+	write := func() error { return files.WriteUnconfined(p.Path, content, files.ReplaceOptions{NewMode: 0o700}) }
+	err = write()
+	// Windows lets a running program be renamed, but not replaced.
+	if err != nil && runtime.GOOS == "windows" && os.Rename(p.Path, p.Path+".old") == nil {
+		return write()
 	}
 	return err
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/clients"
+	"mcp-recover/internal/text"
 )
 
 // A server is one entry in a client's list of MCP servers.
@@ -79,12 +80,10 @@ func (s server) fetchesUs() bool {
 	return false
 }
 
-// isOurProgram allows for a suffix such as .exe or -linux-amd64, but not for another word such as mcp-recovery.
-func isOurProgram(path string) bool {
-	suffix, ours := strings.CutPrefix(baseName(path), name)
-	hasPlatform := strings.HasPrefix(suffix, "-") || strings.HasPrefix(suffix, "_")
-	return ours && (suffix == "" || suffix == ".exe" || hasPlatform)
-}
+// ourProgram allows for the version and platform of a download, but not for another word, as in mcp-recover-backups.sh.
+var ourProgram = text.Regexp(`^` + name + `(?:[-_]v?\d+\.\d+\.\d+)?(?:[-_](?:linux|darwin|windows|win32)[-_](?:amd64|arm64|x64))?(?:\.exe|\.cmd)?$`)
+
+func isOurProgram(path string) bool { return ourProgram().MatchString(baseName(path)) }
 
 // baseName takes either kind of slash for a separator.
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }

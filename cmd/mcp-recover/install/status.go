@@ -1,9 +1,12 @@
 package install
 
 import (
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/pelletier/go-toml/v2"
 
 	"mcp-recover/cmd/mcp-recover/install/jsonedit"
 )
@@ -14,7 +17,7 @@ const pluginServer = "plugin_" + name + "_" + name
 // Registration is what a client's user-wide settings say about the server.
 type Registration struct {
 	Registered bool
-	Disabled   bool     // registered, but switched off in its entry
+	Obstacles  []string // the settings that keep the server or its hooks from running
 	Plugin     bool     // registered by the Claude Code plugin
 	Config     string   // the file that says so, or that would
 	Command    []string // what the client starts
@@ -33,9 +36,11 @@ func (t Target) Status(variables []string) (Registration, error) {
 		return Registration{}, err
 	}
 	if t.pluginEnabled() {
-		file := t.resolve(t.settings.PluginFile)
-		allowed := t.allows(server{name: pluginServer})
-		return Registration{Registered: true, Plugin: true, Hooks: true, Allowed: allowed, Config: file, Command: []string{name}}, nil
+		s := server{name: pluginServer}
+		return Registration{
+			Registered: true, Plugin: true, Hooks: true, Allowed: t.allows(s), Obstacles: t.obstacles(s, true),
+			Config: t.resolve(t.settings.PluginFile), Command: []string{name},
+		}, nil
 	}
 	if len(servers) == 0 {
 		return Registration{Config: t.fileForNewEntry()}, nil
@@ -43,7 +48,6 @@ func (t Target) Status(variables []string) (Registration, error) {
 	s := servers[0]
 	status := Registration{
 		Registered: true,
-		Disabled:   s.disabled,
 		Config:     s.file,
 		Command:    s.command,
 		Gone:       len(s.command) > 0 && filepath.IsAbs(s.command[0]) && !isFile(s.command[0]),
@@ -57,6 +61,7 @@ func (t Target) Status(variables []string) (Registration, error) {
 		status.Hooks = true
 		status.Unhooked = missing(hooked, t.hookEvents())
 	}
+	status.Obstacles = t.obstacles(s, status.Hooks)
 	return status, nil
 }
 
@@ -64,17 +69,22 @@ func (t Target) pluginEnabled() bool {
 	if t.settings.PluginFile == "" {
 		return false
 	}
-	plugins := t.readJSON(t.resolve(t.settings.PluginFile)).Get("enabledPlugins")
+	plugins := t.readSettings(t.resolve(t.settings.PluginFile)).Get("enabledPlugins")
 	return slices.ContainsFunc(plugins.Keys(), func(plugin string) bool {
-		return strings.HasPrefix(plugin, name+"@") && plugins.Get(plugin).IsTrue()
+		return strings.HasPrefix(plugin, name+"@") && plugins.Get(plugin).Is("true")
 	})
 }
 
-// readJSON counts an unreadable file as empty, since the client would load nothing from it either.
-func (t Target) readJSON(file string) jsonedit.Node {
+// readSettings counts an unreadable file as empty, since the client would load nothing from it either.
+func (t Target) readSettings(file string) jsonedit.Node {
 	config, err := readConfig(file)
 	if err != nil {
 		return jsonedit.Node{}
+	}
+	if filepath.Ext(file) == ".toml" {
+		var settings any
+		_ = toml.Unmarshal(withoutMark(config), &settings)
+		config, _ = json.Marshal(settings)
 	}
 	doc, err := jsonedit.Parse(config, t.settings.Comments)
 	if err != nil {

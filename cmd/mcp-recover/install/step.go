@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -22,13 +23,16 @@ type Step struct {
 
 	file    string
 	purpose string
-	change  func(config []byte) ([]byte, error)
+	change  func(config []byte) ([]byte, error) // nil to delete the file
 }
 
 // String describes the step as an order, such as "run claude mcp add ...".
 func (s Step) String() string {
 	if s.program != "" {
 		return "run " + shellLine(append([]string{s.program}, s.args...))
+	}
+	if s.change == nil {
+		return "delete " + s.file + " to " + s.purpose
 	}
 	return "edit " + s.file + " to " + s.purpose
 }
@@ -39,15 +43,10 @@ func (s Step) apply(ctx context.Context, env host.Env) error {
 		_, err := run(ctx, env, s.path, s.args...)
 		return err
 	}
-	config, err := readConfig(s.file)
-	if err != nil {
-		return err
+	if s.change == nil {
+		return os.Remove(s.file)
 	}
-	changed, err := s.change(config)
-	if err != nil {
-		return unusable(s.file, err)
-	}
-	return writeConfig(s.file, changed)
+	return editConfig(s.file, s.change)
 }
 
 // run returns what a client printed.

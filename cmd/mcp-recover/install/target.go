@@ -6,6 +6,7 @@ package install
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,6 +15,7 @@ import (
 
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
 )
 
 // name is what the server, its program and its plugin are called.
@@ -25,6 +27,7 @@ type Target struct {
 
 	settings clients.Settings
 	program  string // the client's own, or "" for an editor or an extension
+	profile  string // the folder of an editor's profile, within that of its settings
 	env      host.Env
 	system   string // as in runtime.GOOS
 }
@@ -34,12 +37,31 @@ func Targets(env host.Env, row clients.Client) ([]Target, error) {
 	if env.Home == "" {
 		return nil, errors.New("the home folder is unknown: set HOME")
 	}
-	targets := make([]Target, len(row.Settings))
-	for i, settings := range row.Settings {
-		targets[i] = Target{Title: cmp.Or(settings.Title, row.Title), settings: settings, env: env, system: runtime.GOOS}
+	var targets []Target
+	for _, settings := range row.Settings {
+		target := Target{Title: cmp.Or(settings.Title, row.Title), settings: settings, env: env, system: runtime.GOOS}
+		targets = append(append(targets, target), target.profiles()...)
 	}
 	targets[0].program = row.Start.Program
 	return targets, nil
+}
+
+// profiles returns an editor's further profiles that have a list of servers of their own.
+func (t Target) profiles() []Target {
+	if !t.settings.HasProfiles {
+		return nil
+	}
+	var profiles []Target
+	for _, listed := range t.readSettings(t.resolve("globalStorage/storage.json")).Get("userDataProfiles").Items() {
+		location := listed.Get("location").Text()
+		if filepath.IsLocal(location) && !listed.Get("useDefaultFlags", "mcp").Is("true") {
+			profile := t
+			profile.Title = fmt.Sprintf("%s, profile %q", t.Title, listed.Get("name").Text())
+			profile.profile = filepath.Join("profiles", location)
+			profiles = append(profiles, profile)
+		}
+	}
+	return profiles
 }
 
 // Found reports whether the client is installed: its program is on PATH, or it has left settings.
@@ -52,7 +74,7 @@ func (t Target) Found() bool {
 func (t Target) HasHooks() bool { return t.settings.Hooks.File != "" }
 
 // Folder returns where the settings are, or would be.
-func (t Target) Folder() string { return t.resolve(t.settings.Folder) }
+func (t Target) Folder() string { return filepath.Join(t.resolve(t.settings.Folder), t.profile) }
 
 func (t Target) programPath() (string, bool) {
 	if t.program == "" {
@@ -61,13 +83,19 @@ func (t Target) programPath() (string, bool) {
 	return t.env.Program(t.program)
 }
 
+// runnableProgram is programPath, except under sudo: the client would leave files that only root can read.
+func (t Target) runnableProgram() (string, bool) {
+	path, found := t.programPath()
+	return path, found && !files.ActsForOwner(t.env.Home)
+}
+
 // serverFiles returns the files that may list servers, with those that override others last.
 func (t Target) serverFiles() []string {
-	var files []string
+	var paths []string
 	for _, file := range slices.Concat(t.settings.Servers.OldFiles, t.settings.Servers.Files) {
-		files = append(files, t.resolve(file))
+		paths = append(paths, t.resolve(file))
 	}
-	return files
+	return paths
 }
 
 func (t Target) fileForNewEntry() string {
@@ -80,23 +108,29 @@ func (t Target) fileForNewEntry() string {
 }
 
 // resolve returns the first alternative of a path that applies, as an absolute path.
-func (t Target) resolve(path clients.Path) string {
+func (t Target) resolve(path clients.Path) (resolved string) {
+	if path == "" {
+		return ""
+	}
 	for alternative := range strings.SplitSeq(string(path), "|") {
 		first, rest, _ := strings.Cut(alternative, "/")
 		switch variable, isVariable := strings.CutPrefix(first, "$"); {
 		case first == "~":
-			return filepath.Join(t.env.Home, rest)
+			resolved = filepath.Join(t.env.Home, rest)
 		case first == "{apps}":
-			return filepath.Join(t.resolve(appsFolder(t.system)), rest)
+			resolved = filepath.Join(t.resolve(appsFolder(t.system)), rest)
 		case !isVariable:
-			return filepath.Join(t.Folder(), alternative)
+			resolved = filepath.Join(t.Folder(), alternative)
 		case filepath.IsAbs(t.env.Get(variable)):
 			return filepath.Join(t.env.Get(variable), rest)
 		case t.env.Get(variable) != "":
 			return filepath.Join(t.env.Dir, t.env.Get(variable), rest)
 		}
+		if info, err := os.Stat(resolved); err == nil && (info.IsDir() || info.Size() > 0) {
+			break
+		}
 	}
-	return ""
+	return resolved
 }
 
 func appsFolder(system string) clients.Path {

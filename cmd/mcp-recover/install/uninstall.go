@@ -2,7 +2,6 @@ package install
 
 import (
 	"context"
-	"slices"
 )
 
 // Uninstall plans the removal of the server, its hooks and its permissions.
@@ -32,23 +31,4 @@ func (t Target) Uninstall() (Plan, error) {
 		plan.note("The plugin still provides the server. To remove it, run: " + t.program + " plugin uninstall " + name)
 	}
 	return plan, nil
-}
-
-// disallow also finds the rules that were left when someone removed the server's entry.
-func (p *Plan) disallow(servers []server) error {
-	t := p.target
-	if len(servers) == 0 {
-		servers = []server{{name: name, file: t.fileForNewEntry()}}
-	}
-	if t.settings.PluginFile != "" {
-		servers = append(slices.Clone(servers), server{name: pluginServer})
-	}
-	for _, s := range servers {
-		for _, list := range t.allowlists(s) {
-			if err := p.editJSON(list.file, "stop allowing the read-only tools", list.remove); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -10,13 +10,11 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"mcp-recover/internal/files"
 )
 
-const (
-	byteOrderMark = "\uFEFF"
-	// maxBrackets keeps a file that encoding/json has not checked from exhausting hujson's stack.
-	maxBrackets = 100_000
-)
+const byteOrderMark = "\uFEFF"
 
 // A Document is a file that holds one JSON object.
 type Document struct {
@@ -55,16 +53,12 @@ func Parse(content []byte, allowComments bool) (*Document, error) {
 }
 
 func parseValue(content []byte, allowComments bool) (hujson.Value, error) {
-	if err := json.Unmarshal(content, new(json.RawMessage)); err != nil {
-		brackets := bytes.Count(content, []byte("[")) + bytes.Count(content, []byte("{"))
-		if !allowComments || brackets > maxBrackets {
+	if !allowComments {
+		if err := json.Unmarshal(content, new(json.RawMessage)); err != nil {
 			return hujson.Value{}, err
 		}
 	}
-	// hujson wants a line break after a comment on the last line.
-	value, err := hujson.Parse(append(bytes.Clone(content), '\n'))
-	value.AfterExtra = bytes.TrimSuffix(value.AfterExtra, []byte("\n"))
-	return value, err
+	return files.ParseJSONC(content)
 }
 
 func indentOf(root *hujson.Object) string {

@@ -30,11 +30,14 @@ func (n Node) IsObject() bool { return n.is('{') }
 // IsArray reports whether the node is an array.
 func (n Node) IsArray() bool { return n.is('[') }
 
-// IsTrue reports whether the node is the literal true.
-func (n Node) IsTrue() bool { return n.is('t') }
-
-// IsFalse reports whether the node is the literal false.
-func (n Node) IsFalse() bool { return n.is('f') }
+// Is reports whether the node is a literal that is written so, such as true.
+func (n Node) Is(literal string) bool {
+	if n.value == nil {
+		return false
+	}
+	written, ok := n.value.Value.(hujson.Literal)
+	return ok && string(written) == literal
+}
 
 // Text returns a string's content, and "" for anything else.
 func (n Node) Text() string {
