@@ -8,7 +8,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/project/stream"
-	"mcp-recover/render"
+	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
 
@@ -24,11 +24,11 @@ func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args sc
 	if err := cmp.Or(err, stream.CheckName(args.Stream)); err != nil {
 		return nil, err
 	}
-	var edited []string
-	if args.HotFiles == nil {
-		edited = s.editedByCaller(ctx, c, caller)
+	edited := s.editedByCaller(ctx, c, caller) // reading the caller's session also learns its secrets
+	if args.HotFiles != nil {
+		edited = nil
 	}
-	removedSecret := redactStream(&args)
+	removedSecret := redactStream(&args, c.secrets)
 	result, err := stream.SaveWithBranch(ctx, s.Env, c.workspace, args, edited)
 	if err != nil {
 		return nil, err
@@ -37,12 +37,12 @@ func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args sc
 	if removedSecret {
 		result.Warn("secrets were replaced by [redacted]")
 	}
-	render.Fit(result, c.budget)
+	c.fit(result)
 	return result, nil
 }
 
 // redactStream reports whether it changed anything. The caller's lists are not written to.
-func redactStream(args *schemas.SaveStreamArgs) (changed bool) {
+func redactStream(args *schemas.SaveStreamArgs, secrets *redact.Secrets) (changed bool) {
 	texts := []*string{&args.Focus, &args.Goal}
 	for _, list := range []*[]string{
 		&args.NextTasks, &args.HotFiles, &args.Progression, &args.Decisions, &args.Thinking, &args.Unexpected,
@@ -54,9 +54,12 @@ func redactStream(args *schemas.SaveStreamArgs) (changed bool) {
 		}
 	}
 	for _, text := range texts {
+		secrets.Learn(*text)
+	}
+	for _, text := range texts {
 		// The text is stored on one line, which can bring a name and its secret together.
 		folded := strings.Join(strings.Fields(strings.ToValidUTF8(*text, "\uFFFD")), " ")
-		*text = render.Redact(folded)
+		*text = secrets.Text(folded)
 		changed = changed || *text != folded
 	}
 	return changed

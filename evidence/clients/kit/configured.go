@@ -4,8 +4,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
@@ -16,10 +14,12 @@ import (
 func ReadSettings(root, path string) jsonl.Value {
 	file, _ := files.Read(root, path)
 	settings, err := jsonl.Parse([]byte(file.Text))
-	const mostBrackets = 10_000 // the lenient parser recurses without a limit
-	if err != nil && strings.Count(file.Text, "[")+strings.Count(file.Text, "{") <= mostBrackets {
-		standard, _ := hujson.Standardize([]byte(file.Text + "\n")) // a last comment needs its line's end
-		settings, _ = jsonl.Parse(standard)
+	if err == nil {
+		return settings
+	}
+	if lenient, err := files.ParseJSONC([]byte(file.Text)); err == nil {
+		lenient.Standardize()
+		settings, _ = jsonl.Parse(lenient.Pack())
 	}
 	return settings
 }

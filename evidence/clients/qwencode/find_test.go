@@ -49,7 +49,7 @@ func TestSessionThatChangedFolder(t *testing.T) {
 func TestRuntimeFolder(t *testing.T) {
 	home := clienttest.Files{
 		"run/projects/-srv-orchard/chats/s1.jsonl": log(user("Prune.")),
-		".qwen/settings.json":                      "// moved\n" + `{"advanced":{"runtimeOutputDir":"~/run"}}`,
+		".qwen/settings.json":                      "// moved\n" + `{"advanced":{"runtimeOutputDir":"~/run"}} // for good`,
 	}.Home(t)
 	clienttest.WantIDs(t, qwencode.New(home), history.Scope{}, "s1")
 	byVariable := history.Home{Dir: t.TempDir(), Env: host.Env{Vars: []string{"QWEN_RUNTIME_DIR=" + filepath.Join(home.Dir, "run")}}}

@@ -13,13 +13,13 @@ func TestCommittedSchemasMatchTheTypes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	committed, _ := filepath.Glob("../../*.json")
-	committed = append(committed, "../../clients.txt")
+	committed, _ := filepath.Glob("../*.json")
+	committed = append(committed, "../clients.txt")
 	if len(committed) != len(files) {
 		t.Errorf("%d schemas are committed, want %d", len(committed), len(files))
 	}
 	for name, want := range files {
-		if got, _ := os.ReadFile(filepath.Join("../..", name)); !bytes.Equal(got, want) {
+		if got, _ := os.ReadFile(filepath.Join("..", name)); !bytes.Equal(got, want) {
 			t.Errorf("%s is out of date: run go generate ./schemas", name)
 		}
 	}
