@@ -50,7 +50,7 @@ func (l *secretLearner) see(event *history.Event) {
 		l.noteQuestion(event)
 	case history.Prompt:
 		l.secrets.Learn(event.Body)
-		l.secrets.LearnReply(l.question, event.Text)
+		l.secrets.LearnAnswer(l.question, event.Text)
 	case history.Call:
 		l.seeCall(event)
 	case history.Result:
@@ -102,7 +102,7 @@ func (l *secretLearner) seeResult(result *history.Event) {
 	output := result.Printed()
 	l.learn(output, call.readsSecretFile)
 	if result.Status != history.Failed {
-		l.secrets.LearnReply(call.subject, output)
+		l.secrets.LearnOutput(call.subject, output)
 	}
 }
 

@@ -3,7 +3,6 @@ package redact
 import (
 	"iter"
 	"math/bits"
-	"slices"
 	"strings"
 )
 
@@ -128,35 +127,67 @@ func standsByDigit(char byte) bool {
 	return isLetter(char) || isTypedByte(char) || char == '-' || char == '_'
 }
 
-// LearnReply notes a value that is all of a reply, or nearly, if what was asked
-// names a secret. That is an agent's question, or a command whose output the reply is.
-func (s *Secrets) LearnReply(asked, reply string) {
-	const maxReplyWords = 6
-	if len(reply) > maxLearned {
-		return
+// LearnAnswer notes the value with which a person answers a question that names a secret.
+func (s *Secrets) LearnAnswer(question, answer string) {
+	const shortAnswer, longAnswer = 6, 40 // in words
+	switch values := valuesOf(answer); {
+	case len(values) <= shortAnswer:
+		s.learnReply(question, answer, values, adjacent)
+	case len(values) <= longAnswer:
+		s.learnReply(question, answer, values, near)
 	}
-	reply, _ = stripColours(reply)
-	var values []value
-	for at := skip(reply, 0, isSpace); at < len(reply); at = skip(reply, skip(reply, at, isVisible), isSpace) {
-		values = append(values, readValue(reply, at))
+}
+
+// LearnOutput notes the value that is all of a command's output, or nearly, if the command names a secret.
+func (s *Secrets) LearnOutput(command, output string) {
+	const shortOutput = 6 // in words
+	output, _ = stripColours(upTo(output, 2*maxLearned))
+	if values := valuesOf(output); len(values) <= shortOutput {
+		s.learnReply(command, output, values, near)
 	}
-	if len(values) == 0 || len(values) > maxReplyWords {
+}
+
+// valuesOf returns the words of a short text, without their quotes and punctuation.
+func valuesOf(text string) (values []value) {
+	if len(text) > maxLearned {
+		return nil
+	}
+	for at := skip(text, 0, isSpace); at < len(text); at = skip(text, skip(text, at, isVisible), isSpace) {
+		if word := readValue(text, at); has(text[word.start:word.end], isAlphanumeric) {
+			values = append(values, word)
+		}
+	}
+	return values
+}
+
+// learnReply ties the values to the name in what was asked: closely if there is only one, and else by tie.
+func (s *Secrets) learnReply(asked, reply string, values []value, tie link) {
+	if len(values) == 0 {
 		return
 	}
 	owner := strongestName(asked)
 	if owner.strength == harmless {
 		return
 	}
-	tie := near
-	if !slices.ContainsFunc(values[:len(values)-1], func(v value) bool { return has(reply[v.start:v.end], isLetter) }) {
-		tie = stated // at most a line number stands before it
-	}
+	// A line number may stand before it.
+	isAlone := len(values) == 1 || len(values) == 2 && all(reply[values[0].start:values[0].end], isDigit)
 	for _, candidate := range values {
 		content := reply[candidate.start:candidate.end]
+		if isAlone {
+			tie = tieOfLone(content)
+		}
 		if len(content) >= anchorLength && all(content, isVisible) && isSecret(reply, owner, tie, candidate) && answers(content, owner, asked) {
 			s.add(content)
 		}
 	}
+}
+
+// tieOfLone is how closely a value that stands by itself is tied to a name elsewhere.
+func tieOfLone(content string) link {
+	if isDistinctive(content) {
+		return assigned
+	}
+	return stated
 }
 
 // isSpace also takes in other scripts, in which a value can stand without spaces around it.

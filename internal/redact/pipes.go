@@ -38,7 +38,7 @@ func (s *scanner) findPipedValue(at int) {
 	}
 	store := scanner{text: receiver, pipeTo: len(receiver)}
 	store.findCues()
-	if store.strongest.strength > weak && isSecret(s.text, store.strongest, stated, sent) {
+	if store.strongest.strength > weak && isSecret(s.text, store.strongest, tieOfLone(content), sent) {
 		s.withhold(sent.whole(s.text))
 	}
 }
@@ -48,6 +48,10 @@ func lastArgument(text string, at int) (argument value, ok bool) {
 	const maxArguments = 3
 	for range maxArguments {
 		argument = readValue(text, at)
+		if pipe := strings.IndexByte(text[argument.start:argument.next], '|'); pipe >= 0 && !argument.quoted {
+			argument.end = argument.start + pipe
+			argument.next = argument.end
+		}
 		if open, closing := quoteAt(text, argument.start-1); open != "" && strings.HasPrefix(text[argument.next:], `\n`+closing) {
 			argument.next += len(`\n` + closing)
 		}

@@ -82,6 +82,7 @@ var loadCues = sync.OnceValue(func() *cueIndex {
 	index.add("cookie", cookieRule, 0)
 	index.add("?code=", oauthCodeRule, 0)
 	index.add("&code=", oauthCodeRule, 0)
+	index.add("#code=", oauthCodeRule, 0)
 	index.add(privateKeyLabel, privateKeyRule, 0)
 	return index
 })

@@ -56,7 +56,9 @@ func TestALoneValueTakesItsNameFromWhatWasAsked(t *testing.T) {
 		{"Please paste your API key.", "sure, here: `VALUE`", key, true},
 		{"Wie lautet das Passwort?", "VALUE", "hunter2", true},
 		{"请提供密钥", "给你VALUE", key, true},
-		{"Send me the token.", "VALUE", hash, true},
+		{"Send me the token.", "here it is: VALUE", hash, true},
+		{"Quelle est la clé ?", "VALUE", key, true},
+		{"Which branch has the secret?", "VALUE", "release-2", false},
 		{"printenv DB_PASSWORD", "VALUE\n", "Tide!table9", true},
 		{"op read op://dev/db/password", "VALUE", "Tide!table9", true},
 		{"/srv/app/config/master.key", "     1→VALUE\n", key, true},
@@ -67,7 +69,11 @@ func TestALoneValueTakesItsNameFromWhatWasAsked(t *testing.T) {
 		{"md5 -q tides.csv", "VALUE", key, false},
 	} {
 		var known Secrets
-		known.LearnReply(test.asked, strings.ReplaceAll(test.reply, "VALUE", test.value))
+		learn := known.LearnOutput
+		if isQuestion := !isLower(test.asked[0]) && !isOneOf(test.asked[0], "./"); isQuestion {
+			learn = known.LearnAnswer
+		}
+		learn(test.asked, strings.ReplaceAll(test.reply, "VALUE", test.value))
 		if got := known.Text(test.value) == marker; got != test.isSecret {
 			t.Errorf("%q, then %q with %s: withheld is %v", test.asked, test.reply, test.value, got)
 		}
@@ -92,6 +98,7 @@ func TestPipesAndCodes(t *testing.T) {
 		`printf '%s\n' 'VALUE' | vercel env add API_TOKEN preview`:  true,
 		`printf 'VALUE\n' > secrets/db_password.txt`:                true,
 		"http://localhost:8080/callback?state=north&code=VALUE&a=1": true,
+		"echo VALUE|tee .token":                                     true,
 		"echo VALUE | xargs git show":                               false,
 		"echo VALUE > REVISION && ./refresh-token":                  false,
 		"exit code=VALUE": false,
@@ -125,7 +132,8 @@ func FuzzSecrets(f *testing.F) {
 	f.Fuzz(func(t *testing.T, first, second string) {
 		var known Secrets
 		known.LearnFile(first)
-		known.LearnReply(first, second)
+		known.LearnAnswer(first, second)
+		known.LearnOutput(first, second)
 		if lines := Lines(first + second); strings.Count(lines, "\n") != strings.Count(first+second, "\n") {
 			t.Errorf("the line breaks changed: %q", lines)
 		}
