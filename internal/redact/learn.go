@@ -41,6 +41,12 @@ func (s *Secrets) learnIn(text string) {
 // LearnFile is Learn for the content of a file of secrets, in which a generated value needs no name.
 func (s *Secrets) LearnFile(content string) {
 	s.Learn(content)
+	if values := valuesOf(content); isAlone(content, values) {
+		last := values[len(values)-1]
+		if only := content[last.start:last.end]; isDistinctive(only) && !isSetting(only) {
+			s.add(only)
+		}
+	}
 	for word := range oddWords(content) {
 		for value := range strings.FieldsFuncSeq(content[word.start:word.end], partsAddress) {
 			if isDistinctive(value) && shapeOf(value, true) > uuid && !isID(value) {
@@ -169,17 +175,20 @@ func (s *Secrets) learnReply(asked, reply string, values []value, tie link) {
 	if owner.strength == harmless {
 		return
 	}
-	// A line number may stand before it.
-	isAlone := len(values) == 1 || len(values) == 2 && all(reply[values[0].start:values[0].end], isDigit)
 	for _, candidate := range values {
 		content := reply[candidate.start:candidate.end]
-		if isAlone {
+		if isAlone(reply, values) {
 			tie = tieOfLone(content)
 		}
 		if len(content) >= anchorLength && all(content, isVisible) && isSecret(reply, owner, tie, candidate) && answers(content, owner, asked) {
 			s.add(content)
 		}
 	}
+}
+
+// isAlone reports whether a text has one value, with at most a line number before it.
+func isAlone(text string, values []value) bool {
+	return len(values) == 1 || len(values) == 2 && all(text[values[0].start:values[0].end], isDigit)
 }
 
 // tieOfLone is how closely a value that stands by itself is tied to a name elsewhere.

@@ -33,7 +33,7 @@ func (s *scanner) findPipedValue(at int) {
 		return
 	}
 	// A sentence or a setting is left to the other rules.
-	if !all(content, isVisible) || strings.Contains(strings.TrimRight(content, "="), "=") {
+	if !all(content, isVisible) || isSetting(content) {
 		return
 	}
 	store := scanner{text: receiver, pipeTo: len(receiver)}
@@ -62,3 +62,6 @@ func lastArgument(text string, at int) (argument value, ok bool) {
 	}
 	return value{}, false
 }
+
+// isSetting tells NAME=value from base64 with its padding.
+func isSetting(word string) bool { return strings.Contains(strings.TrimRight(word, "="), "=") }

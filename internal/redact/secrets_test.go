@@ -85,7 +85,8 @@ func TestValuesInAFileOfSecretsNeedNoName(t *testing.T) {
 	inAddress, inColumn := noise(random, hexDigits, 32), noise(random, base62, 24)
 	var known Secrets
 	known.LearnFile("RPC=https://rpc.example.com/v3/" + inAddress + "\ndb:5432:tides:app:" + inColumn + "\nREGION=eu-central-1\n")
-	if got, want := known.Text(inAddress+" "+inColumn+" eu-central-1"), "[redacted] [redacted] eu-central-1"; got != want {
+	known.LearnFile("Harbour04!\n")
+	if got, want := known.Text(inAddress+" "+inColumn+" Harbour04! eu-central-1"), "[redacted] [redacted] [redacted] eu-central-1"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -2,7 +2,7 @@ package install
 
 import (
 	"bytes"
-	"fmt"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -119,24 +119,12 @@ func extendArray(config []byte, old span, items []string, hasItems bool) string 
 	return "[" + tomlStrings(items...) + ", " + string(config[old.start+1:old.end])
 }
 
+// tomlStrings writes JSON's strings, which TOML accepts too, but for a bare DEL.
 func tomlStrings(items ...string) string {
-	var out strings.Builder
+	quoted := make([]string, len(items))
 	for i, item := range items {
-		if i > 0 {
-			out.WriteString(", ")
-		}
-		out.WriteByte('"')
-		for _, r := range item {
-			switch {
-			case r == '"' || r == '\\':
-				out.WriteString(`\` + string(r))
-			case r < ' ' || r == 0x7f:
-				fmt.Fprintf(&out, `\u%04X`, r)
-			default:
-				out.WriteRune(r)
-			}
-		}
-		out.WriteByte('"')
+		encoded, _ := json.Marshal(item)
+		quoted[i] = strings.ReplaceAll(string(encoded), "\x7f", `\u007F`)
 	}
-	return out.String()
+	return strings.Join(quoted, ", ")
 }
