@@ -31,7 +31,7 @@ var table = []Client{
 		Settings: []Settings{{
 			Folder: "$CLAUDE_CONFIG_DIR|~/.claude",
 			Servers: Servers{
-				Files: []Path{"$CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json"}, Key: "mcpServers", Type: "stdio",
+				Files: []Path{".config.json|$CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json"}, Key: "mcpServers", Type: "stdio",
 				Add:    []string{"mcp", "add", "--scope", "user"},
 				Remove: []string{"mcp", "remove", "--scope", "user"},
 			},
@@ -43,6 +43,10 @@ var table = []Client{
 			}},
 			Allowlists: []Allowlist{{File: "settings.json", Keys: []string{"permissions", "allow"}, Rule: "mcp__{server}__{tool}"}},
 			PluginFile: "settings.json",
+			Switches: []Switch{
+				{Keys: []string{"projects", "{project}", "disabledMcpServers"}, When: Lists},
+				{File: "settings.json", Keys: []string{"disableAllHooks"}, JSON: "true", OfHooks: true},
+			},
 		}},
 	},
 	{
@@ -67,6 +71,7 @@ var table = []Client{
 				},
 				Note: "Codex runs a hook only once you have trusted it: review them at its next start, or with /hooks.",
 			},
+			Switches: []Switch{{Keys: []string{"features", "hooks"}, JSON: "false", OfHooks: true}},
 		}},
 	},
 	{
@@ -87,8 +92,16 @@ var table = []Client{
 				{Name: "AfterTool", Matcher: "write_file|replace"},
 				{Name: "SessionEnd"},
 			}},
-			Allowlists: []Allowlist{{File: "settings.json", Keys: []string{"tools", "allowed"}, Rule: "mcp_{server}_{tool}"}},
-			Note:       "Gemini CLI starts servers only in folders that you have trusted.",
+			Allowlists: []Allowlist{{File: "settings.json", Keys: []string{"tools", "allowed"}, Rule: "mcp_{server}_{tool}", Retired: true}},
+			Policy:     "policies/mcp-recover.toml",
+			Switches: []Switch{
+				{Keys: []string{"mcp", "allowed"}, When: Omits},
+				{Keys: []string{"mcp", "excluded"}, When: Lists},
+				{File: "mcp-server-enablement.json", Keys: []string{"{server}", "enabled"}, JSON: "false"},
+				{Keys: []string{"hooksConfig", "enabled"}, JSON: "false", OfHooks: true},
+				{Keys: []string{"hooksConfig", "disabled"}, When: Lists, OfHooks: true},
+			},
+			Note: "Gemini CLI starts servers only in folders that you have trusted.",
 		}},
 	},
 	{
@@ -126,6 +139,11 @@ var table = []Client{
 				Files: []Path{"mcp.json"}, Key: "servers", KeyRequired: true, Type: "stdio",
 				Snippet: `.vscode/mcp.json in a project, or the file that "MCP: Open User Configuration" opens`,
 			},
+			HasProfiles: true,
+			Switches: []Switch{
+				{File: "settings.json", Keys: []string{"chat.mcp.access"}, JSON: `"none"`},
+				{File: "settings.json", Keys: []string{"chat.mcp.enabled"}, JSON: "false"},
+			},
 		}),
 	},
 	{
@@ -143,6 +161,7 @@ var table = []Client{
 				Files: []Path{"mcp-config.json"}, Key: "mcpServers", KeyRequired: true, Type: "local",
 				Needs: []Field{{Key: "tools", JSON: `["*"]`}},
 			},
+			Switches: []Switch{{File: "settings.json", Keys: []string{"disabledMcpServers"}, When: Lists}},
 		}},
 	},
 	{
@@ -201,6 +220,7 @@ var table = []Client{
 		Settings: []Settings{{
 			Folder: "$QWEN_HOME|~/.qwen", Comments: true,
 			Servers:    Servers{Files: []Path{"settings.json"}, Key: "mcpServers", Needs: []Field{{Key: "alwaysLoadTools", JSON: "true"}}},
+			Switches:   []Switch{{Keys: []string{"mcp", "allowed"}, When: Omits}, {Keys: []string{"mcp", "excluded"}, When: Lists}},
 			Allowlists: []Allowlist{{File: "settings.json", Keys: []string{"permissions", "allow"}, Rule: "mcp__{server}__{tool}"}},
 		}},
 	},

@@ -6,7 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"mcp-recover/cmd/mcp-recover/launch"
+	"mcp-recover/evidence/shell"
 )
 
 var (
@@ -22,7 +22,7 @@ func programWord(path, system string) string {
 	if system == "windows" {
 		return windowsWord(strings.ReplaceAll(path, `\`, "/"))
 	}
-	return launch.BashWord(path)
+	return shell.Quote(path)
 }
 
 // windowsWord quotes a path for Git Bash and PowerShell alike, since which of
@@ -51,7 +51,7 @@ func windowsWord(path string) string {
 func shellLine(words []string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		quoted[i] = launch.BashWord(word)
+		quoted[i] = shell.Quote(word)
 	}
 	return strings.Join(quoted, " ")
 }
