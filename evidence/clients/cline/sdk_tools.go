@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"mcp-recover/evidence/clients/editor"
+
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -49,6 +51,8 @@ func (s *sessionStream) call(block jsonl.Value) {
 		call.Edits[0].Form = history.Sketch
 	case call.Name == "editor" && !input.Get("old_text").Exists():
 		call.Edits[0].Op, call.Edits[0].Form = history.Write, history.Whole
+	case call.Name == "apply_patch":
+		call.Edits = editor.AsJoined(call.Edits)
 	case call.Tool == history.Delegate:
 		call.Text = kit.BriefOf(call.Body)
 	case call.Tool == history.Other && call.Text == "":

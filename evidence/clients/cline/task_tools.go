@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"mcp-recover/evidence/clients/editor"
+
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -192,7 +194,7 @@ func (s *taskStream) editsIn(file jsonl.Value, op history.Op) []history.Edit {
 
 // patchEdits returns a patch's edit to one file. Each file has a record of its own, with the whole patch.
 func patchEdits(path, patch string) []history.Edit {
-	edits := history.EditsFromPatch(patch)
+	edits := editor.AsJoined(history.EditsFromPatch(patch))
 	at := slices.IndexFunc(edits, func(edit history.Edit) bool { return edit.Path == path })
 	switch {
 	case at < 0:
@@ -255,11 +257,13 @@ func slashed(path string) string { return strings.ReplaceAll(path, `\`, "/") }
 // editedPath returns the file that an Editor's call leaves. A move has the deletion of the old name first.
 func editedPath(call *history.Event) string { return call.Edits[len(call.Edits)-1].Path }
 
-// savedCopy returns the file as Cline shows it to the model after an edit, or nil.
+// savedCopy returns the file as Cline shows it to the model, if the user or a formatter changed the edit.
+// Otherwise the edit itself is more exact, since what is shown always ends in one line break.
 func savedCopy(report, path string) func() []history.Copy {
-	_, rest, _ := strings.Cut(report, "<final_file_content path=\""+path+"\">\n")
+	remarks, rest, _ := strings.Cut(report, "<final_file_content path=\""+path+"\">\n")
 	content, _, isClosed := kit.CutLast(rest, "\n</final_file_content>")
-	if !isClosed || strings.Contains(content, "\n…\n") || strings.Contains(content, "<final_file_content ") {
+	wasChanged := mentions(remarks, []string{"applied the following auto-formatting", "the user made the following updates"})
+	if !wasChanged || !isClosed || strings.Contains(content, "\n…\n") || strings.Contains(content, "<final_file_content ") {
 		return nil
 	}
 	return func() []history.Copy { return []history.Copy{{Path: path, Text: func() string { return content }}} }

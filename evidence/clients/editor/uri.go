@@ -3,10 +3,7 @@ package editor
 import (
 	"encoding/hex"
 	"net/url"
-	"slices"
 	"strings"
-
-	"mcp-recover/evidence/history"
 
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
@@ -75,12 +72,4 @@ func (l Location) hostFolder() string {
 		return CleanPath(settings.Get("hostPath").Text())
 	}
 	return CleanPath(strings.ToValidUTF8(string(decoded), "\uFFFD"))
-}
-
-// CleanEdits applies CleanPath to edits, and drops those that name no file.
-func CleanEdits(edits []history.Edit) []history.Edit {
-	for i, edit := range edits {
-		edits[i].Path, edits[i].From = CleanPath(edit.Path), CleanPath(edit.From)
-	}
-	return slices.DeleteFunc(edits, func(edit history.Edit) bool { return edit.Path == "" })
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"mcp-recover/internal/sqlite"
-	"mcp-recover/internal/text"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
@@ -147,63 +146,6 @@ func (w Workspace) NoteRemote(report *history.Report) {
 	if kind, _, _ := strings.Cut(w.Remote, "+"); kind != "" {
 		history.AddOnce(&report.Inaccessible, "the files of its remote window ("+kind+"), unless this is that machine")
 	}
-}
-
-// Mentions are the folders that a chat's calls name. They stand in where nothing records its workspace.
-type Mentions []string
-
-// Add notes a call's absolute paths.
-func (m *Mentions) Add(call history.Event) {
-	folders := []string{call.Dir}
-	if call.Tool == history.Other && path.Ext(call.Text) != "" && !strings.ContainsAny(call.Text, "*|") {
-		folders = append(folders, files.JoinPath(CleanPath(call.Text), ".."))
-	}
-	for _, edit := range call.Edits {
-		folders = append(folders, files.JoinPath(edit.Path, ".."))
-	}
-	*m = append(*m, slices.DeleteFunc(folders, func(folder string) bool { return rootOf().FindString(folder) == "" })...)
-}
-
-var (
-	rootOf = text.Regexp(`^(?:[A-Z]:)?/`)
-	// aboveProjects matches a root or a home folder, where a stray file such as /tmp/x or ~/.bashrc branches off.
-	aboveProjects = text.Regexp(`^(?:[A-Z]:)?/(?:(?:home|Users)(?:/[^/]+)?|root)?$`)
-)
-
-// Folder returns the deepest folder that holds the mentions, or on this machine the repository around it. It is "" if there are none.
-func (m Mentions) Folder(home history.Home) string {
-	if len(m) == 0 {
-		return ""
-	}
-	folder := rootOf().FindString(m[0])
-	for {
-		inner, within := m.busiestIn(folder)
-		if len(within) == 0 || len(within) < len(m) && !aboveProjects().MatchString(folder) {
-			break
-		}
-		folder, m = inner, within
-	}
-	for dir := folder; isOnThisMachine(Location{Path: dir}, home) && !aboveProjects().MatchString(dir); dir = files.JoinPath(dir, "..") {
-		if filepath.IsAbs(dir) && kit.Installed(filepath.Join(dir, ".git")) {
-			return dir
-		}
-	}
-	return folder
-}
-
-// busiestIn returns the subfolder that has the most mentions, and those.
-func (m Mentions) busiestIn(folder string) (busiest string, within Mentions) {
-	groups := map[string]Mentions{}
-	for _, mention := range m {
-		if rel, under := files.Under(folder, mention); under && rel != "." {
-			name, _, _ := strings.Cut(rel, "/")
-			groups[name] = append(groups[name], mention)
-			if len(groups[name]) > len(groups[busiest]) {
-				busiest = name
-			}
-		}
-	}
-	return files.JoinPath(folder, busiest), groups[busiest]
 }
 
 // Settings is the table in which an editor's state.vscdb keeps its state, sign-in tokens included.

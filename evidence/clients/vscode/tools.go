@@ -84,6 +84,8 @@ func (r *reader) callOf(id, name string, arguments jsonl.Value, caption string) 
 	}
 	event.Edits = editor.CleanEdits(event.Edits)
 	switch task := arguments.Get("task"); name {
+	case "apply_patch":
+		event.Edits = editor.AsJoined(event.Edits)
 	case "runTests":
 		event.Text = name + quoted(" ", arguments.Get("files")) + quoted(" --filter ", arguments.Get("testNames"))
 	case "create_and_run_task":
