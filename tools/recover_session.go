@@ -26,6 +26,16 @@ var recoverSession = definition{
 
 // RecoverSession reports on the interrupted work that the caller most likely means.
 func (s *Service) RecoverSession(ctx context.Context, caller history.Caller, args schemas.RecoverArgs) (*schemas.Recovery, error) {
+	return s.recoverWithin(ctx, caller, args, render.Scope{Workspace: args.Workspace})
+}
+
+// RecoverNews is RecoverSession for an earlier session of the thread that is about to be reopened:
+// the conversation begins where that one stopped. For any other id it is the whole.
+func (s *Service) RecoverNews(ctx context.Context, args schemas.RecoverArgs, reopened string) (*schemas.Recovery, error) {
+	return s.recoverWithin(ctx, history.Caller{}, args, render.Scope{NewsFor: reopened})
+}
+
+func (s *Service) recoverWithin(ctx context.Context, caller history.Caller, args schemas.RecoverArgs, scope render.Scope) (*schemas.Recovery, error) {
 	c, err := begin(s, args, args.Common, 4000)
 	if err != nil {
 		return nil, err
@@ -39,7 +49,7 @@ func (s *Service) RecoverSession(ctx context.Context, caller history.Caller, arg
 	if err != nil {
 		return nil, err
 	}
-	result := render.Result(report, c.budget, render.Scope{Workspace: args.Workspace})
+	result := render.Result(report, c.budget, scope)
 	render.Withhold(result, c.secrets, c.budget)
 	return result, nil
 }

@@ -136,11 +136,13 @@ func TestARenamedProgramKnowsItsHooks(t *testing.T) {
 	}
 }
 
-func TestHooksThatCouldNotBeFoundAgainAreRefused(t *testing.T) {
-	_, err := newHome(t, nil).target("codex").Install(t.Context(), Options{Program: "/bin/other", Hooks: true})
-	if err == nil || !strings.HasPrefix(err.Error(), "hooks are recognised by the program's name") {
-		t.Errorf("got %v", err)
-	}
+func TestTheRunningProgramKnowsItselfUnderAnyName(t *testing.T) {
+	running, err := os.Executable()
+	h := newHome(t, nil)
+	h.must(err)
+	h.apply(h.target("codex").Install(t.Context(), Options{Program: running, Hooks: true}))
+	h.uninstall("codex")
+	h.want(".codex/hooks.json", "{}\n")
 }
 
 func TestThePluginHasTheSameHooks(t *testing.T) {

@@ -82,11 +82,10 @@ func (p *Plan) register(ctx context.Context, options Options) (server, error) {
 	old := servers[0]
 	wanted.name = old.name
 	wanted.file = old.file
-	isOurs := old.startsUs() || len(old.command) > 0 && old.command[0] == options.Program
 	switch {
 	case old.fetchesUs() && len(options.Args) == 0:
 		wanted.command = old.command
-	case !isOurs && !old.fetchesUs():
+	case !old.startsUs() && !old.fetchesUs():
 		return server{}, fmt.Errorf("%s has a server named %s that starts something else; to replace it, uninstall first", old.file, name)
 	case len(options.Args) == 0:
 		wanted.command = append([]string{options.Program}, old.command[1:]...)
@@ -160,9 +159,6 @@ func (t Target) usesNewerLayout(ctx context.Context, file string) bool {
 }
 
 func (p *Plan) addHooks(program string) error {
-	if !isOurProgram(program) {
-		return fmt.Errorf("hooks are recognised by the program's name: rename %s to %s", program, name)
-	}
 	t := p.target
 	before := len(p.Steps)
 	err := p.edit(t.resolve(t.settings.Hooks.File), "run the hook on "+strings.Join(t.hookEvents(), ", "), func(config []byte) ([]byte, error) {

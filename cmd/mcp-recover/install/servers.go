@@ -1,6 +1,7 @@
 package install
 
 import (
+	"os"
 	"slices"
 	"strings"
 
@@ -83,7 +84,11 @@ func (s server) fetchesUs() bool {
 // ourProgram allows for the version and platform of a download, but not for another word, as in mcp-recover-backups.sh.
 var ourProgram = text.Regexp(`^` + name + `(?:[-_]v?\d+\.\d+\.\d+)?(?:[-_](?:linux|darwin|windows|win32)[-_](?:amd64|arm64|x64))?(?:\.exe|\.cmd)?$`)
 
-func isOurProgram(path string) bool { return ourProgram().MatchString(baseName(path)) }
+// isOurProgram is also true of the name under which this program runs, whatever that is.
+func isOurProgram(path string) bool {
+	running, _ := os.Executable()
+	return ourProgram().MatchString(baseName(path)) || running != "" && baseName(path) == baseName(running)
+}
 
 // baseName takes either kind of slash for a separator.
 func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
