@@ -150,7 +150,7 @@ func (p *page) future(future *schemas.Future) {
 		p.row("Next step", "none on record")
 	}
 	p.row("Plan file", future.PlanFile)
-	p.list("Plan", each(future.Plan, func(step schemas.Step) string { return words(step.Status) + ": " + step.Text }))
+	p.list("Plan", each(future.Plan, func(step schemas.Step) string { return words(step.Status) + ": " + step.Text + remarks(step.Note) }))
 	if check := future.SuccessCheck; check != nil {
 		p.row("Success check", check.Text+remarks(string(check.Basis)))
 	}

@@ -76,7 +76,13 @@ func (w wording) recommendation() string {
 		return adviceOnTraces[mode]
 	}
 	canResume := w.Type == schemas.NativeResume && !w.Task.Finished()
-	return Join(" ", w.adviceOnThread(), If(canResume, "The user could also reopen the session with source.resume_command."))
+	return Join(" ", w.adviceOnLoss(), w.adviceOnThread(), If(canResume, "The user could also reopen the session with source.resume_command."))
+}
+
+func (w wording) adviceOnLoss() string {
+	next := w.gettingEditsBack()
+	return If(next != nil && next.Tool != "", "Edits of this session are missing. First call "+RestoreTool+
+		" with source.session_id for a preview, and with apply once the user agrees; it brings them back exactly.")
 }
 
 func (w wording) adviceOnThread() string {

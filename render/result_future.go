@@ -21,6 +21,7 @@ func (w wording) future() *schemas.Future {
 	}
 	if w.Evidence.Include(schemas.EvidenceTasks) {
 		future.Plan = stepsOf(t.Plan)
+		w.untickLostSteps(future.Plan)
 	}
 	if question := openQuestion(t); question.Text != "" {
 		future.OpenQuestions = []schemas.Fact{{Text: text.Line(question.Text, commandBytes), Ref: question.At.Ref()}}
@@ -61,19 +62,66 @@ func openQuestion(t *task.Task) task.Quote {
 	return t.ClosingQuestion()
 }
 
+// RestoreTool is the name of the tool that brings lost edits back.
+const RestoreTool = "restore_edits"
+
+// missingEdits returns the conflicts over missing edits, first the one whose edits git does not hold.
+func (w wording) missingEdits() []recovery.Conflict {
+	missing := slices.DeleteFunc(slices.Clone(w.Conflicts), func(c recovery.Conflict) bool { return c.Kind != schemas.ConflictEditsMissing })
+	slices.SortStableFunc(missing, func(a, b recovery.Conflict) int { return cmp.Compare(a.Elsewhere, b.Elsewhere) })
+	return missing
+}
+
 // gettingEditsBack is the starting point while edits are missing, and else nil.
 func (w wording) gettingEditsBack() *schemas.NextStep {
-	at := slices.IndexFunc(w.Conflicts, func(conflict recovery.Conflict) bool { return conflict.Kind == schemas.ConflictEditsMissing })
-	if at < 0 {
+	all := w.missingEdits()
+	if len(all) == 0 {
 		return nil
 	}
-	missing := w.Conflicts[at]
+	missing := all[0]
 	next := &schemas.NextStep{Text: "Get back the edits to " + firstFew(missing.Files), Basis: schemas.BasisImplied, PlanStep: openStepText(w.Task)}
-	next.Action = "They are no longer on disk. Find out from the user whether that was meant."
 	if missing.Elsewhere != "" {
 		next.Action = "They are in " + missing.Elsewhere + "."
+		return next
 	}
+	next.Tool = RestoreTool
+	next.Action = "They are no longer on disk; restore them from the history, and do not write them again."
 	return next
+}
+
+// untickLostSteps takes "done" from the steps during which a file was edited whose edits are missing.
+func (w wording) untickLostSteps(steps []schemas.Step) {
+	lost := map[string]bool{}
+	for _, conflict := range w.missingEdits() {
+		for _, file := range conflict.Files {
+			lost[file] = true
+		}
+	}
+	if len(lost) == 0 {
+		return
+	}
+	var edits []timeline.Moment
+	for _, file := range w.Files {
+		if lost[file.Path] {
+			edits = append(edits, file.Last)
+		}
+	}
+	isLost := func(edit history.Edit) bool {
+		path, _ := w.Thread.Locate(edit.Path)
+		return lost[path]
+	}
+	for _, turn := range w.Thread.Timeline.Turns {
+		for _, entry := range turn.Entries {
+			if entry.Call != nil && slices.ContainsFunc(entry.Call.Changes, isLost) {
+				edits = append(edits, entry.At)
+			}
+		}
+	}
+	for i, step := range w.Task.Plan.Steps {
+		if slices.ContainsFunc(edits, step.RestsOn) {
+			steps[i].Status, steps[i].Note = schemas.StepUnknown, "ticked, but its edits are missing"
+		}
+	}
 }
 
 func openStepText(t *task.Task) string {

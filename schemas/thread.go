@@ -96,13 +96,17 @@ type Future struct {
 type Step struct {
 	Text   string     `json:"text"`
 	Status StepStatus `json:"status"`
-	Ref    string     `json:"ref,omitempty" fit:"whole"`
+	// Note says why a step that was ticked is not given as done.
+	Note string `json:"note,omitempty"`
+	Ref  string `json:"ref,omitempty" fit:"whole"`
 }
 
 // NextStep is the starting point that the record's structure shows, and what to do about it.
 type NextStep struct {
 	Text   string `json:"text"`
 	Action string `json:"action,omitempty"`
+	// Tool is the tool of this server that takes the step, if one does.
+	Tool string `json:"tool,omitempty" fit:"whole"`
 	// PlanStep is the plan's first open step, where something else comes before it.
 	PlanStep string `json:"plan_step,omitempty"`
 	Basis    Basis  `json:"basis"`

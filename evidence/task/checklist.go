@@ -84,7 +84,7 @@ func (t *Task) readChecklist(list checklist) (Plan, bool) {
 	}
 	allDone := true
 	for _, block := range outline.Parse(document) {
-		step := Step{Quote{outline.OneLine(block.Text), list.at}, unticked}
+		step := Step{Quote: Quote{outline.OneLine(block.Text), list.at}, Status: unticked}
 		switch block.Box {
 		case outline.NoBox:
 			continue

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"slices"
 
 	"mcp-recover/evidence/timeline"
@@ -29,6 +30,13 @@ type Plan struct {
 type Step struct {
 	Quote
 	Status schemas.StepStatus
+	// A done step's work lies between the tick before it and its own. They are zero unless a todo tool tells them.
+	priorTick, tick timeline.Moment
+}
+
+// RestsOn reports whether a step is done, and an edit at this moment was part of it.
+func (s Step) RestsOn(edit timeline.Moment) bool {
+	return s.Status == schemas.StepDone && edit.After(s.priorTick) && !edit.After(cmp.Or(s.tick, s.At))
 }
 
 func (s Step) isOpen() bool {

@@ -28,7 +28,7 @@ func (t *Task) findProposal() (Plan, bool) {
 		}
 	}
 	for _, step := range numberedSteps(text.Clip(proposal.Text, maxPlanText)) {
-		plan.Steps = append(plan.Steps, Step{Quote{outline.OneLine(step), proposal.At}, schemas.StepUnknown})
+		plan.Steps = append(plan.Steps, Step{Quote: Quote{outline.OneLine(step), proposal.At}, Status: schemas.StepUnknown})
 	}
 	return plan, true
 }

@@ -14,10 +14,12 @@ type todoList struct {
 	updated timeline.Moment
 	// leftOpen says for each turn whether it wrote the list and left an item open.
 	leftOpen []bool
+	ticked   map[string]Step // each step as it was when it was first done
+	lastTick timeline.Moment
 }
 
 func replayTodos(turns []timeline.Turn) todoList {
-	todos := todoList{leftOpen: make([]bool, len(turns))}
+	todos := todoList{leftOpen: make([]bool, len(turns)), ticked: map[string]Step{}}
 	places := map[string]int{}
 	for i, turn := range turns {
 		before := todos.updated
@@ -37,6 +39,7 @@ func replayTodos(turns []timeline.Turn) todoList {
 // apply leaves a removed item in its place, without its text. places holds the index of each item, by its id.
 func (l *todoList) apply(entry *timeline.Entry, places map[string]int) {
 	l.updated = entry.At
+	priorTick := l.lastTick
 	replaces := entry.Kind == timeline.KindTodos
 	unstated := schemas.StepPending
 	if replaces {
@@ -56,6 +59,12 @@ func (l *todoList) apply(entry *timeline.Entry, places map[string]int) {
 		step.Status = cmp.Or(change.Status, step.Status)
 		if change.Removed {
 			step.Text = ""
+		}
+		if first, wasDone := l.ticked[step.Text]; wasDone {
+			step.priorTick, step.tick = first.priorTick, first.tick
+		} else if step.Status == schemas.StepDone {
+			step.priorTick, step.tick = priorTick, entry.At
+			l.ticked[step.Text], l.lastTick = *step, entry.At
 		}
 	}
 }
