@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,6 +18,8 @@ type Handover struct {
 	ReturnsTo string
 	// ShowCommand is the shell command that prints the whole conversation.
 	ShowCommand string
+	// RestoreCommand is the one that previews its lost edits.
+	RestoreCommand string
 	// ProgramFolder is where this program is, if that is not on PATH.
 	ProgramFolder string
 }
@@ -41,9 +44,14 @@ func Prompt(h Handover) string {
 	var d document
 	d.say(opening(r))
 	d.say(h.introduction(r) + " mcp-recover read the history and checked it against the files at " + r.SnapshotAt + ".")
+	d.say(If(NeedsRestore(r), "Some of its edits are no longer on disk. Getting them back comes first: see the last section."))
 	d.say(howToRead + If(strings.Contains(body.String(), escapedAt), " In the quotes, "+escapedAt+" stands for a plain at sign, without the brackets."))
 	d.say(body.String())
 	d.heading("What to do")
+	if NeedsRestore(r) {
+		d.say("Do not write the missing edits again. This shell command shows what the history can restore; " +
+			"ask me whether I want that back, and if so run it again with --yes:\n" + cmp.Or(h.RestoreCommand, "mcp-recover restore "+r.Source.SessionID))
+	}
 	d.say(orders(r))
 	d.say("If you need more of the conversation, this shell command prints all of it (--full adds tool output, --last N keeps the end):\n" + h.ShowCommand)
 	if h.ProgramFolder != "" {
@@ -171,7 +179,7 @@ func checkLines(check schemas.Verification) string {
 }
 
 func (d *document) plan(future *schemas.Future) {
-	d.list("Its plan:", Each(future.Plan, func(step schemas.Step) string { return "[" + Name(step.Status) + "] " + step.Text })...)
+	d.list("Its plan:", Each(future.Plan, func(step schemas.Step) string { return "[" + Name(step.Status) + "] " + Remark(step.Text, step.Note) })...)
 	d.list("The plan is kept in:", future.PlanFile)
 }
 

@@ -62,8 +62,13 @@ func openQuestion(t *task.Task) task.Quote {
 	return t.ClosingQuestion()
 }
 
-// RestoreTool is the name of the tool that brings lost edits back.
-const RestoreTool = "restore_edits"
+// restoreTool is the name of the tool that brings lost edits back.
+const restoreTool = "restore_edits"
+
+// NeedsRestore reports whether a Complete recovery starts with restoring edits from the history.
+func NeedsRestore(r *schemas.Recovery) bool {
+	return r.Future.FirstUnperformed != nil && r.Future.FirstUnperformed.Tool == restoreTool
+}
 
 // missingEdits returns the conflicts over missing edits, first the one whose edits git does not hold.
 func (w wording) missingEdits() []recovery.Conflict {
@@ -84,7 +89,7 @@ func (w wording) gettingEditsBack() *schemas.NextStep {
 		next.Action = "They are in " + missing.Elsewhere + "."
 		return next
 	}
-	next.Tool = RestoreTool
+	next.Tool = restoreTool
 	next.Action = "They are no longer on disk; restore them from the history, and do not write them again."
 	return next
 }

@@ -43,7 +43,7 @@ func (v View) Recovery(recovery *schemas.Recovery) string {
 		page.Gap()
 		cautions(page, r)
 		page.Gap()
-		next(page, r)
+		v.next(page, r)
 		v.suggest(page, r)
 	}
 	return page.String()
@@ -59,7 +59,7 @@ func (v View) Summary(recovery *schemas.Recovery) string {
 	page.Row("Check", render.Each(render.Last(r.Past.Verifications, 1), checkText)...)
 	v.stopped(page, r)
 	cautions(page, r)
-	next(page, r)
+	v.next(page, r)
 	return page.String()
 }
 
@@ -137,7 +137,7 @@ func planTexts(plan []schemas.Step) []Text {
 	texts := []Text{more(first, "earlier")}
 	for _, step := range plan[first:end] {
 		mark := stepMarks[step.Status]
-		texts = append(texts, Text{Words: mark.Words + step.Text, Style: mark.Style, MaxLines: 1})
+		texts = append(texts, Text{Words: mark.Words + render.Remark(step.Text, step.Note), Style: mark.Style, MaxLines: 1})
 	}
 	return append(texts, more(len(plan)-end, "more"))
 }
@@ -195,9 +195,11 @@ func cautions(page *Page, r *schemas.Recovery) {
 	notes(page, r.Notes)
 }
 
-func next(page *Page, r *schemas.Recovery) {
+func (v View) next(page *Page, r *schemas.Recovery) {
 	step := r.Future.FirstUnperformed
 	switch {
+	case render.NeedsRestore(r):
+		page.Row("Next", Text{Words: step.Text, Style: Strong, MaxLines: 3}, command(v.Commands.On(r.Source.SessionID, "restore")))
 	case len(r.Future.OpenQuestions) > 0:
 		page.Row("Next", Text{Words: "Answer its question: " + r.Future.OpenQuestions[0].Text, Style: Strong, MaxLines: 4})
 	case step == nil:
