@@ -9,35 +9,31 @@ import (
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
 )
 
-// commandLine gives a string or an argv as one shell line, with the shell if the argv names one.
-func commandLine(command jsonl.Value) (line, shell string) {
-	if command.IsString() {
-		return command.Ends(history.MaxOutput), ""
+func (r *reader) commandExecution(item jsonl.Value) {
+	call := history.Event{ID: item.Get("id").Text(), Tool: history.Command, Name: "exec_command"}
+	call.Text, call.Shell = kit.CommandLine(item.Get("command"))
+	// In a script the ids differ, and only the command's text links an item to its call.
+	matches := func(open kit.OpenCall) bool {
+		return open.ID == call.ID || open.Tool == history.Command && open.Text == call.Text
 	}
-	words := make([]string, 0, 4)
-	for word := range command.Items() {
-		words = append(words, word.Ends(history.MaxOutput))
+	at := slices.IndexFunc(r.Open, matches)
+	if at < 0 {
+		call.Dir = kit.PathOf(item.Get("cwd").Text())
 	}
-	if last := len(words) - 1; last >= 2 && isScriptFlag(words[last-1]) && isShell(words[0]) {
-		return words[last], words[0]
+	wasStopped := r.turn.end.Cause == schemas.CauseUserInterrupt || at >= 0 && r.Open[at].Status == history.CutOff
+	result := history.Event{Exit: item.Get("exit_code").Int(), Output: kit.OutputOf(item.Get("aggregated_output"))}
+	switch {
+	case item.Get("status").Is("declined"):
+		result.Status = history.Refused
+	case !item.Get("exit_code").Exists(), result.Exit < 0 && wasStopped:
+		result.Status = history.CutOff
+	default:
+		result.Status = r.statusOfExit(result.Exit)
 	}
-	for i, word := range words {
-		if strings.ContainsAny(word, " \n\t\"'$&|;<>()*?\\`#") {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " "), ""
-}
-
-func isScriptFlag(word string) bool {
-	return slices.Contains([]string{"-c", "-lc", "-command", "/c"}, strings.ToLower(word))
-}
-
-func isShell(program string) bool {
-	name := strings.TrimSuffix(strings.ToLower(program), ".exe")
-	return strings.HasSuffix(name, "sh") || strings.HasSuffix(name, "powershell") || strings.HasSuffix(name, "cmd")
+	r.settle(call, result, matches)
 }
 
 // controlCExit is the status of a Windows process that was stopped with Ctrl+C.
@@ -45,8 +41,8 @@ const controlCExit = -1073741510
 
 // statusOfExit reads an exit code. The client writes -1 for a process that a
 // signal ended, but on Windows, which has no signals, negative codes are ordinary failures.
-func (s *stream) statusOfExit(exit int) history.Status {
-	onWindows := strings.HasPrefix(s.Dir, `\\`) || len(s.Dir) > 1 && s.Dir[1] == ':'
+func (r *reader) statusOfExit(exit int) history.Status {
+	onWindows := strings.HasPrefix(r.Dir, `\\`) || len(r.Dir) > 1 && r.Dir[1] == ':'
 	switch {
 	case exit == 0:
 		return history.Succeeded
@@ -66,7 +62,7 @@ type outcome struct {
 }
 
 // outcomeOf leaves a command that succeeded undecoded: most only print a file.
-func (s *stream) outcomeOf(output jsonl.Value) outcome {
+func (r *reader) outcomeOf(output jsonl.Value) outcome {
 	const longestHeader = 400
 	raw := output.Word()
 	header, _, found := bytes.Cut(raw[:min(len(raw), longestHeader)], []byte("Output:\n"))
@@ -74,11 +70,11 @@ func (s *stream) outcomeOf(output jsonl.Value) outcome {
 	if found && succeeded {
 		return outcome{status: history.Succeeded, unread: output}
 	}
-	return s.parseOutput(history.TextOf(output))
+	return r.parseOutput(history.TextOf(output))
 }
 
 // parseOutput reads the three shapes that releases have given a command's output.
-func (s *stream) parseOutput(text string) outcome {
+func (r *reader) parseOutput(text string) outcome {
 	run := outcome{status: history.Ended, text: text}
 	code := ""
 	if parsed := objectIn(text); parsed.Get("output").IsString() {
@@ -96,7 +92,7 @@ func (s *stream) parseOutput(text string) outcome {
 	case exit == timeoutExit && strings.HasPrefix(run.text, "command timed out"):
 		run.status = history.CutOff
 	case err == nil:
-		run.status = s.statusOfExit(exit)
+		run.status = r.statusOfExit(exit)
 		run.exit = exit
 	case strings.HasPrefix(text, "aborted"), strings.Contains(run.text, "aborted by user"):
 		run.status = history.CutOff
@@ -118,38 +114,34 @@ func objectIn(text string) jsonl.Value {
 }
 
 // polled ends a command that outlived its call, in releases that write no item for it.
-func (s *stream) polled(process string, run outcome) {
+func (r *reader) polled(process string, run outcome) {
 	if run.status == history.Background {
 		return
 	}
-	if call, awaited := s.calls.take(runsAs(process)); awaited {
-		s.conclude(call, run)
+	if call, awaited := r.TakeFirst(runsAs(process)); awaited {
+		r.conclude(call, run)
 	}
 }
 
-func runsAs(process string) func(pending) bool {
-	return func(p pending) bool { return p.tool == history.Command && p.handle == process }
-}
-
 // conclude sends the result of a command or a patch, as its output shows it.
-func (s *stream) conclude(call pending, run outcome) {
-	if call.tool == history.Editor && run.status == history.Ended {
+func (r *reader) conclude(call kit.OpenCall, run outcome) {
+	if call.Tool == history.Editor && run.status == history.Ended {
 		run.status = history.Failed
 		if strings.Contains(run.text, "Success.") {
 			run.status = history.Succeeded
 		}
 	}
-	call.wasStopped = run.status == history.CutOff
-	endComesLater := run.status == history.Background || call.wasStopped && s.paginated
-	if call.tool == history.Command && endComesLater {
-		call.handle = run.process
-		s.calls.pending = append(s.calls.pending, call)
+	call.Status = run.status
+	endComesLater := run.status == history.Background || run.status == history.CutOff && r.paginated
+	if call.Tool == history.Command && endComesLater {
+		call.Note = run.process
+		r.Keep(call)
 	}
 	output := func() string {
 		if run.unread.Exists() {
-			return s.parseOutput(history.TextOf(run.unread)).text
+			return r.parseOutput(history.TextOf(run.unread)).text
 		}
 		return run.text
 	}
-	s.Send(history.Event{Kind: history.Result, ID: call.id, Status: run.status, Exit: run.exit, Output: output})
+	r.Result(call, history.Event{Status: run.status, Exit: run.exit, Output: output})
 }

@@ -1,110 +1,156 @@
+// Package codex reads Codex CLI's history.
 package codex
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
 )
 
-// Find opens every rollout, since no folder or name tells its project.
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	listing := history.Listing{Root: filepath.Join(s.root, "sessions"), Installed: kit.Installed(s.root)}
-	if !listing.Installed {
-		return listing
-	}
-	files := withChildrenOf(s.rollouts(&listing), scope)
-	sightings := kit.InspectAll(ctx, files, func(file rollout) sighting { return inspect(ctx, file.path, scope) })
-	places := map[string]int{}
-	for i, found := range sightings {
-		if !scope.AdmitsID(files[i].thread) {
-			continue
-		}
-		listing.Problems = append(listing.Problems, found.problems...)
-		if found.meta == nil || found.isChild {
-			continue
-		}
-		session := newSession(files[i].thread, files[i].path, found.dir)
-		session.Modified = found.modified
-		session.Unattended = found.unattended
-		if at, wasRewound := places[session.ID]; wasRewound {
-			listing.Sessions[at] = session
-		} else {
-			places[session.ID] = len(listing.Sessions)
-			listing.Sessions = append(listing.Sessions, session)
-		}
-	}
-	for _, found := range sightings { // a child can work on after its parent's last record
-		if found.meta == nil || !found.isChild {
-			continue
-		}
-		if at, isListed := places[found.topThread]; isListed {
-			listing.Sessions[at].Modified = kit.Later(listing.Sessions[at].Modified, found.modified)
-		}
-	}
-	if len(files) == 0 && scope.IDPrefix != "" {
-		listing.Sessions = promptLog.Sessions(ctx, filepath.Join(s.root, "history.jsonl"), scope)
-	}
-	return listing
+type source struct {
+	*kit.Logs
+	root string
 }
 
-// withChildrenOf keeps the rollouts whose id is in scope, and those begun next, among which are their children.
-func withChildrenOf(files []rollout, scope history.Scope) []rollout {
+// New returns the source for one home folder.
+func New(home history.Home) history.Source {
+	s := source{root: kit.Root(home, "CODEX_HOME", ".codex", "sessions/2[0-9][0-9][0-9]")}
+	s.Logs = &kit.Logs{
+		Name: schemas.ClientCodex, Program: "codex", Resume: "codex resume ",
+		List: s.list, Start: start, End: end, Merge: merge, ResumesAnywhere: true, Translate: s.translate,
+		Prompts: kit.PromptLog{Session: "session_id", Text: "text", Time: "ts", ReadTime: unixTime},
+	}
+	return s
+}
+
+// list names every rollout, since no folder or name tells its project. For one
+// thread it names those begun next too, among which are its children.
+func (s source) list(search *kit.Search) (paths []string) {
 	const reach = 32
-	kept := files[:0]
+	if !search.Enter(s.root, "sessions") {
+		return nil
+	}
+	if search.Scope.IDPrefix != "" { // the log records no project
+		search.PromptLogs = []kit.PromptFile{{Path: filepath.Join(s.root, "history.jsonl")}}
+	}
 	left := 0
-	for _, file := range files {
-		if scope.AdmitsID(file.thread) {
+	for _, file := range rollouts(s.root, search.Glob) {
+		if search.Scope.AdmitsID(file.thread) {
 			left = 1 + reach
 		}
 		if left > 0 {
-			kept = append(kept, file)
+			paths = append(paths, file.path)
 			left--
 		}
 	}
-	return kept
+	return paths
 }
 
-// sighting is what the start and the end of a rollout show. meta is nil unless it is in scope.
-type sighting struct {
-	*meta
-	modified time.Time
-	problems []string
+// merge keeps each thread's last rollout: a rewind starts another.
+func merge(headers []kit.Header) []kit.Header {
+	slices.Reverse(headers)
+	slices.SortStableFunc(headers, func(a, b kit.Header) int { return strings.Compare(a.ID, b.ID) })
+	return slices.CompactFunc(headers, func(a, b kit.Header) bool { return a.ID == b.ID })
 }
 
-func inspect(ctx context.Context, path string, scope history.Scope) sighting {
-	edges, err := jsonl.OpenEdges(path, 1024)
-	if err != nil {
-		return sighting{problems: []string{kit.Problem(path, err)}}
+// Find takes the titles from the client's index, in which a thread's last line wins.
+func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
+	listing := s.Logs.Find(ctx, scope)
+	if len(listing.Sessions) == 0 {
+		return listing
 	}
-	defer edges.Close()
-	start := edges.Start()
-	if dir := jsonl.Peek(start, "cwd"); dir != "" && !scope.AdmitsDir(dir) {
-		return sighting{}
+	byID := make(map[string]*history.Session, len(listing.Sessions))
+	for i := range listing.Sessions {
+		byID[listing.Sessions[i].ID] = &listing.Sessions[i]
 	}
-	found, isEnough := peekMeta(start)
-	var problems []string
-	if !isEnough {
-		found, problems = readMeta(ctx, path)
+	jsonl.ScanFile(ctx, filepath.Join(s.root, "session_index.jsonl"), func(entry jsonl.Record) bool {
+		if session := byID[string(entry.Get("id").Word())]; session != nil {
+			session.Title = kit.Title(entry.Get("thread_name").Text())
+		}
+		return true
+	})
+	return listing
+}
+
+// rollout is one file, as its name describes it.
+type rollout struct {
+	path, name string
+	thread     string
+	own        string // the last id in the name; after a rewind it differs from thread
+}
+
+// parseName returns a rollout without a thread for any other file.
+func parseName(path string) rollout {
+	const prefix = "rollout-2006-01-02T15-04-05-"
+	name, isLog := strings.CutSuffix(strings.TrimSuffix(filepath.Base(path), ".zst"), ".jsonl")
+	if !isLog || len(name) <= len(prefix) {
+		return rollout{}
 	}
-	switch {
-	case found.dir == "" && len(start) > 0 && len(problems) == 0:
-		return sighting{problems: []string{path + ": no session record at its start"}}
-	case found.dir == "":
-		return sighting{problems: problems}
-	case !scope.AdmitsDir(found.dir):
-		return sighting{}
+	ids := name[len(prefix):]
+	thread, _, _ := strings.Cut(ids, "_")
+	return rollout{path: path, name: name, thread: thread, own: ids[strings.LastIndex(ids, "_")+1:]}
+}
+
+// rollouts lists every rollout, oldest name first. A plain file hides its compressed twin.
+func rollouts(root string, glob func(folder, pattern string) []string) (found []rollout) {
+	for _, folder := range []string{"sessions", "archived_sessions"} {
+		for _, path := range glob(filepath.Join(root, folder), "**/rollout-*") {
+			if file := parseName(path); history.ValidID(file.thread) {
+				found = append(found, file)
+			}
+		}
 	}
-	return sighting{meta: new(found), modified: lastActivity(edges)}
+	slices.SortStableFunc(found, func(a, b rollout) int { return strings.Compare(a.name, b.name) })
+	return slices.CompactFunc(found, func(a, b rollout) bool { return a.name == b.name })
+}
+
+func start(file *kit.File) (header kit.Header) {
+	found, isEnough := peekMeta(file.Start())
+	isElsewhere := found.dir != "" && !file.Scope.AdmitsDir(found.dir) && !file.Elsewhere
+	if !file.Listed || !isEnough && !isElsewhere {
+		found = readMeta(file)
+	}
+	header.ID = found.id
+	if file.Listed && found.dir != "" {
+		header.ID = parseName(file.Path).thread
+	}
+	header.Dir = found.dir
+	header.Unattended = found.unattended
+	header.Parent = found.topThread
+	header.Skipped = found.isChild && found.topThread == "" && file.Listed
+	if !found.isChild {
+		header.Parent = ""
+	}
+	return header
+}
+
+func end(file *kit.File, header *kit.Header) {
+	const reach = 8 << 20
+	header.Modified = lastActivity(file)
+	// The last turn's start says where the thread was resumed. That can be far back, so a plain listing does not look.
+	if file.Elsewhere || file.Scope.IDPrefix != "" || !file.Listed {
+		isTurn := func(record jsonl.Value) bool { return record.Get("type").Is("turn_context") }
+		header.MovedTo = file.Last(`turn_context"`, reach, isTurn).Get("payload", "cwd").Text()
+	}
+	if !file.Listed {
+		isName := func(record jsonl.Value) bool { return record.Get("payload", "type").Is("thread_name_updated") }
+		header.Title = file.Last(`thread_name_updated"`, reach, isName).Get("payload", "thread_name").Text()
+	}
 }
 
 // lastActivity passes over changes of settings. It falls back on the
 // file's time, which a copy resets and which Windows leaves standing while the file is open.
-func lastActivity(edges *jsonl.Edges) time.Time {
-	for record := range edges.Backward() {
+func lastActivity(file *kit.File) time.Time {
+	for record := range file.Backward() {
 		payload := record.Get("payload")
 		if !payload.Exists() { // release 0.29 dates no record
 			break
@@ -114,5 +160,88 @@ func lastActivity(edges *jsonl.Edges) time.Time {
 			return at
 		}
 	}
-	return edges.FileTime()
+	return file.FileTime()
+}
+
+// meta is a rollout's first record, which is its identity whatever follows.
+type meta struct {
+	id, dir    string
+	paginated  bool
+	unattended bool
+	isChild    bool
+	topThread  string // of a child
+	forkedFrom string
+	base       string // the rollout whose records precede this one's
+	baseEnd    int    // the first ordinal of the base that is not inherited
+	ownStart   int    // in a child, the first ordinal that is not a copy of the parent's
+}
+
+func readMeta(file *kit.File) (found meta) {
+	const maxRecordsBeforeFolder = 20
+	first := true
+	file.First(maxRecordsBeforeFolder, func(record jsonl.Value) bool {
+		switch payload := record.Get("payload"); {
+		case found.id == "" && record.Get("type").Is("session_meta"):
+			found = metaOf(payload)
+		case first && isBareHeader(record):
+			found.id = record.Get("id").Text()
+		case record.Get("type").Is("turn_context"):
+			found.dir = payload.Get("cwd").Text()
+		case record.Get("role").Is("user"):
+			found.dir = history.Tagged(history.TextOf(record.Get("content")), "cwd")
+		}
+		first = false
+		return found.dir != ""
+	})
+	return found
+}
+
+func metaOf(payload jsonl.Value) meta {
+	subagent := payload.Get("source", "subagent")
+	parent := cmp.Or(payload.Get("parent_thread_id").Text(), subagent.Get("thread_spawn", "parent_thread_id").Text())
+	found := meta{
+		id:         payload.Get("id").Text(),
+		dir:        payload.Get("cwd").Text(),
+		paginated:  payload.Get("history_mode").Is("paginated"),
+		unattended: isUnattended(payload.Get("source").Text(), payload.Get("thread_source").Text()),
+		isChild:    subagent.Exists() || parent != "",
+		topThread:  parent,
+		forkedFrom: payload.Get("forked_from_id").Text(),
+		base:       payload.Get("history_base", "thread_id").Text(),
+		baseEnd:    payload.Get("history_base", "end_ordinal_exclusive").Int(),
+		ownStart:   payload.Get("subagent_history_start_ordinal").Int(),
+	}
+	if top := payload.Get("session_id").Text(); top != "" && top != found.id {
+		found.topThread = top
+	}
+	return found
+}
+
+// peekMeta spares a listing the instructions, which fill most of the first line and follow
+// the fields that it needs. It reports false where the whole record must be read, as for a child.
+func peekMeta(start []byte) (found meta, isEnough bool) {
+	start = start[:min(len(start), 1024)]
+	fields, _, areComplete := bytes.Cut(start, []byte(`instructions"`))
+	found.dir = jsonl.Peek(fields, "cwd")
+	found.unattended = isUnattended(jsonl.Peek(start, "source"), jsonl.Peek(start, "thread_source"))
+	mayBeChild := bytes.Contains(start, []byte("subagent")) || bytes.Contains(fields, []byte("parent_thread_id"))
+	return found, found.dir != "" && areComplete && !mayBeChild
+}
+
+// isUnattended is true of `codex exec`, of Codex as another agent's MCP server, and
+// of the threads that a schedule or another thread opened in the desktop app.
+func isUnattended(source, threadSource string) bool {
+	return source == "exec" || source == "mcp" || threadSource == "automation" || threadSource == "subagent"
+}
+
+// isBareHeader recognises the first line of release 0.29, which has no envelope.
+func isBareHeader(record jsonl.Value) bool {
+	return record.Get("instructions").Raw() != nil && record.Get("timestamp").IsString() && !record.Get("type").Exists()
+}
+
+func unixTime(seconds jsonl.Value) time.Time {
+	if seconds.Int() <= 0 {
+		return time.Time{}
+	}
+	return time.Unix(int64(seconds.Int()), 0)
 }

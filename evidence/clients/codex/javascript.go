@@ -12,61 +12,61 @@ const (
 	maxTokens = 1 << 18 // that are evaluated, counting repeats
 )
 
-// Value is a string or number (Text), a list or an object. Its zero value is unknown.
-type Value struct {
+// literal is a string or number (Text), a list or an object. Its zero value is unknown.
+type literal struct {
 	Text   string
-	Items  []Value
+	Items  []literal
 	fields []field
 }
 
 type field struct {
 	name  string
-	value Value
+	value literal
 }
 
 // Field returns a member of an object.
-func (v Value) Field(name string) Value {
+func (v literal) Field(name string) literal {
 	for _, member := range slices.Backward(v.fields) {
 		if member.name == name {
 			return member.value
 		}
 	}
-	return Value{}
+	return literal{}
 }
 
 // Or returns v if it is a known string, else other.
-func (v Value) Or(other Value) Value {
+func (v literal) Or(other literal) literal {
 	if v.Text != "" {
 		return v
 	}
 	return other
 }
 
-// Call is tools.<Tool>(<Argument>).
-type Call struct {
+// scriptCall is tools.<Tool>(<Argument>).
+type scriptCall struct {
 	Tool     string
-	Argument Value
+	Argument literal
 }
 
-// Script is what can be told from a script's source.
-type Script struct {
-	Calls    []Call
+// parsedScript is what can be told from a script's source.
+type parsedScript struct {
+	Calls    []scriptCall
 	Branches bool // some calls may not be reached
 }
 
 type parser struct {
 	tokens []token
 	at     int
-	names  map[string]Value
+	names  map[string]literal
 	built  int
 	spent  int
 }
 
-var parsers = sync.Pool{New: func() any { return &parser{names: map[string]Value{}} }}
+var parsers = sync.Pool{New: func() any { return &parser{names: map[string]literal{}} }}
 
-// Parse accepts any text.
-func Parse(source string) Script {
-	var script Script
+// parseScript accepts any text.
+func parseScript(source string) parsedScript {
+	var script parsedScript
 	p, _ := parsers.Get().(*parser)
 	defer parsers.Put(p)
 	clear(p.names)
@@ -79,7 +79,7 @@ func Parse(source string) Script {
 		switch _, named := p.names[current.text]; {
 		case current.text == "tools" && p.accept("."):
 			if tool := p.next().text; p.accept("(") {
-				script.Calls = append(script.Calls, Call{tool, p.expression(0)})
+				script.Calls = append(script.Calls, scriptCall{tool, p.expression(0)})
 			}
 		case slices.Contains([]string{"if", "switch", "catch", "while", "for", "function"}, current.text):
 			script.Branches = true
@@ -127,14 +127,14 @@ func (p *parser) mutates() bool {
 }
 
 // expression reads operands joined by +. Any other operator makes the whole unknown.
-func (p *parser) expression(depth int) Value {
+func (p *parser) expression(depth int) literal {
 	value := p.operand(depth)
 	for p.accept("+") {
-		value = p.join([]Value{value, p.operand(depth)}, "")
+		value = p.join([]literal{value, p.operand(depth)}, "")
 	}
 	if next := p.peek(); next.kind == mark && !isSeparator(next) {
 		p.skipToSeparator()
-		return Value{}
+		return literal{}
 	}
 	return value
 }
@@ -157,17 +157,17 @@ func (p *parser) skipToSeparator() {
 	}
 }
 
-func (p *parser) operand(depth int) Value {
+func (p *parser) operand(depth int) literal {
 	if depth > maxDepth {
-		return Value{}
+		return literal{}
 	}
 	switch first := p.next(); {
 	case first.kind == quoted:
-		return Value{Text: first.text}
+		return literal{Text: first.text}
 	case first.kind == template:
 		return p.interpolate(first.text)
 	case first.kind == word && '0' <= first.text[0] && first.text[0] <= '9':
-		return Value{Text: first.text}
+		return literal{Text: first.text}
 	case first.kind == word:
 		return p.joined(p.names[first.text])
 	case first.text == "[":
@@ -176,11 +176,11 @@ func (p *parser) operand(depth int) Value {
 		return p.object(depth + 1)
 	}
 	p.at--
-	return Value{}
+	return literal{}
 }
 
 // joined applies a following .join("…").
-func (p *parser) joined(list Value) Value {
+func (p *parser) joined(list literal) literal {
 	start := p.at
 	if p.accept(".") && p.next().text == "join" && p.accept("(") {
 		if separator := p.next(); separator.kind == quoted && p.accept(")") {
@@ -191,27 +191,27 @@ func (p *parser) joined(list Value) Value {
 	return list
 }
 
-func (p *parser) join(parts []Value, separator string) Value {
+func (p *parser) join(parts []literal, separator string) literal {
 	texts := make([]string, len(parts))
 	for i, part := range parts {
 		p.built += len(part.Text) + len(separator) + 1
 		if texts[i] = part.Text; part.Text == "" || p.built > maxText {
-			return Value{}
+			return literal{}
 		}
 	}
-	return Value{Text: strings.Join(texts, separator)}
+	return literal{Text: strings.Join(texts, separator)}
 }
 
-func (p *parser) interpolate(body string) Value {
-	var parts []Value
+func (p *parser) interpolate(body string) literal {
+	var parts []literal
 	for body != "" {
-		literal, rest, _ := strings.Cut(body, "${")
-		if strings.HasSuffix(literal, `\`) && rest != "" {
-			parts, body = append(parts, Value{Text: unescape(literal + "${")}), rest
+		plain, rest, _ := strings.Cut(body, "${")
+		if strings.HasSuffix(plain, `\`) && rest != "" {
+			parts, body = append(parts, literal{Text: unescape(plain + "${")}), rest
 			continue
 		}
-		if text := unescape(literal); text != "" {
-			parts = append(parts, Value{Text: text})
+		if text := unescape(plain); text != "" {
+			parts = append(parts, literal{Text: text})
 		}
 		var name string
 		if name, body, _ = strings.Cut(rest, "}"); rest != "" {
@@ -221,19 +221,19 @@ func (p *parser) interpolate(body string) Value {
 	return p.join(parts, "")
 }
 
-func (p *parser) list(depth int) Value {
-	var list Value
+func (p *parser) list(depth int) literal {
+	var list literal
 	for !p.accept("]") {
 		list.Items = append(list.Items, p.expression(depth))
 		if !p.accept(",") && p.peek() != (token{mark, "]"}) {
-			return Value{}
+			return literal{}
 		}
 	}
 	return list
 }
 
-func (p *parser) object(depth int) Value {
-	var object Value
+func (p *parser) object(depth int) literal {
+	var object literal
 	for !p.accept("}") {
 		name := p.next().text
 		value := p.names[name]
@@ -242,7 +242,7 @@ func (p *parser) object(depth int) Value {
 		}
 		object.fields = append(object.fields, field{name, value})
 		if !p.accept(",") && p.peek() != (token{mark, "}"}) {
-			return Value{}
+			return literal{}
 		}
 	}
 	return object

@@ -20,7 +20,7 @@ func TestCommandsAreFollowedThroughLiteralsAndConstants(t *testing.T) {
 		`let cmd = "a"; cmd += "b"; tools.exec_command({cmd})`:                                "",
 	} {
 		var commands []string
-		for _, call := range Parse(source).Calls {
+		for _, call := range parseScript(source).Calls {
 			commands = append(commands, call.Argument.Field("cmd").Text)
 		}
 		if got := strings.Join(commands, "|"); got != want {
@@ -36,7 +36,7 @@ func TestAPlanIsReadOnlyWhileItIsALiteral(t *testing.T) {
 		plan + `plan[1].status = "completed"; tools.update_plan({plan})`: 0,
 		plan + `tools.update_plan({plan: plan.map(s => s)})`:             0,
 	} {
-		if got := Parse(source).Calls[0].Argument.Field("plan").Items; len(got) != want {
+		if got := parseScript(source).Calls[0].Argument.Field("plan").Items; len(got) != want {
 			t.Errorf("%s: got %+v", source, got)
 		}
 	}
@@ -49,7 +49,7 @@ func roundTrip(t *testing.T, text string) {
 	if err := json.Unmarshal(quoted, &want); err != nil {
 		t.Fatal(err)
 	}
-	if calls := Parse("tools.update_plan({plan: [{step: " + string(quoted) + "}]})").Calls; calls[0].Argument.Field("plan").Items[0].Field("step").Text != want {
+	if calls := parseScript("tools.update_plan({plan: [{step: " + string(quoted) + "}]})").Calls; calls[0].Argument.Field("plan").Items[0].Field("step").Text != want {
 		t.Errorf("%s: got %+v", quoted, calls)
 	}
 }
@@ -69,7 +69,7 @@ func FuzzParse(f *testing.F) {
 	f.Add("const a = `x${b}`; tools.update_plan({plan: [{step: a + '\\u{1F30A}', status}]})")
 	f.Add(strings.Repeat("a=[", 200))
 	f.Fuzz(func(t *testing.T, source string) {
-		Parse(source)
+		parseScript(source)
 		roundTrip(t, source)
 	})
 }

@@ -1,19 +1,22 @@
 package codex
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
 )
 
 // message sends the agent's text, and the plan in it as a Proposal.
-func (s *stream) message(text string) {
-	s.review.wereSaid = s.review.wereSaid || s.review.findings != ""
-	s.review.findings = ""
-	s.Spoke = true
+func (r *reader) message(text string) {
+	r.review.wereSaid = r.review.wereSaid || r.review.findings != ""
+	r.review.findings = ""
+	r.turn.spoke = true
 	text, plan := cutSpan(withoutCitations(text), "<proposed_plan>", "</proposed_plan>")
-	s.Say(strings.TrimSpace(withoutDirectives(text)))
-	s.propose(plan)
+	r.Say(strings.TrimSpace(withoutDirectives(text)))
+	r.propose(plan)
 }
 
 // withoutCitations leaves out the references to the client's memory, and to web pages.
@@ -24,12 +27,12 @@ func withoutCitations(text string) string {
 }
 
 // propose sends a plan once: it is recorded as an item and in the message.
-func (s *stream) propose(plan string) {
+func (r *reader) propose(plan string) {
 	plan = strings.TrimSpace(plan)
-	if plan != "" && (plan != s.proposed || !s.turn.proposed) {
-		s.proposed = plan
-		s.turn.proposed = true
-		s.Send(history.Event{Kind: history.Proposal, Text: plan})
+	if plan != "" && (plan != r.proposed || !r.turn.proposed) {
+		r.proposed = plan
+		r.turn.proposed = true
+		r.Send(history.Event{Kind: history.Proposal, Text: plan})
 	}
 }
 
@@ -117,4 +120,64 @@ func cutValue(text string) (value, rest string) {
 	}
 	end = min(end, len(quoted))
 	return strings.ReplaceAll(quoted[:end], `\"`, `"`), strings.TrimPrefix(quoted[end:], `"`)
+}
+
+// reviewState follows review mode, in which a separate reviewer works inside the thread's turn.
+type reviewState struct {
+	awaitsBrief bool
+	// findings wait for the turn's end. Most releases repeat them as the agent's message, which then stands for them.
+	findings string
+	wereSaid bool
+}
+
+func (r *reader) enterReview(request jsonl.Value) {
+	subject := cmp.Or(
+		request.Get("target", "instructions").Ends(history.MaxOutput),
+		request.Get("user_facing_hint").Ends(history.MaxOutput),
+		request.Get("prompt").Ends(history.MaxOutput),
+	)
+	wasTyped := r.turn.end.Cause == "" && strings.HasPrefix(r.prompts.last, "/review")
+	if !wasTyped {
+		r.sendPrompt(history.Event{Text: strings.TrimSpace("/review " + subject)})
+	}
+	r.review = reviewState{awaitsBrief: true}
+}
+
+func (r *reader) exitReview(result jsonl.Value) {
+	r.review.awaitsBrief = false
+	r.turn.reviewed = true
+	r.noteFindings(cmp.Or(wordReview(result.Get("review_output")), result.Get("review").Ends(history.MaxOutput)))
+}
+
+// noteFindings takes the first of the records that hold them.
+func (r *reader) noteFindings(findings string) {
+	if !r.review.wereSaid {
+		r.review.findings = cmp.Or(r.review.findings, findings)
+	}
+}
+
+func wordReview(review jsonl.Value) string {
+	paragraphs := []string{review.Get("overall_explanation").Ends(history.MaxOutput)}
+	for finding := range review.Get("findings").Items() {
+		location := finding.Get("code_location")
+		file := location.Get("absolute_file_path").Text()
+		line := string(location.Get("line_range", "start").Raw())
+		paragraphs = append(paragraphs, wordFinding(finding.Get("title").Text(), file, line, finding.Get("body").Text()))
+	}
+	return strings.TrimSpace(strings.Join(paragraphs, "\n\n"))
+}
+
+// wordFinding gives a list item such as "- Leak (pool.go:12): The file stays open."
+func wordFinding(title, file, line, body string) string {
+	if file == "" {
+		return fmt.Sprintf("- %s: %s", title, body)
+	}
+	return fmt.Sprintf("- %s (%s): %s", title, strings.TrimSuffix(file+":"+line, ":"), body)
+}
+
+// sayFindings is called once the agent's message can no longer follow.
+func (r *reader) sayFindings() {
+	if r.review.findings != "" {
+		r.message(r.review.findings)
+	}
 }

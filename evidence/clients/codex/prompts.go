@@ -3,6 +3,7 @@ package codex
 import (
 	"bytes"
 	"cmp"
+	"html"
 	"strconv"
 	"strings"
 
@@ -29,87 +30,77 @@ func entryOf(originator string) kit.Entry {
 }
 
 // userMessage takes what the client recorded as the user's own message.
-func (s *stream) userMessage(text string, withImage bool) {
-	if s.review.awaitsBrief { // the client's instructions for its reviewer
-		s.review.awaitsBrief = false
+func (r *reader) userMessage(text string, images []string) {
+	if r.review.awaitsBrief { // the client's instructions for its reviewer
+		r.review.awaitsBrief = false
 		return
 	}
-	sorted := kit.SortUserText(s.undelegated(text), s.prompts.entry)
-	s.notices(sorted.Notices)
+	sorted := kit.SortUserText(r.undelegated(text), r.prompts.entry)
+	r.notices(sorted.Notices)
 	words, context := cutEditorContext(sorted.Words)
-	if words == "" && withImage {
+	if words == "" && len(images) > 0 {
 		words = kit.ImageOnly
 	}
-	prompt := history.Event{Text: cmp.Or(words, context), Body: sorted.Preamble}
+	prompt := history.Event{Text: cmp.Or(words, context), Body: sorted.Preamble, Images: images}
 	if words != "" {
 		prompt.Body = strings.TrimSpace(prompt.Body + "\n" + context)
 	}
-	if prompt.Text == "" || kit.IsClientCommand(prompt.Text) || s.repeatsGoal(prompt.Text) {
+	if prompt.Text == "" || kit.IsClientCommand(prompt.Text) || r.repeatsGoal(prompt.Text) {
 		return
 	}
-	if s.turn.isMarked && !s.turn.awaitsPrompt {
+	if r.turn.isMarked && !r.turn.awaitsPrompt {
 		prompt.Via = history.Queued
-	} else if approval, isStock := s.approvalIn(prompt.Text); isStock {
+	} else if approval, isStock := r.approvalIn(prompt.Text); isStock {
 		prompt.Via = history.Accepted
 		prompt.Text = approval
 	}
-	s.sendPrompt(prompt)
-}
-
-func hasImage(content jsonl.Value) bool {
-	for part := range content.Items() {
-		if bytes.HasSuffix(part.Get("type").Word(), []byte("image")) {
-			return true
-		}
-	}
-	return false
+	r.sendPrompt(prompt)
 }
 
 // undelegated unwraps the task with which another thread opened this one. Its later messages are a peer's.
-func (s *stream) undelegated(text string) string {
+func (r *reader) undelegated(text string) string {
 	block, _, found := kit.CutBlock(strings.TrimSpace(text))
 	switch {
 	case !found || block.Tag != "codex_delegation":
 		return text
-	case s.prompts.count > 0:
+	case r.prompts.count > 0:
 		return ""
 	}
 	return kit.Unescaped(history.Tagged(block.Inner, "input"))
 }
 
 // approvalIn recognises the stock words for accepting a plan. The desktop app repeats the plan below them.
-func (s *stream) approvalIn(text string) (approval string, isStock bool) {
+func (r *reader) approvalIn(text string) (approval string, isStock bool) {
 	line, below, _ := strings.Cut(text, "\n")
-	repeatsPlan := line == "PLEASE IMPLEMENT THIS PLAN:" && strings.TrimSpace(below) == s.proposed
+	repeatsPlan := line == "PLEASE IMPLEMENT THIS PLAN:" && strings.TrimSpace(below) == r.proposed
 	return line, text == "Implement the plan." || repeatsPlan
 }
 
-func (s *stream) sendPrompt(prompt history.Event) {
-	if s.Child != "" {
+func (r *reader) sendPrompt(prompt history.Event) {
+	if r.Child != "" {
 		return
 	}
-	s.releasePrompt()
-	s.sayFindings()
-	s.closeUnmarkedTurn()
-	s.prompts.count++
-	s.prompts.last = prompt.Text
-	prompt.Kind = history.Prompt
-	prompt.ID = strconv.Itoa(s.prompts.count)
+	r.releasePrompt()
+	r.sayFindings()
+	r.closeUnmarkedTurn()
+	r.prompts.count++
+	r.prompts.last = prompt.Text
+	prompt.ID = strconv.Itoa(r.prompts.count)
 	if prompt.Via != history.Queued {
-		s.prompts.openers = append(s.prompts.openers, prompt.ID)
+		r.prompts.openers = append(r.prompts.openers, prompt.ID)
 	}
-	s.turn.awaitsPrompt = false
-	s.turn.end = history.Event{}
-	s.prompts.held = &prompt
+	r.turn.awaitsPrompt = false
+	r.turn.end = history.Event{}
+	r.prompts.held = &prompt
 	if !strings.Contains(prompt.Text, "$") {
-		s.releasePrompt()
+		r.releasePrompt()
 	}
 }
 
-func (s *stream) releasePrompt() {
-	if held := s.prompts.held; held != nil {
-		s.prompts.held = nil
-		s.Send(*held)
+func (r *reader) releasePrompt() {
+	if held := r.prompts.held; held != nil {
+		r.prompts.held = nil
+		r.Prompt(*held)
 	}
 }
 
@@ -121,30 +112,30 @@ func isContext(record jsonl.Value) bool {
 }
 
 // injectedMessage reads what the model was given in the user's role. The user's own words have another record.
-func (s *stream) injectedMessage(content jsonl.Value) {
+func (r *reader) injectedMessage(content jsonl.Value) {
 	for part := range content.Items() {
 		text := part.Get("text")
-		if !bytes.HasPrefix(text.Word(), []byte("<")) && !bytes.HasPrefix(text.Word(), []byte(`\u003c`)) {
+		if !bytes.HasPrefix(text.Word(), []byte("<")) {
 			continue
 		}
 		block, _, _ := kit.CutBlock(text.Ends(history.MaxOutput))
 		switch block.Tag {
 		case "environment_context":
-			s.shell = cmp.Or(history.Tagged(block.Inner, "shell"), s.shell)
+			r.shell = cmp.Or(history.Tagged(block.Inner, "shell"), r.shell)
 		case "skill":
-			s.addSkill(block.Inner)
+			r.addSkill(block.Inner)
 		case "goal_context", "codex_internal_context":
-			s.goalContext(block.Inner)
+			r.goalContext(block.Inner)
 		case "user_action":
-			s.noteFindings(history.Tagged(block.Inner, "results"))
+			r.noteFindings(history.Tagged(block.Inner, "results"))
 		case "subagent_notification":
-			s.notices([]kit.Block{block})
+			r.notices([]kit.Block{block})
 		}
 	}
 }
 
-func (s *stream) addSkill(skill string) {
-	held := s.prompts.held
+func (r *reader) addSkill(skill string) {
+	held := r.prompts.held
 	if held == nil || len(held.Body) > history.MaxOutput {
 		return
 	}
@@ -189,10 +180,67 @@ func isRequestHeading(line string) bool {
 	return strings.HasPrefix(line, "#") && isRequest && (addressee == ":" || isAddressed)
 }
 
-func (s *stream) rewindTo(kept int) {
-	if kept < len(s.prompts.openers) {
-		s.releasePrompt()
-		s.Send(history.Event{Kind: history.Rewind, ID: s.prompts.openers[kept]})
-		s.prompts.openers = s.prompts.openers[:kept]
+func (r *reader) rewindTo(kept int) {
+	if kept < len(r.prompts.openers) {
+		r.releasePrompt()
+		r.Rewind(r.prompts.openers[kept])
+		r.prompts.openers = r.prompts.openers[:kept]
 	}
+}
+
+// goalState follows /goal. The client starts turn after turn for one objective, and repeats it in each.
+type goalState struct {
+	objective string
+	createdAt int
+	agentsOwn string // the objective that the agent set with create_goal, which is not the user's
+	isFresh   bool   // it was set in this turn or just before it
+}
+
+func (r *reader) goalUpdated(goal jsonl.Value) {
+	createdAt := goal.Get("createdAt").Int()
+	if r.goal.createdAt != 0 && createdAt > r.goal.createdAt {
+		r.goal.objective = "" // set anew, perhaps in the same words
+	}
+	r.goal.createdAt = createdAt
+	r.setObjective(goal.Get("objective").Ends(history.MaxOutput))
+}
+
+// goalContext reads the text with which the client starts a turn for the goal.
+func (r *reader) goalContext(context string) {
+	objective := history.Tagged(context, "objective") + history.Tagged(context, "untrusted_objective")
+	if objective == "" {
+		return
+	}
+	if objective != r.goal.objective {
+		r.setObjective(html.UnescapeString(objective))
+	}
+	r.turn.awaitsPrompt = false
+}
+
+func (r *reader) setObjective(objective string) {
+	objective = strings.TrimSpace(objective)
+	if objective == "" || objective == r.goal.objective {
+		return
+	}
+	isUsers := objective != strings.TrimSpace(r.goal.agentsOwn)
+	r.goal.objective = objective
+	wasJustTyped := r.turn.end.Cause == "" && withoutGoalCommand(r.prompts.last) == objective
+	if isUsers && !wasJustTyped {
+		r.sendPrompt(history.Event{Text: objective, IsGoal: true})
+		r.goal.isFresh = true
+	}
+}
+
+// repeatsGoal recognises the message that some front ends send along with a new goal.
+func (r *reader) repeatsGoal(text string) bool {
+	if !r.goal.isFresh || withoutGoalCommand(text) != r.goal.objective {
+		return false
+	}
+	r.goal.isFresh = false
+	r.turn.awaitsPrompt = false
+	return true
+}
+
+func withoutGoalCommand(text string) string {
+	return strings.TrimSpace(strings.TrimPrefix(text, "/goal "))
 }

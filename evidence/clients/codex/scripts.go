@@ -22,8 +22,13 @@ type script struct {
 	laterPlan []history.Step // follows a command, so it counts only if the script completes
 }
 
-func (s *stream) startScript(id, source string) {
-	parsed := Parse(source)
+const (
+	maxScripts     = 64 // that wait for an output which may never come
+	maxNestedCalls = 32
+)
+
+func (r *reader) startScript(id, source string) {
+	parsed := parseScript(source)
 	state := script{id: id, branches: parsed.Branches}
 	outer := history.Event{ID: id, Name: "exec"}
 	nested := make([]history.Event, 0, 2)
@@ -31,65 +36,68 @@ func (s *stream) startScript(id, source string) {
 	for _, call := range parsed.Calls {
 		switch command := call.Argument.Field("cmd").Or(call.Argument.Field("command")); {
 		case call.Tool == "update_plan" && len(nested) > 0:
-			state.laterPlan = s.planOf(call.Argument)
+			state.laterPlan = r.planOf(call.Argument)
 		case call.Tool == "update_plan":
 			plans = true
-			s.sendPlan(s.planOf(call.Argument))
+			r.sendPlan(r.planOf(call.Argument))
 		case call.Tool == "apply_patch":
 			nested = append(nested, history.Event{Name: call.Tool, Tool: history.Editor, Edits: history.EditsFromPatch(call.Argument.Text)})
 		case call.Tool == "write_stdin":
 			state.polls = call.Argument.Field("session_id").Text
-			outer.Text = cmp.Or(s.calls.commandOf(state.polls), call.Tool)
+			outer.Text = cmp.Or(r.commandOf(state.polls), call.Tool)
 		case call.Tool == "create_goal":
-			s.goal.agentsOwn = call.Argument.Field("objective").Text
+			r.goal.agentsOwn = call.Argument.Field("objective").Text
 			outer.Text = call.Tool
 		case (call.Tool == "exec_command" || call.Tool == "shell_command") && command.Text != "":
 			state.subject = command.Text
-			nested = append(nested, s.nestedCommand(call, command.Text))
+			nested = append(nested, r.nestedCommand(call, command.Text))
+		case strings.HasPrefix(call.Tool, "mcp__") && kit.IsLocalCommand(call.Tool, command.Text):
+			state.subject = command.Text
+			nested = append(nested, history.Event{Name: call.Tool, Tool: history.Command, Guessed: true, Text: command.Text})
 		default:
 			outer.Text = subjectOfNested(call)
 		}
 	}
 	state.subject = cmp.Or(state.subject, outer.Text)
-	if s.calls.scripts == nil || len(s.calls.scripts) > maxPending {
-		s.calls.scripts = map[string]script{}
+	if r.scripts == nil || len(r.scripts) > maxScripts {
+		r.scripts = map[string]script{}
 	}
-	s.calls.scripts[id] = state
+	r.scripts[id] = state
 	if plans && outer.Text == "" {
 		outer.Tool = history.Planner
 	}
 	if len(nested) == 0 || outer.Text != "" { // otherwise the nested calls say all that it does
-		s.start(outer, pending{})
+		r.start(outer, "")
 	}
-	for i, call := range nested[:min(len(nested), maxPending/2)] {
+	for i, call := range nested[:min(len(nested), maxNestedCalls)] {
 		call.ID = id + "/" + strconv.Itoa(i)
-		s.start(call, pending{within: id})
+		r.start(call, "")
 	}
 }
 
-func (s *stream) nestedCommand(call Call, command string) history.Event {
+func (r *reader) nestedCommand(call scriptCall, command string) history.Event {
 	return history.Event{
 		Name:  call.Tool,
 		Tool:  history.Command,
 		Text:  command,
 		Dir:   call.Argument.Field("workdir").Text,
-		Shell: cmp.Or(call.Argument.Field("shell").Text, s.shell),
+		Shell: cmp.Or(call.Argument.Field("shell").Text, r.shell),
 	}
 }
 
 // subjectOfNested says what a script's call is about. For an MCP tool that is
 // its name, by which a session that is calling this server is recognised.
-func subjectOfNested(call Call) string {
+func subjectOfNested(call scriptCall) string {
 	if strings.HasPrefix(call.Tool, "mcp__") {
 		return call.Tool
 	}
 	arguments := slices.Concat(
-		[]Value{call.Argument},
+		[]literal{call.Argument},
 		call.Argument.Field("search_query").Items,
 		call.Argument.Field("open").Items,
 	)
 	for _, argument := range arguments {
-		for _, name := range subjectNames {
+		for name := range strings.SplitSeq(subjectNames, "|") {
 			if subject := argument.Field(name).Text; subject != "" {
 				return subject
 			}
@@ -98,7 +106,7 @@ func subjectOfNested(call Call) string {
 	return call.Tool
 }
 
-func (s *stream) planOf(argument Value) []history.Step {
+func (r *reader) planOf(argument literal) []history.Step {
 	var steps []history.Step
 	entries := argument.Field("plan").Items
 	for _, entry := range entries {
@@ -109,25 +117,25 @@ func (s *stream) planOf(argument Value) []history.Step {
 		}
 	}
 	if len(steps) == 0 || len(steps) < len(entries) {
-		s.Inaccessible("a plan update that a script computed; the plan shown may be older")
+		r.Inaccessible("a plan update that a script computed; the plan shown may be older")
 		return nil
 	}
 	return steps
 }
 
-func (s *stream) sendPlan(steps []history.Step) {
+func (r *reader) sendPlan(steps []history.Step) {
 	if len(steps) > 0 {
-		s.Plan(steps)
+		r.Plan(steps)
 	}
 }
 
 // scriptOutput reads the output of an exec or wait call, and ends the nested calls that got no item.
-func (s *stream) scriptOutput(key string, output jsonl.Value) {
-	state, known := s.calls.scripts[key]
+func (r *reader) scriptOutput(key string, output jsonl.Value) {
+	state, known := r.scripts[key]
 	if !known {
 		return
 	}
-	delete(s.calls.scripts, key)
+	delete(r.scripts, key)
 	header := output
 	parts := slices.AppendSeq(make([]jsonl.Value, 0, 4), output.Items())
 	if len(parts) > 0 {
@@ -135,20 +143,16 @@ func (s *stream) scriptOutput(key string, output jsonl.Value) {
 		parts = parts[1:]
 	}
 	if bytes.HasPrefix(header.Word(), []byte("Script running")) {
-		s.calls.scripts[kit.LineAfter(header.Ends(400), "Script running with cell ID ")] = state
+		r.scripts[kit.LineAfter(header.Ends(400), "Script running with cell ID ")] = state
 	} else {
-		s.endScript(state, header.Word(), parts)
+		r.endScript(state, header.Word(), parts)
 	}
 }
 
-func (s *stream) endScript(state script, verdict []byte, printed []jsonl.Value) {
-	var unanswered []pending
-	for {
-		call, ok := s.calls.take(func(p pending) bool { return p.within == state.id })
-		if !ok {
-			break
-		}
-		call.within = ""
+func (r *reader) endScript(state script, verdict []byte, printed []jsonl.Value) {
+	var unanswered []kit.OpenCall
+	isNested := func(call kit.OpenCall) bool { return strings.HasPrefix(call.ID, state.id+"/") }
+	for call, isOpen := r.TakeFirst(isNested); isOpen; call, isOpen = r.TakeFirst(isNested) {
 		unanswered = append(unanswered, call)
 	}
 	completed := bytes.HasPrefix(verdict, []byte("Script completed"))
@@ -157,22 +161,24 @@ func (s *stream) endScript(state script, verdict []byte, printed []jsonl.Value) 
 		switch {
 		case !completed && !bytes.HasPrefix(verdict, []byte("Script failed")):
 			run.status = history.CutOff
-		case call.tool == history.Editor:
+		case call.Tool == history.Editor:
 			run.status = history.Failed
-		case !s.paginated && len(printed) == len(unanswered) && completed:
-			run = s.parseOutput(history.TextOf(printed[i].Get("text")))
-		case !s.paginated:
+		case call.Guessed:
+			run = outcome{status: history.Ended, text: joinParts(printed)}
+		case !r.paginated && len(printed) == len(unanswered) && completed:
+			run = r.parseOutput(history.TextOf(printed[i].Get("text")))
+		case !r.paginated:
 			run = outcome{status: history.Ended, text: joinParts(printed)}
 		case completed && !state.branches:
 			run.status = history.Background
 		}
-		s.conclude(call, run)
+		r.conclude(call, run)
 	}
 	if completed {
-		s.sendPlan(state.laterPlan)
+		r.sendPlan(state.laterPlan)
 	}
-	if state.polls != "" && !s.paginated {
-		s.polled(state.polls, s.parseOutput(joinParts(printed)))
+	if state.polls != "" && !r.paginated {
+		r.polled(state.polls, r.parseOutput(joinParts(printed)))
 	}
 }
 

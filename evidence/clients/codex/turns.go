@@ -11,6 +11,7 @@ import (
 type turnState struct {
 	isMarked     bool // this release writes turn markers
 	awaitsPrompt bool
+	spoke        bool // the agent has said something since its last call
 	compacted    bool
 	proposed     bool
 	reviewed     bool
@@ -18,85 +19,46 @@ type turnState struct {
 	end          history.Event // how the last turn ended; zero while one is open
 }
 
-func (s *stream) eventMessage(payload jsonl.Value) {
-	switch string(payload.Get("type").Word()) {
-	case "item_completed":
-		s.item(payload.Get("item"))
-	case "token_count":
-		s.tokenCount(payload)
-	case "task_started":
-		s.taskStarted()
-		s.usage(history.Event{Window: payload.Get("model_context_window").Int()})
-	case "user_message":
-		withImage := hasItems(payload.Get("images")) || hasItems(payload.Get("local_images"))
-		s.userMessage(payload.Get("message").Ends(history.MaxOutput), withImage)
-	case "thread_goal_updated":
-		s.goalUpdated(payload.Get("goal"))
-	case "entered_review_mode":
-		s.enterReview(payload)
-	case "exited_review_mode":
-		s.exitReview(payload)
-	case "patch_apply_end":
-		s.fileChange(payload.Get("call_id").Text(), payload.Get("changes"), payload.Get("success").Bool())
-	case "sub_agent_activity":
-		s.childActivity(payload.Get("event_id").Text(), payload)
-	case "task_complete":
-		s.taskComplete(payload)
-	case "turn_aborted":
-		reason := payload.Get("reason").Text()
-		s.endTurn(history.Event{Cause: causeOfAbort(reason), Text: reason})
-	case "thread_rolled_back":
-		s.rewindTo(max(len(s.prompts.openers)-payload.Get("num_turns").Int(), 0))
-	}
+func (r *reader) taskStarted() {
+	r.turn.isMarked = true
+	r.turn.awaitsPrompt = true
+	r.turn.compacted = false
+	r.turn.proposed = false
 }
 
-func hasItems(list jsonl.Value) bool {
-	for range list.Items() {
-		return true
-	}
-	return false
-}
-
-func (s *stream) taskStarted() {
-	s.turn.isMarked = true
-	s.turn.awaitsPrompt = true
-	s.turn.compacted = false
-	s.turn.proposed = false
-}
-
-func (s *stream) compacted(message string) {
-	s.turn.compacted = true
+func (r *reader) compacted(message string) {
+	r.turn.compacted = true
 	if message == "" {
-		s.Inaccessible("the compaction summary (encrypted)")
+		r.Inaccessible("the compaction summary (encrypted)")
 	}
 	if _, summary, ok := strings.Cut(message, "\n"); ok && strings.HasPrefix(message, "Another language model") {
 		message = summary
 	}
-	s.Send(history.Event{Kind: history.Compaction, Text: message})
+	r.Send(history.Event{Kind: history.Compaction, Text: message})
 }
 
-func (s *stream) tokenCount(payload jsonl.Value) {
+func (r *reader) tokenCount(payload jsonl.Value) {
 	info := payload.Get("info")
 	usage := history.Event{Tokens: info.Get("last_token_usage", "input_tokens").Int(), Window: info.Get("model_context_window").Int()}
 	for _, name := range [...]string{"primary", "secondary"} {
 		limit := payload.Get("rate_limits", name)
 		if percent := limit.Get("used_percent").Float(); percent > usage.Limit.Percent || percent >= 100 {
 			usage.Limit = history.Limit{Percent: percent, ResetsAt: unixTime(limit.Get("resets_at"))}
-			s.turn.limit = usage.Limit
+			r.turn.limit = usage.Limit
 		}
 	}
-	s.usage(usage)
+	r.usage(usage)
 }
 
-func (s *stream) usage(usage history.Event) {
+func (r *reader) usage(usage history.Event) {
 	usage.Kind = history.Usage
 	if usage.Tokens > 0 || usage.Window > 0 || usage.Limit.Percent > 0 {
-		s.Send(usage)
+		r.Send(usage)
 	}
 }
 
-func (s *stream) taskComplete(payload jsonl.Value) {
-	s.sayFindings()
+func (r *reader) taskComplete(payload jsonl.Value) {
+	r.sayFindings()
 	failure := payload.Get("error")
 	end := history.Event{Cause: schemas.CauseNone}
 	switch {
@@ -104,15 +66,15 @@ func (s *stream) taskComplete(payload jsonl.Value) {
 		end.Text = failure.Get("message").Text()
 		end.Cause = causeOfError(failure.Get("codex_error_info"), end.Text)
 	case payload.Get("last_agent_message").Exists():
-	case s.Spoke && (s.paginated || s.turn.reviewed):
-	case s.turn.compacted:
+	case r.turn.spoke && (r.paginated || r.turn.reviewed):
+	case r.turn.compacted:
 		return // a /compact turn says nothing of how the work stopped
-	case s.turn.limit.Percent >= 100:
+	case r.turn.limit.Percent >= 100:
 		end = limitReached()
 	default:
 		end = history.Event{Cause: schemas.CauseUnknown, Text: "the turn ended without a reply or a recorded error"}
 	}
-	s.endTurn(end)
+	r.endTurn(end)
 }
 
 // causeOfError goes by the code, which is a word or an object with one key, and by the message only if there is none.
@@ -146,25 +108,26 @@ func limitReached() history.Event {
 	return history.Event{Cause: schemas.CauseUsageLimit, Text: "the rate limit stood at 100%"}
 }
 
-func (s *stream) endTurn(end history.Event) {
-	if end.Cause == schemas.CauseUsageLimit && s.turn.limit.Percent >= 100 {
-		end.Limit = s.turn.limit
+func (r *reader) endTurn(end history.Event) {
+	if end.Cause == schemas.CauseUsageLimit && r.turn.limit.Percent >= 100 {
+		end.Limit = r.turn.limit
 	}
 	end.Kind = history.TurnEnd
-	s.turn.end = end
-	s.turn.reviewed = false
-	s.review = reviewState{}
-	s.goal.isFresh = false
-	s.EndTurnWith(end)
+	r.turn.end = end
+	r.turn.reviewed = false
+	r.turn.spoke = false
+	r.review = reviewState{}
+	r.goal.isFresh = false
+	r.EndTurnWith(end)
 }
 
 // closeUnmarkedTurn ends the turn in releases that write no markers.
-func (s *stream) closeUnmarkedTurn() {
+func (r *reader) closeUnmarkedTurn() {
 	switch {
-	case s.turn.isMarked || s.turn.end.Cause != "":
-	case s.Spoke:
-		s.endTurn(history.Event{Cause: schemas.CauseNone})
-	case s.turn.limit.Percent >= 100:
-		s.endTurn(limitReached())
+	case r.turn.isMarked || r.turn.end.Cause != "":
+	case r.turn.spoke:
+		r.endTurn(history.Event{Cause: schemas.CauseNone})
+	case r.turn.limit.Percent >= 100:
+		r.endTurn(limitReached())
 	}
 }

@@ -79,7 +79,7 @@ func TestTranslation(t *testing.T) {
 		"only an attachment":        {event("user.message", `"content":"","attachments":[{"displayName":"plot.png"}]`), "prompt: (attached: plot.png)"},
 		"child in the background": {
 			tool("task", `{"description":"Dig","mode":"background"}`, "Started.") + event("subagent.completed", `"toolCallId":"task"`),
-			"delegate: Dig|background|child spawn:|child end: none|succeeded",
+			"delegate: Dig|background|child spawn: Dig|child end: none|succeeded",
 		},
 		"older child at the usage limit": {
 			start("task", `{"description":"Dig"}`) + event("subagent.started", `"toolCallId":"task"`) +

@@ -1,12 +1,13 @@
+// Package copilotcli reads GitHub Copilot CLI's history.
 package copilotcli
 
 import (
+	"bytes"
 	"cmp"
-	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -14,107 +15,120 @@ import (
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
-	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
 )
 
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	listing := history.Listing{Root: s.states(), Installed: kit.Installed(s.root)}
-	if !listing.Installed {
-		return listing
-	}
-	var logs []sessionLog
-	// A folder sorts before the flat file of the same id, which it replaces if it has a log.
-	for _, entry := range listing.ReadDir(listing.Root) {
-		id, isFlat := strings.CutSuffix(entry.Name(), ".jsonl")
-		if history.ValidID(id) && scope.AdmitsID(id) && isFlat != entry.IsDir() {
-			logs = append(logs, sessionLog{Session: newSession(id, filepath.Join(listing.Root, entry.Name()), ""), isFlat: isFlat})
-		}
-	}
-	listed := map[string]bool{}
-	for _, log := range kit.InspectAll(ctx, logs, func(log sessionLog) sessionLog { return inspect(ctx, log, scope) }) {
-		listing.Problems = append(listing.Problems, log.problems...)
-		if log.inScope && !listed[log.ID] {
-			listed[log.ID] = true
-			listing.Sessions = append(listing.Sessions, log.Session)
-		}
-	}
-	return listing
+const logName = "events.jsonl"
+
+type source struct {
+	*kit.Logs
+	root string
 }
 
-// sessionLog is an entry of session-state/. inspect completes it.
-type sessionLog struct {
-	history.Session
-	isFlat   bool
-	inScope  bool
-	problems []string
+// New returns the source for one home folder.
+func New(home history.Home) history.Source {
+	s := source{root: kit.Root(home, "COPILOT_HOME", ".copilot", "session-state")}
+	s.Logs = &kit.Logs{
+		Name: schemas.ClientCopilotCLI, Program: "copilot", Resume: "copilot --resume=",
+		List: s.list, Start: start, End: end, Translate: translate,
+		PidFiles: s.locks, Caller: home.Var("COPILOT_AGENT_SESSION_ID"),
+	}
+	return s
 }
 
-func inspect(ctx context.Context, log sessionLog, scope history.Scope) sessionLog {
-	if !log.isFlat {
-		log.Dir = launchFolder(filepath.Join(log.Path, "workspace.yaml"))
-		log.Path = filepath.Join(log.Path, logName)
+// list names the flat files of older releases too, unless a folder has replaced them.
+func (s source) list(search *kit.Search) []string {
+	if !search.Enter(s.root, "session-state") {
+		return nil
 	}
-	if log.Dir != "" && !scope.AdmitsDir(log.Dir) {
-		return log
-	}
-	info, err := os.Lstat(log.Path)
-	if err == nil && !info.Mode().IsRegular() {
-		err = files.ErrNotRegular
-	}
-	if err != nil {
-		if !errors.Is(err, fs.ErrNotExist) {
-			log.problems = []string{kit.Problem(log.Path, err)}
-		}
-		return log
-	}
-	if log.Dir == "" {
-		_, dir, problems := readStart(ctx, log.Path)
-		if dir == "" {
-			log.problems = problems
-		}
-		log.Dir = dir
-	}
-	log.inScope = scope.AdmitsDir(log.Dir)
-	if log.inScope {
-		log.Modified = cmp.Or(kit.Dater(lastActivity).OfFile(log.Path), info.ModTime())
-	}
-	return log
+	flat := slices.DeleteFunc(search.Glob(search.Root, "*.jsonl"), func(path string) bool {
+		return kit.Installed(filepath.Join(search.Root, kit.Stem(path), logName))
+	})
+	return slices.DeleteFunc(append(flat, search.Glob(search.Root, "*/"+logName)...), func(path string) bool {
+		return !history.ValidID(idOf(path)) || !search.Scope.AdmitsID(idOf(path))
+	})
 }
 
-// lastActivity passes over the shutdown, which comes whenever the user closes the window.
-func lastActivity(edges *jsonl.Edges) time.Time {
-	for record := range edges.Backward() {
-		if at := record.Get("timestamp").Time(); !at.IsZero() && !record.Get("type").Is("session.shutdown") {
-			return at
-		}
-	}
-	return edges.FileTime()
-}
+func idOf(log string) string { return kit.Stem(cmp.Or(folderOf(log), log)) }
 
-// launchFolder reads cwd from workspace.yaml. Only a value that is more than a
-// plain one-line path is worth the YAML parser's time.
-func launchFolder(path string) string {
-	start, _ := jsonl.Start(path, 4096)
-	_, rest, _ := strings.Cut("\n"+string(start), "\ncwd: ")
-	value, rest, whole := strings.Cut(rest, "\n")
-	if !whole {
+// folderOf returns a session's own folder, or "" for the flat layout and for a log that was moved.
+func folderOf(log string) string {
+	if filepath.Base(log) != logName {
 		return ""
 	}
-	if !strings.ContainsAny(value, `"'>|#`) && !strings.HasPrefix(rest, " ") {
-		return strings.TrimSpace(value)
-	}
-	var workspace struct {
-		Cwd string `yaml:"cwd"`
-	}
-	_ = yaml.Unmarshal(start, &workspace) // on failure the log itself is asked
-	return workspace.Cwd
+	return filepath.Dir(log)
 }
 
-func trustedFolder(data jsonl.Value) string {
-	if !data.Get("infoType").Is("folder_trust") {
+// start reads a log's identity. The oldest releases name the folder only in a notice, if at all.
+func start(file *kit.File) (header kit.Header) {
+	const maxRecordsBeforeFolder = 10
+	file.First(maxRecordsBeforeFolder, func(record jsonl.Value) bool {
+		data := record.Get("data")
+		if header.ID == "" && record.Get("type").Is("session.start") {
+			header.ID = data.Get("sessionId").Text()
+		}
+		header.Dir = data.Get("context", "cwd").Text()
+		if data.Get("infoType").Is("folder_trust") {
+			header.Dir, _, _ = strings.Cut(strings.TrimPrefix(data.Get("message").Text(), "Folder "), " has been added")
+		}
+		return header.Dir != ""
+	})
+	if file.Listed {
+		header.ID = idOf(file.Path)
+	}
+	// Only a session that may be in scope is worth the YAML parser's time.
+	header.MayHaveMoved = !file.Scope.AdmitsDir(header.Dir) && !bytes.Contains(workspaceOf(file.Path), []byte("cwd: "+header.Dir+"\n"))
+	return header
+}
+
+func workspaceOf(log string) []byte {
+	if folderOf(log) == "" {
+		return nil
+	}
+	content, _ := jsonl.Start(filepath.Join(folderOf(log), "workspace.yaml"), 8192)
+	return content[:bytes.LastIndexByte(content, '\n')+1] // a last line may be half written
+}
+
+func end(file *kit.File, header *kit.Header) {
+	var workspace struct{ Cwd, Name, Summary string }
+	_ = yaml.Unmarshal(workspaceOf(file.Path), &workspace) // the log itself has the folder too
+	header.MovedTo = workspace.Cwd
+	header.Title = cmp.Or(workspace.Name, workspace.Summary)
+	// A shutdown comes whenever the user closes the window.
+	header.Modified = file.LastTime(func(record jsonl.Value) bool { return record.Get("type").Is("session.shutdown") })
+}
+
+// locks reads the files inuse.<pid>.lock, which older releases do not write.
+func (s source) locks(session history.Session, _ history.Machine) (found []kit.PidFile) {
+	for _, path := range kit.Glob(filepath.Join(s.root, "session-state"), cmp.Or(session.ID, "*")+"/inuse.*.lock") {
+		pid, _ := strconv.Atoi(strings.TrimPrefix(kit.Stem(path), "inuse."))
+		if info, err := os.Stat(path); err == nil {
+			lock := kit.PidFile{PID: pid, Session: filepath.Base(filepath.Dir(path)), Written: info.ModTime(), Argument: "copilot"}
+			lock.State = s.stateOf(session, lock.Written)
+			found = append(found, lock)
+		}
+	}
+	return found
+}
+
+// stateOf believes the terminal interface's own note only if it is no older than the lock and the log.
+func (s source) stateOf(session history.Session, locked time.Time) history.State {
+	const clockSlack = 2 * time.Second
+	state := kit.ReadJSON(s.root, "open-sessions-state.json").Get(session.ID)
+	switch noted := state.Get("refreshedAt").Time(); {
+	case noted.Add(clockSlack).Before(kit.Later(locked, session.Modified)):
+		return history.Attached
+	case state.Get("working").Bool():
+		return history.Working
+	}
+	return history.Idle
+}
+
+// Identify spares a look at every session's locks unless the client started us.
+func (s source) Identify(caller history.Caller, machine history.Machine) string {
+	if s.Caller == "" {
 		return ""
 	}
-	dir, _, _ := strings.Cut(strings.TrimPrefix(data.Get("message").Text(), "Folder "), " has been added")
-	return dir
+	return s.Logs.Identify(caller, machine)
 }

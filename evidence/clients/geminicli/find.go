@@ -1,121 +1,216 @@
+// Package geminicli reads Gemini CLI's history.
 package geminicli
 
 import (
+	"bytes"
 	"cmp"
-	"context"
-	"io/fs"
+	"io"
+	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"time"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
 )
 
-type project struct{ folder, dir string }
-
-// chat is one file of a thread.
-type chat struct {
-	id, path, dir string
-	size          int64
-	modified      time.Time
+type source struct {
+	roots      []string
+	workingDir string
 }
 
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	listing := history.Listing{Root: filepath.Join(s.roots[0], "tmp")}
-	inScope := s.projectsIn(scope, &listing)
-	var chats []chat
-	for _, project := range inScope {
-		chats = append(chats, project.chats(ctx, scope, &listing)...)
+// New returns the source for one home folder. The client keeps no pid file and
+// tells a server nothing, so a caller shows only as an open call in its chat file.
+func New(home history.Home) history.Source {
+	home.Dir = cmp.Or(home.Var("GEMINI_CLI_HOME"), home.Dir)
+	s := source{roots: []string{kit.Root(home, "", ".gemini", "tmp/*/chats")}, workingDir: home.Env.Dir}
+	if runtime.GOOS == "darwin" || home.Foreign {
+		s.roots = append(s.roots, filepath.Join(home.Dir, ".cache", ".gemini")) // under the macOS sandbox
 	}
-	listing.Sessions = mergeByID(chats)
-	if len(chats) == 0 && ctx.Err() == nil {
-		for _, project := range inScope {
-			listing.Sessions = append(listing.Sessions, project.expired(ctx, scope)...)
-		}
+	return &kit.Logs{
+		Name: schemas.ClientGeminiCLI, Program: "gemini", Resume: "gemini --resume ",
+		List: s.list, Start: s.start, End: end, Merge: merge, Translate: translate,
+		Children: children, Siblings: "session-*.json",
+		Prompts: kit.PromptLog{
+			Session: "sessionId", Text: "message", Time: "timestamp",
+			ReadTime: jsonl.Value.Time, Commands: []string{"/"},
+		},
 	}
-	return listing
 }
 
-func (s source) projectsIn(scope history.Scope, listing *history.Listing) []project {
-	var found []project
+func (s source) list(search *kit.Search) (paths []string) {
+	// A file's name ends in the first eight characters of the id.
+	sought := "-" + search.Scope.IDPrefix[:min(len(search.Scope.IDPrefix), 8)]
 	for _, root := range s.roots {
-		if !kit.Installed(root) {
+		if !search.Enter(root, "tmp") {
 			continue
 		}
-		listing.Installed = true
-		known := s.projects(root, scope.Roots)
-		for _, entry := range listing.ReadDir(filepath.Join(root, "tmp")) {
-			if !entry.IsDir() {
-				continue
-			}
-			folder := filepath.Join(root, "tmp", entry.Name())
-			if dir := known.dirOf(folder); scope.AdmitsDir(dir) {
-				found = append(found, project{folder, dir})
+		known := s.projects(root, search.Scope.Roots)
+		for _, entry := range search.ReadDir(filepath.Join(root, "tmp")) {
+			project := filepath.Join(root, "tmp", entry.Name())
+			if dir := known.dirOf(project); entry.IsDir() && search.Scope.AdmitsDir(dir) {
+				search.Dirs[filepath.Join(project, "chats")] = dir
+				search.PromptLogs = append(search.PromptLogs, kit.PromptFile{Path: filepath.Join(project, "logs.json"), Dir: dir})
+				paths = append(paths, search.Glob(project, "chats/session-*")...)
 			}
 		}
 	}
-	return found
-}
-
-func (p project) chats(ctx context.Context, scope history.Scope, listing *history.Listing) []chat {
-	var found []chat
-	folder := filepath.Join(p.folder, "chats")
-	entries := listing.ReadDir(folder)
-	hasChildren := map[string]bool{}
-	for _, entry := range entries {
-		if entry.IsDir() {
-			hasChildren[entry.Name()] = true
-		}
-	}
-	for _, entry := range entries {
-		isFile := entry.Type()&(fs.ModeDir|fs.ModeSymlink) == 0
-		if ctx.Err() != nil || !isFile || !mayHold(entry.Name(), scope.IDPrefix) {
-			continue
-		}
-		path := filepath.Join(folder, entry.Name())
-		head, err := readHeader(path)
-		info, statErr := entry.Info()
-		switch failure := cmp.Or(err, statErr); {
-		case failure != nil:
-			listing.Problems = append(listing.Problems, kit.Problem(path, failure))
-		case head.id == "" && info.Size() > 0:
-			listing.Problems = append(listing.Problems, path+": no session record at its start")
-		case head.id != "" && !head.isChild && scope.AdmitsID(head.id):
-			if hasChildren[head.id] {
-				head.modified = kit.Dater(lastActivity).WithChildren(head.modified, filepath.Join(folder, head.id))
-			}
-			found = append(found, chat{id: head.id, path: path, dir: p.dir, size: info.Size(), modified: head.modified})
-		}
-	}
-	return found
-}
-
-// mayHold judges from a file's name, which ends in the first eight characters of the id.
-func mayHold(name, idPrefix string) bool {
-	stem, isChat := strings.CutSuffix(strings.TrimSuffix(name, "l"), ".json")
-	return isChat && strings.HasPrefix(stem, "session-") && strings.Contains(stem, "-"+idPrefix[:min(len(idPrefix), 8)])
-}
-
-// mergeByID makes one session of files that share an id. The transcript is the
-// largest file of the newest layout, so never a stub.
-func mergeByID(chats []chat) []history.Session {
-	slices.SortFunc(chats, func(a, b chat) int {
-		newerLayoutFirst := strings.Compare(filepath.Ext(b.path), filepath.Ext(a.path))
-		return cmp.Or(strings.Compare(a.id, b.id), newerLayoutFirst, cmp.Compare(b.size, a.size))
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return !strings.HasSuffix(strings.TrimSuffix(path, "l"), ".json") || !strings.Contains(kit.Stem(path), sought)
 	})
-	var sessions []history.Session
-	for i, file := range chats {
-		if i == 0 || file.id != chats[i-1].id {
-			sessions = append(sessions, newSession(file.id, file.path, file.dir))
-		}
-		session := &sessions[len(sessions)-1]
-		session.Dir = cmp.Or(session.Dir, file.dir)
-		session.Modified = kit.Later(session.Modified, file.modified)
-		if file.path != session.Path {
-			session.Parts = append(session.Parts, file.path)
+}
+
+func children(session history.Session) []string {
+	return kit.Glob(filepath.Dir(session.Path), session.ID+"/*.jsonl")
+}
+
+func (s source) start(file *kit.File) (header kit.Header) {
+	fields, isWhole := headerFields(file.Start())
+	hash := jsonl.Peek(fields, "projectHash")
+	if hash == "" || !bytes.HasPrefix(bytes.TrimLeft(fields, "\uFEFF \r\n"), []byte("{")) {
+		return header
+	}
+	header.ID = jsonl.Peek(fields, "sessionId")
+	header.Dir = file.Dir
+	if !file.Listed {
+		project := filepath.Dir(filepath.Dir(file.Path))
+		known := s.projects(filepath.Dir(filepath.Dir(project)), nil)
+		header.Dir = cmp.Or(known.dirOf(project), known()[hash])
+		return header
+	}
+	folder := filepath.Base(filepath.Dir(file.Path))
+	isMarked := jsonl.Peek(fields, "kind") == "subagent" || isWhole && jsonl.Peek(lastFields(file.Path), "kind") == "subagent"
+	switch {
+	case folder != "chats":
+		header.Parent = folder
+	case isMarked, isWhole && isUnmarkedSubagent(file):
+		header.Parent = header.ID // in the older layout it bears its parent's id
+	default:
+		return header
+	}
+	header.ID = kit.Stem(file.Path)
+	return header
+}
+
+// headerFields returns the part of a file's start that precedes its messages.
+// isWhole is true of the older layout: one object that holds every message.
+func headerFields(start []byte) (fields []byte, isWhole bool) {
+	fields, _, hasMessages := bytes.Cut(start, []byte(`"messages"`))
+	if line, _, isLine := bytes.Cut(fields, []byte("}\n")); isLine {
+		return line, false
+	}
+	return fields, hasMessages && !bytes.Contains(fields, []byte(`"$set"`))
+}
+
+// lastFields returns what follows the messages in the older layout.
+func lastFields(path string) []byte {
+	const size = 1024
+	file, info, err := files.OpenRegular(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	last, _ := io.ReadAll(io.NewSectionReader(file, max(info.Size()-size, 0), size))
+	return last[bytes.LastIndexByte(last, ']')+1:]
+}
+
+// isUnmarkedSubagent recognises the file of a subagent from before the client wrote a kind. None of the
+// model's replies is in it, and it either holds a delegation's objective or began while another file of its id was in use.
+func isUnmarkedSubagent(file *kit.File) bool {
+	if bytes.Contains(file.Start(), []byte(`"gemini"`)) {
+		return false
+	}
+	id := file.Peek("sessionId")
+	started := file.Peek("startTime")
+	hasParent, isWithin := false, false
+	for _, other := range kit.Glob(filepath.Dir(file.Path), "session-*-"+id[:min(len(id), 8)]+".json") {
+		// Times are in UTC and of one length, so they compare as text.
+		if head, _ := jsonl.Start(other, 1024); jsonl.Peek(head, "sessionId") == id && jsonl.Peek(head, "startTime") < started {
+			hasParent = true
+			isWithin = isWithin || jsonl.Peek(head, "lastUpdated") > started
 		}
 	}
-	return sessions
+	if !hasParent {
+		return false
+	}
+	messages := slices.Collect(kit.ReadJSON(filepath.Dir(file.Path), file.Path).Get("messages").Items())
+	isReply := func(message jsonl.Value) bool { return !message.Get("type").Is("user") }
+	if len(messages) == 0 || slices.ContainsFunc(messages, isReply) {
+		return false
+	}
+	return isWithin || history.Tagged(history.TextOf(messages[0].Get("content")), "objective") != ""
+}
+
+func end(file *kit.File, header *kit.Header) {
+	const reach = 64 << 10
+	fields, isWhole := headerFields(file.Start())
+	if isWhole {
+		header.Title = jsonl.Peek(lastFields(file.Path), "summary")
+		header.Modified, _ = time.Parse(time.RFC3339, jsonl.Peek(fields, "lastUpdated"))
+	} else {
+		isTitle := func(record jsonl.Value) bool { return record.Get("$set", "summary").Exists() }
+		header.Title = file.Last(`summary"`, reach, isTitle).Get("$set", "summary").Text()
+		header.Modified = lastActivity(file)
+	}
+	header.Modified = cmp.Or(header.Modified, file.FileTime())
+	if header.ID != "" && header.Dir == "" {
+		header.Dir = folderByHash(file.Path, jsonl.Peek(fields, "projectHash"))
+	}
+}
+
+// lastActivity looks at several records, because a message that is written again keeps its first time.
+func lastActivity(file *kit.File) time.Time {
+	const enough = 4
+	var latest time.Time
+	dated := 0
+	for record := range file.Backward() {
+		at := kit.Later(record.Get("timestamp").Time(), record.Get("$set", "lastUpdated").Time())
+		for call := range record.Get("toolCalls").Items() {
+			at = kit.Later(at, call.Get("timestamp").Time())
+		}
+		if !at.IsZero() {
+			latest = kit.Later(latest, at)
+			dated++
+		}
+		if dated == enough {
+			break
+		}
+	}
+	return latest
+}
+
+// merge makes one session of files that share an id. The transcript is the
+// largest file of the newest layout, so never a stub.
+func merge(headers []kit.Header) (merged []kit.Header) {
+	slices.SortFunc(headers, func(a, b kit.Header) int {
+		newerLayoutFirst := strings.Compare(filepath.Ext(b.Path), filepath.Ext(a.Path))
+		if order := cmp.Or(strings.Compare(a.ID, b.ID), newerLayoutFirst); order != 0 {
+			return order
+		}
+		return cmp.Compare(sizeOf(b.Path), sizeOf(a.Path))
+	})
+	for i, file := range headers {
+		if i == 0 || file.ID != headers[i-1].ID {
+			merged = append(merged, file)
+			continue
+		}
+		session := &merged[len(merged)-1]
+		session.Dir = cmp.Or(session.Dir, file.Dir)
+		session.Title = cmp.Or(session.Title, file.Title)
+		session.Modified = kit.Later(session.Modified, file.Modified)
+		session.Parts = append(session.Parts, file.Path)
+	}
+	return merged
+}
+
+func sizeOf(path string) int64 {
+	if info, err := os.Stat(path); err == nil {
+		return info.Size()
+	}
+	return 0
 }

@@ -192,9 +192,9 @@ func TestFilesOfOneIDAreMerged(t *testing.T) {
 		strings.TrimSuffix(chatFile, "l"): whole("main", goal, done),
 		chatFile:                          lines(header, goal, done, user("3", "More")),
 		project + "chats/session-2025-03-02T09-00-abcd1234.jsonl": lines(header),
-		project + "chats/session-2025-03-01T08-05-abcd1234.json":  whole("subagent", user("9", strings.Repeat("A child's brief. ", 99))),
+		project + "chats/session-2025-03-01T08-05-abcd1234.json":  whole("subagent", user("9", "Dig"+strings.Repeat(" ", 5000))),
 	})
-	r.Want(t, "prompt: Goal", "message: Done.", "end: none", "prompt: More")
+	r.Want(t, "prompt: Goal", "message: Done.", "end: none", "prompt: More", "child spawn: Dig")
 	if filepath.Base(session.Path) != filepath.Base(chatFile) {
 		t.Errorf("the transcript is %s", session.Path)
 	}

@@ -1,6 +1,7 @@
 package geminicli
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
@@ -11,16 +12,16 @@ import (
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 )
 
-// projects maps the folders under tmp/ to launch folders, which chat files do not record.
-type projects struct {
-	byName func() map[string]string // a slug or a hash → the launch folder
-}
+// projects maps the name of a folder under tmp/, a slug or a hash, to its launch folder, which chat files do not record.
+type projects func() map[string]string
 
 // projects can undo a hash only by trying folders: the registered ones, and those at or above a guess.
 func (s source) projects(root string, guesses []string) projects {
-	return projects{sync.OnceValue(func() map[string]string {
+	return sync.OnceValue(func() map[string]string {
 		names := map[string]string{}
 		for _, dir := range append(slices.Clone(guesses), s.workingDir) {
 			for ; names[hashOf(dir)] == "" && dir != ""; dir = filepath.Dir(dir) {
@@ -32,7 +33,7 @@ func (s source) projects(root string, guesses []string) projects {
 			names[hashOf(dir)] = dir
 		}
 		return names
-	})}
+	})
 }
 
 func hashOf(dir string) string {
@@ -48,5 +49,30 @@ func (p projects) dirOf(project string) string {
 			return strings.TrimSpace(string(dir))
 		}
 	}
-	return p.byName()[filepath.Base(project)]
+	return p()[filepath.Base(project)]
+}
+
+// recordedPath matches the start of an absolute path in a JSON string, up to its last separator.
+var recordedPath = text.Regexp(`": ?("(?:/|[A-Za-z]:\\\\)[^"\n]{0,1000}")`)
+
+// folderByHash finds the launch folder of a chat from another machine among the folders
+// of the paths in it. If the hash fits none, it is the folder that an edit's relative path was taken from.
+func folderByHash(chat, hash string) string {
+	const reach, mostPaths = 4 << 20, 200
+	start, _ := jsonl.Start(chat, int(min(sizeOf(chat), reach)))
+	for _, match := range recordedPath().FindAllSubmatch(start, mostPaths) {
+		quoted, _ := jsonl.Parse(match[1])
+		for dir := quoted.Text(); dir != ""; dir = dir[:max(strings.LastIndexAny(dir, `/\`), 0)] {
+			if hashOf(dir) == hash {
+				return dir
+			}
+		}
+	}
+	for rest, found := start, true; found; _, rest, found = bytes.Cut(rest, []byte(`"args"`)) {
+		named := files.CleanPath(jsonl.Peek(rest, "file_path"))
+		if dir, isRelative := strings.CutSuffix(files.CleanPath(jsonl.Peek(rest, "filePath")), "/"+named); isRelative {
+			return dir
+		}
+	}
+	return ""
 }

@@ -18,7 +18,8 @@ type promptState struct {
 	byText    map[uint64]uint32 // what has been sent, to know a copy by
 	held      []heldMessage
 	heldBytes int
-	restarted bool // the client began a new chat in this file, as it does to compact
+	command   string // the slash command that the next message is the expansion of, where no record says so
+	restarted bool   // the client began a new chat in this file, as it does to compact
 }
 
 // heldMessage is a message that may be a copy. When the client rebuilds its history it
@@ -34,13 +35,13 @@ var injected = []string{
 	"I ran the following shell command:", "Here is the user's editor context", "Here is a summary of changes in the user's editor context",
 }
 
-func (s *stream) user(record jsonl.Value, key uint64) {
+func (r *reader) user(record jsonl.Value, key uint64) {
 	content := record.Get("content")
-	event := history.Event{Kind: history.Prompt, Text: wordsOf(content)}
-	if event.Text == "" && hasPart(content, "inlineData") {
+	event := history.Event{Kind: history.Prompt, Text: wordsOf(content), Images: kit.ImagesIn(content)}
+	if event.Text == "" && len(event.Images) > 0 {
 		event.Text = kit.ImageOnly
 	}
-	restarted := s.prompts.restarted
+	restarted := r.prompts.restarted
 	switch {
 	case strings.HasPrefix(event.Text, "User steering update:"):
 		event.Via = history.Queued
@@ -48,27 +49,30 @@ func (s *stream) user(record jsonl.Value, key uint64) {
 	case strings.HasPrefix(event.Text, "<state_snapshot>"), restarted && strings.Contains(event.Text, "</state_snapshot>"):
 		event.Kind = history.Compaction
 		event.Text = history.Tagged(event.Text, "state_snapshot")
-	case event.Text == "", event.Text == "Please continue.", hasPart(content, "functionResponse"):
+	case event.Text == "", event.Text == "Please continue.", isResponse(content):
 		return
+	case r.Child != "": // older releases wrap the brief in instructions
+		event.Text = cmp.Or(history.Tagged(event.Text, "objective"), event.Text)
 	default:
 		// What was typed is recorded apart where the model got something else, as for a slash command.
-		if typed := wordsOf(record.Get("displayContent")); typed != "" && typed != event.Text {
+		if typed := cmp.Or(wordsOf(record.Get("displayContent")), r.prompts.command); typed != "" && typed != event.Text {
 			event.Body = event.Text
 			event.Text = typed
 		}
 	}
-	s.prompts.restarted = false
+	r.prompts.restarted = false
+	r.prompts.command = ""
 	event.At = record.Get("timestamp").Time()
 	if event.Kind == history.Compaction && restarted {
-		s.deliver(heldMessage{event, key})
+		r.deliver(heldMessage{event, key})
 	} else {
-		s.hold(heldMessage{event, key})
+		r.hold(heldMessage{event, key})
 	}
 }
 
-func hasPart(content jsonl.Value, kind string) bool {
+func isResponse(content jsonl.Value) bool {
 	for part := range content.Items() {
-		if part.Get(kind).Exists() {
+		if part.Get("functionResponse").Exists() {
 			return true
 		}
 	}
@@ -95,99 +99,95 @@ func wordsOf(content jsonl.Value) string {
 	return strings.Join(words, "\n")
 }
 
-func (s *stream) hold(message heldMessage) {
+func (r *reader) hold(message heldMessage) {
 	const (
 		mostBytes = 8 << 20
 		overhead  = 512
 	)
-	s.prompts.held = append(s.prompts.held, message)
-	s.prompts.heldBytes += len(message.event.Text) + len(message.event.Body) + overhead
-	if s.prompts.heldBytes > mostBytes {
-		s.release()
+	r.prompts.held = append(r.prompts.held, message)
+	r.prompts.heldBytes += len(message.event.Text) + len(message.event.Body) + overhead
+	if r.prompts.heldBytes > mostBytes {
+		r.release()
 	}
 }
 
-func (s *stream) release() {
-	for _, message := range s.prompts.held {
-		s.deliver(message)
+func (r *reader) release() {
+	for _, message := range r.prompts.held {
+		r.deliver(message)
 	}
-	s.prompts.held = nil
-	s.prompts.heldBytes = 0
+	r.prompts.held = nil
+	r.prompts.heldBytes = 0
 }
 
-func (s *stream) dropCopies() {
-	s.prompts.held = slices.DeleteFunc(s.prompts.held, func(message heldMessage) bool {
-		before, sent := s.prompts.byText[s.keyOfText(message.event)]
+func (r *reader) dropCopies() {
+	r.prompts.held = slices.DeleteFunc(r.prompts.held, func(message heldMessage) bool {
+		before, sent := r.prompts.byText[keyOfText(message.event)]
 		if sent {
-			s.messages[message.key] = progress{promptsBefore: before, said: true} // a rewind may name the copy
+			r.messages[message.key] = progress{promptsBefore: before, said: true} // a rewind may name the copy
 		}
 		return sent || message.event.Kind == history.Message
 	})
-	s.release()
+	r.release()
 }
 
 // keyOfText goes by what the model got, which is all that a copy has.
-func (s *stream) keyOfText(event history.Event) uint64 {
-	return maphash.String(s.seed, cmp.Or(event.Body, event.Text))
+func keyOfText(event history.Event) uint64 {
+	return maphash.String(seed, cmp.Or(event.Body, event.Text))
 }
 
-func (s *stream) deliver(message heldMessage) {
+func (r *reader) deliver(message heldMessage) {
 	event := message.event
 	if event.Kind != history.Message && event.Via == history.Typed {
-		s.closeTurn()
+		r.closeFinishedTurn()
 	}
-	if event.At.After(s.At) {
-		s.At = event.At
-	}
+	r.AdvanceTo(event.At)
 	if event.Kind == history.Message {
-		s.say(event.Text)
+		r.Reply(event.Text)
 		return
 	}
-	s.prompts.byText[s.keyOfText(event)] = s.prompts.count
+	r.prompts.byText[keyOfText(event)] = r.prompts.count
 	if event.Kind == history.Compaction {
-		s.Send(event)
+		r.Compact(event.Text)
 		return
 	}
-	s.messages[message.key] = progress{promptsBefore: s.prompts.count}
+	r.messages[message.key] = progress{promptsBefore: r.prompts.count}
 	if event.Via == history.Typed {
-		s.turn = turnState{}
+		r.settled = false
 	}
-	s.prompt(event)
+	r.prompt(event)
 }
 
-func (s *stream) prompt(prompt history.Event) {
-	if s.Child != "" || prompt.Text == "" {
+func (r *reader) prompt(prompt history.Event) {
+	prompt.ID = strconv.Itoa(int(r.prompts.count))
+	if !r.Prompt(prompt) {
 		return
 	}
-	prompt.Kind = history.Prompt
-	prompt.ID = strconv.Itoa(int(s.prompts.count))
-	s.Send(prompt)
 	if prompt.Via == history.Typed {
-		s.turn.opener = s.prompts.count
+		r.opener = r.prompts.count
 	}
-	s.prompts.count++
+	r.prompts.count++
 }
 
 // rewind tells the user's /rewind from the client's own. The client takes back
 // the turn under way when its request fails or is cancelled, and that task still stands.
-func (s *stream) rewind(target jsonl.Value) {
-	s.release()
-	s.closeTurn()
-	from, known := s.messages[s.key(target)]
+func (r *reader) rewind(target jsonl.Value) {
+	r.release()
+	r.closeFinishedTurn()
+	from, known := r.messages[keyOf(target)]
 	first := from.promptsBefore
-	for s.prompts.withdrawn[first] {
+	for r.prompts.withdrawn[first] {
 		first++
 	}
-	isClientsOwn := first >= s.turn.opener && !s.turn.settled
-	if !known || first >= s.prompts.count || isClientsOwn {
+	isClientsOwn := first >= r.opener && !r.settled
+	if !known || first >= r.prompts.count || isClientsOwn {
 		return
 	}
-	if s.prompts.withdrawn == nil {
-		s.prompts.withdrawn = map[uint32]bool{}
+	if r.prompts.withdrawn == nil {
+		r.prompts.withdrawn = map[uint32]bool{}
 	}
-	for id := first; id < s.prompts.count; id++ {
-		s.prompts.withdrawn[id] = true
+	for id := first; id < r.prompts.count; id++ {
+		r.prompts.withdrawn[id] = true
 	}
-	s.turn.settled = true
-	s.Send(history.Event{Kind: history.Rewind, ID: strconv.Itoa(int(first))})
+	r.settled = true
+	r.Rewind(strconv.Itoa(int(first)))
 }

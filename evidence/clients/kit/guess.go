@@ -84,12 +84,12 @@ func guessCommand(call *history.Event, arguments jsonl.Value) bool {
 	if more, _ := CommandLine(arguments.Get("args")); more != "" {
 		line += " " + more
 	}
-	if !IsCommand(call.Name, line) {
+	if !isCommand(call.Name, line) {
 		return false
 	}
 	call.Text = line
 	// What ran on another machine is shown, but says nothing of this one's files.
-	if !hasWord(call.Name, "ssh", "remote") && !Argument("host|hostname|container|pod").in(arguments).Exists() {
+	if IsLocalCommand(call.Name, line) && !Argument("host|hostname|container|pod").in(arguments).Exists() {
 		call.Tool = history.Command
 		call.Shell = cmp.Or(program, Argument("shell").in(arguments).Ends(maxSubject))
 		call.Dir = Argument("cwd|workdir|directory|working_directory|workingDirectory").in(arguments).Ends(maxSubject)
@@ -97,8 +97,13 @@ func guessCommand(call *history.Event, arguments jsonl.Value) bool {
 	return true
 }
 
-// IsCommand tells a command line, given to a tool of this name, from a mode such as "view" and from a slash command.
-func IsCommand(tool, line string) bool {
+// IsLocalCommand reports whether a tool of this name, given this text as its command, runs it on this machine.
+func IsLocalCommand(tool, line string) bool {
+	return isCommand(tool, line) && !hasWord(tool, "ssh", "remote")
+}
+
+// isCommand tells a command line, given to a tool of this name, from a mode such as "view" and from a slash command.
+func isCommand(tool, line string) bool {
 	program, _, hasArguments := strings.Cut(line, " ")
 	if program == "" || strings.LastIndex(program, "/") == 0 {
 		return false

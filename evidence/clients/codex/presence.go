@@ -1,42 +1,16 @@
-// Package codex reads Codex CLI's history.
 package codex
 
 import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
-	"mcp-recover/schemas"
 )
-
-type source struct{ root string }
-
-// New returns the source for one home folder.
-func New(home history.Home) history.Source {
-	return source{cmp.Or(home.Var("CODEX_HOME"), filepath.Join(home.Dir, ".codex"))}
-}
-
-func (source) Client() schemas.Client { return schemas.ClientCodex }
-
-func (source) Recognize(ctx context.Context, path string) []history.Session {
-	if meta, _ := readMeta(ctx, path); history.ValidID(meta.id) {
-		session := newSession(meta.id, path, meta.dir)
-		session.Modified = kit.Dater(lastActivity).OfFile(path)
-		session.Unattended = meta.unattended
-		return []history.Session{session}
-	}
-	return nil
-}
-
-func newSession(id, path, dir string) history.Session {
-	return history.Session{Client: schemas.ClientCodex, ID: id, Path: path, Dir: dir, Resume: "codex resume " + id}
-}
 
 // Presence tests the writer's lock, not the file: a killed client leaves the file behind.
 func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
@@ -44,30 +18,24 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 	if held {
 		return history.Presence{State: history.Attached, Evidence: "a client holds its writer lock (Codex's daemon keeps it for about a minute after quitting)"}
 	}
-	meta, _ := readMeta(context.Background(), session.Path)
+	meta := kit.Look(context.Background(), session.Path, readMeta)
 	if meta.paginated && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		return history.Presence{State: history.Gone, Evidence: "no client holds its writer lock"}
 	}
 	if meta.paginated {
 		return presenceByLockFile(machine)
 	}
-	return history.PresenceByProgram("codex", session, machine, nil)
+	return s.Logs.Presence(session, machine)
 }
 
 // OpenSessions returns the threads whose writer lock is held. Where the system
 // does not show that, a lock file counts while a client other than the caller runs.
 func (s source) OpenSessions(machine history.Machine) []string {
-	folder := filepath.Join(s.root, "thread-writer-locks")
-	entries, _ := os.ReadDir(folder)
 	var ids []string
-	for _, entry := range entries {
-		id, isLock := strings.CutSuffix(entry.Name(), ".lock")
-		if !isLock || !history.ValidID(id) {
-			continue
-		}
-		held, err := machine.Locked(filepath.Join(folder, entry.Name()))
+	for _, lock := range kit.Glob(s.root, "thread-writer-locks/*.lock") {
+		held, err := machine.Locked(lock)
 		if held || err != nil && presenceByLockFile(machine).State == history.RunsInFolder {
-			ids = append(ids, id)
+			ids = append(ids, kit.Stem(lock))
 		}
 	}
 	return ids
@@ -79,4 +47,25 @@ func (source) Identify(caller history.Caller, _ history.Machine) string {
 		return ""
 	}
 	return cmp.Or(caller.Meta["sessionId"], caller.Meta["threadId"])
+}
+
+// presenceByLockFile judges a thread whose lock file exists on a system that
+// cannot test the lock. A clean exit removes the file, so its writer either still
+// runs or was killed. The writer may be the shared daemon, in any folder.
+func presenceByLockFile(machine history.Machine) history.Presence {
+	processes, err := machine.Processes()
+	if err != nil {
+		return history.Presence{State: history.Unknown, Evidence: "its lock file exists, and the process list is unavailable"}
+	}
+	presence := history.Presence{State: history.Gone, Evidence: "its lock file was left behind, and no codex process runs"}
+	for _, process := range processes {
+		switch {
+		case !process.Runs("codex"):
+		case process.Depth == 0:
+			return history.Presence{State: history.RunsInFolder, Evidence: fmt.Sprintf("its lock file exists, and codex is running (pid %d)", process.PID)}
+		default:
+			presence = history.Presence{State: history.Unknown, Evidence: "its lock file exists, and the caller's own codex may hold it"}
+		}
+	}
+	return presence
 }

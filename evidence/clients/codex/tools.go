@@ -1,0 +1,248 @@
+package codex
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+)
+
+// subjectNames are the arguments that may say what an Other call is about, the best first.
+const subjectNames = "path|file_path|dir_path|pattern|query|q|url|uri|ref_id|title|target|objective|name"
+
+var commandTool = kit.Tool{Is: history.Command, Dir: "workdir"}
+
+var tools = kit.Tools{
+	"exec_command":       commandTool,
+	"shell":              commandTool,
+	"shell_command":      commandTool,
+	"container.exec":     commandTool,
+	"apply_patch":        {Is: history.Editor, Patch: "input"},
+	"update_plan":        {Is: history.Planner},
+	"request_user_input": {Is: history.Question, List: "questions"},
+	"spawn_agent":        {Is: history.Delegate},
+	kit.AnyOther:         {Text: subjectNames},
+}
+
+// nameOf gives an MCP tool its server's name too: "run" alone says nothing.
+func nameOf(call jsonl.Value) string {
+	name := call.Get("name").Text()
+	if namespace := call.Get("namespace").Text(); strings.HasPrefix(namespace, "mcp__") {
+		return strings.TrimRight(namespace, "_") + "__" + strings.TrimLeft(name, "_")
+	}
+	return name
+}
+
+// start sends a call. note is the process that it runs in, or the process, cell or child that it is about.
+func (r *reader) start(call history.Event, note string) {
+	r.turn.spoke = false
+	r.turn.end = history.Event{}
+	r.Call(call).Note = note
+}
+
+func (r *reader) functionCall(id, name string, arguments jsonl.Value) {
+	call := tools.Call(id, name, arguments)
+	note := ""
+	switch name {
+	case "exec_command", "shell", "shell_command", "container.exec":
+		r.describeCommand(&call, arguments)
+	case "update_plan":
+		r.sendPlan(history.StepsOf(arguments.Get("plan"), "step"))
+	case "request_user_input":
+		r.questions = map[string]string{}
+		for question := range arguments.Get("questions").Items() {
+			r.questions[question.Get("id").Text()] = question.Get("question").Text()
+		}
+	case "spawn_agent":
+		call.Text = taskOf(arguments)
+	case "close_agent":
+		note = history.SubjectOf(arguments, "target", "id")
+	case "write_stdin":
+		note = string(arguments.Get("session_id").Raw())
+		call.Text = r.commandOf(note)
+	case "wait":
+		note = arguments.Get("cell_id").Text()
+		call.Text = r.scripts[note].subject
+	case "create_goal":
+		r.goal.agentsOwn = arguments.Get("objective").Ends(history.MaxOutput)
+	case "run": // the web tool
+		call.Text = cmp.Or(call.Text, kit.First(arguments.Get("search_query")).Get("q").Text(), kit.First(arguments.Get("open")).Get("ref_id").Text())
+	}
+	r.start(call, note)
+}
+
+func (r *reader) describeCommand(call *history.Event, arguments jsonl.Value) {
+	command := arguments.Get("cmd")
+	if !command.Exists() {
+		command = arguments.Get("command")
+	}
+	if words := slices.Collect(command.Items()); len(words) == 2 && words[0].Is("apply_patch") {
+		call.Tool = history.Editor
+		call.Edits = history.EditsFromPatch(words[1].Text())
+		return
+	}
+	call.Text, call.Shell = kit.CommandLine(command)
+	if command.IsString() {
+		call.Shell = cmp.Or(arguments.Get("shell").Text(), r.shell)
+	}
+}
+
+func (r *reader) customCall(id, name, input string) {
+	switch name {
+	case "exec":
+		r.startScript(id, input)
+	case "apply_patch":
+		r.start(history.Event{ID: id, Name: name, Tool: history.Editor, Edits: history.EditsFromPatch(input)}, "")
+	default:
+		r.start(history.Event{ID: id, Name: name}, "")
+	}
+}
+
+func runsAs(process string) func(kit.OpenCall) bool {
+	return func(call kit.OpenCall) bool { return call.Tool == history.Command && call.Note == process }
+}
+
+// commandOf returns the command line that runs as a process. A script need not
+// print the ids of its processes; then it is the latest command that still runs.
+func (r *reader) commandOf(process string) string {
+	if at := slices.IndexFunc(r.Open, runsAs(process)); at >= 0 {
+		return r.Open[at].Text
+	}
+	for _, call := range slices.Backward(r.Open) {
+		if runsAs("")(call) {
+			return call.Text
+		}
+	}
+	return ""
+}
+
+func (r *reader) output(id string, output jsonl.Value) {
+	call, isOpen := r.Take(id)
+	r.scriptOutput(id, output)
+	switch {
+	case !isOpen:
+	case call.Guessed:
+		r.Result(call, kit.WithText(history.Succeeded, mcpOutput(history.TextOf(output))))
+	case call.Tool == history.Command || call.Tool == history.Editor:
+		r.conclude(call, r.outcomeOf(output))
+	case call.Tool == history.Delegate:
+		r.spawnResult(call, output)
+	default:
+		if call.Name == "wait" {
+			r.scriptOutput(call.Note, output)
+		}
+		r.Result(call, history.Event{Output: kit.OutputOf(output)})
+		r.followUp(call, output)
+	}
+}
+
+// mcpOutput takes a server's text out of what the model was given: a header, and the content as JSON.
+func mcpOutput(given string) string {
+	if strings.HasPrefix(given, "Wall time") {
+		_, given, _ = strings.Cut(given, "\nOutput:\n")
+	}
+	content, _ := jsonl.Parse([]byte(given))
+	return cmp.Or(history.TextOf(content), given)
+}
+
+// followUp sends what a call's output says of the user, a child or a process.
+func (r *reader) followUp(call kit.OpenCall, output jsonl.Value) {
+	switch call.Name {
+	case "request_user_input":
+		r.answers(output.Embedded().Get("answers"))
+	case "wait", "wait_agent", "list_agents":
+		r.childrenPolled(output.Embedded())
+	case "close_agent":
+		r.childClosed(call.Note, output.Embedded())
+	case "write_stdin":
+		if call.Note != "" && !r.paginated {
+			r.polled(call.Note, r.parseOutput(history.TextOf(output)))
+		}
+	}
+}
+
+func (r *reader) answers(byID jsonl.Value) {
+	var answers kit.Answers
+	for id, answer := range byID.Fields() {
+		var choices []string
+		for choice := range answer.Get("answers").Items() {
+			choices = append(choices, strings.TrimPrefix(choice.Text(), "user_note: "))
+		}
+		answers.Add(r.questions[id], strings.Join(choices, "; "))
+	}
+	r.Answer(answers.String())
+}
+
+// mcpCall reads the client's record of a call to a server, which has a result or a failure.
+func (r *reader) mcpCall(id string, invocation, result, failure jsonl.Value) {
+	name := "mcp__" + invocation.Get("server").Text() + "__" + invocation.Get("tool").Text()
+	call := tools.Call(id, name, invocation.Get("arguments"))
+	ended := kit.WithStatus(history.Succeeded)
+	if !result.Exists() || result.Get("isError").Bool() || invocation.Get("status").Is("failed") {
+		ended = kit.WithStatus(history.Failed)
+	}
+	ended.Output = func() string {
+		// The model is given the structure, if there is one. {"result": text} is only a wrapper.
+		if structure := result.Get("structuredContent"); structure.IsObject() && !structure.Get("result").IsString() {
+			return string(structure.Raw())
+		}
+		return cmp.Or(history.TextOf(result.Get("content")), failure.Text())
+	}
+	r.settle(call, ended, func(open kit.OpenCall) bool { return open.ID == id || open.Guessed && open.Text == call.Text })
+}
+
+// settle sends an item's result for the open call that matches, or else together with the call that the item describes.
+func (r *reader) settle(call, result history.Event, matches func(kit.OpenCall) bool) {
+	if open, isOpen := r.TakeFirst(matches); isOpen {
+		r.Result(open, result)
+		return
+	}
+	r.CallWithResult(call, result)
+	if r.turn.end.Cause != "" { // a late item does not reopen the turn
+		r.Send(r.turn.end)
+	}
+}
+
+func (r *reader) fileChange(id string, changes jsonl.Value, applied bool) {
+	result := history.Event{Status: history.Failed}
+	if applied {
+		result = history.Event{Edits: editsOf(changes), Copies: func() []history.Copy { return deletedIn(changes) }}
+	}
+	call := history.Event{ID: id + "/patch", Tool: history.Editor, Name: "apply_patch"}
+	r.settle(call, result, func(open kit.OpenCall) bool { return open.Tool == history.Editor })
+}
+
+func editsOf(changes jsonl.Value) []history.Edit {
+	var edits []history.Edit
+	for file, change := range changes.Fields() {
+		switch string(change.Get("type").Word()) {
+		case "add":
+			edits = append(edits, history.Edit{Path: file, Op: history.Write, Form: history.Whole, New: change.Get("content").Text()})
+		case "delete":
+			edits = append(edits, history.Edit{Path: file, Op: history.Delete})
+		default:
+			edit := history.EditFromDiff(file, change.Get("unified_diff").Text())
+			if moved := change.Get("move_path").Text(); moved != "" {
+				edits = append(edits, history.Edit{Path: file, Op: history.Delete})
+				edit.Path = moved
+				edit.From = file
+			}
+			edits = append(edits, edit)
+		}
+	}
+	return edits
+}
+
+// deletedIn returns what the deleted files held.
+func deletedIn(changes jsonl.Value) []history.Copy {
+	var copies []history.Copy
+	for file, change := range changes.Fields() {
+		if content := change.Get("content"); change.Get("type").Is("delete") && content.IsString() {
+			copies = append(copies, history.Copy{Path: file, Before: true, Text: content.Text})
+		}
+	}
+	return copies
+}

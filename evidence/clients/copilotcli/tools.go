@@ -1,0 +1,226 @@
+package copilotcli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/sqlite"
+)
+
+var editor = kit.Tool{Is: history.Editor, Path: "path", Old: "old_str", New: "new_str", Content: "file_text"}
+
+var tools = kit.Tools{
+	"bash":               {Is: history.Command, Text: "command", Shell: "bash"},
+	"powershell":         {Is: history.Command, Text: "command", Shell: "powershell"},
+	"edit":               editor,
+	"create":             editor,
+	"insert":             editor,
+	"str_replace":        editor,
+	"str_replace_editor": editor,
+	"apply_patch":        {Is: history.Editor, Patch: "input|patch"},
+	"sql":                {Text: "description"},
+	"update_todo":        {Is: history.Planner},
+	"task":               {Is: history.Delegate, Text: "description|name"},
+	"ask_user":           {Is: history.Question},
+	"exit_plan_mode":     kit.PlanApproval,
+	kit.AnyOther:         {Text: "path|pattern|query|url|skill|intent|description"},
+}
+
+func (r *reader) call(data jsonl.Value) {
+	args := data.Get("arguments")
+	if embedded := args.Embedded(); embedded.IsObject() {
+		args = embedded
+	}
+	call := tools.Call(data.Get("toolCallId").Text(), data.Get("toolName").Text(), args)
+	switch {
+	case call.Tool == history.Editor && args.Get("command").Is("view"):
+		call = history.Event{ID: call.ID, Name: call.Name, Text: args.Get("path").Text()}
+	case call.Tool == history.Editor:
+		r.takePlanEdits(&call)
+	case call.Name == "sql" && changesTodos(args.Get("query").Text()):
+		call = history.Event{ID: call.ID, Name: call.Name, Tool: history.Planner}
+	case call.Name == "update_todo":
+		r.Plan(kit.Checklist(args.Get("todos").Text()))
+	}
+	r.inTurn = true
+	open := r.Call(call)
+	// The shell that it polls or names for itself, or its question.
+	open.Note = history.SubjectOf(args, "shellId", "sessionId", "question", "message")
+	if mode := args.Get("mode"); mode.Is("async") || mode.Is("background") || args.Get("async").Bool() {
+		open.Status = history.Background
+	}
+}
+
+// takePlanEdits turns the changes to session-state/<id>/plan.md into a Proposal.
+func (r *reader) takePlanEdits(call *history.Event) {
+	call.Edits = slices.DeleteFunc(call.Edits, func(edit history.Edit) bool {
+		file := files.CleanPath(edit.Path)
+		if path.Base(file) != "plan.md" || path.Base(path.Dir(path.Dir(file))) != "session-state" {
+			return false
+		}
+		if proposal, isKnown := r.draft.Apply(edit); isKnown {
+			r.Send(proposal)
+		}
+		return true
+	})
+	if len(call.Edits) == 0 {
+		call.Tool = history.Planner
+	}
+}
+
+func (r *reader) result(data jsonl.Value) {
+	call, isOpen := r.Take(data.Get("toolCallId").Text())
+	if !isOpen {
+		return
+	}
+	printed := data.Get("result", "content")
+	if !printed.Exists() {
+		printed = data.Get("error", "message")
+	}
+	result := history.Event{Output: kit.OutputOf(printed)}
+	switch code := data.Get("error", "code"); {
+	case code.Is("rejected"), code.Is("denied"):
+		result.Status = history.Refused
+	case call.Tool == history.Command:
+		result = r.commandResult(call, data, printed)
+	case !data.Get("success").Bool():
+		result.Status = history.Failed
+		result.Exit = 1
+	case call.Tool == history.Delegate:
+		result.Status = call.Status
+	}
+	r.Result(call, result)
+	switch result.Status {
+	case history.Refused:
+		_, feedback, _ := strings.Cut(printed.Text(), "User feedback: ")
+		r.Answer(feedback)
+	case history.Succeeded:
+		r.followUp(call, data, printed)
+	}
+}
+
+func (r *reader) followUp(call kit.OpenCall, data, printed jsonl.Value) {
+	switch call.Name {
+	case "sql":
+		if call.Tool == history.Planner && r.Child == "" && r.todos() != nil {
+			r.Plan(r.todos())
+		}
+	case "ask_user":
+		if label, answer, _ := strings.Cut(printed.Text(), ": "); label == "User responded" || label == "User selected" {
+			var answers kit.Answers
+			answers.Add(call.Note, answer)
+			r.Answer(answers.String())
+		}
+	case "exit_plan_mode":
+		if strings.HasPrefix(printed.Text(), "Plan approved") {
+			r.AcceptPlan()
+		}
+	case "read_bash", "read_powershell", "write_bash", "write_powershell":
+		if exit, hasEnded := exitOf(data, printed); hasEnded {
+			r.LateResult(shellName(call.Note), kit.Printing(kit.WithExit(exit), outputOf(printed)))
+		}
+	case "stop_bash", "stop_powershell":
+		r.LateResult(shellName(call.Note), kit.WithStatus(history.CutOff))
+	}
+}
+
+// shellName is the alias of the call whose command runs in a shell. Shells are numbered, or named by the model.
+func shellName(id string) string { return "shell " + id }
+
+// commandResult goes by the exit code: success only says that the tool worked.
+func (r *reader) commandResult(call kit.OpenCall, data, printed jsonl.Value) history.Event {
+	result := kit.WithStatus(history.Ended)
+	_, trailer := splitTrailer(printed.Ends(2048))
+	switch exit, hasEnded := exitOf(data, printed); {
+	case hasEnded:
+		result = kit.WithExit(exit)
+	case !data.Get("success").Bool():
+		result.Status = history.CutOff
+	case call.Status == history.Background, strings.Contains(trailer, "still running"), strings.Contains(trailer, "background"):
+		_, named, _ := strings.Cut(trailer, "shellId: ")
+		shell, _, _ := strings.Cut(strings.TrimSuffix(named, ">"), " ")
+		result.Status = history.Background
+		r.Alias(call.ID, shellName(cmp.Or(shell, call.Note)))
+	}
+	result.Output = func() string { return outputOf(printed) }
+	return result
+}
+
+// exitOf falls back on the last line, which is all that older releases have.
+func exitOf(data, printed jsonl.Value) (exit int, ended bool) {
+	if code := data.Get("shellExecution", "exitCode"); code.Exists() {
+		return code.Int(), true
+	}
+	_, trailer := splitTrailer(printed.Ends(2048))
+	_, code, _ := strings.Cut(trailer, "exit code ")
+	exit, err := strconv.Atoi(strings.TrimSuffix(code, ">"))
+	return exit, err == nil
+}
+
+// splitTrailer takes off the client's closing remark, such as <shellId: 0 completed with exit code 1>.
+func splitTrailer(text string) (output, trailer string) {
+	text = strings.TrimRight(text, "\r\n")
+	at := strings.LastIndexByte(text, '\n')
+	for _, opening := range [...]string{"<shellId", "<exited", "<command"} {
+		if strings.HasPrefix(text[at+1:], opening) {
+			return text[:max(at, 0)], text[at+1:]
+		}
+	}
+	return text, ""
+}
+
+func outputOf(printed jsonl.Value) string {
+	output, _ := splitTrailer(printed.Ends(history.MaxOutput))
+	return output
+}
+
+func changesTodos(query string) bool {
+	words := strings.FieldsFunc(strings.ToLower(query), func(char rune) bool { return char != '_' && (char < 'a' || char > 'z') })
+	writes := func(word string) bool {
+		return word == "insert" || word == "update" || word == "delete" || word == "replace"
+	}
+	return slices.Contains(words, "todos") && slices.ContainsFunc(words, writes)
+}
+
+// readTodos returns the list as it stands now, or nil if it cannot be read. The
+// log has only the model's SQL, and recovered text is never run, so this one
+// state is sent for every statement that changed the list.
+func (r *reader) readTodos(ctx context.Context, folder string) (steps []history.Step) {
+	const name = "session.db"
+	var path string
+	err := fs.ErrNotExist
+	if folder != "" {
+		path, err = files.Confine(folder, name)
+	}
+	if err == nil {
+		err = sqlite.File{Path: path, Tables: []string{"todos"}, MayCopy: true}.ReadSettled(ctx, func(db *sqlite.DB) error {
+			steps = []history.Step{}
+			return db.Each("SELECT title, status FROM todos ORDER BY rowid LIMIT 1000", func(row sqlite.Row) error {
+				step := history.Step{Text: row.Text(0)}
+				step.Status, step.Removed = history.StepStatus(row.Text(1))
+				steps = append(steps, step)
+				return nil
+			})
+		})
+	}
+	switch {
+	case err == nil:
+		return steps
+	case errors.Is(err, fs.ErrNotExist):
+		r.Inaccessible("the todo list: " + name + " is not beside the transcript")
+	default:
+		r.Problem(filepath.Join(folder, name), err)
+	}
+	return nil
+}
