@@ -5,6 +5,7 @@ package proof
 import (
 	"os"
 	"path/filepath"
+	"slices"
 
 	"mcp-recover/schemas"
 )
@@ -30,6 +31,9 @@ func (a *agent) install(flags ...string) {
 	a.Helper()
 	a.run(append([]string{"mcp-recover", "install", string(a.client)}, flags...)...)
 }
+
+// variables lead the client to its model.
+func (a *agent) variables() []string { return slices.Clone(a.argv[:len(a.argv)-1]) }
 
 func (a *agent) start() {
 	a.Helper()

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"time"
 
 	"mcp-recover/schemas"
 )
@@ -60,7 +58,7 @@ func (api *messagesAPI) answer(w http.ResponseWriter, id string, r reply) {
 			"anthropic-ratelimit-unified-status":               "rejected",
 			"anthropic-ratelimit-unified-overage-status":       "rejected",
 			"anthropic-ratelimit-unified-representative-claim": "five_hour",
-			"anthropic-ratelimit-unified-reset":                strconv.FormatInt(time.Now().Add(3*time.Hour).Unix(), 10),
+			"anthropic-ratelimit-unified-reset":                r.reset(),
 			"x-should-retry":                                   "false",
 		}, `{"type": "error", "error": {"type": "rate_limit_error", "message": "Over the limit."}}`)
 		return

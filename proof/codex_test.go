@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
-	"strconv"
 	"strings"
-	"time"
 
 	"mcp-recover/schemas"
 )
@@ -66,7 +64,7 @@ func (api responsesAPI) aside(w http.ResponseWriter, r *http.Request, _ []byte) 
 
 func (api responsesAPI) answer(w http.ResponseWriter, id string, r reply) {
 	if r.limit {
-		reset := strconv.FormatInt(time.Now().Add(3*time.Hour).Unix(), 10)
+		reset := r.reset()
 		refuse(w, map[string]string{
 			"x-codex-primary-used-percent": "100", "x-codex-primary-window-minutes": "300", "x-codex-primary-reset-at": reset,
 		}, `{"error": {"type": "usage_limit_reached", "message": "Over the limit.", "plan_type": "plus", "resets_at": `+reset+`}}`)

@@ -58,8 +58,7 @@ func continueIn(first, second *agent) {
 
 // openByContinue has `continue` start the agent's client, with the variables that lead to its model.
 func (a *agent) openByContinue(flags ...string) {
-	variables := a.argv[:len(a.argv)-1]
-	a.terminal = a.open(string(a.client), slices.Concat(variables, []string{"mcp-recover", "continue", string(a.client)}, flags)...)
+	a.terminal = a.open(string(a.client), slices.Concat(a.variables(), []string{"mcp-recover", "continue", string(a.client)}, flags)...)
 }
 
 // wantContinued waits until the likeliest thread is a client's, and checks that it carries an old session on.
@@ -80,8 +79,8 @@ func (t terminal) wantContinued(by schemas.Client, oldID string) {
 const skillWords = "hoist the mainsail now"
 
 // writeOldSession saves a Claude Code session that a limit stopped. It mentions a file and a skill that exist.
-func (m *machine) writeOldSession() {
-	w := &fixture.World{TB: m.T, Home: m.home, Project: m.project, Now: time.Now().Add(-time.Hour)}
+func (m *machine) writeOldSession(at time.Time) {
+	w := &fixture.World{TB: m.T, Home: m.home, Project: m.project, Now: at}
 	w.Write("private.txt", privateWords+"\n")
 	for _, folder := range []string{".agents", ".claude", ".copilot"} {
 		m.write(filepath.Join(m.home, folder, "skills", "ship", "SKILL.md"), "---\nname: ship\ndescription: Ships it.\n---\n"+skillWords+"\n")
@@ -108,7 +107,7 @@ func TestContinueInEveryClient(t *testing.T) {
 }
 
 func continueInAgent(a *agent) {
-	a.writeOldSession()
+	a.writeOldSession(time.Now().Add(-time.Hour))
 	a.model.script(a.afterHandover(reply{say: "I will carry on."})...)
 	a.vars = append(a.vars, "CLAUDE_CODE_CHILD_SESSION=1")
 	a.openByContinue("--yes")
@@ -138,7 +137,7 @@ func (m *machine) handoverFiles() []string {
 
 func (r release) continueIn(m *machine) {
 	model := r.configure(m, "")
-	m.writeOldSession()
+	m.writeOldSession(time.Now().Add(-time.Hour))
 	// If its first snapshot is slow, Kilo stops to ask whether to go without them.
 	m.vars = append(m.vars, `KILO_CONFIG_CONTENT={"snapshot": false}`)
 	screen := m.open(r.client, "mcp-recover", "continue", r.client, "--yes")
@@ -163,7 +162,7 @@ func (t terminal) wantHandedOver(to schemas.Client, heard func(phrases ...string
 // A printed prompt is pasted whole, so nothing but its own form keeps its quotes from being acted on.
 func TestAPrintedPromptInvokesNothing(t *testing.T) {
 	check := func(m *machine, heard func(phrases ...string) bool, argv func(prompt string) []string) {
-		m.writeOldSession()
+		m.writeOldSession(time.Now().Add(-time.Hour))
 		screen := m.open("client", argv(m.run("mcp-recover", "continue", "--print"))...)
 		screen.until("the prompt to reach the model", func() bool { return heard("100% so", "compact yet") })
 		want(m, "the mentioned file in a request", heard(privateWords), false)

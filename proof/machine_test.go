@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -89,8 +90,12 @@ type terminal struct {
 }
 
 func (m *machine) open(name string, argv ...string) terminal {
+	return m.openSized(name, 160, 50, argv...)
+}
+
+func (m *machine) openSized(name string, columns, rows int, argv ...string) terminal {
 	t := terminal{m, filepath.Join(m.dir, name+".tmux")}
-	t.tmux(append([]string{"-f", "/dev/null", "new-session", "-d", "-x", "160", "-y", "50", "env"}, argv...)...)
+	t.tmux(append([]string{"-f", "/dev/null", "new-session", "-d", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "env"}, argv...)...)
 	return t
 }
 

@@ -3,6 +3,7 @@
 package proof
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -10,7 +11,9 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
+	"time"
 )
 
 // A reply is one answer of the model: words, at most one action, or a refusal at the usage limit.
@@ -22,6 +25,13 @@ type reply struct {
 	find  string // a tool of the server, to be looked up
 	call  *call
 	limit bool
+	// resetsIn is how long the limit lasts, if not for hours.
+	resetsIn time.Duration
+}
+
+// reset is when the limit ends, as the APIs give it.
+func (r reply) reset() string {
+	return strconv.FormatInt(time.Now().Add(cmp.Or(r.resetsIn, 3*time.Hour)).Unix(), 10)
 }
 
 // An edit replaces one line of a project file, or creates the file if old is empty.
@@ -48,7 +58,8 @@ type model struct {
 
 	mu       sync.Mutex
 	replies  []reply
-	limited  bool
+	limit    *reply    // the refusal that holds
+	refused  time.Time // when it was first given
 	requests [][]byte
 }
 
@@ -74,12 +85,15 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	id := fmt.Sprintf("%03d", len(m.requests))
 	_ = os.WriteFile(filepath.Join(m.logDir, id+".json"), body, 0o600) // Only for reading after a failure.
 	switch {
-	case m.limited:
-		m.answer(w, id, reply{limit: true})
+	case m.limit != nil:
+		m.answer(w, id, *m.limit)
 	case len(m.replies) == 0:
 		http.Error(w, "the script has no reply left", http.StatusBadRequest)
 	default:
-		m.limited = m.replies[0].limit
+		if m.replies[0].limit {
+			m.limit = &m.replies[0]
+			m.refused = time.Now()
+		}
 		m.answer(w, id, m.replies[0])
 		m.replies = m.replies[1:]
 	}
@@ -89,6 +103,20 @@ func (m *model) script(replies ...reply) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.replies = append(m.replies, replies...)
+}
+
+// liftLimit lets the model answer again.
+func (m *model) liftLimit(replies ...reply) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.limit = nil
+	m.replies = append(m.replies, replies...)
+}
+
+func (m *model) limitedAt() time.Time {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.refused
 }
 
 func (m *model) played() bool {

@@ -3,8 +3,6 @@
 package proof
 
 import (
-	"net/http"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -19,8 +17,9 @@ func TestClaudeIsToldAtItsReset(t *testing.T) {
 		second := codex(m)
 		second.install()
 		second.start()
-		first.model.protocol = earlyReset{first.model.protocol}
-		workUntilLimit(first)
+		first.start()
+		// The client waits up to about a minute more.
+		first.ask(goal+" "+direction, firstThreeSteps(reply{limit: true, resetsIn: 30 * time.Second})...)
 		finishByRecoverSession(second)
 
 		first.model.liftLimit(reply{say: "I am back."})
@@ -101,8 +100,7 @@ func resumeAfterContinue(first, second *agent, resumeWord string, notices int) {
 	workUntilLimit(withHooks(first))
 	first.quit()
 
-	program := len(second.argv) - 1 // variables come before it
-	second.argv = append(second.argv[:program], "mcp-recover", "continue", string(second.client), "--yes")
+	second.argv = append(second.variables(), "mcp-recover", "continue", string(second.client), "--yes")
 	second.model.script(second.afterHandover(lastStepDone()...)...)
 	second.start()
 	second.until("the work to be finished", second.model.played)
@@ -127,28 +125,4 @@ func wantToldOnce(first, second *agent, notices int) {
 
 	first.ask("Is anything left?", reply{say: "Nothing is left."})
 	want(first.machine, "notices after another prompt", strings.Count(string(first.model.lastRequest()), tookOver), notices)
-}
-
-// liftLimit lets the model answer again.
-func (m *model) liftLimit(replies ...reply) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.limited = false
-	m.replies = append(m.replies, replies...)
-}
-
-// earlyReset is Claude's API with a limit that resets soon. The client then waits up to about a minute more.
-type earlyReset struct{ protocol }
-
-func (api earlyReset) answer(w http.ResponseWriter, id string, r reply) {
-	api.protocol.answer(resetWriter{w}, id, r)
-}
-
-type resetWriter struct{ http.ResponseWriter }
-
-func (w resetWriter) WriteHeader(status int) {
-	if status == http.StatusTooManyRequests {
-		w.Header().Set("anthropic-ratelimit-unified-reset", strconv.FormatInt(time.Now().Add(30*time.Second).Unix(), 10))
-	}
-	w.ResponseWriter.WriteHeader(status)
 }

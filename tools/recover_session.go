@@ -26,25 +26,27 @@ var recoverSession = definition{
 
 // RecoverSession reports on the interrupted work that the caller most likely means.
 func (s *Service) RecoverSession(ctx context.Context, caller history.Caller, args schemas.RecoverArgs) (*schemas.Recovery, error) {
-	return s.recoverWithin(ctx, caller, args, render.Scope{Workspace: args.Workspace})
+	return s.recoverWithin(ctx, caller, args, render.Scope{Workspace: args.Workspace}, recovery.Request{})
 }
 
-// RecoverNews is RecoverSession for an earlier session of the thread that is about to be reopened:
-// the conversation begins where that one stopped. For any other id it is the whole.
-func (s *Service) RecoverNews(ctx context.Context, args schemas.RecoverArgs, reopened string) (*schemas.Recovery, error) {
-	return s.recoverWithin(ctx, history.Caller{}, args, render.Scope{NewsFor: reopened})
+// RecoverForHandover is RecoverSession for a person, who may name the session that they are typing in.
+// If reopened is an earlier session of the thread, the conversation begins where that one stopped.
+func (s *Service) RecoverForHandover(ctx context.Context, args schemas.RecoverArgs, reopened string) (*schemas.Recovery, error) {
+	return s.recoverWithin(ctx, history.Caller{}, args, render.Scope{NewsFor: reopened}, recovery.Request{EvenOwn: true})
 }
 
-func (s *Service) recoverWithin(ctx context.Context, caller history.Caller, args schemas.RecoverArgs, scope render.Scope) (*schemas.Recovery, error) {
+func (s *Service) recoverWithin(ctx context.Context, caller history.Caller, args schemas.RecoverArgs, scope render.Scope, request recovery.Request) (*schemas.Recovery, error) {
 	c, err := begin(s, args, args.Common, 4000)
 	if err != nil {
 		return nil, err
 	}
-	anchors, err := s.anchors(args)
-	if err != nil {
+	if request.Anchors, err = s.anchors(args); err != nil {
 		return nil, err
 	}
-	request := recovery.Request{Anchors: anchors, Evidence: args.Evidence, Intent: args.Intent, Abandoned: args.SourceAbandoned, Confirmed: args.Confirmed}
+	request.Evidence = args.Evidence
+	request.Intent = args.Intent
+	request.Abandoned = args.SourceAbandoned
+	request.Confirmed = args.Confirmed
 	report, err := recovery.Recover(ctx, s.setting(c, caller), request)
 	if err != nil {
 		return nil, err

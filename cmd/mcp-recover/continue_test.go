@@ -92,6 +92,37 @@ func TestTheClientGetsItsArgumentsAndNoOtherSessionsMarkers(t *testing.T) {
 	d.wantNo(variables, "CHILD_SESSION", "CLAUDECODE", "CODEX_THREAD_ID")
 }
 
+func TestTypedInsideAClientItMeansThatSession(t *testing.T) {
+	d := newDesk(t)
+	limited := d.Codex("t1", d.Project, "")
+	limited.Prompt("Draw the moon phases.")
+	limited.HitLimit()
+	limited.Save()
+	d.Interrupted("s2")
+	d.want(d.run("continue", "--print").stdout, "session s2.")
+	d.vars = append(d.vars, "CODEX_THREAD_ID=t1")
+	d.want(d.run("continue", "--print").stdout, "session t1.", "moon phases")
+	d.want(d.run("continue").stderr, "mcp-recover continue --yes gemini t1\n")
+	d.want(d.run("continue", "--print", "--client", "claude").stdout, "session s2.")
+
+	// A prompt that a working session asks for is of another.
+	limited.Prompt("What did the other agent leave?")
+	limited.Say("Let me look.")
+	limited.Save()
+	d.want(d.run("continue", "--print").stdout, "session s2.")
+}
+
+func TestShowTakesTheLatestSessionWhenNoneIsNamed(t *testing.T) {
+	d := newDesk(t)
+	d.Interrupted("s1")
+	later := d.Codex("t2", d.Project, "")
+	later.Prompt("Draw the moon phases.")
+	later.Finish("Drawn.")
+	later.Save()
+	d.want(d.run("show").stdout, "moon phases")
+	d.want(d.run("show", "--client", "claude").stdout, fixture.Goal)
+}
+
 func TestRecoveredTextReachesNoShellAndHoldsNoSecret(t *testing.T) {
 	d := newDesk(t)
 	token := "ghp_" + strings.Repeat("a1B2", 9)
@@ -146,7 +177,7 @@ func TestBadInputGivesOneLineAndStartsNothing(t *testing.T) {
 		"recover bbbb":                       `no session has the id "bbbb"`,
 		"recover aaaaaaaa-1 --session-id x":  "not both",
 		"show bbbb":                          `no session has the id "bbbb"`,
-		"show":                               "show needs the id",
+		"show --client codex":                "no codex session of this project",
 		"sessions --client nobody":           `"nobody" is not one of`,
 	} {
 		got := d.run(strings.Fields(args)...)

@@ -44,7 +44,7 @@ func newRoot(env host.Env) *cobra.Command {
 	flags.StringArrayVar(&service.Histories, "history", nil, "home `folder` of another machine, container or profile\n(repeatable)")
 	flags.StringVar(&logLevel, "log-level", "warn", "what to log on stderr: debug, info, warn, error or\ndisabled")
 	addGroup(root, "Pick up interrupted work:",
-		runCommand(service), continueCommand(service), recoverCommand(service), sessionsCommand(service), showCommand(service))
+		runCommand(service), continueCommand(service), recoverCommand(service), restoreCommand(service), sessionsCommand(service), showCommand(service))
 	addGroup(root, "Plans, streams and context:",
 		resumeCommand(service), streamCommand(service), progressCommand(service), compactCommand(service))
 	addGroup(root, "Set-up:",

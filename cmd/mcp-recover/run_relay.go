@@ -89,8 +89,15 @@ func (r *relay) prepare(ctx context.Context) (*launch.Seat, launch.Opening, erro
 	if err != nil || !isHandover {
 		return seat, launch.Opening{Dir: r.dir, Prompt: r.firstPrompt}, err
 	}
+	if seat.Reopens() {
+		r.reopened = seat.Session.ID
+		defer func() { r.reopened = "" }()
+	}
 	// The disk may have changed during the wait.
 	recovered, err := r.awaitQuiet(ctx)
+	if err == nil {
+		recovered, err = r.restoreFirst(ctx, recovered)
+	}
 	if err != nil {
 		return nil, launch.Opening{}, err
 	}

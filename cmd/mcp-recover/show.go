@@ -25,8 +25,8 @@ type showOptions struct {
 func showCommand(service *tools.Service) *cobra.Command {
 	var options showOptions
 	cmd := &cobra.Command{
-		Use:               "show ID",
-		Short:             "Print a session's conversation",
+		Use:               "show [ID]",
+		Short:             "Print a session's conversation: the latest, unless one is named",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: firstArgument(sessionCompletion(service)),
 		RunE: func(cmd *cobra.Command, words []string) error {
@@ -38,7 +38,11 @@ func showCommand(service *tools.Service) *cobra.Command {
 					return err
 				}
 			case options.session.Transcript == "":
-				return errors.New("show needs the id of a session; `mcp-recover sessions` lists them")
+				latest, err := latestSessions(cmd.Context(), service, options.session, 1)
+				if err != nil {
+					return err
+				}
+				options.session.SessionID = latest.Sessions[0].SessionID
 			}
 			return printConversation(cmd, service, options)
 		},
@@ -46,6 +50,9 @@ func showCommand(service *tools.Service) *cobra.Command {
 	cmd.Flags().BoolVar(&options.full, "full", false, "add tool output, the text of edits, and subagents")
 	cmd.Flags().IntVar(&options.last, "last", 0, "only the last `count` messages and actions")
 	cmd.Flags().BoolVar(&options.asJSON, "json", false, "print one JSON object to a line")
+	clientFlag(cmd, &options.session.Client, "client")
+	queryFlag(cmd, &options.session.Query)
+	sinceFlag(cmd, &options.session.Since)
 	transcriptFlag(cmd, &options.session.Transcript)
 	return cmd
 }

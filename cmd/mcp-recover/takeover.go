@@ -14,7 +14,9 @@ import (
 
 	"mcp-recover/cmd/mcp-recover/launch"
 	"mcp-recover/cmd/mcp-recover/terminal"
-	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/liveness"
+	"mcp-recover/evidence/search"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -26,6 +28,10 @@ type takeover struct {
 	args      schemas.RecoverArgs
 	yes       bool
 	onlyPrint bool
+	// enclosing is the id of the session in which the command was typed, if that is the one meant.
+	enclosing string
+	// reopened is the id of the session that is told only the news, if any.
+	reopened string
 
 	named      *launch.Installed // nil if the user named no client
 	installed  []launch.Installed
@@ -56,8 +62,12 @@ func (t *takeover) connect(cmd *cobra.Command) {
 
 func (t *takeover) run(ctx context.Context) error {
 	mayChooseAgain := t.args.SessionID == "" && t.args.Transcript == ""
+	t.findEnclosing(ctx)
 	for {
 		r, err := t.settleSession(ctx)
+		if err == nil && t.picker != nil && !t.yes && !t.onlyPrint {
+			r, err = t.restoreFirst(ctx, r)
+		}
 		if err != nil {
 			return err
 		}
@@ -83,11 +93,42 @@ func (t *takeover) run(ctx context.Context) error {
 	}
 }
 
+// findEnclosing takes a command that is typed inside a client to mean that client's session.
+// A prompt that is printed there is for that session, and so of another, unless it is at its limit.
+func (t *takeover) findEnclosing(ctx context.Context) {
+	env := t.service.Env
+	place, err := host.Locate(t.absolute(t.service.Workspace), env.Home)
+	if err != nil || t.args.Query != "" || t.args.Transcript != "" {
+		return
+	}
+	session, found := search.NewCatalog(env, nil).Enclosing(ctx, liveness.Snapshot(env.PID), place.Root)
+	if !found || cmp.Or(t.args.SessionID, session.ID) != session.ID || cmp.Or(t.args.Client, session.Client) != session.Client {
+		return
+	}
+	if t.args.SessionID != "" || !t.onlyPrint || session.Quota(ctx).IsRefused {
+		t.enclosing = session.ID
+		t.args.SessionID = session.ID
+	}
+}
+
+// restoreFirst offers to bring lost edits back, and returns the recovery as it is then.
+func (t *takeover) restoreFirst(ctx context.Context, r *schemas.Recovery) (*schemas.Recovery, error) {
+	if !render.NeedsRestore(r) || t.args.Transcript != "" {
+		return r, nil
+	}
+	if err := offerRestore(ctx, t.service, t.view, t.picker, r.Source.SessionID, t.stderr); err != nil {
+		return nil, err
+	}
+	t.say("\n")
+	t.args.SessionID = r.Source.SessionID
+	return t.recover(ctx)
+}
+
 // settleSession recovers one session, and has the user choose if it is not clear which.
 func (t *takeover) settleSession(ctx context.Context) (*schemas.Recovery, error) {
 	if t.args.Query != "" && t.args.SessionID == "" && t.args.Transcript == "" {
 		// The tool would fall back on the likeliest session, which the user did not ask for.
-		if _, err := t.listing(ctx, 1); err != nil {
+		if _, err := latestSessions(ctx, t.service, t.args, 1); err != nil {
 			return nil, err
 		}
 	}
@@ -114,23 +155,24 @@ func (t *takeover) settleSession(ctx context.Context) (*schemas.Recovery, error)
 
 // recover returns a Complete recovery.
 func (t *takeover) recover(ctx context.Context) (*schemas.Recovery, error) {
-	r, err := t.service.RecoverSession(ctx, history.Caller{}, t.args)
+	r, err := t.service.RecoverForHandover(ctx, t.args, t.reopened)
 	if err != nil {
 		return nil, err
 	}
 	t.view.Now = t.service.Env.Now()
 	t.view.Commands.KnownIDs = similarIDs(ctx, t.service, idsOfRecovery(r)...)
-	return render.Complete(r), nil
+	r = render.Complete(r)
+	if r.Source.SessionID == t.enclosing && r.Liveness.Conversation.Status == schemas.LiveActive {
+		r.Liveness.Conversation.Status = schemas.LiveUnknown // What it is busy with is this command.
+	}
+	return r, nil
 }
 
 // obstacle says why a recovery cannot be handed over, or is nil.
 func (t *takeover) obstacle(r *schemas.Recovery) error {
 	if r.Source.SessionID == "" {
 		reason := "no " + searchFailure(schemas.ListSessionsArgs{Client: t.args.Client, Since: t.args.Since})
-		switch {
-		case r.Mode == schemas.ModeStop && r.Question == nil: // the tool asks nothing only of the session's own client
-			reason = "this command runs inside that session; run it in another terminal"
-		case t.args.SessionID != "" || t.args.Transcript != "":
+		if t.args.SessionID != "" || t.args.Transcript != "" {
 			reason = "no conversation of that session can be read"
 		}
 		return errors.New(render.Line(render.Remark(reason, render.Each(r.Skipped[:min(len(r.Skipped), 1)], render.Advice)...)))
@@ -150,7 +192,7 @@ func (t *takeover) ask(ctx context.Context, offer offer, mayChooseAgain bool) (*
 			return nil, errors.New("there is no terminal to ask on; add --yes to start " + t.named.Title)
 		}
 		t.say(offer.commands(t.view))
-		return nil, errors.New("there is no terminal to ask on; name a client and add --yes")
+		return nil, errors.New("there is no terminal to ask on; run one of these in a terminal")
 	}
 	t.say(offer.quotaWarning(t.view))
 	options := render.Each(ways, way.cells)
@@ -208,6 +250,7 @@ func (t *takeover) prompt(r *schemas.Recovery) string {
 	return render.Prompt(render.Handover{
 		Recovery:      r,
 		Title:         t.view.Title(r.Source.Client),
+		ReturnsTo:     t.reopened,
 		ShowCommand:   t.showCommand(r.Source.SessionID),
 		ProgramFolder: t.folderOffPath(),
 	})

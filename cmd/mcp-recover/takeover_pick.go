@@ -5,18 +5,18 @@ import (
 	"errors"
 	"slices"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
+	"mcp-recover/tools"
 )
 
 // offeredSessions is how many of the latest the picker has.
 const offeredSessions = 20
 
-// listing returns the project's latest threads that fit the flags. It is an error if there are none.
-func (t *takeover) listing(ctx context.Context, limit int) (*schemas.Sessions, error) {
-	filter := schemas.ListSessionsArgs{Client: t.args.Client, Query: t.args.Query, Since: t.args.Since, Limit: limit}
-	listed, err := listSessions(ctx, t.service, filter)
+// latestSessions returns the project's latest threads that fit the flags. It is an error if there are none.
+func latestSessions(ctx context.Context, service *tools.Service, args schemas.RecoverArgs, limit int) (*schemas.Sessions, error) {
+	filter := schemas.ListSessionsArgs{Client: args.Client, Query: args.Query, Since: args.Since, Limit: limit}
+	listed, err := listSessions(ctx, service, filter)
 	if err == nil && len(listed.Sessions) == 0 {
 		err = errors.New("no " + searchFailure(filter))
 	}
@@ -25,7 +25,7 @@ func (t *takeover) listing(ctx context.Context, limit int) (*schemas.Sessions, e
 
 // pickSession has the user choose among a recovery's rivals, or among the latest sessions if there are none.
 func (t *takeover) pickSession(ctx context.Context, rivals []schemas.Candidate) error {
-	listed, err := t.listing(ctx, offeredSessions)
+	listed, err := latestSessions(ctx, t.service, t.args, offeredSessions)
 	switch {
 	case listed == nil, err != nil && len(rivals) == 0:
 		return err
@@ -43,7 +43,7 @@ func (t *takeover) pickSession(ctx context.Context, rivals []schemas.Candidate) 
 	preview := func(index int) string {
 		one := args
 		one.SessionID = ids[index]
-		r, err := t.service.RecoverSession(ctx, history.Caller{}, one)
+		r, err := t.service.RecoverForHandover(ctx, one, "")
 		if err != nil {
 			return ""
 		}

@@ -21,7 +21,7 @@ import (
 var table = []Client{
 	{
 		ID: "claude-code", Title: "Claude Code", Aliases: []string{"claude"}, Open: claudecode.New,
-		Start:        startClaude,
+		Start: startClaude, ResumesAtReset: true,
 		MCPNames:     []string{"claude-code"},
 		Programs:     []string{"claude"},
 		StateFolders: []string{".claude"},
@@ -106,7 +106,7 @@ var table = []Client{
 	},
 	{
 		ID: "opencode", Title: "OpenCode", Open: opencode.New,
-		Start:        startOpenCode,
+		Start: startOpenCode, ResumesAtReset: true,
 		MCPNames:     []string{"opencode"},
 		Programs:     []string{"opencode", "opencode2"},
 		StateFolders: []string{".opencode"},
@@ -243,7 +243,7 @@ var table = []Client{
 	},
 	{
 		ID: "kilo", Title: "Kilo", Aliases: []string{"kilocode"}, Open: opencode.NewKilo,
-		Start:        startKilo,
+		Start: startKilo, ResumesAtReset: true,
 		MCPNames:     []string{"kilo"},
 		Programs:     []string{"kilo", "kilocode"},
 		StateFolders: []string{".kilo", ".kilocode"},

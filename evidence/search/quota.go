@@ -63,11 +63,12 @@ func (q *Quota) See(event *history.Event, undated time.Time) {
 // Quotas returns the latest record of each of these clients, in any project of this machine's home folder.
 func Quotas(ctx context.Context, env host.Env, clients ...schemas.Client) []Quota {
 	own := NewCatalog(env, nil)
+	since := env.Now().Add(-longestLimit)
 	quotas := make([]Quota, len(clients))
 	var group sync.WaitGroup
 	for i, client := range clients {
 		group.Go(func() {
-			quotas[i] = latestQuota(ctx, own.List(ctx, client, history.Scope{}).Entries, env.Now().Add(-longestLimit))
+			quotas[i] = latestQuota(ctx, own.List(ctx, client, history.Scope{Since: since}).Entries, since)
 			quotas[i].Client = client
 		})
 	}
@@ -81,13 +82,18 @@ func latestQuota(ctx context.Context, latestFirst []Entry, since time.Time) (lat
 		if entry.Modified.Before(cmp.Or(latest.At, since)) {
 			break
 		}
-		var quota Quota
-		entry.ReadEnd(ctx, 0, func(event *history.Event) { quota.See(event, entry.Modified) })
-		if quota.At.After(latest.At) {
+		if quota := entry.Quota(ctx); quota.At.After(latest.At) {
 			latest = quota
 		}
 	}
 	return latest
+}
+
+// Quota returns the last record of one session.
+func (e Entry) Quota(ctx context.Context) Quota {
+	quota := Quota{Client: e.Client}
+	e.ReadEnd(ctx, 0, func(event *history.Event) { quota.See(event, e.Modified) })
+	return quota
 }
 
 // CanFollow reports whether ReadEnd reads only what was appended.

@@ -93,8 +93,8 @@ func (w *Watch) Look(ctx context.Context, pid int) *Limit {
 // list finds new sessions, and reads those that cannot be followed. The rest after it keeps its share of a core small.
 func (w *Watch) list(ctx context.Context) {
 	began := time.Now()
-	for _, entry := range slices.Backward(w.catalog.List(ctx, w.client, history.Scope{Roots: []string{w.dir}}).Entries) {
-		if entry.Modified.Before(w.started) && entry.ID != w.first || entry.Unattended {
+	for _, entry := range slices.Backward(w.catalog.List(ctx, w.client, history.Scope{Roots: []string{w.dir}, Since: w.started}).Entries) {
+		if entry.Modified.Before(w.started) || entry.Unattended {
 			continue
 		}
 		at := slices.IndexFunc(w.sessions, func(known *followed) bool { return known.ID == entry.ID })

@@ -1,0 +1,115 @@
+//go:build proof && linux
+
+package proof
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// No key is pressed: a limit, the switch, a second limit, the wait, and the first client finishing in its own session.
+func TestRunFromClaudeToCodexAndBack(t *testing.T) {
+	isolated(t, func(m *machine) { relayAndBack(claudeCode(m), codex(m)) })
+}
+
+func TestRunFromCodexToClaudeAndBack(t *testing.T) {
+	isolated(t, func(m *machine) { relayAndBack(codex(m), claudeCode(m)) })
+}
+
+func relayAndBack(first, second *agent) {
+	const (
+		secondsWords = "The README now has a line on slugify."
+		firstsWords  = "All four steps are done."
+	)
+	m := first.machine
+	first.model.script(firstThreeSteps(reply{limit: true, resetsIn: time.Minute})...)
+	second.model.script(second.afterHandover(
+		reply{say: secondsWords, edit: &edit{"README.md", "# textkit", "# textkit\n\n`slugify(text)` joins words with dashes."}},
+		reply{limit: true})...)
+	run := []string{"mcp-recover", "run", string(first.client), string(second.client), "--prompt", goal + " " + direction}
+	// The shell stays, to show what is left of the terminal.
+	shell := []string{"sh", "-c", `"$@"; echo "status $? $(stty -a | grep -o '.icanon')"; sleep 600`, "sh"}
+	screen := m.openSized("run", 80, 24, slices.Concat(first.variables(), second.variables(), shell, run)...)
+
+	screen.awaitAndLog("Enter now")
+	m.Logf("the countdown was on the screen %v after the limit", time.Since(first.model.limitedAt()).Round(100*time.Millisecond))
+	session := first.session()
+	screen.until("the second client to meet its limit", second.model.played)
+	m.wantText("what the second client was told", string(second.model.lastRequest()), goal, direction, "slugify.test.js", "npm test: passed")
+	screen.awaitAndLog("Every client is out of quota")
+	want(m, "processes of a client during the wait", m.run("sh", "-c", "grep -lE '^(claude|codex)' /proc/[0-9]*/comm; true"), "")
+	want(m, "number of prompt files during the wait", len(m.handoverFiles()), 0)
+
+	first.model.liftLimit(first.afterHandover(reply{run: "npm test"}, reply{say: firstsWords})...)
+	screen.await(firstsWords)
+	m.wantText("the first client's last request", string(first.model.lastRequest()), "slugify is in place. Now its tests.", secondsWords, "README.md")
+	want(m, "the first client's only session", first.session(), session)
+	news := m.run("cat", m.handoverFiles()[0])
+	m.Logf("the first client was told:\n%s", news)
+	want(m, "its own old words in the news", strings.Contains(news, "Now its tests."), false)
+
+	conversation := m.run("mcp-recover", "show", session)
+	m.wantText("the whole thread", conversation, goal, secondsWords, firstsWords)
+	want(m, "our prompt in the thread", strings.Contains(conversation, "handover.md"), false)
+	screen.enter(first.exit)
+	screen.await("status 0  icanon")
+	left, _ := filepath.Glob(filepath.Join(m.dir, "tmp", "mcp-recover-*"))
+	want(m, "number of temporary folders left", len(left), 0)
+}
+
+func (t terminal) awaitAndLog(phrase string) {
+	t.Helper()
+	var text string
+	t.until(phrase+" on the screen", func() bool {
+		text, _ = t.screen()
+		return strings.Contains(text, phrase)
+	})
+	t.Logf("the terminal shows:\n%s", strings.TrimSpace(text))
+}
+
+// Another window of the same client, in the same folder, meets the limit first.
+func TestRunLeavesAnotherWindowsLimitAlone(t *testing.T) {
+	for name, configure := range map[string]func(*machine) *agent{"claude-code": claudeCode, "codex": codex} {
+		t.Run(name, func(t *testing.T) { isolated(t, func(m *machine) { otherWindowFirst(configure(m)) }) })
+	}
+}
+
+func otherWindowFirst(a *agent) {
+	ours := a.open("run", append(a.variables(), "mcp-recover", "run", string(a.client))...)
+	ours.await(a.ready)
+	a.start()
+	a.ask("Paint the shed.", reply{limit: true})
+	time.Sleep(10 * time.Second) // Nothing shows that a limit has been passed over.
+	text, _ := ours.screen()
+	want(a.machine, "a handover at the other window's limit", strings.Contains(text, "Enter now"), false)
+
+	ours.enter(goal)
+	ours.await("Every client is out of quota")
+	text, _ = ours.screen()
+	a.wantText("the summary", text, goal)
+}
+
+// In a client, "!" runs a shell line.
+func TestContinueTypedInsideTheLimitedClient(t *testing.T) {
+	for name, configure := range map[string]func(*machine) *agent{"claude-code": claudeCode, "codex": codex} {
+		t.Run(name, func(t *testing.T) {
+			isolated(t, func(m *machine) {
+				a := configure(m)
+				workUntilLimit(a)
+				session := a.session()
+				m.writeOldSession(time.Now())
+				printed := filepath.Join(m.dir, "printed")
+				a.tmux("send-keys", "!")
+				a.enter("env > ../env; mcp-recover continue > " + printed + " 2>&1")
+				a.until("the commands to be listed", func() bool {
+					text, _ := m.try("cat", printed)
+					return strings.Contains(text, "no terminal")
+				})
+				m.wantText("what was printed", m.run("cat", printed), "continue --yes codex "+session[:8])
+			})
+		})
+	}
+}
