@@ -41,5 +41,15 @@ var (
 		Program: "kilo", Args: []string{"--prompt"}, Grant: Grant{Variable: "KILO_PERMISSION=" + folderPermission},
 		Markers: []string{"KILO", "KILO_PID", "KILO_RUN_ID"},
 	}
-	startDroid = Start{Program: "droid"}
+	startDroid       = Start{Program: "droid"}
+	startAntigravity = Start{
+		Program: "agy", Args: []string{"-i"}, Grant: Grant{Argument: "--add-dir={folder}"}, HidesLimit: true,
+		SessionVariable: "ANTIGRAVITY_CONVERSATION_ID", Markers: []string{"ANTIGRAVITY_AGENT"},
+	}
+	// Kimi Code takes a first prompt only in a mode that approves every call, so it has no Program.
+	startKimi = Start{SessionVariable: "KIMI_CODE_SESSION_ID", Markers: []string{"KIMI_CODE_WORKSPACE_ID"}}
+	startGrok = Start{
+		Program: "grok", Reopens: true,
+		SessionVariable: "GROK_SESSION_ID", Markers: []string{"GROK_AGENT"},
+	}
 )

@@ -4,6 +4,7 @@ package clients
 import (
 	"slices"
 
+	"mcp-recover/evidence/clients/antigravity"
 	"mcp-recover/evidence/clients/claudecode"
 	"mcp-recover/evidence/clients/cline"
 	"mcp-recover/evidence/clients/codex"
@@ -12,6 +13,8 @@ import (
 	"mcp-recover/evidence/clients/droid"
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/geminicli"
+	"mcp-recover/evidence/clients/grok"
+	"mcp-recover/evidence/clients/kimicode"
 	"mcp-recover/evidence/clients/opencode"
 	"mcp-recover/evidence/clients/pi"
 	"mcp-recover/evidence/clients/qwencode"
@@ -271,6 +274,53 @@ var table = []Client{
 		Settings: []Settings{{
 			Folder: "$FACTORY_HOME_OVERRIDE/.factory|~/.factory", Comments: true,
 			Servers: Servers{Files: []Path{"mcp.json"}, Key: "mcpServers", KeyRequired: true, Type: "stdio"},
+		}},
+	},
+	{
+		ID: "antigravity", Title: "Antigravity", Aliases: []string{"agy"}, Open: antigravity.New,
+		Start:        startAntigravity,
+		MCPNames:     []string{"antigravity"},
+		Programs:     []string{"agy"},
+		StateFolders: []string{".antigravitycli"},
+		Instructions: []string{"AGENTS.md", "GEMINI.md", ".agents/rules", ".agent/rules"},
+		Settings: []Settings{{
+			Folder:  "~/.gemini/antigravity-cli|~/.gemini/antigravity-ide|~/.gemini/antigravity",
+			Servers: Servers{Files: []Path{"~/.gemini/config/mcp_config.json"}, Key: "mcpServers", KeyRequired: true},
+			Allowlists: []Allowlist{
+				{File: "~/.gemini/antigravity-cli/settings.json", Keys: []string{"permissions", "allow"}, Rule: "mcp({server}/{tool})"},
+			},
+			AllowNote: "That list is the CLI's. In the editor and the desktop app, allow the tools when you are first asked.",
+		}},
+	},
+	{
+		ID: "kimi-code", Title: "Kimi Code", Aliases: []string{"kimi"}, Open: kimicode.New,
+		Start:        startKimi,
+		MCPNames:     []string{"kimi-code"},
+		Programs:     []string{"kimi-code", "kimi"},
+		StateFolders: []string{".kimi-code"},
+		Instructions: []string{"AGENTS.md", ".kimi-code/AGENTS.md"},
+		Variables:    []string{"KIMI_CODE_HOME"},
+		ResultBytes:  50_000,
+		Settings: []Settings{{
+			Folder:    "$KIMI_CODE_HOME|~/.kimi-code",
+			Servers:   Servers{Files: []Path{"mcp.json"}, Key: "mcpServers", KeyRequired: true},
+			AllowNote: `Kimi Code's rules are in its config.toml: add a [[permission.rules]] with decision = "allow" and pattern = "mcp__mcp-recover__recover_session".`,
+		}},
+	},
+	{
+		ID: "grok", Title: "Grok Build", Aliases: []string{"grok-build"}, Open: grok.New,
+		Start:        startGrok,
+		MCPNames:     []string{"grok"},
+		Programs:     []string{"grok"},
+		StateFolders: []string{".grok"},
+		Instructions: []string{"AGENTS.md", "AGENT.md", "CLAUDE.md", "CLAUDE.local.md", ".grok/rules", ".claude/rules", ".cursor/rules"},
+		Variables:    []string{"GROK_HOME"},
+		ResultBytes:  20_000,
+		Settings: []Settings{{
+			Folder:    "$GROK_HOME|~/.grok",
+			Servers:   Servers{Files: []Path{"config.toml"}, Format: TOMLTable},
+			Switches:  []Switch{{Keys: []string{"disabled_mcp_servers"}, When: Lists}},
+			AllowNote: `Choose "Always allow" when Grok Build first asks about a tool.`,
 		}},
 	},
 }

@@ -25,3 +25,18 @@ func (a *Answers) Add(question, answer string) {
 
 // String gives the answers one a line, as in "Which unit? → Celsius".
 func (a *Answers) String() string { return strings.Join(a.lines, "\n") }
+
+// QuotedAnswers reads a result such as `User has answered: "Unit?"="Celsius", "Round?"="No". You can now continue`.
+func QuotedAnswers(printed string) string {
+	_, pairs, _ := strings.Cut(printed, `: "`)
+	pairs, _, _ = strings.Cut(pairs, `". You can now continue`)
+	var answers Answers
+	for pair := range strings.SplitSeq(pairs, `", "`) {
+		if question, answer, found := strings.Cut(pair, `"="`); found {
+			answers.Add(question, answer)
+		} else {
+			answers.Add("", pair) // the rest of an answer that has quotes of its own
+		}
+	}
+	return answers.String()
+}

@@ -84,6 +84,12 @@ type File struct {
 // startBytes is how much of a file Edges.Start holds.
 const startBytes = 4096
 
+// Context is that of the search or the reading.
+func (f *File) Context() context.Context { return f.ctx }
+
+// Reject gives the reason why a file of the client's has no header, such as an unknown version.
+func (f *File) Reject(reason string) { f.problems = []string{f.Path + ": " + reason} }
+
 // Peek returns the first string under a key in the file's start, at any depth.
 func (f *File) Peek(key string) string { return jsonl.Peek(f.Start(), key) }
 

@@ -12,6 +12,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/outline"
 	"mcp-recover/schemas"
 )
 
@@ -56,19 +57,22 @@ func PathOf(location string) string {
 	return parsed.Path
 }
 
+var statusOfBox = map[outline.Box]schemas.StepStatus{
+	outline.Unchecked: schemas.StepPending,
+	outline.Begun:     schemas.StepInProgress,
+	outline.Checked:   schemas.StepDone,
+}
+
 // Checklist reads a todo list that is kept as lines of "- [x] done" and "- [ ] pending".
 func Checklist(markdown string) []history.Step {
 	var steps []history.Step
 	for line := range strings.Lines(markdown) {
-		line = strings.TrimLeft(line, " \t-*")
-		if len(line) < 4 || line[0] != '[' || line[2] != ']' {
-			continue
+		if box, step := outline.CutBox(strings.TrimSpace(strings.TrimLeft(line, " \t-*"))); box != outline.NoBox {
+			if box == outline.Begun {
+				_, step, _ = strings.Cut(step, "]") // the status says it
+			}
+			steps = append(steps, history.Step{Text: strings.TrimSpace(step), Status: statusOfBox[box]})
 		}
-		step := history.Step{Text: strings.TrimSpace(line[3:]), Status: schemas.StepPending}
-		if line[1] == 'x' || line[1] == 'X' {
-			step.Status = schemas.StepDone
-		}
-		steps = append(steps, step)
 	}
 	return steps
 }

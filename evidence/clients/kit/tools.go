@@ -92,14 +92,15 @@ func (t Tool) describe(call *history.Event, arguments jsonl.Value) {
 		call.Text = cmp.Or(t.Asks, history.QuestionsOf(list), history.QuestionOf(arguments))
 	case history.Planner:
 		if list.Exists() { // an empty list is a plan too
-			call.Steps = append([]history.Step{}, t.steps(list)...)
+			call.Steps = append([]history.Step{}, t.Steps(list)...)
 		}
 	case history.Other:
 		call.Text = t.Text.in(arguments).Ends(maxSubject)
 	}
 }
 
-func (t Tool) steps(list jsonl.Value) []history.Step {
+// Steps reads a todo list whose entries have a status and Text.
+func (t Tool) Steps(list jsonl.Value) []history.Step {
 	var steps []history.Step
 	for entry := range list.Items() {
 		step := history.Step{Text: t.Text.in(entry).Text()}

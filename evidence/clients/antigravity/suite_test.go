@@ -1,0 +1,22 @@
+package antigravity_test
+
+import (
+	"testing"
+
+	"mcp-recover/evidence/clients/antigravity"
+	"mcp-recover/evidence/clients/clienttest"
+)
+
+const id = "1a1a1a1a-0000-4000-8000-000000000001"
+
+func storyteller(t testing.TB) clienttest.Client {
+	return clienttest.Client{
+		New: antigravity.New, Story: clienttest.Load(t, "testdata/story.txtar"),
+		ID: id, OtherID: "2b2b2b2b-0000-4000-8000-000000000002",
+		Program: "agy", Detaches: true,
+	}
+}
+
+func TestSuite(t *testing.T) { clienttest.Run(t, storyteller(t)) }
+
+func FuzzHistory(f *testing.F) { clienttest.Fuzz(f, storyteller(f)) }

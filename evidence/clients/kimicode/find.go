@@ -1,0 +1,125 @@
+// Package kimicode reads the history of Moonshot's Kimi Code.
+package kimicode
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
+)
+
+// mainLog is a thread's transcript, within its session's folder.
+const mainLog = "agents/main/wire.jsonl"
+
+type source struct {
+	root    string
+	foreign bool
+}
+
+// New returns the source for one home folder.
+func New(home history.Home) history.Source {
+	s := source{kit.Root(home, "KIMI_CODE_HOME", ".kimi-code", "session_index.jsonl"), home.Foreign}
+	return &kit.Logs{
+		Name: "kimi-code", Program: "kimi-code", Resume: "kimi --session ",
+		List: s.list, Start: start, End: end, Translate: translate,
+		Children: children, Child: child,
+		PidFiles: s.locks, Caller: home.Var("KIMI_CODE_SESSION_ID"),
+	}
+}
+
+func (s source) list(search *kit.Search) []string {
+	if !search.Enter(s.root, "sessions") {
+		return nil
+	}
+	return slices.DeleteFunc(search.Glob(search.Root, "*/*/"+mainLog), func(log string) bool {
+		return !search.Scope.AdmitsID(filepath.Base(folderOf(log)))
+	})
+}
+
+// folderOf returns the session's folder for any of its agents' logs.
+func folderOf(log string) string { return filepath.Dir(filepath.Dir(filepath.Dir(log))) }
+
+// stateOf is absent for a log that was copied out of its session.
+func stateOf(log string) jsonl.Value {
+	if !strings.HasSuffix(filepath.ToSlash(log), mainLog) {
+		return jsonl.Value{}
+	}
+	return kit.ReadJSON(folderOf(log), "state.json")
+}
+
+func start(file *kit.File) (header kit.Header) {
+	const maxRecordsBeforeFolder = 12
+	var version string
+	file.First(1, func(record jsonl.Value) bool {
+		if record.Get("type").Is("metadata") && record.Get("created_at").Exists() {
+			version = cmp.Or(record.Get("min_protocol_version").Ends(maxName), record.Get("protocol_version").Ends(maxName))
+		}
+		return true
+	})
+	if !strings.HasPrefix(version, "1.") {
+		if version != "" {
+			file.Reject("its format, version " + version + ", is not known")
+		}
+		return header
+	}
+	header.ID = kit.Stem(file.Path)
+	if header.NoResume = !strings.HasSuffix(filepath.ToSlash(file.Path), mainLog); !header.NoResume {
+		header.ID = filepath.Base(folderOf(file.Path))
+	}
+	state := stateOf(file.Path)
+	if !state.Get("titleKind").Is("replaceable") { // that one is only the first prompt
+		header.Title = state.Get("title").Text()
+	}
+	if header.Dir = cmp.Or(state.Get("cwd").Text(), state.Get("workDir").Text()); header.Dir == "" {
+		file.First(maxRecordsBeforeFolder, func(record jsonl.Value) bool {
+			header.Dir = cmp.Or(record.Get("environmentDisclosure", "cwd").Text(), record.Get("cwd").Text())
+			return header.Dir != ""
+		})
+	}
+	return header
+}
+
+// end passes over what the client writes when a session is merely opened again.
+func end(file *kit.File, header *kit.Header) {
+	for record := range file.Backward() {
+		switch familyOf(record.Get("type")) {
+		case "context", "turn", "task", "interaction", "prompt", "usage", "file_history":
+			header.Modified = kit.Millis(record.Get("time"))
+			return
+		}
+	}
+}
+
+func children(session history.Session) []string {
+	if !strings.HasSuffix(filepath.ToSlash(session.Path), mainLog) {
+		return nil
+	}
+	return slices.DeleteFunc(kit.Glob(folderOf(session.Path), "agents/*/wire.jsonl"), func(log string) bool { return child(log).ID == "main" })
+}
+
+func child(log string) (header kit.Header) {
+	header.ID = filepath.Base(filepath.Dir(log))
+	return header
+}
+
+func (s source) locks(session history.Session, _ history.Machine) []kit.PidFile {
+	host, _ := os.Hostname()
+	var found []kit.PidFile
+	for _, path := range kit.Glob(s.root, "locks/sessions/"+cmp.Or(session.ID, "*")+".lock") {
+		if lock := kit.ReadJSON(s.root, path); lock.Get("pid").Int() > 0 {
+			found = append(found, kit.PidFile{
+				PID:       lock.Get("pid").Int(),
+				Session:   kit.Stem(path),
+				State:     history.Attached,
+				Written:   kit.Millis(lock.Get("startedAt")),
+				Elsewhere: s.foreign || !lock.Get("hostname").Is(host),
+			})
+		}
+	}
+	return found
+}

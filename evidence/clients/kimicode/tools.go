@@ -1,0 +1,201 @@
+package kimicode
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+const exitPlanMode = "ExitPlanMode"
+
+var tools = kit.Tools{
+	"Bash":            {Is: history.Command, Text: "command", Dir: "cwd", Shell: "bash"},
+	"Edit":            {Is: history.Editor, Path: "path", Old: "old_string", New: "new_string"},
+	"Write":           {Is: history.Editor, Path: "path", Content: "content"},
+	"TodoList":        {Is: history.Planner, List: "todos", Text: "title"},
+	"Agent":           {Is: history.Delegate, Text: "description|prompt", Body: "prompt"},
+	"AgentSwarm":      {Is: history.Delegate, Text: "description", Body: "prompt_template"},
+	"AskUserQuestion": {Is: history.Question, List: "questions"},
+	exitPlanMode:      kit.PlanApproval,
+	kit.AnyOther:      {Text: "pattern|path|url|query|skill|task_id"},
+}
+
+// approval is the user's answer to a request for permission.
+type approval struct {
+	isGiven  bool
+	feedback string
+}
+
+// toolRecord reads a record about a call's permission or its background work, and reports whether it was one.
+func (r *reader) toolRecord(record jsonl.Value) bool {
+	switch string(record.Get("type").Word()) {
+	case "interaction.request":
+		r.request(record.Get("toolCallId").Text(), record.Get("request"))
+	case "interaction.resolved":
+		if r.Held() == schemas.CauseAwaitingUser {
+			r.GoOn()
+		}
+	case "permission.record_approval_result":
+		answer := record.Get("result")
+		r.approvals[record.Get("toolCallId").Text()] = approval{answer.Get("decision").Is("approved"), answer.Get("feedback").Ends(history.MaxOutput)}
+	case "subagent.spawned":
+		r.Children.Add(kit.Child{ID: record.Get("subagentId").Text(), Call: record.Get("parentToolCallId").Text(), Task: record.Get("description").Ends(maxMessage)})
+	case "task.started":
+		r.taskStarted(record.Get("info"))
+	case "task.terminated":
+		r.taskEnded(record.Get("info"))
+	default:
+		return false
+	}
+	return true
+}
+
+// request notes that the client waits for permission. The call itself is recorded only after the answer.
+func (r *reader) request(id string, request jsonl.Value) {
+	switch name := request.Get("toolName"); {
+	case name.Is(exitPlanMode):
+		r.call(id, exitPlanMode, request)
+	case name.Exists():
+		r.Hold(schemas.CauseAwaitingUser, "it asked for approval: "+request.Get("action").Ends(maxMessage))
+	}
+}
+
+func (r *reader) call(id, name string, event jsonl.Value) {
+	arguments := event.Get("args")
+	if name == exitPlanMode {
+		if slices.ContainsFunc(r.Open, func(call kit.OpenCall) bool { return call.ID == id }) {
+			return
+		}
+		arguments = event.Get("display")
+	}
+	call := tools.Call(id, name, arguments)
+	switch {
+	case len(call.Edits) == 0:
+	case strings.Contains(files.CleanPath(call.Edits[0].Path), "/agents/main/plans/"): // the plan is shown when it is proposed
+		call = history.Event{ID: id, Name: name, Text: call.Edits[0].Path}
+	case arguments.Get("mode").Is("append"):
+		call.Edits[0].Op = history.Modify
+		call.Edits[0].Form = history.Append
+	}
+	r.Call(call)
+}
+
+func (r *reader) result(id string, result jsonl.Value) {
+	answer, wasAsked := r.approvals[id]
+	delete(r.approvals, id)
+	call, isOpen := r.Take(id)
+	output := result.Get("output")
+	isError := result.Get("isError").Bool()
+	switch {
+	case !isOpen:
+	case wasAsked && !answer.isGiven:
+		r.Result(call, kit.WithText(history.Refused, history.TextOf(output)))
+		r.Answer(answer.feedback)
+	case isError:
+		r.Result(call, r.failure(call, history.TextOf(output)))
+	case call.Tool == history.Command:
+		r.Result(call, r.withWholeOutput(kit.WithExit(0), history.TextOf(output)))
+	case call.Tool == history.Delegate:
+		r.Result(call, kit.WithText(history.Succeeded, reportIn(history.TextOf(output))))
+	default:
+		r.Result(call, history.Event{Output: kit.OutputOf(output)})
+		if call.Name == exitPlanMode && wasAsked {
+			r.AcceptPlan()
+		} else if call.Name == "AskUserQuestion" {
+			r.Answer(answersIn(history.TextOf(output)))
+		}
+	}
+}
+
+func (r *reader) failure(call kit.OpenCall, printed string) history.Event {
+	_, code, hasExited := kit.CutLast(printed, "Command failed with exit code: ")
+	code, _, _ = strings.Cut(code, ".")
+	exit, _ := strconv.Atoi(code)
+	switch stock := `Tool "` + call.Name + `" was `; {
+	case strings.HasPrefix(printed, stock+"not run"), strings.HasPrefix(printed, stock+"denied"):
+		return kit.WithText(history.Refused, printed)
+	case call.Tool == history.Command && exit > 0:
+		return r.withWholeOutput(kit.WithExit(exit), printed)
+	case call.Tool == history.Command && (hasExited || strings.Contains(printed, "Command killed by timeout")), // a signal gives -1
+		strings.HasSuffix(printed, "Interrupted by user"):
+		return kit.WithText(history.CutOff, printed)
+	}
+	return kit.WithText(history.Failed, printed)
+}
+
+// withWholeOutput gives a command's result what it printed, without the client's own remarks.
+func (r *reader) withWholeOutput(result history.Event, printed string) history.Event {
+	if !strings.HasPrefix(printed, "Tool output exceeded ") {
+		printed, _, _ = kit.CutLast(printed, "Command failed with exit code: ")
+		return kit.Printing(result, cmp.Or(strings.TrimSuffix(printed, "Command executed successfully."), "\n"))
+	}
+	result.Path = kit.LineAfter(printed, "\noutput_path: ")
+	_, task, _ := kit.CutLast(printed, "\ntask_id: ")
+	task, _, _ = strings.Cut(task, "\n")
+	return kit.Printing(result, cmp.Or(r.outputOf(task), strings.Replace(printed, "\n[elided: ", "\n"+text.Ellipsis+"\n[elided: ", 1)))
+}
+
+// outputOf returns "" if a task's output is gone or too large.
+func (r *reader) outputOf(task string) string {
+	if !history.ValidID(task) {
+		return ""
+	}
+	output, _, _ := files.ReadBytes(r.folder, filepath.Join("tasks", task, "output.log"))
+	return text.Ends(strings.ToValidUTF8(string(output), "\uFFFD"), history.MaxOutput)
+}
+
+func reportIn(printed string) string {
+	_, report, found := strings.Cut(printed, "\n[summary]\n")
+	if !found {
+		return printed
+	}
+	report, _, _ = kit.CutLast(report, "\nresume_hint: ")
+	return strings.TrimSpace(report)
+}
+
+func answersIn(printed string) string {
+	given, _ := jsonl.Parse([]byte(printed))
+	var answers kit.Answers
+	for question, answer := range given.Get("answers").Fields() {
+		answers.Add(question, answer.Text())
+	}
+	return answers.String()
+}
+
+func (r *reader) taskStarted(task jsonl.Value) {
+	if !task.Get("detached").Bool() {
+		return
+	}
+	if call, isOpen := r.Take(cmp.Or(task.Get("parentToolCallId").Text(), task.Get("toolCallId").Text())); isOpen {
+		r.Alias(call.ID, task.Get("taskId").Text())
+		r.Result(call, kit.WithStatus(history.Background))
+	}
+}
+
+func (r *reader) taskEnded(task jsonl.Value) {
+	id := task.Get("taskId").Text()
+	if !r.Knows(id) {
+		return
+	}
+	result := kit.WithStatus(history.CutOff)
+	switch status := task.Get("status"); {
+	case status.Is("completed"):
+		result = kit.WithExit(0)
+	case status.Is("failed") && task.Get("exitCode").Int() >= 0:
+		result = kit.WithExit(max(task.Get("exitCode").Int(), 1))
+	}
+	printed := r.outputOf(id)
+	r.LateResult(id, kit.Printing(result, printed))
+	if task.Get("kind").Is("question") {
+		r.Answer(answersIn(printed))
+	}
+}
