@@ -94,7 +94,7 @@ func opening(r *schemas.Recovery) string {
 func orders(r *schemas.Recovery) string {
 	var steps []string
 	if len(r.Instructions) > 0 {
-		steps = append(steps, "Read the project's instruction files that are listed above, unless you have them already.")
+		steps = append(steps, "Read the instruction files that are listed above, unless you have them already.")
 	}
 	steps = append(steps, "Tell me in a few lines where things stand"+If(len(r.Conflicts) > 0, ", the conflicts first")+", with "+whatToState+".")
 	switch {
@@ -152,7 +152,10 @@ func (d *document) state(r *schemas.Recovery) {
 	d.heading("Where things stand")
 	d.list("The project, to which paths are relative:", r.Source.Workspace)
 	d.list("The session ran in:", If(r.Source.SessionCwd != r.Source.Workspace, r.Source.SessionCwd))
-	d.list("The project's instruction files:", r.Instructions...)
+	d.list("Instruction files:", r.Instructions...)
+	d.list("Images that I gave it:", Each(r.Images, func(image schemas.Image) string {
+		return cmp.Or(image.Path, "one that is not on disk; ask me for it if it matters")
+	})...)
 	if running := r.Present.InProgress; running != nil {
 		d.list("Under way when it stopped:", running.Text)
 	}
@@ -187,6 +190,7 @@ func (d *document) cautions(r *schemas.Recovery) {
 	var cautions document
 	cautions.list("Conflicts in the evidence:", Each(r.Conflicts, func(conflict schemas.Conflict) string { return conflict.Text })...)
 	cautions.list("Commands of that session whose like needs my consent again:", Each(r.Authorization, func(consent schemas.Consent) string { return Remark(consent.Text, consent.Why) })...)
+	cautions.list("Still at work here. Leave its files alone:", Each(r.Liveness.Cautions, Caution)...)
 	cautions.list("Doubts:", doubtsText(r.Confidence))
 	cautions.list("Likely, but not proven:", Each(r.Inferences, func(inference schemas.Inference) string {
 		return Remark(inference.Text, inference.Reason)

@@ -161,6 +161,7 @@ func (p *page) safety(r *schemas.Recovery) {
 	if live := r.Liveness; live != nil {
 		p.row("Conversation", string(live.Conversation.Status)+remarks(strings.Join(live.Conversation.Evidence, "; ")))
 		p.row("Workspace", string(live.Workspace.Status)+remarks(strings.Join(live.Workspace.Evidence, "; ")))
+		p.list("Also at work", each(live.Cautions, Caution))
 	}
 	p.caution(r)
 }

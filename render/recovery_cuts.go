@@ -43,6 +43,8 @@ func recoveryCuts(recovery *schemas.Recovery) []Cut {
 	return []Cut{
 		KeepLast("past.children", &r.past.Children, 8),
 		KeepLast("past.files", &r.past.Files, 40),
+		dropCautionFiles(r.live, 20),
+		KeepFirst("liveness.cautions", &r.live.Cautions, 4),
 		dropDoneSteps(&r.future.Plan, 12),
 		KeepFirst("", &r.Searched, searchedKept),
 		KeepFirst("", &r.Inaccessible, 0),
@@ -81,6 +83,9 @@ func recoveryCuts(recovery *schemas.Recovery) []Cut {
 		dropFailingLines("past.verifications", &r.past.Verifications, 2),
 		Drop("", &r.source.ResumeCommand),
 		KeepFirst("inferences", &r.Inferences, 0),
+		KeepLast("images", &r.Images, 0),
+		KeepFirst("instructions", &r.Instructions, 4),
+		dropCautionFiles(r.live, 3),
 		KeepFirst("candidates", &r.Candidates, 0),
 		KeepLast("past.children", &r.past.Children, 0),
 		KeepLast("past.files", &r.past.Files, 3),
@@ -93,6 +98,8 @@ func recoveryCuts(recovery *schemas.Recovery) []Cut {
 		keepEnds("past.goal", &goal.Text, 160),
 		KeepFirst("", &r.live.Conversation.Evidence, 0),
 		KeepFirst("", &r.live.Workspace.Evidence, 1),
+		KeepFirst("liveness.cautions", &r.live.Cautions, 1),
+		dropCautionFiles(r.live, 1),
 		KeepFirst("skipped", &r.Skipped, 1),
 		KeepLast("authorization", &r.Authorization, 1),
 		Drop("future.success_check", &r.future.SuccessCheck),
@@ -110,4 +117,14 @@ func recoveryCuts(recovery *schemas.Recovery) []Cut {
 		KeepFirst("question.options", &question.Options, 2),
 		keepLastPrompt("conversation", &r.Conversation),
 	}
+}
+
+func dropCautionFiles(live *schemas.Liveness, keep int) Cut {
+	return Cut{"liveness.cautions", func() (changed bool) {
+		for i, caution := range live.Cautions {
+			changed = changed || len(caution.Files) > keep
+			live.Cautions[i].Files = caution.Files[:min(len(caution.Files), keep)]
+		}
+		return changed
+	}}
 }

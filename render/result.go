@@ -101,6 +101,7 @@ func (w wording) addThread(r *schemas.Recovery) {
 	r.Past = &schemas.Past{}
 	r.Future = w.future()
 	r.Present = presentOf(t, r.Future.FirstUnperformed)
+	r.Images = w.Images
 	r.Handoffs = w.handoffs()
 	r.Inferences = w.inferences()
 	r.Inaccessible = w.Thread.Report.Inaccessible

@@ -110,6 +110,8 @@ func adviceToObserve(live schemas.Liveness) string {
 	switch {
 	case live.Conversation.Status == schemas.LiveActive:
 		return "The other agent is still working. Report this snapshot and change nothing; call again once it has stopped."
+	case len(live.GitLocks) > 0:
+		return "A git lock has outlived its process (see liveness), and waiting will not help. Change nothing; ask the user whether to remove it, then call again."
 	case live.Workspace.Status != schemas.LiveInactive:
 		return "Something may be changing the workspace (see liveness). Report this snapshot, change nothing, and call again once that is resolved."
 	}

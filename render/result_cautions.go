@@ -3,6 +3,7 @@ package render
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/history"
@@ -81,6 +82,7 @@ func (w wording) threadWarnings() []string {
 		If(thread.Expired, "The transcript has expired; only the prompt log is left, so edits and checks are unknown."),
 		If(thread.Checkout == nil, "The session's project is not this workspace and was not found on this machine, so its files were not checked."),
 		If(thread.Checkout != nil && thread.Checkout.Root != w.Root, "The work is in the session's own workspace, not in the current folder; paths are relative to that."),
+		otherSystem(thread.Checkout),
 		If(len(thread.Outside) > 0, "It also edited outside the workspace: "+firstFew(thread.Outside)+"."),
 		If(lost.Files, "It edited more files than are tracked, so the list of files is incomplete."),
 		If(lost.Runs, "It has more failing checks than are tracked, so the list of checks is incomplete."),
@@ -88,6 +90,21 @@ func (w wording) threadWarnings() []string {
 		If(w.OwnWork == recovery.OwnIsNewer, "Your own session was interrupted more recently than this one; for that work call resume_context."),
 		If(w.OwnWork == recovery.OwnCarriesItOn, "You have already carried on this work; resume_context shows where you are."),
 	}
+}
+
+func otherSystem(place *checkout.Checkout) string {
+	if place == nil || place.OtherVCS == "" {
+		return ""
+	}
+	return "The project is under " + place.OtherVCS + ", not git, so what is committed is unknown."
+}
+
+// Caution says in a line what is at work beside the thread.
+func Caution(caution schemas.Caution) string {
+	if caution.Kind == schemas.CautionBackgroundJob {
+		return "A background job of the session still runs: " + caution.Process
+	}
+	return fmt.Sprintf("Another agent (%s session %s) is at work in files that must not be touched: %s", caution.Client, caution.SessionID, strings.Join(caution.Files, ", "))
 }
 
 func (w wording) gitWarnings() []string {

@@ -42,7 +42,7 @@ func presentOf(t *task.Task, next *schemas.NextStep) *schemas.Present {
 
 func (w wording) git(footer *schemas.Notes) *schemas.Git {
 	repo := w.Repository
-	if repo == nil {
+	if repo == nil || repo.Branch == "" && repo.Commit == "" { // git could not be read, and a warning says so
 		return nil
 	}
 	state := &schemas.Git{Branch: repo.Branch, Head: shortCommit(repo.Commit), Stashes: repo.Stashes, Operation: repo.Operation}

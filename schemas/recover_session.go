@@ -29,6 +29,7 @@ type Recovery struct {
 	Inferences      []Inference  `json:"inferences,omitempty"`
 	Authorization   []Consent    `json:"authorization,omitempty"`
 	Instructions    []string     `json:"instructions,omitempty" fit:"whole"`
+	Images          []Image      `json:"images,omitempty" fit:"whole"`
 	Handoffs        []Handoff    `json:"handoffs,omitempty"`
 	Liveness        *Liveness    `json:"liveness,omitempty"`
 	Confidence      *Confidence  `json:"confidence,omitempty"`
@@ -86,6 +87,38 @@ type Scratch struct {
 type Liveness struct {
 	Conversation Activity `json:"conversation"`
 	Workspace    Activity `json:"workspace"`
+	// Cautions are work nearby that does not stop a takeover to which the user agrees.
+	Cautions []Caution `json:"cautions,omitempty"`
+	// GitLocks are the lock files that no git process explains. Removing them is the remedy.
+	GitLocks []string `json:"git_locks,omitempty" fit:"whole"`
+}
+
+// Caution is another agent at work in other files, or a background job that the thread left running.
+type Caution struct {
+	Kind      CautionKind `json:"kind"`
+	Client    Client      `json:"client,omitempty"`
+	SessionID string      `json:"session_id,omitempty" fit:"whole"`
+	// Files are those that the other agent has edited, which are not to be touched.
+	Files   []string `json:"files,omitempty" fit:"whole"`
+	Process string   `json:"process,omitempty"`
+}
+
+// CautionKind is the sort of a Caution.
+type CautionKind string
+
+// The values of CautionKind.
+const (
+	CautionOtherAgent    CautionKind = "other_agent"
+	CautionBackgroundJob CautionKind = "background_job"
+)
+
+// Values implements Enum.
+func (CautionKind) Values() []string { return names(CautionOtherAgent, CautionBackgroundJob) }
+
+// Image is a picture that the user gave the old agent. It has no path if only the transcript holds it.
+type Image struct {
+	Path string `json:"path,omitempty"`
+	Ref  string `json:"ref"`
 }
 
 // Activity is one liveness status with what shows it.

@@ -29,7 +29,7 @@ func (f heldFile) blocks() bool {
 }
 
 // judgeFiles makes activity of the held files that block or that a stranger is really changing, and a warning of the rest.
-func (in *inspection) judgeFiles(writers []Writer) {
+func (in *inspection) judgeFiles(ctx context.Context, writers []Writer) {
 	held, harmless := in.heldFiles(writers)
 	var idle []string
 	suspects := map[string]heldFile{}
@@ -46,7 +46,7 @@ func (in *inspection) judgeFiles(writers []Writer) {
 		}
 	}
 	if len(in.active) == 0 {
-		if file, ok := suspects[rewritten(context.Background(), suspects)]; ok {
+		if file, ok := suspects[rewritten(ctx, suspects)]; ok {
 			in.active = append(in.active, file.path+" is being written by "+label(file.holder))
 		}
 	}
@@ -61,9 +61,15 @@ func (in *inspection) judgeFiles(writers []Writer) {
 	}
 }
 
-// heldFiles sorts the files that are open for writing. harmless holds those of the caller and of editors.
+// heldFiles sorts the files that are open for writing. harmless holds those of the caller, of editors and of the neighbours.
 func (in *inspection) heldFiles(writers []Writer) (held []heldFile, harmless map[string]bool) {
 	harmless = map[string]bool{}
+	for _, neighbour := range in.Neighbours {
+		for _, file := range neighbour.Files {
+			harmless[file] = true
+		}
+	}
+	writers = slices.DeleteFunc(slices.Clone(writers), func(writer Writer) bool { return harmless[writer.Path] })
 	byPath := map[string]heldFile{}
 	servers := map[int]bool{}
 	for _, writer := range writers {

@@ -57,32 +57,33 @@ func TestWhatCountsAsActivityInTheWorkspace(t *testing.T) {
 		want    schemas.Live
 		warning string
 	}{
-		"an idle shell":                    {command: "bash", want: inactive},
-		"an editor":                        {command: "vim server.go", writes: "server.go", want: inactive},
-		"an unknown editor's swap file":    {command: "scribe a.go", writes: "src/.a.go.swp", want: inactive},
-		"a client's state":                 {command: "node a.js", writes: ".factory/a.json", want: inactive},
-		"an ignored file":                  {command: "python3 gen.py", writes: "ignored.go", want: inactive},
-		"an idle MCP server":               {command: "node mcp/server.js", want: inactive},
-		"a dev server":                     {command: "npm run dev", want: inactive, warning: "a dev server"},
-		"its committed database":           {command: "python3 manage.py runserver", writes: "tracked.sqlite3", want: inactive, warning: "tracked.sqlite3"},
-		"its child's committed log":        {command: "node a.js", parent: npm, writes: "tracked.log", want: inactive, warning: "tracked.log"},
-		"its pipe's committed log":         {command: "tee tracked.log", parent: shell, writes: "tracked.log", want: inactive, warning: "tracked.log"},
-		"a server that holds source":       {command: "npm run dev", writes: "a.go", want: active, warning: "a dev server"},
-		"a stranger's log":                 {command: "node a.js", writes: "a.log", want: inactive, warning: "a.log by node"},
-		"a stranger's idle output":         {command: "node a.js", writes: "out.csv", want: inactive, warning: "out.csv"},
-		"a stranger's committed database":  {command: "node a.js", parent: terminal, writes: "tracked.db", want: active},
-		"a stranger's tracked file":        {command: "node a.js", writes: "tracked.csv", want: active},
-		"a stranger's source file":         {command: "python3 gen.py", dir: "/", writes: "a.go", want: active},
-		"the caller's own writer":          {command: "python3 gen.py", parent: client, writes: "a.go", want: inactive},
-		"the leftover command":             {command: "/usr/bin/python3 -m pytest slow", dir: "/p/api", want: active},
-		"it, in another project":           {command: "pytest slow", dir: "/q", want: inactive},
-		"it, rerun by the caller":          {command: "pytest slow", parent: client, want: inactive},
-		"another command":                  {command: "pytest fast", want: inactive},
-		"the background job":               {command: "/usr/bin/python3.12 fill.py --env dev", want: active},
-		"a background job behind its shim": {command: `node.exe C:\node_modules\npm\bin\npm-cli.js run tables`, want: active},
-		"the background watcher":           {command: "node /p/node_modules/.bin/tsc --watch", want: inactive, warning: "that the thread started"},
-		"a lock with its git":              {command: "git commit", locked: true, want: active},
-		"a lock alone":                     {command: "bash", locked: true, want: schemas.LiveUnknown},
+		"an idle shell":                       {command: "bash", want: inactive},
+		"an editor":                           {command: "vim server.go", writes: "server.go", want: inactive},
+		"an unknown editor's swap file":       {command: "scribe a.go", writes: "src/.a.go.swp", want: inactive},
+		"a client's state":                    {command: "node a.js", writes: ".factory/a.json", want: inactive},
+		"an ignored file":                     {command: "python3 gen.py", writes: "ignored.go", want: inactive},
+		"an idle MCP server":                  {command: "node mcp/server.js", want: inactive},
+		"a dev server":                        {command: "npm run dev", want: inactive, warning: "a dev server"},
+		"its committed database":              {command: "python3 manage.py runserver", writes: "tracked.sqlite3", want: inactive, warning: "tracked.sqlite3"},
+		"its child's committed log":           {command: "node a.js", parent: npm, writes: "tracked.log", want: inactive, warning: "tracked.log"},
+		"its pipe's committed log":            {command: "tee tracked.log", parent: shell, writes: "tracked.log", want: inactive, warning: "tracked.log"},
+		"a server that holds source":          {command: "npm run dev", writes: "a.go", want: active, warning: "a dev server"},
+		"a stranger's log":                    {command: "node a.js", writes: "a.log", want: inactive, warning: "a.log by node"},
+		"a stranger's idle output":            {command: "node a.js", writes: "out.csv", want: inactive, warning: "out.csv"},
+		"a stranger's committed database":     {command: "node a.js", parent: terminal, writes: "tracked.db", want: active},
+		"a stranger's tracked file":           {command: "node a.js", writes: "tracked.csv", want: active},
+		"a stranger's source file":            {command: "python3 gen.py", dir: "/", writes: "a.go", want: active},
+		"the caller's own writer":             {command: "python3 gen.py", parent: client, writes: "a.go", want: inactive},
+		"the leftover command":                {command: "/usr/bin/python3 -m pytest slow", dir: "/p/api", want: active},
+		"it, in another project":              {command: "pytest slow", dir: "/q", want: inactive},
+		"it, rerun by the caller":             {command: "pytest slow", parent: client, want: inactive},
+		"another command":                     {command: "pytest fast", want: inactive},
+		"the background job":                  {command: "/usr/bin/python3.12 fill.py --env dev", want: inactive, warning: "background_job python3.12"},
+		"a background job behind its shim":    {command: `node.exe C:\node_modules\npm\bin\npm-cli.js run tables`, want: inactive, warning: "background_job"},
+		"the background watcher":              {command: "node /p/node_modules/.bin/tsc --watch", want: inactive, warning: "that the thread started"},
+		"a lock with its git":                 {command: "git commit", locked: true, want: active},
+		"a lock alone":                        {command: "bash", locked: true, want: schemas.LiveUnknown, warning: "index.lock"},
+		"a background job that writes source": {command: "python3 fill.py --env dev", writes: "a.go", want: active, warning: "background_job"},
 	} {
 		all := []history.Process{
 			running(1, 0, "/", "init"),
@@ -111,7 +112,12 @@ func TestWhatCountsAsActivityInTheWorkspace(t *testing.T) {
 		if test.locked {
 			scene.GitLocks = []string{"index.lock"}
 		}
-		got, warnings := Workspace(scene, machine)
+		got := Workspace(t.Context(), scene, machine)
+		warnings := got.Warnings
+		for _, caution := range got.Cautions {
+			warnings = append(warnings, string(caution.Kind)+" "+caution.Process)
+		}
+		warnings = append(warnings, got.GitLocks...)
 		warnsRightly := (len(warnings) > 0) == (test.warning != "") && strings.Contains(strings.Join(warnings, "\n"), test.warning)
 		if got.Status != test.want || !warnsRightly || !slices.Contains(got.Evidence, "not inspected: other users' files") {
 			t.Errorf("%s: got %+v, warnings %q", name, got, warnings)
@@ -120,7 +126,7 @@ func TestWhatCountsAsActivityInTheWorkspace(t *testing.T) {
 }
 
 func TestEvidenceThatIsLeftOutIsCounted(t *testing.T) {
-	got, _ := Workspace(Scene{Busy: strings.Fields("a b c d e f")}, fakeMachine{})
+	got := Workspace(t.Context(), Scene{Busy: strings.Fields("a b c d e f")}, fakeMachine{})
 	if got.Evidence[maxListed] != "and 2 more" {
 		t.Errorf("got %+v", got)
 	}
@@ -136,7 +142,7 @@ func TestAReusedParentIDMakesNoAncestor(t *testing.T) {
 }
 
 func TestWithoutAProcessListTheWorkspaceIsUnknown(t *testing.T) {
-	if got, _ := Workspace(Scene{}, fakeMachine{err: errors.ErrUnsupported}); got.Status != schemas.LiveUnknown {
+	if got := Workspace(t.Context(), Scene{}, fakeMachine{err: errors.ErrUnsupported}); got.Status != schemas.LiveUnknown {
 		t.Errorf("got %+v", got)
 	}
 }

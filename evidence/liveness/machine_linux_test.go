@@ -76,7 +76,7 @@ func TestRealProcessesAreJudgedByWhatTheyWrite(t *testing.T) {
 				file, _ := Changing(t.Context(), root, []string{"./"}, func(rel string, _ time.Time) bool { return harmless(rel) })
 				return file
 			}
-			got, _ := Workspace(scene, Snapshot(-1))
+			got := Workspace(t.Context(), scene, Snapshot(-1))
 			if (got.Status == schemas.LiveActive) != (test.want != "") || !strings.Contains(got.Evidence[0], test.want) {
 				t.Errorf("got %+v", got)
 			}
@@ -95,13 +95,12 @@ func TestABackgroundCommandThatListensIsAServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer socket.Close()
-	for want, list := range map[schemas.Live][]*os.File{schemas.LiveInactive: {socket}, schemas.LiveActive: nil} {
+	for listens, list := range map[bool][]*os.File{true: {socket}, false: nil} {
 		root := files.Resolve(t.TempDir())
-		// The padding makes the command line longer than one read.
-		start(t, root, "exec bash -c 'echo; sleep 600; : "+strings.Repeat("x", 3000)+"' app.sh --all", list...)
-		got, warnings := Workspace(Scene{Root: root, Background: [][]string{{"./app.sh", "--all"}}}, Snapshot(-1))
-		if got.Status != want || (len(warnings) == 1) != (want == schemas.LiveInactive) {
-			t.Errorf("want %s, got %+v, warnings %q", want, got, warnings)
+		start(t, root, "exec bash -c 'echo; sleep 600; :' app.sh --all", list...)
+		got := Workspace(t.Context(), Scene{Root: root, Background: [][]string{{"./app.sh", "--all"}}}, Snapshot(-1))
+		if got.Status != schemas.LiveInactive || (len(got.Warnings) == 1) != listens || (len(got.Cautions) == 0) != listens {
+			t.Errorf("listens %t: got %+v", listens, got)
 		}
 	}
 }
@@ -109,6 +108,6 @@ func TestABackgroundCommandThatListensIsAServer(t *testing.T) {
 func BenchmarkWorkspace(b *testing.B) {
 	root := b.TempDir()
 	for b.Loop() {
-		Workspace(Scene{Root: root}, Snapshot(os.Getpid()))
+		Workspace(b.Context(), Scene{Root: root}, Snapshot(os.Getpid()))
 	}
 }

@@ -1,6 +1,7 @@
 package liveness
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ type Scene struct {
 	StoppedAt  time.Time  // the thread's last activity
 	GitLocks   []string
 	Busy       []string                      // activity that is already proven, in words
+	Neighbours []schemas.Caution             // the agents that work in other files, whose writes to those are no activity
 	Ignored    func(paths []string) []string // those that git ignores
 	Tracked    func(paths []string) []string // those that git tracks
 	// Changing returns a file that a stranger keeps writing, or "". It must pass
@@ -29,37 +31,49 @@ type Scene struct {
 	Changing func(harmless func(rel string) bool) string
 }
 
+// Finding is the judgement of a workspace.
+type Finding struct {
+	schemas.Activity
+	Cautions []schemas.Caution
+	GitLocks []string // those that no process explains
+	Warnings []string
+}
+
 // inspection is one judgement of a workspace in the making.
 type inspection struct {
 	Scene
 	table    *processTable
 	active   []string
+	cautions []schemas.Caution
 	warnings []string
 }
 
 // Workspace judges whether anything but the caller is changing the workspace.
 // It waits, for up to unsettledFor, only where a file was written a moment ago.
-func Workspace(scene Scene, machine Machine) (activity schemas.Activity, warnings []string) {
+func Workspace(ctx context.Context, scene Scene, machine Machine) Finding {
 	processes, listErr := machine.Processes()
-	in := inspection{Scene: scene, table: newProcessTable(scene.Root, processes, machine), active: slices.Clone(scene.Busy)}
+	in := inspection{Scene: scene, table: newProcessTable(scene.Root, processes, machine), active: slices.Clone(scene.Busy), cautions: slices.Clone(scene.Neighbours)}
 	in.judgeProcesses()
 	writers, uninspected := machine.Writers(scene.Root)
-	in.judgeFiles(writers)
+	in.judgeFiles(ctx, writers)
 
+	found := Finding{Activity: schemas.Activity{Status: schemas.LiveInactive}, Cautions: in.cautions, Warnings: in.warnings}
 	switch {
 	case len(in.active) > 0:
-		activity = schemas.Activity{Status: schemas.LiveActive, Evidence: abridged(in.active)}
+		found.Activity = schemas.Activity{Status: schemas.LiveActive, Evidence: abridged(in.active)}
 	case listErr != nil:
-		return schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{"the process list is unavailable"}}, nil
+		return Finding{Activity: schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{"the process list is unavailable"}}}
 	case len(scene.GitLocks) > 0:
-		activity = schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{"git's " + scene.GitLocks[0] + " exists and no git process explains it"}}
-	default:
-		activity = schemas.Activity{Status: schemas.LiveInactive, Evidence: []string{"no writer, leftover command or git lock found"}}
+		found.GitLocks = scene.GitLocks
+		found.Status = schemas.LiveUnknown
+		found.Evidence = []string{"no git process explains the lock " + strings.Join(scene.GitLocks, " and ") + "; unless git runs elsewhere, remove it"}
+	case len(in.cautions) == 0:
+		found.Evidence = []string{"no writer, leftover command or git lock found"}
 	}
 	if uninspected != "" {
-		activity.Evidence = append(activity.Evidence, "not inspected: "+uninspected)
+		found.Evidence = append(found.Evidence, "not inspected: "+uninspected)
 	}
-	return activity, in.warnings
+	return found
 }
 
 func (in *inspection) judgeProcesses() {
@@ -77,7 +91,7 @@ func (in *inspection) judgeProcesses() {
 		case background && in.table.listens(p):
 			ownServers = append(ownServers, label(p))
 		case background:
-			in.active = append(in.active, "the thread's background command still runs: "+label(p))
+			in.cautions = append(in.cautions, schemas.Caution{Kind: schemas.CautionBackgroundJob, Process: label(p)})
 		case !inside || in.table.isCallers(p):
 		case len(in.GitLocks) > 0 && mayHoldGitLock(p):
 			in.active = append(in.active, "git is changing the checkout: "+label(p))

@@ -34,6 +34,7 @@ type Findings struct {
 	GitTimedOut   bool
 
 	Instructions []string
+	Images       []schemas.Image
 	Notes        []notes.Note
 	Scratch      []schemas.Scratch
 	Skipped      []string
@@ -69,12 +70,13 @@ func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Wit
 	if place == nil {
 		place = s.Checkouts.Here
 	} else {
-		f.lookAround(ctx, place, witnesses)
+		f.lookAround(ctx, s, place, witnesses)
 	}
 	if witnesses.Include(schemas.EvidenceScratch) && !thread.Store.Foreign {
 		f.Scratch = inventory(thread.Placed)
 	}
 	f.Task = thread.CheckedTask(ctx, f.Files, f.Repository)
+	f.Images = imagesOf(thread.Placed)
 	f.addLiveness(ctx, s, place)
 	f.GitTimedOut = place.Repo != nil && place.Repo.TimedOut()
 	return f
@@ -92,7 +94,7 @@ func inspectWorkspace(ctx context.Context, s *Search, witnesses Witnesses) *Find
 	const recentCommits = 3
 	here := s.Checkouts.Here
 	f := &Findings{Caller: callerIn(s, here)}
-	f.lookAround(ctx, here, witnesses)
+	f.lookAround(ctx, s, here, witnesses)
 	if f.Repository != nil {
 		f.RecentCommits, _ = here.Repo.Log(ctx, time.Time{}, recentCommits)
 	}
@@ -109,8 +111,8 @@ func (f *Findings) HasTraces() bool {
 	return inGit || len(f.Notes) > 0
 }
 
-func (f *Findings) lookAround(ctx context.Context, place *checkout.Checkout, witnesses Witnesses) {
-	f.Instructions = instructions(place, f.Thread)
+func (f *Findings) lookAround(ctx context.Context, s *Search, place *checkout.Checkout, witnesses Witnesses) {
+	f.Instructions = instructions(s.Env, place, f.Thread)
 	if witnesses.Include(schemas.EvidenceRepo) {
 		f.Repository = place.InspectRepository(ctx, f.Thread, f.Caller)
 	}

@@ -3,6 +3,7 @@ package recovery
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -19,7 +20,9 @@ func (f *Findings) addLiveness(ctx context.Context, s *Search, place *checkout.C
 	scene := liveness.Scene{Root: place.Root}
 	if place.Repo != nil {
 		scene.Ignored = func(paths []string) []string { return place.Repo.Ignored(ctx, paths...) }
-		scene.GitLocks = place.Repo.Locks()
+		for _, lock := range place.Repo.Locks() {
+			scene.GitLocks = append(scene.GitLocks, place.Rel(lock))
+		}
 		scene.Tracked = func(paths []string) []string {
 			tracked, _ := place.Repo.Tracked(ctx, paths...)
 			return tracked
@@ -32,12 +35,27 @@ func (f *Findings) addLiveness(ctx context.Context, s *Search, place *checkout.C
 		f.addConversation(s, &scene)
 	}
 	for _, other := range s.AtWork(place.Root, sourceID) {
-		scene.Busy = append(scene.Busy, fmt.Sprintf("another agent is at work here (%s session %s)", other.Client, other.ID))
+		if !f.isApartFrom(other) {
+			scene.Busy = append(scene.Busy, fmt.Sprintf("another agent is at work here (%s session %s)", other.Client, other.ID))
+			continue
+		}
+		edited := slices.Sorted(maps.Keys(other.Profile.Files))
+		scene.Neighbours = append(scene.Neighbours, schemas.Caution{Kind: schemas.CautionOtherAgent, Client: other.Client, SessionID: other.ID, Files: edited})
 	}
 	scene.Changing = func(harmless func(string) bool) string { return f.changing(ctx, place, scene.StoppedAt, harmless) }
-	var warnings []string
-	f.Liveness.Workspace, warnings = liveness.Workspace(scene, s.Machine)
-	f.Warnings = append(f.Warnings, warnings...)
+	found := liveness.Workspace(ctx, scene, s.Machine)
+	f.Liveness.Workspace = found.Activity
+	f.Liveness.Cautions = found.Cautions
+	f.Liveness.GitLocks = found.GitLocks
+	f.Warnings = append(f.Warnings, found.Warnings...)
+}
+
+// isApartFrom reports whether another agent's edits show that it works on something else. One without edits may be about to make any.
+func (f *Findings) isApartFrom(other *Candidate) bool {
+	if f.Thread == nil || len(other.Profile.Files) == 0 || slices.Contains(other.sessions, f.Thread.ID) {
+		return false
+	}
+	return !slices.ContainsFunc(f.Thread.Files, func(file timeline.File) bool { return other.Profile.Files[file.Path] })
 }
 
 func (f *Findings) addConversation(s *Search, scene *liveness.Scene) {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"mcp-recover/evidence/checkout"
-	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
@@ -35,12 +35,25 @@ func inventory(thread *checkout.Placed) []schemas.Scratch {
 	return places
 }
 
+// imagesOf lists the pasted images, each with its path only if the file is still there.
+func imagesOf(thread *checkout.Placed) []schemas.Image {
+	var images []schemas.Image
+	for _, pasted := range thread.Timeline.Images {
+		image := schemas.Image{Ref: pasted.At.Ref()}
+		if file := files.JoinPath(thread.Timeline.Launch, pasted.Path); pasted.Path != "" && !checkout.IsGone(file) {
+			image.Path = filepath.FromSlash(file)
+		}
+		images = append(images, image)
+	}
+	return images
+}
+
 // isInside is for a checkout that itself lies in a temporary folder.
 func isInside(place *checkout.Checkout, path string) bool {
 	if place == nil {
 		return false
 	}
-	_, inside := host.Within(place.Root, path)
+	_, inside := files.Within(place.Root, path)
 	return inside
 }
 

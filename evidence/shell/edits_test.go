@@ -90,21 +90,37 @@ func TestWhichEditsMayNotHaveHappened(t *testing.T) {
 	}
 }
 
-func TestWhatIsDiscardedAndRewritten(t *testing.T) {
-	for text, want := range map[string][2]string{
-		"git checkout -- a b; git checkout HEAD~1 c; git checkout d.go": {"a b c d.go", ""},
-		"cd api && git restore -s HEAD a; git -C ../web checkout .":     {"api/a web", ""},
-		"cd api && git reset --hard":                                    {".", ""},
-		"git restore --staged a; git checkout main; git reset":          {},
-		"gofmt -w a.go; cd api; go fmt ./...":                           {"", "a.go api/*.go"},
-		"npx eslint --fix src && ruff check --fix":                      {"", "src *.py"},
-		"sed -i s/a/b/ a.go src/*.py; cd b; ls | xargs sed -i s/a/b/":   {"", "src/*.py b"},
-		"git apply fix.diff; cd b; find . -exec gofmt -w {} +":          {"", ". b"},
-		"npm run lint:fix": {"", "."},
-		"gofmt -l .; black --check .; npm run format:check; ruff check": {},
+func TestWhatIsUndone(t *testing.T) {
+	for text, want := range map[string]string{
+		"git checkout -- a b; git checkout HEAD c; git checkout d.go": "discard a b; discard c; discard d.go",
+		"cd api && git restore -s HEAD a; git -C ../web checkout .":   "discard api/a; discard web",
+		"cd api && git reset --hard && git clean -fd":                 "discard; clean api",
+		"git checkout main; git reset --hard HEAD~1; git stash":       "swap; swap; swap",
+		"git checkout HEAD~1 c; git restore $(ls)":                    "swap; swap",
+		"git restore --staged a; git reset; git clean -nd":            "",
+		"git checkout -b side; git stash pop; git stash list":         "",
 	} {
-		line := Analyze(text, POSIX)
-		if got := [2]string{strings.Join(line.Discards, " "), strings.Join(line.Rewrites, " ")}; got != want {
+		var undos []string
+		for _, undo := range Analyze(text, POSIX).Undos {
+			kind := map[UndoKind]string{Discard: "discard", Clean: "clean", Swap: "swap"}[undo.Kind]
+			undos = append(undos, strings.Join(append([]string{kind}, undo.Paths...), " "))
+		}
+		if got := strings.Join(undos, "; "); got != want {
+			t.Errorf("%s: got %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestWhatIsRewritten(t *testing.T) {
+	for text, want := range map[string]string{
+		"gofmt -w a.go; cd api; go fmt ./...":                         "a.go api/*.go",
+		"npx eslint --fix src && ruff check --fix":                    "src *.py",
+		"sed -i s/a/b/ a.go src/*.py; cd b; ls | xargs sed -i s/a/b/": "src/*.py b",
+		"git apply fix.diff; cd b; find . -exec gofmt -w {} +":        ". b",
+		"npm run lint:fix": ".",
+		"gofmt -l .; black --check .; npm run format:check; ruff check": "",
+	} {
+		if got := strings.Join(Analyze(text, POSIX).Rewrites, " "); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}

@@ -95,32 +95,6 @@ func isFormatTask(task string) bool {
 	return hasNameWord(task, "fmt format prettier spotless fix") && !hasNameWord(task, "check")
 }
 
-// noteDiscards notes the files whose uncommitted edits a git command throws away.
-func (w *walker) noteDiscards(c command) {
-	subcommand, args, _ := cutOperand(c.args, gitFlags)
-	var files []string
-	switch dashes := slices.Index(args, "--"); {
-	case hasAny(args, "-h --help -p --patch"):
-	case subcommand == "reset" && hasAny(args, "--hard"):
-		w.line.Discards = append(w.line.Discards, ".")
-	case subcommand == "restore" && (!hasAny(args, "-S --staged") || hasAny(args, "-W --worktree")):
-		files = allOperands(args, "-s --source")
-	case subcommand != "checkout", hasAny(args, "-b -B --orphan"):
-	case dashes >= 0:
-		files = args[dashes+1:]
-	default:
-		if files = allOperands(args, ""); len(files) > 0 && !looksLikeFile(files[0]) {
-			files = files[1:] // a revision
-		}
-	}
-	outer := w.dir
-	w.dir = w.gitDir(c)
-	for _, file := range files {
-		w.line.Discards = w.withFile(w.line.Discards, file)
-	}
-	w.dir = outer
-}
-
 // withFile adds the file that a word names to a list, if it can be told and there is room.
 func (w *walker) withFile(list []string, word string) []string {
 	file := w.locate(word)

@@ -96,9 +96,6 @@ func (w *walker) other(c command, around flow) {
 	w.edits(c, around.input)
 	w.noteReads(c)
 	w.noteGit(c)
-	if c.program == "git" {
-		w.noteDiscards(c)
-	}
 	w.noteEffect(c)
 	w.noteRisk(c, around.input.text)
 	if !isQuiet(c.program) {

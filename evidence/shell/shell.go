@@ -25,8 +25,7 @@ type Line struct {
 	TreeChanges []TreeChange // in order
 	Undos       []Undo       // in order
 	EndDir      string       // where it leaves the shell, named as a Check's Dir is
-	Discards    []string     // the files and folders whose edits git throws away, named as Reads are; "." after a hard reset
-	Rewrites    []string     // those that a formatter rewrites; "dir/*.go" stands for such files at any depth
+	Rewrites    []string     // the files that a formatter rewrites, named as Reads are; "dir/*.go" stands for such files at any depth
 	Scratch     []string     // temporary paths that it names
 	Programs    [][]string   // the words of each program that may run for long
 	Echoes      []string     // what it prints by itself

@@ -14,6 +14,7 @@ import (
 const (
 	maxFolders = 32
 	maxScratch = 24
+	maxImages  = 6
 )
 
 // Recorder takes a thread's events in order and builds its Timeline.
@@ -110,6 +111,9 @@ func (r *Recorder) addText(kind Kind, text string, at Moment) {
 }
 
 func (r *Recorder) prompt(event *history.Event, at Moment) {
+	for _, file := range event.Images {
+		r.timeline.Images = appendLatest(r.timeline.Images, Image{strings.Clone(file), at}, maxImages)
+	}
 	prompt := r.nextPrompt
 	prompt.Via = event.Via
 	prompt.Body = strings.TrimSpace(event.Body)

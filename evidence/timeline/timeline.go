@@ -28,6 +28,7 @@ type Timeline struct {
 	LastActivity time.Time
 	Folders      []string // that it worked in
 	Scratch      []string // temporary files and folders that it named
+	Images       []Image  // the latest that the user pasted
 	Git          history.GitPlace
 	MovedHead    bool // it ran a command that may commit
 	UsedTools    bool // other than this server's
@@ -42,6 +43,12 @@ type Timeline struct {
 
 	Lost  Lost
 	Bytes int // roughly how much memory it holds
+}
+
+// Image is a picture in a prompt. Path is "" if only the transcript holds it.
+type Image struct {
+	Path string
+	At   Moment
 }
 
 // Lost says which of the timeline's bounds were reached.

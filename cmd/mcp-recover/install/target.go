@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strings"
 
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
@@ -74,7 +73,9 @@ func (t Target) Found() bool {
 func (t Target) HasHooks() bool { return t.settings.Hooks.File != "" }
 
 // Folder returns where the settings are, or would be.
-func (t Target) Folder() string { return filepath.Join(t.resolve(t.settings.Folder), t.profile) }
+func (t Target) Folder() string {
+	return filepath.Join(t.settings.Folder.Resolve(t.env, t.system, ""), t.profile)
+}
 
 func (t Target) programPath() (string, bool) {
 	if t.program == "" {
@@ -107,41 +108,7 @@ func (t Target) fileForNewEntry() string {
 	return t.resolve(t.settings.Servers.Files[0])
 }
 
-// resolve returns the first alternative of a path that applies, as an absolute path.
-func (t Target) resolve(path clients.Path) (resolved string) {
-	if path == "" {
-		return ""
-	}
-	for alternative := range strings.SplitSeq(string(path), "|") {
-		first, rest, _ := strings.Cut(alternative, "/")
-		switch variable, isVariable := strings.CutPrefix(first, "$"); {
-		case first == "~":
-			resolved = filepath.Join(t.env.Home, rest)
-		case first == "{apps}":
-			resolved = filepath.Join(t.resolve(appsFolder(t.system)), rest)
-		case !isVariable:
-			resolved = filepath.Join(t.Folder(), alternative)
-		case filepath.IsAbs(t.env.Get(variable)):
-			return filepath.Join(t.env.Get(variable), rest)
-		case t.env.Get(variable) != "":
-			return filepath.Join(t.env.Dir, t.env.Get(variable), rest)
-		}
-		if info, err := os.Stat(resolved); err == nil && (info.IsDir() || info.Size() > 0) {
-			break
-		}
-	}
-	return resolved
-}
-
-func appsFolder(system string) clients.Path {
-	switch system {
-	case "windows":
-		return "$APPDATA|~/AppData/Roaming"
-	case "darwin":
-		return "~/Library/Application Support"
-	}
-	return "$XDG_CONFIG_HOME|~/.config"
-}
+func (t Target) resolve(path clients.Path) string { return path.Resolve(t.env, t.system, t.Folder()) }
 
 func exists(path string) bool {
 	_, err := os.Lstat(path)

@@ -192,6 +192,7 @@ func cautions(page *Page, r *schemas.Recovery) {
 	page.Row("Ask first", render.Each(r.Authorization, func(consent schemas.Consent) Text { return brief(consent.Action+": "+consent.Text, 1) })...)
 	isUnsure := r.Confidence.Thread != schemas.LevelHigh && r.Source.SessionID != ""
 	page.Row("Caution", styled(Warning, render.If(isUnsure, "This may not be the session that you mean: "+r.Confidence.Why+"."), MayBeOpen(r))...)
+	page.Row("At work", styled(Warning, render.Each(r.Liveness.Cautions, render.Caution)...)...)
 	notes(page, r.Notes)
 }
 
