@@ -13,10 +13,10 @@ import (
 )
 
 // setupWords say how a target's set-up has ended.
-type setupWords struct{ done, needless, next string }
+type setupWords struct{ done, needless string }
 
 var (
-	installWords   = setupWords{done: "Installed.", next: " Start a new session to use it.", needless: "Already installed; nothing changed."}
+	installWords   = setupWords{done: "Installed. Start a new session to use it.", needless: "Already installed; nothing changed."}
 	uninstallWords = setupWords{done: "Uninstalled.", needless: "Not installed; nothing changed."}
 )
 
@@ -83,9 +83,9 @@ func (r setupRun) carryOut(plan install.Plan, words setupWords) error {
 			return err
 		}
 		if len(plan.Obstacles) > 0 {
-			words.next = ""
+			words.done = "The settings are written."
 		}
-		r.say("  " + words.done + words.next)
+		r.say("  " + words.done)
 	}
 	for _, obstacle := range plan.Obstacles {
 		r.say("  But " + obstacle + ". That setting was left as it is.")
