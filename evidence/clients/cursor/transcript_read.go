@@ -1,6 +1,7 @@
 package cursor
 
 import (
+	"bytes"
 	"context"
 	"path/filepath"
 	"slices"
@@ -27,6 +28,10 @@ func scanTranscript(ctx context.Context, path string, visit func(number int, rec
 
 // isTranscript looks for a prompt in Cursor's wrapper, in a record that has nothing but a role and a message.
 func isTranscript(ctx context.Context, path string) (found bool) {
+	start, _ := jsonl.Start(path, 4096)
+	if filepath.Ext(path) != ".txt" && !bytes.Contains(start, []byte(`"role"`)) {
+		return false // another client's first line can be long
+	}
 	const mostRecords = 8
 	scanTranscript(ctx, path, func(number int, record jsonl.Value) bool {
 		if record.Get("role").Is("user") && !record.Get("type").Exists() {

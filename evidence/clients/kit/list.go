@@ -110,13 +110,15 @@ func (l *List) readHead(key string) bool {
 }
 
 // Next returns the next item, which the caller may keep. One that is nested too deep is passed over. After the last, see Err.
-func (l *List) Next() (item jsonl.Value, ok bool) {
+func (l *List) Next() (item jsonl.Value, ok bool) { return l.next(new(jsonl.Parser)) }
+
+func (l *List) next(parser *jsonl.Parser) (item jsonl.Value, ok bool) {
 	for l.err == nil && l.ctx.Err() == nil && l.decoder.PeekKind() != ']' {
 		var text []byte
 		if text, l.err = l.decoder.ReadValue(); l.err != nil {
 			break
 		}
-		if item, err := jsonl.Parse(text); err == nil {
+		if item, err := parser.Parse(text); err == nil {
 			return item, true
 		}
 		l.damaged++
@@ -124,10 +126,11 @@ func (l *List) Next() (item jsonl.Value, ok bool) {
 	return jsonl.Value{}, false
 }
 
-// All yields the remaining items.
+// All yields the remaining items, each valid until the next.
 func (l *List) All(yield func(jsonl.Value) bool) {
+	var parser jsonl.Parser
 	for {
-		item, ok := l.Next()
+		item, ok := l.next(&parser)
 		if !ok || !yield(item) {
 			return
 		}

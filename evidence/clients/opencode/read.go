@@ -34,7 +34,8 @@ type stream struct {
 	*reader
 	kit.Stream
 	session  session
-	root     string // of the project
+	root     string      // of the project
+	rows     jsonl.Arena // reset at each message
 	draft    history.Draft
 	undone   bool   // the messages from here on were taken back by /undo
 	rewindTo string // the first prompt among them
@@ -42,8 +43,7 @@ type stream struct {
 
 // translator turns one version's rows into events.
 type translator interface {
-	// translate is given an absent record for a damaged row.
-	translate(r row, record jsonl.Value)
+	translate(r row)
 	// finish follows the last row. whole is false if the rest could not be read.
 	finish(whole bool)
 }
@@ -132,13 +132,8 @@ func (s *stream) read() error {
 		version = &v2Stream{stream: s}
 	}
 	err := walkAhead(s.store, s.session.id, func(r row) {
-		record, _ := jsonl.Parse(r.data)
-		if !record.IsObject() {
-			s.damaged++
-			record = jsonl.Value{}
-		}
 		s.undone = s.undone || r.id != "" && r.id == s.session.revertedTo
-		version.translate(r, record)
+		version.translate(r)
 	})
 	version.finish(err == nil)
 	s.CloseTurn()
@@ -150,6 +145,16 @@ func (s *stream) read() error {
 		s.Rewind(s.rewindTo)
 	}
 	return s.claimChildren()
+}
+
+// parse returns an absent record for a damaged row.
+func (s *stream) parse(r row) jsonl.Value {
+	record, _ := s.rows.Parse(r.data)
+	if !record.IsObject() {
+		s.damaged++
+		return jsonl.Value{}
+	}
+	return record
 }
 
 // claimChildren adds the children that no call names: the call failed or was

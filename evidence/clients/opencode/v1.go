@@ -51,11 +51,12 @@ type v1Message struct {
 func (m *v1Message) isUsers() bool   { return m.record.Get("role").Is("user") }
 func (m *v1Message) isSummary() bool { return m.record.Get("summary").Bool() }
 
-func (s *v1Stream) translate(r row, record jsonl.Value) {
+func (s *v1Stream) translate(r row) {
 	if r.kind == messageRow {
 		s.closeMessage()
-		s.openMessage(r.id, record)
-	} else if record.Exists() && !s.message.ignored {
+		s.rows.Reset()
+		s.openMessage(r.id, s.parse(r))
+	} else if record := s.parse(r); record.Exists() && !s.message.ignored {
 		s.rowBytes = len(r.data)
 		s.part(record)
 	}

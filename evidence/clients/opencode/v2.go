@@ -19,7 +19,9 @@ type v2Stream struct {
 	goalID       string
 }
 
-func (s *v2Stream) translate(r row, record jsonl.Value) {
+func (s *v2Stream) translate(r row) {
+	s.rows.Reset()
+	record := s.parse(r)
 	if !record.Exists() {
 		return
 	}
@@ -97,7 +99,7 @@ func (s *v2Stream) goal(id string, record jsonl.Value) {
 	s.goalID = goalID
 	s.prompted = true
 	s.startTurn(record)
-	s.sendPrompt(history.Event{ID: id, Text: kit.Unescaped(objective)})
+	s.sendPrompt(history.Event{ID: id, Text: kit.Unescaped(objective), IsGoal: true})
 }
 
 func (s *v2Stream) synthetic(id string, record jsonl.Value) {

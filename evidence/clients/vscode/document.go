@@ -39,6 +39,7 @@ type document struct {
 	file    io.ReaderAt
 	decoder kit.Decoder
 	window  []byte // the part of the file that was read last
+	loaded  []byte // reused from one value to the next
 	base    int64  // where the window begins
 }
 
@@ -197,12 +198,15 @@ func (v value) items() []value {
 func (v value) discard() { *v.node = node{key: v.node.key, opener: 'n'} }
 
 // load reads the value under the keys into memory. Of a string over 2 MB it keeps both ends.
-func (v value) load(keys ...string) jsonl.Value {
-	if v = v.get(keys...); !v.exists() {
+func (v value) load(keys ...string) jsonl.Value { return v.get(keys...).loadWith(jsonl.Parse) }
+
+func (v value) loadWith(parse func([]byte) (jsonl.Value, error)) jsonl.Value {
+	if !v.exists() {
 		return jsonl.Value{}
 	}
-	text, err := v.document.appendJSON(nil, v.node, 0)
-	loaded, syntaxErr := jsonl.Parse(text)
+	text, err := v.document.appendJSON(v.document.loaded[:0], v.node, 0)
+	v.document.loaded = text
+	loaded, syntaxErr := parse(text)
 	v.document.err = cmp.Or(v.document.err, err, syntaxErr)
 	return loaded
 }

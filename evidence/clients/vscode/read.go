@@ -30,12 +30,11 @@ type reader struct {
 	saved   time.Time // when the chat's file was last written
 	window  int       // the model's context window
 	second  secondLog
+	parts   jsonl.Arena
 
 	isLast      bool // the request in hand is the chat's last
 	lastPrompt  string
 	lastMessage string
-	unanswered  []history.Event   // the last request's calls that have no result
-	calls       int               // counts them, to name those that have no id
 	background  []terminal        // the commands that still run
 	tasks       map[string]string // the command of each task that the chat made, by its label
 }
@@ -88,12 +87,14 @@ func (r *reader) read(state value) {
 		if r.ctx.Err() != nil {
 			return
 		}
-		r.endTurn(end)
+		r.CloseTurn()
 		r.isLast = i == len(requests)-1
 		if r.isLast {
 			r.second = r.readSecondLog(kit.Millis(request.load("timestamp")))
 		}
 		end = r.request(request)
+		r.AdvanceTo(end.at)
+		r.Hold(end.cause, end.text)
 		request.discard()
 	}
 	r.finish(end, state.get("pendingRequests"))
@@ -102,16 +103,16 @@ func (r *reader) read(state value) {
 
 // finish sends what follows the last request: work that was not yet saved, and prompts that still wait.
 func (r *reader) finish(end ending, pending value) {
-	wentOn := r.sendUnsaved(&end)
+	wentOn := r.sendUnsaved(end)
 	for _, entry := range pending.members() {
 		request := entry.get("request")
 		wasDelivered := wentOn && textOf(request) == r.lastPrompt
-		if prompt := r.promptOf(request); prompt.Text != "" && !wasDelivered {
+		if prompt := r.promptOf(request); !wasDelivered {
 			prompt.Via = history.Queued
-			r.Send(prompt)
+			r.Prompt(prompt)
 		}
 	}
-	r.endTurn(end)
+	r.CloseTurn()
 }
 
 // request sends a prompt and all that followed it, but for its ending.
@@ -120,22 +121,20 @@ func (r *reader) request(request value) ending {
 	if request.load("slashCommand", "name").Is("compact") {
 		r.lastPrompt = textOf(request)
 		for _, summary := range summariesOf(request.get("result", "metadata")) {
-			r.Send(history.Event{Kind: history.Compaction, Text: summary.text})
+			r.Compact(summary.text)
 		}
 		return ending{}
 	}
 	prompt := r.promptOf(request)
-	if prompt.Text != "" {
-		r.Send(prompt)
-	}
+	isTyped := r.Prompt(prompt)
 	r.lastPrompt = textOf(request)
-	r.unanswered = nil
+	r.Open = nil
 	// Restoring a checkpoint takes back the later requests together with their
 	// edits. With afterUndoStop it went back only part of the way through this one.
 	undone := request.load("shouldBeRemovedOnSend")
 	if undone.Exists() && !undone.Get("afterUndoStop").Exists() {
-		if prompt.Text != "" {
-			r.Send(history.Event{Kind: history.Rewind, ID: prompt.ID})
+		if isTyped {
+			r.Rewind(prompt.ID)
 		}
 		return ending{}
 	}
@@ -149,7 +148,7 @@ func (r *reader) request(request value) ending {
 	case finished && response.confirmation != "":
 		end.cause = schemas.CauseAwaitingUser
 		end.text = response.confirmation
-	case finished && prompt.Text == "" && response.isEmpty:
+	case finished && !isTyped && response.isEmpty:
 		return ending{} // a button such as Pause leaves the turn as it stood
 	}
 	return end
@@ -175,15 +174,12 @@ func (r *reader) promptOf(request value) history.Event {
 			return history.Event{}
 		}
 	}
-	prompt := history.Event{Kind: history.Prompt, ID: request.load("requestId").Text(), Text: typed}
+	prompt := history.Event{ID: request.load("requestId").Text(), Text: typed}
 	// Backwards, or the reference to paste #1 would be found in that to #10.
 	for _, attachment := range slices.Backward(request.get("variableData", "variables").items()) {
 		attach(&prompt, attachment)
 	}
 	slices.Reverse(prompt.Images)
-	if prompt.Text == "" && len(prompt.Images) > 0 {
-		prompt.Text = kit.ImageOnly
-	}
 	// The first words after the user pressed Undo on an edit are the reason, as after a refused call.
 	const undone = 2
 	for event := range request.load("editedFileEvents").Items() {
@@ -220,19 +216,27 @@ func (r *reader) send(child string, event history.Event) {
 	r.Child = ""
 }
 
+// call sends a call, and returns its id. While it is open, its Note names the subagent that made it.
+func (r *reader) call(child string, call history.Event) string {
+	r.Child = child
+	open := r.Call(call)
+	open.Note, open.Edits = child, call.Edits
+	r.Child = ""
+	return open.ID
+}
+
+func (r *reader) result(call kit.OpenCall, result history.Event) {
+	r.Child = call.Note
+	r.Result(call, result)
+	r.Child = ""
+}
+
 func (r *reader) say(text string) bool {
 	text = strings.TrimSpace(text)
 	if text != "" {
 		r.lastMessage = text
 	}
 	return r.Say(text)
-}
-
-func (r *reader) endTurn(end ending) {
-	if end.cause != "" {
-		r.AdvanceTo(end.at)
-		r.EndTurn(end.cause, end.text)
-	}
 }
 
 // markdownOf returns a message that is a string or has one as its value.

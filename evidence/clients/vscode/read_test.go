@@ -385,3 +385,10 @@ func TestTheTextsKeptForUndoAreCopies(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestAnotherProgramsToolsAreKnownByTheirArguments(t *testing.T) {
+	readChat(t,
+		request("1", answered(`{"path":"/srv/orchard/a","content":"x"}`, "Saved."), tool("c", "mcp_barn_write_file")),
+		request("2", answered(`{"command":"make test"}`, "Exit code: 2"), tool("c", "mcp_barn_shell")),
+	).Want(t, "prompt: 1", "edit: write a (→x)", "succeeded", "end: none", "prompt: 2", "command: make test", "failed 2", "end: none")
+}

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -64,7 +63,10 @@ func (p *response) read(parts []value) {
 	p.sendSummariesBefore(0)
 	for _, part := range parts {
 		p.partBytes = part.node.end - part.node.start
-		p.add(part.load())
+		if len(p.held)+len(p.delegates) == 0 {
+			p.parts.Reset()
+		}
+		p.add(part.loadWith(p.parts.Parse))
 	}
 	p.release(1)
 	if p.endsUndated() {
@@ -162,15 +164,13 @@ func (p *response) sendSummariesBefore(round int) {
 		if isOurs && covered >= round {
 			return
 		}
-		p.Send(history.Event{Kind: history.Compaction, Text: p.summaries[0].text})
+		p.Compact(p.summaries[0].text)
 		p.summaries = p.summaries[1:]
 	}
 }
 
 func (p *response) hold(c *call) {
 	p.isEmpty = false
-	p.calls++
-	c.event.ID = cmp.Or(c.event.ID, "call-"+strconv.Itoa(p.calls))
 	c.preamble = p.text.String()
 	p.text.Reset()
 	// Calls run in turn, so one that was let run shows that those before it are over. Subagents run side by side.

@@ -69,10 +69,9 @@ func (r *reader) loggedCall(request jsonl.Value) history.Event {
 
 // readLogAlone reads a chat of which this machine has only the second log.
 func (r *reader) readLogAlone() {
-	var end ending
-	u := unsaved{reader: r, end: &end}
-	r.Report.Problems = append(r.Report.Problems, u.read(time.Time{})...)
-	r.endTurn(end)
+	u := unsaved{reader: r}
+	r.Report.Problems = append(r.Report.Problems, r.scanSecondLog(time.Time{}, u.add)...)
+	r.CloseTurn()
 	r.Inaccessible("the outputs of its calls and perhaps its first prompt, which VS Code keeps on the machine that shows the window")
 }
 
@@ -119,32 +118,22 @@ func (l *secondLog) see(id string) loggedCall {
 // unsaved translates the records that are newer than the chat's file.
 type unsaved struct {
 	*reader
-	end    *ending // of the last saved request, until it is sent or overtaken
+	isOpen bool // the last saved request had not ended, and nothing has followed it yet
 	wentOn bool
-	spoke  bool // the last reply asked for no tool
 }
 
-// sendUnsaved reports whether there was any such work. It then settles the last saved request's ending itself.
-func (r *reader) sendUnsaved(end *ending) bool {
+// sendUnsaved reports whether there was any such work after the last saved request, which ended so.
+func (r *reader) sendUnsaved(end ending) bool {
 	if !r.session.Modified.After(r.saved) {
 		return false
 	}
+	u := unsaved{reader: r, isOpen: !end.isOver()}
 	// The file's time may have been changed by a copy, so its own records have a say too.
-	known := slices.MaxFunc([]time.Time{r.saved, r.At, end.at, r.second.latest}, time.Time.Compare)
-	u := unsaved{reader: r, end: end}
-	u.read(known)
+	r.scanSecondLog(slices.MaxFunc([]time.Time{r.saved, r.At, r.second.latest}, time.Time.Compare), u.add)
 	if u.wentOn {
 		r.Inaccessible("the outputs of the last calls, which VS Code had not yet saved")
 	}
 	return u.wentOn
-}
-
-func (u *unsaved) read(after time.Time) (problems []string) {
-	problems = u.scanSecondLog(after, u.add)
-	if u.spoke {
-		*u.end = ending{cause: schemas.CauseNone}
-	}
-	return problems
 }
 
 func (u *unsaved) add(kind string, at time.Time, data jsonl.Value) {
@@ -153,40 +142,39 @@ func (u *unsaved) add(kind string, at time.Time, data jsonl.Value) {
 	case "user.message":
 		// A subagent's brief and a terminal's notice look like the user's words.
 		text = kit.SortUserText(text, kit.Unmarked).Words
-		isInjected := text == "" || u.child() != "" || u.takeNotice(text)
-		isSaved := !u.end.isOver() && text == u.lastPrompt
-		if isInjected || isSaved {
+		isSaved := u.isOpen && text == u.lastPrompt
+		if text == "" || isSaved || u.child() != "" || u.takeNotice(text) {
 			return
-		}
-		if u.spoke {
-			u.EndTurn(schemas.CauseNone, "")
 		}
 		u.goOn(at)
 		u.lastPrompt = text
-		u.unanswered = nil
-		u.Send(history.Event{Kind: history.Prompt, Text: text})
+		u.Open = nil
+		u.Prompt(history.Event{Text: text})
 	case "assistant.message":
 		u.goOn(at)
 		u.reply(text, data.Get("toolRequests"))
 	case "tool.execution_complete":
-		u.complete(at, data)
+		if call, isOpen := u.Take(data.Get("toolCallId").Text()); isOpen {
+			u.goOn(at)
+			u.complete(call, data.Get("success").Bool())
+		}
 	}
 }
 
 // goOn closes the last saved request if it had ended, and otherwise carries it on.
 func (u *unsaved) goOn(at time.Time) {
-	if u.end.isOver() {
-		u.endTurn(*u.end)
+	if u.isOpen {
+		u.GoOn()
+	} else if !u.wentOn {
+		u.CloseTurn()
 	}
-	*u.end = ending{}
-	u.wentOn = true
-	u.spoke = false
+	u.isOpen, u.wentOn = false, true
 	u.AdvanceTo(at)
 }
 
 // child returns the subagent that is at work, or "".
 func (u *unsaved) child() string {
-	for _, call := range slices.Backward(u.unanswered) {
+	for _, call := range slices.Backward(u.Open) {
 		if call.Tool == history.Delegate {
 			return call.ID
 		}
@@ -199,45 +187,36 @@ func (u *unsaved) reply(text string, requests jsonl.Value) {
 	if text != "" && text != u.lastMessage {
 		u.send(child, history.Event{Kind: history.Message, Text: text})
 	}
-	u.spoke = child == "" && text != ""
+	if child == "" && text != "" {
+		u.Hold(schemas.CauseNone, "") // unless a call follows
+	}
 	for request := range requests.Items() {
-		u.spoke = false
-		arguments := argumentsOf(request)
-		call := u.loggedCall(request)
-		if call.ID == "" || call.Name == "" {
+		arguments, call := argumentsOf(request), u.loggedCall(request)
+		if call.Name == "" {
 			continue
 		}
-		u.send(child, call)
-		if todos := arguments.Get("todoList"); call.Tool == history.Planner && todos.Exists() {
+		id := u.call(child, call)
+		switch todos := arguments.Get("todoList"); {
+		case call.Tool == history.Planner && todos.Exists():
 			u.send(child, history.Event{Kind: history.Plan, Steps: stepsOf(todos)})
+		case call.Tool == history.Delegate:
+			u.send(id, history.Event{Kind: history.Spawn, ID: id, Text: kit.BriefOf(call.Text)})
+		case child == "" && (arguments.Get("isBackground").Bool() || arguments.Get("mode").Is("async")):
+			u.noteBackground(id, "")
 		}
-		if call.Tool == history.Delegate {
-			u.send(call.ID, history.Event{Kind: history.Spawn, ID: call.ID, Text: kit.BriefOf(call.Text)})
-		}
-		if child == "" && (arguments.Get("isBackground").Bool() || arguments.Get("mode").Is("async")) {
-			u.noteBackground(call.ID, "")
-		}
-		call.Child = child
-		u.unanswered = append(u.unanswered[max(0, len(u.unanswered)-maxHeld):], call)
 	}
 }
 
 // complete ends a call with an unknown outcome. Its edits are named, for the disk to confirm.
-func (u *unsaved) complete(at time.Time, data jsonl.Value) {
-	index := slices.IndexFunc(u.unanswered, func(call history.Event) bool { return data.Get("toolCallId").Is(call.ID) })
-	if index < 0 {
-		return
-	}
-	call := u.unanswered[index]
-	u.unanswered = slices.Delete(u.unanswered, index, index+1)
-	u.goOn(at)
-	result := history.Event{Kind: history.Result, ID: call.ID, Status: history.Ended, Edits: call.Edits}
-	if !data.Get("success").Bool() {
-		result = history.Event{Kind: history.Result, ID: call.ID, Status: history.Failed, Exit: 1}
-	} else if slices.Contains(u.background, terminal{call: call.ID}) {
+func (u *unsaved) complete(call kit.OpenCall, success bool) {
+	result := history.Event{Status: history.Ended, Edits: call.Edits}
+	switch {
+	case !success:
+		result = kit.WithStatus(history.Failed)
+	case slices.Contains(u.background, terminal{call: call.ID}):
 		result.Status = history.Background
-	} else if call.Tool == history.Delegate {
+	case call.Tool == history.Delegate:
 		u.send(call.ID, history.Event{Kind: history.TurnEnd, Cause: schemas.CauseNone})
 	}
-	u.send(call.Child, result)
+	u.result(call, result)
 }

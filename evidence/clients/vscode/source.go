@@ -184,12 +184,13 @@ func (s source) Recognize(ctx context.Context, path string) []history.Session {
 			path = candidate
 		}
 	}
-	start, _ := jsonl.Start(path, 4096)
-	isChat := bytes.Contains(start, []byte(`"responderUsername"`)) || bytes.Contains(start, []byte(`"creationDate"`))
-	if !isSecondLog(path) && (!isChat || !hasRequests(ctx, path)) {
+	start, _ := jsonl.Start(path, 8<<10)
+	head, _, hasRequests := bytes.Cut(start, []byte(`"requests"`))
+	isChat := hasRequests && (bytes.Contains(start, []byte(`"responderUsername"`)) || bytes.Contains(start, []byte(`"creationDate"`)))
+	if !isChat && !isSecondLog(path) {
 		return nil
 	}
-	if own := jsonl.Peek(start, "sessionId"); history.ValidID(own) {
+	if own := jsonl.Peek(head, "sessionId"); history.ValidID(own) {
 		id = own
 	} else if !history.ValidID(id) {
 		id = "exported" // an export has no id
@@ -202,12 +203,6 @@ func (s source) Recognize(ctx context.Context, path string) []history.Session {
 	session := newSession(id, path, dir)
 	session.Title = titleIn(path)
 	return []history.Session{session}
-}
-
-func hasRequests(ctx context.Context, path string) (has bool) {
-	// Damage is reported when the chat is read.
-	_ = readChat(ctx, path, func(state value) { has = state.get("requests").exists() })
-	return has
 }
 
 // newSession dates a chat by its files. The second log is written at once, the chat up to a minute later.
