@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"mcp-recover/evidence/clients/editor"
+
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -58,6 +60,7 @@ func (t *taskThread) newStream(child string) *taskStream {
 
 func (s *taskStream) read(path string) {
 	folder := filepath.Dir(path)
+	s.isCline = strings.Contains(path, editor.Extensions()[0].Folder)
 	s.applied = sync.OnceValue(func() jsonl.Value { return kit.ReadJSON(folder, metadataFile).Get("files_in_context") })
 	translate := func(records *kit.List) {
 		for record := range records.All {

@@ -44,6 +44,9 @@ func (m *Mentions) Add(call history.Event) {
 	if call.Tool == history.Other && path.Ext(call.Text) != "" && !strings.ContainsAny(call.Text, "*|") {
 		folders = append(folders, files.JoinPath(CleanPath(call.Text), ".."))
 	}
+	if match := changesFolder().FindStringSubmatch(call.Text); match != nil && call.Tool == history.Command {
+		folders = append(folders, CleanPath(strings.Trim(match[1], `"'`)))
+	}
 	for _, edit := range call.Edits {
 		folders = append(folders, files.JoinPath(edit.Path, ".."))
 	}
@@ -51,7 +54,8 @@ func (m *Mentions) Add(call history.Event) {
 }
 
 var (
-	rootOf = text.Regexp(`^(?:[A-Z]:)?/`)
+	changesFolder = text.Regexp(`^cd ("[^"]+"|'[^']+'|[^\s;&]+)`)
+	rootOf        = text.Regexp(`^(?:[A-Z]:)?/`)
 	// aboveProjects matches a root or a home folder, where a stray file such as /tmp/x or ~/.bashrc branches off.
 	aboveProjects = text.Regexp(`^(?:[A-Z]:)?/(?:(?:home|Users)(?:/[^/]+)?|root)?$`)
 )

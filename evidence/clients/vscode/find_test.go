@@ -144,14 +144,15 @@ func TestTheRemoteSideHasOnlyTheSecondLog(t *testing.T) {
 		loggedCall(6, "c", "run_in_terminal", `{"command":"make","isBackground":true}`) + loggedEnd(7, "c") +
 		logged(8, "user.message", `"content":"[Terminal t notification: command completed with exit code 2.]"`)}
 	files["copy.jsonl"] = files[log]
+	files[strings.Replace(log, "chat.jsonl", "talk.jsonl", 1)] = logged(1, "user.message", `"content":"Hello."`) // it names no folder
 	home := files.Home(t)
 	source := vscode.New(home)
 	sessions := source.Find(t.Context(), history.Scope{Roots: []string{clienttest.Dir}}).Sessions
 	sessions = append(sessions, source.Recognize(t.Context(), filepath.Join(home.Dir, "copy.jsonl"))...)
-	if len(sessions) != 2 || sessions[0].Dir != clienttest.Dir {
+	if len(sessions) != 3 || sessions[1].ID != "talk" || sessions[2].Dir != clienttest.Dir {
 		t.Fatalf("sessions = %+v", sessions)
 	}
-	for _, session := range sessions {
+	for _, session := range []history.Session{sessions[0], sessions[2]} {
 		clienttest.Read(t, source, session).Want(t, "prompt: Go.", "other: /srv/orchard/rows/a.go", "ended",
 			"edit: write b (→1)", "ended write b (→1)", "command: make", "background", "failed 2")
 	}

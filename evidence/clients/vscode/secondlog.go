@@ -1,7 +1,6 @@
 package vscode
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -47,20 +46,21 @@ func (r *reader) scanSecondLog(after time.Time, visit func(kind string, at time.
 	})
 }
 
-// folderOfLog returns the folder that a second log's first calls worked in, or "". Nothing else on the remote side names it.
-func (s source) folderOfLog(ctx context.Context, path string) string {
-	const mostRecords = 200
+// workspaceOfLogs goes by the folders that the first calls in a window's second logs name. Nothing else on the remote side does.
+func (s source) workspaceOfLogs(ctx context.Context, paths ...string) editor.Workspace {
+	const mostRecords, enough = 200, 32
 	var mentions editor.Mentions
-	var stated string
 	calls := reader{tasks: map[string]string{}}
-	kit.ScanStart(ctx, path, mostRecords, func(record jsonl.Value) bool {
-		for request := range record.Get("data", "toolRequests").Items() {
-			mentions.Add(calls.loggedCall(request))
-		}
-		stated = editor.CleanPath(record.Get("data", "context", "cwd").Text())
-		return stated != ""
-	})
-	return cmp.Or(stated, mentions.Folder(s.home))
+	for i := 0; i < len(paths) && len(mentions) < enough; i++ {
+		kit.ScanStart(ctx, paths[i], mostRecords, func(record jsonl.Value) bool {
+			mentions.Add(history.Event{Dir: editor.CleanPath(record.Get("data", "context", "cwd").Text())})
+			for request := range record.Get("data", "toolRequests").Items() {
+				mentions.Add(calls.loggedCall(request))
+			}
+			return false
+		})
+	}
+	return editor.WorkspaceAt(editor.Location{Path: mentions.Folder(s.home)})
 }
 
 func (r *reader) loggedCall(request jsonl.Value) history.Event {

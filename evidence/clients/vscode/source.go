@@ -88,14 +88,17 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 // addWindow lists a window's chats. Where its workspace is not known, each chat is asked for its own.
 func (f *finder) addWindow(storage, chats string) {
 	window := editor.ReadWorkspace(storage, f.home)
-	dir, inScope := window.Dir(f.scope)
-	if len(window.Roots) > 0 && !inScope {
+	if _, inScope := window.Dir(f.scope); len(window.Roots) > 0 && !inScope {
 		return
 	}
 	folder := filepath.Join(storage, chats)
-	if !kit.Installed(folder) {
+	if !kit.Installed(folder) { // this is the remote side
 		folder = filepath.Join(storage, logsFolder)
+		if len(window.Roots) == 0 {
+			window = f.workspaceOfLogs(f.ctx, kit.Glob(folder, "*.jsonl")...)
+		}
 	}
+	dir, inScope := window.Dir(f.scope)
 	index := sync.OnceValue(func() jsonl.Value {
 		index, _, _ := editor.ReadState(f.ctx, storage, "chat.ChatSessionStore.index") // the chats have titles too
 		return index
@@ -106,7 +109,7 @@ func (f *finder) addWindow(storage, chats string) {
 			continue
 		}
 		if len(window.Roots) == 0 {
-			dir, inScope = f.mentionedWorkspace(f.ctx, path, 128<<10).Dir(f.scope)
+			dir, inScope = mentionedWorkspace(path, 128<<10).Dir(f.scope)
 		}
 		switch {
 		case !inScope, isReplaced(path):
@@ -158,10 +161,7 @@ func titleIn(path string) string {
 }
 
 // mentionedWorkspace looks in the start of a chat for the folder that its links are relative to, or that a command ran in.
-func (s source) mentionedWorkspace(ctx context.Context, path string, limit int) editor.Workspace {
-	if isSecondLog(path) {
-		return editor.WorkspaceAt(editor.Location{Path: s.folderOfLog(ctx, path)})
-	}
+func mentionedWorkspace(path string, limit int) editor.Workspace {
 	start, _ := jsonl.Start(path, limit)
 	folder := editor.ParseURI(jsonl.Peek(start, "workingDirectory"))
 	for _, key := range []string{`"baseUri"`, `"cwd"`} {
@@ -196,8 +196,10 @@ func (s source) Recognize(ctx context.Context, path string) []history.Session {
 		id = "exported" // an export has no id
 	}
 	workspace := editor.ReadWorkspace(storageOf(path), s.home)
-	if len(workspace.Roots) == 0 {
-		workspace = s.mentionedWorkspace(ctx, path, 4<<20)
+	if len(workspace.Roots) == 0 && isSecondLog(path) {
+		workspace = s.workspaceOfLogs(ctx, path)
+	} else if len(workspace.Roots) == 0 {
+		workspace = mentionedWorkspace(path, 4<<20)
 	}
 	dir, _ := workspace.Dir(history.Scope{})
 	session := newSession(id, path, dir)
