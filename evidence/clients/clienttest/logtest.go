@@ -114,8 +114,13 @@ func BenchmarkRead(b *testing.B, client Client, lines func(int) string) {
 	if err := writer.Flush(); err != nil {
 		b.Fatal(err)
 	}
-	runtime.GC()
 	b.SetBytes(size)
+	MeasureRead(b, source, session, count)
+}
+
+// MeasureRead times Read, which must send at least count events, and reports the most heap that it saw in use.
+func MeasureRead(b *testing.B, source history.Source, session history.Session, count int) {
+	runtime.GC()
 	var peak uint64
 	var memory runtime.MemStats
 	for b.Loop() {

@@ -3,7 +3,6 @@ package cline_test
 import (
 	"fmt"
 	"maps"
-	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -34,24 +33,7 @@ func BenchmarkRead(b *testing.B) {
 
 func benchmarkRead(b *testing.B, home history.Home) {
 	source := open(home)
-	session := clienttest.Only(b, source, "x")
-	runtime.GC() // of the fixture's text
-	var peak uint64
-	var memory runtime.MemStats
-	for b.Loop() {
-		events := 0
-		source.Read(b.Context(), session, func(*history.Event) {
-			events++
-			if events%500 == 0 {
-				runtime.ReadMemStats(&memory)
-				peak = max(peak, memory.HeapInuse)
-			}
-		})
-		if events < 2*benchSteps {
-			b.Fatalf("%d events", events)
-		}
-	}
-	b.ReportMetric(float64(peak>>20), "peak-heap-MB")
+	clienttest.MeasureRead(b, source, clienttest.Only(b, source, "x"), 2*benchSteps)
 }
 
 // BenchmarkFind looks for the 50 sessions of one project among 2,000.

@@ -6,11 +6,15 @@ import (
 	"strings"
 	"time"
 
+	"mcp-recover/evidence/clients/editor"
+
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/schemas"
 )
+
+const knownVersion = 1
 
 // sessionStream translates one messages file: the session's own, or a child's.
 type sessionStream struct {
@@ -58,6 +62,9 @@ func (r *reader) readSession(session history.Session) {
 
 func (r *reader) readMessages(path string, visit func(jsonl.Value)) (isWhole bool) {
 	err := r.readList(r.ctx, filepath.Dir(path), path, "messages", func(messages *kit.List) {
+		if version := messages.Head.Get("version").Int(); version > knownVersion {
+			r.thread.Problem(path, editor.NewerFormat(version))
+		}
 		for message := range messages.All {
 			visit(message)
 		}

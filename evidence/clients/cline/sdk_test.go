@@ -228,3 +228,13 @@ func TestATitleIsMoreThanThePrompt(t *testing.T) {
 		}
 	}
 }
+
+func TestANewerFormatIsNamedAndStillRead(t *testing.T) {
+	files := sdkSession("x", `"version":1`, typed("Dig"))
+	const messages = ".cline/data/sessions/x/x.messages.json"
+	files[messages] = withField(files[messages], `"version":2`)
+	r := read(t, files, "x")
+	if r.Want(t, "prompt: Dig"); len(r.Problems) != 1 || !strings.Contains(r.Problems[0], "version 2") {
+		t.Errorf("problems = %q", r.Problems)
+	}
+}

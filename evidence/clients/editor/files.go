@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -25,4 +26,9 @@ func End(path string, size int64) ([]byte, time.Time) {
 	end := make([]byte, min(size, info.Size()))
 	n, _ := file.ReadAt(end, info.Size()-int64(len(end))) // a file that shrank meanwhile gives less
 	return end[:n], info.ModTime()
+}
+
+// NewerFormat is the problem of a file that is read although its version is not known.
+func NewerFormat(version int) error {
+	return fmt.Errorf("its format, version %d, is newer than the known one; parts may be missing", version)
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -92,22 +91,7 @@ func BenchmarkReadVersion2(b *testing.B) {
 		`INSERT INTO session_message SELECT 'msg_' || i, 'ses_2b2b', 'assistant', i, i, i, '`+reply.data+`' FROM n;`))
 	session := clienttest.Only(b, source, "ses_2b2b")
 	b.SetBytes(countLines(b, session.Path))
-	var peak uint64
-	var memory runtime.MemStats
-	for b.Loop() {
-		events := 0
-		source.Read(b.Context(), session, func(*history.Event) {
-			events++
-			if events%500 == 0 {
-				runtime.ReadMemStats(&memory)
-				peak = max(peak, memory.HeapInuse)
-			}
-		})
-		if events < 2*steps {
-			b.Fatalf("%d events", events)
-		}
-	}
-	b.ReportMetric(float64(peak>>20), "peak-heap-MB")
+	clienttest.MeasureRead(b, source, session, 2*steps)
 }
 
 var (

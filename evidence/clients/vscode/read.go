@@ -77,7 +77,7 @@ func readChat(ctx context.Context, path string, use func(state value)) error {
 func (r *reader) read(state value) {
 	r.saved = editor.Written(r.session.Path)
 	if version := state.load("version").Int(); version > knownVersion {
-		r.Problem(r.session.Path, fmt.Errorf("its format, version %d, is newer than the known one; parts may be missing", version))
+		r.Problem(r.session.Path, editor.NewerFormat(version))
 	}
 	r.window = state.load("inputState", "selectedModel", "metadata", "maxInputTokens").Int()
 
