@@ -14,7 +14,7 @@ import (
 
 func touchesFiles(call *timeline.Call) bool {
 	line := call.Line
-	return line != nil && (line.MayWrite() || line.Git != 0 || len(line.Edits)+len(line.Rewrites) > 0)
+	return line != nil && (line.MayWrite() || line.Git != 0 || len(line.Edits)+len(line.Rewrites)+len(line.TreeChanges)+len(line.Undos) > 0)
 }
 
 // nameOf names a call in a reason.
@@ -84,7 +84,7 @@ func (j *Journal) sweep(what act, reach string, doubt Reason, at timeline.Moment
 // addGit records the ways in which git changed files.
 func (j *Journal) addGit(call *timeline.Call, at timeline.Moment) {
 	line := call.Line
-	if line.Git == 0 && len(line.Undos)+len(gitArguments(line, "add")) == 0 {
+	if line.Git == 0 && len(line.Undos)+len(line.TreeChanges)+len(gitArguments(line, "add")) == 0 {
 		return
 	}
 	unknown := Reason{NotRecorded, nameOf(call)}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/go-git/go-git/v5/utils/diff"
 )
@@ -45,22 +46,12 @@ func splicesBetween(base, changed string) []splice {
 func merge(base, disk, thread string) (string, bool) {
 	lines := linesOf(base)
 	theirs := splicesBetween(base, disk)
-	wanted := splicesBetween(base, thread)
-	var lacking, unexplained []splice
-	for _, ours := range wanted {
-		if !slices.ContainsFunc(theirs, ours.isWithin) {
-			lacking = append(lacking, ours)
-		}
-	}
-	for _, other := range theirs {
-		if !slices.ContainsFunc(wanted, func(ours splice) bool { return ours.isWithin(other) }) {
-			unexplained = append(unexplained, other)
-		}
-	}
+	lacking := slices.DeleteFunc(splicesBetween(base, thread), func(ours splice) bool { return slices.ContainsFunc(theirs, ours.isWithin) })
+	wanted, found := growth(base, thread), growth(base, disk)
 	for _, ours := range lacking {
 		place := strings.Join(lines[max(ours.start-1, 0):min(ours.end+1, len(lines))], "")
 		isAmbiguous := strings.Count(disk, place) > strings.Count(base, place)
-		if isAmbiguous || slices.ContainsFunc(theirs, ours.clashesWith) || slices.ContainsFunc(unexplained, ours.mayHaveSlidTo) {
+		if isAmbiguous || slices.ContainsFunc(theirs, ours.clashesWith) || ours.seemsMade(lines, wanted, found) {
 			return "", false
 		}
 	}
@@ -92,15 +83,46 @@ func (s splice) clashesWith(other splice) bool {
 	return s.start < other.end && other.start < s.end
 }
 
-// mayHaveSlidTo reports whether another splice may be this one, found at another place among repeated lines.
-func (s splice) mayHaveSlidTo(other splice) bool {
-	const near = 3
-	size := s.end - s.start
-	if len(s.lines) == 0 {
-		return len(other.lines) == 0 && other.end-other.start == size && max(s.start-other.end, other.start-s.end) <= near
+// growth counts how much more often each line occurs after a change.
+func growth(before, after string) map[string]int {
+	counts := map[string]int{}
+	for line := range strings.Lines(before) {
+		counts[line]--
 	}
-	if size > 0 || len(other.lines) < len(s.lines) {
-		return false
+	for line := range strings.Lines(after) {
+		counts[line]++
 	}
-	return !slices.ContainsFunc(s.lines, func(line string) bool { return !slices.Contains(other.lines, line) })
+	return counts
+}
+
+// seemsMade reports whether the disk has gained and lost the lines of a splice, though
+// at another place: among repeated lines, two comparisons can put one change differently.
+func (s splice) seemsMade(base []string, wanted, found map[string]int) bool {
+	changed := slices.DeleteFunc(slices.Concat(base[s.start:s.end], s.lines), func(line string) bool { return wanted[line] == 0 })
+	if telling := tellingLines(s.lines); slices.ContainsFunc(telling, func(line string) bool { return wanted[line] > 0 }) {
+		changed = telling
+	} else if telling := tellingLines(changed); len(telling) > 0 {
+		changed = telling
+	}
+	isLacking := func(line string) bool {
+		return wanted[line] > 0 && found[line] < wanted[line] || wanted[line] < 0 && found[line] > wanted[line]
+	}
+	return len(changed) > 0 && !slices.ContainsFunc(changed, isLacking)
+}
+
+// tellingLines leaves out blank lines and brackets.
+func tellingLines(lines []string) []string {
+	return slices.DeleteFunc(slices.Clone(lines), func(line string) bool {
+		return !strings.ContainsFunc(line, func(char rune) bool { return unicode.IsLetter(char) || unicode.IsDigit(char) })
+	})
+}
+
+// repeatsLines reports whether a change adds, at some place, only lines that were there
+// before. That is how edits look that are made a second time.
+func repeatsLines(before, after string) bool {
+	had := growth("", before)
+	return slices.ContainsFunc(splicesBetween(before, after), func(added splice) bool {
+		telling := tellingLines(added.lines)
+		return len(telling) > 0 && !slices.ContainsFunc(telling, func(line string) bool { return had[line] == 0 })
+	})
 }

@@ -71,6 +71,10 @@ func (b *rebuilder) run(path string, steps []step, disk Version, start *Version)
 			r.follow(next)
 		}
 	}
+	// The disk may already hold the edits, and so may a commit whose time cannot be compared.
+	if isUnsure := start != nil || steps[first].began.IsZero(); isUnsure && !r.isSeen && len(r.bases) > 0 {
+		r.misfit = r.misfit || repeatsLines(r.bases[0].Text, r.Text)
+	}
 	if moved, isChanged := r.afterHeadMove(); isChanged && r.stashed == nil && !r.lacksEdits(moved) {
 		r.set(moved, false)
 	}

@@ -263,7 +263,7 @@ func (b *rebuilder) judge(path string, view *checkout.File, isNamed bool) (File,
 	file.OnDisk, file.Rebuilt = disk, disk
 	steps := b.stepsOf(path)
 	r := b.run(path, steps, disk, nil)
-	if (r.misfit || r.lacksStart || r.doubt.Kind == ChangedUnseen) && disk.Exists && view != nil && view.Lost {
+	if (r.misfit || r.lacksStart || r.doubt.Kind == ChangedUnseen) && disk.Exists {
 		// The thread may have started from uncommitted work that is still there.
 		if again := b.run(path, steps, disk, &disk); !again.misfit && (r.misfit || again.doubt.Kind == NoReason && !again.lacksStart) {
 			r = again
