@@ -14,7 +14,7 @@ import (
 
 func touchesFiles(call *timeline.Call) bool {
 	line := call.Line
-	return line != nil && (line.MayWrite() || line.Git != 0 || len(line.Edits)+len(line.Rewrites)+len(line.TreeChanges)+len(line.Undos) > 0)
+	return line != nil && (line.MayWrite() || runsLintTask(line) || line.Git != 0 || len(line.Edits)+len(line.Rewrites)+len(line.TreeChanges)+len(line.Undos) > 0)
 }
 
 // nameOf names a call in a reason.
@@ -178,6 +178,9 @@ func (j *Journal) addRewrites(call *timeline.Call, command string, at timeline.M
 	for _, name := range call.Line.Rewrites {
 		j.sweep(distrust, files.JoinPath(call.Dir, name), Reason{Rewritten, nameOf(call)}, at)
 	}
+	if runsLintTask(call.Line) {
+		j.sweep(distrust, "", Reason{Rewritten, nameOf(call)}, at)
+	}
 	var named []string
 	for _, words := range call.Line.Programs {
 		if slices.Contains(interpreters, path.Base(words[0])) {
@@ -204,6 +207,14 @@ func (j *Journal) addRewrites(call *timeline.Call, command string, at timeline.M
 			j.addDoubt(name, Reason{Rewritten, nameOf(call)}, at)
 		}
 	}
+}
+
+// runsLintTask reports whether a line runs a project's own lint task, which often fixes what it can.
+// Package scripts are not among them: by custom those have another name for fixing.
+func runsLintTask(line *shell.Line) bool {
+	return slices.ContainsFunc(line.Checks, func(check shell.Check) bool {
+		return check.Kind == shell.Lint && check.Indirect && check.Toolchain == shell.AnyToolchain
+	})
 }
 
 // namedByWriter returns the words of a script that shows one of the signs of writing files.

@@ -46,11 +46,14 @@ func splicesBetween(base, changed string) []splice {
 func merge(base, disk, thread string) (string, bool) {
 	lines := linesOf(base)
 	theirs := splicesBetween(base, disk)
-	lacking := slices.DeleteFunc(splicesBetween(base, thread), func(ours splice) bool { return slices.ContainsFunc(theirs, ours.isWithin) })
+	made := splicesBetween(base, thread)
+	lacking := slices.DeleteFunc(slices.Clone(made), func(ours splice) bool { return slices.ContainsFunc(theirs, ours.isWithin) })
 	wanted, found := growth(base, thread), growth(base, disk)
 	for _, ours := range lacking {
 		place := strings.Join(lines[max(ours.start-1, 0):min(ours.end+1, len(lines))], "")
 		isAmbiguous := strings.Count(disk, place) > strings.Count(base, place)
+		// With other edits in place, there is no telling whether blank lines and brackets are.
+		isAmbiguous = isAmbiguous || len(lacking) < len(made) && len(tellingLines(slices.Concat(lines[ours.start:ours.end], ours.lines))) == 0
 		if isAmbiguous || slices.ContainsFunc(theirs, ours.clashesWith) || ours.seemsMade(lines, wanted, found) {
 			return "", false
 		}
@@ -99,10 +102,14 @@ func growth(before, after string) map[string]int {
 // at another place: among repeated lines, two comparisons can put one change differently.
 func (s splice) seemsMade(base []string, wanted, found map[string]int) bool {
 	changed := slices.DeleteFunc(slices.Concat(base[s.start:s.end], s.lines), func(line string) bool { return wanted[line] == 0 })
-	if telling := tellingLines(s.lines); slices.ContainsFunc(telling, func(line string) bool { return wanted[line] > 0 }) {
+	if telling := tellingLines(changed); len(telling) > 0 {
 		changed = telling
-	} else if telling := tellingLines(changed); len(telling) > 0 {
-		changed = telling
+	}
+	// A line that only this splice brings must not be on disk already.
+	if slices.ContainsFunc(tellingLines(s.lines), func(line string) bool {
+		return found[line] > 0 && found[line] >= wanted[line] && !slices.Contains(base, line)
+	}) {
+		return true
 	}
 	isLacking := func(line string) bool {
 		return wanted[line] > 0 && found[line] < wanted[line] || wanted[line] < 0 && found[line] > wanted[line]

@@ -212,7 +212,7 @@ func (r *replay) followHeadMove() {
 	case moved != r.Version && r.lacksEdits(moved):
 		r.distrust(r.headMove.doubt)
 	default:
-		r.seenAt = r.headMove.at.Time
+		r.seenAt, r.changedAt = r.headMove.at.Time, r.headMove.at.Time
 		r.set(moved, false)
 		r.addBase(moved, true)
 	}
@@ -313,6 +313,7 @@ func (s step) agreesWith(version Version) bool {
 func (r *replay) follow(next step) {
 	switch next.act {
 	case distrust:
+		r.followHeadMove() // only a commit that comes after it can show what it did
 		r.distrust(next.doubt)
 	case moveHead:
 		r.headMove = &next

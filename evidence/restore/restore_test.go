@@ -53,6 +53,11 @@ func TestWorkComesBackExactly(t *testing.T) {
 			w.run("sed -i 's/port /harbour /' ports.txt", func() { w.Write("ports.txt", strings.ReplaceAll(w.Read("ports.txt"), "port ", "harbour ")) })
 			w.read("ports.txt")
 		},
+		"a read whose text was left out": func(w *world) {
+			deepen(w, 1)
+			w.claude.Answer(w.claude.Call("Read", "{}"), "…", false,
+				`{"file":{"filePath":`+q(w.Path("ports.txt"))+`,"content":"[cleared]","startLine":1,"numLines":25,"totalLines":25}}`)
+		},
 		"a removal that takes its line break": func(w *world) {
 			w.editWith("ports.txt", "port 0", "", `"structuredPatch":[{"newStart":1,"lines":["-port 0","   depth = 100"," port 1"]}]`)
 			w.replace("ports.txt", "\n", "")
@@ -117,6 +122,7 @@ func TestAGapMakesAFilePartial(t *testing.T) {
 	each(t, map[string]func(*world){
 		"sed":                  touch("sed -i 's/port 4/port four/' ports.txt"),
 		"a formatter":          touch("npx prettier --write ."),
+		"a lint task":          touch("make lint"),
 		"a script's argument":  touch("python3 tools/tidy.py ports.txt"),
 		"an inline script":     touch("python3 - <<'END'\nfor name in ['ports.txt']:\n    Path(name).write_bytes(b'')\nEND"),
 		"a conditional append": touch("grep -q four ports.txt || echo four >> ports.txt"),
@@ -127,6 +133,10 @@ func TestAGapMakesAFilePartial(t *testing.T) {
 		"an excerpt that differs": func(w *world) {
 			deepen(w, 0)
 			w.editWith("ports.txt", "depth = 101", "depth = 901", `"structuredPatch":[{"newStart":3,"lines":[" port one","+  depth = 901"]}]`)
+		},
+		"a change that the client noticed": func(w *world) {
+			deepen(w, 1)
+			w.claude.Record("attachment", `"attachment":{"type":"edited_text_file","filename":`+q(w.Path("ports.txt"))+`,"snippet":"3\tport 1\n4\t  depth = 901"}`)
 		},
 		"a removal that nothing confirms": func(w *world) { deepen(w, 1); w.claude.Edit("ports.txt", "port 4", "") },
 		"a damaged line":                  func(w *world) { deepen(w, 1); w.claude.Raw(`{"type":"assistant","mess`); w.claude.Say("Done.") },

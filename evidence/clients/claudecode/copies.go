@@ -1,9 +1,11 @@
 package claudecode
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"path/filepath"
+	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/history"
@@ -14,8 +16,8 @@ import (
 // copiesIn returns what the details of a result show of files.
 func copiesIn(details jsonl.Value) []history.Copy {
 	if read := details.Get("file"); read.Get("content").IsString() && read.Get("totalLines").Exists() {
-		shown := history.Copy{Path: read.Get("filePath").Text(), Text: read.Get("content").Text, Shown: true}
-		if start := read.Get("startLine").Int(); start > 1 || read.Get("numLines").Int() != read.Get("totalLines").Int() {
+		shown := history.Copy{Path: read.Get("filePath").Text(), Text: read.Get("content").Text, Shown: true, Lines: read.Get("numLines").Int()}
+		if start := read.Get("startLine").Int(); start > 1 || shown.Lines != read.Get("totalLines").Int() {
 			shown.Line = max(start, 1)
 		}
 		return []history.Copy{shown}
@@ -51,6 +53,43 @@ func linesAfter(hunk jsonl.Value) string {
 		}
 	}
 	return text.String()
+}
+
+// excerptsIn reads the numbered lines that the model is shown of a file that has changed behind its back.
+func excerptsIn(notice jsonl.Value) []history.Copy {
+	var copies []history.Copy
+	file := notice.Get("filename").Text()
+	lines := strings.Split(strings.TrimSuffix(notice.Get("snippet").Text(), "\n"), "\n")
+	var run []string
+	first := 0
+	for i, line := range lines {
+		number, text, isNumbered := cutLineNumber(line)
+		if isNumbered {
+			first = cmp.Or(first, number)
+			run = append(run, text+"\n")
+		} else if len(run) > 0 {
+			run = run[:len(run)-1] // the line before a gap may be cut
+		}
+		if excerpt := run; !isNumbered || i == len(lines)-1 {
+			if len(excerpt) > 0 {
+				copies = append(copies, history.Copy{Path: file, Shown: true, Line: first, Lines: len(run), Text: func() string { return strings.Join(excerpt, "") }})
+			}
+			run, first = nil, 0
+		}
+	}
+	return copies
+}
+
+func cutLineNumber(line string) (number int, text string, found bool) {
+	line = strings.TrimLeft(line, " ")
+	text = strings.TrimLeft(line, "0123456789")
+	number, _ = strconv.Atoi(line[:len(line)-len(text)])
+	for _, mark := range []string{"\t", "→"} {
+		if rest, isMarked := strings.CutPrefix(text, mark); isMarked {
+			return number, rest, number > 0
+		}
+	}
+	return 0, "", false
 }
 
 // unifiedDiff writes the client's list of hunks as text.

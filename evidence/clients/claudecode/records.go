@@ -190,6 +190,8 @@ func (r *reader) attachment(attachment jsonl.Value) {
 		for message := range attachment.Get("messages").Items() {
 			r.agentMessage(message.Get("from").Text(), message.Get("text").Ends(history.MaxOutput))
 		}
+	case "edited_text_file":
+		r.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy { return excerptsIn(attachment) }})
 	case "plan_file_reference":
 		r.recallPlan(attachment.Get("planContent").Text(), attachment.Get("planFilePath").Text())
 	}
