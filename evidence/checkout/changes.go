@@ -37,6 +37,7 @@ func (p *Placed) CheckedTask(ctx context.Context, inspected []File, repo *Reposi
 		case p.IsCopy() && file.Lost:
 			changes.OnDisk[file.Path] = time.Now()
 		case p.IsCopy(), file.isGone && !file.Lost: // the record says when the thread removed a file
+		case file.isGone && !file.modified.After(p.LastActive().Add(task.ClockSlack)): // it may have gone before the check
 		default:
 			changes.OnDisk[file.Path] = file.modified
 		}

@@ -307,7 +307,7 @@ func TestWhoseASessionOfAnotherFolderIs(t *testing.T) {
 			if p.Placement != test.want || p.BelongsHere() && (len(p.Files) != 1 || p.Files[0].Path != test.file) {
 				t.Errorf("placed %d with %+v", p.Placement, p.Files)
 			}
-			if here := set.Here; here.MayStandFor(s.Dir) && here.MayOwn(t.Context(), entry) != (p.BelongsHere() || test.file == "README.md") {
+			if here := set.Here; here.rootOf(s.Dir) == "" && (!here.MayStandFor(s.Dir) || here.MayOwn(t.Context(), entry) != (p.BelongsHere() || test.file == "README.md")) {
 				t.Error("a glance at it misleads")
 			}
 		})

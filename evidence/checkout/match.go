@@ -25,7 +25,7 @@ const (
 
 // MayStandFor reports whether a recorded folder outside the checkout can be another name for it: one that is gone, or now leads here.
 func (c *Checkout) MayStandFor(recorded string) bool {
-	return c.rootOf(recorded) == "" && (IsGone(recorded) || c.rootOf(files.ResolveRecorded(recorded)) != "")
+	return c.rootOf(recorded) == "" && (!OnThisMachine(recorded) || c.rootOf(files.ResolveRecorded(recorded)) != "")
 }
 
 // MayOwn reads the start of a session of another folder, only far enough to tell whether it can be this project's:

@@ -49,7 +49,7 @@ func (s *Set) Place(ctx context.Context, thread *search.Thread) *Placed {
 		p.launch = files.ResolveRecorded(p.launch) // the recorded folder may be a symlink to the workspace
 	}
 	s.placeNearby(ctx, p)
-	if p.Checkout == nil && !thread.Store.Foreign && !IsGone(p.launch) {
+	if p.Checkout == nil && !thread.Store.Foreign && !isGone(p.launch) {
 		if own, err := s.focus(p); err == nil {
 			p.Checkout = s.open(ctx, own)
 		}
@@ -120,27 +120,28 @@ func (s *Set) holdsProjects() bool {
 // removedWorktree returns the root of the worktree that a path lay in, if that is gone. Git may still list it as root.
 // Else it lay in a hidden folder of root's, where clients and people keep them: .worktrees/NAME or .claude/worktrees/NAME.
 func removedWorktree(root, recorded string) string {
-	if IsGone(root) {
+	if isGone(root) {
 		return files.CleanPath(root)
 	}
 	rel, _ := files.Under(root, recorded)
 	holder, inside, _ := strings.Cut(rel, "worktrees/")
 	name, _, _ := strings.Cut(inside, "/")
 	worktree := files.JoinPath(files.CleanPath(root), holder+"worktrees/"+name)
-	if name == "" || !strings.HasPrefix(holder, ".") || !IsGone(worktree) {
+	if name == "" || !strings.HasPrefix(holder, ".") || !isGone(worktree) {
 		return ""
 	}
 	return worktree
 }
 
-// IsGone reports whether a recorded path is not on this machine. A network share counts as that, since it would have to be contacted.
-func IsGone(recorded string) bool {
-	clean := files.CleanPath(recorded)
-	if strings.HasPrefix(clean, "//") {
-		return !filepath.IsAbs(clean) || !strings.HasPrefix(strings.ToLower(clean), "//wsl")
-	}
-	_, err := os.Stat(filepath.FromSlash(clean))
+func isGone(recorded string) bool {
+	_, err := os.Stat(filepath.FromSlash(recorded))
 	return os.IsNotExist(err)
+}
+
+// OnThisMachine reports whether a recorded path exists here. A network share is not asked, since it would have to be contacted.
+func OnThisMachine(recorded string) bool {
+	clean := files.CleanPath(recorded)
+	return !strings.HasPrefix(clean, "//") && !isGone(clean)
 }
 
 func (s *Set) placeAsCopy(ctx context.Context, p *Placed) {

@@ -40,7 +40,7 @@ func imagesOf(thread *checkout.Placed) []schemas.Image {
 	var images []schemas.Image
 	for _, pasted := range thread.Timeline.Images {
 		image := schemas.Image{Ref: pasted.At.Ref()}
-		if file := files.JoinPath(thread.Timeline.Launch, pasted.Path); pasted.Path != "" && !checkout.IsGone(file) {
+		if file := files.JoinPath(thread.Timeline.Launch, pasted.Path); pasted.Path != "" && checkout.OnThisMachine(file) {
 			image.Path = filepath.FromSlash(file)
 		}
 		images = append(images, image)

@@ -10,7 +10,9 @@ import (
 )
 
 const (
-	maxChildren   = 200
+	// Beyond maxChildren the earliest are forgotten, finished ones first.
+	maxChildren = 200
+
 	maxChildFiles = 20
 	maxChildTask  = 160
 	maxChildWords = 16 << 10
