@@ -6,32 +6,38 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Compact lays out the recommendation and what it rests on.
+// Compact returns the recommendation and what it rests on as Markdown.
 func Compact(r *schemas.CompactStats) string {
+	p := page{CompactBlocks(r)}
+	p.notes(r.Notes)
+	return p.String()
+}
+
+// CompactBlocks is Compact without its notes.
+func CompactBlocks(r *schemas.CompactStats) []Block {
 	var p page
-	p.heading(1, "Compact: "+string(r.Recommendation))
+	p.heading(1, "Compact: "+Name(r.Recommendation))
 	p.list("Reasons", r.Reasons)
 	p.list("Write down first", r.Preserve)
 	p.row("Edits", fmt.Sprint(r.Count)+remarks(fmt.Sprintf("next reminder at %d", r.NextReminderAt), r.CountedFrom))
 	if size := r.Context; size != nil {
-		p.row("Context", fmt.Sprintf("%d tokens", size.Tokens)+suffixIf(size.Window > 0, fmt.Sprintf(" of %d", size.Window)))
+		p.row("Context", fmt.Sprintf("%d tokens", size.Tokens)+If(size.Window > 0, fmt.Sprintf(" of %d", size.Window)))
 	}
 	if limit := r.UsageLimit; limit != nil {
-		p.row("Usage limit", fmt.Sprintf("%d%% spent", limit.Percent)+suffixIf(limit.ResetsAt != "", ", resets at "+limit.ResetsAt))
+		p.row("Usage limit", fmt.Sprintf("%d%% spent", limit.Percent)+If(limit.ResetsAt != "", ", resets at "+limit.ResetsAt))
 	}
 	p.list("In progress", r.WIPTasks)
-	p.notes(r.Notes)
-	return p.String()
+	return p.blocks
 }
 
 // CompactLines writes the five key=value lines of harness-compact's show-stats script, then whatever else is known.
 func CompactLines(r *schemas.CompactStats) string {
 	var p page
-	fmt.Fprintf(&p.out, "count=%d\nthreshold=%d\nnext_reminder_at=%d\nsession_age_minutes=%d\nwip_task_count=%d\n",
-		r.Count, r.Threshold, r.NextReminderAt, r.SessionAge, r.WIPCount)
+	p.addLines(Paragraph, fmt.Sprintf("count=%d\nthreshold=%d\nnext_reminder_at=%d\nsession_age_minutes=%d\nwip_task_count=%d\n",
+		r.Count, r.Threshold, r.NextReminderAt, r.SessionAge, r.WIPCount))
 	if size := r.Context; size != nil {
 		p.line(fmt.Sprintf("context_tokens=%d", size.Tokens))
-		p.line(suffixIf(size.Window > 0, fmt.Sprintf("context_window=%d", size.Window)))
+		p.line(If(size.Window > 0, fmt.Sprintf("context_window=%d", size.Window)))
 	}
 	for _, warning := range r.Warnings {
 		p.line("warning=" + warning)

@@ -82,11 +82,11 @@ func (p *page) conversation(entries []schemas.Entry) {
 	for _, entry := range entries {
 		p.gap()
 		if entry.Role == schemas.RoleGap {
-			p.line("(" + entry.Text + suffixIf(entry.Ref != "", ", from "+entry.Ref) + ")")
+			p.line("(" + entry.Text + If(entry.Ref != "", ", from "+entry.Ref) + ")")
 			continue
 		}
-		p.line("**" + speakers[entry.Role] + "**" + remarks(entry.Ref))
-		p.quoteLines(entry.Text)
+		p.add(Speaker, speakers[entry.Role], entry.Ref)
+		p.addLines(Quote, entry.Text)
 	}
 	p.gap()
 }

@@ -58,7 +58,9 @@ func lastActions(t *task.Task, entries []*timeline.Entry) actions {
 	return lines
 }
 
-func isLook(call *timeline.Call) bool { return call.RanThrough() && call.OnlyLooks() }
+func isLook(call *timeline.Call) bool {
+	return call.RanThrough() && call.OnlyLooks() && !call.WasInBackground
+}
 
 func isEdit(call *timeline.Call) bool { return call.RanThrough() && call.Tool == history.Editor }
 

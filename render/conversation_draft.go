@@ -2,6 +2,7 @@ package render
 
 import (
 	"slices"
+	"strings"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/task"
@@ -129,10 +130,11 @@ func (d *drafter) addEarlier(entries []*timeline.Entry) {
 	}
 }
 
-// isRepliedTo reports whether the user replies before the agent speaks again.
+// isRepliedTo reports whether the user replies, or is asked to, before the agent speaks again.
 func isRepliedTo(following []*timeline.Entry) bool {
 	for _, entry := range following {
 		isReply := entry.Kind == timeline.KindPrompt && entry.Prompt.Via != history.Queued && !entry.Prompt.Generated
+		isReply = isReply || entry.Call != nil && entry.Call.Tool == history.Question
 		if isReply || entry.Kind == timeline.KindMessage {
 			return isReply
 		}
@@ -162,7 +164,7 @@ func (d *drafter) addCurrent(entry *timeline.Entry, following []*timeline.Entry)
 	case entry.Kind == timeline.KindReport:
 		d.say(partReport, schemas.RoleSubagent, entry)
 	case entry.Kind == timeline.KindCall:
-		d.addCall(entry)
+		d.addCall(entry, following)
 	default:
 		d.addOther(entry)
 	}
@@ -173,7 +175,10 @@ func (d *drafter) say(part part, role schemas.Role, entry *timeline.Entry) {
 }
 
 func (d *drafter) addPrompt(part part, entry *timeline.Entry) {
+	const worthSparing = 200
+	isRepeat := len(entry.Text) > worthSparing && entry.At != d.goal && len(d.items) > 0 && strings.HasSuffix(d.items[len(d.items)-1].Text, entry.Text)
 	switch {
+	case isRepeat: // sent again after an error, or passed on by a slash command
 	case !entry.Prompt.Generated:
 		d.add(part, schemas.RoleUser, Join("\n\n", entry.Text, entry.Prompt.Body), entry.At)
 	case entry == d.task.Entries[0] && !entry.Prompt.TakesOver:
@@ -182,10 +187,12 @@ func (d *drafter) addPrompt(part part, entry *timeline.Entry) {
 	}
 }
 
-func (d *drafter) addCall(entry *timeline.Entry) {
+func (d *drafter) addCall(entry *timeline.Entry, following []*timeline.Entry) {
 	call := entry.Call
 	line, isShown := d.actions[call]
 	switch {
+	case call.Tool == history.Question && isRestated(call.Text, following):
+		d.add(partEarlierNarration, schemas.RoleAgent, call.Text, entry.At)
 	case call.Tool == history.Question:
 		d.add(partNarration, schemas.RoleAgent, call.Text, entry.At)
 	case isShown:
@@ -196,6 +203,15 @@ func (d *drafter) addCall(entry *timeline.Entry) {
 	if child := d.reports[call]; child != nil {
 		d.add(partReport, schemas.RoleSubagent, child.LastWords, child.LastWordsAt)
 	}
+}
+
+// isRestated reports whether the answer to a form begins with its question, as most clients record it.
+func isRestated(question string, following []*timeline.Entry) bool {
+	if len(following) == 0 || following[0].Kind != timeline.KindPrompt {
+		return false
+	}
+	restated, _, hasAnswer := strings.Cut(following[0].Text, " → ")
+	return hasAnswer && strings.HasPrefix(question, restated)
 }
 
 func (d *drafter) addOther(entry *timeline.Entry) {

@@ -15,7 +15,7 @@ const (
 	// shortestCut is the least that is worth showing of a text.
 	shortestCut = 80
 	// extrasPercent is how much of the room may be in use once extras are added.
-	extrasPercent = 78
+	extrasPercent = 66
 )
 
 // fitted is a conversation within its budget.

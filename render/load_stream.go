@@ -9,30 +9,11 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Stream lays a stream out as the load-context skill's report.
+// Stream returns a result as Markdown.
 func Stream(r *schemas.LoadedStream) string {
 	var p page
-	if stream := r.Stream; stream != nil {
-		p.streamHeader(stream)
-		p.section("📂 Available Streams", each(r.Available, StreamLabel))
-		p.section("🎯 Project Context", slices.Concat(r.Project, r.Refs))
-		p.section("🎯 Active Work", r.ActiveWork)
-		p.section("📋 Task Snapshot", r.TaskSnapshot)
-		p.nextTasks(r.NextTasks)
-		p.section("💬 Session Context", orNone(r.SessionContext))
-		p.section("📌 Standing", r.Standing)
-		p.section("💡 Learnings", r.Learnings)
-		p.section("🚫 Dead Ends", r.DeadEnds)
-		p.heading(2, "📁 Hot Files")
-		if len(r.HotFiles) == 0 {
-			p.bullets(orNone(nil))
-		}
-		p.namedFiles("", r.HotFiles)
-		p.namedFiles("🧠 Thinking Artifacts", r.ThinkingArtifacts)
-		p.namedFiles("📄 Resources", r.Resources)
-		p.gap()
-		p.row("⛔ Ignore", strings.Join(r.Ignore, "; "))
-		p.row("🧪 Tests", r.TestScript)
+	if r.Stream != nil {
+		p.blocks = StreamBlocks(r)
 		p.heading(2, "🎯 Next Step")
 	}
 	if r.Question == nil {
@@ -43,10 +24,36 @@ func Stream(r *schemas.LoadedStream) string {
 	return p.String()
 }
 
+// StreamBlocks lays out a stream that was found, as the load-context skill's report does.
+func StreamBlocks(r *schemas.LoadedStream) []Block {
+	var p page
+	p.streamHeader(r.Stream)
+	p.section("📂 Available Streams", Each(r.Available, StreamLabel))
+	p.section("🎯 Project Context", slices.Concat(r.Project, r.Refs))
+	p.section("🎯 Active Work", r.ActiveWork)
+	p.section("📋 Task Snapshot", r.TaskSnapshot)
+	p.nextTasks(r.NextTasks)
+	p.section("💬 Session Context", orNone(r.SessionContext))
+	p.section("📌 Standing", r.Standing)
+	p.section("💡 Learnings", r.Learnings)
+	p.section("🚫 Dead Ends", r.DeadEnds)
+	p.heading(2, "📁 Hot Files")
+	if len(r.HotFiles) == 0 {
+		p.bullets(orNone(nil))
+	}
+	p.namedFiles("", r.HotFiles)
+	p.namedFiles("🧠 Thinking Artifacts", r.ThinkingArtifacts)
+	p.namedFiles("📄 Resources", r.Resources)
+	p.gap()
+	p.row("⛔ Ignore", strings.Join(r.Ignore, "; "))
+	p.row("🧪 Tests", r.TestScript)
+	return p.blocks
+}
+
 // StreamLabel describes a stream in one line, marked if it is archived.
 func StreamLabel(entry schemas.StreamEntry) string {
 	day, _, _ := strings.Cut(entry.Saved, "T")
-	label := entry.Name + remarks(entry.Status, day, suffixIf(entry.Archived, "📦 from done/"))
+	label := entry.Name + remarks(entry.Status, day, If(entry.Archived, "📦 from done/"))
 	if entry.Focus != "" {
 		label += ": " + entry.Focus
 	}
@@ -55,9 +62,9 @@ func StreamLabel(entry schemas.StreamEntry) string {
 
 func (p *page) streamHeader(stream *schemas.Stream) {
 	status := cmp.Or(stream.Status, "unknown")
-	p.heading(1, "🔄 Session Resume: "+stream.Name+suffixIf(stream.Archived, " 📦 (from done/)"))
+	p.heading(1, "🔄 Session Resume: "+stream.Name+If(stream.Archived, " 📦 (from done/)"))
 	p.row("Stream", stream.Name+remarks(stream.Path))
-	p.row("Saved", cmp.Or(stream.Saved, "unknown")+remarks(suffixIf(stream.CommitsSince > 0, fmt.Sprintf("commits since: %d", stream.CommitsSince))))
+	p.row("Saved", cmp.Or(stream.Saved, "unknown")+remarks(If(stream.CommitsSince > 0, fmt.Sprintf("commits since: %d", stream.CommitsSince))))
 	p.row("Status", status)
 	p.row("Branch", stream.Branch)
 	p.row("Focus", cmp.Or(stream.Focus, "none saved"))
@@ -80,8 +87,8 @@ func (p *page) namedFiles(title string, files []schemas.NamedFile) {
 		p.heading(2, title)
 	}
 	for _, file := range files {
-		state := remarks(suffixIf(file.Outside, "outside the workspace, not read"), suffixIf(file.Exists != nil && !*file.Exists, "gone"), suffixIf(file.Changed, "changed since the save"))
-		p.bullets([]string{file.Path + state + suffixIf(file.Note != "", ": "+file.Note)})
+		state := remarks(If(file.Outside, "outside the workspace, not read"), If(file.Exists != nil && !*file.Exists, "gone"), If(file.Changed, "changed since the save"))
+		p.bullets([]string{file.Path + state + If(file.Note != "", ": "+file.Note)})
 		p.quote(file.Excerpt)
 	}
 }

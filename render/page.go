@@ -3,66 +3,159 @@ package render
 import (
 	"fmt"
 	"strings"
-	"unicode"
 
 	"mcp-recover/schemas"
 )
 
-// page builds Markdown. Recovered text goes in only through inline or quote,
-// so it can neither forge a heading nor send a terminal escape.
-type page struct{ out strings.Builder }
+// Block is one line of a report. Its text is on one line and holds no control
+// character, so recovered text can neither forge a heading nor send a terminal escape.
+type Block struct {
+	Kind  BlockKind
+	Label string
+	Text  string
+}
 
-func (p *page) String() string { return strings.TrimSpace(p.out.String()) + "\n" }
+// BlockKind is the sort of a Block.
+type BlockKind int
+
+// The kinds of block.
+const (
+	Paragraph BlockKind = iota
+	Blank
+	Title
+	Heading
+	Labelled // Label names Text
+	Bullet
+	SubBullet
+	Numbered // Label is the number
+	Speaker  // Label names who says the quote below, and Text is its ref
+	Quote
+	Code
+)
+
+// page is a report as blocks, to be written as Markdown or laid out on a terminal.
+type page struct{ blocks []Block }
+
+// String returns the page as Markdown.
+func (p *page) String() string {
+	var out strings.Builder
+	isFenced := false
+	for _, block := range append(p.blocks, Block{Kind: Blank}) {
+		if isFenced != (block.Kind == Code) {
+			isFenced = !isFenced
+			out.WriteString("```\n")
+		}
+		out.WriteString(strings.TrimRight(block.markdown(), " ") + "\n")
+	}
+	return strings.TrimSpace(out.String()) + "\n"
+}
+
+func (b Block) markdown() string {
+	switch b.Kind {
+	case Title:
+		return "# " + b.Text
+	case Heading:
+		return "## " + b.Text
+	case Labelled:
+		return "- **" + b.Label + ":** " + b.Text
+	case Bullet:
+		return "- " + literal(b.Text)
+	case SubBullet:
+		return "  - " + literal(b.Text)
+	case Numbered:
+		return b.Label + " " + literal(b.Text)
+	case Speaker:
+		return Remark("**"+b.Label+"**", b.Text)
+	case Quote:
+		return "> " + b.Text
+	default:
+		return b.Text
+	}
+}
+
+// literal escapes text that opens a list item, where a leading mark would be markup.
+func literal(text string) string {
+	isMarkup := strings.HasPrefix(text, "#") || strings.HasPrefix(text, "```") || strings.HasPrefix(text, "<")
+	return If(isMarkup, `\`) + text
+}
+
+func (p *page) add(kind BlockKind, label, text string) {
+	p.blocks = append(p.blocks, Block{kind, Line(label), Line(text)})
+}
+
+// addLines adds a block for each line of a text, with its indentation.
+func (p *page) addLines(kind BlockKind, text string) {
+	for _, line := range Lines(text) {
+		p.blocks = append(p.blocks, Block{Kind: kind, Text: line})
+	}
+}
 
 func (p *page) heading(level int, title string) {
+	kind := Heading
+	if level == 1 {
+		kind = Title
+	}
 	p.gap()
-	fmt.Fprintf(&p.out, "%s %s\n\n", strings.Repeat("#", level), inline(title))
+	p.add(kind, "", title)
+	p.gap()
 }
 
-// gap ends the current block with one blank line.
+// gap ends what came before with one blank line.
 func (p *page) gap() {
-	if p.out.Len() > 0 && !strings.HasSuffix(p.out.String(), "\n\n") {
-		p.out.WriteByte('\n')
+	if len(p.blocks) > 0 && p.blocks[len(p.blocks)-1].Kind != Blank {
+		p.add(Blank, "", "")
 	}
 }
 
-// line writes text on one line, or nothing if it is empty.
+// line adds a paragraph, or nothing if it is empty.
 func (p *page) line(text string) {
 	if text != "" {
-		p.out.WriteString(inline(text) + "\n")
+		p.add(Paragraph, "", text)
 	}
 }
 
-// row writes a labelled bullet, or nothing if the value is empty.
+// row adds a labelled value, or nothing if it is empty.
 func (p *page) row(label, value string) {
 	if value != "" {
-		fmt.Fprintf(&p.out, "- **%s:** %s\n", label, inline(value))
+		p.add(Labelled, label, value)
 	}
 }
 
-// list writes a labelled bullet with one nested bullet per item.
+// list adds a label with one nested bullet for each item.
 func (p *page) list(label string, items []string) {
 	if len(items) > 0 {
-		fmt.Fprintf(&p.out, "- **%s:**\n", label)
+		p.add(Labelled, label, "")
 	}
 	for _, item := range items {
-		fmt.Fprintf(&p.out, "  - %s\n", literal(item))
+		p.add(SubBullet, "", item)
 	}
 }
 
-// quote writes text of several lines as a block quote.
+func (p *page) bullets(items []string) {
+	for _, item := range items {
+		p.add(Bullet, "", item)
+	}
+}
+
+func (p *page) numbered(items []string) {
+	for i, item := range items {
+		p.add(Numbered, fmt.Sprint(i+1, "."), item)
+	}
+}
+
+// section adds a heading over bullets, or nothing if there are none.
+func (p *page) section(title string, items []string) {
+	if len(items) > 0 {
+		p.heading(2, title)
+		p.bullets(items)
+	}
+}
+
 func (p *page) quote(text string) {
-	if text == "" {
-		return
-	}
-	p.gap()
-	p.quoteLines(text)
-	p.gap()
-}
-
-func (p *page) quoteLines(text string) {
-	for line := range strings.Lines(text) {
-		p.out.WriteString(strings.TrimRight("> "+Printable(strings.TrimSuffix(line, "\n")), " ") + "\n")
+	if text != "" {
+		p.gap()
+		p.addLines(Quote, text)
+		p.gap()
 	}
 }
 
@@ -71,11 +164,9 @@ func (p *page) question(question *schemas.Question) {
 		return
 	}
 	p.heading(2, "Question")
-	p.line(question.Text)
+	p.line(Join(" ", question.Text, question.Unless))
 	p.gap()
-	for i, option := range question.Options {
-		fmt.Fprintf(&p.out, "%d. %s\n", i+1, literal(option.Label))
-	}
+	p.numbered(Each(question.Options, func(option schemas.Option) string { return option.Label }))
 }
 
 func (p *page) notes(notes schemas.Notes) {
@@ -85,23 +176,8 @@ func (p *page) notes(notes schemas.Notes) {
 	p.row("Shortened to fit", strings.Join(notes.Truncated, ", "))
 }
 
-func inline(text string) string { return Printable(strings.Join(strings.Fields(text), " ")) }
-
-// literal is inline for text that opens a block, where a leading mark would be markup.
-func literal(text string) string {
-	text = inline(text)
-	if strings.HasPrefix(text, "#") || strings.HasPrefix(text, "```") || strings.HasPrefix(text, "<") {
-		return `\` + text
-	}
-	return text
-}
-
-// Printable removes control characters, tabs aside, and the marks that reorder text.
-func Printable(text string) string {
-	return strings.Map(func(char rune) rune {
-		if char != '\t' && (unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char)) {
-			return -1
-		}
-		return char
-	}, text)
+// remarks joins the parts that are not empty as " (a, b)".
+func remarks(parts ...string) string {
+	joined := Join(", ", parts...)
+	return If(joined != "", " ("+joined+")")
 }

@@ -41,7 +41,20 @@ func Subagent(child schemas.Child) string {
 	case child.EndUnknown:
 		ending = "its end is not on record"
 	}
-	return Remark(cmp.Or(child.Task, "a task that is not on record"), ending, If(child.Unverified, "its edits are unchecked"))
+	return Remark(cmp.Or(child.Task, "a task that is not on record"), ending, Name(child.StoppedBy), If(child.Unverified, "its edits are unchecked"))
+}
+
+// Consent says which command needs fresh consent, and what became of it.
+func Consent(consent schemas.Consent) string {
+	return consent.Action + ": " + Remark(consent.Text, consent.Why)
+}
+
+func stepLine(step schemas.Step) string {
+	return "[" + Name(step.Status) + "] " + Remark(step.Text, step.Note)
+}
+
+func inferenceLine(inference schemas.Inference) string {
+	return Remark(inference.Text, inference.Reason)
 }
 
 // Git says where the repository stands.

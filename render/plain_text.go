@@ -54,3 +54,13 @@ func Last[T any](items []T, count int) []T { return items[max(len(items)-count, 
 
 // Name spells out the value of an enum: "no_result" is "no result".
 func Name[E ~string](value E) string { return strings.ReplaceAll(string(value), "_", " ") }
+
+// Printable removes control characters, tabs aside, and the marks that reorder text.
+func Printable(text string) string {
+	return strings.Map(func(char rune) rune {
+		if char != '\t' && (unicode.IsControl(char) || unicode.Is(unicode.Bidi_Control, char)) {
+			return -1
+		}
+		return char
+	}, text)
+}

@@ -7,8 +7,11 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Progress lays a result out as the progress-recovery skill's report, the handoff block last.
-func Progress(r *schemas.Progress) string {
+// Progress returns ProgressBlocks as Markdown.
+func Progress(r *schemas.Progress) string { return (&page{ProgressBlocks(r)}).String() }
+
+// ProgressBlocks lays a result out as the progress-recovery skill's report, the handoff block last.
+func ProgressBlocks(r *schemas.Progress) []Block {
 	var p page
 	p.heading(1, "Progress: case "+string(r.Case))
 	p.line(r.Summary)
@@ -22,7 +25,7 @@ func Progress(r *schemas.Progress) string {
 	p.row("Phase", r.Phase)
 	p.row("Saved next action", r.NextAction)
 	if plan := r.Plan; plan != nil {
-		p.row("Plan", suffixIf(plan.Valid, "valid")+suffixIf(!plan.Valid, "invalid")+remarks(plan.Path))
+		p.row("Plan", If(plan.Valid, "valid")+If(!plan.Valid, "invalid")+remarks(plan.Path))
 		p.list("Plan problems", plan.Problems)
 		p.row("Next task", plan.NextTask)
 	}
@@ -43,21 +46,17 @@ func Progress(r *schemas.Progress) string {
 	p.notes(r.Notes)
 	if r.Handoff != "" {
 		p.heading(2, "Handoff")
-		p.out.WriteString("```\n")
-		for line := range strings.SplitSeq(r.Handoff, "\n") {
-			p.out.WriteString(Printable(line) + "\n")
-		}
-		p.out.WriteString("```\n")
+		p.addLines(Code, r.Handoff)
 	}
-	return p.String()
+	return p.blocks
 }
 
 func (p *page) feature(label string, feature *schemas.Feature) {
 	if feature != nil {
-		p.row(label, fmt.Sprintf("%d %s", feature.ID, feature.Name)+remarks(feature.Bucket, suffixIf(feature.Deferred, "deferred")))
+		p.row(label, fmt.Sprintf("%d %s", feature.ID, feature.Name)+remarks(feature.Bucket, If(feature.Deferred, "deferred")))
 	}
 }
 
 func checkoutText(checkout schemas.Checkout) string {
-	return checkout.Branch + suffixIf(checkout.Worktree != "", " in "+checkout.Worktree)
+	return checkout.Branch + If(checkout.Worktree != "", " in "+checkout.Worktree)
 }

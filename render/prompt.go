@@ -45,7 +45,7 @@ func Prompt(h Handover) string {
 	d.say(opening(r))
 	d.say(h.introduction(r) + " mcp-recover read the history and checked it against the files at " + r.SnapshotAt + ".")
 	d.say(If(NeedsRestore(r), "Some of its edits are no longer on disk. Getting them back comes first: see the last section."))
-	d.say(howToRead + If(strings.Contains(body.String(), escapedAt), " In the quotes, "+escapedAt+" stands for a plain at sign, without the brackets."))
+	d.say(howToRead + inertLegend(body.String()))
 	d.say(body.String())
 	d.heading("What to do")
 	if NeedsRestore(r) {
@@ -103,8 +103,8 @@ func orders(r *schemas.Recovery) string {
 	case r.Future.FirstUnperformed == nil:
 		steps = append(steps, "The agent ended its turn with nothing open on record. If the conversation shows no work left either, ask me what comes next.")
 	default:
-		steps = append(steps, "Then carry on from the next step until my request is met. Do not ask as long as the conversation names what is next, that only reads, edits or checks this working tree, "+
-			"and I set no point at which to stop; otherwise ask me first. Keep to my words and mind any cautions. The next step above comes from the "+
+		steps = append(steps, "Then carry on from the next step until my request is met. You need not ask as long as the work only reads, edits or checks "+
+			"this working tree, and I set no point at which to stop. Keep to my words and mind any cautions. The next step above comes from the "+
 			"record's structure: where the conversation or the files say otherwise, go by them. Do not redo what is already on disk.")
 	}
 	return strings.Join(steps, " ")
@@ -116,7 +116,8 @@ func (d *document) goal(past *schemas.Past) {
 		d.say("No goal is on record.")
 		return
 	}
-	d.quote(Join(" ", If(past.Goal.Basis == schemas.BasisImplied, "Picked among my prompts by position; the conversation decides."), If(past.Goal.SecondHand != "", "Not in my own words:")), Remark(past.Goal.Text, past.Goal.SecondHand))
+	label := If(past.Goal.Basis == schemas.BasisImplied, "Picked among my prompts by position; the conversation decides:")
+	d.quote(cmp.Or(If(past.Goal.SecondHand != "", "Not in my own words:"), label), Remark(past.Goal.Text, past.Goal.SecondHand))
 }
 
 var promptSpeakers = map[schemas.Role]string{
@@ -182,21 +183,19 @@ func checkLines(check schemas.Verification) string {
 }
 
 func (d *document) plan(future *schemas.Future) {
-	d.list("Its plan:", Each(future.Plan, func(step schemas.Step) string { return "[" + Name(step.Status) + "] " + Remark(step.Text, step.Note) })...)
+	d.list("Its plan:", Each(future.Plan, stepLine)...)
 	d.list("The plan is kept in:", future.PlanFile)
 }
 
 func (d *document) cautions(r *schemas.Recovery) {
 	var cautions document
 	cautions.list("Conflicts in the evidence:", Each(r.Conflicts, func(conflict schemas.Conflict) string { return conflict.Text })...)
-	cautions.list("Commands of that session whose like needs my consent again:", Each(r.Authorization, func(consent schemas.Consent) string { return Remark(consent.Text, consent.Why) })...)
+	cautions.list("Old commands whose like needs my consent again:", Each(r.Authorization, Consent)...)
 	cautions.list("Still at work here. Leave its files alone:", Each(r.Liveness.Cautions, Caution)...)
 	cautions.list("Doubts:", doubtsText(r.Confidence))
-	cautions.list("Likely, but not proven:", Each(r.Inferences, func(inference schemas.Inference) string {
-		return Remark(inference.Text, inference.Reason)
-	})...)
-	cautions.list("Warnings:", Each(r.Warnings, Advice)...)
-	cautions.list("Could not be read:", Each(r.Skipped, Advice)...)
+	cautions.list("Likely, but not proven:", Each(r.Inferences, inferenceLine)...)
+	cautions.list("Warnings:", r.Warnings...)
+	cautions.list("Could not be read:", r.Skipped...)
 	if cautions.String() != "" {
 		d.heading("Cautions")
 		d.say(cautions.String())

@@ -4,9 +4,6 @@ import (
 	"strings"
 )
 
-// escapedAt is how inert writes an at sign.
-const escapedAt = "[@]"
-
 // A document is paragraphs. Recovered text goes in only through quote, extend and list.
 type document struct{ paragraphs []string }
 

@@ -11,7 +11,7 @@ import (
 // Recovery returns a fitted recovery as Markdown.
 func Recovery(r *schemas.Recovery) string {
 	var p page
-	p.heading(1, "Recovery: "+words(r.Mode))
+	p.heading(1, "Recovery: "+Name(r.Mode))
 	p.line(r.Recommendation)
 	p.question(r.Question)
 	p.candidates(r.Candidates)
@@ -22,10 +22,10 @@ func Recovery(r *schemas.Recovery) string {
 	p.present(r.Present, len(r.Conversation) > 0)
 	p.future(r.Future)
 	for _, note := range r.Handoffs {
-		p.heading(2, "Note: "+note.Path+suffixIf(note.Stale, " (out of date)"))
+		p.heading(2, "Note: "+note.Path+If(note.Stale, " (out of date)"))
 		p.quote(note.Excerpt)
 	}
-	p.section("Also left unfinished", each(r.OtherUnfinished, func(other schemas.Unfinished) string {
+	p.section("Also left unfinished", Each(r.OtherUnfinished, func(other schemas.Unfinished) string {
 		return other.Goal + remarks(string(other.Client)+" "+other.SessionID, other.LastActivityAt)
 	}))
 	p.heading(2, "Safety and source")
@@ -37,23 +37,6 @@ func Recovery(r *schemas.Recovery) string {
 	p.gap()
 	p.line(r.Notice)
 	return p.String()
-}
-
-func words[E ~string](value E) string { return strings.ReplaceAll(string(value), "_", " ") }
-
-func suffixIf(applies bool, suffix string) string {
-	if applies {
-		return suffix
-	}
-	return ""
-}
-
-func each[T any](items []T, text func(T) string) []string {
-	texts := make([]string, len(items))
-	for i, item := range items {
-		texts[i] = text(item)
-	}
-	return texts
 }
 
 func factText(fact schemas.Fact) string { return fact.Text }
@@ -78,7 +61,7 @@ func (p *page) conflicts(conflicts []schemas.Conflict) {
 		p.heading(2, "Conflicts")
 	}
 	for _, conflict := range conflicts {
-		p.row(words(conflict.Kind), conflict.Text)
+		p.row(Name(conflict.Kind), conflict.Text)
 	}
 }
 
@@ -97,25 +80,21 @@ func (p *page) past(past *schemas.Past, hasConversation bool) {
 		return
 	}
 	if !hasConversation {
-		p.list("The user also said", each(past.UserDirections, func(said schemas.Said) string {
-			return said.Text + suffixIf(said.InReplyTo != "", " (to: "+said.InReplyTo+")") + suffixIf(said.EarlierTask, " (in an earlier task)")
+		p.list("The user also said", Each(past.UserDirections, func(said schemas.Said) string {
+			return said.Text + If(said.InReplyTo != "", " (to: "+said.InReplyTo+")") + If(said.EarlierTask, " (in an earlier task)")
 		}))
-		p.list("Earlier goals", each(past.EarlierGoals, factText))
+		p.list("Earlier goals", Each(past.EarlierGoals, factText))
 	} else if len(past.Files)+len(past.Verifications)+len(past.Children) > 0 {
 		p.heading(2, "What was done")
 	}
-	p.list("Files", each(past.Files, func(file schemas.File) string {
-		return file.Path + ": " + suffixIf(file.Deleted, "deleted, ") + words(file.State) + suffixIf(file.Where != "", "; the edits are in "+file.Where)
+	p.list("Files", Each(past.Files, func(file schemas.File) string {
+		return file.Path + ": " + If(file.Deleted, "deleted, ") + Name(file.State) + If(file.Where != "", "; the edits are in "+file.Where)
 	}))
-	p.list("Checks", each(past.Verifications, func(check schemas.Verification) string {
-		return check.Command + ": " + words(check.Outcome) + suffixIf(check.Stale, ", stale") + remarks(check.Note)
-	}))
+	p.list("Checks", Each(past.Verifications, Check))
 	for _, check := range past.Verifications {
-		p.list("Failing lines of "+inline(check.Command), check.FailingLines)
+		p.list("Failing lines of "+Line(check.Command), check.FailingLines)
 	}
-	p.list("Subagents", each(past.Children, func(child schemas.Child) string {
-		return child.Task + suffixIf(child.EndUnknown, ": its end is not on record") + suffixIf(!child.Finished && !child.EndUnknown, ": unfinished") + remarks(words(child.StoppedBy)) + suffixIf(child.Unverified, "; its edits are unverified")
-	}))
+	p.list("Subagents", Each(past.Children, Subagent))
 }
 
 func (p *page) present(present *schemas.Present, hasConversation bool) {
@@ -124,14 +103,14 @@ func (p *page) present(present *schemas.Present, hasConversation bool) {
 	}
 	stop := present.Interruption
 	p.heading(2, "Where it stopped")
-	p.row("Interruption", words(stop.Kind)+remarks(stop.Detail)+suffixIf(stop.ResetsAt != "", "; resets at "+stop.ResetsAt))
+	p.row("Interruption", Name(stop.Kind)+remarks(stop.Detail)+If(stop.ResetsAt != "", "; resets at "+stop.ResetsAt))
 	p.fact("Last completed", present.LastCompleted)
 	p.fact("In progress", present.InProgress)
 	if !hasConversation {
 		p.fact("Last words", present.LastWords)
 	}
 	if git := present.Git; git != nil {
-		p.row("Git", cmp.Or(git.Branch, "detached")+suffixIf(git.Head != "", " at "+git.Head)+suffixIf(git.Stashes > 0, fmt.Sprintf(", %d stashed", git.Stashes)))
+		p.row("Git", Git(git))
 		p.row("Other changes", strings.Join(git.OtherChanges, ", "))
 		p.list("Recent commits", git.RecentCommits)
 	}
@@ -150,18 +129,18 @@ func (p *page) future(future *schemas.Future) {
 		p.row("Next step", "none on record")
 	}
 	p.row("Plan file", future.PlanFile)
-	p.list("Plan", each(future.Plan, func(step schemas.Step) string { return words(step.Status) + ": " + step.Text + remarks(step.Note) }))
+	p.list("Plan", Each(future.Plan, stepLine))
 	if check := future.SuccessCheck; check != nil {
 		p.row("Success check", check.Text+remarks(string(check.Basis)))
 	}
-	p.list("Open questions", each(future.OpenQuestions, factText))
+	p.list("Open questions", Each(future.OpenQuestions, factText))
 }
 
 func (p *page) safety(r *schemas.Recovery) {
 	if live := r.Liveness; live != nil {
 		p.row("Conversation", string(live.Conversation.Status)+remarks(strings.Join(live.Conversation.Evidence, "; ")))
 		p.row("Workspace", string(live.Workspace.Status)+remarks(strings.Join(live.Workspace.Evidence, "; ")))
-		p.list("Also at work", each(live.Cautions, Caution))
+		p.list("Also at work", Each(live.Cautions, Caution))
 	}
 	p.caution(r)
 }
@@ -171,8 +150,8 @@ func (p *page) caution(r *schemas.Recovery) {
 	if c := r.Confidence; c != nil {
 		p.row("Confidence", fmt.Sprintf("thread %s, continuation %s", c.Thread, c.Continuation))
 	}
-	p.list("Needs fresh consent", each(r.Authorization, func(consent schemas.Consent) string { return consent.Action + ": " + consent.Text }))
-	p.list("Only likely", each(r.Inferences, func(inference schemas.Inference) string { return inference.Text + remarks(inference.Reason) }))
+	p.list("Needs fresh consent", Each(r.Authorization, Consent))
+	p.list("Only likely", Each(r.Inferences, inferenceLine))
 	p.row("Read first", strings.Join(r.Instructions, ", "))
 }
 
@@ -181,10 +160,10 @@ func (p *page) source(source *schemas.Source) {
 		return
 	}
 	p.row("Session", fmt.Sprintf("%s %s, last active %s", source.Client, source.SessionID, source.LastActivityAt))
-	p.list("Continues", each(source.Continues, func(link schemas.Link) string { return string(link.Client) + " " + link.SessionID }))
+	p.list("Continues", Each(source.Continues, func(link schemas.Link) string { return string(link.Client) + " " + link.SessionID }))
 	p.row("Transcript", source.Transcript)
 	p.row("Worked in", source.Workspace)
-	p.row("Started in", suffixIf(source.SessionCwd != source.Workspace, source.SessionCwd))
-	p.list("Scratch", each(source.Scratch, func(place schemas.Scratch) string { return fmt.Sprintf("%s (%d bytes)", place.Path, place.Bytes) }))
+	p.row("Started in", If(source.SessionCwd != source.Workspace, source.SessionCwd))
+	p.list("Scratch", Each(source.Scratch, func(place schemas.Scratch) string { return fmt.Sprintf("%s (%d bytes)", place.Path, place.Bytes) }))
 	p.row("Resume", source.ResumeCommand)
 }

@@ -2,6 +2,7 @@ package render
 
 import (
 	"cmp"
+	"slices"
 
 	"mcp-recover/schemas"
 )
@@ -28,6 +29,14 @@ func partsOf(r *schemas.Recovery) recoveryParts {
 	return parts
 }
 
+func dropFinishedChildren(children *[]schemas.Child) Cut {
+	return Cut{"past.children", func() bool {
+		before := len(*children)
+		*children = slices.DeleteFunc(*children, func(child schemas.Child) bool { return child.Finished })
+		return len(*children) < before
+	}}
+}
+
 // recoveryCuts lists the ways to shrink a recovery, the least harmful first. The
 // mode, source, liveness, goal, interruption, last check, next step, conflicts
 // and notice are shortened but never dropped. A cut without a name is not listed
@@ -51,7 +60,6 @@ func recoveryCuts(recovery *schemas.Recovery) []Cut {
 		KeepFirst("source.scratch", &r.source.Scratch, 0),
 		KeepLast("", &r.past.EarlierGoals, 0),
 		dropReplies(&r.past.UserDirections),
-		dropMiddle("past.user_directions", &r.past.UserDirections, 6),
 		Drop("", &r.present.LastWords),
 		ShortenEach("handoffs", &r.Handoffs, 200, func(note *schemas.Handoff) *string { return &note.Excerpt }),
 		KeepLast("past.children", &r.past.Children, 2),
@@ -66,11 +74,14 @@ func recoveryCuts(recovery *schemas.Recovery) []Cut {
 		only(r.live.Conversation.Status == schemas.LiveInactive, KeepFirst("", &r.live.Conversation.Evidence, 0)),
 		only(r.live.Workspace.Status == schemas.LiveInactive, KeepFirst("", &r.live.Workspace.Evidence, 0)),
 		Drop("", &r.present.LastCompleted),
-		dropMiddle("past.user_directions", &r.past.UserDirections, 2),
+		KeepLast("past.user_directions", &r.past.UserDirections, 2),
 		only(r.RecoveryType != schemas.NativeResume, Drop("", &r.source.ResumeCommand)),
 		KeepLast("past.files", &r.past.Files, 5),
 		dropDoneSteps(&r.future.Plan, 4),
 		only(r.future.PlanSource == schemas.PlanProse, KeepFirst("future.plan", &r.future.Plan, 4)),
+		KeepLast("past.user_directions", &r.past.UserDirections, 0),
+		KeepLast("authorization", &r.Authorization, 1),
+		dropFinishedChildren(&r.past.Children),
 
 		turnOf("conversation"),
 
@@ -101,13 +112,11 @@ func recoveryCuts(recovery *schemas.Recovery) []Cut {
 		KeepFirst("liveness.cautions", &r.live.Cautions, 1),
 		dropCautionFiles(r.live, 1),
 		KeepFirst("skipped", &r.Skipped, 1),
-		KeepLast("authorization", &r.Authorization, 1),
 		Drop("future.success_check", &r.future.SuccessCheck),
 		Drop("present.in_progress", &r.present.InProgress),
 		ShortenEach("conflicts", &r.Conflicts, 60, func(conflict *schemas.Conflict) *string { return &conflict.Text }),
 		KeepFirst("future.open_questions", &r.future.OpenQuestions, 0),
 		KeepFirst("instructions", &r.Instructions, 1),
-		KeepLast("past.user_directions", &r.past.UserDirections, 0),
 		KeepLast("past.verifications", &r.past.Verifications, 1),
 		Drop("", &r.Root),
 		Drop("", &r.future.PlanFile),

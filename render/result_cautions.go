@@ -122,6 +122,9 @@ func (w wording) inferences() []schemas.Inference {
 	if t := w.Task; t.Timeline.Rewound && len(t.Workspace.Files) > 0 {
 		list = append(list, schemas.Inference{Text: "Some listed edits may belong to a withdrawn request.", Reason: "the user rewound the conversation, which need not undo files"})
 	}
+	if t := w.Task; t.OpenStep() == nil && t.Plan.HasOpenStep() && t.WorkedPastPlan() {
+		list = append(list, schemas.Inference{Text: "The plan's open steps may be done or given up.", Reason: "the agent went on without updating it", Ref: t.Plan.Updated.Ref()})
+	}
 	if repo := w.Repository; repo != nil && len(repo.SideEffects) > 0 {
 		list = append(list, schemas.Inference{
 			Text:   "The thread's own commands probably changed " + firstFew(repo.SideEffects) + ".",

@@ -155,10 +155,10 @@ func nextStep(t *task.Task) *schemas.NextStep {
 		next.Action = If(len(start.Child.Files) > 0, "It had edited "+firstFew(Each(start.Child.Files, in.path))+".")
 	case task.AtStep:
 		next.PlanStep = ""
-		next.Basis = schemas.BasisExplicit
-		if edited := t.Workspace.EditedAfter(t.Plan.Updated); len(edited) > 0 {
-			next.Basis = schemas.BasisImplied
-			next.Action = If(check == nil, "See how much is done: since the plan's last update the agent edited "+firstFew(edited)+".")
+		if !t.WorkedPastPlan() {
+			next.Basis = schemas.BasisExplicit
+		} else if check == nil {
+			next.Action = "The agent worked on after the plan's last update: see the end of the conversation for how far it came."
 		}
 	case task.AtLastWords:
 		next.Action = "These are the agent's last words, and no call followed them."
@@ -177,7 +177,12 @@ func (in folder) startText(start task.Start, limit int) string {
 		return "Get the user's answer to the open question"
 	case task.AtPrompt, task.AtStep:
 		return text.Line(start.Text, limit)
+	case task.AtResult:
+		return "The agent never took up the end of: " + in.call(start.Call, titleBytes)
 	case task.AtCall:
+		if start.Call.Tool == history.Delegate {
+			return "A subagent never reported: " + text.Line(start.Call.Text, titleBytes)
+		}
 		return "A call never ended: " + in.call(start.Call, min(limit, sentenceBytes))
 	case task.AtChild:
 		return "A subagent never reported: " + text.Line(start.Child.Task, titleBytes)

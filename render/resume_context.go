@@ -64,8 +64,18 @@ func resumeCuts(r *schemas.Resume) []Cut {
 	}
 }
 
-// Resume lays a result out as the harness-resume summary. Empty rows are left out.
+// Resume returns a result as Markdown.
 func Resume(r *schemas.Resume) string {
+	p := page{ResumeBlocks(r)}
+	p.question(r.Question)
+	p.notes(r.Notes)
+	p.gap()
+	p.line("Next: " + r.Next)
+	return p.String()
+}
+
+// ResumeBlocks lays out what a result found, as the harness-resume summary does. Empty rows are left out.
+func ResumeBlocks(r *schemas.Resume) []Block {
 	var p page
 	if r.Status != schemas.StatusEmpty {
 		p.heading(1, "Resume")
@@ -76,7 +86,7 @@ func Resume(r *schemas.Resume) string {
 		p.ownTrail(r.Session)
 	}
 	if plan := r.TaskPlan; plan != nil {
-		p.row("Task plan", plan.Path+remarks(fmt.Sprintf("%d of %d phases done", plan.PhasesDone, plan.PhasesTotal))+suffixIf(plan.Goal != "", ": "+plan.Goal))
+		p.row("Task plan", plan.Path+remarks(fmt.Sprintf("%d of %d phases done", plan.PhasesDone, plan.PhasesTotal))+If(plan.Goal != "", ": "+plan.Goal))
 		p.row("Its next step", plan.NextStep)
 		p.row("Its findings", plan.FindingsPath)
 	}
@@ -97,37 +107,34 @@ func Resume(r *schemas.Resume) string {
 	if r.Session != nil {
 		p.conversation(r.Session.Conversation)
 	}
-	p.question(r.Question)
-	p.notes(r.Notes)
-	p.gap()
-	p.line("Next: " + r.Next)
-	return p.String()
+	return p.blocks
 }
 
 func (p *page) quoted(label, source, text string) {
 	if source != "" || text != "" {
-		p.out.WriteString(strings.TrimSpace("- **"+label+":** "+inline(source)) + "\n")
+		p.add(Labelled, label, source)
 		p.quote(text)
 	}
 }
 
 func (p *page) ownTrail(trail *schemas.Trail) {
 	said := func(s schemas.Said) string {
-		return s.Text + remarks(suffixIf(s.InReplyTo != "", "in reply to: "+s.InReplyTo), suffixIf(s.EarlierTask, "from an earlier task"), s.SecondHand, suffixIf(s.Ref != "", "ref "+s.Ref))
+		return s.Text + remarks(If(s.InReplyTo != "", "in reply to: "+s.InReplyTo), If(s.EarlierTask, "from an earlier task"), s.SecondHand, If(s.Ref != "", "ref "+s.Ref))
 	}
 	p.row("Session", trail.SessionID)
 	if trail.Goal != nil {
 		p.row("Goal", said(*trail.Goal))
 	}
 	if len(trail.Conversation) == 0 {
-		p.list("The user's directions", each(trail.UserDirections, said))
+		p.list("The user's directions", Each(trail.UserDirections, said))
 	}
-	p.row("Files changed", strings.Join(each(trail.Files, func(f schemas.File) string { return f.Path + remarks(string(f.State)) }), ", "))
-	p.list("Checks", each(trail.Verifications, func(v schemas.Verification) string {
-		return v.Command + remarks(string(v.Outcome), suffixIf(v.Stale, "files changed since")) + suffixIf(v.FailingLines != nil, ": "+strings.Join(v.FailingLines, "; "))
+	p.row("Files changed", strings.Join(Each(trail.Files, File), ", "))
+	p.list("Checks", Each(trail.Verifications, func(check schemas.Verification) string {
+		return Join(": ", Check(check), strings.Join(check.FailingLines, "; "))
 	}))
-	p.list("Plan", each(trail.Plan, func(s schemas.Step) string { return s.Text + remarks(string(s.Status)) }))
+	p.list("Plan", Each(trail.Plan, stepLine))
 	if trail.Next != nil {
 		p.row("Not yet done", trail.Next.Text+remarks(trail.Next.Action))
+		p.row("Open plan step", trail.Next.PlanStep)
 	}
 }

@@ -17,18 +17,23 @@ func Sessions(result *schemas.Sessions) string {
 	} else {
 		rows := []byte("SESSION\tCLIENT\tLAST ACTIVE\tSTOPPED\tCONVERSATION\tFILES\tTITLE | GOAL | MATCH\n")
 		for _, s := range result.Sessions {
-			rows = fmt.Appendf(rows, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", inline(s.SessionID), s.Client, s.LastActivityAt, s.Stopped, s.Conversation, s.Files, inline(Join(" | ", s.Title, s.Goal, s.Matched)))
+			rows = fmt.Appendf(rows, "%s\t%s\t%s\t%s\t%s\t%d\t%s\n", Line(s.SessionID), s.Client, s.LastActivityAt, s.Stopped, s.Conversation, s.Files, Line(Join(" | ", s.Title, s.Goal, s.Matched)))
 		}
-		table := tabwriter.NewWriter(&p.out, 0, 0, 2, ' ', 0)
+		var aligned strings.Builder
+		table := tabwriter.NewWriter(&aligned, 0, 0, 2, ' ', 0)
 		_, _ = table.Write(rows) // it writes to memory
 		_ = table.Flush()
+		p.addLines(Paragraph, aligned.String())
 	}
 	p.notes(result.Notes)
 	return p.String()
 }
 
-// Diagnosis returns doctor's findings as Markdown.
-func Diagnosis(result *schemas.Diagnosis) string {
+// Diagnosis returns DiagnosisBlocks as Markdown.
+func Diagnosis(result *schemas.Diagnosis) string { return (&page{DiagnosisBlocks(result)}).String() }
+
+// DiagnosisBlocks lays out doctor's findings.
+func DiagnosisBlocks(result *schemas.Diagnosis) []Block {
 	var p page
 	p.heading(1, "mcp-recover doctor")
 	p.row("Workspace", result.Root)
@@ -41,9 +46,9 @@ func Diagnosis(result *schemas.Diagnosis) string {
 			}
 			continue
 		}
-		p.heading(2, string(client.Client)+suffixIf(client.Foreign, " (--history)"))
-		p.row("Looked in", client.Looked+suffixIf(!client.Installed, " (not there)"))
-		p.row("Sessions", suffixIf(client.Installed, fmt.Sprintf("%d, of which %d in or above this project", client.Sessions, client.Here)))
+		p.heading(2, string(client.Client)+If(client.Foreign, " (--history)"))
+		p.row("Looked in", client.Looked+If(!client.Installed, " (not there)"))
+		p.row("Sessions", If(client.Installed, fmt.Sprintf("%d, of which %d in or above this project", client.Sessions, client.Here)))
 		p.row("Server", client.Registration)
 		p.row("Unrecognised records", strings.Join(client.Unrecognized, ", "))
 		p.list("Problems", client.Problems)
@@ -53,5 +58,5 @@ func Diagnosis(result *schemas.Diagnosis) string {
 		p.line(strings.Join(absent, ", ") + ". With --json, doctor says where it looked.")
 	}
 	p.notes(result.Notes)
-	return p.String()
+	return p.blocks
 }

@@ -105,7 +105,7 @@ func readCounter(edits compact.Counter, own *recovery.Own, result *schemas.Compa
 	}
 	if result.CountedFrom == "" && edits.Session == compact.Shared {
 		if others := edits.Others(); len(others) > 0 {
-			result.Warn("other sessions have counters here; pass session_id for one of: " + strings.Join(others[:min(len(others), 3)], ", "))
+			result.Warn("other sessions have counters here; give the session id of one: " + strings.Join(others[:min(len(others), 3)], ", "))
 		}
 	}
 	return reading

@@ -54,7 +54,8 @@ func (s *Service) Greeting(ctx context.Context, dir string, caller history.Calle
 	if err != nil {
 		return "", err
 	}
-	lines := recovery.Interrupted(ctx, s.setting(c, caller)) + "\n" + halfDoneFeature(tracker.HalfDone(c.workspace))
+	interrupted := recovery.Interrupted(ctx, s.setting(c, caller))
+	lines := render.If(interrupted != "", interrupted+" "+render.HowToTakeOver) + "\n" + halfDoneFeature(tracker.HalfDone(c.workspace))
 	return render.Redact(strings.TrimSpace(lines)), nil
 }
 

@@ -42,7 +42,7 @@ func (s *Service) LoadStream(ctx context.Context, _ history.Caller, args schemas
 	all := stream.Distinct(files)
 	switch {
 	case len(files) == 0:
-		result.NextStep = "No saved stream exists here. save_stream (or /save-context) makes one; recover_session needs none."
+		result.NextStep = "No saved stream exists here. An agent makes one with save_stream (or /save-context); recovering a session needs none."
 	case len(candidates) == 0:
 		askForStream(result, args, fmt.Sprintf("No stream is named %s. Load one of these?", args.Stream), stream.Describe(c.workspace, all, &result.Notes))
 	case len(candidates) > 1:

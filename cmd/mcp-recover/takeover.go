@@ -175,7 +175,7 @@ func (t *takeover) obstacle(r *schemas.Recovery) error {
 		if t.args.SessionID != "" || t.args.Transcript != "" {
 			reason = "no conversation of that session can be read"
 		}
-		return errors.New(render.Line(render.Remark(reason, render.Each(r.Skipped[:min(len(r.Skipped), 1)], render.Advice)...)))
+		return errors.New(render.Line(render.Remark(reason, r.Skipped[:min(len(r.Skipped), 1)]...)))
 	}
 	if live := render.LiveWork(r); live != "" {
 		return fmt.Errorf("%s; run this again once it has stopped", render.Line(live))

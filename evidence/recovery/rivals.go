@@ -68,9 +68,6 @@ func (r *Report) addRivals(ctx context.Context, s *Search, outcome Outcome) {
 	}
 }
 
-// maxLaterSessions is how many sessions after a thread are read in search of one that took it over.
-const maxLaterSessions = 12
-
 // carriedOnBy finds the later sessions that took a thread over. Without anchors such a session would have been chosen in its place.
 func (s *Search) carriedOnBy(ctx context.Context, thread *Thread, anchors Anchors) []Rival {
 	if anchors == (Anchors{}) || thread.Checkout != s.Checkouts.Here {
@@ -78,13 +75,11 @@ func (s *Search) carriedOnBy(ctx context.Context, thread *Thread, anchors Anchor
 	}
 	later := since(s.Catalog.List(ctx, "", s.Scope()).Entries, thread.LastActive())
 	var successors []Rival
-	read := 0
-	for _, entry := range slices.Backward(later) {
+	for _, entry := range slices.Backward(suspects(ctx, later, thread.ID)) {
 		isOwn := s.Own != nil && s.Own.ID == entry.ID
-		if entry.ID == thread.ID || isOwn || read == maxLaterSessions || ctx.Err() != nil {
+		if isOwn || len(successors) == maxSuccessors || ctx.Err() != nil {
 			continue
 		}
-		read++
 		other := s.Read(ctx, entry, "")
 		if other.LastActive().After(thread.LastActive()) && slices.Contains(other.Sessions(), thread.ID) && !slices.Contains(other.Report.Bases, thread.ID) {
 			successors = append(successors, s.rivalOf(other))

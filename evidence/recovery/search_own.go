@@ -18,7 +18,7 @@ import (
 const lately = 2 * time.Minute
 
 // ErrNotRecognised is returned when nothing tells which session is the caller's.
-var ErrNotRecognised = errors.New("the calling session was not recognised; pass session_id")
+var ErrNotRecognised = errors.New("the calling session was not recognised; give its session id")
 
 func (s *Search) callerIDs() []string {
 	if !s.askedIDs {

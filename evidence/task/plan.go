@@ -43,6 +43,9 @@ func (s Step) isOpen() bool {
 	return s.Status == schemas.StepPending || s.Status == schemas.StepInProgress
 }
 
+// HasOpenStep reports whether some step is on record as not done.
+func (p Plan) HasOpenStep() bool { return slices.ContainsFunc(p.Steps, Step.isOpen) }
+
 // findPlan prefers a witness that records the steps' status, unless a proposal has come since.
 func (t *Task) findPlan(todos todoList) Plan {
 	proposal, hasProposal := t.findProposal()
@@ -69,12 +72,22 @@ func (t *Task) todoPlan(todos todoList) (Plan, bool) {
 	return plan, len(plan.Steps) > 0 && (!isFinished || t.isInLastTurn(todos.updated))
 }
 
-// OpenStep returns the plan's first open step, or nil. A plan that has not been
-// updated since Recent has none, since the agent has been given other words to act on.
+// OpenStep returns the plan's first open step. It is nil if there is none, and
+// also if the agent has left the plan behind, so that its status may be out of date.
 func (t *Task) OpenStep() *Step {
 	first := slices.IndexFunc(t.Plan.Steps, Step.isOpen)
 	if first < 0 || t.Recent.After(t.Plan.Updated) {
 		return nil
 	}
+	neverTicked := !slices.ContainsFunc(t.Plan.Steps, func(step Step) bool { return step.Status == schemas.StepDone })
+	if neverTicked && t.Ending.Cause == schemas.CauseNone && len(t.Workspace.EditedAfter(t.Plan.Updated)) > 0 {
+		return nil
+	}
 	return &t.Plan.Steps[first]
+}
+
+// WorkedPastPlan reports whether the agent did more than look after the plan's status was last recorded.
+func (t *Task) WorkedPastPlan() bool {
+	work := t.last(isWork)
+	return work != nil && work.At.After(t.Plan.Updated)
 }

@@ -44,7 +44,7 @@ func hasSubstance(prompt *timeline.Entry) bool {
 
 // findRequests picks the goal by position, and lists what the user has said since.
 func (t *Task) findRequests(todos todoList) {
-	requests := requestsOf(t.Timeline.Turns, todos)
+	requests := t.requests(todos)
 	if len(requests) == 0 {
 		t.Goal = t.goalFromElsewhere()
 	} else {
@@ -63,8 +63,9 @@ func (t *Task) findRequests(todos todoList) {
 	t.findDirections(requests)
 }
 
-// requestsOf returns each prompt that replaced the request before it.
-func requestsOf(turns []timeline.Turn, todos todoList) []*timeline.Entry {
+// requests returns each prompt that replaced the request before it.
+func (t *Task) requests(todos todoList) []*timeline.Entry {
+	turns := t.Timeline.Turns
 	var requests []*timeline.Entry
 	hasWorked := false
 	for i, turn := range turns {
@@ -76,12 +77,19 @@ func requestsOf(turns []timeline.Turn, todos todoList) []*timeline.Entry {
 			requests[0] = prompt
 		case len(requests) == 0, prompt.Prompt.OpensSession, prompt.Prompt.IsGoal:
 			requests = append(requests, prompt)
-		case hasSubstance(prompt) && !leavesWorkOpen(turns[i-1]) && !todos.leftOpen[i-1]:
+		case hasSubstance(prompt) && !leavesWorkOpen(turns[i-1]) && !todos.leftOpen[i-1] && !t.awaitedChildAt(prompt.At):
 			requests = append(requests, prompt)
 		}
 		hasWorked = hasWorked || turn.UsedTools() || turn.Last(timeline.KindSummary) != nil
 	}
 	return requests
+}
+
+// awaitedChildAt reports whether a subagent that reported later was still at work at a moment.
+func (t *Task) awaitedChildAt(at timeline.Moment) bool {
+	return slices.ContainsFunc(t.Timeline.Children, func(child *timeline.Child) bool {
+		return at.After(child.At) && child.Call != nil && child.Call.Ended.After(at)
+	})
 }
 
 // leavesWorkOpen is true for a turn that was cut short, or that ended on a question or a proposal.

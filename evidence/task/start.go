@@ -21,6 +21,7 @@ const (
 	AtPrompt                // Quote got no answer
 	AtCall                  // Call never ended
 	AtChild                 // Child never reported
+	AtResult                // Call ended after the turn had
 	AtStep                  // Quote is the plan's first open step
 	AtLastWords             // Quote is what the agent said, and no call followed
 	AtLastAction            // Call is the last thing that the agent did
@@ -39,6 +40,7 @@ type Start struct {
 func (t *Task) Start() Start {
 	unanswered := t.unanswered()
 	child := t.UnfinishedChild()
+	unseen := t.unseenResult()
 	step := t.OpenStep()
 	switch {
 	case t.WaitsForUser():
@@ -53,6 +55,8 @@ func (t *Task) Start() Start {
 		return Start{Kind: AtChild, Quote: Quote{At: child.At}, Child: child}
 	case t.Running != nil:
 		return Start{Kind: AtCall, Quote: Quote{At: t.Running.At}, Call: t.Running}
+	case unseen != nil:
+		return Start{Kind: AtResult, Quote: Quote{At: unseen.At}, Call: unseen}
 	case step != nil:
 		return Start{Kind: AtStep, Quote: step.Quote}
 	}

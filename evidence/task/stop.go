@@ -74,8 +74,21 @@ func (t *Task) MidTurn() bool {
 // Finished reports whether the agent ended its turn with no call, subagent, step or check left open.
 // Whether the work is done, only the conversation can tell.
 func (t *Task) Finished() bool {
-	hasOpenStep := slices.ContainsFunc(t.Plan.Steps, Step.isOpen)
-	return t.Ending.Cause == schemas.CauseNone && t.Running == nil && !hasOpenStep && t.OpenCheck() == nil && t.UnfinishedChild() == nil
+	isWaiting := t.Running != nil || t.unseenResult() != nil || t.UnfinishedChild() != nil
+	return t.Ending.Cause == schemas.CauseNone && !isWaiting && !t.Plan.HasOpenStep() && t.OpenCheck() == nil
+}
+
+// unseenResult returns a background job or a subagent that ended only after the agent's last turn had, or nil.
+func (t *Task) unseenResult() *timeline.Call {
+	if t.Ending.Cause != schemas.CauseNone {
+		return nil
+	}
+	for _, entry := range slices.Backward(t.Timeline.LastTurn().Entries) {
+		if call := entry.Call; call != nil && call.WasInBackground && call.Ended.After(t.Ending.At) {
+			return call
+		}
+	}
+	return nil
 }
 
 // OpenCheck returns the thread's latest check if it ran in the last turn and was cut off or failed, and else nil.

@@ -104,6 +104,7 @@ func TestTheStartingPointComesFromTheRecordsStructure(t *testing.T) {
 		"an open step":                {listed + "edit a.go\nagent Next.", task.AtStep, "Print"},
 		"an open step, the turn over": {listed + answers, task.AtStep, "Print"},
 		"a list that was left behind": {listed + answers + askMore + "agent Drawing.", task.AtLastWords, "Drawing."},
+		"a list that was never kept":  {ask + "todos Parse|Print\nedit a.go\n" + answers, task.AtLastWords, "It is in."},
 		"last words in any language":  {worked + "agent Ich prüfe noch zwei Dateien.", task.AtLastWords, "Ich prüfe noch zwei Dateien."},
 		"words that a call followed":  {worked + "agent Let me count.\npass grep -c tide a.go", task.AtLastAction, ""},
 	} {

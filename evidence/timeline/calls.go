@@ -33,6 +33,8 @@ type Call struct {
 
 	Ended  Moment // zero while it has no final result
 	Status history.Status
+	// WasInBackground is true if the agent did not wait for it, whether or not it has ended since.
+	WasInBackground bool
 	// Output is both ends of what it printed, unless it only looked or ran a check.
 	Output string
 	Run    *Run // if it ran a check
@@ -156,6 +158,7 @@ func (r *Recorder) endCall(result *history.Event, at Moment) {
 		r.runs.noteOutputFile(call.Run, result.Path)
 	}
 	if result.Status == history.Background {
+		call.WasInBackground = true
 		return
 	}
 	call.Ended = at
@@ -197,7 +200,7 @@ func (r *Recorder) keepOutput(call *Call, result *history.Event) {
 		r.endDelegation(call, result)
 	case call.Tool == history.Other && succeeded && strings.HasSuffix(call.Name, "recover_session"):
 		r.noteRecovery(call, result.Printed())
-	case call.OnlyLooks() && succeeded:
+	case call.OnlyLooks() && succeeded && !call.WasInBackground:
 		r.runs.noteRead(call, result)
 	case call.At.InChild() || call.Run != nil && result.Status != history.Refused:
 	case !succeeded || call.Tool == history.Command:

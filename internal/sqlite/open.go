@@ -18,9 +18,9 @@ import (
 // Why a database gave no reliable answer.
 var (
 	ErrNeedsRecovery = errors.New("it has an unfinished log and cannot be read in place; open it once in its own client")
-	ErrChanged       = errors.New("it changed while it was read; call again")
+	ErrChanged       = errors.New("it changed while it was read; try again")
 	ErrCutShort      = errors.New("it is cut short or not a database")
-	ErrLocked        = errors.New("another process has locked it; call again")
+	ErrLocked        = errors.New("another process has locked it; try again")
 )
 
 // File is a database and what may be done with it.

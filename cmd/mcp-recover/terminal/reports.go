@@ -1,19 +1,15 @@
 package terminal
 
 import (
-	"strings"
-
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
 // These reports keep the layout of their Markdown, less what only an agent is told.
 
-// Markdown returns a report of package render in the screen's styles.
-func (v View) Markdown(report string) string {
-	page := v.NewPage()
-	page.Markdown(report)
-	return page.String()
+// Diagnosis returns the report of `doctor`.
+func (v View) Diagnosis(result *schemas.Diagnosis) string {
+	return v.close(render.DiagnosisBlocks(result), schemas.Notes{}, closing{})
 }
 
 // A closing is the end of a report.
@@ -22,9 +18,9 @@ type closing struct {
 	commands []string
 }
 
-func (v View) close(report string, footer schemas.Notes, end closing) string {
+func (v View) close(report []render.Block, footer schemas.Notes, end closing) string {
 	page := v.NewPage()
-	page.Markdown(report)
+	page.Blocks(report)
 	page.Gap()
 	notes(page, footer)
 	page.Row("Next", Text{Words: end.next, Style: Strong})
@@ -36,9 +32,6 @@ func (v View) close(report string, footer schemas.Notes, end closing) string {
 func (v View) Resume(result *schemas.Resume) string {
 	r := *result
 	r.Notice = ""
-	r.Next = ""
-	r.Question = nil
-	r.Notes = schemas.Notes{}
 	end := closing{next: nextOfResume(result)}
 	switch {
 	case result.Question != nil:
@@ -49,7 +42,7 @@ func (v View) Resume(result *schemas.Resume) string {
 	case r.Status == schemas.StatusEmpty:
 		end.commands = []string{v.Commands.Line("recover")}
 	}
-	return v.close(strings.TrimSuffix(render.Resume(&r), "Next:\n"), result.Notes, end)
+	return v.close(render.ResumeBlocks(&r), result.Notes, end)
 }
 
 func nextOfResume(r *schemas.Resume) string {
@@ -78,18 +71,13 @@ func (v View) Stream(result *schemas.LoadedStream) string {
 		return page.String()
 	}
 	if result.Stream == nil {
-		return v.close(render.Advice(result.NextStep), result.Notes, closing{})
+		return v.close([]render.Block{{Text: result.NextStep}}, result.Notes, closing{})
 	}
-	r := *result
-	r.NextStep = ""
-	r.Notes = schemas.Notes{}
 	end := closing{next: "No next task was saved."}
-	if len(r.NextTasks) > 0 {
-		end.next = r.NextTasks[0]
+	if len(result.NextTasks) > 0 {
+		end.next = result.NextTasks[0]
 	}
-	// The last heading is that of the agent's next step.
-	report := render.Stream(&r)
-	return v.close(report[:strings.LastIndex(report, "## ")], result.Notes, end)
+	return v.close(render.StreamBlocks(result), result.Notes, end)
 }
 
 func streamCommand(retry *schemas.Retry) []string {
@@ -110,18 +98,9 @@ func (v View) retries(question *schemas.Question, words func(*schemas.Retry) []s
 	return lines
 }
 
-// toPerson turns an order to ask the user into the choice itself.
-var toPerson = strings.NewReplacer(
-	"Ask the user ", "Decide ",
-	"Confirm that the user wants to go on with this feature, then ", "To go on with this feature, ",
-	"have the user confirm continuing here", "choose to go on here",
-)
-
 // Progress returns the report of `progress`. Its handoff block is for pasting into an agent.
 func (v View) Progress(result *schemas.Progress) string {
 	r := *result
-	r.Summary = render.Advice(r.Summary)
-	r.Actions = render.Each(r.Actions, func(action string) string { return toPerson.Replace(render.Advice(action)) })
 	r.Notes = schemas.Notes{}
 	var end closing
 	if len(r.Actions) > 0 {
@@ -130,7 +109,7 @@ func (v View) Progress(result *schemas.Progress) string {
 	if len(r.Actions) == 1 {
 		r.Actions = nil
 	}
-	return v.close(render.Progress(&r), result.Notes, end)
+	return v.close(render.ProgressBlocks(&r), result.Notes, end)
 }
 
 var compactSteps = map[schemas.Timing]string{
@@ -141,9 +120,5 @@ var compactSteps = map[schemas.Timing]string{
 
 // Compact returns the report of `compact suggest`.
 func (v View) Compact(result *schemas.CompactStats) string {
-	r := *result
-	r.Notes = schemas.Notes{}
-	end := closing{next: compactSteps[r.Recommendation]}
-	report := strings.Replace(render.Compact(&r), string(r.Recommendation), render.Name(r.Recommendation), 1)
-	return v.close(report, result.Notes, end)
+	return v.close(render.CompactBlocks(result), result.Notes, closing{next: compactSteps[result.Recommendation]})
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"mcp-recover/evidence/host"
+	"mcp-recover/render"
 )
 
 func TestAPipeHasAWidthOnlyFromColumns(t *testing.T) {
@@ -59,9 +60,15 @@ func TestTableAlignsWideCharactersAndMovesTheLastColumnDown(t *testing.T) {
 	}
 }
 
-func TestMarkdownLosesItsMarksAndKeepsTheTexts(t *testing.T) {
+func TestBlocksKeepTheirTextsAsTheyAre(t *testing.T) {
 	page := Screen{Width: 40}.NewPage()
-	page.Markdown("# Title\n\n- **File:** __init__.py\n  - \\# one\n1. *two*\n\n**User** (e1)\n> # three\n\n```\n- four\n```\n")
+	page.Blocks([]render.Block{
+		{Kind: render.Title, Text: "Title"}, {Kind: render.Blank},
+		{Kind: render.Labelled, Label: "File", Text: "__init__.py"}, {Kind: render.SubBullet, Text: "# one"},
+		{Kind: render.Numbered, Label: "1.", Text: "*two*"}, {Kind: render.Blank},
+		{Kind: render.Speaker, Label: "User", Text: "e1"}, {Kind: render.Quote, Text: "# three"}, {Kind: render.Blank},
+		{Kind: render.Code, Text: "- four"},
+	})
 	want := "Title\n\nFile: __init__.py\n  • # one\n1. *two*\n\nUser\n│ # three\n\n- four\n"
 	if page.String() != want {
 		t.Errorf("got\n%s", page)
@@ -109,6 +116,5 @@ func FuzzLayout(f *testing.F) {
 	f.Add("Chart \x1b[2Jthe 潮\ttides", uint8(3))
 	f.Fuzz(func(t *testing.T, text string, extra uint8) {
 		checkLayout(t, text, minWidth+int(extra))
-		Screen{Width: minWidth}.NewPage().Markdown(text)
 	})
 }

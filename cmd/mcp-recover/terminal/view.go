@@ -64,5 +64,5 @@ func command(line string) Text {
 
 // notes adds what was odd or could not be read.
 func notes(page *Page, footer schemas.Notes) {
-	page.Row("Note", styled(Warning, render.Each(slices.Concat(footer.Warnings, footer.Skipped), render.Advice)...)...)
+	page.Row("Note", styled(Warning, slices.Concat(footer.Warnings, footer.Skipped)...)...)
 }

@@ -68,7 +68,7 @@ func TestReportsEndWithTheNextStepOrACommand(t *testing.T) {
 		"Run        mcp-recover stream fonts --allow-archived\n": testView.Stream(&schemas.LoadedStream{Question: choice}),
 		"Next       Plot\n":                                      testView.Resume(&schemas.Resume{Phase: &schemas.Phase{Title: "Plot"}, Next: "Ask the user"}),
 		"Run        mcp-recover recover\n":                       testView.Resume(&schemas.Resume{Status: schemas.StatusEmpty}),
-		"Next       Decide which features to add.\n":             testView.Progress(&schemas.Progress{Actions: []string{"Ask the user which features to add."}}),
+		"Next       Run /prog next.\n":                           testView.Progress(&schemas.Progress{Actions: []string{"Run /prog next."}}),
 		"type /compact in your client.\n":                        testView.Compact(&schemas.CompactStats{Recommendation: schemas.CompactNow}),
 	} {
 		speaksToAgent := strings.Contains(got, "the user") || strings.Contains(got, "Next:") || strings.Contains(got, "Next Step")

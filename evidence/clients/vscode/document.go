@@ -149,7 +149,7 @@ func (d *document) read(start, end int64) ([]byte, error) {
 
 func shrunk(err error) error {
 	if errors.Is(err, io.EOF) {
-		return errors.New("it changed while it was read; call again")
+		return errors.New("it changed while it was read; try again")
 	}
 	return err
 }

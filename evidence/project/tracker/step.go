@@ -19,7 +19,7 @@ type step struct {
 
 const (
 	loaded  = "Context pre-loaded. "
-	confirm = "Confirm that the user wants to go on with this feature, then "
+	confirm = "With the user's go-ahead for this feature, "
 )
 
 var bucketRoutes = map[string]string{
@@ -54,13 +54,13 @@ func (f *findings) startFeature() step {
 	case next == nil:
 		return step{
 			summary: "The tracker has no features yet.",
-			actions: []string{"Ask the user which features to add."},
+			actions: []string{"For the user to decide: which features to add."},
 			closing: "No feature is pending: add one first.",
 		}
 	case next.Deferred:
 		return step{
 			summary: "Only deferred features are left.",
-			actions: []string{fmt.Sprintf("Ask the user which deferred feature to resume (the first is %d), then run /prog next.", next.ID)},
+			actions: []string{fmt.Sprintf("For the user to decide: which deferred feature to resume (the first is %d), then run /prog next.", next.ID)},
 			closing: "No feature is pending: resume a deferred one or add one first.",
 		}
 	default:
@@ -85,7 +85,7 @@ func (f *findings) switchCheckout() step {
 	}
 	next := f.continueFeature()
 	next.summary = "Do not resume here yet: the work last advanced " + strings.Join(places, " and ") + "."
-	next.actions = []string{"Switch to the recorded context first (context.recorded), or have the user confirm continuing here.", "Then: " + strings.Join(next.actions, " ")}
+	next.actions = []string{"Switch to the recorded context first, unless the user chooses to go on here.", "Then: " + strings.Join(next.actions, " ")}
 	next.closing = "Switch to " + strings.Join(targets, " and ") + " before running this."
 	return next
 }
@@ -97,13 +97,13 @@ func (f *findings) continueFeature() step {
 	case f.activeDone:
 		return step{
 			summary: "The active feature is already marked completed.",
-			actions: []string{"Ask the user whether to clear current_feature_id, since that feature is completed, and run /prog next."},
+			actions: []string{"For the user to decide: whether to clear current_feature_id, since that feature is completed, and run /prog next."},
 			closing: "This feature is completed: clear current_feature_id before running this.",
 		}
 	case f.Feature.Deferred:
 		return step{
 			summary: "The active feature is deferred.",
-			actions: []string{"Ask the user whether to resume the deferred feature or to clear it and run /prog next."},
+			actions: []string{"For the user to decide: whether to resume the deferred feature or to clear it and run /prog next."},
 			closing: "This feature is deferred: resume or clear it before running this.",
 		}
 	case kind == schemas.CaseVerify:
@@ -133,7 +133,7 @@ func (f *findings) everyTaskDone() bool {
 func (f *findings) verify(summary, action string) step {
 	next := step{summary: summary, actions: []string{action}, closing: loaded + "Run verification and commit.", verify: true}
 	if !f.Plan.Valid && f.Plan.Path != "" {
-		next.actions = append(next.actions, "If /prog done refuses the plan, recreate it (plan.problems).")
+		next.actions = append(next.actions, "If /prog done refuses the plan, recreate it.")
 	}
 	return next
 }
@@ -181,7 +181,7 @@ func (f *findings) resumePoint() string {
 func (f *findings) withUsablePlan(next step) step {
 	if !f.Plan.Valid {
 		next.summary += " Its plan is missing or invalid."
-		next.actions = []string{"Recreate the plan first (plan.problems).", "Then: " + next.actions[0]}
+		next.actions = []string{"Recreate the plan first.", "Then: " + next.actions[0]}
 		next.closing = "Recreate the plan, then resume from next task."
 	}
 	return next
@@ -207,7 +207,7 @@ func (f *findings) askAgain() step {
 	return step{
 		summary: "Planning stopped at questions for the user.",
 		actions: []string{
-			"Ask the user the open questions again, from " + f.savedOr("the feature's description, as none were saved") + ".",
+			"The user has yet to answer the open questions, from " + f.savedOr("the feature's description, as none were saved") + ".",
 			"With the answers, go on to planning:draft.",
 		},
 		closing: loaded + "Ask the questions again.",

@@ -46,7 +46,7 @@ func Check(ctx context.Context, env host.Env, ws host.Workspace) *schemas.Progre
 	if !ok {
 		result.Status = schemas.StatusEmpty
 		result.Case = schemas.CaseUntracked
-		result.Summary = "progress-tracker is not used here, so there is nothing to recover. For an interrupted session, call recover_session."
+		result.Summary = "progress-tracker is not used here, so there is nothing to recover. An interrupted session is found by recover_session, or by mcp-recover recover."
 		result.Skip(statePath, "not found")
 		return result
 	}
