@@ -10,7 +10,7 @@ import (
 // answersIn reads the result of AskUserQuestion. It is "" if the user was away.
 func answersIn(details jsonl.Value, printed string) string {
 	if !details.Get("answers").Exists() {
-		return quotedAnswers(printed)
+		return kit.QuotedAnswers(printed)
 	}
 	notes := map[string]string{}
 	for question, annotation := range details.Get("annotations").Fields() {
@@ -26,21 +26,6 @@ func answersIn(details jsonl.Value, printed string) string {
 			choices = append(choices, note)
 		}
 		answers.Add(question, strings.Trim(strings.Join(choices, "; "), "; "))
-	}
-	return answers.String()
-}
-
-// quotedAnswers reads `User has answered your questions: "Unit?"="Celsius", "Round?"="No". You can now continue…`.
-func quotedAnswers(printed string) string {
-	_, pairs, _ := strings.Cut(printed, `: "`)
-	pairs, _, _ = strings.Cut(pairs, `". You can now continue`)
-	var answers kit.Answers
-	for pair := range strings.SplitSeq(pairs, `", "`) {
-		if question, answer, found := strings.Cut(pair, `"="`); found {
-			answers.Add(question, answer)
-		} else {
-			answers.Add("", pair) // the rest of an answer that has quotes of its own
-		}
 	}
 	return answers.String()
 }

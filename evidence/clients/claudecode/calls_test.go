@@ -181,3 +181,40 @@ func TestOnlyUnknownRecordsAreNamed(t *testing.T) {
 		t.Errorf("unrecognized = %q", r.Unrecognized)
 	}
 }
+
+func TestWorkThatGoesOn(t *testing.T) {
+	monitor := tool("Monitor", `{"command":"tail -f log"}`, "Monitor started (task m1).", `{"taskId":"m1"}`)
+	news := func(fields string) string {
+		return user("<task-notification><task-id>m1</task-id>" + fields + "</task-notification>")
+	}
+	const started = "command: tail -f log|background"
+	translations{
+		"a monitor's event": {[]string{monitor, news("<event>ready</event>")}, started},
+		"its end":           {[]string{monitor, news("<status>completed</status>")}, started + "|succeeded"},
+		"its timeout":       {[]string{monitor, news("<event>[Monitor timed out]</event>")}, started + "|cut off"},
+		"a workflow":        {[]string{tool("Workflow", `{}`, "", `{"status":"async_launched","taskId":"m1"}`), news("<status>completed</status>")}, "other:|background|succeeded"},
+	}.run(t)
+}
+
+func TestALastMessageWithoutAMark(t *testing.T) {
+	stopping := func(record, reason string) string {
+		return strings.Replace(record, `"message":{`, `"message":{"stop_reason":"`+reason+`",`, 1)
+	}
+	const second = "message: A|end: none|prompt: Go|message: B|end: "
+	translations{
+		"where nothing is marked": {[]string{reply("A"), user("Go"), reply("B")}, second + "none"},
+		"after a stop reason":     {[]string{stopping(reply("A"), "end_turn"), user("Go"), reply("B")}, second + "unknown"},
+		"after a turn's duration": {[]string{reply("A"), `"type":"system","subtype":"turn_duration"`, user("Go"), reply("B")}, second + "unknown"},
+		"where calls have one":    {[]string{stopping(tool("Read", "{}", "", "{}"), "tool_use"), reply("B")}, "other:|succeeded|message: B|end: unknown"},
+	}.run(t)
+}
+
+func TestPastedImages(t *testing.T) {
+	r := readFiles(t, clienttest.Files{
+		ownFile:                          transcript("abcd", userBlocks(`{"type":"image"},{"type":"image"}`, `"imagePasteIds":[1,2]`)),
+		".claude/image-cache/abcd/2.png": "",
+	})
+	if images := clienttest.Last(t, r, history.Prompt).Images; len(images) != 2 || images[0] != "" || !strings.HasSuffix(images[1], "2.png") {
+		t.Errorf("images = %q", images)
+	}
+}

@@ -157,13 +157,19 @@ func endingOf(file *kit.File, header *kit.Header) (last ending) {
 			header.Modified = kit.Later(header.Modified, record.Get("timestamp").Time())
 		case "user", "assistant":
 			header.Modified = kit.Later(header.Modified, record.Get("timestamp").Time())
-			header.Unattended = isUnattended(record)
+			header.Unattended = isUnattended(record) || record.Get("isSidechain").Bool() && startsAside(file)
 			last.session = record.Get("sessionId").Text()
 			last.dir = record.Get("cwd").Text()
 			return last
 		}
 	}
 	return last
+}
+
+// startsAside is true of a subagent's transcript. Release 1.0 ends a user's with such records too, but never begins it so.
+func startsAside(file *kit.File) bool {
+	_, value, _ := bytes.Cut(file.Start(), []byte(`"isSidechain":`))
+	return bytes.HasPrefix(bytes.TrimSpace(value), []byte("true"))
 }
 
 // isUnattended goes by a session's last message, so that a headless run which a

@@ -180,3 +180,76 @@ func BenchmarkFind(b *testing.B) {
 		}
 	}
 }
+
+func TestTitle(t *testing.T) {
+	const (
+		given = `{"type":"ai-title","aiTitle":"Pruning"}`
+		named = `{"type":"custom-title","customTitle":"Row\nnine"}`
+	)
+	later := reply(strings.Repeat("x", 20_000))
+	for want, records := range map[string][]string{
+		"":         {user(`"ai-title"`)},
+		"Pruning":  {user("A"), given, later},
+		"Row nine": {user("A"), named, later, given},
+	} {
+		if got := findIn(t, clienttest.Files{ownFile: transcript("abcd", records...)}.Home(t), clienttest.Dir)[0].Title; got != want {
+			t.Errorf("Title = %q, want %q", got, want)
+		}
+	}
+}
+
+func TestASessionThatWasResumedInAnotherFolder(t *testing.T) {
+	home := clienttest.Files{
+		ownFile:                transcript("abcd", user("Prune"), user("Count", `"cwd":"/srv/quarry"`)),
+		project + "ef01.jsonl": transcript("ef01", user("Graft"), reply("Above both.", `"cwd":"/srv"`)),
+	}.Home(t)
+	if found := findIn(t, home, clienttest.OtherDir); len(found) != 1 || found[0].ID != "abcd" || found[0].Dir != clienttest.OtherDir {
+		t.Errorf("found %+v", found)
+	}
+}
+
+func TestASecondAccountsFolder(t *testing.T) {
+	home := clienttest.Files{"projects/-srv-orchard/ab-cd.jsonl": transcript("ab-cd", user("Prune"))}.Home(t)
+	clienttest.WantIDs(t, claudecode.New(home), history.Scope{})
+	home.Foreign = true
+	clienttest.WantIDs(t, claudecode.New(home), history.Scope{}, "ab-cd")
+}
+
+func TestACoworkSession(t *testing.T) {
+	const (
+		folder = "Library/Application Support/Claude/local-agent-mode-sessions/org/account/local_1"
+		inside = `"cwd":"/sessions/calm"`
+	)
+	write := call("Write", `{"file_path":"/sessions/calm/mnt/orchard/rows.md","content":"x"}`)
+	files := clienttest.Files{
+		folder + ".json": `{"title":"Rows","userSelectedFolders":["/srv/orchard"]}`,
+		folder + "/.claude/projects/-sessions-calm/abcd.jsonl": transcript("abcd", user("Prune", inside), write+","+inside),
+	}
+	if found := findIn(t, files.Home(t), clienttest.Dir); len(found) != 1 || found[0].Title != "Rows" || found[0].Resume != "" {
+		t.Errorf("found %+v", found)
+	}
+	readFiles(t, files).Want(t, "prompt: Prune", "edit: write rows.md (→x)")
+}
+
+func TestASubagentFiledAsASession(t *testing.T) {
+	const aside = `"isSidechain":true`
+	home := clienttest.Files{ownFile: transcript("abcd", user("Dig", aside), reply("Dug.", aside))}.Home(t)
+	if !findIn(t, home, clienttest.Dir)[0].Unattended {
+		t.Error("it passes for a person's")
+	}
+}
+
+func TestReadFrom(t *testing.T) {
+	whole := transcript("abcd", user("Prune"), user("Graft"), apiError("Out.", `"apiError":"usage_limit_reached"`))
+	for size := range len(whole) {
+		home := clienttest.Files{ownFile: whole[:size]}.Home(t)
+		follower, _ := claudecode.New(home).(history.Follower)
+		session := history.Session{ID: "abcd", Path: filepath.Join(home.Dir, ownFile)}
+		var r clienttest.Reading
+		keep := func(event *history.Event) { r.Events = append(r.Events, *event) }
+		next := follower.ReadFrom(t.Context(), session, 0, keep)
+		clienttest.Files{ownFile: whole}.Write(t, home.Dir)
+		follower.ReadFrom(t.Context(), session, follower.ReadFrom(t.Context(), session, next, keep), keep)
+		r.Want(t, "prompt: Prune", "prompt: Graft", "end: usage_limit")
+	}
+}

@@ -166,3 +166,17 @@ func TestOnlyTheHeaderOfAnOutputGivesItsStatus(t *testing.T) {
 		}
 	}
 }
+
+func TestCommandsThroughAServer(t *testing.T) {
+	const invocation = `"server":"box","tool":"run","arguments":{"command":"make"}`
+	run := response("function_call", `"call_id":"c","namespace":"mcp__box","name":"run","arguments":"{\"command\":\"make\"}"`)
+	script := response("custom_tool_call", `"call_id":"s","name":"exec","input":"await tools.mcp__box__run({command: 'make'})"`)
+	ended := item("McpToolCall", `"id":"x",`+invocation+`,"status":"completed","result":{"structuredContent":{"exit_code":2}}`)
+	translations{
+		"by its output":     {[]string{run, output("c", "Wall time: 1 seconds\nOutput:\n"+`[{"text":"Exit code: 0"}]`)}, "command: make|succeeded"},
+		"by its event":      {[]string{run, event("mcp_tool_call_end", `"call_id":"c","invocation":{`+invocation+`},"result":{"Err":"gone"}`), output("c", "")}, "command: make|failed 1"},
+		"by its item alone": {[]string{ended}, "command: make|failed 2"},
+		"in a script":       {[]string{script, ended}, "command: make|failed 2"},
+		"killed meanwhile":  {[]string{script}, "command: make"},
+	}.run(t)
+}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -140,5 +141,25 @@ func TestIdentifyNamesTheTopThread(t *testing.T) {
 	caller := history.Caller{Meta: map[string]string{"threadId": "kid", "sessionId": "abcd"}}
 	if got := codex.New(history.Home{}).Identify(caller, clienttest.Machine{}); got != "abcd" {
 		t.Errorf("Identify = %q", got)
+	}
+}
+
+func TestAThreadThatWasResumedInAnotherFolder(t *testing.T) {
+	turn := `"type":"turn_context","payload":{"cwd":"/srv/quarry"}`
+	source := codex.New(clienttest.Files{
+		ownFile:           rollout(meta("abcd"), ask("Prune"), turn, ask("Count"), done(strings.Repeat("stone ", 9000))),
+		fileOf(1, "ef01"): rollout(meta("ef01"), ask("Graft")),
+	}.Home(t))
+	for dir, want := range map[string][]string{clienttest.Dir: {"abcd", "ef01"}, clienttest.OtherDir: {"abcd"}} {
+		if got := clienttest.WantIDs(t, source, history.Scope{Roots: []string{dir}}, want...).Sessions[0].Dir; got != dir {
+			t.Errorf("Dir = %q, want %q", got, dir)
+		}
+	}
+}
+
+func TestTheLatestNameIsTheTitle(t *testing.T) {
+	const index = `{"id":"abcd","thread_name":"Pruning"}` + "\n" + `{"id":"abcd","thread_name":"Row nine"}` + "\n"
+	if got := only(t, clienttest.Files{ownFile: rollout(meta("abcd")), ".codex/session_index.jsonl": index}).Title; got != "Row nine" {
+		t.Errorf("Title = %q", got)
 	}
 }

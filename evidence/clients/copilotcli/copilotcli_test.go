@@ -191,3 +191,10 @@ func TestIdentify(t *testing.T) {
 		}
 	}
 }
+
+func TestTitle(t *testing.T) {
+	source := copilotcli.New(clienttest.Files{folder + "events.jsonl": opening, folder + "workspace.yaml": "name: 'Rows: nine'\n"}.Home(t))
+	if got := clienttest.Only(t, source, "abcd").Title; got != "Rows: nine" {
+		t.Errorf("Title = %q", got)
+	}
+}

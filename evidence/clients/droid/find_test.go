@@ -56,3 +56,10 @@ func TestKeepsTokensOut(t *testing.T) {
 		folder + story.ID + ".settings.json": `{"apiKey":"TOKEN"}`,
 	})
 }
+
+func TestTitle(t *testing.T) {
+	source := droid.New(clienttest.Files{folder + "s1.jsonl": header("s1", `"title":"Row nine",`)}.Home(t))
+	if got := clienttest.Only(t, source, "s1").Title; got != "Row nine" {
+		t.Errorf("Title = %q", got)
+	}
+}

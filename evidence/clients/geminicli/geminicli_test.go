@@ -230,3 +230,60 @@ func TestAnExpiredSessionKeepsItsPrompts(t *testing.T) {
 		t.Errorf("session = %+v", session)
 	}
 }
+
+// dated is a chat in the older layout that has no kind, and was in use between two minutes.
+func dated(from, to int, messages ...string) string {
+	return fmt.Sprintf(`{"sessionId":"abcd1234-1","projectHash":"0f","startTime":"2025-03-01T08:%02d:00Z","lastUpdated":"2025-03-01T08:%02d:00Z","messages":[%s],"summary":"Frost"}`,
+		from, to, strings.Join(messages, ","))
+}
+
+func TestASecondFileOfOneID(t *testing.T) {
+	const parent = "prompt: Goal|delegate: Dig|succeeded|"
+	for name, test := range map[string]struct{ second, want string }{
+		"a brief with an objective": {dated(20, 21, note("3", "user", "Look into <objective>Dig</objective>"), note("4", "user", "Stop now.")), "child spawn: Dig"},
+		"begun during its parent":   {dated(5, 21, note("3", "user", "Dig")), "child spawn: Dig"},
+		"the user going on":         {dated(20, 21, note("3", "user", "More")), "prompt: More"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			session, r := read(t, clienttest.Files{
+				strings.TrimSuffix(chatFile, "l"):                        dated(0, 9, note("1", "user", "Goal"), call("2", "delegate_to_agent", `{"objective":"Dig"}`, "success", "")),
+				project + "chats/session-2025-03-01T08-05-abcd1234.json": test.second,
+			})
+			if r.Want(t, strings.Split(parent+test.want, "|")...); session.Title != "Frost" {
+				t.Errorf("Title = %q", session.Title)
+			}
+		})
+	}
+}
+
+func TestTheOlderLayout(t *testing.T) {
+	billed := func(text string, tokens int) string {
+		return message("2", "gemini", fmt.Sprintf(`"content":%q,"tokens":{"output":%d}`, text, tokens))
+	}
+	for want, messages := range map[string][]string{
+		"message: Now the tests.|end: unknown": {billed("Now the tests.", 40)},
+		"message: 完了しました。|end: none":           {billed("完了しました。", 8)},
+		"prompt: /init|prompt: Next":           {note("1", "info", "Empty GEMINI.md created."), note("2", "user", "Describe it."), note("3", "user", "Next")},
+	} {
+		_, r := read(t, clienttest.Files{strings.TrimSuffix(chatFile, "l"): dated(0, 1, messages...)})
+		r.Want(t, strings.Split(want, "|")...)
+	}
+}
+
+func TestAChatFromAnotherMachineFindsItsFolder(t *testing.T) {
+	const dir = `C:\code\orchard`
+	edit := message("1", "gemini", `"toolCalls":[{"args":{"file_path":"rows/a.go"},"resultDisplay":{"filePath":"C:\\code\\orchard\\rows\\a.go"}}]`)
+	for hash, want := range map[string]string{fmt.Sprintf("%x", sha256.Sum256([]byte(dir))): dir, "0f": "C:/code/orchard"} {
+		home := clienttest.Files{"copy": strings.Replace(dated(0, 1, edit), "0f", hash, 1)}.Home(t)
+		if found := geminicli.New(home).Recognize(t.Context(), filepath.Join(home.Dir, "copy")); len(found) != 1 || found[0].Dir != want {
+			t.Errorf("found %+v, want it in %s", found, want)
+		}
+	}
+}
+
+func TestTheSummaryIsTheTitle(t *testing.T) {
+	session, _ := read(t, clienttest.Files{chatFile: lines(header, `{"$set":{"summary":"Frost"}}`, call("1", "update_topic", `{"summary":"No"}`, "success", ""))})
+	if session.Title != "Frost" {
+		t.Errorf("Title = %q", session.Title)
+	}
+}

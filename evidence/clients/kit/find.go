@@ -53,7 +53,9 @@ func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 	if ctx.Err() != nil {
 		search.Sessions = nil
 	} else if len(headers) == 0 && scope.Since.IsZero() {
-		search.Sessions = l.Prompts.sessions(search, l.Name)
+		for _, file := range search.PromptLogs {
+			search.Sessions = append(search.Sessions, l.Prompts.sessions(ctx, file, l.Name, scope)...)
+		}
 	}
 	slices.SortFunc(search.Sessions, func(a, b history.Session) int { return strings.Compare(a.ID, b.ID) })
 	search.Installed = search.Installed || len(headers) > 0

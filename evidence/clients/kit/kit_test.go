@@ -131,12 +131,15 @@ func TestPromptLog(t *testing.T) {
 	log := kit.PromptLog{Session: "s", Dir: "d", Text: "t", Time: "at", ReadTime: kit.Millis, Commands: []string{"/"}}
 	home := files.Home(t)
 	for name := range files {
-		sessions := log.Sessions(t.Context(), filepath.Join(home.Dir, name), history.Scope{Roots: []string{"/srv/a"}})
-		if len(sessions) != 1 || !sessions[0].Expired || sessions[0].Modified.UnixMilli() != 1000 {
-			t.Fatalf("%s: sessions = %+v", name, sessions)
+		source := &kit.Logs{Prompts: log, List: func(search *kit.Search) []string {
+			search.PromptLogs = []kit.PromptFile{{Path: filepath.Join(home.Dir, name)}}
+			return nil
+		}}
+		session := clienttest.WantIDs(t, source, history.Scope{Roots: []string{"/srv/a"}}, "a").Sessions[0]
+		if !session.Expired || session.Modified.UnixMilli() != 1000 {
+			t.Fatalf("%s: session = %+v", name, session)
 		}
-		var r clienttest.Reading
-		log.Read(t.Context(), sessions[0], into(&r))
+		r := clienttest.Read(t, source, session)
 		r.WantWellFormed(t)
 		r.Want(t, "prompt: Prune.")
 	}

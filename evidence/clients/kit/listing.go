@@ -2,17 +2,11 @@ package kit
 
 import (
 	"context"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/internal/jsonl"
 )
 
 // InspectAll calls inspect for each item, on several cores if there are many,
@@ -33,42 +27,6 @@ func InspectAll[Item, Result any](ctx context.Context, items []Item, inspect fun
 	work(0)
 	helpers.Wait()
 	return results
-}
-
-// Dater tells from a transcript's last records when it was last active.
-type Dater func(*jsonl.Edges) time.Time
-
-// OfFile dates the transcript at path. It returns the zero time if that cannot be read.
-func (date Dater) OfFile(path string) time.Time {
-	const enoughToRecognize = 8
-	edges, err := jsonl.OpenEdges(path, enoughToRecognize)
-	if err != nil {
-		return time.Time{}
-	}
-	defer edges.Close()
-	return date(edges)
-}
-
-// WithChildren returns the later of a parent's time and that of the transcripts
-// in its children's folder: they can work on after its last record. Only the four newest files are read.
-func (date Dater) WithChildren(parent time.Time, folder string) time.Time {
-	const most = 4
-	entries, _ := os.ReadDir(folder)
-	var later []fs.FileInfo
-	for _, entry := range entries {
-		if !entry.Type().IsRegular() || !strings.HasSuffix(entry.Name(), ".jsonl") {
-			continue
-		}
-		if info, err := entry.Info(); err == nil && info.ModTime().After(parent) {
-			later = append(later, info)
-		}
-	}
-	slices.SortFunc(later, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
-	latest := parent
-	for _, info := range later[:min(len(later), most)] {
-		latest = Later(latest, date.OfFile(filepath.Join(folder, info.Name())))
-	}
-	return latest
 }
 
 // Later returns the later of two times.

@@ -147,7 +147,7 @@ func (l *Logs) Recognize(ctx context.Context, path string) []history.Session {
 // Read implements history.Source.
 func (l *Logs) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
 	if session.Expired {
-		return l.Prompts.Read(ctx, session, emit)
+		return l.Prompts.read(ctx, session, emit)
 	}
 	thread := l.thread(session, emit)
 	l.Translate(ctx, thread)

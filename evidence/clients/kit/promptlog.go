@@ -14,7 +14,6 @@ import (
 // PromptLog describes a client's log of typed prompts, which outlives its
 // transcripts. The file is JSON lines, or one array if its name ends in .json.
 type PromptLog struct {
-	Client schemas.Client
 	// The keys of an entry. Dir is "" if the log names no launch folder.
 	Session, Dir, Text, Time string
 	ReadTime                 func(jsonl.Value) time.Time
@@ -22,13 +21,13 @@ type PromptLog struct {
 	Commands []string
 }
 
-// Sessions lists the sessions that a log knows, as Expired. A log without
+// sessions lists the sessions that a log knows, as Expired. A log without
 // launch folders is narrowed by the scope's id alone.
-func (l PromptLog) Sessions(ctx context.Context, path string, scope history.Scope) []history.Session {
+func (l PromptLog) sessions(ctx context.Context, file PromptFile, client schemas.Client, scope history.Scope) []history.Session {
 	var sessions []history.Session
 	places := map[string]int{}
 	// Damage is reported when a session is read; most searches never get that far.
-	scanLog(ctx, &Thread{}, path, func(entry jsonl.Value) {
+	scanLog(ctx, &Thread{}, file.Path, func(entry jsonl.Value) {
 		id := entry.Get(l.Session).Text()
 		dir := entry.Get(l.Dir).Text()
 		inScope := scope.AdmitsID(id) && (l.Dir == "" || scope.AdmitsDir(dir))
@@ -37,15 +36,15 @@ func (l PromptLog) Sessions(ctx context.Context, path string, scope history.Scop
 		}
 		if _, seen := places[id]; !seen {
 			places[id] = len(sessions)
-			sessions = append(sessions, history.Session{Client: l.Client, ID: id, Path: path, Dir: dir, Expired: true})
+			sessions = append(sessions, history.Session{Client: client, ID: id, Path: file.Path, Dir: cmp.Or(dir, file.Dir), Expired: true})
 		}
 		sessions[places[id]].Modified = l.ReadTime(entry.Get(l.Time))
 	})
 	return sessions
 }
 
-// Read is Source.Read for an Expired session: its Place, if the folder is known, and its prompts.
-func (l PromptLog) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
+// read is Source.Read for an Expired session: its Place, if the folder is known, and its prompts.
+func (l PromptLog) read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
 	thread := NewThread(emit)
 	stream := thread.Stream("")
 	if session.Dir != "" {
@@ -83,15 +82,3 @@ func scanLog(ctx context.Context, thread *Thread, path string, visit func(jsonl.
 
 // PromptFile is one log of prompts. Dir is the launch folder of all its sessions, if it names none.
 type PromptFile struct{ Path, Dir string }
-
-func (l PromptLog) sessions(search *Search, client schemas.Client) []history.Session {
-	l.Client = client
-	var all []history.Session
-	for _, file := range search.PromptLogs {
-		for _, session := range l.Sessions(search.ctx, file.Path, search.Scope) {
-			session.Dir = cmp.Or(session.Dir, file.Dir)
-			all = append(all, session)
-		}
-	}
-	return all
-}

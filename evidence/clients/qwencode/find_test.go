@@ -154,3 +154,11 @@ func TestKeepsTokensOut(t *testing.T) {
 		".qwen/sessions/31.json": `{"ipcToken":TOKEN`,
 	})
 }
+
+func TestTheLatestNameIsTheTitle(t *testing.T) {
+	named := func(title string) string { return system("custom_title", `"customTitle":"`+title+`"`) }
+	source := qwencode.New(clienttest.Files{chat: log(user("Prune."), named("Pruning"), named("Row nine"), reply("Done."))}.Home(t))
+	if got := clienttest.Only(t, source, "s1").Title; got != "Row nine" {
+		t.Errorf("Title = %q", got)
+	}
+}
