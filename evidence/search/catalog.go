@@ -14,6 +14,7 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
@@ -172,7 +173,7 @@ func (f Found) One(id string) (Entry, error) {
 }
 
 func (c *Catalog) fromHome(path string) string {
-	if rel, ok := history.Under(history.CleanPath(c.env.Home), history.CleanPath(path)); ok {
+	if rel, ok := files.Under(files.CleanPath(c.env.Home), files.CleanPath(path)); ok {
 		return "~/" + rel
 	}
 	return path

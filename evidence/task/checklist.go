@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -48,7 +49,7 @@ func (t *Task) checklistsIn(entry *timeline.Entry) []checklist {
 	var lists []checklist
 	if isUsersOwn(entry) && len(entry.Text) <= longestPrompt && !t.Recent.After(entry.At) {
 		for _, name := range markdownFile().FindAllString(entry.Text, -1) {
-			lists = append(lists, checklist{path: history.JoinPath(t.Timeline.Launch, name), at: entry.At})
+			lists = append(lists, checklist{path: files.JoinPath(t.Timeline.Launch, name), at: entry.At})
 		}
 	}
 	for i := 0; entry.Kind == timeline.KindCall && i < len(entry.Call.Changes); i++ {

@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/shell"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/evidence/verdict"
+	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
@@ -135,7 +135,7 @@ func commandOf(run *timeline.Run, launch string) string {
 	for _, part := range run.Checks {
 		text := part.Text
 		if part.Dir != current && part.Dir != shell.UnknownDir && part.Dir != "" {
-			folder, isBelow := history.Under(current, part.Dir)
+			folder, isBelow := files.Under(current, part.Dir)
 			if !isBelow {
 				folder = part.Dir
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -46,7 +47,7 @@ func (r *Recorder) observe(call *Call, event *history.Event, at Moment) {
 
 // NewRecorder starts a thread that was launched in dir.
 func NewRecorder(dir string) *Recorder {
-	dir = history.CleanPath(dir)
+	dir = files.CleanPath(dir)
 	return &Recorder{timeline: Timeline{Launch: dir}, folders: map[string]string{"": dir}}
 }
 
@@ -161,7 +162,7 @@ func (r *Recorder) rewind(promptID string) {
 func (r *Recorder) EnterSession(dir string, isFirstTime bool) {
 	r.stopWaiting(func(*Call) bool { return true })
 	r.nextPrompt = Prompt{OpensSession: isFirstTime, TakesOver: !isFirstTime}
-	r.folders[""] = history.CleanPath(dir)
+	r.folders[""] = files.CleanPath(dir)
 	for _, entry := range r.window.entries {
 		if entry.Kind == KindPrompt {
 			entry.Prompt.id = "" // ids are unique only within a session
@@ -171,7 +172,7 @@ func (r *Recorder) EnterSession(dir string, isFirstTime bool) {
 
 func (r *Recorder) place(event *history.Event) {
 	if event.Dir != "" {
-		dir := history.CleanPath(event.Dir)
+		dir := files.CleanPath(event.Dir)
 		r.folders[event.Child] = dir
 		if len(r.timeline.Folders) < maxFolders && !slices.Contains(r.timeline.Folders, dir) {
 			r.timeline.Folders = append(r.timeline.Folders, dir)
@@ -193,7 +194,7 @@ func (r *Recorder) folderOf(event *history.Event) string {
 	if event.Dir == "" {
 		return dir
 	}
-	return history.JoinPath(dir, event.Dir)
+	return files.JoinPath(dir, event.Dir)
 }
 
 func (r *Recorder) usage(event *history.Event) {

@@ -7,6 +7,7 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/shell"
 	"mcp-recover/evidence/verdict"
+	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
@@ -62,7 +63,7 @@ func (l *runList) start(call *Call) *Run {
 	run := &Run{Call: call, Checks: slices.Clone(call.Line.Checks)}
 	for i, check := range run.Checks {
 		if check.Dir != shell.UnknownDir {
-			run.Checks[i].Dir = history.JoinPath(call.Dir, check.Dir)
+			run.Checks[i].Dir = files.JoinPath(call.Dir, check.Dir)
 		}
 		run.key += run.Checks[i].Dir + "\x00" + check.Key + "\x00"
 	}

@@ -1,8 +1,8 @@
 package timeline
 
 import (
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/shell"
+	"mcp-recover/internal/files"
 )
 
 // OtherCode says how many of a line's checks ran on code other than the thread's work.
@@ -65,9 +65,9 @@ func isElsewhere(change shell.TreeChange, dir, launch string) bool {
 	if change.Dir == shell.UnknownDir || launch == "" {
 		return false
 	}
-	dir = history.JoinPath(dir, change.Dir)
-	_, isBelow := history.Under(launch, dir)
-	_, isAbove := history.Under(dir, launch)
+	dir = files.JoinPath(dir, change.Dir)
+	_, isBelow := files.Under(launch, dir)
+	_, isAbove := files.Under(dir, launch)
 	return !isBelow && !isAbove
 }
 

@@ -10,6 +10,7 @@ import (
 	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/cursor"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 )
 
 func textLine(role, text string) string {
@@ -133,7 +134,7 @@ func TestASlugWithoutCallsIsLookedUpOnDisk(t *testing.T) {
 	}
 	slug := regexp.MustCompile(`^-`).ReplaceAllString(regexp.MustCompile(`[^a-zA-Z0-9]+`).ReplaceAllString(project, "-"), "")
 	home := clienttest.Files{".cursor/projects/" + slug + "/agent-transcripts/chat.jsonl": promptLine("", "Hi.")}.Home(t)
-	if dir := clienttest.Only(t, cursor.New(home), "chat").Dir; dir != history.CleanPath(project) {
+	if dir := clienttest.Only(t, cursor.New(home), "chat").Dir; dir != files.CleanPath(project) {
 		t.Errorf("Dir = %q, want %q", dir, project)
 	}
 }

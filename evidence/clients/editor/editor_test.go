@@ -8,6 +8,7 @@ import (
 	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/files"
 )
 
 func TestParseURI(t *testing.T) {
@@ -45,7 +46,7 @@ func TestTheFolderOfAWorkspaceWithSeveralRoots(t *testing.T) {
 	} {
 		home := clienttest.Files{test.file: `{"folders":[` + test.folders + `]} // the end`}.Home(t)
 		home.Foreign = test.foreign
-		expand := strings.NewReplacer("HOME", history.CleanPath(home.Dir)).Replace
+		expand := strings.NewReplacer("HOME", files.CleanPath(home.Dir)).Replace
 		uri := "file:///" + strings.TrimPrefix(expand("HOME/"+test.file), "/")
 		clienttest.Files{storage + "/workspace.json": `{"workspace":"` + uri + `"}`}.Write(t, home.Dir)
 		workspace := editor.ReadWorkspace(filepath.Join(home.Dir, storage), home)
@@ -57,7 +58,7 @@ func TestTheFolderOfAWorkspaceWithSeveralRoots(t *testing.T) {
 
 func TestTheFolderThatCallsName(t *testing.T) {
 	home := clienttest.Files{"app/.git/HEAD": ""}.Home(t)
-	local := history.CleanPath(home.Dir) + "/app"
+	local := files.CleanPath(home.Dir) + "/app"
 	for want, paths := range map[string][]string{
 		"":                 {"a.go"},
 		"/Users/me/app":    {"/Users/me/app/src/a.go", "/tmp/b.go", "/Users/me/.cursor/c.md", "/Users/me/app/src/d.go", "/Users/me/app/e.md"},

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 )
 
@@ -64,12 +65,7 @@ func Of(family Family) []Editor {
 
 // UserFolders returns the User folders that these editors have in a home.
 func UserFolders(home history.Home, of ...Editor) []string {
-	// Every system's layout is tried, since a home may come from any.
-	apps := Existing(
-		filepath.Join(home.Dir, appsFolder("linux")), home.Var("XDG_CONFIG_HOME"),
-		filepath.Join(home.Dir, appsFolder("darwin")),
-		filepath.Join(home.Dir, appsFolder("windows")), home.Var("APPDATA"),
-	)
+	apps := Existing(kit.AppFolders(home)...)
 	var candidates []string
 	for _, e := range of {
 		for alternative := range strings.SplitSeq(e.Data, "|") {

@@ -52,7 +52,7 @@ func (p projects) dirOf(project string) string {
 	return p()[filepath.Base(project)]
 }
 
-// recordedPath matches the start of an absolute path in a JSON string, up to its last separator.
+// recordedPath matches a JSON string that holds an absolute path.
 var recordedPath = text.Regexp(`": ?("(?:/|[A-Za-z]:\\\\)[^"\n]{0,1000}")`)
 
 // folderByHash finds the launch folder of a chat from another machine among the folders

@@ -35,6 +35,9 @@ var injected = []string{
 	"I ran the following shell command:", "Here is the user's editor context", "Here is a summary of changes in the user's editor context",
 }
 
+// initOpening begins the instructions that /init stands for.
+const initOpening = "You are an AI agent that brings the power of Gemini"
+
 func (r *reader) user(record jsonl.Value, key uint64) {
 	content := record.Get("content")
 	event := history.Event{Kind: history.Prompt, Text: wordsOf(content), Images: kit.ImagesIn(content)}
@@ -53,6 +56,9 @@ func (r *reader) user(record jsonl.Value, key uint64) {
 		return
 	case r.Child != "": // older releases wrap the brief in instructions
 		event.Text = cmp.Or(history.Tagged(event.Text, "objective"), event.Text)
+	case strings.HasPrefix(event.Text, initOpening):
+		event.Body = event.Text
+		event.Text = "/init"
 	default:
 		// What was typed is recorded apart where the model got something else, as for a slash command.
 		if typed := cmp.Or(wordsOf(record.Get("displayContent")), r.prompts.command); typed != "" && typed != event.Text {

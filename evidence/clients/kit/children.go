@@ -78,7 +78,7 @@ func (c Children) Claim(id, call, brief string) Child {
 // ChildStream returns the stream for a child's own records. It sends the
 // Spawn before the first event, and takes a first Prompt for the child's brief.
 func (t *Thread) ChildStream(child Child) Stream {
-	return Stream{shared: shared{t}, Child: child.ID, unspawned: &child}
+	return Stream{Thread: t, Child: child.ID, unspawned: &child}
 }
 
 func (s *Stream) spawn(brief string) {

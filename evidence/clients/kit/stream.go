@@ -11,14 +11,12 @@ import (
 // Stream sends the events of one conversation: the thread's own, or a child's.
 // It keeps the open calls (calls.go) and the way that the turn ends (turns.go).
 type Stream struct {
-	shared
+	*Thread
 	Child string
 	At    time.Time // the time that events are given
 	Dir   string    // the folder of the last Place
 	// Open are the calls that have no result yet, oldest first.
 	Open []OpenCall
-	// Spoke is set by a reader that does not use Reply, while the last record is the agent's text.
-	Spoke bool
 
 	clock     jsonl.Clock
 	branch    string // as Follow last saw it
@@ -29,9 +27,6 @@ type Stream struct {
 	unnamed   int  // how many calls had no id
 	jobs      map[string]*job
 }
-
-// shared lets a reader embed a Thread of its own beside a Stream.
-type shared struct{ *Thread }
 
 // Send gives an event the stream's time and child, and emits it.
 func (s *Stream) Send(event history.Event) {

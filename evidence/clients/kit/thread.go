@@ -32,7 +32,7 @@ func NewThread(emit func(*history.Event)) *Thread {
 }
 
 // Stream returns the sender for a child's conversation, or for the thread's own if child is "".
-func (t *Thread) Stream(child string) Stream { return Stream{Child: child, shared: shared{t}} }
+func (t *Thread) Stream(child string) Stream { return Stream{Child: child, Thread: t} }
 
 // ReadsTail reports whether only the end of the session's own file is wanted.
 // Scan sees to that; a reader asks in order to spare itself a search for other files.

@@ -81,15 +81,13 @@ func (s *Stream) MarksEnds() { s.marksEnds = true }
 // CloseTurn sends what is held, at its own time.
 func (s *Stream) CloseTurn() {
 	held := s.ending
-	switch {
-	case held.cause != "":
-		now := s.At
-		s.At = held.at
-		s.EndTurnWith(history.Event{Cause: held.cause, Text: held.text, Limit: history.Limit{ResetsAt: held.resetsAt}})
-		s.At = now
-	case s.Spoke:
-		s.EndTurn(schemas.CauseNone, "")
+	if held.cause == "" {
+		return
 	}
+	now := s.At
+	s.At = held.at
+	s.EndTurnWith(history.Event{Cause: held.cause, Text: held.text, Limit: history.Limit{ResetsAt: held.resetsAt}})
+	s.At = now
 }
 
 // Finish is called after the last record. Where the client marks the ends
@@ -110,7 +108,6 @@ func (s *Stream) EndTurn(cause schemas.Cause, text string) {
 // EndTurnWith is EndTurn for an ending that has more to say, such as a Limit.
 func (s *Stream) EndTurnWith(end history.Event) {
 	end.Kind = history.TurnEnd
-	s.Spoke = false
 	s.isCalling = false
 	s.GoOn()
 	s.Send(end)
