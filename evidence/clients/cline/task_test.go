@@ -233,7 +233,7 @@ func TestAnEditComesWithTheSavedFile(t *testing.T) {
 	const told = "[write_to_file for 'a'] Result:\nThe content was successfully saved. The editor applied the following auto-formatting.\n<final_file_content path=\"a\">\nx = 1\n\n</final_file_content>"
 	r := read(t, taskOf("x", 0, append(slices.Clone(clineStart), say("tool", newFile), request(told))...), "x")
 	edit, copies := eventsOf(r, history.Call)[0].Edits[0], eventsOf(r, history.Result)[0].Copies()
-	if edit.New != "x\n" || edit.Form != history.Whole || copies[0].Text() != "x = 1\n" {
+	if edit.New != "x" || edit.Form != history.Whole || copies[0].Text() != "x = 1\n" {
 		t.Errorf("got %+v and %q", edit, copies[0].Text())
 	}
 }

@@ -132,7 +132,7 @@ func (s *taskStream) edit(record, use jsonl.Value, name string) {
 	}
 	for _, file := range files {
 		if file.Get("path").Text() != "" {
-			s.holdCall(record, history.Event{Tool: history.Editor, Name: name, Edits: s.editsIn(file, editTools[name])})
+			s.holdCall(record, history.Event{Tool: history.Editor, Name: name, Edits: editsIn(file, editTools[name])})
 		}
 	}
 }
@@ -157,7 +157,7 @@ func (s *taskStream) question(record jsonl.Value) {
 // editsIn reads what a tool record proposes for one file; there is at least one edit.
 // Depending on the tool and the release, the record holds a patch, SEARCH/REPLACE
 // blocks, a unified diff or the whole file, and only its shape tells which.
-func (s *taskStream) editsIn(file jsonl.Value, op history.Op) []history.Edit {
+func editsIn(file jsonl.Value, op history.Op) []history.Edit {
 	path := file.Get("path").Text()
 	if op == history.Delete {
 		return []history.Edit{{Path: path, Op: history.Delete}}
@@ -185,9 +185,6 @@ func (s *taskStream) editsIn(file jsonl.Value, op history.Op) []history.Edit {
 		return []history.Edit{edit}
 	case isDiff || change == "":
 		return []history.Edit{{Path: path}}
-	}
-	if s.isCline && !strings.HasSuffix(change, "\n") { // it shows a file without the line break that it ends it with
-		change += "\n"
 	}
 	return []history.Edit{{Path: path, Op: history.Write, Form: history.Whole, New: change}}
 }
