@@ -45,6 +45,8 @@ const (
 	Unchanged              // the file is as From was, or stays as it is
 	// Cut takes out Old, which occurs once, and also a line break that follows it if Old does not end in one.
 	Cut
+	// Lines is Replace for whole lines. The file's last line matches without a line break, and gains one.
+	Lines
 )
 
 // Copy is a file's content as a client saw it. Exactly one of Text, Missing, File and Tree is set.

@@ -29,6 +29,11 @@ func apply(to Version, edit history.Edit) (Version, fit) {
 		}
 	case history.Replace, history.ReplaceAll, history.Cut:
 		text, how = replace(text, edit)
+	case history.Lines:
+		if !strings.HasSuffix(text, "\n") && strings.HasSuffix(text+"\n", edit.Old) {
+			text += "\n"
+		}
+		text, how = replace(text, edit)
 	case history.Diff:
 		text, how = applyDiff(text, edit.Hunks)
 	case history.Patch:

@@ -88,3 +88,11 @@ func TestMergeLosesAndRepeatsNothing(t *testing.T) {
 		t.Errorf("only %d merges were clean", clean)
 	}
 }
+
+func TestOnlyAnEditOfTheLastLineEndsIt(t *testing.T) {
+	for old, want := range map[string]string{"a\n": "c\nb", "b\n": "a\nc\n"} {
+		if got, how := apply(existing("a\nb"), history.Edit{Form: history.Lines, Old: old, New: "c\n"}); got.Text != want || how != fits {
+			t.Errorf("replacing %q gave %q, %d", old, got.Text, how)
+		}
+	}
+}

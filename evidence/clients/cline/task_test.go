@@ -218,7 +218,7 @@ func TestReplacementBlocksAreReadBackInBothSpellings(t *testing.T) {
 		var blocks strings.Builder
 		var want []history.Edit
 		for range 1 + random.IntN(4) {
-			edit := history.Edit{Path: "a", Form: history.Replace, Old: someLines(), New: someLines()}
+			edit := history.Edit{Path: "a", Form: []history.Form{history.Lines, history.Replace}[i%2], Old: someLines(), New: someLines()}
 			want = append(want, edit)
 			fmt.Fprintf(&blocks, spellings[i%2], edit.Old, edit.New)
 		}

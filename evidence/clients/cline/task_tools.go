@@ -218,14 +218,18 @@ func replacementsIn(path, blocks string) []history.Edit {
 	var edits []history.Edit
 	var old, replacement strings.Builder
 	var into *strings.Builder
+	form := history.Replace
 	for line := range strings.Lines(blocks) {
 		switch mark := strings.TrimRight(line, "\r\n"); {
 		case into == nil && searchMark().MatchString(mark):
+			if mark[0] == '-' { // Cline's spelling
+				form = history.Lines
+			}
 			into = &old
 		case into == &old && dividerMark().MatchString(mark):
 			into = &replacement
 		case into == &replacement && replaceMark().MatchString(mark):
-			edits = append(edits, history.Edit{Path: path, Form: history.Replace, Old: lineHints().ReplaceAllString(old.String(), ""), New: replacement.String()})
+			edits = append(edits, history.Edit{Path: path, Form: form, Old: lineHints().ReplaceAllString(old.String(), ""), New: replacement.String()})
 			old.Reset()
 			replacement.Reset()
 			into = nil
