@@ -56,6 +56,11 @@ func (h home) seed(target Target) {
 	if target.HasHooks() {
 		files = append(files, target.resolve(target.settings.Hooks.File))
 	}
+	for _, list := range target.settings.Allowlists {
+		if list.File != "" && !list.OnlyExtend {
+			files = append(files, target.resolve(list.File))
+		}
+	}
 	for _, file := range files {
 		rel, err := filepath.Rel(h.env.Home, file)
 		h.must(err)
