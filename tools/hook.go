@@ -54,8 +54,7 @@ func (s *Service) Greeting(ctx context.Context, dir string, caller history.Calle
 	if err != nil {
 		return "", err
 	}
-	interrupted := recovery.Interrupted(ctx, s.setting(c, caller))
-	lines := render.If(interrupted != "", interrupted+" "+render.HowToTakeOver) + "\n" + halfDoneFeature(tracker.HalfDone(c.workspace))
+	lines := render.Greeting(recovery.Interrupted(ctx, s.setting(c, caller))) + "\n" + halfDoneFeature(tracker.HalfDone(c.workspace))
 	return render.Redact(strings.TrimSpace(lines)), nil
 }
 
@@ -75,6 +74,6 @@ func (s *Service) Takeover(ctx context.Context, dir string, caller history.Calle
 	if err != nil {
 		return "", "", err
 	}
-	toUser, toModel = recovery.TakenOver(ctx, s.setting(c, caller))
+	toUser, toModel = render.News(recovery.TakenOver(ctx, s.setting(c, caller)))
 	return c.secrets.Text(toUser), c.secrets.Text(toModel), nil
 }

@@ -26,15 +26,6 @@ func Takeovers(t *timeline.Timeline) []timeline.Recovery {
 	return proven
 }
 
-// Predecessor returns the latest of Takeovers, or nil.
-func Predecessor(t *timeline.Timeline) *timeline.Recovery {
-	proven := Takeovers(t)
-	if len(proven) == 0 {
-		return nil
-	}
-	return &proven[len(proven)-1]
-}
-
 // workFollows is false once the user has made a new request. until may be zero.
 func workFollows(turns []timeline.Turn, recovered, until timeline.Moment) bool {
 	prompts := 0

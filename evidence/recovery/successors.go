@@ -65,12 +65,12 @@ func (s *Search) newSuccessors(ctx context.Context) ([]successor, time.Time) {
 // readIfSuccessor asks for the same proof as a recovery does. A fork is the thread itself, not another agent.
 func readIfSuccessor(ctx context.Context, s *Search, entry search.Entry, of string) (successor, bool) {
 	thread := s.Catalog.ReadAlone(ctx, entry)
-	takeover := task.Predecessor(thread.Timeline)
-	if takeover == nil || takeover.SessionID != of || slices.Contains(thread.Report.Bases, of) {
+	takeovers := slices.DeleteFunc(task.Takeovers(thread.Timeline), func(takeover timeline.Recovery) bool { return takeover.SessionID != of })
+	if len(takeovers) == 0 || slices.Contains(thread.Report.Bases, of) {
 		return successor{}, false
 	}
 	placed := s.Checkouts.Place(ctx, thread)
-	return successor{&Thread{Placed: placed, Task: placed.Task()}, *takeover}, placed.BelongsHere()
+	return successor{&Thread{Placed: placed, Task: placed.Task()}, takeovers[len(takeovers)-1]}, placed.BelongsHere()
 }
 
 // timeOf dates an event by its session where the client dates no record.

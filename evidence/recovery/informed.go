@@ -10,9 +10,9 @@ import (
 	"mcp-recover/internal/jsonl"
 )
 
-// noticeLabel starts a notice from the hook, and its time follows. The client stores the notice
+// NoticeLabel starts a notice from the hook, and its time follows. The client stores the notice
 // in its transcript, which is how the hook knows what it has said without a file of its own.
-func noticeLabel(sessionID string) string { return "mcp-recover to session " + sessionID + ", as of " }
+func NoticeLabel(sessionID string) string { return "mcp-recover to session " + sessionID + ", as of " }
 
 // informedUntil returns the time up to which a session has had its chance to hear of other
 // agents' work: the last prompt that its model answered, or a later notice. It
@@ -36,7 +36,7 @@ func informedUntil(ctx context.Context, own search.Entry) time.Time {
 			advance(prompted)
 		}
 	})
-	label := []byte(noticeLabel(own.ID))
+	label := []byte(NoticeLabel(own.ID))
 	jsonl.ScanFile(ctx, own.Path, func(record jsonl.Record) bool {
 		for _, notice := range bytes.Split(record.Raw(), label)[1:] {
 			at, _ := time.Parse(time.RFC3339, string(notice[:min(len(notice), len("2006-01-02T15:04:05Z"))])) // zero if it is none

@@ -11,8 +11,11 @@ import (
 	"mcp-recover/schemas"
 )
 
-// listSessions lists up to limit of the threads that pass a filter, the best match first, and then the latest.
-func listSessions(ctx context.Context, s *Search, filter Filter, limit int) *schemas.Sessions {
+// List gives up to args.Limit of the threads that fit some anchors and the Unfinished and AllProjects of args: the best match first, and then the latest.
+func List(ctx context.Context, setting Setting, anchors Anchors, args schemas.ListSessionsArgs) *schemas.Sessions {
+	s := newSearch(ctx, setting)
+	filter := Filter{Anchors: anchors, AllProjects: args.AllProjects, Unfinished: args.Unfinished}
+	limit := args.Limit
 	result := &schemas.Sessions{Status: schemas.StatusEmpty}
 	scores := map[string]float64{}
 	unbeatable := 0 // by any older thread

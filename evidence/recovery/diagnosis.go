@@ -11,8 +11,9 @@ import (
 // diagnosedSessions is how many of the workspace's latest sessions are read in full, for each client.
 const diagnosedSessions = 20
 
-// diagnose says where each client's history was looked for and how well it reads.
-func diagnose(ctx context.Context, s *Search) *schemas.Diagnosis {
+// Diagnose says where each client's history was looked for and how well it reads.
+func Diagnose(ctx context.Context, setting Setting) *schemas.Diagnosis {
+	s := newSearch(ctx, setting)
 	result := &schemas.Diagnosis{Notes: schemas.Notes{Root: s.Workspace.Root, Skipped: s.Problems}}
 	result.Git, _ = s.Env.Program("git")
 	scope := s.Scope()

@@ -1,0 +1,114 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcp-recover/evidence/clients"
+	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
+)
+
+// These keep a notice of six successors under the 9,900 characters that Claude Code passes on.
+const (
+	maxFileNames     = 20
+	maxFileListBytes = 900
+)
+
+const (
+	adviceToCatchUp = "Your memory of these files, and of what is left to do, may be out of date. Before you edit, call recover_session with session_id %q, " +
+		"or else look at git status and read the files again. Do not redo or undo that work unless the user asks. Tell the user about it."
+	adviceToWait = "Two agents in one working tree overwrite each other. Edit nothing until the user has said which of you goes on. " +
+		"recover_session with session_id %q shows where the work stands."
+)
+
+// Greeting tells a new session of interrupted work, or is "" if there is none. It quotes nothing from that work.
+func Greeting(work *recovery.Candidate) string {
+	if work == nil {
+		return ""
+	}
+	return fmt.Sprintf("A %s session in this project stopped unfinished (%s) at %s. If the user wants it carried on, call recover_session. %s",
+		work.Client, work.Profile.Cause, schemas.Timestamp(work.Profile.LastActive), HowToTakeOver)
+}
+
+// News says what other agents have done with the caller's work, or returns "" twice.
+// It holds recovered file names and commands, in quotes, and is still to be redacted.
+func News(news recovery.News) (toUser, toModel string) {
+	if len(news.Successors) == 0 {
+		return "", ""
+	}
+	lines := []string{recovery.NoticeLabel(news.SessionID) + schemas.Timestamp(news.At) + ": another agent has carried on this conversation's work."}
+	advice := adviceToCatchUp
+	for _, next := range news.Successors {
+		state := "It " + Cause(next.Cause) + " at " + schemas.Timestamp(next.LastActive) + "."
+		if next.Live == schemas.LiveActive {
+			state = "It is working right now."
+			advice = adviceToWait
+		}
+		lines = append(lines, Join(" ", "-", successorOrigin(next, news.SessionID), successorEdits(next, news.Since), successorCheck(next.LastCheck), state))
+	}
+	latest := slices.MaxFunc(news.Successors, func(a, b recovery.Successor) int { return a.LastActive.Compare(b.LastActive) })
+	lines = append(lines, fmt.Sprintf(advice, latest.ID))
+	return "mcp-recover: " + strings.Join(Each(news.Successors, successorSummary), " "), strings.Join(lines, "\n")
+}
+
+func successorOrigin(next recovery.Successor, callerID string) string {
+	from := next.Takeover
+	return clients.Title(clients.All(), next.Client) + " session " + next.ID + " took it over" +
+		If(from.SessionID != callerID, " from session "+from.SessionID) +
+		If(!from.At.Time.IsZero(), " at "+schemas.Timestamp(from.At.Time)) +
+		If(next.OtherCheckout != "", ", and works in "+strconv.Quote(next.OtherCheckout)) + "."
+}
+
+func successorEdits(next recovery.Successor, since time.Time) string {
+	switch {
+	case len(next.Edits) == 0:
+		return "Its history shows no edit so far."
+	case next.EditedBefore:
+		return "Since " + schemas.Timestamp(since) + " it has changed " + fileList(next.Edits, maxFileNames) + "."
+	}
+	return "It changed " + fileList(next.Edits, maxFileNames) + "."
+}
+
+func successorCheck(check *task.Check) string {
+	if check == nil || !check.Passed() && !check.Failed() {
+		return ""
+	}
+	return fmt.Sprintf("Its last check, %q, %s%s.", text.Line(check.Command, titleBytes), check.Outcome, If(check.Stale.Any(), " before its last edit"))
+}
+
+// successorSummary is the user's line.
+func successorSummary(next recovery.Successor) string {
+	const names = 3
+	return clients.Title(clients.All(), next.Client) + " has carried on this work" +
+		If(len(next.Edits) > 0, " and changed "+fileList(next.Edits, names)) + "." + If(next.Live == schemas.LiveActive, " It is still working.")
+}
+
+func fileList(files []timeline.File, most int) string {
+	var names []string
+	size := 0
+	for _, file := range files[:min(len(files), most)] {
+		name := strconv.Quote(file.Path)
+		if file.Deleted {
+			name += " (deleted)"
+		}
+		size += len(name)
+		if size > maxFileListBytes {
+			break
+		}
+		names = append(names, name)
+	}
+	switch more := len(files) - len(names); {
+	case len(names) == 0:
+		return fmt.Sprintf("%d file(s)", more)
+	case more > 0:
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	}
+	return strings.Join(names, ", ")
+}
