@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"io"
@@ -73,6 +74,32 @@ func (e *Edges) isCompressed() bool { return bytes.HasPrefix(e.start, zstdMagic)
 
 // FileTime returns the file's own time, for a transcript whose records have none.
 func (e *Edges) FileTime() time.Time { return e.info.ModTime() }
+
+// Forward yields the first records, each valid until the next, and an absent
+// value for a damaged line. Unlike Scan, it parses no more than is asked for.
+func (e *Edges) Forward() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		size := int64(len(e.start))
+		input := io.MultiReader(bytes.NewReader(e.start), io.NewSectionReader(e.file, size, e.info.Size()-size))
+		if e.isCompressed() {
+			decoder, err := newDecoder(input)
+			if err != nil {
+				return
+			}
+			defer decoder.Close()
+			input = decoder
+		}
+		lines := bufio.NewScanner(input)
+		e.end = slices.Grow(e.end[:0], firstTail)
+		lines.Buffer(e.end, maxLine)
+		for lines.Scan() {
+			line := bytes.TrimLeft(lines.Bytes(), beforeRecord)
+			if record, _ := e.parser.Parse(line); len(line) > 0 && !yield(record) {
+				return
+			}
+		}
+	}
+}
 
 // Backward yields the records from the last one up, each valid until the next.
 // It reads more only as they are asked for, and no further than 8 MB from the

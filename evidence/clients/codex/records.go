@@ -30,6 +30,7 @@ type reader struct {
 	proposed  string            // the text of the last Proposal
 	scripts   map[string]script // by call id, and by cell id once a script has yielded
 	questions map[string]string // of the last request_user_input, by their ids
+	parser    jsonl.Parser      // of a call's arguments
 	prompts   promptState
 	goal      goalState
 	review    reviewState
@@ -195,7 +196,8 @@ func (r *reader) responseItem(item jsonl.Value) {
 			r.injectedMessage(item.Get("content"))
 		}
 	case "function_call":
-		r.functionCall(item.Get("call_id").Text(), nameOf(item), item.Get("arguments").Embedded())
+		arguments, _ := r.parser.Parse(item.Get("arguments").Word())
+		r.functionCall(item.Get("call_id").Text(), nameOf(item), arguments)
 	case "local_shell_call":
 		r.functionCall(item.Get("call_id").Text(), "shell", item.Get("action"))
 	case "custom_tool_call":

@@ -2,6 +2,7 @@ package geminicli
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"io"
@@ -13,7 +14,6 @@ import (
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/internal/text"
 )
 
 // projects maps the name of a folder under tmp/, a slug or a hash, to its launch folder, which chat files do not record.
@@ -52,27 +52,25 @@ func (p projects) dirOf(project string) string {
 	return p()[filepath.Base(project)]
 }
 
-// recordedPath matches a JSON string that holds an absolute path.
-var recordedPath = text.Regexp(`": ?("(?:/|[A-Za-z]:\\\\)[^"\n]{0,1000}")`)
-
-// folderByHash finds the launch folder of a chat from another machine among the folders
-// of the paths in it. If the hash fits none, it is the folder that an edit's relative path was taken from.
-func folderByHash(chat, hash string) string {
-	const reach, mostPaths = 4 << 20, 200
+// folderByHash finds the launch folder of a chat from another machine among the folders of the paths near
+// its start. If the hash fits none, it is the folder that an edit's relative path was taken from.
+func folderByHash(chat, hash string) (likely string) {
+	const reach = 1 << 20
+	const keyEnd = `ath"` // of path, file_path, filePath and the like
 	start, _ := jsonl.Start(chat, int(min(sizeOf(chat), reach)))
-	for _, match := range recordedPath().FindAllSubmatch(start, mostPaths) {
-		quoted, _ := jsonl.Parse(match[1])
-		for dir := quoted.Text(); dir != ""; dir = dir[:max(strings.LastIndexAny(dir, `/\`), 0)] {
+	previous := ""
+	for piece := range bytes.SplitSeq(start, []byte(keyEnd)) {
+		recorded := jsonl.Peek(append([]byte(`""`), piece[:min(len(piece), 1024)]...), "")
+		for dir := recorded; dir != ""; dir = dir[:max(strings.LastIndexAny(dir, `/\`), 0)] {
 			if hashOf(dir) == hash {
 				return dir
 			}
 		}
-	}
-	for rest, found := start, true; found; _, rest, found = bytes.Cut(rest, []byte(`"args"`)) {
-		named := files.CleanPath(jsonl.Peek(rest, "file_path"))
-		if dir, isRelative := strings.CutSuffix(files.CleanPath(jsonl.Peek(rest, "filePath")), "/"+named); isRelative {
-			return dir
+		recorded = files.CleanPath(recorded)
+		if dir, wasRelative := strings.CutSuffix(recorded, "/"+previous); wasRelative && previous != "" {
+			likely = cmp.Or(likely, dir)
 		}
+		previous = recorded
 	}
-	return ""
+	return likely
 }

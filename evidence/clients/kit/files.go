@@ -28,14 +28,6 @@ func ReadJSON(root, path string) jsonl.Value {
 	return value
 }
 
-// ScanStart visits at most the first limit records of a log, until found returns true.
-func ScanStart(ctx context.Context, path string, limit int, found func(jsonl.Value) bool) (problems []string) {
-	return jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
-		limit--
-		return !found(record.Value) && limit > 0
-	})
-}
-
 // ScanList is Scan for a file that is one JSON document: it visits the items of the array under a key.
 func (t *Thread) ScanList(ctx context.Context, path, key string, visit func(jsonl.Value)) {
 	if err := scanList(ctx, path, key, visit); err != nil {

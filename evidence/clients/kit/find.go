@@ -98,6 +98,9 @@ func (l *Logs) inspect(file *File) look {
 		return look{elsewhere: dated{file.Path, file.FileTime()}}
 	}
 	l.end(file, &header)
+	if header.Skipped && file.damaged > 0 {
+		return look{problems: file.whyNoHeader()}
+	}
 	if header.Skipped || !header.placeIn(scope) || file.Elsewhere && !isWithin(scope, header.Dir) {
 		return look{problems: file.problems}
 	}

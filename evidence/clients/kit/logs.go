@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"bytes"
 	"context"
 	"time"
 
@@ -79,6 +78,7 @@ type File struct {
 
 	ctx      context.Context
 	problems []string
+	damaged  int // lines that First passed over
 }
 
 // startBytes is how much of a file Edges.Start holds.
@@ -94,21 +94,19 @@ func (f *File) Reject(reason string) { f.problems = []string{f.Path + ": " + rea
 func (f *File) Peek(key string) string { return jsonl.Peek(f.Start(), key) }
 
 // First visits at most limit records from the start, until found returns true.
+// A record is valid only during its visit.
 func (f *File) First(limit int, found func(jsonl.Value) bool) {
-	// Most headers are one short line, and a scan reads far ahead.
-	line, _, _ := bytes.Cut(f.Start(), []byte("\n"))
-	isFirstSeen := false
-	if record, err := jsonl.Parse(line); err == nil && record.IsObject() {
-		if found(record) || limit == 1 {
+	const mostDamaged = 100
+	for record := range f.Forward() {
+		if record.IsObject() {
+			limit--
+		} else {
+			f.damaged++
+		}
+		if record.IsObject() && found(record) || limit == 0 || f.damaged > mostDamaged || f.ctx.Err() != nil {
 			return
 		}
-		isFirstSeen = true
 	}
-	f.problems = ScanStart(f.ctx, f.Path, limit, func(record jsonl.Value) bool {
-		isRepeat := isFirstSeen
-		isFirstSeen = false
-		return !isRepeat && found(record)
-	})
 }
 
 // Last returns the last record that matches, within reach bytes of the end. Only

@@ -51,14 +51,21 @@ func (s source) workspaceOfLogs(ctx context.Context, paths ...string) editor.Wor
 	const mostRecords, enough = 200, 32
 	var mentions editor.Mentions
 	calls := reader{tasks: map[string]string{}}
-	for i := 0; i < len(paths) && len(mentions) < enough; i++ {
-		kit.ScanStart(ctx, paths[i], mostRecords, func(record jsonl.Value) bool {
-			mentions.Add(history.Event{Dir: editor.CleanPath(record.Get("data", "context", "cwd").Text())})
-			for request := range record.Get("data", "toolRequests").Items() {
-				mentions.Add(calls.loggedCall(request))
-			}
-			return false
-		})
+	note := func(record jsonl.Value) bool {
+		mentions.Add(history.Event{Dir: editor.CleanPath(record.Get("data", "context", "cwd").Text())})
+		for request := range record.Get("data", "toolRequests").Items() {
+			mentions.Add(calls.loggedCall(request))
+		}
+		return false
+	}
+	hasEnough := func(file *kit.File) bool {
+		file.First(mostRecords, note)
+		return len(mentions) >= enough
+	}
+	for _, path := range paths {
+		if kit.Look(ctx, path, hasEnough) {
+			break
+		}
 	}
 	return editor.WorkspaceAt(editor.Location{Path: mentions.Folder(s.home)})
 }
