@@ -3,6 +3,7 @@
 package proof
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -107,6 +108,21 @@ var releases = []release{
 		vars:     []string{"FACTORY_DROID_AUTO_UPDATE_ENABLED=false"},
 		headless: []string{"exec", "-m", "custom:scripted", "Carry on with the hedge."},
 	},
+	{
+		name: "kimi-code", client: "kimi",
+		files: map[string]string{".kimi-code/config.toml": `default_model = "scripted"
+providers.local = {type = "openai", base_url = "{url}/v1", api_key = "unused"}
+models.scripted = {provider = "local", model = "scripted", max_context_size = 200000}`},
+		headless: []string{"--prompt", "Carry on with the hedge."},
+	},
+	{
+		name: "grok", client: "grok", list: mcpList, listed: "mcp-recover",
+		read: readBy("read_file", `{"target_file": "{file}"}`),
+		files: map[string]string{".grok/config.toml": `models.default = "scripted"
+model.scripted = {model = "scripted", base_url = "{url}/v1", api_key = "unused"}
+permission.allow = ["MCPTool(mcp-recover__recover_session)"]
+`},
+	},
 }
 
 // TestInstallInEveryClient opens each client as its row says, and presses no
@@ -166,7 +182,7 @@ func (r release) firstCall(m *machine) {
 	if r.headless != nil {
 		args = r.headless
 	}
-	screen := m.open(r.client, append([]string{start.Program}, args...)...)
+	screen := m.open(r.client, append([]string{cmp.Or(start.Program, r.client)}, args...)...)
 	screen.until("the result to reach the model", func() bool { return model.heard("with the hedge.", `\"`+emptyRecovery+`\"`) })
 	r.uninstall(m)
 }

@@ -32,7 +32,8 @@ var waysToCall = []struct {
 	arguments string
 }{
 	{"call_direct", regexp.MustCompile(`"name":\s*"([\w-]*recover_session)"`), `{}`},
-	{"call_search", regexp.MustCompile(`"name":\s*"(ToolSearch)"`), `{"query":"select:mcp-recover___recover_session"}`}, // Droid
+	{"call_search", regexp.MustCompile(`"name":\s*"(ToolSearch)"`), `{"query":"select:mcp-recover___recover_session"}`},        // Droid
+	{"call_use", regexp.MustCompile(`"name":\s*"(use_tool)"`), `{"tool_name":"mcp-recover__recover_session","tool_input":{}}`}, // Grok Build
 }
 
 // A toolCall with no tool stands for a reply in words.

@@ -25,6 +25,8 @@ var packages = []string{
 	"@kilocode/cli-linux-x64@7.7.9",
 	"@factory/cli-linux-x64@0.225.2",
 	"cline@3.0.65",
+	"@moonshot-ai/kimi-code@2.11.1",
+	"@xai-official/grok@1.0.41",
 }
 
 // otherGenerations have the same command as one of packages, so each gets a subfolder of its own.
@@ -82,7 +84,9 @@ func prepare() (err error) {
 		return fmt.Errorf("-scratch and -clients take absolute paths, not %q and %q", *scratchDir, *clientsDir)
 	}
 	for _, argv := range commands {
-		if output, err := exec.CommandContext(context.Background(), argv[0], argv[1:]...).CombinedOutput(); err != nil {
+		command := exec.CommandContext(context.Background(), argv[0], argv[1:]...)
+		command.Env = append(os.Environ(), "GROK_HOME="+filepath.Join(*scratchDir, "grok")) // Its installer would write to the home folder.
+		if output, err := command.CombinedOutput(); err != nil {
 			return fmt.Errorf("%v: %w\n%s", argv, err, output)
 		}
 	}

@@ -181,7 +181,8 @@ func (j *Journal) addCopy(dir string, kept history.Copy, at timeline.Moment, ofE
 	case !kept.At.IsZero():
 		j.backups[name] = true
 		seen.at.Time = kept.At
-	case kept.Text != nil:
+	}
+	if kept.Text != nil {
 		seen.text = kept.Text()
 		seen.kept.Text = nil
 	}

@@ -11,12 +11,6 @@ func (l Line) OnlyLooks() bool { return !l.mayChange }
 // MayWrite reports whether the line runs something other than checks and reads.
 func (l Line) MayWrite() bool { return l.mayWrite }
 
-// IsLocal reports whether the line only checks and reads.
-func (l Line) IsLocal() bool { return l.Risk == "" && !l.mayWrite }
-
-// IsLocalIn is IsLocal.
-func (l Line) IsLocalIn(_, _ string) bool { return l.IsLocal() }
-
 // touch notes that a file is written to.
 func (w *walker) touch(word string) {
 	if !hasWord("/dev/null /dev/stdout /dev/stderr /dev/tty", w.dialect.path(word)) {

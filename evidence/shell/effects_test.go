@@ -75,7 +75,7 @@ func TestAnUnknownCommandSpoilsAnyLine(t *testing.T) {
 }
 
 func TestRisks(t *testing.T) {
-	for want, risky := range map[string]lines{
+	for want, risky := range map[Risk]lines{
 		"push": {
 			POSIX:      {"git add . && git push -f", "git -C api push", "docker push shop", "echo $(git push)"},
 			PowerShell: {"& git push --force", "go vet ./...; if ($?) { git push }", "$out = git push 2>&1", "try { GIT.EXE push } catch { }"},
@@ -102,6 +102,12 @@ func TestRisks(t *testing.T) {
 				t.Errorf("%q: got %q, want %q", text, line.Risk, want)
 			}
 		})
+	}
+}
+
+func TestTheRiskyCommandIsNamed(t *testing.T) {
+	if got := Analyze("git commit -am x && git push -u origin tides | tail -1; rm a", POSIX).RiskText; got != "git push -u origin tides" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -6,19 +6,20 @@ import (
 	"strings"
 )
 
-// The values of Line.Risk.
+// Risk is a way in which a command reaches beyond the workspace or cannot be undone.
+type Risk string
+
 const (
-	riskPush        = "push"
-	riskDeploy      = "deploy"
-	riskPublish     = "publish"
-	riskDelete      = "delete"
-	riskCredentials = "credentials"
+	riskPush        Risk = "push"
+	riskDeploy      Risk = "deploy"
+	riskPublish     Risk = "publish"
+	riskDelete      Risk = "delete"
+	riskCredentials Risk = "credentials"
 )
 
-// riskyCommand reaches beyond the workspace or cannot be undone.
 type riskyCommand struct {
 	shape
-	risk string
+	risk Risk
 }
 
 const (
@@ -70,7 +71,10 @@ var risky = []riskyCommand{
 var riskyOf = byProgram(risky, func(row *riskyCommand) string { return row.programs })
 
 // riskWords give a risk to a task or a script whose name opens with one, or, for db:drop, ends with one.
-var riskWords = []struct{ words, risk string }{
+var riskWords = []struct {
+	words string
+	risk  Risk
+}{
 	{"deploy rollout", riskDeploy},
 	{"publish release", riskPublish},
 	{"push", riskPush},
@@ -107,7 +111,7 @@ func (w *walker) noteRisk(c command, input string) {
 	}
 }
 
-func (w *walker) knownRisk(c command, input string) string {
+func (w *walker) knownRisk(c command, input string) Risk {
 	if c.program == "rm" && all(allOperands(c.args, ""), w.isScratchFile) && !hasFlag(c.args, "-r -R --recursive") {
 		return ""
 	}

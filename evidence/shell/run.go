@@ -65,6 +65,9 @@ func (w *walker) run(words []string, text string, around flow) step {
 	if !w.check(c, text, around) {
 		w.other(c, around)
 	}
+	if w.line.Risk != "" && w.line.RiskText == "" {
+		w.line.RiskText = text
+	}
 	w.noteRewrites(c, around.input)
 	if !isQuiet(c.program) && !hasWord("mkdir touch", c.program) {
 		w.fallible++

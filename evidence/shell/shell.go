@@ -20,7 +20,8 @@ type Line struct {
 	Checks      []Check
 	Edits       []Edit
 	Reads       []string // the files that it prints, relative to where it started, or absolute
-	Risk        string   // the first outward or destructive action: push, deploy, publish, delete or credentials
+	Risk        Risk     // that of its first command to have one, or ""
+	RiskText    string   // that command, as written
 	Git         GitEffect
 	TreeChanges []TreeChange // in order
 	Undos       []Undo       // in order

@@ -22,7 +22,7 @@ type Installed struct {
 // Find looks for a client's program. The error says why the client cannot be started.
 func Find(env host.Env, wanted clients.Client) (Installed, error) {
 	if wanted.Start.Program == "" {
-		return Installed{}, fmt.Errorf("%s cannot be started from a terminal; paste it what `mcp-recover continue --print` writes", wanted.Title)
+		return Installed{}, fmt.Errorf("%s cannot be started from a terminal with a prompt; paste it what `mcp-recover continue --print` writes", wanted.Title)
 	}
 	path, found := env.Program(wanted.Start.Program)
 	if !found {

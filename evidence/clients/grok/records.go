@@ -217,6 +217,7 @@ func (r *reader) copies(ctx context.Context) (kept []history.Copy) {
 	jsonl.ScanFile(ctx, path, func(point jsonl.Record) bool {
 		for _, seen := range point.Get("file_snapshots").Fields() {
 			before := copyOf(seen)
+			before.Before = true
 			before.At = before.At.Add(-time.Millisecond) // the edit's own time is cut to milliseconds
 			kept = append(kept, before)
 		}

@@ -91,6 +91,8 @@ func end(file *kit.File, header *kit.Header) {
 		case "context", "turn", "task", "interaction", "prompt", "usage", "file_history":
 			header.Modified = kit.Millis(record.Get("time"))
 			return
+		case "forked": // /fork leaves the user in the original, and nobody has worked in this copy
+			header.Skipped = file.Listed && file.Scope.IDPrefix == ""
 		}
 	}
 }

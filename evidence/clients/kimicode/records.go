@@ -96,8 +96,7 @@ func (r *reader) record(record jsonl.Value) {
 			r.prompts = r.prompts[:kept]
 		}
 	case "file_history.tracked":
-		// A subagent's first edit is noted here, and its own log may give it the same millisecond.
-		r.copies(r.copyOf(record.Get("path").Text(), record.Get("entry"), r.At.Add(-time.Millisecond)))
+		r.tracked(record.Get("path").Text(), record.Get("entry"))
 	case "file_history.checkpoint":
 		r.checkpoint(record)
 	default:
@@ -214,6 +213,16 @@ func (r *reader) turnEnded(record jsonl.Value) {
 	}
 }
 
+// tracked takes a file as it was before a turn's first edit of it, unless it was too large to keep.
+func (r *reader) tracked(path string, entry jsonl.Value) {
+	// A subagent's edit is noted here too, and its own log may give it the same millisecond.
+	before := history.Copy{Path: path, Before: true, At: r.At.Add(-time.Millisecond), Store: r.folder, File: entry.Get("key").Text()}
+	before.Missing = entry.Get("key").IsNull() && !entry.Get("oversize").Bool()
+	if before.File != "" || before.Missing {
+		r.copies([]history.Copy{before})
+	}
+}
+
 // checkpoint takes the files as a turn left them, unless the next may have changed them before they were copied.
 func (r *reader) checkpoint(record jsonl.Value) {
 	if !record.Get("phase").Is("end") || record.Get("turnId").Int() != r.turn {
@@ -221,22 +230,11 @@ func (r *reader) checkpoint(record jsonl.Value) {
 	}
 	var kept []history.Copy
 	for path, entry := range record.Get("entries").Fields() {
-		if entry.Get("key").Exists() {
-			kept = append(kept, r.copyOf(strings.Clone(path), entry, r.At)...)
+		if key := entry.Get("key"); key.Exists() {
+			kept = append(kept, history.Copy{Path: strings.Clone(path), Store: r.folder, File: key.Text()})
 		}
 	}
 	r.copies(kept)
-}
-
-// copyOf gives nothing for a file that was too large to keep.
-func (r *reader) copyOf(path string, entry jsonl.Value, at time.Time) []history.Copy {
-	switch key := entry.Get("key"); {
-	case key.Exists():
-		return []history.Copy{{Path: path, At: at, Store: r.folder, File: key.Text()}}
-	case key.IsNull() && !entry.Get("oversize").Bool():
-		return []history.Copy{{Path: path, At: at, Missing: true}}
-	}
-	return nil
 }
 
 func (r *reader) copies(kept []history.Copy) {
