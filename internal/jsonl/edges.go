@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	firstTail = 8 << 10
-	maxTail   = 8 << 20
+	firstTail    = 8 << 10
+	maxTail      = 8 << 20
+	maxFirstLine = 16 << 20
 )
 
 // Edges is a transcript that is open for a look at its start and its end,
@@ -91,13 +92,28 @@ func (e *Edges) Forward() iter.Seq[Value] {
 		}
 		lines := bufio.NewScanner(input)
 		e.end = slices.Grow(e.end[:0], firstTail)
-		lines.Buffer(e.end, maxLine)
+		lines.Buffer(e.end, maxFirstLine)
+		lines.Split(droppingLongLines())
 		for lines.Scan() {
 			line := bytes.TrimLeft(lines.Bytes(), beforeRecord)
 			if record, _ := e.parser.Parse(line); len(line) > 0 && !yield(record) {
 				return
 			}
 		}
+	}
+}
+
+// droppingLongLines splits at line ends. Of a line that fills the buffer only the
+// end is kept, which reads as damage. It gives up on a file that is one huge line.
+func droppingLongLines() bufio.SplitFunc {
+	dropped := 0
+	return func(data []byte, atEOF bool) (advance int, line []byte, err error) {
+		advance, line, err = bufio.ScanLines(data, atEOF)
+		if advance == 0 && len(data) >= maxFirstLine && dropped < maxLine {
+			dropped += len(data)
+			return len(data), nil, nil
+		}
+		return advance, line, err
 	}
 }
 

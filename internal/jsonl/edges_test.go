@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -80,5 +81,28 @@ func TestOnlyFilesHaveEdges(t *testing.T) {
 		if _, err := OpenEdges(path, 7); err == nil {
 			t.Errorf("%s was opened", path)
 		}
+	}
+}
+
+func TestForwardAndMarkers(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "log")
+	flood := `{"n":0,"pad":"` + strings.Repeat("x", 17<<20) + `"}`
+	if err := os.WriteFile(path, []byte("\uFEFF"+`{"n":1,"mark":1}`+"\n\n"+flood+"\n"+`{"n":2,"mark":1}`+"\r\n"+`{"n":3}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	edges, err := OpenEdges(path, 8)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer edges.Close()
+	var forward, marked []int
+	for record := range edges.Forward() {
+		forward = append(forward, record.Get("n").Int())
+	}
+	for record := range edges.BackwardWith("mark", 1<<20) {
+		marked = append(marked, record.Get("n").Int())
+	}
+	if !slices.Equal(forward, []int{1, 0, 2, 3}) || !slices.Equal(marked, []int{2}) {
+		t.Errorf("forward = %v, marked = %v", forward, marked)
 	}
 }

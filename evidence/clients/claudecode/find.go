@@ -105,7 +105,7 @@ func end(file *kit.File, header *kit.Header) {
 // titleOf looks near the end, where the client repeats the title every 32 KB or so.
 func titleOf(file *kit.File) (title string) {
 	const reach = 64 << 10
-	for record := range file.BackwardWith(`-title"`, reach) {
+	for record := range file.BackwardWith(`Title"`, reach) {
 		if name := record.Get("customTitle").Text(); name != "" {
 			return name
 		}

@@ -139,7 +139,7 @@ func end(file *kit.File, header *kit.Header) {
 	// The last turn's start says where the thread was resumed. That can be far back, so a plain listing does not look.
 	if file.Elsewhere || file.Scope.IDPrefix != "" || !file.Listed {
 		isTurn := func(record jsonl.Value) bool { return record.Get("type").Is("turn_context") }
-		header.MovedTo = file.Last(`turn_context"`, reach, isTurn).Get("payload", "cwd").Text()
+		header.MovedTo = file.Last(`_context"`, reach, isTurn).Get("payload", "cwd").Text()
 	}
 	if !file.Listed {
 		isName := func(record jsonl.Value) bool { return record.Get("payload", "type").Is("thread_name_updated") }

@@ -135,7 +135,7 @@ func callBehind(file *kit.File, forked time.Time) (call string, isSubagent bool)
 func end(file *kit.File, header *kit.Header) {
 	const reach = 1 << 20
 	isName := func(entry jsonl.Value) bool { return entry.Get("type").Is("session_info") }
-	if name := file.Last(`session_info"`, reach, isName); name.Exists() {
+	if name := file.Last(`_info"`, reach, isName); name.Exists() {
 		header.Title = name.Get("name").Text()
 	} else if _, named, isThere := strings.Cut(string(file.Start()), `"session_info"`); isThere {
 		header.Title = jsonl.Peek([]byte(named), "name")

@@ -78,7 +78,7 @@ func end(file *kit.File, header *kit.Header) {
 		header.MovedTo = file.Last("", 8<<20, func(record jsonl.Value) bool { return record.Get("cwd").IsString() }).Get("cwd").Text()
 	}
 	isTitle := func(record jsonl.Value) bool { return record.Get("subtype").Is("custom_title") }
-	header.Title = file.Last(`custom_title"`, reach, isTitle).Get("systemPayload", "customTitle").Text()
+	header.Title = file.Last(`Title"`, reach, isTitle).Get("systemPayload", "customTitle").Text()
 }
 
 func isFiledUnder(chat, dir string) bool {
