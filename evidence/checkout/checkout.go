@@ -26,6 +26,20 @@ type Checkout struct {
 	Roots func() []string
 
 	branches func() []string
+	// Thousands of sessions share a few folders and commits.
+	standsFor, hasCommit answers
+}
+
+// answers remembers what a question gave for each name.
+type answers struct{ known sync.Map }
+
+func (a *answers) of(name string, ask func() bool) bool {
+	if answer, asked := a.known.Load(name); asked {
+		return answer.(bool)
+	}
+	answer := ask()
+	a.known.Store(name, answer)
+	return answer
 }
 
 // Set holds the checkouts that one call has opened. It is safe for concurrent use.

@@ -25,7 +25,9 @@ const (
 
 // MayStandFor reports whether a recorded folder outside the checkout can be another name for it: one that is gone, or now leads here.
 func (c *Checkout) MayStandFor(recorded string) bool {
-	return c.rootOf(recorded) == "" && (!OnThisMachine(recorded) || c.rootOf(files.ResolveRecorded(recorded)) != "")
+	return recorded != "" && c.standsFor.of(recorded, func() bool {
+		return c.rootOf(recorded) == "" && (!OnThisMachine(recorded) || c.rootOf(files.ResolveRecorded(recorded)) != "")
+	})
 }
 
 // MayOwn reads the start of a session of another folder, only far enough to tell whether it can be this project's:
@@ -88,7 +90,7 @@ func (c *Checkout) hasSuchFile(launch, recorded string) bool {
 }
 
 func (c *Checkout) recognises(ctx context.Context, recorded history.GitPlace) bool {
-	return c.Repo != nil && (c.Repo.HasRemote(recorded.Remote) || c.Repo.HasCommit(ctx, recorded.Commit))
+	return c.Repo != nil && (c.Repo.HasRemote(recorded.Remote) || c.hasCommit.of(recorded.Commit, func() bool { return c.Repo.HasCommit(ctx, recorded.Commit) }))
 }
 
 // hasOtherBranch reports whether a branch exists beside the one that is checked out. Every project has the usual ones.

@@ -14,6 +14,8 @@ type Scope struct {
 	IDPrefix string
 	Roots    []string  // sessions launched in, under or above one of these; links in them are already resolved
 	Since    time.Time // sessions last written before it may be left out
+	// Folders, if it is set, takes the place of Roots.
+	Folders func(dir string) bool
 }
 
 // AdmitsID reports whether a session's id is in scope.
@@ -21,6 +23,9 @@ func (s Scope) AdmitsID(id string) bool { return strings.HasPrefix(id, s.IDPrefi
 
 // AdmitsDir reports whether a session's launch folder is in scope, under any spelling or through a link.
 func (s Scope) AdmitsDir(dir string) bool {
+	if s.Folders != nil {
+		return s.Folders(dir)
+	}
 	return len(s.Roots) == 0 || judgedFolders.admits(s, dir)
 }
 

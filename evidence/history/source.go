@@ -75,7 +75,10 @@ type Listing struct {
 	Root      string // where it looked
 	Installed bool
 	Sessions  []Session
-	Problems  []string // each names a file and what is wrong with it
+	// Others, if it is set, spares a second search: it returns the sessions since a time that were out of scope.
+	// wanted is asked once for each of their files, the latest first, with the launch folder.
+	Others   func(since time.Time, wanted func(dir string) bool) []Session
+	Problems []string // each names a file and what is wrong with it
 }
 
 // Report is what Read noticed beside the events.

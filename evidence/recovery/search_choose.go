@@ -74,7 +74,7 @@ func (s *Search) Choose(ctx context.Context, anchors Anchors) Outcome {
 		s.readUntilSettled(ctx, found.Entries, anchors)
 	}
 	if !anchors.NamesOne() {
-		s.readMissingFolders(ctx, anchors)
+		s.readMissingFolders(ctx, found, anchors)
 	}
 	if anchors.NamesOne() || anchors.Client != "" || !anchors.Since.IsZero() {
 		s.ReadNeighbours(ctx)

@@ -26,7 +26,7 @@ func (s *Search) Each(ctx context.Context, filter Filter, visit func(*Thread) bo
 	s.Problems = append(s.Problems, found.Problems...)
 	entries := since(found.Entries, filter.Since)
 	if !filter.AllProjects {
-		entries = append(entries, s.sessionsOfMissingFolders(ctx, filter.Client, filter.Since)...)
+		entries = append(entries, s.sessionsOfMissingFolders(ctx, found, filter.Since)...)
 		slices.SortStableFunc(entries, func(a, b search.Entry) int { return b.Modified.Compare(a.Modified) })
 	}
 	entries = search.ParseQuery(filter.Query).MayMatch(ctx, entries)

@@ -108,6 +108,31 @@ func (c *Catalog) List(ctx context.Context, client schemas.Client, scope history
 	return found
 }
 
+// Others returns the sessions of this machine's home that a listing left out of scope. scope is safe for
+// concurrent use, and wanted has the last word: each store gets one, and asks it about its latest sessions first.
+func (c *Catalog) Others(ctx context.Context, found Found, scope history.Scope, wanted func() func(dir string) bool) []Entry {
+	var entries []Entry
+	for i, listing := range found.Listings {
+		store := c.Stores[i]
+		var sessions []history.Session
+		switch isWanted := wanted(); {
+		case store.Foreign || !listing.Installed:
+		case listing.Others != nil:
+			sessions = listing.Others(scope.Since, func(dir string) bool { return scope.AdmitsDir(dir) && isWanted(dir) })
+		default:
+			sessions = store.find(ctx, scope).Sessions
+			slices.SortStableFunc(sessions, func(a, b history.Session) int { return b.Modified.Compare(a.Modified) })
+			sessions = slices.DeleteFunc(sessions, func(session history.Session) bool { return !scope.AdmitsDir(session.Dir) || !isWanted(session.Dir) })
+		}
+		for _, session := range sessions {
+			if !session.Expired && !session.Modified.Before(scope.Since) {
+				entries = append(entries, Entry{session, store})
+			}
+		}
+	}
+	return latestFirst(entries)
+}
+
 // find keeps a fault in one store from hiding the others. A foreign home is
 // listed whole, since its paths may differ from this machine's.
 func (s Store) find(ctx context.Context, scope history.Scope) (listing history.Listing) {

@@ -25,8 +25,27 @@ func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 		return l.inspect(&File{Path: path, Dir: search.Dirs[filepath.Dir(path)], Scope: scope, Listed: true, ctx: ctx})
 	})
 	if l.ResumesAnywhere && len(scope.Roots) > 0 {
-		looks = append(looks, l.resumedHere(search, looks)...)
+		others := launchedElsewhere(search, looks)
+		looks = append(looks, l.resumedHere(search, others)...)
+		search.Others = func(since time.Time, wanted func(dir string) bool) []history.Session {
+			return l.among(ctx, others, since, wanted, looks)
+		}
 	}
+	search.Sessions = l.sessionsOf(search, looks)
+	search.Installed = search.Installed || len(search.Sessions) > 0
+	if ctx.Err() != nil {
+		search.Sessions = nil
+	} else if len(search.Sessions) == 0 && scope.Since.IsZero() {
+		for _, file := range search.PromptLogs {
+			search.Sessions = append(search.Sessions, l.Prompts.sessions(ctx, file, l.Name, scope)...)
+		}
+	}
+	slices.SortFunc(search.Sessions, func(a, b history.Session) int { return strings.Compare(a.ID, b.ID) })
+	return search.Listing
+}
+
+// sessionsOf makes one session of the files that belong together.
+func (l *Logs) sessionsOf(search *Search, looks []look) []history.Session {
 	var headers []Header
 	subagents := map[string][]Header{}
 	for _, found := range looks {
@@ -47,19 +66,9 @@ func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 	for i := range headers {
 		headers[i].Subagents = descendants(headers[i].ID, subagents)
 	}
-	search.Sessions = InspectAll(ctx, headers, func(header Header) history.Session {
-		return l.withChildren(ctx, l.sessionOf(header))
+	return InspectAll(search.ctx, headers, func(header Header) history.Session {
+		return l.withChildren(search.ctx, l.sessionOf(header))
 	})
-	if ctx.Err() != nil {
-		search.Sessions = nil
-	} else if len(headers) == 0 && scope.Since.IsZero() {
-		for _, file := range search.PromptLogs {
-			search.Sessions = append(search.Sessions, l.Prompts.sessions(ctx, file, l.Name, scope)...)
-		}
-	}
-	slices.SortFunc(search.Sessions, func(a, b history.Session) int { return strings.Compare(a.ID, b.ID) })
-	search.Installed = search.Installed || len(headers) > 0
-	return search.Listing
 }
 
 // look is what one file showed: a session in scope or a subagent, if its ID is set.
@@ -73,6 +82,7 @@ type look struct {
 type dated struct {
 	path string
 	at   time.Time
+	dir  string // the launch folder, if the file has been opened
 }
 
 func (l *Logs) inspect(file *File) look {
@@ -95,7 +105,7 @@ func (l *Logs) inspect(file *File) look {
 	case !scope.AdmitsID(header.ID):
 		return look{}
 	case !file.Elsewhere && !header.MayHaveMoved && !header.placeIn(scope):
-		return look{elsewhere: dated{file.Path, file.FileTime()}}
+		return look{elsewhere: dated{file.Path, file.FileTime(), header.Dir}}
 	}
 	l.end(file, &header)
 	if header.Skipped && file.damaged > 0 {
@@ -145,26 +155,9 @@ func isWithin(scope history.Scope, dir string) bool {
 	})
 }
 
-// resumedHere looks at the end of the latest sessions that were launched out of scope.
-// To do that for all would cost more than the rest of the search.
-func (l *Logs) resumedHere(search *Search, looks []look) []look {
-	const most = 16
-	others := InspectAll(search.ctx, search.Elsewhere, dateOf)
-	for i := range looks {
-		if other := looks[i].elsewhere; other.path != "" {
-			others = append(others, other)
-		}
-	}
-	return InspectAll(search.ctx, latest(others, most), func(other dated) look {
-		found := l.inspect(&File{Path: other.path, Scope: search.Scope, Listed: true, Elsewhere: true, ctx: search.ctx})
-		found.problems = nil // they are another project's
-		return found
-	})
-}
-
 func dateOf(path string) dated {
 	if info, err := os.Stat(path); err == nil {
-		return dated{path, info.ModTime()}
+		return dated{path: path, at: info.ModTime()}
 	}
 	return dated{path: path}
 }

@@ -1,0 +1,58 @@
+package kit
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"mcp-recover/evidence/history"
+)
+
+// launchedElsewhere lists the files that a search left out of scope, the latest first.
+func launchedElsewhere(search *Search, looks []look) []dated {
+	others := InspectAll(search.ctx, search.Elsewhere, dateOf)
+	for i := range looks {
+		if other := looks[i].elsewhere; other.path != "" {
+			others = append(others, other)
+		}
+	}
+	return latest(others, len(others))
+}
+
+// resumedHere looks at the end of the latest sessions that were launched out of scope.
+// To do that for all would cost more than the rest of the search.
+func (l *Logs) resumedHere(search *Search, others []dated) []look {
+	const most = 16
+	return InspectAll(search.ctx, others[:min(len(others), most)], func(other dated) look {
+		found := l.inspect(&File{Path: other.path, Scope: search.Scope, Listed: true, Elsewhere: true, ctx: search.ctx})
+		found.problems = nil // they are another project's
+		return found
+	})
+}
+
+// among implements history.Listing.Others. earlier is what the search saw, of which only the subagents are used.
+func (l *Logs) among(ctx context.Context, others []dated, since time.Time, wanted func(dir string) bool, earlier []look) []history.Session {
+	open := func(other dated) look { return l.inspect(&File{Path: other.path, Listed: true, ctx: ctx}) }
+	dirs := map[string]string{} // files that were left out unopened lie in one folder for each launch folder
+	var chosen []dated
+	for _, other := range others {
+		if other.at.Before(since) {
+			break
+		}
+		if folder := filepath.Dir(other.path); other.dir == "" {
+			if dirs[folder] == "" {
+				dirs[folder] = open(other).Dir
+			}
+			other.dir = dirs[folder]
+		}
+		if wanted(other.dir) {
+			chosen = append(chosen, other)
+		}
+	}
+	if len(chosen) == 0 {
+		return nil
+	}
+	subagents := slices.DeleteFunc(slices.Clone(earlier), func(found look) bool { return found.Parent == "" })
+	return l.sessionsOf(&Search{ctx: ctx}, append(subagents, InspectAll(ctx, chosen, open)...))
+}
