@@ -126,7 +126,7 @@ func outputOf(t *task.Task, call *timeline.Call) string {
 	if call.Run == nil || call.Status == history.Refused {
 		return text.Redacted(call.Output, outputBytes)
 	}
-	if slices.ContainsFunc(t.AllChecks, func(check *task.Check) bool { return check.Run == call.Run && isExplained(t, check) }) {
+	if slices.ContainsFunc(t.AllChecks, func(check *task.Check) bool { return check.Run == call.Run && check.Failed() && isExplained(t, check) }) {
 		return ""
 	}
 	return text.Redacted(strings.Join(call.Run.Verdict().Lines, "\n"), outputBytes)
@@ -198,7 +198,7 @@ func outcomeOf(call *timeline.Call) string {
 	case !call.HasEnded():
 		return "no result"
 	case call.Status == history.Refused:
-		return "refused"
+		return "not run"
 	case call.Status == history.CutOff:
 		return "cut off"
 	case call.Run != nil && call.Run.OtherCode != timeline.NoneOnOtherCode:

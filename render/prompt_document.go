@@ -9,7 +9,7 @@ type document struct{ paragraphs []string }
 
 func (d *document) String() string { return strings.Join(d.paragraphs, "\n\n") }
 
-func (d *document) say(paragraph string) { d.paragraphs = append(d.paragraphs, paragraph) }
+func (d *document) say(paragraph string) { d.paragraphs = append(d.paragraphs, nonEmpty(paragraph)...) }
 
 func (d *document) heading(title string) { d.say("## " + title) }
 

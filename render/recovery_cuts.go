@@ -76,12 +76,13 @@ func recoveryCuts(recovery *schemas.Recovery) []Cut {
 		Drop("", &r.present.LastCompleted),
 		KeepLast("past.user_directions", &r.past.UserDirections, 2),
 		only(r.RecoveryType != schemas.NativeResume, Drop("", &r.source.ResumeCommand)),
-		KeepLast("past.files", &r.past.Files, 5),
+		KeepLast("past.files", &r.past.Files, 8),
 		dropDoneSteps(&r.future.Plan, 4),
 		only(r.future.PlanSource == schemas.PlanProse, KeepFirst("future.plan", &r.future.Plan, 4)),
 		KeepLast("past.user_directions", &r.past.UserDirections, 0),
 		KeepLast("authorization", &r.Authorization, 1),
 		dropFinishedChildren(&r.past.Children),
+		KeepLast("past.files", &r.past.Files, 5),
 
 		turnOf("conversation"),
 

@@ -68,6 +68,8 @@ func verificationsOf(t *task.Task, whole bool) []schemas.Verification {
 		entry := schemas.Verification{Command: text.Redacted(check.Command, commandBytes), Outcome: check.Outcome, Stale: check.Stale.Any(), Ref: check.At().Ref()}
 		if whole || isExplained(t, check) {
 			entry.Note = noteOn(check)
+		}
+		if check.Failed() && (whole || isExplained(t, check)) {
 			entry.FailingLines = slices.Clone(check.Lines)
 		}
 		return entry

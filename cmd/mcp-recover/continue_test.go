@@ -46,7 +46,7 @@ func (d *desk) wantLink(prompt string) {
 	codex.Save()
 	var r schemas.Recovery
 	d.Must(json.Unmarshal([]byte(d.run("recover", "--json").stdout), &r))
-	wantLinks := []schemas.Link{{Client: schemas.ClientClaudeCode, SessionID: "s1"}}
+	wantLinks := []schemas.Link{{Client: schemas.ClientClaudeCode, SessionID: "s1", Stopped: schemas.CauseUsageLimit}}
 	if r.Source == nil || r.Source.SessionID != "t2" || !slices.Equal(r.Source.Continues, wantLinks) || r.Past.Goal.Text != fixture.Goal {
 		d.Fatalf("the new session gave source %+v and past %+v", r.Source, r.Past)
 	}

@@ -75,12 +75,12 @@ func TestOnlyTheLastTurnsLatestCheckIsOpen(t *testing.T) {
 
 func TestANamedCheckIsGivenAsCode(t *testing.T) {
 	for story, want := range map[string]string{
-		"user 最後に `make verify` を通して":                             "最後に `make verify` を通して",
-		"user Make sure that the tests pass":                      "",
-		"user Look at `tide.go`":                                  "",
-		"user It prints:⏎```⏎run `pytest` again⏎```":              "",
-		"user Keep `pytest` green\n" + answers + askMore:          "",
-		ask + "propose Parse it.⏎## Prüfung⏎- `cargo test` läuft": "`cargo test` läuft",
+		"user 最後に `make verify` を通して":                                              "最後に `make verify` を通して",
+		"user Make sure that the tests pass":                                       "",
+		"user Look at `tide.go`":                                                   "",
+		"user It prints:⏎```⏎run `pytest` again⏎```":                               "",
+		"user Keep `pytest` green\n" + answers + askMore:                           "",
+		ask + "propose Parse it.⏎## Prüfung⏎- `cargo clippy`⏎- `cargo test` läuft": "`cargo clippy`; `cargo test` läuft",
 	} {
 		if got := clienttest.Tell(story).NamedCheck().Text; got != want {
 			t.Errorf("%q: got %q, want %q", story, got, want)

@@ -76,11 +76,7 @@ func (t *Task) todoPlan(todos todoList) (Plan, bool) {
 // also if the agent has left the plan behind, so that its status may be out of date.
 func (t *Task) OpenStep() *Step {
 	first := slices.IndexFunc(t.Plan.Steps, Step.isOpen)
-	if first < 0 || t.Recent.After(t.Plan.Updated) {
-		return nil
-	}
-	neverTicked := !slices.ContainsFunc(t.Plan.Steps, func(step Step) bool { return step.Status == schemas.StepDone })
-	if neverTicked && t.Ending.Cause == schemas.CauseNone && len(t.Workspace.EditedAfter(t.Plan.Updated)) > 0 {
+	if first < 0 || t.Recent.After(t.Plan.Updated) || isNotKept(t.Plan.Steps, t.Plan.Updated, t.Timeline.LastTurn()) {
 		return nil
 	}
 	return &t.Plan.Steps[first]

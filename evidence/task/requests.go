@@ -50,10 +50,7 @@ func (t *Task) findRequests(todos todoList) {
 	} else {
 		goal := requests[len(requests)-1]
 		t.Goal = &Request{Quote: quoteOf(goal), Basis: schemas.BasisExplicit}
-		isRival := func(entry *timeline.Entry) bool {
-			return entry.Kind == timeline.KindPrompt && entry != goal && hasSubstance(entry)
-		}
-		if !goal.Prompt.IsGoal && (len(requests) > 1 || slices.ContainsFunc(t.Entries, isRival)) {
+		if !goal.Prompt.IsGoal && (len(requests) > 1 || t.hasRivalOf(goal)) {
 			t.Goal.Basis = schemas.BasisImplied
 		}
 		for _, earlier := range requests[max(len(requests)-1-maxEarlierGoals, 0) : len(requests)-1] {
@@ -61,6 +58,21 @@ func (t *Task) findRequests(todos todoList) {
 		}
 	}
 	t.findDirections(requests)
+}
+
+// hasRivalOf reports whether another prompt may be a request too: one of substance, or any that came after an ended turn.
+func (t *Task) hasRivalOf(goal *timeline.Entry) bool {
+	turns := t.Timeline.Turns
+	for i, turn := range turns {
+		prompt := turn.Prompt()
+		isOwnWords := prompt != nil && isUsersOwn(prompt) && prompt.Prompt.Via == history.Typed && !prompt.Prompt.TakesOver
+		if i > 0 && isOwnWords && prompt.At.After(goal.At) && !leavesWorkOpen(turns[i-1]) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(t.Entries, func(entry *timeline.Entry) bool {
+		return entry.Kind == timeline.KindPrompt && entry != goal && hasSubstance(entry)
+	})
 }
 
 // requests returns each prompt that replaced the request before it.

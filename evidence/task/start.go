@@ -72,7 +72,7 @@ func (t *Task) Start() Start {
 	return Start{Kind: AtLastAction, Quote: Quote{At: last.At}, Call: last.Call}
 }
 
-// NamedCheck returns the last line that gives a check as code in a recent prompt, or else in the plan.
+// NamedCheck returns the last lines that give a check as code in a recent prompt, or else in the plan.
 func (t *Task) NamedCheck() Quote {
 	const mostPrompts = 20
 	var sources []Quote
@@ -91,33 +91,37 @@ func (t *Task) NamedCheck() Quote {
 		}
 	}
 	for _, source := range sources {
-		if line := lastLineWithCheck(source.Text); line != "" {
+		if line := lastLinesWithCheck(source.Text); line != "" {
 			return Quote{line, source.At}
 		}
 	}
 	return Quote{}
 }
 
-// lastLineWithCheck passes over fenced code and quotes, which are as likely to be pasted output.
-func lastLineWithCheck(content string) string {
-	const searched, longestCommand = 32 << 10, 300
+// lastLinesWithCheck passes over fenced code and quotes, which are as likely to be pasted output.
+func lastLinesWithCheck(content string) string {
+	const searched = 32 << 10
 	if !strings.Contains(content, "`") {
 		return ""
 	}
+	var found []string
 	isFenced := false
 	for _, line := range slices.Backward(strings.Split(text.Ends(content, searched), "\n")) {
 		line = strings.TrimSpace(line)
 		isFenced = isFenced != strings.HasPrefix(line, "```")
-		if isFenced || strings.HasPrefix(line, ">") {
-			continue
-		}
-		for _, span := range codeSpan().FindAllString(line, -1) {
-			if len(span) <= longestCommand && len(shell.Analyze(strings.Trim(span, "`"), shell.POSIX).Checks) > 0 {
-				return listItem().ReplaceAllString(line, "")
-			}
+		if !isFenced && !strings.HasPrefix(line, ">") && slices.ContainsFunc(codeSpan().FindAllString(line, -1), isCheck) {
+			found = append(found, listItem().ReplaceAllString(line, ""))
+		} else if len(found) > 0 {
+			break
 		}
 	}
-	return ""
+	slices.Reverse(found)
+	return strings.Join(found, "; ")
+}
+
+func isCheck(span string) bool {
+	const longestCommand = 300
+	return len(span) <= longestCommand && len(shell.Analyze(strings.Trim(span, "`"), shell.POSIX).Checks) > 0
 }
 
 // RiskyCalls returns, oldest first, the latest command of each sort that reaches outside or destroys.

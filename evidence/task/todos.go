@@ -28,12 +28,21 @@ func replayTodos(turns []timeline.Turn) todoList {
 				todos.apply(entry, places)
 			}
 		}
-		todos.leftOpen[i] = todos.updated != before && slices.ContainsFunc(todos.steps, func(step Step) bool {
-			return step.Text != "" && step.Status != schemas.StepDone
-		})
+		isOpen := slices.ContainsFunc(todos.steps, func(step Step) bool { return step.Text != "" && step.Status != schemas.StepDone })
+		todos.leftOpen[i] = todos.updated != before && isOpen && !isNotKept(todos.steps, todos.updated, turn)
 	}
 	todos.steps = slices.DeleteFunc(todos.steps, func(step Step) bool { return step.Text == "" })
 	return todos
+}
+
+// isNotKept is true if the agent never ticked a step of a list, yet edited on and ended its turn.
+func isNotKept(steps []Step, updated timeline.Moment, turn timeline.Turn) bool {
+	if turn.CutShort() || slices.ContainsFunc(steps, func(step Step) bool { return step.Status == schemas.StepDone }) {
+		return false
+	}
+	return slices.ContainsFunc(turn.Entries, func(entry *timeline.Entry) bool {
+		return entry.Call != nil && len(entry.Call.Changes) > 0 && entry.At.After(updated)
+	})
 }
 
 // apply leaves a removed item in its place, without its text. places holds the index of each item, by its id.

@@ -214,9 +214,15 @@ func TestEndsKeepsWholeWordsFromBothEnds(t *testing.T) {
 		afterHead, starts := strings.CutPrefix(text, head)
 		beforeTail, ends := strings.CutSuffix(text, tail)
 		if !starts || !ends || len(head)+len(tail) > limit ||
-			head != "" && !strings.ContainsAny(afterHead[:1], " \n") || tail != "" && !strings.ContainsAny(beforeTail[len(beforeTail)-1:], " \n") {
+			head != "" && !startsWord(afterHead[0]) || tail != "" && !startsWord(tail[0]) && !strings.ContainsAny(beforeTail[len(beforeTail)-1:], " \n") {
 			t.Fatalf("Ends(%q, %d) = %q", text, limit, got)
 		}
+	}
+}
+
+func TestEndsCutsTextWithoutSpaces(t *testing.T) {
+	if got := mustParse(t, quoted("潮位"+strings.Repeat("表", 99)+"完")).Ends(14); got != "潮位\n…\n表完" {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -80,13 +81,21 @@ func (v Value) Ends(limit int) string {
 	if len(whole) <= limit {
 		return validText(whole)
 	}
-	head := whole[:max(bytes.LastIndexAny(whole[:limit/2+1], " \n"), 0)]
+	head := whole[:limit/2]
+	for len(head) > 0 && !startsWord(whole[len(head)]) {
+		head = head[:len(head)-1]
+	}
 	end := whole[len(whole)-limit/2:]
 	_, tail, hasLine := bytes.Cut(end, []byte("\n"))
-	if !hasLine {
-		_, tail, _ = bytes.Cut(end, []byte(" "))
+	if at := slices.IndexFunc(end, startsWord); !hasLine && at >= 0 {
+		tail = bytes.TrimLeft(end[at:], " ")
 	}
 	return validText(head) + "\n…\n" + validText(tail)
+}
+
+// startsWord accepts white space, and the first byte of any other script's character, since some are written without spaces.
+func startsWord(char byte) bool {
+	return char == ' ' || char == '\n' || char >= utf8.RuneSelf && utf8.RuneStart(char)
 }
 
 // Bool reports whether the value is true.
