@@ -65,13 +65,3 @@ func (c *folderCache) admits(scope Scope, dir string) bool {
 	admitted[dir] = admits
 	return admits
 }
-
-// CleanPath gives a path from any system one spelling: forward slashes, and a
-// capital drive letter. Recorded paths need not be this machine's.
-func CleanPath(recorded string) string { return files.CleanPath(recorded) }
-
-// JoinPath resolves a recorded path against the clean folder dir.
-func JoinPath(dir, recorded string) string { return files.JoinPath(dir, recorded) }
-
-// Under returns file relative to dir, "." if they are the same.
-func Under(dir, file string) (rel string, ok bool) { return files.Under(dir, file) }

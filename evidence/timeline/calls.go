@@ -6,6 +6,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/shell"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
 )
 
@@ -86,7 +87,7 @@ func (r *Recorder) startCall(event *history.Event, at Moment) {
 	call := &Call{At: at, ID: event.ID, Name: event.Name, Tool: event.Tool, Dir: r.folderOf(event)}
 	call.Text = text.Clip(event.Text, maxCallText)
 	for _, edit := range event.Edits {
-		edit.Path = history.JoinPath(call.Dir, edit.Path)
+		edit.Path = files.JoinPath(call.Dir, edit.Path)
 		call.asked = append(call.asked, edit)
 		if !slices.Contains(call.Targets, edit.Path) {
 			call.Targets = append(call.Targets, edit.Path)
@@ -145,7 +146,7 @@ func (r *Recorder) startCommand(call *Call, event *history.Event) {
 
 func (r *Recorder) endCall(result *history.Event, at Moment) {
 	if result.Path != "" {
-		r.noteScratch(history.CleanPath(result.Path))
+		r.noteScratch(files.CleanPath(result.Path))
 	}
 	index := slices.IndexFunc(r.open, func(call *Call) bool { return call.ID == result.ID && call.At.child == result.Child })
 	if index < 0 {

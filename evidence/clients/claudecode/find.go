@@ -222,15 +222,11 @@ func child(path string) (header kit.Header) {
 		return header
 	}
 	header.ID = strings.TrimPrefix(kit.Stem(path), "agent-")
-	header.Call = metaOf(path).Get("toolUseId").Text()
+	header.Call = kit.ReadBeside(path, ".meta.json").Get("toolUseId").Text()
 	if !strings.Contains(filepath.ToSlash(path), "/subagents/") {
 		header.Parent = jsonl.Peek(head, "sessionId")
 	}
 	return header
-}
-
-func metaOf(child string) jsonl.Value {
-	return kit.ReadJSON(filepath.Dir(child), kit.Stem(child)+".meta.json")
 }
 
 // pidFiles reads sessions/<pid>.json, which releases before 2.1 do not write.

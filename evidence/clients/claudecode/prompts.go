@@ -66,7 +66,7 @@ func (r *reader) userTexts(texts []string, hasImage bool) {
 	}
 	var words, preambles []string
 	for _, text := range texts {
-		sorted := kit.SortUserText(text, entryOf(r.record))
+		sorted := kit.SortUserText(text, arrivalOf(r.record))
 		switch {
 		case len(sorted.Notices) > 0:
 			r.CloseTurn()
@@ -86,8 +86,8 @@ func (r *reader) userTexts(texts []string, hasImage bool) {
 	}
 }
 
-// entryOf says how the text of a user record, or of a queued_command attachment, came in.
-func entryOf(record jsonl.Value) kit.Entry {
+// arrivalOf says how the text of a user record, or of a queued_command attachment, came in.
+func arrivalOf(record jsonl.Value) kit.Arrival {
 	entrypoint := record.Get("entrypoint")
 	switch {
 	case entrypoint.IsString() && !entrypoint.Is("cli"):

@@ -97,14 +97,14 @@ func (r *reader) queuedCommand(attachment jsonl.Value) {
 		r.queue.waiting = without(r.queue.waiting, text)
 	}
 	if isFromUser(attachment) && !attachment.Get("commandMode").Is("task-notification") {
-		r.deliver(text, entryOf(attachment))
+		r.deliver(text, arrivalOf(attachment))
 		return
 	}
 	r.notices(kit.SortUserText(text, kit.Unmarked).Notices)
 }
 
 // deliver passes on a text that arrived during a turn.
-func (r *reader) deliver(text string, entry kit.Entry) {
+func (r *reader) deliver(text string, entry kit.Arrival) {
 	sorted := kit.SortUserText(text, entry)
 	r.notices(sorted.Notices)
 	if r.Child != "" || !isRequest(sorted.Words) || r.queue.wasDelivered(sorted.Words) {

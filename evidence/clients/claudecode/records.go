@@ -78,7 +78,7 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 			r.translate(record)
 			return true
 		})
-		if metaOf(child.Path).Get("finished").Bool() && !r.failed {
+		if kit.ReadBeside(child.Path, ".meta.json").Get("finished").Bool() && !r.failed {
 			r.Hold(schemas.CauseNone, "")
 		}
 		r.finish()

@@ -13,15 +13,15 @@ import (
 )
 
 type promptState struct {
-	entry   kit.Entry
+	entry   kit.Arrival
 	count   int
 	openers []string // ids of the prompts that began a turn, for a rewind to name
 	last    string
 	held    *history.Event // it names a $skill, whose instructions follow
 }
 
-// entryOf tells Codex's own terminal from the applications that embed it.
-func entryOf(originator string) kit.Entry {
+// arrivalOf tells Codex's own terminal from the applications that embed it.
+func arrivalOf(originator string) kit.Arrival {
 	switch originator {
 	case "", "codex-tui", "codex_cli_rs", "codex_exec":
 		return kit.Unmarked

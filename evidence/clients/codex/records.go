@@ -140,7 +140,7 @@ func (r *reader) translate(record jsonl.Value, thread string) {
 		r.eventMessage(payload)
 	case "session_meta":
 		if id := payload.Get("id").Text(); id == thread {
-			r.prompts.entry = entryOf(payload.Get("originator").Text())
+			r.prompts.entry = arrivalOf(payload.Get("originator").Text())
 			r.place(payload.Get("cwd").Text(), payload.Get("git"))
 		} else if r.Child == "" {
 			r.Base(id)

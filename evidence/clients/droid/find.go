@@ -68,7 +68,7 @@ func headerOf(file *kit.File) (found header) {
 func start(file *kit.File) kit.Header { return headerOf(file).Header }
 
 func end(file *kit.File, header *kit.Header) {
-	for tag := range settingsOf(file.Path).Get("tags").Items() {
+	for tag := range kit.ReadBeside(file.Path, ".settings.json").Get("tags").Items() {
 		switch tag.Get("name").Text() {
 		case "btw-fork":
 			header.Skipped = file.Listed
@@ -76,10 +76,6 @@ func end(file *kit.File, header *kit.Header) {
 			header.Unattended = true
 		}
 	}
-}
-
-func settingsOf(transcript string) jsonl.Value {
-	return kit.ReadJSON(filepath.Dir(transcript), kit.Stem(transcript)+".settings.json")
 }
 
 // part is the share of one file in a thread. A fork or a rewind copies its parent's

@@ -169,7 +169,7 @@ func (r *reader) reply(record jsonl.Value, key uint64, done *progress) {
 	if speaks {
 		const bytesPerToken, slack = 3, 5 // generous for any script
 		r.Reply(text)
-		r.hidesCall = r.isWhole && record.Get("tokens", "output").Int() > len(text)/bytesPerToken+slack
+		r.hidesCall = r.isWhole && record.Get("toolCalls").Len() == 0 && record.Get("tokens", "output").Int() > len(text)/bytesPerToken+slack
 	}
 	r.toolCalls(record.Get("toolCalls"))
 }

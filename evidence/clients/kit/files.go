@@ -60,3 +60,8 @@ func AppFolders(home history.Home) []string {
 	}
 	return slices.Compact(slices.DeleteFunc(folders, func(folder string) bool { return folder == "" }))
 }
+
+// ReadBeside reads the side file that has a transcript's name with another ending, such as ".meta.json".
+func ReadBeside(transcript, ending string) jsonl.Value {
+	return ReadJSON(filepath.Dir(transcript), Stem(transcript)+ending)
+}

@@ -7,14 +7,14 @@ import (
 	"mcp-recover/internal/text"
 )
 
-// Entry is what a record says about how its text got into the conversation.
-type Entry int
+// Arrival is what a record says about how its text got into the conversation.
+type Arrival int
 
 // The ways in.
 const (
-	Unmarked Entry = iota // the record does not say
-	Keyboard              // a person typed it at the client's own prompt
-	Hosted                // an application that embeds the client passed it on
+	Unmarked Arrival = iota // the record does not say
+	Keyboard                // a person typed it at the client's own prompt
+	Hosted                  // an application that embeds the client passed it on
 )
 
 // UserText is a text in the user's role, sorted by who wrote it.
@@ -108,7 +108,7 @@ var header = text.Regexp(`^(?:\[[^\]#]*\]|[A-Z][^?]*\b(?i:agent|session|task|tea
 
 // SortUserText tells the user's words from what was injected in their name.
 // Markup that no rule knows, such as pasted XML or HTML, is the user's.
-func SortUserText(text string, entry Entry) UserText {
+func SortUserText(text string, arrival Arrival) UserText {
 	var preamble []string
 	text = strings.TrimSpace(text)
 	for {
@@ -117,22 +117,22 @@ func SortUserText(text string, entry Entry) UserText {
 			break
 		}
 		if !wrapperTags.match(block.Tag) {
-			if rest == "" || !isPreamble(block, entry) {
+			if rest == "" || !isPreamble(block, arrival) {
 				break
 			}
 			preamble = append(preamble, block.Whole)
 		}
 		text = rest
 	}
-	if entry != Keyboard && isNotice(text) {
+	if arrival != Keyboard && isNotice(text) {
 		return UserText{Notices: noticesIn(text)}
 	}
 	return UserText{Words: text, Preamble: strings.Join(preamble, "\n")}
 }
 
 // isPreamble accepts, from a host, any tag of several words: hosts name their tags as they please.
-func isPreamble(block Block, entry Entry) bool {
-	switch entry {
+func isPreamble(block Block, arrival Arrival) bool {
+	switch arrival {
 	case Hosted:
 		return strings.ContainsAny(block.Tag, "-_") && strings.Contains(block.Whole, "\n") && !noticeTags.match(block.Tag)
 	case Unmarked:

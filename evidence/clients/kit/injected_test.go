@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-var entries = []Entry{Unmarked, Keyboard, Hosted}
+var entries = []Arrival{Unmarked, Keyboard, Hosted}
 
 func TestWhatTheUserTypedIsKept(t *testing.T) {
 	for _, text := range []string{
@@ -27,9 +27,9 @@ func TestWhatTheUserTypedIsKept(t *testing.T) {
 		"why do I see this?\n<task-notification>x</task-notification>",
 		"< 3 rows",
 	} {
-		for _, entry := range entries {
-			if got := SortUserText(text, entry); got.Words != text {
-				t.Errorf("entry %d: %q became %+v", entry, text, got)
+		for _, arrival := range entries {
+			if got := SortUserText(text, arrival); got.Words != text {
+				t.Errorf("arrival %d: %q became %+v", arrival, text, got)
 			}
 		}
 	}
@@ -42,26 +42,26 @@ func TestWrappersGiveWayToTheWordsAfterThem(t *testing.T) {
 		"<ide_selection>x</ide_selection>\n<session-start-hook>y</session-start-hook>",
 		`<in-app-browser-context source="tab">x</in-app-browser-context>`,
 	} {
-		for _, entry := range entries {
-			if got := SortUserText(wrapper+"\nPrune", entry); got.Words != "Prune" || got.Preamble != "" {
-				t.Errorf("entry %d: after %q came %+v", entry, wrapper, got)
+		for _, arrival := range entries {
+			if got := SortUserText(wrapper+"\nPrune", arrival); got.Words != "Prune" || got.Preamble != "" {
+				t.Errorf("arrival %d: after %q came %+v", arrival, wrapper, got)
 			}
 		}
 	}
 }
 
 func TestADoubtfulBlockIsSetAsideAndKept(t *testing.T) {
-	for block, setAsideBy := range map[string][]Entry{
+	for block, setAsideBy := range map[string][]Arrival{
 		"<memory-context>\nx\n</memory-context>": {Unmarked, Hosted},
 		"<house_rules>\nx\n</house_rules>":       {Hosted},
 	} {
-		for _, entry := range entries {
+		for _, arrival := range entries {
 			want := UserText{Words: block + "\nPrune"}
-			if slices.Contains(setAsideBy, entry) {
+			if slices.Contains(setAsideBy, arrival) {
 				want = UserText{Words: "Prune", Preamble: block}
 			}
-			if got := SortUserText(block+"\nPrune", entry); got.Words != want.Words || got.Preamble != want.Preamble {
-				t.Errorf("entry %d: got %+v, want %+v", entry, got, want)
+			if got := SortUserText(block+"\nPrune", arrival); got.Words != want.Words || got.Preamble != want.Preamble {
+				t.Errorf("arrival %d: got %+v, want %+v", arrival, got, want)
 			}
 		}
 	}
@@ -83,9 +83,9 @@ func TestNoticesAreNotTheUsers(t *testing.T) {
 		"<heartbeat>\nx\n</heartbeat>":                         0,
 		`Background agent "Count" was stopped.`:                0,
 	} {
-		for _, entry := range []Entry{Unmarked, Hosted} {
-			if got := SortUserText(text, entry); got.Words != "" || len(got.Notices) != count {
-				t.Errorf("entry %d: %q became %+v", entry, text, got)
+		for _, arrival := range []Arrival{Unmarked, Hosted} {
+			if got := SortUserText(text, arrival); got.Words != "" || len(got.Notices) != count {
+				t.Errorf("arrival %d: %q became %+v", arrival, text, got)
 			}
 		}
 		if got := SortUserText(text, Keyboard); got.Words == "" {
@@ -96,10 +96,10 @@ func TestNoticesAreNotTheUsers(t *testing.T) {
 
 // wantOnlyAStartTakenOff holds the words to being the end of the text, as it was written.
 func wantOnlyAStartTakenOff(t *testing.T, text string) {
-	for _, entry := range entries {
-		got := SortUserText(text, entry)
+	for _, arrival := range entries {
+		got := SortUserText(text, arrival)
 		if !strings.HasSuffix(strings.TrimSpace(text), got.Words) || got.Words != "" && len(got.Notices) > 0 {
-			t.Errorf("entry %d: %q became %+v", entry, text, got)
+			t.Errorf("arrival %d: %q became %+v", arrival, text, got)
 		}
 	}
 }

@@ -107,15 +107,11 @@ func children(session history.Session) []string {
 }
 
 func child(path string) (header kit.Header) {
-	meta := metaOf(path)
+	meta := kit.ReadBeside(path, ".meta.json")
 	header.ID = kit.Stem(path)
 	header.Call = meta.Get("toolUseId").Text()
 	header.Title = meta.Get("description").Text()
 	return header
-}
-
-func metaOf(child string) jsonl.Value {
-	return kit.ReadJSON(filepath.Dir(child), kit.Stem(child)+".meta.json")
 }
 
 // pidFiles reads sessions/<pid>.json, but never the token for the client's socket that is in it.

@@ -34,7 +34,7 @@ func translate(ctx context.Context, thread *kit.Thread) {
 	for child := range thread.Subagents(ctx) {
 		r := reader{Stream: thread.ChildStream(child)}
 		thread.Scan(ctx, child.Path, r.record)
-		switch metaOf(child.Path).Get("status").Text() {
+		switch kit.ReadBeside(child.Path, ".meta.json").Get("status").Text() {
 		case "running": // also after a kill; a child's text and its calls are separate records, so text proves no ending
 			r.GoOn()
 		case "completed":
