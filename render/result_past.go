@@ -6,6 +6,7 @@ import (
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
+	"mcp-recover/evidence/verdict"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -81,9 +82,22 @@ func isExplained(t *task.Task, check *task.Check) bool {
 	return check == t.AllChecks.Last() || check == t.AllChecks.Failures().Last()
 }
 
+var outcomeNotes = map[verdict.Reason]string{
+	verdict.CutOff:     "cut off before it ended",
+	verdict.ExitedZero: "the command exited with 0, but its output shows a failure",
+	verdict.Disagrees:  "its output shows both a failure and a pass",
+	verdict.NotStarted: "the program could not be started",
+	verdict.Stopped:    "it was stopped before it ended",
+	verdict.TimedOut:   "it may have run into its time limit",
+	verdict.NoTests:    "no test ran",
+	verdict.NothingRan: "it found nothing to run",
+	verdict.NoSummary:  "it ended without summing up its tests",
+	verdict.Unsettled:  "its exit status was hidden and the output does not settle it",
+}
+
 func noteOn(check *task.Check) string {
 	otherCode := check.Run.OtherCode
-	return Join("; ", check.Note,
+	return Join("; ", outcomeNotes[check.Reason],
 		If(otherCode == timeline.AllOnOtherCode, "it ran while the edits were stashed or other code was checked out"),
 		If(otherCode == timeline.SomeOnOtherCode && !check.Passed(), "part of it ran on stashed or other code"),
 		If(!check.Passed() && !check.Open, "a later run that covers it passed"),

@@ -79,7 +79,7 @@ var checkersOf = byProgram(checkers, func(row *checker) string { return row.prog
 
 const (
 	// summingRunners end every run with a count of its tests.
-	summingRunners = "pytest unittest manage.py django-admin jest vitest mocha cargo dotnet rspec phpunit pest paratest simple-phpunit artisan junit"
+	summingRunners = "pytest unittest manage.py django-admin jest vitest mocha cargo dotnet rspec phpunit pest paratest simple-phpunit artisan junit testng bun jasmine"
 	// reportFlags choose a report that may have no such count, or none that we can read.
 	reportFlags = "--reporter --reporters -R --json --format -f --formatter --message-format --teamcity --printer --no-output --no-results -qq"
 )

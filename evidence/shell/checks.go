@@ -19,8 +19,7 @@ func (w *walker) check(c command, text string, around flow) bool {
 		text = cmp.Or(around.enclosing, text)
 		s.settings = append(s.settings, text[:min(len(text), maxValue)]) // only the same words are known to run the same
 	}
-	check.Narrow = len(s.filters) > 0 || slices.ContainsFunc(s.targets, func(target string) bool { return strings.Contains(target, "::") })
-	w.addSurroundings(&check, around.launch)
+	w.addSurroundings(s, around.launch)
 	check.Key = s.key()
 	check.Text = text
 	if len(text) <= maxValue {
@@ -45,15 +44,14 @@ func (w *walker) check(c command, text string, around flow) bool {
 }
 
 // addSurroundings adds to a check's scope what its wrappers and the earlier commands set up.
-func (w *walker) addSurroundings(check *Check, l launch) {
-	s := check.scope
+func (w *walker) addSurroundings(s *scope, l launch) {
 	for _, v := range w.variables {
-		if v.exported && s.addVariable(v.name+"="+cmp.Or(v.value, v.text)) {
-			check.Narrow = true
+		if v.exported {
+			s.addVariable(v.name + "=" + cmp.Or(v.value, v.text))
 		}
 	}
 	for _, assignment := range l.variables {
-		check.Narrow = s.addVariable(assignment) || check.Narrow
+		s.addVariable(assignment)
 	}
 	s.settings = append(s.settings, l.settings...)
 	if w.dir == UnknownDir {

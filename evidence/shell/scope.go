@@ -165,14 +165,11 @@ const displayVariables = "CI TERM NO_COLOR FORCE_COLOR CLICOLOR COLUMNS PATH TMP
 	"GOCACHE GOMODCACHE GOTMPDIR GOLANGCI_LINT_CACHE PYTHONUNBUFFERED PYTHONDONTWRITEBYTECODE PYTHONIOENCODING PYTHONUTF8 UV_CACHE_DIR " +
 	"RUST_BACKTRACE RUST_LOG CARGO_TERM_COLOR CARGO_TARGET_DIR NODE_NO_WARNINGS DOTNET_NOLOGO"
 
-// addVariable notes NAME=value, and reports whether it may change what is run.
-func (s *scope) addVariable(assignment string) bool {
-	name, value, _ := strings.Cut(assignment, "=")
-	if hasWord(displayVariables, strings.ToUpper(name)) {
-		return false
+// addVariable notes NAME=value, if it may change what is run.
+func (s *scope) addVariable(assignment string) {
+	if name, value, _ := strings.Cut(assignment, "="); !hasWord(displayVariables, strings.ToUpper(name)) {
+		s.settings = append(s.settings, name+"="+strings.Trim(value, `"'`))
 	}
-	s.settings = append(s.settings, name+"="+strings.Trim(value, `"'`))
-	return true
 }
 
 // key puts the scope's lists in order, and returns it as text.

@@ -32,8 +32,8 @@ type Line struct {
 	Echoes      []string     // what it prints by itself
 	// StatusLabels is the text before each `echo $?` that follows a check, which then counts as deciding.
 	StatusLabels []string
-	// Blames is true when a failing exit status can only be a check's.
-	Blames bool
+	// OnlyChecksCanFail is true when a failing exit status can only be a check's.
+	OnlyChecksCanFail bool
 
 	mayChange bool // it is not known to leave everything as it was
 	mayWrite  bool // it runs something other than checks and reads
@@ -47,7 +47,6 @@ type Check struct {
 	Kind      Kind
 	Toolchain Toolchain
 	Indirect  bool // a task or a script, which may run anything and may swallow a failure
-	Narrow    bool // it picks tests by name, or sets variables of its own
 	Proof     Proof
 	Skips     bool          // it was told to build its tests but not to run them
 	Timeout   time.Duration // the limit set by a wrapper such as timeout, or 0
@@ -112,7 +111,7 @@ func Analyze(text string, dialect Dialect) Line {
 	w := walker{dialect: dialect.resolve(text)}
 	w.line.Dialect = w.dialect
 	w.script(text, flow{decides: true, exitDecides: true})
-	w.line.Blames = w.checkDecides && !w.otherDecides
+	w.line.OnlyChecksCanFail = w.checkDecides && !w.otherDecides
 	w.line.EndDir = w.dir
 	return w.line
 }

@@ -91,7 +91,7 @@ func TestAPipedCheckNeverDecidesTheExitStatus(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		line := checks[random.IntN(len(checks))] + []string{" | cat", " || true", "; echo done", " &"}[random.IntN(4)]
-		if got := Analyze(line, POSIX); got.Checks[0].Decides || got.Blames {
+		if got := Analyze(line, POSIX); got.Checks[0].Decides || got.OnlyChecksCanFail {
 			t.Errorf("%s: got %+v", line, got)
 		}
 	}

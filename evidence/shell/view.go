@@ -8,17 +8,17 @@ import (
 
 // View is how much of a command's output reaches the transcript.
 type View struct {
-	Hidden    bool // sent to a file or captured
-	Filtered  bool // through grep or the like, so silence proves nothing
-	OnlyGood  bool // through a filter that would not let a failure show
-	HeadLines int  // cut after this many lines
+	Hidden        bool // sent to a file or captured
+	Filtered      bool // through grep or the like, so silence proves nothing
+	HidesFailures bool // through a filter that would not let a failure show
+	HeadLines     int  // cut after this many lines
 }
 
 // and is the view through both.
 func (v View) and(other View) View {
 	v.Hidden = v.Hidden || other.Hidden
 	v.Filtered = v.Filtered || other.Filtered
-	v.OnlyGood = v.OnlyGood || other.OnlyGood
+	v.HidesFailures = v.HidesFailures || other.HidesFailures
 	if v.HeadLines == 0 || other.HeadLines > 0 && other.HeadLines < v.HeadLines {
 		v.HeadLines = other.HeadLines
 	}
@@ -48,9 +48,9 @@ func (s step) view() View {
 		pattern := strings.ToLower(strings.Join(s.args, " "))
 		inverted := slices.ContainsFunc(s.args, func(arg string) bool { return hasWord("/v /V --invert-match", arg) || hasLetter(arg, 'v') })
 		counts := slices.ContainsFunc(s.args, func(arg string) bool { return hasLetter(arg, 'c') || hasLetter(arg, 'q') })
-		return View{Filtered: true, OnlyGood: counts || strings.Contains(pattern, "fail") == inverted}
+		return View{Filtered: true, HidesFailures: counts || strings.Contains(pattern, "fail") == inverted}
 	}
-	return View{Filtered: true, OnlyGood: true}
+	return View{Filtered: true, HidesFailures: true}
 }
 
 func headLines(args []string) int {
@@ -73,5 +73,5 @@ func sedView(args []string) View {
 			return View{HeadLines: max(count, 1)}
 		}
 	}
-	return View{Filtered: true, OnlyGood: true}
+	return View{Filtered: true, HidesFailures: true}
 }

@@ -29,7 +29,7 @@ func TestChecksOnWindows(t *testing.T) {
 		{PowerShell, "Invoke-Pester -Path tests -Output Detailed", "invoke-pester tests", "", false, View{}},
 		{PowerShell, "pytest 2>&1 | Tee-Object log | Out-String | Select-Object -Last 9", "pytest", "", false, View{}},
 		{PowerShell, "pytest | select -First 9", "pytest", "", false, View{HeadLines: 9}},
-		{PowerShell, "pytest | Select-String passed", "pytest", "", false, View{Filtered: true, OnlyGood: true}},
+		{PowerShell, "pytest | Select-String passed", "pytest", "", false, View{Filtered: true, HidesFailures: true}},
 		{PowerShell, "pytest | Out-File log", "pytest", "", false, View{Hidden: true}},
 		{PowerShell, "pytest *> $null", "pytest", "", true, View{Hidden: true}},
 		{PowerShell, "$out = pytest", "pytest", "", false, View{Hidden: true}},

@@ -32,7 +32,7 @@ func endings(line shell.Line, result Run, seen *reading) []ending {
 			}
 		case check.Decides && result.Status == history.Succeeded:
 			list[i] = ending{status: history.Succeeded}
-		case check.Decides && result.Status == history.Failed && line.Blames:
+		case check.Decides && result.Status == history.Failed && line.OnlyChecksCanFail:
 			list[i] = ending{history.Failed, result.Exit}
 		default:
 			complete := result.Status == history.Succeeded && !result.NoOutput && !seen.gap

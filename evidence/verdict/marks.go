@@ -23,6 +23,7 @@ const (
 	failure       // one test or file failed; a test may log the like
 	closingFailed // the runner's own word that it failed
 
+	began         // a runner that always sums up has begun
 	onePassed     // one test ran and passed, and more may follow
 	filePassed    // so did one file
 	progressed    // a progress bar reached its end
@@ -147,6 +148,7 @@ var marks = []struct {
 	}},
 
 	{mark{onePassed, tests, anyTool}, patterns{"--- PASS: *"}},
+	{mark{began, tests, anyTool}, patterns{"PHPUnit #.#* by *", "=* test session starts =*", "Run options: *--seed #*", "RUN v#.#*"}},
 	{mark{progressed, tests, python}, patterns{"* [100%]"}},
 	{mark{passed, tests, golang}, patterns{"ok \t*", "ok\t*", "ok * #.#s*", "ok * (cached)*", "PASS", "DONE # tests in *"}},
 	{mark{filePassed, tests, anyTool}, patterns{"PASS *", "ok # *"}},

@@ -164,6 +164,11 @@ func (r *reading) has(m meaning) bool { return r.last[m] > 0 }
 // lastPass is the last line that reports a pass of more than one test or file.
 func (r *reading) lastPass() int { return max(r.last[passed], r.last[closingPassed], r.last[builtAll]) }
 
+// brokeOff reports whether the last runner that began did not get to its end.
+func (r *reading) brokeOff() bool {
+	return r.last[began] > max(r.lastPass(), r.last[progressed], r.last[noTests]) && !r.has(stopped)
+}
+
 // ranNoTests reports whether the output says that one of this many test runs was empty or all skipped.
 func (r *reading) ranNoTests(runs int) bool {
 	if r.has(onePassed) {

@@ -17,7 +17,7 @@ import (
 type Verdict struct {
 	Outcome schemas.Outcome
 	Lines   []string
-	Note    string
+	Reason  Reason
 	// Suspects are the indexes in Line.Checks of the checks that may be behind an
 	// outcome other than a pass. Nil means all of them. A check that is no
 	// suspect need not have passed: after a failure it may never have run.
@@ -34,18 +34,22 @@ type Run struct {
 	Took     time.Duration // from the call to its result, or 0 if unknown
 }
 
-// The reasons for an outcome that the output does not show by itself.
+// Reason explains an outcome that the output does not show by itself.
+type Reason int
+
+// The reasons.
 const (
-	noteCutOff     = "cut off before it ended"
-	noteExitedZero = "the command exited with 0, but its output shows a failure"
-	noteDisagrees  = "its output shows both a failure and a pass"
-	noteNotStarted = "the program could not be started"
-	noteStopped    = "it was stopped before it ended"
-	noteTimedOut   = "it may have run into its time limit"
-	noteNoTests    = "no test ran"
-	noteNoTasks    = "it found nothing to run"
-	noteNoSummary  = "it exited with 0, but did not sum up any tests"
-	noteUnsettled  = "its exit status was hidden and the output does not settle it"
+	NoReason Reason = iota
+	CutOff
+	ExitedZero // although its output shows a failure
+	Disagrees  // its output shows both a failure and a pass
+	NotStarted
+	Stopped
+	TimedOut
+	NoTests
+	NothingRan
+	NoSummary
+	Unsettled // its exit status was hidden, and its output shows too little
 )
 
 // judgement holds the evidence on one run.
@@ -59,7 +63,7 @@ type judgement struct {
 // Judge gives the outcome of the checks in line from the call's result.
 func Judge(line shell.Line, result Run) Verdict {
 	if result.Status == history.CutOff || result.Status == history.Refused {
-		return Verdict{Outcome: schemas.OutcomeNoResult, Note: noteCutOff}
+		return Verdict{Outcome: schemas.OutcomeNoResult, Reason: CutOff}
 	}
 	if result.Status == history.Ended && result.Exit != 0 {
 		result.Status = history.Failed
@@ -93,18 +97,18 @@ func (j *judgement) failureInOutput() (verdict Verdict, shown bool) {
 		return Verdict{}, false
 	}
 	if seen.has(notStarted) && !seen.namesFailure() {
-		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.quotes.best(), Note: noteNotStarted}, true
+		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.quotes.best(), Reason: NotStarted}, true
 	}
 	switch j.weighFailure() {
 	case schemas.OutcomePassed:
 		return Verdict{}, false
 	case schemas.OutcomeUnknown:
-		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.quotes.best(), Note: noteDisagrees}, true
+		return Verdict{Outcome: schemas.OutcomeUnknown, Lines: seen.quotes.best(), Reason: Disagrees}, true
 	default:
 	}
 	verdict = Verdict{Outcome: schemas.OutcomeFailed, Lines: seen.quotes.bestOrLast(), Suspects: j.blamed()}
 	if j.result.Status == history.Succeeded {
-		verdict.Note = noteExitedZero
+		verdict.Reason = ExitedZero
 	}
 	return verdict, true
 }
@@ -160,12 +164,12 @@ func (j *judgement) failureByExit(suspects []int) Verdict {
 	switch end := j.endings[suspects[0]]; {
 	case end.couldNotStart(), j.seen.has(notStarted) && j.seen.testPasses == 0:
 		verdict.Outcome = schemas.OutcomeUnknown
-		verdict.Note = noteNotStarted
+		verdict.Reason = NotStarted
 	case end.wasStopped():
 		verdict.Outcome = schemas.OutcomeNoResult
-		verdict.Note = noteStopped
+		verdict.Reason = Stopped
 	case j.seen.has(noTests) && j.seen.testPasses == 0 && !j.seen.has(symptom):
-		verdict.Note = noteNoTests
+		verdict.Reason = NoTests
 	}
 	return verdict
 }
@@ -198,9 +202,9 @@ func (j *judgement) passOrDoubt() Verdict {
 	}
 	verdict := Verdict{Outcome: schemas.OutcomePassed}
 	for i := range j.checks {
-		if doubt := j.doubt(i, n); doubt != "" {
+		if doubt := j.doubt(i, n); doubt != NoReason {
 			if verdict.Suspects == nil {
-				verdict = Verdict{Outcome: schemas.OutcomeUnknown, Lines: j.seen.quotes.best(), Note: doubt}
+				verdict = Verdict{Outcome: schemas.OutcomeUnknown, Lines: j.seen.quotes.best(), Reason: doubt}
 			}
 			verdict.Suspects = append(verdict.Suspects, i)
 		}
@@ -208,48 +212,53 @@ func (j *judgement) passOrDoubt() Verdict {
 	return verdict
 }
 
-// doubt returns the reason why a check cannot be said to have passed, or "".
-func (j *judgement) doubt(i int, n needs) string {
+// doubt returns the reason why a check cannot be said to have passed, if there is one.
+func (j *judgement) doubt(i int, n needs) Reason {
 	check := j.checks[i]
 	seen := j.seen
 	if check.Skips || check.Kind == shell.Test && seen.ranNoTests(n.testRuns) {
-		return noteNoTests
+		return NoTests
 	}
 	if seen.has(noTasks) && seen.testPasses+seen.codePasses < len(j.checks) {
-		return noteNoTasks
+		return NothingRan
+	}
+	if check.Kind == shell.Test && check.View == (shell.View{}) && j.isWhole() && seen.brokeOff() {
+		return NoSummary
 	}
 	if j.endings[i].status == history.Succeeded {
 		return j.doubtOfZero(check, n)
 	}
 	switch {
 	case seen.has(notStarted):
-		return noteNotStarted
+		return NotStarted
 	case seen.has(stopped):
-		return noteStopped
+		return Stopped
 	case check.Timeout > 0 && j.mayHaveTimedOut(check):
-		return noteTimedOut
+		return TimedOut
 	case !j.showsAllOf(check), !j.outputShowsPass(check, n):
-		return noteUnsettled
+		return Unsettled
 	}
-	return ""
+	return NoReason
 }
 
+// isWhole reports whether all that the line printed was recorded.
+func (j *judgement) isWhole() bool { return !j.result.NoOutput && !j.result.Partial && !j.seen.gap }
+
 // doubtOfZero is doubt for a check that is known to have exited with 0.
-func (j *judgement) doubtOfZero(check shell.Check, n needs) string {
+func (j *judgement) doubtOfZero(check shell.Check, n needs) Reason {
 	seen := j.seen
-	isWhole := !j.result.NoOutput && !j.result.Partial && !seen.gap
 	switch {
-	case isWhole && check.Proof == shell.Summary && seen.testPasses < n.summaries && !seen.has(progressed):
-		return noteNoSummary
-	case isWhole && check.Proof == shell.AnyOutput && !seen.printed:
-		return noteNoTasks
+	case j.isWhole() && check.Proof == shell.Summary && seen.testPasses < n.summaries && !seen.has(progressed):
+		return NoSummary
+	case j.isWhole() && check.Proof == shell.AnyOutput && !seen.printed:
+		return NothingRan
 	case seen.has(closingPassed):
 	case seen.last[stopped] > seen.lastPass():
-		return noteStopped
+		return Stopped
 	case seen.has(notStarted) && check.Indirect && seen.lastPass() == 0:
-		return noteNotStarted
+		return NotStarted
 	}
-	return ""
+	return NoReason
 }
 
 // mayHaveTimedOut goes by the time that the call took or, without one, by whether the runner got to its summary.
@@ -266,7 +275,7 @@ func (j *judgement) showsAllOf(check shell.Check) bool {
 	cut := j.result.NoOutput || j.seen.gap || view.HeadLines > 0 && j.seen.lines >= view.HeadLines
 	mixed := view.Hidden && len(j.checks) > 1
 	failedAnyway := j.result.Status == history.Failed && check.Last
-	return !cut && !mixed && !failedAnyway && !view.OnlyGood
+	return !cut && !mixed && !failedAnyway && !view.HidesFailures
 }
 
 func (j *judgement) outputShowsPass(check shell.Check, n needs) bool {

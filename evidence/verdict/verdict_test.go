@@ -175,7 +175,7 @@ func TestARunOfNoTestsHasNotPassed(t *testing.T) {
 		{"make test", "make: Nothing to be done for 'test'."},
 		{"make test", "[  PASSED  ] 0 tests."},
 	} {
-		if got := judge(test[0], history.Succeeded, test[1]); got.Outcome != schemas.OutcomeUnknown || got.Note != noteNoTests {
+		if got := judge(test[0], history.Succeeded, test[1]); got.Outcome != schemas.OutcomeUnknown || got.Reason != NoTests {
 			t.Errorf("%s printing %q: got %+v", test[0], test[1], got)
 		}
 	}
@@ -202,27 +202,30 @@ func TestAStatusOfZeroNeedsWhatTheRunnerAlwaysPrints(t *testing.T) {
 	for _, test := range []struct {
 		command string
 		run     Run
-		want    string // the doubt, if any
+		want    Reason
 	}{
-		{"dotnet test", Run{Output: "Restored Tides.csproj"}, noteNoSummary},
-		{"phpunit", Run{Output: "..debug"}, noteNoSummary},
-		{"pytest", Run{Output: "collected 4 items\n\ntest_tide.py .."}, noteNoSummary},
-		{"bundle exec rake", Run{Output: "Copied 3 files"}, noteNoSummary},
-		{"pytest && rspec", Run{Output: "3 passed in 0.1s\n.."}, noteNoSummary},
-		{"npm run lint --if-present", Run{Output: "(no output)"}, noteNoTasks},
-		{"ruby test/tide_test.rb", Run{}, noteNoTasks},
-		{"nx affected -t lint", Run{Output: " NX   No tasks were run"}, noteNoTasks},
-		{"pnpm -r test", Run{Output: `None of the selected packages has a "test" script`}, noteNoTasks},
-		{"npm run lint --if-present", Run{Output: "> tides@1 lint\n> eslint ."}, ""},
-		{"pytest -q", Run{Output: "....      [100%]"}, ""},
-		{"npx mocha --reporter json", Run{Output: "{}"}, ""},
-		{"pytest > log", Run{}, ""},
-		{"pytest", Run{NoOutput: true}, ""},
-		{"pytest", Run{Partial: true, Output: "collected 4 items"}, ""},
-		{"mvn -q test", Run{}, ""},
+		{"dotnet test", Run{Output: "Restored Tides.csproj"}, NoSummary},
+		{"phpunit", Run{Output: "..debug"}, NoSummary},
+		{"pytest", Run{Output: "collected 4 items\n\ntest_tide.py .."}, NoSummary},
+		{"bundle exec rake", Run{Output: "Copied 3 files"}, NoSummary},
+		{"composer test", Run{Output: "PHPUnit 11.2.0 by its authors\n\n..debug"}, NoSummary},
+		{"make test | tail", Run{Output: "3 passed in 0.1s\n=== test session starts ===\n.."}, NoSummary},
+		{"make test", Run{Output: "=== test session starts ===\n3 passed in 0.1s"}, NoReason},
+		{"pytest && rspec", Run{Output: "3 passed in 0.1s\n.."}, NoSummary},
+		{"npm run lint --if-present", Run{Output: "(no output)"}, NothingRan},
+		{"ruby test/tide_test.rb", Run{}, NothingRan},
+		{"nx affected -t lint", Run{Output: " NX   No tasks were run"}, NothingRan},
+		{"pnpm -r test", Run{Output: `None of the selected packages has a "test" script`}, NothingRan},
+		{"npm run lint --if-present", Run{Output: "> tides@1 lint\n> eslint ."}, NoReason},
+		{"pytest -q", Run{Output: "....      [100%]"}, NoReason},
+		{"npx mocha --reporter json", Run{Output: "{}"}, NoReason},
+		{"pytest > log", Run{}, NoReason},
+		{"pytest", Run{NoOutput: true}, NoReason},
+		{"pytest", Run{Partial: true, Output: "collected 4 items"}, NoReason},
+		{"mvn -q test", Run{}, NoReason},
 	} {
 		got := judgeRun(test.command, test.run)
-		if got.Note != test.want || (got.Outcome == schemas.OutcomePassed) != (test.want == "") {
+		if got.Reason != test.want || (got.Outcome == schemas.OutcomePassed) != (test.want == NoReason) {
 			t.Errorf("%s with %+v: got %+v", test.command, test.run, got)
 		}
 	}
