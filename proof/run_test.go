@@ -103,7 +103,7 @@ func TestContinueTypedInsideTheLimitedClient(t *testing.T) {
 				m.writeOldSession(time.Now())
 				printed := filepath.Join(m.dir, "printed")
 				a.tmux("send-keys", "!")
-				a.enter("env > ../env; mcp-recover continue > " + printed + " 2>&1")
+				a.enter(filepath.Join(*scratchDir, "bin", "mcp-recover") + " continue > " + printed + " 2>&1")
 				a.until("the commands to be listed", func() bool {
 					text, _ := m.try("cat", printed)
 					return strings.Contains(text, "no terminal")

@@ -31,7 +31,15 @@ type Fragment struct {
 	Ref  string       `json:"ref,omitempty" fit:"whole"`
 	Kind FragmentKind `json:"kind"`
 	Text string       `json:"text"`
+	// Stopped is why a turn ended. Text is then the client's message, or else TurnEnded.
+	Stopped    Cause `json:"stopped,omitempty"`
+	InSubagent bool  `json:"in_subagent,omitempty"`
+	// IsTodo tells a change to a todo list from a plan in prose.
+	IsTodo bool `json:"todo,omitempty"`
 }
+
+// TurnEnded is the text of a stop that has no message.
+const TurnEnded = "the turn ended"
 
 // FragmentKind says whose words a fragment holds.
 type FragmentKind string

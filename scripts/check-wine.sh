@@ -50,7 +50,7 @@ printf '{"Replace": {"%s": "%s"}}\n' "$(go env GOROOT)/src/internal/syscall/wind
 export CGO_ENABLED=0 GOOS=windows GOARCH=amd64 GOFLAGS="-overlay=$scratch/overlay.json"
 go build -o "$WINEPREFIX/drive_c/bin/mcp-recover.exe" ./cmd/mcp-recover
 # Debian has no git.exe, so a stand-in passes each command to the host's git.
-go build -tags proof -ldflags "-X 'main.drives=$WINEPREFIX/dosdevices'" -o "$WINEPREFIX/drive_c/bin/git.exe" ./proof/windows/hostgit
+go test -c -tags proof -ldflags "-X 'mcp-recover/proof/windows.drives=$WINEPREFIX/dosdevices'" -o "$WINEPREFIX/drive_c/bin/git.exe" ./proof/windows
 
 # Wine 8 reports that it has made a symlink or a junction, and makes none.
 skipped='TestResolveFollowsALinkedFolder|TestALinkIsFollowedToItsLog|TestInstructionsReachedAnotherWay|TestLinksInMemory|TestLinksStayInside|BecameALinkToTheRoot'
@@ -60,8 +60,7 @@ skipped="$skipped|TestThisWorktreeComesFirst"
 skipped="$skipped|TestParallelAddsLoseNothing"
 
 if [ $# -eq 0 ]; then
-	set -- ./proof/windows ./internal/atomicfile ./internal/launch ./cmd/mcp-recover/internal/hook ./cmd/mcp-recover/internal/install \
-		./evidence/counter ./evidence/liveness ./evidence/repo ./evidence/workspace ./evidence/internal/jsonl ./evidence/internal/paths \
-		./evidence/internal/program ./evidence/internal/recent ./evidence/internal/sqlitefile ./evidence/internal/textfile ./evidence/internal/watch
+	set -- ./proof/windows ./cmd/mcp-recover/install ./cmd/mcp-recover/launch ./evidence/git ./evidence/host ./evidence/liveness \
+		./evidence/project/compact ./internal/files ./internal/jsonl ./internal/sqlite
 fi
 go test -tags proof -count=1 -vet=off -timeout 30m -skip "$skipped" -exec "$scratch/wine wine" "$@"

@@ -36,16 +36,21 @@ func newDesk(t *testing.T) *desk {
 	temporary := filepath.Join(w.Home, "tmp")
 	w.Must(os.Mkdir(bin, 0o700))
 	w.Must(os.Mkdir(temporary, 0o700))
-	// Only what the tests need is on PATH, so that no real client can be found.
-	for _, name := range []string{"mcp-recover", "git", "ls", "cp"} {
-		path, err := exec.LookPath(name)
-		w.Must(err)
-		w.Must(os.Symlink(path, filepath.Join(bin, name)))
-	}
 	for _, name := range []string{"claude", "codex", "gemini"} {
 		w.Must(os.WriteFile(filepath.Join(bin, name), []byte(standIn), 0o700))
 	}
-	return &desk{w, append(w.Env().Vars, "PATH="+bin, "TMPDIR="+temporary, "TERM=xterm")}
+	d := &desk{w, append(w.Env().Vars, "PATH="+bin, "TMPDIR="+temporary, "TERM=xterm")}
+	d.link("mcp-recover", "git", "ls", "cp")
+	return d
+}
+
+// link puts programs on PATH. It has only what the tests need, so that no real client can be found.
+func (d *desk) link(names ...string) {
+	for _, name := range names {
+		path, err := exec.LookPath(name)
+		d.Must(err)
+		d.Must(os.Symlink(path, filepath.Join(d.Home, "bin", name)))
+	}
 }
 
 func (d *desk) command(args ...string) *exec.Cmd {

@@ -9,11 +9,15 @@ var (
 		Program: "claude", Mention: ByPath, Reopens: true,
 		Grant:           Grant{Argument: "--allowedTools=Read(/{folder}/*)"}, // --add-dir would ask for trust
 		SessionVariable: "CLAUDE_CODE_SESSION_ID",
-		Markers:         []string{"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "AI_AGENT"},
+		Markers: []string{
+			"CLAUDECODE", "AI_AGENT", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_EFFORT", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
+			"CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+			"CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN",
+		},
 	}
 	startCodex = Start{
 		Program: "codex", Alone: []string{"--no-daemon"}, Reopens: true,
-		SessionVariable: "CODEX_THREAD_ID",
+		SessionVariable: "CODEX_THREAD_ID", Markers: []string{"CODEX_SESSION_ID"},
 	}
 	startGemini = Start{
 		Program: "gemini", Args: []string{"-i"}, Grant: Grant{Argument: "--include-directories={folder}"}, Mention: ByPath, HidesLimit: true,

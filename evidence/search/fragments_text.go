@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // fragmentOf gives an event as text. An event with nothing to show gives a fragment without text.
 func fragmentOf(event *history.Event, at timeline.Moment) schemas.Fragment {
-	fragment := schemas.Fragment{Text: event.Text}
+	fragment := schemas.Fragment{Text: event.Text, InSubagent: at.InChild()}
 	switch event.Kind {
 	case history.Prompt:
 		fragment.Kind = schemas.FragmentPrompt
@@ -21,11 +22,13 @@ func fragmentOf(event *history.Event, at timeline.Moment) schemas.Fragment {
 	case history.Proposal, history.Plan, history.PlanItem:
 		fragment.Kind = schemas.FragmentPlan
 		fragment.Text = event.Text + stepsText(event.Steps)
+		fragment.IsTodo = event.Kind != history.Proposal
 	case history.Compaction:
 		fragment.Kind = schemas.FragmentSummary
 	case history.TurnEnd:
 		fragment.Kind = schemas.FragmentStop
-		fragment.Text = strings.TrimSuffix("turn ended, interruption "+string(event.Cause)+": "+event.Text, ": ")
+		fragment.Stopped = event.Cause
+		fragment.Text = cmp.Or(event.Text, schemas.TurnEnded)
 	case history.Rewind:
 		fragment.Kind = schemas.FragmentStop
 		fragment.Text = "the user rewound the conversation, withdrawing the latest prompts"

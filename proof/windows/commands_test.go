@@ -109,10 +109,10 @@ func (m *machine) continueInCodex() start {
 	return started
 }
 
-func TestContinueGivesAProgramThePromptAsItsArgument(t *testing.T) {
+func TestContinueGivesAProgramThePromptInAFile(t *testing.T) {
 	m := newMachine(t)
 	m.standIn("codex.exe")
-	m.wantText(strings.Join(m.continueInCodex().Args, " "), fixture.Goal, hostile)
+	m.wantText(m.continueInCodex().File, fixture.Goal, hostile)
 }
 
 func TestContinueGivesAShimThePromptInAFile(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/fixture"
 	"mcp-recover/schemas"
 )
@@ -22,6 +23,9 @@ import (
 const roleVariable = "STAND_IN"
 
 func TestMain(m *testing.M) {
+	if host.ProgramName(os.Args[0]) == "git" {
+		os.Exit(actAsGit())
+	}
 	switch os.Getenv(roleVariable) {
 	case "wait":
 		fmt.Println("started")

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/internal/text"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -49,27 +48,14 @@ func (c *Conversation) Kinds() []schemas.FragmentKind {
 
 // Shows reports whether a fragment of those kinds belongs in the conversation.
 func (c *Conversation) Shows(fragment schemas.Fragment) bool {
-	if fragment.Kind == schemas.FragmentStop && strings.HasPrefix(fragment.Text, turnEnded+string(schemas.CauseNone)) {
-		return false
-	}
-	return c.Full || !inSubagent(fragment.Ref)
-}
-
-// inSubagent tells a subagent's ref, such as c1a2b.e3 or p.c1a2b.e3, from the thread's own.
-func inSubagent(ref string) bool { return strings.HasPrefix(strings.TrimLeft(ref, "p."), "c") }
-
-var todoItem = text.Regexp(`^(\S+ )?\[\w*\]`)
-
-// isTodoUpdate tells a change to a list of steps, such as "2 [done]", from a plan in prose.
-func isTodoUpdate(fragment schemas.Fragment) bool {
-	return fragment.Kind == schemas.FragmentPlan && todoItem().MatchString(fragment.Text)
+	return fragment.Stopped != schemas.CauseNone && (c.Full || !fragment.InSubagent)
 }
 
 // Next returns the lines for a fragment.
 func (c *Conversation) Next(fragment schemas.Fragment) string {
 	page := c.NewPage()
 	speaker, isSpeech := speakers[fragment.Kind]
-	isSpeech = isSpeech && !isTodoUpdate(fragment)
+	isSpeech = isSpeech && !fragment.IsTodo
 	if isSpeech {
 		c.speech(page, speaker, fragment)
 	} else {
@@ -85,9 +71,9 @@ func (c *Conversation) speech(page *Page, speaker Text, fragment schemas.Fragmen
 	text := fragment.Text
 	client, id, isHandover := history.ParseHandoverOpening(text)
 	switch {
-	case inSubagent(fragment.Ref) && fragment.Kind == schemas.FragmentPrompt:
+	case fragment.InSubagent && fragment.Kind == schemas.FragmentPrompt:
 		speaker = Text{Words: "Subagent's task", Style: Strong}
-	case inSubagent(fragment.Ref):
+	case fragment.InSubagent:
 		speaker.Words = "Subagent"
 	case isHandover && fragment.Kind == schemas.FragmentPrompt:
 		speaker.Words = "Handover"
@@ -99,17 +85,13 @@ func (c *Conversation) speech(page *Page, speaker Text, fragment schemas.Fragmen
 	page.Indent("│ ", Text{Words: text, Whole: !c.HasWidth})
 }
 
-// turnEnded begins the text of most fragments of kind stop. The cause follows.
-const turnEnded = "turn ended, interruption "
-
 func (c *Conversation) action(page *Page, fragment schemas.Fragment) {
 	text := fragment.Text
-	if rest, ok := strings.CutPrefix(text, turnEnded); ok && fragment.Kind == schemas.FragmentStop {
-		cause, detail, _ := strings.Cut(rest, ": ")
-		text = render.Remark("It "+render.Cause(schemas.Cause(cause)), detail)
+	if fragment.Stopped != "" {
+		text = render.Remark("It "+render.Cause(fragment.Stopped), render.If(text != schemas.TurnEnded, text))
 	}
 	first, rest, _ := strings.Cut(text, "\n")
-	line := Text{Words: render.If(inSubagent(fragment.Ref), "subagent: ") + actionMarks[fragment.Kind] + first, Style: Faint}
+	line := Text{Words: render.If(fragment.InSubagent, "subagent: ") + actionMarks[fragment.Kind] + first, Style: Faint}
 	switch {
 	case c.Full:
 		page.Indent("  ", Text{Words: line.Words, Style: line.Style, Whole: !c.HasWidth})

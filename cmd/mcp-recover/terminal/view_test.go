@@ -79,7 +79,7 @@ func TestReportsEndWithTheNextStepOrACommand(t *testing.T) {
 }
 
 func TestASubagentsPromptIsNotTheUsers(t *testing.T) {
-	task := schemas.Fragment{Kind: schemas.FragmentPrompt, Ref: "p.c1a2b.e1", Text: "Find the tables"}
+	task := schemas.Fragment{Kind: schemas.FragmentPrompt, InSubagent: true, Text: "Find the tables"}
 	if (&Conversation{}).Shows(task) {
 		t.Error("it is shown without Full")
 	}

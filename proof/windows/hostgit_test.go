@@ -1,10 +1,6 @@
 //go:build proof && windows
 
-// Command hostgit stands in for git.exe under wine: it has the host's git do the work.
-// Wine can start a program of the host but cannot wait for it, so the two talk through files.
-//
-//nolint:forbidigo // It is a command of its own.
-package main
+package windows
 
 import (
 	"errors"
@@ -17,21 +13,25 @@ import (
 	"time"
 
 	"golang.org/x/sys/windows"
+
+	"mcp-recover/evidence/shell"
 )
 
 // drives is the host's path of wine's dosdevices folder. The build sets it.
 var drives string
 
-func main() {
-	status, err := run()
+// actAsGit is what these tests' program does under the name git.exe: it has the host's git do the work.
+// Wine can start a program of the host but cannot wait for it, so the two talk through files.
+func actAsGit() (status int) {
+	status, err := askHostGit()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "hostgit:", err)
-		os.Exit(128)
+		return 128
 	}
-	os.Exit(status)
+	return status
 }
 
-func run() (status int, err error) {
+func askHostGit() (status int, err error) {
 	dir, err := os.MkdirTemp(`C:\windows\temp`, "hostgit")
 	if err != nil {
 		return 0, err
@@ -41,7 +41,7 @@ func run() (status int, err error) {
 	here, err := filepath.Abs(".")
 	err = errors.Join(err,
 		os.WriteFile(filepath.Join(dir, "in"), input, 0o600),
-		os.WriteFile(filepath.Join(dir, "run"), []byte(script(here, dir)), 0o600))
+		os.WriteFile(filepath.Join(dir, "run"), []byte(hostScript(here, dir)), 0o600))
 	if err != nil {
 		return 0, err
 	}
@@ -59,23 +59,21 @@ func run() (status int, err error) {
 	return 0, errors.New("the host's git did not answer")
 }
 
-func script(here, dir string) string {
+func hostScript(here, dir string) string {
 	words := []string{"env", "-i", "PATH=/usr/local/bin:/usr/bin:/bin"}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
 		if name == "HOME" || strings.HasPrefix(name, "GIT_") {
-			words = append(words, name+"="+quote(onHost(value)))
+			words = append(words, name+"="+shell.Quote(onHost(value)))
 		}
 	}
 	words = append(words, "git")
 	for _, arg := range os.Args[1:] {
-		words = append(words, quote(onHost(arg)))
+		words = append(words, shell.Quote(onHost(arg)))
 	}
 	return fmt.Sprintf("d=%s\n(cd %s && %s) <\"$d/in\" >\"$d/out\" 2>\"$d/err\"\necho $? >\"$d/status\"\n",
-		quote(onHost(dir)), quote(onHost(here)), strings.Join(words, " "))
+		shell.Quote(onHost(dir)), shell.Quote(onHost(here)), strings.Join(words, " "))
 }
-
-func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }
 
 // onHost translates an absolute path, and leaves any other word alone.
 func onHost(word string) string {
