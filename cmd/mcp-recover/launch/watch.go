@@ -62,6 +62,8 @@ type Limit struct {
 // NewWatch is called just before a seat's client is started in dir.
 func NewWatch(env host.Env, seat *Seat, dir string) *Watch {
 	w := &Watch{env: env, catalog: search.NewCatalog(env, nil), client: seat.ID, dir: host.Resolve(dir), started: env.Now().Truncate(time.Second)}
+	// The client may itself run another, whose sessions say nothing of its own.
+	w.catalog.Stores = slices.DeleteFunc(w.catalog.Stores, func(store search.Store) bool { return store.Client() != seat.ID })
 	if seat.Reopens() {
 		w.first = seat.Session.ID
 	}
