@@ -94,7 +94,7 @@ func (w wording) gettingEditsBack() *schemas.NextStep {
 	return next
 }
 
-// untickLostSteps takes "done" from the steps during which a file was edited whose edits are missing.
+// untickLostSteps marks the done steps during which a file was edited whose edits are missing.
 func (w wording) untickLostSteps(steps []schemas.Step) {
 	lost := map[string]bool{}
 	for _, conflict := range w.missingEdits() {
@@ -123,8 +123,12 @@ func (w wording) untickLostSteps(steps []schemas.Step) {
 		}
 	}
 	for i, step := range w.Task.Plan.Steps {
-		if slices.ContainsFunc(edits, step.RestsOn) {
-			steps[i].Status, steps[i].Note = schemas.StepUnknown, "ticked, but its edits are missing"
+		if !slices.ContainsFunc(edits, step.RestsOn) {
+			continue
+		}
+		steps[i].Note = "ticked, but its edits are missing"
+		if w.Repository != nil { // without git, the work may only have been moved
+			steps[i].Status = schemas.StepUnknown
 		}
 	}
 }
