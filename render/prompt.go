@@ -50,7 +50,7 @@ func Prompt(h Handover) string {
 	d.heading("What to do")
 	if NeedsRestore(r) {
 		d.say("Do not write the missing edits again. This shell command shows what the history can restore; " +
-			"ask me whether I want that back, and if so run it again with --yes:\n" + cmp.Or(h.RestoreCommand, "mcp-recover restore "+r.Source.SessionID))
+			"ask me whether I want that back, and if so run it again with --yes:\n" + h.RestoreCommand)
 	}
 	d.say(orders(r))
 	d.say("If you need more of the conversation, this shell command prints all of it (--full adds tool output, --last N keeps the end):\n" + h.ShowCommand)

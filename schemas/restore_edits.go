@@ -2,9 +2,10 @@ package schemas
 
 // RestoreArgs are the arguments of restore_edits.
 type RestoreArgs struct {
-	SessionID string   `json:"session_id,omitempty" jsonschema_description:"Default: your own session if it edited files, else the likeliest"`
-	Paths     []string `json:"paths,omitempty" jsonschema_description:"Only these files. A partial file is written only if named"`
-	Apply     bool     `json:"apply,omitempty" jsonschema_description:"Write; without it, preview"`
+	SessionID  string   `json:"session_id,omitempty" jsonschema_description:"Default: your own session if it edited files, else the likeliest"`
+	Transcript string   `json:"transcript,omitempty" jsonschema_description:"A transcript file, as in recover_session"`
+	Paths      []string `json:"paths,omitempty" jsonschema_description:"Only these files. A partial file is written only if named"`
+	Apply      bool     `json:"apply,omitempty" jsonschema_description:"Write; without it, preview"`
 	Common
 }
 

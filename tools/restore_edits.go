@@ -43,13 +43,17 @@ type RestorePlan struct {
 // PlanRestore rebuilds a thread's files in memory, whatever args.Apply says.
 func (s *Service) PlanRestore(ctx context.Context, caller history.Caller, args schemas.RestoreArgs) (*RestorePlan, error) {
 	c, err := begin(s, args, args.Common, 4000)
-	if err = errors.Join(err, checkSessionName(args.SessionID)); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	if slices.Contains(args.Paths, "") {
 		return nil, errors.New("paths: a path is empty")
 	}
-	found, err := recovery.Restore(ctx, s.setting(c, caller), args.SessionID, render.Each(args.Paths, filepath.FromSlash))
+	anchors, err := s.anchors(schemas.RecoverArgs{SessionID: args.SessionID, Transcript: args.Transcript})
+	if err != nil {
+		return nil, err
+	}
+	found, err := recovery.Restore(ctx, s.setting(c, caller), anchors, render.Each(args.Paths, filepath.FromSlash))
 	return &RestorePlan{found, c}, err
 }
 

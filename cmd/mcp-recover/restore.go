@@ -33,7 +33,9 @@ func restoreCommand(service *tools.Service) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: firstArgument(sessionCompletion(service)),
 		RunE: func(cmd *cobra.Command, words []string) (err error) {
-			if len(words) > 0 {
+			if len(words) > 0 && args.Transcript != "" {
+				args.SessionID = words[0]
+			} else if len(words) > 0 {
 				if args.SessionID, err = wholeID(cmd.Context(), service, words[0]); err != nil {
 					return err
 				}
@@ -45,6 +47,7 @@ func restoreCommand(service *tools.Service) *cobra.Command {
 	cmd.Flags().StringArrayVar(&args.Paths, "path", nil, "restore only this `file`, even if it is partial\n(repeatable)")
 	cmd.Flags().BoolVarP(&args.Apply, "yes", "y", false, "write without asking")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	transcriptFlag(cmd, &args.Transcript)
 	return cmd
 }
 
@@ -65,7 +68,7 @@ func runRestore(cmd *cobra.Command, service *tools.Service, args schemas.Restore
 		if terminal.IsTerminal(os.Stdin) {
 			picker = &terminal.Picker{Screen: view.Screen, In: os.Stdin, Out: out}
 		}
-		return askToRestore(ctx, service, view, picker, args, out)
+		return offerRestore(ctx, service, view, picker, args, out)
 	}
 	plan, err := service.PlanRestore(ctx, history.Caller{}, args)
 	if err != nil {
@@ -97,13 +100,9 @@ func showRestoration(ctx context.Context, service *tools.Service, view terminal.
 	return view.Restoration(result)
 }
 
-// offerRestore previews a session's lost edits, asks once, and writes them if the user agrees.
-func offerRestore(ctx context.Context, service *tools.Service, view terminal.View, picker *terminal.Picker, sessionID string, out io.Writer) error {
-	return askToRestore(ctx, service, view, picker, schemas.RestoreArgs{SessionID: sessionID, Common: schemas.Common{MaxTokens: restoreTokens}}, out)
-}
-
-// askToRestore only previews if picker is nil.
-func askToRestore(ctx context.Context, service *tools.Service, view terminal.View, picker *terminal.Picker, args schemas.RestoreArgs, out io.Writer) error {
+// offerRestore previews lost edits, asks once, and writes them if the user agrees. Without a picker it only previews.
+func offerRestore(ctx context.Context, service *tools.Service, view terminal.View, picker *terminal.Picker, args schemas.RestoreArgs, out io.Writer) error {
+	args.MaxTokens = restoreTokens
 	plan, err := service.PlanRestore(ctx, history.Caller{}, args)
 	if err != nil {
 		return err

@@ -113,10 +113,10 @@ func (t *takeover) findEnclosing(ctx context.Context) {
 
 // restoreFirst offers to bring lost edits back, and returns the recovery as it is then.
 func (t *takeover) restoreFirst(ctx context.Context, r *schemas.Recovery) (*schemas.Recovery, error) {
-	if !render.NeedsRestore(r) || t.args.Transcript != "" {
+	if !render.NeedsRestore(r) {
 		return r, nil
 	}
-	if err := offerRestore(ctx, t.service, t.view, t.picker, r.Source.SessionID, t.stderr); err != nil {
+	if err := offerRestore(ctx, t.service, t.view, t.picker, schemas.RestoreArgs{SessionID: r.Source.SessionID, Transcript: t.args.Transcript}, t.stderr); err != nil {
 		return nil, err
 	}
 	t.say("\n")
@@ -248,17 +248,18 @@ func (t *takeover) printPrompt(r *schemas.Recovery) error {
 
 func (t *takeover) prompt(r *schemas.Recovery) string {
 	return render.Prompt(render.Handover{
-		Recovery:      r,
-		Title:         t.view.Title(r.Source.Client),
-		ReturnsTo:     t.reopened,
-		ShowCommand:   t.showCommand(r.Source.SessionID),
-		ProgramFolder: t.folderOffPath(),
+		Recovery:       r,
+		Title:          t.view.Title(r.Source.Client),
+		ReturnsTo:      t.reopened,
+		ShowCommand:    t.commandOn("show", r.Source.SessionID),
+		RestoreCommand: t.commandOn("restore", r.Source.SessionID),
+		ProgramFolder:  t.folderOffPath(),
 	})
 }
 
-// showCommand must work in the agent's shell, which may be in another folder.
-func (t *takeover) showCommand(sessionID string) string {
-	words := []string{"show", sessionID}
+// commandOn gives a command that must work in the agent's shell, which may be in another folder.
+func (t *takeover) commandOn(name, sessionID string) string {
+	words := []string{name, sessionID}
 	for _, home := range t.service.Histories {
 		words = append(words, "--history", t.absolute(home))
 	}

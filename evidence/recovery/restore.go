@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
+	"slices"
 	"strings"
 
+	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/restore"
 	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/timeline"
@@ -13,15 +16,15 @@ import (
 )
 
 // Restore finds a thread and judges its files, or only those in paths. It writes nothing.
-func Restore(ctx context.Context, setting Setting, sessionID string, paths []string) (*restore.Outcome, error) {
+func Restore(ctx context.Context, setting Setting, anchors Anchors, paths []string) (*restore.Outcome, error) {
 	ctx, release := context.WithCancel(ctx)
 	defer release()
 	s := newSearch(ctx, setting)
 	prefetch(s)
-	watch := &watcher{wanted: sessionID}
+	watch := &watcher{wanted: anchors.SessionID}
 	s.Catalog.Observe = watch.observe
 
-	thread, rivals, err := s.threadToRestore(ctx, sessionID)
+	thread, rivals, err := s.threadToRestore(ctx, anchors)
 	if thread == nil {
 		return &restore.Outcome{Rivals: rivals}, cmp.Or(ctx.Err(), err)
 	}
@@ -43,12 +46,40 @@ func Restore(ctx context.Context, setting Setting, sessionID string, paths []str
 	return result, ctx.Err()
 }
 
+// maxRereadBytes is the size of the largest transcript that a recovery reads a second time.
+const maxRereadBytes = 64 << 20
+
+// recogniseRestored finds, among the files that were written after the thread stopped,
+// those that are exactly as it left them, as after a restore or a `git stash pop`.
+func (f *Findings) recogniseRestored(ctx context.Context, s *Search) {
+	var changed []string
+	for _, file := range f.Files {
+		if file.State == schemas.FileChangedSince && file.OtherRoot == "" {
+			changed = append(changed, file.Path)
+		}
+	}
+	if len(changed) == 0 || f.Repository == nil {
+		return
+	}
+	if info, err := os.Stat(f.Thread.Path); err != nil || info.Size() > maxRereadBytes {
+		return
+	}
+	watch, usual := &watcher{wanted: f.Thread.ID}, s.Catalog.Observe
+	s.Catalog.Observe = watch.observe
+	s.Catalog.Read(ctx, f.Thread.Entry, "")
+	s.Catalog.Observe = usual
+	for _, verdict := range restore.Plan(ctx, s.Env, watch.journal, f.Thread, f.Files, changed) {
+		if at := slices.IndexFunc(f.Files, func(file checkout.File) bool { return file.Path == verdict.Path }); at >= 0 && verdict.IsAsLeft {
+			f.Files[at].State = schemas.FileUncommitted
+		}
+	}
+}
+
 // threadToRestore never goes by which thread has lost edits: a second run would then go on to an older one.
-func (s *Search) threadToRestore(ctx context.Context, sessionID string) (*Thread, []search.Entry, error) {
-	anchors := Anchors{SessionID: sessionID}
+func (s *Search) threadToRestore(ctx context.Context, anchors Anchors) (*Thread, []search.Entry, error) {
 	outcome := s.Choose(ctx, anchors)
 	switch {
-	case s.NamesOwn(anchors), sessionID == "" && s.Own != nil && len(s.Own.Files) > 0:
+	case s.NamesOwn(anchors), !anchors.NamesOne() && s.Own != nil && len(s.Own.Files) > 0:
 		return s.Own, nil, nil
 	case outcome.Tied:
 		const most = 5
@@ -59,8 +90,8 @@ func (s *Search) threadToRestore(ctx context.Context, sessionID string) (*Thread
 		return nil, rivals, nil
 	case outcome.Best() != nil:
 		return s.Load(ctx, outcome.Best()), nil, nil
-	case sessionID != "":
-		_, err := s.Find(ctx, anchors).One(sessionID)
+	case anchors.NamesOne():
+		_, err := s.Find(ctx, anchors).One(cmp.Or(anchors.SessionID, anchors.Transcript))
 		return nil, nil, err
 	}
 	return nil, nil, nil

@@ -114,7 +114,7 @@ func (w *world) plan(paths ...string) []restore.File {
 	w.log.Save()
 	workspace, err := host.Locate(w.Project, w.Home)
 	w.Must(err)
-	outcome, err := recovery.Restore(w.Context(), recovery.Setting{Env: w.Env(), Workspace: workspace}, sessionID, paths)
+	outcome, err := recovery.Restore(w.Context(), recovery.Setting{Env: w.Env(), Workspace: workspace}, recovery.Anchors{SessionID: sessionID}, paths)
 	w.Must(err)
 	return outcome.Files
 }
