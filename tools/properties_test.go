@@ -129,6 +129,7 @@ func TestEveryResultIsValidWithinBudgetAndFreeOfSecrets(t *testing.T) {
 		{"read_evidence", `"session_id":"s1","query":"end"`},
 		{"read_evidence", `"session_id":"s1","field":"future.plan"`},
 		{"read_evidence", `"path":"tide.go"`},
+		{"restore_edits", `"session_id":"s1"`},
 		{"save_recovery_note", `"session_id":"s1","path":"local/RECOVER.md"`},
 		{"save_stream", `"stream":"gauge","status":"parked","focus":"f","next_tasks":["t"],"goal":` + fixture.Quote(secrets[0].Text)},
 	} {
