@@ -2,7 +2,10 @@
 
 package proof
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestRestoreAfterClaude(t *testing.T) {
 	isolated(t, func(m *machine) { wipeAndRestore(claudeCode(m)) })
@@ -23,7 +26,7 @@ func wipeAndRestore(a *agent) {
 	screen := a.open("restore", "sh", "-c", "mcp-recover restore; sleep 600")
 	screen.await("Enter choose")
 	preview, _ := screen.screen()
-	a.Logf("the terminal shows:\n%s", preview)
+	a.Logf("the terminal shows:\n%s", strings.TrimSpace(preview))
 	screen.tmux("send-keys", "Enter")
 	screen.await("restored ")
 	want(a.machine, "the files' checksums", sums(), before)

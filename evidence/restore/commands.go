@@ -170,7 +170,7 @@ func namesFiles(words []string) bool {
 
 var (
 	interpreters = strings.Fields("python python2 python3 node ruby perl php deno bun tsx bash sh zsh pwsh")
-	writeWords   = strings.Fields("write Write dump( save( rename unlink remove( shutil. fileinput file_put_contents >")
+	writeSigns   = strings.Fields("write( write_ writeFile writeText writelines WriteAll dump( save( rename unlink remove( shutil. fileinput file_put_contents")
 )
 
 // addRewrites distrusts the files that a formatter went over, and those that a script was given or names.
@@ -188,12 +188,15 @@ func (j *Journal) addRewrites(call *timeline.Call, command string, at timeline.M
 		} else if !strings.HasPrefix(words[0], "./") {
 			continue
 		}
+		if len(words) > 0 && (words[0] == "-m" || words[0] == "--test") {
+			continue
+		}
 		if len(words) == 0 || strings.HasPrefix(words[0], "-") {
-			named = append(named, namedByWriter(command, writeWords[:len(writeWords)-1])...)
+			named = append(named, namedByWriter(command, false)...)
 			continue
 		}
 		named = append(named, words[1:]...)
-		named = append(named, namedByWriter(j.files[files.JoinPath(call.Dir, words[0])].lastWritten(), writeWords)...)
+		named = append(named, namedByWriter(j.files[files.JoinPath(call.Dir, words[0])].lastWritten(), path.Ext(words[0]) == ".sh")...)
 	}
 	if len(named) == 0 {
 		return
@@ -217,9 +220,9 @@ func runsLintTask(line *shell.Line) bool {
 	})
 }
 
-// namedByWriter returns the words of a script that shows one of the signs of writing files.
-func namedByWriter(script string, signs []string) []string {
-	if !slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(script, sign) }) {
+// namedByWriter returns the words of a script that shows a sign of writing files, as any shell script may.
+func namedByWriter(script string, isShell bool) []string {
+	if !isShell && !slices.ContainsFunc(writeSigns, func(sign string) bool { return strings.Contains(script, sign) }) {
 		return nil
 	}
 	return strings.FieldsFunc(script, func(char rune) bool { return strings.ContainsRune(" \t\r\n\"'`=<>|&;()[],\\", char) })

@@ -84,7 +84,7 @@ func (r *replay) judge(file *File, view *checkout.File, isNamed bool) {
 		merged, obstacle = r.onto(isNamed)
 	}
 	isUntouched := !r.disk.Exists || slices.Contains(r.bases, r.disk)
-	looksPresent := !isUntouched && (view == nil || !view.Lost)
+	looksPresent := !isUntouched && (view == nil || !view.Lost && (view.State != schemas.FileChangedSince || r.showsLastEdit()))
 	isHeld := isRebuilt && obstacle.Kind == NoReason && merged == r.disk
 	switch {
 	case isHeld && (r.doubt.Kind != NotRecorded || r.disk != r.Version),
@@ -120,6 +120,18 @@ func (r *replay) judge(file *File, view *checkout.File, isNamed bool) {
 	if view != nil && view.Elsewhere != "" {
 		file.Reason = Reason{Elsewhere, view.Elsewhere}
 	}
+}
+
+// showsLastEdit reports whether the disk has every line that the last edit put in.
+func (r *replay) showsLastEdit() bool {
+	added := linesOf(r.lastEdit.New)
+	for line := range strings.Lines(r.lastEdit.Hunks) {
+		if line[0] == '+' && !strings.HasPrefix(line, "+++ ") {
+			added = append(added, line[1:])
+		}
+	}
+	added = tellingLines(added)
+	return len(added) > 0 && !slices.ContainsFunc(added, func(line string) bool { return !strings.Contains(r.disk.Text, strings.TrimSpace(line)) })
 }
 
 // onto returns the disk's version with the thread's edits, or what stands in the way.

@@ -32,6 +32,7 @@ type replay struct {
 	// bases are the versions that both the thread's and the disk's may descend from, the thread's own start first.
 	bases      []Version
 	earlier    map[fingerprint]bool
+	lastEdit   history.Edit // of those that are recorded exactly
 	hasBegun   bool
 	isUndone   bool // the thread's last act was to take its edits back
 	executable bool
@@ -148,6 +149,9 @@ func (r *replay) change(made step, isLastMove bool) {
 	r.hasBegun = true
 	r.remember()
 	r.isUndone, r.isRewound = false, false
+	if isExact(made.edit) {
+		r.lastEdit = made.edit
+	}
 	switch edit := made.edit; {
 	case edit.Op == history.Delete:
 		r.set(Version{}, true)
@@ -283,7 +287,7 @@ func (r *replay) check(seen step, mayShowLoss bool) {
 		r.doubt = Reason{}
 	}
 	isLoss := mayShowLoss && slices.ContainsFunc(r.bases, seen.agreesWith)
-	if r.isKnown && r.stashed == nil && !isLoss && !seen.agreesWith(r.Version) {
+	if r.isKnown && !r.misfit && r.stashed == nil && !isLoss && !seen.agreesWith(r.Version) {
 		r.distrust(Reason{Kind: ChangedUnseen})
 	}
 }

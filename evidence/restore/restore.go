@@ -123,6 +123,11 @@ func Plan(ctx context.Context, env host.Env, journal *Journal, thread *checkout.
 			verdicts = append(verdicts, file)
 		}
 	}
+	for _, file := range thread.Files {
+		if _, isInside := inTree(thread.Checkout.Root, file.Path); !isInside && len(named) == 0 {
+			verdicts = append(verdicts, File{Path: file.Path, State: schemas.RestoreUnrecoverable, Reason: Reason{Kind: Outside}})
+		}
+	}
 	keepMovedFiles(verdicts)
 	return onlyNamed(verdicts, wanted, len(named) > 0)
 }

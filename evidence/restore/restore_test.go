@@ -36,6 +36,15 @@ func TestWorkComesBackExactly(t *testing.T) {
 			w.replace("ports.txt", "port 9", "port nine")
 			w.editWith("ports.txt", "port 1\n", "port one\n", `"originalFile":`+q(w.Read("ports.txt")))
 		},
+		"a byte order mark that the client kept": func(w *world) {
+			call := w.claude.Call("Write", `{"file_path":`+q(w.Path("ports.txt"))+`,"content":"none"}`)
+			w.Write("ports.txt", "\uFEFFnone")
+			w.claude.Answer(call, "updated", false, `{"type":"update","filePath":`+q(w.Path("ports.txt"))+`,"content":"\ufeffnone"}`)
+		},
+		"a test whose name says write": func(w *world) {
+			w.claude.Create("test_write_log.py", "assert True\n")
+			w.claude.Run("python3 -m pytest test_write_log.py", 0, "1 passed")
+		},
 		"a side copy": func(w *world) {
 			w.replace("ports.txt", "port 9", "port nine")
 			w.Write(filepath.Join(w.Home, ".claude", "file-history", sessionID, "ab@v1"), w.Read("ports.txt"))
@@ -231,6 +240,15 @@ func TestEditsAreReplayedOnUncommittedWorkThatIsStillThere(t *testing.T) {
 
 	w.wipe()
 	w.want(w.restore()["draft.txt"], schemas.RestoreUnrecoverable, restore.NoBase)
+}
+
+func TestAPartialFileThatSomeoneRewroteIsNotCalledPresent(t *testing.T) {
+	w := newWorld(t)
+	deepen(w, 1)
+	w.claude.Run("npx prettier --write .", 0, "")
+	w.wipe()
+	w.replace("ports.txt", "= 101", "= 5")
+	w.want(w.restore()["ports.txt"], schemas.RestoreConflict, restore.Clash)
 }
 
 func TestStashedEditsArePointedTo(t *testing.T) {

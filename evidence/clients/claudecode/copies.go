@@ -1,6 +1,7 @@
 package claudecode
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"path"
@@ -36,7 +37,8 @@ func copiesIn(details jsonl.Value) []history.Copy {
 	case len(original.Word()) > 0: // it is null for a long file
 		copies = append(copies, history.Copy{Path: file, Before: true, Text: original.Text})
 	}
-	if content := details.Get("content"); content.IsString() && details.Get("userModified").Bool() {
+	// What was written differs from the call if the user changed it, or the client kept a byte order mark.
+	if content := details.Get("content"); content.IsString() && (details.Get("userModified").Bool() || bytes.HasPrefix(content.Word(), []byte("\uFEFF"))) {
 		copies = append(copies, history.Copy{Path: file, Text: content.Text})
 	}
 	for hunk := range details.Get("structuredPatch").Items() {
