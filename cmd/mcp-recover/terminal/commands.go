@@ -43,7 +43,7 @@ func (c Commands) On(sessionID string, words ...string) string {
 // ShortID returns as much of an id as tells it from all others. Ids that
 // begin with a time, as Codex's do, often share their first eight characters.
 func (c Commands) ShortID(id string) string {
-	length := ShortIDLength
+	length := ShortIDLength + strings.IndexByte(id, '_') + 1 // a label such as "session_" tells nothing
 	for _, other := range c.KnownIDs {
 		for other != id && length < len(id) && strings.HasPrefix(other, id[:length]) {
 			length++
