@@ -49,7 +49,7 @@ const (
 	Lines
 )
 
-// Copy is a file's content as a client saw it. Exactly one of Text, Missing, File and Tree is set.
+// Copy is a file's content as a client saw it. Exactly one of Text, Missing, File, Tree and Changed is set.
 type Copy struct {
 	Path   string
 	Before bool      // it is from before the edits of the call that it comes with
@@ -60,6 +60,7 @@ type Copy struct {
 	File    string        // a file within the folder Store that holds the bytes
 	Tree    string        // a git tree in the repository Store; Path is then the folder that it shows
 	Store   string
+	Changed bool // all that is known is that it changed while the call ran; a later copy may show how
 
 	// Undone marks the state to which the user took the file back, through the client.
 	Undone bool

@@ -96,9 +96,23 @@ func (j *Journal) addResult(call *timeline.Call, asked request, result *history.
 		j.addToolEdits(call, asked.edits, result, at)
 	}
 	for _, kept := range copies {
-		if !kept.Before {
+		switch {
+		case kept.Changed:
+			j.addUnnamedEdit(call, files.JoinPath(call.Dir, kept.Path), at)
+		case !kept.Before:
 			j.addCopy(call.Dir, kept, at, isEdit)
 		}
+	}
+}
+
+// addUnnamedEdit credits a program with a file that changed while it ran, unless its line explains that or moves the tree.
+func (j *Journal) addUnnamedEdit(call *timeline.Call, file string, at timeline.Moment) {
+	line := call.Line
+	if line == nil || len(line.Edits)+len(line.Undos)+len(line.TreeChanges) > 0 || line.Git != 0 || !line.MayWrite() {
+		return
+	}
+	if known := j.files[file]; known == nil || !slices.ContainsFunc(known.steps, func(s step) bool { return s.isWork() && s.at == at }) {
+		j.addEdit(call, history.Edit{Path: file}, at)
 	}
 }
 

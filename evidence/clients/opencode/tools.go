@@ -197,6 +197,14 @@ func (s *stream) changedByCommands(parts []jsonl.Value, changed jsonl.Value) []s
 	return paths
 }
 
+func changedCopies(changed []string) []history.Copy {
+	var copies []history.Copy
+	for _, file := range changed {
+		copies = append(copies, history.Copy{Path: file, Changed: true})
+	}
+	return copies
+}
+
 // editsBy keeps the changed files that a command names. The client compares two
 // snapshots of the worktree, so it also lists what the user saved meanwhile.
 func editsBy(command string, changed []string) []history.Edit {
@@ -228,6 +236,7 @@ func (s *stream) completionOf(call kit.OpenCall, use toolUse, changed []string) 
 		ended := commandResult(use.state.Get("metadata"))
 		result.Status, result.Exit = ended.Status, ended.Exit
 		result.Edits = editsBy(call.Text, changed)
+		result.Copies = func() []history.Copy { return changedCopies(changed) }
 	case call.Tool == history.Delegate && detached:
 		return kit.WithStatus(history.Background)
 	case call.Tool == history.Delegate:
