@@ -36,6 +36,11 @@ func Prompt(h Handover) string {
 		body.goal(r.Past)
 	}
 	body.conversation(r.Conversation, r.Past)
+	note := CarriedNote(r)
+	if note != nil {
+		body.heading("The note, as written on the other machine")
+		body.quote("", note.Excerpt)
+	}
 	body.state(r)
 	body.plan(r.Future)
 	body.cautions(r)
@@ -43,7 +48,7 @@ func Prompt(h Handover) string {
 
 	var d document
 	d.say(opening(r))
-	d.say(h.introduction(r) + " mcp-recover read the history and checked it against the files at " + r.SnapshotAt + ".")
+	d.say(h.introduction(r) + " mcp-recover read " + cmp.Or(If(note != nil, "its recovery note"), "the history") + " and checked it against the files at " + r.SnapshotAt + ".")
 	d.say(If(NeedsRestore(r), "Some of its edits are no longer on disk. Getting them back comes first: see the last section."))
 	d.say(howToRead + inertLegend(body.String()))
 	d.say(body.String())
@@ -53,6 +58,9 @@ func Prompt(h Handover) string {
 			"ask me whether I want that back, and if so run it again with --yes:\n" + h.RestoreCommand)
 	}
 	d.say(orders(r))
+	if note != nil {
+		return d.String()
+	}
 	d.say("If you need more of the conversation, this shell command prints all of it (--full adds tool output, --last N keeps the end):\n" + h.ShowCommand)
 	if h.ProgramFolder != "" {
 		d.say("mcp-recover is not on PATH. It is in the folder " + Line(h.ProgramFolder))
@@ -87,6 +95,9 @@ func Pointer(r *schemas.Recovery, path string) string {
 
 // opening is how the new session is later known to continue the old one.
 func opening(r *schemas.Recovery) string {
+	if CarriedNote(r) != nil {
+		return history.NoteOpening
+	}
 	return history.HandoverOpening(r.Source.Client, r.Source.SessionID)
 }
 

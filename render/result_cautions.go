@@ -27,6 +27,10 @@ func (w wording) conflict(c recovery.Conflict) schemas.Conflict {
 		conflict.Ref = c.Claim.At.Ref()
 	case c.Elsewhere != "":
 		conflict.Text = "The edits to " + named + " are in " + c.Elsewhere + ", not in the working tree. Get them from there; do not redo them."
+	case w.Carried != nil && c.Kind == schemas.ConflictEditsMissing:
+		conflict.Text = "The uncommitted edits to " + named + " did not come with the note, which holds no content. Ask the user to bring them before any is written again."
+	case w.LacksCommit && c.Kind == schemas.ConflictHeadMoved:
+		conflict.Text = "The note was written at commit " + w.Carried.Commit + ", which is not in this repository. It may not have been pushed or fetched."
 	case c.Kind == schemas.ConflictEditsMissing:
 		conflict.Text = "The session's edits are no longer in " + named + "."
 	case c.Kind == schemas.ConflictEditedSince:

@@ -66,6 +66,9 @@ func (w wording) handoffs() []schemas.Handoff {
 	for i, note := range w.Notes {
 		entry := schemas.Handoff{Path: note.Path, ModifiedAt: schemas.Timestamp(note.Modified), Stale: w.IsStale(note)}
 		switch {
+		case w.Carried != nil && i == 0:
+			entry.Client = w.Carried.Client
+			entry.Excerpt = w.Carried.Text
 		case w.Thread == nil:
 			entry.Excerpt = note.Excerpt(onlyNoteBytes / (1 + 4*i))
 		case note.Kind == notes.Handoff:
@@ -76,18 +79,33 @@ func (w wording) handoffs() []schemas.Handoff {
 	return list
 }
 
+// CarriedNote returns the recovery note that stands in for a recovery's transcript, or nil.
+func CarriedNote(r *schemas.Recovery) *schemas.Handoff {
+	if len(r.Handoffs) == 0 || r.Handoffs[0].Client == "" {
+		return nil
+	}
+	return &r.Handoffs[0]
+}
+
+// HasWork reports whether a Complete recovery is of a session, or of the note of one.
+func HasWork(r *schemas.Recovery) bool { return r.Source.SessionID != "" || CarriedNote(r) != nil }
+
 // addTraces gives what git and notes can show where there is no transcript.
 func (w wording) addTraces(r *schemas.Recovery) {
 	if state := w.git(&r.Notes); state != nil || w.HasTraces() {
 		r.Present = &schemas.Present{Stage: schemas.StageUnknown, Interruption: schemas.Interruption{Kind: schemas.CauseUnknown}, Git: state}
 	}
 	r.Handoffs = w.handoffs()
-	first := slices.IndexFunc(w.Notes, func(note notes.Note) bool { return note.Goal() != "" || note.Next() != "" })
+	first := slices.IndexFunc(w.Notes, func(note notes.Note) bool { return w.Carried != nil || note.Goal() != "" || note.Next() != "" })
 	if first < 0 {
 		return
 	}
 	note := w.Notes[first]
 	r.Past = &schemas.Past{}
+	if w.Carried != nil {
+		r.Past.Files = Each(w.Files, fileOf)
+		r.Present.Interruption.Kind = w.Carried.Cause
+	}
 	r.Future = &schemas.Future{PlanSource: schemas.PlanNone}
 	if goal := note.Goal(); goal != "" {
 		r.Past.Goal = &schemas.Said{Text: goal, SecondHand: "from " + note.Path + ", unverified"}

@@ -146,7 +146,9 @@ type Handoff struct {
 	Path       string `json:"path" fit:"whole"`
 	ModifiedAt string `json:"modified_at,omitempty" fit:"whole"`
 	Stale      bool   `json:"stale,omitempty"`
-	Excerpt    string `json:"excerpt,omitempty"`
+	// Client is set on the recovery note that stands in for a transcript. Excerpt is then all of it that fits.
+	Client  Client `json:"client,omitempty"`
+	Excerpt string `json:"excerpt,omitempty"`
 }
 
 // Confidence rates the choice of thread and the next step separately.

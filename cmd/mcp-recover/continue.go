@@ -57,6 +57,8 @@ func continueCommand(service *tools.Service) *cobra.Command {
 	queryFlag(cmd, &t.args.Query)
 	sinceFlag(cmd, &t.args.Since)
 	transcriptFlag(cmd, &t.args.Transcript)
+	cmd.Flags().StringVar(&t.args.Transcript, "note", "", "go by the recovery note in this `file`")
+	cmd.MarkFlagsMutuallyExclusive("note", "transcript")
 	return cmd
 }
 

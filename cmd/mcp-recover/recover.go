@@ -53,7 +53,7 @@ func recoverCommand(service *tools.Service) *cobra.Command {
 	transcriptFlag(cmd, &args.Transcript)
 	clientFlag(cmd, &args.Client, "client")
 	enumFlag(cmd, &args.Intent, "intent", "what you want to do")
-	return report[*schemas.Recovery]{
+	report[*schemas.Recovery]{
 		run:      toolCall(cmd, &args, &args.Common, service.RecoverSession),
 		markdown: render.Recovery,
 		person: func(ctx context.Context, v terminal.View, result *schemas.Recovery) string {
@@ -62,4 +62,6 @@ func recoverCommand(service *tools.Service) *cobra.Command {
 			return v.Recovery(result)
 		},
 	}.attach(cmd, service)
+	addNoteFlag(cmd, service, &args)
+	return cmd
 }

@@ -170,7 +170,7 @@ func (t *takeover) recover(ctx context.Context) (*schemas.Recovery, error) {
 
 // obstacle says why a recovery cannot be handed over, or is nil.
 func (t *takeover) obstacle(r *schemas.Recovery) error {
-	if r.Source.SessionID == "" {
+	if !render.HasWork(r) {
 		reason := "no " + searchFailure(schemas.ListSessionsArgs{Client: t.args.Client, Since: t.args.Since})
 		if t.args.SessionID != "" || t.args.Transcript != "" {
 			reason = "no conversation of that session can be read"
@@ -247,9 +247,13 @@ func (t *takeover) printPrompt(r *schemas.Recovery) error {
 }
 
 func (t *takeover) prompt(r *schemas.Recovery) string {
+	client := r.Source.Client
+	if note := render.CarriedNote(r); note != nil {
+		client = note.Client
+	}
 	return render.Prompt(render.Handover{
 		Recovery:       r,
-		Title:          t.view.Title(r.Source.Client),
+		Title:          t.view.Title(client),
 		ReturnsTo:      t.reopened,
 		ShowCommand:    t.commandOn("show", r.Source.SessionID),
 		RestoreCommand: t.commandOn("restore", r.Source.SessionID),

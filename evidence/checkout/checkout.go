@@ -12,6 +12,7 @@ import (
 
 	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/project/notes"
 	"mcp-recover/internal/files"
 )
 
@@ -22,6 +23,7 @@ type Checkout struct {
 	Status func() (git.Status, error)
 	Head   func() (git.Head, error)
 	Reflog func() git.Reflog
+	Notes  func() (found []notes.Note, skipped []string)
 	// Roots lists its own root, then its other worktrees.
 	Roots func() []string
 
@@ -72,6 +74,7 @@ func (s *Set) open(ctx context.Context, ws host.Workspace) *Checkout {
 		Head:      func() (git.Head, error) { return git.Head{}, nil },
 		Reflog:    func() git.Reflog { return nil },
 		Roots:     func() []string { return []string{ws.Root} },
+		Notes:     sync.OnceValues(func() ([]notes.Note, []string) { return notes.Find(ws) }),
 	}
 	if c.Repo != nil {
 		c.Status = sync.OnceValues(func() (git.Status, error) { return c.Repo.Status(ctx) })

@@ -86,7 +86,7 @@ func (r *Repo) Branches(ctx context.Context) []string {
 	return strings.Fields(output)
 }
 
-// ChangedSince lists the files in which HEAD differs from the commit with this full id.
+// ChangedSince lists the files in which HEAD differs from the commit with this id.
 func (r *Repo) ChangedSince(ctx context.Context, id string) []string {
 	if !isObjectID(id) {
 		return nil

@@ -43,7 +43,7 @@ func (r *Repo) Tracked(ctx context.Context, paths ...string) ([]string, error) {
 	})
 }
 
-// HasCommit reports whether the repository holds the commit with this full id.
+// HasCommit reports whether the repository holds the commit with this id.
 func (r *Repo) HasCommit(ctx context.Context, id string) bool {
 	if !isObjectID(id) {
 		return false
@@ -53,8 +53,8 @@ func (r *Repo) HasCommit(ctx context.Context, id string) bool {
 }
 
 func isObjectID(id string) bool {
-	const sha1Digits, sha256Digits = 40, 64
-	return (len(id) == sha1Digits || len(id) == sha256Digits) && strings.Trim(id, "0123456789abcdefABCDEF") == ""
+	const fewestDigits, sha256Digits = 10, 64
+	return fewestDigits <= len(id) && len(id) <= sha256Digits && strings.Trim(id, "0123456789abcdefABCDEF") == ""
 }
 
 // object is what git says of something that it stores. Its zero value means that there is none.

@@ -8,7 +8,11 @@ import (
 )
 
 // These words are stored in users' histories, so they must not change.
-const openingStart = "Handover by mcp-recover from "
+const (
+	openingStart = "Handover by mcp-recover from "
+	// NoteOpening is the first line of a handover prompt that has no session to name.
+	NoteOpening = openingStart + "a recovery note."
+)
 
 // HandoverOpening returns the first line of a handover prompt.
 func HandoverOpening(client schemas.Client, sessionID string) string {
@@ -18,9 +22,10 @@ func HandoverOpening(client schemas.Client, sessionID string) string {
 // ParseHandoverOpening reports whether a prompt begins with an Opening, and whose.
 func ParseHandoverOpening(prompt string) (client schemas.Client, sessionID string, ok bool) {
 	// OpenCode stores a prompt from the command line in quotes.
-	rest, ok := strings.CutPrefix(strings.TrimPrefix(prompt, `"`), openingStart)
-	if !ok {
-		return "", "", false
+	prompt = strings.TrimPrefix(prompt, `"`)
+	rest, ok := strings.CutPrefix(prompt, openingStart)
+	if !ok || strings.HasPrefix(prompt, NoteOpening) {
+		return "", "", ok
 	}
 	name, rest, named := strings.Cut(rest, " session ")
 	sessionID, _, ended := strings.Cut(rest, ".")

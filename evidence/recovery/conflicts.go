@@ -21,6 +21,9 @@ type Conflict struct {
 
 func conflictsOf(f *Findings) []Conflict {
 	conflicts := slices.Concat(fileConflicts(f), claimConflicts(f.Task), gitConflicts(f.Repository))
+	if f.LacksCommit {
+		conflicts = append(conflicts, Conflict{Kind: schemas.ConflictHeadMoved})
+	}
 	for _, note := range f.Notes {
 		if note.Kind == notes.Handoff && f.IsStale(note) {
 			conflicts = append(conflicts, Conflict{Kind: schemas.ConflictStaleHandoff, Files: []string{note.Path}})

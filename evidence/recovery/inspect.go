@@ -36,8 +36,11 @@ type Findings struct {
 	Instructions []string
 	Images       []schemas.Image
 	Notes        []notes.Note
-	Scratch      []schemas.Scratch
-	Skipped      []string
+	// Carried is set where the first of Notes stands in for a transcript. LacksCommit then says that its commit is not in this repository.
+	Carried     *notes.Saved
+	LacksCommit bool
+	Scratch     []schemas.Scratch
+	Skipped     []string
 
 	Liveness schemas.Liveness
 	// MayResume lists the thread's sessions that are still open at a usage limit, in a client that goes on by itself at the reset.
@@ -75,6 +78,9 @@ func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Wit
 	if witnesses.Include(schemas.EvidenceScratch) && !thread.Store.Foreign {
 		f.Scratch = inventory(thread.Placed)
 	}
+	if witnesses.Include(schemas.EvidenceTranscript) {
+		f.recogniseRestored(ctx, s)
+	}
 	f.Task = thread.CheckedTask(ctx, f.Files, f.Repository)
 	f.Images = imagesOf(thread.Placed)
 	f.addLiveness(ctx, s, place)
@@ -90,11 +96,15 @@ func inspectOwn(ctx context.Context, thread *Thread) *Findings {
 }
 
 // inspectWorkspace inspects the caller's workspace where there is no transcript to go by.
-func inspectWorkspace(ctx context.Context, s *Search, witnesses Witnesses) *Findings {
+// note may be nil.
+func inspectWorkspace(ctx context.Context, s *Search, witnesses Witnesses, note *notes.Note) *Findings {
 	const recentCommits = 3
 	here := s.Checkouts.Here
 	f := &Findings{Caller: callerIn(s, here)}
 	f.lookAround(ctx, s, here, witnesses)
+	if note != nil {
+		f.goBy(ctx, here, *note)
+	}
 	if f.Repository != nil {
 		f.RecentCommits, _ = here.Repo.Log(ctx, time.Time{}, recentCommits)
 	}
@@ -117,7 +127,7 @@ func (f *Findings) lookAround(ctx context.Context, s *Search, place *checkout.Ch
 		f.Repository = place.InspectRepository(ctx, f.Thread, f.Caller)
 	}
 	if witnesses.Include(schemas.EvidenceHandoffs) {
-		f.Notes, f.Skipped = notes.Find(place.Workspace)
+		f.Notes, f.Skipped = place.Notes()
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 func (r *Report) judge(s *Search) {
 	r.OwnWork = r.ownWork(s)
 	r.Conflicts = conflictsOf(r.Findings)
-	if r.Thread == nil && (!r.HasTraces() || r.NamesOne() || r.OwnWork == OwnIsMeant) {
+	if r.Thread == nil && (!r.HasTraces() || r.NamesOne() && r.Carried == nil || r.OwnWork == OwnIsMeant) {
 		r.Decision.Mode = schemas.ModeStop
 		return
 	}

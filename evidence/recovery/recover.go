@@ -76,10 +76,18 @@ func Recover(ctx context.Context, setting Setting, request Request) (*Report, er
 		outcome = s.ChooseOwn()
 	}
 
+	note := s.noteToGoBy(request, outcome.Best())
+	if note != nil {
+		outcome = Outcome{}
+	}
+	if note != nil && request.Transcript != "" {
+		s.Problems = s.Catalog.Problems // that it is no client's file is no fault
+	}
+
 	r := &Report{Request: request, Choice: outcome.Choice, At: s.Env.Now(), Root: s.Workspace.Root, Searched: s.Searched, Problems: s.Problems}
 	switch {
 	case outcome.Best() == nil:
-		r.Findings = inspectWorkspace(ctx, s, request.Evidence)
+		r.Findings = inspectWorkspace(ctx, s, request.Evidence, note)
 		r.Problems = slices.Concat(r.Problems, r.Skipped)
 		r.Choice.Level = schemas.LevelLow
 		r.judge(s)

@@ -74,7 +74,9 @@ func (v View) nothingFound(page *Page, r *schemas.Recovery) {
 
 func (v View) headline(page *Page, r *schemas.Recovery) {
 	source := r.Source
-	if source.SessionID == "" {
+	if note := render.CarriedNote(r); note != nil {
+		page.Say(Heading, render.Join(" · ", "Note of a "+v.Title(note.Client)+" session", note.Path))
+	} else if source.SessionID == "" {
 		page.Say(Heading, "No session was found; this is what git and the notes show")
 	} else {
 		name := v.Title(source.Client) + " session " + v.Commands.ShortID(source.SessionID)
@@ -152,7 +154,7 @@ func checkText(check schemas.Verification) Text {
 }
 
 func (v View) stopped(page *Page, r *schemas.Recovery) {
-	if r.Source.SessionID == "" || r.Liveness.Conversation.Status == schemas.LiveActive {
+	if !render.HasWork(r) || r.Liveness.Conversation.Status == schemas.LiveActive {
 		return
 	}
 	stop := r.Present.Interruption
@@ -213,6 +215,10 @@ func (v View) next(page *Page, r *schemas.Recovery) {
 // suggest ends the report with what to run, or with why to wait.
 func (v View) suggest(page *Page, r *schemas.Recovery) {
 	id := r.Source.SessionID
+	if note := render.CarriedNote(r); note != nil {
+		page.Row("Carry on", command(v.Commands.Line("continue", "--note", note.Path)))
+		return
+	}
 	if id == "" {
 		page.Row("Try", command(v.Commands.Line("sessions", "--all")))
 		return

@@ -15,6 +15,7 @@ import (
 // closing line with a checksum. Format 1 has no closing line.
 const (
 	openingPrefix  = "<!-- mcp-recover note "
+	closingPrefix  = "<!-- end of note "
 	opening        = openingPrefix + "2 -->"
 	formatOne      = openingPrefix + "1 -->"
 	earlierHeading = "# Earlier note, superseded by the one above"
@@ -42,7 +43,7 @@ func (c checksum) add(line string) {
 }
 
 func (c checksum) closingLine() string {
-	return fmt.Sprintf("<!-- end of note %x; text below this line is kept -->", c.hash.Sum(nil)[:6])
+	return fmt.Sprintf("%s%x; text below this line is kept -->", closingPrefix, c.hash.Sum(nil)[:6])
 }
 
 // replaceNote returns the edit that puts note in place of the one in lines, and loses nothing that a user wrote.

@@ -33,12 +33,19 @@ type Note struct {
 	Path     string // relative to the root
 	Kind     Kind
 	Modified time.Time
-	text     string
+	// Saved is set for a note that this program wrote.
+	Saved *Saved
+	text  string
+}
+
+func newNote(path string, kind Kind, content files.File) Note {
+	return Note{Path: path, Kind: kind, Modified: content.Modified, Saved: parseSaved(content.Text), text: content.Text}
 }
 
 const (
 	maxNotes      = 4
 	maxSubfolders = 40
+	valueBytes    = 600
 )
 
 // KindOf judges a slash-separated path by its file name.
@@ -56,19 +63,19 @@ func KindOf(file string) Kind {
 
 // Find looks in the workspace's folders and one level below them, and names what it could not read.
 func Find(ws host.Workspace) (notes []Note, skipped []string) {
-	var list []string
+	var paths []string
 	for _, folder := range ws.Folders() {
-		list = append(list, filesIn(ws.Root, folder, true)...)
-		list = append(list, filesIn(ws.Root, filepath.Join(folder, ".context", "session"), false)...)
+		paths = append(paths, filesIn(ws.Root, folder, true)...)
+		paths = append(paths, filesIn(ws.Root, filepath.Join(folder, ".context", "session"), false)...)
 	}
-	slices.Sort(list)
-	for _, file := range slices.Compact(list) {
+	slices.Sort(paths)
+	for _, file := range slices.Compact(paths) {
 		content, err := files.Read(ws.Root, file)
 		if err != nil {
 			skipped = append(skipped, ws.Rel(file)+": "+files.Reason(err))
 			continue
 		}
-		notes = append(notes, Note{ws.Rel(file), KindOf(ws.Rel(file)), content.Modified, content.Text})
+		notes = append(notes, newNote(ws.Rel(file), KindOf(ws.Rel(file)), content))
 	}
 	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), b.Modified.Compare(a.Modified)) })
 	return notes[:min(len(notes), maxNotes)], skipped
@@ -111,10 +118,18 @@ func namedIn(folder string) []string {
 func (n Note) Excerpt(limit int) string { return text.Clip(strings.TrimSpace(n.text), limit) }
 
 // Goal returns what the note says the task is, or "".
-func (n Note) Goal() string { return n.labelled("goal", "objective") }
+func (n Note) Goal() string {
+	if n.Saved != nil {
+		return text.FirstWords(n.Saved.Goal, valueBytes)
+	}
+	return n.labelled("goal", "objective")
+}
 
 // Next returns what the note says comes next, or "".
 func (n Note) Next() string {
+	if n.Saved != nil {
+		return n.Saved.Next
+	}
 	return n.labelled("next", "next step", "next steps", "next tasks", "next action", "todo", "remaining")
 }
 
@@ -122,16 +137,16 @@ func (n Note) Next() string {
 func (n Note) labelled(labels ...string) string {
 	isLabel := func(text string) bool { return slices.Contains(labels, strings.ToLower(strings.Trim(text, "*_: "))) }
 	under := false
-	for _, block := range outline.Parse(text.Clip(withoutSuperseded(n.text), 64<<10)) {
+	for _, block := range outline.Parse(text.Clip(n.text, 64<<10)) {
 		if under && block.Kind != outline.Heading && block.Box != outline.Checked {
-			return text.FirstWords(block.Text, 600)
+			return text.FirstWords(block.Text, valueBytes)
 		}
 		if block.Kind == outline.Heading {
 			under = isLabel(block.Text)
 		}
 		for line := range strings.Lines(block.Text) {
 			if label, value, _ := strings.Cut(line, ":"); isLabel(label) && strings.Trim(value, "* \n") != "" {
-				return text.FirstWords(strings.TrimLeft(value, "* "), 600)
+				return text.FirstWords(strings.TrimLeft(value, "* "), valueBytes)
 			}
 		}
 	}
