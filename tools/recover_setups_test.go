@@ -97,3 +97,14 @@ func TestWithoutGitTheStateIsUnknownAndSaysSo(t *testing.T) {
 	wantSame(t, "conflicts", conflictKinds(result), "")
 	wantWithin(t, "warnings", strings.Join(result.Warnings, "\n"), "git is not installed")
 }
+
+func TestAPastedImageIsListedWithItsPrompt(t *testing.T) {
+	w := fixture.New(t)
+	session := w.Claude("s1", w.Project)
+	session.Record("user", `"message":{"role":"user","content":[{"type":"text","text":"Make the tide chart look like this sketch"},`+
+		`{"type":"image","source":{"type":"base64","media_type":"image/png","data":"AAAA"}}]}`)
+	session.Create("chart.go", "package almanac\n")
+	session.Save()
+	result := recoverIn(w, schemas.RecoverArgs{})
+	wantSame(t, "images", fmt.Sprint(result.Images), fmt.Sprint([]schemas.Image{{Ref: result.Past.Goal.Ref}}))
+}

@@ -177,7 +177,9 @@ func (t *takeover) obstacle(r *schemas.Recovery) error {
 		}
 		return errors.New(render.Line(render.Remark(reason, r.Skipped[:min(len(r.Skipped), 1)]...)))
 	}
-	if live := render.LiveWork(r); live != "" {
+	if live := render.LiveWork(r); len(r.Liveness.GitLocks) > 0 { // waiting never helps, and the text has the remedy
+		return errors.New(render.Line(live))
+	} else if live != "" {
 		return fmt.Errorf("%s; run this again once it has stopped", render.Line(live))
 	}
 	return nil

@@ -117,7 +117,10 @@ func inEveryFormat(t *testing.T, test func(*testing.T, *fixture.World)) {
 			w.Git("maintenance", "run", "--task=loose-objects")
 			w.Git("prune-packed")
 		},
-		"sparse": func(w *fixture.World) { w.Git("sparse-checkout", "set", "docs") },
+		"sparse": func(w *fixture.World) {
+			w.Git("sparse-checkout", "init", "--cone")
+			w.Git("sparse-checkout", "set", "docs")
+		},
 		"worktree": func(w *fixture.World) {
 			w.Git("branch", "-m", "first")
 			w.Git("worktree", "add", "-q", "-b", "main", "../linked")
@@ -156,7 +159,7 @@ func TestObjectsAreReadInEveryFormat(t *testing.T) {
 		if err != nil || !maps.Equal(blobs, map[string]Blob{"README.md": {Content: "# almanac\n"}}) {
 			t.Errorf("files %+v, %v", blobs, err)
 		}
-		if changed := r.ChangedSince(t.Context(), r.HeadAt(t.Context(), since)); !slices.Equal(changed, []string{"docs/moon phases/full.md"}) {
+		if changed := r.ChangedSince(t.Context(), r.Reflog(t.Context()).At(since)); !slices.Equal(changed, []string{"docs/moon phases/full.md"}) {
 			t.Errorf("changed %q", changed)
 		}
 		if commits, _ := r.Log(t.Context(), since, 5); len(commits) != 1 || commits[0].Subject != "Second" {

@@ -27,9 +27,6 @@ func (r *Repo) Reflog(ctx context.Context) Reflog {
 	return parseReflog(output)
 }
 
-// HeadAt returns the commit that HEAD was on at a time, or "" if the reflog does not reach back to it.
-func (r *Repo) HeadAt(ctx context.Context, at time.Time) string { return r.Reflog(ctx).At(at) }
-
 // parseReflog reads entries of the form "ID HEAD@{SECONDS} ACTION".
 func parseReflog(output string) Reflog {
 	var log Reflog

@@ -88,10 +88,14 @@ func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Wit
 	return f
 }
 
-// inspectOwn inspects only the files of the caller's own thread.
+// inspectOwn inspects only the files of the caller's own thread, and what can have made its checks stale.
 func inspectOwn(ctx context.Context, thread *Thread) *Findings {
 	f := &Findings{Thread: thread.Placed, Files: thread.InspectFiles(ctx, true)}
-	f.Task = thread.CheckedTask(ctx, f.Files, f.Repository)
+	var repo *checkout.Repository
+	if thread.Checkout != nil && len(thread.Timeline.Runs) > 0 {
+		repo = thread.Checkout.InspectRepository(ctx, thread.Placed, checkout.Activity{MovedHead: true})
+	}
+	f.Task = thread.CheckedTask(ctx, f.Files, repo)
 	return f
 }
 

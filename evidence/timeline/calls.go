@@ -11,10 +11,12 @@ import (
 )
 
 const (
+	// Beyond these, the earliest unanswered calls and writing commands are forgotten.
 	maxOpenCalls = 128
 	maxWrites    = 32
-	maxCallText  = 4000
-	maxOutput    = 1200
+
+	maxCallText = 4000
+	maxOutput   = 1200
 )
 
 // Call is one use of a tool, with its result once that has come.
