@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -150,6 +151,6 @@ func authorization(t *task.Task) []schemas.Consent {
 		case call.Status == history.Failed:
 			why = "ran, and the line failed"
 		}
-		return schemas.Consent{Action: string(call.Line.Risk), Text: text.Line(folderOf(t).subject(call), titleBytes), Why: why, Ref: call.At.Ref()}
+		return schemas.Consent{Action: string(call.Line.Risk), Text: text.Line(cmp.Or(call.Line.RiskText, call.Text), titleBytes), Why: why, Ref: call.At.Ref()}
 	})
 }

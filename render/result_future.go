@@ -220,5 +220,5 @@ func rerunning(check *task.Check) string {
 	case len(check.Stale.Edited) > 0:
 		return command + "it failed, and has not run since the edit to " + firstFew(check.Stale.Edited) + "."
 	}
-	return command + "its last run failed."
+	return code(check.Command) + " failed in its last run; rerun it after any fix."
 }

@@ -77,9 +77,13 @@ func verificationsOf(t *task.Task, whole bool) []schemas.Verification {
 	})
 }
 
-// isExplained is true for the checks whose failing lines and notes a result gives.
+// isExplained is true for the checks whose failing lines and notes a result gives: the last one, and the last failure,
+// unless the agent has since edited and run a check of the same kind, after which its lines may be untrue.
 func isExplained(t *task.Task, check *task.Check) bool {
-	return check == t.AllChecks.Last() || check == t.AllChecks.Failures().Last()
+	if check != t.AllChecks.Failures().Last() {
+		return check == t.AllChecks.Last()
+	}
+	return len(check.Stale.Edited) == 0 || !slices.ContainsFunc(t.AllChecks.After(check.At()), check.SharesKindWith)
 }
 
 var outcomeNotes = map[verdict.Reason]string{

@@ -29,6 +29,11 @@ func (c *Check) Is(kind shell.Kind) bool {
 	return slices.ContainsFunc(c.Run.Checks, func(part shell.Check) bool { return part.Kind == kind })
 }
 
+// SharesKindWith reports whether both runs held a test, both a linter or both a build.
+func (c *Check) SharesKindWith(other *Check) bool {
+	return slices.ContainsFunc(other.Run.Checks, func(part shell.Check) bool { return c.Is(part.Kind) })
+}
+
 // Passed reports whether the run is known to have passed.
 func (c *Check) Passed() bool { return c.Outcome == schemas.OutcomePassed }
 
@@ -39,8 +44,8 @@ func (c *Check) Failed() bool { return c.Outcome == schemas.OutcomeFailed }
 // nothing, the failure before it is listed too.
 type Checks []*Check
 
-// ChecksOf judges the runs that can matter, and no others.
-func ChecksOf(t *timeline.Timeline, changes Changes) Checks {
+// checksOf judges the runs that can matter, and no others.
+func checksOf(t *timeline.Timeline, changes Changes) Checks {
 	var list Checks
 	var passed []shell.Check
 	listed := map[string]bool{}  // the checks that have a later run in the list

@@ -100,7 +100,7 @@ func (t *Task) requests(todos todoList) []*timeline.Entry {
 // awaitedChildAt reports whether a subagent that reported later was still at work at a moment.
 func (t *Task) awaitedChildAt(at timeline.Moment) bool {
 	return slices.ContainsFunc(t.Timeline.Children, func(child *timeline.Child) bool {
-		return at.After(child.At) && child.Call != nil && child.Call.Ended.After(at)
+		return at.After(child.At) && child.Returned.After(at)
 	})
 }
 

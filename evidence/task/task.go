@@ -53,7 +53,7 @@ type Task struct {
 
 // Of derives the task in hand.
 func Of(t *timeline.Timeline, workspace Workspace) *Task {
-	task := &Task{Timeline: t, Workspace: workspace, AllChecks: ChecksOf(t, workspace.Changes)}
+	task := &Task{Timeline: t, Workspace: workspace, AllChecks: checksOf(t, workspace.Changes)}
 	for _, turn := range t.Turns {
 		task.Entries = append(task.Entries, turn.Entries...)
 	}

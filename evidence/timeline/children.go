@@ -26,8 +26,8 @@ type Child struct {
 	Call *Call // nil if the call is not on record
 	// Ending is how its own record ends, or "" while its turn is open.
 	Ending schemas.Cause
-	// Returned is true once the parent was told that it had finished.
-	Returned bool
+	// Returned is when the parent was told that it had finished, or zero.
+	Returned Moment
 	// Reported is true if its answer is among the parent's entries.
 	Reported    bool
 	LastWords   string
@@ -37,10 +37,12 @@ type Child struct {
 }
 
 // Finished reports whether the child is known to have ended its work.
-func (c *Child) Finished() bool { return c.Ending == schemas.CauseNone || c.Ending == "" && c.Returned }
+func (c *Child) Finished() bool {
+	return c.Ending == schemas.CauseNone || c.Ending == "" && !c.Returned.IsZero()
+}
 
 // IsOpen reports whether the child's own record is there and breaks off in mid-turn.
-func (c *Child) IsOpen() bool { return c.ID != "" && c.Ending == "" && !c.Returned }
+func (c *Child) IsOpen() bool { return c.ID != "" && c.Ending == "" && c.Returned.IsZero() }
 
 func (r *Recorder) addChild(child *Child) *Child {
 	children := r.timeline.Children
@@ -121,7 +123,7 @@ func (r *Recorder) lateReport(result *history.Event, at Moment) {
 }
 
 func (r *Recorder) report(child *Child, result *history.Event, at Moment) {
-	child.Returned = true
+	child.Returned = at
 	if answer := strings.TrimSpace(result.Printed()); answer != "" {
 		child.Reported = true
 		r.addText(KindReport, answer, at)

@@ -19,7 +19,7 @@ import (
 //	edit FILE [NEW TEXT]     write FILE [TEXT]     read FILE     reading FILE     tick FILE STEP
 //	pass, fail, refuse, start, background COMMAND[ ⇒ OUTPUT]     todos A|B|C (x marks a done step)
 //	delegate TASK[ ⇒ REPORT]     spawn TASK[ ⇒ CAUSE OF THE CHILD'S END]     ask QUESTION
-//	end     stop CAUSE     rewind N (the Nth line's prompt)
+//	end     stop CAUSE     rewind N (the Nth line's prompt)     finish N (the Nth line's background call)
 func Tell(story string) *task.Task {
 	recorder := timeline.NewRecorder("/p")
 	var counter timeline.Counter
@@ -67,6 +67,8 @@ func eventsTold(verb, content, id string) []history.Event {
 		return []history.Event{plan}
 	case "rewind":
 		return []history.Event{{Kind: history.Rewind, ID: content}}
+	case "finish":
+		return []history.Event{{Kind: history.Result, ID: content}}
 	case "stop":
 		return []history.Event{{Kind: history.TurnEnd, Cause: schemas.Cause(content)}}
 	case "end":
