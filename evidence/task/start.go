@@ -39,7 +39,7 @@ type Start struct {
 // Start returns the first starting point that the record shows.
 func (t *Task) Start() Start {
 	unanswered := t.unanswered()
-	child := t.UnfinishedChild()
+	child := t.unfinishedChild()
 	unseen := t.unseenResult()
 	step := t.OpenStep()
 	switch {

@@ -74,7 +74,7 @@ func (t *Task) MidTurn() bool {
 // Finished reports whether the agent ended its turn with no call, subagent, step or check left open.
 // Whether the work is done, only the conversation can tell.
 func (t *Task) Finished() bool {
-	isWaiting := t.Running != nil || t.unseenResult() != nil || t.UnfinishedChild() != nil
+	isWaiting := t.Running != nil || t.unseenResult() != nil || t.unfinishedChild() != nil
 	return t.Ending.Cause == schemas.CauseNone && !isWaiting && !t.Plan.HasOpenStep() && t.OpenCheck() == nil
 }
 
@@ -105,9 +105,9 @@ func (t *Task) OpenCheck() *Check {
 	return nil
 }
 
-// UnfinishedChild returns a recent subagent that never reported, or nil. One whose failure the agent
+// unfinishedChild returns a recent subagent that never reported, or nil. One whose failure the agent
 // was told of and went on from does not count, nor one of which nothing at all is on record.
-func (t *Task) UnfinishedChild() *timeline.Child {
+func (t *Task) unfinishedChild() *timeline.Child {
 	for _, child := range slices.Backward(t.Children()) {
 		wasHeardOf := child.Call != nil && child.Call.HasEnded() && t.lastDeed().After(child.Call.Ended)
 		if !child.Finished() && child.ID != "" && (!wasHeardOf || len(child.Files) > 0) {

@@ -133,7 +133,6 @@ func (r *Recorder) analyzeLatestReads() {
 }
 
 func (r *Recorder) startCommand(call *Call, event *history.Event) {
-	r.timeline.RanCommands = true
 	dialect := shell.DialectOf(event.Shell, event.Name, call.Dir)
 	if dialect == shell.POSIX && shell.IsPlainRead(event.Text) {
 		call.Line = &plainRead

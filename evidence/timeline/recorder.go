@@ -229,7 +229,7 @@ func (r *Recorder) Finish() *Timeline {
 	t.Runs = r.runs.finish()
 	t.Open = r.open
 	t.Bytes = min(r.window.total, 2*wholeBytes+outlineBytes) + r.files.editBytes + r.runs.outputBytes
-	t.Lost = Lost{DetailUntil: r.window.thinnedUntil, Todos: r.window.lostTodos, Files: r.files.full, Runs: r.runs.lost}
+	t.Lost = Lost{Todos: r.window.lostTodos, Files: r.files.full, Runs: r.runs.lost}
 	return t
 }
 

@@ -32,7 +32,6 @@ type Timeline struct {
 	Git          history.GitPlace
 	MovedHead    bool // it ran a command that may commit
 	UsedTools    bool // other than this server's
-	RanCommands  bool
 	Rewound      bool
 	EditCalls    int
 	Compactions  int
@@ -53,11 +52,9 @@ type Image struct {
 
 // Lost says which of the timeline's bounds were reached.
 type Lost struct {
-	// DetailUntil is the last event whose narration or edited text may have been let go.
-	DetailUntil Moment
-	Files       bool
-	Runs        bool
-	Todos       bool
+	Files bool
+	Runs  bool
+	Todos bool
 }
 
 // Turn is one prompt and all that followed it.

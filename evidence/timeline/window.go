@@ -30,8 +30,7 @@ type window struct {
 	grown   int // bytes since the last thinning
 	total   int // bytes ever added
 
-	thinnedUntil Moment
-	lostTodos    bool
+	lostTodos bool
 }
 
 func (w *window) add(entry *Entry) {
@@ -68,7 +67,6 @@ func (w *window) thin() {
 	if end == w.outline {
 		return
 	}
-	w.thinnedUntil = w.entries[end-1].At
 	thinned := w.entries[:w.outline:w.outline]
 	for i := w.outline; i < end; i++ {
 		entry := w.entries[i]
