@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/fixture"
@@ -58,6 +59,24 @@ func TestABudgetCutsTheDiffsAndNeverTheFiles(t *testing.T) {
 	restoreIn(w, history.Caller{}, args)
 	if w.Read("port59.txt") != text {
 		t.Error("the last file did not come back whole")
+	}
+}
+
+func TestASessionThatOnlyAskedIsPassedOver(t *testing.T) {
+	w := fixture.New(t)
+	worker := w.Claude("worker", w.Project)
+	worker.Prompt("Write the notes")
+	worker.Create("notes.txt", "notes\n")
+	worker.Save()
+	w.Git("clean", "-fd")
+	w.Now = w.Now.Add(6 * time.Hour)
+	asker := w.Codex("asker", w.Project, "")
+	asker.Prompt("Where did the notes go? Look at what git says.")
+	asker.Run("git status", 0, "nothing to commit")
+	asker.Finish("The tree is clean.")
+	asker.Save()
+	if result := restoreIn(w, history.Caller{}, schemas.RestoreArgs{}); result.SessionID != "worker" {
+		t.Errorf("got %+v", result)
 	}
 }
 

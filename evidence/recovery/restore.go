@@ -89,6 +89,11 @@ func (s *Search) threadToRestore(ctx context.Context, anchors Anchors) (*Thread,
 		}
 		return nil, rivals, nil
 	case outcome.Best() != nil:
+		for _, rank := range outcome.Ranks { // a later session may only have asked where the work went
+			if thread := s.Load(ctx, outcome.Candidates[rank.Index]); len(thread.Files) > 0 {
+				return thread, nil, nil
+			}
+		}
 		return s.Load(ctx, outcome.Best()), nil, nil
 	case anchors.NamesOne():
 		_, err := s.Find(ctx, anchors).One(cmp.Or(anchors.SessionID, anchors.Transcript))

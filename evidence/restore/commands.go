@@ -93,12 +93,16 @@ func (j *Journal) addGit(call *timeline.Call, at timeline.Moment) {
 		j.addUndo(call, undo, at)
 	}
 	for _, change := range line.TreeChanges {
+		words := gitArguments(line, "stash")
 		switch {
 		case change.Kind == shell.Unstash:
 			j.sweep(unstash, "", unknown, at)
-		case change.Kind == shell.Stash && namesFiles(gitArguments(line, "stash")):
-			j.sweep(stash, "", unknown, at)
-		case change.Kind == shell.Stash:
+		case change.Kind != shell.Stash:
+		case namesFiles(words), j.staged:
+			j.sweep(stashAll, "", unknown, at)
+		case slices.Contains(words, "-u"), slices.Contains(words, "--include-untracked"):
+			j.sweep(stashAll, "", Reason{}, at)
+		default:
 			j.sweep(stash, "", Reason{}, at)
 		}
 	}

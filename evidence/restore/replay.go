@@ -39,8 +39,10 @@ type replay struct {
 	seenAt     time.Time // when the file was last known whole
 	changedAt  time.Time
 	headMove   *step    // the latest since the file was last known whole or edited
-	stashed    *content // what the thread's own stash holds
-	isRewound  bool
+	stashed    *content // what the thread has put in a stash since its last edit
+	// hasOlderStash is true if a stash holds edits from before the latest ones.
+	hasOlderStash bool
+	isRewound     bool
 }
 
 // run replays steps, which are in order, from git's version or from the one given.
@@ -171,9 +173,8 @@ func (r *replay) change(made step, isLastMove bool) {
 		r.followHeadMove()
 		r.edit(edit)
 	}
-	if r.stashed != nil && r.stashed.hasEdits {
-		r.stashed.isKnown = false // the stash and the file now differ from HEAD in different ways
-	}
+	r.hasOlderStash = r.hasOlderStash || r.stashed != nil
+	r.stashed = nil
 	r.distrust(made.doubt)
 	r.changedAt = made.at.Time
 }
@@ -338,13 +339,12 @@ func (r *replay) putAway(next step) {
 	switch {
 	case !isKnown:
 		r.distrust(cmp.Or(next.doubt, Reason{Kind: ChangedUnseen}))
-	case next.act == stash && r.stashed == nil:
-		r.stashed = new(r.content)
-		r.stashed.hasEdits = head != r.Version
-		if head.Exists {
+	case next.act == stashAll, next.act == stash && head.Exists:
+		if head != r.Version {
+			r.stashed = new(r.content)
 			r.set(head, false)
+			r.distrust(next.doubt)
 		}
-		r.distrust(next.doubt)
 	case head.Exists == (next.act == clean): // one is for tracked files, the other for the rest
 	case next.doubt.Kind != NoReason:
 		r.distrust(next.doubt)
@@ -357,10 +357,9 @@ func (r *replay) putAway(next step) {
 
 func (r *replay) unstash(doubt Reason) {
 	switch {
-	case r.stashed == nil, r.stashed.isKnown && !r.stashed.hasEdits:
-	case r.stashed.isKnown:
+	case r.stashed != nil:
 		r.content = *r.stashed
-	default:
+	case r.hasOlderStash:
 		r.distrust(doubt)
 	}
 	r.stashed = nil

@@ -95,6 +95,12 @@ func TestWorkComesBackExactly(t *testing.T) {
 		},
 		"edits after its own checkout":   func(w *world) { deepen(w, 1); w.git("checkout", "--", "ports.txt"); deepen(w, 2) },
 		"edits around a stash and a pop": func(w *world) { deepen(w, 1); w.git("stash"); w.git("stash", "pop"); deepen(w, 2) },
+		"edits after a stash that stayed": func(w *world) {
+			deepen(w, 1)
+			w.claude.Create("untracked.txt", "stays\n")
+			w.git("stash")
+			deepen(w, 2)
+		},
 		"a subagent's edit between the thread's": func(w *world) {
 			w.claude.Create("plan.txt", "one\n")
 			call := w.claude.Call("Agent", `{"description":"Count on"}`)

@@ -21,6 +21,7 @@ const (
 	discard             // git took it back to HEAD
 	clean               // git removed it, if it is untracked
 	stash
+	stashAll // untracked files too
 	unstash
 	moveHead // a commit, a pull, a switch
 	rewind   // the user withdrew turns, perhaps with their edits

@@ -63,7 +63,9 @@ func (v View) addRestoredFiles(page *Page, r *schemas.Restoration) {
 	const stateWidth, notesWidth, mostPresent = 15, 26, 3
 	pathWidth := 0
 	for _, file := range r.Files {
-		pathWidth = max(pathWidth, min(Width(render.Line(file.Path)), v.Width-stateWidth-notesWidth))
+		if width := Width(render.Line(file.Path)); width <= v.Width-stateWidth-notesWidth {
+			pathWidth = max(pathWidth, width)
+		}
 	}
 	present := len(render.FilesInState(r, schemas.RestorePresent))
 	for _, file := range r.Files {
@@ -72,11 +74,13 @@ func (v View) addRestoredFiles(page *Page, r *schemas.Restoration) {
 		}
 		state, path := string(file.State), render.Line(file.Path)
 		line := v.paint(restoreStyles[file.State], state) + padding(state, stateWidth) + path
-		if change := changeOf(file); change != "" {
+		change := changeOf(file)
+		if change != "" && Width(path) <= pathWidth {
 			line += padding(path, pathWidth) + "  " + v.paint(Faint, change)
+			change = ""
 		}
 		page.lines = append(page.lines, line)
-		page.Indent(padding("", stateWidth), Text{Words: file.Reason, Style: Faint})
+		page.Indent(padding("", stateWidth), Text{Words: render.Join("; ", change, file.Reason), Style: Faint})
 	}
 	if present > mostPresent {
 		page.Say(Faint, fmt.Sprintf("%-*s%d files still have their edits", stateWidth, schemas.RestorePresent, present))
