@@ -100,6 +100,7 @@ func (l *runList) addOutput(run *Run, output string) {
 func (l *runList) noteOutputFile(run *Run, file string) {
 	if file != "" && run.outputFile == "" {
 		run.outputFile = file
+		l.inFiles = slices.DeleteFunc(l.inFiles, func(earlier *Run) bool { return earlier.outputFile == file }) // it is written anew
 		l.inFiles = appendLatest(l.inFiles, run, maxOutputFiles)
 	}
 }

@@ -17,8 +17,8 @@ const (
 
 // chunk is a run of whole lines.
 type chunk struct {
+	buffer  []byte // one spare byte, and then text
 	text    []byte
-	list    []byte // text as a JSON array
 	parser  Parser
 	offset  int64
 	records []Record
@@ -27,7 +27,8 @@ type chunk struct {
 	huge    bool // it holds the cutter's one permit for a huge line
 }
 
-var chunks = sync.Pool{New: func() any { return &chunk{} }}
+// spareChunks carry their memory from one scan to the next.
+var spareChunks = sync.Pool{New: func() any { return &chunk{} }}
 
 // cutter divides its input into chunks.
 type cutter struct {
@@ -38,10 +39,11 @@ type cutter struct {
 	permit  chan struct{} // keeps one huge line in memory at a time
 }
 
-// next reads until it has a chunk that ends in a whole line.
-func (k *cutter) next(ctx context.Context) *chunk {
-	c, _ := chunks.Get().(*chunk)
-	c.text = append(c.text[:0], k.carry...)
+// next fills a chunk until it ends in a whole line.
+func (k *cutter) next(ctx context.Context, c *chunk) {
+	c.text = c.text[:0]
+	k.reserve(c, len(k.carry))
+	c.text = append(c.text, k.carry...)
 	c.offset = k.offset
 	c.damage = Damage{}
 	c.err = nil
@@ -62,14 +64,14 @@ func (k *cutter) next(ctx context.Context) *chunk {
 			if !errors.Is(err, io.EOF) {
 				c.err = err
 			}
-			return c
+			return
 		}
 		if newline := bytes.LastIndexByte(c.text[from:], '\n'); newline >= 0 {
 			end := from + newline + 1
 			k.carry = append(k.carry[:0], c.text[end:]...)
 			k.offset = c.offset + int64(end)
 			c.text = c.text[:end]
-			return c
+			return
 		}
 		if len(c.text) >= maxLine {
 			c.damage.TooLong++
@@ -93,15 +95,15 @@ func (k *cutter) reserve(c *chunk, size int) {
 			c.huge = true
 		}
 	}
-	c.text = append(make([]byte, 0, size), c.text...)
+	c.buffer = make([]byte, 1+size)
+	c.text = append(c.buffer[1:1], c.text...)
 }
 
+// release lets go of the memory of a huge line.
 func (k *cutter) release(c *chunk) {
-	c.dropRecords()
 	if c.huge {
+		*c = chunk{}
 		<-k.permit
-	} else {
-		chunks.Put(c)
 	}
 }
 

@@ -9,8 +9,9 @@ const beforeRecord = "\x00\uFEFF \t\r"
 
 // parse fills in the chunk's records.
 func (c *chunk) parse() {
-	if c.huge || !c.parseAsList() {
-		c.dropRecords()
+	c.records = c.records[:0]
+	if !c.parseAsList() {
+		c.records = c.records[:0]
 		c.parseLines()
 	}
 }
@@ -18,26 +19,34 @@ func (c *chunk) parse() {
 // parseAsList gives the parser all lines as one array, so that their values share
 // its memory. It reports whether every line was sound.
 func (c *chunk) parseAsList() bool {
-	c.list = append(c.list[:0], '[')
+	if !bytes.HasSuffix(c.text, []byte("\n")) {
+		return false
+	}
 	offset := c.offset
 	for line := range bytes.Lines(c.text) {
-		c.list = append(append(c.list, line...), ',')
-		c.records = append(c.records, Record{Offset: offset, line: bytes.TrimSuffix(line, []byte("\n"))})
+		if line[0] != '{' {
+			return false
+		}
+		c.records = append(c.records, Record{Offset: offset, line: line[:len(line)-1]})
 		offset += int64(len(line))
 	}
-	c.list[len(c.list)-1] = ']'
-	list, _ := c.parser.Parse(c.list)
+	c.endLinesWith(',')
+	c.buffer[0], c.buffer[len(c.text)] = '[', ']'
+	list, _ := c.parser.Parse(c.buffer[:len(c.text)+1])
 	if list.Len() != len(c.records) {
+		c.endLinesWith('\n')
 		return false
 	}
 	for i, item := range list.parsed.GetArray() {
-		record := &c.records[i]
-		record.Value = Value{item}
-		if !record.IsObject() || !bytes.HasPrefix(record.line, []byte("{")) {
-			return false
-		}
+		c.records[i].Value = Value{item}
 	}
 	return true
+}
+
+func (c *chunk) endLinesWith(end byte) {
+	for _, record := range c.records {
+		c.text[int(record.Offset-c.offset)+len(record.line)] = end
+	}
 }
 
 // parseLines takes the lines one by one, so that a damaged one costs only itself.
@@ -74,9 +83,4 @@ func (c *chunk) addRecord(object []byte, start int) bool {
 		c.records = append(c.records, Record{Value: value, Offset: c.offset + int64(start), line: object})
 	}
 	return err == nil
-}
-
-func (c *chunk) dropRecords() {
-	clear(c.records)
-	c.records = c.records[:0]
 }

@@ -33,7 +33,7 @@ func (r Record) Raw() []byte { return r.line }
 // is a record still being written, and is passed over. A whole record that
 // follows a torn one on the same line is read.
 func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage, error) {
-	s := &scanner{cutter: cutter{input: input, permit: make(chan struct{}, 1)}, slots: make(chan struct{}, window), visit: visit}
+	s := &scanner{cutter: cutter{input: input, permit: make(chan struct{}, 1)}, free: make(chan *chunk, window), visit: visit}
 	// Most transcripts are small, and are done before help would pay.
 	more := true
 	for more && s.offset < 8*chunkSize {
@@ -46,6 +46,9 @@ func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage
 		}
 		s.work(ctx)
 		helpers.Wait()
+	}
+	for range s.taken {
+		spareChunks.Put(<-s.free)
 	}
 	if s.panicked != nil {
 		panic(s.panicked)
@@ -60,7 +63,8 @@ type scanner struct {
 	reading sync.Mutex
 	cutter
 	issued int
-	slots  chan struct{}
+	taken  int // from spareChunks
+	free   chan *chunk
 
 	queueing sync.Mutex
 	ready    [window]*chunk
@@ -86,8 +90,8 @@ func (s *scanner) step(ctx context.Context) (more bool) {
 		s.reading.Unlock()
 		return false
 	}
-	s.slots <- struct{}{}
-	c := s.next(ctx)
+	c := s.freeChunk()
+	s.next(ctx, c)
 	ticket := s.issued
 	s.issued++
 	more = !s.drained
@@ -95,6 +99,16 @@ func (s *scanner) step(ctx context.Context) (more bool) {
 	c.parse()
 	s.submit(ticket, c)
 	return more && !s.stopped.Load()
+}
+
+// freeChunk waits while the whole window is in use.
+func (s *scanner) freeChunk() *chunk {
+	if len(s.free) > 0 || s.taken == window {
+		return <-s.free
+	}
+	s.taken++
+	c, _ := spareChunks.Get().(*chunk)
+	return c
 }
 
 func (s *scanner) submit(ticket int, c *chunk) {
@@ -111,7 +125,7 @@ func (s *scanner) submit(ticket int, c *chunk) {
 		s.turn++
 		s.visiting = false
 		s.release(c)
-		<-s.slots
+		s.free <- c
 	}
 }
 
