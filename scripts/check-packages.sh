@@ -27,7 +27,7 @@ recovers() {
 		{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"check","version":"1"}}}
 		{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"recover_session","arguments":{}}}
 	END
-	grep -qF '"first_unperformed":{"text":"Document slugify in README.md"' "$scratch/out" || fail "$what answered: $(cat "$scratch/out")"
+	grep -qF '"first_unperformed":{"text":"Get npm test passing"' "$scratch/out" || fail "$what answered: $(cat "$scratch/out")"
 	echo "ok: $what recovers the session"
 }
 

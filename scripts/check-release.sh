@@ -47,7 +47,7 @@ expect() {
 expect unpacked "SNAPSHOT-$commit" --version
 for build in installed unpacked; do
 	expect "$build" '"mode":"continue"' recover --intent continue --json
-	expect "$build" '"first_unperformed":{"text":"Document slugify in README.md"' recover --json
+	expect "$build" '"first_unperformed":{"text":"Get npm test passing"' recover --json
 done
 
 "$checkout/scripts/check-packages.sh" "$scratch/dist"

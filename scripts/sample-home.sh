@@ -15,8 +15,8 @@ echo '# textkit' >README.md
 git init -q -b main
 git add README.md
 git -c user.name=sample -c user.email=sample@example.com -c commit.gpgsign=false commit -qm 'Start textkit'
-code='export const slugify = (text) => text.toLowerCase();'
-printf %s "$code" >slugify.js
+draft='export const slugify = (text) => text.toLowerCase();'
+printf %s "export const slugify = (text) => text.toLowerCase().split(' ').join('-');" >slugify.js
 
 count=0
 # record ROLE CONTENT [MORE FIELDS]
@@ -25,10 +25,15 @@ record() {
 	printf '{"type":"%s","uuid":"u%d","parentUuid":"u%d","sessionId":"%s","cwd":"%s","gitBranch":"main","timestamp":"%s","message":{"role":"%s","content":%s}%s}\n' \
 		"$1" "$count" "$((count - 1))" "$session" "$project" "$(date -u +%Y-%m-%dT%H:%M:%S.999Z)" "$1" "$2" "${3:-}" >>"$transcript"
 }
-record user '"Add a slugify function to textkit and document it."'
-record assistant '[{"type":"text","text":"Here is my plan:\n\n1. Write slugify.js\n2. Run npm test\n3. Document slugify in README.md"}]'
-record assistant '[{"type":"tool_use","id":"t1","name":"Write","input":{"file_path":"'"$project"'/slugify.js","content":"'"$code"'"}}]'
-record user '[{"type":"tool_result","tool_use_id":"t1","content":"File created"}]'
-record assistant '[{"type":"tool_use","id":"t2","name":"Bash","input":{"command":"npm test"}}]'
-record user '[{"type":"tool_result","tool_use_id":"t2","content":"# pass 1\n# fail 0"}]'
+# call TOOL ARGUMENTS OUTPUT
+call() {
+	record assistant '[{"type":"tool_use","id":"t'"$count"'","name":"'"$1"'","input":'"$2"'}]'
+	record user '[{"type":"tool_result","tool_use_id":"t'"$((count - 1))"'","content":"'"$3"'"}]'
+}
+record user '"Add a slugify function to textkit and document it. No new dependencies."'
+call Write '{"file_path":"'"$project"'/slugify.js","content":"'"$draft"'"}' 'File created'
+call TodoWrite '{"todos":[{"content":"Write slugify.js","status":"completed"},{"content":"Get npm test passing","status":"in_progress"},{"content":"Document slugify in README.md","status":"pending"}]}' 'Todos updated'
+call Bash '{"command":"npm test 2>&1 | tail"}' 'not ok 1 - joins words with a hyphen\n# pass 0\n# fail 1'
+record assistant '[{"type":"text","text":"Spaces are left as they are. I will join the words with hyphens."}]'
+call Edit '{"file_path":"'"$project"'/slugify.js","old_string":"toLowerCase();","new_string":"toLowerCase().split('"' '"').join('"'-'"');"}' 'File updated'
 record assistant '[{"type":"text","text":"Usage limit reached"}]' ',"isApiErrorMessage":true,"error":"rate_limit","apiError":"usage_limit_reached"'
