@@ -23,6 +23,8 @@ const (
 	// privateWords are in a file that the old session only mentions, after an at sign.
 	privateWords = "the marmalade is behind the clock"
 	oldSessionID = "5a3f1c9e-7b20-4d46-9c11-0e8d2f6b4a77"
+	// If its first snapshot is slow, Kilo stops to ask whether to go without them.
+	noKiloSnapshots = `KILO_CONFIG_CONTENT={"snapshot": false}`
 )
 
 func TestContinueFromClaudeInCodex(t *testing.T) {
@@ -138,8 +140,7 @@ func (m *machine) handoverFiles() []string {
 func (r release) continueIn(m *machine) {
 	model := r.configure(m, "")
 	m.writeOldSession(time.Now().Add(-time.Hour))
-	// If its first snapshot is slow, Kilo stops to ask whether to go without them.
-	m.vars = append(m.vars, `KILO_CONFIG_CONTENT={"snapshot": false}`)
+	m.vars = append(m.vars, noKiloSnapshots)
 	screen := m.open(r.client, "mcp-recover", "continue", r.client, "--yes")
 	screen.until("the prompt to reach the model", func() bool { return model.heard(goal, "## What to do") })
 	screen.settle()

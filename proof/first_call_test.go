@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -56,7 +57,8 @@ func nextCall(request []byte) toolCall {
 type firstCallModel struct {
 	url, logDir string
 	// read is how the client's tool reads the file of a handover, which {file} stands for.
-	read toolCall
+	read  toolCall
+	isOut atomic.Bool // of quota
 
 	mu       sync.Mutex
 	requests [][]byte
@@ -91,6 +93,11 @@ func (m *firstCallModel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = os.WriteFile(filepath.Join(m.logDir, fmt.Sprintf("%03d.json", len(m.requests))), body, 0o600) // Only for reading after a failure.
 	m.mu.Unlock()
 
+	if m.isOut.Load() {
+		refuse(w, map[string]string{"x-should-retry": "false"},
+			`{"error": {"type": "insufficient_quota", "code": "insufficient_quota", "message": "You exceeded your current quota, please check your plan and billing details."}}`)
+		return
+	}
 	next := nextCall(body)
 	if file := handoverFile.Find(body); file != nil && m.read.tool != "" && !bytes.Contains(body, []byte(m.read.id)) && bytes.Contains(body, []byte(`"tools"`)) {
 		next = m.read

@@ -119,10 +119,12 @@ func (m *model) limitedAt() time.Time {
 	return m.refused
 }
 
-func (m *model) played() bool {
+func (m *model) played() bool { return m.left() == 0 }
+
+func (m *model) left() int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return len(m.replies) == 0
+	return len(m.replies)
 }
 
 func (m *model) lastRequest() []byte {
