@@ -21,6 +21,8 @@ type Start struct {
 	Reopens bool
 	// HidesLimit is true if its history shows no usage limit while it is open.
 	HidesLimit bool
+	// RecordsRetries is true if brief throttling looks like a usage limit in its history, until a retry gets through.
+	RecordsRetries bool
 
 	// SessionVariable names the session in the environment of a command that it runs.
 	SessionVariable string

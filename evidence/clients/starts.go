@@ -24,7 +24,7 @@ var (
 		SessionVariable: "GEMINI_SESSION_ID", Markers: []string{"GEMINI_CLI"},
 	}
 	startOpenCode = Start{
-		Program: "opencode", Reopens: true, Args: []string{"--prompt"}, Grant: Grant{Variable: "OPENCODE_PERMISSION=" + folderPermission},
+		Program: "opencode", RecordsRetries: true, Args: []string{"--prompt"}, Grant: Grant{Variable: "OPENCODE_PERMISSION=" + folderPermission},
 		Markers: []string{"OPENCODE", "OPENCODE_PID", "AGENT"},
 	}
 	startCopilot = Start{
@@ -32,17 +32,17 @@ var (
 		SessionVariable: "COPILOT_AGENT_SESSION_ID",
 	}
 	startCursor = Start{Program: "cursor-agent", HidesLimit: true, Markers: []string{"CURSOR_AGENT"}}
-	startCline  = Start{Program: "cline", Reopens: true, Args: []string{"--tui"}, Mention: FromProject}
+	startCline  = Start{Program: "cline", Args: []string{"--tui"}, Mention: FromProject}
 	startQwen   = Start{
 		Program: "qwen", Reopens: true, Args: []string{"-i"}, Grant: Grant{Argument: "--include-directories={folder}"}, Mention: ByPath,
 		SessionVariable: "QWEN_CODE_SESSION_ID", Markers: []string{"QWEN_CODE"},
 	}
 	startPi = Start{
-		Program: "pi", Reopens: true,
+		Program: "pi", RecordsRetries: true, Reopens: true,
 		SessionVariable: "PI_SESSION_ID", Markers: []string{"PI_SESSION_FILE", "PI_CODING_AGENT"},
 	}
 	startKilo = Start{
-		Program: "kilo", Reopens: true, Args: []string{"--prompt"}, Grant: Grant{Variable: "KILO_PERMISSION=" + folderPermission},
+		Program: "kilo", RecordsRetries: true, Args: []string{"--prompt"}, Grant: Grant{Variable: "KILO_PERMISSION=" + folderPermission},
 		Markers: []string{"KILO", "KILO_PID", "KILO_RUN_ID"},
 	}
 	startDroid       = Start{Program: "droid"}

@@ -1,22 +1,25 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/search"
 	"mcp-recover/internal/files"
-	"mcp-recover/schemas"
 )
 
 const (
 	// typingPause is how long after the last key the user is taken to have stopped typing.
 	typingPause = 8 * time.Second
+	// retrySpan is longer than a client goes on retrying a throttled request.
+	retrySpan = 75 * time.Second
 	// restFactor is how many times longer than a listing took the next is put off, up to longestRest.
 	restFactor  = 200
 	longestRest = 30 * time.Second
@@ -26,7 +29,7 @@ const (
 type Watch struct {
 	env     host.Env
 	catalog *search.Catalog
-	client  schemas.Client
+	client  clients.Client
 	dir     string
 	started time.Time
 	// first is the session that the client was started in, as far as that is known.
@@ -36,6 +39,8 @@ type Watch struct {
 	nextList time.Time
 	lastCost time.Duration
 	keyboard keyboard
+	// refusedSince is when the limit that now stands was first seen.
+	refusedSince time.Time
 }
 
 // followed is a session of the folder that has changed since the client was started.
@@ -61,7 +66,7 @@ type Limit struct {
 
 // NewWatch is called just before a seat's client is started in dir.
 func NewWatch(env host.Env, seat *Seat, dir string) *Watch {
-	w := &Watch{env: env, catalog: search.NewCatalog(env, nil), client: seat.ID, dir: host.Resolve(dir), started: env.Now().Truncate(time.Second)}
+	w := &Watch{env: env, catalog: search.NewCatalog(env, nil), client: seat.Client, dir: host.Resolve(dir), started: env.Now().Truncate(time.Second)}
 	// The client may itself run another, whose sessions say nothing of its own.
 	w.catalog.Stores = slices.DeleteFunc(w.catalog.Stores, func(store search.Store) bool { return store.Client() != seat.ID })
 	if seat.Reopens() {
@@ -86,16 +91,27 @@ func (w *Watch) Look(ctx context.Context, pid int) *Limit {
 			limit = &Limit{session.Session, session.quota, session.ID == w.first, len(session.commands) > 0}
 		}
 	}
-	if now.Sub(w.keyboard.lastKey) < typingPause {
+	if w.mayPass(limit, now) || now.Sub(w.keyboard.lastKey) < typingPause {
 		return nil
 	}
 	return limit
 }
 
+// mayPass is true while what looks like a limit may be throttling that the client will get past by itself.
+func (w *Watch) mayPass(limit *Limit, now time.Time) bool {
+	if limit == nil {
+		w.refusedSince = time.Time{}
+		return false
+	}
+	w.refusedSince = cmp.Or(w.refusedSince, now)
+	settled := w.refusedSince.Add(retrySpan)
+	return w.client.Start.RecordsRetries && now.Before(settled) && limit.Quota.ResetsAt.Before(settled)
+}
+
 // list finds new sessions, and reads those that cannot be followed. The rest after it keeps its share of a core small.
 func (w *Watch) list(ctx context.Context) {
 	began := time.Now()
-	for _, entry := range slices.Backward(w.catalog.List(ctx, w.client, history.Scope{Roots: []string{w.dir}, Since: w.started}).Entries) {
+	for _, entry := range slices.Backward(w.catalog.List(ctx, w.client.ID, history.Scope{Roots: []string{w.dir}, Since: w.started}).Entries) {
 		if entry.Modified.Before(w.started) || entry.Unattended {
 			continue
 		}

@@ -72,6 +72,21 @@ func TestALimitWaitsForTheUserAndNamesAnOpenCommand(t *testing.T) {
 	}
 }
 
+func TestThrottlingThatIsRetriedGetsTimeToPass(t *testing.T) {
+	watch := Watch{client: clients.Client{Start: clients.Start{RecordsRetries: true}}}
+	if watch.mayPass(&Limit{Quota: refused(3)}, noon) {
+		t.Error("a reset in three hours was waited for")
+	}
+	limit := &Limit{Quota: refused(0)}
+	if !watch.mayPass(limit, noon.Add(retrySpan/2)) || watch.mayPass(limit, noon.Add(retrySpan)) {
+		t.Error("a refusal should count once it has stood, and no sooner")
+	}
+	watch.mayPass(nil, noon.Add(retrySpan))
+	if !watch.mayPass(limit, noon.Add(2*retrySpan)) {
+		t.Error("a reply did not start the time anew")
+	}
+}
+
 // twoWindows has the watched client as process 10, with its child 11, and another as 20.
 type twoWindows struct {
 	dir, program string

@@ -231,6 +231,7 @@ func (r *reader) failure(data jsonl.Value) {
 	if data.Get("errorType").Is("context_limit") {
 		cause = schemas.CauseContextOverflow
 	}
+	r.inTurn = r.inTurn || cause == schemas.CauseUsageLimit // A follower has not seen the turn begin.
 	r.endTurn(cause, message)
 }
 
