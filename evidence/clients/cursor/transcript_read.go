@@ -1,7 +1,6 @@
 package cursor
 
 import (
-	"bytes"
 	"context"
 	"path/filepath"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -29,7 +29,7 @@ func scanTranscript(ctx context.Context, path string, visit func(number int, rec
 // isTranscript looks for a prompt in Cursor's wrapper, in a record that has nothing but a role and a message.
 func isTranscript(ctx context.Context, path string) (found bool) {
 	start, _ := jsonl.Start(path, 4096)
-	if filepath.Ext(path) != ".txt" && !bytes.Contains(start, []byte(`"role"`)) {
+	if filepath.Ext(path) != ".txt" && !opensWithRole().Match(start) {
 		return false // another client's first line can be long
 	}
 	const mostRecords = 8
@@ -42,6 +42,9 @@ func isTranscript(ctx context.Context, path string) (found bool) {
 	})
 	return found
 }
+
+// opensWithRole matches a line whose record has a role before any nested value.
+var opensWithRole = text.Regexp(`(?m)^[^{\n]*\{[^{\[\n]*"role"`)
 
 // survey is what a first pass over a transcript shows.
 type survey struct {

@@ -15,7 +15,19 @@ import (
 )
 
 // PlainOutput turns what an editor's terminal showed into plain lines.
-func PlainOutput(shown string) string { return strings.ReplaceAll(ansi.Strip(shown), "\r\n", "\n") }
+func PlainOutput(shown string) string {
+	var plain strings.Builder
+	plain.Grow(len(shown))
+	for shown != "" {
+		// Stripping is slow, so it gets only the lines that need it, from their first escape on.
+		before, _, _ := strings.Cut(shown, "\x1b")
+		line, _, _ := strings.Cut(shown[len(before):], "\n")
+		plain.WriteString(before)
+		plain.WriteString(ansi.Strip(line))
+		shown = shown[len(before)+len(line):]
+	}
+	return strings.ReplaceAll(plain.String(), "\r\n", "\n")
+}
 
 // CleanEdits applies CleanPath to edits, and drops those that name no file.
 func CleanEdits(edits []history.Edit) []history.Edit {

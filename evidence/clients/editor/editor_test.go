@@ -75,3 +75,10 @@ func TestTheFolderThatCallsName(t *testing.T) {
 		}
 	}
 }
+
+func TestPlainOutput(t *testing.T) {
+	const shown = "one\r\n\x1b[31mtwo\x1b[0m é\r\n\x1b]0;a title that never ends\nthree\x1b[K"
+	if got := editor.PlainOutput(shown); got != "one\ntwo é\n\nthree" {
+		t.Errorf("got %q", got)
+	}
+}

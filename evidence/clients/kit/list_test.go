@@ -66,9 +66,11 @@ func TestAListThatIsCutGivesAStartOfItsItemsAndAnError(t *testing.T) {
 func TestDamageIsNamed(t *testing.T) {
 	tooDeep := strings.Repeat("[", 400) + strings.Repeat("]", 400)
 	for document, want := range map[string][]string{
-		`["a", ` + tooDeep + `, "c"]`: {"a", "c"},
-		`["a", {"b": oops}, "c"]`:     {"a"},
-		"[\"a\", \x00\x00":            {"a"},
+		`["a", ` + tooDeep + `, "c"]`:   {"a", "c"},
+		`["a", {"b": oops}, "c"]`:       {"a", "c"},
+		`["a", "b": 1}, "c"]`:           {"a", "c"},
+		`["a", {"b": 1 "d": [2]}, "c"]`: {"a", "c"},
+		"[\"a\", \x00\x00":              {"a"},
 	} {
 		if items, err := itemsOf(t, []byte(document), ""); !slices.Equal(items, want) || err == nil {
 			t.Errorf("%.30q: items = %q, %v", document, items, err)

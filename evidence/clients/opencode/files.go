@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -153,7 +154,7 @@ type export struct {
 }
 
 func openExport(ctx context.Context, path string) (e export, ok bool) {
-	if mayBeOpenDatabase(path) {
+	if mayBeOpenDatabase(path) || !opensWithInfo(path) {
 		return e, false
 	}
 	file, stat, err := files.OpenRegular(path)
@@ -170,6 +171,12 @@ func openExport(ctx context.Context, path string) (e export, ok bool) {
 	// The session's own time can lag behind its last message, and the export was made after both.
 	e.own.updated = kit.Later(e.own.updated, stat.ModTime())
 	return e, true
+}
+
+// opensWithInfo spares another client's document a search for the messages. In UTF-16 every other byte is zero.
+func opensWithInfo(path string) bool {
+	start, _ := jsonl.Start(path, 4096)
+	return bytes.Contains(bytes.ReplaceAll(start, []byte{0}, nil), []byte(`"info"`))
 }
 
 // mayBeOpenDatabase is true for a file that only SQLite may open: closing it

@@ -9,11 +9,10 @@ import (
 	"iter"
 	"slices"
 
-	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/internal/jsonl"
 )
 
-// Why a document or a value could not be read. The decoder's own errors would quote the file.
+// Why a document or a value could not be read.
 var (
 	errSyntax   = errors.New("it is cut short, damaged or over the size limits")
 	errTooLarge = errors.New("a value is over the size limit")
@@ -37,7 +36,7 @@ type document struct {
 
 	ctx     context.Context
 	file    io.ReaderAt
-	decoder kit.Decoder
+	skimmer jsonl.Skimmer
 	window  []byte // the part of the file that was read last
 	loaded  []byte // reused from one value to the next
 	base    int64  // where the window begins
@@ -62,59 +61,39 @@ func (n *node) field(key string) *node {
 	return nil
 }
 
-// locate finds the one value between start and end, and its members down to so many levels.
+// locate finds the one value between start and end, and its members down to so many levels. After damage it has what was found.
 func (d *document) locate(start, end int64, levels int) (node, error) {
-	d.decoder.Reset(io.NewSectionReader(d.file, start, end-start))
-	found, err := d.next(start, levels)
-	if _, rest := d.decoder.ReadToken(); err != nil || !errors.Is(rest, io.EOF) {
-		return node{}, cmp.Or(d.ctx.Err(), errSyntax)
+	d.skimmer.Reset(io.NewSectionReader(d.file, start, end-start), start)
+	found := d.next(levels)
+	if d.skimmer.IsDamaged || d.skimmer.Peek() != jsonl.End {
+		return found, errSyntax
 	}
 	return found, nil
 }
 
-// next locates the decoder's next value. Its input began at base.
-func (d *document) next(base int64, levels int) (node, error) {
-	decoder := &d.decoder
-	found := node{opener: byte(decoder.PeekKind())}
-	if !found.isContainer() {
-		text, err := decoder.ReadValue()
-		found.end = base + decoder.InputOffset()
-		found.start = found.end - int64(len(text))
-		return found, err
+func (d *document) next(levels int) node {
+	found := node{opener: d.skimmer.Peek()}
+	found.start = d.skimmer.Offset
+	found.isOpen = levels > 0 && found.isContainer()
+	if !found.isOpen {
+		d.skimmer.Skip()
+		found.end = d.skimmer.Offset
+		return found
 	}
-	_, err := decoder.ReadToken()
-	found.start = base + decoder.InputOffset() - 1
-	found.isOpen = levels > 0
-	for err == nil && decoder.PeekKind() != '}' && decoder.PeekKind() != ']' {
-		if len(found.members) == maxMembers { // such as an image, stored byte by byte
-			found.isOpen, found.members = false, nil
-		}
-		if found.isOpen {
-			err = d.addMember(&found, base, levels)
+	for key := range d.skimmer.Members {
+		member := d.next(levels - 1)
+		member.key = key
+		if found.isOpen = found.isOpen && len(found.members) < maxMembers; found.isOpen {
+			found.members = append(found.members, member)
 		} else {
-			err = decoder.SkipValue()
+			found.members = nil // such as an image, stored byte by byte
+		}
+		if d.ctx.Err() != nil {
+			break
 		}
 	}
-	if err == nil {
-		_, err = decoder.ReadToken()
-	}
-	found.end = base + decoder.InputOffset()
-	return found, cmp.Or(err, d.ctx.Err())
-}
-
-func (d *document) addMember(container *node, base int64, levels int) error {
-	var key string
-	if container.opener == '{' {
-		name, err := d.decoder.ReadValue()
-		if err != nil {
-			return err
-		}
-		key = string(name[1 : len(name)-1])
-	}
-	member, err := d.next(base, levels-1)
-	member.key = key
-	container.members = append(container.members, member)
-	return err
+	found.end = d.skimmer.Offset
+	return found
 }
 
 // open fills in the members of a container of this sort, and theirs: few are asked for alone.
@@ -125,7 +104,7 @@ func (d *document) open(n *node, opener byte) bool {
 	if !n.isOpen {
 		found, err := d.locate(n.start, n.end, 2)
 		n.isOpen, n.members = found.isOpen, found.members
-		if !n.isOpen {
+		if err != nil || !n.isOpen {
 			d.err = cmp.Or(d.err, err, errTooLarge)
 		}
 	}
@@ -266,8 +245,8 @@ func (d *document) appendEnds(text []byte, n *node) ([]byte, error) {
 	text = append(text, '"')
 	text = append(text, head[:bytes.LastIndexByte(head, ' ')+1]...)
 	text = append(text, `\n…\n`...)
-	tail, tailErr := d.read(n.end-maxString/2, n.end-1)
-	_, tail, _ = bytes.Cut(tail, []byte(" "))
+	tail, tailErr := d.read(n.end-maxString/2, n.end)
+	_, tail, _ = bytes.Cut(tail[:max(bytes.LastIndexByte(tail, '"'), 0)], []byte(" "))
 	text = append(text, tail...)
 	return append(text, '"'), cmp.Or(headErr, tailErr)
 }

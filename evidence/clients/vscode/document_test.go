@@ -106,6 +106,20 @@ func TestOddLines(t *testing.T) {
 	}
 }
 
+func TestDamageInAWholeDocumentCostsOnlyItsValue(t *testing.T) {
+	for _, damaged := range []string{`{"a":oops}`, `{"a" 1}`, `{"a":[1 2],}`, `oops`} {
+		text := `{"rows":[{"a":1},` + damaged + `,{"a":3}]}`
+		document, err := openWhole(t.Context(), strings.NewReader(text), int64(len(text)))
+		var got []int
+		for _, row := range rootOf(document).get("rows").items() {
+			got = append(got, row.load("a").Int())
+		}
+		if err != nil || document.err == nil || !slices.Equal(got, []int{1, 0, 3}) {
+			t.Errorf("%s gave %v, %v and %v", damaged, got, err, document.err)
+		}
+	}
+}
+
 func TestLargeValues(t *testing.T) {
 	long := strconv.Quote("first " + strings.Repeat("and so on ", 400_000) + "last")
 	document := replayed(t, `{"kind":0,"v":{"one":[`+long+`],"many":[`+strings.Repeat(long+",", 8)+`0]}}`)

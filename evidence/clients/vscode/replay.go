@@ -27,10 +27,10 @@ const byteOrderMark = "\uFEFF"
 const maxLost = 16
 
 // openWhole indexes a file that holds one whole document, down to its requests.
-func openWhole(ctx context.Context, file io.ReaderAt, size int64) (d *document, err error) {
-	d = &document{ctx: ctx, file: file}
-	d.root, err = d.locate(d.start(), size, 2)
-	return d, err
+func openWhole(ctx context.Context, file io.ReaderAt, size int64) (*document, error) {
+	d := &document{ctx: ctx, file: file}
+	d.root, d.err = d.locate(d.start(), size, 2)
+	return d, ctx.Err()
 }
 
 func (d *document) start() int64 {
