@@ -74,17 +74,7 @@ type Copy struct {
 
 // EditFromDiff turns the hunks of one file's unified diff, which must be whole, into an Edit.
 func EditFromDiff(path, hunks string) Edit {
-	var removed, added strings.Builder
-	for line := range strings.Lines(hunks) {
-		switch {
-		case strings.HasPrefix(line, "+++ "), strings.HasPrefix(line, "--- "):
-		case line[0] == '+':
-			added.WriteString(line[1:])
-		case line[0] == '-':
-			removed.WriteString(line[1:])
-		}
-	}
-	return Edit{Path: path, Old: removed.String(), New: added.String(), Form: Diff, Hunks: hunks}
+	return Edit{Path: path, Old: markedLines(hunks, '-', "--- "), New: markedLines(hunks, '+', "+++ "), Form: Diff, Hunks: hunks}
 }
 
 // EditsFromPatch reads the "*** Begin Patch" format that OpenAI's models write.
@@ -93,7 +83,7 @@ func EditsFromPatch(patch string) []Edit {
 	// These two markers belong to a file's section, and must not start one.
 	patch = strings.ReplaceAll(patch, "\n*** Move to: ", "\nMove to: ")
 	patch = strings.ReplaceAll(patch, "\n*** "+EndOfFile, "\n"+EndOfFile)
-	for section := range strings.SplitSeq("\n"+patch, "\n*** ") {
+	for section := range strings.SplitSeq(strings.TrimPrefix(patch, "*** "), "\n*** ") {
 		header, body, _ := strings.Cut(section, "\n")
 		verb, path, named := strings.Cut(strings.TrimSpace(header), " File: ")
 		if !named {
@@ -107,7 +97,7 @@ func EditsFromPatch(patch string) []Edit {
 		}
 		switch verb {
 		case "Add":
-			edits = append(edits, Edit{Path: path, Op: Write, Form: Whole, New: addedLines(body)})
+			edits = append(edits, Edit{Path: path, Op: Write, Form: Whole, New: markedLines(body+"\n", '+', "")})
 		case "Delete":
 			edits = append(edits, Edit{Path: path, Op: Delete})
 		default:
@@ -123,12 +113,31 @@ func EditsFromPatch(patch string) []Edit {
 // EndOfFile is the line, in the Hunks of a Patch, that ties the hunk before it to the file's end.
 const EndOfFile = "End of File"
 
-func addedLines(body string) string {
-	var text strings.Builder
-	for line := range strings.Lines(body + "\n") {
-		if added, isAdded := strings.CutPrefix(line, "+"); isAdded {
-			text.WriteString(added)
+// markedLines joins the lines that begin with a mark, without it. Those that begin with header, if one is given, are left out.
+func markedLines(hunks string, mark byte, header string) string {
+	lines := make([]string, 0, 256)
+	for line := range strings.Lines(hunks) {
+		if line[0] == mark && (header == "" || !strings.HasPrefix(line, header)) {
+			lines = append(lines, line[1:])
 		}
 	}
-	return text.String()
+	return strings.Join(lines, "")
+}
+
+// Draft follows the edits to a plan-mode file, which need not be on this disk.
+type Draft struct{ path, text string }
+
+// Apply makes an edit and returns the plan as a Proposal, if its text is known.
+func (d *Draft) Apply(edit Edit) (proposal Event, known bool) {
+	applies := edit.Path == d.path && edit.Old != "" && strings.Contains(d.text, edit.Old)
+	switch {
+	case edit.Op == Write:
+		d.path = edit.Path
+		d.text = edit.New
+	case applies && len(d.text) <= MaxOutput:
+		d.text = strings.Replace(d.text, edit.Old, edit.New, 1)
+	default:
+		return Event{}, false
+	}
+	return Event{Kind: Proposal, Path: d.path, Text: d.text}, d.text != ""
 }

@@ -160,3 +160,9 @@ func StepStatus(word string) (status schemas.StepStatus, removed bool) {
 	}
 	return schemas.StepUnknown, false
 }
+
+// NewStep returns a step whose status is one of the words that StepStatus knows.
+func NewStep(text, word string) Step {
+	status, removed := StepStatus(word)
+	return Step{Text: text, Status: status, Removed: removed}
+}

@@ -2,76 +2,60 @@ package history
 
 import (
 	"net/http"
+	"regexp"
 	"strings"
 
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
-// providerErrors are the words of the model APIs, which several clients pass on
-// as they came. They are in lower case, with a space for _. The first match wins.
-var providerErrors = []struct {
-	words string
-	cause schemas.Cause
-}{
+// These are the words of the model APIs, which several clients pass on as they came, in sentences or as codes.
+// They are in lower case, with a space for _.
+var (
 	// The service is short of capacity. It says so with status 429 too, but no allowance is used up.
-	{"not your usage limit", schemas.CauseAPIError},
-	{"temporarily limiting", schemas.CauseAPIError},
-	{"temporary capacity", schemas.CauseAPIError},
-	{"no capacity available", schemas.CauseAPIError},
-	{"model capacity", schemas.CauseAPIError},
-	{"high demand", schemas.CauseAPIError},
-	{"high load", schemas.CauseAPIError},
-	{"overloaded", schemas.CauseAPIError},
+	throttled = phrases(
+		`not your usage limit`,
+		`temporarily limiting`,
+		`(temporary|model) capacity`,
+		`no capacity available`,
+		`high (demand|load)`,
+		`overloaded`,
+	)
+	overflowed = phrases(
+		`context (length|limit|window)`,
+		`(prompt|input) (is too long|token count)`,
+	)
+	exhausted = phrases(
+		`quota`,
+		`(rate|usage|credit|hard|spend|spending|budget) limit`,
+		`usagelimit`,
+		`spending cap`,
+		`too many requests`,
+		`(resource|credits|budget) exhausted`,
+		`exhausted your`,
+		`(credit|insufficient) balance`,
+		`credits depleted`,
+		`out of credits`,
+		`budget exceeded`,
+	)
+)
 
-	{"context length", schemas.CauseContextOverflow},
-	{"context limit", schemas.CauseContextOverflow},
-	{"context window", schemas.CauseContextOverflow},
-	{"prompt is too long", schemas.CauseContextOverflow},
-	{"input is too long", schemas.CauseContextOverflow},
-	{"input token count", schemas.CauseContextOverflow},
-	{"prompt token count", schemas.CauseContextOverflow},
-
-	{"quota", schemas.CauseUsageLimit},
-	{"rate limit", schemas.CauseUsageLimit},
-	{"usage limit", schemas.CauseUsageLimit},
-	{"usagelimit", schemas.CauseUsageLimit},
-	{"too many requests", schemas.CauseUsageLimit},
-	{"resource exhausted", schemas.CauseUsageLimit},
-	{"exhausted your", schemas.CauseUsageLimit},
-	{"credit balance", schemas.CauseUsageLimit},
-	{"credit limit", schemas.CauseUsageLimit},
-	{"credits depleted", schemas.CauseUsageLimit},
-	{"credits exhausted", schemas.CauseUsageLimit},
-	{"out of credits", schemas.CauseUsageLimit},
-	{"insufficient balance", schemas.CauseUsageLimit},
-	{"hard limit", schemas.CauseUsageLimit},
-	{"spend limit", schemas.CauseUsageLimit},
-	{"spending limit", schemas.CauseUsageLimit},
-	{"spending cap", schemas.CauseUsageLimit},
-	{"budget exceeded", schemas.CauseUsageLimit},
-	{"budget exhausted", schemas.CauseUsageLimit},
-	{"budget limit", schemas.CauseUsageLimit},
+func phrases(patterns ...string) func() *regexp.Regexp {
+	return text.Regexp(strings.Join(patterns, "|"))
 }
 
 // CauseOfError translates a failed model request. status is its HTTP status, or 0.
-func CauseOfError(status int, text string) schemas.Cause {
-	cause, isKnown := causeInWords(text)
-	isThrottled := isKnown && cause == schemas.CauseAPIError
+func CauseOfError(status int, message string) schemas.Cause {
+	message = strings.ReplaceAll(strings.ToLower(message), "_", " ")
 	switch {
-	case isThrottled:
-		return cause
+	case throttled().MatchString(message):
+		return schemas.CauseAPIError
 	case status == http.StatusTooManyRequests, status == http.StatusPaymentRequired:
 		return schemas.CauseUsageLimit
+	case overflowed().MatchString(message):
+		return schemas.CauseContextOverflow
+	case exhausted().MatchString(message):
+		return schemas.CauseUsageLimit
 	}
-	return cause
-}
-
-func causeInWords(text string) (cause schemas.Cause, isKnown bool) {
-	text = strings.ReplaceAll(strings.ToLower(text), "_", " ")
-	for _, row := range providerErrors {
-		if strings.Contains(text, row.words) {
-			return row.cause, true
-		}
-	}
-	return schemas.CauseAPIError, false
+	return schemas.CauseAPIError
 }

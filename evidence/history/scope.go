@@ -9,12 +9,12 @@ import (
 	"mcp-recover/internal/files"
 )
 
-// Scope narrows one search; give the next a new slice of Roots. Its zero value admits every session.
+// Scope narrows one search. Its zero value admits every session.
 type Scope struct {
 	IDPrefix string
 	Roots    []string  // sessions launched in, under or above one of these; links in them are already resolved
 	Since    time.Time // sessions last written before it may be left out
-	// Folders, if it is set, takes the place of Roots.
+	// Folders, if it is set, judges launch folders in place of Roots.
 	Folders func(dir string) bool
 }
 
@@ -26,7 +26,22 @@ func (s Scope) AdmitsDir(dir string) bool {
 	if s.Folders != nil {
 		return s.Folders(dir)
 	}
-	return len(s.Roots) == 0 || judgedFolders.admits(s, dir)
+	return len(s.Roots) == 0 || s.touches(dir) || s.touches(files.ResolveRecorded(dir))
+}
+
+// Remembering returns the same scope for one search among thousands of sessions,
+// which share a few folders. It looks at each folder on the disk only once.
+func (s Scope) Remembering() Scope {
+	var verdicts sync.Map
+	plain := s
+	s.Folders = func(dir string) bool {
+		verdict, isKnown := verdicts.Load(dir)
+		if !isKnown {
+			verdict, _ = verdicts.LoadOrStore(dir, plain.AdmitsDir(dir))
+		}
+		return verdict == true
+	}
+	return s
 }
 
 func (s Scope) touches(dir string) bool {
@@ -35,33 +50,4 @@ func (s Scope) touches(dir string) bool {
 		_, above := files.Under(dir, root)
 		return below || above
 	})
-}
-
-// folderCache spares the disk a look for each of thousands of sessions,
-// which share a few folders. It forgets them when the next search begins.
-type folderCache struct {
-	mu       sync.Mutex
-	search   *string // the address of its first root, which all copies of one Scope share
-	admitted map[string]bool
-}
-
-var judgedFolders folderCache
-
-func (c *folderCache) admits(scope Scope, dir string) bool {
-	c.mu.Lock()
-	if c.search != &scope.Roots[0] {
-		c.search = &scope.Roots[0]
-		c.admitted = map[string]bool{}
-	}
-	admitted := c.admitted
-	admits, known := admitted[dir]
-	c.mu.Unlock()
-	if known {
-		return admits
-	}
-	admits = scope.touches(dir) || scope.touches(files.ResolveRecorded(dir))
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	admitted[dir] = admits
-	return admits
 }

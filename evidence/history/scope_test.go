@@ -66,7 +66,7 @@ func BenchmarkAdmitsTwoThousandSessions(b *testing.B) {
 		}
 	}
 	for b.Loop() {
-		scope := Scope{Roots: []string{folders[0]}}
+		scope := Scope{Roots: []string{folders[0]}}.Remembering()
 		for i := range 2000 {
 			scope.AdmitsDir(folders[i%len(folders)])
 		}

@@ -1,9 +1,13 @@
 // Package history defines what every coding client's records are translated
-// into. One package per client lies beneath it; none of them interprets.
+// into. The readers are in evidence/clients; none of them interprets.
 package history
 
 import (
 	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
 	"time"
 
 	"mcp-recover/evidence/host"
@@ -38,6 +42,12 @@ type Follower interface {
 	ReadFrom(ctx context.Context, session Session, offset int64, emit func(*Event)) (next int64)
 }
 
+// Titler is a Source that leaves titles out of its listings, where finding them would cost more than all the rest.
+type Titler interface {
+	// Titled returns a session with its Title.
+	Titled(ctx context.Context, session Session) Session
+}
+
 // Home is a folder that holds clients' history.
 type Home struct {
 	Dir     string
@@ -57,7 +67,7 @@ func (h Home) Var(name string) string {
 type Session struct {
 	Client   schemas.Client
 	ID       string
-	Title    string    // the user's name for it, else the client's; "" if it has neither
+	Title    string    // the user's name for it, else the client's; "" if it has neither, or until a Titler is asked
 	Path     string    // the transcript or database
 	Parts    []string  // other files of the same thread, for the source's own use
 	Dir      string    // the launch folder, as recorded; if it moved or was resumed elsewhere, the latest one in scope
@@ -100,3 +110,25 @@ type Caller struct {
 
 // ValidID reports whether id is safe to use in a file name or a command line.
 func ValidID(id string) bool { return files.IsPlainName(id) && id[0] != '-' }
+
+// ReadDir lists a folder. Any failure but its absence is added to Problems.
+func (l *Listing) ReadDir(dir string) []fs.DirEntry {
+	entries, err := os.ReadDir(dir)
+	l.Problem(dir, err)
+	return entries
+}
+
+// Problem notes why a file could not be read, unless err is nil or the file is absent.
+func (l *Listing) Problem(path string, err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		l.Problems = append(l.Problems, path+": "+files.Reason(err))
+	}
+}
+
+// AddOnce appends a value to one of a Report's lists, unless it is there or the list is full.
+func AddOnce(list *[]string, value string) {
+	const most = 32
+	if len(*list) < most && !slices.Contains(*list, value) {
+		*list = append(*list, value)
+	}
+}

@@ -20,7 +20,7 @@ func TextOf(content jsonl.Value) string {
 	if content.IsString() {
 		return content.Ends(MaxOutput)
 	}
-	var texts []string
+	texts := make([]string, 0, 4)
 	for part := range content.Items() {
 		if text := part.Get("text"); text.IsString() {
 			texts = append(texts, text.Ends(MaxOutput))
@@ -54,4 +54,23 @@ func QuestionOf(question jsonl.Value) string {
 		}
 	}
 	return WordQuestion(SubjectOf(question, "question", "prompt", "message", "title"), labels)
+}
+
+// SubjectOf returns the Text of an Other call: the first of the named arguments that it has.
+func SubjectOf(arguments jsonl.Value, names ...string) string {
+	for _, name := range names {
+		if subject := arguments.Get(name); subject.IsString() {
+			return subject.Ends(4096)
+		}
+	}
+	return ""
+}
+
+// StepsOf reads a todo list whose entries have a status, and their text under one of textKeys.
+func StepsOf(list jsonl.Value, textKeys ...string) []Step {
+	var steps []Step
+	for entry := range list.Items() {
+		steps = append(steps, NewStep(SubjectOf(entry, textKeys...), entry.Get("status").Text()))
+	}
+	return steps
 }

@@ -31,6 +31,14 @@ type Entry struct {
 	Store Store
 }
 
+// Titled returns the entry with its title, which a listing may have left out.
+func (e Entry) Titled(ctx context.Context) Entry {
+	if titler, ok := e.Store.Source.(history.Titler); ok && e.Title == "" {
+		e.Session = titler.Titled(ctx, e.Session)
+	}
+	return e
+}
+
 // Catalog is one call's view of all histories.
 type Catalog struct {
 	Stores []Store
@@ -82,6 +90,7 @@ type Found struct {
 // List asks every store at once. An empty client means all of them.
 func (c *Catalog) List(ctx context.Context, client schemas.Client, scope history.Scope) Found {
 	found := Found{Listings: make([]history.Listing, len(c.Stores))}
+	scope = scope.Remembering()
 	var group sync.WaitGroup
 	for i, store := range c.Stores {
 		if client == "" || store.Client() == client {
@@ -142,7 +151,7 @@ func (s Store) find(ctx context.Context, scope history.Scope) (listing history.L
 		}
 	}()
 	if s.Foreign {
-		scope.Roots = nil
+		scope.Roots, scope.Folders = nil, nil
 	}
 	return s.Find(ctx, scope)
 }
@@ -180,7 +189,7 @@ func (c *Catalog) ByName(ctx context.Context, client schemas.Client, name string
 // ByTitle finds the sessions of any project that bear a title, in any letter case.
 func (c *Catalog) ByTitle(ctx context.Context, client schemas.Client, title string) Found {
 	found := c.List(ctx, client, history.Scope{})
-	found.Entries = slices.DeleteFunc(found.Entries, func(entry Entry) bool { return !strings.EqualFold(entry.Title, title) })
+	found.Entries = slices.DeleteFunc(found.Entries, func(entry Entry) bool { return !strings.EqualFold(entry.Titled(ctx).Title, title) })
 	return found
 }
 

@@ -38,7 +38,7 @@ func (q Query) MayMatch(ctx context.Context, entries []Entry) []Entry {
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, entry := range entries {
 		group.Go(func() error {
-			mayMatch[i] = ctx.Err() == nil && q.mayBeIn(entry)
+			mayMatch[i] = ctx.Err() == nil && q.mayBeIn(entry.Titled(ctx))
 			return nil
 		})
 	}

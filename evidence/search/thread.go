@@ -51,7 +51,7 @@ func (c *Catalog) ReadAlone(ctx context.Context, entry Entry) *Thread {
 
 // record keeps a fault in one reader from hiding the other sessions.
 func (c *Catalog) record(ctx context.Context, chain Chain, queryText string, observer timeline.Observer) (thread *Thread) {
-	thread = &Thread{Entry: chain[0].Entry, Chain: chain}
+	thread = &Thread{Entry: chain[0].Titled(ctx), Chain: chain}
 	recorder := timeline.NewRecorder(thread.Dir)
 	recorder.Observer = observer
 	matcher := matcher{Query: ParseQuery(queryText)}

@@ -40,7 +40,7 @@ func New(home history.Home) history.Source {
 	s.Logs = &kit.Logs{
 		Name: "antigravity", Program: "agy", Resume: "agy --conversation ",
 		List: s.list, Start: s.start, End: end, Translate: translate,
-		Caller: home.Var("ANTIGRAVITY_CONVERSATION_ID"),
+		Caller: home.Var("ANTIGRAVITY_CONVERSATION_ID"), CallerKey: "antigravity.google/conversation_id", Hosts: isEditorOf,
 	}
 	return s
 }
@@ -105,10 +105,10 @@ const indexName = "conversation_summaries.db"
 func readIndex(ctx context.Context, root string) (index, error) {
 	known := index{}
 	for dir, id := range kit.ReadJSON(root, "cache/last_conversations.json").Fields() {
-		known[id.Text()] = conversation{dirs: []string{strings.Clone(dir)}}
+		known[id.Text()] = conversation{dirs: []string{dir}}
 	}
 	for id, cached := range kit.ReadJSON(root, "cache/conversation_metadata.json").Get("conversations").Fields() {
-		known.add(strings.Clone(id), cached.Get("summary", "Title").Text(), "", cached.Get("summary", "WorkspaceURIs"))
+		known.add(id, cached.Get("summary", "Title").Text(), "", cached.Get("summary", "WorkspaceURIs"))
 	}
 	database := sqlite.File{Path: filepath.Join(root, indexName), Tables: []string{"conversation_summaries"}}
 	return known, database.ReadSettled(ctx, func(db *sqlite.DB) error {
@@ -179,15 +179,7 @@ func originOf(file *kit.File) (dir, parent string) {
 }
 
 // end looks at several steps: one is dated by its start, and written when it ends.
-func end(file *kit.File, header *kit.Header) {
-	left := 4
-	for record := range file.Backward() {
-		header.Modified = kit.Later(header.Modified, timeOf(record))
-		if left--; left == 0 {
-			return
-		}
-	}
-}
+func end(file *kit.File, header *kit.Header) { header.Modified = file.Latest(4, timeOf) }
 
 // Presence goes by a conversation's lock, and then by the program: the CLI in its folder, or an editor anywhere.
 func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
@@ -195,21 +187,9 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 	if isLocked, _ := machine.Locked(filepath.Join(app, "presence", session.ID+".lock")); isLocked {
 		return history.Presence{State: history.Attached, Evidence: "its client holds the conversation's lock"}
 	}
-	presence := s.Logs.Presence(session, machine)
-	processes, _ := machine.Processes()
-	isEditor := func(process history.Process) bool {
-		return strings.HasPrefix(strings.ToLower(process.Name), "antigravity")
-	}
-	if presence.State == history.Gone && filepath.Base(app) != cliFolder && slices.ContainsFunc(processes, isEditor) {
-		return history.Presence{State: history.Unknown, Evidence: "Antigravity is running, and may have this conversation open"}
-	}
-	return presence
+	return s.Logs.Presence(session, machine)
 }
 
-// Identify prefers the id that comes with each call: one server may serve several conversations.
-func (s source) Identify(caller history.Caller, machine history.Machine) string {
-	if id := caller.Meta["antigravity.google/conversation_id"]; history.ValidID(id) {
-		return id
-	}
-	return s.Logs.Identify(caller, machine)
+func isEditorOf(process history.Process, session history.Session) bool {
+	return strings.HasPrefix(strings.ToLower(process.Name), "antigravity") && filepath.Base(appOf(folderOf(session.Path))) != cliFolder
 }

@@ -130,7 +130,7 @@ func (r *reader) response(index int, record jsonl.Value) {
 	if record.Get("thinking").Exists() {
 		r.Inaccessible(kit.Reasoning)
 	}
-	r.Usage(record.Get("input_tokens").Int()+record.Get("cache_read_tokens").Int()+record.Get("cache_creation_tokens").Int(), 0)
+	r.Usage(kit.Sum(record, "input_tokens", "cache_read_tokens", "cache_creation_tokens"), 0)
 	if said := record.Get("content").Ends(history.MaxOutput); record.Get("status").Is("DONE") {
 		r.Reply(said)
 	} else if r.Say(said) {
@@ -157,9 +157,8 @@ func messageIn(record jsonl.Value) (sender, said string) {
 	}
 	_, message, _ := strings.Cut(record.Get("content").Ends(history.MaxOutput), "[Message] ")
 	head, said, _ := strings.Cut(message, " content=")
-	sender, _, _ = strings.Cut(kit.LineAfter(head, "sender="), " ")
 	said, _, _ = kit.CutLast(said, "</SYSTEM_MESSAGE>")
-	return sender, strings.TrimSpace(said)
+	return kit.WordAfter(head, "sender="), strings.TrimSpace(said)
 }
 
 // report takes word from a subagent, or of the end of a command in the background.
@@ -195,8 +194,7 @@ func (r *reader) errorMessage(index int, record jsonl.Value) {
 	}
 	message := cmp.Or(record.Get("error").Ends(maxMessage), failure.printed)
 	r.HoldError(record.Get("error_code").Int(), message)
-	wait, _, _ := strings.Cut(kit.LineAfter(message, "Resets in "), " ")
-	if duration, err := time.ParseDuration(strings.TrimRight(wait, ".")); err == nil {
+	if duration, err := time.ParseDuration(strings.TrimRight(kit.WordAfter(message, "Resets in "), ".")); err == nil {
 		r.ResetsAt(r.At.Add(duration))
 	}
 }

@@ -172,7 +172,7 @@ func (r *reader) artifact(call kit.OpenCall) {
 		case call.Tool == history.Planner && edit.Form == history.Replace:
 			r.tasks = strings.Replace(r.tasks, edit.Old, edit.New, 1)
 		case isWrite && strings.HasSuffix(edit.Path, "implementation_plan.md"):
-			r.Send(history.Event{Kind: history.Proposal, Text: text.Ends(edit.New, history.MaxOutput)})
+			r.Propose(edit.New)
 		}
 	}
 	if call.Tool == history.Planner && r.tasks != "" {
@@ -183,10 +183,8 @@ func (r *reader) artifact(call kit.OpenCall) {
 // answersIn pairs the lines "A1: …" with the questions, which are one a line.
 func answersIn(questions, printed string) string {
 	var answers kit.Answers
-	rest := "\n" + printed
 	for i, question := range strings.Split(questions, "\n") {
-		_, answer, _ := strings.Cut(rest, "\nA"+strconv.Itoa(i+1)+": ")
-		answer, _, _ = strings.Cut(answer, "\nA"+strconv.Itoa(i+2)+": ")
+		answer := kit.Between("\n"+printed, "\nA"+strconv.Itoa(i+1)+": ", "\nA"+strconv.Itoa(i+2)+": ")
 		question, _, _ = kit.CutLast(question, " (") // its options
 		answers.Add(question, answer)
 	}

@@ -111,9 +111,9 @@ func (r *reader) delegated(call kit.OpenCall, details jsonl.Value, printed strin
 	if agent != "" {
 		r.Children.Add(kit.Child{ID: agent, Call: call.ID})
 	}
-	if isLaunched(details) || kit.HasAnyPrefix(printed, launchWords) {
-		r.Alias(call.ID, wordAfter(printed, "agentId: "))
-		r.Result(call, kit.WithStatus(history.Background))
+	// A child's own transcript has no details.
+	if isLaunched(details) || kit.HasAnyPrefix(printed, []string{"Async agent launched", "Spawned successfully"}) {
+		r.Detach(call, "", kit.WordAfter(printed, "agentId: "))
 		return
 	}
 	r.GoOn()
@@ -137,14 +137,11 @@ func backgroundTask(call kit.OpenCall, details, content jsonl.Value) (id string,
 	// A child's own transcript has no details.
 	for _, label := range []string{"Command running in background with ID: ", "Monitor started (task "} {
 		if bytes.HasPrefix(content.Word(), []byte(label)) {
-			return strings.TrimRight(wordAfter(content.Text(), label), ".,)"), true
+			return strings.TrimRight(kit.WordAfter(content.Text(), label), ".,)"), true
 		}
 	}
 	return "", false
 }
-
-// launchWords serve a child's own transcript, whose results have no details.
-var launchWords = []string{"Async agent launched", "Spawned successfully"}
 
 // withoutTrailer takes off the id and the usage figures that the client appends to a report.
 func withoutTrailer(report string) string {
@@ -159,20 +156,10 @@ func withoutTrailer(report string) string {
 	return report
 }
 
-func wordAfter(text, label string) string {
-	_, rest, _ := strings.Cut(text, label)
-	if end := strings.IndexAny(rest, " \n"); end >= 0 {
-		return rest[:end]
-	}
-	return rest
-}
-
 // outputFileIn finds where a background command writes. The path may hold spaces.
 func outputFileIn(printed string) string {
 	const extension = ".output"
-	_, rest, _ := strings.Cut(printed, "written to: ")
-	line, _, _ := strings.Cut(rest, "\n")
-	if stem, _, found := strings.Cut(line, extension); found {
+	if stem, _, found := strings.Cut(kit.LineAfter(printed, "written to: "), extension); found {
 		return stem + extension
 	}
 	return ""

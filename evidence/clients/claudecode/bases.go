@@ -52,7 +52,7 @@ func (r *reader) fileBefore(ctx context.Context, path string) string {
 		return ""
 	}
 	others := transcriptsAmong(kit.Glob(filepath.Dir(path), "*.jsonl"))
-	ends := kit.InspectAll(ctx, others, func(other string) bool { return other != path && endsWith(other, first.follows) })
+	ends := kit.InspectAll(ctx, others, func(other string) bool { return other != path && endsWith(ctx, other, first.follows) })
 	if at := slices.Index(ends, true); at >= 0 {
 		return others[at]
 	}
@@ -78,26 +78,17 @@ func (r *reader) copiedFrom(ctx context.Context, path string, first opening) str
 		}
 		return isCopy
 	})
-	if endsWith(before, joint, first.follows) {
+	if endsWith(ctx, before, joint, first.follows) {
 		return before
 	}
 	return ""
 }
 
 // endsWith reports whether one of the records is in a transcript, with no reply of the agent's after it.
-func endsWith(path string, uuids ...string) bool {
-	edges, err := jsonl.OpenEdges(path, 8)
-	if err != nil {
-		return false
+func endsWith(ctx context.Context, path string, uuids ...string) bool {
+	isSought := func(record jsonl.Value) bool { return slices.ContainsFunc(uuids, record.Get("uuid").Is) }
+	settles := func(record jsonl.Value) bool {
+		return isSought(record) || record.Get("type").Is("assistant") && !record.Get("message", "model").Is("<synthetic>")
 	}
-	defer edges.Close()
-	for record := range edges.Backward() {
-		if slices.ContainsFunc(uuids, record.Get("uuid").Is) {
-			return true
-		}
-		if record.Get("type").Is("assistant") && !record.Get("message", "model").Is("<synthetic>") {
-			return false
-		}
-	}
-	return false
+	return kit.Look(ctx, path, func(file *kit.File) bool { return isSought(file.Last("", 8<<20, settles)) })
 }

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"strconv"
 	"strings"
 
+	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 )
 
 // copiesIn returns what the details of a result show of files.
@@ -48,50 +49,39 @@ func copiesIn(details jsonl.Value) []history.Copy {
 }
 
 func linesAfter(hunk jsonl.Value) string {
-	var text strings.Builder
+	var after strings.Builder
 	for line := range hunk.Get("lines").Items() {
 		if word := line.Word(); len(word) > 0 && (word[0] == ' ' || word[0] == '+') {
-			text.WriteString(line.Text()[1:] + "\n")
+			after.WriteString(line.Text()[1:] + "\n")
 		}
 	}
-	return text.String()
+	return after.String()
 }
+
+// numberedLine matches a line of a file as the model is shown it.
+var numberedLine = text.Regexp(`^ *0*([1-9]\d*)(?:\t|→)`)
 
 // excerptsIn reads the numbered lines that the model is shown of a file that has changed behind its back.
-func excerptsIn(notice jsonl.Value) []history.Copy {
-	var copies []history.Copy
-	file := notice.Get("filename").Text()
-	lines := strings.Split(strings.TrimSuffix(notice.Get("snippet").Text(), "\n"), "\n")
+func excerptsIn(notice jsonl.Value) (copies []history.Copy) {
 	var run []string
 	first := 0
-	for i, line := range lines {
-		number, text, isNumbered := cutLineNumber(line)
-		if isNumbered {
-			first = cmp.Or(first, number)
-			run = append(run, text+"\n")
-		} else if len(run) > 0 {
-			run = run[:len(run)-1] // the line before a gap may be cut
+	closeRun := func(lines []string) {
+		if len(lines) > 0 {
+			joined := func() string { return strings.Join(lines, "\n") + "\n" }
+			copies = append(copies, history.Copy{Path: notice.Get("filename").Text(), Shown: true, Line: first, Lines: len(lines), Text: joined})
 		}
-		if excerpt := run; !isNumbered || i == len(lines)-1 {
-			if len(excerpt) > 0 {
-				copies = append(copies, history.Copy{Path: file, Shown: true, Line: first, Lines: len(run), Text: func() string { return strings.Join(excerpt, "") }})
-			}
-			run, first = nil, 0
+		run, first = nil, 0
+	}
+	for line := range strings.SplitSeq(strings.TrimSuffix(notice.Get("snippet").Text(), "\n"), "\n") {
+		if number := numberedLine().FindString(line); number != "" {
+			first = cmp.Or(first, kit.NumberIn(number, numberedLine()))
+			run = append(run, line[len(number):])
+		} else {
+			closeRun(run[:max(len(run)-1, 0)]) // the line before a gap may be cut
 		}
 	}
+	closeRun(run)
 	return copies
-}
-
-func cutLineNumber(line string) (number int, text string, found bool) {
-	line = strings.TrimLeft(line, " ")
-	text = strings.TrimLeft(line, "0123456789")
-	number, _ = strconv.Atoi(line[:len(line)-len(text)])
-	for _, mark := range []string{"\t", "→"} {
-		if rest, isMarked := strings.CutPrefix(text, mark); isMarked {
-			return number, rest, number > 0
-		}
-	}
-	return 0, "", false
 }
 
 // unifiedDiff writes the client's list of hunks as text.

@@ -51,7 +51,7 @@ func desktopState(transcript string) jsonl.Value {
 func describeDesktopSession(header *kit.Header) {
 	state := desktopState(header.Path)
 	header.NoResume = desktopFolder(header.Path) != ""
-	header.Title = cmp.Or(state.Get("title").Text(), header.Title)
+	header.Title = state.Get("title").Text()
 	header.Dir = cmp.Or(kit.First(state.Get("userSelectedFolders")).Text(), header.Dir)
 }
 

@@ -25,7 +25,7 @@ func New(home history.Home) history.Source {
 	s := source{home: home, root: Root(home)}
 	s.Logs = &kit.Logs{
 		Name: schemas.ClientClaudeCode, Program: "claude", Resume: "claude --resume ",
-		List: s.list, Start: start, End: end, Merge: merge, ResumesAnywhere: true, Translate: s.translate,
+		List: s.list, Start: start, End: end, Title: titleOf, Merge: merge, ResumesAnywhere: true, Translate: s.translate,
 		Children: children, Siblings: "agent-*.jsonl", Child: child,
 		Prompts: kit.PromptLog{
 			Session: "sessionId", Dir: "project", Text: "display", Time: "timestamp",
@@ -98,12 +98,24 @@ func end(file *kit.File, header *kit.Header) {
 	}
 	header.Skipped = header.Dir == ""
 	header.Unattended = header.Unattended || bytes.Contains(file.Start(), []byte(`:"<`+scheduledTag))
-	header.Title = titleOf(file)
 	describeDesktopSession(header)
 }
 
-// titleOf looks near the end, where the client repeats the title every 32 KB or so.
-func titleOf(file *kit.File) (title string) {
+// titleOf prefers the latest of the files that share the session's id.
+func titleOf(file *kit.File, session history.Session) string {
+	for _, part := range slices.Backward(session.Parts) {
+		if kit.Stem(part) != session.ID {
+			continue
+		}
+		if title := kit.Look(file.Context(), part, titleIn); title != "" {
+			return title
+		}
+	}
+	return titleIn(file)
+}
+
+// titleIn looks near the end, where the client repeats the title every 32 KB or so.
+func titleIn(file *kit.File) (title string) {
 	const reach = 64 << 10
 	for record := range file.BackwardWith(`Title"`, reach) {
 		if name := record.Get("customTitle").Text(); name != "" {
@@ -195,7 +207,6 @@ func merge(headers []kit.Header) []kit.Header {
 		first := &headers[at]
 		first.Parts = append(first.Parts, file.Path)
 		first.Modified = file.Modified
-		first.Title = cmp.Or(file.Title, first.Title)
 		first.Next = cmp.Or(file.Next, first.Next)
 		headers[i].ID = ""
 	}

@@ -192,7 +192,7 @@ func TestTitle(t *testing.T) {
 		"Pruning":  {user("A"), given, later},
 		"Row nine": {user("A"), named, later, given},
 	} {
-		if got := findIn(t, clienttest.Files{ownFile: transcript("abcd", records...)}.Home(t), clienttest.Dir)[0].Title; got != want {
+		if got := clienttest.Only(t, claudecode.New(clienttest.Files{ownFile: transcript("abcd", records...)}.Home(t)), "abcd").Title; got != want {
 			t.Errorf("Title = %q, want %q", got, want)
 		}
 	}

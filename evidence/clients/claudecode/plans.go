@@ -77,13 +77,6 @@ func (r *reader) submitPlan(text, file string) {
 	r.propose(text, file)
 }
 
-// recallPlan takes the copy of the plan that the client attaches after a compaction.
-func (r *reader) recallPlan(text, file string) {
-	if r.plans.proposed == "" {
-		r.submitPlan(text, file)
-	}
-}
-
 func (r *reader) propose(text, file string) {
 	if text == "" {
 		return
@@ -105,16 +98,14 @@ func (r *reader) planApproved(details jsonl.Value) {
 
 // stepOf reads the arguments of TaskCreate or TaskUpdate.
 func stepOf(input jsonl.Value) history.Step {
-	step := history.Step{ID: idOf(input.Get("taskId")), Text: input.Get("subject").Text()}
-	step.Status, step.Removed = history.StepStatus(input.Get("status").Text())
+	step := history.NewStep(input.Get("subject").Text(), input.Get("status").Text())
+	step.ID = kit.Scalar(input.Get("taskId"))
 	return step
 }
 
 // itemCreated finds the item's id in the result: "Task #3 created successfully".
 func (r *reader) itemCreated(step history.Step, details jsonl.Value, output string) {
-	_, numbered, _ := strings.Cut(output, "#")
-	number, _, _ := strings.Cut(numbered, " ")
-	step.ID = cmp.Or(idOf(details.Get("task", "id")), number)
+	step.ID = cmp.Or(kit.Scalar(details.Get("task", "id")), kit.WordAfter(output, "#"))
 	step.Status = schemas.StepPending
 	r.sendItem(step)
 }
@@ -134,6 +125,3 @@ func (r *reader) sendItem(step history.Step) {
 	r.plans.items[step.ID] = true
 	r.PlanItem(step)
 }
-
-// idOf reads an id that is a string in some releases and a number in others.
-func idOf(id jsonl.Value) string { return strings.Trim(string(id.Raw()), `"`) }

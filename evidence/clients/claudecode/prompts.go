@@ -72,7 +72,7 @@ func (r *reader) userTexts(texts []string, hasImage bool) {
 			r.CloseTurn()
 			r.notices(sorted.Notices)
 		case strings.HasPrefix(sorted.Words, "[Request interrupted"):
-			r.queue.forgetDelivered()
+			r.queue.delivered = nil
 			r.EndTurn(schemas.CauseUserInterrupt, sorted.Words)
 		case isCommand(sorted.Words):
 			r.startCommand(sorted.Words)
@@ -150,8 +150,8 @@ func (r *reader) promptHere(text, body string) prompt {
 }
 
 func (r *reader) sendPrompt(request prompt) {
-	wasQueued := r.queue.wasDelivered(request.Text)
-	r.queue.forgetDelivered()
+	wasQueued := slices.Contains(r.queue.delivered, request.Text)
+	r.queue.delivered = nil
 	if r.Child != "" || wasQueued {
 		return
 	}

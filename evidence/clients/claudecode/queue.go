@@ -15,17 +15,14 @@ type queue struct {
 	waiting   []string
 	dequeued  []string // about to come as a user record, unless the client is killed first
 	removed   []string // given to the agent; an attachment may follow, and name the author
-	delivered []string // sent as a Queued prompt since the last typed one
+	delivered []string // sent as Queued prompts; forgotten where the same words again would be a new request
 }
 
 // maxQueued bounds each list; beyond it the oldest text is forgotten.
 const maxQueued = 64
 
 func appendLatest(list []string, text string) []string {
-	if len(list) == maxQueued {
-		list = slices.Delete(list, 0, 1)
-	}
-	return append(list, text)
+	return append(list[max(len(list)+1-maxQueued, 0):], text)
 }
 
 // without takes the first copy of text out of a list.
@@ -55,11 +52,6 @@ func (q *queue) arrived(texts []string) {
 	record := "\n" + strings.TrimSpace(strings.Join(texts, "\n")) + "\n"
 	q.waiting = slices.DeleteFunc(q.waiting, func(text string) bool { return strings.Contains(record, "\n"+text+"\n") })
 }
-
-func (q *queue) wasDelivered(words string) bool { return slices.Contains(q.delivered, words) }
-
-// forgetDelivered is called where the same words again would be a new request.
-func (q *queue) forgetDelivered() { q.delivered = nil }
 
 func (r *reader) queueOperation(record jsonl.Value) {
 	text := queuedText(record.Get("content"))
@@ -107,7 +99,7 @@ func (r *reader) queuedCommand(attachment jsonl.Value) {
 func (r *reader) deliver(text string, entry kit.Arrival) {
 	sorted := kit.SortUserText(text, entry)
 	r.notices(sorted.Notices)
-	if r.Child != "" || !isRequest(sorted.Words) || r.queue.wasDelivered(sorted.Words) {
+	if r.Child != "" || !isRequest(sorted.Words) || slices.Contains(r.queue.delivered, sorted.Words) {
 		return
 	}
 	r.settleCommand()

@@ -2,10 +2,8 @@ package claudecode
 
 import (
 	"context"
-	"hash/maphash"
 	"net/http"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,6 +21,11 @@ type reader struct {
 	record jsonl.Value // the conversation record in hand
 	tokens int
 
+	// Every Result has the same two functions, which read the content of the one in hand.
+	content jsonl.Value
+	output  func() string
+	copies  func() []history.Copy
+
 	failed       bool // the last reply was an API error
 	needsSummary bool // a compaction waits for its summary
 	needsBrief   bool // it is a child's, before the first message
@@ -37,10 +40,11 @@ type reader struct {
 }
 
 func newReader(stream kit.Stream, root string) *reader {
-	return &reader{
-		Stream: stream, root: root, needsBrief: stream.Child != "",
-		byParent: map[string]string{}, plans: planState{items: map[string]bool{}},
-	}
+	r := &reader{Stream: stream, root: root, needsBrief: stream.Child != "", byParent: map[string]string{}}
+	r.plans.items = map[string]bool{}
+	r.output = func() string { return r.withSavedOutput(history.TextOf(r.content)) }
+	r.copies = func() []history.Copy { return copiesIn(r.record.Get("toolUseResult")) }
+	return r
 }
 
 func (s source) translate(ctx context.Context, thread *kit.Thread) {
@@ -74,10 +78,7 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 	}
 	for child := range thread.Subagents(ctx) {
 		r := newReader(thread.ChildStream(child), root)
-		thread.ScanWhile(ctx, child.Path, func(record jsonl.Record) bool {
-			r.translate(record)
-			return true
-		})
+		thread.ScanWhile(ctx, child.Path, r.translate)
 		if kit.ReadBeside(child.Path, ".meta.json").Get("finished").Bool() && !r.failed {
 			r.Hold(schemas.CauseNone, "")
 		}
@@ -88,15 +89,13 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 // replays holds hashes of the uuids that were read, because a compaction or a resume can write earlier records again.
 type replays map[uint64]struct{}
 
-var uuidSeed = maphash.MakeSeed()
-
 // has also remembers the uuid, unless that would take more than about 5 MB.
 func (seen replays) has(uuid jsonl.Value) bool {
 	const most = 200_000
 	if !uuid.IsString() {
 		return false
 	}
-	hash := maphash.Bytes(uuidSeed, uuid.Word())
+	hash := kit.Key(uuid)
 	_, isReplay := seen[hash]
 	if !isReplay && len(seen) < most {
 		seen[hash] = struct{}{}
@@ -131,31 +130,33 @@ var bookkeeping = strings.Fields(`progress last-prompt mode permission-mode ai-t
 	api-request api-request-blob api-request-route api-request-shape agent-color agent-name agent-setting atis-latch
 	bridge-session continued-in cost-state custom-title declined-call pr-link relocated summary tag tools-used worktree-state`)
 
-func (r *reader) translate(record jsonl.Record) {
+func (r *reader) translate(line jsonl.Record) bool {
+	record := line.Value
 	switch kind := record.Get("type"); string(kind.Word()) {
 	case "assistant":
-		r.enter(record.Value)
+		r.enter(record)
 		r.assistant()
 	case "user":
-		r.enter(record.Value)
+		r.enter(record)
 		r.user()
 	case "system":
-		r.enter(record.Value)
+		r.enter(record)
 		r.system()
 	case "attachment":
-		r.enter(record.Value)
+		r.enter(record)
 		r.attachment(record.Get("attachment"))
 	case "queue-operation":
-		r.queueOperation(record.Value)
+		r.queueOperation(record)
 	case "file-history-snapshot", "file-history-delta":
-		if backups := record.Value; r.Dir != "" {
-			r.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy { return backupsIn(backups, r.root, r.Session.ID) }})
+		if r.Dir != "" {
+			r.Snapshot(func() []history.Copy { return backupsIn(record, r.root, r.Session.ID) })
 		}
 	case "call-started":
-		r.announced = append(r.announced[:0], record.Raw()...)
+		r.announced = append(r.announced[:0], line.Raw()...)
 	default:
 		r.Unrecognized(kind, bookkeeping...)
 	}
+	return true
 }
 
 // enter notes the time and place of a conversation record.
@@ -191,9 +192,11 @@ func (r *reader) attachment(attachment jsonl.Value) {
 			r.agentMessage(message.Get("from").Text(), message.Get("text").Ends(history.MaxOutput))
 		}
 	case "edited_text_file":
-		r.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy { return excerptsIn(attachment) }})
-	case "plan_file_reference":
-		r.recallPlan(attachment.Get("planContent").Text(), attachment.Get("planFilePath").Text())
+		r.Snapshot(func() []history.Copy { return excerptsIn(attachment) })
+	case "plan_file_reference": // a copy that the client attaches after a compaction
+		if r.plans.proposed == "" {
+			r.submitPlan(attachment.Get("planContent").Text(), attachment.Get("planFilePath").Text())
+		}
 	}
 }
 
@@ -240,7 +243,7 @@ func (r *reader) assistant() {
 	if base := r.record.Get("requestSessionId"); base.IsString() && !base.Is(r.Session.ID) {
 		r.Base(base.Text()) // a fork copied this record
 	}
-	r.usage(contextSize(message.Get("usage")))
+	r.usage(kit.Sum(message.Get("usage"), "input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"))
 	content := message.Get("content")
 	stop := message.Get("stop_reason")
 	r.say(content, stop)
@@ -279,23 +282,15 @@ func (r *reader) usage(tokens int) {
 	}
 }
 
-func contextSize(usage jsonl.Value) int {
-	cached := usage.Get("cache_creation_input_tokens").Int() + usage.Get("cache_read_input_tokens").Int()
-	return cached + usage.Get("input_tokens").Int()
-}
-
 func (r *reader) apiError(text string) {
 	end := history.Event{Cause: causeOf(r.record, text), Text: text}
 	if seconds := r.record.Get("quotaLimits", "resetsAt").Int(); seconds > 0 && end.Cause == schemas.CauseUsageLimit {
 		end.Limit = history.Limit{Percent: 100, ResetsAt: time.Unix(int64(seconds), 0)}
 	}
 	r.failed = true
-	r.queue.forgetDelivered()
+	r.queue.delivered = nil
 	r.EndTurnWith(end)
 }
-
-// limitWords serve releases that record no error code.
-var limitWords = []string{"limit reached", "hit your", "out of extra usage"}
 
 func causeOf(record jsonl.Value, text string) schemas.Cause {
 	switch string(record.Get("apiError").Word()) {
@@ -311,9 +306,8 @@ func causeOf(record jsonl.Value, text string) schemas.Cause {
 		return schemas.CauseUsageLimit
 	}
 	cause := history.CauseOfError(0, text)
-	lower := strings.ToLower(text)
-	namesLimit := slices.ContainsFunc(limitWords, func(words string) bool { return strings.Contains(lower, words) })
-	if cause == schemas.CauseAPIError && namesLimit {
+	// These words serve releases that record no error code.
+	if cause == schemas.CauseAPIError && kit.HasAny(strings.ToLower(text), "limit reached", "hit your", "out of extra usage") {
 		return schemas.CauseUsageLimit
 	}
 	return cause

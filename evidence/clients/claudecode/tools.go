@@ -1,10 +1,9 @@
 package claudecode
 
 import (
-	"cmp"
-	"io"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -69,18 +68,15 @@ func (r *reader) call(id string, block jsonl.Value) {
 }
 
 func (r *reader) result(block jsonl.Value) {
-	call, isOpen := r.Take(block.Get("tool_use_id").Text())
+	call, isOpen := r.Take(string(block.Get("tool_use_id").Word()))
 	if !isOpen {
 		r.GoOn()
 		return
 	}
 	content := block.Get("content")
 	details := r.record.Get("toolUseResult")
-	result := history.Event{
-		Output: func() string { return r.withSavedOutput(history.TextOf(content)) },
-		Edits:  shellEdits(details.Get("bashEditDiff")),
-		Copies: func() []history.Copy { return copiesIn(details) },
-	}
+	r.content = content
+	result := history.Event{Output: r.output, Edits: shellEdits(details.Get("bashEditDiff")), Copies: r.copies}
 	switch task, goesOn := backgroundTask(call, details, content); {
 	case block.Get("is_error").Bool():
 		r.failure(call, result, history.TextOf(content))
@@ -155,7 +151,7 @@ func (r *reader) followUp(call kit.OpenCall, details, content jsonl.Value) {
 	case "BashOutput", "TaskOutput", "AgentOutputTool":
 		r.endTask(polledEnd(details, history.TextOf(content)))
 	case "TaskStop", "KillShell":
-		r.endTask(taskEnd{task: cmp.Or(details.Get("task_id").Text(), details.Get("shell_id").Text()), status: "stopped"})
+		r.endTask(taskEnd{task: history.SubjectOf(details, "task_id", "shell_id"), status: "stopped"})
 	}
 	if len(call.Edits) > 0 {
 		r.revisePlan(call.Edits)
@@ -164,21 +160,17 @@ func (r *reader) followUp(call kit.OpenCall, details, content jsonl.Value) {
 
 // shellEdits reads the changes that the client saw a command make.
 func shellEdits(diff jsonl.Value) []history.Edit {
-	if !diff.Exists() {
-		return nil
-	}
 	var edits []history.Edit
-	described := map[string]bool{}
 	for file := range diff.Get("files").Items() {
 		edit := history.EditFromDiff(file.Get("filePath").Text(), unifiedDiff(file.Get("hunks")))
 		if file.Get("deleted").Bool() {
 			edit.Op = history.Delete
 		}
 		edits = append(edits, edit)
-		described[edit.Path] = true
 	}
+	described := edits
 	for file := range diff.Get("changedFiles").Items() {
-		if !described[file.Text()] {
+		if !slices.ContainsFunc(described, func(edit history.Edit) bool { return file.Is(edit.Path) }) {
 			edits = append(edits, history.Edit{Path: file.Text()})
 		}
 	}
@@ -192,11 +184,9 @@ func (r *reader) withSavedOutput(output string) string {
 	if !saved {
 		return output
 	}
-	_, location, _ := strings.Cut(preview, "saved to: ")
-	location, _, _ = strings.Cut(location, "\n")
-	name := path.Base(files.CleanPath(strings.TrimSpace(location)))
+	name := path.Base(files.CleanPath(kit.LineAfter(preview, "saved to: ")))
 	for _, folder := range append([]string{kit.Stem(r.Session.Path)}, r.Report.Bases...) {
-		if whole, err := readEnds(filepath.Dir(r.Session.Path), filepath.Join(folder, "tool-results", name)); err == nil {
+		if whole, err := kit.ReadOutput(filepath.Dir(r.Session.Path), filepath.Join(folder, "tool-results", name)); err == nil {
 			return before + whole
 		}
 	}
@@ -204,17 +194,45 @@ func (r *reader) withSavedOutput(output string) string {
 	return output + "\n" + text.Ellipsis
 }
 
-func readEnds(root, name string) (string, error) {
-	file, info, err := files.Open(root, name)
-	if err != nil {
-		return "", err
+// answersIn reads the result of AskUserQuestion. It is "" if the user was away.
+func answersIn(details jsonl.Value, printed string) string {
+	if !details.Get("answers").Exists() {
+		return kit.QuotedAnswers(printed)
 	}
-	defer file.Close()
-	const span = history.MaxOutput
-	var input io.Reader = file
-	if info.Size() > 2*span {
-		input = io.MultiReader(io.NewSectionReader(file, 0, span), io.NewSectionReader(file, info.Size()-span, span))
+	var answers kit.Answers
+	for question, answer := range details.Get("answers").Fields() {
+		choices := []string{answer.Text()}
+		for choice := range answer.Items() {
+			choices = append(choices, choice.Text())
+		}
+		if note := details.Get("annotations", question, "notes").Text(); note != answer.Text() {
+			choices = append(choices, note)
+		}
+		answers.Add(question, strings.Trim(strings.Join(choices, "; "), "; "))
 	}
-	content, err := io.ReadAll(io.LimitReader(input, 2*span))
-	return text.WordEnds(strings.ToValidUTF8(string(content), "\uFFFD"), span), err
+	return answers.String()
+}
+
+// reasonIn returns what the user said when they refused a call, or "".
+func reasonIn(refusal string) string {
+	_, reason, _ := strings.Cut(refusal, "the user said:\n")
+	if _, asked, isStock := strings.Cut(reason, "Questions asked"); isStock && strings.HasPrefix(reason, "The user ") {
+		return answersSoFar(asked)
+	}
+	return kit.WithoutLines(reason, []string{"Note: The user's next message may contain"}) // the client's own remark
+}
+
+// answersSoFar reads the list that the client writes when the user leaves a form to talk about it.
+func answersSoFar(asked string) string {
+	var answers kit.Answers
+	question := ""
+	for line := range strings.Lines(asked) {
+		line = strings.TrimSpace(line)
+		if quoted, isQuestion := strings.CutPrefix(line, "- "); isQuestion {
+			question = strings.Trim(quoted, `"`)
+		} else if answer, isAnswer := strings.CutPrefix(line, "Answer: "); isAnswer {
+			answers.Add(question, answer)
+		}
+	}
+	return answers.String()
 }

@@ -52,6 +52,9 @@ func Only(t testing.TB, source history.Source, id string) history.Session {
 	if len(listing.Sessions) != 1 {
 		t.Fatalf("want one session for %q, got %+v", id, listing)
 	}
+	if titler, ok := source.(history.Titler); ok {
+		return titler.Titled(t.Context(), listing.Sessions[0])
+	}
 	return listing.Sessions[0]
 }
 

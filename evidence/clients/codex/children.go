@@ -112,8 +112,7 @@ func (r *reader) childClosed(name string, output jsonl.Value) {
 	if !output.IsObject() {
 		return
 	}
-	r.childStatus(name, output.Get("previous_status"))
-	r.childStatus(name, output.Get("status"))
+	r.childStatus(name, kit.OneOf(output, "previous_status", "status"))
 	r.report(name, history.CutOff, "") // unless it has ended
 }
 

@@ -56,9 +56,8 @@ func (r *reader) statusOfExit(exit int) history.Status {
 type outcome struct {
 	status  history.Status
 	exit    int
-	process string // its session id, if it goes on running
-	text    string
-	unread  jsonl.Value // in place of text: an output that nobody has had to decode yet
+	process string        // its session id, if it goes on running
+	text    func() string // what it printed; nil for nothing
 }
 
 // outcomeOf leaves a command that succeeded undecoded: most only print a file.
@@ -68,33 +67,33 @@ func (r *reader) outcomeOf(output jsonl.Value) outcome {
 	header, _, found := bytes.Cut(raw[:min(len(raw), longestHeader)], []byte("Output:\n"))
 	succeeded := bytes.HasPrefix(header, []byte("Exit code: 0\n")) || bytes.Contains(header, []byte("\nProcess exited with code 0\n"))
 	if found && succeeded {
-		return outcome{status: history.Succeeded, unread: output}
+		return outcome{status: history.Succeeded, text: func() string { return r.parseOutput(history.TextOf(output)).text() }}
 	}
 	return r.parseOutput(history.TextOf(output))
 }
 
 // parseOutput reads the three shapes that releases have given a command's output.
 func (r *reader) parseOutput(text string) outcome {
-	run := outcome{status: history.Ended, text: text}
-	code := ""
+	printed, code := text, ""
+	run := outcome{status: history.Ended, text: func() string { return printed }}
 	if parsed := objectIn(text); parsed.Get("output").IsString() {
-		run.text = parsed.Get("output").Text()
-		run.process = string(parsed.Get("session_id").Raw())
-		code = string(parsed.Get("exit_code").Raw()) + string(parsed.Get("metadata", "exit_code").Raw())
+		printed = parsed.Get("output").Text()
+		run.process = kit.Scalar(parsed.Get("session_id"))
+		code = kit.Scalar(parsed.Get("exit_code")) + kit.Scalar(parsed.Get("metadata", "exit_code"))
 	} else if header, body, found := strings.Cut(text, "\nOutput:\n"); found {
-		run.text = body
+		printed = body
 		run.process = kit.LineAfter(header, "Process running with session ID ")
 		code = kit.LineAfter(header, "Process exited with code ") + kit.LineAfter(header, "Exit code: ")
 	}
 	const timeoutExit = 124
 	exit, err := strconv.Atoi(code)
 	switch {
-	case exit == timeoutExit && strings.HasPrefix(run.text, "command timed out"):
+	case exit == timeoutExit && strings.HasPrefix(printed, "command timed out"):
 		run.status = history.CutOff
 	case err == nil:
 		run.status = r.statusOfExit(exit)
 		run.exit = exit
-	case strings.HasPrefix(text, "aborted"), strings.Contains(run.text, "aborted by user"):
+	case strings.HasPrefix(text, "aborted"), strings.Contains(printed, "aborted by user"):
 		run.status = history.CutOff
 	case run.process != "":
 		run.status = history.Background
@@ -127,7 +126,7 @@ func (r *reader) polled(process string, run outcome) {
 func (r *reader) conclude(call kit.OpenCall, run outcome) {
 	if call.Tool == history.Editor && run.status == history.Ended {
 		run.status = history.Failed
-		if strings.Contains(run.text, "Success.") {
+		if strings.Contains(run.text(), "Success.") {
 			run.status = history.Succeeded
 		}
 	}
@@ -137,11 +136,5 @@ func (r *reader) conclude(call kit.OpenCall, run outcome) {
 		call.Note = run.process
 		r.Keep(call)
 	}
-	output := func() string {
-		if run.unread.Exists() {
-			return r.parseOutput(history.TextOf(run.unread)).text
-		}
-		return run.text
-	}
-	r.Result(call, history.Event{Status: run.status, Exit: run.exit, Output: output})
+	r.Result(call, history.Event{Status: run.status, Exit: run.exit, Output: run.text})
 }

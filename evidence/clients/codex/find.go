@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"mcp-recover/evidence/clients/kit"
@@ -18,15 +19,17 @@ import (
 
 type source struct {
 	*kit.Logs
-	root string
+	root  string
+	names func() map[string]string // the threads' titles
 }
 
 // New returns the source for one home folder.
 func New(home history.Home) history.Source {
 	s := source{root: kit.Root(home, "CODEX_HOME", ".codex", "sessions/2[0-9][0-9][0-9]")}
+	s.names = sync.OnceValue(s.readNames)
 	s.Logs = &kit.Logs{
 		Name: schemas.ClientCodex, Program: "codex", Resume: "codex resume ",
-		List: s.list, Start: start, End: end, Merge: merge, ResumesAnywhere: true, Translate: s.translate,
+		List: s.list, Start: start, End: end, Title: s.title, Merge: merge, ResumesAnywhere: true, Translate: s.translate,
 		Prompts: kit.PromptLog{Session: "session_id", Text: "text", Time: "ts", ReadTime: unixTime},
 	}
 	return s
@@ -62,24 +65,26 @@ func merge(headers []kit.Header) []kit.Header {
 	return slices.CompactFunc(headers, func(a, b kit.Header) bool { return a.ID == b.ID })
 }
 
-// Find takes the titles from the client's index, in which a thread's last line wins.
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	listing := s.Logs.Find(ctx, scope)
-	if len(listing.Sessions) == 0 {
-		return listing
-	}
-	byID := make(map[string]*history.Session, len(listing.Sessions))
-	for i := range listing.Sessions {
-		byID[listing.Sessions[i].ID] = &listing.Sessions[i]
-	}
-	jsonl.ScanFile(ctx, filepath.Join(s.root, "session_index.jsonl"), func(entry jsonl.Record) bool {
-		if session := byID[string(entry.Get("id").Word())]; session != nil {
-			session.Title = kit.Title(entry.Get("thread_name").Text())
-		}
+// readNames reads the client's index, in which a thread's last line wins.
+func (s source) readNames() map[string]string {
+	names := map[string]string{}
+	jsonl.ScanFile(context.Background(), filepath.Join(s.root, "session_index.jsonl"), func(entry jsonl.Record) bool {
+		names[entry.Get("id").Text()] = entry.Get("thread_name").Text()
 		return true
 	})
-	return listing
+	return names
 }
+
+// title looks into a rollout only if it is not this home's.
+func (s source) title(file *kit.File, session history.Session) string {
+	if strings.HasPrefix(file.Path, s.root+string(filepath.Separator)) {
+		return s.names()[session.ID]
+	}
+	return file.LastText(reachBack, "payload", "thread_name")
+}
+
+// reachBack is how far from its end a rollout is searched for the last record of a kind.
+const reachBack = 8 << 20
 
 // rollout is one file, as its name describes it.
 type rollout struct {
@@ -114,9 +119,17 @@ func rollouts(root string, glob func(folder, pattern string) []string) (found []
 }
 
 func start(file *kit.File) (header kit.Header) {
-	found, isEnough := peekMeta(file.Start())
-	isElsewhere := found.dir != "" && !file.Scope.AdmitsDir(found.dir) && !file.Elsewhere
-	if !file.Listed || !isEnough && !isElsewhere {
+	// A listing is spared the instructions, which fill most of the first line and follow the fields that it needs.
+	head := file.Start()
+	head = head[:min(len(head), 1024)]
+	fields, _, areComplete := bytes.Cut(head, []byte(`instructions"`))
+	mayBeChild := bytes.Contains(head, []byte("subagent")) || bytes.Contains(fields, []byte("parent_thread_id"))
+	found := meta{dir: jsonl.Peek(fields, "cwd")}
+	switch canPeek := file.Listed && found.dir != ""; {
+	case canPeek && !file.Elsewhere && !file.Scope.AdmitsDir(found.dir):
+	case canPeek && areComplete && !mayBeChild:
+		found.unattended = isUnattended(jsonl.Peek(head, "source"), jsonl.Peek(head, "thread_source"))
+	default:
 		found = readMeta(file)
 	}
 	header.ID = found.id
@@ -127,40 +140,24 @@ func start(file *kit.File) (header kit.Header) {
 	header.Unattended = found.unattended
 	header.Parent = found.topThread
 	header.Skipped = found.isChild && found.topThread == "" && file.Listed
-	if !found.isChild {
-		header.Parent = ""
-	}
 	return header
 }
 
 func end(file *kit.File, header *kit.Header) {
-	const reach = 8 << 20
-	header.Modified = lastActivity(file)
+	header.Modified = file.Latest(1, func(record jsonl.Value) time.Time {
+		switch kind := record.Get("payload", "type"); {
+		case !record.Get("payload").Exists(): // release 0.29 dates no record
+			return file.FileTime()
+		case kind.Is("thread_settings_applied"), kind.Is("thread_name_updated"):
+			return time.Time{}
+		}
+		return record.Get("timestamp").Time()
+	})
 	// The last turn's start says where the thread was resumed. That can be far back, so a plain listing does not look.
 	if file.Elsewhere || file.Scope.IDPrefix != "" || !file.Listed {
 		isTurn := func(record jsonl.Value) bool { return record.Get("type").Is("turn_context") }
-		header.MovedTo = file.Last(`_context"`, reach, isTurn).Get("payload", "cwd").Text()
+		header.MovedTo = file.Last(`_context"`, reachBack, isTurn).Get("payload", "cwd").Text()
 	}
-	if !file.Listed {
-		isName := func(record jsonl.Value) bool { return record.Get("payload", "type").Is("thread_name_updated") }
-		header.Title = file.Last(`thread_name_updated"`, reach, isName).Get("payload", "thread_name").Text()
-	}
-}
-
-// lastActivity passes over changes of settings. It falls back on the
-// file's time, which a copy resets and which Windows leaves standing while the file is open.
-func lastActivity(file *kit.File) time.Time {
-	for record := range file.Backward() {
-		payload := record.Get("payload")
-		if !payload.Exists() { // release 0.29 dates no record
-			break
-		}
-		isSetting := payload.Get("type").Is("thread_settings_applied") || payload.Get("type").Is("thread_name_updated")
-		if at := record.Get("timestamp").Time(); !at.IsZero() && !isSetting {
-			return at
-		}
-	}
-	return file.FileTime()
 }
 
 // meta is a rollout's first record, which is its identity whatever follows.
@@ -211,21 +208,10 @@ func metaOf(payload jsonl.Value) meta {
 		baseEnd:    payload.Get("history_base", "end_ordinal_exclusive").Int(),
 		ownStart:   payload.Get("subagent_history_start_ordinal").Int(),
 	}
-	if top := payload.Get("session_id").Text(); top != "" && top != found.id {
+	if top := payload.Get("session_id").Text(); found.isChild && top != "" && top != found.id {
 		found.topThread = top
 	}
 	return found
-}
-
-// peekMeta spares a listing the instructions, which fill most of the first line and follow
-// the fields that it needs. It reports false where the whole record must be read, as for a child.
-func peekMeta(start []byte) (found meta, isEnough bool) {
-	start = start[:min(len(start), 1024)]
-	fields, _, areComplete := bytes.Cut(start, []byte(`instructions"`))
-	found.dir = jsonl.Peek(fields, "cwd")
-	found.unattended = isUnattended(jsonl.Peek(start, "source"), jsonl.Peek(start, "thread_source"))
-	mayBeChild := bytes.Contains(start, []byte("subagent")) || bytes.Contains(fields, []byte("parent_thread_id"))
-	return found, found.dir != "" && areComplete && !mayBeChild
 }
 
 // isUnattended is true of `codex exec`, of Codex as another agent's MCP server, and

@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 )
 
 // message sends the agent's text, and the plan in it as a Proposal.
@@ -32,7 +33,7 @@ func (r *reader) propose(plan string) {
 	if plan != "" && (plan != r.proposed || !r.turn.proposed) {
 		r.proposed = plan
 		r.turn.proposed = true
-		r.Send(history.Event{Kind: history.Proposal, Text: plan})
+		r.Propose(plan)
 	}
 }
 
@@ -58,68 +59,41 @@ func cutSpan(text, opening, closing string) (rest, content string) {
 	}
 }
 
-// withoutDirectives leaves out the lines that instruct the desktop app, such
-// as ::git-push{…}. A review comment is such a line too, and is put into words.
-func withoutDirectives(text string) string {
-	if !strings.HasPrefix(text, "::") && !strings.Contains(text, "\n::") {
-		return text
+var (
+	// directive matches a line such as ::git-push{…}.
+	directive = text.Regexp(`^::([a-z_-]+)\{(.*)\}\s*$`)
+	// attributePair matches each of `title="A \"leak\"" start=12`.
+	attributePair = text.Regexp(`([\w-]+)=(?:"((?:[^"\\]|\\.)*)"?|(\S*))`)
+)
+
+// withoutDirectives leaves out the lines that instruct the desktop app. A review comment is such a line too, and is put into words.
+func withoutDirectives(said string) string {
+	if !strings.HasPrefix(said, "::") && !strings.Contains(said, "\n::") {
+		return said
 	}
 	var kept strings.Builder
 	inCode := false
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(said) {
 		if strings.HasPrefix(line, "```") {
 			inCode = !inCode
 		}
-		switch name, attributes := parseDirective(line); {
-		case inCode || name == "":
+		switch match := directive().FindStringSubmatch(line); {
+		case inCode || match == nil:
 			kept.WriteString(line)
-		case name == "code-comment":
-			value := func(name string) string { return attribute(attributes, name) }
-			kept.WriteString(wordFinding(value("title"), value("file"), value("start"), value("body")) + "\n")
+		case match[1] == "code-comment":
+			values := attributesIn(match[2])
+			kept.WriteString(wordFinding(values["title"], values["file"], values["start"], values["body"]) + "\n")
 		}
 	}
 	return kept.String()
 }
 
-// parseDirective reads ::name{attributes}. name is "" for any other line.
-func parseDirective(line string) (name, attributes string) {
-	directive, opens := strings.CutPrefix(line, "::")
-	directive, closes := strings.CutSuffix(strings.TrimSpace(directive), "}")
-	name, attributes, _ = strings.Cut(directive, "{")
-	if !opens || !closes || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz-_") != "" {
-		return "", ""
+func attributesIn(list string) map[string]string {
+	values := map[string]string{}
+	for _, pair := range attributePair().FindAllStringSubmatch(list, -1) {
+		values[pair[1]] = strings.ReplaceAll(pair[2], `\"`, `"`) + pair[3]
 	}
-	return name, attributes
-}
-
-// attribute returns a value from a list such as `title="A \"leak\"" start=12`.
-func attribute(attributes, name string) string {
-	for rest := attributes; rest != ""; {
-		var key, value string
-		key, rest, _ = strings.Cut(rest, "=")
-		value, rest = cutValue(rest)
-		if strings.TrimSpace(key) == name {
-			return value
-		}
-	}
-	return ""
-}
-
-func cutValue(text string) (value, rest string) {
-	quoted, isQuoted := strings.CutPrefix(text, `"`)
-	if !isQuoted {
-		value, rest, _ = strings.Cut(text, " ")
-		return value, rest
-	}
-	end := 0
-	for end < len(quoted) && quoted[end] != '"' {
-		if quoted[end] == '\\' {
-			end++
-		}
-		end++
-	}
-	end = min(end, len(quoted))
-	return strings.ReplaceAll(quoted[:end], `\"`, `"`), strings.TrimPrefix(quoted[end:], `"`)
+	return values
 }
 
 // reviewState follows review mode, in which a separate reviewer works inside the thread's turn.

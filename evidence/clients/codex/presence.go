@@ -18,14 +18,13 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 	if held {
 		return history.Presence{State: history.Attached, Evidence: "a client holds its writer lock (Codex's daemon keeps it for about a minute after quitting)"}
 	}
-	meta := kit.Look(context.Background(), session.Path, readMeta)
-	if meta.paginated && (err == nil || errors.Is(err, fs.ErrNotExist)) {
+	switch {
+	case !kit.Look(context.Background(), session.Path, readMeta).paginated: // earlier releases take no lock
+		return s.Logs.Presence(session, machine)
+	case err == nil, errors.Is(err, fs.ErrNotExist):
 		return history.Presence{State: history.Gone, Evidence: "no client holds its writer lock"}
 	}
-	if meta.paginated {
-		return presenceByLockFile(machine)
-	}
-	return s.Logs.Presence(session, machine)
+	return presenceByLockFile(machine)
 }
 
 // OpenSessions returns the threads whose writer lock is held. Where the system

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"html"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -13,11 +12,9 @@ import (
 )
 
 type promptState struct {
-	entry   kit.Arrival
-	count   int
-	openers []string // ids of the prompts that began a turn, for a rewind to name
-	last    string
-	held    *history.Event // it names a $skill, whose instructions follow
+	entry kit.Arrival
+	last  string
+	held  *history.Event // it names a $skill, whose instructions follow
 }
 
 // arrivalOf tells Codex's own terminal from the applications that embed it.
@@ -43,7 +40,7 @@ func (r *reader) userMessage(text string, images []string) {
 	}
 	prompt := history.Event{Text: cmp.Or(words, context), Body: sorted.Preamble, Images: images}
 	if words != "" {
-		prompt.Body = strings.TrimSpace(prompt.Body + "\n" + context)
+		prompt.Body = kit.JoinLines(prompt.Body, context)
 	}
 	if prompt.Text == "" || kit.IsClientCommand(prompt.Text) || r.repeatsGoal(prompt.Text) {
 		return
@@ -63,7 +60,7 @@ func (r *reader) undelegated(text string) string {
 	switch {
 	case !found || block.Tag != "codex_delegation":
 		return text
-	case r.prompts.count > 0:
+	case r.prompts.last != "":
 		return ""
 	}
 	return kit.Unescaped(history.Tagged(block.Inner, "input"))
@@ -83,12 +80,7 @@ func (r *reader) sendPrompt(prompt history.Event) {
 	r.releasePrompt()
 	r.sayFindings()
 	r.closeUnmarkedTurn()
-	r.prompts.count++
 	r.prompts.last = prompt.Text
-	prompt.ID = strconv.Itoa(r.prompts.count)
-	if prompt.Via != history.Queued {
-		r.prompts.openers = append(r.prompts.openers, prompt.ID)
-	}
 	r.turn.awaitsPrompt = false
 	r.turn.end = history.Event{}
 	r.prompts.held = &prompt
@@ -97,10 +89,16 @@ func (r *reader) sendPrompt(prompt history.Event) {
 	}
 }
 
+// releasePrompt numbers only the prompts that begin a turn, since a rewind counts turns.
 func (r *reader) releasePrompt() {
-	if held := r.prompts.held; held != nil {
-		r.prompts.held = nil
+	held := r.prompts.held
+	r.prompts.held = nil
+	switch {
+	case held == nil:
+	case held.Via == history.Queued:
 		r.Prompt(*held)
+	default:
+		r.Number(*held)
 	}
 }
 
@@ -178,14 +176,6 @@ func isRequestHeading(line string) bool {
 	addressee, isRequest := strings.CutPrefix(title, "my request")
 	isAddressed := strings.HasPrefix(addressee, " for ") && strings.HasSuffix(addressee, ":")
 	return strings.HasPrefix(line, "#") && isRequest && (addressee == ":" || isAddressed)
-}
-
-func (r *reader) rewindTo(kept int) {
-	if kept < len(r.prompts.openers) {
-		r.releasePrompt()
-		r.Rewind(r.prompts.openers[kept])
-		r.prompts.openers = r.prompts.openers[:kept]
-	}
 }
 
 // goalState follows /goal. The client starts turn after turn for one objective, and repeats it in each.

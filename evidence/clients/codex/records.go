@@ -102,7 +102,8 @@ func (r *reader) readFile(ctx context.Context, path string, next heir) {
 			case ordinal >= next.cut && next.thread != meta.id:
 				return false
 			case ordinal >= next.cut:
-				kept = min(kept, len(r.prompts.openers))
+				r.releasePrompt()
+				kept = min(kept, r.Standing)
 			case ordinal < meta.ownStart && record.Offset > 0:
 				return true
 			}
@@ -110,7 +111,10 @@ func (r *reader) readFile(ctx context.Context, path string, next heir) {
 		r.translate(record.Value, meta.id)
 		return true
 	})
-	r.rewindTo(kept)
+	if kept != math.MaxInt {
+		r.releasePrompt()
+		r.RewindTo(kept)
+	}
 }
 
 var errNoBase = errors.New("the rollout that holds its earlier turns is missing")
@@ -250,7 +254,7 @@ func (r *reader) eventMessage(payload jsonl.Value) {
 		reason := payload.Get("reason").Text()
 		r.endTurn(history.Event{Cause: causeOfAbort(reason), Text: reason})
 	case "thread_rolled_back":
-		r.rewindTo(max(len(r.prompts.openers)-payload.Get("num_turns").Int(), 0))
+		r.RewindTo(r.Standing - payload.Get("num_turns").Int())
 	}
 }
 

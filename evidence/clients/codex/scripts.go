@@ -17,6 +17,7 @@ import (
 type script struct {
 	id        string
 	subject   string // what a call that waits for it is about
+	nested    int    // how many of its calls were announced
 	branches  bool
 	polls     string         // the process that it writes to or reads from
 	laterPlan []history.Step // follows a command, so it counts only if the script completes
@@ -34,7 +35,7 @@ func (r *reader) startScript(id, source string) {
 	nested := make([]history.Event, 0, 2)
 	plans := false
 	for _, call := range parsed.Calls {
-		switch command := call.Argument.Field("cmd").Or(call.Argument.Field("command")); {
+		switch command := cmp.Or(call.Argument.Field("cmd").Text, call.Argument.Field("command").Text); {
 		case call.Tool == "update_plan" && len(nested) > 0:
 			state.laterPlan = r.planOf(call.Argument)
 		case call.Tool == "update_plan":
@@ -48,17 +49,18 @@ func (r *reader) startScript(id, source string) {
 		case call.Tool == "create_goal":
 			r.goal.agentsOwn = call.Argument.Field("objective").Text
 			outer.Text = call.Tool
-		case (call.Tool == "exec_command" || call.Tool == "shell_command") && command.Text != "":
-			state.subject = command.Text
-			nested = append(nested, r.nestedCommand(call, command.Text))
-		case strings.HasPrefix(call.Tool, "mcp__") && kit.IsLocalCommand(call.Tool, command.Text):
-			state.subject = command.Text
-			nested = append(nested, history.Event{Name: call.Tool, Tool: history.Command, Guessed: true, Text: command.Text})
+		case (call.Tool == "exec_command" || call.Tool == "shell_command") && command != "":
+			state.subject = command
+			nested = append(nested, r.nestedCommand(call, command))
+		case strings.HasPrefix(call.Tool, "mcp__") && kit.IsLocalCommand(call.Tool, command):
+			state.subject = command
+			nested = append(nested, history.Event{Name: call.Tool, Tool: history.Command, Guessed: true, Text: command})
 		default:
 			outer.Text = subjectOfNested(call)
 		}
 	}
 	state.subject = cmp.Or(state.subject, outer.Text)
+	state.nested = min(len(nested), maxNestedCalls)
 	if r.scripts == nil || len(r.scripts) > maxScripts {
 		r.scripts = map[string]script{}
 	}
@@ -69,7 +71,7 @@ func (r *reader) startScript(id, source string) {
 	if len(nested) == 0 || outer.Text != "" { // otherwise the nested calls say all that it does
 		r.start(outer, "")
 	}
-	for i, call := range nested[:min(len(nested), maxNestedCalls)] {
+	for i, call := range nested[:state.nested] {
 		call.ID = id + "/" + strconv.Itoa(i)
 		r.start(call, "")
 	}
@@ -111,9 +113,7 @@ func (r *reader) planOf(argument literal) []history.Step {
 	entries := argument.Field("plan").Items
 	for _, entry := range entries {
 		if text := entry.Field("step").Text; text != "" {
-			step := history.Step{Text: text}
-			step.Status, step.Removed = history.StepStatus(entry.Field("status").Text)
-			steps = append(steps, step)
+			steps = append(steps, history.NewStep(text, entry.Field("status").Text))
 		}
 	}
 	if len(steps) == 0 || len(steps) < len(entries) {
@@ -150,11 +150,13 @@ func (r *reader) scriptOutput(key string, output jsonl.Value) {
 }
 
 func (r *reader) endScript(state script, verdict []byte, printed []jsonl.Value) {
-	var unanswered []kit.OpenCall
-	isNested := func(call kit.OpenCall) bool { return strings.HasPrefix(call.ID, state.id+"/") }
-	for call, isOpen := r.TakeFirst(isNested); isOpen; call, isOpen = r.TakeFirst(isNested) {
-		unanswered = append(unanswered, call)
+	unanswered := make([]kit.OpenCall, 0, 4)
+	for i := range state.nested {
+		if call, isOpen := r.Take(state.id + "/" + strconv.Itoa(i)); isOpen {
+			unanswered = append(unanswered, call)
+		}
 	}
+	whole := func() string { return joinParts(printed) }
 	completed := bytes.HasPrefix(verdict, []byte("Script completed"))
 	for i, call := range unanswered {
 		run := outcome{status: history.Refused}
@@ -164,11 +166,11 @@ func (r *reader) endScript(state script, verdict []byte, printed []jsonl.Value) 
 		case call.Tool == history.Editor:
 			run.status = history.Failed
 		case call.Guessed:
-			run = outcome{status: history.Ended, text: joinParts(printed)}
+			run = outcome{status: history.Ended, text: whole}
 		case !r.paginated && len(printed) == len(unanswered) && completed:
-			run = r.parseOutput(history.TextOf(printed[i].Get("text")))
+			run = r.outcomeOf(printed[i].Get("text"))
 		case !r.paginated:
-			run = outcome{status: history.Ended, text: joinParts(printed)}
+			run = outcome{status: history.Ended, text: whole}
 		case completed && !state.branches:
 			run.status = history.Background
 		}
@@ -178,7 +180,7 @@ func (r *reader) endScript(state script, verdict []byte, printed []jsonl.Value) 
 		r.sendPlan(state.laterPlan)
 	}
 	if state.polls != "" && !r.paginated {
-		r.polled(state.polls, r.parseOutput(joinParts(printed)))
+		r.polled(state.polls, r.parseOutput(whole()))
 	}
 }
 

@@ -61,7 +61,7 @@ func (r *reader) functionCall(id, name string, arguments jsonl.Value) {
 	case "close_agent":
 		note = history.SubjectOf(arguments, "target", "id")
 	case "write_stdin":
-		note = string(arguments.Get("session_id").Raw())
+		note = kit.Scalar(arguments.Get("session_id"))
 		call.Text = r.commandOf(note)
 	case "wait":
 		note = arguments.Get("cell_id").Text()
@@ -75,13 +75,10 @@ func (r *reader) functionCall(id, name string, arguments jsonl.Value) {
 }
 
 func (r *reader) describeCommand(call *history.Event, arguments jsonl.Value) {
-	command := arguments.Get("cmd")
-	if !command.Exists() {
-		command = arguments.Get("command")
-	}
-	if words := slices.Collect(command.Items()); len(words) == 2 && words[0].Is("apply_patch") {
+	command := kit.OneOf(arguments, "cmd", "command")
+	if command.Len() == 2 && command.Get("0").Is("apply_patch") {
 		call.Tool = history.Editor
-		call.Edits = history.EditsFromPatch(words[1].Text())
+		call.Edits = history.EditsFromPatch(command.Get("1").Text())
 		return
 	}
 	call.Text, call.Shell = kit.CommandLine(command)

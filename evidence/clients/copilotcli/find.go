@@ -95,8 +95,12 @@ func end(file *kit.File, header *kit.Header) {
 	_ = yaml.Unmarshal(workspaceOf(file.Path), &workspace) // the log itself has the folder too
 	header.MovedTo = workspace.Cwd
 	header.Title = cmp.Or(workspace.Name, workspace.Summary)
-	// A shutdown comes whenever the user closes the window.
-	header.Modified = file.LastTime(func(record jsonl.Value) bool { return record.Get("type").Is("session.shutdown") })
+	header.Modified = file.Latest(1, func(record jsonl.Value) time.Time {
+		if record.Get("type").Is("session.shutdown") { // that comes whenever the user closes the window
+			return time.Time{}
+		}
+		return record.Get("timestamp").Time()
+	})
 }
 
 // locks reads the files inuse.<pid>.lock, which older releases do not write.

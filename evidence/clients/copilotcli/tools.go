@@ -16,6 +16,7 @@ import (
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/internal/sqlite"
+	"mcp-recover/internal/text"
 )
 
 var editor = kit.Tool{Is: history.Editor, Path: "path", Old: "old_str", New: "new_str", Content: "file_text"}
@@ -118,9 +119,7 @@ func (r *reader) followUp(call kit.OpenCall, data, printed jsonl.Value) {
 		}
 	case "ask_user":
 		if label, answer, _ := strings.Cut(printed.Text(), ": "); label == "User responded" || label == "User selected" {
-			var answers kit.Answers
-			answers.Add(call.Note, answer)
-			r.Answer(answers.String())
+			r.Answer(kit.AnswerTo(call.Note, answer))
 		}
 	case "exit_plan_mode":
 		if strings.HasPrefix(printed.Text(), "Plan approved") {
@@ -147,9 +146,8 @@ func (r *reader) commandResult(call kit.OpenCall, data, printed jsonl.Value) his
 		result = kit.WithExit(exit)
 	case !data.Get("success").Bool():
 		result.Status = history.CutOff
-	case call.Status == history.Background, strings.Contains(trailer, "still running"), strings.Contains(trailer, "background"):
-		_, named, _ := strings.Cut(trailer, "shellId: ")
-		shell, _, _ := strings.Cut(strings.TrimSuffix(named, ">"), " ")
+	case call.Status == history.Background, kit.HasAny(trailer, "still running", "background"):
+		shell := kit.WordAfter(strings.TrimSuffix(trailer, ">"), "shellId: ")
 		result.Status = history.Background
 		r.Alias(call.ID, shellName(cmp.Or(shell, call.Note)))
 	}
@@ -163,8 +161,7 @@ func exitOf(data, printed jsonl.Value) (exit int, ended bool) {
 		return code.Int(), true
 	}
 	_, trailer := splitTrailer(printed.Ends(2048))
-	_, code, _ := strings.Cut(trailer, "exit code ")
-	exit, err := strconv.Atoi(strings.TrimSuffix(code, ">"))
+	exit, err := strconv.Atoi(kit.Between(trailer, "exit code ", ">"))
 	return exit, err == nil
 }
 
@@ -172,10 +169,8 @@ func exitOf(data, printed jsonl.Value) (exit int, ended bool) {
 func splitTrailer(text string) (output, trailer string) {
 	text = strings.TrimRight(text, "\r\n")
 	at := strings.LastIndexByte(text, '\n')
-	for _, opening := range [...]string{"<shellId", "<exited", "<command"} {
-		if strings.HasPrefix(text[at+1:], opening) {
-			return text[:max(at, 0)], text[at+1:]
-		}
+	if kit.HasAnyPrefix(text[at+1:], []string{"<shellId", "<exited", "<command"}) {
+		return text[:max(at, 0)], text[at+1:]
 	}
 	return text, ""
 }
@@ -185,12 +180,13 @@ func outputOf(printed jsonl.Value) string {
 	return output
 }
 
+var (
+	namesTodos = text.Regexp(`(?i)\btodos\b`)
+	writes     = text.Regexp(`(?i)\b(insert|update|delete|replace)\b`)
+)
+
 func changesTodos(query string) bool {
-	words := strings.FieldsFunc(strings.ToLower(query), func(char rune) bool { return char != '_' && (char < 'a' || char > 'z') })
-	writes := func(word string) bool {
-		return word == "insert" || word == "update" || word == "delete" || word == "replace"
-	}
-	return slices.Contains(words, "todos") && slices.ContainsFunc(words, writes)
+	return namesTodos().MatchString(query) && writes().MatchString(query)
 }
 
 // readTodos returns the list as it stands now, or nil if it cannot be read. The
@@ -207,9 +203,7 @@ func (r *reader) readTodos(ctx context.Context, folder string) (steps []history.
 		err = sqlite.File{Path: path, Tables: []string{"todos"}, MayCopy: true}.ReadSettled(ctx, func(db *sqlite.DB) error {
 			steps = []history.Step{}
 			return db.Each("SELECT title, status FROM todos ORDER BY rowid LIMIT 1000", func(row sqlite.Row) error {
-				step := history.Step{Text: row.Text(0)}
-				step.Status, step.Removed = history.StepStatus(row.Text(1))
-				steps = append(steps, step)
+				steps = append(steps, history.NewStep(row.Text(0), row.Text(1)))
 				return nil
 			})
 		})

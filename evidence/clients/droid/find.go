@@ -13,21 +13,17 @@ import (
 	"mcp-recover/internal/jsonl"
 )
 
-type source struct {
-	*kit.Logs
-	root string
-}
+type source struct{ root string }
 
 // New returns the source for one home folder.
 func New(home history.Home) history.Source {
 	home.Dir = cmp.Or(home.Var("FACTORY_HOME_OVERRIDE"), home.Dir)
 	s := source{root: kit.Root(home, "", ".factory", "sessions/*/*.settings.json")}
-	s.Logs = &kit.Logs{
+	return &kit.Logs{
 		Name: "droid", Program: "droid", Resume: "droid --resume ",
 		List: s.list, Start: start, End: end, Translate: s.translate,
-		Siblings: "*.jsonl",
+		Siblings: "*.jsonl", CallerKey: "assemblySessionId", Hosts: isDaemon,
 	}
-	return s
 }
 
 func (s source) list(search *kit.Search) []string {
@@ -48,19 +44,16 @@ type header struct {
 }
 
 func headerOf(file *kit.File) (found header) {
-	file.First(1, func(record jsonl.Value) bool {
-		if record.Get("type").Is("session_start") {
-			found.ID = record.Get("id").Text()
-			found.Title = cmp.Or(record.Get("sessionTitle").Text(), record.Get("title").Text())
-			found.Dir = record.Get("cwd").Text()
-			found.MovedTo = record.Get("lastCwd").Text()
-			found.Parent = record.Get("callingSessionId").Text()
-			found.Call = record.Get("callingToolUseId").Text()
-			found.earlier = record.Get("parent").Text()
-			found.isFork = record.Get("forkedAtMessageId").Raw() != nil
-		}
-		return true
-	})
+	if record := file.Head(); record.Get("type").Is("session_start") {
+		found.ID = record.Get("id").Text()
+		found.Title = cmp.Or(record.Get("sessionTitle").Text(), record.Get("title").Text())
+		found.Dir = record.Get("cwd").Text()
+		found.MovedTo = record.Get("lastCwd").Text()
+		found.Parent = record.Get("callingSessionId").Text()
+		found.Call = record.Get("callingToolUseId").Text()
+		found.earlier = record.Get("parent").Text()
+		found.isFork = record.Get("forkedAtMessageId").Raw() != nil
+	}
 	found.Path = file.Path
 	return found
 }
@@ -136,22 +129,6 @@ func firstTime(file *kit.File) (first time.Time) {
 	return first
 }
 
-// Presence counts "droid daemon" wherever it runs: it can host any session.
-func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
-	presence := s.Logs.Presence(session, machine)
-	processes, _ := machine.Processes()
-	isDaemon := func(process history.Process) bool {
-		return len(process.Args) > 1 && process.Args[1] == "daemon" && process.Depth == 0 && process.Runs(s.Program)
-	}
-	if presence.State == history.Gone && slices.ContainsFunc(processes, isDaemon) {
-		return history.Presence{State: history.Unknown, Evidence: "a droid daemon is running, and may host this session"}
-	}
-	return presence
-}
-
-func (source) Identify(caller history.Caller, _ history.Machine) string {
-	if id := caller.Meta["assemblySessionId"]; history.ValidID(id) {
-		return id
-	}
-	return ""
+func isDaemon(process history.Process, _ history.Session) bool {
+	return len(process.Args) > 1 && process.Args[1] == "daemon" && process.Depth == 0 && process.Runs("droid")
 }

@@ -28,7 +28,7 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 	own.read(ctx, s.partsOf(ctx, thread)...)
 	if !own.isCompacted && ctx.Err() == nil { // right after a compaction the figure is that of the request for the summary
 		usage := kit.ReadBeside(thread.Session.Path, ".settings.json").Get("lastCallTokenUsage")
-		own.Usage(usage.Get("inputTokens").Int()+usage.Get("cacheReadTokens").Int()+usage.Get("cacheCreationTokens").Int(), 0)
+		own.Usage(kit.Sum(usage, "inputTokens", "cacheReadTokens", "cacheCreationTokens"), 0)
 	}
 	for child := range thread.Subagents(ctx) {
 		r := reader{Stream: thread.ChildStream(child)}

@@ -184,9 +184,7 @@ func stepsOf(todos jsonl.Value) []history.Step {
 	for line := range strings.Lines(todos.Ends(history.MaxOutput)) {
 		line = strings.TrimSpace(line)
 		if match := todoLine().FindStringSubmatch(line); match != nil {
-			step := history.Step{Text: match[2]}
-			step.Status, step.Removed = history.StepStatus(match[1])
-			steps = append(steps, step)
+			steps = append(steps, history.NewStep(match[2], match[1]))
 		} else if line != "" {
 			steps = append(steps, history.Step{Text: line, Status: schemas.StepUnknown})
 		}

@@ -34,7 +34,7 @@ func New(home history.Home) history.Source {
 	}
 	return &kit.Logs{
 		Name: schemas.ClientGeminiCLI, Program: "gemini", Resume: "gemini --resume ",
-		List: s.list, Start: s.start, End: end, Merge: merge, Translate: translate,
+		List: s.list, Start: s.start, End: end, Title: titleOf, Merge: merge, Translate: translate,
 		Children: children, Siblings: "session-*.json",
 		Prompts: kit.PromptLog{
 			Session: "sessionId", Text: "message", Time: "timestamp",
@@ -147,41 +147,39 @@ func isUnmarkedSubagent(file *kit.File) bool {
 }
 
 func end(file *kit.File, header *kit.Header) {
-	const reach = 64 << 10
 	fields, isWhole := headerFields(file.Start())
 	if isWhole {
-		header.Title = jsonl.Peek(lastFields(file.Path), "summary")
-		header.Modified, _ = time.Parse(time.RFC3339, jsonl.Peek(fields, "lastUpdated"))
+		updated, _ := time.Parse(time.RFC3339, jsonl.Peek(fields, "lastUpdated"))
+		header.Modified = cmp.Or(updated, file.FileTime())
 	} else {
-		isTitle := func(record jsonl.Value) bool { return record.Get("$set", "summary").Exists() }
-		header.Title = file.Last(`summary"`, reach, isTitle).Get("$set", "summary").Text()
-		header.Modified = lastActivity(file)
+		header.Modified = file.Latest(4, timeOf) // a message that is written again keeps its first time
 	}
-	header.Modified = cmp.Or(header.Modified, file.FileTime())
 	if header.ID != "" && header.Dir == "" {
 		header.Dir = folderByHash(file.Path, jsonl.Peek(fields, "projectHash"))
 	}
 }
 
-// lastActivity looks at several records, because a message that is written again keeps its first time.
-func lastActivity(file *kit.File) time.Time {
-	const enough = 4
-	var latest time.Time
-	dated := 0
-	for record := range file.Backward() {
-		at := kit.Later(record.Get("timestamp").Time(), record.Get("$set", "lastUpdated").Time())
-		for call := range record.Get("toolCalls").Items() {
-			at = kit.Later(at, call.Get("timestamp").Time())
-		}
-		if !at.IsZero() {
-			latest = kit.Later(latest, at)
-			dated++
-		}
-		if dated == enough {
-			break
-		}
+func timeOf(record jsonl.Value) time.Time {
+	at := kit.Later(record.Get("timestamp").Time(), record.Get("$set", "lastUpdated").Time())
+	for call := range record.Get("toolCalls").Items() {
+		at = kit.Later(at, call.Get("timestamp").Time())
 	}
-	return latest
+	return at
+}
+
+func titleOf(file *kit.File, session history.Session) string {
+	title := titleIn(file)
+	for _, part := range session.Parts {
+		title = cmp.Or(title, kit.Look(file.Context(), part, titleIn))
+	}
+	return title
+}
+
+func titleIn(file *kit.File) string {
+	if _, isWhole := headerFields(file.Start()); isWhole {
+		return jsonl.Peek(lastFields(file.Path), "summary")
+	}
+	return file.LastText(64<<10, "$set", "summary")
 }
 
 // merge makes one session of files that share an id. The transcript is the
@@ -201,7 +199,6 @@ func merge(headers []kit.Header) (merged []kit.Header) {
 		}
 		session := &merged[len(merged)-1]
 		session.Dir = cmp.Or(session.Dir, file.Dir)
-		session.Title = cmp.Or(session.Title, file.Title)
 		session.Modified = kit.Later(session.Modified, file.Modified)
 		session.Parts = append(session.Parts, file.Path)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"hash/maphash"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -13,9 +12,7 @@ import (
 )
 
 type promptState struct {
-	count     uint32            // a prompt's id is the count before it
-	withdrawn map[uint32]bool   // by a rewind
-	byText    map[uint64]uint32 // what has been sent, to know a copy by
+	byText    map[uint64]int // what has been sent, to know a copy by
 	held      []heldMessage
 	heldBytes int
 	command   string // the slash command that the next message is the expansion of, where no record says so
@@ -52,7 +49,7 @@ func (r *reader) user(record jsonl.Value, key uint64) {
 	case strings.HasPrefix(event.Text, "<state_snapshot>"), restarted && strings.Contains(event.Text, "</state_snapshot>"):
 		event.Kind = history.Compaction
 		event.Text = history.Tagged(event.Text, "state_snapshot")
-	case event.Text == "", event.Text == "Please continue.", isResponse(content):
+	case event.Text == "", event.Text == "Please continue.", responseIn(content, jsonl.Value{}).Exists():
 		return
 	case r.Child != "": // older releases wrap the brief in instructions
 		event.Text = cmp.Or(history.Tagged(event.Text, "objective"), event.Text)
@@ -74,15 +71,6 @@ func (r *reader) user(record jsonl.Value, key uint64) {
 	} else {
 		r.hold(heldMessage{event, key})
 	}
-}
-
-func isResponse(content jsonl.Value) bool {
-	for part := range content.Items() {
-		if part.Get("functionResponse").Exists() {
-			return true
-		}
-	}
-	return false
 }
 
 // wordsOf leaves out injected parts, thoughts, and the files that an @ attached.
@@ -151,12 +139,12 @@ func (r *reader) deliver(message heldMessage) {
 		r.Reply(event.Text)
 		return
 	}
-	r.prompts.byText[keyOfText(event)] = r.prompts.count
+	r.prompts.byText[keyOfText(event)] = r.Standing
 	if event.Kind == history.Compaction {
 		r.Compact(event.Text)
 		return
 	}
-	r.messages[message.key] = progress{promptsBefore: r.prompts.count}
+	r.messages[message.key] = progress{promptsBefore: r.Standing}
 	if event.Via == history.Typed {
 		r.settled = false
 	}
@@ -164,14 +152,9 @@ func (r *reader) deliver(message heldMessage) {
 }
 
 func (r *reader) prompt(prompt history.Event) {
-	prompt.ID = strconv.Itoa(int(r.prompts.count))
-	if !r.Prompt(prompt) {
-		return
+	if r.Number(prompt) && prompt.Via == history.Typed {
+		r.opener = r.Standing - 1
 	}
-	if prompt.Via == history.Typed {
-		r.opener = r.prompts.count
-	}
-	r.prompts.count++
 }
 
 // rewind tells the user's /rewind from the client's own. The client takes back
@@ -179,21 +162,12 @@ func (r *reader) prompt(prompt history.Event) {
 func (r *reader) rewind(target jsonl.Value) {
 	r.release()
 	r.closeFinishedTurn()
-	from, known := r.messages[keyOf(target)]
-	first := from.promptsBefore
-	for r.prompts.withdrawn[first] {
-		first++
+	from, known := r.messages[kit.Key(target)]
+	isClientsOwn := from.promptsBefore >= r.opener && !r.settled
+	if known && from.promptsBefore < r.Standing && !isClientsOwn {
+		r.settled = true
+		r.RewindTo(from.promptsBefore)
 	}
-	isClientsOwn := first >= r.opener && !r.settled
-	if !known || first >= r.prompts.count || isClientsOwn {
-		return
-	}
-	if r.prompts.withdrawn == nil {
-		r.prompts.withdrawn = map[uint32]bool{}
-	}
-	for id := first; id < r.prompts.count; id++ {
-		r.prompts.withdrawn[id] = true
-	}
-	r.settled = true
-	r.Rewind(strconv.Itoa(int(first)))
 }
+
+var seed = maphash.MakeSeed()

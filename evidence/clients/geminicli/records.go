@@ -2,7 +2,6 @@ package geminicli
 
 import (
 	"context"
-	"hash/maphash"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,15 +22,15 @@ type reader struct {
 	prompts  promptState
 	draft    history.Draft
 
-	opener  uint32 // the prompt that began the turn
-	settled bool   // the turn ended in a way after which the client keeps its prompt
+	opener  int  // the prompt that began the turn
+	settled bool // the turn ended in a way after which the client keeps its prompt
 	// hidesCall is set if the last reply is in the older layout and was billed for more than its text.
 	hidesCall bool
 	isWhole   bool
 }
 
 type progress struct {
-	promptsBefore uint32
+	promptsBefore int
 	said, counted bool
 }
 
@@ -48,7 +47,7 @@ func translate(ctx context.Context, thread *kit.Thread) {
 
 func read(ctx context.Context, stream kit.Stream, paths ...string) {
 	r := reader{Stream: stream, messages: map[uint64]progress{}, calls: map[uint64]bool{}}
-	r.prompts.byText = map[uint64]uint32{}
+	r.prompts.byText = map[uint64]int{}
 	for _, path := range paths {
 		head, _ := jsonl.Start(path, 1024)
 		if _, r.isWhole = headerFields(head); r.isWhole {
@@ -64,24 +63,19 @@ func read(ctx context.Context, stream kit.Stream, paths ...string) {
 	r.Finish()
 }
 
-var seed = maphash.MakeSeed()
-
-func keyOf(id jsonl.Value) uint64 { return maphash.Bytes(seed, id.Word()) }
-
 // translate never applies a removal: the client removes whatever it has
 // summarised, and the goal, the plan and the edits are among it.
 func (r *reader) translate(record jsonl.Value) {
-	if record.Get("type").Exists() {
+	switch {
+	case record.Get("type").Exists():
 		r.message(record)
-	} else if set := record.Get("$set"); set.Exists() {
-		r.set(set)
-	} else if patch := record.Get("$patch"); patch.Exists() {
-		if patch.Get("removeIds").Len() > 0 {
-			r.dropCopies()
-		}
-	} else if target := record.Get("$rewindTo"); target.Exists() {
-		r.rewind(target)
-	} else if !record.Get("sessionId").Exists() {
+	case record.Get("$set").Exists():
+		r.set(record.Get("$set"))
+	case record.Get("$patch", "removeIds").Len() > 0:
+		r.dropCopies()
+	case record.Get("$rewindTo").Exists():
+		r.rewind(record.Get("$rewindTo"))
+	case !kit.OneOf(record, "$patch", "sessionId").Exists():
 		history.AddOnce(&r.Report.Unrecognized, "a record without a type")
 	}
 }
@@ -101,7 +95,7 @@ func (r *reader) set(fields jsonl.Value) {
 }
 
 func (r *reader) message(record jsonl.Value) {
-	key := keyOf(record.Get("id"))
+	key := kit.Key(record.Get("id"))
 	done, seen := r.messages[key]
 	if !record.Get("id").IsString() {
 		done = progress{}
@@ -115,7 +109,7 @@ func (r *reader) message(record jsonl.Value) {
 		r.release()
 	}
 	if !seen {
-		done.promptsBefore = r.prompts.count
+		done.promptsBefore = r.Standing
 	}
 	switch string(kind.Word()) {
 	case "gemini":

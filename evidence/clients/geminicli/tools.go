@@ -18,7 +18,7 @@ func (r *reader) toolCalls(calls jsonl.Value) {
 	cancelled := false
 	for record := range calls.Items() {
 		id := record.Get("id").Text()
-		key := keyOf(record.Get("id"))
+		key := kit.Key(record.Get("id"))
 		if !r.calls[key] || id == "" {
 			r.calls[key] = true
 			id = r.call(id, record)
@@ -79,15 +79,12 @@ func isPlanFile(file string) bool {
 var refusals = []string{"User denied execution", "User did not allow", "denied by policy", "before it could start"}
 
 func (r *reader) result(call kit.OpenCall, record jsonl.Value) {
-	response := responseOf(record)
-	printed := response.Get("output")
-	if !printed.Exists() {
-		printed = response.Get("error")
-	}
+	response := responseIn(record.Get("result"), record.Get("id")).Get("response")
+	printed := kit.OneOf(response, "output", "error")
 	result := history.Event{Output: func() string { return unwrap(printed.Ends(history.MaxOutput)) }}
 	status := record.Get("status")
 	switch {
-	case !status.Is("success") && slices.ContainsFunc(refusals, func(words string) bool { return strings.Contains(printed.Ends(1024), words) }):
+	case !status.Is("success") && kit.HasAny(printed.Ends(1024), refusals...):
 		result.Status = history.Refused
 	case status.Is("cancelled"):
 		result.Status = history.CutOff
@@ -112,11 +109,11 @@ func (r *reader) result(call kit.OpenCall, record jsonl.Value) {
 	}
 }
 
-// responseOf picks a call's own response: a rewritten result lists its whole batch.
-func responseOf(record jsonl.Value) (response jsonl.Value) {
-	for part := range record.Get("result").Items() {
-		if own := part.Get("functionResponse"); !response.Exists() || own.Get("id").Is(string(record.Get("id").Word())) {
-			response = own.Get("response")
+// responseIn picks a call's own response, or else the first: a rewritten result lists its whole batch.
+func responseIn(parts, id jsonl.Value) (response jsonl.Value) {
+	for part := range parts.Items() {
+		if own := part.Get("functionResponse"); own.Exists() && (!response.Exists() || own.Get("id").Is(string(id.Word()))) {
+			response = own
 		}
 	}
 	return response
@@ -165,9 +162,9 @@ func (r *reader) followUp(record jsonl.Value, output func() string) {
 		id, _, _ := strings.Cut(strings.TrimPrefix(output(), "Created task "), ":")
 		r.PlanItem(history.Step{ID: id, Text: args.Get("title").Text(), Status: schemas.StepPending})
 	case "tracker_update_task":
-		step := history.Step{ID: args.Get("id").Text(), Text: args.Get("title").Text()}
 		word := args.Get("status").Text()
-		step.Status, step.Removed = history.StepStatus(cmp.Or(trackerStatuses[word], word))
+		step := history.NewStep(args.Get("title").Text(), cmp.Or(trackerStatuses[word], word))
+		step.ID = args.Get("id").Text()
 		r.PlanItem(step)
 	case "ask_user":
 		r.prompt(history.Event{Via: history.Answered, Text: answersTo(args.Get("questions"), output())})
@@ -218,8 +215,7 @@ func concludeCommand(result *history.Event, printed jsonl.Value, failed bool) {
 	ends := unwrap(printed.Ends(2048))
 	_, exit, signal := splitTrailer(ends)
 	code, err := strconv.Atoi(exit)
-	_, saved, _ := strings.Cut(ends[:min(len(ends), 600)], "For full output see: ")
-	result.Path, _, _ = strings.Cut(saved, "\n")
+	result.Path = kit.LineAfter(ends[:min(len(ends), 600)], "For full output see: ")
 	result.Output = func() string { return outputOf(unwrap(printed.Ends(history.MaxOutput))) }
 	if status, found := openings.StatusOf(ends); found {
 		result.Status = status

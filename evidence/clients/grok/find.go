@@ -28,7 +28,7 @@ func New(home history.Home) history.Source {
 	return &kit.Logs{
 		Name: "grok", Program: "grok", Resume: "grok --resume ",
 		List: s.list, Start: start, End: end, Translate: translate,
-		Children: children, Child: child,
+		Children: children, Child: kit.ChildByFolder,
 		PidFiles: s.openSessions, Caller: home.Var("GROK_SESSION_ID"),
 	}
 }
@@ -43,7 +43,7 @@ func (s source) list(search *kit.Search) []string {
 			logs = append(logs, search.Glob(filepath.Join(search.Root, project.Name()), "*/"+logName)...)
 		}
 	}
-	return slices.DeleteFunc(logs, func(log string) bool { return !search.Scope.AdmitsID(child(log).ID) })
+	return slices.DeleteFunc(logs, func(log string) bool { return !search.Scope.AdmitsID(kit.ChildByFolder(log).ID) })
 }
 
 // dirOf returns the launch folder that a project's folder is named after, or "" if it was too long for that.
@@ -99,11 +99,6 @@ func children(session history.Session) []string {
 		logs = append(logs, found...)
 	}
 	return logs
-}
-
-func child(log string) (header kit.Header) {
-	header.ID = filepath.Base(filepath.Dir(log))
-	return header
 }
 
 // openSessions knows only the terminal interface: a headless run is not listed.

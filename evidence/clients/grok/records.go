@@ -55,10 +55,10 @@ func read(ctx context.Context, stream kit.Stream, log string) {
 	r.flush()
 	if last := len(r.Open) - 1; last >= 0 && r.Open[last].Name == exitPlanMode {
 		plan, _ := files.Read(r.folder, "plan.md")
-		r.propose(plan.Text)
+		r.Propose(plan.Text)
 	}
 	if r.Child == "" && !r.At.IsZero() {
-		r.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy { return r.copies(ctx) }})
+		r.Snapshot(func() []history.Copy { return r.copies(ctx) })
 	}
 	r.Finish()
 }

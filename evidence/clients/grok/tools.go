@@ -8,7 +8,6 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/internal/text"
 )
 
 const exitPlanMode = "exit_plan_mode"
@@ -76,7 +75,12 @@ func (r *reader) result(update jsonl.Value) {
 		r.UserCommand(id, r.command, kit.Printing(endingOf(raw), raw.Get("output_for_prompt").Ends(history.MaxOutput)))
 	case !isOpen:
 	case raw.Get("type").Is("Bash"):
-		r.Result(call, commandResult(raw, printedBy(update)))
+		result := endingOf(raw)
+		result.Output = func() string { return printedBy(update) }
+		if raw.Get("truncated").Bool() {
+			result.Path = raw.Get("output_file").Text()
+		}
+		r.Result(call, result)
 	case isError:
 		printed := printedBy(update)
 		status, isStock := openings.StatusOf(printed)
@@ -100,7 +104,7 @@ func (r *reader) success(call kit.OpenCall, update, raw jsonl.Value) {
 			result = history.Event{Status: history.Background, Path: raw.Get("output_file").Text()}
 		}
 	case history.Planner:
-		call.Steps = kit.Tool{Text: "content"}.Steps(raw.Get("TodosUpdated", "todos"))
+		call.Steps = history.StepsOf(raw.Get("TodosUpdated", "todos"), "content")
 	case history.Delegate:
 		child := cmp.Or(raw.Get("subagent_id").Text(), kit.LineAfter(printedBy(update), "subagent_id: "))
 		r.Children.Add(kit.Child{ID: child, Call: call.ID})
@@ -130,15 +134,6 @@ func printedBy(update jsonl.Value) string {
 	return kit.JoinLines(texts...)
 }
 
-func commandResult(run jsonl.Value, printed string) history.Event {
-	result := endingOf(run)
-	if run.Get("truncated").Bool() {
-		result.Path = run.Get("output_file").Text()
-	}
-	result.Output = func() string { return printed }
-	return result
-}
-
 // endingOf reads a command's, in the foreground or the background.
 func endingOf(run jsonl.Value) history.Event {
 	switch signal := run.Get("signal").Ends(maxName); {
@@ -156,7 +151,7 @@ func (r *reader) answered(call kit.OpenCall, printed string, plan jsonl.Value) {
 	revision, isRevised := strings.CutPrefix(printed, "The user wants to revise the plan. The user said:")
 	switch {
 	case plan.Exists():
-		r.propose(plan.Get("plan_content").Ends(history.MaxOutput))
+		r.Propose(plan.Get("plan_content").Ends(history.MaxOutput))
 		r.Result(call, kit.WithStatus(history.Succeeded))
 		if !r.Session.Unattended {
 			r.AcceptPlan()
@@ -172,17 +167,10 @@ func (r *reader) answered(call kit.OpenCall, printed string, plan jsonl.Value) {
 	}
 }
 
-func (r *reader) propose(plan string) {
-	if plan != "" {
-		r.Send(history.Event{Kind: history.Proposal, Text: text.Ends(plan, history.MaxOutput)})
-	}
-}
-
 // taskStarted is also the only word of a command that the user's next prompt sent to the background.
 func (r *reader) taskStarted(update jsonl.Value) {
 	if call, isOpen := r.Take(update.Get("tool_call_id").Text()); isOpen {
-		r.Alias(call.ID, update.Get("task_id").Text())
-		r.Result(call, history.Event{Status: history.Background, Path: update.Get("output_file").Text()})
+		r.Detach(call, update.Get("output_file").Text(), update.Get("task_id").Text())
 	}
 }
 

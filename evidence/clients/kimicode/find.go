@@ -27,7 +27,7 @@ func New(home history.Home) history.Source {
 	return &kit.Logs{
 		Name: "kimi-code", Program: "kimi-code", Resume: "kimi --session ",
 		List: s.list, Start: start, End: end, Translate: translate,
-		Children: children, Child: child,
+		Children: children, Child: kit.ChildByFolder,
 		PidFiles: s.locks, Caller: home.Var("KIMI_CODE_SESSION_ID"),
 	}
 }
@@ -55,12 +55,9 @@ func stateOf(log string) jsonl.Value {
 func start(file *kit.File) (header kit.Header) {
 	const maxRecordsBeforeFolder = 12
 	var version string
-	file.First(1, func(record jsonl.Value) bool {
-		if record.Get("type").Is("metadata") && record.Get("created_at").Exists() {
-			version = cmp.Or(record.Get("min_protocol_version").Ends(maxName), record.Get("protocol_version").Ends(maxName))
-		}
-		return true
-	})
+	if record := file.Head(); record.Get("type").Is("metadata") && record.Get("created_at").Exists() {
+		version = cmp.Or(record.Get("min_protocol_version").Ends(maxName), record.Get("protocol_version").Ends(maxName))
+	}
 	if !strings.HasPrefix(version, "1.") {
 		if version != "" {
 			file.Reject("its format, version " + version + ", is not known")
@@ -101,12 +98,7 @@ func children(session history.Session) []string {
 	if !strings.HasSuffix(filepath.ToSlash(session.Path), mainLog) {
 		return nil
 	}
-	return slices.DeleteFunc(kit.Glob(folderOf(session.Path), "agents/*/wire.jsonl"), func(log string) bool { return child(log).ID == "main" })
-}
-
-func child(log string) (header kit.Header) {
-	header.ID = filepath.Base(filepath.Dir(log))
-	return header
+	return slices.DeleteFunc(kit.Glob(folderOf(session.Path), "agents/*/wire.jsonl"), func(log string) bool { return kit.ChildByFolder(log).ID == "main" })
 }
 
 func (s source) locks(session history.Session, _ history.Machine) []kit.PidFile {

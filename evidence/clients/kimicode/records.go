@@ -5,7 +5,6 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,7 +19,6 @@ type reader struct {
 	kit.Stream
 	folder    string              // the agent's, with its tasks' outputs and its copies of files
 	approvals map[string]approval // by call; each comes before its call
-	prompts   []string            // the ids of those that stand, for /undo
 	steered   []history.Event     // typed during a turn, and not yet passed to the model
 	opensTurn bool                // the next message is the one that the turn began with
 	turn      int
@@ -35,10 +33,9 @@ const (
 
 func translate(ctx context.Context, thread *kit.Thread) {
 	thread.Base(stateOf(thread.Session.Path).Get("forkedFrom").Text())
-	read(ctx, thread.Stream(""), thread.Session.Path)
-	for child := range thread.Subagents(ctx) {
-		if thread.Children.Index(child.ID) >= 0 { // the others answer side questions, from a copy of the thread
-			read(ctx, thread.ChildStream(child), child.Path)
+	for stream, log := range thread.Conversations(ctx) {
+		if stream.Child == "" || thread.Children.Index(stream.Child) >= 0 { // the others answer side questions, from a copy of the thread
+			read(ctx, stream, log)
 		}
 	}
 }
@@ -70,7 +67,7 @@ func (r *reader) record(record jsonl.Value) {
 		r.loopEvent(record.Get("event"))
 	case "usage.record":
 		if usage := record.Get("usage"); record.Get("usageScope").Is("turn") {
-			r.Usage(usage.Get("inputOther").Int()+usage.Get("inputCacheRead").Int()+usage.Get("inputCacheCreation").Int(), 0)
+			r.Usage(kit.Sum(usage, "inputOther", "inputCacheRead", "inputCacheCreation"), 0)
 		}
 	case "context.append_message":
 		r.message(record.Get("message"))
@@ -91,10 +88,7 @@ func (r *reader) record(record jsonl.Value) {
 		summary := record.Get("summary").Ends(history.MaxOutput)
 		r.Compact(cmp.Or(history.Tagged(summary, "summary"), summary))
 	case "context.undo":
-		if kept := max(len(r.prompts)-record.Get("count").Int(), 0); kept < len(r.prompts) {
-			r.Rewind(r.prompts[kept])
-			r.prompts = r.prompts[:kept]
-		}
+		r.RewindTo(r.Standing - record.Get("count").Int())
 	case "file_history.tracked":
 		r.tracked(record.Get("path").Text(), record.Get("entry"))
 	case "file_history.checkpoint":
@@ -141,19 +135,17 @@ func (r *reader) message(message jsonl.Value) {
 
 func (r *reader) prompt(id string, content, origin jsonl.Value) {
 	r.steered = slices.DeleteFunc(r.steered, func(prompt history.Event) bool { return prompt.ID == id })
-	prompt := promptOf(cmp.Or(id, strconv.Itoa(len(r.prompts))), content)
+	prompt := promptOf(id, content)
 	if name := cmp.Or(origin.Get("skillName").Text(), origin.Get("commandName").Text()); name != "" {
 		prompt.Body = prompt.Text
 		prompt.Text = strings.TrimSpace("/" + name + " " + cmp.Or(origin.Get("skillArgs").Text(), origin.Get("commandArgs").Text()))
 	}
-	if !r.opensTurn && len(r.prompts) > 0 && r.Held() == "" {
+	if !r.opensTurn && r.Standing > 0 && r.Held() == "" {
 		prompt.Via = history.Queued
 	}
 	prompt.IsGoal = r.goal != "" && prompt.Text == r.goal
 	r.opensTurn = false
-	if r.Prompt(prompt) {
-		r.prompts = append(r.prompts, prompt.ID)
-	}
+	r.Number(prompt)
 }
 
 // promptOf keeps the parts that the client added, which say where they are from, out of the user's words.
@@ -231,7 +223,7 @@ func (r *reader) checkpoint(record jsonl.Value) {
 	var kept []history.Copy
 	for path, entry := range record.Get("entries").Fields() {
 		if key := entry.Get("key"); key.Exists() {
-			kept = append(kept, history.Copy{Path: strings.Clone(path), Store: r.folder, File: key.Text()})
+			kept = append(kept, history.Copy{Path: path, Store: r.folder, File: key.Text()})
 		}
 	}
 	r.copies(kept)
@@ -239,6 +231,6 @@ func (r *reader) checkpoint(record jsonl.Value) {
 
 func (r *reader) copies(kept []history.Copy) {
 	if len(kept) > 0 {
-		r.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy { return kept }})
+		r.Snapshot(func() []history.Copy { return kept })
 	}
 }

@@ -3,7 +3,6 @@ package kimicode
 import (
 	"cmp"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -72,7 +71,7 @@ func (r *reader) request(id string, request jsonl.Value) {
 func (r *reader) call(id, name string, event jsonl.Value) {
 	arguments := event.Get("args")
 	if name == exitPlanMode {
-		if slices.ContainsFunc(r.Open, func(call kit.OpenCall) bool { return call.ID == id }) {
+		if r.IsOpen(id) {
 			return
 		}
 		arguments = event.Get("display")
@@ -144,13 +143,13 @@ func (r *reader) withWholeOutput(result history.Event, printed string) history.E
 	return kit.Printing(result, cmp.Or(r.outputOf(task), strings.Replace(printed, "\n[elided: ", "\n"+text.Ellipsis+"\n[elided: ", 1)))
 }
 
-// outputOf returns "" if a task's output is gone or too large.
+// outputOf returns "" if a task's output is gone.
 func (r *reader) outputOf(task string) string {
 	if !history.ValidID(task) {
 		return ""
 	}
-	output, _, _ := files.ReadBytes(r.folder, filepath.Join("tasks", task, "output.log"))
-	return text.Ends(strings.ToValidUTF8(string(output), "\uFFFD"), history.MaxOutput)
+	output, _ := kit.ReadOutput(r.folder, filepath.Join("tasks", task, "output.log"))
+	return output
 }
 
 func reportIn(printed string) string {
@@ -176,8 +175,7 @@ func (r *reader) taskStarted(task jsonl.Value) {
 		return
 	}
 	if call, isOpen := r.Take(cmp.Or(task.Get("parentToolCallId").Text(), task.Get("toolCallId").Text())); isOpen {
-		r.Alias(call.ID, task.Get("taskId").Text())
-		r.Result(call, kit.WithStatus(history.Background))
+		r.Detach(call, "", task.Get("taskId").Text())
 	}
 }
 

@@ -1,7 +1,7 @@
 package kit
 
 import (
-	"hash/crc32"
+	"hash/maphash"
 	"slices"
 	"strconv"
 	"strings"
@@ -43,8 +43,8 @@ func (s *Stream) Call(call history.Event) *OpenCall {
 	case call.Tool == history.Delegate:
 		s.Children.Add(Child{Call: call.ID, Task: call.Text, Brief: BriefOf(call.Body)})
 		s.Alias(call.ID)
-	case call.Tool == history.Question && call.Body != "":
-		s.Send(history.Event{Kind: history.Proposal, Text: call.Body})
+	case call.Tool == history.Question:
+		s.Propose(call.Body)
 	}
 	open := OpenCall{ID: call.ID, Name: call.Name, Tool: call.Tool, Guessed: call.Guessed, Text: call.Text, Steps: call.Steps}
 	if call.Guessed && call.Tool == history.Command {
@@ -63,7 +63,7 @@ func (s *Stream) Call(call history.Event) *OpenCall {
 // Keep opens a call again, because a later record will say more of it.
 func (s *Stream) Keep(call OpenCall) *OpenCall {
 	if len(s.Open) >= maxOpenCalls {
-		s.Open = slices.Delete(s.Open, 0, 1)
+		s.Open = s.Open[1:]
 	}
 	s.Open = append(s.Open, call)
 	return &s.Open[len(s.Open)-1]
@@ -76,6 +76,11 @@ func (s *Stream) Take(id string) (call OpenCall, isOpen bool) {
 		at--
 	}
 	return s.takeAt(at)
+}
+
+// IsOpen reports whether a call awaits its result.
+func (s *Stream) IsOpen(id string) bool {
+	return slices.ContainsFunc(s.Open, func(call OpenCall) bool { return call.ID == id })
 }
 
 // TakeFirst is Take for the oldest open call that matches.
@@ -108,9 +113,7 @@ func (s *Stream) Result(call OpenCall, result history.Event) {
 	case call.Steps != nil:
 		s.Plan(call.Steps)
 	case call.Guessed && call.Tool == history.Question:
-		var answers Answers
-		answers.Add(call.Text, result.Printed())
-		s.Answer(answers.String())
+		s.Answer(AnswerTo(call.Text, result.Printed()))
 	}
 }
 
@@ -138,8 +141,13 @@ func (s *Stream) CloseCalls(status history.Status) {
 type job struct {
 	call     string
 	hasEnded bool
-	report   uint32 // a checksum of the last one
+	report   uint64 // a hash of the last one
 }
+
+var seed = maphash.MakeSeed()
+
+// Key is a hash by which a reader can remember a record's id in little memory.
+func Key(id jsonl.Value) uint64 { return maphash.Bytes(seed, id.Word()) }
 
 // maxAliases bounds the names that are kept; beyond it the earlier ones are forgotten.
 const maxAliases = 4096
@@ -160,6 +168,12 @@ func (s *Stream) Alias(call string, names ...string) {
 	}
 }
 
+// Detach answers a call whose work goes on under these names. output is the file that it writes to, or "".
+func (s *Stream) Detach(call OpenCall, output string, names ...string) {
+	s.Alias(call.ID, names...)
+	s.Result(call, history.Event{Status: history.Background, Path: output})
+}
+
 // Knows reports whether a name is an Alias.
 func (s *Stream) Knows(name string) bool { return s.jobs[name] != nil }
 
@@ -176,7 +190,7 @@ func (s *Stream) LateResult(name string, result history.Event) {
 		return
 	}
 	report := strings.TrimSpace(result.Printed())
-	sum := crc32.ChecksumIEEE([]byte(report))
+	sum := maphash.String(seed, report)
 	if known.hasEnded && (report == "" || sum == known.report) {
 		return
 	}
@@ -184,48 +198,4 @@ func (s *Stream) LateResult(name string, result history.Event) {
 	known.report = sum
 	s.isCalling = false
 	s.sendResult(known.call, Printing(result, report))
-}
-
-// WithExit returns a Result for a command's recorded exit status.
-func WithExit(exit int) history.Event {
-	if exit == 0 {
-		return history.Event{Kind: history.Result, Status: history.Succeeded}
-	}
-	return history.Event{Kind: history.Result, Status: history.Failed, Exit: exit}
-}
-
-// WithStatus returns a Result for a call that has no exit status. A failure counts as 1.
-func WithStatus(status history.Status) history.Event {
-	if status == history.Failed {
-		return WithExit(1)
-	}
-	return history.Event{Kind: history.Result, Status: status}
-}
-
-// WithSignal returns a Result for a command that a signal such as "SIGTERM" or "15" ended. A crash is a failure.
-func WithSignal(signal string) history.Event {
-	switch signal {
-	case "SIGHUP", "SIGINT", "SIGKILL", "SIGTERM", "1", "2", "9", "15":
-		return WithStatus(history.CutOff)
-	}
-	return WithStatus(history.Failed)
-}
-
-// WithText returns a Result with a status and what the call printed.
-func WithText(status history.Status, printed string) history.Event {
-	return Printing(WithStatus(status), printed)
-}
-
-// Printing gives a Result its output.
-func Printing(result history.Event, printed string) history.Event {
-	result.Output = nil
-	if printed != "" {
-		result.Output = func() string { return printed }
-	}
-	return result
-}
-
-// OutputOf returns the Output of a Result whose content is a string or a list of texts.
-func OutputOf(content jsonl.Value) func() string {
-	return func() string { return history.TextOf(content) }
 }

@@ -24,7 +24,7 @@ type Child struct {
 type Children []Child
 
 // BriefOf shortens a child's prompt to what is kept of it.
-func BriefOf(prompt string) string { return text.FirstWords(prompt, 200) }
+func BriefOf(prompt string) string { return text.FirstWords(text.Clip(prompt, 1024), 200) }
 
 // Add notes a child, unless its ID is already known. If its call is, that child gets the ID.
 func (c *Children) Add(child Child) {
@@ -116,6 +116,15 @@ func (t *Thread) Subagents(ctx context.Context) iter.Seq[Child] {
 	}
 }
 
+// Conversations yields the thread's own stream and then those of its Subagents, each with its transcript.
+func (t *Thread) Conversations(ctx context.Context) iter.Seq2[Stream, string] {
+	return func(yield func(Stream, string) bool) {
+		if yield(t.Stream(""), t.Session.Path) {
+			t.Subagents(ctx)(func(child Child) bool { return yield(t.ChildStream(child), child.Path) })
+		}
+	}
+}
+
 func (t *Thread) knownSubagents(ctx context.Context) []Header {
 	headers := t.logs.childHeaders(ctx, t.Session.Subagents, "")
 	if t.logs.Children == nil {
@@ -149,4 +158,23 @@ func (t *Thread) yieldFamily(ctx context.Context, files []Header, family map[str
 		}
 	}
 	return true
+}
+
+// childHeaders reads the headers of subagents, which are parent's unless they name another.
+func (l *Logs) childHeaders(ctx context.Context, paths []string, parent string) []Header {
+	return InspectAll(ctx, paths, func(path string) (header Header) {
+		if l.Child != nil {
+			header = l.Child(path)
+		} else {
+			header = Look(ctx, path, l.Start)
+		}
+		header.Path = path
+		header.Parent = cmp.Or(header.Parent, parent)
+		return header
+	})
+}
+
+// ChildByFolder is the Logs.Child of a client that names a subagent's folder after it.
+func ChildByFolder(path string) Header {
+	return Header{Session: history.Session{ID: filepath.Base(filepath.Dir(path))}}
 }

@@ -17,7 +17,7 @@ func launchedElsewhere(search *Search, looks []look) []dated {
 			others = append(others, other)
 		}
 	}
-	return latest(others, len(others))
+	return latestFirst(others)
 }
 
 // resumedHere looks at the end of the latest sessions that were launched out of scope.

@@ -122,7 +122,7 @@ func (l *Logs) end(file *File, header *Header) {
 		l.End(file, header)
 	}
 	if header.Modified.IsZero() {
-		header.Modified = file.LastTime(nil)
+		header.Modified = file.Latest(1, func(record jsonl.Value) time.Time { return record.Get("timestamp").Time() })
 	}
 }
 
@@ -162,9 +162,9 @@ func dateOf(path string) dated {
 	return dated{path: path}
 }
 
-func latest(list []dated, most int) []dated {
+func latestFirst(list []dated) []dated {
 	slices.SortFunc(list, func(a, b dated) int { return b.at.Compare(a.at) })
-	return list[:min(len(list), most)]
+	return list
 }
 
 // descendants returns the files of a session's subagents, and of theirs.
@@ -200,7 +200,7 @@ func (l *Logs) withChildren(ctx context.Context, session history.Session) histor
 	if l.Children != nil {
 		paths = append(l.Children(session), paths...)
 	}
-	for _, child := range latest(InspectAll(ctx, paths, dateOf), most) {
+	for _, child := range latestFirst(InspectAll(ctx, paths, dateOf))[:min(len(paths), most)] {
 		if child.at.After(session.Modified) {
 			session.Modified = Later(session.Modified, Look(ctx, child.path, l.lastActivity))
 		}

@@ -49,10 +49,7 @@ func guess(call *history.Event, arguments jsonl.Value) bool {
 	return true
 }
 
-func hasWord(name string, words ...string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
-}
+func hasWord(name string, words ...string) bool { return HasAny(strings.ToLower(name), words...) }
 
 // isEdit asks for an absolute path: a relative one may be within a notebook or a remote store.
 func isEdit(name string, arguments jsonl.Value) bool {
@@ -71,12 +68,7 @@ func isQuestion(name string, question jsonl.Value) bool {
 }
 
 func guessCommand(call *history.Event, arguments jsonl.Value) bool {
-	var command jsonl.Value
-	for _, name := range [...]string{"command", "cmd", "commandLine", "command_line", "argv"} {
-		if command = arguments.Get(name); command.Exists() {
-			break
-		}
-	}
+	command := OneOf(arguments, "command", "cmd", "commandLine", "command_line", "argv")
 	if !command.Exists() {
 		return false
 	}
@@ -159,11 +151,9 @@ func foreignResult(result history.Event) history.Event {
 
 func exitIn(output string) (printed string, exit int, found bool) {
 	run, _ := jsonl.Parse([]byte(output))
-	for _, name := range [...]string{"exit_code", "exitCode", "returncode", "return_code"} {
-		if code := run.Get(name); code.Exists() {
-			exit, err := strconv.Atoi(strings.Trim(string(code.Raw()), `"`))
-			return JoinLines(run.Get("output").Text(), run.Get("stdout").Text(), run.Get("stderr").Text()), exit, err == nil
-		}
+	if code := OneOf(run, "exit_code", "exitCode", "returncode", "return_code"); code.Exists() {
+		exit, err := strconv.Atoi(Scalar(code))
+		return JoinLines(run.Get("output").Text(), run.Get("stdout").Text(), run.Get("stderr").Text()), exit, err == nil
 	}
 	firstLine, _, _ := strings.Cut(output, "\n")
 	for _, line := range [...]string{firstLine, output[strings.LastIndexByte(output, '\n')+1:]} {

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -28,6 +29,8 @@ type Logs struct {
 	// End adds what the end of a file says, for a session in scope. Unless it
 	// sets Modified, that is the last "timestamp" of a record.
 	End func(*File, *Header)
+	// Title finds a session's name, if that costs more than its header does. It is asked only of those that are read or searched.
+	Title func(*File, history.Session) string
 	// Merge makes sessions of files that may share an id. The default keeps the newest of each.
 	Merge func([]Header) []Header
 	// ResumesAnywhere says that a session can be resumed in another folder and stays
@@ -47,6 +50,10 @@ type Logs struct {
 	PidFiles func(history.Session, history.Machine) []PidFile
 	// Caller is the session that the client named in our environment.
 	Caller string
+	// CallerKey is the entry in a request's _meta that names the session. It counts before all else.
+	CallerKey string
+	// Hosts recognises a process, such as a daemon or an editor, that may have a session open from any folder.
+	Hosts func(history.Process, history.Session) bool
 }
 
 // Header is what the start and the end of a file say. The kit sets Client, Path and Resume.
@@ -109,6 +116,15 @@ func (f *File) First(limit int, found func(jsonl.Value) bool) {
 	}
 }
 
+// Head returns the first record, which is valid until the next look at the file.
+func (f *File) Head() (head jsonl.Value) {
+	f.First(1, func(record jsonl.Value) bool {
+		head = record
+		return true
+	})
+	return head
+}
+
 // Last returns the last record that matches, within reach bytes of the end. Only
 // the lines that hold the marker are parsed. The record is valid until the next look at the end.
 func (f *File) Last(marker string, reach int64, matches func(jsonl.Value) bool) jsonl.Value {
@@ -120,14 +136,25 @@ func (f *File) Last(marker string, reach int64, matches func(jsonl.Value) bool) 
 	return jsonl.Value{}
 }
 
-// LastTime returns the last "timestamp" of a record whose type is not passed over, or else the file's time.
-func (f *File) LastTime(passedOver func(jsonl.Value) bool) time.Time {
+// LastText returns the string at these keys in the last record that has one, within reach bytes of the end.
+func (f *File) LastText(reach int64, keys ...string) string {
+	hasText := func(record jsonl.Value) bool { return record.Get(keys...).IsString() }
+	return f.Last(keys[len(keys)-1]+`"`, reach, hasText).Get(keys...).Text()
+}
+
+// Latest returns the latest time among so many of the last records that timeOf
+// dates. Without any it is the file's own time, which a copy resets.
+func (f *File) Latest(count int, timeOf func(jsonl.Value) time.Time) (latest time.Time) {
 	for record := range f.Backward() {
-		if at := record.Get("timestamp").Time(); !at.IsZero() && (passedOver == nil || !passedOver(record)) {
-			return at
+		if at := timeOf(record); !at.IsZero() {
+			latest = Later(latest, at)
+			count--
+		}
+		if count == 0 {
+			break
 		}
 	}
-	return f.FileTime()
+	return cmp.Or(latest, f.FileTime())
 }
 
 // Client implements history.Source.
@@ -139,7 +166,15 @@ func (l *Logs) Recognize(ctx context.Context, path string) []history.Session {
 	if found.ID == "" {
 		return nil
 	}
-	return []history.Session{l.sessionOf(found.Header)}
+	return []history.Session{l.Titled(ctx, l.sessionOf(found.Header))}
+}
+
+// Titled implements history.Titler.
+func (l *Logs) Titled(ctx context.Context, session history.Session) history.Session {
+	if l.Title != nil && session.Title == "" && !session.Expired {
+		session.Title = Title(Look(ctx, session.Path, func(file *File) string { return l.Title(file, session) }))
+	}
+	return session
 }
 
 // Read implements history.Source.
@@ -177,20 +212,4 @@ func Look[T any](ctx context.Context, path string, read func(*File) T) (found T)
 	}
 	defer edges.Close()
 	return read(&File{Edges: edges, Path: path, Listed: true, ctx: ctx})
-}
-
-// childHeaders reads the headers of subagents, which are parent's unless they name another.
-func (l *Logs) childHeaders(ctx context.Context, paths []string, parent string) []Header {
-	return InspectAll(ctx, paths, func(path string) (header Header) {
-		if l.Child != nil {
-			header = l.Child(path)
-		} else {
-			header = Look(ctx, path, l.Start)
-		}
-		header.Path = path
-		if header.Parent == "" {
-			header.Parent = parent
-		}
-		return header
-	})
 }

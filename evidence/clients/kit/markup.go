@@ -48,18 +48,14 @@ func isNameChar(char rune) bool {
 }
 
 // Attribute returns the value of name="value" in the opening tag, or "".
-func (b Block) Attribute(name string) string {
-	_, rest, _ := strings.Cut(b.attributes, " "+name+`="`)
-	value, _, _ := strings.Cut(rest, `"`)
-	return value
-}
+func (b Block) Attribute(name string) string { return Between(b.attributes, " "+name+`="`, `"`) }
 
 var entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
 
 // Unescaped undoes the escaping that some releases apply to a block's content.
 // Text with a bare < was not escaped, and stays as it is.
 func Unescaped(text string) string {
-	if strings.Contains(text, "<") {
+	if strings.Contains(text, "<") || !strings.Contains(text, "&") {
 		return text
 	}
 	return entities.Replace(text)

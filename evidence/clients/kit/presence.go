@@ -84,12 +84,23 @@ func (l *Logs) Presence(session history.Session, machine history.Machine) histor
 		found = append(found, file.presence(machine))
 	}
 	if len(found) == 0 {
-		busy := sync.OnceValue(func() map[int]bool { return l.busyProcesses(machine) })
-		return history.PresenceByProgram(l.Program, session, machine, func(process history.Process) bool { return busy()[process.PID] })
+		return l.presenceByProcess(session, machine)
 	}
 	return slices.MaxFunc(found, func(a, b history.Presence) int {
 		return slices.Index(leastAliveFirst, a.State) - slices.Index(leastAliveFirst, b.State)
 	})
+}
+
+func (l *Logs) presenceByProcess(session history.Session, machine history.Machine) history.Presence {
+	busy := sync.OnceValue(func() map[int]bool { return l.busyProcesses(machine) })
+	presence := history.PresenceByProgram(l.Program, session, machine, func(process history.Process) bool { return busy()[process.PID] })
+	processes, _ := machine.Processes()
+	for _, process := range processes {
+		if presence.State == history.Gone && l.Hosts != nil && l.Hosts(process, session) {
+			return history.Presence{State: history.Unknown, Evidence: fmt.Sprintf("%s is running (pid %d) and may host this session", process.Name, process.PID)}
+		}
+	}
+	return presence
 }
 
 // busyProcesses returns the pids that have a live pid file, with their launchers: one client can be several nested processes.
@@ -120,6 +131,9 @@ func (l *Logs) OpenSessions(machine history.Machine) []string {
 // Identify implements history.Source. It prefers the pid file of the nearest client among
 // our ancestors, which follows a change of session, to Caller, which names the one at our start.
 func (l *Logs) Identify(caller history.Caller, machine history.Machine) string {
+	if id := caller.Meta[l.CallerKey]; l.CallerKey != "" && history.ValidID(id) {
+		return id
+	}
 	if caller.Client != "" && caller.Client != l.Name {
 		return ""
 	}

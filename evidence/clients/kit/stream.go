@@ -6,6 +6,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 )
 
 // Stream sends the events of one conversation: the thread's own, or a child's.
@@ -17,6 +18,8 @@ type Stream struct {
 	Dir   string    // the folder of the last Place
 	// Open are the calls that have no result yet, oldest first.
 	Open []OpenCall
+	// Standing counts the prompts that were sent by Number and have not been withdrawn.
+	Standing int
 
 	clock     jsonl.Clock
 	branch    string // as Follow last saw it
@@ -113,6 +116,18 @@ func (s *Stream) Plan(steps []history.Step) {
 // PlanItem adds or changes one step of the todo list.
 func (s *Stream) PlanItem(step history.Step) {
 	s.Send(history.Event{Kind: history.PlanItem, Steps: []history.Step{step}})
+}
+
+// Propose sends a plan from the client's plan mode, unless it is empty.
+func (s *Stream) Propose(plan string) {
+	if plan != "" {
+		s.Send(history.Event{Kind: history.Proposal, Text: text.Ends(plan, history.MaxOutput)})
+	}
+}
+
+// Snapshot sends the copies that a client keeps of files apart from any call.
+func (s *Stream) Snapshot(copies func() []history.Copy) {
+	s.Send(history.Event{Kind: history.Snapshot, Copies: copies})
 }
 
 // Usage reports the context's size, if it is recorded. window is 0 where unknown.

@@ -16,25 +16,14 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Openings are a client's stock words for calls that did not simply succeed or fail.
-type Openings []struct {
-	Words  string
-	Status history.Status
-}
-
-// StatusOf returns the status of the first row whose words begin text.
-func (o Openings) StatusOf(text string) (status history.Status, found bool) {
-	for _, row := range o {
-		if strings.HasPrefix(text, row.Words) {
-			return row.Status, true
-		}
-	}
-	return status, false
-}
-
 // HasAnyPrefix reports whether text begins with one of the prefixes.
 func HasAnyPrefix(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+}
+
+// HasAny reports whether text holds one of the phrases.
+func HasAny(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 // Millis reads a number of milliseconds since 1970. It returns the zero time if there is none.
@@ -77,11 +66,20 @@ func Checklist(markdown string) []history.Step {
 	return steps
 }
 
-// LineAfter returns the rest of the line on which label first stands, or "".
-func LineAfter(text, label string) string {
+// Between returns what follows the first label in text, up to end or else to the text's end. It is "" without the label.
+func Between(text, label, end string) string {
 	_, rest, _ := strings.Cut(text, label)
-	line, _, _ := strings.Cut(rest, "\n")
-	return strings.TrimSpace(line)
+	inner, _, _ := strings.Cut(rest, end)
+	return inner
+}
+
+// LineAfter returns the rest of the line on which label first stands, or "".
+func LineAfter(text, label string) string { return strings.TrimSpace(Between(text, label, "\n")) }
+
+// WordAfter is LineAfter up to the first space.
+func WordAfter(text, label string) string {
+	word, _, _ := strings.Cut(LineAfter(text, label), " ")
+	return word
 }
 
 // NumberIn returns the number in a pattern's first group, or 0.
@@ -147,4 +145,30 @@ func Slug(dir string) string {
 		}
 	}
 	return slug.String()
+}
+
+// OneOf returns the first of an object's named fields that it has.
+func OneOf(object jsonl.Value, names ...string) jsonl.Value {
+	for _, name := range names {
+		if field := object.Get(name); field.Exists() {
+			return field
+		}
+	}
+	return jsonl.Value{}
+}
+
+// Scalar reads what is a string in some releases and a number in others. It is "" for null.
+func Scalar(value jsonl.Value) string {
+	if value.IsString() || !value.Exists() {
+		return value.Text()
+	}
+	return string(value.Raw())
+}
+
+// Sum adds up an object's named numbers.
+func Sum(object jsonl.Value, names ...string) (sum int) {
+	for _, name := range names {
+		sum += object.Get(name).Int()
+	}
+	return sum
 }

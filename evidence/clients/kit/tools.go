@@ -101,13 +101,7 @@ func (t Tool) describe(call *history.Event, arguments jsonl.Value) {
 
 // Steps reads a todo list whose entries have a status and Text.
 func (t Tool) Steps(list jsonl.Value) []history.Step {
-	var steps []history.Step
-	for entry := range list.Items() {
-		step := history.Step{Text: t.Text.in(entry).Text()}
-		step.Status, step.Removed = history.StepStatus(entry.Get("status").Text())
-		steps = append(steps, step)
-	}
-	return steps
+	return history.StepsOf(list, strings.Split(string(t.Text), "|")...)
 }
 
 // Edits returns the edits that a call asks for: none if the tool is no Editor,

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -126,6 +127,24 @@ func (s *Stream) Compact(summary string) {
 func (s *Stream) Rewind(prompt string) {
 	s.CloseTurn()
 	s.Send(history.Event{Kind: history.Rewind, ID: prompt})
+}
+
+// Number is Prompt for a client whose rewinds go by position. It gives the prompt its ID.
+func (s *Stream) Number(prompt history.Event) bool {
+	prompt.ID = strconv.Itoa(s.Standing)
+	isSent := s.Prompt(prompt)
+	if isSent {
+		s.Standing++
+	}
+	return isSent
+}
+
+// RewindTo withdraws all but so many of the prompts that were sent by Number.
+func (s *Stream) RewindTo(kept int) {
+	if kept = max(kept, 0); kept < s.Standing {
+		s.Standing = kept
+		s.Rewind(strconv.Itoa(kept))
+	}
 }
 
 // UserCommand sends a command that the user ran in the client's shell mode.

@@ -27,23 +27,18 @@ type reader struct {
 }
 
 func (s source) translate(ctx context.Context, thread *kit.Thread) {
-	own := reader{Stream: thread.Stream(""), home: s.home}
-	own.Place(thread.Session.Dir, history.GitPlace{})
-	var branches tree
-	if !thread.ReadsTail() {
-		branches = readTree(ctx, thread.Session.Path)
-	}
-	if branches.hasTwoWriters {
-		thread.Problem(thread.Session.Path, errTwoWriters)
-	}
-	own.read(ctx, thread.Session.Path, branches)
-	for child := range thread.Subagents(ctx) {
-		r := reader{Stream: thread.ChildStream(child), home: s.home}
-		r.read(ctx, child.Path, tree{})
+	for stream, path := range thread.Conversations(ctx) {
+		r := reader{Stream: stream, home: s.home}
+		r.read(ctx, path)
 	}
 }
 
-func (r *reader) read(ctx context.Context, path string, branches tree) {
+func (r *reader) read(ctx context.Context, path string) {
+	var branches tree
+	if r.Child == "" {
+		r.Place(r.Session.Dir, history.GitPlace{})
+		branches = readTree(ctx, r.Thread)
+	}
 	r.Scan(ctx, path, func(entry jsonl.Value) {
 		// An abandoned branch's prompts are withdrawn where the conversation goes on without them.
 		r.isAbandoned = branches.isAbandoned(r.position)
@@ -189,8 +184,7 @@ func (r *reader) reply(message jsonl.Value) {
 			}
 		}
 	}
-	usage := message.Get("usage")
-	r.Usage(usage.Get("input").Int()+usage.Get("cacheRead").Int()+usage.Get("cacheWrite").Int(), 0)
+	r.Usage(kit.Sum(message.Get("usage"), "input", "cacheRead", "cacheWrite"), 0)
 	switch string(stop.Word()) {
 	case "stop":
 		r.Hold(schemas.CauseNone, "")

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/internal/jsonl"
 )
 
@@ -30,27 +31,26 @@ const (
 // span is the positions from first to last, both included.
 type span struct{ first, last int }
 
-// tree says which entries the user went back on.
-type tree struct {
-	abandoned []span // in the file's order
-	// hasTwoWriters means that two processes appended to the file at once. Their
-	// entries look like branches, but neither takes back the other's.
-	hasTwoWriters bool
-}
+// tree is the entries that the user went back on, in the file's order.
+type tree []span
 
 var errTwoWriters = errors.New("two processes wrote to it at once, so all its branches are read as one conversation")
 
-func readTree(ctx context.Context, path string) tree {
-	jumps := findJumps(ctx, path)
-	if len(jumps) == 0 {
-		return tree{}
+func readTree(ctx context.Context, thread *kit.Thread) tree {
+	if thread.ReadsTail() {
+		return nil
 	}
-	jumps = resolve(ctx, path, jumps)
-	// A user goes back before a prompt, never between a call and its result.
+	jumps := findJumps(ctx, thread.Session.Path)
+	if len(jumps) > 0 {
+		jumps = resolve(ctx, thread.Session.Path, jumps)
+	}
+	// A user goes back before a prompt, never between a call and its result. The entries
+	// of two writers look like branches, but neither takes back the other's.
 	if slices.ContainsFunc(jumps, func(j jump) bool { return j.isToolResult }) {
-		return tree{hasTwoWriters: true}
+		thread.Problem(thread.Session.Path, errTwoWriters)
+		return nil
 	}
-	return tree{abandoned: abandonedBy(jumps)}
+	return abandonedBy(jumps)
 }
 
 // scanEntries passes over the header, and entries of version 1, which have no parents. The last pass reports damage.
@@ -114,10 +114,7 @@ func abandonedBy(jumps []jump) []span {
 	return spans
 }
 
-// isAbandoned must be asked in the file's order.
-func (t *tree) isAbandoned(position int) bool {
-	for len(t.abandoned) > 0 && t.abandoned[0].last < position {
-		t.abandoned = t.abandoned[1:]
-	}
-	return len(t.abandoned) > 0 && t.abandoned[0].first <= position
+func (t tree) isAbandoned(position int) bool {
+	at, _ := slices.BinarySearchFunc(t, position, func(s span, position int) int { return s.last - position })
+	return at < len(t) && t[at].first <= position
 }

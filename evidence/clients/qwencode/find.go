@@ -22,7 +22,7 @@ func New(home history.Home) history.Source {
 	s := source{home, kit.Root(home, "QWEN_HOME", ".qwen", "projects/*/chats")}
 	return &kit.Logs{
 		Name: "qwen-code", Program: "qwen", Resume: "qwen --resume ", Caller: home.Var("QWEN_CODE_SESSION_ID"),
-		List: s.list, Start: start, End: end, Translate: translate,
+		List: s.list, Start: start, End: end, Title: titleOf, Translate: translate,
 		Children: children, Child: child, PidFiles: s.pidFiles,
 	}
 }
@@ -73,12 +73,13 @@ func isOwnRecord(record jsonl.Value) bool {
 }
 
 func end(file *kit.File, header *kit.Header) {
-	const reach = 128 << 10
 	if header.MayHaveMoved {
-		header.MovedTo = file.Last("", 8<<20, func(record jsonl.Value) bool { return record.Get("cwd").IsString() }).Get("cwd").Text()
+		header.MovedTo = file.LastText(8<<20, "cwd")
 	}
-	isTitle := func(record jsonl.Value) bool { return record.Get("subtype").Is("custom_title") }
-	header.Title = file.Last(`Title"`, reach, isTitle).Get("systemPayload", "customTitle").Text()
+}
+
+func titleOf(file *kit.File, _ history.Session) string {
+	return file.LastText(128<<10, "systemPayload", "customTitle")
 }
 
 func isFiledUnder(chat, dir string) bool {

@@ -15,20 +15,24 @@ import (
 // reader translates one conversation: the thread's own, or a child's.
 type reader struct {
 	kit.Stream
-	trail       trail
-	command     string // a slash command that the next prompt is the expansion of
-	objective   string // of /goal
-	agentsGoal  string // the objective that the agent proposed, which is not the user's words
+	standingAt  map[uint64]int // how many prompts stood after each record, since a rewind names only the last one that it keeps
+	command     string         // a slash command that the next prompt is the expansion of
+	objective   string         // of /goal
+	agentsGoal  string         // the objective that the agent proposed, which is not the user's words
 	lastSummary string
 }
 
 // translate goes by the file's order, not by parentUuid, which can name a record that was never written.
 func translate(ctx context.Context, thread *kit.Thread) {
-	own := reader{Stream: thread.Stream("")}
+	const maxRemembered = 200_000 // records; a rewind to one that was forgotten is reported
+	own := reader{Stream: thread.Stream(""), standingAt: map[uint64]int{}}
 	thread.Scan(ctx, thread.Session.Path, func(record jsonl.Value) {
 		thread.Base(record.Get("forkedFrom", "sessionId").Text())
 		own.record(record)
-		own.trail.add(record.Get("uuid"))
+		if len(own.standingAt) == maxRemembered {
+			clear(own.standingAt)
+		}
+		own.standingAt[kit.Key(record.Get("uuid"))] = own.Standing
 	})
 	own.Finish()
 	for child := range thread.Subagents(ctx) {
@@ -107,11 +111,13 @@ func (r *reader) system(record jsonl.Value) {
 	case "goal_state":
 		r.goal(record)
 	case "rewind":
-		prompt, isKnown := r.trail.withdrawAfter(record.Get("parentUuid"))
-		if !isKnown {
+		last := record.Get("parentUuid") // null for a rewind to the start
+		if kept, isKnown := r.standingAt[kit.Key(last)]; !last.Exists() {
+			r.RewindTo(0)
+		} else if isKnown {
+			r.RewindTo(kept)
+		} else {
 			r.Inaccessible("which prompts a rewind took back")
-		} else if prompt != "" {
-			r.Rewind(prompt)
 		}
 	default:
 		r.Unrecognized(subtype, bookkeeping...)
@@ -135,14 +141,7 @@ func (r *reader) user(record jsonl.Value) {
 		if subtype.Is("mid_turn_user_message") {
 			prompt.Via = history.Queued
 		}
-		r.prompt(record, prompt)
-	}
-}
-
-func (r *reader) prompt(record jsonl.Value, prompt history.Event) {
-	prompt.ID = record.Get("uuid").Text()
-	if r.Prompt(prompt) {
-		r.trail.notePrompt(prompt.ID)
+		r.Number(prompt)
 	}
 }
 
@@ -193,7 +192,7 @@ func (r *reader) goal(record jsonl.Value) {
 	isNew := objective != r.objective || record.Get("systemPayload", "cause").Is("create")
 	r.objective = objective
 	if isNew && objective != r.agentsGoal {
-		r.prompt(record, history.Event{Text: objective, IsGoal: true})
+		r.Number(history.Event{Text: objective, IsGoal: true})
 	}
 }
 

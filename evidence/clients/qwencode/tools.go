@@ -122,7 +122,7 @@ func answersIn(answer answer) string {
 // commandEnd goes by the signal and the exit code. The client's own status calls some failures a success, such as grep's 1.
 func commandEnd(signal, code string, status history.Status) history.Event {
 	exit, err := strconv.Atoi(code)
-	switch signal = strings.Trim(signal, `"`); {
+	switch {
 	case signal != "" && signal != "null" && signal != "0" && signal != "(none)":
 		return kit.WithSignal(signal)
 	case err == nil && status != history.CutOff:
@@ -136,7 +136,7 @@ func commandEnd(signal, code string, status history.Status) history.Event {
 // shownResult reads what the client showed the user of a command.
 func shownResult(answer answer) history.Event {
 	shown := answer.display()
-	result := commandEnd(string(shown.Get("signal").Raw()), string(shown.Get("exitCode").Raw()), answer.status())
+	result := commandEnd(kit.Scalar(shown.Get("signal")), kit.Scalar(shown.Get("exitCode")), answer.status())
 	if outcome := shown.Get("outcome"); outcome.Is("timed_out") || outcome.Is("cancelled") {
 		result = kit.WithStatus(history.CutOff)
 	}
@@ -191,8 +191,7 @@ func (r *reader) delegationResult(call string, answer answer) history.Event {
 	told := answer.text()
 	status := taskStatuses[answer.display().Get("status").Text()]
 	if status == history.Background || strings.HasPrefix(told, "Background agent launched") {
-		id, _, _ := strings.Cut(kit.LineAfter(told, "\ntask_id: "), " ")
-		r.Alias(call, id)
+		r.Alias(call, kit.WordAfter(told, "\ntask_id: "))
 		return kit.WithStatus(history.Background)
 	}
 	return kit.WithText(status, told)
