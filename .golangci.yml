@@ -59,7 +59,7 @@ linters:
               desc: these packages judge what they are given, and look nothing up
   exclusions:
     rules:
-      - path: (^cmd/|^internal/crashtest/|_test\.go$)
+      - path: (^cmd/|^internal/fixture/kill\.go$|_test\.go$)
         linters: [forbidigo]
       # Deprecated names are still promised, or still all that editors have, so they are tested.
       - path: ^tools/roots_test\.go$

@@ -7,22 +7,19 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 )
 
-// ErrReadOnly is returned for a file that its owner has protected from writing.
-var ErrReadOnly = errors.New("it is read-only")
-
 // Editable is a user's text file, open for changes by line. A line that no
 // edit touches keeps its bytes, whatever the encoding and the line ends.
 type Editable struct {
-	codec encoding.Encoding
-	mode  fs.FileMode
-	lines []line // the last has no end, and is empty if the file ends with a line break
+	codec    encoding.Encoding
+	mode     fs.FileMode
+	firstEnd string // for a line that is added at the top
+	lines    []line // the last has no end, and is empty if the file ends with a line break
 }
 
 type line struct {
@@ -44,14 +41,11 @@ func Replacement(at int, lines ...string) Edit { return Edit{From: at, To: at + 
 
 // OpenEditable reads a file under root that may be written back: a regular file, no link, and not read-only.
 func OpenEditable(root, path string) (*Editable, error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(root, path)
-	}
 	data, info, err := ReadBytes(root, path)
 	if errors.Is(err, ErrOutside) {
 		return nil, err
 	}
-	if link, linkErr := os.Lstat(path); linkErr == nil && !link.Mode().IsRegular() {
+	if link, linkErr := os.Lstat(Absolute(root, path)); linkErr == nil && !link.Mode().IsRegular() {
 		return nil, errors.New("it is a link or not a regular file")
 	}
 	if err != nil {
@@ -82,6 +76,7 @@ func NewEditable(data []byte) (*Editable, error) {
 		return nil, err
 	}
 	file := &Editable{codec: unicode.UTF8, mode: newFileMode, lines: splitLines(text)}
+	file.firstEnd = cmp.Or(file.lines[0].end, "\n")
 	for mark, codec := range marked {
 		if bytes.HasPrefix(data, []byte(mark)) {
 			file.codec = codec
@@ -91,6 +86,11 @@ func NewEditable(data []byte) (*Editable, error) {
 		return nil, fmt.Errorf("%w, and its UTF-16 is damaged", ErrNotText)
 	}
 	return file, nil
+}
+
+// NewText starts a new file of these lines, in UTF-8.
+func NewText(lines []string) *Editable {
+	return &Editable{codec: unicode.UTF8, mode: newFileMode, firstEnd: "\n", lines: splitLines(strings.Join(lines, "\n") + "\n")}
 }
 
 func splitLines(text string) []line {
@@ -140,7 +140,7 @@ func (e *Editable) Apply(edits ...Edit) {
 // Bytes returns the file as it would be written.
 func (e *Editable) Bytes() []byte {
 	var text []byte
-	end := cmp.Or(e.firstLineEnd(), "\n")
+	end := e.firstEnd
 	for i, line := range e.lines {
 		text = append(text, line.text...)
 		end = cmp.Or(line.end, end)
@@ -150,15 +150,6 @@ func (e *Editable) Bytes() []byte {
 	}
 	data, _ := e.codec.NewEncoder().Bytes(text) // Unicode holds any text
 	return data
-}
-
-func (e *Editable) firstLineEnd() string {
-	for _, line := range e.lines {
-		if line.end != "" {
-			return line.end
-		}
-	}
-	return ""
 }
 
 // Save is Write for the edited content. A copy at a new path is no more readable than the original.

@@ -26,8 +26,9 @@ func Lock(ctx context.Context, root string) (unlock func(), err error) {
 	// A server whose input has ended still finishes the write that it was asked for.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockWait)
 	defer cancel()
-	unlock, err = lockFolder(ctx, root)
-	if err != nil && ctx.Err() == nil {
+	folder := flock.New(root, flock.SetFlag(os.O_RDONLY))
+	unlock = func() { _ = folder.Unlock() }
+	if _, err = folder.TryLockContext(ctx, lockRetry); err != nil && ctx.Err() == nil {
 		unlock, err = lockFile(ctx, filepath.Join(root, lockName))
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -37,14 +38,6 @@ func Lock(ctx context.Context, root string) (unlock func(), err error) {
 		return nil, fmt.Errorf("the workspace could not be locked, so nothing was changed: %s", Reason(err))
 	}
 	return unlock, nil
-}
-
-func lockFolder(ctx context.Context, folder string) (unlock func(), err error) {
-	lock := flock.New(folder, flock.SetFlag(os.O_RDONLY))
-	if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-		return nil, err
-	}
-	return func() { _ = lock.Unlock() }, nil
 }
 
 func lockFile(ctx context.Context, path string) (unlock func(), err error) {

@@ -44,6 +44,12 @@ func TestWhatIsNotTextIsNamedByItsLine(t *testing.T) {
 	}
 }
 
+func TestANULIsNamedAsSuch(t *testing.T) {
+	if _, err := Decode([]byte("a\nb\x00")); !errors.Is(err, ErrNotText) || !strings.Contains(err.Error(), "line 2, which holds a NUL") {
+		t.Error(err)
+	}
+}
+
 func TestSizeLimit(t *testing.T) {
 	root := t.TempDir()
 	for size, want := range map[int]error{MaxSize: nil, MaxSize + 1: ErrTooLarge} {

@@ -12,7 +12,7 @@ import (
 
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
-	"mcp-recover/internal/crashtest"
+	"mcp-recover/internal/fixture"
 )
 
 const claudeOn = `{"mcpServers": {"mcp-recover": {"command": "/opt/my tools/mcp-recover"}}}`
@@ -311,7 +311,7 @@ func TestHooksAreWrittenThroughASymlinkWithItsMode(t *testing.T) {
 }
 
 func TestKillLeavesTheOldConfigOrTheNew(t *testing.T) {
-	crashtest.Kill(t, func(path string, data []byte) error {
+	fixture.KillWriter(t, func(path string, data []byte) error {
 		return editConfig(path, func([]byte) ([]byte, error) { return data, nil })
 	})
 }

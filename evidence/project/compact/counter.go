@@ -1,14 +1,18 @@
 package compact
 
 import (
+	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"strconv"
 	"strings"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 )
 
@@ -16,7 +20,10 @@ const (
 	stateFolder = ".claude/state"
 	prefix      = "compact-counter-"
 	// Shared is the session of a hook that was not told its own.
-	Shared = "default"
+	Shared     = "default"
+	sharedPath = stateFolder + "/" + prefix + Shared + ".json"
+	// ignoreRules hide the counters, and a write that was cut short.
+	ignoreRules = prefix + "*\n.mcp-recover-*.tmp\n"
 )
 
 // Counter is one session's counter. Session is one that ValidSession accepts, or "" for Shared.
@@ -40,12 +47,10 @@ type resetMark struct {
 }
 
 func (c Counter) path() string {
-	return filepath.Join(stateFolder, prefix+cmp.Or(c.Session, Shared)+".json")
+	return stateFolder + "/" + prefix + cmp.Or(c.Session, Shared) + ".json"
 }
 
 func (c Counter) resetMarkPath() string { return strings.TrimSuffix(c.path(), ".json") + ".reset" }
-
-func (c Counter) shared() Counter { return Counter{c.Root, Shared} }
 
 // load reports whether the file is there, and what is wrong with it.
 func load[T any](root, path string) (value T, exists bool, err error) {
@@ -58,7 +63,7 @@ func load[T any](root, path string) (value T, exists bool, err error) {
 	}
 	if err != nil {
 		var none T
-		return none, true, fmt.Errorf("%s: %s", filepath.ToSlash(path), files.Reason(err))
+		return none, true, fmt.Errorf("%s: %s", path, files.Reason(err))
 	}
 	return value, true, nil
 }
@@ -75,12 +80,12 @@ type Reading struct {
 func (c Counter) Read(transcriptEdits int) (Reading, error) {
 	own, exists, err := load[stored](c.Root, c.path())
 	if exists {
-		return Reading{max(own.Count, 0), filepath.ToSlash(c.path()), own.Window}, err
+		return Reading{max(own.Count, 0), c.path(), own.Window}, err
 	}
 	reset, _, _ := load[resetMark](c.Root, c.resetMarkPath())
-	shared, exists, err := load[stored](c.Root, c.shared().path())
+	shared, exists, err := load[stored](c.Root, sharedPath)
 	if exists {
-		return Reading{Count: since(reset.SharedCount, shared.Count), File: filepath.ToSlash(c.shared().path())}, err
+		return Reading{Count: since(reset.SharedCount, shared.Count), File: sharedPath}, err
 	}
 	return Reading{Count: since(reset.TranscriptEdits, transcriptEdits)}, nil
 }
@@ -95,12 +100,14 @@ func since(baseline, count int) int {
 
 // Add counts one edit and returns the new count. Parallel calls lose nothing.
 func (c Counter) Add(schedule Schedule, window int) (count int, err error) {
-	err = c.locked(func() error {
-		before, _, _ := load[stored](c.Root, c.path())
-		count = max(before.Count, 0) + 1
-		return c.write(c.path(), stored{count, schedule.Threshold, schedule.Interval, cmp.Or(window, before.Window)})
-	})
-	return count, err
+	unlock, err := c.lock()
+	if err != nil {
+		return 0, err
+	}
+	defer unlock()
+	before, _, _ := load[stored](c.Root, c.path())
+	count = max(before.Count, 0) + 1
+	return count, c.write(c.path(), stored{count, schedule.Threshold, schedule.Interval, cmp.Or(window, before.Window)})
 }
 
 // Reset deletes the file that Read uses, and marks what Read would fall back on, so that it gives 0.
@@ -109,18 +116,21 @@ func (c Counter) Reset(transcriptEdits int) error {
 	if before.File == "" && before.Count == 0 {
 		return nil
 	}
-	return c.locked(func() error {
-		if before.File != "" {
-			if err := files.Remove(c.Root, before.File); err != nil {
-				return err
-			}
+	unlock, err := c.lock()
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if before.File != "" {
+		if err := files.Remove(c.Root, before.File); err != nil {
+			return err
 		}
-		shared, _, _ := load[stored](c.Root, c.shared().path())
-		if reset := (resetMark{transcriptEdits, shared.Count}); reset != (resetMark{}) {
-			return c.write(c.resetMarkPath(), reset)
-		}
-		return files.Remove(c.Root, c.resetMarkPath())
-	})
+	}
+	shared, _, _ := load[stored](c.Root, sharedPath)
+	if reset := (resetMark{transcriptEdits, shared.Count}); reset != (resetMark{}) {
+		return c.write(c.resetMarkPath(), reset)
+	}
+	return files.Remove(c.Root, c.resetMarkPath())
 }
 
 // Remove deletes the session's own files.
@@ -147,4 +157,81 @@ func (c Counter) write(path string, value any) error {
 		return err
 	}
 	return files.WriteUnsynced(c.Root, path, append(data, '\n'))
+}
+
+// lock is on the state folder, since a counter's file is replaced at each write.
+// It makes the folder, and keeps the counters out of `git status`.
+func (c Counter) lock() (unlock func(), err error) {
+	ignorePath := filepath.Join(stateFolder, ".gitignore")
+	ignore, err := files.Read(c.Root, ignorePath)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		err := files.WriteUnsynced(c.Root, ignorePath, []byte("/.gitignore\n"+ignoreRules))
+		// On Windows the write can lose to a parallel hook's, which serves as well.
+		if _, readErr := files.Read(c.Root, ignorePath); err != nil && readErr != nil {
+			return nil, err
+		}
+	case !errors.Is(err, files.ErrOutside) && !strings.Contains(ignore.Text, ignoreRules):
+		c.excludeLocally()
+	}
+	folder, err := files.Confine(c.Root, stateFolder)
+	if err != nil {
+		return nil, err
+	}
+	return files.Lock(context.Background(), folder)
+}
+
+// excludeLocally serves a folder whose .gitignore is the user's: changing that
+// would itself show in `git status`. Counting goes on if it fails.
+func (c Counter) excludeLocally() {
+	gitDir := filepath.Join(c.Root, ".git")
+	if pointer, err := files.Read(c.Root, ".git"); err == nil {
+		gitDir = files.Absolute(c.Root, strings.TrimSpace(strings.TrimPrefix(pointer.Text, "gitdir:")))
+		if parent := filepath.Dir(gitDir); filepath.Base(parent) == "worktrees" {
+			gitDir = filepath.Dir(parent)
+		}
+	}
+	const rule = "/" + stateFolder + "/" + prefix + "*\n"
+	exclude, _, err := files.ReadBytes(gitDir, "info/exclude")
+	_, isGitDir := files.Find(gitDir, "HEAD")
+	if !isGitDir || err != nil && !errors.Is(err, fs.ErrNotExist) || bytes.Contains(exclude, []byte(rule)) {
+		return
+	}
+	if len(exclude) > 0 && !bytes.HasSuffix(exclude, []byte("\n")) {
+		exclude = append(exclude, '\n')
+	}
+	_ = files.Write(gitDir, "info/exclude", append(exclude, rule...))
+}
+
+// Schedule says at which counts a compaction is suggested.
+type Schedule struct{ Threshold, Interval int }
+
+// ScheduleFrom reads the harness's variables. An invalid one gives the default and a warning.
+func ScheduleFrom(env host.Env) (schedule Schedule, warnings []string) {
+	read := func(name string, fallback int) int {
+		text := strings.TrimSpace(env.Get(name))
+		value, err := strconv.ParseInt(text, 10, 32)
+		if err == nil && value > 0 {
+			return int(value)
+		}
+		if text != "" {
+			warnings = append(warnings, fmt.Sprintf("%s is not a whole number above 0; using %d", name, fallback))
+		}
+		return fallback
+	}
+	schedule = Schedule{read("HARNESS_COMPACT_THRESHOLD", 50), read("HARNESS_COMPACT_INTERVAL", 25)}
+	return schedule, warnings
+}
+
+// Due reports whether reaching count calls for a reminder.
+func (s Schedule) Due(count int) bool {
+	return count >= s.Threshold && (count-s.Threshold)%s.Interval == 0
+}
+
+// Next returns the first count above this one that is due.
+func (s Schedule) Next(count int) int {
+	if count < s.Threshold {
+		return s.Threshold
+	}
+	return s.Threshold + ((count-s.Threshold)/s.Interval+1)*s.Interval
 }

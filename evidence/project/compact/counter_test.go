@@ -59,3 +59,21 @@ func TestResetGivesZeroWhateverTheSource(t *testing.T) {
 		}
 	}
 }
+
+func TestGitsExcludeFileKeepsItsBytes(t *testing.T) {
+	const mine = "\uFEFF*.log\r\nmar\xe9e"
+	root := t.TempDir()
+	for name, content := range map[string]string{".git/HEAD": "", ".git/info/exclude": mine, stateFolder + "/.gitignore": "mine\n"} {
+		if err := files.WriteUnsynced(root, name, []byte(content)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for range 2 {
+		if _, err := (Counter{root, "s"}).Add(Schedule{50, 25}, 0); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _, _ := files.ReadBytes(root, ".git/info/exclude"); string(got) != mine+"\n/.claude/state/compact-counter-*\n" {
+		t.Errorf("%q", got)
+	}
+}

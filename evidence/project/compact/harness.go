@@ -2,6 +2,8 @@ package compact
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
+	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -34,8 +37,7 @@ func ReadHarness(env host.Env, ws host.Workspace, notes *schemas.Notes) Harness 
 		StartedAt string `json:"started_at"`
 		StartTime string `json:"start_time"`
 	}
-	file, _ := files.Read(ws.Root, ".claude/state/session.json")
-	_ = files.DecodeJSON(file.Text, &session) // the harness too takes an unreadable file for none
+	ws.ReadOptionalJSON(ws.Root, stateFolder+"/session.json", &session, notes)
 	state := Harness{
 		WIP:  tasksInProgress(ws, notes),
 		Role: strings.ToLower(strings.TrimSpace(cmp.Or(strings.TrimSpace(env.Get("HARNESS_SESSION_ROLE")), session.Role, session.AgentRole))),
@@ -63,46 +65,70 @@ func (s Harness) Suppression() string {
 func tasksInProgress(ws host.Workspace, notes *schemas.Notes) []Task {
 	for _, folder := range ws.Folders() {
 		names := []string{".claude/harness/plans.json", "Plans.md"}
-		if custom := plansDirectory(ws.Root, folder); custom != "" {
+		if custom := plansDirectory(ws, folder, notes); custom != "" {
 			names = []string{custom + "/" + names[0], custom + "/plans.json", names[0], custom + "/" + names[1], names[1]}
 		}
 		for _, name := range names {
-			path, ok := files.Find(folder, name)
+			file, ok := ws.ReadOptional(folder, name, notes)
 			if !ok {
 				continue
 			}
-			tasks, err := readTasks(ws.Root, path)
+			if strings.HasSuffix(name, ".md") {
+				return tasksInMarkdown(file.Text)
+			}
+			tasks, err := tasksInJSON(file.Text)
 			if err == nil {
 				return tasks
 			}
-			notes.Skip(ws.Rel(path), files.Reason(err))
+			notes.Skip(ws.Rel(file.Path), err.Error())
 		}
 	}
 	return nil
 }
 
-func readTasks(root, path string) ([]Task, error) {
-	file, err := files.Read(root, path)
-	if err != nil {
-		return nil, err
-	}
-	if strings.EqualFold(filepath.Ext(strings.TrimSpace(path)), ".json") {
-		return tasksInJSON(file.Text)
-	}
-	return tasksInMarkdown(file.Text), nil
-}
-
 var plansSetting = text.Regexp(`(?m)^plansDirectory: *["']?([^"'#\n]+)`)
 
-func plansDirectory(root, folder string) string {
-	config, err := files.Read(root, filepath.Join(folder, ".claude-code-harness.config.yaml"))
-	if err != nil {
-		return ""
-	}
+func plansDirectory(ws host.Workspace, folder string, notes *schemas.Notes) string {
+	config, _ := ws.ReadOptional(folder, ".claude-code-harness.config.yaml", notes)
 	if match := plansSetting().FindStringSubmatch(config.Text); match != nil {
 		if dir := filepath.Clean(strings.TrimSpace(match[1])); filepath.IsLocal(dir) && dir != "." {
 			return filepath.ToSlash(dir)
 		}
 	}
 	return ""
+}
+
+// tasksInJSON finds the tasks of a plans.json whose status is WIP, outside archived phases.
+func tasksInJSON(text string) ([]Task, error) {
+	var plans struct {
+		Phases []struct {
+			Status string `json:"status"`
+			Tasks  []struct {
+				ID             json.RawMessage `json:"id"`
+				Name           string          `json:"name"`
+				Description    string          `json:"description"`
+				Status         string          `json:"status"`
+				QualityMarkers []string        `json:"qualityMarkers"`
+				Ralph          *struct{}       `json:"ralph"`
+			} `json:"tasks"`
+		} `json:"phases"`
+	}
+	if err := files.DecodeJSON(text, &plans); err != nil {
+		return nil, err
+	}
+	if plans.Phases == nil {
+		return nil, errors.New("it has no list of phases")
+	}
+	var tasks []Task
+	for _, phase := range plans.Phases {
+		for _, listed := range phase.Tasks {
+			if phase.Status != "archived" && wipMarker().MatchString(markerAt(opensWithMarker, listed.Status)) {
+				task := newTask(strings.Trim(string(listed.ID), `"`) + " " + listed.Name)
+				markedLoop := slices.ContainsFunc(listed.QualityMarkers, func(marker string) bool { return outline.Key(marker) == "ralph" })
+				task.Loop = task.Loop || markedLoop || listed.Ralph != nil || newTask(listed.Description).Loop
+				tasks = append(tasks, task)
+			}
+		}
+	}
+	return tasks, nil
 }

@@ -1,5 +1,5 @@
-// Package notes finds the notes, saved streams and plan files that people
-// and agents leave in a workspace.
+// Package notes finds and quotes the documents that people and agents leave
+// in a workspace, and writes and reads the recovery note.
 package notes
 
 import (
@@ -86,32 +86,24 @@ var skippedFolders = []string{".git", "node_modules", "vendor", "target", "dist"
 
 func filesIn(root, folder string, descend bool) []string {
 	entries, _ := files.ReadDir(root, folder)
-	var files []string
+	var paths []string
 	subfolders := 0
 	for _, entry := range entries {
 		full := filepath.Join(folder, entry.Name())
 		switch {
-		case !entry.IsDir():
-			if KindOf(entry.Name()) != None {
-				files = append(files, full)
-			}
-		case descend && subfolders < maxSubfolders && !slices.Contains(skippedFolders, entry.Name()):
+		case !entry.IsDir() && KindOf(entry.Name()) != None:
+			paths = append(paths, full)
+		case entry.IsDir() && descend && subfolders < maxSubfolders && !slices.Contains(skippedFolders, entry.Name()):
 			subfolders++
-			files = append(files, namedIn(full)...)
+			// Only the usual names are tried, since listing a source folder can be slow.
+			for _, name := range []string{"HANDOFF.md", "RECOVER.md", "task_plan.md"} {
+				if _, err := os.Lstat(filepath.Join(full, name)); err == nil {
+					paths = append(paths, filepath.Join(full, name))
+				}
+			}
 		}
 	}
-	return files
-}
-
-// namedIn tries the usual names, since listing a source folder can be slow.
-func namedIn(folder string) []string {
-	var files []string
-	for _, name := range []string{"HANDOFF.md", "RECOVER.md", "task_plan.md"} {
-		if _, err := os.Lstat(filepath.Join(folder, name)); err == nil {
-			files = append(files, filepath.Join(folder, name))
-		}
-	}
-	return files
+	return paths
 }
 
 // Excerpt returns the note's start.

@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path"
@@ -60,20 +61,13 @@ func isForAgents(env host.Env, ws host.Workspace, written, resolved string) bool
 func hasInstructionName(rel string) bool {
 	parts := foldedParts(rel)
 	whole := "/" + strings.Join(parts, "/") + "/"
-	for _, known := range clients.Instructions() {
-		if strings.Contains(whole, "/"+fold(known)+"/") {
-			return true
-		}
-	}
-	return slices.ContainsFunc(parts, func(part string) bool { return isAgentFolder(part) || isConventional(part) })
+	isKnown := slices.ContainsFunc(clients.Instructions(), func(known string) bool { return strings.Contains(whole, "/"+fold(known)+"/") })
+	return isKnown || slices.ContainsFunc(parts, func(part string) bool { return isAgentFolder(part) || isConventional(part) })
 }
 
 func isAgentFolder(part string) bool {
 	name, hidden := strings.CutPrefix(part, ".")
-	if !hidden {
-		return false
-	}
-	return slices.Contains(clients.StateFolders(), part) || slices.Contains(otherAgents, name) || strings.HasSuffix(name, "rules")
+	return hidden && (slices.Contains(clients.StateFolders(), part) || slices.Contains(otherAgents, name) || strings.HasSuffix(name, "rules"))
 }
 
 func isConventional(part string) bool {
@@ -142,9 +136,11 @@ func placesNamedIn(root, folder string) []string {
 
 // importsOf returns the Markdown files that an instruction file pulls in with "@notes/more.md".
 func importsOf(root, file string) []string {
-	content, _ := files.Read(root, file)
+	// An agent reads past bytes that are not text, so they must not hide an import.
+	data, _, _ := files.ReadBytes(root, file)
+	decoded, _ := files.Decode(data)
 	var imports []string
-	for word := range strings.FieldsSeq(content.Text) {
+	for word := range strings.FieldsSeq(cmp.Or(decoded, string(data))) {
 		name, marked := strings.CutPrefix(strings.TrimRight(word, ".,;:)"), "@")
 		if marked && fold(path.Ext(name)) == ".md" {
 			imports = append(imports, resolveLinks(filepath.Join(filepath.Dir(file), name)))
@@ -152,3 +148,49 @@ func importsOf(root, file string) []string {
 	}
 	return imports
 }
+
+// maxLinks ends a loop of links.
+const maxLinks = 40
+
+// resolveLinks returns where a file written at an absolute path would land.
+// Unlike filepath.EvalSymlinks it follows links to what does not exist yet.
+func resolveLinks(path string) string {
+	missing := ""
+	for links := 0; links < maxLinks && path != filepath.Dir(path); {
+		if resolved, err := files.ResolveExisting(path); err == nil {
+			return filepath.Join(resolved, missing)
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			missing = filepath.Join(filepath.Base(path), missing)
+			path = filepath.Dir(path)
+			continue
+		}
+		path = files.Absolute(files.Resolve(filepath.Dir(path)), target)
+		links++
+	}
+	return filepath.Join(path, missing)
+}
+
+func inWorkingTree(root, path string) bool {
+	rel, inside := files.Within(root, path)
+	return inside && !slices.Contains(foldedParts(rel), ".git")
+}
+
+// holds reports whether path is place or lies under it, in any letter case.
+func holds(place, path string) bool {
+	_, inside := files.Within(fold(place), fold(path))
+	return inside
+}
+
+// foldedParts splits a path into names as the most lenient file system compares
+// them: without letter case, and without the dots and spaces that Windows drops.
+func foldedParts(path string) []string {
+	parts := strings.Split(fold(filepath.ToSlash(path)), "/")
+	for i, part := range parts {
+		parts[i] = strings.TrimRight(strings.TrimSpace(part), ". ")
+	}
+	return parts
+}
+
+func fold(text string) string { return strings.ToLower(strings.ToUpper(text)) }

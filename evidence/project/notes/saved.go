@@ -41,7 +41,8 @@ var (
 
 // parseSaved returns nil for a text that holds no recovery note.
 func parseSaved(whole string) *Saved {
-	_, body, isNote := strings.Cut("\n"+withoutSuperseded(whole), "\n"+openingPrefix)
+	current, _, _ := strings.Cut(whole, "\n"+earlierHeading+"\n") // an earlier note may be kept below it
+	_, body, isNote := strings.Cut("\n"+current, "\n"+openingPrefix)
 	if !isNote {
 		return nil
 	}

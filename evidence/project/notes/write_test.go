@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
 )
 
 const (
@@ -20,7 +21,7 @@ type project struct {
 	env  host.Env
 }
 
-func newProject(t *testing.T) project { return project{T: t, root: host.Resolve(t.TempDir())} }
+func newProject(t *testing.T) project { return project{T: t, root: files.Resolve(t.TempDir())} }
 
 func (p project) must(err error) {
 	p.Helper()
@@ -136,7 +137,7 @@ func TestPlacesForInstructionsAreRefused(t *testing.T) {
 func TestInstructionsReachedAnotherWayAreRefused(t *testing.T) {
 	p := newProject(t)
 	p.env.Vars = []string{"CODEX_HOME=" + p.path("profile")}
-	p.put("CLAUDE.md", "Read @docs/state.md.")
+	p.put("CLAUDE.md", "Read @docs/state.md. Mar\xe9e.")
 	p.put(".claude/commands/a.md", "")
 	for link, target := range map[string]string{
 		"shortcut":             ".claude/commands",

@@ -117,3 +117,19 @@ func combine(parts []schemas.StepStatus) schemas.StepStatus {
 	}
 	return done
 }
+
+// markedElsewhere lists the items marked as under way that are not yet listed.
+func markedElsewhere(blocks []outline.Block, listed []string) []string {
+	var marked []string
+	for _, found := range itemsIn(slices.DeleteFunc(slices.Clone(blocks), func(b outline.Block) bool { return b.Kind != outline.Item })) {
+		if found.status == active && len(marked) <= maxItems && !slices.Contains(listed, found.text) {
+			marked = append(marked, found.text)
+		}
+	}
+	return marked
+}
+
+func isTask(block outline.Block) bool {
+	_, ok := itemOf(block)
+	return ok
+}

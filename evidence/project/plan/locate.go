@@ -30,42 +30,36 @@ type Found struct {
 }
 
 // Load reads the plan nearest to the workspace's folder. What is missing or odd goes into notes.
-func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) Found {
+func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) (found Found) {
 	l := loader{ws: ws, root: ws.Root, notes: notes}
 	folders := ws.Folders()
 	if other := env.Get("PWF_PLAN_ROOT"); other != "" {
-		if !filepath.IsAbs(other) {
-			other = filepath.Join(ws.Dir, other)
-		}
-		l.root = host.Resolve(other)
+		l.root = files.Resolve(files.Absolute(ws.Dir, other))
 		folders = []string{l.root}
 	}
-	var found Found
+	summary := &schemas.TaskPlan{}
 	for _, folder := range folders {
 		if plan, path := l.choose(l.candidates(folder, env.Get("PLAN_ID"))); plan != nil {
 			found.Plan = plan
+			summary = &plan.Summary
 			folders = []string{filepath.Dir(path)}
-			if findings, ok := files.Find(filepath.Dir(path), findingsName); ok {
-				plan.Summary.FindingsPath = ws.Rel(findings)
-			}
+			findings, _ := files.Find(folders[0], findingsName)
+			summary.FindingsPath = ws.Rel(findings)
 			break
 		}
 	}
-	if found.Plan == nil {
-		l.missing(planName)
+	if found.Plan == nil && !slices.ContainsFunc(notes.Skipped, func(note string) bool { return strings.Contains(strings.ToLower(note), planName) }) {
+		notes.Skip(planName, "not found")
 	}
 	for _, folder := range folders {
 		if path, ok := files.Find(folder, progressName); ok {
-			if text, ok := l.read(path); ok {
-				found.LastStopped = latestEntry(redact.Lines(text))
-			}
-			if found.Plan != nil {
-				found.Plan.Summary.ProgressPath = ws.Rel(path)
-			}
+			log, _ := l.read(path)
+			found.LastStopped = latestEntry(redact.Lines(log))
+			summary.ProgressPath = ws.Rel(path)
 			return found
 		}
 	}
-	l.missing(progressName)
+	notes.Skip(progressName, "not found")
 	return found
 }
 
@@ -73,12 +67,6 @@ type loader struct {
 	ws    host.Workspace
 	root  string
 	notes *schemas.Notes
-}
-
-func (l loader) missing(name string) {
-	if !slices.ContainsFunc(l.notes.Skipped, func(note string) bool { return strings.Contains(note, name) }) {
-		l.notes.Skip(name, "not found")
-	}
 }
 
 func (l loader) read(path string) (string, bool) {
@@ -111,29 +99,28 @@ func (c candidate) newerThan(other candidate) bool {
 
 // candidates lists a folder's plans in planning-with-files' order, then the places that people also use.
 func (l loader) candidates(folder, pinnedID string) []candidate {
+	var pointed string
+	if path, ok := files.Find(folder, ".planning/.active_plan"); ok {
+		pointed, _ = l.read(path)
+	}
 	var found []candidate
-	take := func(plans ...candidate) {
-		for _, plan := range plans {
-			if !slices.ContainsFunc(found, func(c candidate) bool { return c.path == plan.path }) {
-				found = append(found, plan)
-			}
+	for i, id := range []string{pinnedID, strings.TrimSpace(pointed)} {
+		if id == "" || !planID().MatchString(id) {
+			continue
+		}
+		for _, plan := range planIn(folder, ".planning/"+id+"/") {
+			plan.pinned = i == 0
+			found = append(found, plan)
 		}
 	}
-	activeID, _ := files.Read(l.root, filepath.Join(folder, ".planning", ".active_plan"))
-	for i, id := range []string{pinnedID, strings.TrimSpace(activeID.Text)} {
-		if id != "" && planID().MatchString(id) {
-			for _, plan := range planIn(folder, ".planning/"+id+"/") {
-				plan.pinned = i == 0
-				take(plan)
-			}
-		}
-	}
-	take(l.plansUnder(folder, ".planning")...)
-	for _, prefix := range []string{"", ".planning/", "docs/"} {
-		take(planIn(folder, prefix)...)
-	}
-	take(l.plansUnder(folder, "planning/active")...)
-	return found
+	found = slices.Concat(found, l.plansUnder(folder, ".planning"),
+		planIn(folder, ""), planIn(folder, ".planning/"), planIn(folder, "docs/"), l.plansUnder(folder, "planning/active"))
+	seen := map[string]bool{}
+	return slices.DeleteFunc(found, func(c candidate) bool {
+		isRepeat := seen[c.path]
+		seen[c.path] = true
+		return isRepeat
+	})
 }
 
 func planIn(folder, prefix string) []candidate {

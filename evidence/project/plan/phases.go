@@ -23,7 +23,6 @@ type phase struct {
 	details int                // the line of a second heading or list item about it, or 0
 	stated  schemas.StepStatus // in words or by a mark, whatever the checkboxes say
 	items   []item
-	merged  bool
 	loose   bool // a line of a flat checklist
 }
 
@@ -57,7 +56,7 @@ func (p phase) open() []string {
 func (p phase) hasNoStatus() bool { return p.status() == schemas.StepUnknown }
 
 // isBareRow reports whether a table row is all that is written about the phase.
-func (p phase) isBareRow() bool { return p.kind == outline.Row && !p.merged }
+func (p phase) isBareRow() bool { return p.kind == outline.Row && p.details == 0 }
 
 // place is a block with its surroundings.
 type place struct {
@@ -103,7 +102,7 @@ func places(blocks []outline.Block) []place {
 func findPhases(blocks []outline.Block) []phase {
 	all := places(promoteBoldTitles(blocks))
 	var withoutStatus []phase
-	for _, recognise := range []func(place) (phase, bool){
+	for _, recognise := range []recogniser{
 		numbered(phaseNaming), listed, numbered(stepNaming), sectionWithStatus, sectionWithTasks(all), looseTask,
 	} {
 		found := collect(all, recognise)
@@ -119,7 +118,7 @@ func findPhases(blocks []outline.Block) []phase {
 }
 
 // collect passes over what lies inside a phase, unless it is a heading that divides it further.
-func collect(all []place, recognise func(place) (phase, bool)) []phase {
+func collect(all []place, recognise recogniser) []phase {
 	var phases []phase
 	for i := 0; i < len(all) && len(phases) < maxPhases; i++ {
 		at := all[i]
@@ -129,8 +128,7 @@ func collect(all []place, recognise func(place) (phase, bool)) []phase {
 		}
 		inner := all[i+1 : i+1+len(at.body)]
 		i += len(inner)
-		parts := subphases(at, found, inner, recognise)
-		for _, part := range parts {
+		for _, part := range subphases(at, found, inner, recognise) {
 			phases = add(phases, part)
 		}
 	}
@@ -138,7 +136,7 @@ func collect(all []place, recognise func(place) (phase, bool)) []phase {
 }
 
 // subphases returns "Phase 4A" and "Phase 4B" in place of the "Phase 4" that holds them.
-func subphases(at place, whole phase, inner []place, recognise func(place) (phase, bool)) []phase {
+func subphases(at place, whole phase, inner []place, recognise recogniser) []phase {
 	if at.Kind != outline.Heading {
 		return []phase{whole}
 	}
@@ -149,14 +147,11 @@ func subphases(at place, whole phase, inner []place, recognise func(place) (phas
 		part, ok := recognise(in)
 		return part, ok && !part.hasNoStatus() && (part.number != whole.number || at.isTitle)
 	})
-	if len(parts) == 0 {
-		return []phase{whole}
-	}
 	// The whole stands where it says more than its parts: that it is done, or that something is left.
 	statedOpen := slices.ContainsFunc(parts, func(p phase) bool { return p.stated == active || p.stated == waiting })
 	anyOpen := slices.ContainsFunc(parts, func(p phase) bool { return p.status() != done })
 	saysMore := whole.stated == done && !statedOpen || whole.status() != done && !anyOpen
-	if saysMore && !at.isTitle {
+	if len(parts) == 0 || saysMore && !at.isTitle {
 		return []phase{whole}
 	}
 	return parts
@@ -169,7 +164,7 @@ func add(phases []phase, next phase) []phase {
 		if next.number == "" || earlier.number != next.number {
 			continue
 		}
-		if !earlier.merged && samePhase(earlier, next) {
+		if earlier.details == 0 && samePhase(earlier, next) {
 			phases[i] = merge(earlier, next)
 			return phases
 		}
@@ -204,7 +199,6 @@ func merge(detail, summary phase) phase {
 	}
 	detail.stated = cmp.Or(detail.stated, summary.stated)
 	detail.details = summary.line
-	detail.merged = true
 	if len(detail.open()) == 0 {
 		detail.items = append(detail.items, summary.items...)
 	}

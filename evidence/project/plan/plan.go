@@ -158,27 +158,11 @@ func labelled(blocks []outline.Block, accept func(key string) bool) string {
 
 // wholeStatus returns the status stated above the first section, which is the whole task's.
 func wholeStatus(blocks []outline.Block) schemas.StepStatus {
-	if len(blocks) > 0 && blocks[0].Kind == outline.Heading && blocks[0].Level == 1 {
-		blocks = blocks[1:]
-	}
+	blocks = withoutTitle(blocks)
 	if end := slices.IndexFunc(blocks, func(b outline.Block) bool { return b.Kind == outline.Heading }); end >= 0 {
 		return statedIn(blocks[:end], 0)
 	}
 	return unstated
-}
-
-// markedElsewhere lists the items marked as under way that are not yet listed.
-func markedElsewhere(blocks []outline.Block, listed []string) []string {
-	var marked []string
-	for _, block := range blocks {
-		if block.Kind != outline.Item || len(marked) > maxItems {
-			continue
-		}
-		if found, ok := itemOf(block); ok && found.status == active && !slices.Contains(listed, found.text) {
-			marked = append(marked, found.text)
-		}
-	}
-	return marked
 }
 
 // contradictions names the ways in which a plan disagrees with itself.
@@ -230,4 +214,11 @@ func (p *Plan) Frame(radius int) {
 	}
 	p.Phase.Lines = fmt.Sprintf("%d-%d", first, last)
 	p.Phase.Excerpt = text.Clip(strings.Join(kept, "\n"), maxExcerpt)
+}
+
+func withoutTitle(blocks []outline.Block) []outline.Block {
+	if len(blocks) > 0 && blocks[0].Kind == outline.Heading && blocks[0].Level == 1 {
+		return blocks[1:]
+	}
+	return blocks
 }

@@ -31,10 +31,7 @@ func latestEntry(text string) string {
 	if at := newest(blocks, bulletStamp); at >= 0 {
 		return tail(append([]outline.Block{blocks[at]}, outline.Nested(blocks, at)...))
 	}
-	if len(blocks) > 0 && blocks[0].Kind == outline.Heading && blocks[0].Level == 1 {
-		blocks = blocks[1:]
-	}
-	return tail(blocks)
+	return tail(withoutTitle(blocks))
 }
 
 // A stamp orders entries. Either part may be empty.
@@ -113,10 +110,7 @@ func newest(blocks []outline.Block, stampOf func(outline.Block) stamp) int {
 // entryBody is a dated heading's section, with the undated phase headings that follow at its level.
 func entryBody(blocks []outline.Block, at int) []outline.Block {
 	end := at + 1 + len(outline.Section(blocks, at))
-	for end < len(blocks) && blocks[end].Level == blocks[at].Level && headingStamp(blocks[end]) == (stamp{}) {
-		if _, _, isPhase := phaseNaming.cut(blocks[end].Text); !isPhase {
-			break
-		}
+	for end < len(blocks) && blocks[end].Level == blocks[at].Level && headingStamp(blocks[end]) == (stamp{}) && phaseNaming.opens(blocks[end].Text) {
 		end += 1 + len(outline.Section(blocks, end))
 	}
 	return blocks[at+1 : end]
@@ -130,8 +124,7 @@ func written(blocks []outline.Block) []outline.Block {
 		switch {
 		case block.Kind == outline.Heading:
 			section := outline.Section(blocks, i)
-			_, _, isPhase := phaseNaming.cut(block.Text)
-			notBegun := isPhase && statedIn(section, 0) == waiting && !slices.ContainsFunc(section, saysSomething)
+			notBegun := phaseNaming.opens(block.Text) && statedIn(section, 0) == waiting && !slices.ContainsFunc(section, saysSomething)
 			if notBegun || templateSection().MatchString(outline.Key(block.Text)) {
 				i += len(section)
 				continue

@@ -1,13 +1,16 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"mcp-recover/internal/outline"
+	"mcp-recover/schemas"
 )
 
-// Each function here recognises one way of writing a phase.
+// A recogniser knows one way of writing a phase.
+type recogniser func(place) (phase, bool)
 
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
@@ -25,7 +28,7 @@ func promoteBoldTitles(blocks []outline.Block) []outline.Block {
 			continue
 		}
 		title, rest, _ := strings.Cut(block.Text, "\n")
-		if _, _, isPhase := phaseNaming.cut(title); isPhase && !bold && i > 0 {
+		if isPhase := phaseNaming.opens(title); isPhase && !bold && i > 0 {
 			return blocks
 		} else if isPhase && bold {
 			if status, _ := statusOnLine(rest); status != unstated {
@@ -43,7 +46,7 @@ func promoteBoldTitles(blocks []outline.Block) []outline.Block {
 
 // numbered recognises what opens with a word such as "Phase" and a number,
 // and the rows of a table with such a column.
-func numbered(names naming) func(place) (phase, bool) {
+func numbered(names naming) recogniser {
 	return func(at place) (phase, bool) {
 		title := at.Text
 		inColumn := false
@@ -53,7 +56,7 @@ func numbered(names naming) func(place) (phase, bool) {
 			return phase{}, false
 		case at.Kind == outline.Item:
 			// A bullet under "Status" or "Summary" only talks about a phase.
-			if _, isTask := itemOf(at.Block); !isTask && !listName().MatchString(at.parent) {
+			if !isTask(at.Block) && !listName().MatchString(at.parent) {
 				return phase{}, false
 			}
 			title = firstLine(title)
@@ -63,7 +66,7 @@ func numbered(names naming) func(place) (phase, bool) {
 		default:
 			return phase{}, false
 		}
-		if _, _, ok := names.cut(title); !ok && !inColumn {
+		if !names.opens(title) && !inColumn {
 			return phase{}, false
 		}
 		return newPhase(at, title, names), true
@@ -104,9 +107,9 @@ func sectionWithStatus(at place) (phase, bool) {
 }
 
 // sectionWithTasks recognises the headings of a checklist that is split among several.
-func sectionWithTasks(all []place) func(place) (phase, bool) {
+func sectionWithTasks(all []place) recogniser {
 	holdsTasks := func(at place) bool {
-		return leafSection(at) && slices.ContainsFunc(at.body, func(b outline.Block) bool { _, ok := itemOf(b); return ok })
+		return leafSection(at) && slices.ContainsFunc(at.body, isTask)
 	}
 	first := slices.IndexFunc(all, holdsTasks)
 	several := first >= 0 && slices.ContainsFunc(all[first+1:], holdsTasks)
@@ -128,4 +131,101 @@ func looseTask(at place) (phase, bool) {
 	found.number = ""
 	found.loose = true
 	return found, true
+}
+
+// statusColumn returns the index of a row's status cell, or -1.
+func statusColumn(row outline.Block) int {
+	for i, name := range row.Header {
+		if i < len(row.Cells) && statusColumnName().MatchString(outline.Key(name)) {
+			return i
+		}
+	}
+	return -1
+}
+
+// hasPhaseColumn reports whether one of a table's first two columns is headed "Phase" or the like.
+func hasPhaseColumn(row outline.Block) bool {
+	return slices.ContainsFunc(row.Header[:min(len(row.Header), 2)], func(name string) bool {
+		return phaseColumnName().MatchString(outline.Key(name))
+	})
+}
+
+// rowStatus takes a status cell that it cannot read for work that is still to do.
+func rowStatus(row outline.Block) schemas.StepStatus {
+	if column := statusColumn(row); column >= 0 {
+		return cmp.Or(statusValue(row.Cells[column]), waiting)
+	}
+	for _, cell := range row.Cells[1:] {
+		if status := bareStatus(cell); status != unstated {
+			return status
+		}
+	}
+	return unstated
+}
+
+// rowTitle joins a cell that holds only a number with the first cell that holds words.
+func rowTitle(row outline.Block, names naming) string {
+	var cells []string
+	for i, cell := range row.Cells {
+		if text := outline.Plain(cell); i != statusColumn(row) && text != "" {
+			cells = append(cells, text)
+		}
+	}
+	if len(cells) < 2 {
+		return strings.Join(cells, "")
+	}
+	_, rest, _ := names.cut(cells[0])
+	onlyNumber := strings.Trim(leadingNumber().ReplaceAllString(rest, ""), " :：.") == ""
+	if onlyNumber || len(cells[0]) == 1 {
+		return strings.TrimRight(cells[0], ":：.") + ": " + cells[1]
+	}
+	return cells[0]
+}
+
+// addSections gives each row the section that details it under a heading
+// without the word "phase": "### 2. Parse", or just "### Parse".
+func addSections(phases []phase, all []place) {
+	if !slices.ContainsFunc(phases, phase.isBareRow) {
+		return
+	}
+	sections := collect(all, func(at place) (phase, bool) {
+		if !leafSection(at) {
+			return phase{}, false
+		}
+		return newPhase(at, at.Text, stepNaming), true
+	})
+	for i, row := range phases {
+		at := slices.IndexFunc(sections, func(section phase) bool {
+			sameNumber := section.number != "" && section.number == row.number
+			sameName := section.name != "" && section.name == row.name
+			return len(section.items) > 0 && (sameName || sameNumber && alike(section.name, row.name))
+		})
+		if row.isBareRow() && at >= 0 {
+			phases[i].items = slices.Concat(row.items, sections[at].items)
+			phases[i].details = sections[at].line
+		}
+	}
+}
+
+// strayTasks lists the open checkboxes that belong to no phase. A table has no
+// room for checkboxes, so a plan of rows keeps the work in hand in a list of its own.
+func strayTasks(blocks []outline.Block, phases []phase) []string {
+	owned := map[int]bool{}
+	for _, p := range phases {
+		owned[p.line] = true
+		owned[p.details] = true
+	}
+	var tasks []string
+	all := places(blocks)
+	for i := 0; i < len(all); i++ {
+		at := all[i]
+		if owned[at.Line] {
+			i += len(at.body)
+			continue
+		}
+		if task, ok := itemOf(at.Block); ok && at.Box.IsOpen() && !at.aside && task.status != done {
+			tasks = append(tasks, task.text)
+		}
+	}
+	return tasks
 }

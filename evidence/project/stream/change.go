@@ -26,45 +26,28 @@ type change struct {
 }
 
 func (c change) applyTo(e *editor) error {
-	values := map[string]string{
-		"saved":  schemas.Timestamp(c.at),
-		"branch": c.branch,
-		"focus":  c.args.Focus,
-		"goal":   c.args.Goal,
-	}
+	e.setHeader("saved", schemas.Timestamp(c.at))
 	if e.doc.header["stream"] == "" {
-		values["stream"] = c.args.Stream
+		e.setHeader("stream", c.args.Stream)
 	}
 	if e.doc.status() != string(c.args.Status) {
-		values["status"] = string(c.args.Status)
+		e.setHeader("status", string(c.args.Status))
 	}
-	for _, key := range headerKeys {
-		if escape(values[key]) == "" {
-			continue
-		}
-		if err := e.setHeader(key, values[key]); err != nil {
-			return err
-		}
-	}
+	e.setHeader("branch", c.branch)
+	e.setHeader("focus", c.args.Focus)
+	e.setHeader("goal", c.args.Goal)
 	for _, given := range listsOf(c.args) {
-		if err := c.applyList(e, given); err != nil {
-			return err
+		switch {
+		case c.addOnly:
+			e.extendList(given.listID, given.items)
+		case given.items != nil:
+			e.setList(given.listID, given.items)
+		case given.listID == hotList && len(c.edited) > 0:
+			old := e.doc.list(hotList)
+			e.writeList(hotList, old, withEdited(old, c.edited))
 		}
 	}
-	return nil
-}
-
-func (c change) applyList(e *editor, given givenList) error {
-	switch {
-	case c.addOnly:
-		return e.extendList(given.listID, given.items)
-	case given.items != nil:
-		return e.setList(given.listID, given.items)
-	case given.listID == hotList && len(c.edited) > 0:
-		old := e.doc.list(hotList)
-		return e.writeList(hotList, old, withEdited(old, c.edited))
-	}
-	return nil
+	return e.err
 }
 
 // withEdited puts the latest edited files in front of the hot files, as far as
@@ -72,14 +55,14 @@ func (c change) applyList(e *editor, given givenList) error {
 func withEdited(old list, edited []string) []string {
 	room := maxHotFiles
 	listed := map[string]bool{}
-	for _, e := range withText(slices.Concat(old.items, old.others)) {
+	for _, e := range withText(old.all()) {
 		path, note := e.pathAndNote()
 		listed[path] = true
 		if note != editedNote || slices.Contains(edited, path) {
 			room--
 		}
 	}
-	unlisted := slices.DeleteFunc(slices.Clone(edited), func(path string) bool { return listed[path] })
+	unlisted := keep(edited, func(path string) bool { return !listed[path] })
 	var items []string
 	for _, path := range unlisted[max(len(unlisted)-max(room, 0), 0):] {
 		items = append(items, path+": "+editedNote)

@@ -15,6 +15,7 @@ type editor struct {
 	doc      document
 	lines    []sourceLine
 	warnings []string
+	err      error // of the first change that did not read back
 }
 
 func newEditor(file *files.Editable) *editor {
@@ -30,17 +31,17 @@ func (e *editor) reread() {
 }
 
 // apply makes edits that change the named field, and add this many sections.
-func (e *editor) apply(field string, newSections int, edits ...files.Edit) error {
-	if len(edits) == 0 {
-		return nil
-	}
+func (e *editor) apply(field string, newSections int, edits ...files.Edit) {
 	want := len(e.doc.sections) + newSections
 	e.file.Apply(edits...)
 	e.reread()
-	if len(e.doc.sections) != want {
-		return layoutError(field)
+	e.expect(field, len(e.doc.sections) == want)
+}
+
+func (e *editor) expect(field string, readsBack bool) {
+	if !readsBack && e.err == nil {
+		e.err = layoutError(field)
 	}
-	return nil
 }
 
 func layoutError(field string) error {
@@ -86,4 +87,65 @@ func (e *editor) endOfText(end int) int {
 		end--
 	}
 	return end
+}
+
+// setHeader gives a key of the header a value. An empty one changes nothing.
+func (e *editor) setHeader(key, value string) {
+	if escape(value) == "" || e.doc.header[key] == asRead(value) {
+		return
+	}
+	if field := e.doc.headerBlock.find(key); field != nil {
+		e.apply(key, 0, e.replaceField(field, escape(value))...)
+	} else {
+		e.apply(key, 0, e.addField(key, escape(value)))
+	}
+	// Text right below a goal or focus reads as more of it. It may be the user's own, so it is set off.
+	if field := e.doc.headerBlock.find(key); field != nil && field.end > field.line+1 {
+		e.apply(key, 0, files.Insertion(e.after(field.line), ""))
+	}
+	e.expect(key, e.doc.header[key] == asRead(value))
+}
+
+// replaceField rewrites a value, and removes the indented lines that continued it.
+func (e *editor) replaceField(field *headerField, value string) []files.Edit {
+	line := e.lines[field.line]
+	_, valueStart, ok := splitField(line)
+	if !ok {
+		return []files.Edit{files.Insertion(field.line, field.key+": "+value)}
+	}
+	edits := []files.Edit{files.Replacement(field.line, line.withValue(valueStart, len(line.masked), value))}
+	for at := field.line + 1; at < field.end && indentOf(e.lines[at].written) > indentOf(line.written); at++ {
+		edits = append(edits, e.remove(at))
+	}
+	return edits
+}
+
+// splitField returns a line's key as written, and where its value starts.
+func splitField(line sourceLine) (key string, valueStart int, ok bool) {
+	match := keyLine().FindStringSubmatch(strings.TrimLeft(line.masked, " \t"))
+	if match == nil {
+		return "", 0, false
+	}
+	return match[1], len(line.masked) - len(match[2]), true
+}
+
+// addField puts a key below those that come before it, marked up as its neighbour is.
+func (e *editor) addField(key, value string) files.Edit {
+	if len(e.doc.headerBlock) == 0 {
+		return e.paragraph(e.doc.titleEnd, key+": "+value)
+	}
+	neighbour := e.doc.headerBlock[0]
+	at := neighbour.line
+	for _, earlier := range headerKeys[:slices.Index(headerKeys, key)] {
+		if field := e.doc.headerBlock.find(earlier); field != nil {
+			neighbour = *field
+			at = e.after(field.end - 1)
+		}
+	}
+	opening := key + ":"
+	line := e.lines[neighbour.line]
+	if written, valueStart, ok := splitField(line); ok {
+		opening = strings.Replace(line.masked[:valueStart], written, key, 1)
+	}
+	return files.Insertion(at, opening+" "+value)
 }

@@ -28,23 +28,21 @@ func (x index) record(root string, update rowUpdate) error {
 		return err
 	}
 	// The rows are read again, so that they are those of the bytes in hand.
-	current := parseIndex(file.Text(), x.project)
-	current.path = x.path
-	edits, err := current.edits(sourceLines(file.Text()), update)
+	edits, err := parseIndex(x.path, file.Text(), x.project).edits(sourceLines(file.Text()), update)
 	if err != nil {
 		return err
 	}
 	slices.SortFunc(edits, func(a, b files.Edit) int { return cmp.Or(a.From-b.From, a.To-b.To) })
 	file.Apply(edits...)
-	if _, listed := parseIndex(file.Text(), x.project).row(update.name); !listed {
+	if !parseIndex(x.path, file.Text(), x.project).rowOf(update.name).exists() {
 		return layoutError("the stream's row")
 	}
 	return file.Save(root, x.path)
 }
 
 func (x index) edits(lines []sourceLine, update rowUpdate) ([]files.Edit, error) {
-	row, listed := x.row(update.name)
-	if !listed {
+	row := x.rowOf(update.name)
+	if !row.exists() {
 		return []files.Edit{x.addRow(update)}, nil
 	}
 	if len(row.Cells) > len(row.Header) {
@@ -55,7 +53,14 @@ func (x index) edits(lines []sourceLine, update rowUpdate) ([]files.Edit, error)
 		renamed := withCells(lines[at], row.Header, map[string]string{"context": x.renamedCell(row, update.earlier)})
 		return []files.Edit{files.Replacement(at, renamed), x.addRow(update)}, nil
 	}
-	line := x.relink(withCells(lines[at], row.Header, changedCells(row, update)), update.moved)
+	cells := update.cells()
+	if normalStatus(row.cell("status")) == update.status {
+		delete(cells, "status") // it may have an emoji
+	}
+	if !update.newFocus {
+		delete(cells, "focus")
+	}
+	line := x.relink(withCells(lines[at], row.Header, cells), update.moved)
 	resumed := !row.active && !isArchivedStatus(update.status)
 	if resumed && slices.Equal(row.Header, x.header) {
 		return []files.Edit{files.Replacement(at), files.Insertion(x.end, line)}, nil
@@ -71,17 +76,6 @@ func (u rowUpdate) cells() map[string]string {
 	}
 }
 
-func changedCells(row indexRow, update rowUpdate) map[string]string {
-	cells := update.cells()
-	if normalStatus(row.cell("status")) == update.status {
-		delete(cells, "status") // it may have an emoji
-	}
-	if !update.newFocus {
-		delete(cells, "focus")
-	}
-	return cells
-}
-
 // addRow takes the area and the project from the project's other rows.
 func (x index) addRow(update rowUpdate) files.Edit {
 	var sibling indexRow
@@ -93,17 +87,15 @@ func (x index) addRow(update rowUpdate) files.Edit {
 	values["area"] = cmp.Or(sibling.cell("area"), "-")
 	values["project"] = cmp.Or(sibling.cell("project"), escape(x.project))
 	cells := make([]string, len(x.header))
-	for name, value := range values {
-		if at := column(x.header, name); at >= 0 {
-			cells[at] = value
-		}
+	for at, name := range x.header {
+		cells[at] = values[name]
 	}
 	return files.Insertion(x.end, "| "+strings.Join(cells, " | ")+" |")
 }
 
 // renamedCell returns a row's name cell for a stream that was set aside. A link to its file follows it.
 func (x index) renamedCell(row indexRow, earlier renaming) string {
-	cell := strings.ReplaceAll(row.Cells[column(row.Header, "context")], "|", `\|`)
+	cell := strings.ReplaceAll(row.Cells[slices.Index(row.Header, "context")], "|", `\|`)
 	if relinked := x.relink(cell, earlier.move); relinked != cell {
 		return relinked
 	}
@@ -125,28 +117,18 @@ func (x index) relink(text string, moved move) string {
 
 // withCells returns a row with new values in the named columns, where it has them.
 func withCells(line sourceLine, header []string, values map[string]string) string {
-	spans := cellSpans(line.masked)
+	row := strings.ReplaceAll(line.masked, `\|`, "__")
+	start := len(row) - len(strings.TrimPrefix(strings.TrimLeft(row, " \t>"), "|"))
+	row = strings.TrimSuffix(strings.TrimRight(row[start:], " \t"), "|")
+	end := start + len(row)
 	// From the right, so that the offsets of the cells still to come hold.
-	for at, span := range slices.Backward(spans[:min(len(spans), len(header))]) {
+	for at, cell := range slices.Backward(strings.Split(row, "|")) {
 		for name, value := range values {
-			if column(header, name) == at {
-				line.written = line.withValue(span.start, span.end, value)
+			if slices.Index(header, name) == at {
+				line.written = line.withValue(end-len(cell), end, value)
 			}
 		}
+		end -= len(cell) + 1
 	}
 	return line.written
-}
-
-type span struct{ start, end int }
-
-// cellSpans returns where each cell of a row lies between its pipes.
-func cellSpans(row string) []span {
-	row = strings.ReplaceAll(row, `\|`, "__")
-	start := len(row) - len(strings.TrimPrefix(strings.TrimLeft(row, " \t>"), "|"))
-	var spans []span
-	for cell := range strings.SplitSeq(strings.TrimSuffix(strings.TrimRight(row[start:], " \t"), "|"), "|") {
-		spans = append(spans, span{start, start + len(cell)})
-		start += len(cell) + 1
-	}
-	return spans
 }

@@ -9,64 +9,42 @@ import (
 )
 
 // setList makes a list hold items. An item that is there already keeps its lines.
-func (e *editor) setList(id listID, items []string) error {
+func (e *editor) setList(id listID, items []string) {
 	old := e.doc.list(id)
 	// The caller may repeat what load_stream gave from outside the list. That stays where it is.
-	if err := e.writeList(id, old, missingFrom(old.others, items)); err != nil {
-		return err
-	}
+	e.writeList(id, old, missingFrom(old.others, items))
 	given := map[string]bool{}
 	for _, item := range items {
 		given[asRead(item)] = true
 	}
-	for _, other := range old.others {
+	if slices.ContainsFunc(old.others, func(other entry) bool {
 		repeated := slices.ContainsFunc(other.readings(), func(text string) bool { return given[text] })
 		passesForItem := other.kind == bulletEntry && !other.fenced || len(old.items) == 0
-		if passesForItem && !repeated && !other.isTicked() {
-			e.warnings = append(e.warnings, fmt.Sprintf("%s holds other text besides its list, which was kept; edit the file to remove it", id))
-			break
-		}
+		return passesForItem && !repeated && !other.isTicked()
+	}) {
+		e.warnings = append(e.warnings, fmt.Sprintf("%s holds other text besides its list, which was kept; edit the file to remove it", id))
 	}
-	return nil
 }
 
 // extendList adds the items that a list lacks, and removes none.
-func (e *editor) extendList(id listID, items []string) error {
+func (e *editor) extendList(id listID, items []string) {
 	old := e.doc.list(id)
-	added := missingFrom(slices.Concat(old.items, old.others), items)
-	if len(added) == 0 {
-		return nil
+	if added := missingFrom(old.all(), items); len(added) > 0 {
+		e.writeList(id, old, slices.Concat(textsOf(old.items, entry.text), added))
 	}
-	return e.writeList(id, old, slices.Concat(textsOf(old.items), added))
 }
 
-func textsOf(entries []entry) []string {
-	var texts []string
-	for _, e := range withText(entries) {
-		texts = append(texts, e.text())
-	}
-	return texts
-}
-
-func (e *editor) writeList(id listID, old list, items []string) error {
-	var err error
+func (e *editor) writeList(id listID, old list, items []string) {
 	switch {
 	case len(old.items) > 0:
-		err = e.apply(id.String(), 0, e.replaceItems(id, old.items, items)...)
+		e.apply(id.String(), 0, e.replaceItems(id, old.items, items)...)
 	case len(items) == 0:
 	case old.section == nil:
-		err = e.apply(id.String(), 1, e.addSection(id, items))
+		e.apply(id.String(), 1, e.addSection(id, items))
 	default:
-		err = e.apply(id.String(), 0, e.addList(id, old, items))
+		e.apply(id.String(), 0, e.addList(id, old, items))
 	}
-	if err != nil {
-		return err
-	}
-	written := e.doc.list(id)
-	if len(missingFrom(slices.Concat(written.items, written.others), items)) > 0 {
-		return layoutError(id.String())
-	}
-	return nil
+	e.expect(id.String(), len(missingFrom(e.doc.list(id).all(), items)) == 0)
 }
 
 // replaceItems walks both lists in order, and touches only the items that differ.
@@ -145,7 +123,7 @@ func (e *editor) addList(id listID, old list, items []string) files.Edit {
 	case old.label != nil:
 		return files.Insertion(e.after(old.label.first()), bullets(old.label.indent+2, items)...)
 	case id.label != "":
-		return e.paragraph(e.endOfText(old.section.end), labelled(id.label, items)...)
+		return e.paragraph(e.endOfText(old.section.end), slices.Insert(bullets(2, items), 0, id.label+":")...)
 	}
 	return e.paragraph(e.after(old.section.body-1), bullets(0, items)...)
 }
@@ -168,17 +146,12 @@ func (e *editor) addSection(id listID, items []string) files.Edit {
 func sessionBody(label string, items []string) []string {
 	var lines []string
 	for _, each := range []string{"progression", "decisions", "thinking", "unexpected"} {
+		lines = append(lines, each+":")
 		if each == label {
-			lines = append(lines, labelled(each, items)...)
-		} else {
-			lines = append(lines, labelled(each, nil)...)
+			lines = append(lines, bullets(2, items)...)
 		}
 	}
 	return lines
-}
-
-func labelled(label string, items []string) []string {
-	return slices.Concat([]string{label + ":"}, bullets(2, items))
 }
 
 func bullets(indent int, items []string) []string {

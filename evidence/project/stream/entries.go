@@ -2,7 +2,6 @@ package stream
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"mcp-recover/internal/text"
@@ -31,7 +30,7 @@ func (e entry) first() int { return e.at[0] }
 func (e entry) last() int  { return e.at[len(e.at)-1] }
 
 func withText(entries []entry) []entry {
-	return slices.DeleteFunc(slices.Clone(entries), func(e entry) bool { return e.text() == "" })
+	return keep(entries, func(e entry) bool { return e.text() != "" })
 }
 
 var groupLabel = text.Regexp(`^(?:#+ +(.+)|[*_]*([\pL][\pL_ ]{0,30}?)[*_]*[:：][*_]*(?: *[|>]-?)?|\*\*([\pL ]{1,30})\*\*)$`)

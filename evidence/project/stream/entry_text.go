@@ -2,7 +2,9 @@ package stream
 
 import (
 	"cmp"
+	"slices"
 	"strings"
+	"unicode"
 
 	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
@@ -60,17 +62,9 @@ func (e entry) task() string {
 
 var leadingTags = text.Regexp(`^(?:\**\[[^\]]{1,40}\]\**(?: +|\[[^\]]{1,40}\] +))+`)
 
-// essentialFirst moves the entries tagged [P1] to the front, and keeps the order otherwise.
+// essentialFirst moves the entries tagged [P1] to the front.
 func essentialFirst(entries []entry) []entry {
-	var essential, supporting []entry
-	for _, e := range entries {
-		if strings.Contains(leadingTags().FindString(e.lines[0]), "[P1]") {
-			essential = append(essential, e)
-		} else {
-			supporting = append(supporting, e)
-		}
-	}
-	return append(essential, supporting...)
+	return inFront(entries, func(e entry) bool { return strings.Contains(leadingTags().FindString(e.lines[0]), "[P1]") })
 }
 
 var (
@@ -103,4 +97,75 @@ func (e entry) pathAndNote() (path, note string) {
 		note = strings.TrimSpace("(line " + match[1] + ") " + note)
 	}
 	return path, note
+}
+
+// escape keeps text on one line where it opens no heading, fence, list or comment.
+func escape(text string) string {
+	text = strings.Map(func(char rune) rune {
+		if unicode.IsControl(char) {
+			return ' '
+		}
+		return char
+	}, text)
+	text = strings.ReplaceAll(outline.OneLine(text), "<!--", `<\!--`)
+	if opensBlock(text) {
+		return `\` + text
+	}
+	return text
+}
+
+func unescape(text string) string {
+	if rest, ok := strings.CutPrefix(text, `\`); ok && opensBlock(rest) {
+		text = rest
+	}
+	return strings.ReplaceAll(text, `<\!--`, "<!--")
+}
+
+// opensBlock looks past leading backslashes, so that a text's own survive unescape.
+func opensBlock(text string) bool {
+	text = strings.TrimLeft(text, `\`)
+	if strings.IndexAny(text, "#<>") == 0 {
+		return true
+	}
+	// With its bullet, even "::" is long enough to be a rule.
+	return fenceMark(text) != "" || bulletMark().MatchString(text) || ruleLine().MatchString("- "+text)
+}
+
+// standIns are what writers put where there is no value.
+var standIns = []string{"n/a", "none", "(none)", "null", "[]", "{}", "|", ">", ">-", "|-", "-"}
+
+// scalar reads a value as written: on one line, without the quotes around it, and "" for a stand-in.
+func scalar(value string) string {
+	value = outline.OneLine(value)
+	for _, quote := range []string{`"`, "'", "`"} {
+		if strings.Count(value, quote) == 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) {
+			value = strings.TrimSpace(value[1 : len(value)-1])
+		}
+	}
+	if slices.Contains(standIns, strings.ToLower(value)) {
+		return ""
+	}
+	return unescape(value)
+}
+
+// asRead returns what a text will read as once it is saved.
+func asRead(text string) string { return scalar(escape(text)) }
+
+// textsOf reads each entry in one way, and leaves out those that then say nothing.
+func textsOf(entries []entry, read func(entry) string) []string {
+	var texts []string
+	for _, e := range entries {
+		if text := read(e); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+func (e entry) isTicked() bool {
+	if e.kind == labelEntry {
+		return false
+	}
+	box, _ := outline.CutBox(e.lines[0])
+	return box == outline.Checked
 }

@@ -25,22 +25,16 @@ type headerField struct {
 // A headerBlock is the fields between two rules, fences or headings.
 type headerBlock []headerField
 
-func (b headerBlock) find(key string) (headerField, bool) {
-	at := slices.IndexFunc(b, func(field headerField) bool { return field.key == key })
-	if at < 0 {
-		return headerField{}, false
+// find returns the first field with a key, or nil.
+func (b headerBlock) find(key string) *headerField {
+	if at := slices.IndexFunc(b, func(field headerField) bool { return field.key == key }); at >= 0 {
+		return &b[at]
 	}
-	return b[at], true
+	return nil
 }
 
 func (b headerBlock) knownKeys() int {
-	count := 0
-	for _, key := range headerKeys {
-		if _, ok := b.find(key); ok {
-			count++
-		}
-	}
-	return count
+	return len(keep(headerKeys, func(key string) bool { return b.find(key) != nil }))
 }
 
 // parseHeader reads the lines above the first section. The header proper is
@@ -48,38 +42,28 @@ func (b headerBlock) knownKeys() int {
 // matter with a status of its own, only give the values that it lacks.
 func parseHeader(lines []string) (values map[string]string, proper headerBlock) {
 	blocks := headerBlocks(lines)
-	for _, block := range blocks {
-		if block.knownKeys() > proper.knownKeys() {
-			proper = block
-		}
-	}
+	proper = slices.MaxFunc(blocks, func(a, b headerBlock) int { return a.knownKeys() - b.knownKeys() })
 	values = map[string]string{}
-	for _, field := range slices.Concat(proper, slices.Concat(blocks...)) {
-		if _, seen := values[field.key]; !seen {
-			values[field.key] = field.value
-		}
+	for _, field := range slices.Backward(slices.Concat(proper, slices.Concat(blocks...))) {
+		values[field.key] = field.value
 	}
 	return values, proper
 }
 
+// headerBlocks starts with an empty block, which is the header of a text without a known key.
 func headerBlocks(lines []string) []headerBlock {
-	var blocks []headerBlock
-	var block headerBlock
-	for at := 0; at < len(lines); {
-		text := strings.TrimSpace(lines[at])
-		if keyLine().MatchString(text) {
+	blocks := []headerBlock{nil, nil}
+	for at := 0; at < len(lines); at++ {
+		last := &blocks[len(blocks)-1]
+		if text := strings.TrimSpace(lines[at]); keyLine().MatchString(text) {
 			field := readField(lines, at)
-			block = append(block, field)
-			at = field.end
-			continue
+			*last = append(*last, field)
+			at = field.end - 1
+		} else if endsHeaderBlock(text) && *last != nil {
+			blocks = append(blocks, nil)
 		}
-		if endsHeaderBlock(text) && block != nil {
-			blocks = append(blocks, block)
-			block = nil
-		}
-		at++
 	}
-	return append(blocks, block)
+	return blocks
 }
 
 func endsHeaderBlock(text string) bool {

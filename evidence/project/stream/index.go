@@ -2,7 +2,6 @@ package stream
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -24,6 +23,7 @@ var inactiveHeadings = []string{"parked", "done", "archived"}
 // index is an INDEX.md. One can cover many projects; rows holds this project's only.
 type index struct {
 	path    string
+	err     error  // why it could not be read
 	project string // the name of the project's folder
 	rows    []indexRow
 	byName  map[string]indexRow // in lower case
@@ -32,19 +32,27 @@ type index struct {
 }
 
 type indexRow struct {
-	outline.Block
-	active bool
+	outline.Block // its Header holds the names that columnsOf gives
+	active        bool
 }
 
-func column(header []string, name string) int {
-	return slices.IndexFunc(header, func(title string) bool {
-		key := outline.Key(title)
-		return key == name || name == "context" && key == "stream"
-	})
+// columnsOf gives a table's columns the names that the format has for them.
+func columnsOf(titles []string) []string {
+	var names []string
+	for _, title := range titles {
+		name := outline.Key(title)
+		if name == "stream" {
+			name = "context"
+		}
+		names = append(names, name)
+	}
+	return names
 }
+
+func (r indexRow) exists() bool { return r.Line > 0 }
 
 func (r indexRow) cell(name string) string {
-	if at := column(r.Header, name); at >= 0 && at < len(r.Cells) {
+	if at := slices.Index(r.Header, name); at >= 0 && at < len(r.Cells) {
 		return outline.Plain(r.Cells[at])
 	}
 	return ""
@@ -74,42 +82,30 @@ func (r indexRow) name() string {
 // indexes are a project's: that of its session folder, then that of the project's own folder.
 type indexes []index
 
+// readIndexes puts one that cannot be read last, since it may be about something else.
 func readIndexes(root, project string) indexes {
-	var found, unreadable indexes
+	var found indexes
 	for _, name := range []string{sessionFolder + "/INDEX.md", "INDEX.md"} {
-		path, ok := files.Find(project, name)
-		if !ok {
-			continue
-		}
-		file, err := files.Read(root, path)
-		if errors.Is(err, files.ErrNotText) {
-			unreadable = append(unreadable, index{path: path}) // a save then names the fault
-		}
-		if index := parseIndex(file.Text, filepath.Base(project)); index.header != nil {
-			index.path = path
-			found = append(found, index)
+		if path, ok := files.Find(project, name); ok {
+			file, err := files.Read(root, path)
+			if index := parseIndex(path, file.Text, filepath.Base(project)); index.header != nil || err != nil {
+				index.err = err
+				found = append(found, index)
+			}
 		}
 	}
-	return append(found, unreadable...)
+	return inFront(found, func(x index) bool { return x.err == nil })
 }
 
 // of returns the index that speaks for a stream, in whichever store it lies:
 // the one that lists it, else the first. With none, the result has no path.
 func (all indexes) of(name string) index {
-	for _, index := range all {
-		if _, listed := index.row(name); listed {
-			return index
-		}
-	}
-	if len(all) == 0 {
-		return index{}
-	}
-	return all[0]
+	return append(inFront(all, func(x index) bool { return x.rowOf(name).exists() }), index{})[0]
 }
 
 // parseIndex returns an index with no header if the text is about something else.
-func parseIndex(text, project string) index {
-	found := index{project: project, byName: map[string]indexRow{}}
+func parseIndex(path, text, project string) index {
+	found := index{path: path, project: project, byName: map[string]indexRow{}}
 	found.header, found.end = activeTable(text)
 	if found.header == nil {
 		return found
@@ -121,7 +117,8 @@ func parseIndex(text, project string) index {
 			first, _, _ := strings.Cut(outline.Key(block.Text), " ")
 			active = !slices.Contains(inactiveHeadings, first)
 		}
-		if block.Kind != outline.Row || column(block.Header, "context") < 0 {
+		block.Header = columnsOf(block.Header)
+		if !slices.Contains(block.Header, "context") {
 			continue
 		}
 		row := indexRow{block, active}
@@ -153,23 +150,22 @@ func activeTable(text string) (header []string, end int) {
 		if fence.crosses(strings.TrimSpace(line)) || fence.isOpen() || !ruleLine().MatchString(strings.TrimSpace(lines[i+1])) {
 			continue
 		}
-		if cells := outline.SplitRow(line); column(cells, "context") >= 0 && column(cells, "status") >= 0 {
-			return cells, i + 2
+		if names := columnsOf(outline.SplitRow(line)); slices.Contains(names, "context") && slices.Contains(names, "status") {
+			return names, i + 2
 		}
 	}
 	return nil, 0
 }
 
-func (x index) row(name string) (row indexRow, listed bool) {
-	row, listed = x.byName[strings.ToLower(name)]
-	return row, listed
-}
+func (x index) rowOf(name string) indexRow { return x.byName[strings.ToLower(name)] }
 
-// CheckIndex warns of active rows in INDEX.md that have no stream behind them.
-func CheckIndex(ws host.Workspace, files []File, notes *schemas.Notes) {
-	project := placeForNew(ws, files, Default).project
-	existing := namesOf(files)
-	for _, index := range readIndexes(ws.Root, project) {
+// CheckIndex names an INDEX.md that cannot be read, and active rows that have no stream behind them.
+func CheckIndex(ws host.Workspace, list []File, notes *schemas.Notes) {
+	existing := namesOf(list)
+	for _, index := range readIndexes(ws.Root, placeForNew(ws, list, Default).project) {
+		if index.err != nil {
+			notes.Skip(ws.Rel(index.path), files.Reason(index.err))
+		}
 		var orphans []string
 		for _, row := range index.rows {
 			if name := row.name(); row.active && name != "" && !existing[strings.ToLower(name)] {
@@ -184,11 +180,11 @@ func CheckIndex(ws host.Workspace, files []File, notes *schemas.Notes) {
 
 // disagreement says how the index differs from a stream's own header, or is "".
 func (x index) disagreement(name, status string, saved time.Time) string {
-	if x.path == "" {
+	if x.header == nil {
 		return ""
 	}
-	row, listed := x.row(name)
-	if !listed {
+	row := x.rowOf(name)
+	if !row.exists() {
 		return "INDEX.md does not list this stream, so it may be out of date"
 	}
 	if inIndex := row.cell("status"); status != "" && inIndex != "" && normalStatus(inIndex) != status {

@@ -1,10 +1,13 @@
 package stream
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
+	"mcp-recover/schemas"
 )
 
 const testTable = "| Context | Status | Focus | Saved |\n|---|---|---|---|\n"
@@ -68,4 +71,23 @@ func FuzzIndex(f *testing.F) {
 			t.Errorf("more than one row changed:\n%q", got)
 		}
 	})
+}
+
+func TestWhatIsNotTextIsNamedAndNothingIsSaidOfItsContent(t *testing.T) {
+	root := files.Resolve(t.TempDir())
+	for name, content := range map[string]string{"INDEX.md": testTable + "| chart | building | mar\xe9e | |\n", "CONTEXT-chart-llm.md": testHeader, "CONTEXT-old-llm.md": "goal: mar\xe9e"} {
+		if err := files.WriteUnsynced(root, name, []byte(content)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ws := host.Workspace{Dir: root, Root: root}
+	list := List(ws)
+	var result schemas.LoadedStream
+	CheckIndex(ws, list, &result.Notes)
+	Load(t.Context(), host.Env{}, ws, Candidates(list, "chart", false)[0], false, &result)
+	Describe(ws, list, &result.Notes)
+	want := []string{"INDEX.md: not UTF-8 text at line 3; save it as UTF-8", "CONTEXT-old-llm.md: not UTF-8 text at line 1; save it as UTF-8"}
+	if !slices.Equal(result.Skipped, want) || strings.Contains(strings.Join(result.Warnings, ""), "INDEX.md") {
+		t.Errorf("%+v", result.Notes)
+	}
 }

@@ -27,8 +27,7 @@ func (id listID) owns(group string) bool {
 	if id.label != "" {
 		return outline.Key(group) == id.label
 	}
-	name, _ := nameOf(group)
-	return group == "" || name == id.section
+	return group == "" || nameOf(group) == id.section
 }
 
 type givenList struct {
@@ -61,17 +60,14 @@ type list struct {
 	others  []entry // what load_stream gives in the same field
 }
 
+func (l list) all() []entry { return slices.Concat(l.items, l.others) }
+
 func (d document) list(id listID) list {
 	found := d.locate(id)
-	isItem := map[int]bool{}
-	for _, item := range found.items {
-		isItem[item.first()] = true
-	}
-	for _, e := range d.entries(id.section) {
-		if !isItem[e.first()] && (id.label == "" || id.owns(e.group)) {
-			found.others = append(found.others, e)
-		}
-	}
+	found.others = keep(d.entries(id.section), func(e entry) bool {
+		_, isItem := slices.BinarySearchFunc(found.items, e.first(), func(item entry, line int) int { return item.first() - line })
+		return !isItem && (id.label == "" || id.owns(e.group))
+	})
 	return found
 }
 
@@ -131,33 +127,16 @@ func listFrom(section *section, at int) list {
 // readings returns the texts by which a caller, who has seen the stream
 // through load_stream or as a file, may mean this entry.
 func (e entry) readings() []string {
-	texts := []string{e.text(), e.labelled(), e.task()}
-	slices.Sort(texts)
-	return slices.DeleteFunc(slices.Compact(texts), func(text string) bool { return text == "" })
-}
-
-func readingsOf(entries []entry) map[string]bool {
-	texts := map[string]bool{}
-	for _, e := range entries {
-		for _, text := range e.readings() {
-			texts[text] = true
-		}
-	}
-	return texts
+	return keep([]string{e.text(), e.labelled(), e.task()}, func(text string) bool { return text != "" })
 }
 
 // missingFrom returns the items that none of the entries says.
 func missingFrom(entries []entry, items []string) []string {
-	present := readingsOf(entries)
-	return slices.DeleteFunc(slices.Clone(items), func(item string) bool {
-		return asRead(item) == "" || present[asRead(item)]
-	})
-}
-
-func (e entry) isTicked() bool {
-	if e.kind == labelEntry {
-		return false
+	present := map[string]bool{"": true}
+	for _, e := range entries {
+		for _, text := range e.readings() {
+			present[text] = true
+		}
 	}
-	box, _ := outline.CutBox(e.lines[0])
-	return box == outline.Checked
+	return keep(items, func(item string) bool { return !present[asRead(item)] })
 }

@@ -49,8 +49,8 @@ func (n fileChecker) fill(doc document, result *schemas.LoadedStream) {
 
 // list reads up to count of the files on a full load. One that cannot be read does not use up a place.
 func (n fileChecker) list(entries []entry, count, limit int) []schemas.NamedFile {
-	var files []schemas.NamedFile
-	for _, e := range essentialFirst(entries[:min(len(entries), maxEntries)]) {
+	var found []schemas.NamedFile
+	for _, e := range firstEntries(essentialFirst(entries), n.notes) {
 		path, note := e.pathAndNote()
 		isYAMLKey := e.fenced && e.kind != bulletEntry && e.group == ""
 		if path == "" || isYAMLKey {
@@ -63,9 +63,9 @@ func (n fileChecker) list(entries []entry, count, limit int) []schemas.NamedFile
 		if file.Excerpt != "" {
 			count--
 		}
-		files = append(files, file)
+		found = append(found, file)
 	}
-	return files
+	return found
 }
 
 // resources are the OpenSpec files that the stream names, and the manifest.
@@ -98,17 +98,15 @@ var elsewhere = text.Regexp(`^(?:~|\$|%\w+%|[A-Za-z]:[\\/]|\w+://)`)
 // inspect reads up to limit bytes of a file. One outside the workspace is named and not touched.
 func (n fileChecker) inspect(written, note string, limit int) schemas.NamedFile {
 	file := schemas.NamedFile{Path: text.Clip(written, maxText), Note: text.Clip(note, maxText)}
-	if !filepath.IsAbs(written) && elsewhere().MatchString(written) {
-		file.Outside = true
+	if file.Outside = !filepath.IsAbs(written) && elsewhere().MatchString(written); file.Outside {
 		return file
 	}
 	path := n.locate(written)
 	resolved, err := files.Confine(n.ws.Root, path)
-	if errors.Is(err, files.ErrOutside) {
-		file.Outside = true
+	if file.Outside = errors.Is(err, files.ErrOutside); file.Outside {
 		return file
 	}
-	if _, inside := host.Within(n.ws.Root, path); !inside {
+	if _, inside := files.Within(n.ws.Root, path); !inside {
 		path = resolved
 	}
 	file.Path = text.Clip(n.ws.Rel(path), maxText)
@@ -147,16 +145,8 @@ func (n fileChecker) read(path, shown string, limit int) string {
 		n.notes.Skip(shown, err.Error())
 		return ""
 	}
-	content, err := files.Read(n.ws.Root, path)
-	switch {
-	case err != nil:
-		n.notes.Skip(shown, files.Reason(err))
-	case strings.ContainsRune(content.Text, 0):
-		n.notes.Skip(shown, "not a text file")
-	default:
-		return text.Clip(strings.TrimSpace(redact.Lines(content.Text)), limit)
-	}
-	return ""
+	content, _ := n.ws.Read(path, n.notes)
+	return text.Clip(strings.TrimSpace(redact.Lines(content.Text)), limit)
 }
 
 func (n fileChecker) testScript() string {

@@ -29,41 +29,32 @@ const (
 	refsSection      sectionName = "Refs"
 )
 
-type knownSection struct {
-	name      sectionName
-	spellings []string // of its heading or label, in lower case and without spaces
+// knownSections are in the order of the newest generation.
+var knownSections = []sectionName{
+	projectSection, openSpecSection, tasksSection, nextSection, sessionSection, learningsSection,
+	standingSection, hotSection, dropSection, deadEndsSection, artifactsSection, refsSection,
 }
 
-// knownSections are in the order of the newest generation.
-var knownSections = []knownSection{
-	{projectSection, []string{"project", "projectcontext"}},
-	{openSpecSection, []string{"openspec"}},
-	{tasksSection, []string{"tasks"}},
-	{nextSection, []string{"next", "nexttasks", "nextsteps"}},
-	{sessionSection, []string{"session", "sessionprogression"}},
-	{learningsSection, []string{"learnings"}},
-	{standingSection, []string{"standing"}},
-	{hotSection, []string{"hotfiles", "files", "hot"}},
-	{dropSection, []string{"drop"}},
-	{deadEndsSection, []string{"deadends"}},
-	{artifactsSection, []string{"thinkingartifacts"}},
-	{refsSection, []string{"refs", "references"}},
+// otherSpellings are earlier headings and labels, in lower case and without spaces.
+var otherSpellings = map[string]sectionName{
+	"projectcontext": projectSection, "sessionprogression": sessionSection, "references": refsSection,
+	"nexttasks": nextSection, "nextsteps": nextSection,
+	"files": hotSection, "hot": hotSection,
 }
 
 // rank is a section's place in knownSections, or -1.
-func (n sectionName) rank() int {
-	return slices.IndexFunc(knownSections, func(known knownSection) bool { return known.name == n })
-}
+func (n sectionName) rank() int { return slices.Index(knownSections, n) }
 
-func nameOf(heading string) (name sectionName, known bool) {
+// nameOf returns a heading that is not a known one as it is written.
+func nameOf(heading string) sectionName {
 	words, _, _ := strings.Cut(heading, "(")
 	spelling := strings.ReplaceAll(outline.Key(words), " ", "")
-	for _, section := range knownSections {
-		if slices.Contains(section.spellings, spelling) {
-			return section.name, true
+	for _, name := range knownSections {
+		if otherSpellings[spelling] == name || strings.EqualFold(strings.ReplaceAll(string(name), " ", ""), spelling) {
+			return name
 		}
 	}
-	return sectionName(cmp.Or(strings.Trim(outline.Plain(heading), "# "), "Notes")), false
+	return sectionName(cmp.Or(strings.Trim(outline.Plain(heading), "# "), "Notes"))
 }
 
 // document is a parsed stream. Its line numbers count from 0.
@@ -77,8 +68,7 @@ type document struct {
 }
 
 type section struct {
-	name    sectionName // the heading as written, if it is not a known one
-	known   bool
+	name    sectionName
 	heading int
 	body    int // the line after the heading
 	end     int // the line after the body
@@ -106,9 +96,9 @@ func parse(text string) document {
 }
 
 func (d *document) addHeading(heading outline.Block, end int) {
-	name, known := nameOf(heading.Text)
+	name := nameOf(heading.Text)
 	if len(d.sections) == 0 {
-		if !known && (heading.Level == 1 || isStreamTitle(heading.Text)) {
+		if name.rank() < 0 && (heading.Level == 1 || isStreamTitle(heading.Text)) {
 			d.title = heading.Text
 			d.titleEnd = end
 			return
@@ -116,7 +106,7 @@ func (d *document) addHeading(heading outline.Block, end int) {
 		d.level = max(heading.Level, 2)
 	}
 	if heading.Level <= d.level {
-		d.sections = append(d.sections, section{name: name, known: known, heading: heading.Line - 1, body: end})
+		d.sections = append(d.sections, section{name: name, heading: heading.Line - 1, body: end})
 	}
 }
 
@@ -159,4 +149,85 @@ func (d document) field(name sectionName, key string) string {
 		}
 	}
 	return ""
+}
+
+var (
+	bulletMark = text.Regexp(`^(?:[-*+•–]|\d{1,3}[.)])(?:[\s\x{a0}]+|$)`)
+	ruleLine   = text.Regexp(`^[-=*_|: ]{3,}$`)
+)
+
+// sourceLine is a line of a file, with and without its comments. Both forms have the same length.
+type sourceLine struct {
+	written string
+	masked  string
+}
+
+func sourceLines(text string) []sourceLine {
+	masked := strings.Split(outline.MaskComments(text), "\n")
+	lines := make([]sourceLine, len(masked))
+	for i, written := range strings.Split(text, "\n") {
+		lines[i] = sourceLine{written: written, masked: masked[i]}
+	}
+	return lines
+}
+
+func (l sourceLine) isBlank() bool { return strings.TrimSpace(l.written) == "" }
+
+// comments returns the line with nothing but its comments.
+func (l sourceLine) comments() string {
+	kept := []byte(l.written)
+	for at := range kept {
+		if l.masked[at] != ' ' {
+			kept[at] = ' '
+		}
+	}
+	return strings.TrimSpace(string(kept))
+}
+
+// withValue returns the line with value in place of the text between two
+// offsets. The spaces around that text stay, and so do comments.
+func (l sourceLine) withValue(start, end int, value string) string {
+	old := l.masked[start:end]
+	if strings.TrimSpace(old) == "" {
+		return l.written[:start] + " " + value + l.written[start:]
+	}
+	end = start + len(strings.TrimRight(old, " \t"))
+	start += len(old) - len(strings.TrimLeft(old, " \t"))
+	if inside := (sourceLine{written: l.written[start:end], masked: l.masked[start:end]}).comments(); inside != "" {
+		value += " " + inside
+	}
+	return l.written[:start] + value + l.written[end:]
+}
+
+func indentOf(line string) int {
+	return len(strings.ReplaceAll(line[:len(line)-len(strings.TrimLeft(line, " \t"))], "\t", "    "))
+}
+
+// fenceMark returns the backticks or tildes with which a trimmed line opens or closes a fence, or "".
+func fenceMark(text string) string {
+	if !strings.HasPrefix(text, "```") && !strings.HasPrefix(text, "~~~") {
+		return ""
+	}
+	return text[:len(text)-len(strings.TrimLeft(text, text[:1]))]
+}
+
+// fence follows fenced blocks down a text. It holds the mark that opened the current one.
+type fence struct{ mark string }
+
+func (f *fence) isOpen() bool { return f.mark != "" }
+
+// crosses takes the next trimmed line, and reports whether it opens or closes a block.
+func (f *fence) crosses(text string) bool {
+	mark := fenceMark(text)
+	switch {
+	case mark == "":
+		return false
+	case !f.isOpen() && !strings.Contains(text[len(mark):], "```"):
+		f.mark = mark
+		return true
+	case f.isOpen() && text == mark && strings.HasPrefix(mark, f.mark):
+		f.mark = ""
+		return true
+	}
+	return false
 }

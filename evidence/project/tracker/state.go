@@ -3,6 +3,7 @@ package tracker
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"path/filepath"
 	"reflect"
@@ -112,8 +113,7 @@ func locate(ws host.Workspace, notes *schemas.Notes) (source, bool) {
 			}
 			found := source{project: project, path: path}
 			file, err := files.Read(ws.Root, path)
-			if err != nil {
-				found.err = errors.New(files.Reason(err))
+			if found.err = err; err != nil {
 				return found, true
 			}
 			if name == legacyPath && !looksLikeState(file.Text) {
@@ -134,14 +134,13 @@ func looksLikeState(text string) bool {
 }
 
 // recordedCheckout falls back on the feature's last checkpoint.
-func (s source) recordedCheckout(root string, id number) schemas.Checkout {
+func (s source) recordedCheckout(ws host.Workspace, id number, notes *schemas.Notes) schemas.Checkout {
 	at := s.state.Workflow.Context
 	if at.Branch == "" && at.Worktree == "" {
 		var checkpoints struct {
 			Entries []recorded `json:"entries"`
 		}
-		file, _ := files.Read(root, filepath.Join(filepath.Dir(s.path), "checkpoints.json"))
-		_ = files.DecodeJSON(file.Text, &checkpoints) // without them the context is unknown
+		ws.ReadOptionalJSON(filepath.Dir(s.path), "checkpoints.json", &checkpoints, notes)
 		for _, entry := range checkpoints.Entries {
 			if entry.FeatureID == id {
 				at = entry
@@ -194,4 +193,34 @@ func (f *feature) shown() *schemas.Feature {
 		return nil
 	}
 	return &schemas.Feature{ID: int(f.ID), Name: text.FirstWords(f.Name, maxName), Bucket: strings.ToLower(text.FirstWords(f.Metrics.Bucket, 20)), Deferred: bool(f.Deferred)}
+}
+
+// A fault is why the state cannot be trusted, with the smallest repair.
+type fault struct {
+	what    string
+	repairs []string // one or two
+}
+
+func unreadable(path, reason string) *fault {
+	return &fault{
+		what:    path + " cannot be read: " + reason,
+		repairs: []string{"With the user's consent, keep a copy of the state file, then mend it or restore it from git.", "Failing that, rebuild the tracking with /prog init."},
+	}
+}
+
+// inconsistency returns nil for a state that agrees with itself.
+func inconsistency(s state) *fault {
+	switch last := slices.Max(append([]number{0}, s.Workflow.CompletedTasks...)); {
+	case s.CurrentID != nil && s.active() == nil:
+		return &fault{
+			what:    fmt.Sprintf("current_feature_id is %d, but no feature has that id", *s.CurrentID),
+			repairs: []string{"With the user's consent, set current_feature_id to the right feature, or clear it and workflow_state.", "Then run /prog next."},
+		}
+	case s.Workflow.TotalTasks > 0 && last > s.Workflow.TotalTasks:
+		return &fault{
+			what:    fmt.Sprintf("task %d is recorded as done, but total_tasks is %d", last, s.Workflow.TotalTasks),
+			repairs: []string{"With the user's consent, correct completed_tasks and total_tasks against the plan, or clear workflow_state."},
+		}
+	}
+	return nil
 }

@@ -31,21 +31,17 @@ var bucketRoutes = map[string]string{
 func (f *findings) nextStep() step {
 	switch f.Case {
 	case schemas.CaseCorrupt:
-		return f.repairState()
+		return step{
+			summary: "The tracking state is damaged or inconsistent: " + f.fault.what + ". Nothing was changed.",
+			actions: f.fault.repairs,
+			closing: "Repair the tracking state before running this.",
+		}
 	case schemas.CaseIdle:
 		return f.startFeature()
 	case schemas.CaseElsewhere:
 		return f.switchCheckout()
 	default:
 		return f.continueFeature()
-	}
-}
-
-func (f *findings) repairState() step {
-	return step{
-		summary: "The tracking state is damaged or inconsistent: " + f.fault.what + ". Nothing was changed.",
-		actions: f.fault.repairs,
-		closing: "Repair the tracking state before running this.",
 	}
 }
 
@@ -114,20 +110,16 @@ func (f *findings) continueFeature() step {
 		return f.askAgain()
 	case kind == schemas.CasePlanning && !f.planningFinished():
 		return f.restartPlanning()
-	case f.everyTaskDone():
+	case f.Plan.TasksTotal > 0 && f.Plan.TasksDone >= f.Plan.TasksTotal:
 		return f.verify("Every task is recorded as done, but the phase was not moved on; verification is pending.",
 			"Every task is recorded as done: check that, then run /prog done.")
 	}
-	return f.withUsablePlan(f.implement(kind))
+	return f.implement(kind)
 }
 
 // planningFinished takes a valid plan after the design for proof, although the phase does not say so.
 func (f *findings) planningFinished() bool {
 	return f.Phase == phasePlanned || f.Phase == phaseDesigned && f.Plan.Valid
-}
-
-func (f *findings) everyTaskDone() bool {
-	return f.Plan.TasksTotal > 0 && f.Plan.TasksDone >= f.Plan.TasksTotal
 }
 
 func (f *findings) verify(summary, action string) step {
@@ -139,46 +131,35 @@ func (f *findings) verify(summary, action string) step {
 }
 
 func (f *findings) implement(kind schemas.Case) step {
-	begun := f.Plan.TasksDone > 0
 	progress := "implementation has not begun."
-	if begun {
+	if f.Plan.TasksDone > 0 {
 		progress = "some of its tasks are recorded as done."
 	}
-	next := step{closing: loaded + "Resume from next task.", resumes: true}
-	var action string
+	next := step{
+		summary: "Planning is finished and " + progress,
+		actions: []string{confirm + "run /prog next to execute the plan."},
+		closing: loaded + "Confirm the feature, then execute the plan.",
+		resumes: true,
+	}
 	switch {
 	case kind == schemas.CaseExecute:
 		next.summary = "Implementation stopped part-way."
-		action = "Run /prog next to resume " + f.resumePoint()
+		next.actions[0] = "Run /prog next to resume from the next unfinished task."
+		if id, _, _ := strings.Cut(f.Plan.NextTask, " "); id != "" {
+			next.actions[0] = "Run /prog next to resume at task " + id + " (plan.next_task)."
+		}
+		next.closing = loaded + "Resume from next task."
 	case kind == schemas.CaseApproved:
 		next.summary = "The plan is approved and " + progress
+		next.actions[0] = "Run /prog next and implement through " + bucketRoutes[f.bucket()] + "."
 		next.closing = loaded + "Implement the approved plan."
-		action = "Run /prog next and implement through " + bucketRoutes[f.bucket()] + "."
 	case f.Plan.Valid && f.Plan.Path == "":
 		next.summary = "The feature needs no plan (direct_tdd), and is ready to implement."
+		next.actions[0] = confirm + "run /prog next to implement it."
 		next.closing = loaded + "Confirm the feature, then implement it."
-		action = confirm + "run /prog next to implement it."
-	default:
-		next.summary = "Planning is finished and " + progress
-		if f.Phase == phaseDesigned {
-			next.summary = "The design is finished, there is a valid plan, and " + progress
-		}
-		next.closing = loaded + "Confirm the feature, then execute the plan."
-		action = confirm + "run /prog next to execute the plan."
+	case f.Phase == phaseDesigned:
+		next.summary = "The design is finished, there is a valid plan, and " + progress
 	}
-	next.actions = []string{action}
-	return next
-}
-
-func (f *findings) resumePoint() string {
-	if id, _, _ := strings.Cut(f.Plan.NextTask, " "); id != "" {
-		return "at task " + id + " (plan.next_task)."
-	}
-	return "from the next unfinished task."
-}
-
-// withUsablePlan puts recreating a plan that is missing or invalid before a step that follows it.
-func (f *findings) withUsablePlan(next step) step {
 	if !f.Plan.Valid {
 		next.summary += " Its plan is missing or invalid."
 		next.actions = []string{"Recreate the plan first.", "Then: " + next.actions[0]}

@@ -17,7 +17,7 @@ import (
 const strictPlan = "## Tasks\n1. Fetch\n2. Plot\n## Acceptance\n## Risks\n"
 
 func check(t *testing.T, state string) *schemas.Progress {
-	root := host.Resolve(t.TempDir())
+	root := files.Resolve(t.TempDir())
 	for path, text := range map[string]string{
 		statePath: state, "docs/plans/p.md": strictPlan,
 		"docs/progress-tracker/state/checkpoints.json": `{"entries": [{"feature_id": 7, "worktree_path": "/elsewhere"}]}`,
@@ -195,4 +195,17 @@ func FuzzParsers(f *testing.F) {
 			t.Errorf("%+v", counted)
 		}
 	})
+}
+
+func TestUnreadableCheckpointsAreNamed(t *testing.T) {
+	root := files.Resolve(t.TempDir())
+	for path, text := range map[string]string{statePath: inPhase("execution", ""), "docs/progress-tracker/state/checkpoints.json": "\xe9"} {
+		if err := files.WriteUnsynced(root, path, []byte(text)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	got := Check(t.Context(), host.Env{}, host.Workspace{Dir: root, Root: root})
+	if !strings.Contains(strings.Join(got.Skipped, ""), "checkpoints.json: not UTF-8") {
+		t.Errorf("%q", got.Skipped)
+	}
 }

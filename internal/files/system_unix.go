@@ -38,3 +38,8 @@ func otherOwner(info fs.FileInfo, err error) (*syscall.Stat_t, bool) {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return stat, ok && stat.Uid != 0
 }
+
+func rename(tree *os.Root, from, to string) error { return tree.Rename(from, to) }
+
+// ResolveExisting follows every link in a path, and fails if it does not exist.
+func ResolveExisting(path string) (string, error) { return filepath.EvalSymlinks(path) }

@@ -1,4 +1,5 @@
-// Package compact decides whether now is a good moment to compact. It reads nothing.
+// Package compact counts a session's edits, reads what the harness has in
+// progress, and decides whether now is a good moment to compact.
 package compact
 
 import (

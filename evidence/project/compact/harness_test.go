@@ -2,8 +2,13 @@ package compact
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
+	"mcp-recover/schemas"
 )
 
 const table = "| Task | Description | Status |\n|---|---|---|\n"
@@ -55,4 +60,20 @@ func FuzzTasks(f *testing.F) {
 			t.Errorf("more tasks than lines: %+v", tasks)
 		}
 	})
+}
+
+func TestWhatIsNotTextIsNamed(t *testing.T) {
+	root := files.Resolve(t.TempDir())
+	var want []string
+	for _, name := range []string{".claude/state/session.json", ".claude-code-harness.config.yaml", "Plans.md"} {
+		if err := files.WriteUnsynced(root, name, []byte("mar\xe9e")); err != nil {
+			t.Fatal(err)
+		}
+		want = append(want, name+": not UTF-8 text at line 1; save it as UTF-8")
+	}
+	var notes schemas.Notes
+	ReadHarness(host.Env{}, host.Workspace{Dir: root, Root: root}, &notes)
+	if !slices.Equal(notes.Skipped, want) {
+		t.Errorf("%q", notes.Skipped)
+	}
 }

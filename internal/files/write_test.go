@@ -6,11 +6,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
 	"testing"
-
-	"mcp-recover/internal/crashtest"
 )
 
 // treeWithFile holds one file, "a", whose content is "old".
@@ -63,15 +60,4 @@ func TestFailureLeavesTheOldFileAndNoDraft(t *testing.T) {
 	if !errors.Is(err, syscall.ENOSPC) || string(data) != "old" || len(entries) != 1 {
 		t.Errorf("error %v, content %q, %d files", err, data, len(entries))
 	}
-}
-
-func TestKillLeavesTheOldFileOrTheNew(t *testing.T) {
-	crashtest.Kill(t, func(path string, data []byte) error {
-		tree, err := os.OpenRoot(filepath.Dir(path))
-		if err != nil {
-			return err
-		}
-		defer tree.Close()
-		return replace(tree, filepath.Base(path), data, ReplaceOptions{NewMode: 0o644})
-	})
 }

@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -12,13 +13,19 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
+	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
 const (
-	indexLines = 50
+	indexLines = 50 // of MEMORY.md
 	maxExcerpt = 12 << 10
+
+	maxNested     = 5 // of the INDEX.md files below docs/
+	maxFolders    = 2000
+	leadExcerpt   = 1500
+	nestedExcerpt = 500
 )
 
 // MemoryPaths returns the MEMORY.md files that belong to a workspace: those of the
@@ -58,7 +65,7 @@ func sameFolder(a, b string) bool {
 	return a == b || runtime.GOOS != "linux" && strings.EqualFold(a, b)
 }
 
-// ReadMemory returns the first 50 lines of one of Paths, or nil with the reason in notes.
+// ReadMemory returns the first 50 lines of one of MemoryPaths, or nil with the reason in notes.
 func ReadMemory(path string, notes *schemas.Notes) *schemas.Excerpt {
 	file, err := files.Read(filepath.Dir(path), path)
 	if err != nil {
@@ -74,4 +81,57 @@ func ReadMemory(path string, notes *schemas.Notes) *schemas.Excerpt {
 		return nil
 	}
 	return &schemas.Excerpt{Path: path, Excerpt: text.Clip(strings.Join(lines, "\n"), maxExcerpt)}
+}
+
+// Indexes returns the start of docs/INDEX.md and of up to five more below it,
+// the shallowest first, from the nearest docs folder that has any.
+func Indexes(ws host.Workspace, notes *schemas.Notes) []schemas.Excerpt {
+	for _, folder := range ws.Folders() {
+		if docs, ok := files.Find(folder, "docs"); ok {
+			if paths := findIndexes(ws.Root, docs); len(paths) > 0 {
+				return readIndexes(ws, docs, paths, notes)
+			}
+		}
+	}
+	notes.Skip("docs/INDEX.md", "not found")
+	return nil
+}
+
+// findIndexes passes over index.md in lower case, which is a page of a documentation site.
+func findIndexes(root, docs string) []string {
+	var paths []string
+	queue := []string{docs}
+	for i := 0; i < len(queue) && i < maxFolders; i++ {
+		entries, _ := files.ReadDir(root, queue[i])
+		for _, entry := range entries {
+			name := strings.TrimSpace(entry.Name())
+			if entry.IsDir() && !strings.HasPrefix(name, ".") && name != "node_modules" {
+				queue = append(queue, filepath.Join(queue[i], entry.Name()))
+			} else if strings.EqualFold(name, "INDEX.md") && name != "index.md" {
+				paths = append(paths, filepath.Join(queue[i], entry.Name()))
+			}
+		}
+	}
+	return paths
+}
+
+func readIndexes(ws host.Workspace, docs string, paths []string, notes *schemas.Notes) []schemas.Excerpt {
+	var found []schemas.Excerpt
+	nested := 0
+	for i, path := range paths {
+		limit := leadExcerpt
+		if filepath.Dir(path) != docs {
+			limit = nestedExcerpt
+			nested++
+		}
+		if nested > maxNested {
+			notes.Skip(ws.Rel(docs), fmt.Sprintf("%d more INDEX.md, from %s on", len(paths)-i, ws.Rel(path)))
+			break
+		}
+		if file, ok := ws.Read(path, notes); ok {
+			content := strings.ReplaceAll(strings.TrimSpace(outline.WithoutComments(file.Text)), "\n\n", "\n")
+			found = append(found, schemas.Excerpt{Path: ws.Rel(path), Excerpt: text.Clip(content, limit)})
+		}
+	}
+	return found
 }
