@@ -63,7 +63,15 @@ func targetRegistration(target install.Target, installCommand string) string {
 	case len(status.Obstacles) > 0:
 		return "registered in " + status.Config + ", but " + strings.Join(status.Obstacles, ", and ")
 	}
-	line := "registered" + extras(status) + " in " + status.Config
+	line := "registered in " + status.Config
+	switch {
+	case status.Hooks && status.Allowed:
+		line = "registered, with hooks and the read-only tools allowed, in " + status.Config
+	case status.Hooks:
+		line = "registered, with hooks, in " + status.Config
+	case status.Allowed:
+		line = "registered, with the read-only tools allowed, in " + status.Config
+	}
 	switch {
 	case status.Gone:
 		line += ", but " + status.Command[0] + " is not there; run: " + installCommand
@@ -78,16 +86,4 @@ func targetRegistration(target install.Target, installCommand string) string {
 		line += " --hooks"
 	}
 	return line
-}
-
-func extras(status install.Registration) string {
-	switch {
-	case status.Hooks && status.Allowed:
-		return ", with hooks and the read-only tools allowed,"
-	case status.Hooks:
-		return ", with hooks,"
-	case status.Allowed:
-		return ", with the read-only tools allowed,"
-	}
-	return ""
 }

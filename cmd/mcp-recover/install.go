@@ -81,14 +81,15 @@ func printSnippet(run setupRun, editor install.Target, program install.Program, 
 	if options.Allow {
 		return errors.New("--allow-read-only needs --write for an editor")
 	}
+	sayAside := func(line string) { run.cmd.PrintErrln(line) }
 	snippet, err := editor.Snippet(options)
 	if err != nil {
 		return err
 	}
-	if err := run.copyProgram(program, run.sayAside); err != nil {
+	if err := run.copyProgram(program, sayAside); err != nil {
 		return err
 	}
-	run.sayAside("Add this to " + editor.SnippetPlace() + ". With --write it is added for you.")
+	sayAside("Add this to " + editor.SnippetPlace() + ". With --write it is added for you.")
 	_, err = run.cmd.OutOrStdout().Write(snippet)
 	return err
 }

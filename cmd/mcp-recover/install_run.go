@@ -33,8 +33,6 @@ func newSetupRun(cmd *cobra.Command) setupRun {
 
 func (r setupRun) say(line string) { _, _ = fmt.Fprintln(r.cmd.OutOrStdout(), line) }
 
-func (r setupRun) sayAside(line string) { r.cmd.PrintErrln(line) }
-
 // announce words an order, such as "edit FILE to ...", as about to happen or as left undone.
 func (r setupRun) announce(order string) string {
 	if r.dryRun {
@@ -70,7 +68,7 @@ func (r setupRun) each(targets []install.Target, words setupWords, plan func(ins
 }
 
 func (r setupRun) carryOut(plan install.Plan, words setupWords) error {
-	announce := func(step install.Step) { r.say("  " + r.announce(step.String())) }
+	announce := func(step install.Step) { r.say("  " + r.announce(step.Order)) }
 	switch {
 	case len(plan.Steps) == 0:
 		r.say("  " + words.needless)

@@ -1,7 +1,10 @@
 package install
 
 import (
-	"errors"
+	"bytes"
+	"context"
+	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -11,9 +14,6 @@ import (
 
 // ReadOnlyTools are the tools that change nothing, and so may run without a question.
 var ReadOnlyTools = []string{"recover_session", "resume_context", "load_stream", "progress_check", "read_evidence", "list_sessions"}
-
-// errOneVerdict is for a setting such as "permission": "ask", which has no room for a rule.
-var errOneVerdict = errors.New("it has one permission for all tools")
 
 // An allowlist is a client's list, for the server under one name.
 type allowlist struct {
@@ -26,12 +26,9 @@ type allowlist struct {
 func (t Target) allowlists(s server) []allowlist {
 	var lists []allowlist
 	for _, row := range t.settings.Allowlists {
-		list := allowlist{Allowlist: row, file: s.file}
+		list := allowlist{Allowlist: row, file: s.file, keys: t.keysFor(s, row.Keys)}
 		if row.File != "" {
 			list.file = t.resolve(row.File)
-		}
-		for _, key := range row.Keys {
-			list.keys = append(list.keys, strings.ReplaceAll(key, "{server}", s.name))
 		}
 		for _, tool := range ReadOnlyTools {
 			list.rules = append(list.rules, strings.NewReplacer("{server}", s.name, "{tool}", tool).Replace(row.Rule))
@@ -41,30 +38,29 @@ func (t Target) allowlists(s server) []allowlist {
 	return lists
 }
 
-func (p *Plan) allow(s server) error {
+func (p *Plan) allow(s server) {
 	p.note(p.target.settings.AllowNote)
-	if err := p.addPolicy(s); err != nil {
-		return err
-	}
+	p.addPolicy(s)
 	for _, list := range p.target.allowlists(s) {
-		purpose, change := "allow the read-only tools", list.add
-		if list.Retired {
-			purpose, change = "take the read-only tools off "+strings.Join(list.keys, ".")+", which is deprecated", list.remove
-		}
-		err := p.editJSON(list.file, purpose, change)
-		if errors.Is(err, errOneVerdict) {
+		// A setting such as "permission": "ask" has no room for a rule.
+		switch forAll := p.target.readSettings(list.file).Get(list.keys...).Text(); {
+		case list.Retired:
+			p.editJSON(list.file, "take the read-only tools off "+strings.Join(list.keys, ".")+", which is deprecated", list.remove)
+		case list.Verdict == "" || forAll == "":
+			p.editJSON(list.file, allowPurpose, list.add)
+		case forAll != list.Verdict:
 			p.note("No tool was allowed: " + list.file + " has one permission for all tools.")
-		} else if err != nil {
-			return err
 		}
 	}
-	return nil
 }
 
-const disallowPurpose = "stop allowing the read-only tools"
+const (
+	allowPurpose    = "allow the read-only tools"
+	disallowPurpose = "stop allowing the read-only tools"
+)
 
 // disallow also finds the rules that were left when someone removed the server's entry.
-func (p *Plan) disallow(servers []server) error {
+func (p *Plan) disallow(servers []server) {
 	t := p.target
 	if len(servers) == 0 {
 		servers = []server{{name: name, file: t.fileForNewEntry()}}
@@ -73,29 +69,19 @@ func (p *Plan) disallow(servers []server) error {
 		servers = append(slices.Clone(servers), server{name: pluginServer})
 	}
 	for _, s := range servers {
-		if err := p.removePolicy(s); err != nil {
-			return err
-		}
+		p.removePolicy(s)
 		for _, list := range t.allowlists(s) {
-			if err := p.editJSON(list.file, disallowPurpose, list.remove); err != nil {
-				return err
-			}
+			p.editJSON(list.file, disallowPurpose, list.remove)
 		}
 	}
-	return nil
 }
 
 // add leaves alone a rule to which the user has given another verdict.
 func (a allowlist) add(root jsonedit.Node) error {
-	old := root.Get(a.keys...)
-	switch {
-	case a.OnlyExtend && !old.Exists():
+	if a.OnlyExtend && !root.Get(a.keys...).Exists() {
 		return nil
-	case a.Verdict != "" && old.Text() == a.Verdict:
-		return nil
-	case a.Verdict != "" && old.Text() != "":
-		return errOneVerdict
-	case a.Verdict != "":
+	}
+	if a.Verdict != "" {
 		verdicts, err := root.Object(a.keys...)
 		if err != nil {
 			return err
@@ -146,7 +132,8 @@ func (a allowlist) allowed(list jsonedit.Node) []string {
 
 // allows reports whether the client's policy, or one of its lists, names all of the read-only tools.
 func (t Target) allows(s server) bool {
-	return t.hasPolicy(s) || slices.ContainsFunc(t.allowlists(s), t.isComplete)
+	policy, _ := readConfig(t.resolve(t.settings.Policy))
+	return bytes.Contains(policy, policyRule(s)) || slices.ContainsFunc(t.allowlists(s), t.isComplete)
 }
 
 // allowsByRetiredList recognises the work of an earlier release, which install moves to where it now belongs.
@@ -156,4 +143,35 @@ func (t Target) allowsByRetiredList(s server) bool {
 
 func (t Target) isComplete(a allowlist) bool {
 	return len(missing(a.allowed(t.readSettings(a.file).Get(a.keys...)), a.rules)) == 0
+}
+
+// policyRule is what Gemini CLI's policy engine needs to run the read-only tools unasked.
+func policyRule(s server) []byte {
+	const rule = "[[rule]]\nmcpName = %s\ntoolName = [%s]\ndecision = \"allow\"\npriority = 100\n"
+	return fmt.Appendf(nil, rule, tomlStrings(s.name), tomlStrings(ReadOnlyTools...))
+}
+
+// addPolicy leaves alone a rule for the server that the user has changed.
+func (p *Plan) addPolicy(s server) {
+	if p.target.settings.Policy == "" {
+		return
+	}
+	p.edit(p.target.resolve(p.target.settings.Policy), allowPurpose, func(policy []byte) ([]byte, error) {
+		switch {
+		case bytes.Contains(policy, []byte(tomlStrings(s.name))):
+			return policy, nil
+		case len(policy) > 0 && !bytes.HasSuffix(policy, []byte("\n")):
+			return slices.Concat(policy, []byte("\n"), policyRule(s)), nil
+		}
+		return slices.Concat(policy, policyRule(s)), nil
+	})
+}
+
+func (p *Plan) removePolicy(s server) {
+	file := p.target.resolve(p.target.settings.Policy)
+	if policy, _ := readConfig(file); bytes.Equal(policy, policyRule(s)) {
+		p.Steps = append(p.Steps, Step{"delete " + file + " to " + disallowPurpose, func(context.Context) error { return os.Remove(file) }})
+	} else if bytes.Contains(policy, policyRule(s)) {
+		p.edit(file, disallowPurpose, func(policy []byte) ([]byte, error) { return bytes.Replace(policy, policyRule(s), nil, 1), nil })
+	}
 }

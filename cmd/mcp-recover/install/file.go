@@ -28,7 +28,11 @@ func readConfig(path string) ([]byte, error) {
 	case info.Size() > maxConfigSize:
 		return nil, unusable(path, fmt.Errorf("it is over %d MB", maxConfigSize>>20))
 	}
-	return os.ReadFile(path)
+	config, err := os.ReadFile(path)
+	if bytes.HasPrefix(config, []byte("\xff\xfe")) || bytes.HasPrefix(config, []byte("\xfe\xff")) {
+		return nil, unusable(path, errors.New("it is UTF-16; save it as UTF-8"))
+	}
+	return config, err
 }
 
 func unusable(path string, reason error) error {
@@ -103,19 +107,11 @@ func (u *Unwritable) Unwrap() error { return u.Reason }
 
 // writableTarget returns the file that path leads to, or path itself if nothing is there yet.
 func writableTarget(path string) (string, error) {
-	if _, err := os.Lstat(path); err != nil {
+	if !exists(path) {
 		return path, nil
 	}
-	target, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return "", err
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o200 == 0 {
+		return "", files.ErrReadOnly
 	}
-	info, err := os.Stat(target)
-	if err != nil {
-		return "", err
-	}
-	if info.Mode().Perm()&0o200 == 0 {
-		return "", errors.New("it is read-only")
-	}
-	return target, nil
+	return filepath.EvalSymlinks(path)
 }

@@ -3,12 +3,12 @@ package install
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients"
+	"mcp-recover/internal/text"
 )
 
 // Options says what to register.
@@ -45,95 +45,86 @@ func (t Target) toPass(variables []string) []string {
 func (t Target) Install(ctx context.Context, options Options) (Plan, error) {
 	plan := Plan{target: t, replan: func(ctx context.Context) (Plan, error) { return t.Install(ctx, options) }}
 	entry := server{name: pluginServer}
-	var err error
 	if t.pluginEnabled() {
 		plan.note("The " + name + " plugin already provides the server and the hooks.")
 	} else {
-		entry, err = plan.register(ctx, options)
-		if err == nil && options.Hooks && t.HasHooks() {
-			err = plan.addHooks(options.Program)
+		entry = plan.register(ctx, options)
+		if options.Hooks && t.HasHooks() {
+			plan.addHooks(options.Program)
 		}
 	}
-	if err == nil && (options.Allow || t.allowsByRetiredList(entry)) {
-		err = plan.allow(entry)
+	if options.Allow || t.allowsByRetiredList(entry) {
+		plan.allow(entry)
 	}
 	plan.Obstacles = t.obstacles(entry, options.Hooks || entry.name == pluginServer || len(t.hookedEvents()) > 0)
-	return plan, err
+	return plan, plan.err
 }
 
 // register returns the entry as it will be.
-func (p *Plan) register(ctx context.Context, options Options) (server, error) {
+func (p *Plan) register(ctx context.Context, options Options) server {
 	t := p.target
 	servers, err := t.servers()
-	if err != nil {
-		return server{}, err
-	}
 	wanted := server{
 		name:    name,
 		file:    t.fileForNewEntry(),
 		command: slices.Concat([]string{options.Program}, t.settings.Servers.Args, options.Args),
 		passed:  t.toPass(options.Variables),
 	}
-	if len(servers) == 0 {
-		p.note(t.settings.Note)
-		return wanted, p.addServer(ctx, wanted)
-	}
-
-	old := servers[0]
-	wanted.name = old.name
-	wanted.file = old.file
 	switch {
-	case old.fetchesUs() && len(options.Args) == 0:
-		wanted.command = old.command
-	case !old.startsUs() && !old.fetchesUs():
-		return server{}, fmt.Errorf("%s has a server named %s that starts something else; to replace it, uninstall first", old.file, name)
-	case len(options.Args) == 0:
-		wanted.command = append([]string{options.Program}, old.command[1:]...)
+	case err != nil:
+		p.err = err
+	case len(servers) == 0:
+		p.note(t.settings.Note)
+		p.addServer(ctx, wanted)
+	case !servers[0].startsUs() && !servers[0].fetchesUs():
+		p.err = fmt.Errorf("%s has a server named %s that starts something else; to replace it, uninstall first", servers[0].file, name)
+	default:
+		return p.updateServer(servers[0], wanted, len(options.Args) == 0)
 	}
-	wanted.disabled = old.disabled
-	return wanted, p.updateServer(old, wanted)
+	return wanted
 }
 
-func (p *Plan) addServer(ctx context.Context, s server) error {
+// updateServer edits the entry, since adding it again would lose whatever the user has put in it.
+func (p *Plan) updateServer(old, wanted server, keepsArgs bool) server {
+	entry := old
+	entry.passed = wanted.passed
+	if !keepsArgs {
+		entry.command = wanted.command
+	} else if !old.fetchesUs() {
+		entry.command = slices.Concat(wanted.command[:1], old.command[1:])
+	}
+	if len(old.lacks) > 0 || len(missing(old.passed, entry.passed)) > 0 || !slices.Equal(old.command, entry.command) {
+		dialect := p.target.dialect()
+		p.edit(old.file, "update the entry that starts "+shellLine(entry.command), func(config []byte) ([]byte, error) {
+			if len(config) == 0 {
+				return dialect.add(config, entry)
+			}
+			return dialect.update(config, entry)
+		})
+	}
+	return entry
+}
+
+func (p *Plan) addServer(ctx context.Context, s server) {
 	t := p.target
 	dialect := t.dialect()
 	ownCommand := t.settings.Servers.Add
 	if t.usesNewerLayout(ctx, s.file) {
-		newer := t.jsonServers()
-		newer.newer = true
-		dialect = newer
+		dialect = jsonServers{Servers: t.settings.Servers, comments: t.settings.Comments, newer: true}
 		if !slices.ContainsFunc(t.serverFiles(), exists) {
 			ownCommand = t.settings.Servers.Newer.Add
 		}
 	}
-	if p.runClient(ownCommand, slices.Concat([]string{name, "--"}, s.command)...) {
-		if t.settings.Servers.Newer != nil {
-			// The command has no flag for what the entry needs.
-			complete := func(config []byte) ([]byte, error) { return dialect.update(config, s) }
-			p.Steps = append(p.Steps, Step{file: s.file, purpose: "give the model the tools directly", change: complete})
-		}
-		return nil
+	if !p.runClient(ownCommand, slices.Concat([]string{name, "--"}, s.command)...) {
+		p.edit(s.file, "start "+shellLine(s.command), func(config []byte) ([]byte, error) { return dialect.add(config, s) })
+	} else if t.settings.Servers.Newer != nil {
+		// The command has no flag for what the entry needs.
+		p.addEdit(s.file, "give the model the tools directly", func(config []byte) ([]byte, error) { return dialect.update(config, s) })
 	}
-	return p.edit(s.file, "start "+shellLine(s.command), func(config []byte) ([]byte, error) { return dialect.add(config, s) })
-}
-
-// updateServer edits the entry, since adding it again would lose whatever the user has put in it.
-func (p *Plan) updateServer(old, wanted server) error {
-	isComplete := len(old.lacks) == 0 && len(missing(old.passed, wanted.passed)) == 0
-	if isComplete && slices.Equal(old.command, wanted.command) {
-		return nil
-	}
-	dialect := p.target.dialect()
-	return p.edit(old.file, "update the entry that starts "+shellLine(wanted.command), func(config []byte) ([]byte, error) {
-		if len(config) == 0 {
-			return dialect.add(config, wanted)
-		}
-		return dialect.update(config, wanted)
-	})
 }
 
 // majorVersion reads "1.19.5" and "opencode v2.2.5".
-var majorVersion = regexp.MustCompile(`(?m)(?:^|[ v])(\d+)\.\d+\.\d+`)
+var majorVersion = text.Regexp(`(?m)(?:^|[ v])(\d+)\.\d+\.\d+`)
 
 // usesNewerLayout goes by the file, and then by the client's version. In doubt
 // it is false, because newer versions read the older layout too.
@@ -150,7 +141,7 @@ func (t Target) usesNewerLayout(ctx context.Context, file string) bool {
 		return false
 	}
 	output, err := run(ctx, t.env, path, "--version")
-	match := majorVersion.FindSubmatch(output)
+	match := majorVersion().FindSubmatch(output)
 	if err != nil || match == nil {
 		return false
 	}
@@ -158,16 +149,12 @@ func (t Target) usesNewerLayout(ctx context.Context, file string) bool {
 	return major >= servers.Newer.Major
 }
 
-func (p *Plan) addHooks(program string) error {
+func (p *Plan) addHooks(program string) {
 	t := p.target
-	before := len(p.Steps)
-	err := p.edit(t.resolve(t.settings.Hooks.File), "run the hook on "+strings.Join(t.hookEvents(), ", "), func(config []byte) ([]byte, error) {
-		return t.addHooks(config, program)
-	})
-	if len(p.Steps) > before {
+	change := func(config []byte) ([]byte, error) { return t.addHooks(config, program) }
+	if p.edit(t.resolve(t.settings.Hooks.File), "run the hook on "+strings.Join(t.hookEvents(), ", "), change) {
 		p.note(t.settings.Hooks.Note)
 	}
-	return err
 }
 
 // workspaceArgs name the project, since an editor may start the server outside it.
@@ -179,4 +166,23 @@ func (t Target) SnippetPlace() string { return t.settings.Servers.Snippet }
 // Snippet returns a settings file that lists the server and nothing else.
 func (t Target) Snippet(options Options) ([]byte, error) {
 	return t.dialect().add(nil, server{name: name, command: slices.Concat([]string{options.Program}, workspaceArgs, options.Args)})
+}
+
+// Uninstall plans the removal of the server, its hooks and its permissions.
+func (t Target) Uninstall() (Plan, error) {
+	servers, err := t.servers()
+	plan := Plan{target: t, err: err, replan: func(context.Context) (Plan, error) { return t.Uninstall() }}
+	plan.disallow(servers)
+	if t.HasHooks() {
+		plan.edit(t.resolve(t.settings.Hooks.File), "remove the hooks", t.removeHooks)
+	}
+	for _, s := range servers {
+		if !plan.runClient(t.settings.Servers.Remove, s.name) {
+			plan.edit(s.file, "remove the server", func(config []byte) ([]byte, error) { return t.dialect().remove(config, s.name) })
+		}
+	}
+	if t.pluginEnabled() {
+		plan.note("The plugin still provides the server. To remove it, run: " + t.program + " plugin uninstall " + name)
+	}
+	return plan, plan.err
 }

@@ -288,7 +288,7 @@ func TestThePluginCountsAsInstalled(t *testing.T) {
 		t.Error("install would register everything a second time")
 	}
 	h.install("claude", Options{Allow: true})
-	if got := h.status("claude"); !got.Plugin || !got.Allowed || !strings.Contains(h.files()[".claude/settings.json"], `"mcp__plugin_mcp-recover_mcp-recover__recover_session"`) {
+	if got := h.status("claude"); !got.Registered || got.Config != h.path(".claude/settings.json") || !got.Allowed || !strings.Contains(h.files()[".claude/settings.json"], `"mcp__plugin_mcp-recover_mcp-recover__recover_session"`) {
 		t.Errorf("status %+v, files %v", got, h.files())
 	}
 	h.uninstall("claude")

@@ -6,15 +6,15 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
+	"mcp-recover/internal/text"
 )
 
-// cacheFolders are where package runners unpack what they run. A pattern matches one part of a path.
-var cacheFolders = []string{"_npx", "dlx", "dlx-*", "bunx-*", ".pnpm", ".yarn"}
+// cacheFolder matches where package runners unpack what they run.
+var cacheFolder = text.Regexp(`/(?:_npx|dlx|dlx-[^/]*|bunx-[^/]*|\.pnpm|\.yarn)/`)
 
 // A Program is the file that clients are told to start.
 type Program struct {
@@ -34,7 +34,7 @@ func Locate(env host.Env, executable string) (Program, error) {
 		}
 		return program, nil
 	}
-	if linked, found := env.Program(name); found && sameFile(linked, executable) {
+	if linked, found := env.Program(name); found && files.SameFile(linked, executable) {
 		return Program{Path: linked}, nil
 	}
 	if strings.Contains(executable, string(filepath.Separator)+"go-build") {
@@ -45,14 +45,8 @@ func Locate(env host.Env, executable string) (Program, error) {
 
 // isInPackageCache is also true of a project's own node_modules, when npx runs the program from there.
 func isInPackageCache(env host.Env, executable string) bool {
-	parts := strings.Split(filepath.ToSlash(executable), "/")
-	isCache := func(part string) bool {
-		return slices.ContainsFunc(cacheFolders, func(pattern string) bool {
-			matched, _ := filepath.Match(pattern, part)
-			return matched
-		})
-	}
-	return slices.Contains(parts, "node_modules") && (env.Get("npm_command") == "exec" || slices.ContainsFunc(parts, isCache))
+	path := filepath.ToSlash(executable)
+	return strings.Contains(path, "/node_modules/") && (env.Get("npm_command") == "exec" || cacheFolder().MatchString(path))
 }
 
 // CopyPath is where a program that runs from a cache is copied.
@@ -90,19 +84,8 @@ func RemoveCopy(env host.Env) error {
 	return nil
 }
 
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
 func sameContent(a, b string) bool {
 	first, errFirst := os.ReadFile(a)
 	second, errSecond := os.ReadFile(b)
 	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }

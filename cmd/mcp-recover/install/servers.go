@@ -32,10 +32,6 @@ func (t Target) dialect() dialect {
 	if t.settings.Servers.Format == clients.TOMLTable {
 		return tomlServers{}
 	}
-	return t.jsonServers()
-}
-
-func (t Target) jsonServers() jsonServers {
 	return jsonServers{Servers: t.settings.Servers, comments: t.settings.Comments}
 }
 

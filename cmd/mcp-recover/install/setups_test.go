@@ -97,3 +97,12 @@ func TestTheEntryIsGivenForAFileThatCannotBeReplaced(t *testing.T) {
 		h.want(".codex/config.toml", before)
 	}
 }
+
+func TestSettingsInUTF16AreNamedAsSuch(t *testing.T) {
+	for client, file := range map[string]string{"gemini": ".gemini/settings.json", "codex": ".codex/config.toml"} {
+		h := newHome(t, map[string]string{file: "\xff\xfe{\x00}\x00"})
+		if _, err := h.target(client).Install(t.Context(), everything); err == nil || !strings.Contains(err.Error(), "it is UTF-16") {
+			t.Errorf("%s: %v", client, err)
+		}
+	}
+}
