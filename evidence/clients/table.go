@@ -88,6 +88,7 @@ var table = []Client{
 		ResultBytes:  40_000,
 		Settings: []Settings{{
 			Folder: "$GEMINI_CLI_HOME/.gemini|~/.gemini", Comments: true,
+			Guest:   "antigravity-cli|antigravity-ide|antigravity",
 			Servers: Servers{Files: []Path{"settings.json"}, Key: "mcpServers"},
 			Hooks: Hooks{File: "settings.json", Events: []HookEvent{
 				{Name: "SessionStart"},

@@ -74,7 +74,12 @@ type Copy struct {
 
 // EditFromDiff turns the hunks of one file's unified diff, which must be whole, into an Edit.
 func EditFromDiff(path, hunks string) Edit {
-	return Edit{Path: path, Old: markedLines(hunks, '-', "--- "), New: markedLines(hunks, '+', "+++ "), Form: Diff, Hunks: hunks}
+	lines := hunks
+	// Only before the first hunk do --- and +++ name the file. Later they are a changed line, such as a comment in SQL.
+	if header, rest, found := strings.Cut(hunks, "\n@@"); found && !strings.HasPrefix(header, "@@") && strings.Contains(header, "\n+++ ") {
+		lines = rest
+	}
+	return Edit{Path: path, Old: markedLines(lines, '-'), New: markedLines(lines, '+'), Form: Diff, Hunks: hunks}
 }
 
 // EditsFromPatch reads the "*** Begin Patch" format that OpenAI's models write.
@@ -97,7 +102,7 @@ func EditsFromPatch(patch string) []Edit {
 		}
 		switch verb {
 		case "Add":
-			edits = append(edits, Edit{Path: path, Op: Write, Form: Whole, New: markedLines(body+"\n", '+', "")})
+			edits = append(edits, Edit{Path: path, Op: Write, Form: Whole, New: markedLines(body+"\n", '+')})
 		case "Delete":
 			edits = append(edits, Edit{Path: path, Op: Delete})
 		default:
@@ -113,11 +118,11 @@ func EditsFromPatch(patch string) []Edit {
 // EndOfFile is the line, in the Hunks of a Patch, that ties the hunk before it to the file's end.
 const EndOfFile = "End of File"
 
-// markedLines joins the lines that begin with a mark, without it. Those that begin with header, if one is given, are left out.
-func markedLines(hunks string, mark byte, header string) string {
+// markedLines joins the lines that begin with a mark, without it.
+func markedLines(hunks string, mark byte) string {
 	lines := make([]string, 0, 256)
 	for line := range strings.Lines(hunks) {
-		if line[0] == mark && (header == "" || !strings.HasPrefix(line, header)) {
+		if line[0] == mark {
 			lines = append(lines, line[1:])
 		}
 	}

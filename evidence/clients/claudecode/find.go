@@ -25,7 +25,7 @@ func New(home history.Home) history.Source {
 	s := source{home: home, root: Root(home)}
 	s.Logs = &kit.Logs{
 		Name: schemas.ClientClaudeCode, Program: "claude", Resume: "claude --resume ",
-		List: s.list, Start: start, End: end, Title: titleOf, Merge: merge, ResumesAnywhere: true, Translate: s.translate,
+		List: s.list, Start: start, End: end, Title: titleOf, Order: oldestFirst, ResumesAnywhere: true, Translate: s.translate,
 		Children: children, Siblings: "agent-*.jsonl", Child: child,
 		Prompts: kit.PromptLog{
 			Session: "sessionId", Dir: "project", Text: "display", Time: "timestamp",
@@ -52,7 +52,7 @@ func (s source) list(search *kit.Search) (paths []string) {
 			case mayHold(folder.Name()):
 				paths = append(paths, search.Glob(path, "*.jsonl")...)
 			default:
-				search.Elsewhere = append(search.Elsewhere, transcriptsAmong(kit.Glob(path, "*.jsonl"))...)
+				search.Elsewhere = append(search.Elsewhere, path)
 			}
 		}
 	}
@@ -193,31 +193,7 @@ func isUnattended(record jsonl.Value) bool {
 	return isTeammate || entrypoint.Is("sdk-cli") || entrypoint.Is("mcp") || entrypoint.Is("claude-code-github-action")
 }
 
-// merge makes one session of the files that share an id; the oldest is its
-// transcript. A file that was continued in a listed session becomes a Part of that one.
-func merge(headers []kit.Header) []kit.Header {
-	slices.SortStableFunc(headers, func(a, b kit.Header) int { return a.Modified.Compare(b.Modified) })
-	places := make(map[string]int, len(headers))
-	for i, file := range headers {
-		at, isSeen := places[file.ID]
-		if !isSeen {
-			places[file.ID] = i
-			continue
-		}
-		first := &headers[at]
-		first.Parts = append(first.Parts, file.Path)
-		first.Modified = file.Modified
-		first.Next = cmp.Or(file.Next, first.Next)
-		headers[i].ID = ""
-	}
-	for i, earlier := range headers {
-		if at := places[earlier.Next]; at > i && earlier.ID != "" {
-			headers[at].Parts = slices.Concat(earlier.Parts, []string{earlier.Path}, headers[at].Parts)
-			headers[i].ID = ""
-		}
-	}
-	return slices.DeleteFunc(headers, func(header kit.Header) bool { return header.ID == "" })
-}
+func oldestFirst(a, b kit.Header) int { return a.Modified.Compare(b.Modified) }
 
 func children(session history.Session) []string {
 	return kit.Glob(filepath.Dir(session.Path), session.ID+"/subagents/**/agent-*.jsonl")

@@ -78,21 +78,11 @@ func (c Client) honoursScope(t *testing.T) {
 		{history.Scope{IDPrefix: c.OtherID, Roots: []string{Dir}}, nil},
 		{history.Scope{IDPrefix: "../" + c.ID}, nil},
 	} {
-		listing := source.Find(t.Context(), test.scope)
 		slices.Sort(test.want)
-		if got := idsOf(listing.Sessions); !slices.Equal(got, test.want) || !listing.Installed || len(listing.Problems) > 0 {
-			t.Errorf("Find(%+v) = %+v, want %v", test.scope, listing, test.want)
+		if listing := WantIDs(t, source, test.scope, test.want...); !listing.Installed || len(listing.Problems) > 0 {
+			t.Errorf("Find(%+v) = %+v", test.scope, listing)
 		}
 	}
-}
-
-func idsOf(sessions []history.Session) []string {
-	var ids []string
-	for _, session := range sessions {
-		ids = append(ids, session.ID)
-	}
-	slices.Sort(ids)
-	return ids
 }
 
 func (c Client) followsItsVariable(t *testing.T) {

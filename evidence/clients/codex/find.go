@@ -29,7 +29,7 @@ func New(home history.Home) history.Source {
 	s.names = sync.OnceValue(s.readNames)
 	s.Logs = &kit.Logs{
 		Name: schemas.ClientCodex, Program: "codex", Resume: "codex resume ",
-		List: s.list, Start: start, End: end, Title: s.title, Merge: merge, ResumesAnywhere: true, Translate: s.translate,
+		List: s.list, Start: start, End: end, Title: s.title, Order: lastBegunFirst, ResumesAnywhere: true, Translate: s.translate,
 		Prompts: kit.PromptLog{Session: "session_id", Text: "text", Time: "ts", ReadTime: unixTime},
 	}
 	return s
@@ -58,11 +58,9 @@ func (s source) list(search *kit.Search) (paths []string) {
 	return paths
 }
 
-// merge keeps each thread's last rollout: a rewind starts another.
-func merge(headers []kit.Header) []kit.Header {
-	slices.Reverse(headers)
-	slices.SortStableFunc(headers, func(a, b kit.Header) int { return strings.Compare(a.ID, b.ID) })
-	return slices.CompactFunc(headers, func(a, b kit.Header) bool { return a.ID == b.ID })
+// lastBegunFirst makes a thread's last rollout its transcript: a rewind starts another.
+func lastBegunFirst(a, b kit.Header) int {
+	return strings.Compare(filepath.Base(b.Path), filepath.Base(a.Path))
 }
 
 // readNames reads the client's index, in which a thread's last line wins.

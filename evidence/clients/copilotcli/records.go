@@ -86,7 +86,7 @@ func (r *reader) readerOf(record jsonl.Value) *reader {
 // caller returns the conversation in which a call is open, or nil.
 func (f *family) caller(id string) *reader {
 	for _, r := range f.readers {
-		if slices.ContainsFunc(r.Open, func(call kit.OpenCall) bool { return call.ID == id }) {
+		if r.IsOpen(id) {
 			return r
 		}
 	}

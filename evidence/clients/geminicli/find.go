@@ -34,7 +34,7 @@ func New(home history.Home) history.Source {
 	}
 	return &kit.Logs{
 		Name: schemas.ClientGeminiCLI, Program: "gemini", Resume: "gemini --resume ",
-		List: s.list, Start: s.start, End: end, Title: titleOf, Merge: merge, Translate: translate,
+		List: s.list, Start: s.start, End: end, Title: titleOf, Order: fullestFirst, Translate: translate,
 		Children: children, Siblings: "session-*.json",
 		Prompts: kit.PromptLog{
 			Session: "sessionId", Text: "message", Time: "timestamp",
@@ -182,27 +182,13 @@ func titleIn(file *kit.File) string {
 	return file.LastText(64<<10, "$set", "summary")
 }
 
-// merge makes one session of files that share an id. The transcript is the
-// largest file of the newest layout, so never a stub.
-func merge(headers []kit.Header) (merged []kit.Header) {
-	slices.SortFunc(headers, func(a, b kit.Header) int {
-		newerLayoutFirst := strings.Compare(filepath.Ext(b.Path), filepath.Ext(a.Path))
-		if order := cmp.Or(strings.Compare(a.ID, b.ID), newerLayoutFirst); order != 0 {
-			return order
-		}
-		return cmp.Compare(sizeOf(b.Path), sizeOf(a.Path))
-	})
-	for i, file := range headers {
-		if i == 0 || file.ID != headers[i-1].ID {
-			merged = append(merged, file)
-			continue
-		}
-		session := &merged[len(merged)-1]
-		session.Dir = cmp.Or(session.Dir, file.Dir)
-		session.Modified = kit.Later(session.Modified, file.Modified)
-		session.Parts = append(session.Parts, file.Path)
+// fullestFirst makes the largest file of the newest layout a session's transcript, so never a stub.
+func fullestFirst(a, b kit.Header) int {
+	newerLayoutFirst := strings.Compare(filepath.Ext(b.Path), filepath.Ext(a.Path))
+	if order := cmp.Or(strings.Compare(a.ID, b.ID), newerLayoutFirst); order != 0 {
+		return order
 	}
-	return merged
+	return cmp.Compare(sizeOf(b.Path), sizeOf(a.Path))
 }
 
 func sizeOf(path string) int64 {

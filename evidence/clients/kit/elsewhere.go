@@ -1,7 +1,10 @@
 package kit
 
 import (
+	"cmp"
 	"context"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -10,14 +13,31 @@ import (
 )
 
 // launchedElsewhere lists the files that a search left out of scope, the latest first.
-func launchedElsewhere(search *Search, looks []look) []dated {
-	others := InspectAll(search.ctx, search.Elsewhere, dateOf)
+func (l *Logs) launchedElsewhere(search *Search, looks []look) []dated {
+	others := slices.Concat(InspectAll(search.ctx, search.Elsewhere, l.transcriptsIn)...)
 	for i := range looks {
 		if other := looks[i].elsewhere; other.path != "" {
 			others = append(others, other)
 		}
 	}
 	return latestFirst(others)
+}
+
+// transcriptsIn dates a folder's files as it lists them, which spares the system a walk along each path.
+func (l *Logs) transcriptsIn(path string) (found []dated) {
+	folder, err := os.OpenRoot(path)
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	entries, _ := fs.ReadDir(folder.FS(), ".")
+	for _, entry := range entries {
+		isSubagent, _ := filepath.Match(l.Siblings, entry.Name())
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".jsonl" && !isSubagent {
+			found = append(found, dated{path: path + string(filepath.Separator) + entry.Name(), at: info.ModTime()})
+		}
+	}
+	return found
 }
 
 // resumedHere looks at the end of the latest sessions that were launched out of scope.
@@ -42,7 +62,7 @@ func (l *Logs) among(ctx context.Context, others []dated, since time.Time, wante
 		}
 		if folder := filepath.Dir(other.path); other.dir == "" {
 			if dirs[folder] == "" {
-				dirs[folder] = open(other).Dir
+				dirs[folder] = cmp.Or(open(other).Header, &Header{}).Dir
 			}
 			other.dir = dirs[folder]
 		}
@@ -53,6 +73,6 @@ func (l *Logs) among(ctx context.Context, others []dated, since time.Time, wante
 	if len(chosen) == 0 {
 		return nil
 	}
-	subagents := slices.DeleteFunc(slices.Clone(earlier), func(found look) bool { return found.Parent == "" })
+	subagents := slices.DeleteFunc(slices.Clone(earlier), func(found look) bool { return found.Header == nil || found.Parent == "" })
 	return l.sessionsOf(&Search{ctx: ctx}, append(subagents, InspectAll(ctx, chosen, open)...))
 }

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -25,7 +26,7 @@ func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 		return l.inspect(&File{Path: path, Dir: search.Dirs[filepath.Dir(path)], Scope: scope, Listed: true, ctx: ctx})
 	})
 	if l.ResumesAnywhere && len(scope.Roots) > 0 {
-		others := launchedElsewhere(search, looks)
+		others := l.launchedElsewhere(search, looks)
 		looks = append(looks, l.resumedHere(search, others)...)
 		search.Others = func(since time.Time, wanted func(dir string) bool) []history.Session {
 			return l.among(ctx, others, since, wanted, looks)
@@ -51,18 +52,14 @@ func (l *Logs) sessionsOf(search *Search, looks []look) []history.Session {
 	for _, found := range looks {
 		search.Problems = append(search.Problems, found.problems...)
 		switch {
-		case found.ID == "":
+		case found.Header == nil:
 		case found.Parent != "":
-			subagents[found.Parent] = append(subagents[found.Parent], found.Header)
+			subagents[found.Parent] = append(subagents[found.Parent], *found.Header)
 		default:
-			headers = append(headers, found.Header)
+			headers = append(headers, *found.Header)
 		}
 	}
-	if l.Merge != nil {
-		headers = l.Merge(headers)
-	} else {
-		headers = newestOfEach(headers, func(header *Header) *history.Session { return &header.Session })
-	}
+	headers = followOn(l.merge(headers))
 	for i := range headers {
 		headers[i].Subagents = descendants(headers[i].ID, subagents)
 	}
@@ -71,9 +68,47 @@ func (l *Logs) sessionsOf(search *Search, looks []look) []history.Session {
 	})
 }
 
-// look is what one file showed: a session in scope or a subagent, if its ID is set.
+// merge makes one session of the files that share an id. The first in order is its transcript, and the others its Parts.
+func (l *Logs) merge(headers []Header) (merged []Header) {
+	order := l.Order
+	if order == nil {
+		order = func(a, b Header) int { return cmp.Or(b.Modified.Compare(a.Modified), strings.Compare(b.Path, a.Path)) }
+	}
+	slices.SortStableFunc(headers, order)
+	places := make(map[string]int, len(headers))
+	for _, file := range headers {
+		at, isSeen := places[file.ID]
+		if !isSeen {
+			places[file.ID] = len(merged)
+			merged = append(merged, file)
+			continue
+		}
+		session := &merged[at]
+		session.Parts = append(session.Parts, file.Path)
+		session.Dir = cmp.Or(session.Dir, file.Dir)
+		session.Modified = Later(session.Modified, file.Modified)
+		session.Next = cmp.Or(file.Next, session.Next)
+	}
+	return merged
+}
+
+// followOn makes a session that was continued in one later in the list a Part of that one.
+func followOn(headers []Header) []Header {
+	for i, earlier := range headers {
+		if earlier.Next == "" {
+			continue
+		}
+		if at := slices.IndexFunc(headers, func(later Header) bool { return later.ID == earlier.Next }); at > i {
+			headers[at].Parts = slices.Concat(earlier.Parts, []string{earlier.Path}, headers[at].Parts)
+			headers[i].ID = ""
+		}
+	}
+	return slices.DeleteFunc(headers, func(header Header) bool { return header.ID == "" })
+}
+
+// look is what one file showed.
 type look struct {
-	Header
+	*Header   // of a session in scope or a subagent, or nil
 	problems  []string
 	elsewhere dated // set if it was launched out of scope
 }
@@ -101,20 +136,25 @@ func (l *Logs) inspect(file *File) look {
 	case !history.ValidID(header.ID):
 		return look{problems: file.whyNoHeader()}
 	case header.Parent != "" && file.Listed:
-		return look{Header: header}
+		return look{Header: new(header)}
 	case !scope.AdmitsID(header.ID):
 		return look{}
 	case !file.Elsewhere && !header.MayHaveMoved && !header.placeIn(scope):
 		return look{elsewhere: dated{file.Path, file.FileTime(), header.Dir}}
 	}
+	return l.inspectEnd(file, header)
+}
+
+// inspectEnd is apart from inspect so that the many headers which are out of scope need no memory.
+func (l *Logs) inspectEnd(file *File, header Header) look {
 	l.end(file, &header)
 	if header.Skipped && file.damaged > 0 {
 		return look{problems: file.whyNoHeader()}
 	}
-	if header.Skipped || !header.placeIn(scope) || file.Elsewhere && !isWithin(scope, header.Dir) {
+	if header.Skipped || !header.placeIn(file.Scope) || file.Elsewhere && !isWithin(file.Scope, header.Dir) {
 		return look{problems: file.problems}
 	}
-	return look{Header: header}
+	return look{Header: &header}
 }
 
 func (l *Logs) end(file *File, header *Header) {

@@ -31,8 +31,8 @@ type Logs struct {
 	End func(*File, *Header)
 	// Title finds a session's name, if that costs more than its header does. It is asked only of those that are read or searched.
 	Title func(*File, history.Session) string
-	// Merge makes sessions of files that may share an id. The default keeps the newest of each.
-	Merge func([]Header) []Header
+	// Order sorts files. Of those that share an id, the first is the transcript and the others its Parts. By default the newest is first.
+	Order func(a, b Header) int
 	// ResumesAnywhere says that a session can be resumed in another folder and stays
 	// where it was filed. The latest sessions of other folders are then passed to End too.
 	ResumesAnywhere bool
@@ -68,7 +68,7 @@ type Header struct {
 	NoResume bool
 	// Parent is the session whose subagent this one is, and Call the call that started it, if known.
 	Parent, Call string
-	// Next is the session that took the conversation over, for Merge.
+	// Next is the session that took the conversation over. If that comes later in Order, this one is a Part of it.
 	Next string
 }
 
@@ -163,10 +163,10 @@ func (l *Logs) Client() schemas.Client { return l.Name }
 // Recognize implements history.Source.
 func (l *Logs) Recognize(ctx context.Context, path string) []history.Session {
 	found := l.inspect(&File{Path: path, ctx: ctx})
-	if found.ID == "" {
+	if found.Header == nil {
 		return nil
 	}
-	return []history.Session{l.Titled(ctx, l.sessionOf(found.Header))}
+	return []history.Session{l.Titled(ctx, l.sessionOf(*found.Header))}
 }
 
 // Titled implements history.Titler.

@@ -6,8 +6,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
@@ -17,7 +20,7 @@ import (
 type Search struct {
 	history.Listing
 	Scope history.Scope
-	// Elsewhere takes the files that List knows, without opening them, to be launched out of scope.
+	// Elsewhere takes the folders whose sessions List knows, without opening them, to be launched out of scope.
 	Elsewhere []string
 	// Dirs takes the launch folder of the sessions in a folder, where their files do not name it.
 	Dirs map[string]string
@@ -109,3 +112,46 @@ func (s *Search) staysInside(file string, entry fs.DirEntry) bool {
 
 // Stem returns a file's name without its extension.
 func Stem(file string) string { return strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)) }
+
+// InspectAll calls inspect for each item, on several cores if there are many,
+// and returns the results in order. Those after a cancellation are zero.
+func InspectAll[Item, Result any](ctx context.Context, items []Item, inspect func(Item) Result) []Result {
+	const itemsPerWorker = 64
+	results := make([]Result, len(items))
+	workers := min(runtime.GOMAXPROCS(0), 1+len(items)/itemsPerWorker)
+	work := func(first int) {
+		for i := first; i < len(items) && ctx.Err() == nil; i += workers {
+			results[i] = inspect(items[i])
+		}
+	}
+	var helpers sync.WaitGroup
+	for first := 1; first < workers; first++ {
+		helpers.Go(func() { work(first) })
+	}
+	work(0)
+	helpers.Wait()
+	return results
+}
+
+// Later returns the later of two times.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
+// NewestCopies keeps one session per id, and the last of those that are equally new. A copy that was left behind by a move lacks the later records.
+func NewestCopies(sessions []history.Session) []history.Session {
+	places := make(map[string]int, len(sessions))
+	kept := sessions[:0]
+	for _, session := range sessions {
+		if at, isCopy := places[session.ID]; !isCopy {
+			places[session.ID] = len(kept)
+			kept = append(kept, session)
+		} else if !session.Modified.Before(kept[at].Modified) {
+			kept[at] = session
+		}
+	}
+	return kept
+}

@@ -1,5 +1,14 @@
 package clients
 
+import (
+	"os"
+	"path/filepath"
+	"strings"
+
+	"mcp-recover/evidence/clients/editor"
+	"mcp-recover/evidence/host"
+)
+
 // A Path names a file or folder on any system. It holds alternatives, divided
 // by "|", of which the first that applies counts: "$CODEX_HOME|~/.codex".
 // One without a variable applies if it is the last, or is there and is no empty file.
@@ -10,6 +19,43 @@ package clients
 //	rest         in the Folder of its Settings
 type Path string
 
+// Resolve returns the first alternative that applies, or else the last, as an absolute path.
+// system is as in runtime.GOOS, and folder is what a bare name lies in.
+func (p Path) Resolve(env host.Env, system, folder string) (resolved string) {
+	if p == "" {
+		return ""
+	}
+	for alternative := range strings.SplitSeq(string(p), "|") {
+		first, rest, _ := strings.Cut(alternative, "/")
+		switch variable, isVariable := strings.CutPrefix(first, "$"); {
+		case first == "~":
+			resolved = filepath.Join(env.Home, rest)
+		case first == "{apps}":
+			resolved = filepath.Join(appsFolder(system).Resolve(env, system, ""), rest)
+		case !isVariable:
+			resolved = filepath.Join(folder, alternative)
+		case filepath.IsAbs(env.Get(variable)):
+			return filepath.Join(env.Get(variable), rest)
+		case env.Get(variable) != "":
+			return filepath.Join(env.Dir, env.Get(variable), rest)
+		}
+		if info, err := os.Stat(resolved); err == nil && (info.IsDir() || info.Size() > 0) {
+			break
+		}
+	}
+	return resolved
+}
+
+func appsFolder(system string) Path {
+	switch system {
+	case "windows":
+		return "$APPDATA|~/AppData/Roaming"
+	case "darwin":
+		return "~/Library/Application Support"
+	}
+	return "$XDG_CONFIG_HOME|~/.config"
+}
+
 // Settings is one place where a client keeps what holds for all of a user's
 // projects. A client has several if it comes in editions or runs inside editors.
 type Settings struct {
@@ -17,6 +63,8 @@ type Settings struct {
 	Title string
 	// Folder is there once this edition has been used.
 	Folder Path
+	// Guest is another client's folder within Folder. While it is there, Folder alone proves nothing.
+	Guest Path
 	// Comments is true if the client accepts comments in its JSON files.
 	Comments bool
 
@@ -137,3 +185,42 @@ const (
 	Lists                   // it is a list with the server's name or the hook's command
 	Omits                   // it is a list without the server's name
 )
+
+// inEach returns the settings once for each editor. Those with a title are an
+// extension's, and their folder lies within the editor's.
+func inEach(editors []editor.Editor, settings Settings) []Settings {
+	all := make([]Settings, len(editors))
+	for i, host := range editors {
+		all[i] = settings
+		all[i].Title = host.Title
+		all[i].Folder = within(Path(host.Data), "User")
+		if settings.Title != "" {
+			all[i].Title = settings.Title + " in " + host.Title
+			all[i].Folder = within(all[i].Folder, settings.Folder)
+		}
+	}
+	return all
+}
+
+// extensionSettings are those of Cline and its forks, in every editor.
+func extensionSettings() []Settings {
+	var all []Settings
+	for _, extension := range editor.Extensions() {
+		if extension.Servers == "" {
+			continue
+		}
+		all = append(all, inEach(editor.All(), Settings{
+			Title:      extension.Title,
+			Folder:     Path("globalStorage/" + extension.Folder),
+			Servers:    Servers{Files: []Path{Path(extension.Servers)}, Key: "mcpServers", KeyRequired: true},
+			Allowlists: []Allowlist{{Keys: []string{"mcpServers", "{server}", extension.AllowKey}, Rule: "{tool}"}},
+		})...)
+	}
+	return all
+}
+
+// within appends rest to each alternative of folder.
+func within(folder, rest Path) Path {
+	suffix := "/" + string(rest)
+	return Path(strings.ReplaceAll(string(folder), "|", suffix+"|") + suffix)
+}

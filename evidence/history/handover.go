@@ -19,7 +19,7 @@ func HandoverOpening(client schemas.Client, sessionID string) string {
 	return fmt.Sprintf("%s%s session %s.", openingStart, client, sessionID)
 }
 
-// ParseHandoverOpening reports whether a prompt begins with an Opening, and whose.
+// ParseHandoverOpening reports whether a prompt begins with a HandoverOpening, and whose.
 func ParseHandoverOpening(prompt string) (client schemas.Client, sessionID string, ok bool) {
 	// OpenCode stores a prompt from the command line in quotes.
 	prompt = strings.TrimPrefix(prompt, `"`)
