@@ -94,6 +94,7 @@ type Listing struct {
 // Report is what Read noticed beside the events.
 type Report struct {
 	Bases        []string // ids of the sessions that this one was forked from
+	Logs         []string // the files of JSON lines that were read whole: its own, its bases and its children
 	Problems     []string // each names a file and what is wrong with it
 	Inaccessible []string // what the client keeps but nobody can read
 	Unrecognized []string // record types that the source does not know

@@ -163,3 +163,13 @@ func TestTheLatestNameIsTheTitle(t *testing.T) {
 		t.Errorf("Title = %q", got)
 	}
 }
+
+func TestARewoundThreadNamesItsEarlierRollout(t *testing.T) {
+	session := only(t, clienttest.Files{
+		ownFile:              rollout(meta("abcd"), ask("Prune")),
+		fileOf(5, "abcd_r2"): rollout(meta("abcd", `"history_base":{"thread_id":"abcd","end_ordinal_exclusive":3}`)),
+	})
+	if !strings.HasSuffix(session.Path, "_r2.jsonl") || len(session.Parts) != 1 || filepath.Base(session.Parts[0]) != filepath.Base(ownFile) {
+		t.Errorf("session = %+v", session)
+	}
+}

@@ -25,7 +25,7 @@ func (l *Logs) launchedElsewhere(search *Search, looks []look) []dated {
 
 // transcriptsIn dates a folder's files as it lists them, which spares the system a walk along each path.
 func (l *Logs) transcriptsIn(path string) (found []dated) {
-	folder, err := os.OpenRoot(path)
+	folder, err := os.OpenRoot(path + string(filepath.Separator)) // without the separator, a FIFO would block
 	if err != nil {
 		return nil
 	}

@@ -51,6 +51,7 @@ func (t *Thread) Scan(ctx context.Context, path string, visit func(jsonl.Value))
 func (t *Thread) ScanWhile(ctx context.Context, path string, visit func(jsonl.Record) bool) {
 	switch {
 	case t.tail == nil:
+		t.Report.Logs = append(t.Report.Logs, path)
 		t.Report.Problems = append(t.Report.Problems, jsonl.ScanFile(ctx, path, visit)...)
 	case path == t.Session.Path:
 		t.scanTail(ctx, visit)
