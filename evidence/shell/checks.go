@@ -2,6 +2,7 @@ package shell
 
 import (
 	"cmp"
+	"path"
 	"slices"
 	"strings"
 
@@ -9,12 +10,13 @@ import (
 )
 
 // check notes a command that is a check, and reports whether it was one.
-func (w *walker) check(c command, text string, around flow) bool {
-	check, ok := recognise(c, w.dialect)
+func (w *walker) check(c *command, run *scope, around flow) bool {
+	check, ok := c.recognise(run, w.dialect)
 	if !ok || check.scope.inquiry {
 		return false
 	}
 	s := check.scope
+	text := c.text
 	if slices.Contains(c.args, "") {
 		text = cmp.Or(around.enclosing, text)
 		s.settings = append(s.settings, text[:min(len(text), maxValue)]) // only the same words are known to run the same
@@ -39,7 +41,6 @@ func (w *walker) check(c command, text string, around flow) bool {
 		w.checkDecides = w.checkDecides || around.decides
 	}
 	w.line.Checks = append(w.line.Checks, check)
-	w.noteCheckEffect(c, s)
 	return true
 }
 
@@ -58,18 +59,10 @@ func (w *walker) addSurroundings(s *scope, l launch) {
 		s.settings = append(s.settings, w.route)
 	}
 	s.container = l.container
-	s.dir = within(w.dialect.path(l.dir), w.dialect.path(s.dir))
+	s.dir = files.JoinPath(w.dialect.path(l.dir), w.dialect.path(s.dir))
 	for i, target := range s.targets {
 		s.targets[i] = files.CleanPath(w.dialect.path(target))
 	}
-}
-
-// within resolves a path against a folder. Either may be "".
-func within(dir, file string) string {
-	if file == "" {
-		return files.CleanPath(dir)
-	}
-	return files.JoinPath(dir, file)
 }
 
 // runAs gives a check of an inner script the text and the folder of the command that ran the script.
@@ -79,30 +72,31 @@ func (c *Check) runAs(text, dir string) {
 		inner = rel
 	}
 	if c.Dir != dir {
-		c.scope.dir = within(inner, c.scope.dir)
+		c.scope.dir = files.JoinPath(inner, c.scope.dir)
 		c.Key = c.scope.key()
 	}
 	c.Text = text
 	c.Dir = dir
 }
 
-// recognise returns the check that a command is, with its kind, tool chain and scope.
-func recognise(c command, dialect Dialect) (Check, bool) {
-	if check, ok := knownChecker(c); ok {
+// recognise returns the check that a command is, with its kind, tool chain and scope. run is its taskRun.
+func (c *command) recognise(run *scope, dialect Dialect) (Check, bool) {
+	if check, ok := knownChecker(c.program, c.args); ok {
 		return check, true
 	}
-	if rows := taskRunnersOf()[c.program]; len(rows) > 0 {
-		return rows[0].check(c)
+	if run != nil {
+		return taskRunnersOf()[c.program][0].check(c, run)
 	}
 	switch c.program {
 	case "cmake":
-		return c.as(checker{kind: Build, toolchain: C, usage: &cmakeUsage}), slices.Contains(c.args, "--build")
+		return checkOf(c.program, c.args, &checker{kind: Build, toolchain: C, usage: &cmakeUsage}), slices.Contains(c.args, "--build")
 	case "java":
-		return javaTests(c)
+		launcher, args, _ := cutOperand(c.args, "-cp -classpath --class-path -p --module-path --add-opens --add-modules")
+		return knownChecker(javaFramework(launcher), args)
 	case "dotnet":
-		return dotnetTests(c)
+		return checkOf(c.program, c.args, &checker{kind: Test, toolchain: DotNet, usage: &dotnetUsage}), runsTestProject(c.args)
 	case "node", "tsx", "python", "ruby", "jruby", "php", "sh", "bash", "zsh", "pwsh", "powershell":
-		return interpreted(c, dialect)
+		return c.interpreted(dialect)
 	}
 	isScript := strings.ContainsAny(c.path, `/\`) && !strings.Contains(c.path, "usr/bin/") || dialect.usesBackslash() && strings.Contains(c.path, ".")
 	if !isScript {
@@ -111,21 +105,18 @@ func recognise(c command, dialect Dialect) (Check, bool) {
 	return scriptCheck(dialect.path(c.path), c.args)
 }
 
-// knownChecker looks a command up among the checkers.
-func knownChecker(c command) (Check, bool) {
-	for _, row := range checkersOf()[c.program] {
+// knownChecker looks a program up among the checkers.
+func knownChecker(program string, args []string) (Check, bool) {
+	for _, row := range checkersOf()[program] {
 		if row.subcommands == "" {
-			return c.as(*row), true
+			return checkOf(program, args, row), true
 		}
-		for i, word := range operands(c.args, "-C") {
-			if strings.HasPrefix(word, "+") {
-				continue // cargo +nightly test
-			}
-			if !hasWord(row.subcommands, word) {
-				break
-			}
-			c.args = slices.Concat(c.args[:i], c.args[i+1:])
-			check := c.as(*row)
+		word, rest, _ := cutOperand(args, "-C")
+		if strings.HasPrefix(word, "+") { // cargo +nightly test
+			word, rest, _ = cutOperand(rest, "-C")
+		}
+		if hasWord(row.subcommands, word) {
+			check := checkOf(program, slices.Concat(args[:len(args)-len(rest)-1], rest), row)
 			check.scope.tasks = []string{cmp.Or(aliases[word], word)}
 			return check, true
 		}
@@ -133,16 +124,14 @@ func knownChecker(c command) (Check, bool) {
 	return Check{}, false
 }
 
-// as reads a command's arguments as those of a checker.
-func (c command) as(row checker) Check {
-	s := &scope{runner: cmp.Or(aliases[c.program], c.program)}
-	if c.program == "gotestsum" {
-		s.runner = "go"
-		s.tasks = []string{"test"}
-	}
-	args := c.args
-	if row.usage == &pesterUsage {
-		args = lowerAll(args)
+// checkOf reads a program's arguments as those of a checker.
+func checkOf(program string, args []string, row *checker) Check {
+	s := &scope{runner: cmp.Or(aliases[program], program)}
+	switch {
+	case program == "gotestsum":
+		s = &scope{runner: "go", tasks: []string{"test"}}
+	case row.usage == &pesterUsage:
+		args = strings.Fields(strings.ToLower(strings.Join(args, " ")))
 	}
 	s.addOperands(s.readFlags(args, row.usage, row.usage), row.usage.operands)
 	check := Check{Kind: row.kind, Toolchain: row.toolchain, Indirect: row.usage == &toxUsage, scope: s}
@@ -152,10 +141,64 @@ func (c command) as(row checker) Check {
 	return check
 }
 
-func lowerAll(words []string) []string {
-	lowered := make([]string, len(words))
-	for i, word := range words {
-		lowered[i] = strings.ToLower(word)
+// syntaxFlags have an interpreter check a file without running it.
+var syntaxFlags = map[string]string{"php": "-l", "ruby": "-c -wc -cw", "node": "-c --check"}
+
+// interpreted recognises `node --test`, `php -l`, and a script that an interpreter is given.
+func (c *command) interpreted(dialect Dialect) (Check, bool) {
+	script, args, found := cutOperand(c.args, "-I -r -d -W -X --import --require -ExecutionPolicy")
+	script = dialect.path(script)
+	switch before := c.args[:len(c.args)-len(args)]; {
+	case hasWord("node tsx", c.program) && hasAny(c.args, "--test"):
+		return checkOf(c.program, c.args, &checker{kind: Test, toolchain: JavaScript, usage: &jestUsage}), true
+	case c.program == "node" && found && c.args[0] == "--run":
+		npm := command{program: "npm", args: append([]string{"run"}, c.args[1:]...)}
+		return taskRunnersOf()["npm"][0].check(&npm, npm.taskRun())
+	case found && hasAny(before, syntaxFlags[c.program]):
+		return checkOf(c.program, c.args, &checker{kind: Lint, usage: &pathUsage}), true
+	case script == "", hasAny(before, "-c -e -p -n -l --eval -Command"):
+		return Check{}, false
+	case hasWord("manage.py setup.py", path.Base(script)):
+		return knownChecker(path.Base(script), args)
 	}
-	return lowered
+	return scriptCheck(script, args)
+}
+
+func scriptCheck(file string, args []string) (Check, bool) {
+	kind, ok := scriptKind(file)
+	if !ok {
+		return Check{}, false
+	}
+	s := &scope{runner: files.CleanPath(file)}
+	s.addOperands(s.readFlags(args, &scriptUsage, &scriptUsage), ownMeaning)
+	check := Check{Kind: kind, Indirect: true, scope: s}
+	if kind == Test && hasWord(".py .rb .php", path.Ext(file)) {
+		check.Proof = AnyOutput // a file that only defines its tests runs none
+	}
+	return check, true
+}
+
+// javaFramework names JUnit and TestNG by their launcher's class or jar.
+func javaFramework(launcher string) string {
+	for _, name := range [...]string{"junit", "testng"} {
+		if strings.HasPrefix(strings.TrimPrefix(programName(launcher), "org."), name) {
+			return name
+		}
+	}
+	return ""
+}
+
+// runsTestProject recognises the arguments with which dotnet runs a test project as a program.
+func runsTestProject(args []string) bool {
+	project, rest, _ := cutOperand(args, "")
+	switch {
+	case project == "run":
+		project, _ = flagValue(rest, "--project -p")
+	case project == "exec":
+		project = firstOperand(rest, "")
+	case path.Ext(project) != ".dll":
+		return false
+	}
+	words := slices.DeleteFunc(nameWords(project), func(word string) bool { return hasWord("csproj fsproj vbproj dll", word) })
+	return len(words) > 0 && (words[0] == "tests" || hasWord("test tests specs", words[len(words)-1]))
 }

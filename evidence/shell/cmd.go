@@ -11,27 +11,18 @@ import (
 type cmdParser struct{ scanner }
 
 // cmdBuiltins gives the POSIX program that does what a built-in command does.
-var cmdBuiltins = map[string]string{
-	"cd":    "cd",
-	"chdir": "cd",
-	"pushd": "pushd",
-	"type":  "cat",
-	"dir":   "ls",
-	"del":   "rm",
-	"erase": "rm",
-	"rd":    "rm",
-	"rmdir": "rm",
-	"md":    "mkdir",
-	"mkdir": "mkdir",
-	"copy":  "cp",
-	"xcopy": "cp",
-	"move":  "mv",
-	"exit":  "exit",
-
-	"setlocal": ":",
-	"endlocal": ":",
-	"chcp":     ":",
-	"timeout":  "sleep",
+var cmdBuiltins = []struct{ names, program string }{
+	{"cd chdir", "cd"},
+	{"pushd", "pushd"},
+	{"type", "cat"},
+	{"dir", "ls"},
+	{"del erase rd rmdir", "rm"},
+	{"md mkdir", "mkdir"},
+	{"copy xcopy", "cp"},
+	{"move", "mv"},
+	{"exit", "exit"},
+	{"set setlocal endlocal chcp", ":"},
+	{"timeout", "sleep"},
 }
 
 func parseCmd(text string) (statements []*syntax.Stmt, ok bool) {
@@ -49,7 +40,7 @@ func (p *cmdParser) statements() []*syntax.Stmt {
 	return list
 }
 
-func (p *cmdParser) closes() bool { return p.depth > 0 && p.peek() == ')' }
+func (p *cmdParser) closes() bool { return p.depth > 0 && p.sees(")") }
 
 func (p *cmdParser) endsCommand() bool { return p.atEnd() || p.seesAny("&|\n") || p.closes() }
 
@@ -57,7 +48,7 @@ func (p *cmdParser) element() *syntax.Stmt {
 	p.skip(" \t@")
 	if p.sees("::") || p.takeKeyword("rem") != "" {
 		p.until("\n")
-		return block(nil)
+		return block()
 	}
 	if keyword := p.takeKeyword("if for else"); keyword != "" {
 		return p.conditional(keyword)
@@ -65,8 +56,7 @@ func (p *cmdParser) element() *syntax.Stmt {
 	if !p.take("(") {
 		return p.command()
 	}
-	group := block(nil)
-	p.nested(func() { group = block(p.statements()) })
+	group := block(p.nested(p.statements)...)
 	if !p.take(")") {
 		p.fail()
 	}
@@ -92,9 +82,7 @@ func (p *cmdParser) conditional(keyword string) *syntax.Stmt {
 	case "if":
 		p.skipCondition()
 	}
-	var body []*syntax.Stmt
-	p.nested(func() { body = append(body, p.chain(p.element)) })
-	return perhaps(body)
+	return perhaps(p.nested(func() []*syntax.Stmt { return []*syntax.Stmt{p.chain(p.element)} }))
 }
 
 func (p *cmdParser) skipCondition() {
@@ -119,7 +107,7 @@ func (p *cmdParser) command() *syntax.Stmt {
 	if p.takeKeyword("call") != "" {
 		p.skip(" \t")
 	}
-	place := span{p.at, p.at}
+	start, end := p.at, p.at
 	var words []*syntax.Word
 	var redirects []*syntax.Redirect
 	for ; !p.endsCommand(); p.skip(" \t\r") {
@@ -128,11 +116,11 @@ func (p *cmdParser) command() *syntax.Stmt {
 			continue
 		}
 		words = append(words, p.word())
-		place.end = p.at
+		end = p.at
 	}
-	statement := block(nil)
+	statement := block()
 	if len(words) > 0 {
-		statement = cmdCommand(place, words[0], words[1:])
+		statement = spanning(start, end, cmdCommand(words))
 	}
 	statement.Redirs = redirects
 	return statement
@@ -141,34 +129,26 @@ func (p *cmdParser) command() *syntax.Stmt {
 func (p *cmdParser) word() *syntax.Word {
 	var parts []syntax.WordPart
 	quoted := false
-	for !p.atEnd() && p.peek() != '\n' && (quoted || !p.seesAny(" \t\r<>") && !p.endsCommand()) {
+	for !p.atEnd() && !p.sees("\n") && (quoted || !p.seesAny(" \t\r<>") && !p.endsCommand()) {
 		switch {
 		case p.take(`"`):
 			quoted = !quoted
-		case p.peek() == '%':
+		case p.take("%"):
 			parts = append(parts, p.variable())
 		case !quoted && (p.take("^\r\n") || p.take("^\n")):
 		default:
 			if !quoted && p.at+1 < len(p.text) {
 				p.take("^")
 			}
-			start := p.at
-			p.at++
-			p.until("\"%^ \t\r\n<>&|)")
-			parts = append(parts, plain(p.text[start:p.at]))
+			parts = append(parts, p.plainUntil("\"%^ \t\r\n<>&|)"))
 		}
 	}
 	return wordOf(parts...)
 }
 
-// variable reads %NAME%, or the %f of a for loop.
+// variable reads the rest of %NAME%, or of the %f of a for loop.
 func (p *cmdParser) variable() syntax.WordPart {
-	p.at++
-	start := p.at
-	for isNameByte(p.peek()) {
-		p.at++
-	}
-	name := p.text[start:p.at]
+	name := p.name()
 	if closed := p.take("%"); !closed && name == "" && !p.sees("~") {
 		return plain("%")
 	}
@@ -176,40 +156,26 @@ func (p *cmdParser) variable() syntax.WordPart {
 }
 
 // cmdCommand builds the POSIX command that does the same.
-func cmdCommand(place span, program *syntax.Word, args []*syntax.Word) *syntax.Stmt {
-	name := strings.ToLower(plainText(program))
-	switch name {
-	case "echo", "echo.":
-		return place.call("echo", args...)
-	case "set":
-		if len(args) == 1 && isAssignment(plainText(args[0])) {
-			variable, value, _ := strings.Cut(plainText(args[0]), "=")
-			return place.assignment(strings.ToUpper(variable), plainWord(value), true)
+func cmdCommand(words []*syntax.Word) *syntax.Stmt {
+	name := strings.ToLower(plainText(words[0]))
+	args := words[1:]
+	switch {
+	case name == "echo", name == "echo.":
+		return call("echo", args...)
+	case name == "set" && len(args) == 1 && isAssignment(plainText(args[0])):
+		variable, value, _ := strings.Cut(plainText(args[0]), "=")
+		return assignment(strings.ToUpper(variable), wordOf(plain(value)), true)
+	case hasWord("ren rename", name) && len(args) == 2:
+		return call("mv", args[0], renamed(args[0], args[1]))
+	}
+	for _, row := range cmdBuiltins {
+		if !hasWord(row.names, name) {
+			continue
 		}
-		return place.call(":")
-	case "ren", "rename":
-		if len(args) == 2 {
-			return place.call("mv", args[0], renamed(args[0], args[1]))
+		if slices.ContainsFunc(args, func(arg *syntax.Word) bool { return strings.HasPrefix(strings.ToLower(plainText(arg)), "/s") }) {
+			row.program += " -r"
 		}
+		return call(row.program, slices.DeleteFunc(args, func(arg *syntax.Word) bool { return strings.HasPrefix(plainText(arg), "/") })...)
 	}
-	posix, isBuiltin := cmdBuiltins[name]
-	if !isBuiltin {
-		return place.callOf(program, args)
-	}
-	recursive := slices.ContainsFunc(args, func(arg *syntax.Word) bool { return strings.HasPrefix(strings.ToLower(plainText(arg)), "/s") })
-	args = slices.DeleteFunc(args, func(arg *syntax.Word) bool { return strings.HasPrefix(plainText(arg), "/") })
-	if recursive {
-		args = append(args, plainWord("-r"))
-	}
-	return place.call(posix, args...)
-}
-
-// renamed is where a file ends up that is given a new name in its own folder.
-func renamed(file, name *syntax.Word) *syntax.Word {
-	old := plainText(file)
-	if old == "" {
-		return wordOf(reference(""))
-	}
-	folder := old[:strings.LastIndexAny(old, `/\`)+1]
-	return wordOf(append([]syntax.WordPart{plain(folder)}, name.Parts...)...)
+	return call("", words...)
 }

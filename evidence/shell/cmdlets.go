@@ -9,135 +9,93 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// setContent is the program that stands for every cmdlet that writes its input to a file. It is tee without the output.
-const setContent = "set-content"
+// These programs stand for cmdlets that no POSIX program matches.
+const (
+	setContent = "set-content" // tee without the output
+	outNull    = "out-null"
+	selects    = "Select-Object" // it changes nothing, and what it lets through is not known
+)
 
 // cmdlet says how to write a PowerShell command as the POSIX command that does the same.
 type cmdlet struct {
 	names      string // with its aliases
 	program    string
-	positional string // the parameters that may go unnamed, in order
-	build      func(a arguments, program string) *syntax.Stmt
+	parameters string // those that are its operands; they may go unnamed, in this order
 }
 
 var cmdlets = []cmdlet{
-	{"set-location cd sl chdir", "cd", "path", onPaths},
-	{"push-location pushd", "pushd", "path", onPaths},
-	{"pop-location", "popd", "", onPaths},
-	{"get-content gc cat type", "cat", "path", onPaths},
-	{"get-childitem gci dir", "ls", "path", onPaths},
-	{"mkdir md", "mkdir", "path", onPaths},
-	{"remove-item ri rm del erase rd rmdir", "rm", "path", onPaths},
-	{"move-item mi mv move", "mv", "path destination", onPaths},
-	{"copy-item cpi cp copy", "cp", "path destination", onPaths},
-	{"rename-item rni ren", "mv", "path newname", rename},
-	{"set-content out-file", setContent, "path value", writeFile},
-	{"add-content ac", setContent, "path value", appendFile},
-	{"new-item ni", "touch", "path", newItem},
-	{"tee-object tee", "tee", "path", writeFile},
-	{"out-null", "cat", "", discard},
-	{"out-string out-host oh out-default", "cat", "", onPaths},
-	{"select-object select", "Select-Object", "property", selectObject},
-	{"select-string sls", "grep", "pattern path", selectString},
-	{"write-host write-output write echo", "echo", "object", echo},
-	{"write-warning write-error write-verbose set-strictmode", ":", "", onPaths},
-	{"foreach-object foreach %", "Select-Object", "process", forEachObject},
-	{"? where sort measure group gi gl gcm gps", "Select-Object", "", onPaths},
-	{"format-table ft format-list fl format-wide format-hex", "Select-Object", "", onPaths},
-	{"start-sleep sleep", "sleep", "", onPaths},
-	{"exit", "exit", "path", onPaths},
-	{"throw", "exit", "", throw},
+	{"set-location cd sl chdir", "cd", "path"},
+	{"push-location pushd", "pushd", "path"},
+	{"pop-location", "popd", ""},
+	{"get-content gc cat type", "cat", "path"},
+	{"get-childitem gci dir", "ls", "path"},
+	{"mkdir md", "mkdir", "path"},
+	{"remove-item ri rm del erase rd rmdir", "rm", "path"},
+	{"move-item mi mv move", "mv", "path destination"},
+	{"copy-item cpi cp copy", "cp", "path destination"},
+	{"rename-item rni ren", "mv", "path newname"},
+	{"set-content out-file", setContent, "path value"},
+	{"add-content ac", setContent + " -a", "path value"},
+	{"new-item ni", "touch", "path"},
+	{"tee-object tee", "tee", "path"},
+	{"out-null", outNull, ""},
+	{"out-string out-host oh out-default", "cat", ""},
+	{"select-object select", selects, ""},
+	{"select-string sls", "grep", "pattern path"},
+	{"write-host write-output write echo", "echo", "object"},
+	{"write-warning write-error write-verbose set-strictmode", ":", ""},
+	{"foreach-object foreach %", selects, "process"},
+	{"? where sort measure group gi gl gcm gps", selects, ""},
+	{"format-table ft format-list fl format-wide format-hex", selects, ""},
+	{"start-sleep sleep", "sleep", ""},
+	{"exit", "exit", "path"},
+	{"throw", "exit 1", ""},
 }
 
 var cmdletsOf = byProgram(cmdlets, func(row *cmdlet) string { return row.names })
 
+// switches gives the flag for those that matter. A name may be cut short.
+var switches = []struct{ programs, name, flag string }{
+	{"rm mv cp", "recurse", "-r"},
+	{"rm", "rf", "-r"},
+	{setContent + " tee", "append", "-a"},
+	{"grep", "notmatch", "-v"},
+	{"grep", "quiet", "-q"},
+}
+
 // valuedParameters take a value; any other is a switch. A name may be cut short, and the first that fits is meant.
-var valuedParameters = strings.Fields("path literalpath filepath value destination newname name itemtype type encoding filter include exclude " +
+const valuedParameters = "path literalpath filepath value destination newname name itemtype type encoding filter include exclude " +
 	"pattern context first last skip totalcount tail head property expandproperty inputobject object process " +
-	"erroraction ea warningaction foregroundcolor backgroundcolor depth width variable")
+	"erroraction ea warningaction foregroundcolor backgroundcolor depth width variable"
 
 // parameterAliases gives one name to parameters that mean the same here.
-var parameterAliases = map[string]string{
-	"literalpath": "path",
-	"filepath":    "path",
-	"inputobject": "value",
-	"type":        "itemtype",
-}
+var parameterAliases = map[string]string{"literalpath": "path", "filepath": "path", "inputobject": "value", "type": "itemtype"}
 
-// arguments are a cmdlet's, bound to its parameters.
-type arguments struct {
-	span
-	values   map[string][]*syntax.Word
-	switches []string
-}
+// arguments holds the words that each parameter of a cmdlet is given. A switch has none.
+type arguments map[string][]*syntax.Word
 
 // powerShellCommand builds the POSIX command that does the same.
-func powerShellCommand(place span, program token, tokens []token) *syntax.Stmt {
-	name := strings.ToLower(program.bare)
-	rows := cmdletsOf()[name]
-	if len(rows) == 0 {
-		words := make([]*syntax.Word, len(tokens))
-		for i, t := range tokens {
-			words[i] = t.asOneWord()
-		}
-		return place.callOf(standardVerb(name, program.asOneWord()), words)
+func powerShellCommand(tokens []token) *syntax.Stmt {
+	name := strings.ToLower(tokens[0].bare)
+	if rows := cmdletsOf()[name]; len(rows) > 0 {
+		return rows[0].translate(bind(tokens[1:], rows[0].parameters))
 	}
-	a := bind(place, tokens, rows[0].positional)
-	statement := place.call(":")
-	if !a.has("whatif") {
-		statement = rows[0].build(a, rows[0].program)
+	words := make([]*syntax.Word, len(tokens))
+	for i, t := range tokens {
+		words[i] = t.asOneWord()
 	}
-	if len(a.values) == 0 {
-		return statement
-	}
-	// The arguments that the POSIX command has no use for may still run commands.
-	var unused []*syntax.Stmt
-	for _, name := range slices.Sorted(maps.Keys(a.values)) {
-		if words := a.values[name]; slices.ContainsFunc(words, runsCommands) {
-			unused = append(unused, span{}.call(":", words...))
+	if verb, noun, isCmdlet := strings.Cut(name, "-"); isCmdlet && !strings.ContainsAny(noun, `./\`) {
+		for standard := range strings.FieldsSeq(lookingVerbs) {
+			if strings.EqualFold(standard, verb) {
+				return call(standard+"-"+noun, words[1:]...)
+			}
 		}
 	}
-	if len(unused) == 0 {
-		return statement
-	}
-	return block(append(unused, statement))
+	return call("", words...)
 }
 
-func runsCommands(word *syntax.Word) bool {
-	return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
-		_, runs := part.(*syntax.CmdSubst)
-		return runs
-	})
-}
-
-// standardVerb spells the verb of a cmdlet that only looks as lookingVerbs does.
-func standardVerb(name string, program *syntax.Word) *syntax.Word {
-	verb, noun, isCmdlet := strings.Cut(name, "-")
-	if !isCmdlet || strings.ContainsAny(noun, `./\`) {
-		return program
-	}
-	for standard := range strings.FieldsSeq(lookingVerbs) {
-		if strings.EqualFold(standard, verb) {
-			return plainWord(standard + "-" + noun)
-		}
-	}
-	return program
-}
-
-// asOneWord is how a program other than a cmdlet gets a token.
-func (t token) asOneWord() *syntax.Word {
-	var parts []syntax.WordPart
-	for i, word := range t.words {
-		if i > 0 {
-			parts = append(parts, plain(","))
-		}
-		parts = append(parts, word.Parts...)
-	}
-	return wordOf(parts...)
-}
-
-func bind(place span, tokens []token, positional string) arguments {
-	a := arguments{span: place, values: map[string][]*syntax.Word{}}
+func bind(tokens []token, positional string) arguments {
+	a := arguments{}
 	var unnamed []token
 	for i := 0; i < len(tokens); i++ {
 		written := tokens[i].bare
@@ -146,156 +104,127 @@ func bind(place span, tokens []token, positional string) arguments {
 			continue
 		}
 		name, attached, hasValue := strings.Cut(written[1:], ":")
-		name = strings.ToLower(name)
-		switch parameter := valuedParameter(name); {
-		case parameter == "":
-			a.switches = append(a.switches, name)
+		switch name, valued := parameterNamed(strings.ToLower(name)); {
+		case !valued:
+			a[name] = nil
 		case hasValue:
-			a.values[parameter] = []*syntax.Word{plainWord(attached)}
+			a[name] = append(a[name], wordOf(plain(attached)))
 		case i+1 < len(tokens):
 			i++
-			a.values[parameter] = append(a.values[parameter], tokens[i].words...)
+			a[name] = append(a[name], tokens[i].words...)
 		}
 	}
-	free := slices.DeleteFunc(strings.Fields(positional), func(name string) bool { return a.values[name] != nil })
+	free := slices.DeleteFunc(strings.Fields(positional), func(name string) bool { return a[name] != nil })
 	for i, t := range unnamed {
 		name := "other"
 		if len(free) > 0 {
 			name = free[min(i, len(free)-1)]
 		}
-		a.values[name] = append(a.values[name], t.words...)
+		a[name] = append(a[name], t.words...)
 	}
 	return a
 }
 
-// valuedParameter returns the parameter that a name stands for, or "" for a switch such as -Recurse or -rf.
-func valuedParameter(name string) string {
-	for _, parameter := range valuedParameters {
+// parameterNamed returns the parameter that a name stands for.
+func parameterNamed(name string) (parameter string, valued bool) {
+	for parameter := range strings.FieldsSeq(valuedParameters) {
 		if parameter == name || len(name) > 2 && strings.HasPrefix(parameter, name) {
-			return cmp.Or(parameterAliases[parameter], parameter)
+			return cmp.Or(parameterAliases[parameter], parameter), true
 		}
 	}
-	return ""
+	return name, false
 }
 
 // has reports whether a switch is given, in full or cut short.
 func (a arguments) has(name string) bool {
-	return slices.ContainsFunc(a.switches, func(given string) bool { return strings.HasPrefix(name, given) })
+	for given, words := range a {
+		if words == nil && strings.HasPrefix(name, given) {
+			return true
+		}
+	}
+	return false
 }
 
 // take returns a parameter's words, and marks them as used.
 func (a arguments) take(name string) []*syntax.Word {
-	words := a.values[name]
-	delete(a.values, name)
-	return words
+	defer delete(a, name)
+	return a[name]
 }
 
-// paths takes the files that a cmdlet works on. Without any it works on what is piped to it, which is not known.
-func (a arguments) paths() []*syntax.Word {
-	if words := a.take("path"); len(words) > 0 {
-		return words
+func (row *cmdlet) translate(a arguments) *syntax.Stmt {
+	program, parameters := row.variant(a)
+	name, _, _ := strings.Cut(program, " ")
+	if a["path"] == nil && hasWord("rm mv cp touch tee "+setContent, name) {
+		a["path"] = []*syntax.Word{unknownWord} // it works on what is piped to it
 	}
-	return []*syntax.Word{wordOf(reference(""))}
+	var words []*syntax.Word
+	var input []*syntax.Redirect
+	for parameter := range strings.FieldsSeq(parameters) {
+		switch {
+		case parameter == "newname" && len(a[parameter]) == 1:
+			words = append(words, renamed(words[0], a.take(parameter)[0]))
+		case parameter != "value":
+			words = append(words, a.take(parameter)...)
+		case len(a[parameter]) == 1:
+			input = append(input, &syntax.Redirect{Op: syntax.WordHdoc, Word: a.take(parameter)[0]})
+		}
+	}
+	for _, known := range switches {
+		if hasWord(known.programs, name) && a.has(known.name) {
+			program += " " + known.flag
+		}
+	}
+	statement := call(program, words...)
+	statement.Redirs = input
+	// The arguments that the POSIX command has no use for may still run commands.
+	if command, ok := statement.Cmd.(*syntax.CallExpr); ok {
+		for _, parameter := range slices.Sorted(maps.Keys(a)) {
+			for _, word := range a[parameter] {
+				command.Assigns = append(command.Assigns, &syntax.Assign{Value: word})
+			}
+		}
+	}
+	return statement
 }
 
-func onPaths(a arguments, program string) *syntax.Stmt {
-	if !hasWord("rm mv cp", program) {
-		return a.call(program, a.take("path")...)
+// variant returns the program and its parameters, which for a few cmdlets depend on their arguments.
+func (row *cmdlet) variant(a arguments) (program, parameters string) {
+	switch {
+	case a.has("whatif"):
+		return ":", ""
+	case row.program == "touch":
+		return newItem(a)
+	case row.program == "tee" && a["variable"] != nil:
+		return "cat", ""
+	case row.program == selects && len(a) == 1 && a["first"] != nil:
+		return "head -n", "first"
+	case row.program == selects && len(a) == 1 && a["last"] != nil:
+		return "tail", ""
+	case row.parameters == "process" && onlyCommands(a["process"]) == nil:
+		return "call-method", "process" // as in `| % Delete`
 	}
-	words := slices.Concat(a.paths(), a.take("destination"))
-	if a.has("recurse") || a.has("rf") {
-		words = append(words, plainWord("-r"))
-	}
-	return a.call(program, words...)
+	return row.program, row.parameters
 }
 
-func rename(a arguments, program string) *syntax.Stmt {
-	words := a.paths()
-	for _, name := range a.take("newname") {
-		words = append(words, renamed(words[0], name))
-	}
-	return a.call(program, words...)
-}
-
-func writeFile(a arguments, program string) *syntax.Stmt {
-	if a.values["variable"] != nil {
-		return a.call("cat")
-	}
-	words := a.paths()
-	if a.has("append") {
-		words = append(words, plainWord("-a"))
-	}
-	write := a.call(program, words...)
-	if len(a.values["value"]) != 1 {
-		return write
-	}
-	return joined(a.call("echo", a.take("value")...), syntax.Pipe, write)
-}
-
-func appendFile(a arguments, program string) *syntax.Stmt {
-	a.switches = append(a.switches, "append")
-	return writeFile(a, program)
-}
-
-func newItem(a arguments, program string) *syntax.Stmt {
+func newItem(a arguments) (program, parameters string) {
 	if names := a.take("name"); len(names) > 0 {
 		var parts []syntax.WordPart
-		for _, folder := range a.take("path") {
+		for _, folder := range a["path"] {
 			parts = append(slices.Clone(folder.Parts), plain("/"))
 		}
-		a.values["path"] = []*syntax.Word{wordOf(append(parts, names[0].Parts...)...)}
+		a["path"] = []*syntax.Word{wordOf(append(parts, names[0].Parts...)...)}
 	}
 	kind := "file"
-	for _, word := range a.values["itemtype"] {
+	for _, word := range a["itemtype"] {
 		kind = strings.ToLower(plainText(word))
 	}
 	switch {
 	case strings.HasPrefix(kind, "d"):
-		return a.call("mkdir", a.paths()...)
+		return "mkdir", "path"
 	case !strings.HasPrefix(kind, "f"):
-		return a.call("ln", a.paths()...)
-	case a.values["value"] != nil:
-		return writeFile(a, setContent)
+		return "ln", "path"
+	case a["value"] != nil:
+		return setContent, "path value"
 	}
-	return a.call(program, a.paths()...)
+	return "touch", "path"
 }
-
-func discard(a arguments, program string) *syntax.Stmt {
-	statement := a.call(program)
-	statement.Redirs = []*syntax.Redirect{{Op: syntax.RdrOut, Word: plainWord("/dev/null")}}
-	return statement
-}
-
-func selectObject(a arguments, program string) *syntax.Stmt {
-	switch {
-	case len(a.values) != 1:
-	case a.values["first"] != nil:
-		return a.call("head", append([]*syntax.Word{plainWord("-n")}, a.take("first")...)...)
-	case a.values["last"] != nil:
-		return a.call("tail")
-	}
-	return a.call(program)
-}
-
-func selectString(a arguments, program string) *syntax.Stmt {
-	words := slices.Concat(a.take("pattern"), a.take("path"))
-	if a.has("notmatch") {
-		words = append(words, plainWord("-v"))
-	}
-	if a.has("quiet") {
-		words = append(words, plainWord("-q"))
-	}
-	return a.call(program, words...)
-}
-
-func echo(a arguments, program string) *syntax.Stmt { return a.call(program, a.take("object")...) }
-
-// forEachObject does what its block does. Given a bare name, as in `| % Delete`, it calls that method.
-func forEachObject(a arguments, program string) *syntax.Stmt {
-	if !slices.ContainsFunc(a.values["process"], runsCommands) {
-		return a.callOf(wordOf(reference("")), nil)
-	}
-	return a.call(program)
-}
-
-func throw(a arguments, program string) *syntax.Stmt { return a.call(program, plainWord("1")) }

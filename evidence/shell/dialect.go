@@ -1,8 +1,10 @@
 package shell
 
 import (
-	"slices"
+	"strconv"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Dialect is the language that a command line is written in.
@@ -54,7 +56,7 @@ func (d Dialect) resolve(text string) Dialect {
 		return d
 	}
 	for _, row := range dialectSigns {
-		found := slices.ContainsFunc(row.signs, func(sign string) bool { return strings.Contains(text, sign) })
+		found := containsAny(text, row.signs)
 		if found && (row.dialect != Cmd || !strings.Contains(text, ";") && !strings.HasPrefix(text, "cmd")) {
 			return row.dialect
 		}
@@ -105,3 +107,47 @@ func (d Dialect) then(first, second string) string {
 func hasDrive(file string) bool { return len(file) >= 2 && file[1] == ':' && isLetter(file[0]) }
 
 func isAbsolute(file string) bool { return strings.HasPrefix(file, "/") || hasDrive(file) }
+
+// Quote makes one word of any text for a POSIX shell. A plain word stays bare.
+func Quote(word string) string { return POSIX.Quote(word) }
+
+// Quote makes one word of any text. A plain word stays bare.
+func (d Dialect) Quote(word string) string {
+	switch {
+	case isPlainWord(word):
+		return word
+	case d == Cmd:
+		return `"` + strings.NewReplacer(`"`, `""`, "%", `"^%"`).Replace(word) + `"`
+	case d == PowerShell, d == AnyWindows:
+		// PowerShell ends a string at a curly quote too.
+		return "'" + strings.NewReplacer("'", "''", "‘", "‘‘", "’", "’’", "‚", "‚‚", "‛", "‛‛").Replace(word) + "'"
+	}
+	quoted, err := syntax.Quote(word, syntax.LangBash)
+	if err != nil {
+		return strconv.Quote(word) // it holds a NUL, which no path or argument can
+	}
+	return quoted
+}
+
+func isPlainWord(word string) bool {
+	return word != "" && !strings.ContainsFunc(word, func(char rune) bool {
+		return char > '~' || !isNameByte(byte(char)) && !strings.ContainsRune("/.:-", char)
+	})
+}
+
+// InFolder returns a command line that runs command in dir, quoted for the dialect.
+func InFolder(dir, command string, dialect Dialect) string {
+	if dir == "" || dir == "." || dir == UnknownDir {
+		return command
+	}
+	if dir[0] == '-' || dir[0] == '~' {
+		dir = "./" + dir
+	}
+	switch dialect = dialect.resolve(command); {
+	case dialect == Cmd:
+		return "cd /d " + dialect.Quote(strings.ReplaceAll(dir, "/", `\`)) + " && " + command
+	case dialect == PowerShell && !isPlainWord(dir):
+		return dialect.then("Set-Location -LiteralPath "+dialect.Quote(dir), command)
+	}
+	return dialect.then("cd "+dialect.Quote(dir), command)
+}

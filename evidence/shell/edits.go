@@ -12,9 +12,6 @@ import (
 	"mcp-recover/internal/text"
 )
 
-// maxEdits is how many Line.Edits holds.
-const maxEdits = 200
-
 // output is a file that a command's output is sent to.
 type output struct {
 	file    string
@@ -33,7 +30,7 @@ func (w *walker) redirections(redirects []*syntax.Redirect, around *flow) []outp
 		case syntax.Hdoc, syntax.DashHdoc:
 			around.input = w.hereDocument(redirect)
 		case syntax.WordHdoc:
-			around.input = content{text: file}
+			around.input = content{text: echoed([]string{file})}
 		case syntax.RdrIn, syntax.DplIn:
 			around.input = content{}
 		case syntax.DplOut:
@@ -42,7 +39,7 @@ func (w *walker) redirections(redirects []*syntax.Redirect, around *flow) []outp
 				w.touch(file)
 			}
 		default:
-			w.noteScratch([]string{file})
+			w.noteScratch(file)
 			if redirect.N != nil && redirect.N.Value != "1" {
 				around.view.Filtered = true // errors go elsewhere, so silence proves nothing
 				w.touch(file)
@@ -53,6 +50,13 @@ func (w *walker) redirections(redirects []*syntax.Redirect, around *flow) []outp
 		}
 	}
 	return outputs
+}
+
+// touch notes that a file is written to.
+func (w *walker) touch(word string) {
+	if !hasWord("/dev/null /dev/stdout /dev/stderr /dev/tty", w.dialect.path(word)) {
+		w.line.mayChange = true
+	}
 }
 
 func (w *walker) write(to output, written content, incidental bool) {
@@ -74,108 +78,97 @@ func (w *walker) add(edit history.Edit, incidental bool) {
 	edit.Path = w.dialect.path(edit.Path)
 	isPattern := strings.ContainsAny(edit.Path, "{\n") || edit.Op != history.Delete && strings.ContainsAny(edit.Path, "*?")
 	isFile := !isPattern && !strings.HasPrefix(edit.Path, "/dev/") && w.locate(edit.Path) != ""
-	if isFile && len(w.line.Edits) < maxEdits {
+	if isFile && len(w.line.Edits) < maxFiles {
 		w.line.Edits = append(w.line.Edits, Edit{Edit: edit, Dir: w.dir, Incidental: incidental, AfterCheck: len(w.line.Checks) > 0, Last: true})
 	}
 }
 
-func (w *walker) addAll(named []string, op history.Op, incidental bool) {
-	for _, file := range named {
-		w.add(history.Edit{Path: file, Op: op}, incidental)
+func (w *walker) addAll(named []string, edit history.Edit, incidental bool) {
+	for _, edit.Path = range named {
+		w.add(edit, incidental)
 	}
 }
 
-func (w *walker) edits(c command, input content) {
-	if c.program == "git" && len(c.args) > 0 && hasWord("mv rm apply", c.args[0]) && !slices.Contains(c.args, "--cached") {
-		c = command{program: c.args[0], args: c.args[1:]}
+func (w *walker) noteEdits(c *command) {
+	program, args := c.program, c.args
+	if program == "git" && len(args) > 0 && hasWord("mv rm apply", args[0]) && !slices.Contains(args, "--cached") {
+		program, args = args[0], args[1:]
 	}
-	switch c.program {
+	switch program {
 	case "tee", setContent:
-		for _, file := range operands(c.args, "") {
+		for _, file := range operands(args, "") {
 			w.touch(file)
 			if !w.afterPipedCheck {
-				w.write(output{file, hasAny(c.args, "-a --append")}, input, !input.isKnown() && c.program == "tee")
+				w.write(output{file, hasAny(args, "-a --append")}, c.input, !c.input.isKnown() && program == "tee")
 			}
 		}
 	case "sed", "gsed", "perl":
 		if c.editsInPlace() {
-			w.inPlace(c)
+			script, named := c.inPlaceOperands()
+			w.addAll(named, substitution(script, len(named)), false)
 		}
 	case "rm", "unlink":
-		w.addAll(allOperands(c.args, ""), history.Delete, true)
+		w.addAll(operands(args, ""), history.Edit{Op: history.Delete}, true)
 	case "touch":
-		for _, file := range operands(c.args, "-d -t -r") {
-			w.add(history.Edit{Path: file, Form: history.Append}, true)
-		}
+		w.addAll(operands(args, "-d -t -r"), history.Edit{Form: history.Append}, true)
 	case "mv", "cp":
-		w.copyOrMove(c)
+		w.copyFiles(args, program == "mv")
 	case "apply_patch":
-		for _, edit := range history.EditsFromPatch(input.text + strings.Join(c.args, "\n")) {
+		for _, edit := range history.EditsFromPatch(c.input.text + strings.Join(args, "\n")) {
 			w.add(edit, false)
 		}
 	case "apply", "patch":
-		w.unifiedDiff(c, input.text)
+		if !hasAny(args, "--check --dry-run --stat") {
+			w.unifiedDiff(c.input.text)
+		}
 	case "python", "node", "ruby":
-		w.addAll(filesWrittenBy(input.text+"\n"+strings.Join(c.args, "\n")), history.Modify, false)
+		w.addAll(filesWrittenBy(c.input.text+"\n"+strings.Join(args, "\n")), history.Edit{}, false)
 	}
 }
 
-func (c command) editsInPlace() bool {
+func (c *command) editsInPlace() bool {
 	return hasWord("sed gsed perl yq awk gawk", c.program) && slices.ContainsFunc(c.args, func(arg string) bool {
 		flags, _, _ := strings.Cut(arg, ".") // -i.bak
-		return hasLetter(flags, 'i') || strings.HasPrefix(arg, "--in-place") || arg == "--inplace"
+		return hasFlag([]string{flags}, "-i --in-place --inplace")
 	})
 }
 
 // inPlaceOperands returns the files of sed -i or perl -i, and the script if it is an operand too.
-func (c command) inPlaceOperands() (script string, named []string) {
+func (c *command) inPlaceOperands() (script string, named []string) {
 	const scriptFlags = "-e -f -pe -pie --expression"
 	args := c.args
-	if at := slices.Index(args, "-i"); at >= 0 && at+2 < len(args) && args[at+1] == "" && len(allOperands(args[at+2:], "")) > 1 {
+	if at := slices.Index(args, "-i"); at >= 0 && at+2 < len(args) && args[at+1] == "" && len(operands(args[at+2:], "")) > 1 {
 		args = slices.Concat(args[:at+1], args[at+2:]) // BSD sed's empty backup suffix
 	}
-	named = allOperands(args, scriptFlags)
+	named = operands(args, scriptFlags)
 	if hasAny(args, scriptFlags) || len(named) == 0 {
 		return "", named
 	}
 	return named[0], named[1:]
 }
 
-func (w *walker) inPlace(c command) {
-	script, named := c.inPlaceOperands()
-	for _, file := range named {
-		edit := history.Edit{Path: file}
-		if len(named) == 1 {
-			edit.Old, edit.New = plainSubstitution(script)
+// substitution reads s/old/new/ on one file where new is plain text, the only script that says what the file now holds.
+func substitution(script string, fileCount int) history.Edit {
+	if fileCount == 1 && len(script) > 1 && script[0] == 's' {
+		if parts := strings.Split(script, script[1:2]); len(parts) == 4 && !strings.ContainsAny(parts[2], `\&`) {
+			return history.Edit{Old: parts[1], New: parts[2]}
 		}
-		w.add(edit, false)
 	}
+	return history.Edit{}
 }
 
-// plainSubstitution reads s/old/new/ where new is plain text, the only script that says what a file now holds.
-func plainSubstitution(script string) (old, replacement string) {
-	if len(script) < 2 || script[0] != 's' {
-		return "", ""
-	}
-	parts := strings.Split(script, script[1:2])
-	if len(parts) != 4 || strings.ContainsAny(parts[2], `\&`) {
-		return "", ""
-	}
-	return parts[1], parts[2]
-}
-
-func (w *walker) copyOrMove(c command) {
-	named := allOperands(c.args, "")
-	if len(named) < 2 || hasFlag(c.args, "-t --target-directory") {
+func (w *walker) copyFiles(args []string, moves bool) {
+	named := operands(args, "")
+	if len(named) < 2 || hasFlag(args, "-t --target-directory") {
 		return
 	}
 	sources := named[:len(named)-1]
 	target := w.dialect.path(named[len(sources)])
 	intoFolder := len(sources) > 1 || strings.HasSuffix(target, "/") || target == "." || target == ".."
-	mayKeep := hasFlag(c.args, "-n -u -i --no-clobber --update")
+	mayKeep := hasFlag(args, "-n -u -i --no-clobber --update")
 	for _, source := range sources {
 		source = w.dialect.path(source)
-		if c.program == "mv" {
+		if moves {
 			w.add(history.Edit{Path: source, Op: history.Delete}, true)
 		}
 		if target == "" || intoFolder && source == "" {
@@ -193,10 +186,7 @@ func (w *walker) copyOrMove(c command) {
 	}
 }
 
-func (w *walker) unifiedDiff(c command, diff string) {
-	if hasAny(c.args, "--check --dry-run --stat") {
-		return
-	}
+func (w *walker) unifiedDiff(diff string) {
 	for _, section := range strings.Split("\n"+diff, "\n+++ ")[1:] {
 		header, hunks, _ := strings.Cut(section, "\n")
 		file, _, _ := strings.Cut(header, "\t")
@@ -216,7 +206,7 @@ var scriptFiles = text.Regexp(`(\w+) *= *(?:(?:pathlib\.)?Path\()?["']([^"'\n]+)
 var writeCalls = []string{`'w`, `"w`, `'a'`, `"a"`, `'ab'`, `"ab"`, "write_text(", "writeFileSync(", "File.write("}
 
 func filesWrittenBy(script string) []string {
-	if !slices.ContainsFunc(writeCalls, func(call string) bool { return strings.Contains(script, call) }) {
+	if !containsAny(script, writeCalls) {
 		return nil
 	}
 	var written []string

@@ -1,100 +1,279 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"mcp-recover/internal/files"
+	"mcp-recover/internal/text"
 )
 
-// OnlyLooks reports whether the line can be shown to change nothing.
-func (l Line) OnlyLooks() bool { return !l.mayChange }
+// maxFiles is how many entries each of a line's lists of files holds.
+const maxFiles = 200
 
-// MayWrite reports whether the line runs something other than checks and reads.
-func (l Line) MayWrite() bool { return l.mayWrite }
-
-// touch notes that a file is written to.
-func (w *walker) touch(word string) {
-	if !hasWord("/dev/null /dev/stdout /dev/stderr /dev/tty", w.dialect.path(word)) {
+// noteEffects notes what a command does, and reports whether it is a check.
+func (w *walker) noteEffects(c *command, around flow) (isCheck bool) {
+	if c.program == "git" {
+		defer func(outer place) { w.place = outer }(w.place)
+		w.enterGit(c)
+	}
+	run := c.taskRun()
+	if isCheck = w.check(c, run, around); isCheck {
 		w.line.mayChange = true
-	}
-}
-
-// noteCheckEffect notes a check that also mends what it finds, or comes with a risky task.
-func (w *walker) noteCheckEffect(c command, s *scope) {
-	w.line.mayChange = true
-	w.line.mayWrite = w.line.mayWrite || hasAny(c.args, "--fix --write --update-snapshots --updateSnapshot")
-	for _, task := range s.tasks {
-		w.noteNamedRisk(task)
-		w.line.mayWrite = w.line.mayWrite || hasNameWord(task, "fix")
-	}
-}
-
-func (w *walker) noteEffect(c command) {
-	if !c.onlyLooks() {
+		w.line.mayWrite = w.line.mayWrite || hasAny(c.args, "--fix --write --update-snapshots --updateSnapshot") || run.hasTask("fix")
+	} else {
+		w.noteRisk(c, w.riskOf(c))
+		w.noteEdits(c)
+		w.noteReads(c)
+		if c.onlyLooks(run) {
+			return false
+		}
 		w.line.mayChange = true
-		w.line.mayWrite = w.line.mayWrite || !isQuiet(c.program)
+		w.line.mayWrite = w.line.mayWrite || !hasWord(quietPrograms, c.program)
+		w.noteRisk(c, namedRisk(stemOf(w.dialect.path(c.scriptFile()))))
 	}
-}
-
-func (c command) onlyLooks() bool {
-	// ./cat is somebody's script, and /usr/bin/cat or .venv/bin/black is not.
-	isInstalled := !strings.ContainsAny(c.path, `/\`) || strings.Contains(c.path, "bin/") || strings.Contains(c.path, `bin\`) || strings.HasSuffix(c.path, ".exe")
+	if run != nil {
+		w.noteRisk(c, namedRisk(run.tasks...))
+	}
+	for _, word := range c.rewrites(run) {
+		w.line.Rewrites = withFile(w.line.Rewrites, w.locate(cmp.Or(word, ".")))
+	}
 	switch {
-	case c.program == "", !isInstalled && taskRunnersOf()[c.program] == nil:
-		return false
-	case len(c.args) == 1 && hasWord("--version --help", c.args[0]), c.looksByItsOperands():
-		return true
+	case c.program == "git" && len(c.args) > 0:
+		w.noteGit(c.args[0], c.args[1:])
+	case c.program == "gh" && (&shape{first: "pr", second: "checkout"}).matches(c.args):
+		w.line.Git |= MovesHead | SwitchesBranch
+		w.changeTree(Switch, "")
 	}
-	if verb, _, isCmdlet := strings.Cut(c.path, "-"); isCmdlet && hasWord(lookingVerbs, verb) {
-		return true
-	}
-	return slices.ContainsFunc(lookingOf()[c.program], func(row *shape) bool { return row.matches(c) })
+	return isCheck
 }
 
-// looksByItsOperands judges the programs whose effect depends on a script or on how many operands they have.
-func (c command) looksByItsOperands() bool {
-	switch c.program {
-	case "sed", "gsed":
-		return !hasAny(c.args, "-f --file") && !slices.ContainsFunc(c.args, sedReachesOut) && !c.editsInPlace()
-	case "awk", "gawk":
-		script := operand(c.args, "-F -v", 0)
-		_, printed, _ := strings.Cut(script, "print")
-		reachesOut := strings.Contains(script, "system") || strings.Contains(script, "getline") || strings.ContainsAny(printed, ">|")
-		return script != "" && !reachesOut && !hasAny(c.args, "-f -i")
-	case "uniq", "xxd":
-		return operand(c.args, "-l -s -c", 1) == "" // a second file is written
-	case "git":
-		return gitOnlyAsks(c.args)
+func withFile(list []string, file string) []string {
+	if file == "" || len(list) == maxFiles || slices.Contains(list, file) {
+		return list
 	}
-	return false
+	return append(list, file)
 }
 
 // sedReachesOut finds the commands and flags with which sed writes a file (w) or runs a program (e).
-func sedReachesOut(script string) bool {
-	for i := range len(script) {
-		if char := script[i]; char != 'w' && char != 'W' && char != 'e' {
-			continue
-		}
-		before := strings.TrimRight(script[max(0, i-3):i], "gpi ")
-		opens := i == 0 || before != "" && strings.ContainsAny(before[len(before)-1:], "0123456789/|#$;{\n")
-		takesArgument := strings.HasPrefix(script[i+1:], " ")
-		isLastFlag := i > 0 && script[i:] == "e"
-		if opens && (takesArgument || isLastFlag) {
-			return true
-		}
+var sedReachesOut = text.Regexp(`^[wWe] |[0-9/|#$;{\n][gpi ]{0,2}(?:[wWe] |e$)`)
+
+func (c *command) onlyLooks(run *scope) bool {
+	// ./cat is somebody's script, and /usr/bin/cat or .venv/bin/black is not.
+	isInstalled := !strings.ContainsAny(c.path, `/\`) || containsAny(c.path, []string{"bin/", `bin\`, ".exe"})
+	verb, _, isCmdlet := strings.Cut(c.path, "-")
+	switch {
+	case c.program == "", !isInstalled && run == nil:
+		return false
+	case len(c.args) == 1 && hasWord("--version --help", c.args[0]), isCmdlet && hasWord(lookingVerbs, verb):
+		return true
+	case c.program == "sed", c.program == "gsed":
+		return !hasAny(c.args, "-f --file") && !c.editsInPlace() && !slices.ContainsFunc(c.args, sedReachesOut().MatchString)
+	case c.program == "awk", c.program == "gawk":
+		script := firstOperand(c.args, "-F -v")
+		_, printed, _ := strings.Cut(script, "print")
+		reachesOut := containsAny(script, []string{"system", "getline"}) || strings.ContainsAny(printed, ">|")
+		return script != "" && !reachesOut && !hasAny(c.args, "-f -i")
 	}
-	return false
+	return slices.ContainsFunc(lookingOf()[c.program], func(row *shape) bool { return row.matches(c.args) })
 }
 
-// gitOnlyAsks judges the git commands that both show and set.
-func gitOnlyAsks(args []string) bool {
-	switch subcommand, rest, _ := cutOperand(args, gitFlags); subcommand {
-	case "branch", "tag":
-		_, _, named := cutOperand(rest, "--sort --format")
-		lists := !named || hasAny(rest, "-l --list --contains --no-contains --merged --no-merged --points-at")
-		return lists && !hasAny(rest, "-d -D --delete -f --force -m -M -c -C -u --set-upstream-to --unset-upstream --edit-description")
-	case "config", "symbolic-ref":
-		asks := len(allOperands(rest, "")) == 1 || hasAny(rest, "-l --list --get --get-all --get-regexp get list")
-		return asks && !hasAny(rest, "--unset --unset-all --remove-section -d --delete -e --edit edit")
+// lookingVerbs open the names of PowerShell cmdlets that change nothing, as the parser spells them.
+const lookingVerbs = "Get Test Select Where Sort Group Measure Compare Resolve Split Join ConvertTo ConvertFrom"
+
+const (
+	changesRefs   = "-d -D --delete -f --force -m -M -c -C -u --set-upstream-to --unset-upstream --edit-description"
+	changesConfig = "--unset --unset-all --remove-section -d --delete -e --edit edit"
+)
+
+// looking lists the commands that are known to change nothing.
+var looking = []shape{
+	{programs: "cat tac head tail nl less more bat wc cut tr rev column paste comm join fold od hexdump strings jq base64", without: "--output"},
+	{programs: "echo printf true false : test [ sleep seq read wait unset clear cls"},
+	{programs: "ls dir eza pwd stat file du df realpath readlink basename dirname diff cmp md5sum shasum sha1sum sha256sum cksum cloc tokei"},
+	{programs: "which where whereis type command whoami id uname nproc uptime free ps pgrep lsof netstat ss tasklist printenv ver sw_vers man"},
+	{programs: "env", without: "-S --split-string"},
+	{programs: "grep egrep fgrep rg ag ack findstr", without: "--pre"},
+	{programs: "find", without: "-delete -exec -execdir -ok -okdir -fprint -fprint0 -fprintf -fls"},
+	{programs: "fd", without: "-x -X --exec --exec-batch"},
+	{programs: "sort tree", without: "-o --output"},
+	{programs: "yq", without: "-i --inplace"},
+	{programs: "date", without: "-s --set"},
+	{programs: "hostname", first: "-"},
+	{programs: "tar", with: "-t --list -O --to-stdout tf tzf tvf"},
+	{programs: "unzip", with: "-l -p"},
+	{programs: "uniq xxd", second: "-"}, // a second file is written
+	{programs: "tee " + outNull},        // the files of tee are known from its edits
+
+	{programs: "git", first: "- status diff log show grep blame shortlog describe whatchanged range-diff cherry version help", without: "--output"},
+	{programs: "git", first: "ls-files ls-tree ls-remote rev-parse rev-list cat-file merge-base show-ref for-each-ref name-rev"},
+	{programs: "git", first: "check-ignore check-attr count-objects diff-tree diff-index diff-files show-branch verify-commit var"},
+	{programs: "git", first: "remote reflog submodule notes", second: "- show get-url status list"},
+	{programs: "git", first: "stash worktree", second: "list show"},
+	{programs: "git", first: "clean add", with: "-n --dry-run"},
+	{programs: "git", first: "apply", with: "--check --stat"},
+	{programs: "git", first: "branch tag", second: "-", without: changesRefs},
+	{programs: "git", first: "branch tag", with: "-l --list --contains --no-contains --merged --no-merged --points-at", without: changesRefs},
+	{programs: "git", first: "config symbolic-ref", third: "-", without: changesConfig},
+	{programs: "git", first: "config", with: "--get --get-all --get-regexp get", without: changesConfig},
+
+	{programs: "gh glab", second: "view list status diff checks watch item-list field-list"},
+	{programs: "gh glab", first: "search status version"},
+	{programs: "gh glab", first: "api", without: "-X --method -f -F --field --raw-field --input"},
+	{programs: "docker podman", first: "ps images logs inspect version info"},
+	{programs: "docker podman", first: "compose", second: "ps logs config ls"},
+	{programs: "kubectl helm", first: "get describe logs version top explain list status"},
+	{programs: "terraform tofu", first: "show version providers"},
+
+	{programs: "node npm pnpm yarn bun deno ruby php tsc mvn gradle perl", first: "-", with: "-v"},
+	{programs: "python pip cargo rustc uv", first: "-", with: "-V"},
+	{programs: "java javac dotnet", first: "-", with: "-version --info --list-sdks"},
+	{programs: "go", first: "version list doc env help", without: "-w -u"},
+	{programs: "go", first: "mod", second: "graph why verify"},
+	{programs: "npm pnpm yarn", first: "ls list view info show outdated why explain root"},
+	{programs: "pip poetry bundle gem composer brew", first: "list show freeze info outdated"},
+	{programs: "uv", first: "pip", second: "list show freeze tree"},
+	{programs: "cargo", first: "tree metadata version"},
+	{programs: "golangci-lint dotnet", first: "version linters list"},
+	{programs: "mise", first: "ls list current which where tasks", second: "- ls"},
+	{programs: "just task", with: "--list -l"},
+	{programs: "json.tool", second: "-"},
+
+	{programs: "gofmt gofumpt goimports prettier shfmt", without: "-w --write"},
+	{programs: "black isort rustfmt", with: "--check --check-only --diff"},
+	{programs: "cargo ruff terraform tofu", first: "fmt format", with: "--check -check --diff"},
+}
+
+var lookingOf = byProgram(looking, func(row *shape) string { return row.programs })
+
+// reader is a program that prints the files that it is given.
+type reader struct {
+	programs    string
+	valued      string // its flags that take a value
+	scriptFlags string // if it has any, its first operand is a script unless one of them gives that
+}
+
+var readers = []reader{
+	{"cat tac less more bat xxd od strings", "", ""},
+	{"head tail", "-n -c", ""},
+	{"nl", "-b -w -s -v -n", ""},
+	{"sed gsed", "-e -f", "-e -f"},
+	{"awk gawk", "-F -v -f", "-f"},
+	{"jq yq", "-f", "-f"},
+}
+
+var readersOf = byProgram(readers, func(row *reader) string { return row.programs })
+
+func (w *walker) noteReads(c *command) {
+	for _, row := range readersOf()[c.program] {
+		if row.scriptFlags != "" && (c.editsInPlace() || hasAny(c.args, "--arg --argjson")) {
+			return
+		}
+		isScript := row.scriptFlags != "" && !hasAny(c.args, row.scriptFlags)
+		for i, word := range operands(c.args, row.valued) {
+			if (i > 0 || !isScript) && !strings.HasPrefix(word, "/dev/") {
+				w.line.Reads = withFile(w.line.Reads, cmp.Or(w.locate(word), word))
+			}
+		}
 	}
-	return false
+}
+
+// formatter is a command that rewrites the files that it is given.
+type formatter struct {
+	shape
+	files string // the pattern of those in its language, or "" if it knows several
+}
+
+// onlyChecks are the flags with which a formatter writes nothing.
+const onlyChecks = "--check --check-only --diff --dry-run --verify-no-changes --test --help --version"
+
+var formatters = []formatter{
+	{shape{programs: "gofmt gofumpt goimports golines", with: "-w"}, "*.go"},
+	{shape{programs: "go golangci-lint", first: "fmt fix"}, "*.go"},
+	{shape{programs: "golangci-lint", first: "run", with: "--fix"}, "*.go"},
+	{shape{programs: "black isort"}, "*.py"},
+	{shape{programs: "ruff", first: "format"}, "*.py"},
+	{shape{programs: "ruff", first: "check", with: "--fix --fix-only"}, "*.py"},
+	{shape{programs: "rustfmt"}, "*.rs"},
+	{shape{programs: "cargo", first: "fmt fix"}, "*.rs"},
+	{shape{programs: "cargo", first: "clippy", with: "--fix"}, "*.rs"},
+	{shape{programs: "rubocop standardrb", with: "-a -A --autocorrect --autocorrect-all --fix"}, "*.rb"},
+	{shape{programs: "pint phpcbf"}, "*.php"},
+	{shape{programs: "php-cs-fixer", first: "fix"}, "*.php"},
+	{shape{programs: "prettier shfmt", with: "-w --write"}, ""},
+	{shape{programs: "eslint oxlint stylelint", with: "--fix"}, ""},
+	{shape{programs: "biome", first: "check lint format", with: "--write --fix --apply"}, ""},
+	{shape{programs: "clang-format", with: "-i"}, ""},
+	{shape{programs: "dotnet deno dart mix zig terraform tofu dprint", first: "fmt format"}, ""},
+}
+
+var formattersOf = byProgram(formatters, func(row *formatter) string { return row.programs })
+
+// rewrites returns the files that a command changes in ways that its words do not spell out, with "" for any that cannot be told.
+func (c *command) rewrites(run *scope) []string {
+	switch isPatch := c.program == "patch" || c.program == "git" && firstOperand(c.args, "") == "apply"; {
+	case hasAny(c.args, onlyChecks):
+		return nil
+	case isPatch && c.input.text == "" && !hasAny(c.args, "--stat --cached"):
+		return []string{""}
+	case run.hasTask("fmt format prettier spotless fix"):
+		return []string{""}
+	case c.editsInPlace():
+		_, named := c.inPlaceOperands()
+		return slices.DeleteFunc(named, func(file string) bool { return file != "" && !strings.ContainsAny(file, "*?") })
+	case c.program == "find":
+		if words := argsAfter(c.args, "-exec"); len(words) > 0 {
+			if inner := (command{program: words[0], args: words[1:]}); inner.editsInPlace() || inner.formats() != nil {
+				return []string{""}
+			}
+		}
+	}
+	return c.formats()
+}
+
+// formats returns the files that a formatter is run on.
+func (c *command) formats() []string {
+	for _, row := range formattersOf()[c.program] {
+		if !row.matches(c.args) {
+			continue
+		}
+		named := operands(c.args, "-p --package --config --ext --edition --line-length --select -local")
+		if row.first != "" && len(named) > 0 {
+			named = named[1:]
+		}
+		if len(named) == 0 || slices.Contains(named, "") {
+			named = []string{"."}
+		}
+		for i, file := range named {
+			if named[i] = strings.TrimSuffix(file, "/..."); named[i] == "." {
+				named[i] = row.files
+			}
+		}
+		return named
+	}
+	return nil
+}
+
+var scratchRoots = []string{"/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "/private/var/folders/"}
+
+// IsScratch reports whether a clean path lies in a folder for temporary files.
+func IsScratch(file string) bool {
+	return strings.Contains(file, "/AppData/Local/Temp/") ||
+		slices.ContainsFunc(scratchRoots, func(root string) bool { return strings.HasPrefix(file, root) })
+}
+
+func (w *walker) noteScratch(words ...string) {
+	const longestPath = 512
+	for _, word := range words {
+		if _, value, found := strings.Cut(word, "="); found {
+			word = value
+		}
+		if !isAbsolute(word) || len(word) >= longestPath {
+			continue
+		}
+		if file := w.dialect.path(word); IsScratch(file) {
+			w.line.Scratch = append(w.line.Scratch, files.CleanPath(file))
+		}
+	}
 }

@@ -16,11 +16,9 @@ func IsPlainRead(text string) bool {
 			return false
 		}
 		if rest = strings.TrimLeft(rest[length:], "|&;\n "); rest == "" {
-			break
+			return !containsAny(text, notable)
 		}
 	}
-	holds := func(part string) bool { return strings.Contains(text, part) }
-	return !slices.ContainsFunc(notable, holds)
 }
 
 // notable are the parts of a line that make even a read worth its analysis.

@@ -3,6 +3,8 @@ package shell
 import (
 	"math/rand/v2"
 	"testing"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 func checkPlainRead(t *testing.T, text string) {
@@ -11,7 +13,7 @@ func checkPlainRead(t *testing.T, text string) {
 	}
 	line := Analyze(text, POSIX)
 	found := len(line.Checks) + len(line.Edits) + len(line.TreeChanges)
-	_, isValid := parsePOSIX(text)
+	_, isValid := (&walker{parser: syntax.NewParser()}).parse(text)
 	if isValid && !line.OnlyLooks() || isValid && line.MayWrite() || line.Git != 0 || found > 0 {
 		t.Errorf("%q is taken for a plain read, but gives %+v", text, line)
 	}

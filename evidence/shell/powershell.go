@@ -51,11 +51,7 @@ func (p *powerShellParser) statements(keyed bool) []*syntax.Stmt {
 			p.take("=")
 			p.blanks()
 		}
-		if p.takeKeyword("if") != "" {
-			list = p.condition(list)
-		} else {
-			list = append(list, p.statement())
-		}
+		list = p.appendStatement(list)
 	}
 	return list
 }
@@ -63,29 +59,17 @@ func (p *powerShellParser) statements(keyed bool) []*syntax.Stmt {
 // group reads the statements between the bracket that comes next and its partner.
 func (p *powerShellParser) group(keyed bool) []*syntax.Stmt {
 	closing := ")"
-	if p.peek() == '{' {
+	if p.sees("{") {
 		closing = "}"
 	}
 	if !p.take("(") && !p.take("{") {
 		p.fail()
 	}
-	var list []*syntax.Stmt
-	p.nested(func() { list = p.statements(keyed) })
+	list := p.nested(func() []*syntax.Stmt { return p.statements(keyed) })
 	if !p.take(closing) {
 		p.fail()
 	}
 	return list
-}
-
-// nextKeyword moves past one of the keywords if it comes next, on this line or a later one.
-func (p *powerShellParser) nextKeyword(list string) string {
-	start := p.at
-	p.blanksAnd("\n")
-	keyword := p.takeKeyword(list)
-	if keyword == "" {
-		p.at = start
-	}
-	return keyword
 }
 
 // statusTests are the conditions, without spaces, that ask how the last command ended.
@@ -110,64 +94,70 @@ func (p *powerShellParser) condition(list []*syntax.Stmt) []*syntax.Stmt {
 	op, asksStatus := statusTests[strings.ToLower(strings.ReplaceAll(written, " ", ""))]
 	asksStatus = asksStatus && len(list) > 0
 	if asksStatus {
-		list[len(list)-1] = joined(list[len(list)-1], op, block(body))
+		list[len(list)-1] = joined(list[len(list)-1], op, block(body...))
 	} else {
 		list = append(list, captured(test), perhaps(body))
 	}
-	for keyword := p.nextKeyword("elseif else"); keyword != ""; keyword = p.nextKeyword("elseif else") {
+	for {
+		end := p.at
+		p.blanksAnd("\n")
+		keyword := p.takeKeyword("elseif else")
+		if keyword == "" {
+			p.at = end
+			return list
+		}
 		groups := p.groups()
 		if asksStatus && op == syntax.AndStmt && keyword == "else" {
-			list[len(list)-1] = joined(list[len(list)-1], syntax.OrStmt, block(groups))
+			list[len(list)-1] = joined(list[len(list)-1], syntax.OrStmt, block(groups...))
 		} else {
 			list = append(list, perhaps(groups))
 		}
 		asksStatus = false
 	}
-	return list
 }
 
 // captured runs statements for their value.
 func captured(statements []*syntax.Stmt) *syntax.Stmt {
-	return span{}.call(":", wordOf(&syntax.CmdSubst{Stmts: statements}))
+	return call(":", wordOf(&syntax.CmdSubst{Stmts: statements}))
 }
 
 // groups reads what follows a keyword, up to the end of its block.
 func (p *powerShellParser) groups() []*syntax.Stmt {
 	var list []*syntax.Stmt
-	for p.until("({;"); p.peek() == '('; p.until("({;") {
+	for p.until("({;"); p.sees("("); p.until("({;") {
 		list = append(list, captured(p.group(false)))
 	}
-	if p.peek() == '{' {
+	if p.sees("{") {
 		list = append(list, p.group(false)...)
 	}
 	return list
 }
 
-func (p *powerShellParser) statement() *syntax.Stmt {
-	switch p.takeKeyword("try finally catch foreach for while until do switch function param return") {
+func (p *powerShellParser) appendStatement(list []*syntax.Stmt) []*syntax.Stmt {
+	switch p.takeKeyword("if try finally catch foreach for while until do switch function param return") {
 	case "":
+	case "if":
+		return p.condition(list)
 	case "try", "finally":
-		return block(append(p.groups(), block(nil))) // it runs, but its exit status is not the line's
+		return append(list, block(append(p.groups(), block())...)) // it runs, but its exit status is not the line's
 	case "return":
-		return block(nil)
+		return append(list, block())
 	case "param":
 		p.blanks()
-		return captured(p.group(false))
+		return append(list, captured(p.group(false)))
 	default:
-		return perhaps(p.groups())
+		return append(list, perhaps(p.groups()))
 	}
-	if assignment := p.assignment(); assignment != nil {
-		return assignment
+	if statement := p.assignment(); statement != nil {
+		return append(list, statement)
 	}
 	start := p.at
 	statement := p.chain(p.element)
-	if p.take("&") {
-		statement.Background = true
-	}
+	statement.Background = p.take("&")
 	if p.at == start {
 		p.fail()
 	}
-	return statement
+	return append(list, statement)
 }
 
 // assignment reads `$name = …`, and the `$name in …` of a foreach. It returns nil if neither comes next.
@@ -184,42 +174,33 @@ func (p *powerShellParser) assignment() *syntax.Stmt {
 		return nil
 	}
 	p.blanksAnd("\n")
-	var value []*syntax.Stmt
-	p.nested(func() {
-		if p.takeKeyword("if") != "" {
-			value = p.condition(nil)
-		} else {
-			value = append(value, p.statement())
-		}
-	})
+	value := p.nested(func() []*syntax.Stmt { return p.appendStatement(nil) })
 	word := wordOf(&syntax.CmdSubst{Stmts: value})
 	if len(value) == 1 && replaces {
 		if args, isValue := simpleCall(value[0], "echo"); isValue && len(args) == 1 {
 			word = args[0]
 		}
 	}
-	place := span{start, start + len(strings.TrimRight(p.text[start:p.at], " \t\r"))}
-	variable, exported := strings.CutPrefix(name, "env:")
-	if exported {
-		variable = strings.ToUpper(variable)
-	}
-	return place.assignment(variable, word, exported)
+	end := start + len(strings.TrimRight(p.text[start:p.at], " \t\r"))
+	variable, exported := strings.CutPrefix(name, environment)
+	return spanning(start, end, assignment(variable, word, exported))
 }
 
 // token is one argument. A list such as a,b is one token of several words.
 type token struct {
-	words   []*syntax.Word
-	bare    string // its text, if it has no quotes or variables
-	assigns bool   // it has an equals sign before any quote or bracket
+	words []*syntax.Word
+	bare  string // its text, if it has no quotes or variables
+	// isCode shows that more than a value is meant, as in `$a.b = git push` or `7z x`.
+	isCode bool
 }
 
 // element reads one command or expression of a pipeline.
 func (p *powerShellParser) element() *syntax.Stmt {
 	p.blanksAnd("\n")
-	place := span{p.at, p.at}
+	start, end := p.at, p.at
 	invoked := p.take("&") || p.take(". ")
 	p.blanks()
-	isExpression := !invoked && (p.seesAny(`$'"(@[{-!+,`) || isDigit(p.peek()))
+	isExpression := !invoked && p.seesAny(`$'"(@[{-!+,0123456789`)
 	var tokens []token
 	var redirects []*syntax.Redirect
 	for ; !p.atEnd() && !p.seesAny(";\n|&)}"); p.blanks() {
@@ -231,35 +212,31 @@ func (p *powerShellParser) element() *syntax.Stmt {
 			redirects = append(redirects, redirect)
 			continue
 		}
-		tokens = append(tokens, p.token())
-		place.end = p.at
+		t := p.token()
+		tokens = append(tokens, t)
+		isExpression = isExpression && !t.isCode
+		end = p.at
 	}
-	statement := block(nil)
+	statement := block()
 	switch {
 	case len(tokens) == 0:
-	case len(tokens) == 1 && onlyCommands(tokens[0]) != nil && (invoked || p.text[place.start] == '('):
-		statement = block(onlyCommands(tokens[0]))
-	case isExpression && !slices.ContainsFunc(tokens, isOutsideExpressions):
-		statement = place.call("echo", valueOf(tokens))
+	case len(tokens) == 1 && onlyCommands(tokens[0].words) != nil && (invoked || p.text[start] == '('):
+		statement = block(onlyCommands(tokens[0].words)...)
+	case isExpression:
+		statement = call("echo", valueOf(tokens))
 	default:
-		statement = powerShellCommand(place, tokens[0], tokens[1:])
+		statement = powerShellCommand(tokens)
 	}
 	statement.Redirs = append(statement.Redirs, redirects...)
-	return statement
+	return spanning(start, end, statement)
 }
 
-// isOutsideExpressions finds what shows that more than a value is meant, as in `$a.b = git push` or `7z x`.
-func isOutsideExpressions(t token) bool {
-	return t.assigns || t.bare != "" && isLetter(t.bare[0])
-}
-
-// onlyCommands returns the statements of a token that is one pair of brackets, or nil.
-func onlyCommands(t token) []*syntax.Stmt {
-	if len(t.words) != 1 || len(t.words[0].Parts) != 1 {
-		return nil
-	}
-	if commands, ok := t.words[0].Parts[0].(*syntax.CmdSubst); ok {
-		return commands.Stmts
+// onlyCommands returns the statements of words that are one pair of brackets, or nil.
+func onlyCommands(words []*syntax.Word) []*syntax.Stmt {
+	if len(words) == 1 && len(words[0].Parts) == 1 {
+		if commands, ok := words[0].Parts[0].(*syntax.CmdSubst); ok {
+			return commands.Stmts
+		}
 	}
 	return nil
 }
@@ -271,9 +248,7 @@ func valueOf(tokens []token) *syntax.Word {
 	}
 	parts := []syntax.WordPart{reference("")}
 	for _, t := range tokens {
-		for _, word := range t.words {
-			parts = append(parts, word.Parts...)
-		}
+		parts = append(parts, t.asOneWord().Parts...)
 	}
 	return wordOf(parts...)
 }
@@ -281,7 +256,7 @@ func valueOf(tokens []token) *syntax.Word {
 func (p *powerShellParser) redirectionTarget() *syntax.Word {
 	if strings.EqualFold(p.text[p.at:min(len(p.text), p.at+len("$null"))], "$null") {
 		p.at += len("$null")
-		return plainWord("/dev/null")
+		return wordOf(plain("/dev/null"))
 	}
 	return p.word()
 }
@@ -297,18 +272,22 @@ func (p *powerShellParser) token() token {
 		p.fail()
 	}
 	written := p.text[start:p.at]
-	if at := strings.IndexAny(written, `='"({`); at >= 0 {
-		t.assigns = written[at] == '='
-	}
-	if !slices.ContainsFunc(t.words, isComputed) && !strings.ContainsAny(written, "'\"`") {
+	if !strings.ContainsAny(written, "'\"`$({") {
 		t.bare = written
 	}
+	at := strings.IndexAny(written, `='"({`)
+	t.isCode = at >= 0 && written[at] == '=' || t.bare != "" && isLetter(t.bare[0])
 	return t
 }
 
-func isComputed(word *syntax.Word) bool {
-	return slices.ContainsFunc(word.Parts, func(part syntax.WordPart) bool {
-		_, isPlain := part.(*syntax.SglQuoted)
-		return !isPlain
-	})
+// asOneWord is how a program other than a cmdlet gets a token.
+func (t token) asOneWord() *syntax.Word {
+	word := t.words[0]
+	if len(t.words) > 1 {
+		word = wordOf(slices.Clone(word.Parts)...)
+	}
+	for _, next := range t.words[1:] {
+		word.Parts = append(append(word.Parts, plain(",")), next.Parts...)
+	}
+	return word
 }

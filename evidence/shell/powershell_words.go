@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -19,12 +20,9 @@ func (p *powerShellParser) word() *syntax.Word {
 			parts = append(parts, plain(p.singleQuoted()))
 		case p.take(`"`):
 			parts = append(parts, p.expandable(`"`)...)
-		case p.sees("@{"):
+		case p.sees("@{"), p.sees("@("), p.sees("$("):
 			p.at++
-			parts = append(parts, &syntax.CmdSubst{Stmts: p.group(true)})
-		case p.sees("@("), p.sees("$("):
-			p.at++
-			parts = append(parts, &syntax.CmdSubst{Stmts: p.group(false)})
+			parts = append(parts, &syntax.CmdSubst{Stmts: p.group(p.sees("{"))})
 		case p.seesAny("({"):
 			parts = append(parts, p.brackets())
 		case p.take("$"):
@@ -35,10 +33,7 @@ func (p *powerShellParser) word() *syntax.Word {
 		case p.take("`"):
 			parts = append(parts, plain(p.escaped()))
 		default:
-			start := p.at
-			p.at++
-			p.until(" \t\r\n;|&)},'\"({$`@") // a>b is one word
-			parts = append(parts, plain(p.text[start:p.at]))
+			parts = append(parts, p.plainUntil(" \t\r\n;|&)},'\"({$`@")) // a>b is one word
 		}
 	}
 	return wordOf(parts...)
@@ -58,16 +53,16 @@ func (p *powerShellParser) brackets() syntax.WordPart {
 	}
 	method := strings.ToLower(p.text[nameStart:p.at])
 	before := p.text[:nameStart]
-	isMethod := p.peek() == '(' && (strings.HasSuffix(before, ".") || strings.HasSuffix(before, "::"))
+	isMethod := p.sees("(") && (strings.HasSuffix(before, ".") || strings.HasSuffix(before, "::"))
 	makesEncoding := method == "new" && strings.HasSuffix(before, "Encoding]::")
 	firstArgument := p.firstArgument()
 	statements := p.group(false)
 	switch {
 	case !isMethod, makesEncoding, hasWord(pureMethods, method):
 	case hasWord("writealltext writealllines appendalltext", method):
-		statements = append(statements, span{}.call(setContent, firstArgument))
+		statements = append(statements, call(setContent, firstArgument))
 	default:
-		statements = append(statements, span{}.callOf(wordOf(reference("")), nil))
+		statements = append(statements, call("", unknownWord))
 	}
 	return &syntax.CmdSubst{Stmts: statements}
 }
@@ -76,7 +71,7 @@ func (p *powerShellParser) brackets() syntax.WordPart {
 func (p *powerShellParser) firstArgument() *syntax.Word {
 	ahead := powerShellParser{scanner{text: p.text[p.at+1 : min(len(p.text), p.at+maxValue)]}}
 	if first := ahead.until(",()[]{}"); !ahead.sees(",") || strings.Contains(first, "+") {
-		return wordOf(reference(""))
+		return unknownWord
 	}
 	ahead.text = strings.TrimSpace(ahead.text[:ahead.at])
 	ahead.at = 0
@@ -145,30 +140,18 @@ func (p *powerShellParser) expandable(closing string) []syntax.WordPart {
 		case p.take("$"):
 			parts = append(parts, p.variable())
 		default:
-			start := p.at
-			p.at++
-			p.until("\"`$\n")
-			parts = append(parts, plain(p.text[start:p.at]))
+			parts = append(parts, p.plainUntil("\"`$\n"))
 		}
 	}
 }
 
+var escapes = map[string]string{"n": "\n", "r": "\r", "t": "\t"}
+
 // escaped reads the character after a backtick.
 func (p *powerShellParser) escaped() string {
-	if p.atEnd() {
-		return ""
-	}
-	p.at++
-	switch char := p.text[p.at-1 : p.at]; char {
-	case "n":
-		return "\n"
-	case "r":
-		return "\r"
-	case "t":
-		return "\t"
-	default:
-		return char
-	}
+	char := p.text[p.at:min(p.at+1, len(p.text))]
+	p.at += len(char)
+	return cmp.Or(escapes[char], char)
 }
 
 // variable reads what follows a dollar sign.
@@ -180,26 +163,30 @@ func (p *powerShellParser) variable() syntax.WordPart {
 		return reference(pipeStatus)
 	case name == "?":
 		return reference("") // True or False, not a number
-	case strings.HasPrefix(name, "env:"):
-		return reference(strings.ToUpper(name[len("env:"):]))
 	default:
-		return reference(name)
+		return reference(strings.TrimPrefix(name, environment))
 	}
 }
 
-// variableName returns the name in small letters, with its drive if it has one.
+// environment is the drive that holds the environment's variables.
+const environment = "env:"
+
+// variableName returns the name in small letters or, behind that drive, in capitals.
 func (p *powerShellParser) variableName() string {
-	if p.take("{") {
-		name := p.until("}")
-		p.take("}")
-		return strings.ToLower(name)
-	}
 	start := p.at
-	if p.take("?") {
-		return "?"
+	switch {
+	case p.take("?"):
+	case p.take("{"):
+		p.until("}")
+		p.take("}")
+	default:
+		for p.name(); p.sees(":") && p.at+1 < len(p.text) && isLetter(p.text[p.at+1]); p.name() {
+			p.at++
+		}
 	}
-	for isNameByte(p.peek()) || p.peek() == ':' && p.at+1 < len(p.text) && isLetter(p.text[p.at+1]) {
-		p.at++
+	name := strings.ToLower(strings.Trim(p.text[start:p.at], "{}"))
+	if rest, found := strings.CutPrefix(name, environment); found {
+		return environment + strings.ToUpper(rest)
 	}
-	return strings.ToLower(p.text[start:p.at])
+	return name
 }

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"path"
 	"slices"
 	"strings"
 )
@@ -86,73 +85,65 @@ const databaseClients = "psql mysql mariadb sqlite3 sqlcmd mongo mongosh redis-c
 // secretFiles are the parts of a path that mark a store of credentials.
 var secretFiles = []string{".ssh/id_", ".aws/credentials", ".netrc", ".git-credentials", ".pgpass", ".pypirc"}
 
-func (w *walker) noteRisk(c command, input string) {
-	if w.line.Risk != "" || slices.Contains(c.args, "--dry-run") {
+func (w *walker) noteRisk(c *command, risk Risk) {
+	if risk == "" || slices.Contains(c.args, "--dry-run") {
 		return
 	}
-	w.line.Risk = w.knownRisk(c, input)
-	if w.line.Risk != "" {
-		return
-	}
-	if rows := taskRunnersOf()[c.program]; len(rows) > 0 {
-		s, _ := rows[0].read(c)
-		for _, task := range s.tasks {
-			w.noteNamedRisk(task)
-		}
-		return
-	}
-	script := c.path
-	if hasWord("sh bash zsh python node ruby", c.program) {
-		script = operand(c.args, "", 0)
-	}
-	if strings.ContainsAny(script, `./\`) && !strings.ContainsAny(script, " \n") {
-		name := path.Base(w.dialect.path(script))
-		w.noteNamedRisk(strings.TrimSuffix(name, path.Ext(name)))
+	w.risks++
+	if w.line.Risk == "" {
+		w.line.Risk = risk
+		w.line.RiskText = c.text
 	}
 }
 
-func (w *walker) knownRisk(c command, input string) Risk {
-	if c.program == "rm" && all(allOperands(c.args, ""), w.isScratchFile) && !hasFlag(c.args, "-r -R --recursive") {
-		return ""
-	}
-	for _, row := range riskyOf()[c.program] {
-		if row.matches(c) {
-			return row.risk
-		}
+func (w *walker) riskOf(c *command) Risk {
+	isWork := func(word string) bool { return !IsScratch(w.locate(word)) }
+	isSecret := func(word string) bool {
+		return containsAny(w.dialect.path(word), secretFiles) && !strings.HasSuffix(word, ".pub")
 	}
 	switch {
-	case hasWord(databaseClients, c.program):
-		if hasNameWord(strings.Join(c.args, " ")+" "+input, "drop delete truncate flushall flushdb") {
-			return riskDelete
-		}
-	case c.program == "aws":
-		if verb, _, _ := strings.Cut(operand(c.args, globalFlags, 1), "-"); hasWord("delete terminate", verb) {
-			return riskDelete
-		}
-	case c.program == "cat" && slices.ContainsFunc(c.args, w.isSecretFile):
+	case c.program == "rm" && !slices.ContainsFunc(operands(c.args, ""), isWork) && !hasFlag(c.args, "-r -R --recursive"):
+		return ""
+	case c.program == "cat" && slices.ContainsFunc(c.args, isSecret):
 		return riskCredentials
+	case c.program == "aws" && containsAny(" "+strings.Join(c.args, " "), []string{" delete-", " terminate-"}):
+		return riskDelete
+	case hasWord(databaseClients, c.program) && hasAny(nameWords(strings.Join(c.args, " ")+" "+c.input.text), "drop delete truncate flushall flushdb"):
+		return riskDelete
+	}
+	for _, row := range riskyOf()[c.program] {
+		if row.matches(c.args) {
+			return row.risk
+		}
 	}
 	return ""
 }
 
-func (w *walker) isScratchFile(word string) bool { return IsScratch(w.locate(word)) }
-
-func (w *walker) isSecretFile(word string) bool {
-	file := w.dialect.path(word)
-	return !strings.HasSuffix(file, ".pub") && slices.ContainsFunc(secretFiles, func(part string) bool { return strings.Contains(file, part) })
+// scriptFile returns the path of the script that a command runs, or "".
+func (c *command) scriptFile() string {
+	script := c.path
+	if hasWord("sh bash zsh python node ruby", c.program) {
+		script = firstOperand(c.args, "")
+	}
+	if !strings.ContainsAny(script, `./\`) || strings.ContainsAny(script, " \n") {
+		return ""
+	}
+	return script
 }
 
-// noteNamedRisk judges a task or a script by its name.
-func (w *walker) noteNamedRisk(name string) {
-	words := nameWords(name)
-	if w.line.Risk != "" || len(words) == 0 {
-		return
-	}
-	last := words[len(words)-1]
-	for _, row := range riskWords {
-		if hasWord(row.words, words[0]) || last != "release" && hasWord(row.words, last) { // assembleRelease only builds
-			w.line.Risk = row.risk
-			return
+// namedRisk judges tasks or scripts by their names.
+func namedRisk(names ...string) Risk {
+	for _, name := range names {
+		words := nameWords(name)
+		if len(words) == 0 {
+			continue
+		}
+		last := words[len(words)-1]
+		for _, row := range riskWords {
+			if hasWord(row.words, words[0]) || last != "release" && hasWord(row.words, last) { // assembleRelease only builds
+				return row.risk
+			}
 		}
 	}
+	return ""
 }

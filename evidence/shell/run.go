@@ -2,6 +2,7 @@ package shell
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -9,113 +10,130 @@ import (
 
 // command is one program with its wrappers taken off.
 type command struct {
-	program string
-	path    string   // the program as written
-	args    []string // "" stands for a word that is not literal
-	// verbatim says that a POSIX shell passes the arguments on as they stand here.
-	verbatim bool
+	program  string
+	path     string   // the program as written
+	args     []string // "" stands for a word that is not literal
+	text     string   // all of it as written
+	input    content
+	verbatim bool // a POSIX shell passes the arguments on as they stand here
 }
 
-func (w *walker) call(node *syntax.CallExpr, around flow) step {
+// step is a simple command that has been read.
+type step struct {
+	printed content // its output, where that is plain from its words
+	view    View    // what it lets through of a check's output that is piped to it
+}
+
+// opaque is the view through a command of which nothing is known.
+var opaque = View{Filtered: true, HidesFailures: true}
+
+func (w *walker) call(node *syntax.CallExpr, text string, around flow) step {
 	if len(node.Args) == 0 {
-		w.assign(node, node.Assigns, false, around)
-		return step{}
+		w.assign(node.Assigns, text, false, around)
+		return step{view: opaque}
 	}
 	for _, assignment := range node.Assigns {
 		w.within(assignment, around)
-		around.launch.variables = append(slices.Clip(around.launch.variables), w.textOf(assignment))
-	}
-	words := make([]string, len(node.Args))
-	for i, word := range node.Args {
-		text, known := w.join(word.Parts, false)
-		if !known {
-			w.within(word, around)
+		if assignment.Name != nil {
+			around.launch.addVariable(w.textOf(assignment))
 		}
-		words[i] = text
+	}
+	words := w.literals(node.Args)
+	for i, word := range words {
+		if word == "" {
+			w.within(node.Args[i], around)
+		}
 	}
 	mayBeSaved := around.view.Hidden || around.piped
-	around.verbatim = mayBeSaved && !w.dialect.usesBackslash() && !slices.ContainsFunc(node.Args, mayExpand)
-	return w.run(words, w.textOf(node), around)
+	verbatim := mayBeSaved && !w.dialect.usesBackslash() && !slices.ContainsFunc(node.Args, mayExpand)
+	return w.run(&command{text: text, input: around.input, verbatim: verbatim}, words, around)
 }
 
-// isQuiet names the programs that neither fail in a check's place nor run for long.
-func isQuiet(program string) bool {
-	switch program {
-	case "echo", "printf", "true", ":", "cat", "tee", "head", "tail", "sleep", "wc", "sort", "pwd", "date":
-		return true
-	}
-	return false
-}
+// quietPrograms neither fail in a check's place nor run for long.
+const quietPrograms = "echo printf true : cat tee head tail sleep wc sort pwd date " + outNull
 
-// run reads one simple command. It may overwrite words.
-func (w *walker) run(words []string, text string, around flow) step {
-	if len(words) == 0 {
-		return step{}
-	}
-	c, words := unwrap(words, w.dialect, &around.launch)
-	c.verbatim = around.verbatim
+// run reads one simple command into c. It may overwrite words.
+func (w *walker) run(c *command, words []string, around flow) step {
+	words = c.unwrap(words, w.dialect, &around.launch)
 	for ; w.lastEdits < len(w.line.Edits); w.lastEdits++ {
 		w.line.Edits[w.lastEdits].Last = false
 	}
-	if w.builtin(c, text) || w.innerScript(c, text, around) {
-		return step{}
+	if w.builtin(c) || w.innerScript(c, around) {
+		return step{view: opaque}
 	}
-	w.noteScratch(c.args)
-	w.followCheck(c)
-	if !w.check(c, text, around) {
-		w.other(c, around)
+	w.noteScratch(c.args...)
+	isQuiet := hasWord(quietPrograms, c.program)
+	if len(w.line.Checks) > 0 {
+		check := &w.line.Checks[len(w.line.Checks)-1]
+		check.Last = check.Last && isQuiet
+		if check.View.Hidden && hasWord("head grep egrep rg sed awk", c.program) {
+			check.View = check.View.and(c.view()) // it may be showing the check's log
+		}
 	}
-	if w.line.Risk != "" && w.line.RiskText == "" {
-		w.line.RiskText = text
-	}
-	w.noteRewrites(c, around.input)
-	if !isQuiet(c.program) && !hasWord("mkdir touch", c.program) {
-		w.fallible++
-	}
-	if !isQuiet(c.program) && c.program != "" {
-		w.line.Programs = append(w.line.Programs, words)
-	}
-	printed := c.prints(around.input)
-	if printed.text != "" && !around.view.Hidden {
-		w.line.Echoes = append(w.line.Echoes, printed.text)
-	}
-	return step{command: c, printed: printed}
-}
-
-// followCheck notes what a command means for the check before it.
-func (w *walker) followCheck(c command) {
-	if len(w.line.Checks) == 0 {
-		return
-	}
-	check := &w.line.Checks[len(w.line.Checks)-1]
-	check.Last = check.Last && isQuiet(c.program)
-	if check.View.Hidden && hasWord("head grep egrep rg sed awk", c.program) {
-		check.View = check.View.and(step{command: c}.view()) // it may be showing the check's log
-	}
-}
-
-// other reads a command that is no check.
-func (w *walker) other(c command, around flow) {
-	w.edits(c, around.input)
-	w.noteReads(c)
-	w.noteGit(c)
-	w.noteEffect(c)
-	w.noteRisk(c, around.input.text)
-	if !isQuiet(c.program) {
+	isCheck := w.noteEffects(c, around)
+	if !isQuiet && !isCheck {
 		w.otherDecides = w.otherDecides || around.decides
 		around.signals.share()
 	}
+	if !isQuiet && !hasWord("mkdir touch", c.program) {
+		w.fallible++
+	}
+	if !isQuiet && c.program != "" {
+		w.line.Programs = append(w.line.Programs, words)
+	}
+	done := step{printed: c.prints()}
+	if done.printed.text != "" && !around.view.Hidden {
+		w.line.Echoes = append(w.line.Echoes, done.printed.text)
+	}
+	if w.afterPipedCheck {
+		done.view = c.view()
+	}
+	return done
+}
+
+// view is what the command lets through as a stage of a pipe.
+func (c *command) view() View {
+	switch c.program {
+	case setContent, outNull:
+		return View{Hidden: true}
+	case "tee", "cat", "tail", "uniq", "less", "more", "tr", "nl":
+		return View{}
+	case "head":
+		return View{HeadLines: headLines(c.args)}
+	case "sed":
+		last, isHead := strings.CutPrefix(strings.Join(c.args, " "), "-n 1,")
+		if count, err := strconv.Atoi(strings.TrimSuffix(last, "p")); isHead && err == nil {
+			return View{HeadLines: max(count, 1)}
+		}
+	case "grep", "egrep", "rg", "findstr":
+		namesFailures := strings.Contains(strings.ToLower(strings.Join(c.args, " ")), "fail")
+		isInverted := hasFlag(c.args, "-v /v /V --invert-match")
+		return View{Filtered: true, HidesFailures: namesFailures == isInverted || hasFlag(c.args, "-c -q")}
+	}
+	return opaque
+}
+
+func headLines(args []string) int {
+	if hasFlag(args, "-c --bytes") {
+		return 1 // any output may have been cut
+	}
+	for _, arg := range args {
+		if count, err := strconv.Atoi(strings.TrimLeft(strings.TrimPrefix(arg, "--lines="), "-n")); err == nil {
+			return max(count, 1)
+		}
+	}
+	return 10
 }
 
 // innerScript reads the script that a command hands to another shell, and reports whether there was one.
-func (w *walker) innerScript(c command, text string, around flow) bool {
-	script, dialect, found := scriptOf(c, around.input.text, w.dialect)
-	if !found || w.nesting == maxNesting {
+func (w *walker) innerScript(c *command, around flow) bool {
+	script, dialect := c.script(w.dialect)
+	if script == "" || w.nesting == maxNesting {
 		return false
 	}
 	outer := w.state
-	outerDialect := w.dialect
-	checksBefore := len(w.line.Checks)
+	firstCheck := len(w.line.Checks)
+	risksBefore := w.risks
 	w.dialect = dialect
 	w.nesting++
 	w.errexit = false
@@ -126,55 +144,48 @@ func (w *walker) innerScript(c command, text string, around flow) bool {
 	around.exitDecides = around.decides
 	around.input = content{}
 	w.script(script, around)
-	w.nesting--
-	w.dialect = outerDialect
 	w.state = outer
 
 	// Under a wrapper or in another dialect, only the whole command runs as it ran.
 	// It is never offered for a second run if it also does something risky.
-	needsWhole := dialect != outerDialect || around.launch.wrapped || len(around.launch.variables) > 0
-	if needsWhole && w.line.Risk == "" && len(w.line.Checks) > checksBefore {
-		whole := w.prepared(text)
-		for i := checksBefore; i < len(w.line.Checks); i++ {
-			w.line.Checks[i].runAs(whole, w.dir)
+	needsWhole := dialect != w.dialect || around.launch.wrapped || len(around.launch.variables) > 0
+	if checks := w.line.Checks[firstCheck:]; needsWhole && w.risks == risksBefore && len(checks) > 0 {
+		whole := w.prepared(c.text)
+		for i := range checks {
+			checks[i].runAs(whole, w.dir)
 		}
 	}
 	return true
 }
 
-// scriptOf finds the script in `bash -c`, `bash <<END`, `powershell -Command` and `cmd /c`.
-func scriptOf(c command, input string, outer Dialect) (script string, dialect Dialect, found bool) {
-	switch c.program {
-	case "cmd":
-		script = wordsAfter(c.args, "/c //c /k")
-		return script, Cmd, script != ""
-	case "pwsh", "powershell":
-		script = wordsAfter(c.args, "-c -command")
-		return script, PowerShell, script != ""
-	case "sh", "bash", "zsh", "dash", "ash", "ksh":
-	default:
-		return "", outer, false
-	}
-	dialect = GitBash
-	if outer == POSIX {
-		dialect = POSIX
+// script finds the script in `bash -c`, `bash <<END`, `powershell -Command` and `cmd /c`. It is "" if it is not literal.
+func (c *command) script(outer Dialect) (script string, dialect Dialect) {
+	switch {
+	case c.program == "cmd":
+		return commandLine(argsAfter(c.args, "/c //c /k")), Cmd
+	case c.program == "pwsh", c.program == "powershell":
+		return commandLine(argsAfter(c.args, "-c -command")), PowerShell
+	case !hasWord(posixShells, c.program):
+		return "", outer
+	case outer != POSIX:
+		dialect = GitBash
 	}
 	script, rest, hasOperand := cutOperand(c.args, "-o -eo -euo")
-	if !hasOperand {
-		return input, dialect, input != ""
+	switch {
+	case !hasOperand:
+		return c.input.text, dialect
+	case hasFlag(c.args[:len(c.args)-len(rest)], "-c"):
+		return script, dialect
 	}
-	flags := c.args[:len(c.args)-len(rest)]
-	isInline := slices.ContainsFunc(flags, func(arg string) bool { return hasLetter(arg, 'c') })
-	return script, dialect, isInline && script != ""
+	return "", outer
 }
 
-// wordsAfter rebuilds the command line that follows one of the flags, or returns "" if it is not literal.
-func wordsAfter(args []string, flags string) string {
-	at := slices.IndexFunc(args, func(arg string) bool { return hasWord(flags, strings.ToLower(arg)) })
-	if at < 0 || slices.Contains(args[at+1:], "") {
+// commandLine joins words as Windows does.
+func commandLine(words []string) string {
+	if slices.Contains(words, "") {
 		return ""
 	}
-	words := slices.Clone(args[at+1:])
+	words = slices.Clone(words)
 	for i, word := range words {
 		if len(words) > 1 && strings.Contains(word, " ") {
 			words[i] = `"` + word + `"`

@@ -18,20 +18,12 @@ type scanner struct {
 	broken bool // the text is not valid, and the tree is of no use
 }
 
-// peek returns the next byte, or 0 at the end.
-func (s *scanner) peek() byte {
-	if s.at >= len(s.text) {
-		return 0
-	}
-	return s.text[s.at]
-}
-
 func (s *scanner) atEnd() bool { return s.at >= len(s.text) }
 
 func (s *scanner) sees(prefix string) bool { return strings.HasPrefix(s.text[s.at:], prefix) }
 
 func (s *scanner) seesAny(chars string) bool {
-	return !s.atEnd() && strings.IndexByte(chars, s.peek()) >= 0
+	return !s.atEnd() && strings.IndexByte(chars, s.text[s.at]) >= 0
 }
 
 // take moves past prefix if it comes next.
@@ -45,16 +37,22 @@ func (s *scanner) take(prefix string) bool {
 
 // takeKeyword moves past the next word if it is in the list, in any letter case, and returns it.
 func (s *scanner) takeKeyword(list string) string {
-	end := s.at
-	for end < len(s.text) && isLetter(s.text[end]) {
-		end++
+	start := s.at
+	word := strings.ToLower(s.name())
+	if hasWord(list, word) && (s.atEnd() || s.seesAny(" \t\r\n({")) {
+		return word
 	}
-	word := strings.ToLower(s.text[s.at:end])
-	if !hasWord(list, word) || end < len(s.text) && strings.IndexByte(" \t\r\n({", s.text[end]) < 0 {
-		return ""
+	s.at = start
+	return ""
+}
+
+// name reads letters, digits and underscores.
+func (s *scanner) name() string {
+	start := s.at
+	for !s.atEnd() && isNameByte(s.text[s.at]) {
+		s.at++
 	}
-	s.at = end
-	return word
+	return s.text[start:s.at]
 }
 
 func (s *scanner) skip(chars string) {
@@ -74,21 +72,29 @@ func (s *scanner) until(chars string) string {
 	return s.text[start:s.at]
 }
 
+// plainUntil reads one character, whatever it is, and then up to the next of chars.
+func (s *scanner) plainUntil(chars string) syntax.WordPart {
+	start := s.at
+	s.at++
+	s.until(chars)
+	return plain(s.text[start:s.at])
+}
+
 // fail gives up on the whole text.
 func (s *scanner) fail() {
 	s.broken = true
 	s.at = len(s.text)
 }
 
-// nested runs read one bracket deeper.
-func (s *scanner) nested(read func()) {
-	s.depth++
-	if s.depth > maxDepth {
+// nested reads statements one bracket deeper.
+func (s *scanner) nested(read func() []*syntax.Stmt) []*syntax.Stmt {
+	if s.depth == maxDepth {
 		s.fail()
-	} else {
-		read()
+		return nil
 	}
-	s.depth--
+	s.depth++
+	defer func() { s.depth-- }()
+	return read()
 }
 
 // chain reads commands joined by &&, || and |. Each call of element reads one, with the blanks around it.
@@ -116,10 +122,13 @@ func (s *scanner) pipeline(element func() *syntax.Stmt) *syntax.Stmt {
 
 // redirection reads an operator such as >, 2>>, *> or 2>&1, and then the file by calling word. It returns nil if none comes next.
 func (s *scanner) redirection(word func() *syntax.Word) *syntax.Redirect {
+	if !s.seesAny("123456*<>") {
+		return nil
+	}
 	start := s.at
 	redirect := &syntax.Redirect{Op: syntax.RdrOut}
 	if s.seesAny("123456*") {
-		if s.peek() != '*' {
+		if !s.sees("*") {
 			redirect.N = &syntax.Lit{Value: s.text[s.at : s.at+1]}
 		}
 		s.at++
@@ -129,7 +138,7 @@ func (s *scanner) redirection(word func() *syntax.Word) *syntax.Redirect {
 		if !s.take("1") && !s.take("2") {
 			s.fail()
 		}
-		return &syntax.Redirect{Op: syntax.DplOut, Word: plainWord("1")}
+		return &syntax.Redirect{Op: syntax.DplOut, Word: wordOf(plain("1"))}
 	case s.take(">>"):
 		redirect.Op = syntax.AppOut
 	case s.take(">"):
@@ -148,7 +157,7 @@ func joined(left *syntax.Stmt, op syntax.BinCmdOperator, right *syntax.Stmt) *sy
 	return &syntax.Stmt{Cmd: &syntax.BinaryCmd{Op: op, X: left, Y: right}}
 }
 
-func block(statements []*syntax.Stmt) *syntax.Stmt {
+func block(statements ...*syntax.Stmt) *syntax.Stmt {
 	return &syntax.Stmt{Cmd: &syntax.Block{Stmts: statements}}
 }
 
@@ -160,14 +169,14 @@ func perhaps(statements []*syntax.Stmt) *syntax.Stmt {
 // plain is a part of a word with nothing left to unquote.
 func plain(text string) syntax.WordPart { return &syntax.SglQuoted{Value: text} }
 
-func plainWord(text string) *syntax.Word { return wordOf(plain(text)) }
-
 func wordOf(parts ...syntax.WordPart) *syntax.Word {
 	if len(parts) == 0 {
 		parts = append(parts, plain(""))
 	}
 	return &syntax.Word{Parts: parts}
 }
+
+var unknownWord = wordOf(reference(""))
 
 // reference is the value of a variable. Without a name it is any value that is not known.
 func reference(name string) syntax.WordPart {
@@ -187,34 +196,37 @@ func plainText(word *syntax.Word) string {
 	return text.String()
 }
 
-// span is where a command stands in the text.
-type span struct{ start, end int }
-
-// call builds a command of a POSIX program. Its name holds no backslash.
-func (s span) call(program string, args ...*syntax.Word) *syntax.Stmt {
-	return s.callOf(wordOf(&syntax.Lit{Value: program}), args)
-}
-
-// callOf builds a command. Empty parts at its two ends carry its place in the text.
-func (s span) callOf(program *syntax.Word, args []*syntax.Word) *syntax.Stmt {
-	first := wordOf(append([]syntax.WordPart{&syntax.Lit{ValuePos: position(s.start)}}, program.Parts...)...)
-	words := append([]*syntax.Word{first}, args...)
-	words[len(words)-1] = s.closing(words[len(words)-1])
-	return &syntax.Stmt{Cmd: &syntax.CallExpr{Args: words}}
+// call builds a command of a POSIX program, which may be given with its first arguments.
+func call(program string, args ...*syntax.Word) *syntax.Stmt {
+	var words []*syntax.Word
+	for word := range strings.FieldsSeq(program) {
+		words = append(words, wordOf(&syntax.Lit{Value: word}))
+	}
+	return &syntax.Stmt{Cmd: &syntax.CallExpr{Args: append(words, args...)}}
 }
 
 // assignment builds NAME=value, or export NAME=value.
-func (s span) assignment(name string, value *syntax.Word, exported bool) *syntax.Stmt {
-	assignments := []*syntax.Assign{{Name: &syntax.Lit{ValuePos: position(s.start), Value: name}, Value: s.closing(value)}}
+func assignment(name string, value *syntax.Word, exported bool) *syntax.Stmt {
+	list := []*syntax.Assign{{Name: &syntax.Lit{Value: name}, Value: value}}
 	if exported {
-		return &syntax.Stmt{Cmd: &syntax.DeclClause{Variant: &syntax.Lit{ValuePos: position(s.start), Value: "export"}, Args: assignments}}
+		return &syntax.Stmt{Cmd: &syntax.DeclClause{Variant: &syntax.Lit{Value: "export"}, Args: list}}
 	}
-	return &syntax.Stmt{Cmd: &syntax.CallExpr{Assigns: assignments}}
+	return &syntax.Stmt{Cmd: &syntax.CallExpr{Assigns: list}}
 }
 
-func (s span) closing(word *syntax.Word) *syntax.Word {
-	parts := word.Parts[:len(word.Parts):len(word.Parts)]
-	return wordOf(append(parts, &syntax.Lit{ValueEnd: position(s.end)})...)
+// spanning notes where a simple command stands in the text, which its words no longer show.
+func spanning(start, end int, statement *syntax.Stmt) *syntax.Stmt {
+	statement.Position = syntax.NewPos(uint(start), 1, 1)
+	statement.Semicolon = syntax.NewPos(uint(end), 1, 1)
+	return statement
 }
 
-func position(offset int) syntax.Pos { return syntax.NewPos(uint(offset), 1, 1) }
+// renamed is where a file ends up that is given a new name in its own folder.
+func renamed(file, name *syntax.Word) *syntax.Word {
+	old := plainText(file)
+	if old == "" {
+		return unknownWord
+	}
+	folder := old[:strings.LastIndexAny(old, `/\`)+1]
+	return wordOf(append([]syntax.WordPart{plain(folder)}, name.Parts...)...)
+}

@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"mcp-recover/internal/files"
 )
 
 // scope is what a check runs, with everything left out that changes only how it runs.
@@ -21,61 +24,36 @@ type scope struct {
 	skips   bool
 }
 
-// flagRole is the field of a usage that lists a flag.
-type flagRole int
-
-const (
-	unlistedFlag flagRole = iota
-	inquiryFlag
-	ignoredFlag
-	filterFlag
-	stricterFlag
-	settingFlag
-	dirFlag
-	targetFlag
-	skipFlag
-)
-
 // roleOf looks a flag up by its name.
-func (u *usage) roleOf(name string) (role flagRole, valued bool) {
-	lists := [...]string{
-		inquiryFlag:  u.inquiries,
-		ignoredFlag:  u.ignored,
-		filterFlag:   u.filters,
-		stricterFlag: u.stricter,
-		settingFlag:  u.settings,
-		dirFlag:      u.dirs,
-		targetFlag:   u.targets,
-		skipFlag:     u.skips,
-	}
+func (u *usage) roleOf(name string) (_ role, valued bool) {
 	withValue := name + "="
-	for role, list := range lists {
+	for r, list := range &u.flags {
 		if valued := hasWord(list, withValue); valued || hasWord(list, name) {
-			return flagRole(role), valued
+			return role(r), valued
 		}
 	}
-	return unlistedFlag, false
+	return unlisted, false
 }
 
 // flag is one flag with its value.
 type flag struct {
-	role        flagRole
+	role        role
 	name, value string
 }
 
 // cutFlag reads the flag that args begins with, and returns the arguments after it.
 func (u *usage) cutFlag(args []string) (flag, []string) {
 	name, value, attached := strings.Cut(args[0], "=")
-	if attached && (hasWord(commonUsage.ignored, args[0]) || value == "false" && hasWord(u.skips, name)) {
-		return flag{role: ignoredFlag}, args[1:]
+	if attached && (hasWord(commonUsage.flags[ignored], args[0]) || value == "false" && hasWord(u.flags[skips], name)) {
+		return flag{role: ignored}, args[1:]
 	}
 	role, valued := u.roleOf(name)
-	if role == unlistedFlag && strings.HasPrefix(name, "-") {
+	if role == unlisted && strings.HasPrefix(name, "-") {
 		role, valued = commonUsage.roleOf(name)
 	}
-	hasNext := len(args) > 1 && (role != ignoredFlag || !strings.HasPrefix(args[1], "-"))
+	hasNext := len(args) > 1 && (role != ignored || !strings.HasPrefix(args[1], "-"))
 	switch {
-	case role == unlistedFlag:
+	case role == unlisted:
 		return u.shortFlags(args[0]), args[1:]
 	case valued && !attached && hasNext:
 		return flag{role, name, args[1]}, args[2:]
@@ -93,18 +71,18 @@ func (u *usage) shortFlags(arg string) flag {
 	}
 	for _, letter := range strings.TrimRight(arg[1:], "0123456789") {
 		switch role, _ := u.roleOf("-" + string(letter)); {
-		case role == inquiryFlag && len(arg) == len("-nk"):
-			return flag{role: inquiryFlag}
-		case role != ignoredFlag && letter != 'v' && letter != 'q':
+		case role == inquiries && len(arg) == len("-nk"):
+			return flag{role: inquiries}
+		case role != ignored && letter != 'v' && letter != 'q':
 			return flag{name: arg}
 		}
 	}
-	return flag{role: ignoredFlag}
+	return flag{role: ignored}
 }
 
 // readFlags notes the flags among args, and returns the operands.
 // What follows "--" is read by the usage that is given for it.
-func (s *scope) readFlags(args []string, u, afterDashes *usage) (operands []string) {
+func (s *scope) readFlags(args []string, u, afterDashes *usage) (rest []string) {
 	for len(args) > 0 {
 		arg := args[0]
 		if arg == "--" {
@@ -115,32 +93,32 @@ func (s *scope) readFlags(args []string, u, afterDashes *usage) (operands []stri
 		var f flag
 		f, args = u.cutFlag(args)
 		switch {
-		case f.role != unlistedFlag:
+		case f.role != unlisted:
 			s.note(f)
 		case strings.HasPrefix(arg, "-"), strings.HasPrefix(arg, "+"), isAssignment(arg):
 			s.settings = append(s.settings, arg)
 		case len(arg) > 3 || arg == "" || strings.Trim(arg, "0123456789") != "": // not the 4 of make -j 4
-			operands = append(operands, arg)
+			rest = append(rest, arg)
 		}
 	}
-	return operands
+	return rest
 }
 
 func (s *scope) note(f flag) {
 	switch f.role {
-	case inquiryFlag:
+	case inquiries:
 		s.inquiry = true
-	case filterFlag:
+	case filters:
 		s.filters = append(s.filters, f.name+"="+f.value)
-	case stricterFlag:
+	case stricter:
 		s.stricter = append(s.stricter, f.name+"="+f.value)
-	case settingFlag:
+	case settings:
 		s.settings = append(s.settings, f.name+"="+f.value)
-	case dirFlag:
+	case dirs:
 		s.dir = f.value
-	case targetFlag:
+	case targets:
 		s.targets = append(s.targets, f.value)
-	case skipFlag:
+	case skips:
 		s.skips = true
 		s.filters = append(s.filters, f.name)
 	default:
@@ -148,15 +126,15 @@ func (s *scope) note(f flag) {
 }
 
 // addOperands notes what the operands select.
-func (s *scope) addOperands(operands []string, meaning operandMeaning) {
+func (s *scope) addOperands(words []string, meaning operandMeaning) {
 	s.meaning = meaning
 	switch meaning {
 	case testNames:
-		s.filters = append(s.filters, operands...)
+		s.filters = append(s.filters, words...)
 	case ownMeaning:
-		s.settings = append(s.settings, operands...)
+		s.settings = append(s.settings, words...)
 	default:
-		s.targets = append(s.targets, operands...)
+		s.targets = append(s.targets, words...)
 	}
 }
 
@@ -174,22 +152,97 @@ func (s *scope) addVariable(assignment string) {
 
 // key puts the scope's lists in order, and returns it as text.
 func (s *scope) key() string {
-	var key strings.Builder
-	key.Grow(64)
-	key.WriteString(s.runner)
+	words := []string{s.runner}
 	for _, list := range [...]*[]string{&s.tasks, &s.targets, &s.filters, &s.stricter, &s.settings} {
 		slices.Sort(*list)
 		*list = slices.Compact(*list)
-		for _, word := range *list {
-			key.WriteByte(' ')
-			key.WriteString(word)
-		}
+		words = append(words, *list...)
 	}
 	for _, place := range [...]string{s.dir, s.container} {
 		if place != "" {
-			key.WriteString(" in ")
-			key.WriteString(place)
+			words = append(words, "in", place)
 		}
 	}
-	return key.String()
+	return strings.Join(words, " ")
+}
+
+// Covers reports whether c runs everything that other does: the same runner,
+// and the same targets or wider. Both Dir fields must be absolute and clean.
+//
+// A run without a filter covers one with it. Runs with different variables,
+// tags, features or unknown flags do not cover each other.
+func (c Check) Covers(other Check) bool {
+	if c.Key == other.Key && c.Dir == other.Dir {
+		return true
+	}
+	wide := c.scope
+	narrow := other.scope
+	if wide == nil || narrow == nil || wide.runner != narrow.runner {
+		return false
+	}
+	sameContainer := wide.container == narrow.container || wide.container == "" || narrow.container == ""
+	if !sameContainer || !slices.Equal(wide.settings, narrow.settings) {
+		return false
+	}
+	if len(wide.filters) > 0 && !slices.Equal(wide.filters, narrow.filters) {
+		return false
+	}
+	return all(narrow.stricter, func(flag string) bool { return slices.Contains(wide.stricter, flag) }) &&
+		all(narrow.tasks, wide.runsTask) &&
+		c.reaches(other)
+}
+
+func all(list []string, holds func(string) bool) bool {
+	return !slices.ContainsFunc(list, func(item string) bool { return !holds(item) })
+}
+
+func (s *scope) runsTask(task string) bool {
+	if slices.Contains(s.tasks, task) {
+		return true
+	}
+	if s.runner == "gradle" {
+		task = task[strings.LastIndexByte(task, ':')+1:] // test is also :app:test
+	}
+	for _, row := range inclusions {
+		if hasWord(row.runners, s.runner) && hasWord(row.includes, task) && hasAny(s.tasks, row.tasks) {
+			return true
+		}
+	}
+	return slices.Contains(s.tasks, task)
+}
+
+// reaches reports whether each of other's targets lies in one of c's.
+func (c Check) reaches(other Check) bool {
+	meaning := c.scope.meaning
+	dir := files.JoinPath(c.Dir, c.scope.dir)
+	otherDir := files.JoinPath(other.Dir, other.scope.dir)
+	if meaning != treePaths && meaning != goPackages && !files.SamePath(dir, otherDir) {
+		return false // another folder is another project
+	}
+	return all(other.scope.targetsOrDefault(), func(narrow string) bool {
+		return slices.ContainsFunc(c.scope.targetsOrDefault(), func(wide string) bool {
+			return contains(files.JoinPath(dir, wide), files.JoinPath(otherDir, narrow), meaning)
+		})
+	})
+}
+
+func (s *scope) targetsOrDefault() []string {
+	if len(s.targets) == 0 {
+		return []string{"."}
+	}
+	return s.targets
+}
+
+// contains reports whether running the target wide runs the target narrow.
+func contains(wide, narrow string, meaning operandMeaning) bool {
+	root, recursive := strings.CutSuffix(wide, "/...")
+	if meaning == goPackages && !recursive {
+		return files.SamePath(wide, narrow)
+	}
+	if _, below := files.Under(cmp.Or(root, "/"), narrow); below {
+		return true
+	}
+	// A file holds a.py::test_x, a_spec.rb:12 and test_x[1]; a module holds tests.test_a.Case.
+	rest, ok := strings.CutPrefix(narrow, wide)
+	return ok && strings.IndexAny(rest, ":[#.") == 0 && !strings.Contains(rest, "/")
 }

@@ -39,6 +39,12 @@ type Line struct {
 	mayWrite  bool // it runs something other than checks and reads
 }
 
+// OnlyLooks reports whether the line can be shown to change nothing.
+func (l Line) OnlyLooks() bool { return !l.mayChange }
+
+// MayWrite reports whether the line runs something other than checks and reads.
+func (l Line) MayWrite() bool { return l.mayWrite }
+
 // Check is one test, lint or build command within a line.
 type Check struct {
 	Text      string // as written, behind the variables that the line set for it; it runs in Dir
@@ -56,6 +62,25 @@ type Check struct {
 	View      View
 
 	scope *scope
+}
+
+// View is how much of a command's output reaches the transcript.
+type View struct {
+	Hidden        bool // sent to a file or captured
+	Filtered      bool // through grep or the like, so silence proves nothing
+	HidesFailures bool // through a filter that would not let a failure show
+	HeadLines     int  // cut after this many lines
+}
+
+// and is the view through both.
+func (v View) and(other View) View {
+	v.Hidden = v.Hidden || other.Hidden
+	v.Filtered = v.Filtered || other.Filtered
+	v.HidesFailures = v.HidesFailures || other.HidesFailures
+	if v.HeadLines == 0 || other.HeadLines > 0 && other.HeadLines < v.HeadLines {
+		v.HeadLines = other.HeadLines
+	}
+	return v
 }
 
 // Kind is what a check proves.
@@ -108,7 +133,9 @@ type Edit struct {
 // Analyze accepts any text. Of one that does not parse, the first line is read
 // as plain words, and it may have changed anything.
 func Analyze(text string, dialect Dialect) Line {
-	w := walker{dialect: dialect.resolve(text)}
+	w, _ := walkers.Get().(*walker)
+	defer w.release()
+	w.dialect = dialect.resolve(text)
 	w.line.Dialect = w.dialect
 	w.script(text, flow{decides: true, exitDecides: true})
 	w.line.OnlyChecksCanFail = w.checkDecides && !w.otherDecides

@@ -39,28 +39,22 @@ func (s Signals) share() {
 // simpleCall returns a statement's words if it is the named command, unredirected.
 func simpleCall(statement *syntax.Stmt, name string) (args []*syntax.Word, ok bool) {
 	call, isCall := statement.Cmd.(*syntax.CallExpr)
-	if !isCall || len(call.Args) == 0 || len(statement.Redirs) > 0 {
-		return nil, false
-	}
-	if call.Args[0].Lit() != name {
+	if !isCall || len(call.Args) == 0 || len(statement.Redirs) > 0 || call.Args[0].Lit() != name {
 		return nil, false
 	}
 	return call.Args[1:], true
 }
 
 // signalOf returns the signal that the statements open with, or nil.
-func (w *walker) signalOf(list []*syntax.Stmt, around flow) *Signal {
+func (w *walker) signalOf(around flow, list ...*syntax.Stmt) *Signal {
 	if len(list) == 0 || around.view.Hidden || around.piped {
 		return nil
 	}
 	if block, ok := list[0].Cmd.(*syntax.Block); ok && len(list[0].Redirs) == 0 {
-		return w.signalOf(block.Stmts, around)
+		return w.signalOf(around, block.Stmts...)
 	}
-	args, ok := simpleCall(list[0], "echo")
-	if !ok {
-		return nil
-	}
-	text := strings.TrimSpace(command{program: "echo", args: w.literals(args)}.prints(content{}).text)
+	args, _ := simpleCall(list[0], "echo")
+	text := strings.TrimSpace(echoed(w.literals(args)))
 	if text == "" || strings.Contains(text, "\n") {
 		return nil
 	}
@@ -95,23 +89,21 @@ func (w *walker) statusSignal(statement *syntax.Stmt) *Signal {
 
 // cutStatus splits off the $? or ${PIPESTATUS[0]} that a word ends with, and names it.
 func cutStatus(parts []syntax.WordPart) (before []syntax.WordPart, status string) {
-	for i, part := range slices.Backward(parts) {
-		switch part := part.(type) {
-		case *syntax.Lit:
-			if part.Value == "" {
-				continue
-			}
-		case *syntax.DblQuoted:
-			inner, status := cutStatus(part.Parts)
-			return append(parts[:i:i], inner...), status
-		case *syntax.ParamExp:
-			index, _ := part.Index.(*syntax.Word)
-			ofFirst := part.Index == nil || index != nil && index.Lit() == "0"
-			if part.Param != nil && ofFirst && (part.Param.Value == "?" || part.Param.Value == pipeStatus) {
-				return parts[:i], part.Param.Value
-			}
+	last := len(parts) - 1
+	if last < 0 {
+		return nil, ""
+	}
+	switch part := parts[last].(type) {
+	case *syntax.DblQuoted:
+		if inner, status := cutStatus(part.Parts); status != "" {
+			return slices.Concat(parts[:last], inner), status
 		}
-		break
+	case *syntax.ParamExp:
+		index, _ := part.Index.(*syntax.Word)
+		ofFirst := part.Index == nil || index != nil && index.Lit() == "0"
+		if part.Param != nil && ofFirst && hasWord("? "+pipeStatus, part.Param.Value) {
+			return parts[:last], part.Param.Value
+		}
 	}
 	return nil, ""
 }

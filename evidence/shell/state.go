@@ -20,6 +20,9 @@ const (
 // state is what one command leaves for the next, and a subshell takes with it.
 type state struct {
 	place
+	source    string // the script being read
+	dialect   Dialect
+	nesting   int // how many shells have started this one
 	pushed    *pushedPlace
 	variables []variable // in order of assignment
 	errexit   bool
@@ -75,13 +78,13 @@ func (w *walker) valueOf(name string) string {
 }
 
 // assign reads the assignments of a command that runs no program.
-func (w *walker) assign(node syntax.Node, assignments []*syntax.Assign, exported bool, around flow) {
+func (w *walker) assign(assignments []*syntax.Assign, text string, exported bool, around flow) {
 	for _, assignment := range assignments {
 		w.within(assignment, around)
 		if assignment.Name == nil {
 			continue
 		}
-		v := variable{name: assignment.Name.Value, text: w.textOf(node), exported: exported}
+		v := variable{name: assignment.Name.Value, text: text, exported: exported}
 		switch {
 		case assignment.Naked:
 			v.value = w.valueOf(v.name)
@@ -90,10 +93,6 @@ func (w *walker) assign(node syntax.Node, assignments []*syntax.Assign, exported
 		}
 		w.set(v)
 	}
-}
-
-func (w *walker) declare(node *syntax.DeclClause, around flow) {
-	w.assign(node, node.Args, node.Variant.Value == "export", around)
 }
 
 // prepared puts before a check's text the commands that it needs to run as it ran.
@@ -114,24 +113,20 @@ func (w *walker) prepared(text string) string {
 }
 
 func mentions(text, name string) bool {
-	if !strings.Contains(text, "$") {
-		return false
-	}
-	text = strings.ToLower(text)
 	name = strings.ToLower(name)
-	return strings.Contains(text, "$"+name) || strings.Contains(text, "${"+name)
+	return strings.Contains(text, "$") && containsAny(strings.ToLower(text), []string{"$" + name, "${" + name})
 }
 
 // builtin carries out a command that changes the shell's own state, and reports whether it was one.
-func (w *walker) builtin(c command, text string) bool {
+func (w *walker) builtin(c *command) bool {
 	switch c.program {
 	case "set":
 		w.setOptions(c.args)
-	case "cd":
-		w.changeDir(c.args, text)
 	case "pushd":
 		w.pushed = &pushedPlace{w.place, w.pushed}
-		w.changeDir(c.args, text)
+		fallthrough
+	case "cd":
+		w.changeDir(firstOperand(c.args, ""), c.text)
 	case "popd":
 		if w.pushed != nil {
 			w.place = w.pushed.place
@@ -143,13 +138,13 @@ func (w *walker) builtin(c command, text string) bool {
 		if !w.activates(c) {
 			return false
 		}
-		w.set(variable{text: text})
+		w.set(variable{text: c.text})
 	}
 	return true
 }
 
 // activates recognises a command that picks the environment or the version of a language.
-func (w *walker) activates(c command) bool {
+func (w *walker) activates(c *command) bool {
 	script := c.program
 	if (script == "source" || script == ".") && len(c.args) == 1 {
 		script = strings.ToLower(path.Base(w.dialect.path(c.args[0])))
@@ -175,8 +170,8 @@ func (w *walker) setOptions(args []string) {
 	}
 }
 
-func (w *walker) changeDir(args []string, text string) {
-	target := w.dialect.path(operand(args, "", 0))
+func (w *walker) changeDir(word, text string) {
+	target := w.dialect.path(word)
 	known := target != "" && target[0] != '~' && len(w.dir)+len(target) <= maxValue
 	switch {
 	case known && isAbsolute(target):

@@ -2,11 +2,11 @@ package shell
 
 import (
 	"cmp"
-	"iter"
 	"path"
 	"slices"
 	"strings"
-	"unicode"
+
+	"mcp-recover/internal/files"
 )
 
 // taskRunner is a program whose tasks are judged by their names.
@@ -42,38 +42,51 @@ const (
 	cleaningTasks = "clean cleanTest"
 )
 
-// read returns the scope of a run, whether or not it is a check.
-func (r *taskRunner) read(c command) (s *scope, arguments []string) {
-	s = &scope{runner: cmp.Or(aliases[c.program], c.program)}
-	operands := s.readFlags(c.args, r.usage, &scriptUsage)
+// taskRun returns the scope of a task runner's run, whether or not it is a check, or nil for another program.
+func (c *command) taskRun() *scope {
+	rows := taskRunnersOf()[c.program]
+	if len(rows) == 0 {
+		return nil
+	}
+	r := rows[0]
+	s := &scope{runner: cmp.Or(aliases[c.program], c.program)}
+	words := s.readFlags(c.args, r.usage, &scriptUsage)
 	if named, ok := flagValue(c.args, "--target --targets"); ok && c.program == "nx" {
-		operands = strings.Split(named, ",")
+		words = strings.Split(named, ",")
 	}
-	for len(operands) > 0 && hasWord(taskVerbs, operands[0]) {
-		if operands[0] == "affected" {
-			s.filters = append(s.filters, operands[0])
+	for len(words) > 0 && hasWord(taskVerbs, words[0]) {
+		if words[0] == "affected" {
+			s.filters = append(s.filters, words[0])
 		}
-		operands = operands[1:]
+		words = words[1:]
 	}
-	count := min(1, len(operands))
+	count := min(1, len(words))
 	if r.several {
-		count = len(operands)
+		count = len(words)
 	}
-	s.tasks = slices.DeleteFunc(operands[:count:count], func(task string) bool { return r.several && hasWord(cleaningTasks, task) })
-	if len(operands) == 0 && r.builds == defaultTask {
+	s.tasks = slices.DeleteFunc(words[:count:count], func(task string) bool { return r.several && hasWord(cleaningTasks, task) })
+	if len(words) == 0 && r.builds == defaultTask {
 		s.tasks = []string{defaultTask}
 	}
-	return s, operands[count:]
+	s.addOperands(words[count:], r.usage.operands)
+	return s
 }
 
-func (r *taskRunner) check(c command) (Check, bool) {
-	s, arguments := r.read(c)
+// hasTask reports whether the name of a task has one of the words, and does not say that it only checks. s may be nil.
+func (s *scope) hasTask(list string) bool {
+	return s != nil && slices.ContainsFunc(s.tasks, func(task string) bool {
+		words := nameWords(task)
+		return hasAny(words, list) && !slices.Contains(words, "check")
+	})
+}
+
+func (r *taskRunner) check(c *command, s *scope) (Check, bool) {
 	if len(s.tasks) == 0 {
 		// Rake's default task is the tests by custom, which only a summary can confirm.
 		return Check{Kind: Test, Toolchain: r.toolchain, Indirect: true, Proof: Summary, scope: s}, c.program == "rake"
 	}
 	if r.usage == &npmUsage {
-		if check, ok := packageProgram(c, s); ok {
+		if check, ok := packageProgram(c, s.tasks[0]); ok {
 			return check, true
 		}
 		if s.tasks[0] == "ci" && !slices.Contains(c.args, "run") {
@@ -81,7 +94,6 @@ func (r *taskRunner) check(c command) (Check, bool) {
 		}
 		s.asPackageScript()
 	}
-	s.addOperands(arguments, r.usage.operands)
 	check := Check{Kind: Build, Toolchain: r.toolchain, Indirect: true, scope: s}
 	if slices.Contains(c.args, "--if-present") {
 		check.Proof = AnyOutput
@@ -99,16 +111,16 @@ func (r *taskRunner) check(c command) (Check, bool) {
 }
 
 // packageProgram recognises `yarn jest`, where the task is a program.
-func packageProgram(c command, outer *scope) (Check, bool) {
-	at := slices.Index(c.args, outer.tasks[0])
+func packageProgram(c *command, task string) (Check, bool) {
+	at := slices.Index(c.args, task)
 	if at < 0 || hasAny(c.args[:at], "run run-script") && c.program == "npm" {
 		return Check{}, false
 	}
-	check, ok := knownChecker(command{program: c.args[at], args: c.args[at+1:]})
+	check, ok := knownChecker(c.args[at], c.args[at+1:])
 	if ok {
 		var before scope
 		before.readFlags(c.args[:at], &npmUsage, &npmUsage)
-		check.scope.dir = within(before.dir, check.scope.dir)
+		check.scope.dir = files.JoinPath(before.dir, check.scope.dir)
 		check.scope.settings = slices.Concat(check.scope.settings, before.settings, before.filters)
 	}
 	return check, ok
@@ -144,42 +156,6 @@ var checkWords = []struct {
 const choreWords = "fmt format watch dev serve server start stop up down open clean setup init install prepare seed data fixtures " +
 	"migrate reset generate gen deploy publish push upload create make update db"
 
-// eachNameWord yields the words of a name such as test:ci, lint-all or testDebugUnitTest, in small letters.
-func eachNameWord(name string) iter.Seq[string] {
-	isSeparator := func(char rune) bool { return !unicode.IsLetter(char) && !unicode.IsDigit(char) }
-	return func(yield func(string) bool) {
-		for part := range strings.FieldsFuncSeq(name, isSeparator) {
-			start := 0
-			for end := 1; end <= len(part); end++ {
-				if end < len(part) && !startsHump(part, end) {
-					continue
-				}
-				if !yield(strings.ToLower(part[start:end])) {
-					return
-				}
-				start = end
-			}
-		}
-	}
-}
-
-// startsHump finds the U of testUnit.
-func startsHump(name string, at int) bool {
-	return 'A' <= name[at] && name[at] <= 'Z' && name[at-1] >= 'a'
-}
-
-func nameWords(name string) []string { return slices.Collect(eachNameWord(name)) }
-
-// hasNameWord reports whether one of a name's words is in the list.
-func hasNameWord(name, list string) bool {
-	for word := range eachNameWord(name) {
-		if hasWord(list, word) {
-			return true
-		}
-	}
-	return false
-}
-
 // taskKind judges a task by the words of its name.
 func taskKind(task string) (Kind, bool) {
 	if strings.HasPrefix(task, ":") {
@@ -200,10 +176,7 @@ func taskKind(task string) (Kind, bool) {
 	return 0, false
 }
 
-func isCheckTask(task string) bool {
-	_, isCheck := taskKind(task)
-	return isCheck
-}
+func stemOf(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 // scriptQualifiers may stand beside a check word in the name of a script.
 const scriptQualifiers = "run all and local quick fast full smoke go py python js ts rust backend frontend"
@@ -213,7 +186,7 @@ const scriptQualifiers = "run all and local quick fast full smoke go py python j
 // test file where a test runner would look for one.
 func scriptKind(file string) (Kind, bool) {
 	folder, name := path.Split(strings.ToLower(file))
-	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	stem := stemOf(file)
 	words := nameWords(stem)
 	if len(words) == 0 || hasAny(words, choreWords) {
 		return 0, false
@@ -229,7 +202,7 @@ func scriptKind(file string) (Kind, bool) {
 		return Test, true // a compiled suite, such as build/fare_tests
 	}
 	for _, word := range words {
-		if !isCheckTask(word) && !hasWord(scriptQualifiers, word) {
+		if _, isCheck := taskKind(word); !isCheck && !hasWord(scriptQualifiers, word) {
 			return 0, false
 		}
 	}

@@ -1,14 +1,20 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// maxNesting is how many shells deep a script such as bash -c '…' is read.
-const maxNesting = 4
+const (
+	// maxNesting is how many shells deep a script such as bash -c '…' is read.
+	maxNesting = 4
+	// maxOperators keeps a text that was built to exhaust the stack from the recursive parsers.
+	maxOperators = 20000
+)
 
 // flow is what surrounds a command.
 type flow struct {
@@ -20,7 +26,6 @@ type flow struct {
 	optional    bool    // it may not have run
 	doubtful    bool    // even if the line succeeded
 	inBranch    bool    // it is in the body of a condition or a loop
-	verbatim    bool    // see command
 	input       content // a here-document or echoed text on stdin
 	enclosing   string  // the loop or wrapper without which it would not run as it did
 	launch      launch  // what the wrappers of an outer shell add
@@ -47,36 +52,74 @@ func (f flow) branch() flow {
 // walker reads a line's commands in order, and fills in the Line.
 type walker struct {
 	state
-	line    Line
-	source  string // the script being read
-	dialect Dialect
-	nesting int
+	line   Line
+	parser *syntax.Parser
 
 	checkDecides bool // a check's failure would be the line's
 	otherDecides bool // so would that of another program
 	fallible     int  // how many programs that may well fail have been read
+	risks        int  // and how many that are risky
 	lastEdits    int  // the index of the latest command's first edit
 
 	afterPipedCheck bool // the command being read takes a check's output, so what it writes is a log
 }
 
+// walkers are reused because each parser holds several kilobytes of buffers.
+var walkers = sync.Pool{New: func() any { return &walker{parser: syntax.NewParser()} }}
+
+func (w *walker) release() {
+	*w = walker{parser: w.parser}
+	walkers.Put(w)
+}
+
 func (w *walker) script(text string, around flow) {
-	outerSource := w.source
 	w.source = text
-	if statements, ok := parse(text, w.dialect); ok {
+	if statements, ok := w.parse(text); ok {
 		w.statements(statements, around)
-	} else {
-		first, _, _ := strings.Cut(text, "\n")
-		w.run(strings.Fields(first), strings.TrimSpace(first), around.branch())
-		w.line.mayChange = true
+		return
 	}
-	w.source = outerSource
+	w.line.mayChange = true
+	first, _, _ := strings.Cut(text, "\n")
+	if words := strings.Fields(first); len(words) > 0 {
+		w.run(&command{text: strings.TrimSpace(first)}, words, around.branch())
+	}
+}
+
+func (w *walker) parse(text string) (statements []*syntax.Stmt, ok bool) {
+	switch {
+	case len(text) > maxOperators && countOperators(text) > maxOperators:
+		return nil, false
+	case w.dialect == PowerShell:
+		return parsePowerShell(text)
+	case w.dialect == Cmd:
+		return parseCmd(text)
+	}
+	file, err := w.parser.Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil, false
+	}
+	return file.Stmts, true
+}
+
+func countOperators(text string) (count int) {
+	for _, operator := range []string{"(", "{", "|", "&", "if ", "do "} {
+		count += strings.Count(text, operator)
+	}
+	return count
 }
 
 // textOf returns a node as it was written.
 func (w *walker) textOf(node syntax.Node) string {
 	end := min(int(node.End().Offset()), len(w.source))
 	return w.source[min(int(node.Pos().Offset()), end):end]
+}
+
+// commandText returns a simple command as it was written, without its redirections.
+func (w *walker) commandText(statement *syntax.Stmt) string {
+	if w.dialect.usesBackslash() {
+		return w.source[statement.Position.Offset():statement.Semicolon.Offset()] // see scanner.spanning
+	}
+	return w.textOf(statement.Cmd)
 }
 
 func (w *walker) statements(list []*syntax.Stmt, around flow) {
@@ -86,7 +129,9 @@ func (w *walker) statements(list []*syntax.Stmt, around flow) {
 			return
 		}
 		inner := around.unwatched()
-		inner.decides = around.exitDecides && (w.errexit && !isAndList(statement) || passesStatusOn(list[i+1]))
+		// `set -e` lets a failure pass that comes before the last command of `a && b`.
+		stopsLine := w.errexit && asBinary(statement, syntax.AndStmt) == nil
+		inner.decides = around.exitDecides && (stopsLine || passesStatusOn(list[i+1]))
 		w.beforeStatusEcho(statement, list[i+1], inner)
 		if w.mayHaveSucceeded {
 			around = around.branch()
@@ -94,14 +139,17 @@ func (w *walker) statements(list []*syntax.Stmt, around flow) {
 	}
 }
 
-// isAndList finds what `set -e` lets pass: a failure before the last command of `a && b`.
-func isAndList(statement *syntax.Stmt) bool {
-	binary, ok := statement.Cmd.(*syntax.BinaryCmd)
-	return ok && binary.Op == syntax.AndStmt
+// asBinary returns a statement's two sides if one of the operators joins them, or nil.
+func asBinary(statement *syntax.Stmt, operators ...syntax.BinCmdOperator) *syntax.BinaryCmd {
+	if binary, ok := statement.Cmd.(*syntax.BinaryCmd); ok && slices.Contains(operators, binary.Op) {
+		return binary
+	}
+	return nil
 }
 
 // statement returns the simple command that the statement was, if it was one.
-func (w *walker) statement(statement *syntax.Stmt, around flow) (done step) {
+func (w *walker) statement(statement *syntax.Stmt, around flow) step {
+	done := step{view: opaque}
 	if statement.Background || statement.Negated {
 		around = around.unwatched()
 		around.view.Filtered = around.view.Filtered || statement.Background
@@ -113,9 +161,9 @@ func (w *walker) statement(statement *syntax.Stmt, around flow) (done step) {
 	switch node := statement.Cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
-		done = w.call(node, around)
+		done = w.call(node, w.commandText(statement), around)
 	case *syntax.DeclClause:
-		w.declare(node, around)
+		w.assign(node.Args, w.commandText(statement), node.Variant.Value == "export", around)
 	case *syntax.BinaryCmd:
 		w.binary(node, around)
 	case *syntax.Block:
@@ -140,12 +188,12 @@ func (w *walker) statement(statement *syntax.Stmt, around flow) (done step) {
 			w.write(to, done.printed, !done.printed.isKnown())
 		}
 	}
-	if around.doubtful {
-		for i := firstEdit; i < len(w.line.Edits); i++ {
-			w.line.Edits[i].Conditional = true
-		}
+	for i := firstEdit; around.doubtful && i < len(w.line.Edits); i++ {
+		w.line.Edits[i].Conditional = true
 	}
-	done.redirected = len(outputs) > 0
+	if len(outputs) > 0 {
+		return step{content{text: done.printed.text}, View{Hidden: true}}
+	}
 	return done
 }
 
@@ -162,9 +210,7 @@ func (w *walker) loop(node *syntax.ForClause, around flow) {
 		w.set(variable{name: each.Name.Value})
 	}
 	body := around.branch()
-	if body.enclosing == "" {
-		body.enclosing = w.textOf(node)
-	}
+	body.enclosing = cmp.Or(body.enclosing, w.textOf(node))
 	w.statements(node.Do, body)
 }
 
@@ -196,9 +242,9 @@ func (f flow) captured() flow {
 func (w *walker) condition(node *syntax.IfClause, around flow) {
 	test := around.unwatched()
 	test.exitDecides = false
-	test.signals.Success = w.signalOf(node.Then, around)
+	test.signals.Success = w.signalOf(around, node.Then...)
 	if node.Else != nil && len(node.Else.Cond) == 0 {
-		test.signals.Failure = w.signalOf(node.Else.Then, around)
+		test.signals.Failure = w.signalOf(around, node.Else.Then...)
 	}
 	w.statements(node.Cond, test)
 	w.statements(node.Then, around.branch())
@@ -212,13 +258,11 @@ func (w *walker) binary(node *syntax.BinaryCmd, around flow) {
 	right := around
 	switch node.Op {
 	case syntax.AndStmt:
-		if signal := w.signalOf([]*syntax.Stmt{node.Y}, around); signal != nil {
-			left.signals.Success = signal
-		}
+		left.signals.Success = cmp.Or(w.signalOf(around, node.Y), around.signals.Success)
 	case syntax.OrStmt:
 		left = around.unwatched()
 		left.decides = w.keepsFailure(node.Y, around)
-		left.signals.Failure = w.signalOf([]*syntax.Stmt{node.Y}, around)
+		left.signals.Failure = w.signalOf(around, node.Y)
 		right = around.unwatched()
 		right.view.Filtered = true
 	default:
@@ -232,23 +276,16 @@ func (w *walker) binary(node *syntax.BinaryCmd, around flow) {
 	w.statement(node.Y, right)
 }
 
-// stagesOf lists a pipeline's commands from left to right.
-func stagesOf(node *syntax.BinaryCmd) []*syntax.Stmt {
-	stages := make([]*syntax.Stmt, 0, 4)
-	for {
-		stages = append(stages, node.Y)
-		left, ok := node.X.Cmd.(*syntax.BinaryCmd)
-		if !ok || left.Op != syntax.Pipe && left.Op != syntax.PipeAll {
-			stages = append(stages, node.X)
-			slices.Reverse(stages)
-			return stages
-		}
-		node = left
+// appendStages adds a pipeline's commands from left to right.
+func appendStages(stages []*syntax.Stmt, node *syntax.BinaryCmd) []*syntax.Stmt {
+	if left := asBinary(node.X, syntax.Pipe, syntax.PipeAll); left != nil {
+		return append(appendStages(stages, left), node.Y)
 	}
+	return append(stages, node.X, node.Y)
 }
 
 func (w *walker) pipeline(node *syntax.BinaryCmd, around flow) {
-	stages := stagesOf(node)
+	stages := appendStages(nil, node)
 	firstCheck := len(w.line.Checks)
 	outer := w.afterPipedCheck
 	var later View // what the stages after the first check do to its output
@@ -270,10 +307,9 @@ func (w *walker) pipeline(node *syntax.BinaryCmd, around flow) {
 		w.afterPipedCheck = len(w.line.Checks) > firstCheck
 		done := w.statement(stage, inner)
 		if w.afterPipedCheck {
-			later = later.and(done.view())
+			later = later.and(done.view)
 		}
 		input = done.printed
-		input.exact = input.exact && !done.redirected
 	}
 	w.afterPipedCheck = outer
 	for i := firstCheck; i < len(w.line.Checks); i++ {

@@ -18,6 +18,10 @@ type launch struct {
 	timeout   time.Duration
 }
 
+func (l *launch) addVariable(assignment string) {
+	l.variables = append(slices.Clip(l.variables), assignment)
+}
+
 // operandRole is what a wrapper takes between its flags and the program.
 type operandRole int
 
@@ -88,18 +92,19 @@ var wrappersOf = byProgram(wrappers, func(row *wrapper) string { return row.prog
 // maxWrappers is how many are taken off one command.
 const maxWrappers = 12
 
-// unwrap finds the program that a list of words runs in the end, and notes in l what its wrappers add.
-// It also returns that program's words, under its plain name, and may overwrite words to do so.
-func unwrap(words []string, dialect Dialect, l *launch) (command, []string) {
+// unwrap makes c the program that a list of words runs in the end, and notes in l what its wrappers add.
+// It returns that program's words, under its plain name, and may overwrite words to do so.
+func (c *command) unwrap(words []string, dialect Dialect, l *launch) []string {
 	for range maxWrappers {
-		c := command{program: programName(words[0]), path: words[0], args: words[1:]}
+		c.path, c.args = words[0], words[1:]
+		c.program = programName(c.path)
 		if dialect.usesBackslash() {
 			c.program = programName(strings.ToLower(c.path))
 		}
 		inner := c.wrappedWords(l)
 		if len(inner) == 0 {
 			words[0] = c.program
-			return c, words
+			return words
 		}
 		words = inner
 		if c.program == "xargs" {
@@ -107,19 +112,20 @@ func unwrap(words []string, dialect Dialect, l *launch) (command, []string) {
 		}
 		l.wrapped = true
 	}
-	return command{}, nil
+	*c = command{}
+	return nil
 }
 
 // wrappedWords returns the command that c runs, or nil if it is no wrapper.
-func (c command) wrappedWords(l *launch) []string {
+func (c *command) wrappedWords(l *launch) []string {
 	switch c.program {
 	case "python":
-		if at := slices.Index(c.args, "-m"); at >= 0 && operand(c.args[:at], "-W -X", 0) == "" {
+		if at := slices.Index(c.args, "-m"); at >= 0 && firstOperand(c.args[:at], "-W -X") == "" {
 			return c.args[at+1:]
 		}
 	case "php", "node":
 		script, rest, _ := cutOperand(c.args, "-d -c -r")
-		isProgram := strings.Contains(strings.ReplaceAll(script, `\`, "/"), "bin/") || script == "artisan" || strings.HasSuffix(script, ".phar")
+		isProgram := script == "artisan" || containsAny(script, []string{"bin/", `bin\`, ".phar"})
 		if at := len(c.args) - len(rest) - 1; isProgram && !hasAny(c.args[:at], "-l --check --test") {
 			return c.args[at:]
 		}
@@ -128,13 +134,11 @@ func (c command) wrappedWords(l *launch) []string {
 			return c.args[at+1:]
 		}
 	case "sail", "ddev", "lando":
-		if operand(c.args, "", 0) == "test" { // short for artisan test
+		if firstOperand(c.args, "") == "test" { // short for artisan test
 			return slices.Concat([]string{"artisan"}, c.args)
 		}
 	case "pwsh", "powershell":
-		if at := slices.IndexFunc(c.args, func(arg string) bool { return hasWord("-f -file", strings.ToLower(arg)) }); at >= 0 {
-			return c.args[at+1:]
-		}
+		return argsAfter(c.args, "-f -file")
 	case "command":
 		if hasAny(c.args[:min(1, len(c.args))], "-v -V") {
 			return nil
@@ -161,7 +165,7 @@ func (row *wrapper) argumentsStart(args []string) (start int, ok bool) {
 	return len(args) - len(rest), true
 }
 
-func (row *wrapper) strip(c command, start int, l *launch) []string {
+func (row *wrapper) strip(c *command, start int, l *launch) []string {
 	if dashes := slices.Index(c.args, "--"); dashes > start && c.program == "mise" {
 		l.settings = slices.Concat(l.settings, c.args[start:dashes]) // the versions of its tools
 		start = dashes
@@ -178,7 +182,7 @@ func (row *wrapper) strip(c command, start int, l *launch) []string {
 			l.noteFlag(flag, value)
 		case i < start:
 		case isAssignment(word):
-			l.variables = append(slices.Clip(l.variables), word)
+			l.addVariable(word)
 		case role != noOperand:
 			l.noteOperand(role, word)
 			role = noOperand
@@ -192,7 +196,7 @@ func (row *wrapper) strip(c command, start int, l *launch) []string {
 func (l *launch) noteFlag(flag, value string) {
 	switch {
 	case hasWord("-e --env", flag) && isAssignment(value):
-		l.variables = append(slices.Clip(l.variables), value)
+		l.addVariable(value)
 	case hasWord(wrapperDirFlags, flag):
 		l.dir = value
 	case hasWord(wrapperSettingFlags, flag):
