@@ -31,8 +31,8 @@ func relayAndBack(first, second *agent) {
 	)
 	m := first.machine
 	// What a terminal answers at a client's start looks like typing, which would put the handover off.
-	first.model.script(firstThreeSteps(reply{run: "sleep 12"})...)
-	first.model.script(reply{limit: true, resetsIn: time.Minute})
+	first.model.script(firstThreeSteps(reply{run: "sleep 6"})...)
+	first.model.script(reply{run: "sleep 7"}, reply{limit: true, resetsIn: time.Minute})
 	second.model.script(second.afterHandover(
 		reply{say: secondsWords, edit: &edit{"README.md", "# textkit", "# textkit\n\n`slugify(text)` joins words with dashes."}},
 		reply{limit: true})...)
@@ -41,7 +41,7 @@ func relayAndBack(first, second *agent) {
 	shell := []string{"sh", "-c", `"$@"; echo "status $? $(stty -a | grep -o '.icanon')"; sleep 600`, "sh"}
 	screen := m.openSized("run", 80, 24, slices.Concat(first.variables(), second.variables(), shell, run)...)
 
-	screen.until("the first client to begin its long command", func() bool { return first.model.left() <= 1 })
+	screen.until("the first client to begin its slow commands", func() bool { return first.model.left() <= 2 })
 	m.logShareOfCore("while it watches")
 	screen.awaitAndLog("Enter now")
 	m.Logf("the client was ended and the countdown shown %v after the limit", time.Since(first.model.limitedAt()).Round(100*time.Millisecond))
@@ -147,12 +147,13 @@ func TestContinueTypedInsideTheLimitedClient(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			isolated(t, func(m *machine) {
 				a := configure(m)
+				m.write(filepath.Join(m.home, ".bash_profile"), m.run("sh", "-c", "echo PATH=$PATH")) // Codex's shell is a login shell.
 				workUntilLimit(a)
 				session := a.session()
 				m.writeOldSession(time.Now())
 				printed := filepath.Join(m.dir, "printed")
 				a.tmux("send-keys", "!")
-				a.enter(filepath.Join(*scratchDir, "bin", "mcp-recover") + " continue > " + printed + " 2>&1")
+				a.enter("mcp-recover continue > " + printed + " 2>&1")
 				a.until("the commands to be listed", func() bool {
 					text, _ := m.try("cat", printed)
 					return strings.Contains(text, "no terminal")

@@ -60,7 +60,7 @@ func checkOffer(w *fixture.World, session *mcp.ClientSession) {
 			writers = append(writers, tool.Name)
 		}
 	}
-	if len(listed.Tools) != 9 || !slices.Equal(writers, []string{"compact_stats", "save_recovery_note", "save_stream"}) {
+	if len(listed.Tools) != 10 || !slices.Equal(writers, []string{"compact_stats", "restore_edits", "save_recovery_note", "save_stream"}) {
 		w.Errorf("%d tools, of which these write: %q", len(listed.Tools), writers)
 	}
 	for name, tool := range map[string]string{"recover": "recover_session", "resume": "resume_context"} {

@@ -146,13 +146,13 @@ func (r *relay) awaitQuiet(ctx context.Context) (*schemas.Recovery, error) {
 		if err != nil {
 			return nil, err
 		}
-		err = r.obstacle(recovered)
-		if err == nil || recovered.Source.SessionID == "" {
-			return recovered, err
+		live := render.LiveWork(recovered)
+		if live == "" {
+			return recovered, r.obstacle(recovered)
 		}
-		if err.Error() != said {
-			said = err.Error()
-			r.tell(terminal.Warning, "Waiting: "+said+".")
+		if live != said {
+			said = live
+			r.tell(terminal.Warning, "Waiting, since "+live+".")
 		}
 		if err := r.picker.Countdown(ctx, "Looking again", env.Now().Add(recheckAfter), env.Now); err != nil {
 			return nil, err
