@@ -30,19 +30,14 @@ func (r *reader) user() {
 	if content.IsString() {
 		texts = append(texts, content.Ends(history.MaxOutput))
 	}
-	hasImage := false
 	for block := range content.Items() {
-		switch string(block.Get("type").Word()) {
-		case "tool_result":
+		if block.Get("type").Is("tool_result") {
 			r.result(block)
-		case "image":
-			hasImage = true
-		default:
-			if text := block.Get("text"); text.IsString() && !text.Is("Tool loaded.") {
-				texts = append(texts, text.Ends(history.MaxOutput))
-			}
+		} else if text := block.Get("text"); text.IsString() && !text.Is("Tool loaded.") {
+			texts = append(texts, text.Ends(history.MaxOutput))
 		}
 	}
+	hasImage := kit.HasBlock(content, "image")
 	switch {
 	case len(texts) == 0 && !hasImage:
 	case r.record.Get("isCompactSummary").Bool():

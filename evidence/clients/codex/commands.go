@@ -2,7 +2,6 @@ package codex
 
 import (
 	"bytes"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,11 +18,11 @@ func (r *reader) commandExecution(item jsonl.Value) {
 	matches := func(open kit.OpenCall) bool {
 		return open.ID == call.ID || open.Tool == history.Command && open.Text == call.Text
 	}
-	at := slices.IndexFunc(r.Open, matches)
-	if at < 0 {
+	open, isOpen := r.TakeFirst(matches)
+	if !isOpen {
 		call.Dir = kit.PathOf(item.Get("cwd").Text())
 	}
-	wasStopped := r.turn.end.Cause == schemas.CauseUserInterrupt || at >= 0 && r.Open[at].Status == history.CutOff
+	wasStopped := r.turn.end.Cause == schemas.CauseUserInterrupt || open.Status == history.CutOff
 	result := history.Event{Exit: item.Get("exit_code").Int(), Output: kit.OutputOf(item.Get("aggregated_output"))}
 	switch {
 	case item.Get("status").Is("declined"):
@@ -33,7 +32,7 @@ func (r *reader) commandExecution(item jsonl.Value) {
 	default:
 		result.Status = r.statusOfExit(result.Exit)
 	}
-	r.settle(call, result, matches)
+	r.settle(open, call, result)
 }
 
 // controlCExit is the status of a Windows process that was stopped with Ctrl+C.

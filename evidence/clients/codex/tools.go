@@ -188,12 +188,13 @@ func (r *reader) mcpCall(id string, invocation, result, failure jsonl.Value) {
 		}
 		return cmp.Or(history.TextOf(result.Get("content")), failure.Text())
 	}
-	r.settle(call, ended, func(open kit.OpenCall) bool { return open.ID == id || open.Guessed && open.Text == call.Text })
+	open, _ := r.TakeFirst(func(open kit.OpenCall) bool { return open.ID == id || open.Guessed && open.Text == call.Text })
+	r.settle(open, call, ended)
 }
 
-// settle sends an item's result for the open call that matches, or else together with the call that the item describes.
-func (r *reader) settle(call, result history.Event, matches func(kit.OpenCall) bool) {
-	if open, isOpen := r.TakeFirst(matches); isOpen {
+// settle sends an item's result for the open call that was taken, or if there was none, together with the call that the item describes.
+func (r *reader) settle(open kit.OpenCall, call, result history.Event) {
+	if open.ID != "" {
 		r.Result(open, result)
 		return
 	}
@@ -209,7 +210,8 @@ func (r *reader) fileChange(id string, changes jsonl.Value, applied bool) {
 		result = history.Event{Edits: editsOf(changes), Copies: func() []history.Copy { return deletedIn(changes) }}
 	}
 	call := history.Event{ID: id + "/patch", Tool: history.Editor, Name: "apply_patch"}
-	r.settle(call, result, func(open kit.OpenCall) bool { return open.Tool == history.Editor })
+	open, _ := r.TakeFirst(func(open kit.OpenCall) bool { return open.Tool == history.Editor })
+	r.settle(open, call, result)
 }
 
 func editsOf(changes jsonl.Value) []history.Edit {

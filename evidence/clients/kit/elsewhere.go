@@ -3,7 +3,6 @@ package kit
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,16 +24,16 @@ func (l *Logs) launchedElsewhere(search *Search, looks []look) []dated {
 
 // transcriptsIn dates a folder's files as it lists them, which spares the system a walk along each path.
 func (l *Logs) transcriptsIn(path string) (found []dated) {
-	folder, err := os.OpenRoot(path + string(filepath.Separator)) // without the separator, a FIFO would block
+	folder, err := os.Open(path + string(filepath.Separator)) // without the separator, a FIFO would block
 	if err != nil {
 		return nil
 	}
 	defer folder.Close()
-	entries, _ := fs.ReadDir(folder.FS(), ".")
+	entries, _ := folder.Readdir(0)
 	for _, entry := range entries {
 		isSubagent, _ := filepath.Match(l.Siblings, entry.Name())
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".jsonl" && !isSubagent {
-			found = append(found, dated{path: path + string(filepath.Separator) + entry.Name(), at: info.ModTime()})
+		if entry.Mode().IsRegular() && filepath.Ext(entry.Name()) == ".jsonl" && !isSubagent {
+			found = append(found, dated{path: path + string(filepath.Separator) + entry.Name(), at: entry.ModTime()})
 		}
 	}
 	return found

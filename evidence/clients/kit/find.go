@@ -23,7 +23,8 @@ func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 		if !scope.Since.IsZero() && dateOf(path).at.Before(scope.Since) {
 			return look{}
 		}
-		return l.inspect(&File{Path: path, Dir: search.Dirs[filepath.Dir(path)], Scope: scope, Listed: true, ctx: ctx})
+		folder, _, _ := CutLast(path, string(filepath.Separator))
+		return l.inspect(&File{Path: path, Dir: search.Dirs[folder], Scope: scope, Listed: true, ctx: ctx})
 	})
 	if l.ResumesAnywhere && len(scope.Roots) > 0 {
 		others := l.launchedElsewhere(search, looks)
