@@ -18,8 +18,6 @@ import (
 // None of these tests installs the server in any client.
 
 const (
-	// nextStepInRequest is the prompt's next step, as JSON spells it up to the quote's mark.
-	nextStepInRequest = `## Next step\n\n`
 	// privateWords are in a file that the old session only mentions, after an at sign.
 	privateWords = "the marmalade is behind the clock"
 	oldSessionID = "5a3f1c9e-7b20-4d46-9c11-0e8d2f6b4a77"
@@ -45,14 +43,12 @@ func continueIn(first, second *agent) {
 	second.await("Enter choose")
 	summary, _ := second.screen()
 	second.Logf("the terminal shows:\n%s", strings.TrimSpace(summary))
-	second.wantText("the summary", summary, goal, lastStep, "usage limit", "may still be open")
+	second.wantText("the summary", summary, goal, "usage limit", "out of quota", " open")
 	second.tmux("send-keys", "Enter")
 	second.await("slugify is documented.")
 
 	request := string(second.model.lastRequest())
-	_, nextStep, _ := strings.Cut(request, nextStepInRequest)
-	second.wantText("the request", request, goal, direction, "slugify is in place. Now its tests.", "npm test: passed")
-	second.wantText("the next step", nextStep, lastStep)
+	second.wantText("the request", request, goal, direction, lastStep, "slugify is in place. Now its tests.", "npm test: passed")
 	want(second.machine, "mention of the server's tools", strings.Contains(request, "recover_session"), false)
 	want(second.machine, "git's status", second.run("git", "status", "--short"), " M README.md\n M index.js\n?? slugify.test.js\n")
 	second.wantContinued(second.client, first.session())

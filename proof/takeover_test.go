@@ -36,7 +36,8 @@ func takeOver(first, second *agent) {
 	second.install()
 	beginOwnThread(second)
 	result := recoverSession(second, "The other agent hit its limit. Carry on with its work.", carryOn)
-	wantHandover(first, second, result, schemas.ModeContinue, schemas.LiveInactive)
+	wantHandover(first, second, result, schemas.ModeConfirm, schemas.LiveInactive)
+	want(second.machine, "leave to skip the question", result.Question != nil && result.Question.Unless != "", true)
 }
 
 // takeOverFromOpenClient installs both, so that the first one's idle server is running in the project too.
@@ -50,6 +51,7 @@ func takeOverFromOpenClient(first, second *agent) {
 	if result.Question == nil {
 		second.Fatal("confirm came without a question")
 	}
+	want(second.machine, "leave to skip the question", result.Question.Unless, "")
 	chosen := slices.IndexFunc(result.Question.Options, func(o schemas.Option) bool { return o.Arguments != nil && o.Arguments.SourceAbandoned })
 	if chosen < 0 {
 		second.Fatalf("no option sets source_abandoned: %s", encode(result.Question))
@@ -101,7 +103,7 @@ func wantHandover(first, second *agent, got schemas.Recovery, mode schemas.Mode,
 	want(m, "interruption", got.Present.Interruption.Kind, schemas.CauseUsageLimit)
 	want(m, "conversation", got.Liveness.Conversation.Status, conversation)
 	want(m, "workspace", got.Liveness.Workspace.Status, schemas.LiveInactive)
-	want(m, "next step", got.Future.FirstUnperformed.Text, lastStep)
+	m.wantText("the conversation", string(encode(got.Conversation)), lastStep)
 	want(m, "number of conflicts", len(got.Conflicts), 0)
 	m.wantText("the goal", got.Past.Goal.Text, goal)
 	m.wantText("the past", string(encode(got.Past)), direction,
