@@ -24,6 +24,7 @@ const restoreTokens = 100_000
 
 func restoreCommand(service *tools.Service) *cobra.Command {
 	args := schemas.RestoreArgs{Common: schemas.Common{MaxTokens: restoreTokens}}
+	var session schemas.RecoverArgs
 	var asJSON bool
 	cmd := &cobra.Command{
 		Use:   "restore [SESSION]",
@@ -32,14 +33,14 @@ func restoreCommand(service *tools.Service) *cobra.Command {
 			"and asks before it writes. Later work in the same files is kept.",
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: firstArgument(sessionCompletion(service)),
-		RunE: func(cmd *cobra.Command, words []string) (err error) {
-			if len(words) > 0 && args.Transcript != "" {
-				args.SessionID = words[0]
-			} else if len(words) > 0 {
-				if args.SessionID, err = wholeID(cmd.Context(), service, words[0]); err != nil {
+		RunE: func(cmd *cobra.Command, words []string) error {
+			if len(words) > 0 || session.Client != "" {
+				if err := nameOrLatest(cmd.Context(), service, &session, words); err != nil {
 					return err
 				}
 			}
+			args.SessionID = session.SessionID
+			args.Transcript = session.Transcript
 			args.Paths = render.Each(args.Paths, func(path string) string { return fromWorkingFolder(service, path) })
 			return runRestore(cmd, service, args, asJSON)
 		},
@@ -47,7 +48,8 @@ func restoreCommand(service *tools.Service) *cobra.Command {
 	cmd.Flags().StringArrayVar(&args.Paths, "path", nil, "restore only this `file`, even if it is partial\n(repeatable)")
 	cmd.Flags().BoolVarP(&args.Apply, "yes", "y", false, "write without asking")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
-	transcriptFlag(cmd, &args.Transcript)
+	clientFlag(cmd, &session.Client, "client")
+	transcriptFlag(cmd, &session.Transcript)
 	return cmd
 }
 

@@ -48,6 +48,21 @@ func nameSession(ctx context.Context, service *tools.Service, args *schemas.Reco
 	return err
 }
 
+// nameOrLatest is nameSession for a command's words. With none, it names the latest session that fits args.
+func nameOrLatest(ctx context.Context, service *tools.Service, args *schemas.RecoverArgs, words []string) error {
+	switch {
+	case len(words) > 0:
+		return nameSession(ctx, service, args, words[0])
+	case args.Transcript != "":
+		return nil
+	}
+	latest, err := latestSessions(ctx, service, *args, 1)
+	if err == nil {
+		args.SessionID = latest.Sessions[0].SessionID
+	}
+	return err
+}
+
 func idsWithPrefix(ctx context.Context, service *tools.Service, prefix string) []string {
 	ids := render.Each(service.FindSessions(ctx, prefix), func(session history.Session) string { return session.ID })
 	slices.Sort(ids)

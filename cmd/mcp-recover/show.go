@@ -30,19 +30,11 @@ func showCommand(service *tools.Service) *cobra.Command {
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: firstArgument(sessionCompletion(service)),
 		RunE: func(cmd *cobra.Command, words []string) error {
-			switch {
-			case options.last < 0:
+			if options.last < 0 {
 				return errors.New("--last: must be at least 1")
-			case len(words) > 0:
-				if err := nameSession(cmd.Context(), service, &options.session, words[0]); err != nil {
-					return err
-				}
-			case options.session.Transcript == "":
-				latest, err := latestSessions(cmd.Context(), service, options.session, 1)
-				if err != nil {
-					return err
-				}
-				options.session.SessionID = latest.Sessions[0].SessionID
+			}
+			if err := nameOrLatest(cmd.Context(), service, &options.session, words); err != nil {
+				return err
 			}
 			return printConversation(cmd, service, options)
 		},

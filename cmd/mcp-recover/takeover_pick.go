@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -50,7 +51,9 @@ func (t *takeover) pickSession(ctx context.Context, rivals []schemas.Candidate) 
 		return view.Preview(r)
 	}
 	columns, rows := view.SessionTable(listed)
-	index, err := t.picker.PickWithPreview(ctx, "Which session?", columns, rows, preview)
+	// The preview has the id, whose room goes to the title.
+	rows = render.Each(rows, func(row []terminal.Text) []terminal.Text { return row[1:] })
+	index, err := t.picker.PickWithPreview(ctx, "Which session?", columns[1:], rows, preview)
 	if err == nil {
 		t.args.SessionID = ids[index]
 	}

@@ -14,6 +14,18 @@ const (
 	NoteOpening = openingStart + "a recovery note."
 )
 
+// A handover prompt is kept in a file of this name, in a temporary folder whose name begins so.
+const (
+	HandoverFolder = "mcp-recover-"
+	HandoverFile   = "handover.md"
+)
+
+// NamesHandoverFile reports whether a command or a path holds that of a handover prompt.
+func NamesHandoverFile(text string) bool {
+	_, rest, found := strings.Cut(text, HandoverFolder)
+	return found && strings.Contains(rest, HandoverFile)
+}
+
 // HandoverOpening returns the first line of a handover prompt.
 func HandoverOpening(client schemas.Client, sessionID string) string {
 	return fmt.Sprintf("%s%s session %s.", openingStart, client, sessionID)

@@ -73,7 +73,7 @@ var ourTools = []string{
 func (c *Call) IsOurs() bool { return c.isOurs }
 
 func (c *Call) servesThisProgram() bool {
-	if strings.Contains(c.Text, "handover.md") && strings.Contains(c.Text, "mcp-recover-") && c.OnlyLooks() {
+	if history.NamesHandoverFile(c.Text) && c.OnlyLooks() {
 		return true
 	}
 	return c.Tool == history.Other && slices.ContainsFunc(ourTools, c.Calls)

@@ -67,10 +67,10 @@ type Handover struct {
 
 // save writes the text into a new private folder, and returns the file. The caller removes the folder.
 func (h *Handover) save() (file string, err error) {
-	folder, err := os.MkdirTemp("", "mcp-recover-")
+	folder, err := os.MkdirTemp("", history.HandoverFolder)
 	if err == nil {
 		// Clients compare the path of a granted folder with real ones.
-		file, err = filepath.Abs(filepath.Join(host.Resolve(folder), "handover.md"))
+		file, err = filepath.Abs(filepath.Join(host.Resolve(folder), history.HandoverFile))
 	}
 	if err == nil {
 		err = os.WriteFile(file, []byte(h.Text+"\n"), 0o600)

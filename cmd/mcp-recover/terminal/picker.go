@@ -156,7 +156,9 @@ func (m *menu) View() tea.View {
 	}
 	lines = append(lines, preview...)
 	lines = append(lines, narrower.line(Faint, "↑/↓ move · Enter choose · Esc cancel"))
-	return tea.NewView(strings.Join(lines, "\n"))
+	view := tea.NewView(strings.Join(lines, "\n"))
+	view.AltScreen = m.preview != nil // An earlier summary above it would pass for part of the preview.
+	return view
 }
 
 // previewLines are always as many, so that nothing jumps as the cursor moves.

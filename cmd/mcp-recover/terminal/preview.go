@@ -13,7 +13,7 @@ func (v View) Preview(recovery *schemas.Recovery) string {
 	v.Width--
 	page := v.NewPage()
 	goal(page, r.Past, 2)
-	page.Row("Folder", brief(v.folder(r.Source.Workspace), 1))
+	page.Row("Session", brief(v.Commands.ShortID(r.Source.SessionID)+" in "+v.folder(r.Source.Workspace), 1))
 	page.Row("Files", brief(strings.Join(render.Each(r.Past.Files, func(file schemas.File) string { return file.Path }), ", "), 1))
 	for _, check := range render.Last(r.Past.Verifications, 1) {
 		line := checkText(check)
