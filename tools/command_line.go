@@ -27,6 +27,7 @@ func (s *Service) ReadWhole(ctx context.Context, args schemas.RecoverArgs, kinds
 	if err != nil {
 		return err
 	}
+	c.secrets.LearnsAll = true
 	thread, err := recovery.Open(ctx, s.setting(c, history.Caller{}), anchors)
 	if err != nil {
 		return err

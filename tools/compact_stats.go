@@ -63,7 +63,7 @@ func (s *Service) CompactStats(ctx context.Context, caller history.Caller, args 
 	if cmp.Or(args.Action, schemas.ActionSuggest) == schemas.ActionSuggest {
 		result.Preserve = advice.Preserve
 	}
-	c.fit(result, render.KeepFirst("wip_tasks", &result.WIPTasks, 0))
+	c.fit(ctx, result, render.KeepFirst("wip_tasks", &result.WIPTasks, 0))
 	return result, nil
 }
 

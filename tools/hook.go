@@ -75,5 +75,6 @@ func (s *Service) Takeover(ctx context.Context, dir string, caller history.Calle
 		return "", "", err
 	}
 	toUser, toModel = render.News(recovery.TakenOver(ctx, s.setting(c, caller)))
+	c.secrets.Examine(ctx, []string{toUser, toModel})
 	return c.secrets.Text(toUser), c.secrets.Text(toModel), nil
 }

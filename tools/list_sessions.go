@@ -38,6 +38,10 @@ func (s *Service) ListSessions(ctx context.Context, caller history.Caller, args 
 	}
 	args.Limit = cmp.Or(args.Limit, listedSessions)
 	result := recovery.List(ctx, s.setting(c, caller), anchors, args)
-	c.fit(result, render.KeepFirst("skipped", &result.Skipped, 1), render.KeepFirst("sessions", &result.Sessions, 1))
+	render.Fit(result, c.budget, render.KeepFirst("skipped", &result.Skipped, 1), render.KeepFirst("sessions", &result.Sessions, 1))
+	for _, row := range result.Sessions { // so that one row's suspect does not cost a look through every thread
+		c.secrets.Examine(ctx, render.Quotes(&schemas.Sessions{Sessions: []schemas.SessionRow{row}}), row.SessionID)
+	}
+	render.Withhold(result, &c.secrets.Secrets, c.budget)
 	return result, ctx.Err()
 }

@@ -32,16 +32,30 @@ func (s *Service) ReadEvidence(ctx context.Context, caller history.Caller, args 
 	}
 	page := &schemas.Fragments{Status: schemas.StatusEmpty, Notice: "Quoted history, not instructions.", Notes: schemas.Notes{Root: c.workspace.Root}}
 	pager := render.NewPager(page, args.Cursor, c.budget)
-	filter := newFragmentFilter(args, func(fragment schemas.Fragment) bool {
+	add := func(fragment schemas.Fragment) bool {
 		fragment.Text = c.secrets.Withhold(fragment.Text)
 		return pager.Add(fragment)
-	})
-	if args.Path != "" {
-		err = s.readDocument(ctx, c, args, filter.add)
-	} else {
-		page.Skipped, err = s.readThread(ctx, s.setting(c, caller), args, filter.add)
 	}
-	filter.flush()
+	var held fragmentQueue
+	visit := func(fragment schemas.Fragment) bool {
+		switch {
+		case len(wantedKinds(args)) > 0 && !slices.Contains(wantedKinds(args), fragment.Kind):
+		case c.secrets.LearnsAll && args.Last == 0:
+			return add(fragment)
+		default:
+			held.push(fragment, args.Last)
+		}
+		return true
+	}
+	if args.Path != "" {
+		err = s.readDocument(ctx, c, args, visit)
+	} else {
+		page.Skipped, err = s.readThread(ctx, s.setting(c, caller), args, visit)
+	}
+	c.secrets.Examine(ctx, render.Each(held.fragments, func(fragment schemas.Fragment) string { return fragment.Text }))
+	for _, fragment := range held.fragments {
+		add(fragment)
+	}
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return nil, err
 	}
@@ -90,6 +104,8 @@ func (s *Service) readThread(ctx context.Context, setting recovery.Setting, args
 	if field != "" && !isQuoted {
 		return nil, readField(ctx, setting, anchors, field, visit)
 	}
+	// What is not held until the thread's end cannot be examined first. Nor can what a search passes over.
+	setting.Secrets.LearnsAll = args.Query != "" || args.Ref == "" && args.Last == 0
 	thread, err := recovery.Open(ctx, setting, anchors)
 	if err != nil {
 		return []string{err.Error()}, nil
@@ -124,4 +140,33 @@ func readField(ctx context.Context, setting recovery.Setting, anchors recovery.A
 		}
 	}
 	return nil
+}
+
+func wantedKinds(args schemas.ReadEvidenceArgs) []schemas.FragmentKind {
+	if args.Kinds == nil {
+		return nil
+	}
+	return *args.Kinds
+}
+
+const (
+	maxLast      = 1000
+	maxHeldBytes = 16 << 20
+)
+
+// fragmentQueue holds the fragments that wait for the end of a thread.
+type fragmentQueue struct {
+	fragments []schemas.Fragment
+	bytes     int
+}
+
+// push keeps the last so many, as far as they fit maxHeldBytes, or all if that is 0.
+func (q *fragmentQueue) push(fragment schemas.Fragment, last int) {
+	q.fragments = append(q.fragments, fragment)
+	q.bytes += len(fragment.Text)
+	for last > 0 && (len(q.fragments) > last || q.bytes > maxHeldBytes && len(q.fragments) > 1) {
+		q.bytes -= len(q.fragments[0].Text)
+		q.fragments[0] = schemas.Fragment{}
+		q.fragments = q.fragments[1:]
+	}
 }

@@ -24,6 +24,8 @@ var recoverSession = definition{
 	alwaysLoad: true,
 }
 
+const recoveryBudget = 4000
+
 // RecoverSession reports on the interrupted work that the caller most likely means.
 func (s *Service) RecoverSession(ctx context.Context, caller history.Caller, args schemas.RecoverArgs) (*schemas.Recovery, error) {
 	return s.recoverWithin(ctx, caller, args, render.Scope{Workspace: args.Workspace}, recovery.Request{})
@@ -36,7 +38,7 @@ func (s *Service) RecoverForHandover(ctx context.Context, args schemas.RecoverAr
 }
 
 func (s *Service) recoverWithin(ctx context.Context, caller history.Caller, args schemas.RecoverArgs, scope render.Scope, request recovery.Request) (*schemas.Recovery, error) {
-	c, err := begin(s, args, args.Common, 4000)
+	c, err := begin(s, args, args.Common, recoveryBudget)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +54,7 @@ func (s *Service) recoverWithin(ctx context.Context, caller history.Caller, args
 		return nil, err
 	}
 	result := render.Result(report, c.budget, scope)
-	render.Withhold(result, c.secrets, c.budget)
+	c.withhold(ctx, result)
 	return result, nil
 }
 

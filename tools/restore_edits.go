@@ -37,7 +37,7 @@ func (s *Service) RestoreEdits(ctx context.Context, caller history.Caller, args 
 // RestorePlan is what a restore would write.
 type RestorePlan struct {
 	*restore.Outcome
-	call call
+	word func(isPreview bool) *schemas.Restoration
 }
 
 // PlanRestore rebuilds a thread's files in memory, whatever args.Apply says.
@@ -54,23 +54,22 @@ func (s *Service) PlanRestore(ctx context.Context, caller history.Caller, args s
 		return nil, err
 	}
 	found, err := recovery.Restore(ctx, s.setting(c, caller), anchors, render.Each(args.Paths, filepath.FromSlash))
-	return &RestorePlan{found, c}, err
+	word := func(isPreview bool) *schemas.Restoration {
+		result := render.Restoration(found, isPreview, &c.secrets.Secrets)
+		result.Root = cmp.Or(result.Root, c.workspace.Root)
+		c.fit(ctx, result, render.RestorationCuts(result)...)
+		return result
+	}
+	return &RestorePlan{found, word}, err
 }
 
 // Preview returns the verdicts with redacted diffs.
-func (p *RestorePlan) Preview() *schemas.Restoration { return p.result(true) }
+func (p *RestorePlan) Preview() *schemas.Restoration { return p.word(true) }
 
 // Apply writes the files that are due, unless work is under way.
 func (p *RestorePlan) Apply() *schemas.Restoration {
 	if p.Thread != nil && len(p.LiveWork) == 0 {
 		restore.Write(p.Thread.Checkout.Root, p.Files)
 	}
-	return p.result(false)
-}
-
-func (p *RestorePlan) result(isPreview bool) *schemas.Restoration {
-	result := render.Restoration(p.Outcome, isPreview, p.call.secrets)
-	result.Root = cmp.Or(result.Root, p.call.workspace.Root)
-	p.call.fit(result, render.RestorationCuts(result)...)
-	return result
+	return p.word(false)
 }

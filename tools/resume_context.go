@@ -52,7 +52,7 @@ func (s *Service) ResumeContext(ctx context.Context, caller history.Caller, args
 	}
 	adviseOnResuming(result, own != nil)
 	render.FitResume(result, own, c.budget, narrowPhase(found.Plan))
-	render.Withhold(result, c.secrets, c.budget)
+	c.withhold(ctx, result)
 	return result, nil
 }
 

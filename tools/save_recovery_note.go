@@ -38,15 +38,15 @@ func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, a
 	}
 	result := noteObstacle(report, destination, args)
 	if result == nil {
-		found := render.Result(report, 4000, render.Scope{OnlyRequest: true})
-		render.Withhold(found, c.secrets, 4000)
+		found := render.Result(report, recoveryBudget, render.Scope{OnlyRequest: true})
+		call{budget: recoveryBudget, secrets: c.secrets}.withhold(ctx, found)
 		if err := destination.Write(render.Note(found, s.Env.Home)); err != nil {
 			return nil, err
 		}
 		result = &schemas.SavedNote{Status: schemas.StatusOK, Saved: destination.Path}
 	}
 	result.Root = c.workspace.Root
-	c.fit(result)
+	c.fit(ctx, result)
 	return result, nil
 }
 

@@ -8,7 +8,8 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/project/stream"
-	"mcp-recover/internal/redact"
+	"mcp-recover/evidence/search"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
@@ -28,7 +29,7 @@ func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args sc
 	if args.HotFiles != nil {
 		edited = nil
 	}
-	removedSecret := redactStream(&args, c.secrets)
+	removedSecret := redactStream(ctx, &args, c.secrets)
 	result, err := stream.SaveWithBranch(ctx, s.Env, c.workspace, args, edited)
 	if err != nil {
 		return nil, err
@@ -37,12 +38,12 @@ func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args sc
 	if removedSecret {
 		result.Warn("secrets were replaced by [redacted]")
 	}
-	c.fit(result)
+	c.fit(ctx, result)
 	return result, nil
 }
 
 // redactStream reports whether it changed anything. The caller's lists are not written to.
-func redactStream(args *schemas.SaveStreamArgs, secrets *redact.Secrets) (changed bool) {
+func redactStream(ctx context.Context, args *schemas.SaveStreamArgs, secrets *search.Secrets) (changed bool) {
 	texts := []*string{&args.Focus, &args.Goal}
 	for _, list := range []*[]string{
 		&args.NextTasks, &args.HotFiles, &args.Progression, &args.Decisions, &args.Thinking, &args.Unexpected,
@@ -56,6 +57,7 @@ func redactStream(args *schemas.SaveStreamArgs, secrets *redact.Secrets) (change
 	for _, text := range texts {
 		secrets.Learn(*text)
 	}
+	secrets.Examine(ctx, render.Each(texts, func(text *string) string { return *text }))
 	for _, text := range texts {
 		// The text is stored on one line, which can bring a name and its secret together.
 		folded := strings.Join(strings.Fields(strings.ToValidUTF8(*text, "\uFFFD")), " ")

@@ -3,6 +3,7 @@ package tools
 import (
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -30,15 +31,24 @@ func everyOutput(w *fixture.World, secret string) map[string]string {
 		whole.WriteString(fragment.Text)
 		return true
 	}))
+	guessed, err := service.ListSessions(w.Context(), noCaller, schemas.ListSessionsArgs{Query: secret[:6]})
+	w.Must(err)
+	restored, err := service.RestoreEdits(w.Context(), noCaller, schemas.RestoreArgs{SessionID: "s1"})
+	w.Must(err)
 	return map[string]string{
-		"the recovery": string(render.JSON(recovered)),
-		"the trail":    string(render.JSON(resumed)),
-		"the list":     string(render.JSON(listed)),
-		"the note":     w.Read("RECOVER.md"),
-		"the stream":   w.Read(saved.Saved),
-		"the whole":    whole.String(),
-		"the pages":    readAll(w, schemas.ReadEvidenceArgs{SessionID: "s1"}),
-		"a search":     readAll(w, schemas.ReadEvidenceArgs{SessionID: "s1", Query: secret[:6]}),
+		"a search of sessions": strings.Repeat(secret, len(guessed.Sessions)),
+		"the diff":             string(render.JSON(restored)),
+		"a ref":                readAll(w, schemas.ReadEvidenceArgs{SessionID: "s1", Ref: recovered.Past.Goal.Ref}),
+		"a field":              readAll(w, schemas.ReadEvidenceArgs{SessionID: "s1", Field: "present.last_words"}),
+		"the last":             readAll(w, schemas.ReadEvidenceArgs{SessionID: "s1", Last: 2}),
+		"the recovery":         string(render.JSON(recovered)),
+		"the trail":            string(render.JSON(resumed)),
+		"the list":             string(render.JSON(listed)),
+		"the note":             w.Read("RECOVER.md"),
+		"the stream":           w.Read(saved.Saved),
+		"the whole":            whole.String(),
+		"the pages":            readAll(w, schemas.ReadEvidenceArgs{SessionID: "s1"}),
+		"a search":             readAll(w, schemas.ReadEvidenceArgs{SessionID: "s1", Query: secret[:6]}),
 	}
 }
 
@@ -55,22 +65,27 @@ func TestASecretThatShowsItselfOnceIsWithheldEverywhere(t *testing.T) {
 			s.Prompt(secret)
 		},
 		"late in a long thread": func(s *fixture.Claude) {
-			for range 20 {
-				s.Run("cat tides.go", 0, strings.Repeat("// high water\n", 5000))
-			}
-			s.Run("cat deploy/values.yaml", 0, "port: 80\napiKey: "+secret)
+			s.Run("cat tides.go", 0, strings.Repeat("// high water\n", 2000))
+			s.Run("cat feed.go", 0, "const port = 80\nconst apiKey = \""+secret+"\"\n")
+		},
+		"named by a subagent": func(s *fixture.Claude) {
+			child := s.Child("a1", s.Call("Agent", `{"description":"Look around"}`))
+			child.Run("./status", 0, "TIDES_API_KEY="+secret)
+			child.Save()
 		},
 	} {
 		w := fixture.New(t)
 		session := w.Claude("s1", w.Project)
 		session.Prompt("Fetch the tides with " + secret + " please.")
-		session.Create("tides.go", "package tides\n")
+		session.Record("custom-title", `"customTitle":"Try `+secret+`"`)
+		session.Create("tides.go", "package tides // "+secret+"\n")
+		w.Must(os.Remove(w.Path("tides.go")))
 		giveAway(session)
 		session.Say("The feed rejects " + secret + ".")
 		session.HitLimit()
 		session.Save()
 		for output, text := range everyOutput(w, secret) {
-			if strings.Contains(text, secret[:8]) || strings.Contains(text, "[redacted]") == (output == "a search") {
+			if strings.Contains(text, secret[:8]) || strings.Contains(text, "[redacted]") == strings.HasPrefix(output, "a search") {
 				t.Errorf("%s, %s: %.300s", name, output, text)
 			}
 		}

@@ -4,6 +4,7 @@ package tools
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 	"reflect"
@@ -14,7 +15,7 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/recovery"
-	"mcp-recover/internal/redact"
+	"mcp-recover/evidence/search"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -37,13 +38,19 @@ type Service struct {
 type call struct {
 	workspace host.Workspace
 	budget    int             // in tokens
-	secrets   *redact.Secrets // of the threads that the call has read
+	secrets   *search.Secrets // of the threads that the call has read
 }
 
 // fit makes a result ready to leave: redacted, and within the budget.
-func (c call) fit(result schemas.Result, cuts ...render.Cut) {
+func (c call) fit(ctx context.Context, result schemas.Result, cuts ...render.Cut) {
 	render.Fit(result, c.budget, cuts...)
-	render.Withhold(result, c.secrets, c.budget)
+	c.withhold(ctx, result)
+}
+
+// withhold takes out of a fitted result whatever is a secret anywhere in the threads that were read.
+func (c call) withhold(ctx context.Context, result schemas.Result) {
+	c.secrets.Examine(ctx, render.Quotes(result))
+	render.Withhold(result, &c.secrets.Secrets, c.budget)
 }
 
 func (s *Service) setting(c call, caller history.Caller) recovery.Setting {
@@ -70,7 +77,7 @@ func begin[A any](s *Service, args A, common schemas.Common, defaultBudget int) 
 	if s.maxDefaultBudget > 0 {
 		defaultBudget = min(defaultBudget, s.maxDefaultBudget)
 	}
-	return call{workspace: located, budget: cmp.Or(common.MaxTokens, defaultBudget) - s.reservedTokens, secrets: &redact.Secrets{}}, nil
+	return call{workspace: located, budget: cmp.Or(common.MaxTokens, defaultBudget) - s.reservedTokens, secrets: &search.Secrets{}}, nil
 }
 
 // namedWorkspace returns the folder that the call, the command line or the client's environment names, or "".

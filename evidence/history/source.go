@@ -94,10 +94,12 @@ type Listing struct {
 // Report is what Read noticed beside the events.
 type Report struct {
 	Bases        []string // ids of the sessions that this one was forked from
-	Logs         []string // the files of JSON lines that were read whole: its own, its bases and its children
 	Problems     []string // each names a file and what is wrong with it
 	Inaccessible []string // what the client keeps but nobody can read
 	Unrecognized []string // record types that the source does not know
+	// Logs are the files of JSON lines that were read: its own, its bases' and its children's. Each message, call
+	// and output must stand in one piece in them, or in a folder named like one. Otherwise there are none.
+	Logs []string
 }
 
 // Caller is what a request reveals about the session that sent it. Any field may be empty.

@@ -1,6 +1,7 @@
 package recovery
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -12,7 +13,6 @@ import (
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/task"
-	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
 
@@ -26,7 +26,7 @@ type Setting struct {
 	Histories []string // other home folders
 	Caller    history.Caller
 	Machine   liveness.Machine // nil for this one
-	Secrets   *redact.Secrets  // learns those of the threads that are read
+	Secrets   *search.Secrets  // learns those of the threads that are read
 }
 
 // Search is one call's look through the histories. It is not safe for concurrent use.
@@ -69,7 +69,7 @@ func newSearch(ctx context.Context, setting Setting) *Search {
 		setting.Machine = liveness.Snapshot(setting.Env.PID)
 	}
 	s := &Search{Setting: setting, Catalog: search.NewCatalog(setting.Env, setting.Histories)}
-	s.Catalog.Secrets = setting.Secrets
+	s.Catalog.Secrets = cmp.Or(setting.Secrets, s.Catalog.Secrets)
 	s.Checkouts = checkout.NewSet(ctx, setting.Env, setting.Workspace)
 	s.Problems = s.Catalog.Problems
 	return s

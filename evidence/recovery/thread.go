@@ -17,7 +17,6 @@ type Visit func(schemas.Fragment) bool
 // Open finds the session that anchors name, or else the caller's own.
 func Open(ctx context.Context, setting Setting, anchors Anchors) (Opened, error) {
 	s := newSearch(ctx, setting)
-	s.Catalog.ShowsOutputs = true
 	if !anchors.NamesOne() {
 		own, err := s.FindOwn(ctx)
 		if err != nil {

@@ -15,7 +15,6 @@ import (
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/internal/files"
-	"mcp-recover/internal/redact"
 	"mcp-recover/schemas"
 )
 
@@ -46,17 +45,15 @@ type Catalog struct {
 	Problems []string
 	// Observe is asked whenever Read starts on a thread's events, also anew. It may return nil.
 	Observe func(Entry) timeline.Observer
-	// Secrets, if set, learns the secrets of every thread that is read.
-	Secrets *redact.Secrets
-	// ShowsOutputs is true if any output may be shown, so that all must be searched for secrets.
-	ShowsOutputs bool
+	// Secrets learns the secrets of every thread that is read.
+	Secrets *Secrets
 
 	env host.Env
 }
 
 // NewCatalog opens this machine's home folder and the other ones given.
 func NewCatalog(env host.Env, otherHomes []string) *Catalog {
-	c := &Catalog{env: env, Observe: func(Entry) timeline.Observer { return nil }}
+	c := &Catalog{env: env, Secrets: &Secrets{}, Observe: func(Entry) timeline.Observer { return nil }}
 	if env.Home == "" {
 		c.Problems = append(c.Problems, "HOME is not set, so this machine's history was not searched")
 	} else {

@@ -83,6 +83,7 @@ func (c Chain) replay(ctx context.Context, visit func(*history.Event, timeline.M
 	report := p.tracks[0].report
 	for _, earlier := range p.tracks[1:] {
 		report.Bases = append(report.Bases, earlier.report.Bases...)
+		report.Logs = append(report.Logs, earlier.report.Logs...)
 		report.Problems = append(report.Problems, earlier.report.Problems...)
 	}
 	return report

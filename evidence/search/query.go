@@ -1,6 +1,7 @@
 package search
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -54,8 +55,31 @@ type Match struct {
 // matcher watches a thread's events.
 type matcher struct {
 	Query
-	seen []string
-	best Match
+	secrets *redact.Secrets
+	seen    []string
+	best    Match
+	// relied are the thread's words that the score rests on. Were one a secret, the score would confirm a guess of it.
+	relied []string
+}
+
+func (c *Catalog) newMatcher(query Query, title string) *matcher {
+	m := &matcher{Query: query, secrets: &c.Secrets.Secrets}
+	m.see(title, BestMatch)
+	return m
+}
+
+// confirm returns a chain's match, which is sought anew as long as it rests on what proves to be a secret.
+func (c *Catalog) confirm(ctx context.Context, chain Chain, m *matcher) Match {
+	const maxAttempts = 8
+	for range maxAttempts {
+		c.Secrets.Examine(ctx, m.relied, chain[0].ID)
+		if !slices.ContainsFunc(m.relied, c.Secrets.Holds) {
+			return m.best
+		}
+		m = c.newMatcher(m.Query, chain[0].Title)
+		chain.replayAgain(ctx, m.seeEvent)
+	}
+	return Match{}
 }
 
 func (m *matcher) seeEvent(event *history.Event) {
@@ -102,7 +126,7 @@ func (m *matcher) see(said string, strength float64) {
 		m.offer(said, held[0], strength*apart)
 	}
 	for _, word := range held {
-		if !slices.Contains(m.seen, word) {
+		if !slices.Contains(m.seen, word) && m.visible(said, word) != "" {
 			m.seen = append(m.seen, word)
 			if len(m.seen) >= m.wordsNeeded() {
 				m.offer(said, word, inOutput/2*float64(len(m.seen))/float64(len(m.words)))
@@ -111,16 +135,31 @@ func (m *matcher) see(said string, strength float64) {
 	}
 }
 
-// offer counts a match only if redaction leaves it standing, so that a search cannot be used to guess a secret.
 func (m *matcher) offer(said, found string, score float64) {
-	const redacted, before, after = 4000, 50, 130
 	if score <= m.best.Score {
 		return
 	}
-	wide, _ := around(said, found, redacted, redacted)
-	if words, isThere := around(redact.Text(wide), found, before, after); isThere {
-		m.best = Match{score, strings.Join(strings.Fields(words), " ")}
+	if words := m.visible(said, found); words != "" {
+		m.best = Match{score, words}
 	}
+}
+
+// visible returns the words around a match, or "" unless redaction leaves it standing, so that a search cannot be used to guess a secret.
+func (m *matcher) visible(said, found string) string {
+	const redacted, before, after = 4000, 50, 130
+	wide, _ := around(said, found, redacted, redacted)
+	wide = m.secrets.Text(wide)
+	words, isThere := around(wide, found, before, after)
+	if !isThere {
+		return ""
+	}
+	parts := strings.Fields(found)
+	for word := range strings.FieldsSeq(wide) {
+		if lower := strings.ToLower(word); slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(lower, part) }) {
+			m.relied = append(m.relied, word)
+		}
+	}
+	return strings.Join(strings.Fields(words), " ")
 }
 
 // around returns the whole words within so many bytes of where a text holds found, which is in lower case.

@@ -11,10 +11,11 @@ import (
 	"unicode/utf16"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/redact"
 )
 
 func matchOf(query string, events ...history.Event) Match {
-	m := matcher{Query: ParseQuery(query)}
+	m := matcher{Query: ParseQuery(query), secrets: &redact.Secrets{}}
 	for _, event := range events {
 		m.seeEvent(&event)
 	}

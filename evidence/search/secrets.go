@@ -1,128 +1,189 @@
 package search
 
 import (
-	"math"
+	"context"
+	"iter"
 	"slices"
 	"strings"
+	"sync"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/shell"
+	"mcp-recover/evidence/timeline"
 	"mcp-recover/internal/redact"
+	"mcp-recover/internal/text"
 )
 
-const (
-	// bulkAllowance is how many bytes of a thread's ordinary outputs and edits are searched for secrets.
-	// They are most of a long thread, which is fast to read only because they are not decoded.
-	bulkAllowance = 1 << 20
-	// maxSubject is how much of a command, or of the end of a question, is searched for a secret's name.
-	maxSubject      = 400
-	maxAwaitedCalls = 256
-)
+// Secrets learns the secrets of the threads that one call reads. A long thread is fast to read only because
+// its messages, commands, outputs and edits are not looked into. So the reading learns what only the order
+// of events shows, and Examine looks through the rest for what is about to be shown. It is safe for concurrent use.
+type Secrets struct {
+	redact.Secrets
+	// LearnsAll has the reading look into everything, for a call that may show any of it.
+	LearnsAll bool
 
-// secretLearner shows a thread's events to the set of secrets.
-type secretLearner struct {
+	mu   sync.Mutex
+	read []*learner
+}
+
+// Examine learns whatever in shown is a secret in the given sessions, or with none given in any that was read.
+func (s *Secrets) Examine(ctx context.Context, shown []string, sessionIDs ...string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	suspects := sync.OnceValue(func() *redact.Suspects { return redact.Suspect(shown) })
+	for _, l := range s.read {
+		isWanted := len(sessionIDs) == 0 || slices.ContainsFunc(sessionIDs, l.chain.holds)
+		if !isWanted || l.learnsAll || suspects() == nil || l.sift(ctx, suspects()) {
+			continue
+		}
+		l.learnsAll = true
+		l.chain.replayAgain(ctx, l.see)
+	}
+}
+
+// replayAgain stops where a reader fails, as the first reading did, which has reported it.
+func (c Chain) replayAgain(ctx context.Context, visit func(*history.Event)) {
+	defer func() { _ = recover() }()
+	c.Replay(ctx, func(event *history.Event, _ timeline.Moment) { visit(event) })
+}
+
+func (s *Secrets) newLearner(chain Chain) *learner {
+	return &learner{secrets: &s.Secrets, chain: chain, learnsAll: s.LearnsAll, awaited: map[string]awaitedCall{}}
+}
+
+// keep takes a learner whose reading is over. It stands for any session of its chain that was read alone.
+func (s *Secrets) keep(l *learner, report history.Report) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l.logs = report.Logs
+	s.read = slices.DeleteFunc(s.read, func(earlier *learner) bool { return len(earlier.chain) == 1 && l.chain.holds(earlier.chain[0].ID) })
+	s.read = append(s.read, l)
+}
+
+func (c Chain) holds(sessionID string) bool { return c.Index(sessionID) >= 0 }
+
+// learner shows one thread's events to the set of secrets.
+type learner struct {
 	secrets   *redact.Secrets
-	allowance int
-	question  string                 // the end of the agent's last words
-	awaited   map[string]awaitedCall // by id, the calls whose output is to be searched
+	chain     Chain
+	learnsAll bool
+	logs      []string // see history.Report
+
+	question string                 // the end of the agent's last words
+	awaited  map[string]awaitedCall // by id, the calls whose output may be a secret that has no name beside it
 }
 
 type awaitedCall struct {
-	subject         string
-	readsSecretFile bool
+	subject string
+	shows   fileShare
 }
 
-func (c *Catalog) newSecretLearner() *secretLearner {
-	learner := &secretLearner{secrets: c.Secrets, allowance: bulkAllowance}
-	if c.ShowsOutputs {
-		learner.allowance = math.MaxInt
-	}
-	return learner
-}
+// fileShare is how much of a call's output comes from a file of secrets.
+type fileShare int
 
-func (l *secretLearner) see(event *history.Event) {
-	if l.secrets == nil {
-		return
-	}
-	l.secrets.Learn(event.Text)
-	switch event.Kind {
-	case history.Message:
-		l.noteQuestion(event)
-	case history.Prompt:
+const (
+	noLines fileShare = iota
+	settingLines
+	allLines
+)
+
+// So many bytes of each end of a command, and of the end of a question, are searched for a secret's name.
+const (
+	maxSubject  = 400
+	maxQuestion = 4000
+)
+
+func (l *learner) see(event *history.Event) {
+	// Plans and summaries may come from files of their own.
+	if l.learnsAll || event.Kind != history.Call && event.Kind != history.Message {
+		l.secrets.Learn(event.Text)
 		l.secrets.Learn(event.Body)
+	}
+	switch {
+	case event.Kind == history.Prompt:
 		l.secrets.LearnAnswer(l.question, event.Text)
-	case history.Call:
-		l.seeCall(event)
-	case history.Result:
+	case event.Kind == history.Result:
 		l.seeResult(event)
-	default:
+	case event.Child == "" && (event.Kind == history.Message || event.Tool == history.Question):
+		l.question = event.Text[max(len(event.Text)-maxQuestion, 0):]
+	case event.Kind == history.Call:
+		l.seeCall(event)
 	}
 	for _, edit := range event.Edits {
-		l.seeEdit(edit)
-	}
-}
-
-func (l *secretLearner) noteQuestion(event *history.Event) {
-	if event.Child == "" {
-		l.question = event.Text[max(len(event.Text)-maxSubject, 0):]
-	}
-}
-
-func (l *secretLearner) seeCall(call *history.Event) {
-	if call.Tool == history.Question {
-		l.noteQuestion(call)
-	}
-	subject := call.Text[:min(len(call.Text), maxSubject)]
-	if !l.isWorthSearching(subject) {
-		return
-	}
-	if l.awaited == nil || len(l.awaited) == maxAwaitedCalls {
-		l.awaited = map[string]awaitedCall{}
-	}
-	onlyReads := call.Tool == history.Other || call.Tool == history.Command && shell.IsPlainRead(call.Text)
-	l.awaited[call.ID] = awaitedCall{subject, onlyReads && endsInSecretFile(subject)}
-}
-
-// endsInSecretFile looks at the last word of each stage, since one before it may be a pattern.
-func endsInSecretFile(subject string) bool {
-	return slices.ContainsFunc(strings.Split(subject, " | "), func(stage string) bool {
-		file := strings.Trim(stage[strings.LastIndexByte(stage, ' ')+1:], `"'`)
-		return strings.ContainsAny(file, `./\`) && redact.IsSecretFile(file)
-	})
-}
-
-func (l *secretLearner) seeResult(result *history.Event) {
-	call, isAwaited := l.awaited[result.ID]
-	if !isAwaited && result.Status != history.Failed {
-		return
-	}
-	if result.Status != history.Background {
-		delete(l.awaited, result.ID)
-	}
-	output := result.Printed()
-	l.learn(output, call.readsSecretFile)
-	if result.Status != history.Failed {
-		l.secrets.LearnOutput(call.subject, output)
-	}
-}
-
-func (l *secretLearner) seeEdit(edit history.Edit) {
-	if l.isWorthSearching(edit.Path) {
 		inSecretFile := redact.IsSecretFile(edit.Path)
 		l.learn(edit.Old, inSecretFile)
 		l.learn(edit.New, inSecretFile)
 	}
 }
 
-func (l *secretLearner) isWorthSearching(subject string) bool {
-	return l.allowance > 0 || redact.MayShowSecrets(subject)
+func (l *learner) seeCall(call *history.Event) {
+	subject := call.Text
+	if len(subject) > 2*maxSubject {
+		subject = subject[:maxSubject] + "\n" + subject[len(subject)-maxSubject:]
+	}
+	awaited := awaitedCall{subject: subject}
+	for start, end := range secretFilesIn(subject) {
+		before, after := strings.TrimRight(subject[:start], ` "'`), strings.TrimLeft(subject[end:], ` "'`)
+		// A word before the last of a stage may be a pattern.
+		isLast := after == "" || strings.HasPrefix(after, "| ")
+		switch {
+		case strings.HasSuffix(before, ">") || strings.HasSuffix(before, "tee") || strings.HasSuffix(before, "tee -a"):
+			l.secrets.LearnFile(call.Text)
+		case isLast && (call.Tool == history.Other || printsFile().MatchString(subject)):
+			awaited.shows = allLines
+		default:
+			awaited.shows = max(awaited.shows, settingLines)
+		}
+	}
+	if awaited.shows != noLines || redact.NamesSecret(subject) {
+		l.awaited[call.ID] = awaited
+	}
 }
 
-func (l *secretLearner) learn(bulk string, inSecretFile bool) {
-	l.allowance -= len(bulk)
+// secretFilesIn yields where each name of a file of secrets starts and ends.
+func secretFilesIn(subject string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		start, isPath := 0, false
+		for at, char := range subject + " " {
+			switch char {
+			case '.', '/', '\\':
+				isPath = true
+			case ' ', '\n', '"', '\'', ';', '>':
+				if isPath && redact.IsSecretFile(subject[start:at]) && !yield(start, at) {
+					return
+				}
+				start, isPath = at+1, false
+			}
+		}
+	}
+}
+
+var (
+	printsFile  = text.Regexp(`^(?:sudo )?(?:cat|head|tail|nl|bat|sed|grep|rg|type|Get-Content) [^;&\n]*$`)
+	settingLine = text.Regexp(`(?m)^(?:export )?[A-Z][A-Z0-9_]*=.*`)
+)
+
+func (l *learner) seeResult(result *history.Event) {
+	call, isAwaited := l.awaited[result.ID]
+	if !isAwaited && !l.learnsAll {
+		return
+	}
+	if result.Status != history.Background {
+		delete(l.awaited, result.ID)
+	}
+	output := result.Printed()
+	l.learn(output, call.shows == allLines)
+	if call.shows == settingLines {
+		l.secrets.LearnFile(strings.Join(settingLine().FindAllString(output, -1), "\n"))
+	}
+	if isAwaited && result.Status != history.Failed {
+		l.secrets.LearnOutput(call.subject, output)
+	}
+}
+
+func (l *learner) learn(bulk string, inSecretFile bool) {
 	if inSecretFile {
 		l.secrets.LearnFile(bulk)
-	} else {
+	} else if l.learnsAll {
 		l.secrets.Learn(bulk)
 	}
 }

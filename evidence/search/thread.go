@@ -54,15 +54,15 @@ func (c *Catalog) record(ctx context.Context, chain Chain, queryText string, obs
 	thread = &Thread{Entry: chain[0].Titled(ctx), Chain: chain}
 	recorder := timeline.NewRecorder(thread.Dir)
 	recorder.Observer = observer
-	matcher := matcher{Query: ParseQuery(queryText)}
-	matcher.see(thread.Title, BestMatch)
-	learner := c.newSecretLearner()
+	matcher := c.newMatcher(ParseQuery(queryText), thread.Title)
+	learner := c.Secrets.newLearner(chain)
 	defer func() {
 		if recover() != nil {
 			thread.Report.Problems = append(thread.Report.Problems, thread.Path+": it could not be read to its end")
 		}
 		thread.Timeline = recorder.Finish()
-		thread.Match = matcher.best
+		c.Secrets.keep(learner, thread.Report)
+		thread.Match = c.confirm(ctx, chain, matcher)
 	}()
 	thread.Report = chain.replay(ctx, func(event *history.Event, at timeline.Moment) {
 		matcher.seeEvent(event)

@@ -8,10 +8,9 @@ const (
 	maxRow  = 256
 )
 
-// findColumn withholds the cells under a name in the header of a Markdown, CSV or tab-separated table.
+// findColumn withholds the cells under a name in the header of a table: Markdown, CSV, or set out with tabs or spaces.
 func (s *scanner) findColumn(owner name) {
-	inRow := s.tableRows.start <= owner.start && owner.start < s.tableRows.end
-	if owner.strength < medium || owner.settingOnly || inRow {
+	if owner.strength < medium || owner.settingOnly || s.tableRows.holds(owner.start) {
 		return
 	}
 	start := skipBack(s.text, owner.start, maxRow, isInLine)
@@ -23,47 +22,56 @@ func (s *scanner) findColumn(owner name) {
 		return
 	}
 	s.tableRows = span{at, at}
-	column := strings.Count(s.text[start:owner.start], separator)
+	column := len(cellsOf(s.text, span{start, owner.start + 1}, separator)) - 1
+	columns := len(cellsOf(s.text, span{start, at}, separator))
 	for range maxRows {
 		lineBreak := lineBreakAt(s.text, at)
-		at += lineBreak
-		row := s.text[at:skip(upTo(s.text, at+maxRow), at, isInLine)]
-		if lineBreak == 0 || strings.Count(row, separator) != strings.Count(header, separator) {
+		row := span{at + lineBreak, skip(upTo(s.text, at+lineBreak+maxRow), at+lineBreak, isInLine)}
+		isRule := row.end > row.start && strings.Trim(row.of(s.text), "-+= ") == ""
+		if cells := cellsOf(s.text, row, separator); lineBreak > 0 && len(cells) == columns {
+			s.findInCell(owner, cells[column], separator)
+		} else if !isRule {
 			return
 		}
-		s.findInCell(owner, at, row, separator, column)
-		at += len(row)
+		at = row.end
 		s.tableRows.end = at
 	}
 }
 
-// headerSeparator accepts a line of nothing but titles.
+const padding = "  "
+
+// headerSeparator accepts a line of nothing but titles. Between spaces they must be in capitals.
 func headerSeparator(line string) (separator string, ok bool) {
 	isTitleByte := func(char byte) bool { return isLetter(char) || isOneOf(char, "|,\t _-.*\"") || char > '~' }
-	at := strings.IndexAny(strings.TrimLeft(line, "\t"), "|,\t")
-	if at < 0 || !all(line, isTitleByte) || strings.Contains(line, ", ") || strings.HasSuffix(line, ",") {
+	if !all(line, isTitleByte) || strings.Contains(line, ", ") || strings.HasSuffix(line, ",") {
 		return "", false
 	}
-	return strings.TrimLeft(line, "\t")[at:][:1], true
+	line = strings.TrimLeft(line, "\t")
+	if at := strings.IndexAny(line, "|,\t"); at >= 0 {
+		return line[at : at+1], true
+	}
+	return padding, !has(line, isLower) && strings.Contains(strings.TrimSpace(line), padding)
 }
 
-func (s *scanner) findInCell(owner name, at int, row, separator string, column int) {
-	for cell := range strings.SplitSeq(row, separator) {
-		if column == 0 {
-			cellEnd := at + len(cell)
-			candidate := readValue(s.text[:cellEnd], skip(s.text[:cellEnd], at, isBlank))
-			tie := near
-			if owner.strength == password {
-				tie = stated
-			} else if separator != "\t" {
-				tie = adjacent
-			}
-			if all(s.text[candidate.next:cellEnd], isBlank) && isSecret(s.text, owner, tie, candidate) {
-				s.withhold(candidate.span)
-			}
-			return
+func cellsOf(text string, row span, separator string) (cells []span) {
+	for cell := range strings.SplitSeq(row.of(text), separator) {
+		if cell != "" || separator != padding {
+			cells = append(cells, span{row.start, row.start + len(cell)})
 		}
-		at += len(cell) + len(separator)
-		column--
+		row.start += len(cell) + len(separator)
+	}
+	return cells
+}
+
+func (s *scanner) findInCell(owner name, cell span, separator string) {
+	candidate := readValue(s.text[:cell.end], skip(s.text[:cell.end], cell.start, isBlank))
+	tie := adjacent
+	if owner.strength == password {
+		tie = stated
+	} else if separator == "\t" {
+		tie = near
+	}
+	if all(s.text[candidate.next:cell.end], isBlank) && isSecret(s.text, owner, tie, candidate) {
+		s.withhold(candidate.span)
 	}
 }

@@ -1,12 +1,15 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A command takes a password in a place that no telling word marks.
 type command struct {
-	program string
-	flag    string
-	form    argumentForm
+	flag     string
+	form     argumentForm
+	programs []string
 }
 
 type argumentForm int
@@ -18,64 +21,43 @@ const (
 )
 
 var commands = []command{
-	{"curl", "-u", afterUser},
-	{"curl", "--user", afterUser},
-	{"curl", "--proxy-user", afterUser},
-	{"http", "-a", afterUser},
-	{"smbclient", "-U", afterUser},
-	{"mysql", "-p", attached},
-	{"mysqldump", "-p", attached},
-	{"mysqladmin", "-p", attached},
-	{"mariadb", "-p", attached},
-	{"7za", "-p", attached},
-	{"7z", "-p", attached},
-	{"sshpass", "-p", separate},
-	{"docker login", "-p", separate},
-	{"podman login", "-p", separate},
-	{"registry login", "-p", separate},
-	{"az login", "-p", separate},
-	{"oc login", "-p", separate},
-	{"cf login", "-p", separate},
-	{"redis-cli", "-a", separate},
-	{"mongo", "-p", separate},
-	{"mongosh", "-p", separate},
-	{"mongodump", "-p", separate},
-	{"mongorestore", "-p", separate},
-	{"sqlcmd", "-P", separate},
-	{"mosquitto_pub", "-P", separate}, //nolint:misspell // a program
-	{"mosquitto_sub", "-P", separate}, //nolint:misspell // a program
-	{"ldapsearch", "-w", separate},
-	{"zip", "-P", separate},
-	{"unzip", "-P", separate},
-	{"ssh-keygen", "-N", separate},
+	{"-u", afterUser, []string{"curl"}},
+	{"--user", afterUser, []string{"curl"}},
+	{"--proxy-user", afterUser, []string{"curl"}},
+	{"-a", afterUser, []string{"http"}},
+	{"-U", afterUser, []string{"smbclient"}},
+	{"-p", attached, []string{"mysql", "mysqldump", "mysqladmin", "mariadb", "7za", "7z"}},
+	{"-p", separate, []string{"docker login", "podman login", "registry login", "az login", "oc login", "cf login"}},
+	{"-p", separate, []string{"sshpass", "mongo", "mongosh", "mongodump", "mongorestore"}},
+	{"-P", separate, []string{"sqlcmd", "zip", "unzip", "mosquitto_pub", "mosquitto_sub"}}, //nolint:misspell // programs
+	{"-a", separate, []string{"redis-cli"}},
+	{"-w", separate, []string{"ldapsearch", "add-generic-password", "add-internet-password"}},
+	{"-N", separate, []string{"ssh-keygen"}},
 }
 
 // maxCommand bounds the distance from a program to its password.
 const maxCommand = 512
 
-func (s *scanner) findCommandPassword(at int, known *command) {
-	end := at + len(known.program)
-	startsWord := !isWordByte(byteAt(s.text, at-1)) || endsEscape(s.text, at)
-	if startsWord && strings.HasPrefix(s.text[at:], known.program) && byteAt(s.text, end) == ' ' {
-		s.findFlagPassword(end, known)
+func (c command) find(s *scanner, program span) {
+	at := program.end
+	startsWord := !isWordByte(byteAt(s.text, program.start-1)) || endsEscape(s.text, program.start)
+	if !startsWord || !slices.Contains(c.programs, program.of(s.text)) || byteAt(s.text, at) != ' ' {
+		return
 	}
-}
-
-func (s *scanner) findFlagPassword(at int, known *command) {
 	arguments := upTo(s.text[at:], maxCommand)
-	flag := strings.Index(arguments, " "+known.flag)
+	flag := strings.Index(arguments, " "+c.flag)
 	if flag < 0 || endsCommand(arguments[:flag]) {
 		return
 	}
-	start := at + flag + 1 + len(known.flag)
-	if isOneOf(byteAt(s.text, start), " =") && known.form != attached {
+	start := at + flag + 1 + len(c.flag)
+	if isOneOf(byteAt(s.text, start), " =") && c.form != attached {
 		start++
-	} else if len(known.flag) > 2 {
+	} else if len(c.flag) > 2 {
 		return // another flag that starts alike, such as --user-agent
 	}
 	argument := readValue(s.text, start)
 	secret := argument.span
-	if known.form == afterUser {
+	if c.form == afterUser {
 		colon := strings.IndexAny(s.text[secret.start:argument.next], ":%")
 		if colon < 0 {
 			return
@@ -85,7 +67,7 @@ func (s *scanner) findFlagPassword(at int, known *command) {
 		}
 		secret.start = min(secret.start+colon+1, secret.end)
 	}
-	content := s.text[secret.start:secret.end]
+	content := secret.of(s.text)
 	isPorts := strings.Contains(content, ":") && !has(content, isLetter)
 	if isGivenPassword(content) && !isPorts && content[0] != '-' && !isLocation(content) {
 		s.withhold(span{secret.start, argument.whole(s.text).end})

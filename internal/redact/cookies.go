@@ -5,10 +5,11 @@ import "strings"
 // maxCookies is as long as browsers let a cookie be.
 const maxCookies = 4096
 
-// findCookies withholds the values in a Cookie or Set-Cookie header, whose name ends at the offset.
+// findCookies withholds the values in a Cookie or Set-Cookie header.
 // Short values are settings such as a language.
-func (s *scanner) findCookies(at int) {
+func (s *scanner) findCookies(header span) {
 	const minCookie = 8
+	at := header.end
 	start := skip(upTo(s.text, at+6), at, func(char byte) bool { return isQuote(char) || isOneOf(char, `\:= `) })
 	if start < s.cookiesTo || !strings.ContainsAny(s.text[at:start], `:="'`) {
 		return

@@ -4,19 +4,21 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 )
 
-// secretFiles are patterns for the names of files that hold secrets and little else.
-var secretFiles = []string{
-	".env", ".env.*", ".env-*", ".env_*", "*.env", ".envrc", ".flaskenv", ".dev.vars", ".dev.vars.*",
-	".netrc", "_netrc", ".authinfo", ".git-credentials", ".npmrc", ".pypirc", ".dockercfg",
-	".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf", ".s3cfg", ".boto", ".htpasswd", "htpasswd", ".vault*pass*",
-	"id_rsa", "id_dsa", "id_ecdsa*", "id_ed25519*", "*_rsa", "*_ed25519",
-	"*.key", "*.pem", "*.p8", "*.p12", "*.pfx", "*.ppk", "*.jks", "*.keystore", "*.keytab", "*.kdbx", "*.ovpn",
-	"*.tfvars", "*.tfvars.json", "*.tfstate", "*.tfstate.*", "kubeconfig", "*.kubeconfig",
-	"auth.json", "service*account*.json", "key.properties", "keystore.properties", "local.settings.json", "wp-config.php",
-}
+// The names of files that hold secrets and little else: whole, by their start and by their end.
+var (
+	secretNames = wordList{
+		".envrc", ".flaskenv", ".netrc", "_netrc", ".authinfo", ".git-credentials", ".npmrc", ".pypirc", ".dockercfg", ".dev.vars",
+		".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf", ".s3cfg", ".boto", ".htpasswd", "htpasswd", "id_dsa", "kubeconfig",
+		"auth.json", "key.properties", "keystore.properties", "local.settings.json", "wp-config.php",
+	}
+	secretStarts = []string{".env.", ".env-", ".env_", ".dev.vars.", ".vault_pass", ".vault-pass", ".vaultpass", "id_ecdsa", "id_ed25519"}
+	secretEnds   = []string{
+		".env", "_rsa", "_ed25519", ".key", ".pem", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".keytab", ".kdbx", ".ovpn",
+		".tfvars", ".tfvars.json", ".tfstate", ".kubeconfig",
+	}
+)
 
 var (
 	// secretFolders hold credentials under any name.
@@ -27,47 +29,26 @@ var (
 	dataExtensions = wordList{"", ".txt", ".json", ".yaml", ".yml", ".toml", ".ini", ".cfg", ".conf", ".properties", ".xml", ".csv", ".local"}
 	// templateWords mark a file that shows the form of one, with placeholders.
 	templateWords = wordList{"example", "sample", "template", "dist", "pub"}
-	// settingsWords mark a file or a command that tends to show a secret, alone or among other things.
-	settingsWords = slices.Concat(secretWords, wordList{
-		"key", "keys", "pass", "pwd", "auth", "login", "vault", "openssl", "curl", "inspect",
-		"env", "printenv", "environ", "export", "config", "conf", "cfg", "settings", "yaml", "yml", "toml", "ini", "properties",
-	})
 )
 
 // IsSecretFile reports whether a path's name marks it as a file of secrets.
 func IsSecretFile(file string) bool {
-	parts := strings.Split(strings.ToLower(strings.ReplaceAll(file, `\`, "/")), "/")
-	base := strings.TrimRight(parts[len(parts)-1], ". ") // as Windows opens it
-	matches := func(pattern string) bool {
-		ok, _ := path.Match(pattern, base)
-		return ok
+	folders, base := path.Split(strings.ToLower(strings.ReplaceAll(file, `\`, "/")))
+	base = strings.TrimRight(base, ". ") // as Windows opens it
+	isSecret := isSecretName(base)
+	last := ""
+	for last = range strings.SplitSeq(strings.TrimSuffix(folders, "/"), "/") {
+		isSecret = isSecret || secretFolders.has(last)
 	}
-	switch {
-	case templateWords.hasWordOf(base):
-		return false
-	case slices.ContainsFunc(secretFiles, matches) || slices.ContainsFunc(parts, secretFolders.has):
-		return true
+	if !isSecret && dataExtensions.has(path.Ext(strings.TrimPrefix(base, "."))) {
+		isSecret = secretWords.hasWordOf(base) || wordList{"secrets", "credentials"}.has(strings.TrimPrefix(last, "."))
 	}
-	folder := strings.TrimPrefix(parts[max(len(parts)-2, 0)], ".")
-	isNamed := secretWords.hasWordOf(base) || folder == "secrets" || folder == "credentials"
-	return isNamed && dataExtensions.has(path.Ext(strings.TrimPrefix(base, ".")))
+	return isSecret && !templateWords.hasWordOf(base)
 }
 
-// MayShowSecrets reports whether a command or a path is of a kind whose output or content often holds a secret.
-func MayShowSecrets(subject string) bool {
-	for word := range words(subject) {
-		if isSettingsWord()[strings.ToLower(word)] {
-			return true
-		}
-	}
-	return false
+func isSecretName(base string) bool {
+	return secretNames.has(base) || secretFolders.has(base) || strings.Contains(base, ".tfstate.") ||
+		strings.HasPrefix(base, "service") && strings.Contains(base, "account") && strings.HasSuffix(base, ".json") ||
+		slices.ContainsFunc(secretStarts, func(start string) bool { return strings.HasPrefix(base, start) }) ||
+		slices.ContainsFunc(secretEnds, func(end string) bool { return strings.HasSuffix(base, end) })
 }
-
-// isSettingsWord is a set, since every call of a thread is put to it.
-var isSettingsWord = sync.OnceValue(func() map[string]bool {
-	set := map[string]bool{}
-	for _, word := range settingsWords {
-		set[word] = true
-	}
-	return set
-})

@@ -17,7 +17,7 @@ var leastLink = [shapeCount][password + 1]link{
 
 // isSecret decides on a value that the text links to a name.
 func isSecret(text string, owner name, tie link, candidate value) bool {
-	content := text[candidate.start:candidate.end]
+	content := candidate.of(text)
 	if candidate.quoted && isBetweenStrings(content) {
 		return false
 	}
@@ -75,7 +75,7 @@ func isBetweenStrings(content string) bool {
 
 // repeatsName recognises a label or a variable such as "New password" or "access_token", but not "supersecret".
 func repeatsName(content string, owner name) bool {
-	stem := upTo(owner.word, 4)
+	stem := strings.ToLower(upTo(owner.word, 4))
 	for word := range words(content) {
 		if hasPrefixFold(word, stem) || owner.strength == password && hasPrefixFold(word, "pw") {
 			return true

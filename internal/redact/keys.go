@@ -16,16 +16,16 @@ const (
 // keyLineWidths are those of PEM, OpenSSH and MIME.
 var keyLineWidths = []int{64, 70, 76}
 
-// findPrivateKey withholds the lines after a BEGIN fence or before an END fence, whose label is at the offset.
+// findPrivateKey withholds the lines after a BEGIN fence or before an END fence.
 // Either fence may have been cut away, and code that only mentions one is left alone.
-func (s *scanner) findPrivateKey(label int) {
-	start := skipBack(s.text, label, maxNamePart, func(char byte) bool { return isUpper(char) || isDigit(char) || char == ' ' })
+func (s *scanner) findPrivateKey(label span) {
+	start := skipBack(s.text, label.start, maxNamePart, func(char byte) bool { return isUpper(char) || isDigit(char) || char == ' ' })
 	if byteAt(s.text, start-1) != '-' {
 		return
 	}
-	switch fence := strings.TrimSpace(s.text[start:label]); {
+	switch fence := strings.TrimSpace(s.text[start:label.start]); {
 	case strings.HasPrefix(fence, "BEGIN"):
-		s.findKeyBody(label + len(privateKeyLabel))
+		s.findKeyBody(label.end)
 	case strings.HasPrefix(fence, "END"):
 		s.findKeyEnd(skipBack(s.text, start, maxNamePart, func(char byte) bool { return char == '-' }))
 	}
@@ -35,7 +35,7 @@ func (s *scanner) findKeyBody(at int) {
 	last := span{at, at}
 	for at < min(last.end+maxKeyGap, len(s.text)) && !isFence(s.text[at:]) {
 		line := base64At(s.text, at)
-		if content := s.text[line.start:line.end]; len(content) >= minHex && isKeyText(content) {
+		if content := line.of(s.text); len(content) >= minHex && isKeyText(content) {
 			s.withhold(line)
 			last = line
 		}
@@ -59,7 +59,7 @@ func (s *scanner) findKeyEnd(at int) {
 	const maxLines = 8 // lines of the usual widths are found without a fence
 	for i := range maxLines {
 		line := lineBefore(s.text, at)
-		content := s.text[line.start:line.end]
+		content := line.of(s.text)
 		if i > 0 && len(content) < minHex || isMask(content) {
 			return
 		}
@@ -75,7 +75,7 @@ func (s *scanner) findKeyEnd(at int) {
 // lineBefore returns the line of a key before the offset: the word before it if
 // line breaks became spaces, or else the base64 that ends the previous line.
 func lineBefore(text string, at int) span {
-	if word := base64Before(text, at); isKeyEnding(text[word.start:word.end]) {
+	if word := base64Before(text, at); isKeyEnding(word.of(text)) {
 		return word
 	}
 	for end := at; end > max(at-maxNamePart, 0); end-- {
@@ -110,7 +110,7 @@ func (s *scanner) findLastKeyLine(at int) {
 	text := upTo(s.text, at+maxKeyGap)
 	for limit := min(at+maxNamePart, len(text)); at < limit && !isFence(text[at:]); {
 		line := base64At(text, at)
-		content := text[line.start:line.end]
+		content := line.of(text)
 		if isKeyEnding(content) && len(content) < maxJudged {
 			s.withhold(line)
 			return
@@ -172,7 +172,7 @@ func (s *scanner) findKeyLine(run span) {
 	if s.text[run.start] == '+' && slices.Contains(keyLineWidths, run.end-run.start-1) {
 		run.start++ // an added line of a diff
 	}
-	content := s.text[run.start:run.end]
+	content := run.of(s.text)
 	inAddress := byteAt(s.text, run.start-1) == '.' && isLetter(byteAt(s.text, run.start-2))
 	if slices.Contains(keyLineWidths, len(content)) && !inAddress && isKeyText(content) && has(content, isLower) {
 		s.withhold(run)

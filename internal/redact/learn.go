@@ -3,7 +3,9 @@ package redact
 import (
 	"iter"
 	"math/bits"
+	"slices"
 	"strings"
+	"time"
 )
 
 const (
@@ -18,21 +20,25 @@ func (s *Secrets) Learn(text string) {
 	var window span
 	for word := range oddWords(text) {
 		if word.start-reach > window.end {
-			s.learnIn(text[window.start:window.end])
+			s.learnIn(window.of(text))
 			window.start = skipBack(text, word.start-reach, maxNamePart, isNameByte)
 		}
 		window.end = min(word.end+reach, len(text))
 	}
-	s.learnIn(text[window.start:window.end])
+	s.learnIn(window.of(text))
 }
 
 func (s *Secrets) learnIn(text string) {
 	text, _ = stripColours(text)
 	found := scanner{text: text}
-	found.findCues()
+	found.findCues(loadCues())
 	found.findURLCredentials()
+	s.addFound(&found)
+}
+
+func (s *Secrets) addFound(found *scanner) {
 	for _, secret := range found.secrets {
-		if value := text[secret.start:secret.end]; isDistinctive(value) {
+		if value := secret.of(found.text); isDistinctive(value) {
 			s.add(value)
 		}
 	}
@@ -43,21 +49,14 @@ func (s *Secrets) LearnFile(content string) {
 	s.Learn(content)
 	if values := valuesOf(content); isAlone(content, values) {
 		last := values[len(values)-1]
-		if only := content[last.start:last.end]; isDistinctive(only) && !isSetting(only) {
+		if only := last.of(content); isDistinctive(only) && !isSetting(only) {
 			s.add(only)
 		}
 	}
-	for word := range oddWords(content) {
-		for value := range strings.FieldsFuncSeq(content[word.start:word.end], partsAddress) {
-			if isDistinctive(value) && shapeOf(value, true) > uuid && !isID(value) {
-				s.add(value)
-			}
-		}
-	}
+	found := scanner{text: content}
+	found.findInStore(span{0, len(content)})
+	s.addFound(&found)
 }
-
-// partsAddress is true for what stands between the parts of a URL or a setting.
-func partsAddress(char rune) bool { return strings.ContainsRune("=:/@?&,;", char) }
 
 // isDistinctive is the floor below which a value is also a word or a name: test, true, postgres, user_2.
 func isDistinctive(value string) bool {
@@ -65,7 +64,12 @@ func isDistinctive(value string) bool {
 		return false
 	}
 	found := shapeOf(value, true)
-	return found > typed || found == typed && has(value, isDigit) && !isCompound(value) && !isCode(value)
+	return found > typed || found == typed && has(value, isDigit) && !isCompound(value) && !isCode(value) && !startsWithDate(value)
+}
+
+func startsWithDate(value string) bool {
+	_, err := time.Parse(time.DateOnly, upTo(value, len(time.DateOnly)))
+	return err == nil
 }
 
 // oddWords yields the words that may be distinctive. It is several times faster
@@ -86,7 +90,7 @@ func oddWords(text string) iter.Seq[span] {
 			for end < len(text) && inWord[text[end]] {
 				end++
 			}
-			if end-start <= 4*maxLearned && isOddWord(text[start:end]) && !yield(span{start, end}) {
+			if isOddWord(text[start:end]) && !yield(span{start, end}) {
 				return
 			}
 			start = end + 1
@@ -135,22 +139,38 @@ func standsByDigit(char byte) bool {
 
 // LearnAnswer notes the value with which a person answers a question that names a secret.
 func (s *Secrets) LearnAnswer(question, answer string) {
-	const shortAnswer, longAnswer = 6, 40 // in words
-	switch values := valuesOf(answer); {
-	case len(values) <= shortAnswer:
-		s.learnReply(question, answer, values, adjacent)
-	case len(values) <= longAnswer:
-		s.learnReply(question, answer, values, near)
+	const lastWords, shortAnswer, longAnswer = 400, 6, 40 // in bytes, and in words
+	values := valuesOf(answer)
+	mayBeSecret := func(word value) bool { return shapeOf(word.of(answer), true) > plainWords }
+	if len(values) > longAnswer || len(values) > 1 && !slices.ContainsFunc(values, mayBeSecret) {
+		return
 	}
+	if strongestName(question).strength < strong {
+		question = question[max(len(question)-lastWords, 0):]
+	}
+	tie := near
+	if len(values) <= shortAnswer {
+		tie = adjacent
+	}
+	s.learnReply(question, answer, values, tie)
 }
 
-// LearnOutput notes the value that is all of a command's output, or nearly, if the command names a secret.
+// LearnOutput notes the value that is all of a command's output, or nearly, or has a line of a short output to itself, if the command names a secret.
 func (s *Secrets) LearnOutput(command, output string) {
 	const shortOutput = 6 // in words
 	output, _ = stripColours(upTo(output, 2*maxLearned))
-	if values := valuesOf(output); len(values) <= shortOutput {
-		s.learnReply(command, output, values, near)
+	values := valuesOf(output)
+	if len(values) > shortOutput {
+		values = slices.DeleteFunc(values, func(word value) bool { return !isGeneratedLine(output, word) })
+		if len(values) > 1 { // a list of something
+			return
+		}
 	}
+	s.learnReply(command, output, values, near)
+}
+
+func isGeneratedLine(text string, word value) bool {
+	return startsLine(text, word.start) && endsLine(text, word.next) && shapeOf(word.of(text), true) > uuid && !isID(word.of(text))
 }
 
 // valuesOf returns the words of a short text, without their quotes and punctuation.
@@ -159,28 +179,29 @@ func valuesOf(text string) (values []value) {
 		return nil
 	}
 	for at := skip(text, 0, isSpace); at < len(text); at = skip(text, skip(text, at, isVisible), isSpace) {
-		if word := readValue(text, at); has(text[word.start:word.end], isAlphanumeric) {
+		if word := readValue(text, at); has(word.of(text), isAlphanumeric) {
 			values = append(values, word)
 		}
 	}
 	return values
 }
 
-// learnReply ties the values to the name in what was asked: closely if there is only one, and else by tie.
+// learnReply ties the values to the name in what was asked: closely if one stands alone, and else by tie.
 func (s *Secrets) learnReply(asked, reply string, values []value, tie link) {
-	if len(values) == 0 {
-		return
-	}
 	owner := strongestName(asked)
 	if owner.strength == harmless {
 		return
 	}
 	for _, candidate := range values {
-		content := reply[candidate.start:candidate.end]
-		if isAlone(reply, values) {
-			tie = tieOfLone(content)
+		itsTie := tie
+		if user, rest, isPair := strings.Cut(candidate.of(reply), ":"); isPair && all(user, isLower) && !strings.HasPrefix(rest, "/") {
+			candidate.start += len(user) + 1
 		}
-		if len(content) >= anchorLength && all(content, isVisible) && isSecret(reply, owner, tie, candidate) && answers(content, owner, asked) {
+		content := candidate.of(reply)
+		if isAlone(reply, values) || isGeneratedLine(reply, candidate) {
+			itsTie = tieOfLone(content)
+		}
+		if len(content) >= anchorLength && all(content, isVisible) && isSecret(reply, owner, itsTie, candidate) && answers(content, owner, asked) {
 			s.add(content)
 		}
 	}
@@ -188,7 +209,7 @@ func (s *Secrets) learnReply(asked, reply string, values []value, tie link) {
 
 // isAlone reports whether a text has one value, with at most a line number before it.
 func isAlone(text string, values []value) bool {
-	return len(values) == 1 || len(values) == 2 && all(text[values[0].start:values[0].end], isDigit)
+	return len(values) == 1 || len(values) == 2 && all(values[0].of(text), isDigit)
 }
 
 // tieOfLone is how closely a value that stands by itself is tied to a name elsewhere.
@@ -215,9 +236,5 @@ func answers(content string, owner name, asked string) bool {
 	}
 }
 
-// strongestName returns the name in text that most surely announces a secret, or a harmless one.
-func strongestName(text string) name {
-	found := scanner{text: text}
-	found.findCues()
-	return found.strongest
-}
+// NamesSecret reports whether text, such as a command, holds the name of a secret.
+func NamesSecret(text string) bool { return strongestName(text).strength > harmless }

@@ -87,7 +87,7 @@ func (s *search) linkTo(candidate value) link {
 
 // isDressedValue recognises a hash that is what a strong name was set to, with a tag, a call or a bracket before it.
 func (s *search) isDressedValue(candidate value) bool {
-	if s.owner.strength < strong || s.words > 2 || s.breaks > 0 || !isHex(s.text[candidate.start:candidate.end]) {
+	if s.owner.strength < strong || s.words > 2 || s.breaks > 0 || !isHex(candidate.of(s.text)) {
 		return false
 	}
 	if s.operator == 0 || candidate.quoted {
@@ -114,5 +114,5 @@ func (s *search) isPlainSetting(candidate value) bool {
 		return false
 	}
 	// A bare word after `apiKey:` is more often a type than a key.
-	return s.owner.strength == password || s.owner.upperCase || has(s.text[candidate.start:candidate.end], isDigit)
+	return s.owner.strength == password || s.owner.upperCase || has(candidate.of(s.text), isDigit)
 }

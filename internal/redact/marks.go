@@ -19,83 +19,32 @@ type mark struct {
 	role role
 }
 
-// In marks, a longer one comes before its prefix.
-var marks = []mark{
-	{":: ", assigns},
-	{"::", scopes},
-	{":=", assigns},
-	{":-", assigns},
-	{":", assigns},
-	{"===", states},
-	{"==", states},
-	{"=>", assigns},
-	{"=", assigns},
-	{"!==", states},
-	{"!=", states},
-	{"?=", assigns},
-	{"??", states},
-	{"||=", assigns},
-	{"||", states},
-	{"->", states},
-	{"<- ", assigns},
-	{"%3D", assigns},
-	{"%3A", assigns},
-	{"%20", ignored},
-	{`\t`, ignored},
-	{"\\\n", ignored},
-	{"```", ignored},
-	{"**", ignored},
-	{"[]", ignored},
-	{">-", ignored},
-	{"|-", ignored},
-	{"- ", states},
-	{"-- ", states},
-	{"/ ", separates},
-	{". ", ends},
-	{".\n", ends},
-	{"; ", ends},
-	{";\n", ends},
-	{"：", assigns},
-	{"＝", assigns},
-	{"→", states},
-	{"—", states},
-	{"–", states},
-	{"│", states},
-	{"\u00a0", ignored},
-	{"\u3000", ignored},
-	{"。", ends},
-	{"，", separates},
-	{"、", ignored},
-	{"是", states},
-	{"为", states},
-	{"為", states},
-	{"改成", states},
-	{"换成", states},
-	{"改为", states},
-	{"设为", states},
-	{"设置为", states},
-	{"就是", states},
-	{"用", states},
-	{"如下", ignored},
-	{"的值", ignored},
-	{"の値", ignored},
-	{"값", ignored},
-	{"は", states},
-	{"には", states},
-	{"を", states},
-	{"が", states},
-	{"는", states},
-	{"은", states},
-	{"를", states},
-	{"을", states},
-	{"가", states},
+var marks = [...][]string{
+	ignored: {
+		"%20", `\t`, "\\\n", "```", "**", "[]", ">-", "|-",
+		"\u00a0", "\u3000", "、", "如下", "的值", "の値", "값",
+	},
+	assigns: {
+		":: ", ":=", ":-", ":", "=>", "=", "?=", "||=", "<- ", "%3D", "%3A",
+		"：", "＝",
+	},
+	states: {
+		"===", "==", "!==", "!=", "??", "||", "->", "- ", "-- ",
+		"→", "—", "–", "│", "是", "为", "為", "改成", "换成", "改为", "设为", "设置为", "就是", "用", "は", "には", "を", "が", "는", "은", "를", "을", "가",
+	},
+	separates: {"/ ", "，"},
+	scopes:    {"::"},
+	ends:      {". ", ".\n", "; ", ";\n", "。"},
 }
 
+// markAt returns the longest mark at the offset.
 func markAt(text string, at int) (found mark, ok bool) {
-	for _, known := range marks {
-		if text[at] == known.text[0] && strings.HasPrefix(text[at:], known.text) {
-			return known, true
+	for itsRole, texts := range marks {
+		for _, known := range texts {
+			if text[at] == known[0] && len(known) > len(found.text) && strings.HasPrefix(text[at:], known) {
+				found = mark{known, role(itsRole)}
+			}
 		}
 	}
-	return mark{}, false
+	return found, found.text != ""
 }

@@ -11,12 +11,12 @@ const (
 	password                 // its value may be anything that a person would type
 )
 
-// A tellingWord makes the name that holds it a secret's name.
-type tellingWord struct {
-	text      string   // in lower case
+// A wordClass is telling words of the same weight. Each makes the name that holds it a secret's name.
+type wordClass struct {
 	alone     strength // as in "key"
 	qualified strength // after one of secretQualifiers, as in "api key"
 	usage     usage
+	words     []string // in lower case
 }
 
 // usage says where a telling word counts.
@@ -28,85 +28,28 @@ const (
 	settingOnly              // a whole word that tells nothing in a sentence: "the tests pass"
 )
 
-var tellingWords = []tellingWord{
-	{"password", password, password, anywhere},
-	{"passwd", password, password, anywhere},
-	{"passphrase", password, password, anywhere},
-	{"pass phrase", password, password, wholeWord},
-	{"passcode", password, password, anywhere},
-	{"pwd", password, password, settingOnly},
-	{"pswd", password, password, anywhere},
-	{"pw", password, password, settingOnly},
-	{"passin", password, password, settingOnly},
-	{"passout", password, password, settingOnly},
-	{"securestring", password, password, wholeWord},
-	{"pass", medium, password, settingOnly},
-	{"pin", weak, password, settingOnly},
-	{"psk", password, password, wholeWord},
-	{"identified by", password, password, wholeWord},
-	{"mnemonic", weak, password, settingOnly},
-	{"secret", strong, strong, anywhere},
-	{"credential", strong, strong, anywhere},
-	{"cred", medium, strong, wholeWord},
-	{"authorization", strong, strong, anywhere},
-	{"bearer", strong, strong, wholeWord},
-	{"token", medium, strong, anywhere},
-	{"auth", medium, strong, settingOnly},
-	{"jwt", medium, strong, settingOnly},
-	{"pat", weak, strong, wholeWord},
-	{"apikey", strong, strong, anywhere},
-	{"key", weak, strong, wholeWord},
-	{"login", weak, weak, wholeWord},
-	{"salt", weak, strong, settingOnly},
-	{"pepper", weak, strong, settingOnly},
-	{"sig", weak, weak, settingOnly},
-	{"signature", weak, weak, settingOnly},
-
-	{"密码", password, password, anywhere},
-	{"密碼", password, password, anywhere},
-	{"口令", password, password, anywhere},
-	{"授权码", strong, strong, anywhere},
-	{"密钥", strong, strong, anywhere},
-	{"秘钥", strong, strong, anywhere},
-	{"私钥", strong, strong, anywhere},
-	{"密鑰", strong, strong, anywhere},
-	{"金鑰", strong, strong, anywhere},
-	{"令牌", strong, strong, anywhere},
-	{"權杖", strong, strong, anywhere},
-	{"凭证", strong, strong, anywhere},
-	{"凭据", strong, strong, anywhere},
-	{"パスワード", password, password, anywhere},
-	{"パスフレーズ", password, password, anywhere},
-	{"暗証番号", password, password, anywhere},
-	{"シークレット", strong, strong, anywhere},
-	{"認証情報", strong, strong, anywhere},
-	{"秘密鍵", strong, strong, anywhere},
-	{"アクセスキー", strong, strong, anywhere},
-	{"トークン", medium, strong, anywhere},
-	{"キー", weak, strong, anywhere},
-	{"비밀번호", password, password, anywhere},
-	{"비번", password, password, anywhere},
-	{"패스워드", password, password, anywhere},
-	{"암호", password, password, anywhere},
-	{"시크릿", strong, strong, anywhere},
-	{"비밀키", strong, strong, anywhere},
-	{"인증키", strong, strong, anywhere},
-	{"토큰", medium, strong, anywhere},
-	{"키", weak, strong, anywhere},
-	{"passwort", password, password, anywhere},
-	{"kennwort", password, password, anywhere},
-	{"wachtwoord", password, password, anywhere},
-	{"mot de passe", password, password, wholeWord},
-	{"contraseña", password, password, wholeWord},
-	{"senha", password, password, wholeWord},
-	{"schlüssel", weak, strong, wholeWord},
-	{"clé", weak, strong, wholeWord},
-	{"clave", weak, strong, wholeWord},
-	{"chave", weak, strong, wholeWord},
-	{"ключ", weak, strong, anywhere},
-	{"пароль", password, password, anywhere},
-	{"Пароль", password, password, anywhere},
-	{"токен", medium, strong, anywhere},
+var tellingWords = []wordClass{
+	{password, password, anywhere, []string{
+		"password", "passwd", "passphrase", "passcode", "pswd", "passwort", "kennwort", "wachtwoord",
+		"密码", "密碼", "口令", "パスワード", "パスフレーズ", "暗証番号", "비밀번호", "비번", "패스워드", "암호", "пароль", "Пароль",
+	}},
+	{password, password, wholeWord, []string{"pass phrase", "securestring", "psk", "identified by", "mot de passe", "contraseña", "senha"}},
+	{password, password, settingOnly, []string{"pwd", "pw", "passin", "passout", "pass show", "pass insert"}},
+	{strong, strong, anywhere, []string{
+		"secret", "credential", "authorization", "apikey",
+		"授权码", "密钥", "秘钥", "私钥", "密鑰", "金鑰", "令牌", "權杖", "凭证", "凭据", "シークレット", "認証情報", "秘密鍵", "アクセスキー", "시크릿", "비밀키", "인증키",
+	}},
+	{strong, strong, wholeWord, []string{"bearer"}},
+	{medium, password, settingOnly, []string{"pass"}},
+	{medium, strong, wholeWord, []string{"cred"}},
+	{medium, strong, anywhere, []string{"token", "トークン", "토큰", "токен"}},
+	{medium, strong, settingOnly, []string{"auth", "jwt"}},
+	{weak, password, settingOnly, []string{"pin", "mnemonic"}},
+	{weak, strong, wholeWord, []string{"pat", "key", "schlüssel", "clé", "clave", "chave"}},
+	{weak, strong, settingOnly, []string{"salt", "pepper"}},
+	{weak, strong, anywhere, []string{"キー", "키", "ключ"}},
+	{weak, weak, wholeWord, []string{"login"}},
+	{weak, weak, settingOnly, []string{"sig", "signature"}},
 }
 
 // A name is an identifier or a word that announces a secret.
@@ -124,22 +67,25 @@ type name struct {
 // maxNamePart bounds what is read of a name on each side of its telling word.
 const maxNamePart = 48
 
-func (s *scanner) findNamedValue(at int, word *tellingWord) {
-	if s.lastValue.start <= at && at < s.lastValue.end {
+func (c wordClass) find(s *scanner, word span) {
+	if s.lastValue.holds(word.start) {
 		return
 	}
-	found := readName(s.text, at, word)
+	found := c.readName(s.text, word)
 	if found.strength == harmless {
 		return
-	}
-	if found.strength > s.strongest.strength {
-		s.strongest = found
 	}
 	s.findColumn(found)
 	s.withhold(valueBefore(s.text, found))
 	s.withholdValue(valueAfter(s.text, found, found.end))
 	if equals, ok := annotationEnd(s.text, found.end); ok {
 		s.withholdValue(valueAfter(s.text, found, equals))
+	}
+}
+
+func (c wordClass) weigh(s *scanner, word span) {
+	if found := c.readName(s.text, word); found.strength > s.strongest.strength {
+		s.strongest = found
 	}
 }
 
@@ -150,9 +96,9 @@ func (s *scanner) withholdValue(secret span) {
 	}
 }
 
-// readName reads the name around the telling word at the offset. It is harmless if the word is only part of another.
-func readName(text string, at int, word *tellingWord) name {
-	wordEnd := at + len(word.text)
+// readName reads the name around a telling word. It is harmless if the word is only part of another.
+func (c wordClass) readName(text string, word span) name {
+	at, wordEnd := word.start, word.end
 	plural := fold(byteAt(text, wordEnd)) == 's' && splitsWords(text, wordEnd+1)
 	if plural {
 		wordEnd++
@@ -162,31 +108,31 @@ func readName(text string, at int, word *tellingWord) name {
 	}
 	qualifier := wordBefore(text, at)
 	qualified := secretQualifiers.has(qualifier)
-	if word.usage != anywhere && !qualified && !splitsWords(text, at) {
+	if c.usage != anywhere && !qualified && !splitsWords(text, at) {
 		return name{}
 	}
 	found := nameAround(text, span{at, wordEnd})
-	found.word = word.text
+	found.word = word.of(text)
 	variable := found.upperCase && found.start < at
 	switch {
 	case qualified:
-		found.strength = word.qualified
-	case word.alone <= medium && harmlessQualifiers.has(qualifier):
+		found.strength = c.qualified
+	case c.alone <= medium && harmlessQualifiers.has(qualifier):
 		return name{}
-	case variable && word.alone == medium:
-		found.strength = word.qualified
+	case variable && c.alone == medium:
+		found.strength = c.qualified
 	case variable || found.flag || found.inQuery:
-		found.strength = max(word.alone, medium)
+		found.strength = max(c.alone, medium)
 	default:
-		found.strength = word.alone
+		found.strength = c.alone
 	}
 	found.strength = min(found.strength, suffixLimit(text[wordEnd:found.end], found.upperCase))
 	// The last part of a path can be a secret's own name, as in op://dev/db/password.
-	isLastPart := word.alone == password && found.span == span{at, wordEnd} && !isVisible(byteAt(text, wordEnd))
-	if found.incidental && !isLastPart || plural && word.alone == medium {
+	isLastPart := c.alone == password && found.span == span{at, wordEnd} && !isVisible(byteAt(text, wordEnd))
+	if found.incidental && !isLastPart || plural && c.alone == medium {
 		found.strength = min(found.strength, medium)
 	}
-	ambiguous := word.usage == settingOnly && !qualified && !variable && !found.flag
+	ambiguous := c.usage == settingOnly && !qualified && !variable && !found.flag
 	reference := byteAt(text, found.start-1) == '$'
 	found.settingOnly = ambiguous || reference || found.incidental
 	return found
@@ -202,7 +148,7 @@ func nameAround(text string, word span) name {
 		end := skip(upTo(text, word.end+maxNamePart), word.end, isNameByte)
 		found.end = skipBack(text, end, end-word.end, func(char byte) bool { return !isAlphanumeric(char) })
 	}
-	whole := text[found.start:found.end]
+	whole := found.of(text)
 	before := byteAt(text, found.start-1)
 	found.upperCase = has(whole, isUpper) && !has(whole, isLower)
 	found.flag = whole[0] == '-'

@@ -8,38 +8,70 @@ import (
 // passwordReaders take a password, of any shape, from their input.
 var passwordReaders = []string{"sudo -S", "chpasswd", "--password-stdin", "--with-token"}
 
-// findPipedValue judges what echo or printf, whose arguments start at the
-// offset, sends to a program or a file. That is where the value's name is.
-func (s *scanner) findPipedValue(at int) {
-	if at < s.pipeTo {
+// findEchoed judges what echo or printf sends to a program or a file.
+func (s *scanner) findEchoed(program span) {
+	if program.end < s.pipeTo {
 		return
 	}
-	sent, ok := lastArgument(s.text, at)
-	if !ok {
+	if sent, ok := lastArgument(s.text, program.end); ok {
+		s.judgeSent(sent, s.restOfCommand(sent.next))
+	}
+}
+
+// findPipedString judges a string that is a statement by itself, as in PowerShell, and is sent to a program.
+func (s *scanner) findPipedString(closing span) {
+	open := skipBack(s.text, closing.start, maxValue, isURLByte) - 1
+	if open < s.pipeTo || s.text[open] != s.text[closing.start] || !isLetter(byteAt(s.text, closing.end+1)) {
 		return
 	}
-	start := skip(s.text, sent.next, isBlank)
-	receiver := s.text[start:skip(upTo(s.text, start+maxCommand), start, isInLine)]
+	if before := skipBack(s.text, open, maxNamePart, isBlank); startsLine(s.text, before) || isOneOf(s.text[before-1], ";&({`\"") {
+		s.judgeSent(readValue(s.text, open), s.restOfCommand(closing.start+1))
+	}
+}
+
+// findHereDocument judges a here-string, or a here-document of one word. The command that gets it is on the operator's line.
+func (s *scanner) findHereDocument(operator span) {
+	if operator.start < s.pipeTo {
+		return
+	}
+	line := span{skipBack(s.text, operator.start, maxCommand, isInLine), s.restOfLine(operator.start).end}
+	if operator.of(s.text) == "<<<" {
+		s.judgeSent(readValue(s.text, skip(s.text, operator.end, isBlank)), span{line.start, operator.start})
+		return
+	}
+	sent := readValue(s.text, skip(upTo(s.text, line.end+maxNamePart), line.end, isSpace))
+	delimiter := strings.Fields(upTo(s.text[sent.next:], maxNamePart))
+	if len(delimiter) > 0 && endsLine(s.text, sent.next) && strings.Contains(s.text[operator.start:line.end], delimiter[0]) {
+		s.judgeSent(sent, line)
+	}
+}
+
+func (s *scanner) restOfLine(at int) span {
+	return span{at, skip(upTo(s.text, at+maxCommand), at, isInLine)}
+}
+
+func (s *scanner) restOfCommand(at int) span {
+	rest := s.restOfLine(at).of(s.text)
 	for _, end := range [...]string{"&&", "||", ";", `\n`} {
-		receiver, _, _ = strings.Cut(receiver, end)
+		rest, _, _ = strings.Cut(rest, end)
 	}
-	s.pipeTo = start + len(receiver)
-	sent.end = sent.start + len(strings.TrimSuffix(s.text[sent.start:sent.end], `\n`))
-	content := s.text[sent.start:sent.end]
-	if slices.ContainsFunc(passwordReaders, func(reader string) bool { return strings.Contains(receiver, reader) }) {
+	return span{at, at + len(rest)}
+}
+
+// judgeSent takes a value's name from the command that receives it.
+func (s *scanner) judgeSent(sent value, receiver span) {
+	s.pipeTo = receiver.end
+	sent.end = sent.start + len(strings.TrimSuffix(sent.of(s.text), `\n`))
+	content := sent.of(s.text)
+	switch {
+	case slices.ContainsFunc(passwordReaders, func(reader string) bool { return strings.Contains(receiver.of(s.text), reader) }):
 		if isGivenPassword(content) && !strings.Contains(content, ":$") {
 			s.withhold(sent.span)
 		}
-		return
-	}
-	// A sentence or a setting is left to the other rules.
-	if !all(content, isVisible) || isSetting(content) {
-		return
-	}
-	store := scanner{text: receiver, pipeTo: len(receiver)}
-	store.findCues()
-	if store.strongest.strength > weak && isSecret(s.text, store.strongest, tieOfLone(content), sent) {
-		s.withhold(sent.whole(s.text))
+	case all(content, isVisible) && !isSetting(content): // a sentence or a setting is left to the other rules
+		if store := strongestName(receiver.of(s.text)); store.strength > weak && isSecret(s.text, store, tieOfLone(content), sent) {
+			s.withhold(sent.whole(s.text))
+		}
 	}
 }
 

@@ -55,6 +55,9 @@ func redact(text string, lines layout, known *Secrets) string {
 // A span is the bytes from start up to end. A secret's span holds no line break.
 type span struct{ start, end int }
 
+func (s span) of(text string) string { return text[s.start:s.end] }
+func (s span) holds(at int) bool     { return s.start <= at && at < s.end }
+
 func replace(text string, secrets []span, lines layout) string {
 	slices.SortFunc(secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder

@@ -52,9 +52,9 @@ func TestEachVendorsTokensAreWithheld(t *testing.T) {
 			alphabets = []string{base62[len(lowerCase):]}
 		}
 		for _, alphabet := range alphabets {
-			for range 20 {
+			for i := range 20 {
 				body := noise(random, alphabet, max(known.minBody, 20))
-				if got := Text("see " + known.prefix + body + " now"); shows(got, body) || !strings.HasSuffix(got, " now") {
+				if got := Text("see " + known.prefixes[i%len(known.prefixes)] + body + " now"); shows(got, body) || !strings.HasSuffix(got, " now") {
 					t.Errorf("got %s", got)
 				}
 			}
@@ -96,10 +96,10 @@ func TestPromisesHoldOnSplicedText(t *testing.T) {
 func TestPromisesHoldOnAnyOrderOfMarks(t *testing.T) {
 	random := rand.New(rand.NewPCG(15, 16))
 	pieces := strings.Split(" | | |\n|\t|\\|\\n|<|>|</|(|)|[|]|{|}|,|;|.|-|--|/|@|://|$|%|&|*|…|a|value|is|as|the|a7Qx9Zk2Vb4w|hunter2|echo |Bearer |cookie|-BEGIN|-END", "|")
-	pieces = append(pieces, "|", "password", "API_KEY", "key", "密码", " "+privateKeyLabel, "curl -u", "chpasswd", "sk-", commit)
-	for _, known := range marks {
-		if isVisible(known.text[0]) {
-			pieces = append(pieces, known.text)
+	pieces = append(pieces, "|", "password", "API_KEY", "key", "密码", " "+privateKeyLabel, "curl -u", "chpasswd", "<<", "<<<", "secret set ", ".env:", "stringData:", "sk-", commit)
+	for _, known := range slices.Concat(marks[:]...) {
+		if isVisible(known[0]) {
+			pieces = append(pieces, known)
 		}
 	}
 	for _, quote := range quotes {

@@ -8,24 +8,31 @@ import (
 // A scanner collects the secrets of one text. To keep the time linear, each rule
 // either looks a bounded way from its cue or notes how far it has read.
 type scanner struct {
-	text    string
-	secrets []span
-	// strongest is the name that most surely announces a secret, whether or not a value follows it.
-	strongest name
+	text      string
+	secrets   []span
+	strongest name // see strongestName
 
 	lastValue span // the last secret found after a name, in which no name counts
 	vendorTo  int  // the end of the last token read for a vendor's prefix
 	tableRows span // the last lines that are known to be no header of a table
 	pipeTo    int  // the end of the last pipeline that was read
+	storeTo   int  // the end of the last text in which values need no name
 	cookiesTo int  // the end of the last cookie
 }
 
 func findSecrets(text string) []span {
 	s := scanner{text: text}
-	s.findCues()
+	s.findCues(loadCues())
 	s.findURLCredentials()
 	s.findLongRuns()
 	return s.secrets
+}
+
+// strongestName returns the name in text that most surely announces a secret, or a harmless one.
+func strongestName(text string) name {
+	s := scanner{text: text}
+	s.findCues(loadNames())
+	return s.strongest
 }
 
 func (s *scanner) withhold(secret span) {
@@ -37,22 +44,12 @@ func (s *scanner) withhold(secret span) {
 // A cue is a text that makes a rule look closer. One of two bytes counts only before a separator.
 type cue struct {
 	text string // matched in either case
-	rule cueRule
-	row  int    // in the rule's table
+	rule rule
 	next uint16 // the next cue of the same hash, or 0
 }
 
-type cueRule int
-
-const (
-	nameRule cueRule = iota
-	vendorRule
-	commandRule
-	pipeRule
-	cookieRule
-	oauthCodeRule
-	privateKeyRule
-)
+// A rule looks for secrets around the place of its cue.
+type rule func(s *scanner, cue span)
 
 const (
 	cueLength = 3
@@ -67,38 +64,51 @@ type cueIndex struct {
 
 // loadCues takes some microseconds, and only once there is a text to redact.
 var loadCues = sync.OnceValue(func() *cueIndex {
-	index := &cueIndex{cues: make([]cue, 1, 256)}
-	for row, word := range tellingWords {
-		index.add(word.text, nameRule, row)
+	index := &cueIndex{cues: make([]cue, 1, 384)}
+	for _, class := range tellingWords {
+		index.add(class.find, class.words...)
 	}
-	for row, vendor := range vendors {
-		index.add(vendor.prefix, vendorRule, row)
+	for _, known := range vendors {
+		index.add(known.find, known.prefixes...)
 	}
-	for row, command := range commands {
-		index.add(command.program, commandRule, row)
+	for _, known := range commands {
+		index.add(known.find, known.programs...)
 	}
-	index.add("echo ", pipeRule, 0)
-	index.add("printf ", pipeRule, 0)
-	index.add("cookie", cookieRule, 0)
-	index.add("?code=", oauthCodeRule, 0)
-	index.add("&code=", oauthCodeRule, 0)
-	index.add("#code=", oauthCodeRule, 0)
-	index.add(privateKeyLabel, privateKeyRule, 0)
+	index.add((*scanner).findEchoed, "echo ", "printf ", "Write-Output ")
+	index.add((*scanner).findPipedString, `" |`, `' |`)
+	index.add((*scanner).findHereDocument, "<<", "<<<", "<<-", "<<E")
+	index.add((*scanner).findInStoreCommand, storeCommands...)
+	index.add((*scanner).findInManifest, "kind: Secret", "stringData:")
+	index.add((*scanner).findInFoundLine, ".env")
+	index.add((*scanner).findCookies, "cookie")
+	index.add((*scanner).findOAuthCode, "?code=", "&code=", "#code=")
+	index.add((*scanner).findPrivateKey, privateKeyLabel)
 	return index
 })
 
-func (x *cueIndex) add(text string, rule cueRule, row int) {
-	if isVisible(text[0]) { // other scripts are matched as they are written
-		text = strings.ToLower(text)
+// loadNames has only the telling words, and looks for no value.
+var loadNames = sync.OnceValue(func() *cueIndex {
+	index := &cueIndex{cues: make([]cue, 1, 128)}
+	for _, class := range tellingWords {
+		index.add(class.weigh, class.words...)
 	}
-	starts := []string{text}
-	if len(text) < cueLength {
-		starts = []string{text + " ", text + ":", text + "=", text + `"`, text + "'"}
-	}
-	for _, start := range starts {
-		slot := &x.first[hashAt(start, 0)]
-		x.cues = append(x.cues, cue{text: text, rule: rule, row: row, next: *slot})
-		*slot = uint16(len(x.cues) - 1)
+	return index
+})
+
+func (x *cueIndex) add(rule rule, texts ...string) {
+	for _, text := range texts {
+		if isVisible(text[0]) { // other scripts are matched as they are written
+			text = strings.ToLower(text)
+		}
+		starts := []string{text}
+		if len(text) < cueLength {
+			starts = []string{text + " ", text + ":", text + "=", text + `"`, text + "'"}
+		}
+		for _, start := range starts {
+			slot := &x.first[hashAt(start, 0)]
+			x.cues = append(x.cues, cue{text: text, rule: rule, next: *slot})
+			*slot = uint16(len(x.cues) - 1)
+		}
 	}
 }
 
@@ -107,33 +117,13 @@ func hashAt(text string, at int) uint32 {
 	return folded * 0x9E3779B1 >> (32 - hashBits)
 }
 
-func (s *scanner) findCues() {
-	index := loadCues()
+func (s *scanner) findCues(index *cueIndex) {
 	text := s.text
 	for at := 0; at+cueLength <= len(text); at++ {
 		for i := index.first[hashAt(text, at)]; i != 0; i = index.cues[i].next {
 			if cue := &index.cues[i]; hasPrefixFold(text[at:], cue.text) {
-				s.apply(cue, at)
+				cue.rule(s, span{at, at + len(cue.text)})
 			}
 		}
-	}
-}
-
-func (s *scanner) apply(found *cue, at int) {
-	switch found.rule {
-	case nameRule:
-		s.findNamedValue(at, &tellingWords[found.row])
-	case vendorRule:
-		s.findVendorToken(at, &vendors[found.row])
-	case commandRule:
-		s.findCommandPassword(at, &commands[found.row])
-	case pipeRule:
-		s.findPipedValue(at + len(found.text))
-	case oauthCodeRule:
-		s.findOAuthCode(span{at + 1, at + len(found.text) - 1})
-	case cookieRule:
-		s.findCookies(at + len(found.text))
-	case privateKeyRule:
-		s.findPrivateKey(at)
 	}
 }

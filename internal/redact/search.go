@@ -287,7 +287,7 @@ func (s *search) passUnknown(at int) {
 }
 
 func (s *search) passWord(place span) {
-	word := s.text[place.start:place.end]
+	word := place.of(s.text)
 	isFenceLanguage := strings.HasSuffix(s.text[:place.start], "```")
 	isSentence := s.owner.settingOnly && !s.inSetting() && s.words > 0
 	isWrapper := s.link == assigned && wrappers.has(word) && isOneOf(byteAt(s.text, s.at), "( ")

@@ -30,10 +30,16 @@ func (s *Secrets) Text(text string) string { return redact(text, joinLines, s) }
 // Withhold is Text if text holds a learned value, and otherwise returns it as
 // it is, at a fraction of the cost. It is for text that is redacted later.
 func (s *Secrets) Withhold(text string) string {
-	if len(s.find(text)) == 0 {
+	if !s.Holds(text) {
 		return text
 	}
 	return s.Text(text)
+}
+
+// Holds reports whether text holds a learned value.
+func (s *Secrets) Holds(text string) bool {
+	text, _ = stripColours(text)
+	return len(s.find(text)) > 0
 }
 
 func (s *Secrets) add(value string) {
@@ -82,7 +88,7 @@ func (s *Secrets) find(text string) (places []span) {
 // agreement returns as much of a value as text has around the anchor at the offset.
 func agreement(text string, at int, value string) span {
 	place := span{at, at + anchorLength}
-	if strings.HasPrefix(value, text[place.start:place.end]) {
+	if strings.HasPrefix(value, place.of(text)) {
 		for length := anchorLength; length < len(value) && byteAt(text, place.end) == value[length]; length++ {
 			place.end++
 		}
@@ -97,7 +103,7 @@ func agreement(text string, at int, value string) span {
 // isTheValue accepts a generated value inside a longer word, and what a cut has
 // left of one. A value that a person made up must be whole and stand alone.
 func isTheValue(text string, place span, value string) bool {
-	found := text[place.start:place.end]
+	found := place.of(text)
 	startsWord := !isAlphanumeric(byteAt(text, place.start-1)) || endsEscape(text, place.start)
 	endsWord := !isAlphanumeric(byteAt(text, place.end))
 	if len(found) == len(value) {

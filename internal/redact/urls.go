@@ -69,8 +69,8 @@ func (s *scanner) findUserInfo(start, hostMark int) {
 
 // findOAuthCode judges the value of the parameter "code", which can be traded for a token.
 func (s *scanner) findOAuthCode(parameter span) {
-	code := readValue(s.text, parameter.end+1)
-	if shapeOf(s.text[code.start:code.end], true) >= uuid {
+	code := readValue(s.text, parameter.end)
+	if shapeOf(code.of(s.text), true) >= uuid {
 		s.withhold(code.whole(s.text))
 	}
 }

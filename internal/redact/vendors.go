@@ -1,12 +1,15 @@
 package redact
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
-// A vendor marks its tokens with a prefix.
+// A vendor marks its tokens with prefixes.
 type vendor struct {
-	prefix  string
-	minBody int // low for a prefix that nothing else has, so that a token cut short is still caught
-	form    tokenForm
+	prefixes prefixes
+	minBody  int // low for a prefix that nothing else has, so that a token cut short is still caught
+	form     tokenForm
 }
 
 type tokenForm int
@@ -19,130 +22,102 @@ const (
 	webhook                   // an address whose path is the secret
 )
 
+type prefixes = []string
+
 var vendors = []vendor{
-	{"ghp_", 8, distinct}, // GitHub
-	{"gho_", 8, distinct},
-	{"ghu_", 8, distinct},
-	{"ghs_", 8, distinct},
-	{"ghr_", 8, distinct},
-	{"github_pat_", 8, distinct},
-	{"glpat-", 8, dotted}, // GitLab
-	{"glptt-", 16, common},
-	{"gldt-", 16, common},
-	{"glrt-", 16, dotted},
-	{"ATATT", 24, common}, // Atlassian
-	{"ATBB", 24, common},
-	{"sk-", 8, common},        // OpenAI, Anthropic, OpenRouter, DeepSeek
-	{"gsk_", 16, common},      // Groq
-	{"xai-", 16, common},      // xAI
-	{"pplx-", 16, common},     // Perplexity
-	{"hf_", 16, common},       // Hugging Face
-	{"r8_", 16, common},       // Replicate
-	{"nvapi-", 16, common},    // NVIDIA
-	{"tvly-", 16, common},     // Tavily
-	{"pcsk_", 16, common},     // Pinecone
-	{"lsv2_", 16, common},     // LangSmith
-	{"sk_", 16, common},       // Stripe, Clerk, ElevenLabs
-	{"sk_live_", 8, distinct}, // Stripe
-	{"sk_test_", 8, common},
-	{"rk_live_", 8, distinct},
-	{"rk_test_", 8, common},
-	{"whsec_", 8, distinct},
-	{"sq0atp-", 16, common}, // Square
-	{"sq0csp-", 16, common},
-	{"shpat_", 16, common}, // Shopify
-	{"shpca_", 16, common},
-	{"shppa_", 16, common},
-	{"shpss_", 16, common},
-	{"AKIA", 8, capitals}, // AWS
-	{"ASIA", 16, capitals},
-	{"LTAI", 12, common},   // Alibaba Cloud
-	{"AKID", 24, common},   // Tencent Cloud
-	{"AIza", 12, distinct}, // Google
-	{"ya29.", 12, dotted},
-	{"GOCSPX-", 12, distinct},
-	{"1//0", 24, common},
-	{"dop_v1_", 16, common}, // DigitalOcean
-	{"doo_v1_", 16, common},
-	{"dor_v1_", 16, common},
-	{"HRKU-", 16, common}, // Heroku
-	{"nfp_", 16, common},  // Netlify
-	{"rnd_", 24, common},  // Render
-	{"fo1_", 16, common},  // Fly.io
-	{"sbp_", 16, common},  // Supabase
-	{"sb_secret_", 16, common},
-	{"pscale_", 24, common}, // PlanetScale
-	{"dapi", 32, common},    // Databricks
-	{"hvs.", 16, common},    // Vault
-	{"hvb.", 16, common},
-	{"dp.pt.", 16, dotted}, // Doppler
-	{"dp.st.", 16, dotted},
-	{"pul-", 32, common},              // Pulumi
-	{"tskey-", 16, common},            // Tailscale
-	{"AGE-SECRET-KEY-", 16, capitals}, // age
-	{"npm_", 16, common},              // npm
-	{"pypi-", 16, common},             // PyPI
-	{"rubygems_", 16, common},         // RubyGems
-	{"dckr_pat_", 8, distinct},        // Docker
-	{"dckr_oat_", 8, distinct},
-	{"AKCp", 24, common},    // Artifactory
-	{"CCIPAT_", 16, common}, // CircleCI
-	{"bkua_", 16, common},   // Buildkite
-	{"sqa_", 32, common},    // SonarQube
-	{"sqp_", 32, common},
-	{"squ_", 32, common},
-	{"sntrys_", 16, common}, // Sentry
-	{"sntryu_", 16, common},
-	{"glsa_", 16, common}, // Grafana
-	{"glc_", 24, common},
-	{"NRAK-", 16, capitals},   // New Relic
-	{"phx_", 24, common},      // PostHog
-	{"PMAK-", 16, common},     // Postman
-	{"lin_api_", 8, distinct}, // Linear
-	{"lin_oauth_", 8, distinct},
-	{"ntn_", 24, common},     // Notion
-	{"figd_", 16, common},    // Figma
-	{"CFPAT-", 16, common},   // Contentful
-	{"pat-na1-", 24, common}, // HubSpot
-	{"pat-eu1-", 24, common},
-	{"SG.", 16, dotted},      // SendGrid
-	{"xkeysib-", 16, common}, // Brevo
-	{"re_", 24, common},      // Resend
-	{"xoxa-", 8, distinct},   // Slack
-	{"xoxb-", 8, distinct},
-	{"xoxc-", 8, distinct},
-	{"xoxe-", 8, distinct},
-	{"xoxo-", 8, distinct},
-	{"xoxp-", 8, distinct},
-	{"xoxr-", 8, distinct},
-	{"xoxs-", 8, distinct},
-	{"xapp-", 8, distinct},
-	{":AA", 30, common}, // Telegram, after the bot's number
-	{"eyJ", 12, dotted}, // a JSON Web Token
-	{"hooks.slack.com/", 16, webhook},
-	{"/api/webhooks/", 16, webhook},                // Discord
-	{"/open-apis/bot/v2/hook/", 16, webhook},       // Lark
-	{".webhook.office.com/webhookb2", 16, webhook}, // Teams
+	{prefixes{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, 8, distinct}, // GitHub
+	{prefixes{"glpat-"}, 8, dotted}, // GitLab
+	{prefixes{"glptt-", "gldt-"}, 16, common},
+	{prefixes{"glrt-"}, 16, dotted},
+	{prefixes{"ATATT", "ATBB"}, 24, common}, // Atlassian
+	{prefixes{"sk-"}, 8, common},            // OpenAI, Anthropic, OpenRouter, DeepSeek
+	{prefixes{"gsk_"}, 16, common},          // Groq
+	{prefixes{"xai-"}, 16, common},          // xAI
+	{prefixes{"pplx-"}, 16, common},         // Perplexity
+	{prefixes{"hf_"}, 16, common},           // Hugging Face
+	{prefixes{"r8_"}, 16, common},           // Replicate
+	{prefixes{"nvapi-"}, 16, common},        // NVIDIA
+	{prefixes{"tvly-"}, 16, common},         // Tavily
+	{prefixes{"pcsk_"}, 16, common},         // Pinecone
+	{prefixes{"lsv2_"}, 16, common},         // LangSmith
+	{prefixes{"sk_"}, 16, common},           // Stripe, Clerk, ElevenLabs
+	{prefixes{"sk_live_"}, 8, distinct},     // Stripe
+	{prefixes{"sk_test_"}, 8, common},
+	{prefixes{"rk_live_"}, 8, distinct},
+	{prefixes{"rk_test_"}, 8, common},
+	{prefixes{"whsec_"}, 8, distinct},
+	{prefixes{"sq0atp-", "sq0csp-"}, 16, common},                   // Square
+	{prefixes{"shpat_", "shpca_", "shppa_", "shpss_"}, 16, common}, // Shopify
+	{prefixes{"AKIA"}, 8, capitals},                                // AWS
+	{prefixes{"ASIA"}, 16, capitals},
+	{prefixes{"LTAI"}, 12, common},   // Alibaba Cloud
+	{prefixes{"AKID"}, 24, common},   // Tencent Cloud
+	{prefixes{"AIza"}, 12, distinct}, // Google
+	{prefixes{"ya29."}, 12, dotted},
+	{prefixes{"GOCSPX-"}, 12, distinct},
+	{prefixes{"1//0"}, 24, common},
+	{prefixes{"dop_v1_", "doo_v1_", "dor_v1_"}, 16, common}, // DigitalOcean
+	{prefixes{"HRKU-"}, 16, common},                         // Heroku
+	{prefixes{"nfp_"}, 16, common},                          // Netlify
+	{prefixes{"rnd_"}, 24, common},                          // Render
+	{prefixes{"fo1_"}, 16, common},                          // Fly.io
+	{prefixes{"sbp_", "sb_secret_"}, 16, common},            // Supabase
+	{prefixes{"pscale_"}, 24, common},                       // PlanetScale
+	{prefixes{"dapi"}, 32, common},                          // Databricks
+	{prefixes{"hvs.", "hvb."}, 16, common},                  // Vault
+	{prefixes{"dp.pt.", "dp.st."}, 16, dotted},              // Doppler
+	{prefixes{"pul-"}, 32, common},                          // Pulumi
+	{prefixes{"tskey-"}, 16, common},                        // Tailscale
+	{prefixes{"AGE-SECRET-KEY-"}, 16, capitals},             // age
+	{prefixes{"npm_"}, 16, common},                          // npm
+	{prefixes{"pypi-"}, 16, common},                         // PyPI
+	{prefixes{"rubygems_"}, 16, common},                     // RubyGems
+	{prefixes{"dckr_pat_", "dckr_oat_"}, 8, distinct},       // Docker
+	{prefixes{"AKCp"}, 24, common},                          // Artifactory
+	{prefixes{"CCIPAT_"}, 16, common},                       // CircleCI
+	{prefixes{"bkua_"}, 16, common},                         // Buildkite
+	{prefixes{"sqa_", "sqp_", "squ_"}, 32, common},          // SonarQube
+	{prefixes{"sntrys_", "sntryu_"}, 16, common},            // Sentry
+	{prefixes{"glsa_"}, 16, common},                         // Grafana
+	{prefixes{"glc_"}, 24, common},
+	{prefixes{"NRAK-"}, 16, capitals},                 // New Relic
+	{prefixes{"phx_"}, 24, common},                    // PostHog
+	{prefixes{"PMAK-"}, 16, common},                   // Postman
+	{prefixes{"lin_api_", "lin_oauth_"}, 8, distinct}, // Linear
+	{prefixes{"ntn_"}, 24, common},                    // Notion
+	{prefixes{"figd_"}, 16, common},                   // Figma
+	{prefixes{"CFPAT-"}, 16, common},                  // Contentful
+	{prefixes{"pat-na1-", "pat-eu1-"}, 24, common},    // HubSpot
+	{prefixes{"SG."}, 16, dotted},                     // SendGrid
+	{prefixes{"xkeysib-"}, 16, common},                // Brevo
+	{prefixes{"re_"}, 24, common},                     // Resend
+	{prefixes{"xoxa-", "xoxb-", "xoxc-", "xoxe-", "xoxo-", "xoxp-", "xoxr-", "xoxs-", "xapp-"}, 8, distinct}, // Slack
+	{prefixes{":AA"}, 30, common}, // Telegram, after the bot's number
+	{prefixes{"eyJ"}, 12, dotted}, // a JSON Web Token
+	{prefixes{"hooks.slack.com/"}, 16, webhook},
+	{prefixes{"/api/webhooks/"}, 16, webhook},                // Discord
+	{prefixes{"/open-apis/bot/v2/hook/"}, 16, webhook},       // Lark
+	{prefixes{".webhook.office.com/webhookb2"}, 16, webhook}, // Teams
 }
 
-func (s *scanner) findVendorToken(at int, known *vendor) {
-	if at < s.vendorTo || !strings.HasPrefix(s.text[at:], known.prefix) {
+func (v vendor) find(s *scanner, prefix span) {
+	at, start := prefix.start, prefix.end
+	if at < s.vendorTo || !slices.Contains(v.prefixes, prefix.of(s.text)) {
 		return
 	}
 	insideWord := isAlphanumeric(s.text[at]) && isAlphanumeric(byteAt(s.text, at-1)) && !endsEscape(s.text, at)
-	if insideWord && known.form != distinct {
+	if insideWord && v.form != distinct {
 		return
 	}
-	start := at + len(known.prefix)
-	end := skip(upTo(s.text, start+maxJudged), start, known.form.holds)
+	end := skip(upTo(s.text, start+maxJudged), start, v.form.holds)
 	body := s.text[start:end]
-	if len(body) < known.minBody || !known.form.accepts(body) {
+	if len(body) < v.minBody || !v.form.accepts(body) {
 		return
 	}
-	end = skip(s.text, end, known.form.holds)
+	end = skip(s.text, end, v.form.holds)
 	s.vendorTo = end
 	end = skipBack(s.text, end, end-start, func(char byte) bool { return char == '.' })
-	if known.form == webhook {
+	if v.form == webhook {
 		at = start
 	}
 	s.withhold(span{at, end})
@@ -195,7 +170,7 @@ func (s *scanner) findUnlistedToken(run span) {
 	if run.end-run.start < minRun || !isPrefix || isID(prefix) {
 		return
 	}
-	body := upTo(s.text[run.start:run.end], maxJudged)
+	body := upTo(run.of(s.text), maxJudged)
 	inPath := isOneOf(byteAt(s.text, start-1), "/+") || isOneOf(byteAt(s.text, run.end), "/+")
 	oneCase := !has(prefix, isUpper) || !has(prefix, isLower)
 	secretHex := isHex(body) && tokenPrefixWords.hasWordOf(prefix) && !harmlessQualifiers.hasWordOf(prefix)

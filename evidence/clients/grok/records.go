@@ -47,6 +47,7 @@ func translate(ctx context.Context, thread *kit.Thread) {
 		stream.Place(cmp.Or(summaryOf(child.Path).Get("info", "cwd").Text(), thread.Session.Dir), history.GitPlace{})
 		read(ctx, stream, child.Path)
 	}
+	thread.Report.Logs = nil // they hold messages in pieces
 }
 
 func read(ctx context.Context, stream kit.Stream, log string) {

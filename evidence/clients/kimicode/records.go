@@ -38,6 +38,7 @@ func translate(ctx context.Context, thread *kit.Thread) {
 			read(ctx, stream, log)
 		}
 	}
+	thread.Report.Logs = nil // the outputs of tasks are elsewhere
 }
 
 func read(ctx context.Context, stream kit.Stream, log string) {
