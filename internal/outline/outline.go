@@ -73,23 +73,47 @@ func Parse(source string) []Block {
 
 // Section returns the blocks under the heading at index at, its subsections included.
 func Section(blocks []Block, at int) []Block {
-	rest := blocks[at+1:]
-	if end := slices.IndexFunc(rest, func(b Block) bool { return b.Kind == Heading && b.Level <= blocks[at].Level }); end >= 0 {
-		return rest[:end]
-	}
-	return rest
+	return until(blocks[at+1:], func(b Block) bool { return b.Kind == Heading && b.Level <= blocks[at].Level })
 }
 
 // Nested returns the blocks inside the list item at index at.
 func Nested(blocks []Block, at int) []Block {
-	rest := blocks[at+1:]
 	depth := blocks[at].Level
-	if end := slices.IndexFunc(rest, func(b Block) bool {
-		return b.Kind == Heading || b.Level < depth || b.Level == depth && b.Kind == Item
-	}); end >= 0 {
-		return rest[:end]
+	return until(blocks[at+1:], func(b Block) bool { return b.Kind == Heading || b.Level < depth || b.Level == depth && b.Kind == Item })
+}
+
+func until(blocks []Block, ends func(Block) bool) []Block {
+	if end := slices.IndexFunc(blocks, ends); end >= 0 {
+		return blocks[:end]
 	}
-	return rest
+	return blocks
+}
+
+// Labelled returns the rest of a "Label:" line, or the first block under a heading
+// that is not ticked off, for the first label or heading whose Key is accepted.
+func Labelled(blocks []Block, accept func(key string) bool) string {
+	const longestLabel = 60
+	under := false
+	for _, block := range blocks {
+		if under && block.Kind != Heading && block.Box != Checked {
+			return block.Text
+		}
+		if block.Kind == Code || block.Kind == Row {
+			continue
+		}
+		under = under && block.Kind != Heading
+		for line := range strings.Lines(block.Text) {
+			label, value, _ := strings.Cut(strings.Replace(line, "：", ":", 1), ":")
+			if len(label) > longestLabel || !accept(Key(label)) {
+				continue
+			}
+			if value = strings.TrimLeft(value, "*_ \n"); value != "" {
+				return value
+			}
+			under = under || block.Kind == Heading
+		}
+	}
+	return ""
 }
 
 type walker struct {

@@ -81,3 +81,17 @@ func FuzzParse(f *testing.F) {
 	f.Add("# T\n\n-[ ] a\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\nx: y\n---\n<!-- c -->")
 	f.Fuzz(checkInvariants)
 }
+
+func TestLabelled(t *testing.T) {
+	for source, want := range map[string]string{
+		"**Next:** a":                        "a",
+		"## 🎯 Next\n- [x] did\n- [ ] a":      "a",
+		"## Next\n## Other\nb\n\nNext：a":     "a",
+		"```\nnext: example\n```\n\nNext: a": "a",
+		"## Next\n- [x] did\n## Other\nb":    "",
+	} {
+		if got := Labelled(Parse(source), func(key string) bool { return key == "next" }); got != want {
+			t.Errorf("%q: %q", source, got)
+		}
+	}
+}

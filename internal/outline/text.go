@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"iter"
 	"strings"
 	"unicode"
 
@@ -52,55 +51,34 @@ func withoutNoise(text string) string {
 
 // WithoutComments blanks HTML comments and colour codes, and keeps every line
 // break. An opening mark inside a code span, or one never closed, is text.
-func WithoutComments(text string) string {
-	text = withoutNoise(text)
-	if !strings.Contains(text, "<!--") {
-		return text
-	}
-	var out strings.Builder
-	done := 0
-	for start, end := range comments(text) {
-		out.WriteString(text[done:start])
-		out.WriteString(strings.Repeat("\n", strings.Count(text[start:end], "\n")))
-		done = end
-	}
-	return out.String() + text[done:]
-}
+func WithoutComments(text string) string { return fillComments(withoutNoise(text), "") }
 
 // MaskComments overwrites HTML comments with spaces, line breaks aside, so
 // that an offset into the result is also one into text.
-func MaskComments(text string) string {
-	masked := []byte(text)
-	for start, end := range comments(text) {
-		for at := start; at < end; at++ {
-			if masked[at] != '\n' {
-				masked[at] = ' '
-			}
-		}
-	}
-	return string(masked)
-}
+func MaskComments(text string) string { return fillComments(text, " ") }
 
-// comments yields the offsets at which each comment starts and ends.
-func comments(text string) iter.Seq2[int, int] {
-	return func(yield func(start, end int) bool) {
-		inCode := false
-		for done := 0; ; {
-			before, rest, opened := strings.Cut(text[done:], "<!--")
-			body, after, closed := strings.Cut(rest, "-->")
-			if !opened || !closed {
-				return
-			}
-			start := done + len(before)
-			done = len(text) - len(after)
-			lineStart := strings.LastIndexByte(before, '\n') + 1
-			inCode = (inCode && lineStart == 0) != (strings.Count(before[lineStart:], "`")%2 == 1)
-			if inCode {
-				inCode = strings.Count(body, "`")%2 == 0
-			} else if !yield(start, done) {
-				return
-			}
+// fillComments puts filler in place of each byte of a comment that is no line break.
+func fillComments(text, filler string) string {
+	var out strings.Builder
+	for inCode := false; ; {
+		before, rest, opened := strings.Cut(text, "<!--")
+		body, after, closed := strings.Cut(rest, "-->")
+		if !opened || !closed {
+			return out.String() + text
 		}
+		comment := text[len(before) : len(text)-len(after)]
+		lineStart := strings.LastIndexByte(before, '\n') + 1
+		if inCode = (inCode && lineStart == 0) != (strings.Count(before[lineStart:], "`")%2 == 1); inCode {
+			inCode = strings.Count(body, "`")%2 == 0
+		} else {
+			lines := strings.Split(comment, "\n")
+			for i, line := range lines {
+				lines[i] = strings.Repeat(filler, len(line))
+			}
+			comment = strings.Join(lines, "\n")
+		}
+		out.WriteString(before + comment)
+		text = after
 	}
 }
 

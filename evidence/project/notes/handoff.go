@@ -15,6 +15,7 @@ import (
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
 )
 
 // Kind is the sort of a note, the most useful first.
@@ -69,16 +70,14 @@ func Find(ws host.Workspace) (notes []Note, skipped []string) {
 		paths = append(paths, filesIn(ws.Root, filepath.Join(folder, ".context", "session"), false)...)
 	}
 	slices.Sort(paths)
-	for _, file := range slices.Compact(paths) {
-		content, err := files.Read(ws.Root, file)
-		if err != nil {
-			skipped = append(skipped, ws.Rel(file)+": "+files.Reason(err))
-			continue
+	var problems schemas.Notes
+	for _, path := range slices.Compact(paths) {
+		if content, ok := ws.Read(path, &problems); ok {
+			notes = append(notes, newNote(ws.Rel(path), KindOf(ws.Rel(path)), content))
 		}
-		notes = append(notes, newNote(ws.Rel(file), KindOf(ws.Rel(file)), content))
 	}
 	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), b.Modified.Compare(a.Modified)) })
-	return notes[:min(len(notes), maxNotes)], skipped
+	return notes[:min(len(notes), maxNotes)], problems.Skipped
 }
 
 // skippedFolders hold no notes about the work in hand.
@@ -125,22 +124,7 @@ func (n Note) Next() string {
 	return n.labelled("next", "next step", "next steps", "next tasks", "next action", "todo", "remaining")
 }
 
-// labelled returns the first text under a heading, or after a "label:", with one of the labels.
 func (n Note) labelled(labels ...string) string {
-	isLabel := func(text string) bool { return slices.Contains(labels, strings.ToLower(strings.Trim(text, "*_: "))) }
-	under := false
-	for _, block := range outline.Parse(text.Clip(n.text, 64<<10)) {
-		if under && block.Kind != outline.Heading && block.Box != outline.Checked {
-			return text.FirstWords(block.Text, valueBytes)
-		}
-		if block.Kind == outline.Heading {
-			under = isLabel(block.Text)
-		}
-		for line := range strings.Lines(block.Text) {
-			if label, value, _ := strings.Cut(line, ":"); isLabel(label) && strings.Trim(value, "* \n") != "" {
-				return text.FirstWords(strings.TrimLeft(value, "* "), valueBytes)
-			}
-		}
-	}
-	return ""
+	blocks := outline.Parse(text.Clip(n.text, 64<<10))
+	return text.FirstWords(outline.Labelled(blocks, func(key string) bool { return slices.Contains(labels, key) }), valueBytes)
 }

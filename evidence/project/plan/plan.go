@@ -133,27 +133,8 @@ func pointer(blocks []outline.Block) string {
 	return ""
 }
 
-// labelled returns the first block under a heading, or the rest of a "Label:" line, whose key is accepted.
 func labelled(blocks []outline.Block, accept func(key string) bool) string {
-	for i, block := range blocks {
-		if block.Kind == outline.Code || block.Kind == outline.Row {
-			continue
-		}
-		for line := range strings.Lines(block.Text) {
-			label, value, _ := strings.Cut(strings.Replace(line, "：", ":", 1), ":")
-			if len(label) > 60 || !accept(outline.Key(label)) {
-				continue
-			}
-			value = strings.TrimLeft(value, "*_ \n")
-			if value != "" {
-				return text.FirstWords(value, maxItem)
-			}
-			if block.Kind == outline.Heading && i+1 < len(blocks) && blocks[i+1].Kind != outline.Heading {
-				return text.FirstWords(blocks[i+1].Text, maxItem)
-			}
-		}
-	}
-	return ""
+	return text.FirstWords(outline.Labelled(blocks, accept), maxItem)
 }
 
 // wholeStatus returns the status stated above the first section, which is the whole task's.
