@@ -3,14 +3,13 @@
 package sqlite
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"mcp-recover/internal/files"
 )
@@ -37,18 +36,23 @@ func (f File) Read(ctx context.Context, use func(*DB) error) error {
 	if err != nil {
 		return err
 	}
-	before, err := inspect(path)
-	if err != nil {
+	path, absErr := filepath.Abs(path)
+	before, statErr := os.Stat(path)
+	sizes, err := sideFiles(path)
+	if err := cmp.Or(absErr, statErr, err); err != nil {
 		return err
 	}
+	_, hasLog := sizes["-wal"]
+	_, hasIndex := sizes["-shm"]
 	switch {
-	case before.wal != nil && before.shm != nil:
+	case hasLog && hasIndex:
 		return f.connect(ctx, path, "mode=ro&readonly_shm=1&_pragma=busy_timeout(1000)", use)
-	case isEmpty(before.wal) && isEmpty(before.journal):
+	case sizes["-wal"] == 0 && sizes["-journal"] == 0:
 		// Any other way of opening a closed WAL database leaves side files behind.
 		err = f.connect(ctx, path, "mode=ro&immutable=1", func(db *DB) error {
-			if err := db.wantWholePages(before.main.Size()); err != nil {
-				return err
+			// SQLite would fill the last page of a broken copy with zeros.
+			if page, err := db.One("PRAGMA page_size"); err != nil || before.Size()%max(page.Int(0), 1) != 0 {
+				return cmp.Or(err, ErrCutShort)
 			}
 			return use(db)
 		})
@@ -58,7 +62,7 @@ func (f File) Read(ctx context.Context, use func(*DB) error) error {
 		return ErrNeedsRecovery
 	}
 	// Neither way took a lock, so only the file's age can tell that no writer came between.
-	if after, statErr := os.Stat(path); statErr != nil || after.Size() != before.main.Size() || !after.ModTime().Equal(before.main.ModTime()) {
+	if after, statErr := os.Stat(path); statErr != nil || after.Size() != before.Size() || !after.ModTime().Equal(before.ModTime()) {
 		return ErrChanged
 	}
 	return err
@@ -74,26 +78,22 @@ func (f File) ReadSettled(ctx context.Context, use func(*DB) error) (err error) 
 	return err
 }
 
-// sideFiles describes a database and its side files; nil means absent.
-type sideFiles struct{ main, wal, shm, journal fs.FileInfo }
-
-func inspect(path string) (sideFiles, error) {
-	var infos [4]fs.FileInfo
-	for i, suffix := range [...]string{"", "-wal", "-shm", "-journal"} {
-		info, err := os.Lstat(path + suffix)
-		switch {
-		case err == nil && !info.Mode().IsRegular():
-			return sideFiles{}, files.ErrNotRegular
-		case err == nil:
-			infos[i] = info
-		case suffix == "" || !errors.Is(err, fs.ErrNotExist):
-			return sideFiles{}, err
+// sideFiles returns the sizes of those that a database has, by their suffix.
+func sideFiles(path string) (map[string]int64, error) {
+	sizes := map[string]int64{}
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
+		switch info, err := os.Lstat(path + suffix); {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return nil, err
+		case !info.Mode().IsRegular():
+			return nil, files.ErrNotRegular
+		default:
+			sizes[suffix] = info.Size()
 		}
 	}
-	return sideFiles{infos[0], infos[1], infos[2], infos[3]}, nil
+	return sizes, nil
 }
-
-func isEmpty(info fs.FileInfo) bool { return info == nil || info.Size() == 0 }
 
 func (f File) readCopy(ctx context.Context, path string, use func(*DB) error) error {
 	dir, err := os.MkdirTemp("", "mcp-recover-")
@@ -126,14 +126,4 @@ func copyFile(from, to string) error {
 	}
 	_, err = io.Copy(output, io.LimitReader(input, most))
 	return errors.Join(err, output.Close())
-}
-
-// location gives a path as a URI, in which ? and # are escaped.
-func location(path, options string) (string, error) {
-	path, err := filepath.Abs(path)
-	path = filepath.ToSlash(path)
-	if !strings.HasPrefix(path, "/") {
-		path = "/" + path // a Windows drive
-	}
-	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String(), err
 }

@@ -5,16 +5,23 @@ import (
 	"database/sql/driver"
 	"errors"
 	"io"
+	"net/url"
+	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"mcp-recover/internal/jsonl"
 )
 
 // DB is an open database, for one goroutine. It goes to the driver directly:
 // database/sql would copy every value again and start a goroutine per query.
 type DB struct {
+	Path string // as it was given
+
 	ctx        context.Context
 	conn       driver.Conn
 	statements map[string]driver.Stmt
@@ -24,23 +31,21 @@ type DB struct {
 // Row is one row's columns. A method gives a zero result for NULL or another type.
 type Row []driver.Value
 
-// Text returns a text column.
-func (r Row) Text(column int) string {
-	text, _ := r[column].(string)
-	return text
+func columnOf[T any](r Row, column int) (value T) {
+	if r != nil {
+		value, _ = r[column].(T)
+	}
+	return value
 }
+
+// Text returns a text column.
+func (r Row) Text(column int) string { return columnOf[string](r, column) }
 
 // Bytes returns a blob column, which the caller may keep.
-func (r Row) Bytes(column int) []byte {
-	blob, _ := r[column].([]byte)
-	return blob
-}
+func (r Row) Bytes(column int) []byte { return columnOf[[]byte](r, column) }
 
 // Int returns an integer column.
-func (r Row) Int(column int) int64 {
-	number, _ := r[column].(int64)
-	return number
-}
+func (r Row) Int(column int) int64 { return columnOf[int64](r, column) }
 
 // Time returns a column of milliseconds since 1970.
 func (r Row) Time(column int) time.Time {
@@ -53,15 +58,13 @@ func (r Row) Time(column int) time.Time {
 var errDriver = errors.New("the SQLite driver lacks a needed feature")
 
 func (f File) connect(ctx context.Context, path, options string, use func(*DB) error) error {
-	uri, err := location(path, options)
-	if err != nil {
-		return err
-	}
-	conn, err := (&sqlite.Driver{}).Open(uri)
+	// In a URI, ? and # are escaped and a Windows drive follows a slash.
+	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}
+	conn, err := (&sqlite.Driver{}).Open(uri.String())
 	if err != nil {
 		return explain(err)
 	}
-	db := &DB{ctx: ctx, conn: conn, statements: map[string]driver.Stmt{}}
+	db := &DB{Path: f.Path, ctx: ctx, conn: conn, statements: map[string]driver.Stmt{}}
 	defer db.close()
 	guarded, ok := conn.(sqlite.AuthorizerRegisterer)
 	if !ok {
@@ -70,10 +73,7 @@ func (f File) connect(ctx context.Context, path, options string, use func(*DB) e
 	if err := guarded.RegisterAuthorizer(f.authorize); err != nil {
 		return err
 	}
-	err = db.Each("SELECT name FROM sqlite_master WHERE type = 'table'", func(row Row) error {
-		db.tables = append(db.tables, row.Text(0))
-		return nil
-	})
+	db.tables, err = db.Texts("SELECT name FROM sqlite_master WHERE type = 'table'")
 	if err == nil {
 		err = use(db)
 	}
@@ -88,16 +88,6 @@ func (f File) authorize(action sqlite.AuthorizerActionCode, table, _, _, view st
 		return sqlite.AuthorizerOK
 	}
 	return sqlite.AuthorizerDeny
-}
-
-// wantWholePages notices a broken copy, whose last page SQLite would fill with zeros.
-func (db *DB) wantWholePages(size int64) error {
-	return db.Each("PRAGMA page_size", func(row Row) error {
-		if size%max(row.Int(0), 1) != 0 {
-			return ErrCutShort
-		}
-		return nil
-	})
 }
 
 func explain(err error) error {
@@ -137,6 +127,24 @@ func (db *DB) Each(query string, visit func(Row) error, args ...driver.Value) er
 	return db.ctx.Err()
 }
 
+// Texts returns a query's first column.
+func (db *DB) Texts(query string, args ...driver.Value) (texts []string, err error) {
+	err = db.Each(query, func(row Row) error {
+		texts = append(texts, row.Text(0))
+		return nil
+	}, args...)
+	return texts, err
+}
+
+// One returns the row of a query that has at most one. Without it every column is NULL.
+func (db *DB) One(query string, args ...driver.Value) (found Row, err error) {
+	err = db.Each(query, func(row Row) error {
+		found = slices.Clone(row)
+		return nil
+	}, args...)
+	return found, err
+}
+
 func (db *DB) start(query string, args []driver.Value) (driver.Rows, error) {
 	if db.statements[query] == nil {
 		statement, err := db.conn.Prepare(query)
@@ -167,16 +175,20 @@ var ErrTooLarge = errors.New("a record over the size limit was skipped")
 type Store struct{ Table, Key, Value string }
 
 // Value returns the value under a key, or nil if it is missing or NULL. One over limit bytes is not loaded.
-func (db *DB) Value(in Store, key string, limit int64) (value []byte, err error) {
+func (db *DB) Value(in Store, key string, limit int64) ([]byte, error) {
 	size := "octet_length(" + in.Value + ")"
 	query := "SELECT " + size + ", CASE WHEN " + size + " <= ?2 THEN CAST(" + in.Value + " AS BLOB) END FROM " + in.Table + " WHERE " + in.Key + " = ?1"
-	err = db.Each(query, func(row Row) error {
-		if row.Int(0) > limit {
-			return ErrTooLarge
-		}
-		value = row.Bytes(1)
-		return nil
-	}, key, limit)
+	row, err := db.One(query, key, limit)
+	if row.Int(0) > limit {
+		return nil, ErrTooLarge
+	}
+	return row.Bytes(1), err
+}
+
+// JSON is Value for a document. One that is missing or no JSON is absent.
+func (db *DB) JSON(in Store, key string) (jsonl.Value, error) {
+	text, err := db.Value(in, key, MaxValue)
+	value, _ := jsonl.Parse(text)
 	return value, err
 }
 

@@ -3,6 +3,8 @@ package cline
 import (
 	"cmp"
 	"context"
+	"errors"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,88 +13,48 @@ import (
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
-	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 )
 
 const (
-	messagesSuffix   = ".messages.json"
-	compactionSuffix = ".compaction.json"
-
-	statusRunning   = "running"
-	statusFailed    = "failed"
-	statusCancelled = "cancelled"
+	messagesSuffix = ".messages.json"
+	statusRunning  = "running"
 )
 
 var openStatuses = []string{statusRunning, "idle", "pending"}
 
-// manifest is sessions/ID/ID.json. Its fields are empty if that is missing or damaged.
-type manifest struct {
-	id          string
-	source      string // cli, vscode, ...
-	status      string
-	pid         int
-	started     time.Time
-	dir         string
-	title       string
-	branch      string
-	forkedFrom  string
-	interactive bool
-	unattended  bool
+// manifestOf reads ID.json beside a session's messages. It is absent if that is missing or damaged.
+func manifestOf(messages, id string) jsonl.Value {
+	return kit.ReadJSON(filepath.Dir(messages), id+".json")
 }
 
-func (s source) messagesPath(id string) string {
-	return filepath.Join(s.sessions, id, id+messagesSuffix)
-}
-
-func manifestPath(messages, id string) string {
-	return filepath.Join(filepath.Dir(messages), id+".json")
-}
-
-func manifestBeside(messages, id string) manifest {
-	record := kit.ReadJSON(filepath.Dir(messages), id+".json")
-	metadata := record.Get("metadata")
-	interactive := record.Get("interactive")
-	oneShot := interactive.Exists() && !interactive.Bool()
-	title := metadata.Get("title").Text()
-	if strings.Contains(record.Get("prompt").Text(), strings.TrimRight(title, ".…")) {
-		title = "" // until the user names it, it is the start of the prompt
-	}
-	return manifest{
-		title:       title,
-		id:          record.Get("session_id").Text(),
-		source:      record.Get("source").Text(),
-		status:      record.Get("status").Text(),
-		pid:         record.Get("pid").Int(),
-		started:     record.Get("started_at").Time(),
-		dir:         record.Get("cwd").Text(),
-		branch:      metadata.Get("git", "branch").Text(),
-		forkedFrom:  metadata.Get("fork", "forkedFromSessionId").Text(),
-		interactive: interactive.Bool(),
-		unattended:  oneShot || metadata.Get("sessionHistoryOrigin", "mode").Is("automation"),
+// stored yields the id and the messages of each session for which wanted is true. That is given the start of its manifest.
+func (s source) stored(listing *history.Listing, idPrefix string, wanted func(manifest []byte) bool) iter.Seq2[string, string] {
+	return func(yield func(id, messages string) bool) {
+		for _, entry := range listing.ReadDir(s.sessions) {
+			id := entry.Name()
+			stem := filepath.Join(s.sessions, id, id)
+			isWanted := entry.IsDir() && history.ValidID(id) && strings.HasPrefix(id, idPrefix) && wanted(readStart(stem+".json"))
+			if isWanted && !yield(id, stem+messagesSuffix) {
+				return
+			}
+		}
 	}
 }
 
-func (s source) findSessions(ctx context.Context, scope history.Scope, listing *history.Listing) []history.Session {
-	var found []history.Session
-	for _, entry := range listing.ReadDir(s.sessions) {
-		id := entry.Name()
-		wanted := history.ValidID(id) && scope.AdmitsID(id) && ctx.Err() == nil
-		if !entry.IsDir() || !wanted {
-			continue
-		}
-		messages := s.messagesPath(id)
-		dir := jsonl.Peek(readStart(manifestPath(messages, id)), "cwd")
-		if dir != "" && !scope.AdmitsDir(dir) {
-			continue
-		}
+func (s source) findSessions(ctx context.Context, scope history.Scope, listing *history.Listing) (found []history.Session) {
+	var dir string
+	mayBeInScope := func(manifest []byte) bool {
+		dir = jsonl.Peek(manifest, "cwd")
+		return ctx.Err() == nil && (dir == "" || scope.AdmitsDir(dir))
+	}
+	for id, messages := range s.stored(listing, scope.IDPrefix, mayBeInScope) {
 		if written := editor.Written(messages); written.IsZero() || written.Before(scope.Since) {
 			continue // nothing was said in it, or nothing lately
 		}
 		session := sessionAt(messages, id)
-		session.Dir = cmp.Or(session.Dir, dir)
-		if session.Dir == "" {
-			listing.Problems = append(listing.Problems, manifestPath(messages, id)+": missing or damaged, so the session's folder is unknown")
+		if session.Dir = cmp.Or(session.Dir, dir); session.Dir == "" {
+			listing.Problem(filepath.Join(s.sessions, id, id+".json"), errors.New("missing or damaged, so the session's folder is unknown"))
 		}
 		if scope.AdmitsDir(session.Dir) {
 			found = append(found, session)
@@ -102,19 +64,23 @@ func (s source) findSessions(ctx context.Context, scope history.Scope, listing *
 }
 
 func sessionAt(messages, id string) history.Session {
-	own := manifestBeside(messages, id)
+	manifest := manifestOf(messages, id)
+	interactive := manifest.Get("interactive")
 	session := history.Session{
 		Client:     client,
 		ID:         id,
 		Path:       messages,
-		Dir:        own.dir,
-		Title:      own.title,
+		Dir:        manifest.Get("cwd").Text(),
 		Modified:   lastWritten(messages),
 		Resume:     programName + " --id " + id,
-		Unattended: own.unattended,
+		Unattended: interactive.Exists() && !interactive.Bool() || manifest.Get("metadata", "sessionHistoryOrigin", "mode").Is("automation"),
+	}
+	// Until the user names it, its title is the start of the prompt.
+	if title := manifest.Get("metadata", "title").Text(); !strings.Contains(manifest.Get("prompt").Text(), strings.TrimRight(title, ".…")) {
+		session.Title = kit.Title(title)
 	}
 	folder := filepath.Dir(messages)
-	if own.id != id || filepath.Base(folder) != id {
+	if !manifest.Get("session_id").Is(id) || filepath.Base(folder) != id {
 		return session // a copy, whose neighbours need not be its children
 	}
 	for _, path := range kit.Glob(folder, "*"+messagesSuffix) {
@@ -128,10 +94,8 @@ func sessionAt(messages, id string) history.Session {
 
 // lastWritten returns the time in the header of a messages file, else the file's own.
 func lastWritten(messages string) time.Time {
-	if at, err := time.Parse(time.RFC3339, jsonl.Peek(readStart(messages), "updated_at")); err == nil {
-		return at
-	}
-	return editor.Written(messages)
+	at, _ := time.Parse(time.RFC3339, jsonl.Peek(readStart(messages), "updated_at"))
+	return cmp.Or(at, editor.Written(messages))
 }
 
 func (s source) recognizeSession(ctx context.Context, path string) []history.Session {
@@ -150,21 +114,24 @@ func (s source) recognizeSession(ctx context.Context, path string) []history.Ses
 
 // pidFileOf reads a session's manifest as a note of its process. Its State is Gone once the session is closed.
 func pidFileOf(messages, id string) kit.PidFile {
-	own := manifestBeside(messages, id)
-	file := kit.PidFile{PID: own.pid, Session: id, State: history.Gone, Written: kit.Later(own.started, lastWritten(messages))}
-	if own.source == "cli" { // any other program can embed the SDK
+	manifest := manifestOf(messages, id)
+	file := kit.PidFile{PID: manifest.Get("pid").Int(), State: history.Gone, Written: kit.Later(manifest.Get("started_at").Time(), lastWritten(messages))}
+	if manifest.Get("source").Is("cli") { // any other program can embed the SDK
 		file.Argument = programName
 	}
-	switch {
-	case own.status == statusRunning:
+	switch status := manifest.Get("status").Text(); {
+	case status == statusRunning:
 		file.State = history.Attached
-	case slices.Contains(openStatuses, own.status), own.interactive && own.status == statusFailed: // it outlives a turn that failed
+	case slices.Contains(openStatuses, status), status == "failed" && manifest.Get("interactive").Bool(): // it outlives a turn that failed
 		file.State = history.Idle
 	}
 	return file
 }
 
-func (s source) sessionPresence(session history.Session, machine history.Machine) history.Presence {
+func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
+	if filepath.Base(session.Path) == uiFile {
+		return s.taskPresence(session, machine)
+	}
 	file := pidFileOf(session.Path, session.ID)
 	switch _, err := machine.Processes(); {
 	case file.PID <= 0 || err != nil:
@@ -194,13 +161,9 @@ func (s source) heldBy(machine history.Machine, statuses []string, mayHold func(
 	if !slices.ContainsFunc(processes, isHost) {
 		return nil
 	}
-	entries, _ := files.ReadDir(s.sessions, ".")
-	for _, entry := range entries {
-		id := entry.Name()
-		if !slices.Contains(statuses, jsonl.Peek(readStart(manifestPath(s.messagesPath(id), id)), "status")) {
-			continue
-		}
-		file := pidFileOf(s.messagesPath(id), id)
+	hasStatus := func(manifest []byte) bool { return slices.Contains(statuses, jsonl.Peek(manifest, "status")) }
+	for id, messages := range s.stored(&history.Listing{}, "", hasStatus) {
+		file := pidFileOf(messages, id)
 		if file.IsLive(machine) && slices.ContainsFunc(processes, func(process history.Process) bool { return process.PID == file.PID && mayHold(process) }) {
 			ids = append(ids, id)
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"mcp-recover/evidence/clients/editor"
-
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -23,17 +22,16 @@ type sessionStream struct {
 }
 
 func (r *reader) readSession(session history.Session) {
-	own := manifestBeside(session.Path, session.ID)
-	r.thread.Base(own.forkedFrom)
-	folder := filepath.Dir(session.Path)
-	compaction := filepath.Join(folder, session.ID+compactionSuffix) // it has only the latest summary
+	manifest := manifestOf(session.Path, session.ID)
+	r.thread.Base(manifest.Get("metadata", "fork", "forkedFromSessionId").Text())
+	compaction := filepath.Join(filepath.Dir(session.Path), session.ID+".compaction.json") // it has only the latest summary
 	head, first, err := r.readFirst(r.ctx, compaction, "messages")
 	r.problem(compaction, err, true)
 	summarised := head.Get("source_message_count").Int()
 	summary := first.Get("metadata", "summary").Ends(history.MaxOutput)
 
 	s := &sessionStream{Stream: r.thread.Stream("")}
-	s.Place(session.Dir, history.GitPlace{Branch: own.branch})
+	s.Place(session.Dir, history.GitPlace{Branch: manifest.Get("metadata", "git", "branch").Text()})
 	count := 0
 	isWhole := r.readMessages(session.Path, func(message jsonl.Value) {
 		if count == summarised && count > 0 {
@@ -44,7 +42,7 @@ func (r *reader) readSession(session history.Session) {
 	})
 	if isWhole {
 		// Leaving the client after a finished turn also counts as "cancelled".
-		if own.status == statusCancelled && count > 0 && s.Held() == "" {
+		if manifest.Get("status").Is("cancelled") && count > 0 && s.Held() == "" {
 			s.Hold(schemas.CauseUserInterrupt, "")
 		}
 		s.Finish()
@@ -169,12 +167,8 @@ func unwrapInput(text string) (inner string, wrapped bool) {
 			_, inner, wrapped = strings.Cut(rest, ">")
 		}
 	}
-	if before, rest, found := strings.Cut(inner, "<mode_notice>"); found {
-		if _, after, closed := strings.Cut(rest, "</mode_notice>"); closed {
-			inner = before + after
-		}
-	}
-	return strings.TrimSpace(inner), wrapped
+	notice := "<mode_notice>" + kit.Between(inner, "<mode_notice>", "</mode_notice>") + "</mode_notice>"
+	return strings.TrimSpace(strings.Replace(inner, notice, "", 1)), wrapped
 }
 
 // collapseCommand turns `<user_command slash="x">BODY</user_command> more` back into "/x more".

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/clients/editor"
-
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -71,10 +70,8 @@ func commandsIn(input jsonl.Value) []string {
 	for item := range input.Items() {
 		commands = append(commands, commandsIn(item)...)
 	}
-	for _, key := range []string{"commands", "command", "cmd"} {
-		if value := input.Get(key); value.Exists() && commands == nil {
-			commands = commandsIn(value)
-		}
+	if inner := kit.OneOf(input, "commands", "command", "cmd"); inner.Exists() {
+		commands = commandsIn(inner)
 	}
 	if arguments, _ := kit.CommandLine(input.Get("args")); len(commands) == 1 && arguments != "" {
 		commands[0] += " " + arguments
@@ -123,14 +120,14 @@ func (s *sessionStream) result(block jsonl.Value) {
 func (s *sessionStream) sendResult(call kit.OpenCall, result history.Event) {
 	s.Result(call, result)
 	switch succeeded := result.Status == history.Succeeded; {
-	case result.Status == history.CutOff && mentions(result.Printed(), abortWords):
+	case result.Status == history.CutOff && mentions(result.Printed(), abortWords...):
 		s.Hold(schemas.CauseUserInterrupt, "")
 	case result.Status == history.Refused:
 		s.Answer(history.Tagged(result.Printed(), "feedback"))
 	case succeeded && call.Name == submitTool:
 		s.Hold(schemas.CauseNone, "")
 	case succeeded && call.Name == "ask_question":
-		s.Answer(answerTo(call.Note, result.Printed()))
+		s.Answer(kit.AnswerTo(call.Note, result.Printed()))
 	}
 }
 
@@ -160,9 +157,9 @@ func failureOf(message string) history.Event {
 	case hasCode:
 		exit, _ := strconv.Atoi(code)
 		return kit.Printing(kit.WithExit(cmp.Or(exit, 1)), message)
-	case mentions(message, refusalWords):
+	case mentions(message, refusalWords...):
 		return kit.WithText(history.Refused, message)
-	case mentions(message, abortWords), mentions(message, []string{"timed out"}):
+	case mentions(message, abortWords...), mentions(message, "timed out"):
 		return kit.WithText(history.CutOff, message)
 	}
 	return kit.WithText(history.Failed, message)
@@ -174,7 +171,7 @@ func commandResult(entries []jsonl.Value, index int, content jsonl.Value) histor
 	}
 	entry := entries[index]
 	printed := entry.Get("result")
-	result := history.Event{Output: func() string { return printed.Ends(history.MaxOutput) }}
+	result := history.Event{Output: kit.OutputOf(printed)}
 	if !entry.Get("success").Bool() {
 		failure := failureOf(entry.Get("error").Ends(history.MaxOutput))
 		if failure.Status == history.Failed && len(printed.Word()) > 0 {
@@ -182,9 +179,9 @@ func commandResult(entries []jsonl.Value, index int, content jsonl.Value) histor
 		}
 		return failure
 	}
-	if rest, detached := strings.CutPrefix(printed.Ends(maxSubject), "[Command is still running. Output will continue in "); detached {
-		result.Status = history.Background
-		result.Path, _, _ = strings.Cut(rest, "]")
+	const detached = "[Command is still running. Output will continue in "
+	if start := printed.Ends(maxSubject); strings.HasPrefix(start, detached) {
+		result.Status, result.Path = history.Background, kit.Between(start, detached, "]")
 	}
 	return result
 }

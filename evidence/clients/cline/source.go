@@ -87,6 +87,9 @@ type reader struct {
 	source
 	ctx    context.Context
 	thread *kit.Thread
+
+	top      *kit.Stream // a task's own stream
+	subtasks []subtask   // those of a task that are not read yet, oldest first
 }
 
 func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
@@ -99,42 +102,19 @@ func (s source) Read(ctx context.Context, session history.Session, emit func(*hi
 	return r.thread.Report
 }
 
-func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
-	if filepath.Base(session.Path) == uiFile {
-		return s.taskPresence(session, machine)
-	}
-	return s.sessionPresence(session, machine)
-}
-
 // vendorLimits are the words, in lower case, in which Cline's own service says that credit or an allowance is used up.
 var vendorLimits = []string{"insufficient_credits", "clinepass limit", "free limit reached on model"}
 
 func causeOfError(status int, text string) schemas.Cause {
-	if mentions(text, vendorLimits) {
+	if mentions(text, vendorLimits...) {
 		return schemas.CauseUsageLimit
 	}
 	return history.CauseOfError(status, text)
 }
 
-func mentions(text string, words []string) bool {
-	text = strings.ToLower(text)
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })
-}
-
-// answerTo gives an answer after its question, if there is one.
-func answerTo(question, answer string) string {
-	var worded kit.Answers
-	worded.Add(question, answer)
-	return worded.String()
-}
-
-// questionIn words {question, options}, where Roo has suggestions in the place of options.
-func questionIn(asked jsonl.Value) string {
-	var suggestions []string
-	for suggestion := range asked.Get("suggest").Items() {
-		suggestions = append(suggestions, cmp.Or(suggestion.Get("answer"), suggestion).Ends(maxSubject))
-	}
-	return history.WordQuestion(history.QuestionOf(asked), suggestions)
+// mentions compares in lower case.
+func mentions(text string, phrases ...string) bool {
+	return kit.HasAny(strings.ToLower(text), phrases...)
 }
 
 // readList opens a JSON file under root that has one long array, as kit.NewList does. It returns what

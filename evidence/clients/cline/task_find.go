@@ -3,7 +3,9 @@ package cline
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,38 +25,30 @@ const (
 	historyItemFile = "history_item.json" // Roo only
 )
 
-// taskIndexes list a root's tasks: Cline's, and Roo's.
-var taskIndexes = []struct{ path, key string }{
-	{"state/taskHistory.json", ""},
-	{"tasks/_index.json", "entries"},
-}
-
-// taskInfo is a task's entry in an index, or its history_item.json.
-type taskInfo struct {
-	dir      string
-	parent   string
-	children []string
-	active   time.Time
-}
-
-func taskInfoOf(entry jsonl.Value) taskInfo {
-	info := taskInfo{
-		dir:    history.SubjectOf(entry, "cwdOnTaskInitialization", "workspace", "shadowGitConfigWorkTree"),
-		parent: entry.Get("parentTaskId").Text(),
-		active: kit.Millis(entry.Get("ts")),
-	}
-	for child := range entry.Get("childIds").Items() {
-		info.children = append(info.children, child.Text())
-	}
-	return info
-}
-
 // taskCatalog is the tasks of one root.
 type taskCatalog struct {
-	folder   string   // ROOT/tasks
-	ids      []string // sorted
-	infos    map[string]taskInfo
+	folder   string // ROOT/tasks
+	entries  map[string]taskEntry
 	subtasks map[string][]string // of each task that is a thread, at any depth
+}
+
+// taskEntry is what an index, or its history_item.json, says of a task.
+type taskEntry struct {
+	dir, parent string
+	children    []string
+	active      time.Time
+}
+
+func taskEntryOf(record jsonl.Value) taskEntry {
+	entry := taskEntry{
+		dir:    history.SubjectOf(record, "cwdOnTaskInitialization", "workspace", "shadowGitConfigWorkTree"),
+		parent: record.Get("parentTaskId").Text(),
+		active: kit.Millis(record.Get("ts")),
+	}
+	for child := range record.Get("childIds").Items() {
+		entry.children = append(entry.children, child.Text())
+	}
+	return entry
 }
 
 // taskRoots lists the roots of the classic store that exist.
@@ -75,21 +69,16 @@ func (s source) taskRoots() []string {
 	return editor.Existing(roots...)
 }
 
-func (s source) findTasks(ctx context.Context, root string, scope history.Scope, listing *history.Listing) []history.Session {
+func (s source) findTasks(ctx context.Context, root string, scope history.Scope, listing *history.Listing) (found []history.Session) {
 	tasks := s.catalogOf(ctx, root, scope, listing)
-	var found []history.Session
-	for _, id := range tasks.ids {
-		if !scope.AdmitsID(id) || tasks.threadOf(id) != id || ctx.Err() != nil {
+	for _, id := range slices.Sorted(maps.Keys(tasks.entries)) {
+		if dir := tasks.entries[id].dir; !scope.AdmitsID(id) || tasks.threadOf(id) != id || dir != "" && !scope.AdmitsDir(dir) || ctx.Err() != nil {
 			continue
 		}
-		path := tasks.uiPath(id)
-		if dir := tasks.infos[id].dir; dir != "" && !scope.AdmitsDir(dir) {
+		if written := editor.Written(tasks.uiPath(id)); written.IsZero() || written.Before(scope.Since) && len(tasks.subtasks[id]) == 0 {
 			continue
 		}
-		if written := editor.Written(path); written.IsZero() || written.Before(scope.Since) && len(tasks.subtasks[id]) == 0 {
-			continue
-		}
-		if task := s.taskSession(ctx, tasks, id); scope.AdmitsDir(task.Dir) {
+		if task := s.taskSession(ctx, tasks, id, tasks.uiPath(id)); scope.AdmitsDir(task.Dir) {
 			found = append(found, task)
 		}
 	}
@@ -98,57 +87,45 @@ func (s source) findTasks(ctx context.Context, root string, scope history.Scope,
 
 // catalogOf is empty, and costs one listing, if no task has an id in scope.
 func (s source) catalogOf(ctx context.Context, root string, scope history.Scope, listing *history.Listing) taskCatalog {
-	tasks := taskCatalog{folder: filepath.Join(root, "tasks"), infos: map[string]taskInfo{}, subtasks: map[string][]string{}}
-	wanted := false
+	tasks := taskCatalog{folder: filepath.Join(root, "tasks"), entries: map[string]taskEntry{}, subtasks: map[string][]string{}}
+	var ids []string
 	for _, entry := range listing.ReadDir(tasks.folder) {
 		if entry.IsDir() && history.ValidID(entry.Name()) {
-			tasks.ids = append(tasks.ids, entry.Name())
-			wanted = wanted || scope.AdmitsID(entry.Name())
+			ids = append(ids, entry.Name())
 		}
 	}
-	if !wanted {
-		return taskCatalog{}
+	if !slices.ContainsFunc(ids, scope.AdmitsID) {
+		return tasks
 	}
-	indexed := s.readIndexes(ctx, root, listing)
-	for _, id := range tasks.ids {
-		info, listed := indexed[id]
-		if !listed && ctx.Err() == nil {
-			info = taskInfoOf(kit.ReadJSON(tasks.folder, filepath.Join(id, historyItemFile)))
-		}
-		tasks.infos[id] = info
-	}
-	tasks.linkSubtasks()
-	return tasks
-}
-
-func (s source) readIndexes(ctx context.Context, root string, listing *history.Listing) map[string]taskInfo {
-	indexed := map[string]taskInfo{}
-	for _, index := range taskIndexes {
-		path := filepath.Join(root, filepath.FromSlash(index.path))
-		listing.Problem(path, s.readList(ctx, root, path, index.key, func(entries *kit.List) {
-			for entry := range entries.All {
-				indexed[entry.Get("id").Text()] = taskInfoOf(entry)
+	indexed := map[string]taskEntry{}
+	for _, index := range []struct{ file, key string }{{"state/taskHistory.json", ""}, {"tasks/_index.json", "entries"}} { // Cline's, and Roo's
+		path := filepath.Join(root, index.file)
+		listing.Problem(path, s.readList(ctx, root, path, index.key, func(records *kit.List) {
+			for record := range records.All {
+				indexed[record.Get("id").Text()] = taskEntryOf(record)
 			}
 		}))
 	}
-	return indexed
-}
-
-// linkSubtasks accepts a link from either end.
-func (c taskCatalog) linkSubtasks() {
-	for _, id := range c.ids {
-		for _, child := range c.infos[id].children {
-			if info, exists := c.infos[child]; exists {
-				info.parent = cmp.Or(info.parent, id)
-				c.infos[child] = info
-			}
+	claimedBy := map[string]string{} // a link counts from either end
+	for _, id := range ids {
+		if _, isListed := indexed[id]; !isListed && ctx.Err() == nil {
+			indexed[id] = taskEntryOf(kit.ReadJSON(tasks.folder, filepath.Join(id, historyItemFile)))
+		}
+		for _, child := range indexed[id].children {
+			claimedBy[child] = cmp.Or(claimedBy[child], id)
 		}
 	}
-	for _, id := range c.ids {
-		if thread := c.threadOf(id); thread != id {
-			c.subtasks[thread] = append(c.subtasks[thread], id)
+	for _, id := range ids {
+		entry := indexed[id]
+		entry.parent = cmp.Or(entry.parent, claimedBy[id])
+		tasks.entries[id] = entry
+	}
+	for _, id := range ids {
+		if thread := tasks.threadOf(id); thread != id {
+			tasks.subtasks[thread] = append(tasks.subtasks[thread], id)
 		}
 	}
+	return tasks
 }
 
 // threadOf returns a task's topmost ancestor that still exists. A task in a ring of links is its own thread.
@@ -156,8 +133,8 @@ func (c taskCatalog) threadOf(id string) string {
 	const mostLevels = 32
 	top := id
 	for range mostLevels {
-		parent := c.infos[top].parent
-		if _, exists := c.infos[parent]; !exists {
+		parent := c.entries[top].parent
+		if _, exists := c.entries[parent]; !exists {
 			return top
 		}
 		top = parent
@@ -168,12 +145,13 @@ func (c taskCatalog) threadOf(id string) string {
 func (c taskCatalog) uiPath(id string) string { return filepath.Join(c.folder, id, uiFile) }
 
 // taskSession has no Resume: only CLI 2 had a flag that reopens a task, and CLI 3 rejects it.
-func (s source) taskSession(ctx context.Context, tasks taskCatalog, id string) history.Session {
-	task := history.Session{Client: client, ID: id, Path: tasks.uiPath(id), Dir: tasks.infos[id].dir, Unattended: tasks.infos[id].parent != ""}
+func (s source) taskSession(ctx context.Context, tasks taskCatalog, id, path string) history.Session {
+	entry := tasks.entries[id]
+	task := history.Session{Client: client, ID: id, Path: path, Dir: entry.dir, Unattended: entry.parent != ""}
 	if task.Dir == "" {
-		task.Dir = s.dirInFirstRequest(ctx, task.Path)
+		task.Dir = s.dirInFirstRequest(ctx, path)
 	}
-	task.Modified = kit.Later(tasks.infos[id].active, lastRecordTime(task.Path))
+	task.Modified = kit.Later(entry.active, lastRecordTime(path))
 	for _, subtask := range tasks.subtasks[id] {
 		task.Parts = append(task.Parts, tasks.uiPath(subtask))
 		task.Modified = kit.Later(task.Modified, lastRecordTime(tasks.uiPath(subtask)))
@@ -211,9 +189,7 @@ func (s source) dirInFirstRequest(ctx context.Context, uiPath string) string {
 func dirInEnvironment(request string) string {
 	details := request[max(strings.LastIndex(request, "<environment_details>"), 0):]
 	for _, heading := range []string{"Current Working Directory (", "Current Workspace Directory ("} {
-		_, rest, _ := strings.Cut(details, heading)
-		line, _, _ := strings.Cut(rest, "\n")
-		if dir, _, found := strings.Cut(line, ") Files"); found {
+		if dir, _, found := strings.Cut(kit.LineAfter(details, heading), ") Files"); found {
 			return dir
 		}
 	}
@@ -229,19 +205,15 @@ func (s source) recognizeTask(ctx context.Context, path string) []history.Sessio
 	folder := filepath.Dir(path)
 	id := filepath.Base(folder)
 	root := filepath.Dir(filepath.Dir(folder))
-	if !history.ValidID(id) || path != filepath.Join(root, "tasks", id, uiFile) {
-		// A copy has lost its id. Cline's is the time at which the task began.
-		item := kit.ReadJSON(folder, historyItemFile)
-		id = item.Get("id").Text()
-		if !history.ValidID(id) {
-			id = strconv.FormatInt(began.UnixMilli(), 10)
-		}
-		dir := cmp.Or(taskInfoOf(item).dir, s.dirInFirstRequest(ctx, path))
-		return []history.Session{{Client: client, ID: id, Path: path, Dir: dir, Modified: lastRecordTime(path)}}
+	if history.ValidID(id) && path == filepath.Join(root, "tasks", id, uiFile) {
+		return []history.Session{s.taskSession(ctx, s.catalogOf(ctx, root, history.Scope{}, &history.Listing{}), id, path)}
 	}
-	tasks := s.catalogOf(ctx, root, history.Scope{}, &history.Listing{})
-	tasks.folder = filepath.Dir(folder)
-	return []history.Session{s.taskSession(ctx, tasks, id)}
+	// A copy has lost its id. Cline's is the time at which the task began.
+	item := kit.ReadJSON(folder, historyItemFile)
+	if id = item.Get("id").Text(); !history.ValidID(id) {
+		id = strconv.FormatInt(began.UnixMilli(), 10)
+	}
+	return []history.Session{s.taskSession(ctx, taskCatalog{entries: map[string]taskEntry{id: {dir: taskEntryOf(item).dir}}}, id, path)}
 }
 
 // taskPresence has only the process list to go by: a task's files name no process.

@@ -10,20 +10,16 @@ import (
 	"time"
 
 	"mcp-recover/evidence/clients/editor"
-
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/schemas"
 )
 
-// requestKind is the UI record that starts a step: a model request, the reply and its calls.
-const requestKind = "api_req_started"
-
 // taskStream translates one task's UI records. They do not say how a call
 // ended; only the next request does. So each step is held until that begins.
 type taskStream struct {
-	*taskThread
+	*reader
 	kit.Stream
 	api     apiLog
 	applied func() jsonl.Value // the saved edits that the task's metadata lists
@@ -36,26 +32,19 @@ type taskStream struct {
 	lastEnd history.Event // the last TurnEnd that was held
 }
 
-// taskThread is what a task and its subtasks share.
-type taskThread struct {
-	*reader
-	top      *kit.Stream // the thread's own stream
-	subtasks []subtask   // those not read yet, oldest first
-}
-
 func (r *reader) readTask(task history.Session) {
-	t := &taskThread{reader: r, subtasks: r.subtasksAt(task.Parts)}
-	s := t.newStream("")
-	t.top = &s.Stream
+	for _, path := range task.Parts {
+		_, first, _ := r.readFirst(r.ctx, path, "") // damage is reported when it is read
+		r.subtasks = append(r.subtasks, subtask{path: path, brief: kit.BriefOf(first.Get("text").Text()), began: kit.Millis(first.Get("ts"))})
+	}
+	slices.SortStableFunc(r.subtasks, func(a, b subtask) int { return a.began.Compare(b.began) })
+	s := &taskStream{reader: r, Stream: r.thread.Stream("")}
+	r.top = &s.Stream
 	s.Place(task.Dir, history.GitPlace{})
 	s.read(task.Path)
-	for len(t.subtasks) > 0 {
-		t.readSubtask(0, kit.Child{})
+	for len(r.subtasks) > 0 && r.ctx.Err() == nil {
+		r.readSubtask(0, kit.Child{})
 	}
-}
-
-func (t *taskThread) newStream(child string) *taskStream {
-	return &taskStream{taskThread: t, Stream: t.thread.Stream(child)}
 }
 
 func (s *taskStream) read(path string) {
@@ -66,7 +55,7 @@ func (s *taskStream) read(path string) {
 		for record := range records.All {
 			s.record(record)
 		}
-		s.sendStep(nextRequest{})
+		s.sendStep(time.Time{}, jsonl.Value{})
 	}
 	s.problem(path, s.readList(s.ctx, folder, path, "", func(records *kit.List) {
 		apiPath := filepath.Join(folder, apiFile)
@@ -116,27 +105,26 @@ func (s *taskStream) record(record jsonl.Value) {
 		return
 	}
 	s.isCline = s.isCline || kind == "task" || record.Get("conversationHistoryIndex").Exists()
-	s.step.extendLastCall(s.now)
+	if call := s.step.lastCall(); call != nil && !s.step.interrupted {
+		call.ended = s.now
+	}
+	isFirstPrompt := kind == "task" || kind == "text" && s.records == 1 // it can look like a reply
 	switch {
-	case kind == "task" || kind == "text" && s.records == 1: // a first prompt can look like a reply
-		if s.Child == "" {
-			s.prompt(text.Ends(history.MaxOutput), record.Get("images").Len())
-		}
-	case kind == "user_feedback":
+	case isFirstPrompt && s.Child != "":
+	case isFirstPrompt, kind == "user_feedback":
 		s.prompt(text.Ends(history.MaxOutput), record.Get("images").Len())
-	case kind == requestKind:
+	case kind == "api_req_started": // a step is a model request, the reply and its calls
 		s.startRequest(text.Embedded())
-	case s.reply(kind, record), s.toolRecord(kind, record), s.trouble(kind, text):
 	default:
-		s.Unrecognized(kindOf(record), taskBookkeeping...)
+		s.reply(kind, record)
 	}
 	if s.step.isFull() {
-		s.sendStep(nextRequest{at: s.now})
+		s.sendStep(s.now, jsonl.Value{})
 	}
 }
 
-// reply translates what the agent says, and reports whether the record was of such a kind.
-func (s *taskStream) reply(kind string, record jsonl.Value) bool {
+// reply translates what follows a request.
+func (s *taskStream) reply(kind string, record jsonl.Value) {
 	text := record.Get("text")
 	whole := !record.Get("partial").Bool()
 	switch kind {
@@ -165,10 +153,22 @@ func (s *taskStream) reply(kind string, record jsonl.Value) bool {
 		if whole {
 			s.hold(history.Event{Kind: history.Compaction, Text: summary})
 		}
+	case "error_retry":
+		s.endWith(requestFailure(text.Embedded().Get("errorMessage").Ends(maxSubject)))
+	case "api_req_failed", "api_req_retry_delayed":
+		// Roo also counts down here for the pause between requests that its user can set.
+		if message := text.Ends(maxSubject); !strings.HasPrefix(message, "Rate limiting for") {
+			s.endWith(requestFailure(message))
+		}
+	case "payment_required_prompt": // Kilo Code
+		s.endWith(schemas.CauseUsageLimit, text.Embedded().Get("message").Ends(maxSubject))
+	case "mistake_limit_reached":
+		s.endWith(schemas.CauseAwaitingUser, "the client stopped the agent after repeated mistakes")
+	case "auto_approval_max_req_reached":
+		s.endWith(schemas.CauseAwaitingUser, "the client reached its limit of requests without approval")
 	default:
-		return false
+		s.toolRecord(kind, record)
 	}
-	return true
 }
 
 func (s *taskStream) say(text string) {
@@ -180,10 +180,10 @@ func (s *taskStream) say(text string) {
 // planReply reads the agent's turn in plan mode, which is {response, options, selected} or in early releases plain text.
 func (s *taskStream) planReply(text jsonl.Value, whole bool) {
 	details := text.Embedded()
-	response := text.Ends(history.MaxOutput)
 	if details.IsObject() {
-		response = details.Get("response").Ends(history.MaxOutput)
+		text = details.Get("response")
 	}
+	response := text.Ends(history.MaxOutput)
 	s.say(response)
 	if !whole {
 		return
@@ -196,35 +196,6 @@ func (s *taskStream) planReply(text jsonl.Value, whole bool) {
 	}
 }
 
-// trouble translates a failed request or a halt, and reports whether the record was of such a kind.
-func (s *taskStream) trouble(kind string, text jsonl.Value) bool {
-	switch kind {
-	case "error_retry":
-		s.fail(text.Embedded().Get("errorMessage").Ends(maxSubject))
-	case "api_req_failed":
-		s.fail(text.Ends(maxSubject))
-	case "api_req_retry_delayed":
-		// Roo also counts down here for the pause between requests that its user can set.
-		if message := text.Ends(maxSubject); !strings.HasPrefix(message, "Rate limiting for") {
-			s.fail(message)
-		}
-	case "payment_required_prompt": // Kilo Code
-		s.endWith(schemas.CauseUsageLimit, text.Embedded().Get("message").Ends(maxSubject))
-	case "mistake_limit_reached":
-		s.endWith(schemas.CauseAwaitingUser, "the client stopped the agent after repeated mistakes")
-	case "auto_approval_max_req_reached":
-		s.endWith(schemas.CauseAwaitingUser, "the client reached its limit of requests without approval")
-	default:
-		return false
-	}
-	return true
-}
-
-func (s *taskStream) fail(recorded string) {
-	failure := requestFailure(recorded)
-	s.endWith(failure.Cause, failure.Text)
-}
-
 func (s *taskStream) endWith(cause schemas.Cause, text string) {
 	s.hold(history.Event{Kind: history.TurnEnd, Cause: cause, Text: text})
 	s.via = history.Typed
@@ -233,32 +204,31 @@ func (s *taskStream) endWith(cause schemas.Cause, text string) {
 func (s *taskStream) prompt(text string, images int) {
 	if call := s.step.lastCall(); call != nil && s.via == history.Answered {
 		call.answered = true
-		text = answerTo(call.question, text)
+		text = kit.AnswerTo(call.question, text)
 	}
 	s.hold(history.Event{Kind: history.Prompt, Via: s.via, Text: strings.TrimSpace(text), Images: make([]string, images)})
 }
 
 func (s *taskStream) startRequest(request jsonl.Value) {
-	s.sendStep(nextRequest{at: s.now, text: request.Get("request")})
+	s.sendStep(s.now, request.Get("request"))
 	s.via = history.Typed
 	// The client writes back into this record how the step was cut short.
 	streamError := request.Get("streamingFailedMessage").Ends(maxSubject)
 	if streamError != "" {
-		s.fail(streamError)
+		s.endWith(requestFailure(streamError))
 	}
 	if reason := request.Get("cancelReason"); reason.Is("user_cancelled") {
-		s.step.cancelled = history.Event{Cause: schemas.CauseUserInterrupt}
+		s.step.cancelled.Cause = schemas.CauseUserInterrupt
 	} else if reason.Exists() {
-		s.step.cancelled = requestFailure(streamError)
+		s.step.cancelled.Cause, s.step.cancelled.Text = requestFailure(streamError)
 	}
 }
 
-// requestFailure returns the TurnEnd for an error of the classic store. Cline
+// requestFailure reads an error of the classic store. Cline
 // records {message, status, code} as JSON; Roo records text that begins with the status.
-func requestFailure(recorded string) history.Event {
+func requestFailure(recorded string) (cause schemas.Cause, message string) {
 	details, _ := jsonl.Parse([]byte(recorded))
-	message := cmp.Or(details.Get("message").Text(), recorded)
-	message, _, _ = strings.Cut(message, "<retry_timer>")
+	message, _, _ = strings.Cut(cmp.Or(details.Get("message").Text(), recorded), "<retry_timer>")
 	words := strings.Fields(message)
 	status := details.Get("status").Int()
 	if status == 0 && len(words) > 0 {
@@ -267,7 +237,7 @@ func requestFailure(recorded string) history.Event {
 	if len(words) > 1 && words[0] == words[1] { // Roo puts the status before a message that has it already
 		words = words[1:]
 	}
-	return history.Event{Kind: history.TurnEnd, Cause: causeOfError(status, recorded), Text: strings.Join(words, " ")}
+	return causeOfError(status, recorded), strings.Join(words, " ")
 }
 
 // subtask is one of Roo's children, which has a task folder of its own.
@@ -277,23 +247,13 @@ type subtask struct {
 	began time.Time
 }
 
-func (r *reader) subtasksAt(paths []string) []subtask {
-	var subtasks []subtask
-	for _, path := range paths {
-		_, first, _ := r.readFirst(r.ctx, path, "") // damage is reported when it is read
-		subtasks = append(subtasks, subtask{path: path, brief: kit.BriefOf(first.Get("text").Text()), began: kit.Millis(first.Get("ts"))})
-	}
-	slices.SortStableFunc(subtasks, func(a, b subtask) int { return a.began.Compare(b.began) })
-	return subtasks
-}
-
 // readSubtaskOf reads the subtask that a call started, if it is there, and returns how it ended.
 // The store links a subtask to its parent but not to the call, which the brief or else the time tells.
-func (s *taskStream) readSubtaskOf(call kit.OpenCall, called time.Time, next nextRequest) history.Event {
+func (s *taskStream) readSubtaskOf(call kit.OpenCall, called time.Time) history.Event {
 	at := slices.IndexFunc(s.subtasks, func(child subtask) bool { return child.brief == call.Text })
 	if at < 0 {
 		at = slices.IndexFunc(s.subtasks, func(child subtask) bool {
-			return !child.began.Before(called) && (!next.exists() || child.began.Before(next.at))
+			return !child.began.Before(called) && (s.step.next.IsZero() || child.began.Before(s.step.next))
 		})
 	}
 	if at < 0 {
@@ -304,13 +264,10 @@ func (s *taskStream) readSubtaskOf(call kit.OpenCall, called time.Time, next nex
 	return child.lastEnd
 }
 
-func (t *taskThread) readSubtask(index int, as kit.Child) *taskStream {
-	child := t.subtasks[index]
-	t.subtasks = slices.Delete(t.subtasks, index, index+1)
-	s := t.newStream(filepath.Base(filepath.Dir(child.path)))
-	if t.ctx.Err() != nil {
-		return s
-	}
+func (r *reader) readSubtask(index int, as kit.Child) *taskStream {
+	child := r.subtasks[index]
+	r.subtasks = slices.Delete(r.subtasks, index, index+1)
+	s := &taskStream{reader: r, Stream: r.thread.Stream(filepath.Base(filepath.Dir(child.path)))}
 	s.At = child.began
 	as.Task = cmp.Or(as.Task, child.brief)
 	s.Spawn(as)
@@ -318,24 +275,14 @@ func (t *taskThread) readSubtask(index int, as kit.Child) *taskStream {
 	return s
 }
 
-// subagent is one of Cline's children. They only read, and leave nothing but their status and answer in the parent.
-type subagent struct {
-	status string // pending, running, completed or failed; "" before it starts
-	answer string
-}
+// subagentsTool starts Cline's children. They only read, and leave nothing but their progress and answer in the parent.
+const subagentsTool = "use_subagents"
 
 // subagents reads the request {prompts} for subagents, and the record of their progress {items}, which is rewritten as they work.
 func (s *taskStream) subagents(record, details jsonl.Value) {
-	var calls []*taskCall
-	for _, held := range s.step.entries {
-		if held.call != nil && held.call.subagent != nil {
-			calls = append(calls, held.call)
-		}
-	}
+	calls := slices.DeleteFunc(slices.Clone(s.step.entries), func(held *entry) bool { return held.Name != subagentsTool })
 	add := func(prompt jsonl.Value) {
-		call := s.holdCall(record, history.Event{Tool: history.Delegate, Name: "use_subagents", Text: kit.BriefOf(prompt.Text())})
-		call.subagent = &subagent{}
-		calls = append(calls, call)
+		calls = append(calls, s.holdCall(record, history.Event{Tool: history.Delegate, Name: subagentsTool, Text: kit.BriefOf(prompt.Text())}))
 	}
 	for prompt := range details.Get("prompts").Items() {
 		add(prompt)
@@ -347,35 +294,27 @@ func (s *taskStream) subagents(record, details jsonl.Value) {
 	for i, item := range items {
 		call := calls[len(calls)-len(items)+i]
 		call.asked = false
-		call.subagent.status = item.Get("status").Text()
-		call.subagent.answer = cmp.Or(item.Get("result").Ends(history.MaxOutput), item.Get("error").Ends(history.MaxOutput))
+		call.progress = item.Get("status").Text()
+		call.output = cmp.Or(item.Get("result").Ends(history.MaxOutput), item.Get("error").Ends(history.MaxOutput))
 	}
 }
 
-func (s *taskStream) sendSubagent(call kit.OpenCall, of *subagent) {
-	if of.status == "" {
-		return
+// sendSubagent returns the result of its call. ended is false if it may still be at work.
+func (s *taskStream) sendSubagent(id string, call *entry) (result history.Event, ended bool) {
+	if call.progress == "" {
+		return kit.WithStatus(history.Refused), !s.step.next.IsZero()
 	}
-	child := s.thread.Stream("subagent-" + call.ID)
+	child := s.thread.Stream("subagent-" + id)
 	child.At = s.At
-	child.Spawn(kit.Child{Call: call.ID, Task: call.Text})
-	switch of.status {
+	child.Spawn(kit.Child{Call: id, Task: call.Text})
+	switch call.progress {
 	case "completed":
-		child.Say(of.answer)
+		child.Say(call.output)
 		child.EndTurn(schemas.CauseNone, "")
+		return kit.WithText(history.Succeeded, call.output), true
 	case "failed":
-		child.EndTurnWith(requestFailure(of.answer))
+		child.EndTurn(requestFailure(call.output))
+		return kit.WithText(history.Failed, call.output), true
 	}
-}
-
-func (a *subagent) result(next nextRequest) (result history.Event, ended bool) {
-	switch a.status {
-	case "completed":
-		return kit.WithText(history.Succeeded, a.answer), true
-	case "failed":
-		return kit.WithText(history.Failed, a.answer), true
-	case "":
-		return kit.WithStatus(history.Refused), next.exists()
-	}
-	return kit.WithStatus(history.CutOff), next.exists()
+	return kit.WithStatus(history.CutOff), !s.step.next.IsZero()
 }

@@ -15,7 +15,8 @@ import (
 // step is the events since the last request began.
 type step struct {
 	began   time.Time
-	entries []entry
+	next    time.Time // when the next request began; zero after the last
+	entries []*entry
 	bytes   int
 
 	cancelled   history.Event // the TurnEnd of a request that was cut short
@@ -23,19 +24,27 @@ type step struct {
 	interrupted bool          // the task was closed and opened again since its last call
 }
 
-// entry is an event that waits to be sent.
+// entry is an event that waits to be sent. The other fields are what the UI records show of a call.
 type entry struct {
-	at    time.Time
-	event history.Event
-	call  *taskCall // nil unless the event is a Call
+	history.Event
+	ended     time.Time // the last record that came while it was the latest call
+	partial   bool      // the model was still writing it
+	asked     bool      // it was put to the user
+	answered  bool      // the user replied in words
+	completed bool      // the UI shows that it came to an end
+	output    string    // as the UI shows it
+	question  string    // as it was asked, without its options
+	progress  string    // a subagent's: pending, running, completed or failed; "" before it starts
 }
 
-func (s *step) add(next entry) {
-	s.entries = append(s.entries, next)
-	s.bytes += len(next.event.Text)
-	for _, edit := range next.event.Edits {
-		s.bytes += len(edit.Old) + len(edit.New)
+func (s *taskStream) hold(event history.Event) *entry {
+	event.At = s.now
+	s.step.entries = append(s.step.entries, &entry{Event: event})
+	s.step.bytes += len(event.Text)
+	for _, edit := range event.Edits {
+		s.step.bytes += len(edit.Old) + len(edit.New)
 	}
+	return s.step.entries[len(s.step.entries)-1]
 }
 
 // isFull is true for a step that no real client writes; it is sent as it stands.
@@ -44,56 +53,37 @@ func (s *step) isFull() bool {
 	return len(s.entries) > mostEntries || s.bytes > mostBytes
 }
 
-func (s *step) lastCall() *taskCall {
+func (s *step) lastCall() *entry {
 	for _, held := range slices.Backward(s.entries) {
-		if held.call != nil {
-			return held.call
+		if held.Kind == history.Call {
+			return held
 		}
 	}
 	return nil
 }
 
-func (s *step) finishesTurn() bool {
-	return slices.ContainsFunc(s.entries, func(held entry) bool { return held.event.Cause == schemas.CauseNone })
-}
-
-func (s *step) extendLastCall(to time.Time) {
-	if call := s.lastCall(); call != nil && !s.interrupted {
-		call.ended = to
-	}
-}
-
-func (s *taskStream) hold(event history.Event) { s.step.add(entry{at: s.now, event: event}) }
-
-// nextRequest is the record that follows a step. It is zero after the last.
-type nextRequest struct {
-	at   time.Time
-	text jsonl.Value // what was sent, in the releases that record it here
-}
-
-func (n nextRequest) exists() bool { return !n.at.IsZero() }
-
-func (s *taskStream) sendStep(next nextRequest) {
-	sent := s.api.requestAfter(s.step.began, next.at)
-	if len(sent.reports) == 0 && next.text.IsString() {
-		sent = requestFromText(next.text.Ends(history.MaxOutput))
+// sendStep is given the next request's time and, in the releases that record it in the UI, its text.
+func (s *taskStream) sendStep(next time.Time, text jsonl.Value) {
+	s.step.next = next
+	sent := s.api.requestAfter(s.step.began, next)
+	if len(sent.reports) == 0 && text.IsString() {
+		sent = requestFromText(text.Ends(history.MaxOutput))
 	}
 	s.notePlanApproval(sent)
-	for i := range s.step.entries {
-		held := &s.step.entries[i]
-		s.AdvanceTo(held.at)
-		switch {
-		case held.call != nil:
-			s.sendCall(held, sent.match(&held.event), next)
-		case held.event.Kind == history.Prompt:
-			s.sendPrompt(held.event, sent)
+	for _, held := range s.step.entries {
+		s.AdvanceTo(held.At)
+		switch held.Kind {
+		case history.Call:
+			s.sendCall(held, sent.match(&held.Event))
+		case history.Prompt:
+			s.sendPrompt(held.Event, sent)
 		default:
-			s.send(held.event)
+			s.send(held.Event)
 		}
 	}
 	s.sendUnshownFailures(sent)
 	s.holdCancellation()
-	s.step = step{began: next.at}
+	s.step = step{began: next}
 }
 
 func (s *taskStream) send(event history.Event) {
@@ -128,13 +118,11 @@ func (s *taskStream) notePlanApproval(sent request) {
 	switched := slices.ContainsFunc(sent.reports, func(told report) bool {
 		return strings.HasPrefix(told.text, "[The user has switched to ACT MODE")
 	})
-	at := slices.IndexFunc(s.step.entries, func(held entry) bool {
-		return held.event.Kind == history.Message && held.event.Text == s.step.planReply
-	})
+	at := slices.IndexFunc(s.step.entries, func(held *entry) bool { return held.Kind == history.Message && held.Text == s.step.planReply })
 	if !switched || at < 0 {
 		return
 	}
-	s.step.entries[at].event.Kind = history.Proposal
+	s.step.entries[at].Kind = history.Proposal
 	s.hold(history.Event{Kind: history.Prompt, Via: history.Accepted, Text: kit.PlanAccepted})
 }
 
@@ -155,64 +143,58 @@ func (s *taskStream) sendPrompt(prompt history.Event, sent request) {
 }
 
 // sendCall sends a call and, if it has one, its result. told is nil if the model got no report on it.
-func (s *taskStream) sendCall(held *entry, told *report, next nextRequest) {
-	event, call := &held.event, held.call
-	if call.partial && told == nil && call.subagent == nil {
+func (s *taskStream) sendCall(call *entry, told *report) {
+	if call.partial && told == nil && call.Name != subagentsTool {
 		return // it never ran
 	}
-	if told != nil && event.Tool == history.Command {
-		event.Dir = told.dir
+	if told != nil && call.Tool == history.Command {
+		call.Dir = told.dir
 	}
-	open, _ := s.Take(s.Call(*event).ID)
-	result, ended := s.resultOf(held, told, next)
+	open, _ := s.Take(s.Call(call.Event).ID)
+	open.Steps = nil // the list counts also where no result is on record
+	result, ended := s.resultOf(call, told)
 	rejected := ended && (result.Status == history.Refused || result.Status == history.Failed)
 	var childsEnd history.Event
-	switch {
-	case call.subagent != nil:
-		s.sendSubagent(open, call.subagent)
-	case event.Tool == history.Delegate && !rejected:
-		childsEnd = s.readSubtaskOf(open, held.at, next)
+	if call.Name == subagentsTool {
+		result, ended = s.sendSubagent(open.ID, call)
+	} else if call.Tool == history.Delegate && !rejected {
+		childsEnd = s.readSubtaskOf(open, call.At)
 	}
-	switch isLast := held == &s.step.entries[len(s.step.entries)-1]; {
+	switch isLast := call == s.step.entries[len(s.step.entries)-1]; {
 	case ended:
 		s.AdvanceTo(call.ended)
 		s.Result(open, result)
 	case isLast && childsEnd.Cause != "" && childsEnd.Cause != schemas.CauseNone:
 		s.send(childsEnd) // a subtask takes its parent's place, so what stops it stops both
-	case isLast && s.isCline && call.asked && event.Tool != history.Question:
+	case isLast && s.isCline && call.asked && call.Tool != history.Question:
 		s.Hold(schemas.CauseAwaitingUser, "a call was put to the user, and nothing shows that it ran")
 	}
-	if event.Tool == history.Planner && !rejected {
-		s.Plan(call.steps)
+	if call.Tool == history.Planner && !rejected {
+		s.Plan(call.Steps)
 	}
 }
 
 // resultOf reports false for a call that is still open where the records end.
-func (s *taskStream) resultOf(held *entry, told *report, next nextRequest) (result history.Event, ended bool) {
-	event := &held.event
-	call := held.call
-	result = kit.Printing(result, call.output)
-	switch {
-	case call.subagent != nil:
-		return call.subagent.result(next)
-	case event.Tool == history.Question && call.answered, event.Tool == history.Delegate && call.completed:
-		return result, true
-	case told != nil:
-		result = told.result(event)
-	case event.Tool == history.Other && call.completed:
-		return result, true
-	default:
-		result.Status = history.Ended
+func (s *taskStream) resultOf(call *entry, told *report) (result history.Event, ended bool) {
+	isShown := call.completed && (call.Tool == history.Delegate || call.Tool == history.Other && told == nil)
+	if isShown || call.Tool == history.Question && call.answered {
+		return kit.WithText(history.Succeeded, call.output), true
 	}
-	if event.Tool == history.Editor && result.Status == history.Ended && s.wasSaved(editedPath(event), held.at, next.at) {
+	result = kit.WithText(history.Ended, call.output)
+	if told != nil {
+		result = told.result(&call.Event)
+	}
+	switch {
+	case call.Tool == history.Editor && result.Status == history.Ended && s.wasSaved(editedPath(&call.Event), call.At):
 		result.Status = history.Succeeded
 		return result, true
-	}
-	if told == nil && !call.completed && s.step.interrupted {
+	case told != nil, call.completed:
+		return result, true
+	case s.step.interrupted:
 		result.Status = history.CutOff
 	}
-	wentOn := next.exists() || call != s.step.lastCall() || s.step.finishesTurn()
-	return result, told != nil || call.completed || wentOn
+	finishesTurn := func(held *entry) bool { return held.Cause == schemas.CauseNone }
+	return result, !s.step.next.IsZero() || call != s.step.lastCall() || slices.ContainsFunc(s.step.entries, finishesTurn)
 }
 
 // sendUnshownFailures sends the edits that failed before the UI had a record of them.
@@ -318,10 +300,7 @@ func (r *request) addText(text string, reply jsonl.Value) {
 
 func nativeReport(block, reply jsonl.Value) report {
 	text := history.TextOf(block.Get("content"))
-	found, headed := headedReport(text)
-	if !headed {
-		found = report{text: text}
-	}
+	found, _ := headedReport(text)
 	found.isError = block.Get("is_error").Bool()
 	for use := range reply.Items() {
 		if use.Get("type").Is("tool_use") && use.Get("id").Text() == block.Get("tool_use_id").Text() {
@@ -336,15 +315,13 @@ func nativeReport(block, reply jsonl.Value) report {
 
 // headedReport reads "[execute_command for 'make'] Result:\nTEXT". Some headers have no subject.
 func headedReport(text string) (found report, ok bool) {
-	rest, opens := strings.CutPrefix(text, "[")
-	if !opens {
-		return found, false
+	if !strings.HasPrefix(text, "[") {
+		return report{text: text}, false
 	}
-	header, body, closes := strings.Cut(rest, "] Result:")
+	header, body, closes := strings.Cut(text[1:], "] Result:")
 	name, subject, _ := strings.Cut(header, " ")
-	isToolName := name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_") == ""
-	if !closes || !isToolName {
-		return found, false
+	if !closes || name == "" || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_") != "" {
+		return report{text: text}, false
 	}
 	found = report{name: name, text: strings.TrimSpace(body)}
 	if quoted, isQuoted := strings.CutPrefix(subject, "for '"); isQuoted {
@@ -362,23 +339,19 @@ func requestFromText(text string) request {
 		text, _, _ = kit.CutLast(text, trailer)
 	}
 	sent := request{other: []string{text}}
-	pieces := strings.Split("\n\n"+strings.ReplaceAll(text, "[Tool]\n[", "["), "\n\n[")
-	var body []string // of the last report
-	closeReport := func() {
-		if last := len(sent.reports) - 1; last >= 0 {
-			sent.reports[last].text = strings.TrimSpace(strings.Join(body, "\n\n["))
-		}
-	}
-	for _, piece := range pieces[1:] {
-		if found, isReport := headedReport("[" + piece); isReport {
-			closeReport()
+	text = "\n\n" + strings.ReplaceAll(text, "[Tool]\n[", "[")
+	// Backwards, so that each report is all that is left from its header on.
+	const opening = "\n\n["
+	for end := len(text); end > 0; {
+		at := max(strings.LastIndex(text[:end], opening), 0)
+		if _, isReport := headedReport(strings.TrimPrefix(text[at:end], "\n\n")); isReport {
+			found, _ := headedReport(text[at+len("\n\n"):])
 			sent.reports = append(sent.reports, found)
-			body = []string{found.text}
-		} else {
-			body = append(body, piece)
+			text = text[:at]
 		}
+		end = at
 	}
-	closeReport()
+	slices.Reverse(sent.reports)
 	return sent
 }
 

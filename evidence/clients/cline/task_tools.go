@@ -7,25 +7,11 @@ import (
 	"time"
 
 	"mcp-recover/evidence/clients/editor"
-
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/internal/text"
 )
-
-// taskCall is what the UI records show of a call, beside its event.
-type taskCall struct {
-	ended     time.Time // the last record that came while it was the latest call
-	partial   bool      // the model was still writing it
-	asked     bool      // it was put to the user
-	answered  bool      // the user replied in words
-	completed bool      // the UI shows that it came to an end
-	output    string    // as the UI shows it
-	question  string    // as it was asked, without its options
-	steps     []history.Step
-	subagent  *subagent
-}
 
 // editTools are the values of "tool" that change a file.
 var editTools = map[string]history.Op{
@@ -38,8 +24,8 @@ var editTools = map[string]history.Op{
 	"deleteFile":         history.Delete,
 }
 
-// toolRecord translates a call or its output, and reports whether the record was of such a kind.
-func (s *taskStream) toolRecord(kind string, record jsonl.Value) bool {
+// toolRecord translates a call or its output.
+func (s *taskStream) toolRecord(kind string, record jsonl.Value) {
 	text := record.Get("text")
 	switch kind {
 	case "tool":
@@ -70,13 +56,12 @@ func (s *taskStream) toolRecord(kind string, record jsonl.Value) bool {
 	case "use_subagents", "subagent":
 		s.subagents(record, text.Embedded())
 	default:
-		return false
+		s.Unrecognized(kindOf(record), taskBookkeeping...)
 	}
-	return true
 }
 
 // addOutput adds a piece of a command's output. Cline records it in pieces, Roo again and again as a whole.
-func (c *taskCall) addOutput(piece string) {
+func (c *entry) addOutput(piece string) {
 	c.asked = false // it runs, so it was approved
 	if strings.HasPrefix(piece, c.output) {
 		c.output = piece
@@ -88,9 +73,12 @@ func (c *taskCall) addOutput(piece string) {
 	}
 }
 
-func (s *taskStream) holdCall(record jsonl.Value, event history.Event) *taskCall {
-	call := &taskCall{ended: s.now, partial: record.Get("partial").Bool(), asked: record.Get("type").Is("ask")}
-	s.step.add(entry{at: s.now, event: event, call: call})
+func (s *taskStream) holdCall(record jsonl.Value, event history.Event) *entry {
+	event.Kind = history.Call
+	call := s.hold(event)
+	call.ended = s.now
+	call.partial = record.Get("partial").Bool()
+	call.asked = record.Get("type").Is("ask")
 	s.via = history.Queued
 	if call.asked {
 		s.via = history.Answered
@@ -110,8 +98,7 @@ func (s *taskStream) tool(record, use jsonl.Value) {
 			s.hold(history.Event{Kind: history.Compaction, Text: use.Get("content").Ends(history.MaxOutput)})
 		}
 	case "updateTodoList":
-		call := s.holdCall(record, history.Event{Tool: history.Planner, Name: name})
-		call.steps = history.StepsOf(use.Get("todos"), "content")
+		s.holdCall(record, history.Event{Tool: history.Planner, Name: name, Steps: history.StepsOf(use.Get("todos"), "content")})
 	case "newTask":
 		s.holdCall(record, history.Event{Tool: history.Delegate, Name: name, Text: kit.BriefOf(use.Get("content").Text())})
 	case "finishTask": // a subtask asks whether it may hand its closing message back
@@ -144,7 +131,11 @@ func (s *taskStream) question(record jsonl.Value) {
 	text := record.Get("text").Ends(history.MaxOutput)
 	question := text
 	if asked.IsObject() {
-		text = questionIn(asked)
+		var suggestions []string // Roo's, in the place of options
+		for suggestion := range asked.Get("suggest").Items() {
+			suggestions = append(suggestions, cmp.Or(suggestion.Get("answer"), suggestion).Ends(maxSubject))
+		}
+		text = history.WordQuestion(history.QuestionOf(asked), suggestions)
 		question = asked.Get("question").Ends(maxSubject)
 	}
 	call := s.holdCall(record, history.Event{Tool: history.Question, Name: "ask_followup_question", Text: text})
@@ -240,12 +231,12 @@ func replacementsIn(path, blocks string) []history.Edit {
 	return edits
 }
 
-// wasSaved reports whether the task's metadata shows that the agent saved a file between two times. A zero
-// until is no bound. That is the only witness of an edit after which the client stopped before its next request.
-func (s *taskStream) wasSaved(path string, since, until time.Time) bool {
+// wasSaved reports whether the task's metadata shows that the agent saved a file between a time and the step's
+// end. That is the only witness of an edit after which the client stopped before its next request.
+func (s *taskStream) wasSaved(path string, since time.Time) bool {
 	for file := range s.applied().Items() {
 		saved := kit.Later(kit.Millis(file.Get("cline_edit_date")), kit.Millis(file.Get("roo_edit_date")))
-		inTime := !saved.Before(since) && (until.IsZero() || !saved.After(until))
+		inTime := !saved.Before(since) && (s.step.next.IsZero() || !saved.After(s.step.next))
 		if inTime && slashed(file.Get("path").Text()) == slashed(path) {
 			return true
 		}
@@ -263,8 +254,8 @@ func editedPath(call *history.Event) string { return call.Edits[len(call.Edits)-
 func savedCopy(report, path string) func() []history.Copy {
 	remarks, rest, _ := strings.Cut(report, "<final_file_content path=\""+path+"\">\n")
 	content, _, isClosed := kit.CutLast(rest, "\n</final_file_content>")
-	wasChanged := mentions(remarks, []string{"applied the following auto-formatting", "the user made the following updates"})
-	if !wasChanged || !isClosed || strings.Contains(content, "\n…\n") || strings.Contains(content, "<final_file_content ") {
+	wasChanged := mentions(remarks, "applied the following auto-formatting", "the user made the following updates")
+	if !wasChanged || !isClosed || kit.HasAny(content, "\n…\n", "<final_file_content ") {
 		return nil
 	}
 	return func() []history.Copy { return []history.Copy{{Path: path, Text: func() string { return content }}} }
@@ -328,10 +319,7 @@ func (r *report) names(tool history.Tool, subject string) bool {
 		return entities.Replace(strings.TrimSpace(r.subject)) == entities.Replace(subject)
 	}
 	// One side may be absolute, and the UI shortens a path outside the workspace.
-	named := "/" + strings.TrimPrefix(slashed(r.subject), "./")
-	if first, _, several := strings.Cut(named, "' and "); several {
-		named = first
-	}
+	named, _, _ := strings.Cut("/"+strings.TrimPrefix(slashed(r.subject), "./"), "' and ")
 	file := "/" + strings.TrimPrefix(slashed(subject), "./")
 	return r.subject != "" && (strings.HasSuffix(named, file) || strings.HasSuffix(file, named))
 }
@@ -365,7 +353,11 @@ var stockReports = kit.Openings{
 
 // result translates a report on a call.
 func (r *report) result(call *history.Event) history.Event {
-	text := withoutApproval(r.text)
+	text := r.text
+	if strings.HasPrefix(text, `{"status":"approved"`) { // Roo puts what the user added to an approval before the result
+		_, text, _ = strings.Cut(text, "\n")
+	}
+	text = strings.TrimSpace(text)
 	result := history.Event{Exit: 1, Output: func() string { return text }}
 	status, isStock := stockReports.StatusOf(text)
 	switch {
@@ -383,14 +375,6 @@ func (r *report) result(call *history.Event) history.Event {
 		result.Copies = savedCopy(text, editedPath(call))
 	}
 	return result
-}
-
-// withoutApproval drops the words that the user added to an approval, which Roo puts before the result.
-func withoutApproval(text string) string {
-	if strings.HasPrefix(text, `{"status":"approved"`) {
-		_, text, _ = strings.Cut(text, "\n")
-	}
-	return strings.TrimSpace(text)
 }
 
 // exitCode is in Cline's "Command failed with exit code 1." and Roo's "Exit code: 1".
@@ -425,8 +409,8 @@ var savedOpenings = []string{
 // statusOfEdit is Ended where the report is in unknown words.
 func (r *report) statusOfEdit(text, path string) history.Status {
 	// Roo reports each saved file as {"path", "operation"}, or earlier in <file_write_result>.
-	savedAny := strings.Contains(text, `","operation":"`) || strings.Contains(text, "<file_write_result>")
-	savedThis := strings.Contains(text, path+`","operation":"`) || strings.Contains(text, path+"</path>\n<operation>")
+	savedAny := kit.HasAny(text, `","operation":"`, "<file_write_result>")
+	savedThis := kit.HasAny(text, path+`","operation":"`, path+"</path>\n<operation>")
 	hasError := strings.Contains(text, "<error") || strings.HasPrefix(text, "Unable to apply") || strings.HasPrefix(text, "Error")
 	switch {
 	case kit.HasAnyPrefix(text, savedOpenings), savedThis, savedAny && !r.coversSeveralFiles():

@@ -26,30 +26,28 @@ func (f *finder) addStores(folder string, isProject bool) {
 		if !entry.IsDir() || !history.ValidID(id) || !f.scope.AdmitsID(id) || f.ctx.Err() != nil {
 			continue
 		}
-		path := filepath.Join(folder, id, storeName)
-		chat, exists := sideHeader(path)
-		if !exists || chat.modified.Before(f.scope.Since) {
+		chat, exists := sideHeader(filepath.Join(folder, id, storeName))
+		if !exists || chat.Modified.Before(f.scope.Since) {
 			continue
 		}
 		if len(chat.workspace.Roots) == 0 {
-			chat = f.askStore(chat, path)
+			f.askStore(&chat)
 		}
-		if _, inScope := chat.workspace.Dir(f.scope); isProject && !inScope && len(chat.workspace.Roots) > 0 {
+		if isProject && chat.workspace.Excludes(f.scope) {
 			return
 		}
 		if isProject {
-			chat.resume = "cursor-agent --resume " + id
+			chat.Resume = "cursor-agent --resume " + id
 		}
 		chats = append(chats, chat)
 	}
 	slices.SortStableFunc(chats, newestFirst)
 	for i, chat := range chats {
-		path := filepath.Join(folder, chat.id, storeName)
 		// Only the store itself is sure to say that it is a subagent's, and opening one is slow.
 		if _, inScope := chat.workspace.Dir(f.scope); inScope && i < rechecked {
-			chat = f.askStore(chat, path)
+			f.askStore(&chat)
 		}
-		f.addChat(chat, path)
+		f.addChat(chat)
 	}
 }
 
@@ -62,15 +60,11 @@ func sideHeader(store string) (chat chatHeader, exists bool) {
 	text, _ := jsonl.Start(filepath.Join(filepath.Dir(store), "meta.json"), 8<<10)
 	meta, _ := jsonl.Parse(text)
 	chat = chatHeader{
-		id:        filepath.Base(filepath.Dir(store)),
-		title:     history.SubjectOf(meta, "title", "name"),
+		Session:   history.Session{ID: filepath.Base(filepath.Dir(store)), Path: store, Title: history.SubjectOf(meta, "title", "name")},
 		isChild:   meta.Get("isSubagent").Bool(),
 		workspace: editor.WorkspaceAt(editor.Location{Path: editor.CleanPath(meta.Get("cwd").Text())}),
-		modified:  kit.Later(kit.Millis(meta.Get("updatedAtMs")), logWritten(store)),
 	}
-	if !meta.Get("updatedAtMs").Exists() {
-		chat.modified = kit.Later(chat.modified, written)
-	}
+	chat.Modified = kit.Later(cmp.Or(kit.Millis(meta.Get("updatedAtMs")), written), logWritten(store))
 	isUnused := meta.Get("hasConversation").Exists() && !meta.Get("hasConversation").Bool()
 	return chat, !isUnused
 }
@@ -84,84 +78,72 @@ func logWritten(store string) time.Time {
 }
 
 // askStore adds what the store itself knows. If it cannot be read, Read will say so.
-func (f *finder) askStore(chat chatHeader, path string) chatHeader {
-	state, err := stateOf(f.ctx, path)
-	chat.isChild = chat.isChild || state.parent != ""
-	chat.add(state)
+func (f *finder) askStore(chat *chatHeader) {
+	meta, root, err := stateOf(f.ctx, chat.Path)
+	chat.isChild = chat.isChild || parentIn(meta) != ""
+	chat.add(meta, root)
 	if len(chat.workspace.Roots) == 0 {
-		f.Problem(path, err)
+		f.Problem(chat.Path, err)
 	}
-	return chat
 }
 
-// storeChat describes a store that was named by its path, wherever it lies.
-func storeChat(db database) ([]chatHeader, error) {
-	state, err := readState(db)
+// storeChat describes a store that was named by its path, wherever it lies and whoever started it.
+func storeChat(db *sqlite.DB) ([]chatHeader, error) {
+	meta, root, err := readState(db)
 	if err != nil {
 		return nil, err
 	}
-	chat, _ := sideHeader(db.path)
-	chat.id = state.id
-	chat.isChild = false // it was asked for by name
-	chat.add(state)
+	chat, _ := sideHeader(db.Path)
+	chat.ID, chat.Path, chat.isChild = meta.Get("agentId").Text(), db.Path, false
+	chat.add(meta, root)
 	return []chatHeader{chat}, nil
 }
 
-func (c *chatHeader) add(state storeState) {
-	if state.name != "New Agent" { // until a chat gets a name
-		c.title = cmp.Or(state.name, c.title)
+func (c *chatHeader) add(meta jsonl.Value, root message) {
+	if name := meta.Get("name").Text(); name != "New Agent" { // until a chat gets a name
+		c.Title = cmp.Or(name, c.Title)
 	}
-	if len(c.workspace.Roots) == 0 {
-		c.workspace = state.workspace
+	if len(c.workspace.Roots) > 0 {
+		return
+	}
+	for _, uri := range root[rootWorkspaces] {
+		if folder := editor.ParseURI(validText(uri)); folder.Path != "" {
+			c.workspace.Roots = append(c.workspace.Roots, folder.Path)
+		}
 	}
 }
 
-var errNoState = errors.New("its latest state is missing or damaged")
+func parentIn(meta jsonl.Value) string { return meta.Get("subagentInfo", "parentAgentId").Text() }
 
-// storeState is the latest state of a chat in the CLI's store. Earlier ones stay in the table.
-type storeState struct {
-	id, parent, name string
-	workspace        editor.Workspace
-	root             message
-}
-
-func stateOf(ctx context.Context, store string) (state storeState, err error) {
+func stateOf(ctx context.Context, store string) (meta jsonl.Value, root message, err error) {
 	err = databaseFile(store).ReadSettled(ctx, func(db *sqlite.DB) error {
-		state, err = readState(database{db, store})
+		meta, root, err = readState(db)
 		return err
 	})
-	return state, err
+	return meta, root, err
 }
 
-func readState(db database) (storeState, error) {
+// readState returns the latest state of a chat in the CLI's store. Earlier ones stay in the table.
+func readState(db *sqlite.DB) (meta jsonl.Value, root message, err error) {
 	text, err := db.Value(storeMeta, "0", 1<<20)
-	if err != nil {
-		return storeState{}, err
-	}
 	if decoded, err := hex.DecodeString(string(text)); err == nil {
 		text = decoded
 	}
-	meta, _ := jsonl.Parse(text)
-	state := storeState{id: meta.Get("agentId").Text(), parent: meta.Get("subagentInfo", "parentAgentId").Text(), name: meta.Get("name").Text()}
-	if state.id == "" {
-		return state, errNoState
+	if meta, _ = jsonl.Parse(text); meta.Get("agentId").Text() == "" {
+		return meta, nil, cmp.Or(err, errNoState)
 	}
 	latest := meta.Get("latestRootBlobId").Text()
 	if latest == "" {
-		return state, nil // nothing was said yet
+		return meta, nil, nil // nothing was said yet
 	}
-	root, err := db.Value(storeBlobs, latest, sqlite.MaxValue)
-	if err != nil || root == nil {
-		return state, cmp.Or(err, errNoState)
+	blob, err := db.Value(storeBlobs, latest, sqlite.MaxValue)
+	if root = parseMessage(blob); blob == nil || root == nil {
+		return meta, nil, cmp.Or(err, errNoState)
 	}
-	state.root, err = parseMessage(root)
-	for _, uri := range state.root.all(rootWorkspaces) {
-		if folder := editor.ParseURI(validText(uri)); folder.Path != "" {
-			state.workspace.Roots = append(state.workspace.Roots, folder.Path)
-		}
-	}
-	return state, err
+	return meta, root, nil
 }
+
+var errNoState = errors.New("its latest state is missing or damaged")
 
 // siblingStores returns the ids of the newest stores beside the thread's own that name a chat as their parent.
 func (r *reader) siblingStores(parent string) []string {
@@ -170,7 +152,7 @@ func (r *reader) siblingStores(parent string) []string {
 	}
 	var siblings []chatHeader
 	for _, store := range kit.Glob(filepath.Dir(filepath.Dir(r.session.Path)), "*/"+storeName) {
-		if chat, exists := sideHeader(store); exists && chat.modified.Before(r.session.Modified.Add(24*time.Hour)) {
+		if chat, exists := sideHeader(store); exists && chat.Modified.Before(r.session.Modified.Add(24*time.Hour)) {
 			siblings = append(siblings, chat)
 		}
 	}
@@ -178,8 +160,8 @@ func (r *reader) siblingStores(parent string) []string {
 	var ids []string
 	for _, chat := range siblings[:min(len(siblings), rechecked)] {
 		// A store that cannot be read is reported when it is listed.
-		if state, _ := stateOf(r.ctx, r.storeOf(chat.id)); state.parent == parent {
-			ids = append(ids, chat.id)
+		if meta, _, _ := stateOf(r.ctx, chat.Path); parentIn(meta) == parent {
+			ids = append(ids, chat.ID)
 		}
 	}
 	return ids

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/hex"
 	"fmt"
-	"slices"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -41,40 +40,40 @@ var todoStatuses = map[int]string{1: "pending", 2: "in_progress", 3: "completed"
 // blobStore translates one of the CLI's stores.
 type blobStore struct {
 	*conversation
-	db   database
+	db   *sqlite.DB
 	lost int
 }
 
-func (c *conversation) readBlobStore(db database) error {
-	state, err := readState(db)
+func (c *conversation) readBlobStore(db *sqlite.DB) error {
+	_, root, err := readState(db)
 	if err != nil {
 		return err
 	}
 	s := &blobStore{conversation: c, db: db}
-	if branch := state.root.inner(rootRepository).text(repositoryBranch); branch != "" && c.Child == "" {
+	if branch := parseMessage(root.last(rootRepository)).text(repositoryBranch); branch != "" && c.Child == "" {
 		c.Place(c.session.Dir, history.GitPlace{Branch: branch})
 	}
-	for _, reference := range state.root.all(rootArchives) {
+	for _, reference := range root[rootArchives] {
 		archive := s.message(reference)
-		if err := s.readMessages(archive.all(archiveMessages), false); err != nil {
+		if err := s.readMessages(archive[archiveMessages], false); err != nil {
 			return err
 		}
 		c.summaries = append(c.summaries, text.WordEnds(archive.text(archiveSummary), history.MaxOutput))
 	}
-	if err := s.readMessages(state.root.all(rootMessages), true); err != nil {
+	if err := s.readMessages(root[rootMessages], true); err != nil {
 		return err
 	}
-	if todos := state.root.all(rootTodos); !c.todos.wasSent && len(todos) > 0 {
+	if todos := root[rootTodos]; !c.todos.wasSent && len(todos) > 0 {
 		for _, reference := range todos {
 			todo := s.message(reference)
 			c.todos.put(todo.text(todoID), todo.text(todoContent), todoStatuses[todo.count(todoStatus)])
 		}
 		c.Plan(c.todos.steps)
 	}
-	tokens := state.root.inner(rootTokens)
+	tokens := parseMessage(root.last(rootTokens))
 	c.Usage(tokens.count(tokensUsed), tokens.count(tokensWindow))
 	if s.lost > 0 {
-		c.Problem(db.path, fmt.Errorf("%d record(s) are missing, damaged or over the 64 MB limit", s.lost))
+		c.Problem(db.Path, fmt.Errorf("%d record(s) are missing, damaged or over the 64 MB limit", s.lost))
 	}
 	return nil
 }
@@ -90,7 +89,7 @@ func (s *blobStore) blob(reference []byte) []byte {
 }
 
 func (s *blobStore) message(reference []byte) message {
-	m, _ := parseMessage(s.blob(reference))
+	m := parseMessage(s.blob(reference))
 	if len(m) == 0 {
 		s.lost++
 	}
@@ -132,19 +131,14 @@ func (s *blobStore) readMessages(references [][]byte, areLatest bool) error {
 	return nil
 }
 
-// outcome is a key under which the CLI files a result that is no success.
-type outcome struct {
-	key    string
-	status history.Status
-}
-
-var outcomes = []outcome{
-	{"rejected", history.Refused},
-	{"permissionDenied", history.Refused},
-	{"timeout", history.CutOff},
-	{"failure", history.Failed},
-	{"error", history.Failed},
-	{"spawnError", history.Failed},
+// outcomes are the keys under which the CLI files a result that is no success.
+var outcomes = map[string]history.Status{
+	"rejected":         history.Refused,
+	"permissionDenied": history.Refused,
+	"timeout":          history.CutOff,
+	"failure":          history.Failed,
+	"error":            history.Failed,
+	"spawnError":       history.Failed,
 }
 
 // openings serve where only the model's copy of a result is stored.
@@ -191,16 +185,17 @@ func cliResult(call kit.OpenCall, part, details jsonl.Value) history.Event {
 	} else if !details.Exists() && call.Tool != history.Other {
 		status, _ = openings.StatusOf(start)
 	}
-	if at := slices.IndexFunc(outcomes, func(row outcome) bool { return output.Get(row.key).Exists() }); at >= 0 {
-		status = outcomes[at].status
+	for key, outcome := range output.Fields() {
+		if filed, isFailure := outcomes[key]; isFailure && outcome.Exists() {
+			status = filed
+		}
 	}
-	if call.Tool != history.Command {
-		result := kit.WithStatus(status)
-		result.Output = func() string { return printed(told) }
-		return result
+	result := kit.WithStatus(status)
+	result.Output = func() string { return printed(told) }
+	if call.Tool == history.Command {
+		result = commandResult(status, start, output)
+		result.Output = func() string { return commandOutput(printed(told)) }
 	}
-	result := commandResult(status, start, output)
-	result.Output = func() string { return commandOutput(printed(told)) }
 	return result
 }
 

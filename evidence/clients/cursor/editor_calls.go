@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/editor"
@@ -115,8 +114,7 @@ func resultIn(call kit.OpenCall, data, outcome jsonl.Value, isRejected bool) (re
 	case status.Is("cancelled"):
 		result.Status = history.CutOff
 	case status.Is("error"):
-		result.Status = history.Failed
-		result.Exit = 1
+		result.Status, result.Exit = history.Failed, 1
 		if reason := data.Get("error"); reason.Exists() {
 			result.Output = func() string { return cmp.Or(printed(objectIn(data, "error")), reason.Ends(history.MaxOutput)) }
 		}
@@ -131,12 +129,11 @@ func resultIn(call kit.OpenCall, data, outcome jsonl.Value, isRejected bool) (re
 // commandStatus judges a command whose call is "completed", as a failed one's is too.
 func commandStatus(name string, outcome jsonl.Value) (status history.Status, exit int) {
 	code := cmp.Or(outcome.Get("exitCodeV2"), outcome.Get("exitCode"))
-	reason := outcome.Get("endedReason").Text()
 	hasRun := outcome.Get("output").IsString() || outcome.Get("notInterrupted").Bool()
 	switch {
 	case outcome.Get("backgroundShellId").Exists(), outcome.Get("isRunningInBackground").Bool():
 		return history.Background, 0
-	case strings.Contains(reason, "ABORTED"), strings.Contains(reason, "TIMEOUT"), code.Int() < 0:
+	case kit.HasAny(outcome.Get("endedReason").Text(), "ABORTED", "TIMEOUT"), code.Int() < 0:
 		return history.CutOff, 0
 	case code.Int() != 0:
 		return history.Failed, code.Int()
@@ -154,8 +151,7 @@ func (r *reader) terminalFile(shell jsonl.Value) string {
 	if project == "" || !shell.Exists() {
 		return ""
 	}
-	name := cmp.Or(shell.Text(), strconv.Itoa(shell.Int())) + ".txt"
-	path, _ := files.Confine(project, filepath.Join("terminals", name))
+	path, _ := files.Confine(project, filepath.Join("terminals", kit.Scalar(shell)+".txt"))
 	return path
 }
 

@@ -18,7 +18,7 @@ import (
 // moved twice between releases, and a database that was upgraded has all three.
 type editorList struct {
 	*finder
-	db      database
+	db      *sqlite.DB
 	storage string          // the folder workspaceStorage
 	missing map[string]bool // the chats in the database that no list has named yet
 	windows map[string]editor.Workspace
@@ -27,16 +27,15 @@ type editorList struct {
 	childWritten map[string]time.Time // by the parent's id
 }
 
-func (f *finder) editorChats(db database) ([]chatHeader, error) {
-	ids, err := db.keysAfter(chatPrefix, -1)
-	if err != nil {
+func (f *finder) editorChats(db *sqlite.DB) ([]chatHeader, error) {
+	ids, err := keysAfter(db, chatPrefix, -1)
+	if ids = slices.DeleteFunc(ids, func(id string) bool { return !f.scope.AdmitsID(id) }); len(ids) == 0 || err != nil {
 		return nil, err
 	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !f.scope.AdmitsID(id) })
 	l := editorList{
 		finder:  f,
 		db:      db,
-		storage: filepath.Join(filepath.Dir(filepath.Dir(db.path)), "workspaceStorage"),
+		storage: filepath.Join(filepath.Dir(filepath.Dir(db.Path)), "workspaceStorage"),
 		missing: make(map[string]bool, len(ids)),
 		windows: map[string]editor.Workspace{},
 
@@ -45,17 +44,14 @@ func (f *finder) editorChats(db database) ([]chatHeader, error) {
 	for _, id := range ids {
 		l.missing[id] = true
 	}
-	if len(ids) > 0 {
-		// The chats themselves may still be readable.
-		f.Problem(db.path, eachHeader(db, l.addHeader))
-	}
+	f.Problem(db.Path, eachHeader(db, l.addHeader)) // the chats themselves may still be readable
 	l.addWindowLists()
 	err = errors.Join(l.addUnlisted(ids), l.recheckNewest())
 	return l.chats, err
 }
 
 // eachHeader visits the entries of the two lists that the global database has had, the newer first.
-func eachHeader(db database, visit func(window string, header jsonl.Value)) error {
+func eachHeader(db *sqlite.DB, visit func(window string, header jsonl.Value)) error {
 	var tableErr error
 	if db.Has("composerHeaders") {
 		tableErr = db.Each("SELECT workspaceId, CAST(value AS BLOB) FROM composerHeaders", func(row sqlite.Row) error {
@@ -67,7 +63,7 @@ func eachHeader(db database, visit func(window string, header jsonl.Value)) erro
 	if !db.Has("ItemTable") {
 		return tableErr
 	}
-	list, err := db.json(editor.Settings, "composer.composerHeaders")
+	list, err := db.JSON(editor.Settings, "composer.composerHeaders")
 	for header := range list.Get("allComposers").Items() {
 		visit("", header)
 	}
@@ -84,16 +80,13 @@ func (l *editorList) addHeader(window string, header jsonl.Value) {
 	if !l.missing[id] {
 		return
 	}
-	place := header.Get("workspaceIdentifier")
 	chat := chatHeader{
-		id:        id,
+		Session:   history.Session{ID: id, Path: l.db.Path, Title: header.Get("name").Text(), Modified: lastWritten(header)},
 		isChild:   parent != "" || header.Get("isSubagent").Bool(),
-		workspace: editor.WorkspaceAt(folderIn(place.Get("uri"))),
-		modified:  lastWritten(header),
-		title:     header.Get("name").Text(),
+		workspace: workspaceIn(header),
 	}
 	if len(chat.workspace.Roots) == 0 {
-		chat.workspace = l.window(cmp.Or(window, place.Get("id").Text()))
+		chat.workspace = l.window(cmp.Or(window, header.Get("workspaceIdentifier", "id").Text()))
 	}
 	// An entry that names no folder gives way to a later list's. The chat's own record is the last word.
 	isRecord := header.Get("fullConversationHeadersOnly").Exists() || header.Get("conversation").Exists()
@@ -103,11 +96,11 @@ func (l *editorList) addHeader(window string, header jsonl.Value) {
 	}
 }
 
-func folderIn(uri jsonl.Value) editor.Location {
-	if folder := editor.Locate(uri); folder.Path != "" {
-		return folder
-	}
-	return editor.Location{Path: editor.CleanPath(uri.Get("fsPath").Text())}
+func workspaceIn(header jsonl.Value) editor.Workspace {
+	uri := header.Get("workspaceIdentifier", "uri")
+	folder := editor.Locate(uri)
+	folder.Path = cmp.Or(folder.Path, editor.CleanPath(uri.Get("fsPath").Text()))
+	return editor.WorkspaceAt(folder)
 }
 
 // lastWritten is zero for a tab that was never used.
@@ -130,22 +123,17 @@ func (l *editorList) addWindowLists() {
 		return
 	}
 	for _, entry := range l.ReadDir(l.storage) {
-		workspace := l.window(entry.Name())
-		if _, inScope := workspace.Dir(l.scope); !inScope || len(workspace.Roots) == 0 || len(l.missing) == 0 || l.isOld(entry.Name()) {
+		workspace, path := l.window(entry.Name()), filepath.Join(l.storage, entry.Name(), editor.StateFile)
+		isNeeded := len(l.missing) > 0 && len(workspace.Roots) > 0 && !workspace.Excludes(l.scope)
+		if !isNeeded || kit.Later(editor.Written(path), logWritten(path)).Before(l.scope.Since) {
 			continue
 		}
-		list, path, err := editor.ReadState(l.ctx, filepath.Join(l.storage, entry.Name()), "composer.composerData")
+		list, err := editor.ReadState(l.ctx, filepath.Dir(path), "composer.composerData")
 		l.Problem(path, err)
 		for header := range list.Get("allComposers").Items() {
 			l.addHeader(entry.Name(), header)
 		}
 	}
-}
-
-// isOld is true for a window that has been closed since before the scope begins.
-func (l *editorList) isOld(window string) bool {
-	path := filepath.Join(l.storage, window, editorDatabaseName)
-	return kit.Later(editor.Written(path), logWritten(path)).Before(l.scope.Since)
 }
 
 // addUnlisted asks chats about themselves, since a list can lag until Cursor
@@ -159,7 +147,7 @@ func (l *editorList) addUnlisted(latestFirst []string) error {
 		if !l.missing[id] || !isWorthAsking {
 			continue
 		}
-		chat, err := l.db.json(chatRecords, chatPrefix+id)
+		chat, err := l.db.JSON(chatRecords, chatPrefix+id)
 		if err != nil && !errors.Is(err, sqlite.ErrTooLarge) {
 			return err
 		}
@@ -172,31 +160,29 @@ func (l *editorList) addUnlisted(latestFirst []string) error {
 // their last bubbles and their subagents: a header may have the start of the last turn.
 func (l *editorList) recheckNewest() error {
 	for i, chat := range l.chats {
-		l.chats[i].modified = kit.Later(chat.modified, l.childWritten[chat.id])
+		l.chats[i].Modified = kit.Later(chat.Modified, l.childWritten[chat.ID])
 	}
 	slices.SortStableFunc(l.chats, newestFirst)
 	checked := 0
 	for i := range l.chats {
 		chat := &l.chats[i]
-		_, inScope := chat.workspace.Dir(l.scope)
-		mayBeListed := !chat.isChild && (inScope || len(chat.workspace.Roots) == 0)
-		if !mayBeListed || checked >= rechecked && !chat.modified.IsZero() {
+		if chat.isChild || chat.workspace.Excludes(l.scope) || checked >= rechecked && !chat.Modified.IsZero() {
 			continue
 		}
 		checked++
-		written, err := l.lastBubbleTime(chat.id)
+		written, err := l.lastBubbleTime(chat.ID)
 		if err != nil {
 			return err
 		}
-		chat.modified = kit.Later(chat.modified, written)
+		chat.Modified = kit.Later(chat.Modified, written)
 	}
-	l.chats = slices.DeleteFunc(l.chats, func(chat chatHeader) bool { return chat.modified.IsZero() && !chat.isChild })
+	l.chats = slices.DeleteFunc(l.chats, func(chat chatHeader) bool { return chat.Modified.IsZero() && !chat.isChild })
 	return nil
 }
 
 func (l *editorList) lastBubbleTime(chat string) (last time.Time, err error) {
 	const latest, largest = 3, 1 << 20
-	ids, err := l.db.keysAfter(bubblePrefix(chat), latest)
+	ids, err := keysAfter(l.db, bubblePrefix(chat), latest)
 	for _, id := range ids {
 		text, _ := l.db.Value(chatRecords, bubblePrefix(chat)+id, largest) // Read reports what is wrong with it
 		bubble, _ := jsonl.Parse(text)

@@ -29,9 +29,9 @@ const firstWithRunMark = 16
 // editorChat translates one chat of the editor's database.
 type editorChat struct {
 	*conversation
-	db       database
+	db       *sqlite.DB
 	record   jsonl.Value
-	failures []timedFailure  // oldest first; they are kept out of the chat's list
+	failures []ending        // oldest first; they are kept out of the chat's list
 	rejected map[string]bool // the bubbles whose edit the user turned down
 
 	isLast     bool // the bubble in hand is the last
@@ -51,19 +51,21 @@ const (
 	callEnded
 )
 
-type timedFailure struct {
-	ending
-	at time.Time
-}
-
-func (c *conversation) readEditorChat(db database) error {
-	record, err := db.json(chatRecords, chatPrefix+c.id)
+func (c *conversation) readEditorChat(db *sqlite.DB) error {
+	record, err := db.JSON(chatRecords, chatPrefix+c.id)
 	if err != nil || !record.IsObject() {
 		return cmp.Or(err, fmt.Errorf("the record of chat %s: %w", c.id, fs.ErrNotExist))
 	}
-	e := &editorChat{conversation: c, db: db, record: record, rejected: rejectedBubbles(record)}
+	e := &editorChat{conversation: c, db: db, record: record, rejected: map[string]bool{}}
+	for _, blocks := range record.Get("codeBlockData").Fields() {
+		for _, block := range blocks.Fields() {
+			if block.Get("status").Is("rejected") {
+				e.rejected[block.Get("bubbleId").Text()] = true
+			}
+		}
+	}
 	if c.id == c.session.ID {
-		window := editor.WorkspaceAt(folderIn(record.Get("workspaceIdentifier", "uri")))
+		window := workspaceIn(record)
 		c.reader.emit = window.OnHost(c.reader.emit)
 		window.NoteRemote(&c.Report)
 	}
@@ -91,7 +93,7 @@ func (c *conversation) readEditorChat(db database) error {
 		e.add(header.Get("bubbleId").Text(), bubble)
 	}
 	if lost > 0 {
-		c.Problem(db.path, fmt.Errorf("%d message(s) of chat %s are missing, damaged or over the 64 MB limit", lost, c.id))
+		c.Problem(db.Path, fmt.Errorf("%d message(s) of chat %s are missing, damaged or over the 64 MB limit", lost, c.id))
 	}
 	e.conclude()
 	return nil
@@ -101,7 +103,7 @@ func (e *editorChat) bubble(header jsonl.Value) (jsonl.Value, error) {
 	if header.Get("text").Exists() {
 		return header, nil
 	}
-	return e.db.json(chatRecords, bubblePrefix(e.id)+header.Get("bubbleId").Text())
+	return e.db.JSON(chatRecords, bubblePrefix(e.id)+header.Get("bubbleId").Text())
 }
 
 // timeOf returns when a bubble was made, or zero.
@@ -117,29 +119,30 @@ func (e *editorChat) readUnlisted(headers []jsonl.Value) error {
 	for _, header := range headers {
 		listed[header.Get("bubbleId").Text()] = true
 	}
-	ids, err := e.db.keysAfter(bubblePrefix(e.id), -1)
-	latest := ids[:min(len(ids), 1)]
+	ids, err := keysAfter(e.db, bubblePrefix(e.id), -1)
 	unlisted := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return listed[id] })
 	for _, id := range unlisted[:min(len(unlisted), most)] {
-		bubble, _ := e.db.json(chatRecords, bubblePrefix(e.id)+id) // it is no part of the conversation
+		bubble, _ := e.db.JSON(chatRecords, bubblePrefix(e.id)+id) // it is no part of the conversation
 		at := timeOf(bubble)
 		e.lastRecorded = kit.Later(e.lastRecorded, at)
 		e.hasOrphans = e.hasOrphans || bubble.Get("type").Int() == userBubble
-		if at.IsZero() && slices.Contains(latest, id) && !e.record.Get("status").Is("completed") {
+		if at.IsZero() && id == ids[0] && !e.record.Get("status").Is("completed") {
 			at = e.session.Modified
 		}
 		if details := bubble.Get("errorDetails"); details.IsObject() && !at.IsZero() {
-			e.failures = append(e.failures, timedFailure{failureIn(details), at})
+			e.failures = append(e.failures, failureIn(details, at))
 		}
 	}
-	slices.SortFunc(e.failures, func(a, b timedFailure) int { return a.at.Compare(b.at) })
+	slices.SortFunc(e.failures, func(a, b ending) int { return a.at.Compare(b.at) })
 	return err
 }
 
-func failureIn(details jsonl.Value) ending {
+func failureIn(details jsonl.Value, at time.Time) ending {
 	reported := decoded(details.Get("error"))
 	message := cmp.Or(reported.Get("details", "title").Text(), details.Get("message").Ends(history.MaxOutput))
-	return failure(cmp.Or(reported.Get("error").Text(), reported.Ends(200)), message)
+	end := failure(cmp.Or(reported.Get("error").Text(), reported.Ends(200)), message)
+	end.at = at
+	return end
 }
 
 // noteFailuresBefore takes the errors that came before a time. Whatever the agent does next overrides them.
@@ -147,22 +150,10 @@ func (e *editorChat) noteFailuresBefore(limit time.Time) {
 	for len(e.failures) > 0 && e.failures[0].at.Before(limit) {
 		if e.hasBegun {
 			e.AdvanceTo(e.failures[0].at)
-			e.hold(e.failures[0].ending)
+			e.hold(e.failures[0])
 		}
 		e.failures = e.failures[1:]
 	}
-}
-
-func rejectedBubbles(record jsonl.Value) map[string]bool {
-	rejected := map[string]bool{}
-	for _, blocks := range record.Get("codeBlockData").Fields() {
-		for _, block := range blocks.Fields() {
-			if block.Get("status").Is("rejected") {
-				rejected[block.Get("bubbleId").Text()] = true
-			}
-		}
-	}
-	return rejected
 }
 
 func (e *editorChat) add(id string, bubble jsonl.Value) {
@@ -189,7 +180,7 @@ func (e *editorChat) add(id string, bubble jsonl.Value) {
 		e.addCall(data, e.rejected[id])
 	}
 	if details := bubble.Get("errorDetails"); details.IsObject() {
-		e.hold(failureIn(details))
+		e.hold(failureIn(details, at))
 	}
 }
 
@@ -241,9 +232,7 @@ func summaryIn(value jsonl.Value) string {
 
 // conclude takes what the chat's record says of its present state.
 func (e *editorChat) conclude() {
-	if len(e.failures) > 0 {
-		e.noteFailuresBefore(e.failures[len(e.failures)-1].at.Add(time.Millisecond))
-	}
+	e.noteFailuresBefore(kit.Later(e.lastRecorded, e.session.Modified).Add(time.Millisecond))
 	e.lastRecorded = kit.Later(e.lastRecorded, e.At)
 	e.advanceToLastWrite()
 	e.delegateRest() // while the database is open
@@ -301,10 +290,10 @@ func (e *editorChat) isFlagged(field string) bool {
 
 func (e *editorChat) listEntry() jsonl.Value {
 	// Find has reported what is wrong with the lists, and a release has only some of them.
-	if entry, _ := e.db.json(chatHeaders, e.id); entry.Exists() {
+	if entry, _ := e.db.JSON(chatHeaders, e.id); entry.Exists() {
 		return entry
 	}
-	list, _ := e.db.json(editor.Settings, "composer.composerHeaders")
+	list, _ := e.db.JSON(editor.Settings, "composer.composerHeaders")
 	for entry := range list.Get("allComposers").Items() {
 		if entry.Get("composerId").Is(e.id) {
 			return entry

@@ -2,6 +2,7 @@ package cursor
 
 import (
 	"bytes"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -12,31 +13,33 @@ import (
 
 func TestMessagesSurviveEncodingAndCutsInventNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	same := func(a, b field) bool {
-		return a.number == b.number && a.integer == b.integer && bytes.Equal(a.bytes, b.bytes)
-	}
+	same := func(a, b [][]byte) bool { return slices.EqualFunc(a, b, bytes.Equal) }
 	for range 200 {
-		var want message
+		want := message{}
 		var data []byte
 		for range random.IntN(10) {
-			f := field{number: protowire.Number(1 + random.IntN(3000))}
+			number := protowire.Number(1 + 700*random.IntN(4))
+			var value []byte
 			switch random.IntN(3) {
 			case 0:
-				f.integer = random.Uint64()
-				data = protowire.AppendVarint(protowire.AppendTag(data, f.number, protowire.VarintType), f.integer)
+				value = protowire.AppendVarint(nil, random.Uint64())
+				data = append(protowire.AppendTag(data, number, protowire.VarintType), value...)
 			case 1:
-				f.bytes = bytes.Repeat([]byte{byte(random.IntN(256))}, random.IntN(200))
-				data = protowire.AppendBytes(protowire.AppendTag(data, f.number, protowire.BytesType), f.bytes)
-			default: // a type whose value is not kept
-				data = protowire.AppendFixed64(protowire.AppendTag(data, f.number, protowire.Fixed64Type), random.Uint64())
+				value = bytes.Repeat([]byte{byte(random.IntN(256))}, random.IntN(200))
+				data = protowire.AppendBytes(protowire.AppendTag(data, number, protowire.BytesType), value)
+			default:
+				value = protowire.AppendFixed64(nil, random.Uint64())
+				data = append(protowire.AppendTag(data, number, protowire.Fixed64Type), value...)
 			}
-			want = append(want, f)
+			want[number] = append(want[number], value)
 		}
-		if got, err := parseMessage(data); err != nil || !slices.EqualFunc(got, want, same) {
-			t.Fatalf("got %v, %v; want %v", got, err, want)
+		if got := parseMessage(data); got == nil || !maps.EqualFunc(got, want, same) {
+			t.Fatalf("got %v; want %v", got, want)
 		}
-		if got, _ := parseMessage(data[:random.IntN(len(data)+1)]); !slices.EqualFunc(got, want[:len(got)], same) {
-			t.Fatalf("cut short, got %v, which is no start of %v", got, want)
+		for number, got := range parseMessage(data[:random.IntN(len(data)+1)]) {
+			if !same(got, want[number][:len(got)]) {
+				t.Fatalf("cut short, got %v, which is no start of %v", got, want[number])
+			}
 		}
 	}
 }
@@ -44,8 +47,8 @@ func TestMessagesSurviveEncodingAndCutsInventNothing(t *testing.T) {
 func FuzzMessage(f *testing.F) {
 	f.Add([]byte("\x0a\x02hi\x2a\x02\x08\x07\x0b\x0c"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		m, _ := parseMessage(data)
-		if size := len(bytes.Join(m.all(rootMessages), nil)); size > len(data) || m.inner(rootTokens).count(tokensUsed) < 0 {
+		m := parseMessage(data)
+		if size := len(bytes.Join(m[rootMessages], nil)); size > len(data) || parseMessage(m.last(rootTokens)).count(tokensUsed) < 0 {
 			t.Errorf("%x gave %v", data, m)
 		}
 	})

@@ -25,20 +25,17 @@ type reader struct {
 	emit       func(*history.Event) // wrapped once the chat's window is known
 	transcript string               // the thread's own, or ""
 	children   map[string]string    // its subagents' transcripts, by id
-	editor     *database            // while the editor's database is open
+	editor     *sqlite.DB           // while the editor's database is open
 	visited    map[string]bool
 	briefs     map[string]string
 }
 
 func (source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
 	r := &reader{ctx: ctx, session: session, emit: emit, visited: map[string]bool{session.ID: true}, briefs: map[string]string{}}
-	store := ""
-	if isDatabase(session.Path) {
-		store = session.Path
-	} else {
-		r.transcript = session.Path
-	}
-	if len(session.Parts) > 0 {
+	store := session.Path
+	if !isDatabase(store) {
+		store, r.transcript = "", session.Path
+	} else if len(session.Parts) > 0 {
 		r.transcript = session.Parts[0]
 	}
 	if r.transcript != "" {
@@ -78,17 +75,16 @@ func (c *conversation) read(store, transcript string) {
 
 func (c *conversation) readStore(path string) error {
 	if c.editor != nil {
-		return c.readEditorChat(*c.editor)
+		return c.readEditorChat(c.editor)
 	}
-	return databaseFile(path).Read(c.ctx, func(file *sqlite.DB) error {
-		db := database{file, path}
+	return databaseFile(path).Read(c.ctx, func(db *sqlite.DB) error {
 		switch {
 		case db.Has(storeBlobs.Table):
 			return c.readBlobStore(db)
 		case !db.Has(chatRecords.Table):
 			return errUnknownLayout
 		}
-		c.editor = &db
+		c.editor = db
 		defer func() { c.editor = nil }()
 		return c.readEditorChat(db)
 	})
@@ -98,7 +94,7 @@ func (c *conversation) readStore(path string) error {
 func (r *reader) storeOf(child string) string {
 	switch {
 	case r.editor != nil:
-		return r.editor.path
+		return r.editor.Path
 	case filepath.Base(r.session.Path) != storeName:
 		return ""
 	}
@@ -242,29 +238,20 @@ func (c *conversation) isCutShort() bool { return c.Held() != "" && c.Held() != 
 type ending struct {
 	cause schemas.Cause
 	text  string
+	at    time.Time // set for an error that is kept apart from the chat
 }
 
 func (c *conversation) hold(end ending) { c.Hold(end.cause, end.text) }
 
-// errorNames are parts of the names that Cursor's servers give errors, as in ERROR_PRO_USER_USAGE_LIMIT.
-var errorNames = []struct {
-	part  string
-	cause schemas.Cause
-}{
-	{"USER_ABORTED", schemas.CauseUserInterrupt},
-	{"CONVERSATION_TOO_LONG", schemas.CauseContextOverflow},
-	{"USAGE_LIMIT", schemas.CauseUsageLimit},
-	{"OUT_OF_USAGE", schemas.CauseUsageLimit},
-	{"USAGE_PRICING", schemas.CauseUsageLimit},
-}
-
-// failure translates an error. name is "" where only the message is recorded.
+// failure translates an error, whose name is as in ERROR_PRO_USER_USAGE_LIMIT, or "" where only the message is recorded.
 func failure(name, message string) ending {
-	words := name + " " + strings.ToUpper(strings.ReplaceAll(message, " ", "_"))
-	for _, row := range errorNames {
-		if strings.Contains(words, row.part) {
-			return ending{cause: row.cause, text: message}
-		}
+	switch words := name + " " + strings.ToUpper(strings.ReplaceAll(message, " ", "_")); {
+	case strings.Contains(words, "USER_ABORTED"):
+		return ending{cause: schemas.CauseUserInterrupt, text: message}
+	case strings.Contains(words, "CONVERSATION_TOO_LONG"):
+		return ending{cause: schemas.CauseContextOverflow, text: message}
+	case kit.HasAny(words, "USAGE_LIMIT", "OUT_OF_USAGE", "USAGE_PRICING"):
+		return ending{cause: schemas.CauseUsageLimit, text: message}
 	}
 	return ending{cause: history.CauseOfError(0, name+" "+message), text: cmp.Or(message, name)}
 }

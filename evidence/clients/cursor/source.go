@@ -4,13 +4,11 @@
 package cursor
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
@@ -41,7 +39,7 @@ func (s source) Identify(caller history.Caller, _ history.Machine) string {
 // Presence looks for the program that writes the session's store. A transcript alone may come from either.
 func (source) Presence(session history.Session, machine history.Machine) history.Presence {
 	var found []history.Presence
-	if filepath.Base(session.Path) != editorDatabaseName {
+	if filepath.Base(session.Path) != editor.StateFile {
 		isAnotherAgent := func(process history.Process) bool {
 			return !strings.Contains(strings.Join(process.Args, " "), "cursor")
 		}
@@ -87,12 +85,12 @@ func (s source) Recognize(ctx context.Context, path string) []history.Session {
 
 // isDatabase trusts the extensions of Cursor's own files, so that a damaged one is reported as a database.
 func isDatabase(path string) bool {
+	const magic = "SQLite format 3"
 	if extension := filepath.Ext(path); extension == ".db" || extension == ".vscdb" {
 		return true
 	}
-	const magic = "SQLite format 3"
 	start, _ := jsonl.Start(path, len(magic))
-	return bytes.Equal(start, []byte(magic))
+	return string(start) == magic
 }
 
 // rechecked is how many of a store's newest chats are looked into, beyond what its list says of them.
@@ -104,12 +102,12 @@ type finder struct {
 	ctx         context.Context
 	home        history.Home
 	scope       history.Scope
-	transcripts map[string]transcript // by id, until a store's chat takes its own
-	children    map[string]bool       // the ids under any chat's subagents folder
+	transcripts map[string]string // by id, until a store's chat takes its own
+	children    map[string]bool   // the ids under any chat's subagents folder
 }
 
 func newFinder(ctx context.Context, home history.Home, scope history.Scope) *finder {
-	return &finder{ctx: ctx, home: home, scope: scope, transcripts: map[string]transcript{}, children: map[string]bool{}}
+	return &finder{ctx: ctx, home: home, scope: scope, transcripts: map[string]string{}, children: map[string]bool{}}
 }
 
 func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
@@ -129,7 +127,7 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 		f.noteTranscripts(filepath.Join(root, "projects"))
 	}
 	for _, user := range users {
-		f.addDatabase(filepath.Join(user, "globalStorage", editorDatabaseName))
+		f.addDatabase(filepath.Join(user, "globalStorage", editor.StateFile))
 	}
 	for _, root := range roots {
 		for _, project := range f.ReadDir(filepath.Join(root, "chats")) {
@@ -139,7 +137,9 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 		}
 		f.addStores(filepath.Join(root, "acp-sessions"), false)
 	}
-	f.addTranscripts()
+	for id, path := range f.transcripts { // those that no store's chat has taken
+		f.addChat(chatHeader{Session: history.Session{ID: id, Path: path}})
+	}
 	f.Sessions = kit.NewestCopies(f.Sessions)
 	if ctx.Err() != nil {
 		f.Sessions = nil
@@ -150,9 +150,8 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 // addDatabase lists the chats in a database of either kind.
 func (f *finder) addDatabase(path string) {
 	var chats []chatHeader
-	err := databaseFile(path).ReadSettled(f.ctx, func(file *sqlite.DB) error {
-		var err error
-		switch db := (database{file, path}); {
+	f.Problem(path, databaseFile(path).ReadSettled(f.ctx, func(db *sqlite.DB) (err error) {
+		switch {
 		case db.Has(chatRecords.Table):
 			chats, err = f.editorChats(db)
 		case db.Has(storeBlobs.Table):
@@ -161,51 +160,45 @@ func (f *finder) addDatabase(path string) {
 			err = errUnknownLayout
 		}
 		return err
-	})
-	f.Problem(path, err)
+	}))
 	for _, chat := range chats {
-		f.addChat(chat, path)
+		f.addChat(chat)
 	}
 }
 
 // chatHeader is what a store's list says of a chat.
 type chatHeader struct {
-	id        string
+	history.Session
 	isChild   bool
 	workspace editor.Workspace
-	modified  time.Time
-	title     string
-	resume    string
 }
+
+func newestFirst(a, b chatHeader) int { return b.Modified.Compare(a.Modified) }
 
 // addChat joins a store's chat with its transcript, and lists it if it is a thread in scope.
-func (f *finder) addChat(chat chatHeader, path string) {
-	file, hasTranscript := f.transcripts[chat.id]
-	delete(f.transcripts, chat.id)
-	if chat.isChild || f.children[chat.id] || !history.ValidID(chat.id) || !f.scope.AdmitsID(chat.id) {
+func (f *finder) addChat(chat chatHeader) {
+	transcript, hasTranscript := f.transcripts[chat.ID]
+	delete(f.transcripts, chat.ID)
+	if chat.isChild || f.children[chat.ID] || !history.ValidID(chat.ID) || !f.scope.AdmitsID(chat.ID) {
 		return
 	}
-	if len(chat.workspace.Roots) == 0 && hasTranscript {
-		chat.workspace = editor.WorkspaceAt(editor.Location{Path: f.folderOf(file)})
+	if hasTranscript && len(chat.workspace.Roots) == 0 {
+		chat.workspace = editor.WorkspaceAt(editor.Location{Path: f.folderOf(transcript)})
 	}
-	dir, inScope := chat.workspace.Dir(f.scope)
-	if !inScope {
-		return
-	}
-	session := history.Session{Client: client, ID: chat.id, Path: path, Dir: dir, Modified: chat.modified, Resume: chat.resume, Title: chat.title}
 	if hasTranscript {
-		session.Parts = []string{file.path}
-		session.Modified = kit.Later(session.Modified, editor.Written(file.path))
+		chat.Modified = kit.Later(chat.Modified, editor.Written(transcript))
 	}
-	f.Sessions = append(f.Sessions, session)
+	if hasTranscript && chat.Path != transcript {
+		chat.Parts = []string{transcript}
+	}
+	chat.Client, chat.Title = client, kit.Title(chat.Title)
+	if dir, inScope := chat.workspace.Dir(f.scope); inScope {
+		chat.Dir = dir
+		f.Sessions = append(f.Sessions, chat.Session)
+	}
 }
 
-func newestFirst(a, b chatHeader) int { return b.modified.Compare(a.modified) }
-
-const (
-	editorDatabaseName = "state.vscdb"
-	storeName          = "store.db"
-)
+const storeName = "store.db"
 
 var errUnknownLayout = errors.New("it has none of the tables that Cursor is known to write")
 
@@ -224,28 +217,11 @@ func databaseFile(path string) sqlite.File {
 	return sqlite.File{Path: path, Tables: []string{editor.Settings.Table, chatRecords.Table, chatHeaders.Table, storeMeta.Table, storeBlobs.Table}}
 }
 
-// database is an open file of either kind.
-type database struct {
-	*sqlite.DB
-	path string
-}
-
-// json returns an absent value for one that is missing or no JSON.
-func (d database) json(in sqlite.Store, key string) (jsonl.Value, error) {
-	text, err := d.Value(in, key, sqlite.MaxValue)
-	value, _ := jsonl.Parse(text)
-	return value, err
-}
-
 // keysAfter returns the rest of each key in cursorDiskKV that has a prefix, the
 // latest written first. It reads the index alone. A limit of -1 is none.
-func (d database) keysAfter(prefix string, limit int64) (rests []string, err error) {
+func keysAfter(db *sqlite.DB, prefix string, limit int64) ([]string, error) {
 	const query = "SELECT substr(key, length(?1) + 1) FROM cursorDiskKV WHERE key >= ?1 AND key < ?1 || '~' ORDER BY +rowid DESC LIMIT ?2"
-	err = d.Each(query, func(row sqlite.Row) error {
-		rests = append(rests, row.Text(0))
-		return nil
-	}, prefix, limit)
-	return rests, err
+	return db.Texts(query, prefix, limit)
 }
 
 const chatPrefix = "composerData:"

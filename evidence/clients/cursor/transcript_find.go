@@ -19,19 +19,10 @@ import (
 
 const transcriptsFolder = "agent-transcripts"
 
-// transcript is a file in a project's agent-transcripts.
-type transcript struct {
-	path string
-	slug string // the project's folder, as slugOf spells it
-}
-
 // slugOf spells a folder as Cursor names a project: /home/me/my_app gives home-me-my-app.
 // It is in lower case here, since a drive's letter comes in either.
 func slugOf(folder string) string {
-	words := strings.FieldsFunc(folder, func(char rune) bool {
-		isLetter := 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z'
-		return !isLetter && (char < '0' || char > '9')
-	})
+	words := strings.FieldsFunc(kit.Slug(folder), func(char rune) bool { return char == '-' })
 	return strings.ToLower(strings.Join(words, "-"))
 }
 
@@ -47,14 +38,13 @@ func (f *finder) noteTranscripts(projects string) {
 		mayBeInScope := len(f.scope.Roots) == 0 || slices.ContainsFunc(f.scope.Roots, func(root string) bool {
 			return beginsWith(slug, slugOf(root)) || beginsWith(slugOf(root), slug)
 		})
-		if !project.IsDir() || !mayBeInScope || f.ctx.Err() != nil {
-			continue
+		if project.IsDir() && mayBeInScope && f.ctx.Err() == nil {
+			f.noteProject(filepath.Join(projects, project.Name(), transcriptsFolder))
 		}
-		f.noteProject(filepath.Join(projects, project.Name(), transcriptsFolder), slug)
 	}
 }
 
-func (f *finder) noteProject(folder, slug string) {
+func (f *finder) noteProject(folder string) {
 	entries := f.ReadDir(folder)
 	if !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return f.scope.AdmitsID(entry.Name()) }) {
 		return
@@ -68,41 +58,24 @@ func (f *finder) noteProject(folder, slug string) {
 				f.children[child] = true
 			}
 		}
-		if history.ValidID(id) && f.scope.AdmitsID(id) && editor.Written(path).After(kit.Later(f.scope.Since, editor.Written(f.transcripts[id].path))) {
-			f.transcripts[id] = transcript{path: path, slug: slug}
+		if history.ValidID(id) && f.scope.AdmitsID(id) && editor.Written(path).After(kit.Later(f.scope.Since, editor.Written(f.transcripts[id]))) {
+			f.transcripts[id] = path
 		}
 	}
-}
-
-// addTranscripts lists the transcripts that no store's chat has taken.
-func (f *finder) addTranscripts() {
-	for id, file := range f.transcripts {
-		if dir := f.folderOf(file); !f.children[id] && (len(f.scope.Roots) == 0 || dir != "" && f.scope.AdmitsDir(dir)) {
-			f.addTranscript(id, file.path, dir)
-		}
-	}
-}
-
-func (f *finder) addTranscript(id, path, dir string) {
-	f.Sessions = append(f.Sessions, history.Session{Client: client, ID: id, Path: path, Dir: dir, Modified: editor.Written(path)})
 }
 
 // addLooseTranscript lists a file that was named by its path, wherever it lies.
 func (f *finder) addLooseTranscript(path string) {
-	file := transcript{path: path}
-	if project := projectOf(path); project != "" {
-		file.slug = strings.ToLower(filepath.Base(project))
-	}
 	id := kit.Stem(path)
 	if !history.ValidID(id) {
 		id = "transcript"
 	}
-	dir := f.folderOf(file)
+	dir := f.folderOf(path)
 	if dir == "" { // it has lost its project's name, or never had one
 		const mostRecords = 2000
 		dir = mentionsIn(f.ctx, path, mostRecords).Folder(f.home)
 	}
-	f.addTranscript(id, path, dir)
+	f.Sessions = append(f.Sessions, history.Session{Client: client, ID: id, Path: path, Dir: dir, Modified: editor.Written(path)})
 }
 
 // mentionsIn returns the folders that the calls in a transcript's first records name.
@@ -130,20 +103,25 @@ func projectOf(path string) string {
 
 // folderOf returns the folder that a transcript's slug stands for, or "". Many
 // folders share a slug, so the paths in its own calls are believed first.
-func (f *finder) folderOf(file transcript) string {
-	if file.slug == "" {
+func (f *finder) folderOf(transcript string) string {
+	if projectOf(transcript) == "" {
 		return ""
 	}
+	slug := strings.ToLower(filepath.Base(projectOf(transcript)))
 	const mostRecords = 40
-	for _, named := range slices.Concat(mentionsIn(f.ctx, file.path, mostRecords), f.scope.Roots) {
-		if folder := ancestorWithSlug(files.CleanPath(named), file.slug); folder != "" {
+	for _, named := range slices.Concat(mentionsIn(f.ctx, transcript, mostRecords), f.scope.Roots) {
+		if folder := ancestorWithSlug(files.CleanPath(named), slug); folder != "" {
 			return folder
 		}
 	}
-	if f.home.Foreign {
+	top := "/"
+	if drive, _, _ := strings.Cut(slug, "-"); runtime.GOOS == "windows" {
+		top = drive + ":/"
+	}
+	if f.home.Foreign || len(top) > len("c:/") || !kit.Installed(top) {
 		return ""
 	}
-	return searchDisk(file.slug)
+	return searchUnder(files.CleanPath(top), slug)
 }
 
 // ancestorWithSlug returns the outermost one, since a name of other scripts adds nothing to a slug.
@@ -161,19 +139,7 @@ func ancestorWithSlug(path, slug string) (found string) {
 	return found
 }
 
-// searchDisk returns a folder of this machine that has a slug, or "".
-func searchDisk(slug string) string {
-	top := "/"
-	if runtime.GOOS == "windows" {
-		drive, _, _ := strings.Cut(slug, "-")
-		top = drive + ":/"
-		if len(drive) != 1 || !kit.Installed(top) {
-			return ""
-		}
-	}
-	return searchUnder(files.CleanPath(top), slug)
-}
-
+// searchUnder returns a folder of this machine that has a slug, or "".
 func searchUnder(folder, slug string) string {
 	if slugOf(folder) == slug {
 		return folder

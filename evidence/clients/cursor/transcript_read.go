@@ -131,40 +131,35 @@ func (c *conversation) readTranscript(path string, first int, s survey) {
 		return number < s.records
 	})
 	// The client was gone before the next record. Edits take no time; other calls may not have ended.
-	c.closeCalls(history.Ended, history.Editor, history.Planner)
+	c.closeCalls(history.Ended, history.Command, history.Other, history.Question, history.Delegate)
 }
-
-var (
-	everyTool   = append([]history.Tool{history.Command}, butCommands...)
-	butCommands = []history.Tool{history.Other, history.Editor, history.Question, history.Delegate, history.Planner}
-)
 
 func (c *conversation) addRecord(record jsonl.Value) {
 	content := record.Get("message", "content")
 	switch kind := record.Get("type"); {
 	case record.Get("role").Is("user"):
-		c.closeCalls(history.Ended, butCommands...)
+		c.closeCalls(history.Ended, history.Command)
 		c.addUserText(history.TextOf(content), false)
 	case record.Get("role").Is("assistant"):
-		c.closeCalls(history.Ended, everyTool...)
+		c.closeCalls(history.Ended)
 		c.addReply(content)
 	case kind.Is("turn_ended"):
 		end := endingIn(record)
 		if end.cause == schemas.CauseUserInterrupt {
-			c.closeCalls(history.CutOff, history.Command, history.Other, history.Question, history.Delegate)
+			c.closeCalls(history.CutOff, history.Editor, history.Planner)
 		}
-		c.closeCalls(history.Ended, everyTool...)
+		c.closeCalls(history.Ended)
 		c.hold(end)
 	case kind.Exists():
 		c.Unrecognized(kind, "metadata")
 	}
 }
 
-// closeCalls ends the open calls of some sorts without an outcome, which a transcript never has.
+// closeCalls ends the open calls, but for some sorts, without an outcome, which a transcript never has.
 // An edit may have failed; it is named all the same, for the disk to confirm.
-func (c *conversation) closeCalls(status history.Status, sorts ...history.Tool) {
+func (c *conversation) closeCalls(status history.Status, except ...history.Tool) {
 	for {
-		call, isOpen := c.TakeFirst(func(call kit.OpenCall) bool { return slices.Contains(sorts, call.Tool) })
+		call, isOpen := c.TakeFirst(func(call kit.OpenCall) bool { return !slices.Contains(except, call.Tool) })
 		if !isOpen {
 			return
 		}

@@ -3,6 +3,7 @@
 package editor
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -84,19 +85,10 @@ func UserFolders(home history.Home, of ...Editor) []string {
 	return Existing(candidates...)
 }
 
-// UsualFolder returns where a product such as "Code" would have its User folder on this system.
-func UsualFolder(home history.Home, product string) string {
-	return filepath.Join(home.Dir, appsFolder(runtime.GOOS), product, "User")
-}
-
-func appsFolder(system string) string {
-	switch system {
-	case "darwin":
-		return "Library/Application Support"
-	case "windows":
-		return "AppData/Roaming"
-	}
-	return ".config"
+// UsualFolder returns where VS Code would have its User folder on this system.
+func UsualFolder(home history.Home) string {
+	apps := map[string]string{"darwin": "Library/Application Support", "windows": "AppData/Roaming"}
+	return filepath.Join(home.Dir, cmp.Or(apps[runtime.GOOS], ".config"), "Code", "User")
 }
 
 // Existing returns those of the folders that are there, each once however it is

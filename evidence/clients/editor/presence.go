@@ -54,10 +54,7 @@ func Runs(process history.Process, of ...Editor) bool {
 
 // Holding returns the editor in whose User folder a file lies, or all of them if that cannot be told.
 func Holding(home history.Home, path string) []Editor {
-	holds := func(user string) bool {
-		_, under := files.Under(files.CleanPath(user), files.CleanPath(path))
-		return under
-	}
+	holds := func(user string) bool { return contains(user, path) }
 	for _, e := range editors {
 		if slices.ContainsFunc(UserFolders(home, e), holds) {
 			return []Editor{e}

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/sqlite"
-
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/sqlite"
 )
 
 // Workspace is what one window had open. Its zero value is a window whose folder is not known.
@@ -91,21 +90,22 @@ func (w Workspace) Dir(scope history.Scope) (dir string, inScope bool) {
 	if admitted < 0 {
 		return "", false
 	}
-	for dir = w.Roots[admitted]; !w.liesUnder(dir); {
-		parent := files.JoinPath(dir, "..")
-		if len(parent) >= len(dir) {
-			return w.Roots[admitted], true // the roots are on different drives
+	dir = w.Roots[admitted]
+	for _, root := range w.Roots {
+		for !contains(dir, root) {
+			parent := files.JoinPath(dir, "..")
+			if len(parent) >= len(dir) {
+				return w.Roots[admitted], true // the roots are on different drives
+			}
+			dir = parent
 		}
-		dir = parent
 	}
 	return dir, true
 }
 
-func (w Workspace) liesUnder(dir string) bool {
-	return !slices.ContainsFunc(w.Roots, func(root string) bool {
-		_, under := files.Under(dir, root)
-		return !under
-	})
+func contains(folder, path string) bool {
+	_, under := files.Under(files.CleanPath(folder), files.CleanPath(path))
+	return under
 }
 
 // hostPath gives a path inside a dev container as its host has it, and any other as it is.
@@ -114,6 +114,11 @@ func (w Workspace) hostPath(recorded string) string {
 		return files.JoinPath(w.Roots[0], rel)
 	}
 	return recorded
+}
+
+// Excludes reports whether the workspace is known, and out of scope.
+func (w Workspace) Excludes(scope history.Scope) bool {
+	return len(w.Roots) > 0 && !slices.ContainsFunc(w.Roots, scope.AdmitsDir)
 }
 
 // OnHost wraps emit so that its events have the paths of a dev container's host.
@@ -151,13 +156,15 @@ func (w Workspace) NoteRemote(report *history.Report) {
 // Settings is the table in which an editor's state.vscdb keeps its state, sign-in tokens included.
 var Settings = sqlite.Store{Table: "ItemTable", Key: "key", Value: "value"}
 
-// ReadState returns one value of a window's state.vscdb, and the path of that file.
-func ReadState(ctx context.Context, storage, key string) (state jsonl.Value, path string, err error) {
-	path = filepath.Join(storage, "state.vscdb")
-	err = sqlite.File{Path: path, Tables: []string{Settings.Table}}.ReadSettled(ctx, func(db *sqlite.DB) error {
-		value, err := db.Value(Settings, key, sqlite.MaxValue)
-		state, _ = jsonl.Parse(value)
+// StateFile is the name of that database, which each window has too.
+const StateFile = "state.vscdb"
+
+// ReadState returns one value of the state in a window's storage.
+func ReadState(ctx context.Context, storage, key string) (state jsonl.Value, err error) {
+	file := sqlite.File{Path: filepath.Join(storage, StateFile), Tables: []string{Settings.Table}}
+	err = file.ReadSettled(ctx, func(db *sqlite.DB) error {
+		state, err = db.JSON(Settings, key)
 		return err
 	})
-	return state, path, err
+	return state, err
 }

@@ -2,7 +2,6 @@ package opencode
 
 import (
 	"cmp"
-	"context"
 	"database/sql/driver"
 	"errors"
 	"io/fs"
@@ -25,19 +24,14 @@ func databaseFile(path string) sqlite.File {
 // database is the tables of version 1, of version 2, or after an upgrade of both, the older first.
 type database []tables
 
-// readDatabase may call use again if a writer interferes.
-func readDatabase(ctx context.Context, path string, use func(database) error) error {
-	return databaseFile(path).ReadSettled(ctx, withVersions(use))
-}
-
 func withVersions(use func(database) error) func(*sqlite.DB) error {
 	return func(file *sqlite.DB) error {
 		var db database
 		if file.Has("session") && file.Has("message") {
-			db = append(db, tables{DB: file, sessionTable: "session", messageTable: "message"})
+			db = append(db, tables{file, "session", "message", false})
 		}
 		if file.Has("session_v2") {
-			db = append(db, tables{DB: file, sessionTable: "session_v2", messageTable: "session_message", isV2: true})
+			db = append(db, tables{file, "session_v2", "session_message", true})
 		}
 		if len(db) == 0 {
 			return errors.New("it has the tables of no known version")
@@ -47,17 +41,12 @@ func withVersions(use func(database) error) func(*sqlite.DB) error {
 }
 
 // writer tells Kilo's database by its own table, its sessions' version or, failing those, its name.
-func (d database) writer(path string) *product {
-	version := ""
-	// Early databases record no version.
-	_ = d[0].Each("SELECT version FROM session ORDER BY time_updated DESC LIMIT 1", func(r sqlite.Row) error {
-		version = r.Text(0)
-		return nil
-	})
-	if d[0].Has("kilo_board") || productOfVersion(version) == kilo {
+func (d database) writer() *product {
+	latest, _ := d[0].One("SELECT version FROM session ORDER BY time_updated DESC LIMIT 1") // early databases record none
+	if d[0].Has("kilo_board") || productOfVersion(latest.Text(0)) == kilo {
 		return kilo
 	}
-	return productNamed(databaseStem(filepath.Base(path)))
+	return productNamed(databaseStem(filepath.Base(d[0].Path)))
 }
 
 // storeOf returns the tables to read a session from. An upgrade copies each
@@ -80,30 +69,29 @@ func (d database) storeOf(id string) (tables, error) {
 func (d database) threadOf(id string) string {
 	const mostLevels = 16
 	for range mostLevels {
-		found, _ := sessionIn(d[len(d)-1], id)
-		id = cmp.Or(found.parent, id)
+		own, _ := d[0].One("SELECT parent_id FROM "+d[len(d)-1].sessionTable+" WHERE id = ?", id)
+		id = cmp.Or(own.Text(0), id)
 	}
 	return id
 }
 
 // threads lists the sessions in scope that have no parent, each once. The newest
 // are dated by their messages: a session's own time can lag by the length of a turn.
-func (d database) threads(scope history.Scope) (all []session, err error) {
+func (d database) threads(scope history.Scope) (all []history.Session, err error) {
 	const rechecked = 32
-	newestFirst := func(a, b session) int { return b.updated.Compare(a.updated) }
-	for _, version := range d {
+	for _, version := range slices.Backward(d) {
 		found, listErr := version.threads(scope)
 		err = cmp.Or(err, listErr)
-		slices.SortFunc(found, newestFirst)
+		slices.SortFunc(found, func(a, b history.Session) int { return b.Modified.Compare(a.Modified) })
 		for i := range min(len(found), rechecked) {
-			active, activeErr := version.lastActive(found[i].id)
+			active, activeErr := version.lastActive(found[i].ID)
 			err = cmp.Or(err, activeErr)
-			found[i].updated = kit.Later(found[i].updated, active)
+			found[i].Modified = kit.Later(found[i].Modified, active)
 		}
 		all = append(all, found...)
 	}
-	slices.SortStableFunc(all, func(a, b session) int { return cmp.Or(cmp.Compare(a.id, b.id), newestFirst(a, b)) })
-	return slices.CompactFunc(all, func(a, b session) bool { return a.id == b.id }), err
+	slices.SortStableFunc(all, func(a, b history.Session) int { return cmp.Compare(a.ID, b.ID) })
+	return kit.NewestCopies(all), err
 }
 
 // tables is the store in one version's tables.
@@ -125,7 +113,7 @@ func (t tables) directory() string {
 	return t.column("directory", "(SELECT worktree FROM project WHERE project.id = project_id)")
 }
 
-func (t tables) threads(scope history.Scope) (found []session, err error) {
+func (t tables) threads(scope history.Scope) (found []history.Session, err error) {
 	// The plus keeps SQLite from an index that nearly every row matches.
 	query := "SELECT id, " + t.directory() + ", title, time_updated, " + t.column("permission", "NULL") +
 		" FROM " + t.sessionTable + " WHERE +parent_id IS NULL"
@@ -134,16 +122,13 @@ func (t tables) threads(scope history.Scope) (found []session, err error) {
 		query += " AND id >= ?1 AND id < ?1 || '~'"
 		args = append(args, scope.IDPrefix)
 	}
+	var parser jsonl.Parser
 	err = t.Each(query, func(r sqlite.Row) error {
-		if !scope.AdmitsDir(r.Text(1)) || !history.ValidID(r.Text(0)) {
-			return nil
+		if scope.AdmitsDir(r.Text(1)) && history.ValidID(r.Text(0)) {
+			rules, _ := parser.Parse([]byte(cmp.Or(r.Text(4), "[]")))
+			isHeadless := !t.isV2 && forbidsQuestions(rules) // version 2 leaves no mark
+			found = append(found, history.Session{ID: r.Text(0), Dir: r.Text(1), Title: r.Text(2), Modified: r.Time(3), Unattended: isHeadless})
 		}
-		thread := session{id: r.Text(0), dir: r.Text(1), title: r.Text(2), updated: r.Time(3)}
-		if r.Text(4) != "" && !t.isV2 { // a headless run of version 2 leaves no mark
-			rules, _ := jsonl.Parse([]byte(r.Text(4)))
-			thread.unattended = forbidsQuestions(rules)
-		}
-		found = append(found, thread)
 		return nil
 	}, args...)
 	return found, err
@@ -156,9 +141,7 @@ func (t tables) sessions(by field, value string) (found []session, err error) {
 	err = t.Each(query, func(r sqlite.Row) error {
 		revert, _ := jsonl.Parse(r.Bytes(4))
 		found = append(found, session{
-			id:         r.Text(0),
-			dir:        r.Text(1),
-			title:      r.Text(2),
+			Session:    history.Session{ID: r.Text(0), Dir: r.Text(1), Title: r.Text(2)},
 			parent:     r.Text(3),
 			revertedTo: revert.Get("messageID").Text(),
 			forkedFrom: r.Text(5),
@@ -171,16 +154,9 @@ func (t tables) sessions(by field, value string) (found []session, err error) {
 	return found, err
 }
 
-func (t tables) latest(query, id string) (at time.Time, err error) {
-	err = t.Each(query, func(r sqlite.Row) error {
-		at = kit.Later(at, r.Time(0))
-		return nil
-	}, id)
-	return at, err
-}
-
-func (t tables) began(id string) (time.Time, error) {
-	return t.latest("SELECT min(time_created) FROM "+t.messageTable+" WHERE session_id = ?", id)
+func (t tables) began(id string) time.Time {
+	first, _ := t.One("SELECT min(time_created) FROM "+t.messageTable+" WHERE session_id = ?", id)
+	return first.Time(0)
 }
 
 // lastActive looks at the last message of a thread and of each child.
@@ -192,8 +168,9 @@ func (t tables) lastActive(id string) (time.Time, error) {
 		lastFirst = "seq DESC"
 	}
 	lastMessage := "SELECT id FROM " + t.messageTable + " WHERE session_id = s.id ORDER BY " + lastFirst + " LIMIT 1"
-	return t.latest("SELECT "+written+" FROM "+t.sessionTable+" s JOIN "+t.messageTable+" m ON m.id = ("+lastMessage+")"+
+	last, err := t.One("SELECT max("+written+") FROM "+t.sessionTable+" s JOIN "+t.messageTable+" m ON m.id = ("+lastMessage+")"+
 		" WHERE s.id = ?1 OR s.parent_id = ?1", id)
+	return last.Time(0), err
 }
 
 // boundedData yields NULL for a value over the limit; octet_length does not load it.
@@ -224,12 +201,12 @@ func (t tables) walkV2(id string, visit func(row)) error {
 		queries = append(queries, "SELECT '"+inboxRow+"', id, "+boundedData+
 			" FROM (SELECT id, payload AS data FROM session_inbox WHERE session_id = ? AND type = 'user' ORDER BY enqueued_seq)")
 	}
+	send := func(r sqlite.Row) error {
+		visit(row{kind: r.Text(0), id: r.Text(1), data: r.Bytes(2)})
+		return nil
+	}
 	for _, query := range queries {
-		err := t.Each(query, func(r sqlite.Row) error {
-			visit(row{kind: r.Text(0), id: r.Text(1), data: r.Bytes(2)})
-			return nil
-		}, id)
-		if err != nil {
+		if err := t.Each(query, send, id); err != nil {
 			return err
 		}
 	}

@@ -27,40 +27,32 @@ type legacyStore struct {
 
 func (s legacyStore) root() string { return filepath.Dir(filepath.Dir(s.project)) }
 
-func (s legacyStore) dataFolder() string { return filepath.Dir(s.root()) }
-
 // readFile returns nil for a file that is unreadable or over the limit.
-func readFile(path string) []byte {
-	data, _ := editor.End(path, sqlite.MaxValue)
-	if len(data) == sqlite.MaxValue {
+func readFile(path string, limit int64) []byte {
+	if info, err := os.Stat(path); err != nil || info.Size() > limit {
 		return nil
 	}
+	data, _ := editor.End(path, limit)
 	return data
 }
 
 func readSessionFile(path string) (session, bool) {
-	// Only .json files are opened; see mayBeOpenDatabase.
-	if filepath.Ext(path) != ".json" {
+	if filepath.Ext(path) != ".json" { // see mayBeOpenDatabase
 		return session{}, false
 	}
-	const largest = 16 << 20
-	if info, err := os.Stat(path); err != nil || info.Size() > largest {
-		return session{}, false
-	}
-	record, _ := jsonl.Parse(readFile(path))
-	return sessionFromJSON(record), isSessionRecord(record)
+	record, _ := jsonl.Parse(readFile(path, 16<<20))
+	return sessionFromJSON(record)
 }
 
 // findLegacy adds the threads that only the legacy files have. The client
 // leaves the files in place when it moves their sessions into a database.
 func (s source) findLegacy(ctx context.Context, scope history.Scope, listing *history.Listing) {
 	storage := filepath.Join(s.root, "storage")
-	paths := kit.Glob(storage, "session/*/*.json")
 	moved := map[string]bool{}
 	for _, listed := range listing.Sessions {
 		moved[listed.ID] = true
 	}
-	for _, path := range paths {
+	for _, path := range kit.Glob(storage, "session/*/*.json") {
 		if id := kit.Stem(path); !scope.AdmitsID(id) || moved[id] || ctx.Err() != nil {
 			continue
 		}
@@ -69,17 +61,17 @@ func (s source) findLegacy(ctx context.Context, scope history.Scope, listing *hi
 			listing.Problem(path, errors.New("not a readable session record"))
 			continue
 		}
-		if thread.dir == "" {
+		if thread.Dir == "" {
 			project := filepath.Join("project", filepath.Base(filepath.Dir(path))+".json")
-			thread.dir = kit.ReadJSON(storage, project).Get("worktree").Text()
+			thread.Dir = kit.ReadJSON(storage, project).Get("worktree").Text()
 		}
-		if thread.parent != "" || !scope.AdmitsDir(thread.dir) {
+		if thread.parent != "" || !scope.AdmitsDir(thread.Dir) {
 			continue
 		}
-		if messages, err := os.Stat(filepath.Join(storage, "message", thread.id)); err == nil {
-			thread.updated = kit.Later(thread.updated, messages.ModTime())
+		if messages, err := os.Stat(filepath.Join(storage, "message", thread.ID)); err == nil {
+			thread.Modified = kit.Later(thread.Modified, messages.ModTime())
 		}
-		listing.Sessions = append(listing.Sessions, s.product.threads(path, thread)...)
+		listing.Sessions = append(listing.Sessions, s.product.threads(path, thread.Session)...)
 	}
 }
 
@@ -115,7 +107,7 @@ func (s legacyStore) messages(id string) []messageFile {
 	var messages []messageFile
 	var created time.Time
 	for _, path := range s.files("message", id) {
-		message, _ := jsonl.Parse(readFile(path))
+		message, _ := jsonl.Parse(readFile(path, sqlite.MaxValue))
 		created = cmp.Or(kit.Millis(message.Get("time", "created")), created)
 		messages = append(messages, messageFile{path, created})
 	}
@@ -123,11 +115,11 @@ func (s legacyStore) messages(id string) []messageFile {
 	return messages
 }
 
-func (s legacyStore) began(id string) (time.Time, error) {
+func (s legacyStore) began(id string) time.Time {
 	if messages := s.messages(id); len(messages) > 0 {
-		return messages[0].created, nil
+		return messages[0].created
 	}
-	return time.Time{}, nil
+	return time.Time{}
 }
 
 func (s legacyStore) walk(id string, visit func(row)) error {
@@ -136,9 +128,9 @@ func (s legacyStore) walk(id string, visit func(row)) error {
 			break
 		}
 		name := kit.Stem(message.path)
-		visit(row{kind: messageRow, id: name, data: readFile(message.path)})
+		visit(row{kind: messageRow, id: name, data: readFile(message.path, sqlite.MaxValue)})
 		for _, part := range s.files("part", name) {
-			visit(row{kind: partRow, data: readFile(part)})
+			visit(row{kind: partRow, data: readFile(part, sqlite.MaxValue)})
 		}
 	}
 	return s.ctx.Err()
@@ -147,30 +139,31 @@ func (s legacyStore) walk(id string, visit func(row)) error {
 // export is the store in a file from `opencode export` or `opencode session export`:
 // {"info": SESSION, "messages": [...]}. It holds one session, which can be walked once.
 type export struct {
-	file     *os.File
 	messages *kit.List
 	own      session
-	version  string
 }
 
-func openExport(ctx context.Context, path string) (e export, ok bool) {
+// readExport calls use, and reports true, if the file is an export.
+func readExport(ctx context.Context, path string, use func(export)) bool {
 	if mayBeOpenDatabase(path) || !opensWithInfo(path) {
-		return e, false
+		return false
 	}
 	file, stat, err := files.OpenRegular(path)
 	if err != nil {
-		return e, false
+		return false
 	}
+	defer file.Close()
 	messages, err := kit.NewList(ctx, file, "messages")
-	if err != nil || !isSessionRecord(messages.Head.Get("info")) {
-		_ = file.Close()
-		return e, false
+	if err != nil {
+		return false
 	}
-	info := messages.Head.Get("info")
-	e = export{file: file, messages: messages, own: sessionFromJSON(info), version: info.Get("version").Text()}
-	// The session's own time can lag behind its last message, and the export was made after both.
-	e.own.updated = kit.Later(e.own.updated, stat.ModTime())
-	return e, true
+	own, isSession := sessionFromJSON(messages.Head.Get("info"))
+	if isSession {
+		// The session's own time can lag behind its last message, and the export was made after both.
+		own.Modified = kit.Later(own.Modified, stat.ModTime())
+		use(export{messages, own})
+	}
+	return isSession
 }
 
 // opensWithInfo spares another client's document a search for the messages. In UTF-16 every other byte is zero.
@@ -182,14 +175,8 @@ func opensWithInfo(path string) bool {
 // mayBeOpenDatabase is true for a file that only SQLite may open: closing it
 // here would drop the locks of a read that is under way in this process.
 func mayBeOpenDatabase(path string) bool {
-	if filepath.Ext(path) == ".db" {
-		return true
-	}
-	_, err := os.Lstat(path + "-shm")
-	return err == nil
+	return filepath.Ext(path) == ".db" || !editor.Written(path+"-shm").IsZero()
 }
-
-func (e export) close() { _ = e.file.Close() }
 
 func (e export) sessions(by field, value string) ([]session, error) {
 	if !e.own.has(by, value) {
@@ -198,7 +185,7 @@ func (e export) sessions(by field, value string) ([]session, error) {
 	return []session{e.own}, nil
 }
 
-func (export) began(string) (time.Time, error) { return time.Time{}, nil }
+func (export) began(string) time.Time { return time.Time{} }
 
 func (e export) walk(_ string, visit func(row)) error {
 	for message := range e.messages.All {

@@ -41,13 +41,6 @@ type stream struct {
 	rewindTo string // the first prompt among them
 }
 
-// translator turns one version's rows into events.
-type translator interface {
-	translate(r row)
-	// finish follows the last row. whole is false if the rest could not be read.
-	finish(whole bool)
-}
-
 func (s source) Read(ctx context.Context, thread history.Session, emit func(*history.Event)) history.Report {
 	r := &reader{thread: kit.NewThread(emit), product: s.product}
 	emit(&history.Event{Kind: history.Place, Dir: thread.Dir})
@@ -61,15 +54,14 @@ func (s source) Read(ctx context.Context, thread history.Session, emit func(*his
 	return r.thread.Report
 }
 
-func (r *reader) readFile(ctx context.Context, thread history.Session) error {
+func (r *reader) readFile(ctx context.Context, thread history.Session) (err error) {
 	if _, ok := readSessionFile(thread.Path); ok {
 		legacy := legacyStore{ctx: ctx, project: filepath.Dir(thread.Path)}
-		r.dataFolder = legacy.dataFolder()
+		r.dataFolder = filepath.Dir(legacy.root())
 		return r.readThread(legacy, thread)
 	}
-	if export, ok := openExport(ctx, thread.Path); ok {
-		defer export.close()
-		return r.readThread(export, thread)
+	if readExport(ctx, thread.Path, func(e export) { err = r.readThread(e, thread) }) {
+		return err
 	}
 	r.dataFolder = filepath.Dir(thread.Path)
 	return databaseFile(thread.Path).Read(ctx, withVersions(func(db database) error {
@@ -83,59 +75,42 @@ func (r *reader) readFile(ctx context.Context, thread history.Session) error {
 
 func (r *reader) readThread(from store, thread history.Session) error {
 	r.store = from
-	own, err := sessionIn(from, thread.ID)
-	if err != nil {
-		return err
-	}
-	if err := r.findBases(own); err != nil {
-		return err
-	}
-	if err := r.newStream("", own, thread.Dir).read(); err != nil {
-		return err
-	}
+	err := r.read(kit.Child{}, thread)
 	for child := range r.thread.Children.All() {
-		if child.ID == own.id || !history.ValidID(child.ID) {
-			continue
-		}
-		if err := r.readChild(child, thread.Dir); err != nil {
-			return err
+		if err == nil && child.ID != thread.ID && history.ValidID(child.ID) {
+			err = r.read(child, thread)
 		}
 	}
-	return nil
+	return err
 }
 
-func (r *reader) readChild(child kit.Child, dir string) error {
-	found, err := sessionIn(r.store, child.ID)
-	if errors.Is(err, fs.ErrNotExist) {
-		r.thread.Inaccessible("the steps of a subagent whose session is not in this file")
+// read translates a child's session or, if child is zero, the thread's own.
+func (r *reader) read(child kit.Child, thread history.Session) error {
+	own, err := sessionIn(r.store, cmp.Or(child.ID, thread.ID))
+	s := &stream{reader: r, Stream: r.thread.Stream(child.ID), session: own, root: projectRoot(thread.Dir, own.subpath)}
+	s.Dir = thread.Dir
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && child.ID != "":
+		s.Inaccessible("the steps of a subagent whose session is not in this file")
 		return nil
-	}
-	if err != nil {
+	case err != nil:
 		return err
+	case child.ID == "":
+		r.findBases(own)
+	default:
+		child.Task = cmp.Or(child.Task, own.Title)
+		s.Spawn(child)
 	}
-	s := r.newStream(child.ID, found, dir)
-	child.Task = cmp.Or(child.Task, found.title)
-	s.Spawn(child)
-	return s.read()
-}
-
-func (r *reader) newStream(child string, of session, dir string) *stream {
-	s := &stream{reader: r, Stream: r.thread.Stream(child), session: of}
-	s.Dir = dir
-	s.root = projectRoot(dir, of.subpath)
-	return s
-}
-
-func (s *stream) read() error {
-	var version translator = &v1Stream{stream: s}
-	if s.session.isV2 {
-		version = &v2Stream{stream: s}
+	v1 := &v1Stream{stream: s}
+	translate := v1.translate
+	if own.isV2 {
+		translate = (&v2Stream{stream: s}).translate
 	}
-	err := walkAhead(s.store, s.session.id, func(r row) {
-		s.undone = s.undone || r.id != "" && r.id == s.session.revertedTo
-		version.translate(r)
+	err = walkAhead(r.store, own.ID, func(r row) {
+		s.undone = s.undone || r.id != "" && r.id == own.revertedTo
+		translate(r)
 	})
-	version.finish(err == nil)
+	v1.finish(err == nil) // it holds nothing of a later version
 	s.CloseTurn()
 	if err != nil {
 		return err
@@ -164,11 +139,11 @@ func (s *stream) claimChildren() error {
 	if s.Children.Index("") < 0 && !s.session.isV2 {
 		return nil
 	}
-	found, err := s.store.sessions(byParent, s.session.id)
+	found, err := s.store.sessions(byParent, s.session.ID)
 	for _, session := range found {
-		child := kit.Child{ID: session.id}
+		child := kit.Child{ID: session.ID}
 		for _, call := range s.Children {
-			if call.ID == "" && (session.title == call.Task || strings.HasPrefix(session.title, call.Task+" (@")) {
+			if call.ID == "" && (session.Title == call.Task || strings.HasPrefix(session.Title, call.Task+" (@")) {
 				child.Call = cmp.Or(child.Call, call.Call)
 			}
 		}
@@ -186,9 +161,9 @@ func (s *stream) sendSnapshot(tree jsonl.Value) {
 	if !tree.IsString() || s.dataFolder == "" || !history.ValidID(s.session.project) {
 		return
 	}
-	s.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy {
+	s.Snapshot(func() []history.Copy {
 		return []history.Copy{{Path: s.root, Store: filepath.Join(s.dataFolder, "snapshot", s.session.project), Tree: tree.Text()}}
-	}})
+	})
 }
 
 // sendPrompt sends the user's words, and notes the first that /undo took back.
@@ -234,11 +209,8 @@ func sortTyped(typed string) kit.UserText {
 
 // unquote undoes what `opencode run` does to an argument with spaces.
 func unquote(text string) string {
-	if len(text) < 2 || text[0] != '"' || text[len(text)-1] != '"' {
-		return text
-	}
-	inner := text[1 : len(text)-1]
-	if strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
+	inner := strings.TrimSuffix(strings.TrimPrefix(text, `"`), `"`)
+	if len(inner) != len(text)-2 || strings.Count(inner, `"`) != strings.Count(inner, `\"`) {
 		return text
 	}
 	return strings.ReplaceAll(inner, `\"`, `"`)
@@ -264,8 +236,7 @@ func (s *stream) kiloChoice(id, text string) bool {
 	case text == kiloRefine:
 		s.sendPrompt(history.Event{ID: id, Via: history.Answered, Text: text})
 	case strings.HasPrefix(text, kiloPlanFile) && strings.Contains(text, kiloHandover):
-		path, _, _ := strings.Cut(strings.TrimPrefix(text, kiloPlanFile), "\n")
-		s.Send(history.Event{Kind: history.Proposal, Path: path, Text: text})
+		s.Send(history.Event{Kind: history.Proposal, Path: kit.LineAfter(text, kiloPlanFile), Text: text})
 		s.sendPrompt(accepted)
 	default:
 		return false

@@ -29,11 +29,9 @@ func NewKilo(home history.Home) history.Source { return newSource(kilo, home) }
 func newSource(of *product, home history.Home) source {
 	data := cmp.Or(home.Var("XDG_DATA_HOME"), filepath.Join(home.Dir, ".local", "share"))
 	s := source{product: of, root: filepath.Join(data, of.name)}
-	switch named := home.Var(of.databaseVariable); {
-	case named == "" || named == ":memory:":
-	case filepath.IsAbs(named):
+	if named := home.Var(of.databaseVariable); filepath.IsAbs(named) {
 		s.database = named
-	default:
+	} else if named != "" && named != ":memory:" {
 		s.database = filepath.Join(s.root, named)
 	}
 	return s
@@ -47,11 +45,11 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 		return listing
 	}
 	for _, path := range s.databases(&listing) {
-		var found []session
-		listing.Problem(path, readDatabase(ctx, path, func(db database) (err error) {
+		var found []history.Session
+		listing.Problem(path, databaseFile(path).ReadSettled(ctx, withVersions(func(db database) (err error) {
 			found, err = db.threads(scope)
 			return err
-		}))
+		})))
 		listing.Sessions = append(listing.Sessions, s.product.threads(path, found...)...)
 	}
 	s.findLegacy(ctx, scope, &listing)
@@ -76,44 +74,36 @@ func (s source) databases(listing *history.Listing) []string {
 
 // Recognize accepts a database, an export or a session file of the legacy
 // layout. It leaves the other product's files to that product's source.
-func (s source) Recognize(ctx context.Context, path string) []history.Session {
-	found, writer := sessionsIn(ctx, path)
-	if writer != s.product {
-		return nil
+func (s source) Recognize(ctx context.Context, path string) (found []history.Session) {
+	add := func(writer *product, threads ...history.Session) {
+		if writer == s.product {
+			found = writer.threads(path, threads...)
+		}
 	}
-	return s.product.threads(path, found...)
-}
-
-func sessionsIn(ctx context.Context, path string) (found []session, writer *product) {
 	if own, ok := readSessionFile(path); ok {
-		return []session{own}, productNamed(filepath.Base(legacyStore{project: filepath.Dir(path)}.dataFolder()))
+		storage := legacyStore{project: filepath.Dir(path)}.root()
+		add(productNamed(filepath.Base(filepath.Dir(storage))), own.Session)
+	} else if !readExport(ctx, path, func(e export) { add(productOfVersion(e.own.version), e.own.Session) }) {
+		err := databaseFile(path).ReadSettled(ctx, withVersions(func(db database) error {
+			threads, err := db.threads(history.Scope{})
+			add(db.writer(), threads...)
+			return err
+		}))
+		if err != nil {
+			return nil
+		}
 	}
-	if export, ok := openExport(ctx, path); ok {
-		defer export.close()
-		return []session{export.own}, productOfVersion(export.version)
-	}
-	err := readDatabase(ctx, path, func(db database) (err error) {
-		writer = db.writer(path)
-		found, err = db.threads(history.Scope{})
-		return err
-	})
-	if err != nil {
-		return nil, nil
-	}
-	return found, writer
+	return found
 }
 
 // Presence has only the process list to go by.
 func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
 	presence := history.PresenceByProgram(s.product.name, session, machine, nil)
-	if presence.State != history.Gone {
-		return presence
-	}
-	if other := history.PresenceByProgram(s.product.otherProgram, session, machine, nil); other.State != history.Gone {
-		return other
+	if other := history.PresenceByProgram(s.product.otherProgram, session, machine, nil); presence.State == history.Gone && other.State != history.Gone {
+		presence = other
 	}
 	processes, _ := machine.Processes()
-	if slices.ContainsFunc(processes, s.isSharedServer) {
+	if presence.State == history.Gone && slices.ContainsFunc(processes, s.isSharedServer) {
 		return history.Presence{State: history.RunsInFolder, Evidence: s.product.name + " is running as a server and may have this session open"}
 	}
 	return presence
@@ -122,14 +112,9 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 // isSharedServer is true for a process that works for clients in any folder,
 // even if the caller is one of them. A server with --stdio has a single client.
 func (s source) isSharedServer(process history.Process) bool {
-	if len(process.Args) < 2 || !slices.Contains(serverCommands, process.Args[1]) {
-		return false
-	}
-	isOurs := process.Runs(s.product.name) || process.Runs(s.product.otherProgram)
-	return isOurs && !slices.Contains(process.Args, "--stdio")
+	serves := len(process.Args) > 1 && slices.Contains([]string{"serve", "web", "daemon"}, process.Args[1])
+	return serves && (process.Runs(s.product.name) || process.Runs(s.product.otherProgram)) && !slices.Contains(process.Args, "--stdio")
 }
-
-var serverCommands = []string{"serve", "web", "daemon"}
 
 // Identify goes by the id that OpenCode 2 sends with each call. Other callers show as an open call in the database.
 func (s source) Identify(caller history.Caller, _ history.Machine) string {
@@ -139,10 +124,10 @@ func (s source) Identify(caller history.Caller, _ history.Machine) string {
 	}
 	for _, path := range s.databases(&history.Listing{}) {
 		// A database that cannot be read leaves the id as it was sent.
-		_ = readDatabase(context.Background(), path, func(db database) error {
+		_ = databaseFile(path).Read(context.Background(), withVersions(func(db database) error {
 			id = db.threadOf(id)
 			return nil
-		})
+		}))
 	}
 	return id
 }
@@ -186,22 +171,15 @@ func productOfVersion(version string) *product {
 	return openCode
 }
 
-// threads turns the sessions in a file into the product's.
-func (p *product) threads(path string, found ...session) []history.Session {
-	threads := make([]history.Session, len(found))
-	for i, own := range found {
-		threads[i] = history.Session{
-			Client:     p.client,
-			ID:         own.id,
-			Path:       path,
-			Dir:        own.dir,
-			Modified:   own.updated,
-			Resume:     p.name + " --session " + own.id,
-			Unattended: own.unattended,
-		}
-		if !strings.HasPrefix(own.title, "New session - ") { // until a model has named it
-			threads[i].Title = own.title
+// threads makes the sessions in a file the product's.
+func (p *product) threads(path string, found ...history.Session) []history.Session {
+	for i := range found {
+		thread := &found[i]
+		thread.Client, thread.Path = p.client, path
+		thread.Resume = p.name + " --session " + thread.ID
+		if strings.HasPrefix(thread.Title, "New session - ") { // until a model has named it
+			thread.Title = ""
 		}
 	}
-	return threads
+	return found
 }

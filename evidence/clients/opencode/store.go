@@ -17,8 +17,8 @@ import (
 type store interface {
 	// sessions returns those that have this value in a field, the oldest first.
 	sessions(by field, value string) ([]session, error)
-	// began returns when a session's first message was written.
-	began(id string) (time.Time, error)
+	// began returns when a session's first message was written, or zero.
+	began(id string) time.Time
 	// walk visits a session's rows in order.
 	walk(id string, visit func(row)) error
 }
@@ -42,22 +42,19 @@ func sessionIn(from store, id string) (session, error) {
 }
 
 type session struct {
-	id         string
-	dir        string
-	title      string
+	history.Session
 	parent     string
 	revertedTo string // the first message that /undo took back
 	project    string // its id, which names the folder of snapshots
-	updated    time.Time
-	unattended bool
+	version    string // of the client
 
 	isV2       bool
 	forkedFrom string // version 2 only
-	subpath    string // version 2 only: dir, relative to the project's root
+	subpath    string // version 2 only: Dir, relative to the project's root
 }
 
 func (s session) has(by field, value string) bool {
-	return by == byID && s.id == value || by == byParent && s.parent == value || by == byTitle && s.title == value
+	return by == byID && s.ID == value || by == byParent && s.parent == value || by == byTitle && s.Title == value
 }
 
 // row is one record of a session.
@@ -74,30 +71,25 @@ const (
 	originRow  = "origin"  // version 2: the first move to another folder, sent ahead because it names the first folder
 )
 
-func isSessionRecord(info jsonl.Value) bool {
-	id := info.Get("id").Text()
-	return strings.HasPrefix(id, "ses_") && history.ValidID(id) && info.Get("time", "created").Exists()
-}
-
 // sessionFromJSON reads a session's record in the legacy layout or in an export of either version.
-func sessionFromJSON(info jsonl.Value) session {
-	found := session{
-		id:         info.Get("id").Text(),
-		dir:        info.Get("directory").Text(),
-		title:      info.Get("title").Text(),
+func sessionFromJSON(info jsonl.Value) (found session, isSession bool) {
+	found = session{
+		Session: history.Session{
+			ID:         info.Get("id").Text(),
+			Dir:        cmp.Or(info.Get("location", "directory"), info.Get("directory")).Text(),
+			Title:      info.Get("title").Text(),
+			Modified:   kit.Millis(info.Get("time", "updated")),
+			Unattended: forbidsQuestions(info.Get("permission")),
+		},
 		parent:     info.Get("parentID").Text(),
 		revertedTo: info.Get("revert", "messageID").Text(),
-		updated:    kit.Millis(info.Get("time", "updated")),
 		project:    info.Get("projectID").Text(),
-		unattended: forbidsQuestions(info.Get("permission")),
+		version:    info.Get("version").Text(),
 		isV2:       info.Get("location").IsObject(),
 		forkedFrom: info.Get("fork", "sessionID").Text(),
 		subpath:    info.Get("subpath").Text(),
 	}
-	if found.isV2 {
-		found.dir = info.Get("location", "directory").Text()
-	}
-	return found
+	return found, strings.HasPrefix(found.ID, "ses_") && history.ValidID(found.ID) && info.Get("time", "created").Exists()
 }
 
 // forbidsQuestions reports whether a session's own rules deny the question
@@ -111,69 +103,51 @@ func forbidsQuestions(rules jsonl.Value) bool {
 	return false
 }
 
-const mostForks = 32
-
 // findBases reports the sessions that a fork was made from. Version 2 records the link.
-func (r *reader) findBases(fork session) error {
-	if fork.forkedFrom == "" {
-		return r.findBasesByTitle(fork)
+// Version 1 has only the title: "T (fork #2)" was made from "T (fork #1)", and that from "T".
+func (r *reader) findBases(fork session) {
+	const mostForks, mark = 32, " (fork #"
+	original, number, _ := kit.CutLast(fork.Title, mark)
+	forks, _ := strconv.Atoi(strings.TrimSuffix(number, ")"))
+	for n := 0; n < min(forks, mostForks) && fork.forkedFrom == ""; n++ {
+		title := original
+		if n > 0 {
+			title += mark + strconv.Itoa(n) + ")"
+		}
+		// Copied messages keep their time, which tells the base from another session of the same title.
+		bases, _ := r.store.sessions(byTitle, title) // reading the fork reports what is wrong with the store
+		bases = slices.DeleteFunc(bases, func(base session) bool { return !r.store.began(base.ID).Equal(r.store.began(fork.ID)) })
+		if len(bases) == 1 {
+			r.thread.Base(bases[0].ID)
+		}
 	}
 	for i := 0; i < mostForks && fork.forkedFrom != ""; i++ {
 		r.thread.Base(fork.forkedFrom)
 		fork, _ = sessionIn(r.store, fork.forkedFrom) // a base that was deleted ends the chain
 	}
-	return nil
 }
 
-// findBasesByTitle follows the only link that version 1 has: "T (fork #2)" was
-// made from "T (fork #1)", and that from "T". Copied messages keep their time,
-// which tells the base from another session of the same title.
-func (r *reader) findBasesByTitle(fork session) error {
-	const mark = " (fork #"
-	at := strings.LastIndex(fork.title, mark)
-	if at < 0 {
-		return nil
-	}
-	number, _ := strconv.Atoi(strings.TrimSuffix(fork.title[at+len(mark):], ")"))
-	began, err := r.store.began(fork.id)
-	if err != nil {
-		return err
-	}
-	for n := range min(number, mostForks) {
-		title := fork.title[:at]
-		if n > 0 {
-			title += mark + strconv.Itoa(n) + ")"
-		}
-		bases, err := r.store.sessions(byTitle, title)
-		if err != nil {
-			return err
-		}
-		bases = slices.DeleteFunc(bases, func(base session) bool {
-			first, err := r.store.began(base.id)
-			return err != nil || !first.Equal(began)
-		})
-		if len(bases) == 1 {
-			r.thread.Base(bases[0].id)
-		}
-	}
-	return nil
-}
-
-const (
-	batchBytes     = 256 << 10
-	hugeBatchBytes = 16 * batchBytes
-	rowOverhead    = 64 // counted for each row, so that tiny ones also fill a batch
-)
-
-// walkAhead is store.walk on two cores: one fetches rows while the caller's
-// translates them. A few batches are in memory at a time.
+// walkAhead is store.walk on two cores: one fetches a batch of rows while the caller's translates the one before.
 func walkAhead(from store, id string, visit func(row)) (err error) {
-	batches := make(chan []row, 2)
+	const batchBytes, mostRows = 256 << 10, 1024
+	batches := make(chan []row)
 	var panicked any
 	go func() {
 		defer close(batches)
 		defer func() { panicked = recover() }()
-		err = fetch(from, id, batches)
+		var batch []row
+		size := 0
+		err = from.walk(id, func(r row) {
+			batch = append(batch, r)
+			if size += len(r.data); size > batchBytes || len(batch) == mostRows {
+				batches <- batch
+				batch, size = make([]row, 0, len(batch)), 0
+			}
+			if len(r.data) > 16*batchBytes {
+				batches <- nil // nothing more is fetched until so large a row is translated
+			}
+		})
+		batches <- batch
 	}()
 	defer func() {
 		for range batches { //nolint:revive // if visit panics, the store must still outlive the fetching
@@ -187,28 +161,5 @@ func walkAhead(from store, id string, visit func(row)) (err error) {
 			visit(r)
 		}
 	}
-	return err
-}
-
-func fetch(from store, id string, batches chan<- []row) error {
-	var batch []row
-	size := 0
-	err := from.walk(id, func(r row) {
-		batch = append(batch, r)
-		size += len(r.data) + rowOverhead
-		if size < batchBytes {
-			return
-		}
-		batches <- batch
-		if size > hugeBatchBytes {
-			// Filling the channel with empty batches holds back the next fetch until this one is translated.
-			for range cap(batches) + 1 {
-				batches <- nil
-			}
-		}
-		batch = make([]row, 0, len(batch))
-		size = 0
-	})
-	batches <- batch
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -64,14 +65,18 @@ func (u toolUse) metadata(key string) jsonl.Value { return u.state.Get("metadata
 func (s *stream) sendStep(parts []jsonl.Value, changed jsonl.Value) (stopped bool) {
 	byCommands := s.changedByCommands(parts, changed)
 	for _, part := range parts {
-		switch kind := part.Get("type"); {
-		case kind.Is("tool"):
+		switch kind := part.Get("type"); string(kind.Word()) {
+		case "tool":
 			stopped = s.sendTool(toolUseOf(part), byCommands) || stopped
-		case kind.Is("text"):
+		case "text":
 			s.AdvanceMillis(part.Get("time", "start"))
 			s.Say(part.Get("text").Ends(history.MaxOutput))
-		default:
+		case "reasoning":
+			s.Inaccessible(kit.Reasoning)
+		case "step-finish":
 			s.sendSnapshot(part.Get("snapshot"))
+		default:
+			s.Unrecognized(kind)
 		}
 	}
 	return stopped
@@ -159,17 +164,13 @@ func (s *stream) sendEffects(use toolUse, planEdits []history.Edit) {
 
 // answersIn pairs each question with the options that were picked, or the words that were typed.
 func answersIn(use toolUse) string {
-	chosen := slices.Collect(use.metadata("answers").Items())
 	var answers kit.Answers
-	for i, question := range slices.Collect(use.input().Get("questions").Items()) {
-		if i == len(chosen) {
-			break
-		}
+	for i, chosen := range slices.Collect(use.metadata("answers").Items()) {
 		var choices []string
-		for choice := range chosen[i].Items() {
+		for choice := range chosen.Items() {
 			choices = append(choices, choice.Text())
 		}
-		answers.Add(question.Get("question").Text(), strings.Join(choices, ", "))
+		answers.Add(use.input().Get("questions", strconv.Itoa(i), "question").Text(), strings.Join(choices, ", "))
 	}
 	return answers.String()
 }
@@ -197,28 +198,22 @@ func (s *stream) changedByCommands(parts []jsonl.Value, changed jsonl.Value) []s
 	return paths
 }
 
-func changedCopies(changed []string) []history.Copy {
+// withChanges gives a command's result the files that changed while it ran. Only those that it names are its
+// edits: the client compares two snapshots of the worktree, so it also lists what the user saved meanwhile.
+func withChanges(result history.Event, command string, changed []string) history.Event {
+	if len(changed) == 0 {
+		return result
+	}
+	words := strings.FieldsFunc(command, func(char rune) bool { return strings.ContainsRune(" \t\n\"'`/\\=<>|&;(),", char) })
 	var copies []history.Copy
 	for _, file := range changed {
 		copies = append(copies, history.Copy{Path: file, Changed: true})
-	}
-	return copies
-}
-
-// editsBy keeps the changed files that a command names. The client compares two
-// snapshots of the worktree, so it also lists what the user saved meanwhile.
-func editsBy(command string, changed []string) []history.Edit {
-	if len(changed) == 0 {
-		return nil
-	}
-	words := strings.FieldsFunc(command, func(char rune) bool { return strings.ContainsRune(" \t\n\"'`/\\=<>|&;(),", char) })
-	var edits []history.Edit
-	for _, file := range changed {
 		if slices.Contains(words, path.Base(file)) {
-			edits = append(edits, history.Edit{Path: file})
+			result.Edits = append(result.Edits, history.Edit{Path: file})
 		}
 	}
-	return edits
+	result.Copies = func() []history.Copy { return copies }
+	return result
 }
 
 // completionOf returns the result of a call whose status is "completed", which a failed command's is too.
@@ -235,8 +230,7 @@ func (s *stream) completionOf(call kit.OpenCall, use toolUse, changed []string) 
 	case call.Tool == history.Command:
 		ended := commandResult(use.state.Get("metadata"))
 		result.Status, result.Exit = ended.Status, ended.Exit
-		result.Edits = editsBy(call.Text, changed)
-		result.Copies = func() []history.Copy { return changedCopies(changed) }
+		return withChanges(result, call.Text, changed)
 	case call.Tool == history.Delegate && detached:
 		return kit.WithStatus(history.Background)
 	case call.Tool == history.Delegate:
@@ -283,17 +277,14 @@ func unwrap(text string) string {
 	return cmp.Or(history.Tagged(text, "task_result"), history.Tagged(text, "task_error"), strings.TrimSpace(answer))
 }
 
-// The words with which each version says that a rule refused a call, and not the user.
-const (
-	v1RuleRefusal = "The user has specified a rule"
-	v2RuleRefusal = "Permission denied"
-)
+// ruleRefusals are the words with which each version says that a rule refused a call, and not the user.
+var ruleRefusals = []string{"The user has specified a rule", "Permission denied"}
 
 var errorStatuses = kit.Openings{
 	{Words: "The user rejected permission", Status: history.Refused},
 	{Words: "The user declined", Status: history.Refused},
 	{Words: "The user dismissed", Status: history.Refused},
-	{Words: v1RuleRefusal, Status: history.Refused},
+	{Words: ruleRefusals[0], Status: history.Refused},
 	{Words: "Tool execution aborted", Status: history.CutOff},
 	{Words: "Tool execution was interrupted", Status: history.CutOff},
 	{Words: "Cancelled", Status: history.CutOff},
@@ -303,7 +294,7 @@ var errorStatuses = kit.Openings{
 // version 2. It reports whether the user stopped the turn: after a refusal with a reason, the agent goes on.
 func (s *stream) sendFailure(call kit.OpenCall, recorded jsonl.Value) (stopped bool) {
 	message := strings.TrimPrefix(cmp.Or(recorded.Get("message"), recorded).Ends(history.MaxOutput), "Error: ")
-	byRule := kit.HasAnyPrefix(message, []string{v1RuleRefusal, v2RuleRefusal})
+	byRule := kit.HasAnyPrefix(message, ruleRefusals)
 	status, isStock := errorStatuses.StatusOf(message)
 	feedback := ""
 	switch kind := recorded.Get("type"); {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -25,7 +26,6 @@ type v1Stream struct {
 	// comes last and says which files changed.
 	held      []jsonl.Value
 	heldBytes int
-	rowBytes  int // of the part in hand
 
 	busyUntil    time.Time // when the last request ended
 	lastPrompt   string
@@ -52,18 +52,17 @@ func (m *v1Message) isUsers() bool   { return m.record.Get("role").Is("user") }
 func (m *v1Message) isSummary() bool { return m.record.Get("summary").Bool() }
 
 func (s *v1Stream) translate(r row) {
-	if r.kind == messageRow {
-		s.closeMessage()
-		s.rows.Reset()
-		s.openMessage(r.id, s.parse(r))
-	} else if record := s.parse(r); record.Exists() && !s.message.ignored {
-		s.rowBytes = len(r.data)
-		s.part(record)
+	if r.kind != messageRow {
+		if part := s.parse(r); part.Exists() && !s.message.ignored {
+			s.heldBytes += len(r.data)
+			s.part(part)
+		}
+		return
 	}
-}
-
-func (s *v1Stream) openMessage(id string, record jsonl.Value) {
-	s.message = v1Message{id: id, record: record}
+	s.closeMessage()
+	s.rows.Reset()
+	record := s.parse(r)
+	s.message = v1Message{id: r.id, record: record}
 	s.message.ignored = s.expectShell && !s.message.isUsers()
 	s.expectShell = false
 	s.AdvanceMillis(record.Get("time", "created"))
@@ -86,7 +85,7 @@ func (s *v1Stream) part(part jsonl.Value) {
 		s.message.spoke = false
 		s.message.called = false
 		s.sendSnapshot(part.Get("snapshot"))
-	case "step-finish":
+	case "step-finish", "reasoning":
 		s.hold(part)
 	case "file":
 		s.message.images = append(s.message.images, imageIn(part)...)
@@ -94,8 +93,6 @@ func (s *v1Stream) part(part jsonl.Value) {
 		s.subtask(part)
 	case "compaction":
 		s.expectReplay = part.Get("overflow").Bool()
-	case "reasoning":
-		s.Inaccessible(kit.Reasoning)
 	default:
 		s.Unrecognized(kind, "agent", "retry", "snapshot")
 	}
@@ -153,7 +150,6 @@ func (s *v1Stream) syntheticText(text string) {
 func (s *v1Stream) hold(part jsonl.Value) {
 	const mostBytes = 4 << 20
 	s.held = append(s.held, part)
-	s.heldBytes += s.rowBytes
 	if s.heldBytes > mostBytes {
 		s.sendHeld(jsonl.Value{})
 	}
@@ -161,8 +157,7 @@ func (s *v1Stream) hold(part jsonl.Value) {
 
 func (s *v1Stream) sendHeld(changed jsonl.Value) {
 	s.message.refused = s.sendStep(s.held, changed) || s.message.refused
-	clear(s.held)
-	s.held = s.held[:0]
+	s.held = slices.Delete(s.held, 0, len(s.held))
 	s.heldBytes = 0
 }
 
@@ -235,7 +230,7 @@ func (s *v1Stream) finish(whole bool) {
 		return
 	}
 	asked := kit.Millis(s.message.record.Get("time", "created"))
-	if at, text := lastStreamError(s.dataFolder, s.session.id); text != "" && !at.Before(asked) {
+	if at, text := lastStreamError(s.dataFolder, s.session.ID); text != "" && !at.Before(asked) {
 		s.At = at
 		s.HoldError(0, text)
 	}
@@ -265,10 +260,9 @@ func lastStreamError(root, id string) (at time.Time, text string) {
 // logField reads key=value or key="quoted value".
 func logField(line, key string) string {
 	_, rest, _ := strings.Cut(line, " "+key+"=")
-	if quoted, err := strconv.QuotedPrefix(rest); err == nil {
-		value, _ := strconv.Unquote(quoted)
-		return strings.ToValidUTF8(value, "\uFFFD")
-	}
 	value, _, _ := strings.Cut(rest, " ")
+	if quoted, err := strconv.QuotedPrefix(rest); err == nil {
+		value, _ = strconv.Unquote(quoted)
+	}
 	return strings.ToValidUTF8(value, "\uFFFD")
 }

@@ -1,6 +1,7 @@
 package opencode
 
 import (
+	"slices"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -66,12 +67,7 @@ func (s *v2Stream) startTurn(record jsonl.Value) {
 }
 
 func (s *v2Stream) prompt(id string, record jsonl.Value, isQueued bool) {
-	metadata := record.Get("metadata")
-	switch {
-	case metadata.Get("source").Is("goal"):
-		s.goal(id, record)
-		return
-	case metadata.Get("schedule").Exists() && s.prompted:
+	if s.goal(id, record) || record.Get("metadata", "schedule").Exists() && s.prompted {
 		return // a schedule's words count only as the task of a session that has no other
 	}
 	typed := sortTyped(record.Get("text").Ends(history.MaxOutput))
@@ -89,25 +85,26 @@ func (s *v2Stream) prompt(id string, record jsonl.Value, isQueued bool) {
 	s.sendPrompt(prompt)
 }
 
-// goal sends the user's /goal, which the client quotes again each time that it urges the agent on.
-func (s *v2Stream) goal(id string, record jsonl.Value) {
-	goalID := record.Get("metadata", "goalID").Text()
-	objective := history.Tagged(record.Get("text").Ends(history.MaxOutput), "untrusted_objective")
-	if goalID == s.goalID || objective == "" {
-		return
+// goal reports whether a record is of the user's /goal. The client quotes that again each time that it urges the agent on.
+func (s *v2Stream) goal(id string, record jsonl.Value) bool {
+	if !record.Get("metadata", "source").Is("goal") {
+		return false
 	}
-	s.goalID = goalID
-	s.prompted = true
-	s.startTurn(record)
-	s.sendPrompt(history.Event{ID: id, Text: kit.Unescaped(objective), IsGoal: true})
+	goalID := record.Get("metadata", "goalID").Text()
+	if objective := history.Tagged(record.Get("text").Ends(history.MaxOutput), "untrusted_objective"); goalID != s.goalID && objective != "" {
+		s.goalID = goalID
+		s.prompted = true
+		s.startTurn(record)
+		s.sendPrompt(history.Event{ID: id, Text: kit.Unescaped(objective), IsGoal: true})
+	}
+	return true
 }
 
 func (s *v2Stream) synthetic(id string, record jsonl.Value) {
-	metadata := record.Get("metadata")
-	if metadata.Get("source").Is("goal") {
-		s.goal(id, record)
+	if s.goal(id, record) {
 		return
 	}
+	metadata := record.Get("metadata")
 	result := jobResult(metadata.Get("state").Text())
 	if metadata.Get("source").Is("shell") && result.Status == history.Succeeded {
 		result = commandResult(metadata)
@@ -124,16 +121,7 @@ func (s *v2Stream) assistant(record jsonl.Value) {
 	}
 	s.AdvanceMillis(record.Get("time", "created"))
 	s.sendSnapshot(record.Get("snapshot", "start"))
-	var parts []jsonl.Value
-	for part := range record.Get("content").Items() {
-		if kind := part.Get("type"); kind.Is("reasoning") {
-			s.Inaccessible(kit.Reasoning)
-		} else {
-			s.Unrecognized(kind, "tool", "text")
-			parts = append(parts, part)
-		}
-	}
-	refused := s.sendStep(parts, record.Get("snapshot", "files"))
+	refused := s.sendStep(slices.Collect(record.Get("content").Items()), record.Get("snapshot", "files"))
 	completed := record.Get("time", "completed")
 	s.AdvanceMillis(completed)
 	s.sendSnapshot(record.Get("snapshot", "end"))
@@ -177,5 +165,3 @@ func (s *v2Stream) idle(record jsonl.Value) {
 		s.Hold(schemas.CauseNone, "")
 	}
 }
-
-func (*v2Stream) finish(bool) {}

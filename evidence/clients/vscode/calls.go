@@ -74,7 +74,8 @@ func (p *response) newCall(part jsonl.Value) *call {
 	} else if isLogged {
 		arguments = logged.arguments
 	}
-	c.event = p.callOf(id, name, arguments, quotedWords(part))
+	caption := kit.Between(markdownOf(part.Get("invocationMessage")), "`", "`") // as in "Searching for `frost`", in any language
+	c.event = p.callOf(id, name, arguments, caption)
 	if data.Get("alternativeRecommendation").Exists() {
 		c.approval = refused // the client advised another tool, and ran nothing
 	}
@@ -88,11 +89,9 @@ func (p *response) newCall(part jsonl.Value) *call {
 		c.event.Tool = history.Delegate
 		c.event.Text = cmp.Or(data.Get("description").Ends(history.MaxOutput), c.event.Text, kit.BriefOf(data.Get("prompt").Text()))
 	case c.event.Tool == history.Other && c.event.Text == "":
-		c.event.Text = cmp.Or(linkedFile(part), quotedWords(part))
+		c.event.Text = cmp.Or(linkedFile(part), caption)
 	case c.event.Tool == history.Editor && len(c.event.Edits) == 0 && c.editsOneFile():
-		if file := linkedFile(part); file != "" {
-			c.event.Edits = []history.Edit{{Path: file}}
-		}
+		c.event.Edits = editor.CleanEdits([]history.Edit{{Path: linkedFile(part)}})
 	}
 	return c
 }
@@ -103,13 +102,6 @@ func linkedFile(part jsonl.Value) string {
 		return editor.Locate(uri).Path
 	}
 	return ""
-}
-
-// quotedWords returns the pattern in a caption such as "Searching for `frost`", in any language.
-func quotedWords(part jsonl.Value) string {
-	_, rest, _ := strings.Cut(markdownOf(part.Get("invocationMessage")), "`")
-	words, _, _ := strings.Cut(rest, "`")
-	return words
 }
 
 func (p *response) sendCall(c *call) {
@@ -125,7 +117,9 @@ func (p *response) sendCall(c *call) {
 	p.AdvanceTo(started)
 	p.spawn(c.child, history.Event{})
 	c.settleEdits()
-	p.sendProposal(c)
+	if isPlanReview(c.form) {
+		p.send(c.child, history.Event{Kind: history.Proposal, Text: markdownOf(c.form.Get("content")), Path: editor.Locate(c.form.Get("planUri")).Path})
+	}
 	c.event.ID = p.call(c.child, c.event)
 	if c.event.Tool == history.Delegate && c.approval != refused {
 		p.spawn(c.event.ID, c.event)
@@ -197,7 +191,7 @@ func (p *response) resultOf(c *call) (result history.Event, isKnown bool) {
 	hasRun := c.approval == allowed || result.Output != nil || c.isPast
 	inBackground := c.data().Get("isBackground").Bool() || c.data().Get("didContinueInBackground").Bool()
 	hasAnswered := result.Output != nil && !c.is(history.Command) // a command prints while it runs
-	isOver := hasAnswered || c.isPast || p.end.isOver()
+	isOver := hasAnswered || c.isPast || !p.end.isOpen
 	switch {
 	case len(c.applied) > 0:
 		result.Status = history.Succeeded
@@ -206,8 +200,7 @@ func (p *response) resultOf(c *call) (result history.Event, isKnown bool) {
 	case exit.Exists() && exit.Int() == stoppedExit:
 		result.Status = history.CutOff
 	case exit.Exists() && exit.Int() != 0:
-		result.Status = history.Failed
-		result.Exit = exit.Int()
+		result.Status, result.Exit = history.Failed, exit.Int()
 	case exit.Exists(), c.form.Get("data").Exists(), hasRun && c.event.Tool == history.Planner:
 		result.Status = history.Succeeded
 	case hasRun && (inBackground || c.terminalID() != ""):
@@ -219,11 +212,10 @@ func (p *response) resultOf(c *call) (result history.Event, isKnown bool) {
 	case !hasRun:
 		return result, false
 	case c.hasFailed(result):
-		result.Status = history.Failed
-		result.Exit = 1
+		result.Status, result.Exit = history.Failed, 1
 	case c.is(history.Command) || result.Output == nil:
-		result.Status = history.Ended
-		result.Edits = c.event.Edits                                                                 // for the disk to confirm
+		// Its edits are named, for the disk to confirm.
+		result.Status, result.Edits = history.Ended, c.event.Edits
 		if exit := kit.NumberIn(markdownOf(c.part.Get("pastTenseMessage")), exitCode()); exit != 0 { // a task's caption
 			result.Status, result.Exit = history.Failed, exit
 		}
@@ -249,12 +241,12 @@ func (c *call) output() func() string {
 		return func() string { return editor.PlainOutput(shown.Ends(history.MaxOutput)) }
 	}
 	if report := c.data().Get("result"); report.IsString() {
-		return func() string { return report.Ends(history.MaxOutput) }
+		return kit.OutputOf(report)
 	}
 	// An MCP tool's part has its whole answer; the model may have been given only the path of a file.
 	for shown := range c.part.Get("resultDetails", "output").Items() {
 		if text := shown.Get("value"); text.IsString() && shown.Get("isText").Bool() {
-			return func() string { return text.Ends(history.MaxOutput) }
+			return kit.OutputOf(text)
 		}
 	}
 	if c.model != nil && c.model.result.exists() {

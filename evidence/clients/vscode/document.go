@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"iter"
 	"slices"
 
 	"mcp-recover/internal/jsonl"
@@ -51,6 +50,8 @@ type node struct {
 	isOpen     bool // members is filled in
 	isChanged  bool // members no longer agree with the bytes from start to end
 }
+
+var closers = map[byte]byte{'{': '}', '[': ']'}
 
 func (n *node) isContainer() bool { return n.opener == '{' || n.opener == '[' }
 
@@ -151,24 +152,14 @@ func (v value) get(keys ...string) value {
 	return v
 }
 
-// members yields the elements of an array, or the keys and values of an object.
-func (v value) members() iter.Seq2[string, value] {
-	return func(yield func(string, value) bool) {
-		if !v.document.open(v.node, '[') && !v.document.open(v.node, '{') {
-			return
-		}
-		for i := range v.node.members {
-			if member := &v.node.members[i]; !yield(member.key, value{v.document, member}) {
-				return
-			}
-		}
-	}
-}
-
+// items returns the elements of an array, or the values of an object.
 func (v value) items() []value {
-	var items []value
-	for _, item := range v.members() {
-		items = append(items, item)
+	if !v.document.open(v.node, '[') && !v.document.open(v.node, '{') {
+		return nil
+	}
+	items := make([]value, len(v.node.members))
+	for i := range items {
+		items[i] = value{v.document, &v.node.members[i]}
 	}
 	return items
 }
@@ -233,10 +224,7 @@ func (d *document) appendMembers(text []byte, n *node, depth int) (_ []byte, err
 			return nil, err
 		}
 	}
-	if n.opener == '{' {
-		return append(text, '}'), nil
-	}
-	return append(text, ']'), nil
+	return append(text, closers[n.opener]), nil
 }
 
 // appendEnds cuts a string at spaces, which split neither an escape nor a secret.

@@ -97,14 +97,8 @@ func (r *reader) read(state value) {
 		r.Hold(end.cause, end.text)
 		request.discard()
 	}
-	r.finish(end, state.get("pendingRequests"))
-	r.sendEditedFiles()
-}
-
-// finish sends what follows the last request: work that was not yet saved, and prompts that still wait.
-func (r *reader) finish(end ending, pending value) {
 	wentOn := r.sendUnsaved(end)
-	for _, entry := range pending.members() {
+	for _, entry := range state.get("pendingRequests").items() {
 		request := entry.get("request")
 		wasDelivered := wentOn && textOf(request) == r.lastPrompt
 		if prompt := r.promptOf(request); !wasDelivered {
@@ -113,13 +107,14 @@ func (r *reader) finish(end ending, pending value) {
 		}
 	}
 	r.CloseTurn()
+	r.sendEditedFiles()
 }
 
 // request sends a prompt and all that followed it, but for its ending.
 func (r *reader) request(request value) ending {
 	r.AdvanceTo(kit.Millis(request.load("timestamp")))
+	r.lastPrompt = textOf(request)
 	if request.load("slashCommand", "name").Is("compact") {
-		r.lastPrompt = textOf(request)
 		for _, summary := range summariesOf(request.get("result", "metadata")) {
 			r.Compact(summary.text)
 		}
@@ -127,7 +122,6 @@ func (r *reader) request(request value) ending {
 	}
 	prompt := r.promptOf(request)
 	isTyped := r.Prompt(prompt)
-	r.lastPrompt = textOf(request)
 	r.Open = nil
 	// Restoring a checkpoint takes back the later requests together with their
 	// edits. With afterUndoStop it went back only part of the way through this one.
@@ -139,16 +133,16 @@ func (r *reader) request(request value) ending {
 		return ending{}
 	}
 
-	end := endingOf(request)
-	response := r.newResponse(request.get("result", "metadata"), end)
+	end, metadata := endingOf(request), request.get("result", "metadata")
+	response := &response{reader: r, rounds: readRounds(metadata), summaries: summariesOf(metadata), end: end, spawned: map[string]bool{"": true}}
 	response.read(request.get("response").items())
-	r.Usage(cmp.Or(request.load("promptTokens").Int(), request.load("result", "metadata", "promptTokens").Int()), r.window)
+	r.Usage(cmp.Or(request.load("promptTokens").Int(), metadata.load("promptTokens").Int()), r.window)
 
 	switch finished := end.cause == schemas.CauseNone; {
 	case finished && response.confirmation != "":
 		end.cause = schemas.CauseAwaitingUser
 		end.text = response.confirmation
-	case finished && !isTyped && response.isEmpty:
+	case finished && !isTyped && !response.hasContent:
 		return ending{} // a button such as Pause leaves the turn as it stood
 	}
 	return end
@@ -260,14 +254,11 @@ const (
 
 // ending is how a request ended. Its zero value says nothing.
 type ending struct {
-	cause     schemas.Cause
-	text      string
-	at        time.Time
-	isRunning bool
-	isWaiting bool // for the user, in the middle of the request
+	cause  schemas.Cause
+	text   string
+	at     time.Time
+	isOpen bool // it is under way or, with a cause, waits for the user in the middle
 }
-
-func (e ending) isOver() bool { return !e.isRunning && !e.isWaiting }
 
 func endingOf(request value) ending {
 	result := request.get("result")
@@ -280,8 +271,9 @@ func endingOf(request value) ending {
 			end.at = started.Add(time.Duration(result.load("timings", "totalElapsed").Int()) * time.Millisecond)
 		}
 	}
-	switch failure := result.load("errorDetails"); {
-	case failure.Exists() && (state != stateCancelled || isLimit(failure)):
+	failure := result.load("errorDetails")
+	switch isLimit := failure.Get("isQuotaExceeded").Bool() || failure.Get("isRateLimited").Bool(); {
+	case failure.Exists() && (state != stateCancelled || isLimit):
 		end.text, _, _ = strings.Cut(failure.Get("message").Ends(history.MaxOutput), "\n\tat ") // a stack trace follows
 		end.cause = causeOf(failure, end.text)
 	case state == stateCancelled:
@@ -294,10 +286,9 @@ func endingOf(request value) ending {
 	case state == stateComplete:
 		end.cause = schemas.CauseNone
 	case state == stateNeedsInput:
-		end.cause = schemas.CauseAwaitingUser
-		end.isWaiting = true
+		end.cause, end.isOpen = schemas.CauseAwaitingUser, true
 	case state == stateRunning:
-		end.isRunning = true
+		end.isOpen = true
 	default:
 		end.cause = schemas.CauseUnknown
 	}
@@ -316,10 +307,6 @@ func olderState(request value) modelState {
 		return stateComplete // the first releases kept no result
 	}
 	return stateRunning
-}
-
-func isLimit(failure jsonl.Value) bool {
-	return failure.Get("isQuotaExceeded").Bool() || failure.Get("isRateLimited").Bool()
 }
 
 // causeOf prefers flags and codes, since messages are translated.

@@ -21,8 +21,6 @@ const (
 	remove                      // the value at k is deleted
 )
 
-const byteOrderMark = "\uFEFF"
-
 // maxLost is how many items of an array may be missing because their lines were damaged.
 const maxLost = 16
 
@@ -34,6 +32,7 @@ func openWhole(ctx context.Context, file io.ReaderAt, size int64) (*document, er
 }
 
 func (d *document) start() int64 {
+	const byteOrderMark = "\uFEFF"
 	if first, _ := d.read(0, int64(len(byteOrderMark))); string(first) == byteOrderMark {
 		return int64(len(first))
 	}
@@ -96,27 +95,16 @@ func (d *document) applyLine(start, end int64) bool {
 	}
 	switch operation(kind.Int()) {
 	case set, remove:
-		return d.set(path, given)
+		target := d.reach(path)
+		if target != nil {
+			*target = given.closed(target.key)
+		}
+		return target != nil
 	case push:
 		return d.push(path, given, record.load("i"))
 	default:
 		return false
 	}
-}
-
-// set makes the value null if none is given, which reads as absent.
-func (d *document) set(path []jsonl.Value, given value) bool {
-	target := d.reach(path)
-	if target == nil {
-		return false
-	}
-	replacement := node{opener: 'n'}
-	if given.exists() {
-		replacement = given.node.closed()
-	}
-	replacement.key = target.key
-	*target = replacement
-	return true
 }
 
 func (d *document) push(path []jsonl.Value, items value, length jsonl.Value) bool {
@@ -127,14 +115,19 @@ func (d *document) push(path []jsonl.Value, items value, length jsonl.Value) boo
 	if target == nil || !d.change(target, '[') || length.Exists() && !target.resize(length.Int()) {
 		return false
 	}
-	for _, item := range items.members() {
-		target.members = append(target.members, item.node.closed())
+	for _, item := range items.items() {
+		target.members = append(target.members, item.closed(""))
 	}
 	return true
 }
 
-// closed forgets a node's members, so that memory does not grow with all that the log holds.
-func (n *node) closed() node { return node{start: n.start, end: n.end, opener: n.opener} }
+// closed forgets a value's members, so that memory does not grow with all that the log holds. An absent one becomes null.
+func (v value) closed(key string) node {
+	if !v.exists() {
+		return node{key: key, opener: 'n'}
+	}
+	return node{key: key, start: v.node.start, end: v.node.end, opener: v.node.opener}
+}
 
 // reach returns the node at a path, or nil. It makes what is missing on the
 // way, so that a lost line does not take the later changes to its value with it.

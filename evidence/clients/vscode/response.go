@@ -2,7 +2,6 @@ package vscode
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -31,7 +30,7 @@ type response struct {
 	spawned   map[string]bool
 
 	confirmation string // the question of a button that is still to be pressed
-	isEmpty      bool
+	hasContent   bool
 }
 
 // How many calls are held at most, and how much of their parts.
@@ -46,17 +45,6 @@ var decorations = []string{
 	"elicitation", "elicitationSerialized", "extensions", "hook", "info", "mcpServersStarting", "multiDiffData",
 	"prepareToolInvocation", "progressMessage", "progressTask", "progressTaskSerialized", "pullRequest",
 	"treeData", "undoStop", "warning",
-}
-
-func (r *reader) newResponse(metadata value, end ending) *response {
-	return &response{
-		reader:    r,
-		rounds:    readRounds(metadata),
-		summaries: summariesOf(metadata),
-		end:       end,
-		spawned:   map[string]bool{"": true},
-		isEmpty:   true,
-	}
 }
 
 func (p *response) read(parts []value) {
@@ -82,7 +70,7 @@ func (p *response) read(parts []value) {
 // endsUndated reports whether nothing but the file's own time tells when the chat's last part was written.
 func (p *response) endsUndated() bool {
 	isCommand := len(p.held) > 0 && p.held[0].data().Get("terminalCommandState", "timestamp").Exists()
-	return p.isLast && p.end.isRunning && len(p.second.calls) == 0 && !isCommand
+	return p.isLast && p.end.isOpen && p.end.cause == "" && len(p.second.calls) == 0 && !isCommand
 }
 
 func (p *response) add(part jsonl.Value) {
@@ -143,17 +131,14 @@ func (p *response) referenceName(part jsonl.Value) string {
 	if uri := target.Get("uri"); uri.Exists() {
 		target = uri
 	}
-	file := editor.Locate(target).Path
-	if rel, under := files.Under(p.session.Dir, file); under {
+	if rel, under := files.Under(p.session.Dir, editor.Locate(target).Path); under {
 		return rel
 	}
 	return path.Base(target.Get("path").Text())
 }
 
 func (p *response) sendText() {
-	if p.say(p.text.String()) {
-		p.isEmpty = false
-	}
+	p.hasContent = p.say(p.text.String()) || p.hasContent
 	p.text.Reset()
 }
 
@@ -170,7 +155,7 @@ func (p *response) sendSummariesBefore(round int) {
 }
 
 func (p *response) hold(c *call) {
-	p.isEmpty = false
+	p.hasContent = true
 	c.preamble = p.text.String()
 	p.text.Reset()
 	// Calls run in turn, so one that was let run shows that those before it are over. Subagents run side by side.
@@ -200,7 +185,6 @@ func (p *response) release(keep int) {
 
 // modelCall is a tool call as the model made it. Only a request that has ended records these.
 type modelCall struct {
-	name      string
 	arguments value
 	result    value
 	round     int
@@ -217,16 +201,20 @@ type rounds struct {
 
 func readRounds(metadata value) rounds {
 	r := rounds{positions: map[string]int{}, byID: map[string]*modelCall{}, byName: map[string][]*modelCall{}}
-	results := maps.Collect(metadata.get("toolCallResults").members())
+	results := map[string]value{}
+	for _, result := range metadata.get("toolCallResults").items() {
+		results[result.node.key] = result
+	}
 	for position, round := range metadata.get("toolCallRounds").items() {
 		r.positions[round.load("id").Text()] = position
 		r.last = kit.Millis(round.load("timestamp"))
 		for _, entry := range round.get("toolCalls").items() {
 			id := string(entry.load("id").Word())
-			call := &modelCall{name: entry.load("name").Text(), arguments: entry.get("arguments"), result: results[id], round: position, at: r.last}
+			call := &modelCall{arguments: entry.get("arguments"), result: results[id], round: position, at: r.last}
 			id, _, _ = strings.Cut(id, "__vscode-")
 			r.byID[id] = call
-			r.byName[call.name] = append(r.byName[call.name], call)
+			name := entry.load("name").Text()
+			r.byName[name] = append(r.byName[name], call)
 		}
 		round.discard()
 	}
@@ -240,9 +228,9 @@ func (r *rounds) claim(id, name string, fits func(arguments jsonl.Value) bool) *
 		r.byName = nil // this file's ids agree
 		return call
 	}
-	const patience = 8
+	const mostPassedOver = 8
 	calls := r.byName[name]
-	for i, call := range calls[:min(len(calls), patience)] {
+	for i, call := range calls[:min(len(calls), mostPassedOver)] {
 		if fits(call.arguments.embedded()) {
 			r.byName[name] = calls[i+1:]
 			return call

@@ -1,13 +1,13 @@
 package vscode
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"time"
 
 	"mcp-recover/evidence/clients/editor"
-
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -107,18 +107,13 @@ func (r *reader) readSecondLog(since time.Time) secondLog {
 }
 
 func argumentsOf(request jsonl.Value) jsonl.Value {
-	if arguments := request.Get("arguments"); arguments.IsObject() {
-		return arguments
-	}
-	return request.Get("arguments").Embedded()
+	return cmp.Or(request.Get("arguments").Embedded(), request.Get("arguments"))
 }
 
 // see returns what the log has on a call that the chat's file has too.
 func (l *secondLog) see(id string) loggedCall {
 	logged := l.calls[id]
-	if logged.started.After(l.latest) {
-		l.latest = logged.started
-	}
+	l.latest = kit.Later(l.latest, logged.started)
 	return logged
 }
 
@@ -134,7 +129,7 @@ func (r *reader) sendUnsaved(end ending) bool {
 	if !r.session.Modified.After(r.saved) {
 		return false
 	}
-	u := unsaved{reader: r, isOpen: !end.isOver()}
+	u := unsaved{reader: r, isOpen: end.isOpen}
 	// The file's time may have been changed by a copy, so its own records have a say too.
 	r.scanSecondLog(slices.MaxFunc([]time.Time{r.saved, r.At, r.second.latest}, time.Time.Compare), u.add)
 	if u.wentOn {

@@ -12,18 +12,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
-	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/schemas"
 )
-
-const client schemas.Client = "vscode"
 
 // The folders in a window's storage.
 const (
@@ -32,18 +27,26 @@ const (
 	logsFolder      = extensionFolder + "/transcripts"
 )
 
-type source struct{ home history.Home }
+// source takes its listing from the kit. A chat's file is rewritten, so it is no history.Follower.
+type source struct {
+	history.Source
+	history.Titler
+	home history.Home
+}
 
 // New returns the source for one home folder.
-func New(home history.Home) history.Source { return source{home} }
+func New(home history.Home) history.Source {
+	s := source{home: home}
+	logs := &kit.Logs{Name: "vscode", List: s.list, Start: s.start, Title: titleOf, CallerKey: "vscode.conversationId"}
+	return source{logs, logs, home}
+}
 
-func (source) Client() schemas.Client { return client }
-
-func (source) Identify(caller history.Caller, _ history.Machine) string {
-	if id := caller.Meta["vscode.conversationId"]; history.ValidID(id) {
-		return id
+// Find allows for the second log, which is written up to a minute after the chat.
+func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
+	if !scope.Since.IsZero() {
+		scope.Since = scope.Since.Add(-time.Minute)
 	}
-	return ""
+	return s.Source.Find(ctx, scope)
 }
 
 // Presence goes by the window's lock, which names its extension host, and else by any process of the editor.
@@ -58,75 +61,94 @@ func (source) Presence(session history.Session, machine history.Machine) history
 	})
 }
 
-// finder is one call of Find.
-type finder struct {
-	history.Listing
-	source
-	ctx   context.Context
-	scope history.Scope
-}
-
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	users := editor.UserFolders(s.home, editor.Of(editor.VSCode)...)
-	if len(users) == 0 {
-		return history.Listing{Root: editor.UsualFolder(s.home, "Code")}
-	}
-	f := finder{Listing: history.Listing{Root: users[0], Installed: true}, source: s, ctx: ctx, scope: scope}
-	for _, user := range users {
-		windows := filepath.Join(user, "workspaceStorage")
-		for _, entry := range f.ReadDir(windows) {
-			if entry.IsDir() && ctx.Err() == nil {
-				f.addWindow(filepath.Join(windows, entry.Name()), chatsFolder)
-			}
+func (s source) list(search *kit.Search) (paths []string) {
+	for _, user := range editor.UserFolders(s.home, editor.Of(editor.VSCode)...) {
+		search.Enter(user, "")
+		for _, storage := range search.Glob(user, "workspaceStorage/*") {
+			paths = append(paths, s.chatsIn(search, storage, chatsFolder)...)
 		}
-		f.addWindow(filepath.Join(user, "globalStorage"), "emptyWindowChatSessions")
+		paths = append(paths, s.chatsIn(search, filepath.Join(user, "globalStorage"), "emptyWindowChatSessions")...)
 	}
-	f.Sessions = kit.NewestCopies(f.Sessions)
-	return f.Listing
+	search.Root = cmp.Or(search.Root, editor.UsualFolder(s.home))
+	return paths
 }
 
-// addWindow lists a window's chats. Where its workspace is not known, each chat is asked for its own.
-func (f *finder) addWindow(storage, chats string) {
-	window := editor.ReadWorkspace(storage, f.home)
-	if _, inScope := window.Dir(f.scope); len(window.Roots) > 0 && !inScope {
-		return
+// chatsIn lists a window's chats, unless it is out of scope.
+func (s source) chatsIn(search *kit.Search, storage, chats string) []string {
+	window := editor.ReadWorkspace(storage, s.home)
+	if window.Excludes(search.Scope) {
+		return nil
 	}
 	folder := filepath.Join(storage, chats)
 	if !kit.Installed(folder) { // this is the remote side
 		folder = filepath.Join(storage, logsFolder)
 		if len(window.Roots) == 0 {
-			window = f.workspaceOfLogs(f.ctx, kit.Glob(folder, "*.jsonl")...)
+			window = s.workspaceOfLogs(search.Context(), kit.Glob(folder, "*.jsonl")...)
 		}
 	}
-	dir, inScope := window.Dir(f.scope)
-	index := sync.OnceValue(func() jsonl.Value {
-		index, _, _ := editor.ReadState(f.ctx, storage, "chat.ChatSessionStore.index") // the chats have titles too
-		return index
-	})
-	for _, entry := range f.ReadDir(folder) {
-		id, path := idOf(entry.Name()), filepath.Join(folder, entry.Name())
-		if !history.ValidID(id) || !f.scope.AdmitsID(id) || f.ctx.Err() != nil || f.isOld(path) {
-			continue
-		}
-		if len(window.Roots) == 0 {
-			dir, inScope = mentionedWorkspace(path, 128<<10).Dir(f.scope)
-		}
-		switch {
-		case !inScope, isReplaced(path):
-		case !entry.Type().IsRegular():
-			f.Problems = append(f.Problems, kit.Problem(path, files.ErrNotRegular))
-		default:
-			if session := newSession(id, path, dir); len(session.Parts) > 0 || !isUnused(path) {
-				session.Title = cmp.Or(index().Get("entries", id, "title").Text(), titleIn(path))
-				f.Sessions = append(f.Sessions, session)
-			}
-		}
+	if window.Excludes(search.Scope) {
+		return nil
 	}
+	search.Dirs[folder], _ = window.Dir(search.Scope)
+	return search.Named(search.Glob(folder, "*.json*"))
 }
 
-// isOld allows for the second log, which is written up to a minute after the chat.
-func (f *finder) isOld(path string) bool {
-	return !f.scope.Since.IsZero() && editor.Written(path).Add(time.Minute).Before(f.scope.Since)
+// start dates a chat by its files.
+func (s source) start(file *kit.File) (header kit.Header) {
+	path := file.Path
+	header.ID, header.Dir, header.Modified = kit.Stem(path), file.Dir, file.FileTime()
+	second := filepath.Join(storageOf(path), logsFolder, header.ID+".jsonl")
+	if isSecondLog(path) {
+		second = path
+	}
+	if written := editor.Written(second); !written.IsZero() {
+		header.Parts = []string{second}
+		header.Modified = kit.Later(header.Modified, written)
+	}
+	if !file.Listed {
+		return s.recognize(file, header)
+	}
+	inScope := true
+	if header.Dir == "" { // its window's workspace is not known
+		header.Dir, inScope = mentionedWorkspace(path, 128<<10).Dir(file.Scope)
+	}
+	isChat := history.ValidID(header.ID) && slices.Contains([]string{".json", ".jsonl"}, filepath.Ext(path))
+	header.Skipped = !inScope || !isChat || isReplaced(path) || header.Parts == nil && isUnused(path)
+	return header
+}
+
+// Recognize accepts a chat, an export, or the second log, which is what hooks are given.
+func (s source) Recognize(ctx context.Context, path string) []history.Session {
+	chat := filepath.Join(storageOf(path), chatsFolder, kit.Stem(path))
+	for _, candidate := range []string{chat + ".json", chat + ".jsonl"} {
+		if isSecondLog(path) && kit.Installed(candidate) && !isReplaced(candidate) {
+			path = candidate
+		}
+	}
+	return s.Source.Recognize(ctx, path)
+}
+
+// recognize completes the header of a file that the user named.
+func (s source) recognize(file *kit.File, header kit.Header) kit.Header {
+	start, _ := jsonl.Start(file.Path, 8<<10)
+	head, _, hasRequests := bytes.Cut(start, []byte(`"requests"`))
+	isLog := slices.Contains(header.Parts, file.Path)
+	if !isLog && (!hasRequests || !kit.HasAny(string(start), `"responderUsername"`, `"creationDate"`)) {
+		return kit.Header{}
+	}
+	if own := jsonl.Peek(head, "sessionId"); history.ValidID(own) {
+		header.ID = own
+	} else if !history.ValidID(header.ID) {
+		header.ID = "exported" // an export has no id
+	}
+	workspace := editor.ReadWorkspace(storageOf(file.Path), s.home)
+	if len(workspace.Roots) == 0 && isLog {
+		workspace = s.workspaceOfLogs(file.Context(), file.Path)
+	} else if len(workspace.Roots) == 0 {
+		workspace = mentionedWorkspace(file.Path, 4<<20)
+	}
+	header.Dir, _ = workspace.Dir(file.Scope)
+	return header
 }
 
 // isReplaced is true for the older of a chat's two files, ID.json and ID.jsonl. An unused one replaces nothing.
@@ -147,11 +169,15 @@ func isUnused(path string) bool {
 	return err == nil && len(content) < largest && isChat && !bytes.Contains(content, []byte(`"message"`))
 }
 
-// titleIn looks for a chat's latest title near the ends of its file: a log's line that sets it, or else the field.
-func titleIn(path string) string {
+// titleOf asks the window's index, and else looks near the ends of the file: for a log's line that sets the title, or for the field.
+func titleOf(file *kit.File, chat history.Session) string {
+	index, _ := editor.ReadState(file.Context(), storageOf(chat.Path), "chat.ChatSessionStore.index")
+	if title := index.Get("entries", chat.ID, "title").Text(); title != "" {
+		return title
+	}
 	const edge = 64 << 10
-	start, _ := jsonl.Start(path, edge)
-	end, _ := editor.End(path, edge)
+	start, _ := jsonl.Start(chat.Path, edge)
+	end, _ := editor.End(chat.Path, edge)
 	ends := slices.Concat(start, end)
 	if at := bytes.LastIndex(ends, []byte(`"k":["customTitle"]`)); at >= 0 {
 		line, _, _ := bytes.Cut(ends[at:], []byte("\n"))
@@ -175,61 +201,10 @@ func mentionedWorkspace(path string, limit int) editor.Workspace {
 	return editor.WorkspaceAt(folder)
 }
 
-// Recognize accepts a chat, an export, or the second log, which is what hooks are given.
-func (s source) Recognize(ctx context.Context, path string) []history.Session {
-	id := idOf(filepath.Base(path))
-	chat := filepath.Join(storageOf(path), chatsFolder, id)
-	for _, candidate := range []string{chat + ".json", chat + ".jsonl"} {
-		if isSecondLog(path) && kit.Installed(candidate) && !isReplaced(candidate) {
-			path = candidate
-		}
-	}
-	start, _ := jsonl.Start(path, 8<<10)
-	head, _, hasRequests := bytes.Cut(start, []byte(`"requests"`))
-	isChat := hasRequests && (bytes.Contains(start, []byte(`"responderUsername"`)) || bytes.Contains(start, []byte(`"creationDate"`)))
-	if !isChat && !isSecondLog(path) {
-		return nil
-	}
-	if own := jsonl.Peek(head, "sessionId"); history.ValidID(own) {
-		id = own
-	} else if !history.ValidID(id) {
-		id = "exported" // an export has no id
-	}
-	workspace := editor.ReadWorkspace(storageOf(path), s.home)
-	if len(workspace.Roots) == 0 && isSecondLog(path) {
-		workspace = s.workspaceOfLogs(ctx, path)
-	} else if len(workspace.Roots) == 0 {
-		workspace = mentionedWorkspace(path, 4<<20)
-	}
-	dir, _ := workspace.Dir(history.Scope{})
-	session := newSession(id, path, dir)
-	session.Title = titleIn(path)
-	return []history.Session{session}
-}
-
-// newSession dates a chat by its files. The second log is written at once, the chat up to a minute later.
-func newSession(id, path, dir string) history.Session {
-	session := history.Session{Client: client, ID: id, Path: path, Dir: dir, Modified: editor.Written(path)}
-	second := filepath.Join(storageOf(path), logsFolder, id+".jsonl")
-	if isSecondLog(path) {
-		second = path
-	}
-	if written := editor.Written(second); !written.IsZero() {
-		session.Parts = []string{second}
-		session.Modified = kit.Later(session.Modified, written)
-	}
-	return session
-}
-
 // isSecondLog goes by a file's folder or, for a copy, by what tells its first record from Copilot CLI's.
 func isSecondLog(path string) bool {
-	switch filepath.Base(filepath.Dir(path)) {
-	case chatsFolder:
-		return false
-	case filepath.Base(logsFolder):
-		if filepath.Base(filepath.Dir(filepath.Dir(path))) == extensionFolder {
-			return true
-		}
+	if folder := filepath.ToSlash(filepath.Dir(path)); kit.HasAny(folder+"/", "/"+chatsFolder+"/", "/"+logsFolder+"/") {
+		return strings.HasSuffix(folder, logsFolder)
 	}
 	start, _ := jsonl.Start(path, 1024)
 	return jsonl.Peek(start, "type") == "session.start" && jsonl.Peek(start, "vscodeVersion") != ""
@@ -238,13 +213,4 @@ func isSecondLog(path string) bool {
 // storageOf returns the window's folder in workspaceStorage that holds a chat or its second log.
 func storageOf(path string) string {
 	return strings.TrimSuffix(filepath.Dir(filepath.Dir(path)), string(os.PathSeparator)+extensionFolder)
-}
-
-// idOf returns the id in the name of a chat's file, or "".
-func idOf(name string) string {
-	extension := filepath.Ext(name)
-	if extension != ".json" && extension != ".jsonl" {
-		return ""
-	}
-	return strings.TrimSuffix(name, extension)
 }

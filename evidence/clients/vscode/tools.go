@@ -109,10 +109,8 @@ func quoted(prefix string, list jsonl.Value) string {
 func stepsOf(todos jsonl.Value) []history.Step {
 	var steps []history.Step
 	for todo := range todos.Items() {
-		step := history.Step{Text: todo.Get("title").Text()}
 		word := strings.NewReplacer("not-started", "pending", "-", "_").Replace(todo.Get("status").Text())
-		step.Status, step.Removed = history.StepStatus(word)
-		steps = append(steps, step)
+		steps = append(steps, history.NewStep(todo.Get("title").Text(), word))
 	}
 	return steps
 }
@@ -210,7 +208,7 @@ func (r *reader) sendEditedFiles() {
 	folder := filepath.Join(storageOf(r.session.Path), "chatEditingSessions", r.session.ID)
 	saved := editor.Written(filepath.Join(folder, "state.json"))
 	if !saved.IsZero() {
-		r.Send(history.Event{Kind: history.Snapshot, Copies: func() []history.Copy { return editedFiles(folder, saved) }})
+		r.Snapshot(func() []history.Copy { return editedFiles(folder, saved) })
 	}
 }
 
@@ -260,17 +258,6 @@ func (p *response) addForm(form jsonl.Value) {
 
 func isPlanReview(form jsonl.Value) bool { return form.Get("kind").Is("planReview") }
 
-func wordingOf(question jsonl.Value) string {
-	return cmp.Or(markdownOf(question.Get("message")), question.Get("title").Text())
-}
-
-func (p *response) sendProposal(c *call) {
-	if isPlanReview(c.form) {
-		file := editor.Locate(c.form.Get("planUri")).Path
-		p.send(c.child, history.Event{Kind: history.Proposal, Text: markdownOf(c.form.Get("content")), Path: file})
-	}
-}
-
 // sendAnswers takes them from the form, or else from what the model was told: some releases do not save a form again once it is filled in.
 func (p *response) sendAnswers(c *call, told string) {
 	answers := c.form.Get("data")
@@ -288,8 +275,9 @@ func (p *response) sendAnswers(c *call, told string) {
 	}
 	asked := map[string]string{} // the form's answers go by id, the model's by title
 	for question := range c.form.Get("questions").Items() {
-		asked[question.Get("id").Text()] = wordingOf(question)
-		asked[question.Get("title").Text()] = wordingOf(question)
+		title := question.Get("title").Text()
+		asked[title] = cmp.Or(markdownOf(question.Get("message")), title)
+		asked[question.Get("id").Text()] = asked[title]
 	}
 	var worded kit.Answers
 	for key, answer := range answers.Fields() {
