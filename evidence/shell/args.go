@@ -12,7 +12,7 @@ import (
 
 // hasWord reports whether word is in a list.
 func hasWord(list, word string) bool {
-	for from := 0; word != ""; {
+	for from := 0; word != "" && from < len(list); {
 		at := strings.Index(list[from:], word)
 		if at < 0 {
 			break

@@ -13,7 +13,7 @@ import (
 const (
 	setContent = "set-content" // tee without the output
 	outNull    = "out-null"
-	selects    = "Select-Object" // it changes nothing, and what it lets through is not known
+	selects    = "select-object" // it changes nothing, and what it lets through is not known
 )
 
 // cmdlet says how to write a PowerShell command as the POSIX command that does the same.
@@ -76,20 +76,12 @@ type arguments map[string][]*syntax.Word
 
 // powerShellCommand builds the POSIX command that does the same.
 func powerShellCommand(tokens []token) *syntax.Stmt {
-	name := strings.ToLower(tokens[0].bare)
-	if rows := cmdletsOf()[name]; len(rows) > 0 {
+	if rows := cmdletsOf()[strings.ToLower(tokens[0].bare)]; len(rows) > 0 {
 		return rows[0].translate(bind(tokens[1:], rows[0].parameters))
 	}
 	words := make([]*syntax.Word, len(tokens))
 	for i, t := range tokens {
 		words[i] = t.asOneWord()
-	}
-	if verb, noun, isCmdlet := strings.Cut(name, "-"); isCmdlet && !strings.ContainsAny(noun, `./\`) {
-		for standard := range strings.FieldsSeq(lookingVerbs) {
-			if strings.EqualFold(standard, verb) {
-				return call(standard+"-"+noun, words[1:]...)
-			}
-		}
 	}
 	return call("", words...)
 }
@@ -199,7 +191,7 @@ func (row *cmdlet) variant(a arguments) (program, parameters string) {
 	case row.program == selects && len(a) == 1 && a["first"] != nil:
 		return "head -n", "first"
 	case row.program == selects && len(a) == 1 && a["last"] != nil:
-		return "tail", ""
+		return "tail -n", "last"
 	case row.parameters == "process" && onlyCommands(a["process"]) == nil:
 		return "call-method", "process" // as in `| % Delete`
 	}

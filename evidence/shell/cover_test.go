@@ -167,6 +167,7 @@ func TestACheckRunsAsItRan(t *testing.T) {
 		{POSIX, "for p in a b; do go test ./$p; done", "for p in a b; do go test ./$p; done"},
 		{POSIX, "cd ~/ferry && make test", "cd ~/ferry && make test"},
 		{POSIX, "docker exec web sh -c 'cd api && pytest'", "docker exec web sh -c 'cd api && pytest'"},
+		{POSIX, "rm log; docker exec web sh -c pytest", "docker exec web sh -c pytest"},
 		{POSIX, "timeout 9 sh -c 'pytest && git push'", "pytest"},
 		{PowerShell, `$env:DB = 'test'; & "C:\Program Files\Go\bin\go.exe" test ./... 2>&1 | select -Last 3`, `$env:DB = 'test'; & "C:\Program Files\Go\bin\go.exe" test ./...`},
 		{PowerShell, "cmd /c npm test", "cmd /c npm test"},

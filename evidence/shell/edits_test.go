@@ -45,13 +45,14 @@ func TestOnlyCertainBytesCanBeReplayed(t *testing.T) {
 
 func TestMovesAndCopiesNameTheirSource(t *testing.T) {
 	for line, want := range map[string]string{
-		"git mv a b":     "a gone, b from a",
-		"cp -f a sub/":   "sub/a from a",
-		"mv a b sub":     "a gone, sub/a from a, b gone, sub/b from b",
-		"cp -n a b":      "b",
-		"cp $SOURCE b":   "b",
-		"mv -t sub a b":  "",
-		"cp src/*.go b/": "",
+		"git mv a b":        "a gone, b from a",
+		"git -c a=b mv a b": "a gone, b from a",
+		"cp -f a sub/":      "sub/a from a",
+		"mv a b sub":        "a gone, sub/a from a, b gone, sub/b from b",
+		"cp -n a b":         "b",
+		"cp $SOURCE b":      "b",
+		"mv -t sub a b":     "",
+		"cp src/*.go b/":    "",
 	} {
 		var got []string
 		for _, edit := range Analyze(line, POSIX).Edits {
@@ -96,9 +97,10 @@ func TestWhatIsUndone(t *testing.T) {
 		"cd api && git restore -s HEAD a; git -C ../web checkout .":   "discard api/a; discard web",
 		"cd api && git reset --hard && git clean -fd":                 "discard; clean api",
 		"git checkout main; git reset --hard HEAD~1; git stash":       "swap; swap; swap",
-		"git checkout HEAD~1 c; git restore $(ls)":                    "swap; swap",
-		"git restore --staged a; git reset; git clean -nd":            "",
-		"git checkout -b side; git stash pop; git stash list":         "",
+		"gh pr checkout 12":                                   "swap",
+		"git checkout HEAD~1 c; git restore $(ls)":            "swap; swap",
+		"git restore --staged a; git reset; git clean -nd":    "",
+		"git checkout -b side; git stash pop; git stash list": "",
 	} {
 		var undos []string
 		for _, undo := range Analyze(text, POSIX).Undos {

@@ -26,12 +26,12 @@ func (w *walker) noteEffects(c *command, around flow) (isCheck bool) {
 		w.noteRisk(c, w.riskOf(c))
 		w.noteEdits(c)
 		w.noteReads(c)
-		if c.onlyLooks(run) {
+		if c.onlyLooks(run, w.dialect) {
 			return false
 		}
 		w.line.mayChange = true
-		w.line.mayWrite = w.line.mayWrite || !hasWord(quietPrograms, c.program)
-		w.noteRisk(c, namedRisk(stemOf(w.dialect.path(c.scriptFile()))))
+		w.line.mayWrite = w.line.mayWrite || !c.isQuiet()
+		w.noteRisk(c, namedRisk(c.scriptName(w.dialect)))
 	}
 	if run != nil {
 		w.noteRisk(c, namedRisk(run.tasks...))
@@ -57,19 +57,25 @@ func withFile(list []string, file string) []string {
 }
 
 // sedReachesOut finds the commands and flags with which sed writes a file (w) or runs a program (e).
-var sedReachesOut = text.Regexp(`^[wWe] |[0-9/|#$;{\n][gpi ]{0,2}(?:[wWe] |e$)`)
+func sedReachesOut(script string) bool {
+	mayHoldOne := containsAny(script, []string{"w ", "W ", "e "}) || strings.HasSuffix(script, "e")
+	return mayHoldOne && reachingCommand().MatchString(script)
+}
 
-func (c *command) onlyLooks(run *scope) bool {
+var reachingCommand = text.Regexp(`^[wWe] |[0-9/|#$;{\n][gpi ]{0,2}(?:[wWe] |e$)`)
+
+func (c *command) onlyLooks(run *scope, dialect Dialect) bool {
 	// ./cat is somebody's script, and /usr/bin/cat or .venv/bin/black is not.
 	isInstalled := !strings.ContainsAny(c.path, `/\`) || containsAny(c.path, []string{"bin/", `bin\`, ".exe"})
-	verb, _, isCmdlet := strings.Cut(c.path, "-")
+	verb, _, hasNoun := strings.Cut(c.program, "-")
+	isCmdlet := hasNoun && !strings.Contains(c.path, ".") && (dialect == PowerShell || verb != strings.ToLower(verb))
 	switch {
 	case c.program == "", !isInstalled && run == nil:
 		return false
-	case len(c.args) == 1 && hasWord("--version --help", c.args[0]), isCmdlet && hasWord(lookingVerbs, verb):
+	case len(c.args) == 1 && hasWord("--version --help", c.args[0]), isCmdlet && hasWord(lookingVerbs, strings.ToLower(verb)):
 		return true
 	case c.program == "sed", c.program == "gsed":
-		return !hasAny(c.args, "-f --file") && !c.editsInPlace() && !slices.ContainsFunc(c.args, sedReachesOut().MatchString)
+		return !hasAny(c.args, "-f --file") && !c.editsInPlace() && !slices.ContainsFunc(c.args, sedReachesOut)
 	case c.program == "awk", c.program == "gawk":
 		script := firstOperand(c.args, "-F -v")
 		_, printed, _ := strings.Cut(script, "print")
@@ -79,8 +85,8 @@ func (c *command) onlyLooks(run *scope) bool {
 	return slices.ContainsFunc(lookingOf()[c.program], func(row *shape) bool { return row.matches(c.args) })
 }
 
-// lookingVerbs open the names of PowerShell cmdlets that change nothing, as the parser spells them.
-const lookingVerbs = "Get Test Select Where Sort Group Measure Compare Resolve Split Join ConvertTo ConvertFrom"
+// lookingVerbs open the names of PowerShell cmdlets that change nothing.
+const lookingVerbs = "get test select where sort group measure compare resolve split join convertto convertfrom"
 
 const (
 	changesRefs   = "-d -D --delete -f --force -m -M -c -C -u --set-upstream-to --unset-upstream --edit-description"

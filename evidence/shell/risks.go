@@ -119,8 +119,8 @@ func (w *walker) riskOf(c *command) Risk {
 	return ""
 }
 
-// scriptFile returns the path of the script that a command runs, or "".
-func (c *command) scriptFile() string {
+// scriptName returns the bare name of the script that a command runs, or "".
+func (c *command) scriptName(dialect Dialect) string {
 	script := c.path
 	if hasWord("sh bash zsh python node ruby", c.program) {
 		script = firstOperand(c.args, "")
@@ -128,7 +128,7 @@ func (c *command) scriptFile() string {
 	if !strings.ContainsAny(script, `./\`) || strings.ContainsAny(script, " \n") {
 		return ""
 	}
-	return script
+	return stemOf(dialect.path(script))
 }
 
 // namedRisk judges tasks or scripts by their names.

@@ -49,8 +49,14 @@ func (w *walker) call(node *syntax.CallExpr, text string, around flow) step {
 	return w.run(&command{text: text, input: around.input, verbatim: verbatim}, words, around)
 }
 
-// quietPrograms neither fail in a check's place nor run for long.
-const quietPrograms = "echo printf true : cat tee head tail sleep wc sort pwd date " + outNull
+// isQuiet finds the programs that neither fail in a check's place nor run for long.
+func (c *command) isQuiet() bool {
+	switch c.program {
+	case "echo", "printf", "true", ":", "cat", "tee", "head", "tail", "sleep", "wc", "sort", "pwd", "date", outNull:
+		return true
+	}
+	return false
+}
 
 // run reads one simple command into c. It may overwrite words.
 func (w *walker) run(c *command, words []string, around flow) step {
@@ -62,7 +68,7 @@ func (w *walker) run(c *command, words []string, around flow) step {
 		return step{view: opaque}
 	}
 	w.noteScratch(c.args...)
-	isQuiet := hasWord(quietPrograms, c.program)
+	isQuiet := c.isQuiet()
 	if len(w.line.Checks) > 0 {
 		check := &w.line.Checks[len(w.line.Checks)-1]
 		check.Last = check.Last && isQuiet
@@ -75,7 +81,7 @@ func (w *walker) run(c *command, words []string, around flow) step {
 		w.otherDecides = w.otherDecides || around.decides
 		around.signals.share()
 	}
-	if !isQuiet && !hasWord("mkdir touch", c.program) {
+	if !isQuiet && c.program != "mkdir" && c.program != "touch" {
 		w.fallible++
 	}
 	if !isQuiet && c.program != "" {
@@ -96,10 +102,12 @@ func (c *command) view() View {
 	switch c.program {
 	case setContent, outNull:
 		return View{Hidden: true}
-	case "tee", "cat", "tail", "uniq", "less", "more", "tr", "nl":
+	case "tee", "cat", "uniq", "less", "more", "tr", "nl":
 		return View{}
 	case "head":
-		return View{HeadLines: headLines(c.args)}
+		return View{HeadLines: lineCount(c.args)}
+	case "tail":
+		return View{TailLines: lineCount(c.args)}
 	case "sed":
 		last, isHead := strings.CutPrefix(strings.Join(c.args, " "), "-n 1,")
 		if count, err := strconv.Atoi(strings.TrimSuffix(last, "p")); isHead && err == nil {
@@ -113,7 +121,8 @@ func (c *command) view() View {
 	return opaque
 }
 
-func headLines(args []string) int {
+// lineCount reads the arguments of head or tail.
+func lineCount(args []string) int {
 	if hasFlag(args, "-c --bytes") {
 		return 1 // any output may have been cut
 	}

@@ -35,68 +35,27 @@ func (u *usage) roleOf(name string) (_ role, valued bool) {
 	return unlisted, false
 }
 
-// flag is one flag with its value.
-type flag struct {
-	role        role
-	name, value string
-}
-
-// cutFlag reads the flag that args begins with, and returns the arguments after it.
-func (u *usage) cutFlag(args []string) (flag, []string) {
-	name, value, attached := strings.Cut(args[0], "=")
-	if attached && (hasWord(commonUsage.flags[ignored], args[0]) || value == "false" && hasWord(u.flags[skips], name)) {
-		return flag{role: ignored}, args[1:]
-	}
-	role, valued := u.roleOf(name)
-	if role == unlisted && strings.HasPrefix(name, "-") {
-		role, valued = commonUsage.roleOf(name)
-	}
-	hasNext := len(args) > 1 && (role != ignored || !strings.HasPrefix(args[1], "-"))
-	switch {
-	case role == unlisted:
-		return u.shortFlags(args[0]), args[1:]
-	case valued && !attached && hasNext:
-		return flag{role, name, args[1]}, args[2:]
-	}
-	return flag{role, name, value}, args[1:]
-}
-
-// shortFlags reads an unlisted argument as a short flag with its value (-j4) or a bundle (-xvs).
-func (u *usage) shortFlags(arg string) flag {
-	if len(arg) < 3 || arg[0] != '-' || arg[1] == '-' {
-		return flag{name: arg}
-	}
-	if role, valued := u.roleOf(arg[:2]); valued {
-		return flag{role, arg[:2], arg[2:]}
-	}
-	for _, letter := range strings.TrimRight(arg[1:], "0123456789") {
-		switch role, _ := u.roleOf("-" + string(letter)); {
-		case role == inquiries && len(arg) == len("-nk"):
-			return flag{role: inquiries}
-		case role != ignored && letter != 'v' && letter != 'q':
-			return flag{name: arg}
-		}
-	}
-	return flag{role: ignored}
-}
-
 // readFlags notes the flags among args, and returns the operands.
 // What follows "--" is read by the usage that is given for it.
 func (s *scope) readFlags(args []string, u, afterDashes *usage) (rest []string) {
-	for len(args) > 0 {
-		arg := args[0]
-		if arg == "--" {
-			u = afterDashes
-			args = args[1:]
-			continue
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		name, value, attached := strings.Cut(arg, "=")
+		r, valued := u.roleOf(name)
+		if r == unlisted && strings.HasPrefix(name, "-") {
+			r, valued = commonUsage.roleOf(name)
 		}
-		var f flag
-		f, args = u.cutFlag(args)
 		switch {
-		case f.role != unlisted:
-			s.note(f)
+		case arg == "--":
+			u = afterDashes
+		case attached && (hasWord(commonUsage.flags[ignored], arg) || r == skips && value == "false"):
+		case valued && !attached && i+1 < len(args) && (r != ignored || !strings.HasPrefix(args[i+1], "-")):
+			i++
+			s.note(r, name, args[i])
+		case r != unlisted:
+			s.note(r, name, value)
 		case strings.HasPrefix(arg, "-"), strings.HasPrefix(arg, "+"), isAssignment(arg):
-			s.settings = append(s.settings, arg)
+			s.note(u.shortFlags(arg))
 		case len(arg) > 3 || arg == "" || strings.Trim(arg, "0123456789") != "": // not the 4 of make -j 4
 			rest = append(rest, arg)
 		}
@@ -104,23 +63,44 @@ func (s *scope) readFlags(args []string, u, afterDashes *usage) (rest []string) 
 	return rest
 }
 
-func (s *scope) note(f flag) {
-	switch f.role {
+// shortFlags reads an unlisted argument as a short flag with its value (-j4) or a bundle (-xvs).
+func (u *usage) shortFlags(arg string) (_ role, name, value string) {
+	if len(arg) < 3 || arg[0] != '-' || arg[1] == '-' {
+		return unlisted, arg, ""
+	}
+	if r, valued := u.roleOf(arg[:2]); valued {
+		return r, arg[:2], arg[2:]
+	}
+	for _, letter := range strings.TrimRight(arg[1:], "0123456789") {
+		switch r, _ := u.roleOf("-" + string(letter)); {
+		case r == inquiries && len(arg) == len("-nk"):
+			return inquiries, arg, ""
+		case r != ignored && letter != 'v' && letter != 'q':
+			return unlisted, arg, ""
+		}
+	}
+	return ignored, arg, ""
+}
+
+func (s *scope) note(r role, name, value string) {
+	switch r {
+	case unlisted:
+		s.settings = append(s.settings, name)
 	case inquiries:
 		s.inquiry = true
 	case filters:
-		s.filters = append(s.filters, f.name+"="+f.value)
+		s.filters = append(s.filters, name+"="+value)
 	case stricter:
-		s.stricter = append(s.stricter, f.name+"="+f.value)
+		s.stricter = append(s.stricter, name+"="+value)
 	case settings:
-		s.settings = append(s.settings, f.name+"="+f.value)
+		s.settings = append(s.settings, name+"="+value)
 	case dirs:
-		s.dir = f.value
+		s.dir = value
 	case targets:
-		s.targets = append(s.targets, f.value)
+		s.targets = append(s.targets, value)
 	case skips:
 		s.skips = true
-		s.filters = append(s.filters, f.name)
+		s.filters = append(s.filters, name)
 	default:
 	}
 }

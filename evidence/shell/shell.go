@@ -6,6 +6,7 @@
 package shell
 
 import (
+	"cmp"
 	"time"
 
 	"mcp-recover/evidence/history"
@@ -70,6 +71,7 @@ type View struct {
 	Filtered      bool // through grep or the like, so silence proves nothing
 	HidesFailures bool // through a filter that would not let a failure show
 	HeadLines     int  // cut after this many lines
+	TailLines     int  // cut down to this many last lines
 }
 
 // and is the view through both.
@@ -77,6 +79,7 @@ func (v View) and(other View) View {
 	v.Hidden = v.Hidden || other.Hidden
 	v.Filtered = v.Filtered || other.Filtered
 	v.HidesFailures = v.HidesFailures || other.HidesFailures
+	v.TailLines = cmp.Or(other.TailLines, v.TailLines)
 	if v.HeadLines == 0 || other.HeadLines > 0 && other.HeadLines < v.HeadLines {
 		v.HeadLines = other.HeadLines
 	}

@@ -68,6 +68,7 @@ func TestShellEdits(t *testing.T) {
 		"sed -i 's/a/b/' a.go b.go":      "a.go b.go",
 		"sed -i '' -e 's/a/b/' a.go":     "a.go",
 		"perl -pi -e 's/a/b/' a.go":      "a.go",
+		"git -C sub rm a.go; rm b.go":    "sub/a.go b.go",
 		"git mv a.go b.go":               "a.go b.go",
 		"python3 - <<'E'\np='a.py'\ns=open(p).read()\nopen(p,'w').write(s)\nE":         "a.py",
 		"python -c \"Path('a.py').write_text('x')\"":                                   "a.py",

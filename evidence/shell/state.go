@@ -146,11 +146,13 @@ func (w *walker) builtin(c *command) bool {
 // activates recognises a command that picks the environment or the version of a language.
 func (w *walker) activates(c *command) bool {
 	script := c.program
-	if (script == "source" || script == ".") && len(c.args) == 1 {
-		script = strings.ToLower(path.Base(w.dialect.path(c.args[0])))
+	switch script {
+	case "nvm", "fnm", "conda":
+		return len(c.args) > 0 && hasWord("use activate", c.args[0])
+	case "source", ".":
+		script = strings.ToLower(path.Base(w.dialect.path(firstOperand(c.args, ""))))
 	}
-	picksVersion := hasWord("nvm fnm conda", c.program) && len(c.args) > 0 && hasWord("use activate", c.args[0])
-	return picksVersion || hasWord("activate activate.ps1 nvm.sh", script)
+	return script == "activate" || script == "activate.ps1" || script == "nvm.sh"
 }
 
 func (w *walker) setOptions(args []string) {

@@ -27,7 +27,7 @@ func TestChecksOnWindows(t *testing.T) {
 		{PowerShell, `powershell -ExecutionPolicy Bypass -File .\scripts\test.ps1`, "scripts/test.ps1", "", true, View{}},
 		{PowerShell, `pwsh -NoProfile -Command "dotnet test"`, "dotnet test", "", true, View{}},
 		{PowerShell, "Invoke-Pester -Path tests -Output Detailed", "invoke-pester tests", "", false, View{}},
-		{PowerShell, "pytest 2>&1 | Tee-Object log | Out-String | Select-Object -Last 9", "pytest", "", false, View{}},
+		{PowerShell, "pytest 2>&1 | Tee-Object log | Out-String | Select-Object -Last 9", "pytest", "", false, View{TailLines: 9}},
 		{PowerShell, "pytest | select -First 9", "pytest", "", false, View{HeadLines: 9}},
 		{PowerShell, "pytest | Select-String passed", "pytest", "", false, View{Filtered: true, HidesFailures: true}},
 		{PowerShell, "pytest | Out-File log", "pytest", "", false, View{Hidden: true}},

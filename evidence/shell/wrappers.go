@@ -2,7 +2,6 @@ package shell
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
@@ -22,22 +21,11 @@ func (l *launch) addVariable(assignment string) {
 	l.variables = append(slices.Clip(l.variables), assignment)
 }
 
-// operandRole is what a wrapper takes between its flags and the program.
-type operandRole int
-
-const (
-	noOperand operandRole = iota
-	timeLimit
-	containerName
-	folderName
-)
-
 // wrapper is a program that runs the rest of its words.
 type wrapper struct {
-	programs    string
-	subcommands string // in this order
-	valued      string // its flags that take a value
-	operand     operandRole
+	programs string
+	before   string // what comes before those words: its subcommands, and in capitals the operands that it takes
+	valued   string // its flags that take a value
 }
 
 const (
@@ -50,41 +38,41 @@ const (
 )
 
 var wrappers = []wrapper{
-	{"env", "", "-u -C", noOperand},
-	{"time", "", "-f -o", noOperand},
-	{"nice ionice", "", "-n -c", noOperand},
-	{"nohup exec command stdbuf caffeinate unbuffer winpty cross-env", "", "", noOperand},
-	{"sudo doas", "", "-u -g", noOperand},
-	{"wsl", "", "-d -u --cd", noOperand},
-	{"xvfb-run", "", "-s", noOperand},
-	{"xargs", "", "-n -I -P -L -d", noOperand},
-	{"timeout gtimeout", "", "-k -s --signal --kill-after", timeLimit},
-	{"rtk", "proxy", "", noOperand},
-	{"rtk", "", "", noOperand},
-	{"dotenv", "", "-e", noOperand},
-	{"npx bunx pnpx c8 nyc corepack", "", "-p --package", noOperand},
-	{"npm pnpm yarn", "exec", packageFlags, noOperand},
-	{"pnpm yarn", "dlx", packageFlags, noOperand},
-	{"bun", "x", "", noOperand},
-	{"bundle composer rbenv pyenv asdf", "exec", "", noOperand},
-	{"sail spring appraisal lando symfony herd", "", "", noOperand},
-	{"ddev", "exec", "-s -d", noOperand},
-	{"ddev", "", "", noOperand},
-	{"uvx", "", uvFlags, noOperand},
-	{"uv", "run", uvFlags, noOperand},
-	{"poetry pipenv pdm rye pipx", "run", "-C --directory", noOperand},
-	{"pixi", "run", "-e", noOperand},
-	{"conda mamba micromamba", "run", "-n -p", noOperand},
-	{"coverage", "run", "--source --rcfile", noOperand},
-	{"go", "tool", "", noOperand},
-	{"mise", "exec", "", noOperand},
-	{"mise", "x", "", noOperand},
-	{"direnv", "exec", "", folderName},
-	{"nix", "develop", "", noOperand},
-	{"docker podman docker-compose", "exec", containerFlags, containerName},
-	{"docker podman docker-compose", "run", containerFlags, containerName},
-	{"docker podman", "compose exec", containerFlags, containerName},
-	{"docker podman", "compose run", containerFlags, containerName},
+	{"env", "", "-u -C"},
+	{"time", "", "-f -o"},
+	{"nice ionice", "", "-n -c"},
+	{"nohup exec command stdbuf caffeinate unbuffer winpty cross-env", "", ""},
+	{"sudo doas", "", "-u -g"},
+	{"wsl", "", "-d -u --cd"},
+	{"xvfb-run", "", "-s"},
+	{"xargs", "", "-n -I -P -L -d"},
+	{"timeout gtimeout", "LIMIT", "-k -s --signal --kill-after"},
+	{"rtk", "proxy", ""},
+	{"rtk", "", ""},
+	{"dotenv", "", "-e"},
+	{"npx bunx pnpx c8 nyc corepack", "", "-p --package"},
+	{"npm pnpm yarn", "exec", packageFlags},
+	{"pnpm yarn", "dlx", packageFlags},
+	{"bun", "x", ""},
+	{"bundle composer rbenv pyenv asdf", "exec", ""},
+	{"sail spring appraisal lando symfony herd", "", ""},
+	{"ddev", "exec", "-s -d"},
+	{"ddev", "", ""},
+	{"uvx", "", uvFlags},
+	{"uv", "run", uvFlags},
+	{"poetry pipenv pdm rye pipx", "run", "-C --directory"},
+	{"pixi", "run", "-e"},
+	{"conda mamba micromamba", "run", "-n -p"},
+	{"coverage", "run", "--source --rcfile"},
+	{"go", "tool", ""},
+	{"mise", "exec", ""},
+	{"mise", "x", ""},
+	{"direnv", "exec FOLDER", ""},
+	{"nix", "develop", ""},
+	{"docker podman docker-compose", "exec CONTAINER", containerFlags},
+	{"docker podman docker-compose", "run CONTAINER", containerFlags},
+	{"docker podman", "compose exec CONTAINER", containerFlags},
+	{"docker podman", "compose run CONTAINER", containerFlags},
 }
 
 var wrappersOf = byProgram(wrappers, func(row *wrapper) string { return row.programs })
@@ -145,52 +133,47 @@ func (c *command) wrappedWords(l *launch) []string {
 		}
 	}
 	for _, row := range wrappersOf()[c.program] {
-		if start, ok := row.argumentsStart(c.args); ok {
+		if words, added := row.strip(c.args, *l); words != nil {
+			*l = added
 			l.rewrites = l.rewrites || c.program == "rtk"
-			return row.strip(c, start, l)
+			return words
 		}
 	}
 	return nil
 }
 
-// argumentsStart returns the index after the wrapper's subcommands, if args has them.
-func (row *wrapper) argumentsStart(args []string) (start int, ok bool) {
-	rest := args
-	for want := range strings.FieldsSeq(row.subcommands) {
-		var got string
-		if got, rest, _ = cutOperand(rest, row.valued); got != want {
-			return 0, false
-		}
-	}
-	return len(args) - len(rest), true
-}
-
-func (row *wrapper) strip(c *command, start int, l *launch) []string {
-	if dashes := slices.Index(c.args, "--"); dashes > start && c.program == "mise" {
-		l.settings = slices.Concat(l.settings, c.args[start:dashes]) // the versions of its tools
-		start = dashes
-	}
-	role := row.operand
-	for i := 0; i < len(c.args); i++ {
-		switch word := c.args[i]; {
+// strip returns the words that the wrapper runs, or nil if args are not its own, and adds to l what it sets up for them.
+func (row *wrapper) strip(args []string, l launch) ([]string, launch) {
+	before := row.before
+	for i := 0; i < len(args); i++ {
+		word := args[i]
+		expected, later, _ := strings.Cut(before, " ")
+		switch {
 		case strings.HasPrefix(word, "-"):
 			flag, value, attached := strings.Cut(word, "=")
-			if !attached && hasWord(row.valued, flag) && i+1 < len(c.args) {
+			if !attached && hasWord(row.valued, flag) && i+1 < len(args) {
 				i++
-				value = c.args[i]
+				value = args[i]
 			}
 			l.noteFlag(flag, value)
-		case i < start:
-		case isAssignment(word):
+		case expected == "" && isAssignment(word):
 			l.addVariable(word)
-		case role != noOperand:
-			l.noteOperand(role, word)
-			role = noOperand
-		default:
-			return c.args[i:]
+		case expected == "" && row.programs == "mise" && slices.Index(args, "--") > i:
+			l.settings = append(slices.Clip(l.settings), word) // the version of one of its tools
+		case expected == "":
+			return args[i:], l
+		case expected == "CONTAINER":
+			l.container = word
+		case expected == "LIMIT":
+			l.timeout = timeLimit(word)
+		case expected != "FOLDER" && expected != word:
+			return nil, l
+		}
+		if !strings.HasPrefix(word, "-") {
+			before = later
 		}
 	}
-	return nil
+	return nil, l
 }
 
 func (l *launch) noteFlag(flag, value string) {
@@ -204,19 +187,11 @@ func (l *launch) noteFlag(flag, value string) {
 	}
 }
 
-func (l *launch) noteOperand(role operandRole, word string) {
-	switch role {
-	case containerName:
-		l.container = word
-	case timeLimit:
-		if _, err := strconv.ParseFloat(word, 64); err == nil {
-			word += "s"
+func timeLimit(word string) time.Duration {
+	for _, unit := range [...]string{"", "s"} {
+		if limit, err := time.ParseDuration(word + unit); err == nil {
+			return limit
 		}
-		limit, err := time.ParseDuration(word)
-		if err != nil {
-			limit = time.Nanosecond // not literal, so any run may have reached it
-		}
-		l.timeout = limit
-	default:
 	}
+	return time.Nanosecond // not literal, so any run may have reached it
 }

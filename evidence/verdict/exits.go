@@ -1,7 +1,7 @@
 package verdict
 
 import (
-	"strings"
+	"cmp"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/shell"
@@ -13,64 +13,53 @@ type ending struct {
 	exit   int
 }
 
-var untold = ending{status: history.Ended}
+func exited(status int) ending {
+	if status == 0 {
+		return ending{status: history.Succeeded}
+	}
+	return ending{history.Failed, status}
+}
 
 // endings works out how each of the line's checks ended.
-func endings(line shell.Line, result Run, seen *reading) []ending {
-	echoes := map[string]int{}
-	for _, echo := range line.Echoes {
-		echoes[strings.TrimSpace(echo)]++
+func endings(line *shell.Line, result Run, seen *reading) []ending {
+	// Each `echo $?` is paired with the number that it printed. Those that share a label are paired in order.
+	echoed := map[int]ending{}
+	next := map[string]int{}
+	for i, label := range line.StatusLabels {
+		if e := seen.statuses[label]; len(e.printed) == e.written {
+			echoed[i] = exited(e.printed[next[label]])
+			next[label]++
+		}
 	}
-	statuses := echoedStatuses(line.StatusLabels, seen)
 	list := make([]ending, len(line.Checks))
 	for i, check := range line.Checks {
+		list[i].status = history.Ended
 		switch signal := check.Signals.Status; {
 		case signal != nil:
-			list[i] = statuses[signal.Nth]
-			if list[i].status == history.Failed && signal.Shared {
-				list[i] = untold
+			if end, found := echoed[signal.Nth]; found && (end.exit == 0 || !signal.Shared) {
+				list[i] = end
 			}
 		case check.Decides && result.Status == history.Succeeded:
-			list[i] = ending{status: history.Succeeded}
+			list[i] = exited(0)
 		case check.Decides && result.Status == history.Failed && line.OnlyChecksCanFail:
 			list[i] = ending{history.Failed, result.Exit}
 		default:
-			complete := result.Status == history.Succeeded && !result.NoOutput && !seen.gap
-			list[i] = ending{status: signalled(check.Signals, echoes, seen.echoed, complete)}
+			complete := result.Status == history.Succeeded && !result.NoOutput && !seen.has(gap)
+			list[i].status = seen.signalled(check.Signals, complete)
 		}
-	}
-	return list
-}
-
-// echoedStatuses pairs each `echo $?` with the number that it printed. Those that share a label are paired in order.
-func echoedStatuses(labels []string, seen *reading) []ending {
-	uses := map[string]int{}
-	for _, label := range labels {
-		uses[label]++
-	}
-	next := map[string]int{}
-	list := make([]ending, len(labels))
-	for i, label := range labels {
-		codes := seen.statuses[label]
-		switch {
-		case len(codes) != uses[label]:
-			list[i] = untold
-		case codes[next[label]] == 0:
-			list[i] = ending{status: history.Succeeded}
-		default:
-			list[i] = ending{history.Failed, codes[next[label]]}
-		}
-		next[label]++
 	}
 	return list
 }
 
 // signalled judges `check && echo OK` and `check || echo broken`. An echo that
 // is missing counts only if the line ran to its end and all its output is there.
-func signalled(signals shell.Signals, written, printed map[string]int, complete bool) history.Status {
-	appeared := func(signal *shell.Signal) bool { return signal != nil && printed[signal.Text] >= written[signal.Text] }
+func (r *reading) signalled(signals shell.Signals, complete bool) history.Status {
+	echoOf := func(signal *shell.Signal) *echo { return cmp.Or(r.echoes[signal.Text], &echo{written: 1}) }
+	appeared := func(signal *shell.Signal) bool {
+		return signal != nil && len(echoOf(signal).printed) >= echoOf(signal).written
+	}
 	missing := func(signal *shell.Signal) bool {
-		return signal != nil && signal.Certain && complete && printed[signal.Text] == 0
+		return signal != nil && signal.Certain && complete && len(echoOf(signal).printed) == 0
 	}
 	switch {
 	case appeared(signals.Success):

@@ -1,10 +1,8 @@
 package verdict
 
 import (
-	"strings"
-	"sync"
-
 	"mcp-recover/evidence/shell"
+	"mcp-recover/internal/text"
 )
 
 // meaning is what a line of output shows.
@@ -12,6 +10,10 @@ type meaning int
 
 const (
 	nothing meaning = iota
+
+	silence // what a client records for a command that printed nothing
+	gap     // or in place of a part that it left out
+	banner  // what a task runner prints around a check
 
 	notStarted // the runner was not found, or refused its arguments
 	stopped    // the run was killed or cancelled
@@ -50,9 +52,6 @@ type mark struct {
 	toolchain shell.Toolchain
 }
 
-// patterns lists the lines that have one mark.
-type patterns []pattern
-
 const (
 	anyTool = shell.AnyToolchain
 	golang  = shell.Go
@@ -71,7 +70,20 @@ var marks = []struct {
 	mark
 	patterns
 }{
-	{mark{noTests, tests, golang}, patterns{"*[no tests to run]", "*[no test files]", "testing: warning: no tests to run", "DONE 0 tests*"}},
+	{mark{silence, anyCheck, anyTool}, patterns{"Exit code *", "(Bash completed*", "(PowerShell completed*", "(no output)*", "(empty)*"}},
+	{mark{gap, anyCheck, anyTool}, patterns{text.Ellipsis, "*# lines truncated*", "*# characters truncated*", "*# tokens truncated*", "*utput truncated*"}},
+
+	// Gradle prints a line for each task. Those that run tests are named like :app:test or :app:testDebugUnitTest.
+	{mark{failure, anyCheck, anyTool}, patterns{"> Task * FAILED"}},
+	{mark{}, patterns{"> Task *ompile*Test*", "> Task *:assemble*", "> Task *:clean*"}},
+	{mark{noTests, tests, jvm}, patterns{"> Task *:test NO-SOURCE", "> Task *:test SKIPPED", "> Task *Test NO-SOURCE", "> Task *Test SKIPPED"}},
+	{mark{onePassed, tests, jvm}, patterns{"> Task *:test", "> Task *:test UP-TO-DATE", "> Task *:test FROM-CACHE", "> Task *Test", "> Task *Test UP-TO-DATE", "> Task *Test FROM-CACHE"}},
+	{mark{}, patterns{"> Task *"}},
+	{mark{banner, anyCheck, anyTool}, patterns{"$ *", "> *", "Finished in *", "Done in *", "go: downloading *", "=== RUN*", "=== PAUSE*", "=== CONT*", "=== NAME*"}},
+
+	{mark{symptom, anyCheck, anyTool}, patterns{"*_test.go:#: *"}}, // whatever a test logs, Go has its own word on a failure
+
+	{mark{noTests, tests, golang}, patterns{"*[no tests to run]", "*\t\tcoverage: 0.0% of statements", "*[no test files]", "testing: warning: no tests to run", "DONE 0 tests*"}},
 	{mark{noTests, tests, python}, patterns{"*no tests ran*", "NO TESTS RAN"}},
 	{mark{noTests, tests, jvm}, patterns{"Tests are skipped*"}},
 	{mark{noTests, tests, dotnet}, patterns{"*Zero tests ran*"}},
@@ -93,21 +105,22 @@ var marks = []struct {
 		"Error: unknown flag*", "flag provided but not defined*", "*: error: unrecognized arguments*", "ERROR: file or directory not found*",
 		"*cd: *o such file or directory*", "*sh: *o such file or directory*", "*sh: *ermission denied*", "timeout: failed to run command*",
 		"Could not open input file*", "*executable file not found*", "Cannot connect to the Docker daemon*", "<tool_use_error>*",
+		"go: cannot find main module*", "pattern *: directory prefix * does not contain main module*",
 	}},
 
 	{mark{closingFailed, tests, golang}, patterns{"FAIL", "FAIL\t*", "FAIL * #.#s", "FAIL * [* failed]"}},
 	{mark{closingFailed, tests, python}, patterns{"FAILED (*=#*", "*: FAIL code *", "evaluation failed*", "*Session * failed*", "FAIL Required test coverage*", "ERROR: Coverage failure*"}},
-	{mark{closingFailed, tests, js}, patterns{"*coverage threshold * not met*", "*Coverage for * does not meet *"}},
+	{mark{closingFailed, tests, js}, patterns{"*coverage threshold * not met*", "*Coverage for * does not meet *", "✖ failing tests:", "Failed tests:", "Exception during run*"}},
 	{mark{closingFailed, tests, rust}, patterns{"test result: FAILED*", "error: test failed*", "error: test run failed*"}},
 	{mark{closingFailed, tests, dotnet}, patterns{"Failed! *", "Test Run Failed*", "Test run summary: Failed*", "Overall result: Failed"}},
 	{mark{closingFailed, tests, jvm}, patterns{"Test * FAILED*", "[Help #] *Mojo*Exception", "*There were failing tests*"}},
 	{mark{closingFailed, tests, ruby}, patterns{"*# error* occurred outside of examples"}},
 	{mark{closingFailed, tests, cpp}, patterns{"The following tests FAILED*", "[ FAILED ] # test*", "Errors while running CTest"}},
 	{mark{closingFailed, tests, anyTool}, patterns{"Some tests failed*", "*TEST FAILED *", "Result: FAIL", "FAILURES!*", "ERRORS!*"}},
-	{mark{closingFailed, code, js}, patterns{"Found # errors in *", "Found 1 error in *", "Failed to compile*", "error during build*", "ESLint found too many warnings*"}},
+	{mark{closingFailed, code, js}, patterns{"Found # errors in *", "Found 1 error in *", "Failed to compile*", "error during build*", "ESLint found too many warnings*", "Oops! Something went wrong*"}},
 	{mark{closingFailed, code, rust}, patterns{"error: could not compile*"}},
 	{mark{closingFailed, anyCheck, anyTool}, patterns{
-		"BUILD FAIL*", "*BUILD FAILED *", "FAILURE: Build *", "Build FAILED*", "Build failed*", "Failed to execute goal*", "ninja: build stopped*",
+		"BUILD FAIL*", "*BUILD FAILED *", "FAILURE: Build *", "Build FAILED*", "Build failed*", "Failed to execute goal*", "[Help #] *Exception", "ninja: build stopped*",
 		"*make*: * Error #", "*make*: * Stop.", "rake aborted!", "ERROR task failed", "task: Failed to run task*", "error: Recipe * failed*", "error: recipe * failed*",
 		"npm ERR!*", "npm error *", "ELIFECYCLE*", "ERR_PNPM_*", "*Command failed with exit code*", "error: script * exited with code*",
 		"*run failed: command*", "*ERROR: command finished with error*", "*Running target* failed", "Failed tasks:", "lerna ERR!*",
@@ -136,13 +149,14 @@ var marks = []struct {
 	{mark{failure, code, js}, patterns{"*error TS#*", "#:# error *"}},
 	{mark{failure, code, rust}, patterns{"error[E#]*"}},
 	{mark{failure, code, jvm}, patterns{"e: *.kt*", "*.java:[#,#] *", "COMPILATION ERROR*"}},
+	{mark{failure, code, ruby}, patterns{"*.rb:#: syntax error*"}},
 	{mark{failure, code, php}, patterns{"PHP Fatal error*", "PHP Parse error*", "Parse error: *", "Errors parsing *"}},
 	{mark{failure, code, anyTool}, patterns{"*:#: error*", "*:#: fatal error*", "*error C#:*", "*error LNK#*", "*ld returned 1*"}},
 	{mark{failure, code, dotnet}, patterns{"*error CS#*", "*error MSB#*", "*: error *#: *"}},
-	{mark{failure, anyCheck, anyTool}, patterns{"> Task * FAILED", "FAILED*", "Failed", "Exit status 1"}},
+	{mark{failure, anyCheck, anyTool}, patterns{"FAILED*", "Failed", "Exit status 1"}},
 
 	{mark{symptom, anyCheck, anyTool}, patterns{
-		"not ok #*", "*_test.go:#: *", "*.go:#: *", "E *", "Error*:*", "ERROR:*", "error*", "fatal error*", "fatal runtime error*", "signal: *", "Traceback (*",
+		"not ok #*", "*.go:#: *", "E *", "Error*:*", "ERROR:*", "error*", "fatal error*", "fatal runtime error*", "signal: *", "Traceback (*",
 		"AssertionError*", "assert *", "assertion*failed*", "*panicked at*", "left: *", "right: *", "--> *:#*", "Failure/Error:*", "Failed asserting *", "Assert.*Failure*",
 		"Expected*", "expected*", "Received*", "Actual*", "actual*", "got: *", "✕ *", "× *", "✖ *", "✗ *", "● *", "#) *",
 	}},
@@ -153,76 +167,10 @@ var marks = []struct {
 	{mark{passed, tests, golang}, patterns{"ok \t*", "ok\t*", "ok * #.#s*", "ok * (cached)*", "PASS", "DONE # tests in *"}},
 	{mark{filePassed, tests, anyTool}, patterns{"PASS *", "ok # *"}},
 	{mark{closingPassed, tests, anyTool}, patterns{"OK", "Test Run Successful*", "Test run summary: Passed*", "100% tests passed*", "*All tests passed*", "All tests successful*", "congratulations :)*", "*TEST SUCCEEDED *"}},
-	{mark{builtAll, anyCheck, anyTool}, patterns{"BUILD SUCCESS*", "*Successfully ran target*"}},
+	{mark{builtAll, anyCheck, anyTool}, patterns{"BUILD SUCCESS*", "*Successfully ran target*", "[success] Total time*"}},
 	{mark{passed, code, anyTool}, patterns{
-		"[OK] *", "All checks passed*", "Success: no issues*", "No issues found*", "No syntax errors detected*", "Syntax OK", "*No ESLint warnings or errors*", "*no offenses detected*", "Checked # file* No fixes applied.",
+		"[OK] *", "All checks passed*", "Success: no issues*", "No issues found*", "No syntax errors detected*", "Syntax OK", "*No ESLint warnings or errors*", "*no offenses detected*",
+		"Checked # file* No fixes applied.", "Checked # file* Fixed # file*", "[SUCCESS] Generated static files*",
 		"Build succeeded*", "Build complete*", "*BUILD SUCCEEDED *", "*ompiled successfully*", "Finished *target(s)*", "*built in #*", "[100%] Built target*",
 	}},
-}
-
-// rule is one pattern, with a text that is quick to look for and that a matching line must hold.
-type rule struct {
-	mark
-	pattern pattern
-	text    string
-}
-
-var rules = sync.OnceValue(func() []rule {
-	var list []rule
-	for _, row := range marks {
-		for _, p := range row.patterns {
-			list = append(list, rule{row.mark, p, p.longestText()})
-		}
-	}
-	return list
-})
-
-// markOf looks up a line that is not empty.
-func markOf(line string) mark {
-	has := bytesIn(line)
-	list := rules()
-	for i := range list {
-		r := &list[i]
-		mayOpen := r.pattern[0] == line[0] || r.pattern[0] == '*' || r.pattern[0] == '#'
-		mayHold := mayOpen && has[r.text[0]] && has[r.text[len(r.text)-1]]
-		if mayHold && strings.Contains(line, r.text) && r.pattern.matches(line) {
-			return r.mark
-		}
-	}
-	if namesException(line) {
-		return mark{meaning: symptom}
-	}
-	return mark{}
-}
-
-// gradleTestTask reads the line that Gradle prints for a task that runs tests, such as :app:testDebugUnitTest.
-func gradleTestTask(line string) (m mark, found bool) {
-	task, isTask := strings.CutPrefix(line, "> Task ")
-	task, outcome, _ := strings.Cut(task, " ")
-	name := task[strings.LastIndexByte(task, ':')+1:]
-	prepares := strings.Contains(name, "ompile") || strings.HasPrefix(name, "assemble") || strings.HasPrefix(name, "clean")
-	if !isTask || prepares || name != "test" && !strings.HasSuffix(name, "Test") {
-		return mark{}, false
-	}
-	switch outcome {
-	case "", "UP-TO-DATE", "FROM-CACHE":
-		return mark{onePassed, tests, jvm}, true
-	case "NO-SOURCE", "SKIPPED":
-		return mark{noTests, tests, jvm}, true
-	}
-	return mark{}, false
-}
-
-func bytesIn(line string) (has [256]bool) {
-	for i := range len(line) {
-		has[line[i]] = true
-	}
-	return has
-}
-
-// namesException recognises a line that opens like "TypeError: …" or "java.io.IOException".
-func namesException(line string) bool {
-	first, _, _ := strings.Cut(line, " ")
-	first = strings.TrimSuffix(first, ":")
-	return strings.HasSuffix(first, "Error") || strings.HasSuffix(first, "Exception")
 }

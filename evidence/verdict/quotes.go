@@ -49,8 +49,7 @@ var assertionWords = []string{"xpected", "want", "got ", "got:", "ssert", "shoul
 
 func (q *quotes) offer(text string, m mark) {
 	q.count++
-	copy(q.ending[:], q.ending[1:])
-	q.ending[len(q.ending)-1] = text
+	q.ending = [...]string{q.ending[1], q.ending[2], text}
 	switch m.meaning {
 	case failure, stopped, notStarted:
 		q.keep(names, text)
@@ -71,7 +70,7 @@ func (q *quotes) offer(text string, m mark) {
 }
 
 func (q *quotes) keepSymptom(text string) {
-	before := q.ending[len(q.ending)-2]
+	before := q.ending[1]
 	switch {
 	case strings.HasPrefix(text, "Traceback"):
 	case strings.HasPrefix(text, "--> "): // the place of the message on the line before
@@ -79,7 +78,7 @@ func (q *quotes) keepSymptom(text string) {
 			q.keep(names, before)
 			q.keep(assertion, text)
 		}
-	case slices.ContainsFunc(assertionWords, func(word string) bool { return strings.Contains(text, word) }):
+	case containsAny(text, assertionWords):
 		q.keep(assertion, text)
 	default:
 		q.keep(detail, text)

@@ -1,12 +1,15 @@
 package verdict
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"mcp-recover/evidence/shell"
-	"mcp-recover/internal/text"
 )
 
 const (
@@ -26,79 +29,79 @@ type reading struct {
 	wholePass    int           // the last line with a pass that is more than a lone count
 	ran          int           // the total on the last summary line
 	lines        int
-	unexplained  int  // lines that have no mark
 	printed      bool // it is not empty
-	gap          bool // part of the output is missing
+	isJSON       bool // it is that of go test -json, which has no closing word
 
-	echoed   map[string]int   // how often each of the line's own echoes appeared
-	statuses map[string][]int // the exit statuses that were printed after each label
+	echoes   map[string]*echo // the lines that the command line prints by itself
+	statuses map[string]*echo // and the labels that it prints before an exit status
 	quotes   quotes
 }
 
-func read(line shell.Line, output string) *reading {
-	r := &reading{echoed: map[string]int{}, statuses: map[string][]int{}}
-	for _, echo := range line.Echoes {
-		for text := range strings.Lines(echo) {
-			r.echoed[strings.TrimSpace(text)] = 0
+// echo is a text that a command line may print by itself.
+type echo struct {
+	written int   // how many of its commands would
+	printed []int // for each time that one did, the exit status behind the text, if any
+}
+
+func expect(echoes map[string]*echo, text string) {
+	echoes[text] = cmp.Or(echoes[text], &echo{})
+	echoes[text].written++
+}
+
+func read(line *shell.Line, output string) *reading {
+	r := &reading{echoes: map[string]*echo{}, statuses: map[string]*echo{}}
+	for _, echoed := range line.Echoes {
+		for text := range strings.Lines(echoed) {
+			expect(r.echoes, strings.TrimSpace(text))
 		}
 	}
 	for _, label := range line.StatusLabels {
-		r.statuses[label] = nil
+		expect(r.statuses, label)
 	}
 	anyName := slices.ContainsFunc(line.Checks, func(check shell.Check) bool { return check.Indirect })
 	for raw := range strings.Lines(output) {
 		r.lines++
-		text := visible(raw)
-		if text == "" || r.isEcho(text) || opensWith(text, silences) {
-			continue
+		if quoted, found := quotedOutput(raw); found {
+			raw = quoted
+			r.isJSON = true
 		}
-		r.printed = true
-		r.gap = r.gap || isGap(text)
-		r.readLine(text, anyName)
+		if text := visible(raw); text != "" && !r.isEcho(text) {
+			r.readLine(text, anyName)
+		}
 	}
 	return r
 }
 
-// gaps are how clients say that they left out part of an output.
-var gaps = patterns{text.Ellipsis, "*# lines truncated*", "*# characters truncated*", "*# tokens truncated*", "*utput truncated*"}
-
-func isGap(content string) bool {
-	mayBe := content == text.Ellipsis || strings.Contains(content, "truncated")
-	return mayBe && slices.ContainsFunc(gaps, func(p pattern) bool { return p.matches(content) })
-}
-
 // isEcho notes a line that the command line printed by itself.
 func (r *reading) isEcho(text string) bool {
-	if _, ok := r.echoed[text]; ok {
-		r.echoed[text]++
+	if e := r.echoes[text]; e != nil {
+		e.printed = append(e.printed, 0)
 		return true
 	}
 	if len(r.statuses) == 0 {
 		return false
 	}
 	label := strings.TrimRight(text, "0123456789")
-	if _, ok := r.statuses[label]; !ok {
+	if r.statuses[label] == nil {
 		label = strings.TrimSuffix(label, "-")
 	}
-	code, err := strconv.Atoi(text[len(label):])
-	if _, ok := r.statuses[label]; !ok || err != nil {
+	e := r.statuses[label]
+	status, err := strconv.Atoi(text[len(label):])
+	if e == nil || err != nil {
 		return false
 	}
-	r.statuses[label] = append(r.statuses[label], code)
+	e.printed = append(e.printed, status)
 	return true
 }
 
-func (r *reading) readLine(text string, anyName bool) {
-	labelled := text
+func (r *reading) readLine(labelled string, anyName bool) {
+	text := labelled
 	for range maxLabels {
 		rest, found := cutLabel(text, anyName)
 		if !found {
 			break
 		}
 		text = rest
-	}
-	if text == "" || isBanner(text) {
-		return
 	}
 	m, lone := r.classify(text)
 	if m.meaning == nothing && text != labelled {
@@ -109,27 +112,32 @@ func (r *reading) readLine(text string, anyName bool) {
 			m.meaning = symptom
 		}
 	}
-	r.note(m, lone)
-	r.quotes.offer(text, m)
+	r.printed = r.printed || m.meaning != silence
+	if m.meaning != silence && m.meaning != banner {
+		r.note(m, lone)
+		r.quotes.offer(text, m)
+	}
 }
 
 // classify also reports whether the line is a lone count.
 func (r *reading) classify(text string) (m mark, lone bool) {
-	if t, ok := tallyOf(text); ok {
-		m = t.mark(r.ran)
-		r.ran = t.counts[total]
-		if m.meaning != nothing {
-			return m, !t.isWhole()
-		}
-	}
-	if m, ok := gradleTestTask(text); ok {
-		return m, false
+	if text == "" {
+		return mark{meaning: banner}, false
 	}
 	m = markOf(text)
-	closesEmptyRun := (text == "OK" || text == "PASS") && r.last[noTests] > 0 && r.lines-r.last[noTests] <= 2
+	if m.meaning == banner {
+		return m, false
+	}
+	if t := new(tally); t.read(text) {
+		counted := t.mark(r.ran)
+		r.ran = t.counts[total]
+		if counted.meaning != nothing {
+			return counted, !t.isWhole()
+		}
+	}
 	switch {
-	case closesEmptyRun:
-		m.meaning = noTests
+	case (text == "OK" || text == "PASS") && r.has(noTests) && r.lines-r.last[noTests] <= 2:
+		m.meaning = noTests // it closes an empty run
 	case m.meaning == symptom && strings.HasPrefix(text, "not ok ") && !strings.Contains(text, "#"):
 		m = mark{meaning: failure, subject: tests} // TAP, unless the test is marked # TODO
 	}
@@ -138,8 +146,6 @@ func (r *reading) classify(text string) (m mark, lone bool) {
 
 func (r *reading) note(m mark, lone bool) {
 	switch m.meaning {
-	case nothing:
-		r.unexplained++
 	case failure, closingFailed:
 		r.wholeFailure = r.wholeFailure || m.meaning == closingFailed && !lone
 		if !slices.Contains(r.failed, m) {
@@ -180,4 +186,78 @@ func (r *reading) ranNoTests(runs int) bool {
 // namesFailure reports whether a test or the code is shown to be at fault, beyond a runner's closing words.
 func (r *reading) namesFailure() bool {
 	return slices.ContainsFunc(r.failed, func(m mark) bool { return m.subject != anyCheck })
+}
+
+// quotedOutput returns the line of the usual output that an event of go test -json holds.
+func quotedOutput(event string) (line string, found bool) {
+	if !strings.HasPrefix(event, "{") {
+		return "", false
+	}
+	_, field, _ := strings.Cut(event, `,"Output":`)
+	quoted, _ := strconv.QuotedPrefix(field)
+	line, err := strconv.Unquote(quoted)
+	return line, err == nil
+}
+
+// visible returns a line as a terminal would leave it, without indentation.
+func visible(line string) string {
+	if strings.IndexByte(line, '\r') >= 0 {
+		line = strings.TrimRight(line, "\r\n")
+		line = line[strings.LastIndexByte(line, '\r')+1:]
+	}
+	line = line[:min(len(line), maxLineRead)]
+	if strings.IndexByte(line, '\x1b') >= 0 {
+		line = ansi.Strip(line)
+	}
+	return strings.TrimSpace(line)
+}
+
+// cutLabel takes off one of the labels that runners put before each line of a task:
+//
+//	[lint]  [INFO]  [web]:  web:test:  @shop/web:  packages/web test:  web-1 |  #8 1.25  py311:
+//
+// A plain "name:" counts only if anyName is set, since tests log such lines too.
+func cutLabel(line string, anyName bool) (rest string, found bool) {
+	first, rest := cutWord(line)
+	second, afterSecond := cutWord(rest)
+	name, endsInColon := strings.CutSuffix(first, ":")
+	switch {
+	case len(name) > 2 && name[0] == '[' && name[len(name)-1] == ']':
+		startsLikeName := isLetter(name[1]) || isDigit(name[1]) || name[1] == '@'
+		return rest, startsLikeName && name != "[OK]" && !strings.Contains(name, "%")
+	case first == "➤" && strings.HasPrefix(second, "YN"):
+		return afterSecond, true
+	case second == "|" && isName(first):
+		return afterSecond, true
+	case strings.HasPrefix(first, "#") && pattern("#.#").matches(second):
+		return afterSecond, true
+	case endsInColon:
+		isPackage := strings.ContainsAny(name, ":@/") && !strings.Contains(name, ".")
+		isPlainName := anyName && !strings.Contains(name, ".") && !slices.Contains(speakers, name)
+		return rest, isName(name) && (isPackage || isPlainName)
+	case strings.HasSuffix(second, ":"):
+		return afterSecond, isName(first) && containsAny(second, scriptNames)
+	}
+	return line, false
+}
+
+func cutWord(text string) (word, rest string) {
+	word, rest, _ = strings.Cut(text, " ")
+	return word, strings.TrimSpace(rest)
+}
+
+// isName accepts what may name a package, a service or an environment.
+func isName(word string) bool {
+	return word != "" && !strings.ContainsFunc(word, func(char rune) bool {
+		return !unicode.IsLower(char) && !unicode.IsDigit(char) && !strings.ContainsRune("@/:._-", char)
+	})
+}
+
+// speakers are the names that programs give their own messages.
+var speakers = []string{"error", "warning", "panic", "signal", "make", "ninja", "task", "sh", "bash", "zsh", "timeout", "testing", "vet", "e", "left", "right", "got", "expected", "actual"}
+
+var scriptNames = []string{"test", "lint", "build", "check", "e2e", "coverage"}
+
+func containsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

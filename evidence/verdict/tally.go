@@ -7,7 +7,7 @@ import (
 )
 
 // counted is what a number in a runner's summary counts.
-type counted int
+type counted uint8
 
 const (
 	filler counted = iota // the word counts nothing
@@ -70,23 +70,24 @@ type tally struct {
 type item struct {
 	word      counted
 	isNumber  bool
-	number    int
+	number    int32
 	separator byte // what follows it: ':' for a label, ',' at the end of a clause, else ' '
 }
 
 // maxItems is more than any runner's summary has.
 const maxItems = 32
 
-func tallyOf(line string) (t tally, ok bool) {
+// read fills in an empty tally, and reports whether the line is one.
+func (t *tally) read(line string) bool {
 	var buffer [maxItems]item
 	items, ok := t.split(line, buffer[:0])
 	if !ok {
-		return t, false
+		return false
 	}
 	for i, it := range items {
 		if it.isNumber {
 			sort := sortOf(items, i)
-			t.counts[sort] += it.number
+			t.counts[sort] += int(it.number)
 			t.stated[sort] = true
 			t.numbers++
 		} else if t.numbers == 0 && it.word != filler && t.heading != containers {
@@ -95,7 +96,7 @@ func tallyOf(line string) (t tally, ok bool) {
 	}
 	isErrorCode := len(items) == 2 && t.heading == errorCount // Error: 404
 	mayBeProse := t.stated[unfamiliar] && !t.stated[passes] && !t.stated[total]
-	return t, t.numbers > 0 && !isErrorCode && !mayBeProse
+	return t.numbers > 0 && !isErrorCode && !mayBeProse
 }
 
 // split appends a line's items, and reports whether all its words are a summary's.
@@ -111,15 +112,15 @@ func (t *tally) split(line string, items []item) ([]item, bool) {
 		}
 		text := leadingWord(line[at:])
 		at += len(text)
-		number, err := strconv.Atoi(text[:min(len(text), 9)])
 		switch {
 		case len(items) == maxItems:
 			return nil, false
 		case strings.HasPrefix(line[at:], "%"): // a share is no count
-		case isDigit(text[0]) && err == nil:
-			numbers++
-			items = append(items, item{isNumber: true, number: number, separator: ' '})
-		case isDigit(text[0]): // a duration
+		case isDigit(text[0]):
+			if number, err := strconv.Atoi(text[:min(len(text), 9)]); err == nil { // else it is a duration
+				numbers++
+				items = append(items, item{isNumber: true, number: int32(number), separator: ' '})
+			}
 		case text == "in":
 			t.timed = at+1 < len(line) && isDigit(line[at+1])
 			return items, t.timed
@@ -197,7 +198,7 @@ func sortOf(items []item, at int) counted {
 }
 
 // mark says what the counts mean. ran is the total of the summary line before, since unittest gives it on a line of its own.
-func (t tally) mark(ran int) mark {
+func (t *tally) mark(ran int) mark {
 	about := t.subject()
 	if t.counts[failures]+t.counts[errorCount]+t.counts[findings] > 0 {
 		return mark{meaning: closingFailed, subject: about}
@@ -234,7 +235,7 @@ func (t tally) mark(ran int) mark {
 	return mark{}
 }
 
-func (t tally) subject() subject {
+func (t *tally) subject() subject {
 	for _, sort := range [...]counted{passes, failures, skips, total} {
 		if t.stated[sort] {
 			return tests
@@ -247,4 +248,4 @@ func (t tally) subject() subject {
 }
 
 // isWhole tells a summary of one line from one line of a longer summary, such as "3 passing".
-func (t tally) isWhole() bool { return t.numbers > 1 || t.timed || t.saysOK }
+func (t *tally) isWhole() bool { return t.numbers > 1 || t.timed || t.saysOK }

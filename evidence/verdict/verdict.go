@@ -68,8 +68,8 @@ func Judge(line shell.Line, result Run) Verdict {
 	if result.Status == history.Ended && result.Exit != 0 {
 		result.Status = history.Failed
 	}
-	j := judgement{checks: line.Checks, result: result, seen: read(line, result.Output)}
-	j.endings = endings(line, result, j.seen)
+	j := judgement{checks: line.Checks, result: result, seen: read(&line, result.Output)}
+	j.endings = endings(&line, result, j.seen)
 	verdict := j.verdict()
 	if len(verdict.Suspects) == len(line.Checks) {
 		verdict.Suspects = nil
@@ -116,7 +116,7 @@ func (j *judgement) failureInOutput() (verdict Verdict, shown bool) {
 // weighFailure tells a real failure from a line that a passing test logged.
 func (j *judgement) weighFailure() schemas.Outcome {
 	seen := j.seen
-	exitedZero := !slices.ContainsFunc(j.endings, func(e ending) bool { return e.status != history.Succeeded })
+	exitedZero := len(j.where(j.isOpen)) == 0
 	direct := !slices.ContainsFunc(j.checks, func(check shell.Check) bool { return check.Indirect })
 	lastFailure := max(seen.last[failure], seen.last[closingFailed])
 	endsInPass := seen.last[closingPassed] > lastFailure
@@ -151,6 +151,9 @@ func sumsUpEachProject(check shell.Check) bool {
 	return check.Toolchain == shell.DotNet || check.Toolchain == shell.Rust || check.Toolchain == shell.JVM
 }
 
+// isOpen reports whether a check's exit status is not known to be 0.
+func (j *judgement) isOpen(i int) bool { return j.endings[i].status != history.Succeeded }
+
 // exitedBadly reports whether a check's exit status is known not to be 0.
 func (j *judgement) exitedBadly(i int) bool {
 	check := j.checks[i]
@@ -184,21 +187,12 @@ type needs struct {
 
 // passOrDoubt judges a run of which nothing shows a failure.
 func (j *judgement) passOrDoubt() Verdict {
-	var n needs
-	for i, check := range j.checks {
-		hidden := j.endings[i].status != history.Succeeded
-		if check.Proof == shell.Summary {
-			n.summaries++
-		}
-		switch {
-		case check.Kind == shell.Test && hidden:
-			n.testRuns++
-			n.openTests++
-		case check.Kind == shell.Test:
-			n.testRuns++
-		case hidden:
-			n.openCode++
-		}
+	isTest := func(i int) bool { return j.checks[i].Kind == shell.Test }
+	n := needs{
+		testRuns:  len(j.where(isTest)),
+		summaries: len(j.where(func(i int) bool { return j.checks[i].Proof == shell.Summary })),
+		openTests: len(j.where(func(i int) bool { return j.isOpen(i) && isTest(i) })),
+		openCode:  len(j.where(func(i int) bool { return j.isOpen(i) && !isTest(i) })),
 	}
 	verdict := Verdict{Outcome: schemas.OutcomePassed}
 	for i := range j.checks {
@@ -217,15 +211,18 @@ func (j *judgement) doubt(i int, n needs) Reason {
 	check := j.checks[i]
 	seen := j.seen
 	if check.Skips || check.Kind == shell.Test && seen.ranNoTests(n.testRuns) {
+		if j.reaches(check.View.TailLines) && !check.Skips {
+			return Unsettled // the empty suite may have been the last of several
+		}
 		return NoTests
 	}
 	if seen.has(noTasks) && seen.testPasses+seen.codePasses < len(j.checks) {
 		return NothingRan
 	}
-	if check.Kind == shell.Test && check.View == (shell.View{}) && j.isWhole() && seen.brokeOff() {
+	if check.Kind == shell.Test && check.View == (shell.View{TailLines: check.View.TailLines}) && j.isWhole() && seen.brokeOff() {
 		return NoSummary
 	}
-	if j.endings[i].status == history.Succeeded {
+	if !j.isOpen(i) {
 		return j.doubtOfZero(check, n)
 	}
 	switch {
@@ -242,7 +239,9 @@ func (j *judgement) doubt(i int, n needs) Reason {
 }
 
 // isWhole reports whether all that the line printed was recorded.
-func (j *judgement) isWhole() bool { return !j.result.NoOutput && !j.result.Partial && !j.seen.gap }
+func (j *judgement) isWhole() bool {
+	return !j.result.NoOutput && !j.result.Partial && !j.seen.has(gap)
+}
 
 // doubtOfZero is doubt for a check that is known to have exited with 0.
 func (j *judgement) doubtOfZero(check shell.Check, n needs) Reason {
@@ -269,10 +268,16 @@ func (j *judgement) mayHaveTimedOut(check shell.Check) bool {
 	return j.result.Took >= check.Timeout
 }
 
+// reaches reports whether the output is long enough for head or tail to have cut it at this limit, if there is one.
+func (j *judgement) reaches(limit int) bool { return limit > 0 && j.seen.lines >= limit }
+
 // showsAllOf reports whether a failure of the check would have been seen in the output.
 func (j *judgement) showsAllOf(check shell.Check) bool {
 	view := check.View
-	cut := j.result.NoOutput || j.seen.gap || view.HeadLines > 0 && j.seen.lines >= view.HeadLines
+	cut := j.result.NoOutput || j.seen.has(gap) || j.reaches(view.HeadLines)
+	// Most runners end on a word about the whole run. These leave a failure where it happened.
+	endsOnLastSuite := j.seen.isJSON || check.Toolchain == shell.DotNet && j.seen.testPasses > 1
+	cut = cut || endsOnLastSuite && j.reaches(view.TailLines)
 	mixed := view.Hidden && len(j.checks) > 1
 	failedAnyway := j.result.Status == history.Failed && check.Last
 	return !cut && !mixed && !failedAnyway && !view.HidesFailures
@@ -290,8 +295,71 @@ func (j *judgement) outputShowsPass(check shell.Check, n needs) bool {
 	if untroubled && (seen.codePasses >= n.openCode || seen.testPasses > 0 && len(j.checks) == 1) {
 		return true
 	}
-	// Most linters and compilers pass in silence. Go's can be heard among other output, as their errors have one form.
+	// Most linters and compilers pass in silence, but not .NET's. Go's can be heard among other output, as their errors have one form.
 	audible := !check.View.Filtered && !check.View.Hidden && j.result.Status == history.Succeeded
-	silent := seen.unexplained == 0 && !seen.has(symptom)
+	silent := !seen.has(nothing) && !seen.has(symptom) && check.Toolchain != shell.DotNet
 	return audible && (silent || check.Toolchain == shell.Go && untroubled)
+}
+
+// where lists the indexes of the checks for which holds is true.
+func (j *judgement) where(holds func(i int) bool) []int {
+	var found []int
+	for i := range j.checks {
+		if holds(i) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+// blamed returns the checks that the failing lines can have come from.
+func (j *judgement) blamed() []int {
+	open := j.where(j.isOpen)
+	if len(open) == 0 {
+		open = j.where(func(int) bool { return true })
+	}
+	ofTests := j.sources(open, tests)
+	ofCode := j.sources(open, code)
+	switch {
+	case len(ofTests) > 0:
+		// In `lint && test` and `test && lint`, a failing test leaves no failure to the lint.
+		if slices.ContainsFunc(ofTests, func(i int) bool { return j.checks[i].Decides }) {
+			ofCode = slices.DeleteFunc(ofCode, func(i int) bool { return j.checks[i].Decides && j.checks[i].Signals.Status == nil })
+		}
+	case len(ofCode) == 0:
+		return open
+	case j.seen.testPasses == 0:
+		// A test may have been the one to compile the code, if it came first or a build is seen to have passed.
+		ofTests = slices.DeleteFunc(open, func(i int) bool {
+			mayHaveRun := i < ofCode[0] || j.seen.codePasses > 0
+			return j.checks[i].Kind != shell.Test || !mayHaveRun
+		})
+	}
+	byEcho := j.where(func(i int) bool {
+		return j.endings[i].status == history.Failed && j.checks[i].Signals != shell.Signals{}
+	})
+	suspects := slices.Concat(ofTests, ofCode, byEcho)
+	slices.Sort(suspects)
+	return slices.Compact(suspects)
+}
+
+// sources returns those of the candidates that could have printed the failing lines about a subject.
+func (j *judgement) sources(candidates []int, about subject) []int {
+	var toolchains []shell.Toolchain
+	found := false
+	for _, m := range j.seen.failed {
+		if m.subject == about {
+			found = true
+			if m.toolchain != shell.AnyToolchain {
+				toolchains = append(toolchains, m.toolchain)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(candidates), func(i int) bool {
+		check := j.checks[i]
+		fitsKind := (check.Kind == shell.Test) == (about == tests)
+		// Outside one && chain several may have failed, and only one of them in words that name its tool chain.
+		mayDiffer := len(toolchains) == 0 || check.Toolchain == shell.AnyToolchain || !check.Decides
+		return !found || !fitsKind || !mayDiffer && !slices.Contains(toolchains, check.Toolchain)
+	})
 }

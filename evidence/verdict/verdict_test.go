@@ -35,6 +35,9 @@ var toolChains = []struct{ command, failing, passing string }{
 	{"npx vitest run", "\x1b[31m      Tests  1 failed | 2 passed (3)\x1b[0m", "      Tests  3 passed (3)"},
 	{"npm test", "  2 passing\n  1 failing", "> tides@1 test\n  3 passing"},
 	{"node --test", "# pass 2\n# fail 1", "# pass 3\n# fail 0"},
+	{"node --test", "✖ failing tests:\n\n✖ ebbs (1.3ms)", "ℹ pass 3\nℹ fail 0"},
+	{"npx biome check --write", "Checked 9 files in 4ms. Fixed 2 files.\nFound 1 error.", "Checked 9 files in 4ms. Fixed 2 files."},
+	{"ruby -c tide.rb", "tide.rb:5: syntax error, unexpected end", "Syntax OK"},
 	{"npx tsc", "src/a.ts(1,2): error TS2304: Cannot find name 'x'.", ""},
 	{"npx eslint .", "✖ 2 problems (2 errors, 0 warnings)", ""},
 	{"cargo build", "error[E0425]: cannot find value `x`", "    Finished `dev` profile target(s) in 1s"},
@@ -109,6 +112,11 @@ func TestWhatProvesNothing(t *testing.T) {
 		{`tsc; echo "exit=$?"`, history.Succeeded, "exit=0", schemas.OutcomePassed},
 		{`go test >log; echo exit: $?`, history.Succeeded, "exit: 1", schemas.OutcomeFailed},
 		{`go test >log; echo "exit: $?"`, history.Succeeded, "", schemas.OutcomeUnknown},
+		{"go test -v | tail", history.Succeeded, "    tide_test.go:4: error: none\n--- PASS: TestTide (0.00s)\nPASS", schemas.OutcomePassed},
+		{"go test -json | tail", history.Succeeded, `{"Action":"output","Output":"ok  \ttides\t0.1s\n"}`, schemas.OutcomePassed},
+		{"go test -json ./... | tail -1", history.Succeeded, `{"Action":"output","Output":"ok  \ttides\t0.1s\n"}`, schemas.OutcomeUnknown},
+		{"dotnet test | tail -2", history.Succeeded, "Passed! - Failed: 0, Passed: 3\nPassed! - Failed: 0, Passed: 1", schemas.OutcomeUnknown},
+		{"dotnet build | tail", history.Succeeded, "", schemas.OutcomeUnknown},
 		{"npm test", history.Succeeded, "Error: expected by this test", schemas.OutcomePassed},
 	} {
 		if got := judge(test.command, test.status, test.output); got.Outcome != test.want {
@@ -151,6 +159,8 @@ func TestARunOfNoTestsHasNotPassed(t *testing.T) {
 		{"pytest -k nothing", "5 deselected in 0.1s"},
 		{"python -m unittest", "Ran 2 tests in 0.0s\n\nOK (skipped=2)"},
 		{"go test ./...", "?   \ttides\t[no test files]"},
+		{"go test -cover ./...", "\ttides\t\tcoverage: 0.0% of statements"},
+		{"go test -json -run Nope", `{"Action":"output","Output":"ok  \ttides\t0.1s [no tests to run]\n"}`},
 		{"go test -v", "--- SKIP: TestTide (0.00s)\nPASS\nok  \ttides\t0.1s"},
 		{"npm test", "PASS a.test.js\nTest Suites: 1 passed, 1 total\nTests:       2 skipped, 2 total"},
 		{"npx jest --passWithNoTests", "No tests found, exiting with code 0"},
@@ -177,6 +187,15 @@ func TestARunOfNoTestsHasNotPassed(t *testing.T) {
 	} {
 		if got := judge(test[0], history.Succeeded, test[1]); got.Outcome != schemas.OutcomeUnknown || got.Reason != NoTests {
 			t.Errorf("%s printing %q: got %+v", test[0], test[1], got)
+		}
+	}
+}
+
+func TestAnEmptyLastSuiteSaysNothingOfThoseCutOff(t *testing.T) {
+	const output = "running 0 tests\n\ntest result: ok. 0 passed; 0 failed\n"
+	for command, want := range map[string]Reason{"cargo test | tail -3": Unsettled, "cargo test | tail -30": NoTests} {
+		if got := judge(command, history.Succeeded, output); got.Outcome != schemas.OutcomeUnknown || got.Reason != want {
+			t.Errorf("%s: got %+v", command, got)
 		}
 	}
 }
@@ -391,6 +410,19 @@ func TestPatternsMatchAsRegularExpressionsWould(t *testing.T) {
 		for range 10 {
 			if line := spell("a", "b", " ", "1", ":", "12:"); pattern(p).matches(line) != equivalent.MatchString(line) {
 				t.Fatalf("%q on %q: got %t", p, line, pattern(p).matches(line))
+			}
+		}
+	}
+}
+
+func TestTheIndexFindsTheFirstRuleThatMatches(t *testing.T) {
+	rules := indexOfMarks().rules
+	for _, r := range rules {
+		for _, filling := range []string{"", "x", "an error, not found"} {
+			line := strings.NewReplacer("*", filling, "#", "42").Replace(string(r.pattern))
+			first := slices.IndexFunc(rules, func(other rule) bool { return other.pattern.matches(line) })
+			if got := markOf(line); first >= 0 && got != rules[first].mark {
+				t.Errorf("%q: got %+v, want the mark of %q", line, got, rules[first].pattern)
 			}
 		}
 	}
