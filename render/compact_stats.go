@@ -16,17 +16,17 @@ func Compact(r *schemas.CompactStats) string {
 // CompactBlocks is Compact without its notes.
 func CompactBlocks(r *schemas.CompactStats) []Block {
 	var p page
-	p.heading(1, "Compact: "+Name(r.Recommendation))
-	p.list("Reasons", r.Reasons)
-	p.list("Write down first", r.Preserve)
-	p.row("Edits", fmt.Sprint(r.Count)+remarks(fmt.Sprintf("next reminder at %d", r.NextReminderAt), r.CountedFrom))
+	p.title("Compact: " + Name(r.Recommendation))
+	p.list("Reasons", r.Reasons...)
+	p.list("Write down first", r.Preserve...)
+	p.row("Edits", Remark(fmt.Sprint(r.Count), Join(", ", fmt.Sprintf("next reminder at %d", r.NextReminderAt), r.CountedFrom)))
 	if size := r.Context; size != nil {
 		p.row("Context", fmt.Sprintf("%d tokens", size.Tokens)+If(size.Window > 0, fmt.Sprintf(" of %d", size.Window)))
 	}
 	if limit := r.UsageLimit; limit != nil {
 		p.row("Usage limit", fmt.Sprintf("%d%% spent", limit.Percent)+If(limit.ResetsAt != "", ", resets at "+limit.ResetsAt))
 	}
-	p.list("In progress", r.WIPTasks)
+	p.list("In progress", r.WIPTasks...)
 	return p.blocks
 }
 

@@ -10,7 +10,10 @@ import (
 
 const (
 	// factsPercent of the budget stays with the checked facts, however long the conversation.
-	factsPercent = 33
+	factsPercent = 27
+	// A budget is a limit, not a target. Of one over ampleTokens, up to sparePercent is left unused unless essentials need it.
+	ampleTokens  = 2750
+	sparePercent = 32
 	// leastConversation is the room, in tokens, that the last prompt always gets.
 	leastConversation = 130
 	// framing covers the conversation's key and its name under `truncated`.
@@ -45,15 +48,16 @@ func (c conversation) fill(result schemas.Result, budget int, cuts []Cut) {
 	if goalIsLong {
 		c.goal.Text = text.Ends(c.goal.Text, goalStubBytes)
 	}
+	spare := min(budget/100*sparePercent, max(budget-ampleTokens, 0))
 	facts := cost(JSON(result))
-	chosen := c.draft.fit(budget - facts)
+	chosen := c.draft.fit(budget-facts, spare)
 	if chosen.isCut || facts+chosen.cost > budget {
-		share := max(budget*factsPercent/100, budget-c.draft.fit(budget).cost)
+		share := max(budget*factsPercent/100, budget-c.draft.fit(budget, spare).cost)
 		if facts > share {
 			shrink(result, share, c.cutsBefore(cuts))
 			shrink(result, budget-leastConversation, cuts)
 			// Counting the whole share, used or not, keeps a larger budget from ever giving less.
-			chosen = c.draft.fit(budget - max(cost(JSON(result)), share))
+			chosen = c.draft.fit(budget-max(cost(JSON(result)), share), spare)
 		}
 	}
 	for _, entry := range chosen.entries {
@@ -63,38 +67,9 @@ func (c conversation) fill(result schemas.Result, budget int, cuts []Cut) {
 		*c.entries = append(*c.entries, entry)
 	}
 	if goalIsLong && strings.Contains(c.goal.Text, text.CutMark) {
-		noteCut(result.Footer(), c.goalName)
+		noteCuts(result.Footer(), c.goalName)
 	}
 	if chosen.isCut {
-		noteCut(result.Footer(), c.name)
+		noteCuts(result.Footer(), c.name)
 	}
-}
-
-// cost is how much of a budget some JSON takes.
-func cost(encoded []byte) int {
-	return max(Tokens(encoded), (len(encoded)+bytesPerToken-1)/bytesPerToken)
-}
-
-func (p *page) conversation(entries []schemas.Entry) {
-	if len(entries) > 0 {
-		p.heading(2, "Conversation")
-	}
-	for _, entry := range entries {
-		p.gap()
-		if entry.Role == schemas.RoleGap {
-			p.line("(" + entry.Text + If(entry.Ref != "", ", from "+entry.Ref) + ")")
-			continue
-		}
-		p.add(Speaker, speakers[entry.Role], entry.Ref)
-		p.addLines(Quote, entry.Text)
-	}
-	p.gap()
-}
-
-var speakers = map[schemas.Role]string{
-	schemas.RoleUser:     "User",
-	schemas.RoleAgent:    "Agent",
-	schemas.RoleAction:   "Action",
-	schemas.RoleSubagent: "Subagent",
-	schemas.RoleSummary:  "Summary",
 }

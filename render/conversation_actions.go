@@ -1,7 +1,6 @@
 package render
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -32,7 +31,7 @@ func lastActions(t *task.Task, entries []*timeline.Entry) actions {
 	var runs [][]*timeline.Call
 	isBroken := true // by a message or a prompt
 	for _, entry := range slices.Backward(entries) {
-		isBroken = isBroken || entry.Kind == timeline.KindMessage || entry.Kind == timeline.KindPrompt
+		isBroken = isBroken || isSpeech(entry)
 		if entry.Kind != timeline.KindCall || !isAction(entry.Call) {
 			continue
 		}
@@ -86,7 +85,7 @@ func actionLine(t *task.Task, run []*timeline.Call) string {
 func (in folder) looksLine(run []*timeline.Call) string {
 	var tools []string
 	subjects := map[string][]string{}
-	for _, call := range run[max(len(run)-4*namedInOneLine, 0):] {
+	for _, call := range Last(run, 4*namedInOneLine) {
 		tool, named := in.lookOf(call)
 		if subjects[tool] == nil {
 			tools = append(tools, tool)
@@ -97,7 +96,7 @@ func (in folder) looksLine(run []*timeline.Call) string {
 }
 
 func (in folder) lookOf(call *timeline.Call) (tool string, subjects []string) {
-	subject := text.Line(in.subject(call), titleBytes)
+	subject := in.subjectLine(call, titleBytes)
 	if call.Line == nil {
 		return call.Name, []string{subject}
 	}
@@ -115,10 +114,7 @@ func lastOf(names []string) string {
 			distinct = append(distinct, name)
 		}
 	}
-	if extra := len(distinct) - namedInOneLine; extra > 0 {
-		return fmt.Sprintf("%s and %d more", strings.Join(distinct[extra:], ", "), extra)
-	}
-	return strings.Join(distinct, ", ")
+	return someOf(Last(distinct, namedInOneLine), len(distinct))
 }
 
 // outputOf returns the few lines of a call's output that matter, unless past.verifications gives them.
@@ -169,9 +165,22 @@ func (in folder) subject(call *timeline.Call) string {
 	case call.Tool == history.Other && !strings.ContainsAny(call.Text, "\n*"):
 		return in.path(call.Text)
 	case call.Tool == history.Command:
-		return strings.TrimPrefix(call.Text, "cd "+in.launch+" && ")
+		command := call.Text
+		for _, then := range []string{" && ", "; ", "\n"} {
+			command = strings.TrimPrefix(command, "cd "+in.launch+then)
+		}
+		return command
 	}
 	return call.Text
+}
+
+// subjectLine shows where a command's lines end, lest two commands read as one with its arguments.
+func (in folder) subjectLine(call *timeline.Call, limit int) string {
+	subject := in.subject(call)
+	if call.Tool == history.Command {
+		subject = Join(" ⏎ ", Each(strings.Split(text.Redacted(subject, 2*limit), "\n"), strings.TrimSpace)...)
+	}
+	return text.Line(subject, limit)
 }
 
 var callLabels = map[history.Tool]string{
@@ -187,7 +196,7 @@ func (in folder) call(call *timeline.Call, limit int) string {
 	if !isKnown {
 		label = call.Name
 	}
-	return Join(" → ", Join(" ", label, text.Line(in.subject(call), limit)), outcomeOf(call))
+	return Join(" → ", Join(" ", label, in.subjectLine(call, limit)), outcomeOf(call))
 }
 
 // outcomeOf says how a call ended, or returns "" for a plain success.

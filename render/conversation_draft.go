@@ -103,24 +103,16 @@ func draftOf(t *task.Task, options draftOptions) *draft {
 
 // addEarlier adds what came before the goal.
 func (d *drafter) addEarlier(entries []*timeline.Entry) {
-	var answered *timeline.Entry
-	for _, entry := range slices.Backward(entries) {
-		if entry.Kind == timeline.KindMessage {
-			answered = entry
-		}
-		if answered != nil || entry.Kind == timeline.KindPrompt {
-			break
-		}
-	}
 	for i, entry := range entries {
+		isMessage := entry.Kind == timeline.KindMessage
 		switch {
-		case entry == answered:
+		case isMessage && !slices.ContainsFunc(entries[i+1:], isSpeech):
 			d.say(partAnswered, schemas.RoleAgent, entry)
 		case entry.Kind == timeline.KindPrompt:
 			d.addPrompt(partEarlierPrompt, entry)
-		case entry.Kind == timeline.KindMessage && isRepliedTo(entries[i+1:]), entry == d.lastProposal:
+		case isMessage && isRepliedTo(entries[i+1:]), entry == d.lastProposal:
 			d.say(partEarlierClosing, schemas.RoleAgent, entry)
-		case entry.Kind == timeline.KindMessage:
+		case isMessage:
 			d.say(partEarlierNarration, schemas.RoleAgent, entry)
 		case entry.Kind == timeline.KindReport:
 			d.say(partEarlierNarration, schemas.RoleSubagent, entry)
@@ -128,6 +120,10 @@ func (d *drafter) addEarlier(entries []*timeline.Entry) {
 			d.addOther(entry)
 		}
 	}
+}
+
+func isSpeech(entry *timeline.Entry) bool {
+	return entry.Kind == timeline.KindMessage || entry.Kind == timeline.KindPrompt
 }
 
 // isRepliedTo reports whether the user replies, or is asked to, before the agent speaks again.

@@ -1,9 +1,7 @@
 package render
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -14,8 +12,7 @@ const (
 	lastPromptBytes = 160
 	// shortestCut is the least that is worth showing of a text.
 	shortestCut = 80
-	// extrasPercent is how much of the room may be in use once extras are added.
-	extrasPercent = 66
+	openingGap  = "left out here and below: "
 )
 
 // fitted is a conversation within its budget.
@@ -37,25 +34,16 @@ type selection struct {
 	gapFee int
 }
 
-// fit returns as much of the draft as room allows, and always the last prompt.
-func (d *draft) fit(room int) fitted {
+// fit returns as much of the draft as room allows, and always the last prompt. Extras leave spare unused.
+func (d *draft) fit(room, spare int) fitted {
 	if len(d.items) == 0 {
 		return fitted{}
 	}
 	s := &selection{draft: d, shown: make([]string, len(d.items)), costs: make([]int, len(d.items)), bytes: make([]int, len(d.items))}
-	s.gapFee = entryCost(gapEntry("99 messages", "e9999"))
-	s.spent = s.gapFee + entryCost(gapEntry(openingGap(counts{999, 999, 9999}), "e9999"))
-	s.fill(room)
-	result := fitted{entries: s.entries(), cost: s.spent}
-	for i, item := range d.items {
-		result.isCut = result.isCut || item.part != partAction && s.bytes[i] < len(item.Text)
-	}
-	return result
-}
-
-func (s *selection) fill(room int) {
+	s.gapFee = entryCost(gapEntry("9 prompts, 99 messages", "e9999"))
+	s.spent = s.gapFee + entryCost(gapEntry(openingGap+counts{999, 999, 9999}.String(), "e9999"))
 	lastPrompt := -1
-	for i, item := range s.items {
+	for i, item := range d.items {
 		s.parts[item.part] = append(s.parts[item.part], i)
 		if item.Role == schemas.RoleUser {
 			lastPrompt = i
@@ -65,8 +53,13 @@ func (s *selection) fill(room int) {
 		s.show(lastPrompt, lastPromptBytes, unlimited)
 	}
 	if s.spend(essentials, room) {
-		s.spend(extras, room/100*extrasPercent)
+		s.spend(extras, room-spare)
 	}
+	result := fitted{entries: s.entries(), cost: s.spent}
+	for i, item := range d.items {
+		result.isCut = result.isCut || item.part != partAction && s.bytes[i] < len(item.Text)
+	}
+	return result
 }
 
 // spend goes down a list until room is used up, and reports whether it reached the end.
@@ -128,11 +121,9 @@ func (s *selection) showPart(index, tooMany, room int) {
 	}
 }
 
-// A gap entry marks each run of missing words that lies inside the task or holds a prompt.
+// A gap entry marks each run of missing words that holds a prompt or a subagent's report.
 // One more, at the start, counts all else that is missing; marking each place would cost more than it tells.
-func (i item) needsMark() bool {
-	return i.part <= partReport || i.part == partEarlierPrompt
-}
+func (i item) needsMark() bool { return i.Role == schemas.RoleUser || i.part == partReport }
 
 // gapsAddedBy returns by how many the marked runs grow if a hidden item is shown.
 func (s *selection) gapsAddedBy(index int) int {
@@ -164,62 +155,38 @@ func (s *selection) runNeedsMark(index, step int) bool {
 func (s *selection) entries() []schemas.Entry {
 	var entries []schemas.Entry
 	unmarked := s.omitted
-	firstRef := ""
-	for start := 0; start < len(s.items); start++ {
-		end := start
-		var run counts
-		for ; end < len(s.items) && s.shown[end] == ""; end++ {
-			run.add(s.items[end].Role)
+	for start, end := 0, 0; start < len(s.items); start = end + 1 {
+		var marked counts
+		words := &unmarked
+		if start > 0 && s.runNeedsMark(start, 1) {
+			words = &marked
 		}
-		if end > start && firstRef == "" {
-			firstRef = s.items[start].Ref
+		for end = start; end < len(s.items) && s.shown[end] == ""; end++ {
+			switch s.items[end].Role {
+			case schemas.RoleUser:
+				words.prompts++
+			case schemas.RoleAction:
+				unmarked.actions++
+			default:
+				words.messages++
+			}
 		}
-		if s.runNeedsMark(start, 1) && start > 0 {
-			unmarked.actions += run.actions
-			entries = append(entries, gapEntry(counts{prompts: run.prompts, messages: run.messages}.String(), s.items[start].Ref))
-		} else {
-			unmarked = counts{unmarked.prompts + run.prompts, unmarked.messages + run.messages, unmarked.actions + run.actions}
+		if marked != (counts{}) {
+			entries = append(entries, gapEntry(marked.String(), s.items[start].Ref))
 		}
 		if end < len(s.items) {
 			entries = append(entries, schemas.Entry{Role: s.items[end].Role, Text: s.shown[end], Ref: s.items[end].Ref})
 		}
-		start = end
 	}
 	if unmarked == (counts{}) {
 		return entries
 	}
-	if firstRef == "" {
-		firstRef = s.items[0].Ref
-	}
-	return append([]schemas.Entry{gapEntry(openingGap(unmarked), firstRef)}, entries...)
-}
-
-func openingGap(missing counts) string { return "left out here and below: " + missing.String() }
-
-func (c *counts) add(role schemas.Role) {
-	switch role {
-	case schemas.RoleUser:
-		c.prompts++
-	case schemas.RoleAction:
-		c.actions++
-	default:
-		c.messages++
-	}
+	firstHidden := s.items[max(slices.Index(s.shown, ""), 0)]
+	return slices.Insert(entries, 0, gapEntry(openingGap+unmarked.String(), firstHidden.Ref))
 }
 
 func (c counts) String() string {
-	var parts []string
-	for _, part := range []struct {
-		count int
-		noun  string
-	}{{c.prompts, "prompt"}, {c.messages, "message"}, {c.actions, "action"}} {
-		if part.count == 1 {
-			parts = append(parts, "1 "+part.noun)
-		} else if part.count > 1 {
-			parts = append(parts, fmt.Sprintf("%d %ss", part.count, part.noun))
-		}
-	}
-	return strings.Join(parts, ", ")
+	return Join(", ", Count(c.prompts, "prompt"), Count(c.messages, "message"), Count(c.actions, "action"))
 }
 
 func gapEntry(missing, ref string) schemas.Entry {

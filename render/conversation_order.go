@@ -51,7 +51,7 @@ var essentials = []grant{
 	{partDirection, unlimited, unlimited},
 }
 
-// extras never fill a budget to the brim: it is a limit, not a target.
+// extras never fill a budget to the brim.
 var extras = []grant{
 	{partReport, 6, 800},
 	{partAnswered, 6, 1200},

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/task"
@@ -146,7 +147,7 @@ func TestTheConversationIsInOrderVerbatimAndGrowsWithItsBudget(t *testing.T) {
 }
 
 func conversationOf(told *task.Task, budget int) []schemas.Entry {
-	return draftOf(told, draftOptions{}).fit(budget).entries
+	return draftOf(told, draftOptions{}).fit(budget, budget/3).entries
 }
 
 func TestATightBudgetGoesToTheRequestAndTheLastWordsFirst(t *testing.T) {
@@ -154,7 +155,7 @@ func TestATightBudgetGoesToTheRequestAndTheLastWordsFirst(t *testing.T) {
 	told := clienttest.Tell("user Leave api.go alone, whatever happens\nagent Earlier. " + long + "\nagent Two faults.\nend\n" +
 		"user Mend the first of those faults\nagent Narration. " + long + "\nagent More. " + long + "\nagent Now the units.")
 	for budget, want := range map[int]string{
-		150:  "Two faults.|Mend the first|Now the units.",
+		120:  "Two faults.|Mend the first|Now the units.",
 		450:  "Leave api.go|Two faults.|Mend the first|Narration.|More.|Now the units.",
 		4000: "Leave api.go|Earlier.|Two faults.|Mend the first|Narration.|More.|Now the units.",
 	} {
@@ -174,5 +175,38 @@ func TestLastSentencesAreWhole(t *testing.T) {
 		if got := lastSentences(message, 30); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+}
+
+// The same story costs about the same in each language, so that a budget holds as much of it.
+func TestLanguagesGetALikeShareOfTheBudget(t *testing.T) {
+	shown := map[string]int{}
+	for language, sentence := range map[string]string{
+		"English":  "The gauge reads too low at neap tide, so I will correct the rounding. ",
+		"Spanish":  "El medidor marca de menos en marea muerta, así que corregiré el redondeo. ",
+		"Russian":  "В отлив датчик занижает уровень, исправлю округление. ",
+		"Chinese":  "小潮时测量仪读数偏低，所以我来修正舍入。",
+		"Japanese": "小潮では計器の値が低いので、丸めを直します。",
+	} {
+		story := "user " + sentence + strings.Repeat("\nagent "+strings.Repeat(sentence, 9), 30)
+		said := script(conversationOf(clienttest.Tell(story), 1500))
+		shown[language] = strings.Count(said, strings.TrimSpace(sentence))
+		for word := range strings.FieldsSeq(said) {
+			if !utf8.ValidString(word) || strings.HasPrefix(word, "í") || word == "as" {
+				t.Errorf("%s is cut inside a word, at %q", language, word)
+			}
+		}
+	}
+	for language, sentences := range shown {
+		if sentences*10 < shown["English"]*6 {
+			t.Errorf("%d sentences of %s fit, and %d of English", sentences, language, shown["English"])
+		}
+	}
+}
+
+func TestACommandsLinesStayApart(t *testing.T) {
+	got := script(conversationOf(clienttest.Tell("user Tidy up\npass rm a.txt⏎touch b.txt"), 4000))
+	if !strings.Contains(got, "$ rm a.txt ⏎ touch b.txt") {
+		t.Errorf("got\n%s", got)
 	}
 }

@@ -16,13 +16,6 @@ import (
 // bytesPerToken is the most bytes that a token of the budget pays for.
 const bytesPerToken = 4
 
-// A Cut is one way to shrink a result. Fit repeats Apply until the result fits
-// or Apply reports that it changed nothing, and lists Name under `truncated`.
-type Cut struct {
-	Name  string
-	Apply func() bool
-}
-
 // Fit redacts every string in result and then shrinks it to budget: by the
 // given cuts in order, and after them by shortening whatever is longest.
 // A text or a list far beyond the budget loses its middle before any of that.
@@ -32,23 +25,16 @@ func Fit(result schemas.Result, budget int, cuts ...Cut) {
 
 // fitWith also chooses a thread's conversation, to fill what the other fields leave.
 func fitWith(result schemas.Result, talk conversation, budget int, cuts []Cut) {
-	root := rootField(result)
-	for _, name := range redactReachable(root, budget) {
-		noteCut(result.Footer(), name)
-	}
+	noteCuts(result.Footer(), redactReachable(rootField(result), budget)...)
 	if talk.draft != nil {
 		talk.fill(result, budget, cuts)
 	}
-	shrink(result, budget, cuts)
-	for isOver(result, budget) {
-		names := shrinkLargest(root, capacity(budget))
-		if len(names) == 0 {
-			return
-		}
-		for _, name := range names {
-			noteCut(result.Footer(), name)
-		}
-	}
+	lastResort := Cut{Apply: func() bool {
+		names := shrinkLargest(rootField(result), capacity(budget))
+		noteCuts(result.Footer(), names...)
+		return len(names) > 0
+	}}
+	shrink(result, budget, append(cuts, lastResort))
 }
 
 // shrink applies cuts, in order, until the result is within budget.
@@ -56,14 +42,19 @@ func shrink(result schemas.Result, budget int, cuts []Cut) {
 	over := isOver(result, budget)
 	for _, cut := range cuts {
 		for over && cut.Apply() {
-			noteCut(result.Footer(), cut.Name)
+			noteCuts(result.Footer(), cut.Name)
 			over = isOver(result, budget)
 		}
 	}
 }
 
 func isOver(result schemas.Result, budget int) bool {
-	return exceeds(rootField(result), capacity(budget)) || !fits(JSON(result), budget)
+	return exceeds(rootField(result), capacity(budget)) || cost(JSON(result)) > budget
+}
+
+// cost is how much of a budget some JSON takes.
+func cost(encoded []byte) int {
+	return max(Tokens(encoded), (len(encoded)+bytesPerToken-1)/bytesPerToken)
 }
 
 // capacity is the most bytes that a budget allows.
@@ -117,10 +108,6 @@ func compact[T any](value T) []byte {
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
 }
 
-func fits(encoded []byte, budget int) bool {
-	return len(encoded) <= capacity(budget) && Tokens(encoded) <= budget
-}
-
 // exceeds reports whether a result's JSON must be over limit bytes. It encodes
 // nothing, and looks no further than it takes to tell.
 func exceeds(root field, limit int) bool {
@@ -138,15 +125,15 @@ func exceeds(root field, limit int) bool {
 	})
 }
 
-// maxCutNames keeps the list of cuts from eating a small budget.
-const maxCutNames = 8
-
-func noteCut(notes *schemas.Notes, name string) {
-	switch {
-	case name == "" || slices.Contains(notes.Truncated, name):
-	case len(notes.Truncated) < maxCutNames:
-		notes.Truncated = append(notes.Truncated, name)
-	default:
-		notes.Truncated[len(notes.Truncated)-1] = "and more"
+func noteCuts(notes *schemas.Notes, names ...string) {
+	const most = 8 // so that the list does not eat a small budget
+	for _, name := range names {
+		switch {
+		case name == "" || slices.Contains(notes.Truncated, name):
+		case len(notes.Truncated) < most:
+			notes.Truncated = append(notes.Truncated, name)
+		default:
+			notes.Truncated[most-1] = "and more"
+		}
 	}
 }

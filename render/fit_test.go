@@ -135,7 +135,7 @@ func manyFiles(count, pathLength int) *schemas.Recovery {
 }
 
 func TestAHugeListKeepsTheEndThatItsCutChooses(t *testing.T) {
-	for first, keep := range map[bool]func(string, *[]schemas.File, int) Cut{true: KeepFirst[schemas.File], false: KeepLast[schemas.File]} {
+	for first, keep := range map[bool]func(string, *[]schemas.File, int) Cut{true: KeepFirst[schemas.File], false: keepLast[schemas.File]} {
 		r := manyFiles(100_000, 0)
 		Fit(r, 4000, keep("past.files", &r.Past.Files, 0))
 		from := 100_000 - len(r.Past.Files)
@@ -213,4 +213,8 @@ func BenchmarkFit(b *testing.B) {
 			}
 		})
 	}
+}
+
+func fits(encoded []byte, budget int) bool {
+	return len(encoded) <= capacity(budget) && Tokens(encoded) <= budget
 }

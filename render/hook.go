@@ -94,21 +94,14 @@ func fileList(files []timeline.File, most int) string {
 	var names []string
 	size := 0
 	for _, file := range files[:min(len(files), most)] {
-		name := strconv.Quote(file.Path)
-		if file.Deleted {
-			name += " (deleted)"
-		}
-		size += len(name)
-		if size > maxFileListBytes {
+		name := Remark(strconv.Quote(file.Path), If(file.Deleted, "deleted"))
+		if size += len(name); size > maxFileListBytes {
 			break
 		}
 		names = append(names, name)
 	}
-	switch more := len(files) - len(names); {
-	case len(names) == 0:
-		return fmt.Sprintf("%d file(s)", more)
-	case more > 0:
-		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), more)
+	if len(names) == 0 {
+		return Count(len(files), "file")
 	}
-	return strings.Join(names, ", ")
+	return someOf(names, len(files))
 }

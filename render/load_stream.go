@@ -14,7 +14,7 @@ func Stream(r *schemas.LoadedStream) string {
 	var p page
 	if r.Stream != nil {
 		p.blocks = StreamBlocks(r)
-		p.heading(2, "🎯 Next Step")
+		p.heading("🎯 Next Step")
 	}
 	if r.Question == nil {
 		p.line(r.NextStep)
@@ -37,11 +37,10 @@ func StreamBlocks(r *schemas.LoadedStream) []Block {
 	p.section("📌 Standing", r.Standing)
 	p.section("💡 Learnings", r.Learnings)
 	p.section("🚫 Dead Ends", r.DeadEnds)
-	p.heading(2, "📁 Hot Files")
 	if len(r.HotFiles) == 0 {
-		p.bullets(orNone(nil))
+		p.section("📁 Hot Files", orNone(nil))
 	}
-	p.namedFiles("", r.HotFiles)
+	p.namedFiles("📁 Hot Files", r.HotFiles)
 	p.namedFiles("🧠 Thinking Artifacts", r.ThinkingArtifacts)
 	p.namedFiles("📄 Resources", r.Resources)
 	p.gap()
@@ -53,19 +52,14 @@ func StreamBlocks(r *schemas.LoadedStream) []Block {
 // StreamLabel describes a stream in one line, marked if it is archived.
 func StreamLabel(entry schemas.StreamEntry) string {
 	day, _, _ := strings.Cut(entry.Saved, "T")
-	label := entry.Name + remarks(entry.Status, day, If(entry.Archived, "📦 from done/"))
-	if entry.Focus != "" {
-		label += ": " + entry.Focus
-	}
-	return label
+	return Join(": ", Remark(entry.Name, Join(", ", entry.Status, day, If(entry.Archived, "📦 from done/"))), entry.Focus)
 }
 
 func (p *page) streamHeader(stream *schemas.Stream) {
-	status := cmp.Or(stream.Status, "unknown")
-	p.heading(1, "🔄 Session Resume: "+stream.Name+If(stream.Archived, " 📦 (from done/)"))
-	p.row("Stream", stream.Name+remarks(stream.Path))
-	p.row("Saved", cmp.Or(stream.Saved, "unknown")+remarks(If(stream.CommitsSince > 0, fmt.Sprintf("commits since: %d", stream.CommitsSince))))
-	p.row("Status", status)
+	p.title("🔄 Session Resume: " + stream.Name + If(stream.Archived, " 📦 (from done/)"))
+	p.row("Stream", Remark(stream.Name, stream.Path))
+	p.row("Saved", Remark(cmp.Or(stream.Saved, "unknown"), If(stream.CommitsSince > 0, fmt.Sprintf("commits since: %d", stream.CommitsSince))))
+	p.row("Status", cmp.Or(stream.Status, "unknown"))
 	p.row("Branch", stream.Branch)
 	p.row("Focus", cmp.Or(stream.Focus, "none saved"))
 	p.row("Goal", cmp.Or(stream.Goal, "none saved"))
@@ -74,7 +68,7 @@ func (p *page) streamHeader(stream *schemas.Stream) {
 
 func (p *page) nextTasks(tasks []string) {
 	const shown = 3
-	p.heading(2, "✅ NextTasks (a snapshot to confirm)")
+	p.heading("✅ NextTasks (a snapshot to confirm)")
 	p.numbered(orNone(tasks[:min(len(tasks), shown)]))
 	if len(tasks) > shown {
 		p.gap()
@@ -83,12 +77,12 @@ func (p *page) nextTasks(tasks []string) {
 }
 
 func (p *page) namedFiles(title string, files []schemas.NamedFile) {
-	if title != "" && len(files) > 0 {
-		p.heading(2, title)
+	if len(files) > 0 {
+		p.heading(title)
 	}
 	for _, file := range files {
-		state := remarks(If(file.Outside, "outside the workspace, not read"), If(file.Exists != nil && !*file.Exists, "gone"), If(file.Changed, "changed since the save"))
-		p.bullets([]string{file.Path + state + If(file.Note != "", ": "+file.Note)})
+		path := Remark(file.Path, If(file.Outside, "outside the workspace, not read"), If(file.Exists != nil && !*file.Exists, "gone"), If(file.Changed, "changed since the save"))
+		p.add(Bullet, "", Join(": ", path, file.Note))
 		p.quote(file.Excerpt)
 	}
 }

@@ -16,6 +16,7 @@ var (
 // Note returns a fitted recovery as a note that may leave this machine: without
 // absolute paths, session ids or liveness. It rewrites the strings of r.
 func Note(r *schemas.Recovery, home string) string {
+	r = Complete(r)
 	source := *r.Source
 	private := []string{source.SessionID, "<id>"}
 	for _, link := range source.Continues {
@@ -29,6 +30,7 @@ func Note(r *schemas.Recovery, home string) string {
 	if len(home) > 1 {
 		private = append(private, home, "~")
 	}
+	r.Past.UserDirections = notIn(r.Conversation, r.Past.UserDirections)
 	for i := range r.Conversation {
 		r.Conversation[i].Ref = "" // refs lead nowhere on another machine
 	}
@@ -37,15 +39,20 @@ func Note(r *schemas.Recovery, home string) string {
 		return sessionID().ReplaceAllString(localPath().ReplaceAllString(replacer.Replace(text), "${1}<path>"), "<id>")
 	})
 	var p page
-	p.heading(1, "Recovery note")
+	p.title("Recovery note")
 	p.line("Written " + r.SnapshotAt + " from a " + string(source.Client) + " session last active " + source.LastActivityAt + ". " + r.Notice)
-	p.conflicts(r.Conflicts)
+	p.conflicts(r)
 	p.future(r.Future)
 	p.goal(r.Past)
-	p.conversation(r.Conversation)
-	p.past(r.Past, len(r.Conversation) > 0)
-	p.present(r.Present, len(r.Conversation) > 0)
-	p.heading(2, "Caution")
-	p.caution(r)
+	p.said(r)
+	p.done(r, storedFile)
+	p.stopped(r)
+	p.heading("Caution")
+	p.cautions(r)
 	return p.String()
+}
+
+// storedFile is the form that package notes reads back, as it does the labels of this page.
+func storedFile(file schemas.File) string {
+	return file.Path + ": " + If(file.Deleted, "deleted, ") + Name(file.State) + If(file.Where != "", "; the edits are in "+file.Where)
 }

@@ -90,14 +90,22 @@ func (p *page) addLines(kind BlockKind, text string) {
 	}
 }
 
-func (p *page) heading(level int, title string) {
-	kind := Heading
-	if level == 1 {
-		kind = Title
+func (p *page) title(title string) { p.apart(Title, Line(title)) }
+
+func (p *page) heading(title string) { p.apart(Heading, Line(title)) }
+
+// say adds a paragraph of this program's own, or nothing if it is empty.
+func (p *page) say(text string) { p.apart(Paragraph, text) }
+
+func (p *page) quote(text string) { p.apart(Quote, text) }
+
+// apart adds lines between blank ones, unless there are none.
+func (p *page) apart(kind BlockKind, text string) {
+	if text != "" {
+		p.gap()
+		p.addLines(kind, text)
+		p.gap()
 	}
-	p.gap()
-	p.add(kind, "", title)
-	p.gap()
 }
 
 // gap ends what came before with one blank line.
@@ -121,19 +129,13 @@ func (p *page) row(label, value string) {
 	}
 }
 
-// list adds a label with one nested bullet for each item.
-func (p *page) list(label string, items []string) {
-	if len(items) > 0 {
-		p.add(Labelled, label, "")
-	}
-	for _, item := range items {
+// list adds a label with one nested bullet for each item, or nothing if there are none.
+func (p *page) list(label string, items ...string) {
+	for i, item := range nonEmpty(items) {
+		if i == 0 {
+			p.add(Labelled, label, "")
+		}
 		p.add(SubBullet, "", item)
-	}
-}
-
-func (p *page) bullets(items []string) {
-	for _, item := range items {
-		p.add(Bullet, "", item)
 	}
 }
 
@@ -146,16 +148,10 @@ func (p *page) numbered(items []string) {
 // section adds a heading over bullets, or nothing if there are none.
 func (p *page) section(title string, items []string) {
 	if len(items) > 0 {
-		p.heading(2, title)
-		p.bullets(items)
+		p.heading(title)
 	}
-}
-
-func (p *page) quote(text string) {
-	if text != "" {
-		p.gap()
-		p.addLines(Quote, text)
-		p.gap()
+	for _, item := range items {
+		p.add(Bullet, "", item)
 	}
 }
 
@@ -163,7 +159,7 @@ func (p *page) question(question *schemas.Question) {
 	if question == nil {
 		return
 	}
-	p.heading(2, "Question")
+	p.heading("Question")
 	p.line(Join(" ", question.Text, question.Unless))
 	p.gap()
 	p.numbered(Each(question.Options, func(option schemas.Option) string { return option.Label }))
@@ -171,13 +167,7 @@ func (p *page) question(question *schemas.Question) {
 
 func (p *page) notes(notes schemas.Notes) {
 	p.gap()
-	p.list("Warnings", notes.Warnings)
-	p.list("Skipped", notes.Skipped)
+	p.list("Warnings", notes.Warnings...)
+	p.list("Skipped", notes.Skipped...)
 	p.row("Shortened to fit", strings.Join(notes.Truncated, ", "))
-}
-
-// remarks joins the parts that are not empty as " (a, b)".
-func remarks(parts ...string) string {
-	joined := Join(", ", parts...)
-	return If(joined != "", " ("+joined+")")
 }

@@ -13,7 +13,7 @@ func Progress(r *schemas.Progress) string { return (&page{ProgressBlocks(r)}).St
 // ProgressBlocks lays a result out as the progress-recovery skill's report, the handoff block last.
 func ProgressBlocks(r *schemas.Progress) []Block {
 	var p page
-	p.heading(1, "Progress: case "+string(r.Case))
+	p.title("Progress: case " + string(r.Case))
 	p.line(r.Summary)
 	p.gap()
 	if project := r.Project; project != nil {
@@ -25,12 +25,12 @@ func ProgressBlocks(r *schemas.Progress) []Block {
 	p.row("Phase", r.Phase)
 	p.row("Saved next action", r.NextAction)
 	if plan := r.Plan; plan != nil {
-		p.row("Plan", If(plan.Valid, "valid")+If(!plan.Valid, "invalid")+remarks(plan.Path))
-		p.list("Plan problems", plan.Problems)
+		p.row("Plan", Remark(If(!plan.Valid, "in")+"valid", plan.Path))
+		p.list("Plan problems", plan.Problems...)
 		p.row("Next task", plan.NextTask)
 	}
 	if match := r.Context; match != nil {
-		p.row("Context", string(match.Status)+remarks(match.Note))
+		p.row("Context", Remark(string(match.Status), match.Note))
 		if match.Status != schemas.Aligned {
 			p.row("Recorded", checkoutText(match.Recorded))
 			p.row("Current", checkoutText(match.Current))
@@ -39,13 +39,13 @@ func ProgressBlocks(r *schemas.Progress) []Block {
 	p.row("Uncommitted", strings.Join(r.DirtyFiles, ", "))
 	p.row("Escalate", r.Escalation)
 	if len(r.Actions) > 0 {
-		p.heading(2, "Next actions")
+		p.heading("Next actions")
 		p.numbered(r.Actions)
 	}
 	p.question(r.Question)
 	p.notes(r.Notes)
 	if r.Handoff != "" {
-		p.heading(2, "Handoff")
+		p.heading("Handoff")
 		p.addLines(Code, r.Handoff)
 	}
 	return p.blocks
@@ -53,7 +53,7 @@ func ProgressBlocks(r *schemas.Progress) []Block {
 
 func (p *page) feature(label string, feature *schemas.Feature) {
 	if feature != nil {
-		p.row(label, fmt.Sprintf("%d %s", feature.ID, feature.Name)+remarks(feature.Bucket, If(feature.Deferred, "deferred")))
+		p.row(label, Remark(fmt.Sprintf("%d %s", feature.ID, feature.Name), feature.Bucket, If(feature.Deferred, "deferred")))
 	}
 }
 

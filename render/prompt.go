@@ -31,41 +31,69 @@ const howToRead = `Lines that begin with ">" are quoted from that session or fro
 // Prompt returns the whole prompt.
 func Prompt(h Handover) string {
 	r := Complete(h.Recovery)
-	var body document
-	if !h.isReturn() {
-		body.goal(r.Past)
-	}
-	body.conversation(r.Conversation, r.Past)
 	note := CarriedNote(r)
-	if note != nil {
-		body.heading("The note, as written on the other machine")
-		body.quote("", note.Excerpt)
+	record := h.record(r).quoting()
+	var p page
+	p.say(opening(r))
+	p.say(h.introduction(r) + " mcp-recover read " + cmp.Or(If(note != nil, "its recovery note"), "the history") + " and checked it against the files at " + r.SnapshotAt + ".")
+	p.say(If(NeedsRestore(r), "Some of its edits are no longer on disk. Getting them back comes first: see the last section."))
+	p.say(howToRead + inertLegend(record))
+	p.say(record)
+	p.heading("What to do")
+	p.say(If(NeedsRestore(r), "Do not write the missing edits again. This shell command shows what the history can restore; "+
+		"ask me whether I want that back, and if so run it again with --yes:\n"+h.RestoreCommand))
+	p.say(orders(r))
+	if note == nil {
+		p.say("If you need more of the conversation, this shell command prints all of it (--full adds tool output, --last N keeps the end):\n" + h.ShowCommand)
+		p.say(If(h.ProgramFolder != "", "mcp-recover is not on PATH. It is in the folder "+Line(h.ProgramFolder)))
 	}
-	body.state(r)
-	body.plan(r.Future)
-	body.cautions(r)
-	body.next(r.Future)
+	return strings.TrimSpace(p.String())
+}
 
-	var d document
-	d.say(opening(r))
-	d.say(h.introduction(r) + " mcp-recover read " + cmp.Or(If(note != nil, "its recovery note"), "the history") + " and checked it against the files at " + r.SnapshotAt + ".")
-	d.say(If(NeedsRestore(r), "Some of its edits are no longer on disk. Getting them back comes first: see the last section."))
-	d.say(howToRead + inertLegend(body.String()))
-	d.say(body.String())
-	d.heading("What to do")
-	if NeedsRestore(r) {
-		d.say("Do not write the missing edits again. This shell command shows what the history can restore; " +
-			"ask me whether I want that back, and if so run it again with --yes:\n" + h.RestoreCommand)
+// record lays out what was recovered.
+func (h Handover) record(r *schemas.Recovery) *page {
+	var p page
+	if !h.isReturn() {
+		p.goal(r.Past)
 	}
-	d.say(orders(r))
-	if note != nil {
-		return d.String()
+	p.said(r)
+	if note := CarriedNote(r); note != nil {
+		p.heading("The note, as written on the other machine")
+		p.quote(note.Excerpt)
 	}
-	d.say("If you need more of the conversation, this shell command prints all of it (--full adds tool output, --last N keeps the end):\n" + h.ShowCommand)
-	if h.ProgramFolder != "" {
-		d.say("mcp-recover is not on PATH. It is in the folder " + Line(h.ProgramFolder))
+	p.done(r, File)
+	p.stopped(r)
+	p.places(r)
+	p.list("Notes in the project", Each(r.Handoffs, NoteLine)...)
+	p.conflicts(r)
+	p.heading("Cautions")
+	p.cautions(r)
+	p.doubts(r)
+	p.notes(schemas.Notes{Warnings: r.Warnings, Skipped: r.Skipped})
+	p.future(r.Future)
+	return &p
+}
+
+// quoting writes a page so that only its headings, paragraphs and labels stand outside quotes, and no quote invokes anything.
+func (p *page) quoting() string {
+	var out page
+	for _, block := range p.blocks {
+		switch block.Kind {
+		case Blank:
+			out.gap()
+		case Heading, Paragraph:
+			out.blocks = append(out.blocks, block)
+		case Labelled, Speaker:
+			out.gap()
+			out.line(block.Label + ":")
+			if block.Kind == Labelled && block.Text != "" {
+				out.add(Quote, "", inert(block.Text))
+			}
+		default:
+			out.addLines(Quote, inert(block.Text))
+		}
 	}
-	return d.String()
+	return out.String()
 }
 
 // isReturn is true if the reader has itself worked on the thread, and so knows all but the news.
@@ -119,111 +147,4 @@ func orders(r *schemas.Recovery) string {
 			"record's structure: where the conversation or the files say otherwise, go by them. Do not redo what is already on disk.")
 	}
 	return strings.Join(steps, " ")
-}
-
-func (d *document) goal(past *schemas.Past) {
-	d.heading("Goal")
-	if past.Goal == nil {
-		d.say("No goal is on record.")
-		return
-	}
-	label := If(past.Goal.Basis == schemas.BasisImplied, "Picked among my prompts by position; the conversation decides:")
-	d.quote(cmp.Or(If(past.Goal.SecondHand != "", "Not in my own words:"), label), Remark(past.Goal.Text, past.Goal.SecondHand))
-}
-
-var promptSpeakers = map[schemas.Role]string{
-	schemas.RoleUser:     "User:",
-	schemas.RoleAgent:    "Agent:",
-	schemas.RoleAction:   "Actions:",
-	schemas.RoleSubagent: "Subagent's report:",
-	schemas.RoleSummary:  "Summary, written by a model:",
-	schemas.RoleGap:      "Gap:",
-}
-
-func (d *document) conversation(entries []schemas.Entry, past *schemas.Past) {
-	if len(entries) > 0 {
-		d.heading("The conversation, oldest first")
-	}
-	for i, entry := range entries {
-		if i > 0 && entry.Role == schemas.RoleAction && entries[i-1].Role == schemas.RoleAction {
-			d.extend(entry.Text)
-		} else {
-			d.quote(promptSpeakers[entry.Role], entry.Text)
-		}
-	}
-	var missing []string
-	for _, said := range past.UserDirections {
-		if !slices.ContainsFunc(entries, func(entry schemas.Entry) bool { return entry.Ref == said.Ref }) {
-			missing = append(missing, said.Text)
-		}
-	}
-	d.list("User, in the parts that are left out:", missing...)
-}
-
-func (d *document) state(r *schemas.Recovery) {
-	d.heading("Where things stand")
-	d.list("The project, to which paths are relative:", r.Source.Workspace)
-	d.list("The session ran in:", If(r.Source.SessionCwd != r.Source.Workspace, r.Source.SessionCwd))
-	d.list("Instruction files:", r.Instructions...)
-	d.list("Images that I gave it:", Each(r.Images, func(image schemas.Image) string {
-		return cmp.Or(image.Path, "one that is not on disk; ask me for it if it matters")
-	})...)
-	if running := r.Present.InProgress; running != nil {
-		d.list("Under way when it stopped:", running.Text)
-	}
-	d.list("Files that it changed, as they are on disk now"+cutMark(r, "past.files"), Each(r.Past.Files, File)...)
-	d.quote("The last run of each check"+cutMark(r, "past.verifications"), strings.Join(Each(r.Past.Verifications, checkLines), "\n"))
-	d.list("Subagents"+cutMark(r, "past.children"), Each(r.Past.Children, Subagent)...)
-	if git := r.Present.Git; git != nil {
-		d.list("Git:", Git(git))
-		d.list("Uncommitted changes that the session does not explain, and that you must not discard"+cutMark(r, "present.git.other_changes"), git.OtherChanges...)
-	}
-	d.list("Notes in the project:", Each(r.Handoffs, func(note schemas.Handoff) string {
-		return Remark(note.Path, If(note.Stale, "out of date"))
-	})...)
-}
-
-// cutMark ends the label of a list, and says so if the list lost items to the budget.
-func cutMark(r *schemas.Recovery, field string) string {
-	return If(slices.Contains(r.Truncated, field), " (not all are listed)") + ":"
-}
-
-func checkLines(check schemas.Verification) string {
-	lines := append([]string{Check(check)}, check.FailingLines...)
-	return strings.Join(Each(lines, Line), "\n    ")
-}
-
-func (d *document) plan(future *schemas.Future) {
-	d.list("Its plan:", Each(future.Plan, stepLine)...)
-	d.list("The plan is kept in:", future.PlanFile)
-}
-
-func (d *document) cautions(r *schemas.Recovery) {
-	var cautions document
-	cautions.list("Conflicts in the evidence:", Each(r.Conflicts, func(conflict schemas.Conflict) string { return conflict.Text })...)
-	cautions.list("Old commands whose like needs my consent again:", Each(r.Authorization, Consent)...)
-	cautions.list("Still at work here. Leave its files alone:", Each(r.Liveness.Cautions, Caution)...)
-	cautions.list("Doubts:", doubtsText(r.Confidence))
-	cautions.list("Likely, but not proven:", Each(r.Inferences, inferenceLine)...)
-	cautions.list("Warnings:", r.Warnings...)
-	cautions.list("Could not be read:", r.Skipped...)
-	if cautions.String() != "" {
-		d.heading("Cautions")
-		d.say(cautions.String())
-	}
-}
-
-func (d *document) next(future *schemas.Future) {
-	if step := future.FirstUnperformed; step != nil {
-		d.heading("Next step")
-		d.list("", step.Text, step.Action)
-		d.list("The plan's first open step:", step.PlanStep)
-		if check := future.SuccessCheck; check != nil {
-			d.list("The check of success:", check.Text)
-		}
-	}
-	if len(future.OpenQuestions) > 0 {
-		d.heading("Open question")
-		d.list("", Each(future.OpenQuestions, func(question schemas.Fact) string { return question.Text })...)
-	}
 }

@@ -87,7 +87,7 @@ func TestWhatTheBudgetCutIsKeptOrNamed(t *testing.T) {
 		},
 		Notes: schemas.Notes{Truncated: []string{"past.files"}},
 	})
-	if strings.Count(got, "Use metres.") != 1 || !strings.Contains(got, "> Keep the old API.") || !strings.Contains(got, "(not all are listed):\n> tide.go") {
+	if strings.Count(got, "Use metres.") != 1 || !strings.Contains(got, "> Keep the old API.") || !strings.Contains(got, "> tide.go\n> (not all are listed)") {
 		t.Error(got)
 	}
 }

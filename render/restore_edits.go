@@ -178,7 +178,7 @@ func RestorationText(result *schemas.Restoration) string {
 		p.line(fmt.Sprintf("- %s: %s", file.Path, file.State) + If(file.Basis != "", " ("+string(file.Basis)+")") + If(file.Reason != "", "; "+file.Reason))
 	}
 	p.line(result.Summary)
-	p.list("Under way", result.LiveWork)
+	p.list("Under way", result.LiveWork...)
 	p.question(result.Question)
 	p.notes(result.Notes)
 	return out.String() + p.String()

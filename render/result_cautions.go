@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/history"
@@ -64,7 +63,7 @@ func gitConflict(kind schemas.ConflictKind, repo *checkout.Repository) string {
 }
 
 func (w wording) warnings() []string {
-	return nonEmpty(slices.Concat(Each(w.CarriedOnBy, carriedOn), Each(w.MayResume, mayResume), w.threadWarnings(), w.gitWarnings(), w.Warnings)...)
+	return nonEmpty(slices.Concat(Each(w.CarriedOnBy, carriedOn), Each(w.MayResume, mayResume), w.threadWarnings(), w.gitWarnings(), w.Warnings))
 }
 
 func carriedOn(successor recovery.Rival) string {
@@ -102,14 +101,6 @@ func otherSystem(place *checkout.Checkout) string {
 		return ""
 	}
 	return "The project is under " + place.OtherVCS + ", not git, so what is committed is unknown."
-}
-
-// Caution says in a line what is at work beside the thread.
-func Caution(caution schemas.Caution) string {
-	if caution.Kind == schemas.CautionBackgroundJob {
-		return "A background job of the session still runs: " + caution.Process
-	}
-	return fmt.Sprintf("Another agent (%s session %s) is at work in files that must not be touched: %s", caution.Client, caution.SessionID, strings.Join(caution.Files, ", "))
 }
 
 func (w wording) gitWarnings() []string {

@@ -65,11 +65,6 @@ func openQuestion(t *task.Task) task.Quote {
 // restoreTool is the name of the tool that brings lost edits back.
 const restoreTool = "restore_edits"
 
-// NeedsRestore reports whether a Complete recovery starts with restoring edits from the history.
-func NeedsRestore(r *schemas.Recovery) bool {
-	return r.Future.FirstUnperformed != nil && r.Future.FirstUnperformed.Tool == restoreTool
-}
-
 // missingEdits returns the conflicts over missing edits, first the one whose edits git does not hold.
 func (w wording) missingEdits() []recovery.Conflict {
 	missing := slices.DeleteFunc(slices.Clone(w.Conflicts), func(c recovery.Conflict) bool { return c.Kind != schemas.ConflictEditsMissing })

@@ -48,7 +48,7 @@ func (w wording) git(footer *schemas.Notes) *schemas.Git {
 	state := &schemas.Git{Branch: repo.Branch, Head: shortCommit(repo.Commit), Stashes: repo.Stashes, Operation: repo.Operation}
 	for i, change := range repo.OtherChanges {
 		if i == shownOtherChanges && !w.whole {
-			noteCut(footer, "present.git.other_changes")
+			noteCuts(footer, "present.git.other_changes")
 			break
 		}
 		state.OtherChanges = append(state.OtherChanges, change.Path)
@@ -78,17 +78,6 @@ func (w wording) handoffs() []schemas.Handoff {
 	}
 	return list
 }
-
-// CarriedNote returns the recovery note that stands in for a recovery's transcript, or nil.
-func CarriedNote(r *schemas.Recovery) *schemas.Handoff {
-	if len(r.Handoffs) == 0 || r.Handoffs[0].Client == "" {
-		return nil
-	}
-	return &r.Handoffs[0]
-}
-
-// HasWork reports whether a Complete recovery is of a session, or of the note of one.
-func HasWork(r *schemas.Recovery) bool { return r.Source.SessionID != "" || CarriedNote(r) != nil }
 
 // addTraces gives what git and notes can show where there is no transcript.
 func (w wording) addTraces(r *schemas.Recovery) {

@@ -37,29 +37,29 @@ func resumeCuts(r *schemas.Resume) []Cut {
 	return []Cut{
 		ShortenEach("docs", &r.Docs, 300, excerptOf),
 		Shorten("memory", &memory.Excerpt, 4000),
-		KeepLast("session.files", &session.Files, 25),
+		keepLast("session.files", &session.Files, 25),
 		KeepFirst("task_plan.other_open_phases", &cmp.Or(r.TaskPlan, &schemas.TaskPlan{}).OtherOpen, 3),
 		KeepFirst("unfinished", &r.Unfinished, 20),
-		dropDoneSteps(&session.Plan, 6),
+		dropDoneSteps("session.plan", &session.Plan, 6),
 		dropChecks("session.verifications", &session.Verifications, 2),
 		dropReplies(&session.UserDirections),
 		Shorten("memory", &memory.Excerpt, 1500),
-		dropMiddle("session.user_directions", &session.UserDirections, 6),
+		keepEnds("session.user_directions", &session.UserDirections, 6),
 		Drop("phase.excerpt", &cmp.Or(r.Phase, &schemas.Phase{}).Excerpt),
 
 		turnOf("session.conversation"),
 
 		ShortenEach("docs", &r.Docs, 40, excerptOf),
 		Shorten("memory", &memory.Excerpt, 200),
-		KeepLast("session.files", &session.Files, 6),
+		keepLast("session.files", &session.Files, 6),
 		KeepFirst("docs", &r.Docs, 1),
 		KeepFirst("unfinished", &r.Unfinished, 5),
-		dropDoneSteps(&session.Plan, 0),
+		dropDoneSteps("session.plan", &session.Plan, 0),
 		dropChecks("session.verifications", &session.Verifications, 1),
 		dropFailingLines("session.verifications", &session.Verifications, 2),
 		KeepFirst("session.plan", &session.Plan, 4),
-		dropMiddle("session.user_directions", &session.UserDirections, 4),
-		KeepLast("session.verifications", &session.Verifications, 1),
+		keepEnds("session.user_directions", &session.UserDirections, 4),
+		keepLast("session.verifications", &session.Verifications, 1),
 		keepLastPrompt("session.conversation", &session.Conversation),
 	}
 }
@@ -78,7 +78,7 @@ func Resume(r *schemas.Resume) string {
 func ResumeBlocks(r *schemas.Resume) []Block {
 	var p page
 	if r.Status != schemas.StatusEmpty {
-		p.heading(1, "Resume")
+		p.title("Resume")
 		p.line(r.Notice)
 		p.gap()
 	}
@@ -86,14 +86,14 @@ func ResumeBlocks(r *schemas.Resume) []Block {
 		p.ownTrail(r.Session)
 	}
 	if plan := r.TaskPlan; plan != nil {
-		p.row("Task plan", plan.Path+remarks(fmt.Sprintf("%d of %d phases done", plan.PhasesDone, plan.PhasesTotal))+If(plan.Goal != "", ": "+plan.Goal))
+		p.row("Task plan", Remark(plan.Path, fmt.Sprintf("%d of %d phases done", plan.PhasesDone, plan.PhasesTotal))+If(plan.Goal != "", ": "+plan.Goal))
 		p.row("Its next step", plan.NextStep)
 		p.row("Its findings", plan.FindingsPath)
 	}
 	if r.Phase != nil {
 		p.row("📍 Current Phase", r.Phase.Title+" / "+string(r.Phase.Status))
 	}
-	p.list("⏳ Unfinished", r.Unfinished)
+	p.list("⏳ Unfinished", r.Unfinished...)
 	p.quoted("⏸ Last stopped at", "", r.LastStopped)
 	if r.Memory != nil {
 		p.quoted("🧠 Relevant memory", r.Memory.Path, r.Memory.Excerpt)
@@ -118,23 +118,17 @@ func (p *page) quoted(label, source, text string) {
 }
 
 func (p *page) ownTrail(trail *schemas.Trail) {
-	said := func(s schemas.Said) string {
-		return s.Text + remarks(If(s.InReplyTo != "", "in reply to: "+s.InReplyTo), If(s.EarlierTask, "from an earlier task"), s.SecondHand, If(s.Ref != "", "ref "+s.Ref))
-	}
+	said := func(s schemas.Said) string { return Remark(saidLine(s), s.SecondHand, If(s.Ref != "", "ref "+s.Ref)) }
 	p.row("Session", trail.SessionID)
 	if trail.Goal != nil {
 		p.row("Goal", said(*trail.Goal))
 	}
-	if len(trail.Conversation) == 0 {
-		p.list("The user's directions", Each(trail.UserDirections, said))
-	}
+	p.list("The user's directions", Each(notIn(trail.Conversation, trail.UserDirections), said)...)
 	p.row("Files changed", strings.Join(Each(trail.Files, File), ", "))
-	p.list("Checks", Each(trail.Verifications, func(check schemas.Verification) string {
-		return Join(": ", Check(check), strings.Join(check.FailingLines, "; "))
-	}))
-	p.list("Plan", Each(trail.Plan, stepLine))
+	p.list("Checks", checkLines(trail.Verifications)...)
+	p.list("Plan", Each(trail.Plan, stepLine)...)
 	if trail.Next != nil {
-		p.row("Not yet done", trail.Next.Text+remarks(trail.Next.Action))
+		p.row("Not yet done", Remark(trail.Next.Text, trail.Next.Action))
 		p.row("Open plan step", trail.Next.PlanStep)
 	}
 }

@@ -1,9 +1,6 @@
 package render
 
 import (
-	"strings"
-	"unicode/utf8"
-
 	"mcp-recover/internal/text"
 )
 
@@ -76,25 +73,10 @@ func shrinkOver(root field, kind fieldKind, length int, every bool) (names []str
 		if kept := f.value.Len() * 2 / 3; f.isList() {
 			f.value.SetLen(kept)
 		} else {
-			f.value.SetString(shorten(f.value.String(), kept))
+			f.value.SetString(text.Shorten(f.value.String(), kept))
 		}
 		names = append(names, f.name)
 		return every
 	})
 	return names
-}
-
-// shorten clips redacted text to at most limit bytes, inside a word if it must.
-func shorten(content string, limit int) string {
-	if len(content) <= limit {
-		return content
-	}
-	end := max(limit-len(text.Ellipsis), 0)
-	if clipped := text.Clip(content, end); len(clipped) > limit/2 {
-		return clipped
-	}
-	for end > 0 && !utf8.RuneStart(content[end]) {
-		end--
-	}
-	return strings.TrimSpace(content[:end]) + text.Ellipsis
 }

@@ -19,7 +19,7 @@ func Tokens(text []byte) int {
 	for start := 0; start < len(text); {
 		class := classOf(text[start])
 		end := start + 1
-		for end < len(text) && classOf(text[end]) == class && !startsWord(text[end-1], text[end]) {
+		for end < len(text) && (!utf8.RuneStart(text[end]) || classOf(text[end]) == class && !startsWord(text[end-1], text[end])) {
 			end++
 		}
 		total += runTokens(class, text[start:end])
@@ -41,13 +41,15 @@ func runTokens(class runClass, run []byte) int {
 	}
 }
 
+// classOf takes a character's first byte. Those of two bytes are accented letters and other alphabets, which form words.
 func classOf(char byte) runClass {
+	const leadOfThreeBytes = 0xE0
 	switch {
-	case char >= utf8.RuneSelf:
+	case char >= leadOfThreeBytes:
 		return wide
-	case isLower(char) || isUpper(char):
+	case isLower(char) || isUpper(char) || char >= utf8.RuneSelf:
 		return letters
-	case isDigit(char):
+	case '0' <= char && char <= '9':
 		return digits
 	case char <= ' ':
 		return blanks
@@ -58,4 +60,3 @@ func classOf(char byte) runClass {
 func startsWord(previous, next byte) bool { return isLower(previous) && isUpper(next) }
 func isLower(char byte) bool              { return 'a' <= char && char <= 'z' }
 func isUpper(char byte) bool              { return 'A' <= char && char <= 'Z' }
-func isDigit(char byte) bool              { return '0' <= char && char <= '9' }

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+
+	"mcp-recover/schemas"
 )
 
 // A field is a settable string or list somewhere in a result.
@@ -40,10 +42,7 @@ func withMembers(parent *place, holds reflect.Type) *place {
 	}
 	parent.members = sync.OnceValue(func() (members []*place) {
 		for member := range holds.Fields() {
-			if !member.IsExported() {
-				continue
-			}
-			key, _, _ := strings.Cut(member.Tag.Get("json"), ",")
+			key := keyOf(member)
 			members = append(members, withMembers(&place{
 				index: member.Index[0],
 				key:   key,
@@ -85,3 +84,47 @@ func walk(at field, visit func(field) bool) bool {
 }
 
 func (f field) isList() bool { return f.value.Kind() == reflect.Slice }
+
+// Field returns what a result holds at a dotted name, as `truncated` gives it:
+// each item of a list as JSON, or the one value. ok is false if no result has such a field.
+func Field(result schemas.Result, name string) (items []string, ok bool) {
+	value := reflect.ValueOf(result)
+	for key := range strings.SplitSeq(name, ".") {
+		if value.Kind() == reflect.Slice {
+			break // a part of each item was cut, so the items are wanted whole
+		}
+		if value, ok = member(value, key); !ok {
+			return nil, false
+		}
+	}
+	if value.Kind() != reflect.Slice {
+		value = reflect.Append(reflect.Zero(reflect.SliceOf(value.Type())), value)
+	}
+	for _, item := range value.Seq2() {
+		if item.Kind() == reflect.String {
+			items = append(items, item.String())
+		} else if !item.IsZero() {
+			items = append(items, string(compact(item.Interface())))
+		}
+	}
+	return items, true
+}
+
+func member(parent reflect.Value, key string) (reflect.Value, bool) {
+	if parent.Kind() == reflect.Pointer && parent.IsNil() {
+		parent = reflect.New(parent.Type().Elem())
+	}
+	if parent = reflect.Indirect(parent); parent.Kind() == reflect.Struct && key != "" {
+		for _, field := range reflect.VisibleFields(parent.Type()) {
+			if keyOf(field) == key {
+				return parent.FieldByIndex(field.Index), true
+			}
+		}
+	}
+	return parent, false
+}
+
+func keyOf(field reflect.StructField) string {
+	key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return key
+}

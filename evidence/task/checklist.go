@@ -42,7 +42,7 @@ func (t *Task) findChecklist() (Plan, bool) {
 	return Plan{}, false
 }
 
-var markdownFile = text.Regexp(`[\w./-]+\.md\b`)
+var markdownFile = text.Regexp(`[\w\p{Latin}\p{Cyrillic}./-]+\.md\b`)
 
 func (t *Task) checklistsIn(entry *timeline.Entry) []checklist {
 	const longestPrompt = 1000 // a longer one names files for other reasons

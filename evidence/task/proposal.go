@@ -49,8 +49,8 @@ func verdictOn(following []*timeline.Entry) (approved, answered bool) {
 	return false, false
 }
 
-// numberedHeading matches "2. ", "Step 2: " and their like in any language.
-var numberedHeading = text.Regexp(`^[^\pL\d]*(?:\pL+ +\d+[a-z]?\b|\d+[.):])`)
+// numberedHeading matches "2. ", "Step 2: ", "第2步" and their like in any language.
+var numberedHeading = text.Regexp(`^[^\pL\d]*(?:\pL+ +\d+[a-z]?\b|[\p{Han}\p{Katakana}ー]{1,4}\d|\d+[.):、．：])`)
 
 // numberedSteps returns a document's numbered headings, or else a numbered list that is a good part of it.
 // A shorter list is as likely to hold findings or tests, so then the steps are left to the reader.

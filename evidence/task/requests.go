@@ -3,8 +3,8 @@ package task
 import (
 	"slices"
 	"strings"
-
-	"github.com/clipperhouse/displaywidth"
+	"unicode"
+	"unicode/utf8"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/timeline"
@@ -14,7 +14,7 @@ import (
 
 const (
 	maxEarlierGoals = 3
-	// shortPrompt is the width, in columns, of a prompt that means little by itself in any language.
+	// shortPrompt is the length, in letters, of a prompt that means little by itself in any language.
 	shortPrompt = 20
 )
 
@@ -33,13 +33,28 @@ type Request struct {
 
 // hasSubstance is false for a few words, a bare link, and what the user did not write as a request.
 func hasSubstance(prompt *timeline.Entry) bool {
-	const mostBytesPerColumn = 4
 	if how := prompt.Prompt; how.Generated || how.TakesOver || how.Via == history.Accepted || how.Via == history.Answered {
 		return false
 	}
-	isShort := len(prompt.Text) <= shortPrompt*mostBytesPerColumn && displaywidth.String(prompt.Text) <= shortPrompt
+	isShort := len(prompt.Text) <= shortPrompt*utf8.UTFMax && letterCount(prompt.Text) <= shortPrompt
 	isLink := strings.Contains(prompt.Text, "://") && !strings.ContainsAny(prompt.Text, " \n")
 	return prompt.Prompt.Body != "" || !isShort && !isLink
+}
+
+// letterCount weighs a character by how much it says: about three letters if it stands for a word, and two for a whole syllable of Korean.
+func letterCount(content string) int {
+	count := 0
+	for _, char := range content {
+		switch {
+		case unicode.Is(unicode.Han, char):
+			count += 3
+		case unicode.Is(unicode.Hangul, char):
+			count += 2
+		default:
+			count++
+		}
+	}
+	return count
 }
 
 // findRequests picks the goal by position, and lists what the user has said since.

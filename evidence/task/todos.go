@@ -14,8 +14,10 @@ type todoList struct {
 	updated timeline.Moment
 	// leftOpen says for each turn whether it wrote the list and left an item open.
 	leftOpen []bool
-	ticked   map[string]Step // each step as it was when it was first done
-	lastTick timeline.Moment
+	// wasDropped is true if the turn that last wrote the list did not keep it, and ended without a question.
+	wasDropped bool
+	ticked     map[string]Step // each step as it was when it was first done
+	lastTick   timeline.Moment
 }
 
 func replayTodos(turns []timeline.Turn) todoList {
@@ -28,8 +30,13 @@ func replayTodos(turns []timeline.Turn) todoList {
 				todos.apply(entry, places)
 			}
 		}
+		if todos.updated == before {
+			continue
+		}
 		isOpen := slices.ContainsFunc(todos.steps, func(step Step) bool { return step.Text != "" && step.Status != schemas.StepDone })
-		todos.leftOpen[i] = todos.updated != before && isOpen && !isNotKept(todos.steps, todos.updated, turn)
+		isKept := !isNotKept(todos.steps, todos.updated, turn)
+		todos.leftOpen[i] = isOpen && isKept
+		todos.wasDropped = !isKept && !leavesWorkOpen(turn)
 	}
 	todos.steps = slices.DeleteFunc(todos.steps, func(step Step) bool { return step.Text == "" })
 	return todos

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"mcp-recover/schemas"
 )
@@ -44,17 +45,13 @@ func Subagent(child schemas.Child) string {
 	return Remark(cmp.Or(child.Task, "a task that is not on record"), ending, Name(child.StoppedBy), If(child.Unverified, "its edits are unchecked"))
 }
 
-// Consent says which command needs fresh consent, and what became of it.
-func Consent(consent schemas.Consent) string {
+// consentLine says which command needs fresh consent, and what became of it.
+func consentLine(consent schemas.Consent) string {
 	return consent.Action + ": " + Remark(consent.Text, consent.Why)
 }
 
 func stepLine(step schemas.Step) string {
 	return "[" + Name(step.Status) + "] " + Remark(step.Text, step.Note)
-}
-
-func inferenceLine(inference schemas.Inference) string {
-	return Remark(inference.Text, inference.Reason)
 }
 
 // Git says where the repository stands.
@@ -88,4 +85,35 @@ func LiveWork(r *schemas.Recovery) string {
 		return Remark("something may be changing the workspace", workspace.Evidence...)
 	}
 	return ""
+}
+
+func saidLine(said schemas.Said) string {
+	return Remark(said.Text, If(said.InReplyTo != "", "in reply to: "+said.InReplyTo), If(said.EarlierTask, "from an earlier task"))
+}
+
+// NoteLine names a note in the project.
+func NoteLine(note schemas.Handoff) string { return Remark(note.Path, If(note.Stale, "out of date")) }
+
+// Caution says in a line what is at work beside the thread.
+func Caution(caution schemas.Caution) string {
+	if caution.Kind == schemas.CautionBackgroundJob {
+		return "A background job of the session still runs: " + caution.Process
+	}
+	return fmt.Sprintf("Another agent (%s session %s) is at work in files that must not be touched: %s", caution.Client, caution.SessionID, strings.Join(caution.Files, ", "))
+}
+
+// CarriedNote returns the recovery note that stands in for a recovery's transcript, or nil.
+func CarriedNote(r *schemas.Recovery) *schemas.Handoff {
+	if len(r.Handoffs) == 0 || r.Handoffs[0].Client == "" {
+		return nil
+	}
+	return &r.Handoffs[0]
+}
+
+// HasWork reports whether a Complete recovery is of a session, or of the note of one.
+func HasWork(r *schemas.Recovery) bool { return r.Source.SessionID != "" || CarriedNote(r) != nil }
+
+// NeedsRestore reports whether a Complete recovery starts with restoring edits from the history.
+func NeedsRestore(r *schemas.Recovery) bool {
+	return r.Future.FirstUnperformed != nil && r.Future.FirstUnperformed.Tool == restoreTool
 }

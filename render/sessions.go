@@ -35,7 +35,7 @@ func Diagnosis(result *schemas.Diagnosis) string { return (&page{DiagnosisBlocks
 // DiagnosisBlocks lays out doctor's findings.
 func DiagnosisBlocks(result *schemas.Diagnosis) []Block {
 	var p page
-	p.heading(1, "mcp-recover doctor")
+	p.title("mcp-recover doctor")
 	p.row("Workspace", result.Root)
 	p.row("Git", cmp.Or(result.Git, "not on PATH, so the state of a repository is unknown"))
 	var absent []string
@@ -46,15 +46,15 @@ func DiagnosisBlocks(result *schemas.Diagnosis) []Block {
 			}
 			continue
 		}
-		p.heading(2, string(client.Client)+If(client.Foreign, " (--history)"))
+		p.heading(string(client.Client) + If(client.Foreign, " (--history)"))
 		p.row("Looked in", client.Looked+If(!client.Installed, " (not there)"))
 		p.row("Sessions", If(client.Installed, fmt.Sprintf("%d, of which %d in or above this project", client.Sessions, client.Here)))
 		p.row("Server", client.Registration)
 		p.row("Unrecognised records", strings.Join(client.Unrecognized, ", "))
-		p.list("Problems", client.Problems)
+		p.list("Problems", client.Problems...)
 	}
 	if len(absent) > 0 {
-		p.heading(2, "Not found")
+		p.heading("Not found")
 		p.line(strings.Join(absent, ", ") + ". With --json, doctor says where it looked.")
 	}
 	p.notes(result.Notes)

@@ -9,7 +9,7 @@ import (
 )
 
 func TestNoWordIsEverSplit(t *testing.T) {
-	random, words := rand.New(rand.NewPCG(1, 1)), []string{"a", "tide", "key=a1b2-c3d4/e5", "https://u:p@example.com"}
+	random, words := rand.New(rand.NewPCG(1, 1)), []string{"a", "tide", "key=a1b2-c3d4/e5", "https://u:p@example.com", "contraseña", "прилив"}
 	for range 2000 {
 		var text strings.Builder
 		for range random.IntN(30) {
