@@ -10,7 +10,7 @@ import (
 
 const (
 	// factsPercent of the budget stays with the checked facts, however long the conversation.
-	factsPercent = 27
+	factsPercent = 30
 	// A budget is a limit, not a target. Of one over ampleTokens, up to sparePercent is left unused unless essentials need it.
 	ampleTokens  = 2750
 	sparePercent = 32

@@ -77,15 +77,19 @@ func (h Handover) record(r *schemas.Recovery) *page {
 // quoting writes a page so that only its headings, paragraphs and labels stand outside quotes, and no quote invokes anything.
 func (p *page) quoting() string {
 	var out page
+	heading := ""
 	for _, block := range p.blocks {
 		switch block.Kind {
 		case Blank:
 			out.gap()
-		case Heading, Paragraph:
-			out.blocks = append(out.blocks, block)
+		case Heading:
+			heading = block.Text
+			out.heading(heading)
+		case Paragraph:
+			out.line(block.Text)
 		case Labelled, Speaker:
 			out.gap()
-			out.line(block.Label + ":")
+			out.line(If(block.Label != heading, block.Label+":"))
 			if block.Kind == Labelled && block.Text != "" {
 				out.add(Quote, "", inert(block.Text))
 			}

@@ -154,7 +154,7 @@ func (p *page) fact(label string, fact *schemas.Fact) {
 }
 
 func (p *page) future(future *schemas.Future) {
-	p.heading("Next")
+	p.heading("Next step")
 	next := cmp.Or(future.FirstUnperformed, &schemas.NextStep{Text: "none on record"})
 	p.row("Next step", Remark(next.Text, string(next.Basis)))
 	p.row("Action", next.Action)

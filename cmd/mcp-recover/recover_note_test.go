@@ -47,7 +47,7 @@ func TestANoteGivesTheGoalTheCauseAndWhatIsAbsent(t *testing.T) {
 	}
 	d.want(result.Past.Goal.Text, fixture.Goal)
 	d.wantNo(result.Future.FirstUnperformed.Text, "**", "(explicit)", "(implied)")
-	d.want(d.run("recover").stdout, "tide.go: reverted", "units.md: missing", "did not come with the note")
+	d.want(d.run("recover").stdout, "tide.go (reverted)", "units.md (missing)", "did not come with the note")
 }
 
 func TestANoteIsPreferredToAnOlderSession(t *testing.T) {
