@@ -315,3 +315,18 @@ func TestKillLeavesTheOldConfigOrTheNew(t *testing.T) {
 		return editConfig(path, func([]byte) ([]byte, error) { return data, nil })
 	})
 }
+
+func TestAntigravitysFolderIsNoSignOfGeminiCLI(t *testing.T) {
+	h := newHome(t, map[string]string{".gemini/GEMINI.md": "Be brief.\n"})
+	if !h.target("gemini").Found() {
+		t.Error("Gemini CLI is not found by a folder of its own")
+	}
+	h.write(".gemini/antigravity/installation_id", "1\n")
+	if h.target("gemini").Found() || !h.target("antigravity").Found() {
+		t.Error("Antigravity alone should be found")
+	}
+	h.write(".gemini/settings.json", "{}\n")
+	if !h.target("gemini").Found() {
+		t.Error("Gemini CLI is not found by its settings")
+	}
+}

@@ -66,7 +66,8 @@ func (t Target) profiles() []Target {
 // Found reports whether the client is installed: its program is on PATH, or it has left settings.
 func (t Target) Found() bool {
 	_, onPath := t.programPath()
-	return onPath || exists(t.Folder()) || slices.ContainsFunc(t.serverFiles(), exists)
+	hasOwnFolder := exists(t.Folder()) && !exists(t.resolve(t.settings.Guest))
+	return onPath || hasOwnFolder || slices.ContainsFunc(t.serverFiles(), exists)
 }
 
 // HasHooks reports whether the client can run the hook.

@@ -3,6 +3,7 @@ package codex_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"mcp-recover/evidence/clients/clienttest"
@@ -35,6 +36,7 @@ func TestCommands(t *testing.T) {
 		},
 		"an argv and JSON":       {[]string{tool("shell", `{"command":["rg","a b"]}`, `{"output":"","metadata":{"exit_code":1}}`)}, "command: rg 'a b'|failed 1"},
 		"no exit code":           {[]string{tool("exec_command", build, "fine")}, "command: make|ended"},
+		"stock words in a file":  {[]string{tool("exec_command", build, strings.Repeat("code\n", 200)+"// aborted by user\n"+strings.Repeat("code\n", 200))}, "command: make|ended"},
 		"rejected":               {[]string{tool("exec_command", build, "exec command rejected by user")}, "command: make|refused"},
 		"timed out":              {[]string{tool("exec_command", build, exited(124, "command timed out after 9 ms"))}, "command: make|cut off"},
 		"ended by a signal":      {[]string{current, begun, ran("exec_command", -1)}, "command: make|cut off"},

@@ -8,6 +8,7 @@ import (
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -59,56 +60,50 @@ type outcome struct {
 	text    func() string // what it printed; nil for nothing
 }
 
-// outcomeOf leaves a command that succeeded undecoded: most only print a file.
+// outcomeOf copies no output until it is asked for: most commands only print a file.
 func (r *reader) outcomeOf(output jsonl.Value) outcome {
-	const longestHeader = 400
-	raw := output.Word()
-	header, _, found := bytes.Cut(raw[:min(len(raw), longestHeader)], []byte("Output:\n"))
-	succeeded := bytes.HasPrefix(header, []byte("Exit code: 0\n")) || bytes.Contains(header, []byte("\nProcess exited with code 0\n"))
-	if found && succeeded {
-		return outcome{status: history.Succeeded, text: func() string { return r.parseOutput(history.TextOf(output)).text() }}
+	if output.IsString() {
+		return r.parseOutput(output.Word())
 	}
-	return r.parseOutput(history.TextOf(output))
+	return r.parseOutput([]byte(history.TextOf(output)))
 }
 
 // parseOutput reads the three shapes that releases have given a command's output.
-func (r *reader) parseOutput(text string) outcome {
-	printed, code := text, ""
-	run := outcome{status: history.Ended, text: func() string { return printed }}
-	if parsed := objectIn(text); parsed.Get("output").IsString() {
-		printed = parsed.Get("output").Text()
-		run.process = kit.Scalar(parsed.Get("session_id"))
-		code = kit.Scalar(parsed.Get("exit_code")) + kit.Scalar(parsed.Get("metadata", "exit_code"))
-	} else if header, body, found := strings.Cut(text, "\nOutput:\n"); found {
-		printed = body
-		run.process = kit.LineAfter(header, "Process running with session ID ")
+func (r *reader) parseOutput(given []byte) outcome {
+	const reach = 512 // the client's own words are at either end; what lies between is the command's
+	const timeoutExit = 124
+	printed, code, process := given, "", ""
+	opening := string(given[:min(len(given), reach)])
+	if strings.HasPrefix(strings.TrimSpace(opening), "{") {
+		if parsed, _ := jsonl.Parse(given); parsed.Get("output").IsString() {
+			printed = parsed.Get("output").Word()
+			process = kit.Scalar(parsed.Get("session_id"))
+			code = kit.Scalar(parsed.Get("exit_code")) + kit.Scalar(parsed.Get("metadata", "exit_code"))
+		}
+	} else if header, _, found := strings.Cut(opening, "\nOutput:\n"); found {
+		printed = given[len(header)+len("\nOutput:\n"):]
+		process = kit.LineAfter(header, "Process running with session ID ")
 		code = kit.LineAfter(header, "Process exited with code ") + kit.LineAfter(header, "Exit code: ")
 	}
-	const timeoutExit = 124
-	exit, err := strconv.Atoi(code)
-	switch {
-	case exit == timeoutExit && strings.HasPrefix(printed, "command timed out"):
+	says := func(words string) bool {
+		return strings.Contains(opening, words) || bytes.Contains(given[max(len(given)-reach, 0):], []byte(words))
+	}
+	run := outcome{status: history.Ended, process: process}
+	run.text = func() string { return text.Ends(strings.ToValidUTF8(string(printed), "\uFFFD"), history.MaxOutput) }
+	switch exit, err := strconv.Atoi(code); {
+	case exit == timeoutExit && bytes.HasPrefix(printed, []byte("command timed out")):
 		run.status = history.CutOff
 	case err == nil:
 		run.status = r.statusOfExit(exit)
 		run.exit = exit
-	case strings.HasPrefix(text, "aborted"), strings.Contains(printed, "aborted by user"):
+	case strings.HasPrefix(opening, "aborted"), says("aborted by user"):
 		run.status = history.CutOff
-	case run.process != "":
+	case process != "":
 		run.status = history.Background
-	case strings.Contains(text, "rejected by user"):
+	case says("rejected by user"):
 		run.status = history.Refused
 	}
 	return run
-}
-
-// objectIn spares the outputs that are plain text a copy.
-func objectIn(text string) jsonl.Value {
-	if !strings.HasPrefix(strings.TrimSpace(text), "{") {
-		return jsonl.Value{}
-	}
-	object, _ := jsonl.Parse([]byte(text))
-	return object
 }
 
 // polled ends a command that outlived its call, in releases that write no item for it.

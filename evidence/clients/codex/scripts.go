@@ -180,7 +180,7 @@ func (r *reader) endScript(state script, verdict []byte, printed []jsonl.Value) 
 		r.sendPlan(state.laterPlan)
 	}
 	if state.polls != "" && !r.paginated {
-		r.polled(state.polls, r.parseOutput(whole()))
+		r.polled(state.polls, r.parseOutput([]byte(whole())))
 	}
 }
 

@@ -156,7 +156,7 @@ func (r *reader) followUp(call kit.OpenCall, output jsonl.Value) {
 		r.childClosed(call.Note, output.Embedded())
 	case "write_stdin":
 		if call.Note != "" && !r.paginated {
-			r.polled(call.Note, r.parseOutput(history.TextOf(output)))
+			r.polled(call.Note, r.outcomeOf(output))
 		}
 	}
 }

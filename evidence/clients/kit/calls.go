@@ -29,7 +29,7 @@ type OpenCall struct {
 	isForeignCommand bool
 }
 
-// maxOpenCalls bounds the calls that are kept; beyond it the oldest is forgotten.
+// maxOpenCalls bounds the calls that are kept; beyond it the oldest few are forgotten.
 const maxOpenCalls = 256
 
 // Call sends a call, with an id of its own making if it has none, and keeps it
@@ -63,7 +63,7 @@ func (s *Stream) Call(call history.Event) *OpenCall {
 // Keep opens a call again, because a later record will say more of it.
 func (s *Stream) Keep(call OpenCall) *OpenCall {
 	if len(s.Open) >= maxOpenCalls {
-		s.Open = s.Open[1:]
+		s.Open = slices.Delete(s.Open, 0, maxOpenCalls/8)
 	}
 	s.Open = append(s.Open, call)
 	return &s.Open[len(s.Open)-1]
