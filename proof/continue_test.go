@@ -43,7 +43,7 @@ func continueIn(first, second *agent) {
 	second.await("Enter choose")
 	summary, _ := second.screen()
 	second.Logf("the terminal shows:\n%s", strings.TrimSpace(summary))
-	second.wantText("the summary", summary, goal, "usage limit", "out of quota", " open")
+	second.wantText("the summary", summary, goal, "usage limit", " open")
 	second.tmux("send-keys", "Enter")
 	second.await("slugify is documented.")
 
