@@ -18,16 +18,14 @@ const (
 	namedInOneLine = 12
 )
 
-// actions holds a line for the first call of each run of calls, and "" for the others that the line covers.
-type actions map[*timeline.Call]string
-
 // isAction leaves out bookkeeping, and calls that the conversation shows as words.
 func isAction(call *timeline.Call) bool {
 	return call.Tool != history.Planner && call.Tool != history.Question && !call.IsOurs()
 }
 
-// lastActions words the last few actions among some entries. A run of reads and searches, or of edits, is one action.
-func lastActions(t *task.Task, entries []*timeline.Entry) actions {
+// lastActions words the last few actions among some entries. A run of reads and searches, or of edits, is one action:
+// its first call gets the line, and the others "".
+func lastActions(t *task.Task, entries []*timeline.Entry) map[*timeline.Call]string {
 	var runs [][]*timeline.Call
 	isBroken := true // by a message or a prompt
 	for _, entry := range slices.Backward(entries) {
@@ -46,7 +44,7 @@ func lastActions(t *task.Task, entries []*timeline.Entry) actions {
 		runs = append(runs, []*timeline.Call{entry.Call})
 		isBroken = false
 	}
-	lines := actions{}
+	lines := map[*timeline.Call]string{}
 	for _, run := range runs {
 		slices.Reverse(run)
 		for _, call := range run {
@@ -72,11 +70,7 @@ func actionLine(t *task.Task, run []*timeline.Call) string {
 	case isLook(call):
 		return in.looksLine(run)
 	case isEdit(call):
-		var edited []string
-		for _, edit := range run {
-			edited = append(edited, in.editedBy(edit)...)
-		}
-		return "edited " + lastOf(edited)
+		return "edited " + lastOf(slices.Concat(Each(run, in.editedBy)...))
 	}
 	return Join("\n", in.call(call, sentenceBytes), outputOf(t, call))
 }

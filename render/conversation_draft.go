@@ -50,53 +50,40 @@ func (d *draft) add(part part, role schemas.Role, content string, at timeline.Mo
 	}
 }
 
-type draftOptions struct {
-	// from is the index of the first entry to draft.
-	from int
-	// isOwn is true for the caller's own thread, which already has its latest summary.
-	isOwn bool
-}
-
 // drafter lays a thread out as a draft.
 type drafter struct {
 	draft
-	draftOptions
 	task    *task.Task
 	goal    timeline.Moment
-	actions actions
+	actions map[*timeline.Call]string
 	// reports holds the answers that are only in a child's own record, by the call that started it.
-	reports      map[*timeline.Call]*timeline.Child
-	lastSummary  *timeline.Entry
-	lastProposal *timeline.Entry
+	reports map[*timeline.Call]*timeline.Child
+	// summary is the one to show, and proposal the latest.
+	summary, proposal *timeline.Entry
 }
 
-func draftOf(t *task.Task, options draftOptions) *draft {
-	d := &drafter{draftOptions: options, task: t, reports: map[*timeline.Call]*timeline.Child{}}
+// draftOf drafts some of a task's last entries. The caller's own thread already has its latest summary.
+func draftOf(t *task.Task, entries []*timeline.Entry, isOwn bool) *draft {
+	d := &drafter{task: t, proposal: t.Last(timeline.KindProposal), reports: map[*timeline.Call]*timeline.Child{}}
 	for _, child := range t.Timeline.Children {
-		if child.Call != nil && !child.Reported && child.LastWords != "" {
+		if !child.Reported && child.LastWords != "" {
 			d.reports[child.Call] = child
 		}
 	}
+	if !isOwn {
+		d.summary = t.Last(timeline.KindSummary)
+	}
+	start := 0
 	if t.Goal != nil {
 		d.goal = t.Goal.At
-	}
-	start := options.from
-	for i, entry := range t.Entries {
-		switch entry.Kind {
-		case timeline.KindSummary:
-			d.lastSummary = entry
-		case timeline.KindProposal:
-			d.lastProposal = entry
-		default:
-		}
-		if entry.At == d.goal && !t.Goal.FromSummary {
-			start = max(i, start)
+		if !t.Goal.FromSummary {
+			start = max(slices.IndexFunc(entries, func(entry *timeline.Entry) bool { return entry.At == d.goal }), 0)
 		}
 	}
-	d.actions = lastActions(t, t.Entries[start:])
-	d.addEarlier(t.Entries[options.from:start])
-	for i := start; i < len(t.Entries); i++ {
-		d.addCurrent(t.Entries[i], t.Entries[i+1:])
+	d.actions = lastActions(t, entries[start:])
+	d.addEarlier(entries[:start])
+	for i := start; i < len(entries); i++ {
+		d.addCurrent(entries[i], entries[i+1:])
 	}
 	return &d.draft
 }
@@ -110,7 +97,7 @@ func (d *drafter) addEarlier(entries []*timeline.Entry) {
 			d.say(partAnswered, schemas.RoleAgent, entry)
 		case entry.Kind == timeline.KindPrompt:
 			d.addPrompt(partEarlierPrompt, entry)
-		case isMessage && isRepliedTo(entries[i+1:]), entry == d.lastProposal:
+		case isMessage && isRepliedTo(entries[i+1:]), entry == d.proposal:
 			d.say(partEarlierClosing, schemas.RoleAgent, entry)
 		case isMessage:
 			d.say(partEarlierNarration, schemas.RoleAgent, entry)
@@ -151,7 +138,7 @@ func (d *drafter) addCurrent(entry *timeline.Entry, following []*timeline.Entry)
 		d.addPrompt(partDirection, entry)
 	case isGoal:
 		d.say(partRequest, schemas.RoleSummary, entry)
-	case entry == d.lastProposal:
+	case entry == d.proposal:
 		d.say(partRequest, schemas.RoleAgent, entry)
 	case entry.Kind == timeline.KindMessage && isRepliedTo(following):
 		d.say(partAnswered, schemas.RoleAgent, entry)
@@ -212,7 +199,7 @@ func isRestated(question string, following []*timeline.Entry) bool {
 
 func (d *drafter) addOther(entry *timeline.Entry) {
 	switch {
-	case entry == d.lastSummary && !d.isOwn:
+	case entry == d.summary:
 		d.say(partLatestSummary, schemas.RoleSummary, entry)
 	case entry.Kind == timeline.KindGap:
 		d.omitted.prompts += entry.Gap.Prompts

@@ -147,7 +147,7 @@ func TestTheConversationIsInOrderVerbatimAndGrowsWithItsBudget(t *testing.T) {
 }
 
 func conversationOf(told *task.Task, budget int) []schemas.Entry {
-	return draftOf(told, draftOptions{}).fit(budget, budget/3).entries
+	return draftOf(told, told.Entries, false).fit(budget, budget/3).entries
 }
 
 func TestATightBudgetGoesToTheRequestAndTheLastWordsFirst(t *testing.T) {

@@ -31,8 +31,8 @@ func inflate(value reflect.Value, random *rand.Rand, size int) {
 			inflate(value.Index(i), random, size)
 		}
 	case reflect.String:
-		if enum, ok := value.Interface().(schemas.Enum); ok {
-			value.SetString(enum.Values()[0])
+		if value.Type() != reflect.TypeFor[string]() {
+			value.SetString("enum")
 		} else {
 			value.SetString(strings.Repeat([]string{"word ", "潮", "a1-", "\"\n"}[random.IntN(4)], 1+random.IntN(size)))
 		}

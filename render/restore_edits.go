@@ -23,7 +23,7 @@ var restoreReasons = map[restore.ReasonKind]string{
 	restore.Unconfirmed:   "nothing shows whether a removal also took the line break after it",
 	restore.OtherFolder:   "the shell may have been in another folder, and written %s",
 	restore.LacksStart:    "changes that it had before the thread began are not on record",
-	restore.FolderMoved:   "it was moved with its folder, whose other files are not on record",
+	restore.FolderMoved:   "it was moved with its folder, and the record does not show all of that move",
 	restore.Stashed:       "the thread itself put these edits in a stash",
 	restore.Damaged:       "part of the transcript could not be read",
 	restore.Misfit:        "an edit no longer has exactly one place in it",
@@ -157,29 +157,21 @@ func RestorationCuts(result *schemas.Restoration) []Cut {
 		}
 		return longest > 0
 	}
-	dropFiles := func() bool {
-		count := len(result.Files)
-		result.Files = result.Files[:count-min(count, count/8+1)]
-		return count > 0
-	}
-	return []Cut{{"files.diff", halveDiffs}, {"files", dropFiles}}
+	return []Cut{{"files.diff", halveDiffs}, KeepFirst("files", &result.Files, 0)}
 }
 
 // RestorationText returns a restoration for a pipe: the diffs, and then a line for each file.
 func RestorationText(result *schemas.Restoration) string {
-	var out strings.Builder
-	for _, file := range result.Files {
-		if file.Diff != "" {
-			fmt.Fprintf(&out, "--- %s\n+++ %[1]s\n%s\n\n", Line(file.Path), strings.Join(Lines(strings.TrimSuffix(file.Diff, "\n")), "\n"))
-		}
-	}
 	var p page
 	for _, file := range result.Files {
-		p.line(fmt.Sprintf("- %s: %s", file.Path, file.State) + If(file.Basis != "", " ("+string(file.Basis)+")") + If(file.Reason != "", "; "+file.Reason))
+		p.say(If(file.Diff != "", fmt.Sprintf("--- %s\n+++ %[1]s\n%s", Line(file.Path), file.Diff)))
+	}
+	for _, file := range result.Files {
+		p.line(Join("; ", Remark("- "+file.Path+": "+string(file.State), string(file.Basis)), file.Reason))
 	}
 	p.line(result.Summary)
 	p.list("Under way", result.LiveWork...)
 	p.question(result.Question)
 	p.notes(result.Notes)
-	return out.String() + p.String()
+	return p.String()
 }

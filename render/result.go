@@ -26,7 +26,7 @@ func Result(report *recovery.Report, budget int, scope Scope) *schemas.Recovery 
 	result := w.result()
 	var talk conversation
 	if result.Source != nil && report.Evidence.Include(schemas.EvidenceTranscript) {
-		talk = conversation{"conversation", "past.goal", draftOf(report.Task, draftOptions{from: w.firstEntry()}), &result.Conversation, result.Past.Goal}
+		talk = conversation{"conversation", "past.goal", draftOf(w.Task, w.Task.Entries[w.firstEntry():], false), &result.Conversation, result.Past.Goal}
 	}
 	fitWith(result, talk, budget, recoveryCuts(result))
 	return result

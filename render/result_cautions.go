@@ -63,7 +63,11 @@ func gitConflict(kind schemas.ConflictKind, repo *checkout.Repository) string {
 }
 
 func (w wording) warnings() []string {
-	return nonEmpty(slices.Concat(Each(w.CarriedOnBy, carriedOn), Each(w.MayResume, mayResume), w.threadWarnings(), w.gitWarnings(), w.Warnings))
+	list := slices.Concat(Each(w.CarriedOnBy, carriedOn), Each(w.MayResume, mayResume), w.threadWarnings())
+	if repo := w.Repository; repo != nil {
+		list = append(list, cmp.Or(If(repo.Unknown != "", "git state unknown: "+repo.Unknown), If(w.GitTimedOut, "git did not answer in time, so its state may be incomplete")))
+	}
+	return nonEmpty(append(list, w.Warnings...))
 }
 
 func carriedOn(successor recovery.Rival) string {
@@ -80,13 +84,13 @@ func (w wording) threadWarnings() []string {
 	if thread == nil {
 		return nil
 	}
-	lost := thread.Timeline.Lost
+	lost, place := thread.Timeline.Lost, cmp.Or(thread.Checkout, &checkout.Checkout{})
 	return []string{
 		If(w.Choice.QueryMissed && !w.NamesOne(), "No session matches the query; this is only the likeliest one."),
 		If(thread.Expired, "The transcript has expired; only the prompt log is left, so edits and checks are unknown."),
 		If(thread.Checkout == nil, "The session's project is not this workspace and was not found on this machine, so its files were not checked."),
-		If(thread.Checkout != nil && thread.Checkout.Root != w.Root, "The work is in the session's own workspace, not in the current folder; paths are relative to that."),
-		otherSystem(thread.Checkout),
+		If(place.Root != "" && place.Root != w.Root, "The work is in the session's own workspace, not in the current folder; paths are relative to that."),
+		If(place.OtherVCS != "", "The project is under "+place.OtherVCS+", not git, so what is committed is unknown."),
 		If(len(thread.Outside) > 0, "It also edited outside the workspace: "+firstFew(thread.Outside)+"."),
 		If(lost.Files, "It edited more files than are tracked, so the list of files is incomplete."),
 		If(lost.Runs, "It has more failing checks than are tracked, so the list of checks is incomplete."),
@@ -94,23 +98,6 @@ func (w wording) threadWarnings() []string {
 		If(w.OwnWork == recovery.OwnIsNewer, "Your own session was interrupted more recently than this one; for that work call resume_context."),
 		If(w.OwnWork == recovery.OwnCarriesItOn, "You have already carried on this work; resume_context shows where you are."),
 	}
-}
-
-func otherSystem(place *checkout.Checkout) string {
-	if place == nil || place.OtherVCS == "" {
-		return ""
-	}
-	return "The project is under " + place.OtherVCS + ", not git, so what is committed is unknown."
-}
-
-func (w wording) gitWarnings() []string {
-	switch repo := w.Repository; {
-	case repo == nil:
-		return nil
-	case repo.Unknown != "":
-		return []string{"git state unknown: " + repo.Unknown}
-	}
-	return []string{If(w.GitTimedOut, "git did not answer in time, so its state may be incomplete")}
 }
 
 func (w wording) inferences() []schemas.Inference {

@@ -110,11 +110,9 @@ func (w wording) untickLostSteps(steps []schemas.Step) {
 		path, _ := w.Thread.Locate(edit.Path)
 		return lost[path]
 	}
-	for _, turn := range w.Thread.Timeline.Turns {
-		for _, entry := range turn.Entries {
-			if entry.Call != nil && slices.ContainsFunc(entry.Call.Changes, isLost) {
-				edits = append(edits, entry.At)
-			}
+	for _, entry := range w.Task.Entries {
+		if entry.Call != nil && slices.ContainsFunc(entry.Call.Changes, isLost) {
+			edits = append(edits, entry.At)
 		}
 	}
 	for i, step := range w.Task.Plan.Steps {

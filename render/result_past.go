@@ -32,7 +32,7 @@ func pastOf(t *task.Task, whole bool) (past *schemas.Past, cut []string) {
 	}
 	directions := t.Directions
 	if len(directions) > shownDirections && !whole {
-		directions = directions[len(directions)-shownDirections:]
+		directions = Last(directions, shownDirections)
 		cut = append(cut, "past.user_directions")
 	}
 	past.UserDirections = Each(directions, func(said task.Request) schemas.Said {
@@ -69,9 +69,9 @@ func verificationsOf(t *task.Task, whole bool) []schemas.Verification {
 		entry := schemas.Verification{Command: text.Redacted(check.Command, commandBytes), Outcome: check.Outcome, Stale: check.Stale.Any(), Ref: check.At().Ref()}
 		if whole || isExplained(t, check) {
 			entry.Note = noteOn(check)
-		}
-		if check.Failed() && (whole || isExplained(t, check)) {
-			entry.FailingLines = slices.Clone(check.Lines)
+			if check.Failed() {
+				entry.FailingLines = slices.Clone(check.Lines)
+			}
 		}
 		return entry
 	})
@@ -105,15 +105,8 @@ func noteOn(check *task.Check) string {
 		If(otherCode == timeline.AllOnOtherCode, "it ran while the edits were stashed or other code was checked out"),
 		If(otherCode == timeline.SomeOnOtherCode && !check.Passed(), "part of it ran on stashed or other code"),
 		If(!check.Passed() && !check.Open, "a later run that covers it passed"),
-		staleness(check.Stale))
-}
-
-// staleness says why a result may no longer hold, or returns "".
-func staleness(stale task.Staleness) string {
-	if len(stale.Edited) > 0 {
-		return "edited after it: " + firstFew(stale.Edited)
-	}
-	return If(len(stale.OnDisk) > 0, "changed on disk after it: "+firstFew(stale.OnDisk))
+		If(len(check.Stale.Edited) > 0, "edited after it: "+firstFew(check.Stale.Edited)),
+		If(len(check.Stale.OnDisk) > 0, "changed on disk after it: "+firstFew(check.Stale.OnDisk)))
 }
 
 // childOf is short for a child that finished: its report is in the conversation, and its files are among the thread's.

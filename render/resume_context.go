@@ -23,7 +23,7 @@ func FitResume(r *schemas.Resume, own *recovery.Findings, budget int, cuts ...Cu
 		if t.OpenStep() != nil || t.OpenCheck() != nil {
 			r.Session.Next = nextStep(t)
 		}
-		talk = conversation{"session.conversation", "session.goal", draftOf(t, draftOptions{isOwn: true}), &r.Session.Conversation, past.Goal}
+		talk = conversation{"session.conversation", "session.goal", draftOf(t, t.Entries, true), &r.Session.Conversation, past.Goal}
 	}
 	fitWith(r, talk, budget, append(cuts, resumeCuts(r)...))
 }

@@ -7,7 +7,10 @@ package schemas
 
 //go:generate go run ./generate
 
-import "embed"
+import (
+	"embed"
+	"time"
+)
 
 //go:embed *.json
 var files embed.FS
@@ -24,7 +27,8 @@ func Output(tool string) []byte {
 	return schema
 }
 
-// Enum is a string type with a closed set of values.
+// Enum is a string type whose values the program checks or lists as it runs.
+// The JSON Schemas take the values of every string type from its constants.
 type Enum interface{ Values() []string }
 
 func names[T ~string](values ...T) []string {
@@ -54,9 +58,6 @@ const (
 	StatusNeedsInput Status = "needs_input"
 )
 
-// Values implements Enum.
-func (Status) Values() []string { return names(StatusOK, StatusEmpty, StatusNeedsInput) }
-
 // Notes ends every result with what was missing, odd or cut.
 type Notes struct {
 	Root      string   `json:"root,omitempty" fit:"whole"`
@@ -67,6 +68,12 @@ type Notes struct {
 
 // Footer implements Result.
 func (n *Notes) Footer() *Notes { return n }
+
+// Warn records something odd.
+func (n *Notes) Warn(text string) { n.Warnings = append(n.Warnings, text) }
+
+// Skip records why a source was not read.
+func (n *Notes) Skip(source, reason string) { n.Skipped = append(n.Skipped, source+": "+reason) }
 
 // Result is a pointer to any tool's result.
 type Result interface{ Footer() *Notes }
@@ -106,4 +113,12 @@ type Retry struct {
 type Fact struct {
 	Text string `json:"text"`
 	Ref  string `json:"ref,omitempty" fit:"whole"`
+}
+
+// Timestamp formats a time as results give it: RFC 3339 in UTC, or "" if unknown.
+func Timestamp(at time.Time) string {
+	if at.IsZero() {
+		return ""
+	}
+	return at.UTC().Format(time.RFC3339)
 }

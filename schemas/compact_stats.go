@@ -50,9 +50,6 @@ const (
 	NotYet     Timing = "not_yet"
 )
 
-// Values implements Enum.
-func (Timing) Values() []string { return names(CompactNow, Wait, NotYet) }
-
 // ContextSize is the caller's context at its last request. Window and Percent are absent where the client does not tell.
 type ContextSize struct {
 	Tokens  int  `json:"tokens"`

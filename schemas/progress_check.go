@@ -46,12 +46,6 @@ const (
 	CaseElsewhere  Case = "F"
 )
 
-// Values implements Enum.
-func (Case) Values() []string {
-	return names(CaseUntracked, CaseComplete, CaseVerify, CaseExecute, CasePlanning, CaseIdle,
-		CaseApproved, CaseDraft, CaseClarifying, CaseCorrupt, CaseElsewhere)
-}
-
 // Project counts features.
 type Project struct {
 	Name      string `json:"name,omitempty"`
@@ -104,8 +98,3 @@ const (
 	BothMismatch     Alignment = "mismatch"
 	AlignmentUnknown Alignment = "unknown"
 )
-
-// Values implements Enum.
-func (Alignment) Values() []string {
-	return names(Aligned, BranchMismatch, PathMismatch, BothMismatch, AlignmentUnknown)
-}

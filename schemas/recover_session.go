@@ -112,9 +112,6 @@ const (
 	CautionBackgroundJob CautionKind = "background_job"
 )
 
-// Values implements Enum.
-func (CautionKind) Values() []string { return names(CautionOtherAgent, CautionBackgroundJob) }
-
 // Image is a picture that the user gave the old agent. It has no path if only the transcript holds it.
 type Image struct {
 	Path string `json:"path,omitempty"`

@@ -36,9 +36,7 @@ const (
 )
 
 // Values implements Enum.
-func (Intent) Values() []string {
-	return names(IntentObserve, IntentSummarize, IntentContinue)
-}
+func (Intent) Values() []string { return names(IntentObserve, IntentSummarize, IntentContinue) }
 
 // Evidence is a kind of witness that a recovery may consult.
 type Evidence string
@@ -70,11 +68,6 @@ const (
 	ModeConfirm      Mode = "confirm"
 )
 
-// Values implements Enum.
-func (Mode) Values() []string {
-	return names(ModeStop, ModeOfferChoices, ModeObserveOnly, ModeSummarize, ModeContinue, ModeConfirm)
-}
-
 // RecoveryType is how the work can be picked up.
 type RecoveryType string
 
@@ -85,11 +78,6 @@ const (
 	NativeResume         RecoveryType = "native_resume"
 )
 
-// Values implements Enum.
-func (RecoveryType) Values() []string {
-	return names(SemanticContinuation, StatusReconstruction, NativeResume)
-}
-
 // Live is whether something is at work.
 type Live string
 
@@ -99,11 +87,6 @@ const (
 	LiveInactive Live = "inactive"
 	LiveUnknown  Live = "unknown"
 )
-
-// Values implements Enum.
-func (Live) Values() []string {
-	return names(LiveActive, LiveInactive, LiveUnknown)
-}
 
 // Level is a degree of confidence. Values lists the lowest first.
 type Level string
@@ -117,9 +100,7 @@ const (
 )
 
 // Values implements Enum.
-func (Level) Values() []string {
-	return names(LevelInsufficient, LevelLow, LevelMedium, LevelHigh)
-}
+func (Level) Values() []string { return names(LevelInsufficient, LevelLow, LevelMedium, LevelHigh) }
 
 // ConflictKind names a disagreement between witnesses.
 type ConflictKind string
@@ -136,12 +117,6 @@ const (
 	ConflictGitOperation      ConflictKind = "git_operation"
 )
 
-// Values implements Enum.
-func (ConflictKind) Values() []string {
-	return names(ConflictClaimContradicted, ConflictClaimUnverified, ConflictEditsMissing, ConflictEditedSince,
-		ConflictBranchChanged, ConflictHeadMoved, ConflictStaleHandoff, ConflictGitOperation)
-}
-
 // FileState is what has become of an edit.
 type FileState string
 
@@ -155,11 +130,6 @@ const (
 	FileUnknown      FileState = "unknown"
 )
 
-// Values implements Enum.
-func (FileState) Values() []string {
-	return names(FileUncommitted, FileCommitted, FileChangedSince, FileReverted, FileMissing, FileUnknown)
-}
-
 // Outcome is the result of a check.
 type Outcome string
 
@@ -170,11 +140,6 @@ const (
 	OutcomeNoResult Outcome = "no_result"
 	OutcomeUnknown  Outcome = "unknown"
 )
-
-// Values implements Enum.
-func (Outcome) Values() []string {
-	return names(OutcomePassed, OutcomeFailed, OutcomeNoResult, OutcomeUnknown)
-}
 
 // Cause is why a turn ended.
 type Cause string
@@ -210,11 +175,6 @@ const (
 	StageUnknown        Stage = "unknown"
 )
 
-// Values implements Enum.
-func (Stage) Values() []string {
-	return names(StageDiscovery, StageImplementation, StageValidation, StageReview, StageHandoff, StageUnknown)
-}
-
 // PlanSource is where a plan was found.
 type PlanSource string
 
@@ -224,11 +184,6 @@ const (
 	PlanProse PlanSource = "prose"
 	PlanNone  PlanSource = "none"
 )
-
-// Values implements Enum.
-func (PlanSource) Values() []string {
-	return names(PlanTool, PlanProse, PlanNone)
-}
 
 // StepStatus is the state of a plan's step.
 type StepStatus string
@@ -241,11 +196,6 @@ const (
 	StepUnknown    StepStatus = "unknown"
 )
 
-// Values implements Enum.
-func (StepStatus) Values() []string {
-	return names(StepDone, StepInProgress, StepPending, StepUnknown)
-}
-
 // Basis says whether the source stated something or only implied it.
 type Basis string
 
@@ -255,7 +205,24 @@ const (
 	BasisImplied  Basis = "implied"
 )
 
-// Values implements Enum.
-func (Basis) Values() []string {
-	return names(BasisExplicit, BasisImplied)
-}
+// Doubt is something on the machine or in the record that stands in the way of a takeover.
+type Doubt string
+
+// The values of Doubt.
+const (
+	DoubtThread          Doubt = "may_be_another_session"
+	DoubtConflict        Doubt = "conflict"
+	DoubtCarriedOn       Doubt = "already_carried_on"
+	DoubtOtherWork       Doubt = "other_uncommitted_work"
+	DoubtOtherActivity   Doubt = "other_activity"
+	DoubtDamagedRecord   Doubt = "damaged_record"
+	DoubtPartialRecord   Doubt = "partial_record"
+	DoubtEvidenceLeftOut Doubt = "evidence_left_out"
+	DoubtGitUnknown      Doubt = "git_unknown"
+	DoubtFilesUnchecked  Doubt = "files_unchecked"
+	DoubtUnendedCommand  Doubt = "unended_command"
+	DoubtOpenQuestion    Doubt = "open_question"
+	DoubtUserInterrupted Doubt = "user_interrupted"
+	DoubtMayBeOpen       Doubt = "client_may_be_open"
+	DoubtMayResume       Doubt = "client_may_resume"
+)

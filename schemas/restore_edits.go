@@ -48,11 +48,6 @@ const (
 	RestoreUnrecoverable RestoreState = "unrecoverable"
 )
 
-// Values implements Enum.
-func (RestoreState) Values() []string {
-	return names(RestorePresent, RestoreRestorable, RestoreRestored, RestorePartial, RestoreConflict, RestoreUnrecoverable)
-}
-
 // RestoreBasis says where a rebuilt file comes from.
 type RestoreBasis string
 
@@ -61,9 +56,6 @@ const (
 	BasisCopy   RestoreBasis = "copy"   // the client kept the whole file
 	BasisReplay RestoreBasis = "replay" // edits were made again, each at its one place
 )
-
-// Values implements Enum.
-func (RestoreBasis) Values() []string { return names(BasisCopy, BasisReplay) }
 
 // FileAction is what writing does to a file.
 type FileAction string
@@ -74,6 +66,3 @@ const (
 	ActionChange FileAction = "change"
 	ActionDelete FileAction = "delete"
 )
-
-// Values implements Enum.
-func (FileAction) Values() []string { return names(ActionCreate, ActionChange, ActionDelete) }

@@ -13,7 +13,7 @@ import (
 
 // findProposal returns the latest plan from a client's plan mode, if the user approved it or has yet to answer.
 func (t *Task) findProposal() (Plan, bool) {
-	proposal := t.last(ofKind(timeline.KindProposal))
+	proposal := t.Last(timeline.KindProposal)
 	if proposal == nil || t.Recent.After(proposal.At) {
 		return Plan{}, false
 	}

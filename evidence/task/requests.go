@@ -130,7 +130,7 @@ var summaryHeadings = []string{"Primary Request and Intent", "<overall_goal>", "
 
 // goalFromElsewhere serves a record that begins after its request.
 func (t *Task) goalFromElsewhere() *Request {
-	if summary := t.last(ofKind(timeline.KindSummary)); summary != nil {
+	if summary := t.Last(timeline.KindSummary); summary != nil {
 		goal := &Request{Quote: quoteOf(summary), Basis: schemas.BasisImplied, FromSummary: true}
 		for _, heading := range summaryHeadings {
 			if _, rest, ok := strings.Cut(summary.Text, heading); ok {

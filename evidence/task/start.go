@@ -60,9 +60,7 @@ func (t *Task) Start() Start {
 	case step != nil:
 		return Start{Kind: AtStep, Quote: step.Quote}
 	}
-	last := t.last(func(entry *timeline.Entry) bool {
-		return entry.Kind == timeline.KindMessage || entry.Call != nil && entry.Call.Tool != history.Planner && !entry.Call.IsOurs()
-	})
+	last := t.last(func(entry *timeline.Entry) bool { return entry.Kind == timeline.KindMessage || isAct(entry) })
 	switch {
 	case last == nil:
 		return Start{Kind: AtLatestWords}

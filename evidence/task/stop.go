@@ -108,20 +108,14 @@ func (t *Task) OpenCheck() *Check {
 // unfinishedChild returns a recent subagent that never reported, or nil. One whose failure the agent
 // was told of and went on from does not count, nor one of which nothing at all is on record.
 func (t *Task) unfinishedChild() *timeline.Child {
+	lastCall := t.Last(timeline.KindCall)
 	for _, child := range slices.Backward(t.Children()) {
-		wasHeardOf := child.Call != nil && child.Call.HasEnded() && t.lastDeed().After(child.Call.Ended)
+		wasHeardOf := child.Call != nil && child.Call.HasEnded() && lastCall != nil && lastCall.At.After(child.Call.Ended)
 		if !child.Finished() && child.ID != "" && (!wasHeardOf || len(child.Files) > 0) {
 			return child
 		}
 	}
 	return nil
-}
-
-func (t *Task) lastDeed() timeline.Moment {
-	if entry := t.last(ofKind(timeline.KindCall)); entry != nil {
-		return entry.At
-	}
-	return timeline.Moment{}
 }
 
 // AwaitedCall returns the question or the request for permission that the thread stopped at, or nil.
@@ -167,7 +161,7 @@ func (t *Task) LastAction() *timeline.Call {
 
 // LastWords returns the agent's last message, unless the user has replied to it.
 func (t *Task) LastWords() Quote {
-	message := t.last(ofKind(timeline.KindMessage))
+	message := t.Last(timeline.KindMessage)
 	if message == nil || !t.isInLastTurn(message.At) && !t.endedCutShort(message.At) {
 		return Quote{}
 	}
@@ -186,9 +180,7 @@ func (t *Task) endedCutShort(at timeline.Moment) bool {
 
 // Stage follows from the last turn's last act alone.
 func (t *Task) Stage() schemas.Stage {
-	act := t.last(func(entry *timeline.Entry) bool {
-		return entry.Call != nil && entry.Call.Tool != history.Planner && !entry.Call.IsOurs()
-	})
+	act := t.last(isAct)
 	switch {
 	case act == nil || !t.isInLastTurn(act.At):
 		return schemas.StageUnknown

@@ -6,6 +6,7 @@ package task
 import (
 	"slices"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/timeline"
 )
 
@@ -93,8 +94,14 @@ func (t *Task) last(matches func(*timeline.Entry) bool) *timeline.Entry {
 	return nil
 }
 
-func ofKind(kind timeline.Kind) func(*timeline.Entry) bool {
-	return func(entry *timeline.Entry) bool { return entry.Kind == kind }
+// Last returns the latest entry of a kind, or nil.
+func (t *Task) Last(kind timeline.Kind) *timeline.Entry {
+	return t.last(func(entry *timeline.Entry) bool { return entry.Kind == kind })
+}
+
+// isAct is true of a call that is neither bookkeeping nor one of this program's.
+func isAct(entry *timeline.Entry) bool {
+	return entry.Call != nil && entry.Call.Tool != history.Planner && !entry.Call.IsOurs()
 }
 
 // isInLastTurn reports whether something happened after the last turn began.

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"log"
 	"os"
+	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 
 	"github.com/invopop/jsonschema"
@@ -31,7 +33,7 @@ var contracts = []struct {
 }
 
 func main() {
-	files, err := generate()
+	files, err := generate(".")
 	if err != nil {
 		log.Fatal(err)
 	}
@@ -42,13 +44,19 @@ func main() {
 	}
 }
 
-func generate() (map[string][]byte, error) {
-	files := map[string][]byte{"clients.txt": []byte(strings.Join(clientIDs(), "\n") + "\n")}
+// generate returns each file's content by its name. dir holds the package's source.
+func generate(dir string) (map[string][]byte, error) {
+	enums, err := readEnums(dir)
+	if err != nil {
+		return nil, err
+	}
+	enums["Client"] = clients.IDs(clients.All())
+	files := map[string][]byte{"clients.txt": []byte(strings.Join(enums["Client"], "\n") + "\n")}
 	for _, contract := range contracts {
 		// Results stay open so that a client with a cached schema accepts new fields.
 		for suffix, schema := range map[string]*jsonschema.Schema{
-			".input.json":  describe(contract.arguments, false),
-			".output.json": describe(contract.result, true),
+			".input.json":  describe(contract.arguments, enums, false),
+			".output.json": describe(contract.result, enums, true),
 		} {
 			content, err := json.MarshalIndent(schema, "", "  ")
 			if err != nil {
@@ -61,33 +69,38 @@ func generate() (map[string][]byte, error) {
 }
 
 // describe inlines every definition, because some model APIs refuse $ref.
-func describe(subject reflect.Type, open bool) *jsonschema.Schema {
-	reflector := jsonschema.Reflector{DoNotReference: true, Anonymous: true, AllowAdditionalProperties: open, Mapper: describeEnum}
+func describe(subject reflect.Type, enums map[string][]string, open bool) *jsonschema.Schema {
+	reflector := jsonschema.Reflector{DoNotReference: true, Anonymous: true, AllowAdditionalProperties: open}
+	reflector.Mapper = func(member reflect.Type) *jsonschema.Schema {
+		if enums[member.Name()] == nil {
+			return nil
+		}
+		schema := &jsonschema.Schema{Type: "string"}
+		for _, value := range enums[member.Name()] {
+			schema.Enum = append(schema.Enum, value)
+		}
+		return schema
+	}
 	schema := reflector.ReflectFromType(subject)
 	schema.Version = ""
 	return schema
 }
 
-func describeEnum(subject reflect.Type) *jsonschema.Schema {
-	enum, ok := reflect.Zero(subject).Interface().(schemas.Enum)
-	if !ok || subject.Kind() != reflect.String {
-		return nil
-	}
-	values := enum.Values()
-	if subject == reflect.TypeFor[schemas.Client]() {
-		values = clientIDs() // the embedded list is the one from before this run
-	}
-	schema := &jsonschema.Schema{Type: "string"}
-	for _, value := range values {
-		schema.Enum = append(schema.Enum, value)
-	}
-	return schema
-}
+// typedConstant matches a line of a const block, as gofmt writes it.
+var typedConstant = regexp.MustCompile(`(?m)^\t\w+ +(\w+) += "(.+?)"`)
 
-func clientIDs() []string {
-	var ids []string
-	for _, row := range clients.All() {
-		ids = append(ids, string(row.ID))
+// readEnums returns the values of each string type's constants, in the order of their declaration.
+func readEnums(dir string) (map[string][]string, error) {
+	enums := map[string][]string{}
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.go")) // the pattern is valid
+	for _, path := range paths {
+		source, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		for _, match := range typedConstant.FindAllStringSubmatch(string(source), -1) {
+			enums[match[1]] = append(enums[match[1]], match[2])
+		}
 	}
-	return ids
+	return enums, nil
 }

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"testing"
+
+	"mcp-recover/schemas"
 )
 
 func TestCommittedSchemasMatchTheTypes(t *testing.T) {
-	files, err := generate()
+	files, err := generate("..")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -26,7 +30,7 @@ func TestCommittedSchemasMatchTheTypes(t *testing.T) {
 }
 
 func TestSchemasAvoidWhatModelAPIsRefuse(t *testing.T) {
-	files, err := generate()
+	files, err := generate("..")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -35,6 +39,20 @@ func TestSchemasAvoidWhatModelAPIsRefuse(t *testing.T) {
 			if strings.Contains(string(content), refused) {
 				t.Errorf("%s contains %s", name, refused)
 			}
+		}
+	}
+}
+
+func TestEnumsListAllOfTheirConstants(t *testing.T) {
+	enums, err := readEnums("..")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, enum := range []schemas.Enum{
+		schemas.IntentObserve, schemas.EvidenceRepo, schemas.ActionReset, schemas.StreamDone, schemas.FragmentStop, schemas.CauseNone, schemas.LevelLow,
+	} {
+		if want := enums[reflect.TypeOf(enum).Name()]; !slices.Equal(enum.Values(), want) {
+			t.Errorf("%T lists %q, want %q", enum, enum.Values(), want)
 		}
 	}
 }
