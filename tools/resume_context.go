@@ -97,7 +97,7 @@ func adviseOnResuming(r *schemas.Resume, hasTrail bool) {
 	default:
 		r.Status = schemas.StatusEmpty
 		r.Notice = ""
-		r.Next = "No work context found; this may be a new project. For another session's work, call recover_session."
+		r.Next = "No work context found; this may be a new project, unless skipped names a file that could not be read. For another session's work, call recover_session."
 	}
 	if r.Question != nil {
 		r.Status = schemas.StatusNeedsInput

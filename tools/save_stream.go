@@ -30,7 +30,7 @@ func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args sc
 		edited = nil
 	}
 	removedSecret := redactStream(ctx, &args, c.secrets)
-	result, err := stream.SaveWithBranch(ctx, s.Env, c.workspace, args, edited)
+	result, err := stream.Save(ctx, s.Env, c.workspace, args, edited)
 	if err != nil {
 		return nil, err
 	}

@@ -72,7 +72,9 @@ func Find(ws host.Workspace) (notes []Note, skipped []string) {
 	slices.Sort(paths)
 	var problems schemas.Notes
 	for _, path := range slices.Compact(paths) {
-		if content, ok := ws.Read(path, &problems); ok {
+		if content, ok := ws.Read(path, &problems); ok && strings.TrimSpace(content.Text) == "" {
+			problems.Skip(ws.Rel(path), "the file is empty")
+		} else if ok {
 			notes = append(notes, newNote(ws.Rel(path), KindOf(ws.Rel(path)), content))
 		}
 	}

@@ -63,3 +63,13 @@ func FuzzParseSaved(f *testing.F) {
 		}
 	})
 }
+
+func TestANoteThatCannotBeUsedIsNamed(t *testing.T) {
+	p := newProject(t)
+	p.put("HANDOFF.md", "Goal: mar\xe9e")
+	p.put("RECOVER.md", " \n")
+	found, skipped := Find(p.workspace())
+	if want := []string{"HANDOFF.md: not UTF-8 text at line 1; save it as UTF-8", "RECOVER.md: the file is empty"}; found != nil || !reflect.DeepEqual(skipped, want) {
+		t.Errorf("%+v, %q", found, skipped)
+	}
+}

@@ -73,6 +73,19 @@ func FuzzIndex(f *testing.F) {
 	})
 }
 
+func TestAnEmptyStreamIsCalledSo(t *testing.T) {
+	root := files.Resolve(t.TempDir())
+	if err := files.WriteUnsynced(root, "CONTEXT-llm.md", nil); err != nil {
+		t.Fatal(err)
+	}
+	ws := host.Workspace{Dir: root, Root: root}
+	var result schemas.LoadedStream
+	Load(t.Context(), host.Env{}, ws, List(ws)[0], false, &result)
+	if !slices.Contains(result.Warnings, "the file is empty") {
+		t.Errorf("%q", result.Warnings)
+	}
+}
+
 func TestWhatIsNotTextIsNamedAndNothingIsSaidOfItsContent(t *testing.T) {
 	root := files.Resolve(t.TempDir())
 	for name, content := range map[string]string{"INDEX.md": testTable + "| chart | building | mar\xe9e | |\n", "CONTEXT-chart-llm.md": testHeader, "CONTEXT-old-llm.md": "goal: mar\xe9e"} {

@@ -30,6 +30,9 @@ func Load(ctx context.Context, env host.Env, ws host.Workspace, file File, full 
 	if !ok {
 		return
 	}
+	if strings.TrimSpace(content.Text) == "" {
+		result.Warn("the file is empty")
+	}
 	doc := parse(content.Text)
 	saved, precision := doc.savedAt()
 	header := func(key string) string { return text.Clip(doc.header[key], maxText) }

@@ -17,10 +17,10 @@ import (
 
 const maxSaved = 256 << 10
 
-// SaveWithBranch writes a stream, whose text must already be redacted, and brings an
+// Save writes a stream, whose text must already be redacted, and brings an
 // existing INDEX.md into step. edited, given from the root, stands in for
 // absent hot files. After an error no file has changed.
-func SaveWithBranch(ctx context.Context, env host.Env, ws host.Workspace, args schemas.SaveStreamArgs, edited []string) (*schemas.SavedStream, error) {
+func Save(ctx context.Context, env host.Env, ws host.Workspace, args schemas.SaveStreamArgs, edited []string) (*schemas.SavedStream, error) {
 	if strings.EqualFold(args.Stream, baseline) {
 		return nil, errors.New("stream: baseline is reserved for create-context; choose another name")
 	}
