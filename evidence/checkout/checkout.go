@@ -78,7 +78,12 @@ func (s *Set) open(ctx context.Context, ws host.Workspace) *Checkout {
 	}
 	if c.Repo != nil {
 		c.Status = sync.OnceValues(func() (git.Status, error) { return c.Repo.Status(ctx) })
-		c.Head = sync.OnceValues(func() (git.Head, error) { return c.Repo.Head(ctx) })
+		c.Head = sync.OnceValues(func() (git.Head, error) {
+			if head, isShown := c.Reflog().Head(); isShown {
+				return head, nil
+			}
+			return c.Repo.Head(ctx)
+		})
 		c.Reflog = sync.OnceValue(func() git.Reflog { return c.Repo.Reflog(ctx) })
 		c.Roots = sync.OnceValue(func() []string { return append([]string{ws.Root}, c.Repo.OtherWorktrees()...) })
 		c.branches = sync.OnceValue(func() []string { return c.Repo.Branches(ctx) })

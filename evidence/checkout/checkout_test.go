@@ -111,6 +111,10 @@ func TestWhatBecameOfAnEdit(t *testing.T) {
 		"thrown away":           {scene.edit, wipe, "tide.go reverted lost"},
 		"stashed":               {scene.edit, func(s scene) { s.userGit("stash -q") }, "tide.go missing lost stash@{0}"},
 		"changed by the user":   {scene.edit, func(s scene) { s.Write("tide.go", s.Read("tide.go")+"// more\n") }, "tide.go changed_since"},
+		"thrown away, after sed changed its only line": {func(s scene) {
+			s.Create("moon.txt", "the moon is waxing\n")
+			s.run("sed -i 's/wax/wan/' moon.txt", func() { s.Write("moon.txt", "the moon is waning\n") })
+		}, wipe, "moon.txt missing lost"},
 		"its commit was reset": {func(s scene) {
 			s.edit()
 			s.git("commit -qam Save")

@@ -121,10 +121,11 @@ func (p *Placed) inspect(ctx context.Context, c *Checkout, edited []timeline.Fil
 
 func (p *Placed) lookAt(c *Checkout, file timeline.File) decide.Sighting {
 	s := decide.Sighting{File: file, Edits: file.Fingerprint()}
-	_, err := os.Lstat(c.Absolute(file.Path))
+	info, err := os.Lstat(c.Absolute(file.Path))
 	s.Exists = err == nil
 	s.Unreadable = err != nil && !errors.Is(err, fs.ErrNotExist)
-	if !p.IsCopy() { // a copy's times are those of the copying
+	// A copy's times are those of the copying, and a folder's change with any file in it.
+	if isFolder := s.Exists && info.IsDir() && !file.Deleted; !p.IsCopy() && !isFolder {
 		s.Modified, _ = c.changedAt(file.Path)
 		s.ByOwnCommand = p.Timeline.WriterAt(s.Modified) != nil
 	}

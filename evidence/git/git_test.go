@@ -151,6 +151,12 @@ func TestObjectsAreReadInEveryFormat(t *testing.T) {
 		if head, _ := r.Head(t.Context()); head != (Head{"main", id}) {
 			t.Errorf("head %+v", head)
 		}
+		if head, _ := r.Reflog(t.Context()).Head(); head != (Head{"main", id}) {
+			t.Errorf("the reflog's head %+v", head)
+		}
+		if names := r.FilesIn(t.Context(), id, "docs"); !slices.Equal(names, []string{"moon phases/full.md"}) {
+			t.Errorf("the folder holds %q", names)
+		}
 		tracked, err := r.Tracked(t.Context(), "tide.go", "absent.go", "tide.go/below", "../outside", "/", "", "two\nlines", "a blob 3", "docs/moon phases/full.md")
 		if err != nil || !slices.Equal(tracked, []string{"tide.go", "docs/moon phases/full.md"}) {
 			t.Errorf("tracked %q, %v", tracked, err)
@@ -183,6 +189,9 @@ func TestAStoreGivesTheFilesOfATree(t *testing.T) {
 func TestADetachedHeadHasNoBranch(t *testing.T) {
 	w := fixture.New(t)
 	w.Git("switch", "-q", "--detach")
+	if head, isShown := open(w).Reflog(t.Context()).Head(); isShown {
+		t.Errorf("the reflog shows %+v", head)
+	}
 	if head, err := open(w).Head(t.Context()); err != nil || head != (Head{Commit: w.Git("rev-parse", "HEAD")}) {
 		t.Errorf("got %+v, %v", head, err)
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/fixture"
 )
 
@@ -56,7 +57,7 @@ func TestVersionsAreFoundInStashesAndOnABranch(t *testing.T) {
 		w.Git("stash", "-q")
 		w.Write("docs/new.md", "untracked\n")
 		w.Write("docs/empty.md", "")
-		w.Write("docs/large.bin", strings.Repeat("x", maxBlobSize+1))
+		w.Write("docs/large.bin", strings.Repeat("x", files.MaxSize+1))
 		w.Git("stash", "-q", "--include-untracked")
 
 		paths := []string{"tide.go", "docs/new.md", "docs/empty.md", "docs/large.bin", "docs", "absent.go"}

@@ -9,13 +9,15 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
+
+	"mcp-recover/internal/files"
 )
 
 // Ignored returns those of the paths that git ignores. They need not exist. Inside a submodule
 // or a nested repository its own rules apply, unless the whole of it is ignored.
 func (r *Repo) Ignored(ctx context.Context, paths ...string) []string {
 	ignored, _ := r.selectByOwner(paths, func(owner *Repo, own []string) ([]string, error) {
-		if owner != r && len(r.ownIgnored(ctx, []string{r.folderOf(owner)})) > 0 {
+		if folder, _ := files.Under(r.root, owner.root); owner != r && len(r.ownIgnored(ctx, []string{folder})) > 0 {
 			return own, nil
 		}
 		return owner.ownIgnored(ctx, own), nil

@@ -13,7 +13,7 @@ import (
 // It follows no symlink at dir, which could lead out of the checkout or in a circle.
 func (r *Repo) nested(dir string) *Repo {
 	root := filepath.Join(r.root, filepath.FromSlash(dir))
-	if !exists(root, ".git") {
+	if !isInside(dir) || !exists(root, ".git") {
 		return nil
 	}
 	if info, err := os.Lstat(root); err != nil || !info.IsDir() {
@@ -71,10 +71,4 @@ func (r *Repo) selectByOwner(paths []string, choose func(owner *Repo, own []stri
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(paths), func(file string) bool { return !chosen[strings.TrimSuffix(file, "/")] }), firstErr
-}
-
-// folderOf returns where a nested repository lies in r.
-func (r *Repo) folderOf(inner *Repo) string {
-	dir, _ := filepath.Rel(r.root, inner.root)
-	return filepath.ToSlash(dir)
 }

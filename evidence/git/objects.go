@@ -8,10 +8,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-// maxBlobSize is the size from which a file is not read: the limit on a workspace's text file.
-const maxBlobSize = 4 << 20
+	"mcp-recover/internal/files"
+)
 
 // Blob is a file's content as git stores it, so with LF line ends under autocrlf.
 type Blob struct {
@@ -29,9 +28,15 @@ func (r *Repo) FilesAt(ctx context.Context, revision string, paths ...string) (m
 	contents, err := r.contentsOf(ctx, slices.Collect(maps.Values(objects)))
 	blobs := map[string]Blob{}
 	for file, found := range objects {
-		blobs[file] = Blob{Content: contents[found.id], TooLarge: found.size > maxBlobSize}
+		blobs[file] = Blob{Content: contents[found.id], TooLarge: found.size > files.MaxSize}
 	}
 	return blobs, err
+}
+
+// FilesIn lists the files at any depth in one folder of a commit, relative to that folder.
+func (r *Repo) FilesIn(ctx context.Context, commit, folder string) []string {
+	output, _ := r.git(ctx, "ls-tree", "-r", "-z", "--name-only", commit+":"+folder) // it fails if there is no such folder
+	return splitNul(output)
 }
 
 // Tracked returns those of the paths that HEAD holds. For a path inside a
@@ -114,7 +119,7 @@ func onOneLine(names []string) []string {
 func (r *Repo) contentsOf(ctx context.Context, objects []object) (map[string]string, error) {
 	var ids []string
 	for _, wanted := range objects {
-		if wanted.size <= maxBlobSize {
+		if wanted.size <= files.MaxSize {
 			ids = append(ids, wanted.id)
 		}
 	}

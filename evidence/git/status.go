@@ -16,8 +16,6 @@ const submodulesAtOnce = 4
 // Status is how the working tree differs from HEAD.
 type Status struct {
 	Changes []Change // sorted by path
-
-	submodules []string // those whose changes are included, nested ones too
 }
 
 // Change is one dirty path, relative to the root. An untracked folder ends in a slash.
@@ -60,21 +58,17 @@ func (r *Repo) Status(ctx context.Context) (Status, error) {
 	return status, err
 }
 
-// Dirty returns those of the files and folders that have uncommitted changes. It goes by
-// status, except inside a nested repository that is no submodule: status shows
-// that as one untracked folder or not at all, so the repository itself is asked.
+// Dirty returns those of the files and folders that have uncommitted changes. It goes by status, except
+// inside another repository: status shows one that is no submodule as an untracked folder, or not at all.
 func (r *Repo) Dirty(ctx context.Context, status Status, paths ...string) ([]string, error) {
 	return r.selectByOwner(paths, func(owner *Repo, own []string) (dirty []string, err error) {
 		known := status
-		prefix := ""
-		if folder := r.folderOf(owner); slices.Contains(status.submodules, folder) {
-			prefix = folder + "/"
-		} else if owner != r {
+		if owner != r {
 			known, err = owner.Status(ctx)
 		}
 		return slices.DeleteFunc(own, func(file string) bool {
-			_, found := known.Find(prefix + file)
-			return !found && !known.changesUnder(prefix+file+"/")
+			_, found := known.Find(file)
+			return !found && !known.changesUnder(file+"/")
 		}), err
 	})
 }
@@ -113,14 +107,10 @@ func (r *Repo) addSubmodules(ctx context.Context, status *Status) error {
 	var group errgroup.Group
 	group.SetLimit(submodulesAtOnce)
 	for i, folder := range folders {
-		if !isInside(folder) {
-			continue
-		}
 		submodule := r.nested(folder)
 		if submodule == nil {
 			continue // not checked out
 		}
-		status.submodules = append(status.submodules, folder)
 		group.Go(func() (err error) {
 			inside[i], err = submodule.Status(ctx)
 			if err != nil {
@@ -131,18 +121,10 @@ func (r *Repo) addSubmodules(ctx context.Context, status *Status) error {
 	}
 	err := group.Wait()
 	for i, folder := range folders {
-		status.include(folder, inside[i])
+		for _, change := range inside[i].Changes {
+			change.Path = folder + "/" + change.Path
+			status.Changes = append(status.Changes, change)
+		}
 	}
 	return err
-}
-
-// include adds the status of the submodule in folder.
-func (s *Status) include(folder string, inner Status) {
-	for _, change := range inner.Changes {
-		change.Path = folder + "/" + change.Path
-		s.Changes = append(s.Changes, change)
-	}
-	for _, nested := range inner.submodules {
-		s.submodules = append(s.submodules, folder+"/"+nested)
-	}
 }

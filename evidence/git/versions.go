@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"mcp-recover/internal/files"
 )
 
 const (
@@ -89,7 +91,7 @@ func (r *Repo) ownVersions(ctx context.Context, paths, branches []string) []Vers
 			}
 			versions = append(versions, Version{Path: file, Place: at.place})
 			objects = append(objects, found)
-			if found.size <= min(room, maxBlobSize) {
+			if found.size <= min(room, files.MaxSize) {
 				wanted = append(wanted, found)
 				room -= found.size
 			}

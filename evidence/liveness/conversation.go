@@ -12,7 +12,7 @@ const recentWrite = 2 * time.Minute
 
 // Conversation judges a thread from its client's presence, whether its record ends in mid-turn, and how long ago.
 func Conversation(presence history.Presence, midTurn bool, silence time.Duration) schemas.Activity {
-	activity := schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{presence.Evidence}}
+	activity := unknown(presence.Evidence)
 	state := presence.State
 	hasSession := state == history.Attached || state == history.RunsInFolder && silence < recentWrite
 	switch {

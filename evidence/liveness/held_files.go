@@ -3,9 +3,7 @@ package liveness
 import (
 	"context"
 	"maps"
-	"os"
 	"path"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -32,32 +30,37 @@ func (f heldFile) blocks() bool {
 func (in *inspection) judgeFiles(ctx context.Context, writers []Writer) {
 	held, harmless := in.heldFiles(writers)
 	var idle []string
-	suspects := map[string]heldFile{}
+	suspects := map[string]history.Process{}
 	for _, file := range held {
-		if file.blocks() {
+		switch {
+		case file.blocks():
 			in.active = append(in.active, file.path+" is open for writing by "+label(file.holder))
-			continue
+		case file.byServer || file.kind == logFile:
+			harmless[file.path] = true
+		default:
+			suspects[file.path] = file.holder
 		}
 		idle = append(idle, file.path+" by "+label(file.holder))
-		if file.byServer || file.kind == logFile {
-			harmless[file.path] = true
-		} else {
-			suspects[filepath.Join(in.Root, filepath.FromSlash(file.path))] = file
-		}
 	}
-	if len(in.active) == 0 {
-		if file, ok := suspects[rewritten(ctx, suspects)]; ok {
-			in.active = append(in.active, file.path+" is being written by "+label(file.holder))
-		}
+	if len(in.active) > 0 {
+		return
 	}
-	if len(in.active) == 0 && in.Changing != nil {
-		isIgnored := in.ignoredTest()
-		if file := in.Changing(func(rel string) bool { return harmless[rel] || isIgnored(rel) }); file != "" {
-			in.active = append(in.active, file+" is still changing")
-		}
-	}
-	if len(in.active) == 0 {
+	scanner := newScanner(in.Root, in.Dirty, slices.Collect(maps.Keys(suspects)))
+	isIgnored := in.ignoredTest()
+	file := scanner.changing(ctx, func(rel string, modified time.Time) bool {
+		_, isSuspect := suspects[rel]
+		return !isSuspect && (!modified.After(in.StoppedAt) || in.CallersFiles[rel] || harmless[rel] || isIgnored(rel))
+	})
+	switch holder, isSuspect := suspects[file]; {
+	case isSuspect:
+		in.active = append(in.active, file+" is being written by "+label(holder))
+	case file != "":
+		in.active = append(in.active, file+" is still changing")
+	default:
 		in.warn("these files are held open and do not block: ", idle)
+	}
+	if scanner.cut {
+		in.warnings = append(in.warnings, "There are too many untracked files to watch them all for writes.")
 	}
 }
 
@@ -111,26 +114,6 @@ func ask(question func(paths []string) []string, paths []string) []string {
 		return nil
 	}
 	return question(paths)
-}
-
-// rewritten returns one of the files, keyed by absolute path, that is written again within a moment, or "".
-func rewritten(ctx context.Context, suspects map[string]heldFile) string {
-	times := map[string]time.Time{}
-	var newest time.Time
-	for file := range suspects {
-		if info, err := os.Lstat(file); err == nil && time.Since(info.ModTime()).Abs() < unsettledFor {
-			times[file] = info.ModTime()
-			newest = slices.MaxFunc([]time.Time{newest, info.ModTime()}, time.Time.Compare)
-		}
-	}
-	return poll(ctx, newest, func() string {
-		for file, modified := range times {
-			if info, err := os.Lstat(file); err == nil && !info.ModTime().Equal(modified) {
-				return file
-			}
-		}
-		return ""
-	})
 }
 
 // ignoredTest asks git about a file and its folders at once, so that a build

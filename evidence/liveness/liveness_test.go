@@ -112,22 +112,21 @@ func TestWhatCountsAsActivityInTheWorkspace(t *testing.T) {
 		if test.locked {
 			scene.GitLocks = []string{"index.lock"}
 		}
-		got := Workspace(t.Context(), scene, machine)
-		warnings := got.Warnings
+		got, warnings := Workspace(t.Context(), scene, machine)
 		for _, caution := range got.Cautions {
 			warnings = append(warnings, string(caution.Kind)+" "+caution.Process)
 		}
 		warnings = append(warnings, got.GitLocks...)
 		warnsRightly := (len(warnings) > 0) == (test.warning != "") && strings.Contains(strings.Join(warnings, "\n"), test.warning)
-		if got.Status != test.want || !warnsRightly || !slices.Contains(got.Evidence, "not inspected: other users' files") {
+		if got.Workspace.Status != test.want || !warnsRightly || !slices.Contains(got.Workspace.Evidence, "not inspected: other users' files") {
 			t.Errorf("%s: got %+v, warnings %q", name, got, warnings)
 		}
 	}
 }
 
 func TestEvidenceThatIsLeftOutIsCounted(t *testing.T) {
-	got := Workspace(t.Context(), Scene{Busy: strings.Fields("a b c d e f")}, fakeMachine{})
-	if got.Evidence[maxListed] != "and 2 more" {
+	got, _ := Workspace(t.Context(), Scene{Busy: strings.Fields("a b c d e f")}, fakeMachine{})
+	if got.Workspace.Evidence[maxListed] != "and 2 more" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -142,7 +141,7 @@ func TestAReusedParentIDMakesNoAncestor(t *testing.T) {
 }
 
 func TestWithoutAProcessListTheWorkspaceIsUnknown(t *testing.T) {
-	if got := Workspace(t.Context(), Scene{}, fakeMachine{err: errors.ErrUnsupported}); got.Status != schemas.LiveUnknown {
+	if got, _ := Workspace(t.Context(), Scene{Root: t.TempDir()}, fakeMachine{err: errors.ErrUnsupported}); got.Workspace.Status != schemas.LiveUnknown {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -87,17 +87,11 @@ func (f openFile) isWritten() bool {
 // withoutSelf drops self and its children, and gives each ancestor of self its Depth.
 func withoutSelf(processes []history.Process, self int) []history.Process {
 	byPID := indexByPID(processes)
-	depths := map[int]int{}
-	if own, listed := byPID[self]; listed {
-		for ancestor := range ancestors(byPID, own) {
-			if depths[ancestor.PID] > 0 {
-				break
-			}
-			depths[ancestor.PID] = len(depths) + 1
+	if own, isListed := byPID[self]; isListed {
+		line := ancestors(byPID, own)
+		for i, p := range processes {
+			processes[i].Depth = 1 + slices.IndexFunc(line, func(ancestor history.Process) bool { return ancestor.PID == p.PID })
 		}
-	}
-	for i, p := range processes {
-		processes[i].Depth = depths[p.PID]
 	}
 	return slices.DeleteFunc(processes, func(p history.Process) bool { return p.PID == self || p.Parent == self })
 }

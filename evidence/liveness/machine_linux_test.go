@@ -10,7 +10,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
@@ -71,13 +70,8 @@ func TestRealProcessesAreJudgedByWhatTheyWrite(t *testing.T) {
 			t.Parallel()
 			root := files.Resolve(t.TempDir())
 			start(t, root, test.script)
-			scene := Scene{Root: root, Ignored: startingWith("dist")}
-			scene.Changing = func(harmless func(string) bool) string {
-				file, _ := Changing(t.Context(), root, []string{"./"}, func(rel string, _ time.Time) bool { return harmless(rel) })
-				return file
-			}
-			got := Workspace(t.Context(), scene, Snapshot(-1))
-			if (got.Status == schemas.LiveActive) != (test.want != "") || !strings.Contains(got.Evidence[0], test.want) {
+			found, _ := Workspace(t.Context(), Scene{Root: root, Dirty: []string{"./"}, Ignored: startingWith("dist")}, Snapshot(-1))
+			if got := found.Workspace; (got.Status == schemas.LiveActive) != (test.want != "") || !strings.Contains(got.Evidence[0], test.want) {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -98,8 +92,8 @@ func TestABackgroundCommandThatListensIsAServer(t *testing.T) {
 	for listens, list := range map[bool][]*os.File{true: {socket}, false: nil} {
 		root := files.Resolve(t.TempDir())
 		start(t, root, "exec bash -c 'echo; sleep 600; :' app.sh --all", list...)
-		got := Workspace(t.Context(), Scene{Root: root, Background: [][]string{{"./app.sh", "--all"}}}, Snapshot(-1))
-		if got.Status != schemas.LiveInactive || (len(got.Warnings) == 1) != listens || (len(got.Cautions) == 0) != listens {
+		got, warnings := Workspace(t.Context(), Scene{Root: root, Background: [][]string{{"./app.sh", "--all"}}}, Snapshot(-1))
+		if got.Workspace.Status != schemas.LiveInactive || (len(warnings) == 1) != listens || (len(got.Cautions) == 0) != listens {
 			t.Errorf("listens %t: got %+v", listens, got)
 		}
 	}

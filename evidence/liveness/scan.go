@@ -1,30 +1,39 @@
 package liveness
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
-// maxWalked is how many entries of folders one look takes in. The dirty paths themselves are not counted.
-const maxWalked = 10_000
+const (
+	// unsettledFor is how lately a file must have been written to be watched for another write.
+	unsettledFor = 1200 * time.Millisecond
+	pollEvery    = 50 * time.Millisecond
+	// maxWalked is how many entries of folders one look takes in. The dirty paths themselves are not counted.
+	maxWalked = 10_000
+)
 
 // scanner finds recent writes in and around the dirty paths.
 type scanner struct {
 	root    string
 	files   []string
+	held    []string        // files that count whatever their kind, since a stranger holds them open
 	trees   []string        // untracked folders, walked whole
 	parents map[string]bool // where a new file would not be among the dirty paths
 	since   time.Time       // a write after this is recent
-	cut     bool
+	cut     bool            // the folders hold more than maxWalked entries, of which the deepest were not looked at
 }
 
-func newScanner(root string, dirty []string) *scanner {
-	s := &scanner{root: root, parents: map[string]bool{".": true}, since: time.Now().Add(-unsettledFor)}
+func newScanner(root string, dirty, held []string) *scanner {
+	s := &scanner{root: root, files: slices.Clone(held), held: held, parents: map[string]bool{".": true}, since: time.Now().Add(-unsettledFor)}
 	for _, entry := range dirty {
 		rel := path.Clean(entry)
 		if inStateFolder(rel) {
@@ -38,6 +47,37 @@ func newScanner(root string, dirty []string) *scanner {
 		s.parents[path.Dir(rel)] = true
 	}
 	return s
+}
+
+// changing returns a file that a stranger keeps writing, or "". It takes two writes to count, which may be to
+// different files, and it waits for the second only if it finds a first. Logs, databases and tools' state do
+// not count, nor do the writes that explained accepts, which is asked only about those of a moment ago.
+func (s *scanner) changing(ctx context.Context, explained func(rel string, modified time.Time) bool) string {
+	newestUnexplained := func(writes map[string]time.Time) string {
+		for _, rel := range slices.SortedFunc(maps.Keys(writes), func(a, b string) int { return cmp.Or(writes[b].Compare(writes[a]), cmp.Compare(a, b)) }) {
+			if !explained(rel, writes[rel]) {
+				return rel
+			}
+		}
+		return ""
+	}
+	seen := s.recentWrites(ctx)
+	first := newestUnexplained(seen)
+	if first == "" {
+		return ""
+	}
+	firstAt := seen[first]
+	deadline := time.Now().Add(unsettledFor + min(time.Until(firstAt), 0))
+	for time.Now().Before(deadline) && ctx.Err() == nil {
+		time.Sleep(pollEvery)
+		writes := s.recentWrites(ctx)
+		maps.DeleteFunc(writes, func(rel string, at time.Time) bool { return at.Equal(seen[rel]) || !at.After(firstAt) })
+		maps.Copy(seen, writes)
+		if second := newestUnexplained(writes); second != "" {
+			return second
+		}
+	}
+	return ""
 }
 
 // folder is one that waits to be listed.
@@ -119,5 +159,5 @@ func (s *scanner) isRecentWork(rel string, info fs.FileInfo) bool {
 		return false
 	}
 	kind := kindOf(rel)
-	return kind == sourceFile || kind == otherFile
+	return kind == sourceFile || kind == otherFile || slices.Contains(s.held, rel)
 }

@@ -1,7 +1,6 @@
 package liveness
 
 import (
-	"iter"
 	"slices"
 
 	"mcp-recover/evidence/history"
@@ -45,28 +44,23 @@ func callingClient(all []history.Process) int {
 	return 0
 }
 
-// ancestors yields p's parent, then its parent, and so on. Windows keeps the
+// ancestors lists p's parent, then its parent, and so on. Windows keeps the
 // id of a parent that has ended and may reuse it, so a parent must be the older.
-func ancestors(byPID map[int]history.Process, p history.Process) iter.Seq[history.Process] {
-	return func(yield func(history.Process) bool) {
-		for range len(byPID) { // ends even if ids form a circle
-			parent, ok := byPID[p.Parent]
-			isYounger := !p.Started.IsZero() && parent.Started.After(p.Started)
-			if !ok || isYounger || parent.PID == p.PID || !yield(parent) {
-				return
-			}
-			p = parent
+func ancestors(byPID map[int]history.Process, p history.Process) (line []history.Process) {
+	for {
+		parent, isListed := byPID[p.Parent]
+		isYounger := !p.Started.IsZero() && parent.Started.After(p.Started)
+		isCircle := parent.PID == p.PID || slices.ContainsFunc(line, func(met history.Process) bool { return met.PID == parent.PID })
+		if !isListed || isYounger || isCircle {
+			return line
 		}
+		line = append(line, parent)
+		p = parent
 	}
 }
 
 func (t *processTable) descendsFrom(p history.Process, pid int) bool {
-	for ancestor := range ancestors(t.byPID, p) {
-		if ancestor.PID == pid {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(ancestors(t.byPID, p), func(ancestor history.Process) bool { return ancestor.PID == pid })
 }
 
 // isCallers is true for this process's ancestors, and for everything that the calling client started.
@@ -85,7 +79,7 @@ func (t *processTable) isServer(p history.Process) bool {
 		return true
 	}
 	// Only ancestors in the workspace count: a terminal's or a remote editor's server starts all kinds of work.
-	for ancestor := range ancestors(t.byPID, p) {
+	for _, ancestor := range ancestors(t.byPID, p) {
 		if !t.runsInside(ancestor) || isAgent(ancestor) || isEditor(ancestor) {
 			break
 		}

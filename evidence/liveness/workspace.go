@@ -25,18 +25,9 @@ type Scene struct {
 	Neighbours []schemas.Caution             // the agents that work in other files, whose writes to those are no activity
 	Ignored    func(paths []string) []string // those that git ignores
 	Tracked    func(paths []string) []string // those that git tracks
-	// Changing returns a file that a stranger keeps writing, or "". It must pass
-	// over the files that harmless accepts: those that git ignores, and those held
-	// by the caller, an editor or a server. It is called only if nothing else is active.
-	Changing func(harmless func(rel string) bool) string
-}
-
-// Finding is the judgement of a workspace.
-type Finding struct {
-	schemas.Activity
-	Cautions []schemas.Caution
-	GitLocks []string // those that no process explains
-	Warnings []string
+	// Dirty holds git's dirty paths, with a slash after an untracked folder. Outside git it is "./".
+	Dirty        []string
+	CallersFiles map[string]bool
 }
 
 // inspection is one judgement of a workspace in the making.
@@ -48,32 +39,37 @@ type inspection struct {
 	warnings []string
 }
 
-// Workspace judges whether anything but the caller is changing the workspace.
-// It waits, for up to unsettledFor, only where a file was written a moment ago.
-func Workspace(ctx context.Context, scene Scene, machine Machine) Finding {
+// Workspace judges whether anything but the caller is changing the workspace, and leaves Conversation
+// empty. It waits, for up to unsettledFor, only where a file was written a moment ago.
+func Workspace(ctx context.Context, scene Scene, machine Machine) (found schemas.Liveness, warnings []string) {
 	processes, listErr := machine.Processes()
 	in := inspection{Scene: scene, table: newProcessTable(scene.Root, processes, machine), active: slices.Clone(scene.Busy), cautions: slices.Clone(scene.Neighbours)}
 	in.judgeProcesses()
 	writers, uninspected := machine.Writers(scene.Root)
 	in.judgeFiles(ctx, writers)
 
-	found := Finding{Activity: schemas.Activity{Status: schemas.LiveInactive}, Cautions: in.cautions, Warnings: in.warnings}
+	activity := schemas.Activity{Status: schemas.LiveInactive}
 	switch {
 	case len(in.active) > 0:
-		found.Activity = schemas.Activity{Status: schemas.LiveActive, Evidence: abridged(in.active)}
+		activity = schemas.Activity{Status: schemas.LiveActive, Evidence: abridged(in.active)}
 	case listErr != nil:
-		return Finding{Activity: schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{"the process list is unavailable"}}}
+		activity = unknown("the process list is unavailable")
 	case len(scene.GitLocks) > 0:
 		found.GitLocks = scene.GitLocks
-		found.Status = schemas.LiveUnknown
-		found.Evidence = []string{"no git process explains the lock " + strings.Join(scene.GitLocks, " and ") + "; unless git runs elsewhere, remove it"}
+		activity = unknown("no git process explains the lock " + strings.Join(scene.GitLocks, " and ") + "; unless git runs elsewhere, remove it")
 	case len(in.cautions) == 0:
-		found.Evidence = []string{"no writer, leftover command or git lock found"}
+		activity.Evidence = []string{"no writer, leftover command or git lock found"}
 	}
 	if uninspected != "" {
-		found.Evidence = append(found.Evidence, "not inspected: "+uninspected)
+		activity.Evidence = append(activity.Evidence, "not inspected: "+uninspected)
 	}
-	return found
+	found.Workspace = activity
+	found.Cautions = in.cautions
+	return found, in.warnings
+}
+
+func unknown(evidence string) schemas.Activity {
+	return schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{evidence}}
 }
 
 func (in *inspection) judgeProcesses() {

@@ -54,7 +54,6 @@ func prefetch(s *Search) {
 	for _, lookUp := range []func(){
 		func() { _, _ = here.Status() },
 		func() { _, _ = here.Head() },
-		func() { here.Reflog() },
 		func() { s.Machine.Writers(here.Root) },
 	} {
 		go func() {

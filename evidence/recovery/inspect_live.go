@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/clients"
@@ -17,22 +16,28 @@ import (
 )
 
 func (f *Findings) addLiveness(ctx context.Context, s *Search, place *checkout.Checkout) {
-	scene := liveness.Scene{Root: place.Root}
-	if place.Repo != nil {
-		scene.Ignored = func(paths []string) []string { return place.Repo.Ignored(ctx, paths...) }
-		for _, lock := range place.Repo.Locks() {
-			scene.GitLocks = append(scene.GitLocks, place.Rel(lock))
-		}
+	scene := liveness.Scene{Root: place.Root, CallersFiles: f.Caller.Files}
+	status, _ := place.Status()
+	for _, change := range status.Changes {
+		scene.Dirty = append(scene.Dirty, change.Path)
+	}
+	if repo := place.Repo; repo == nil {
+		scene.Dirty = []string{"./"}
+	} else {
+		scene.Ignored = func(paths []string) []string { return repo.Ignored(ctx, paths...) }
 		scene.Tracked = func(paths []string) []string {
-			tracked, _ := place.Repo.Tracked(ctx, paths...)
+			tracked, _ := repo.Tracked(ctx, paths...)
 			return tracked
 		}
+		for _, lock := range repo.Locks() {
+			scene.GitLocks = append(scene.GitLocks, place.Rel(lock))
+		}
 	}
-	f.Liveness.Conversation = schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{"no transcript to go by"}}
+	conversation := schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{"no transcript to go by"}}
 	sourceID := ""
 	if f.Thread != nil {
 		sourceID = f.Thread.ID
-		f.addConversation(s, &scene)
+		conversation = f.judgeConversation(s, &scene)
 	}
 	for _, other := range s.AtWork(place.Root, sourceID) {
 		if !f.isApartFrom(other) {
@@ -42,12 +47,8 @@ func (f *Findings) addLiveness(ctx context.Context, s *Search, place *checkout.C
 		edited := slices.Sorted(maps.Keys(other.Profile.Files))
 		scene.Neighbours = append(scene.Neighbours, schemas.Caution{Kind: schemas.CautionOtherAgent, Client: other.Client, SessionID: other.ID, Files: edited})
 	}
-	scene.Changing = func(harmless func(string) bool) string { return f.changing(ctx, place, scene.StoppedAt, harmless) }
-	found := liveness.Workspace(ctx, scene, s.Machine)
-	f.Liveness.Workspace = found.Activity
-	f.Liveness.Cautions = found.Cautions
-	f.Liveness.GitLocks = found.GitLocks
-	f.Warnings = append(f.Warnings, found.Warnings...)
+	f.Liveness, f.Warnings = liveness.Workspace(ctx, scene, s.Machine)
+	f.Liveness.Conversation = conversation
 }
 
 // isApartFrom reports whether another agent's edits show that it works on something else. One without edits may be about to make any.
@@ -58,9 +59,9 @@ func (f *Findings) isApartFrom(other *Candidate) bool {
 	return !slices.ContainsFunc(f.Thread.Files, func(file timeline.File) bool { return other.Profile.Files[file.Path] })
 }
 
-func (f *Findings) addConversation(s *Search, scene *liveness.Scene) {
+// judgeConversation also tells the scene what the thread may have left running.
+func (f *Findings) judgeConversation(s *Search, scene *liveness.Scene) schemas.Activity {
 	presence := f.Thread.Presence(s.Machine)
-	f.Liveness.Conversation = liveness.Conversation(presence, f.Task.MidTurn(), s.Env.Now().Sub(f.Thread.LastActive()))
 	scene.StoppedAt = f.Thread.LastActive()
 	scene.Unanswered, scene.Background = f.Task.Unended()
 	isOpen := presence.State == history.Idle || presence.State == history.Attached
@@ -72,6 +73,7 @@ func (f *Findings) addConversation(s *Search, scene *liveness.Scene) {
 			f.MayResume = append(f.MayResume, link.Session)
 		}
 	}
+	return liveness.Conversation(presence, f.Task.MidTurn(), s.Env.Now().Sub(f.Thread.LastActive()))
 }
 
 func mayResume(link search.Link, machine history.Machine) bool {
@@ -81,23 +83,4 @@ func mayResume(link search.Link, machine history.Machine) bool {
 	}
 	state := link.Presence(machine).State
 	return state == history.Idle || state == history.Attached || state == history.RunsInFolder
-}
-
-// changing looks for a stranger's writes among the dirty files.
-func (f *Findings) changing(ctx context.Context, place *checkout.Checkout, stopped time.Time, harmless func(rel string) bool) string {
-	dirty := []string{"./"}
-	if place.Repo != nil {
-		status, _ := place.Status()
-		dirty = nil
-		for _, change := range status.Changes {
-			dirty = append(dirty, change.Path)
-		}
-	}
-	file, cut := liveness.Changing(ctx, place.Root, dirty, func(rel string, modified time.Time) bool {
-		return !modified.After(stopped) || f.Caller.Files[rel] || harmless(rel)
-	})
-	if cut {
-		f.Warnings = append(f.Warnings, "There are too many untracked files to watch them all for writes.")
-	}
-	return file
 }

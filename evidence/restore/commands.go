@@ -45,10 +45,10 @@ func (j *Journal) addCommand(call *timeline.Call, command string, seen []history
 	}
 	for _, edit := range seen {
 		if !written[edit.Path] {
-			j.addEdit(call, edit, at)
+			j.addEdit(call, edit, Reason{}, at)
 		}
 	}
-	j.addModes(call, at)
+	j.addFileCommands(call, at)
 	if !isWitnessed {
 		j.addGit(call, at)
 		j.addRewrites(call, command, at)
@@ -59,22 +59,42 @@ func (j *Journal) addShellEdit(call *timeline.Call, found shell.Edit, at timelin
 	edit := found.Edit
 	// When a line fails, its last command is the one in doubt, and so is all that follows a check.
 	isSure := !found.Conditional && (call.RanThrough() || call.HasEnded() && !found.Last && !found.AfterCheck)
-	switch isPattern := strings.ContainsAny(edit.Path, "*?"); {
-	case edit.Op == history.Delete && !isSure:
+	var doubt Reason
+	switch {
+	case !isSure && edit.Op == history.Delete:
 		j.sweep(distrust, edit.Path, Reason{Unfinished, nameOf(call)}, at)
 		return
+	case !isSure:
+		doubt = Reason{Unfinished, nameOf(call)}
 	case edit.Op == history.Delete:
-		j.sweeps = append(j.sweeps, step{act: change, at: at, began: call.At.Time, reach: edit.Path, edit: history.Edit{Op: history.Delete}})
-		if isPattern {
+		if mayBeMadeAgain(call.Line, found) {
+			doubt = Reason{Rewritten, nameOf(call)}
+		}
+		j.sweeps = append(j.sweeps, step{act: change, at: at, began: call.At.Time, reach: edit.Path, edit: history.Edit{Op: history.Delete}, doubt: doubt})
+		if strings.ContainsAny(edit.Path, "*?") {
 			return
 		}
 	case edit.From != "" && path.Ext(edit.From) != "" && path.Ext(edit.Path) == "":
 		edit.Form = history.Sketch // the target is probably a folder
 	}
-	j.addEdit(call, edit, at)
-	if !isSure {
-		j.addDoubt(edit.Path, Reason{Unfinished, nameOf(call)}, at)
+	j.addEdit(call, edit, doubt, at)
+}
+
+var (
+	fileCommands = strings.Fields("rm rmdir unlink mv cp mkdir touch chmod cd ls tree find grep rg git")
+	lockEndings  = strings.Fields(".lock .lockb -lock.json -lock.yaml go.sum")
+)
+
+// mayBeMadeAgain reports whether something may have been removed only to be generated anew: a package manager's
+// lock file, or what a program follows on the same line. Checks are taken to fill folders, but to write no single file.
+func mayBeMadeAgain(line *shell.Line, removal shell.Edit) bool {
+	name := path.Base(removal.Path)
+	if !removal.Incidental || slices.ContainsFunc(line.Edits, func(move shell.Edit) bool { return path.Base(move.From) == name }) {
+		return false
 	}
+	programs := slices.DeleteFunc(slices.Clone(line.Programs), func(words []string) bool { return slices.Contains(fileCommands, path.Base(words[0])) })
+	isLock := slices.ContainsFunc(lockEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+	return isLock || !removal.Last && (len(programs) > len(line.Checks) || len(programs) > 0 && path.Ext(name) == "")
 }
 
 func (j *Journal) sweep(what act, reach string, doubt Reason, at timeline.Moment) {
@@ -211,7 +231,7 @@ func (j *Journal) addRewrites(call *timeline.Call, command string, at timeline.M
 	}
 	for name, file := range j.files {
 		if last := len(file.steps) - 1; bases[path.Base(name)] && file.steps[last].at != at {
-			j.addDoubt(name, Reason{Rewritten, nameOf(call)}, at)
+			j.addStep(name, step{act: distrust, at: at, doubt: Reason{Rewritten, nameOf(call)}})
 		}
 	}
 }
@@ -244,15 +264,22 @@ func (r *record) lastWritten() string {
 	return ""
 }
 
-var executableModes = strings.Fields("+x u+x a+x ug+x 755 0755 775 700 750")
+// ownerMayRun matches the modes of chmod that let a file's owner run it.
+var ownerMayRun = text.Regexp(`^(([ugoa]*[ua][ugoa]*)?[+=][rw]*x|0?[57][0-7][0-7]$)`)
 
-func (j *Journal) addModes(call *timeline.Call, at timeline.Moment) {
+// addFileCommands notes what chmod and mkdir did. A name counts both where the line began and where it ended.
+func (j *Journal) addFileCommands(call *timeline.Call, at timeline.Moment) {
 	for _, words := range call.Line.Programs {
-		if len(words) > 2 && words[0] == "chmod" && slices.Contains(executableModes, words[1]) {
-			for _, name := range words[2:] {
-				if name != "" {
-					j.sweep(makeExecutable, files.JoinPath(call.Dir, name), Reason{}, at)
+		operands := slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool { return word == "" || slices.Contains([]string{"-R", "-v", "--"}, word) })
+		for i, name := range operands {
+			switch {
+			case words[0] == "mkdir":
+				for part := range strings.SplitSeq(name, "/") {
+					j.made[strings.Clone(part)] = true
 				}
+			case words[0] == "chmod" && i > 0 && ownerMayRun().MatchString(operands[0]):
+				j.sweep(makeExecutable, files.JoinPath(call.Dir, name), Reason{}, at)
+				j.sweep(makeExecutable, files.JoinPath(files.JoinPath(call.Dir, call.Line.EndDir), name), Reason{}, at)
 			}
 		}
 	}

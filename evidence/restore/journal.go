@@ -1,7 +1,6 @@
 package restore
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -24,6 +23,7 @@ type Journal struct {
 	sweeps  []step             // the steps that may reach many files
 	open    map[*timeline.Call]request
 	sources map[string]bool // the files that were moved or copied, whose past is needed again
+	made    map[string]bool // the last names of the folders that mkdir was given
 	backups map[backup]bool
 	staged  bool // the index may differ from HEAD
 }
@@ -50,7 +50,7 @@ type backup struct {
 
 // NewJournal returns an empty journal.
 func NewJournal() *Journal {
-	return &Journal{files: map[string]*record{}, open: map[*timeline.Call]request{}, sources: map[string]bool{}, backups: map[backup]bool{}}
+	return &Journal{files: map[string]*record{}, open: map[*timeline.Call]request{}, sources: map[string]bool{}, made: map[string]bool{}, backups: map[backup]bool{}}
 }
 
 // Add is the journal's timeline.Observer.
@@ -111,8 +111,8 @@ func (j *Journal) addUnnamedEdit(call *timeline.Call, file string, at timeline.M
 	if line == nil || len(line.Edits)+len(line.Undos)+len(line.TreeChanges) > 0 || line.Git != 0 || !line.MayWrite() {
 		return
 	}
-	if known := j.files[file]; known == nil || !slices.ContainsFunc(known.steps, func(s step) bool { return s.isWork() && s.at == at }) {
-		j.addEdit(call, history.Edit{Path: file}, at)
+	if !j.files[file].hasWorkAt(at) {
+		j.addEdit(call, history.Edit{Path: file}, Reason{}, at)
 	}
 }
 
@@ -126,11 +126,12 @@ func (j *Journal) addToolEdits(call *timeline.Call, asked []history.Edit, result
 		return result.Status != history.Succeeded && result.Status != history.CutOff
 	})
 	seen = slices.DeleteFunc(seen, func(edit history.Edit) bool { return slices.ContainsFunc(asked, isTo(edit.Path)) })
+	var doubt Reason
+	if result.Status == history.CutOff {
+		doubt = Reason{Unfinished, call.Name}
+	}
 	for _, edit := range slices.Concat(seen, asked) {
-		j.addEdit(call, edit, at)
-		if result.Status == history.CutOff {
-			j.addDoubt(edit.Path, Reason{Unfinished, call.Name}, at)
-		}
+		j.addEdit(call, edit, doubt, at)
 	}
 }
 
@@ -159,27 +160,25 @@ func (j *Journal) recordOf(file string) *record {
 	return j.files[file]
 }
 
-func (j *Journal) addEdit(call *timeline.Call, edit history.Edit, at timeline.Moment) {
+func (j *Journal) addStep(file string, next step) {
+	if next.edit.From != "" {
+		j.sources[next.edit.From] = true
+	}
+	known := j.recordOf(file)
+	known.steps = append(known.steps, next)
+}
+
+func (j *Journal) addEdit(call *timeline.Call, edit history.Edit, doubt Reason, at timeline.Moment) {
 	if edit.Hunks != "" || !isExact(edit) {
 		edit.Old, edit.New = "", ""
 	}
-	if edit.From != "" {
-		j.sources[edit.From] = true
-	}
-	made := step{act: change, at: at, began: call.At.Time, edit: edit}
 	if !isExact(edit) {
-		made.doubt = Reason{NotRecorded, nameOf(call)}
+		doubt = Reason{NotRecorded, nameOf(call)}
 	}
-	file := j.recordOf(edit.Path)
-	file.steps = append(file.steps, made)
+	j.addStep(edit.Path, step{act: change, at: at, began: call.At.Time, edit: edit, doubt: doubt})
 	if !j.sources[edit.Path] {
-		file.dropNeedless()
+		j.files[edit.Path].dropNeedless()
 	}
-}
-
-func (j *Journal) addDoubt(file string, doubt Reason, at timeline.Moment) {
-	known := j.recordOf(file)
-	known.steps = append(known.steps, step{act: distrust, at: at, doubt: doubt})
 }
 
 // addCopy decodes a copy only if its file is edited: most are of files that were just read.
@@ -265,7 +264,7 @@ func (r *record) forget(old step) {
 	}
 }
 
-// finish takes the commands that never ended for uncertain, and moves the files of moved folders.
+// finish takes the commands that never ended for uncertain.
 func (j *Journal) finish() {
 	for call, asked := range j.open {
 		if call.Line != nil {
@@ -273,36 +272,22 @@ func (j *Journal) finish() {
 		}
 	}
 	clear(j.open)
-	var moved []step
-	for _, file := range j.files {
-		for _, move := range file.steps {
-			if move.edit.From != "" && j.files[move.edit.From].isOnlyDeleted() {
-				moved = append(moved, j.movesWithin(move)...)
-			}
-		}
-	}
-	for _, move := range moved {
-		file := j.recordOf(move.edit.Path)
-		file.steps = append(file.steps, move)
-	}
 }
 
-// isOnlyDeleted is true of a folder's name, which is never edited.
-func (r *record) isOnlyDeleted() bool {
-	return r == nil || !slices.ContainsFunc(r.steps, func(s step) bool { return s.act == change && s.edit.Op != history.Delete })
+// has may be asked of a file that has no record.
+func (r *record) has(matches func(step) bool) bool {
+	return r != nil && slices.ContainsFunc(r.steps, matches)
 }
 
-// movesWithin gives a move for each edited file in a moved folder. Its other files are not known.
-func (j *Journal) movesWithin(folder step) []step {
-	var moves []step
-	for name := range j.files {
-		if rel, isWithin := files.Under(folder.edit.From, name); isWithin && rel != "." {
-			move := folder
-			move.edit.From = name
-			move.edit.Path = path.Join(folder.edit.Path, rel)
-			move.doubt = Reason{Kind: FolderMoved}
-			moves = append(moves, move)
-		}
-	}
-	return moves
+func (r *record) hasWorkAt(at timeline.Moment) bool {
+	return r.has(func(s step) bool { return s.isWork() && s.at == at })
+}
+
+func (r *record) hasRemoval() bool {
+	return r.has(func(s step) bool { return s.edit.Op == history.Delete })
+}
+
+// isNeverEdited is true of a folder's name.
+func (r *record) isNeverEdited() bool {
+	return !r.has(func(s step) bool { return s.isWork() && !s.isRelocation() })
 }

@@ -1,9 +1,9 @@
 package restore
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +17,7 @@ import (
 // judge reports false for a file that is no part of the work, such as one that the thread made and removed again.
 func (b *rebuilder) judge(path string, view *checkout.File, isNamed bool) (File, bool) {
 	file := File{Path: path}
-	disk, err := readDisk(b.thread.Checkout.Root, path)
+	disk, info, err := readDisk(b.thread.Checkout.Root, path)
 	if err != nil {
 		file.State, file.Reason = schemas.RestoreUnrecoverable, Reason{Unreadable, files.Reason(err)}
 		return file, view != nil
@@ -32,7 +32,8 @@ func (b *rebuilder) judge(path string, view *checkout.File, isNamed bool) (File,
 		}
 	}
 	isGone := r.isKnown && r.hasEdits && !r.Exists
-	if !r.hasBegun || r.isUndone || isGone && !slices.ContainsFunc(r.bases, func(base Version) bool { return base.Exists }) {
+	isMadeAgain := isGone && disk.Exists && info.ModTime().After(r.seenAt) && b.thread.Timeline.WriterAt(info.ModTime()) != nil
+	if !r.hasBegun || r.isUndone || isMadeAgain || isGone && !slices.ContainsFunc(r.bases, func(base Version) bool { return base.Exists }) {
 		return file, false
 	}
 	if len(b.thread.Report.Problems) > 0 {
@@ -58,22 +59,13 @@ func (b *rebuilder) doubtOfFolder(path string) Reason {
 	return Reason{}
 }
 
-func readDisk(root, path string) (Version, error) {
-	data, _, err := files.ReadBytes(root, path)
+// readDisk gives a missing file as the zero Version, with no info and no error.
+func readDisk(root, path string) (Version, fs.FileInfo, error) {
+	data, info, err := files.ReadBytes(root, path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Version{}, nil
+		return Version{}, nil, nil
 	}
-	return existing(string(data)), err
-}
-
-func (r *replay) addDropped() {
-	for _, recorded := range r.recorded[r.path] {
-		if known := r.journal.files[recorded]; known != nil {
-			for _, state := range known.earlier {
-				r.earlier[state] = true
-			}
-		}
-	}
+	return Version{string(data), err == nil}, info, err
 }
 
 func (r *replay) judge(file *File, view *checkout.File, isNamed bool) {
@@ -178,15 +170,12 @@ func (r *replay) movedTo() string {
 	if r.Exists {
 		return ""
 	}
-	target := ""
-	for _, file := range r.journal.files {
-		for _, move := range file.steps {
-			if move.edit.From != "" && r.names[move.edit.From] == r.path {
-				target = cmp.Or(target, r.names[move.edit.Path])
-			}
+	for _, name := range slices.Sorted(maps.Keys(r.journal.files)) {
+		if r.journal.files[name].has(func(move step) bool { return move.edit.From != "" && r.names[move.edit.From] == r.path }) {
+			return r.names[name]
 		}
 	}
-	return target
+	return ""
 }
 
 // keepMovedFiles sees that the old name of a moved file goes only if the new one comes back.

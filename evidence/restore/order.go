@@ -6,22 +6,29 @@ import (
 	"mcp-recover/evidence/history"
 )
 
-// stepsOf returns a file's steps and the sweeps that reach it, in order.
-func (b *rebuilder) stepsOf(path string) []step {
-	var steps []step
+// recordsOf returns a file's record under each of the paths that the thread called it by.
+func (b *rebuilder) recordsOf(path string) (records []*record) {
 	for _, recorded := range b.recorded[path] {
 		if known := b.journal.files[recorded]; known != nil {
-			steps = append(steps, known.steps...)
+			records = append(records, known)
 		}
 	}
-	own := slices.Clone(steps)
+	return records
+}
+
+// stepsOf returns a file's steps and the sweeps that reach it, in order.
+func (b *rebuilder) stepsOf(path string) []step {
+	own := &record{}
+	for _, known := range b.recordsOf(path) {
+		own.steps = append(own.steps, known.steps...)
+	}
+	steps := slices.Clone(own.steps)
 	for _, sweep := range b.journal.sweeps {
 		if !slices.ContainsFunc(b.recorded[path], sweep.reaches) {
 			continue
 		}
 		// The removal of a folder counts from the file's first edit on, and does not outlast an edit of the same line.
-		hasBegun := slices.ContainsFunc(own, func(s step) bool { return s.isWork() && s.compare(sweep) < 0 })
-		if !sweep.isWork() || hasBegun && !slices.ContainsFunc(own, func(s step) bool { return s.isWork() && s.at == sweep.at }) {
+		if !sweep.isWork() || own.has(func(s step) bool { return s.isWork() && s.compare(sweep) < 0 }) && !own.hasWorkAt(sweep.at) {
 			steps = append(steps, sweep)
 		}
 	}
@@ -60,12 +67,15 @@ func (b *rebuilder) before(recorded string, move step) *replay {
 	path := b.names[recorded]
 	steps := slices.DeleteFunc(b.stepsOf(path), func(s step) bool {
 		order := s.compare(move)
-		return order > 0 || order == 0 && (s.edit.Op == history.Delete || s.edit.From != "")
+		return order > 0 || order == 0 && s.isRelocation()
 	})
 	if !slices.ContainsFunc(steps, step.isWork) {
 		steps = append(steps, step{act: change, at: move.at, began: move.began, edit: history.Edit{Form: history.Unchanged}})
 	}
-	source := b.run(path, steps, Version{}, nil)
+	// Where the source is back on disk, it shows the line ends and the mode that a checkout gives it.
+	disk, info, _ := readDisk(b.thread.Checkout.Root, path)
+	source := b.run(path, steps, disk, nil)
+	source.executable = source.executable || disk.Exists && info.Mode()&0o100 != 0
 	if known := b.journal.files[recorded]; known != nil && known.droppedUntil.After(move.at) {
 		source.distrust(Reason{Kind: ChangedUnseen})
 	}

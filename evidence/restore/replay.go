@@ -52,7 +52,11 @@ func (b *rebuilder) run(path string, steps []step, disk Version, start *Version)
 	if first < 0 {
 		return r
 	}
-	r.addDropped()
+	for _, known := range b.recordsOf(path) {
+		for _, state := range known.earlier {
+			r.earlier[state] = true
+		}
+	}
 	r.startFrom(steps[first].began, start)
 	last, lastMove := first, -1
 	for i, next := range steps {

@@ -9,6 +9,7 @@ package restore
 import (
 	"context"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -96,15 +97,13 @@ type rebuilder struct {
 // nothing. inspected is the recovery's view of them, which settles what cannot be rebuilt.
 func Plan(ctx context.Context, env host.Env, journal *Journal, thread *checkout.Placed, inspected []checkout.File, named []string) []File {
 	journal.finish()
-	b := &rebuilder{journal: journal, recorded: map[string][]string{}, names: map[string]string{}}
-	for _, recorded := range slices.Sorted(maps.Keys(journal.files)) {
-		b.name(thread, recorded)
-	}
-	for source := range journal.sources {
-		b.name(thread, source)
+	b := &rebuilder{sources: newSources(ctx, env, thread), journal: journal, recorded: map[string][]string{}, names: map[string]string{}}
+	b.openFolders()
+	for _, recorded := range slices.Concat(slices.Sorted(maps.Keys(journal.files)), slices.Sorted(maps.Keys(journal.sources))) {
+		b.name(recorded)
 	}
 	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(b.recorded)), func(file string) bool { return !filepath.IsLocal(file) })
-	b.sources = newSources(ctx, env, thread, paths)
+	b.paths = paths
 	views := map[string]*checkout.File{}
 	for i, file := range inspected {
 		views[file.Path] = &inspected[i]
@@ -132,14 +131,17 @@ func Plan(ctx context.Context, env host.Env, journal *Journal, thread *checkout.
 	return onlyNamed(verdicts, wanted, len(named) > 0)
 }
 
-// name gives a recorded path its name in the checkout. One outside keeps its own, since it may be moved in.
-func (b *rebuilder) name(thread *checkout.Placed, recorded string) {
+// name gives a recorded path its name in the checkout. One outside keeps its own, since it may be moved
+// in. So does a symlink that was moved or removed, which did nothing to the file that it leads to.
+func (b *rebuilder) name(recorded string) {
 	if b.names[recorded] != "" {
 		return
 	}
 	name := "/" + recorded
-	if rel, isInside := thread.Locate(recorded); isInside {
-		if rel, isInside = inTree(thread.Checkout.Root, rel); isInside {
+	if rel, isInside := b.thread.Locate(recorded); isInside {
+		_, err := os.Readlink(b.thread.Checkout.Absolute(rel))
+		isMovedLink := err == nil && b.journal.files[recorded].has(step.isRelocation)
+		if rel, isInside = inTree(b.thread.Checkout.Root, rel); isInside && !isMovedLink {
 			name = rel
 		}
 	}

@@ -87,6 +87,19 @@ func TestWorkComesBackExactly(t *testing.T) {
 			w.claude.Create("ports.txt", "a trial\n")
 			w.run("mv ports.bak ports.txt", func() { w.Must(os.Rename(w.Path("ports.bak"), w.Path("ports.txt"))) })
 		},
+		"a removed folder": func(w *world) { w.withCharts(); w.git("rm", "-rq", "charts") },
+		"a renamed folder": func(w *world) {
+			w.withCharts()
+			w.claude.Edit("charts/bay.txt", "bay", "cove")
+			w.git("mv", "charts", "maps")
+		},
+		"a move into a folder": func(w *world) { w.withCharts(); deepen(w, 1); w.git("mv", "ports.txt", "charts") },
+		"a move of a file under autocrlf": func(w *world) {
+			w.Git("config", "core.autocrlf", "true")
+			w.Must(os.Remove(w.Path("ports.txt")))
+			w.Git("checkout", "ports.txt")
+			w.git("mv", "ports.txt", "harbours.txt")
+		},
 		"edits after the thread's own commit": func(w *world) { deepen(w, 1); w.git("commit", "-qam", "Deepen"); deepen(w, 2) },
 		"edits after a commit hook's changes": func(w *world) {
 			deepen(w, 1)
@@ -169,6 +182,35 @@ func TestAGapMakesAFilePartial(t *testing.T) {
 		if verdict := w.restore("ports.txt")["ports.txt"]; !verdict.IsWritten || !strings.Contains(w.Read("ports.txt"), "depth = 901") {
 			w.Errorf("named, it is %+v", verdict)
 		}
+	})
+}
+
+func TestNothingIsRemovedInDoubt(t *testing.T) {
+	each(t, map[string]func(*world){
+		"a file that is generated anew": func(w *world) { w.claude.Run("rm ports.txt && ./list-ports", 0, "") },
+		"a folder that a build fills":   func(w *world) { w.withCharts(); w.claude.Run("rm -rf charts && npm run build", 0, "") },
+		"a lock file": func(w *world) {
+			w.Write("yarn.lock", "tides 1.0\n")
+			w.Commit("Lock")
+			w.claude.Run("rm yarn.lock", 0, "")
+			w.claude.Run("yarn", 0, "")
+		},
+		"a folder that may have gone into a new one": func(w *world) {
+			w.withCharts()
+			w.claude.Run("mkdir old && mv charts old", 0, "")
+		},
+		"the file behind a removed symlink": func(w *world) {
+			if os.Symlink("ports.txt", w.Path("link.txt")) != nil {
+				w.Skip("no symlinks")
+			}
+			w.Commit("Link")
+			w.git("rm", "-q", "link.txt")
+		},
+	}, func(w *world) {
+		w.wipe()
+		before := w.tree()
+		w.restore()
+		w.wantTree(before)
 	})
 }
 
@@ -323,14 +365,16 @@ func TestModesAreKept(t *testing.T) {
 	deepen(w, 1)
 	w.claude.Create("tide.sh", "#!/bin/sh\n")
 	w.claude.Run("chmod +x tide.sh", 0, "")
+	w.claude.Create("bin/ebb.sh", "#!/bin/sh\n")
+	w.claude.Run("cd bin && chmod u+rx *.sh", 0, "")
 	w.wipe()
 	w.Must(os.Chmod(w.Path("ports.txt"), 0o600))
 	w.restore()
-	kept, err := os.Stat(w.Path("ports.txt"))
-	w.Must(err)
-	script, err := os.Stat(w.Path("tide.sh"))
-	w.Must(err)
-	if kept.Mode().Perm() != 0o600 || script.Mode()&0o100 == 0 {
-		t.Errorf("the modes are %v and %v", kept.Mode(), script.Mode())
+	for name, bits := range map[string][2]os.FileMode{"ports.txt": {0o777, 0o600}, "tide.sh": {0o100, 0o100}, "bin/ebb.sh": {0o100, 0o100}} {
+		info, err := os.Stat(w.Path(name))
+		w.Must(err)
+		if mask, want := bits[0], bits[1]; info.Mode()&mask != want {
+			t.Errorf("%s has the mode %v", name, info.Mode())
+		}
 	}
 }

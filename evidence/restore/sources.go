@@ -23,7 +23,6 @@ type sources struct {
 	thread *checkout.Placed
 	paths  []string // of all files in the checkout that may be asked for
 
-	reflog  func() git.Reflog
 	log     func() []git.Commit
 	started func() string // the commit that the client recorded, if the thread stayed on it
 	trees   map[string]tree
@@ -32,12 +31,11 @@ type sources struct {
 // tree holds the files of a commit or a snapshot, and is nil if it could not be read. Most are the same in many trees.
 type tree map[string]unique.Handle[git.Blob]
 
-func newSources(ctx context.Context, env host.Env, thread *checkout.Placed, paths []string) *sources {
+func newSources(ctx context.Context, env host.Env, thread *checkout.Placed) *sources {
 	const maxCommits = 1000
 	repo := thread.Checkout.Repo
 	return &sources{
-		ctx: ctx, env: env, thread: thread, paths: paths, trees: map[string]tree{},
-		reflog: sync.OnceValue(func() git.Reflog { return repo.Reflog(ctx) }),
+		ctx: ctx, env: env, thread: thread, trees: map[string]tree{},
 		log: sync.OnceValue(func() []git.Commit {
 			commits, _ := repo.Log(ctx, time.Time{}, maxCommits) // without them, there is no base
 			return commits
@@ -59,7 +57,7 @@ func (s *sources) commitAt(at time.Time) string {
 	if s.thread.IsCopy() && s.started() != "" {
 		return s.started()
 	}
-	if commit := s.reflog().At(at); commit != "" {
+	if commit := s.thread.Checkout.Reflog().At(at); commit != "" {
 		return commit
 	}
 	if earlier := slices.IndexFunc(s.log(), func(commit git.Commit) bool { return !commit.At.After(at) }); earlier >= 0 && s.started() == "" {

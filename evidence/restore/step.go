@@ -47,6 +47,11 @@ type step struct {
 
 func (s step) isWork() bool { return s.act == change }
 
+// isRelocation is true of a removal, a move and a copy, which may also be a folder's.
+func (s step) isRelocation() bool {
+	return s.isWork() && (s.edit.Op == history.Delete || s.edit.From != "")
+}
+
 // isWhole reports whether the step itself holds all of the file.
 func (s step) isWhole() bool {
 	if s.act == change {

@@ -77,6 +77,13 @@ func (w *world) run(command string, do func()) {
 
 func (w *world) git(args ...string) { w.run("git "+strings.Join(args, " "), func() { w.Git(args...) }) }
 
+// withCharts commits a folder of two files.
+func (w *world) withCharts() {
+	w.Write("charts/bay.txt", "the bay\n")
+	w.Write("charts/deep/sound.txt", "the sound\n")
+	w.Commit("Add charts")
+}
+
 // replace changes a file behind the record's back.
 func (w *world) replace(name, old, replacement string) {
 	w.Write(name, strings.Replace(w.Read(name), old, replacement, 1))

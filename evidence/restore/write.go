@@ -38,22 +38,33 @@ func Write(root string, verdicts []File) {
 
 func (f *File) write(root string) error {
 	path := filepath.Join(root, filepath.FromSlash(f.Path))
-	if now, err := readDisk(root, f.Path); err != nil || now != f.OnDisk {
+	now, info, err := readDisk(root, f.Path)
+	if err != nil || now != f.OnDisk {
 		return errors.New("it changed just now")
 	}
-	if info, err := os.Lstat(path); err == nil && info.Mode().Perm()&0o200 == 0 {
+	if now.Exists && info.Mode().Perm()&0o200 == 0 {
 		return errors.New("the file is read-only")
 	}
 	if !f.Rebuilt.Exists {
-		return files.Remove(root, path)
+		return f.remove(root)
 	}
 	if err := files.Write(root, path, []byte(f.Rebuilt.Text)); err != nil || !f.executable {
 		return err
 	}
-	info, err := os.Lstat(path)
-	if err != nil {
+	if info, err = os.Lstat(path); err != nil {
 		return err
 	}
 	const readable, toExecutable = 0o444, 2
 	return os.Chmod(path, info.Mode().Perm()|info.Mode().Perm()&readable>>toExecutable)
+}
+
+// remove takes the folders that it empties along, as git does.
+func (f *File) remove(root string) error {
+	err := files.Remove(root, filepath.FromSlash(f.Path))
+	for dir := filepath.Dir(f.Path); err == nil && dir != "."; dir = filepath.Dir(dir) {
+		if files.Remove(root, dir) != nil { // it holds other files
+			break
+		}
+	}
+	return err
 }

@@ -86,7 +86,9 @@ func (f Fingerprint) after(edit history.Edit) Fingerprint {
 	stillRemoved := slices.DeleteFunc(slices.Clone(f.Removed), func(line string) bool { return strings.Contains(after, line) })
 	next.Added = latest(append(stillAdded, without(added, f.Removed)...))
 	next.Removed = latest(append(stillRemoved, without(removed, f.Added)...))
-	next.TakenBack = next.IsEmpty() && !f.IsEmpty()
+	// An edit of a part of a line, as by sed, only hides the line from recognition.
+	isPartial := slices.ContainsFunc(f.Added, func(line string) bool { return !strings.Contains(before, line) })
+	next.TakenBack = next.IsEmpty() && !f.IsEmpty() && !isPartial
 	return next
 }
 

@@ -29,18 +29,19 @@ func TestItTakesTwoWritesByAStrangerToCount(t *testing.T) {
 		first, second string
 		counts        bool
 	}{
-		"one file":                    {[]string{"a.go"}, "a.go", "a.go", true},
-		"deep in a new folder":        {[]string{"out/"}, "out/x/y/a.csv", "out/x/y/a.csv", true},
-		"ever new files":              {[]string{"src/a1.go"}, "src/a1.go", "src/a2.go", true},
-		"new since git was asked":     {[]string{"src/a1.go"}, "src/a7.go", "src/a8.go", true},
-		"ever new folders":            {[]string{"run1/"}, "run1/a.go", "run2/a.go", true},
-		"in a tree that was clean":    {nil, "a.go", "a.go", true},
-		"outside git":                 {[]string{"./"}, "x/a.go", "y/b.go", true},
-		"a single write":              {[]string{"a.go"}, "a.go", "", false},
-		"then a log":                  {[]string{"a.go", "dev.log"}, "a.go", "dev.log", false},
-		"then a database":             {[]string{"./"}, "a.go", "data/app.sqlite3-wal", false},
-		"then a client's state":       {[]string{"./"}, "a.go", ".claude/state/a.json", false},
-		"then one that was explained": {[]string{"a.go"}, "a.go", "mine.go", false},
+		"one file":                     {[]string{"a.go"}, "a.go", "a.go", true},
+		"deep in a new folder":         {[]string{"out/"}, "out/x/y/a.csv", "out/x/y/a.csv", true},
+		"ever new files":               {[]string{"src/a1.go"}, "src/a1.go", "src/a2.go", true},
+		"new since git was asked":      {[]string{"src/a1.go"}, "src/a7.go", "src/a8.go", true},
+		"ever new folders":             {[]string{"run1/"}, "run1/a.go", "run2/a.go", true},
+		"in a tree that was clean":     {nil, "a.go", "a.go", true},
+		"outside git":                  {[]string{"./"}, "x/a.go", "y/b.go", true},
+		"a database that is held open": {nil, "held.db", "held.db", true},
+		"a single write":               {[]string{"a.go"}, "a.go", "", false},
+		"then a log":                   {[]string{"a.go", "dev.log"}, "a.go", "dev.log", false},
+		"then a database":              {[]string{"./"}, "a.go", "data/app.sqlite3-wal", false},
+		"then a client's state":        {[]string{"./"}, "a.go", ".claude/state/a.json", false},
+		"then one that was explained":  {[]string{"a.go"}, "a.go", "mine.go", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -49,15 +50,16 @@ func TestItTakesTwoWritesByAStrangerToCount(t *testing.T) {
 			write(t, root, test.first, time.Now().Add(100*time.Millisecond))
 			written := test.second == ""
 			// The second write is made when the first has been seen.
-			got, cut := Changing(t.Context(), root, test.dirty, func(rel string, modified time.Time) bool {
+			scanner := newScanner(root, test.dirty, []string{"held.db"})
+			got := scanner.changing(t.Context(), func(rel string, modified time.Time) bool {
 				if !written {
 					write(t, root, test.second, modified.Add(10*time.Millisecond))
 					written = true
 				}
 				return rel == "mine.go"
 			})
-			if cut || (got != "") != test.counts || test.counts && got != test.second {
-				t.Errorf("got %q, cut %t", got, cut)
+			if scanner.cut || (got != "") != test.counts || test.counts && got != test.second {
+				t.Errorf("got %q, cut %t", got, scanner.cut)
 			}
 		})
 	}
@@ -68,7 +70,7 @@ func TestAQuietWorkspaceIsNotWatched(t *testing.T) {
 	write(t, root, "old/a.go", time.Now().Add(-time.Minute))
 	write(t, root, "future.go", time.Now().Add(time.Hour))
 	write(t, root, "dev.log", time.Now())
-	got, _ := Changing(t.Context(), root, []string{"old/", "future.go", "dev.log", "gone.go", "gone/"}, func(rel string, _ time.Time) bool {
+	got := newScanner(root, []string{"old/", "future.go", "dev.log", "gone.go", "gone/"}, nil).changing(t.Context(), func(rel string, _ time.Time) bool {
 		t.Errorf("%s was taken for a first write", rel)
 		return false
 	})
@@ -82,7 +84,7 @@ func TestTheCapIsReported(t *testing.T) {
 	write(t, root, "a", time.Now())
 	write(t, root, "b", time.Now())
 	for most, cut := range map[int]bool{0: true, 1: true, 2: false} {
-		scanner := newScanner(root, nil)
+		scanner := newScanner(root, nil, nil)
 		if entries := scanner.list(".", most); len(entries) != most || scanner.cut != cut {
 			t.Errorf("with room for %d: %d entries, cut %t", most, len(entries), scanner.cut)
 		}
@@ -116,7 +118,7 @@ func BenchmarkQuietWorkspace(b *testing.B) {
 	for name, dirty := range map[string][]string{"20 dirty files": dirty[:20], "1000 files outside git": {"./"}} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				Changing(b.Context(), root, dirty, nil)
+				newScanner(root, dirty, nil).changing(b.Context(), nil)
 			}
 		})
 	}
