@@ -39,12 +39,13 @@ func (s *Stream) Call(call history.Event) *OpenCall {
 		s.unnamed++
 		call.ID = "call" + strconv.Itoa(s.unnamed)
 	}
-	switch {
-	case call.Tool == history.Delegate:
+	switch call.Tool {
+	case history.Delegate:
 		s.Children.Add(Child{Call: call.ID, Task: call.Text, Brief: BriefOf(call.Body)})
 		s.Alias(call.ID)
-	case call.Tool == history.Question:
+	case history.Question:
 		s.Propose(call.Body)
+	default:
 	}
 	open := OpenCall{ID: call.ID, Name: call.Name, Tool: call.Tool, Guessed: call.Guessed, Text: call.Text, Steps: call.Steps}
 	if call.Guessed && call.Tool == history.Command {

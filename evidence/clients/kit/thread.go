@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"math"
+	"slices"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
@@ -90,13 +91,9 @@ func (t *Thread) Base(id string) {
 
 // Unrecognized reports a record type that the reader does not know, unless it is among those to pass over.
 func (t *Thread) Unrecognized(kind jsonl.Value, passedOver ...string) {
-	word := kind.Word()
-	for _, known := range passedOver {
-		if string(word) == known {
-			return
-		}
+	if !slices.ContainsFunc(passedOver, kind.Is) {
+		history.AddOnce(&t.Report.Unrecognized, kind.Ends(80))
 	}
-	history.AddOnce(&t.Report.Unrecognized, kind.Ends(80))
 }
 
 // Inaccessible reports something that the client keeps but nobody can read, such as Reasoning.
