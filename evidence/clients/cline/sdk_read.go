@@ -33,14 +33,14 @@ func (r *reader) readSession(session history.Session) {
 	s := &sessionStream{Stream: r.thread.Stream("")}
 	s.Place(session.Dir, history.GitPlace{Branch: manifest.Get("metadata", "git", "branch").Text()})
 	count := 0
-	isWhole := r.readMessages(session.Path, func(message jsonl.Value) {
+	reachedEnd := r.readMessages(session.Path, func(message jsonl.Value) {
 		if count == summarised && count > 0 {
 			s.Compact(summary)
 		}
 		s.message(message)
 		count++
 	})
-	if isWhole {
+	if reachedEnd {
 		// Leaving the client after a finished turn also counts as "cancelled".
 		if manifest.Get("status").Is("cancelled") && count > 0 && s.Held() == "" {
 			s.Hold(schemas.CauseUserInterrupt, "")
@@ -58,7 +58,7 @@ func (r *reader) readSession(session history.Session) {
 	}
 }
 
-func (r *reader) readMessages(path string, visit func(jsonl.Value)) (isWhole bool) {
+func (r *reader) readMessages(path string, visit func(jsonl.Value)) (reachedEnd bool) {
 	err := r.readList(r.ctx, filepath.Dir(path), path, "messages", func(messages *kit.List) {
 		if version := messages.Head.Get("version").Int(); version > knownVersion {
 			r.thread.Problem(path, editor.NewerFormat(version))
@@ -66,9 +66,10 @@ func (r *reader) readMessages(path string, visit func(jsonl.Value)) (isWhole boo
 		for message := range messages.All {
 			visit(message)
 		}
+		reachedEnd = messages.ReachedEnd()
 	})
 	r.problem(path, err, false)
-	return err == nil
+	return reachedEnd
 }
 
 func (s *sessionStream) message(message jsonl.Value) {

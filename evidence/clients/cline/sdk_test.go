@@ -238,3 +238,14 @@ func TestANewerFormatIsNamedAndStillRead(t *testing.T) {
 		t.Errorf("problems = %q", r.Problems)
 	}
 }
+
+func TestADamagedMessageCostsTheEndingOnlyIfItIsTheLast(t *testing.T) {
+	const damaged = `{"role":oops}`
+	done := message("assistant", text("Pruned."))
+	for endings, messages := range [][]string{{typed("Prune."), done, damaged}, {typed("Prune."), damaged, done}} {
+		r := read(t, sdkSession("s1", `"status":"completed"`, messages...), "s1")
+		if len(eventsOf(r, history.Message)) != 1 || len(eventsOf(r, history.TurnEnd)) != endings || len(r.Report.Problems) != 1 {
+			t.Errorf("%s gave %+v, and the problems %q", messages, r.Events, r.Report.Problems)
+		}
+	}
+}

@@ -18,15 +18,17 @@ import (
 func PlainOutput(shown string) string {
 	var plain strings.Builder
 	plain.Grow(len(shown))
-	for shown != "" {
-		// Stripping is slow, so it gets only the lines that need it, from their first escape on.
-		before, _, _ := strings.Cut(shown, "\x1b")
-		line, _, _ := strings.Cut(shown[len(before):], "\n")
-		plain.WriteString(before)
-		plain.WriteString(ansi.Strip(line))
-		shown = shown[len(before)+len(line):]
+	for line := range strings.Lines(shown) {
+		line, isEnded := strings.CutSuffix(line, "\n")
+		if at := strings.IndexByte(line, ansi.ESC); at >= 0 { // stripping is slow, so it gets no more than it must
+			line = line[:at] + ansi.Strip(line[at:])
+		}
+		plain.WriteString(strings.TrimSuffix(line, "\r"))
+		if isEnded {
+			plain.WriteByte('\n')
+		}
 	}
-	return strings.ReplaceAll(plain.String(), "\r\n", "\n")
+	return plain.String()
 }
 
 // CleanEdits applies CleanPath to edits, and drops those that name no file.

@@ -33,6 +33,7 @@ type List struct {
 	input   jsonl.Skimmer
 	err     error // io.EOF after the closing bracket
 	damaged int
+	isSound bool // the latest item was
 }
 
 // NewList starts on the array under a key of the document, or on the document
@@ -83,7 +84,8 @@ func (l *List) next(parser *jsonl.Parser) (item jsonl.Value, ok bool) {
 		if isEmpty || !fits {
 			break
 		}
-		if item, err := parser.Parse(text); err == nil {
+		item, err := parser.Parse(text)
+		if l.isSound = err == nil; l.isSound {
 			return item, true
 		}
 		l.damaged++
@@ -101,6 +103,9 @@ func (l *List) All(yield func(jsonl.Value) bool) {
 		}
 	}
 }
+
+// ReachedEnd reports whether the last item was read, whatever was lost before it.
+func (l *List) ReachedEnd() bool { return errors.Is(l.err, io.EOF) && (l.isSound || l.damaged == 0) }
 
 // Err says why items were left out.
 func (l *List) Err() error {

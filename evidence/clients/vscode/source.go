@@ -76,11 +76,8 @@ func (s source) list(search *kit.Search) (paths []string) {
 // chatsIn lists a window's chats, unless it is out of scope.
 func (s source) chatsIn(search *kit.Search, storage, chats string) []string {
 	window := editor.ReadWorkspace(storage, s.home)
-	if window.Excludes(search.Scope) {
-		return nil
-	}
 	folder := filepath.Join(storage, chats)
-	if !kit.Installed(folder) { // this is the remote side
+	if !window.Excludes(search.Scope) && !kit.Installed(folder) { // this is the remote side
 		folder = filepath.Join(storage, logsFolder)
 		if len(window.Roots) == 0 {
 			window = s.workspaceOfLogs(search.Context(), kit.Glob(folder, "*.jsonl")...)
@@ -203,8 +200,9 @@ func mentionedWorkspace(path string, limit int) editor.Workspace {
 
 // isSecondLog goes by a file's folder or, for a copy, by what tells its first record from Copilot CLI's.
 func isSecondLog(path string) bool {
-	if folder := filepath.ToSlash(filepath.Dir(path)); kit.HasAny(folder+"/", "/"+chatsFolder+"/", "/"+logsFolder+"/") {
-		return strings.HasSuffix(folder, logsFolder)
+	folder := filepath.ToSlash(filepath.Dir(path))
+	if isLog := strings.HasSuffix(folder, "/"+logsFolder); isLog || strings.HasSuffix(folder, "/"+chatsFolder) {
+		return isLog
 	}
 	start, _ := jsonl.Start(path, 1024)
 	return jsonl.Peek(start, "type") == "session.start" && jsonl.Peek(start, "vscodeVersion") != ""
