@@ -44,15 +44,6 @@ func Shorten(text string, limit int) string {
 // A request often ends in its constraint and a log in its error, so both ends matter.
 func Ends(text string, limit int) string { return ends(text, limit, limit) }
 
-// WordEnds keeps the first and last lines of text, about limit bytes in all.
-func WordEnds(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	_, tail, _ := strings.Cut(text[len(text)-limit/2:], "\n")
-	return Clip(text, limit-len(tail)) + "\n" + tail
-}
-
 // Redacted is Ends for text that will be shown. It redacts first, since a cut
 // can part a secret from the name that gives it away, and looks at no more of
 // a long text than it needs for that.

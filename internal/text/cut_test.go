@@ -16,10 +16,10 @@ func TestNoWordIsEverSplit(t *testing.T) {
 			text.WriteString(words[random.IntN(len(words))] + []string{" ", "\n"}[random.IntN(2)])
 		}
 		limit := random.IntN(120)
-		for _, shorten := range []func(string, int) string{Clip, WordEnds, FirstWords} {
+		for _, shorten := range []func(string, int) string{Clip, Ends, FirstWords} {
 			got := shorten(text.String(), limit)
-			split := slices.ContainsFunc(strings.Fields(strings.ReplaceAll(got, Ellipsis, " ")), func(word string) bool { return !slices.Contains(words, word) })
-			if split || len(got) > limit+len(Ellipsis)+1 {
+			split := slices.ContainsFunc(strings.Fields(strings.NewReplacer(strings.TrimSpace(CutMark), " ", Ellipsis, " ").Replace(got)), func(word string) bool { return !slices.Contains(words, word) })
+			if split || len(got) > max(limit, len(CutMark))+len(Ellipsis) {
 				t.Fatalf("%q within %d: got %q", text.String(), limit, got)
 			}
 		}

@@ -145,7 +145,7 @@ func textOf(content jsonl.Value) string {
 	if text := history.TextOf(content); text != "" || content.IsString() {
 		return text
 	}
-	return text.WordEnds(string(content.Raw()), history.MaxOutput)
+	return text.Ends(string(content.Raw()), history.MaxOutput)
 }
 
 func hasVerdict(entries []jsonl.Value, index int) bool {
@@ -220,6 +220,6 @@ func toolResult(entries []jsonl.Value, content jsonl.Value) history.Event {
 		for _, entry := range entries {
 			texts = append(texts, history.TextOf(entry.Get("result")))
 		}
-		return text.WordEnds(strings.Join(texts, "\n"), history.MaxOutput)
+		return text.Ends(strings.Join(texts, "\n"), history.MaxOutput)
 	}}
 }

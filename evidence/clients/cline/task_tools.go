@@ -69,7 +69,7 @@ func (c *entry) addOutput(piece string) {
 	}
 	c.output += "\n" + piece
 	if len(c.output) > history.MaxOutput {
-		c.output = text.WordEnds(c.output, history.MaxOutput/2)
+		c.output = text.Ends(c.output, history.MaxOutput/2)
 	}
 }
 

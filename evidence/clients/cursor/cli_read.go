@@ -58,7 +58,7 @@ func (c *conversation) readBlobStore(db *sqlite.DB) error {
 		if err := s.readMessages(archive[archiveMessages], false); err != nil {
 			return err
 		}
-		c.summaries = append(c.summaries, text.WordEnds(archive.text(archiveSummary), history.MaxOutput))
+		c.summaries = append(c.summaries, text.Ends(archive.text(archiveSummary), history.MaxOutput))
 	}
 	if err := s.readMessages(root[rootMessages], true); err != nil {
 		return err

@@ -147,5 +147,5 @@ func ReadOutput(root, name string) (string, error) {
 		input = io.MultiReader(io.NewSectionReader(file, 0, span), io.NewSectionReader(file, info.Size()-span, span))
 	}
 	content, err := io.ReadAll(io.LimitReader(input, 2*span))
-	return text.WordEnds(strings.ToValidUTF8(string(content), "\uFFFD"), span), err
+	return text.Ends(strings.ToValidUTF8(string(content), "\uFFFD"), span), err
 }

@@ -199,7 +199,7 @@ func attach(prompt *history.Event, attachment value) {
 		if !isNamed {
 			before += "\n\n"
 		}
-		prompt.Text = text.WordEnds(strings.TrimSpace(before+pasted+after), history.MaxOutput)
+		prompt.Text = text.Ends(strings.TrimSpace(before+pasted+after), history.MaxOutput)
 	}
 }
 
