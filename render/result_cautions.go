@@ -76,7 +76,7 @@ func carriedOn(successor recovery.Rival) string {
 }
 
 func mayResume(session history.Session) string {
-	return fmt.Sprintf("The %s session %s seems to be still open at its usage limit, and may continue by itself at the reset; the user should close it.", session.Client, session.ID)
+	return fmt.Sprintf("The %s session %s seems to be still open at its usage limit, and may continue by itself at the reset; it should be closed.", session.Client, session.ID)
 }
 
 func (w wording) threadWarnings() []string {
