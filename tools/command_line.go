@@ -5,6 +5,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/search"
 	"mcp-recover/schemas"
 )
 
@@ -18,7 +19,7 @@ func (s *Service) FindSessions(ctx context.Context, prefix string) []history.Ses
 
 // ReadWhole visits a thread's fragments of some kinds, or of every kind if there
 // are none, each whole and redacted. Unlike ReadEvidence it has no budget.
-func (s *Service) ReadWhole(ctx context.Context, args schemas.RecoverArgs, kinds []schemas.FragmentKind, visit recovery.Visit) error {
+func (s *Service) ReadWhole(ctx context.Context, args schemas.RecoverArgs, kinds []schemas.FragmentKind, visit search.Visit) error {
 	c, err := begin(s, args, args.Common, 0)
 	if err != nil {
 		return err

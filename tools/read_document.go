@@ -9,12 +9,12 @@ import (
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/notes"
-	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/search"
 	"mcp-recover/schemas"
 )
 
 // readDocument is read_evidence for a file of the workspace, or of the project's memory folder.
-func (s *Service) readDocument(ctx context.Context, c call, args schemas.ReadEvidenceArgs, visit recovery.Visit) error {
+func (s *Service) readDocument(ctx context.Context, c call, args schemas.ReadEvidenceArgs, visit search.Visit) error {
 	folder, path := s.locateDocument(c.workspace, args.Path)
 	home := c.workspace
 	if folder != home.Root {

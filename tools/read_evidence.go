@@ -9,6 +9,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -94,7 +95,7 @@ var quotedFields = map[string][]schemas.FragmentKind{
 	"conversation":         {schemas.FragmentPrompt, schemas.FragmentMessage, schemas.FragmentSummary},
 }
 
-func (s *Service) readThread(ctx context.Context, setting recovery.Setting, args schemas.ReadEvidenceArgs, visit recovery.Visit) (skipped []string, _ error) {
+func (s *Service) readThread(ctx context.Context, setting recovery.Setting, args schemas.ReadEvidenceArgs, visit search.Visit) (skipped []string, _ error) {
 	anchors, err := s.anchors(schemas.RecoverArgs{SessionID: args.SessionID, Transcript: args.Transcript})
 	if err != nil {
 		return nil, err
@@ -124,7 +125,7 @@ func (s *Service) readThread(ctx context.Context, setting recovery.Setting, args
 }
 
 // readField recovers the thread again, this time without a budget.
-func readField(ctx context.Context, setting recovery.Setting, anchors recovery.Anchors, field string, visit recovery.Visit) error {
+func readField(ctx context.Context, setting recovery.Setting, anchors recovery.Anchors, field string, visit search.Visit) error {
 	if _, known := render.Field(&schemas.Recovery{}, field); !known {
 		return fmt.Errorf("field: %.60q is not a field of recover_session's result, such as past.files; for a document use path", field)
 	}

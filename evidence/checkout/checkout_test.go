@@ -115,6 +115,10 @@ func TestWhatBecameOfAnEdit(t *testing.T) {
 			s.Create("moon.txt", "the moon is waxing\n")
 			s.run("sed -i 's/wax/wan/' moon.txt", func() { s.Write("moon.txt", "the moon is waning\n") })
 		}, wipe, "moon.txt missing lost"},
+		"thrown away, after it was removed": {func(s scene) {
+			s.edit()
+			s.git("rm -qf tide.go")
+		}, wipe, "tide.go reverted lost"},
 		"its commit was reset": {func(s scene) {
 			s.edit()
 			s.git("commit -qam Save")

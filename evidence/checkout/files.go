@@ -33,6 +33,8 @@ type File struct {
 	Elsewhere string
 	// OtherRoot is set if it lies in another repository than the thread's. Path is then absolute.
 	OtherRoot string
+	// ShowsEdits is true if nothing shows that its edits are absent.
+	ShowsEdits bool
 
 	modified  time.Time // as in decide.Sighting
 	isTracked bool
@@ -113,7 +115,7 @@ func (p *Placed) inspect(ctx context.Context, c *Checkout, edited []timeline.Fil
 	for _, s := range sightings {
 		if verdict := decide.JudgeFile(s, p.LastActive()); !verdict.Irrelevant {
 			isTracked := s.InHead || s.Deleted && s.Dirty || !s.Committed.IsZero()
-			list = append(list, File{File: s.File, FileVerdict: verdict, Elsewhere: s.Elsewhere, modified: s.Modified, isTracked: isTracked, isGone: !s.Exists})
+			list = append(list, File{File: s.File, FileVerdict: verdict, Elsewhere: s.Elsewhere, ShowsEdits: !s.LacksEdits(), modified: s.Modified, isTracked: isTracked, isGone: !s.Exists})
 		}
 	}
 	return list

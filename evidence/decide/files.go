@@ -49,7 +49,8 @@ func JudgeFile(s Sighting, stopped time.Time) FileVerdict {
 		verdict.State = schemas.FileMissing
 		verdict.Lost = true
 	}
-	verdict.Lost = verdict.Lost && !s.Deleted && !s.Incidental && !verdict.Irrelevant
+	isBack := writtenLater && s.InHead && !s.Dirty // as git has it, though the thread removed or moved it
+	verdict.Lost = verdict.Lost && (!s.Deleted || isBack) && !s.Incidental && !verdict.Irrelevant
 	return verdict
 }
 

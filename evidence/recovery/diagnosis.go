@@ -13,12 +13,12 @@ const diagnosedSessions = 20
 
 // Diagnose says where each client's history was looked for and how well it reads.
 func Diagnose(ctx context.Context, setting Setting) *schemas.Diagnosis {
-	s := newSearch(ctx, setting)
-	result := &schemas.Diagnosis{Notes: schemas.Notes{Root: s.Workspace.Root, Skipped: s.Problems}}
+	s := newLookup(ctx, setting)
+	result := &schemas.Diagnosis{Notes: schemas.Notes{Root: s.Workspace.Root, Skipped: s.problems}}
 	result.Git, _ = s.Env.Program("git")
-	scope := s.Scope()
-	for i, listing := range s.Catalog.List(ctx, "", history.Scope{}).Listings {
-		store := s.Catalog.Stores[i]
+	scope := s.scope()
+	for i, listing := range s.catalog.List(ctx, "", history.Scope{}).Listings {
+		store := s.catalog.Stores[i]
 		health := schemas.ClientHealth{
 			Client: store.Client(), Looked: listing.Root, Foreign: store.Foreign,
 			Installed: listing.Installed, Sessions: len(listing.Sessions), Problems: listing.Problems,

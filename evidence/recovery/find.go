@@ -16,7 +16,7 @@ func Find(ctx context.Context, setting Setting, prefix string) []history.Session
 		found = catalog.List(ctx, "", history.Scope{IDPrefix: prefix})
 	}
 	if len(found.Entries) == 0 && prefix != "" {
-		found = catalog.ByTitle(ctx, "", prefix)
+		found = catalog.ByName(ctx, "", prefix)
 	}
 	sessions := make([]history.Session, len(found.Entries))
 	for i, entry := range found.Entries {
@@ -26,4 +26,21 @@ func Find(ctx context.Context, setting Setting, prefix string) []history.Session
 		}
 	}
 	return sessions
+}
+
+// Open finds the session that anchors name, or else the caller's own, for reading by fragment.
+func Open(ctx context.Context, setting Setting, anchors Anchors) (search.Chain, error) {
+	s := newLookup(ctx, setting)
+	if !anchors.NamesOne() {
+		own, err := s.findOwn(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return own.Chain, nil
+	}
+	entry, err := s.find(ctx, anchors).One(anchors.SessionID)
+	if err != nil {
+		return nil, err
+	}
+	return s.catalog.Read(ctx, entry, "").Chain, nil
 }

@@ -48,29 +48,12 @@ type Findings struct {
 	Warnings  []string
 }
 
-// prefetch starts the slow look-ups, so that they run while history is read.
-func prefetch(s *Search) {
-	here := s.Checkouts.Here
-	for _, lookUp := range []func(){
-		func() { _, _ = here.Status() },
-		func() { _, _ = here.Head() },
-		func() { s.Machine.Writers(here.Root) },
-	} {
-		go func() {
-			// A panic is raised again in whoever asks for the result.
-			defer func() { _ = recover() }()
-			lookUp()
-		}()
-	}
-}
-
-// inspectThread inspects a thread.
-func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Witnesses) *Findings {
+func inspectThread(ctx context.Context, s *lookup, thread *Thread, witnesses Witnesses) *Findings {
 	f := &Findings{Thread: thread.Placed, Caller: callerIn(s, thread.Checkout)}
 	f.Files = thread.InspectFiles(ctx, witnesses.Include(schemas.EvidenceRepo))
 	place := thread.Checkout
 	if place == nil {
-		place = s.Checkouts.Here
+		place = s.checkouts.Here
 	} else {
 		f.lookAround(ctx, s, place, witnesses)
 	}
@@ -78,7 +61,7 @@ func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Wit
 		f.Scratch = inventory(thread.Placed)
 	}
 	if witnesses.Include(schemas.EvidenceTranscript) {
-		f.recogniseRestored(ctx, s)
+		f.recogniseRestored(ctx, s.Env)
 	}
 	f.Task = thread.CheckedTask(ctx, f.Files, f.Repository)
 	f.Images = imagesOf(thread.Placed)
@@ -87,22 +70,11 @@ func inspectThread(ctx context.Context, s *Search, thread *Thread, witnesses Wit
 	return f
 }
 
-// inspectOwn inspects only the files of the caller's own thread, and what can have made its checks stale.
-func inspectOwn(ctx context.Context, thread *Thread) *Findings {
-	f := &Findings{Thread: thread.Placed, Files: thread.InspectFiles(ctx, true)}
-	var repo *checkout.Repository
-	if thread.Checkout != nil && len(thread.Timeline.Runs) > 0 {
-		repo = thread.Checkout.InspectRepository(ctx, thread.Placed, checkout.Activity{MovedHead: true})
-	}
-	f.Task = thread.CheckedTask(ctx, f.Files, repo)
-	return f
-}
-
 // inspectWorkspace inspects the caller's workspace where there is no transcript to go by.
 // note may be nil.
-func inspectWorkspace(ctx context.Context, s *Search, witnesses Witnesses, note *notes.Note) *Findings {
+func inspectWorkspace(ctx context.Context, s *lookup, witnesses Witnesses, note *notes.Note) *Findings {
 	const recentCommits = 3
-	here := s.Checkouts.Here
+	here := s.checkouts.Here
 	f := &Findings{Caller: callerIn(s, here)}
 	f.lookAround(ctx, s, here, witnesses)
 	if note != nil {
@@ -124,7 +96,7 @@ func (f *Findings) HasTraces() bool {
 	return inGit || len(f.Notes) > 0
 }
 
-func (f *Findings) lookAround(ctx context.Context, s *Search, place *checkout.Checkout, witnesses Witnesses) {
+func (f *Findings) lookAround(ctx context.Context, s *lookup, place *checkout.Checkout, witnesses Witnesses) {
 	f.Instructions = instructions(s.Env, place, f.Thread)
 	if witnesses.Include(schemas.EvidenceRepo) {
 		f.Repository = place.InspectRepository(ctx, f.Thread, f.Caller)
@@ -134,12 +106,12 @@ func (f *Findings) lookAround(ctx context.Context, s *Search, place *checkout.Ch
 	}
 }
 
-func callerIn(s *Search, place *checkout.Checkout) checkout.Activity {
-	if s.Own == nil || s.Own.Checkout != place {
+func callerIn(s *lookup, place *checkout.Checkout) checkout.Activity {
+	if s.own == nil || s.own.Checkout != place {
 		return checkout.Activity{}
 	}
-	activity := checkout.Activity{Files: map[string]bool{}, MovedHead: s.Own.Timeline.MovedHead}
-	for _, file := range s.Own.Files {
+	activity := checkout.Activity{Files: map[string]bool{}, MovedHead: s.own.Timeline.MovedHead}
+	for _, file := range s.own.Files {
 		activity.Files[file.Path] = true
 	}
 	return activity

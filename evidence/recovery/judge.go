@@ -9,7 +9,7 @@ import (
 )
 
 // judge sets the findings against each other, and has the mode decided.
-func (r *Report) judge(s *Search) {
+func (r *Report) judge(s *lookup) {
 	r.OwnWork = r.ownWork(s)
 	r.Conflicts = conflictsOf(r.Findings)
 	if r.Thread == nil && (!r.HasTraces() || r.NamesOne() && r.Carried == nil || r.OwnWork == OwnIsMeant) {
@@ -30,16 +30,16 @@ func (r *Report) judge(s *Search) {
 	}
 }
 
-func (r *Report) ownWork(s *Search) OwnWork {
+func (r *Report) ownWork(s *lookup) OwnWork {
 	switch {
-	case s.Own == nil:
+	case s.own == nil:
 	case r.Thread == nil:
-		if s.NamesOwn(r.Anchors) || !r.NamesOne() && !s.Own.Task.EarlierCutAt().IsZero() {
+		if s.namesOwn(r.Anchors) || !r.NamesOne() && !s.own.Task.EarlierCutAt().IsZero() {
 			return OwnIsMeant
 		}
-	case s.Own.ID != r.Thread.ID && slices.Contains(s.Own.Sessions(), r.Thread.ID):
+	case s.own.ID != r.Thread.ID && slices.Contains(s.own.Sessions(), r.Thread.ID):
 		return OwnCarriesItOn
-	case s.OwnWasCutAfter(r.Thread.LastActive()):
+	case s.own.Task.EarlierCutAt().Time.After(r.Thread.LastActive()):
 		return OwnIsNewer
 	}
 	return OwnIsUnrelated

@@ -13,7 +13,7 @@ import (
 
 // noteToGoBy returns the recovery note that stands in for a transcript, or nil. That is the
 // one that the caller names, or else the workspace's, if its session is later than any here.
-func (s *Search) noteToGoBy(request Request, best *Candidate) *notes.Note {
+func (s *lookup) noteToGoBy(request Request, best *Candidate) *notes.Note {
 	if request.Transcript != "" && best == nil {
 		return notes.Open(s.Workspace, request.Transcript)
 	}
@@ -21,7 +21,7 @@ func (s *Search) noteToGoBy(request Request, best *Candidate) *notes.Note {
 	if isNarrowed || !request.Evidence.Include(schemas.EvidenceHandoffs) {
 		return nil
 	}
-	found, _ := s.Checkouts.Here.Notes() // inspecting the workspace names what could not be read
+	found, _ := s.checkouts.Here.Notes() // inspecting the workspace names what could not be read
 	at := slices.IndexFunc(found, func(note notes.Note) bool { return note.Saved != nil && !s.hasAsLateAs(note.Saved) })
 	if at < 0 {
 		return nil
@@ -30,7 +30,7 @@ func (s *Search) noteToGoBy(request Request, best *Candidate) *notes.Note {
 }
 
 // hasAsLateAs reports whether a note's own session was read, or later work.
-func (s *Search) hasAsLateAs(note *notes.Saved) bool {
+func (s *lookup) hasAsLateAs(note *notes.Saved) bool {
 	return slices.ContainsFunc(s.others, func(other *Candidate) bool {
 		active := other.Profile.LastActive.Truncate(time.Second) // as the note has it
 		return active.Equal(note.LastActive) || active.After(note.LastActive) && other.Profile.RealWork

@@ -63,17 +63,17 @@ const (
 func Recover(ctx context.Context, setting Setting, request Request) (*Report, error) {
 	ctx, release := context.WithCancel(ctx)
 	defer release()
-	s := newSearch(ctx, setting)
-	prefetch(s)
+	s := newLookup(ctx, setting)
+	s.prefetch()
 
 	var outcome Outcome
 	if request.Evidence.Include(schemas.EvidenceTranscript) || request.Evidence.Include(schemas.EvidenceTasks) {
-		outcome = s.Choose(ctx, request.Anchors)
+		outcome = s.choose(ctx, request.Anchors)
 	} else {
-		s.ReadNeighbours(ctx)
+		s.readNeighbours(ctx, "")
 	}
-	if request.EvenOwn && outcome.Best() == nil && s.NamesOwn(request.Anchors) {
-		outcome = s.ChooseOwn()
+	if request.EvenOwn && outcome.Best() == nil && s.namesOwn(request.Anchors) {
+		outcome = s.chooseOwn()
 	}
 
 	note := s.noteToGoBy(request, outcome.Best())
@@ -81,10 +81,10 @@ func Recover(ctx context.Context, setting Setting, request Request) (*Report, er
 		outcome = Outcome{}
 	}
 	if note != nil && request.Transcript != "" {
-		s.Problems = s.Catalog.Problems // that it is no client's file is no fault
+		s.problems = s.catalog.Problems // that it is no client's file is no fault
 	}
 
-	r := &Report{Request: request, Choice: outcome.Choice, At: s.Env.Now(), Root: s.Workspace.Root, Searched: s.Searched, Problems: s.Problems}
+	r := &Report{Request: request, Choice: outcome.Choice, At: s.Env.Now(), Root: s.Workspace.Root, Searched: s.searched, Problems: s.problems}
 	switch {
 	case outcome.Best() == nil:
 		r.Findings = inspectWorkspace(ctx, s, request.Evidence, note)
@@ -94,7 +94,7 @@ func Recover(ctx context.Context, setting Setting, request Request) (*Report, er
 	case outcome.Tied:
 		r.Decision.Mode = schemas.ModeOfferChoices
 	default:
-		thread := s.Load(ctx, outcome.Best())
+		thread := s.load(ctx, outcome.Best())
 		r.Findings = inspectThread(ctx, s, thread, request.Evidence)
 		r.Problems = slices.Concat(thread.Report.Problems, r.Skipped, r.Problems)
 		r.CarriedOnBy = s.carriedOnBy(ctx, thread, request.Anchors)

@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/decide"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/schemas"
@@ -31,10 +32,10 @@ type Rival struct {
 	LastAction *timeline.Call
 }
 
-func (s *Search) rivalOf(thread *Thread) Rival {
+func (s *lookup) rivalOf(thread *Thread) Rival {
 	t := thread.Task
 	rival := Rival{
-		Session: thread.Session, Confidence: schemas.LevelLow, Live: s.ActivityOf(thread).Status, LastActive: thread.LastActive(),
+		Session: thread.Session, Confidence: schemas.LevelLow, Live: s.activityOf(thread).Status, LastActive: thread.LastActive(),
 		Placement: thread.Placement, Goal: t.Goal, Cause: t.Ending.Cause, Stage: t.Stage(), Start: t.Start(), LastAction: t.LastAction(),
 	}
 	if thread.Placement == decide.Worktree {
@@ -43,10 +44,10 @@ func (s *Search) rivalOf(thread *Thread) Rival {
 	return rival
 }
 
-func (r *Report) addRivals(ctx context.Context, s *Search, outcome Outcome) {
+func (r *Report) addRivals(ctx context.Context, s *lookup, outcome Outcome) {
 	load := func(rank decide.Rank) Rival {
 		candidate := outcome.Candidates[rank.Index]
-		rival := s.rivalOf(s.Load(ctx, candidate))
+		rival := s.rivalOf(s.load(ctx, candidate))
 		rival.Signals = rank.Signals
 		rival.DirtyFiles = candidate.Profile.Dirty
 		return rival
@@ -69,18 +70,18 @@ func (r *Report) addRivals(ctx context.Context, s *Search, outcome Outcome) {
 }
 
 // carriedOnBy finds the later sessions that took a thread over. Without anchors such a session would have been chosen in its place.
-func (s *Search) carriedOnBy(ctx context.Context, thread *Thread, anchors Anchors) []Rival {
-	if anchors == (Anchors{}) || thread.Checkout != s.Checkouts.Here {
+func (s *lookup) carriedOnBy(ctx context.Context, thread *Thread, anchors Anchors) []Rival {
+	if anchors == (Anchors{}) || thread.Checkout != s.checkouts.Here {
 		return nil
 	}
-	later := since(s.Catalog.List(ctx, "", s.Scope()).Entries, thread.LastActive())
+	later := since(s.list(ctx, "").Entries, thread.LastActive())
 	var successors []Rival
-	for _, entry := range slices.Backward(suspects(ctx, later, thread.ID)) {
-		isOwn := s.Own != nil && s.Own.ID == entry.ID
+	for _, entry := range slices.Backward(search.MaySucceed(ctx, later, thread.ID)) {
+		isOwn := s.own != nil && s.own.ID == entry.ID
 		if isOwn || len(successors) == maxSuccessors || ctx.Err() != nil {
 			continue
 		}
-		other := s.Read(ctx, entry, "")
+		other := s.read(ctx, entry, "")
 		if other.LastActive().After(thread.LastActive()) && slices.Contains(other.Sessions(), thread.ID) && !slices.Contains(other.Report.Bases, thread.ID) {
 			successors = append(successors, s.rivalOf(other))
 		}

@@ -62,7 +62,7 @@ func NewCatalog(env host.Env, otherHomes []string) *Catalog {
 	for _, dir := range otherHomes {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			c.Problems = append(c.Problems, "--history "+dir+": no such folder")
-		} else if host.Resolve(dir) != host.Resolve(env.Home) {
+		} else if files.Resolve(dir) != files.Resolve(env.Home) {
 			c.add(history.Home{Dir: dir, Foreign: true, Env: env})
 		}
 	}
@@ -114,21 +114,22 @@ func (c *Catalog) List(ctx context.Context, client schemas.Client, scope history
 	return found
 }
 
-// Others returns the sessions of this machine's home that a listing left out of scope. scope is safe for
-// concurrent use, and wanted has the last word: each store gets one, and asks it about its latest sessions first.
-func (c *Catalog) Others(ctx context.Context, found Found, scope history.Scope, wanted func() func(dir string) bool) []Entry {
+// Others returns the sessions of this machine's home that a listing left out of scope. scope is safe
+// for concurrent use, and wanted has the last word: it is asked about each client's latest sessions first.
+func (c *Catalog) Others(ctx context.Context, found Found, scope history.Scope, wanted func(client schemas.Client, dir string) bool) []Entry {
 	var entries []Entry
 	for i, listing := range found.Listings {
 		store := c.Stores[i]
+		isWanted := func(dir string) bool { return scope.AdmitsDir(dir) && wanted(store.Client(), dir) }
 		var sessions []history.Session
-		switch isWanted := wanted(); {
+		switch {
 		case store.Foreign || !listing.Installed:
 		case listing.Others != nil:
-			sessions = listing.Others(scope.Since, func(dir string) bool { return scope.AdmitsDir(dir) && isWanted(dir) })
+			sessions = listing.Others(scope.Since, isWanted)
 		default:
 			sessions = store.find(ctx, scope).Sessions
 			slices.SortStableFunc(sessions, func(a, b history.Session) int { return b.Modified.Compare(a.Modified) })
-			sessions = slices.DeleteFunc(sessions, func(session history.Session) bool { return !scope.AdmitsDir(session.Dir) || !isWanted(session.Dir) })
+			sessions = slices.DeleteFunc(sessions, func(session history.Session) bool { return !isWanted(session.Dir) })
 		}
 		for _, session := range sessions {
 			if !session.Expired && !session.Modified.Before(scope.Since) {
@@ -173,20 +174,15 @@ func (c *Catalog) ByID(ctx context.Context, client schemas.Client, id string) Fo
 	return found
 }
 
-// ByName is ByID for what a person typed, which may also be a session's title.
+// ByName is ByID for what a person typed, which may also be a session's title in any letter case.
 func (c *Catalog) ByName(ctx context.Context, client schemas.Client, name string) Found {
 	if history.ValidID(name) {
 		if found := c.ByID(ctx, client, name); len(found.Entries) > 0 {
 			return found
 		}
 	}
-	return c.ByTitle(ctx, client, name)
-}
-
-// ByTitle finds the sessions of any project that bear a title, in any letter case.
-func (c *Catalog) ByTitle(ctx context.Context, client schemas.Client, title string) Found {
 	found := c.List(ctx, client, history.Scope{})
-	found.Entries = slices.DeleteFunc(found.Entries, func(entry Entry) bool { return !strings.EqualFold(entry.Titled(ctx).Title, title) })
+	found.Entries = slices.DeleteFunc(found.Entries, func(entry Entry) bool { return !strings.EqualFold(entry.Titled(ctx).Title, name) })
 	return found
 }
 

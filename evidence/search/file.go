@@ -8,7 +8,6 @@ import (
 
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/schemas"
@@ -24,7 +23,7 @@ func (c *Catalog) InFile(ctx context.Context, path, idPrefix string) Found {
 		return found
 	}
 	listed := source.Find(ctx, history.Scope{IDPrefix: sessions[0].ID}).Sessions
-	isLocal := slices.ContainsFunc(listed, func(session history.Session) bool { return host.Resolve(session.Path) == host.Resolve(path) })
+	isLocal := slices.ContainsFunc(listed, func(session history.Session) bool { return files.Resolve(session.Path) == files.Resolve(path) })
 	for _, session := range sessions {
 		if len(sessions) == 1 || strings.HasPrefix(session.ID, idPrefix) {
 			found.Entries = append(found.Entries, Entry{session, Store{source, !isLocal}})

@@ -11,17 +11,20 @@ import (
 	"mcp-recover/schemas"
 )
 
+const (
+	neighbours     = 2  // on each side
+	neighbourReach = 12 // in events, of which many have no text
+	neighbourBytes = 400
+)
+
 // Visit receives fragments until it returns false.
 type Visit = func(schemas.Fragment) bool
 
-func each(ctx context.Context, chain Chain, visit func(*history.Event, timeline.Moment) bool) {
-	if len(chain) == 0 {
-		return
-	}
+func (c Chain) each(ctx context.Context, visit func(*history.Event, timeline.Moment) bool) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	wantsMore := true
-	chain.Replay(ctx, func(event *history.Event, at timeline.Moment) {
+	c.Replay(ctx, func(event *history.Event, at timeline.Moment) {
 		if wantsMore && !visit(event, at) {
 			wantsMore = false
 			stop()
@@ -29,10 +32,10 @@ func each(ctx context.Context, chain Chain, visit func(*history.Event, timeline.
 	})
 }
 
-// AllFragments visits every fragment of some kinds, or of every kind if there are none.
-func AllFragments(ctx context.Context, chain Chain, kinds []schemas.FragmentKind, visit Visit) {
+// OfKinds visits every fragment of some kinds, or of every kind if there are none.
+func (c Chain) OfKinds(ctx context.Context, kinds []schemas.FragmentKind, visit Visit) {
 	wants := func(kind schemas.FragmentKind) bool { return len(kinds) == 0 || slices.Contains(kinds, kind) }
-	each(ctx, chain, func(event *history.Event, at timeline.Moment) bool {
+	c.each(ctx, func(event *history.Event, at timeline.Moment) bool {
 		if event.Kind == history.Result && !wants(schemas.FragmentOutput) {
 			return true // without decoding it
 		}
@@ -41,11 +44,11 @@ func AllFragments(ctx context.Context, chain Chain, kinds []schemas.FragmentKind
 	})
 }
 
-// SearchFragments visits the lines that hold query, in any letter case. They are matched
+// Search visits the lines that hold query, in any letter case. They are matched
 // after redaction, so that a search cannot be used to guess a secret.
-func SearchFragments(ctx context.Context, chain Chain, query string, redact func(string) string, visit Visit) {
+func (c Chain) Search(ctx context.Context, query string, redact func(string) string, visit Visit) {
 	query = strings.ToLower(query)
-	AllFragments(ctx, chain, nil, func(fragment schemas.Fragment) bool {
+	c.OfKinds(ctx, nil, func(fragment schemas.Fragment) bool {
 		if !strings.Contains(strings.ToLower(fragment.Text), query) {
 			return true
 		}
@@ -76,4 +79,43 @@ func matchingLines(content, query string) string {
 		from = end
 	}
 	return strings.Join(windows, "\n"+text.Ellipsis+"\n")
+}
+
+// Around visits the event at a ref in full, with its result if it is a call, and the start of its neighbours.
+func (c Chain) Around(ctx context.Context, ref timeline.Ref, visit Visit) {
+	var before []schemas.Fragment
+	awaited := "" // the id of the call whose result is still to come
+	shownAfter := 0
+	c.each(ctx, func(event *history.Event, at timeline.Moment) bool {
+		distance, isSameConversation := ref.Distance(at)
+		isAnswer := awaited != "" && event.Kind == history.Result && event.ID == awaited
+		if !isSameConversation || distance < -neighbourReach {
+			return true
+		}
+		if !isAnswer && (distance > neighbourReach || shownAfter == neighbours) {
+			return awaited != ""
+		}
+		fragment := fragmentOf(event, at)
+		switch {
+		case distance == 0:
+			for _, earlier := range before[max(len(before)-neighbours, 0):] {
+				visit(earlier)
+			}
+			if event.Kind == history.Call {
+				awaited = event.ID
+			}
+		case isAnswer:
+			if event.Status != history.Background {
+				awaited = ""
+			}
+		case fragment.Text != "":
+			fragment.Text = text.Clip(fragment.Text, neighbourBytes)
+			if distance < 0 {
+				before = append(before, fragment)
+				return true
+			}
+			shownAfter++
+		}
+		return fragment.Text == "" || visit(fragment)
+	})
 }

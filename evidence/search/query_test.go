@@ -95,6 +95,19 @@ func TestTheSieve(t *testing.T) {
 	}
 }
 
+func TestOnlyASessionThatNamesThisProgramMayBeASuccessor(t *testing.T) {
+	for content, want := range map[string]bool{
+		`"Handover by mcp-recover from codex session 5a3f-1c."`:     true,
+		`"mcp__r__recover_session" "{\"session_id\": \"5a3f-1c\"}"`: true,
+		`"forked_from_id":"5a3f-1c"`:                                false,
+		`"recover_session"`:                                         false,
+	} {
+		if got := len(MaySucceed(t.Context(), []Entry{logEntry(t, "a.jsonl", content)}, "5a3f-1c")) == 1; got != want {
+			t.Errorf("%s: got %t", content, got)
+		}
+	}
+}
+
 // asciiJSON writes a string as Python does by default.
 func asciiJSON(said string) string {
 	encoded, _ := json.Marshal(said)

@@ -33,12 +33,35 @@ func (q Query) MayMatch(ctx context.Context, entries []Entry) []Entry {
 	if q.phrase == "" {
 		return entries
 	}
+	return sift(ctx, entries, func(entry Entry) sieve {
+		title := strings.ToLower(entry.Titled(ctx).Title)
+		s := sieve{spare: len(q.words) - q.wordsNeeded()}
+		for _, word := range q.words {
+			if needles := needlesOf(word); needles != nil && !strings.Contains(title, word) {
+				s.missing = append(s.missing, needles)
+			}
+		}
+		return s
+	})
+}
+
+// MaySucceed leaves out the sessions whose bytes show that they have not taken over from the one with
+// this id. A successor names both it and this program or its tool, which a fork need not.
+func MaySucceed(ctx context.Context, entries []Entry, sessionID string) []Entry {
+	others := slices.DeleteFunc(slices.Clone(entries), func(entry Entry) bool { return entry.ID == sessionID })
+	return sift(ctx, others, func(Entry) sieve {
+		return sieve{missing: [][]needle{{newNeedle(sessionID)}, {newNeedle("mcp-recover"), newNeedle("recover_session")}}}
+	})
+}
+
+func sift(ctx context.Context, entries []Entry, sieveFor func(Entry) sieve) []Entry {
 	mayMatch := make([]bool, len(entries))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, entry := range entries {
 		group.Go(func() error {
-			mayMatch[i] = ctx.Err() == nil && q.mayBeIn(entry.Titled(ctx))
+			s := sieveFor(entry)
+			mayMatch[i] = ctx.Err() == nil && s.passesSession(entry)
 			return nil
 		})
 	}
@@ -52,13 +75,13 @@ func (q Query) MayMatch(ctx context.Context, entries []Entry) []Entry {
 	return kept
 }
 
-func (q Query) mayBeIn(entry Entry) bool {
-	s := sieve{spare: len(q.words) - q.wordsNeeded()}
-	for _, word := range q.words {
-		if needles := needlesOf(word); needles != nil && !strings.Contains(strings.ToLower(entry.Title), word) {
-			s.missing = append(s.missing, needles)
-		}
-	}
+// sieve looks for words in the files of one session.
+type sieve struct {
+	missing [][]needle // for each word not yet seen, its spellings
+	spare   int        // how many may stay missing
+}
+
+func (s *sieve) passesSession(entry Entry) bool {
 	for _, path := range append([]string{entry.Path}, entry.Parts...) {
 		// A database or a compressed log does not hold its text as it is.
 		folder, isLog := strings.CutSuffix(path, logSuffix)
@@ -67,12 +90,6 @@ func (q Query) mayBeIn(entry Entry) bool {
 		}
 	}
 	return false
-}
-
-// sieve looks for words in the files of one session.
-type sieve struct {
-	missing [][]needle // for each word not yet seen, its spellings
-	spare   int        // how many may stay missing
 }
 
 // passesFolder looks where clients keep a session's subagents and long outputs: in a folder named like its log.

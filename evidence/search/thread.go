@@ -71,3 +71,11 @@ func (c *Catalog) record(ctx context.Context, chain Chain, queryText string, obs
 	}, recorder.EnterSession)
 	return thread
 }
+
+// Observe shows an observer the events of a thread that has been read.
+func (t *Thread) Observe(ctx context.Context, observer timeline.Observer) {
+	defer func() { _ = recover() }() // the first reading has reported a reader's fault
+	recorder := timeline.NewRecorder(t.Dir)
+	recorder.Observer = observer
+	t.Chain.replay(ctx, recorder.Add, recorder.EnterSession)
+}

@@ -15,6 +15,8 @@ const (
 	// Once no older thread can be a rival, a few more are read to find work that was left unfinished.
 	unfinishedReach = 7 * 24 * time.Hour
 	unfinishedReads = 8
+	// greetingReach is how old unfinished work can be for a new session to be told of it unasked.
+	greetingReach = 48 * time.Hour
 )
 
 // Anchors are what the caller knows of the thread.
@@ -43,16 +45,16 @@ func (o Outcome) Best() *Candidate {
 	return o.Candidates[o.Ranks[0].Index]
 }
 
-// Find lists the sessions that anchors admit, the latest first.
-func (s *Search) Find(ctx context.Context, anchors Anchors) search.Found {
+// find lists the sessions that anchors admit, the latest first.
+func (s *lookup) find(ctx context.Context, anchors Anchors) search.Found {
 	var found search.Found
 	switch {
 	case anchors.Transcript != "":
-		found = s.Catalog.InFile(ctx, anchors.Transcript, anchors.SessionID)
+		found = s.catalog.InFile(ctx, anchors.Transcript, anchors.SessionID)
 	case anchors.SessionID != "":
-		found = s.Catalog.ByName(ctx, anchors.Client, anchors.SessionID)
+		found = s.catalog.ByName(ctx, anchors.Client, anchors.SessionID)
 	default:
-		found = s.Catalog.List(ctx, anchors.Client, s.Scope())
+		found = s.list(ctx, anchors.Client)
 	}
 	found.Entries = since(found.Entries, anchors.Since)
 	return found
@@ -62,48 +64,56 @@ func since(entries []search.Entry, earliest time.Time) []search.Entry {
 	return slices.DeleteFunc(slices.Clone(entries), func(entry search.Entry) bool { return entry.Modified.Before(earliest) })
 }
 
-// Choose reads sessions, the latest first, until no older one could be a rival.
-func (s *Search) Choose(ctx context.Context, anchors Anchors) Outcome {
-	found := s.Find(ctx, anchors)
-	s.Searched = append(s.Searched, found.Searched...)
-	s.Problems = append(s.Problems, found.Problems...)
+// choose reads sessions, the latest first, until no older one could be a rival.
+func (s *lookup) choose(ctx context.Context, anchors Anchors) Outcome {
+	found := s.find(ctx, anchors)
+	s.searched = append(s.searched, found.Searched...)
+	s.problems = append(s.problems, found.Problems...)
 	isNamed := anchors.NamesOne() && (len(found.Entries) == 1 || anchors.SessionID != "")
-	if isNamed || anchors.Query != "" {
-		s.readAll(ctx, found.Entries, anchors, isNamed)
-	} else {
-		s.readUntilSettled(ctx, found.Entries, anchors)
-	}
+	s.readLikely(ctx, found.Entries, anchors, isNamed)
 	if !anchors.NamesOne() {
 		s.readMissingFolders(ctx, found, anchors)
 	}
-	if anchors.NamesOne() || anchors.Client != "" || !anchors.Since.IsZero() {
-		s.ReadNeighbours(ctx)
-	} else {
-		s.readNeighbours(ctx, found.Entries)
-	}
+	s.readNeighbours(ctx, "")
 	candidates := s.eligible()
 	anchoring := decide.Anchoring{Named: isNamed, HasQuery: anchors.Query != ""}
-	if s.Own != nil {
-		anchoring.OwnCutAt = s.Own.Task.EarlierCutAt().Time
+	if s.own != nil {
+		anchoring.OwnCutAt = s.own.Task.EarlierCutAt().Time
 	}
 	return Outcome{decide.Choose(profilesOf(candidates), anchoring), candidates}
 }
 
-// ChooseOwn makes the caller's own thread the one chosen.
-func (s *Search) ChooseOwn() Outcome {
-	own := candidateOf(s.Own)
-	own.thread = s.Own
+// Interrupted returns recent unfinished work in the workspace that no client is still doing, or nil.
+func Interrupted(ctx context.Context, setting Setting) *Candidate {
+	s := newLookup(ctx, setting)
+	best := s.choose(ctx, Anchors{Since: s.Env.Now().Add(-greetingReach)}).Best()
+	if best == nil {
+		return nil
+	}
+	profile := best.Profile
+	wasInterrupted := profile.UsedTools && profile.Cause != schemas.CauseNone && profile.Placement != decide.Worktree
+	if !wasInterrupted || s.isAtWork(best) {
+		return nil
+	}
+	return best
+}
+
+// chooseOwn makes the caller's own thread the one chosen.
+func (s *lookup) chooseOwn() Outcome {
+	own := candidateOf(s.own)
+	own.thread = s.own
 	return Outcome{decide.Choose([]*decide.Profile{&own.Profile}, decide.Anchoring{Named: true}), []*Candidate{own}}
 }
 
-func (s *Search) readAll(ctx context.Context, entries []search.Entry, anchors Anchors, isNamed bool) {
-	for _, entry := range entries {
-		s.consider(ctx, entry, anchors, isNamed)
+// readLikely reads all that a name or a query admits, and else as many as it takes to settle the choice.
+// People's sessions come first, so that no number of scripted ones can bury them.
+func (s *lookup) readLikely(ctx context.Context, entries []search.Entry, anchors Anchors, isNamed bool) {
+	if isNamed || anchors.Query != "" {
+		for _, entry := range entries {
+			s.consider(ctx, entry, anchors, isNamed)
+		}
+		return
 	}
-}
-
-// readUntilSettled takes people's sessions first, so that no number of scripted ones can bury them.
-func (s *Search) readUntilSettled(ctx context.Context, entries []search.Entry, anchors Anchors) {
 	unread := 0
 	extraReads := 0
 	var ranking decide.Ranking
@@ -130,27 +140,27 @@ func (s *Search) readUntilSettled(ctx context.Context, entries []search.Entry, a
 		}
 	}
 	if unread > 0 {
-		s.Searched = append(s.Searched, fmt.Sprintf("%d less likely session(s) were not read", unread))
+		s.searched = append(s.searched, fmt.Sprintf("%d less likely session(s) were not read", unread))
 	}
 }
 
-func (s *Search) consider(ctx context.Context, entry search.Entry, anchors Anchors, isNamed bool) {
+func (s *lookup) consider(ctx context.Context, entry search.Entry, anchors Anchors, isNamed bool) {
 	isPartOfOther := slices.ContainsFunc(s.others, func(other *Candidate) bool { return other.isEligible && slices.Contains(other.sessions, entry.ID) })
 	if ctx.Err() != nil || isPartOfOther || s.hasRead(entry.ID) {
 		return
 	}
-	thread := s.Read(ctx, entry, anchors.Query)
+	thread := s.read(ctx, entry, anchors.Query)
 	if !isNamed && !thread.BelongsHere() && !s.isOwn(thread) {
 		return
 	}
 	if candidate := s.remember(thread); candidate != nil {
 		candidate.isEligible = thread.Task.HasEvidence() && !thread.LastActive().Before(anchors.Since)
-		s.Problems = append(s.Problems, thread.Report.Problems...)
+		s.problems = append(s.problems, thread.Report.Problems...)
 	}
 }
 
 // eligible returns the candidates, without those that a later one carries on.
-func (s *Search) eligible() []*Candidate {
+func (s *lookup) eligible() []*Candidate {
 	heirs := map[string]*Candidate{}
 	for _, heir := range s.others {
 		for _, id := range heir.sessions {

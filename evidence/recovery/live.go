@@ -15,7 +15,7 @@ import (
 	"mcp-recover/schemas"
 )
 
-func (f *Findings) addLiveness(ctx context.Context, s *Search, place *checkout.Checkout) {
+func (f *Findings) addLiveness(ctx context.Context, s *lookup, place *checkout.Checkout) {
 	scene := liveness.Scene{Root: place.Root, CallersFiles: f.Caller.Files}
 	status, _ := place.Status()
 	for _, change := range status.Changes {
@@ -39,7 +39,11 @@ func (f *Findings) addLiveness(ctx context.Context, s *Search, place *checkout.C
 		sourceID = f.Thread.ID
 		conversation = f.judgeConversation(s, &scene)
 	}
-	for _, other := range s.AtWork(place.Root, sourceID) {
+	for _, other := range s.others {
+		mayBeWorking := other.MidTurn || slices.Contains(s.openIDs(), other.ID)
+		if other.ID == sourceID || other.Profile.Checkout != place.Root || !mayBeWorking || !s.isAtWork(other) {
+			continue
+		}
 		if !f.isApartFrom(other) {
 			scene.Busy = append(scene.Busy, fmt.Sprintf("another agent is at work here (%s session %s)", other.Client, other.ID))
 			continue
@@ -60,7 +64,7 @@ func (f *Findings) isApartFrom(other *Candidate) bool {
 }
 
 // judgeConversation also tells the scene what the thread may have left running.
-func (f *Findings) judgeConversation(s *Search, scene *liveness.Scene) schemas.Activity {
+func (f *Findings) judgeConversation(s *lookup, scene *liveness.Scene) schemas.Activity {
 	presence := f.Thread.Presence(s.Machine)
 	scene.StoppedAt = f.Thread.LastActive()
 	scene.Unanswered, scene.Background = f.Task.Unended()
