@@ -2,6 +2,7 @@ package render
 
 import (
 	"slices"
+	"strings"
 
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/evidence/timeline"
@@ -130,7 +131,7 @@ func (w wording) source() *schemas.Source {
 	thread := w.Thread
 	source := &schemas.Source{
 		Client: thread.Client, SessionID: thread.ID, Title: thread.Title, Transcript: thread.Path, SessionCwd: thread.Dir,
-		Scratch: w.Scratch, LastActivityAt: schemas.Timestamp(thread.LastActive()), ResumeCommand: If(!thread.Store.Foreign, thread.Resume),
+		Scratch: w.Scratch, LastActivityAt: schemas.Timestamp(thread.LastActive()), ResumeCommand: If(!thread.Store.Foreign, strings.Join(thread.Resume, " ")),
 	}
 	if thread.Checkout != nil {
 		source.Workspace = thread.Checkout.Root

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"mcp-recover/cmd/mcp-recover/launch"
 	"mcp-recover/cmd/mcp-recover/terminal"
@@ -102,7 +103,7 @@ func (o offer) remarks(v terminal.View) string {
 	page := v.NewPage()
 	if len(o.named) > 0 && o.named[0].reopens != nil {
 		page.Say(terminal.Plain, o.named[0].client.Title+" can also reopen the whole conversation:")
-		page.Indent("  ", terminal.Text{Words: o.named[0].reopens.Resume, Style: terminal.Accent, Whole: true})
+		page.Indent("  ", terminal.Text{Words: strings.Join(o.named[0].reopens.Resume, " "), Style: terminal.Accent, Whole: true})
 	}
 	return o.quotaWarning(v) + page.String()
 }

@@ -72,7 +72,7 @@ type Session struct {
 	Parts    []string  // other files of the same thread, for the source's own use
 	Dir      string    // the launch folder, as recorded; if it moved or was resumed elsewhere, the latest one in scope
 	Modified time.Time // no earlier than the thread's last event
-	Resume   string    // the command that reopens it in its own client
+	Resume   []string  // the words of the command that reopens it in its own client
 	Expired  bool      // only the client's prompt log still knows it
 	// Subagents are the transcripts of its children that the listing met among the sessions.
 	Subagents []string

@@ -22,7 +22,7 @@ func Find(ctx context.Context, setting Setting, prefix string) []history.Session
 	for i, entry := range found.Entries {
 		sessions[i] = entry.Session
 		if entry.Store.Foreign {
-			sessions[i].Resume = ""
+			sessions[i].Resume = nil
 		}
 	}
 	return sessions

@@ -45,12 +45,12 @@ type Opening struct {
 
 // CanReopen reports whether the client's program can reopen a session.
 func (c Installed) CanReopen(session history.Session) bool {
-	return session.Client == c.ID && !session.Expired && strings.HasPrefix(session.Resume, c.Start.Program+" ")
+	return session.Client == c.ID && !session.Expired && len(session.Resume) > 0 && session.Resume[0] == c.Start.Program
 }
 
 // Reopen makes the opening that of a session which the client CanReopen.
 func (o *Opening) Reopen(session history.Session) {
-	o.resume = strings.Fields(session.Resume)[1:]
+	o.resume = session.Resume[1:]
 	// A client looks for a session among those of the folder that it is started in.
 	if info, err := os.Stat(session.Dir); err == nil && info.IsDir() {
 		o.Dir = session.Dir

@@ -225,7 +225,7 @@ func TestACoworkSession(t *testing.T) {
 		folder + ".json": `{"title":"Rows","userSelectedFolders":["/srv/orchard"]}`,
 		folder + "/.claude/projects/-sessions-calm/abcd.jsonl": transcript("abcd", user("Prune", inside), write+","+inside),
 	}
-	if found := findIn(t, files.Home(t), clienttest.Dir); len(found) != 1 || found[0].Title != "Rows" || found[0].Resume != "" {
+	if found := findIn(t, files.Home(t), clienttest.Dir); len(found) != 1 || found[0].Title != "Rows" || found[0].Resume != nil {
 		t.Errorf("found %+v", found)
 	}
 	readFiles(t, files).Want(t, "prompt: Prune", "edit: write rows.md (→x)")

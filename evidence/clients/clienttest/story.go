@@ -122,7 +122,7 @@ func (c Client) keepsDetails(t *testing.T) {
 	if session.Client != source.Client() || session.ID != c.ID || session.Dir != Dir {
 		t.Errorf("session = %+v", session)
 	}
-	if !c.lacks(Resume) && !strings.Contains(session.Resume, c.ID) {
+	if !c.lacks(Resume) && !strings.Contains(strings.Join(session.Resume, " "), c.ID) {
 		t.Errorf("Resume = %q, which does not name the session", session.Resume)
 	}
 	events := Read(t, source, session).Events

@@ -23,7 +23,7 @@ func (s sparse) Find(ctx context.Context, scope history.Scope) history.Listing {
 	listing := s.Source.Find(ctx, scope)
 	for i := range listing.Sessions {
 		listing.Sessions[i].Client = s.Client()
-		listing.Sessions[i].Resume = ""
+		listing.Sessions[i].Resume = nil
 	}
 	return listing
 }

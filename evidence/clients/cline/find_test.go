@@ -36,7 +36,7 @@ func TestAForeignHomeIsSearchedInEverySystemsLayout(t *testing.T) {
 		home := taskIn(root).Home(t)
 		home.Foreign = true
 		listing := open(home).Find(t.Context(), history.Scope{})
-		if len(listing.Sessions) != 1 || listing.Sessions[0].Resume != "" || listing.Root != filepath.Join(home.Dir, root) {
+		if len(listing.Sessions) != 1 || listing.Sessions[0].Resume != nil || listing.Root != filepath.Join(home.Dir, root) {
 			t.Errorf("%s: listing = %+v", root, listing)
 		}
 	}

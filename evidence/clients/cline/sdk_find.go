@@ -72,7 +72,7 @@ func sessionAt(messages, id string) history.Session {
 		Path:       messages,
 		Dir:        manifest.Get("cwd").Text(),
 		Modified:   lastWritten(messages),
-		Resume:     programName + " --id " + id,
+		Resume:     []string{programName, "--id", id},
 		Unattended: interactive.Exists() && !interactive.Bool() || manifest.Get("metadata", "sessionHistoryOrigin", "mode").Is("automation"),
 	}
 	// Until the user names it, its title is the start of the prompt.

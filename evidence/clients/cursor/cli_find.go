@@ -37,7 +37,7 @@ func (f *finder) addStores(folder string, isProject bool) {
 			return
 		}
 		if isProject {
-			chat.Resume = "cursor-agent --resume " + id
+			chat.Resume = []string{"cursor-agent", "--resume", id}
 		}
 		chats = append(chats, chat)
 	}

@@ -226,7 +226,7 @@ func TestAnExpiredSessionKeepsItsPrompts(t *testing.T) {
 	session, r := read(t, clienttest.Files{project + "logs.json": `[
 		{"sessionId":"abcd1234-1","message":"Goal","timestamp":"2025-03-01T08:00:00Z"},
 		{"sessionId":"abcd1234-1","message":"/quit"}, {"sessionId":"other","message":"Else"}]`})
-	if r.Want(t, "prompt: Goal"); !session.Expired || session.Resume != "" {
+	if r.Want(t, "prompt: Goal"); !session.Expired || session.Resume != nil {
 		t.Errorf("session = %+v", session)
 	}
 }

@@ -226,7 +226,7 @@ func (l *Logs) sessionOf(header Header) history.Session {
 	session.Client = l.Name
 	session.Title = Title(session.Title)
 	if l.Resume != "" && !header.NoResume {
-		session.Resume = l.Resume + session.ID
+		session.Resume = strings.Fields(l.Resume + session.ID)
 	}
 	return session
 }

@@ -29,7 +29,7 @@ func TestKiloHasItsOwnDatabases(t *testing.T) {
 	for _, file := range []string{"kilo-dev.db", "opencode-dev.db", "mine.db"} {
 		home := kiloStory(t, file, "").Home(t)
 		home.Env.Vars = []string{"KILO_DB=mine.db"}
-		if found := clienttest.Only(t, opencode.NewKilo(home), "ses_1a1a"); found.Resume != "kilo --session ses_1a1a" {
+		if found := clienttest.Only(t, opencode.NewKilo(home), "ses_1a1a"); strings.Join(found.Resume, " ") != "kilo --session ses_1a1a" {
 			t.Errorf("%s: session = %+v", file, found)
 		}
 		if opencode.New(home).Find(t.Context(), history.Scope{}).Installed {

@@ -176,7 +176,7 @@ func (p *product) threads(path string, found ...history.Session) []history.Sessi
 	for i := range found {
 		thread := &found[i]
 		thread.Client, thread.Path = p.client, path
-		thread.Resume = p.name + " --session " + thread.ID
+		thread.Resume = []string{p.name, "--session", thread.ID}
 		if strings.HasPrefix(thread.Title, "New session - ") { // until a model has named it
 			thread.Title = ""
 		}
