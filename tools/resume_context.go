@@ -16,7 +16,7 @@ import (
 
 var resumeContextTool = definition{
 	name: "resume_context", title: "Resume after a compaction",
-	description: "After your own context was compacted: your goal, the user's directions, files, last check, plan phase, memory and doc indexes. For another session's work use recover_session.",
+	description: "After your own context was compacted: the conversation so far, your files and checks, plan phase, memory and doc indexes. For another session's work use recover_session.",
 }
 
 const (
