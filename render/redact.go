@@ -13,7 +13,7 @@ func Redact(text string) string { return redact.Text(text) }
 
 // quotesThread reports whether a field can hold what a thread chose to write. The other identifiers are the clients' and the machine's.
 func (f field) quotesThread() bool {
-	return !f.isList() && (!f.whole || slices.Contains([]string{"title", "branch", "path", "files"}, f.key))
+	return !f.isList() && (!f.whole || slices.Contains([]string{"title", "branch", "path", "files", "other_changes", "edits_are_in"}, f.key))
 }
 
 // Quotes returns the texts of a result that Withhold could change.

@@ -14,7 +14,7 @@ import (
 )
 
 // Secrets learns the secrets of the threads that one call reads. A long thread is fast to read only because
-// its messages, commands, outputs and edits are not looked into. So the reading learns what only the order
+// its texts are not looked into. So the reading learns what only the order
 // of events shows, and Examine looks through the rest for what is about to be shown. It is safe for concurrent use.
 type Secrets struct {
 	redact.Secrets
@@ -93,8 +93,7 @@ const (
 )
 
 func (l *learner) see(event *history.Event) {
-	// Plans and summaries may come from files of their own.
-	if l.learnsAll || event.Kind != history.Call && event.Kind != history.Message {
+	if l.learnsAll || event.Kind == history.Proposal { // which may come from a file of its own
 		l.secrets.Learn(event.Text)
 		l.secrets.Learn(event.Body)
 	}
@@ -126,9 +125,9 @@ func (l *learner) seeCall(call *history.Event) {
 		// A word before the last of a stage may be a pattern.
 		isLast := after == "" || strings.HasPrefix(after, "| ")
 		switch {
-		case strings.HasSuffix(before, ">") || strings.HasSuffix(before, "tee") || strings.HasSuffix(before, "tee -a"):
+		case writesFile().MatchString(before):
 			l.secrets.LearnFile(call.Text)
-		case isLast && (call.Tool == history.Other || printsFile().MatchString(subject)):
+		case isLast && (call.Tool == history.Other || printsFile().MatchString(subject)), printsVariable().MatchString(after):
 			awaited.shows = allLines
 		default:
 			awaited.shows = max(awaited.shows, settingLines)
@@ -158,8 +157,10 @@ func secretFilesIn(subject string) iter.Seq2[int, int] {
 }
 
 var (
-	printsFile  = text.Regexp(`^(?:sudo )?(?:cat|head|tail|nl|bat|sed|grep|rg|type|Get-Content) [^;&\n]*$`)
-	settingLine = text.Regexp(`(?m)^(?:export )?[A-Z][A-Z0-9_]*=.*`)
+	printsFile     = text.Regexp(`^(?:sudo )?(?:cat|head|tail|nl|bat|sed|grep|rg|type|Get-Content) [^;&\n]*$`)
+	printsVariable = text.Regexp(`^(?:&&|;) (?:echo "?\$|printenv )[\w{}"]+$`)
+	writesFile     = text.Regexp(`(?:>|\b(?:tee|Out-File|(?:Add|Set)-Content)(?: -\w+)*|\bsed -i.*)$`)
+	settingLine    = text.Regexp(`(?m)^(?:export )?[A-Z][A-Z0-9_]*=.*`)
 )
 
 func (l *learner) seeResult(result *history.Event) {

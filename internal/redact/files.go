@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// The names of files that hold secrets and little else: whole, by their start and by their end.
+// The names of files that hold secrets and little else: whole, by their start and by their extension.
 var (
 	secretNames = wordList{
 		".envrc", ".flaskenv", ".netrc", "_netrc", ".authinfo", ".git-credentials", ".npmrc", ".pypirc", ".dockercfg", ".dev.vars",
 		".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf", ".s3cfg", ".boto", ".htpasswd", "htpasswd", "id_dsa", "kubeconfig",
 		"auth.json", "key.properties", "keystore.properties", "local.settings.json", "wp-config.php",
 	}
-	secretStarts = []string{".env.", ".env-", ".env_", ".dev.vars.", ".vault_pass", ".vault-pass", ".vaultpass", "id_ecdsa", "id_ed25519"}
-	secretEnds   = []string{
-		".env", "_rsa", "_ed25519", ".key", ".pem", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".keytab", ".kdbx", ".ovpn",
-		".tfvars", ".tfvars.json", ".tfstate", ".kubeconfig",
+	secretStarts     = []string{".env.", ".env-", ".env_", ".dev.vars.", ".vault_pass", ".vault-pass", ".vaultpass", "id_ecdsa", "id_ed25519"}
+	secretExtensions = wordList{
+		".env", ".key", ".pem", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".keytab", ".kdbx", ".ovpn",
+		".tfvars", ".tfstate", ".kubeconfig",
 	}
 )
 
@@ -47,8 +47,10 @@ func IsSecretFile(file string) bool {
 }
 
 func isSecretName(base string) bool {
-	return secretNames.has(base) || secretFolders.has(base) || strings.Contains(base, ".tfstate.") ||
-		strings.HasPrefix(base, "service") && strings.Contains(base, "account") && strings.HasSuffix(base, ".json") ||
-		slices.ContainsFunc(secretStarts, func(start string) bool { return strings.HasPrefix(base, start) }) ||
-		slices.ContainsFunc(secretEnds, func(end string) bool { return strings.HasSuffix(base, end) })
+	extension := path.Ext(base)
+	isTerraforms := wordList{".tfvars", ".tfstate"}.has(path.Ext(strings.TrimSuffix(base, extension)))
+	isServiceAccount := extension == ".json" && strings.HasPrefix(base, "service") && strings.Contains(base, "account")
+	isSSHKey := strings.HasSuffix(base, "_rsa") || strings.HasSuffix(base, "_ed25519")
+	return secretNames.has(base) || secretFolders.has(base) || secretExtensions.has(extension) || isTerraforms || isServiceAccount || isSSHKey ||
+		slices.ContainsFunc(secretStarts, func(start string) bool { return hasPrefixFold(base, start) })
 }

@@ -38,7 +38,7 @@ func (s *Secrets) learnIn(text string) {
 
 func (s *Secrets) addFound(found *scanner) {
 	for _, secret := range found.secrets {
-		if value := secret.of(found.text); isDistinctive(value) {
+		if value := upTo(secret.of(found.text), maxLearned); isDistinctive(value) {
 			s.add(value)
 		}
 	}
@@ -60,7 +60,7 @@ func (s *Secrets) LearnFile(content string) {
 
 // isDistinctive is the floor below which a value is also a word or a name: test, true, postgres, user_2.
 func isDistinctive(value string) bool {
-	if len(value) < minLearned || len(value) > maxLearned || !all(value, isVisible) {
+	if len(value) < minLearned || !all(value, isVisible) {
 		return false
 	}
 	found := shapeOf(value, true)
@@ -141,8 +141,11 @@ func standsByDigit(char byte) bool {
 func (s *Secrets) LearnAnswer(question, answer string) {
 	const lastWords, shortAnswer, longAnswer = 400, 6, 40 // in bytes, and in words
 	values := valuesOf(answer)
-	mayBeSecret := func(word value) bool { return shapeOf(word.of(answer), true) > plainWords }
-	if len(values) > longAnswer || len(values) > 1 && !slices.ContainsFunc(values, mayBeSecret) {
+	mayBeSecret := func(word value) bool {
+		content := word.of(answer)
+		return len(content) >= anchorLength && (has(content, isTypedByte) || oddness(content) > 0)
+	}
+	if len(values) > longAnswer || !slices.ContainsFunc(values, mayBeSecret) {
 		return
 	}
 	if strongestName(question).strength < strong {

@@ -6,7 +6,7 @@ import (
 )
 
 // passwordReaders take a password, of any shape, from their input.
-var passwordReaders = []string{"sudo -S", "chpasswd", "--password-stdin", "--with-token"}
+var passwordReaders = []string{"sudo -S", "chpasswd", "--password-stdin", "--with-token", "secret-tool store"}
 
 // findEchoed judges what echo or printf sends to a program or a file.
 func (s *scanner) findEchoed(program span) {

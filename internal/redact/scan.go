@@ -74,12 +74,12 @@ var loadCues = sync.OnceValue(func() *cueIndex {
 	for _, known := range commands {
 		index.add(known.find, known.programs...)
 	}
-	index.add((*scanner).findEchoed, "echo ", "printf ", "Write-Output ")
+	index.add((*scanner).findEchoed, "echo ", "printf ", "Write-Output ", "yes ")
 	index.add((*scanner).findPipedString, `" |`, `' |`)
 	index.add((*scanner).findHereDocument, "<<", "<<<", "<<-", "<<E")
 	index.add((*scanner).findInStoreCommand, storeCommands...)
 	index.add((*scanner).findInManifest, "kind: Secret", "stringData:")
-	index.add((*scanner).findInFoundLine, ".env")
+	index.add((*scanner).findInQuotedFile, ".env")
 	index.add((*scanner).findCookies, "cookie")
 	index.add((*scanner).findOAuthCode, "?code=", "&code=", "#code=")
 	index.add((*scanner).findPrivateKey, privateKeyLabel)

@@ -78,6 +78,12 @@ func (s *Secrets) find(text string) (places []span) {
 		}
 		for _, value := range s.byAnchor[anchor] {
 			if place := agreement(text, at, value); isTheValue(text, place, value) {
+				if place.end-place.start >= maxValue { // only its start may be known
+					place.end = trimEnd(text, place.end, bareEnd(text, place.end))
+					places = append(places, place)
+					at = place.end - 1
+					break
+				}
 				places = append(places, place)
 			}
 		}

@@ -1,7 +1,9 @@
 package redact
 
 import (
+	"encoding/json"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -140,4 +142,47 @@ func FuzzSecrets(f *testing.F) {
 		}
 		known.Text(second)
 	})
+}
+
+func TestAVeryLongValueIsWithheldToItsEnd(t *testing.T) {
+	value := noise(rand.New(rand.NewPCG(15, 16)), base62, 3*maxLearned)
+	var known Secrets
+	known.Learn("SESSION_TOKEN=" + value)
+	if got, want := known.Text("seed "+value+", twice"), "seed [redacted], twice"; got != want {
+		t.Errorf("got %.80q", got)
+	}
+}
+
+// Whatever would be withheld once it is known must be looked for, and found however the log is aligned.
+func TestEveryValueThatCouldBeLearnedIsSuspected(t *testing.T) {
+	random := rand.New(rand.NewPCG(17, 18))
+	bare := []string{"VALUE", "(VALUE).", "https://example.com/v6/VALUE/latest", "app:VALUE@db", "--with=VALUE,other", `got\nVALUE`, "它是VALUE吗", "a.VALUE.txt", "\x1b[1mVALUE\x1b[0m"}
+	tried, missed := 0, 0
+	for _, kind := range slices.Concat(keyKinds, passwordKinds) {
+		for i := range 200 {
+			value := kind(random)
+			var known Secrets
+			known.Learn(`password = "` + value + `"`)
+			shown := strings.ReplaceAll(bare[i%len(bare)], "VALUE", value)
+			if !known.Holds(shown) {
+				continue
+			}
+			tried++
+			log, _ := json.Marshal(strings.Repeat(" ", i) + value + " and so on")
+			if suspects := Suspect([]string{shown}); suspects == nil || len(slices.Collect(suspects.Places(log))) == 0 {
+				missed++
+				t.Errorf("%q is not looked for", shown)
+			}
+		}
+	}
+	if tried < 2000 {
+		t.Errorf("only %d values were learned, and %d of them missed", tried, missed)
+	}
+}
+
+func TestOrdinaryWordsAreNoSuspects(t *testing.T) {
+	texts := []string{"Fix the tide table in src/tides/table_test.go:120 by 2026-03-01T10:00:00Z.", "go test ./... -run TestNeapTide", "git switch feature/tides-v2"}
+	if Suspect(texts) != nil {
+		t.Error("they would cost a look through the thread")
+	}
 }

@@ -10,7 +10,8 @@ import (
 
 // storeCommands are the words of commands that put their arguments into one.
 var storeCommands = []string{
-	"secret set ", "secrets set ", "secret put ", "secret create ", "create secret generic ", "set --secret ", "htpasswd -b", "wandb login ",
+	"secret set ", "secrets set ", "secret put ", "secret create ", "create secret generic ", "set --secret ",
+	"htpasswd -b", "wandb login ", "net user ", "cmdkey /", "rabbitmqctl ", "keyring.set_password(",
 }
 
 func (s *scanner) findInStoreCommand(words span) {
@@ -28,22 +29,38 @@ func (s *scanner) findInManifest(cue span) {
 	if cue.start < s.storeTo {
 		return
 	}
+	start := max(cue.start-maxLearned, s.storeTo) // kubectl prints the data first
+	around := upTo(s.text, cue.start+2*maxLearned)
+	start += strings.LastIndex(s.text[start:cue.start], "\n---") + 1
 	s.storeTo = cue.start + reach
-	if found := manifestData().FindStringSubmatchIndex(upTo(s.text[cue.start:], 2*maxLearned)); found != nil && found[0] < reach {
-		s.findInStore(span{cue.start + found[2], cue.start + found[3]})
+	if found := manifestData().FindStringSubmatchIndex(around[start:]); found != nil && start+found[0] < s.storeTo {
+		s.findInStore(span{start + found[2], start + found[3]})
 	}
 }
 
-// findInFoundLine judges a line that grep has found in a file of secrets.
-func (s *scanner) findInFoundLine(cue span) {
+// findInQuotedFile judges what grep or a diff shows of a file of secrets.
+func (s *scanner) findInQuotedFile(cue span) {
 	file := span{skipBack(s.text, cue.start, maxNamePart, isNameByte), skip(upTo(s.text, cue.end+maxNamePart), cue.end, isNameByte)}
-	if file.start >= s.storeTo && byteAt(s.text, file.end) == ':' && isAlphanumeric(byteAt(s.text, file.end+1)) && IsSecretFile(file.of(s.text)) {
+	rest := upTo(s.text[file.end:], 4*maxLearned)
+	isFoundLine := byteAt(rest, 0) == ':' && isAlphanumeric(byteAt(rest, 1))
+	switch {
+	case file.start < s.storeTo || !isFoundLine && !strings.HasPrefix(rest, "\n@@ ") || !IsSecretFile(file.of(s.text)):
+	case isFoundLine:
 		s.findInStore(s.restOfLine(file.end))
+	default:
+		end := file.end + 1
+		for line := range strings.Lines(rest[1:]) {
+			if !isOneOf(line[0], "@+- ") || strings.HasPrefix(line, "--- ") {
+				break
+			}
+			end += len(line)
+		}
+		s.findInStore(span{file.end, end})
 	}
 }
 
 func (s *scanner) findInStore(store span) {
-	s.storeTo = store.end
+	s.storeTo = max(s.storeTo, store.end)
 	isValueByte := func(char byte) bool { return isURLByte(char) && !isOneOf(char, `=:/@?&,;\`) }
 	for start := store.start; start < store.end; start++ {
 		end := skip(s.text[:store.end], start, isValueByte)

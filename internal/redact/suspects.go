@@ -52,11 +52,25 @@ func holdsDistinctive(word string, partings []string) bool {
 	if isDistinctive(upTo(word[:trimEnd(word, 0, len(word))], maxLearned)) {
 		return true
 	}
+	if strings.ContainsAny(word, "!#$%&*+=;@^~") && holdsGenerated(word) {
+		return true
+	}
 	if len(partings) > 0 {
 		for part := range strings.FieldsFuncSeq(word, func(char rune) bool { return strings.ContainsRune(partings[0], char) }) {
 			if holdsDistinctive(part, partings[1:]) {
 				return true
 			}
+		}
+	}
+	return false
+}
+
+// holdsGenerated finds a password whose own signs would part it into pieces too short to judge.
+func holdsGenerated(word string) bool {
+	const window = 12
+	for at := 0; at+window <= len(word); at++ {
+		if looksGenerated(word[at : at+window]) {
+			return true
 		}
 	}
 	return false
