@@ -122,11 +122,12 @@ func (m *matcher) see(said string, strength float64) {
 			held = append(held, word)
 		}
 	}
-	if len(held) == len(m.words) {
+	isHidden := func(word string) bool { return m.visible(said, word) == "" }
+	if len(held) == len(m.words) && strength*apart > m.best.Score && !slices.ContainsFunc(held, isHidden) {
 		m.offer(said, held[0], strength*apart)
 	}
 	for _, word := range held {
-		if !slices.Contains(m.seen, word) && m.visible(said, word) != "" {
+		if !slices.Contains(m.seen, word) && !isHidden(word) {
 			m.seen = append(m.seen, word)
 			if len(m.seen) >= m.wordsNeeded() {
 				m.offer(said, word, inOutput/2*float64(len(m.seen))/float64(len(m.words)))

@@ -57,8 +57,10 @@ func TestTheWordsAroundAMatchAreWhole(t *testing.T) {
 
 func TestASecretCannotBeFound(t *testing.T) {
 	token := "ghp_" + strings.Repeat("a1B2c3", 6)
-	if got := matchOf(token[:14], prompt("Use "+token)); got != (Match{}) {
-		t.Errorf("got %+v", got)
+	for _, guess := range []string{token[:14], "tides " + token[:14], token[:14] + " tides"} {
+		if got := matchOf(guess, prompt("Use "+token+" for the tides"), message("The tides")); got != (Match{}) {
+			t.Errorf("%s: got %+v", guess, got)
+		}
 	}
 }
 
