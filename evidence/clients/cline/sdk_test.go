@@ -244,8 +244,8 @@ func TestADamagedMessageCostsTheEndingOnlyIfItIsTheLast(t *testing.T) {
 	done := message("assistant", text("Pruned."))
 	for endings, messages := range [][]string{{typed("Prune."), done, damaged}, {typed("Prune."), damaged, done}} {
 		r := read(t, sdkSession("s1", `"status":"completed"`, messages...), "s1")
-		if len(eventsOf(r, history.Message)) != 1 || len(eventsOf(r, history.TurnEnd)) != endings || len(r.Report.Problems) != 1 {
-			t.Errorf("%s gave %+v, and the problems %q", messages, r.Events, r.Report.Problems)
+		if len(eventsOf(r, history.Message)) != 1 || len(eventsOf(r, history.TurnEnd)) != endings || len(r.Problems) != 1 {
+			t.Errorf("%s gave %+v, and the problems %q", messages, r.Events, r.Problems)
 		}
 	}
 }

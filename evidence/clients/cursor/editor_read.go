@@ -66,7 +66,7 @@ func (c *conversation) readEditorChat(db *sqlite.DB) error {
 	}
 	if c.id == c.session.ID {
 		window := workspaceIn(record)
-		c.reader.emit = window.OnHost(c.reader.emit)
+		c.emit = window.OnHost(c.emit)
 		window.NoteRemote(&c.Report)
 	}
 	for id := range record.Get("subagentComposerIds").Items() {

@@ -321,7 +321,8 @@ func TestSnapshotsStandOnBothSidesOfAStep(t *testing.T) {
 	source.Read(t.Context(), clienttest.Only(t, source, "ses_x"), func(event *history.Event) {
 		if event.Kind == history.Result {
 			got = append(got, "result")
-		} else if event.Kind == history.Snapshot {
+		}
+		if event.Kind == history.Snapshot {
 			kept := event.Copies()[0]
 			got = append(got, kept.Path+" "+filepath.Base(kept.Store)+" "+kept.Tree)
 		}

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"mcp-recover/evidence/clients/editor"
@@ -31,14 +32,16 @@ const (
 type source struct {
 	history.Source
 	history.Titler
-	home history.Home
+	home    history.Home
+	indexes *sync.Map // a function that gives the titles by id, for each window's storage
 }
 
 // New returns the source for one home folder.
 func New(home history.Home) history.Source {
-	s := source{home: home}
-	logs := &kit.Logs{Name: "vscode", List: s.list, Start: s.start, Title: titleOf, CallerKey: "vscode.conversationId"}
-	return source{logs, logs, home}
+	s := source{home: home, indexes: &sync.Map{}}
+	logs := &kit.Logs{Name: "vscode", List: s.list, Start: s.start, Title: s.titleOf, CallerKey: "vscode.conversationId"}
+	s.Source, s.Titler = logs, logs
+	return s
 }
 
 // Find allows for the second log, which is written up to a minute after the chat.
@@ -167,9 +170,18 @@ func isUnused(path string) bool {
 }
 
 // titleOf asks the window's index, and else looks near the ends of the file: for a log's line that sets the title, or for the field.
-func titleOf(file *kit.File, chat history.Session) string {
-	index, _ := editor.ReadState(file.Context(), storageOf(chat.Path), "chat.ChatSessionStore.index")
-	if title := index.Get("entries", chat.ID, "title").Text(); title != "" {
+func (s source) titleOf(file *kit.File, chat history.Session) string {
+	storage := storageOf(chat.Path)
+	index, _ := s.indexes.LoadOrStore(storage, sync.OnceValue(func() map[string]string {
+		state, _ := editor.ReadState(file.Context(), storage, "chat.ChatSessionStore.index")
+		titles := map[string]string{}
+		for id, entry := range state.Get("entries").Fields() {
+			titles[id] = entry.Get("title").Text()
+		}
+		return titles
+	}))
+	titles, _ := index.(func() map[string]string)
+	if title := titles()[chat.ID]; title != "" {
 		return title
 	}
 	const edge = 64 << 10

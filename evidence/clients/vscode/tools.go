@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
@@ -14,6 +13,7 @@ import (
 	"mcp-recover/evidence/shell"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
 )
 
 // tools go by the names that the model knows them under.
@@ -62,15 +62,10 @@ func modelName(toolID string) string {
 	if !isCopilots {
 		return toolID
 	}
-	var name strings.Builder
-	for _, char := range camel {
-		if unicode.IsUpper(char) {
-			name.WriteByte('_')
-		}
-		name.WriteRune(unicode.ToLower(char))
-	}
-	return name.String()
+	return strings.ToLower(capital().ReplaceAllString(camel, "_$0"))
 }
+
+var capital = text.Regexp(`[A-Z]`)
 
 // callOf returns a call's event as far as its arguments tell, which may be absent. Every edit in it has a path.
 // caption is the words that its part quotes.
