@@ -28,19 +28,24 @@ func scanTranscript(ctx context.Context, path string, visit func(number int, rec
 
 // isTranscript looks for a prompt in Cursor's wrapper, in a record that has nothing but a role and a message.
 func isTranscript(ctx context.Context, path string) (found bool) {
-	start, _ := jsonl.Start(path, 4096)
-	if filepath.Ext(path) != ".txt" && !opensWithRole().Match(start) {
-		return false // another client's first line can be long
-	}
 	const mostRecords = 8
-	scanTranscript(ctx, path, func(number int, record jsonl.Value) bool {
+	isPrompt := func(record jsonl.Value) bool {
 		if record.Get("role").Is("user") && !record.Get("type").Exists() {
 			text := history.TextOf(record.Get("message", "content"))
 			found = strings.Contains(text, "<user_query>") || text != "" && projectOf(path) != ""
 		}
-		return !found && number < mostRecords
+		return found
+	}
+	if filepath.Ext(path) == ".txt" {
+		scanTranscript(ctx, path, func(number int, record jsonl.Value) bool { return !isPrompt(record) && number < mostRecords })
+		return found
+	}
+	return kit.Look(ctx, path, func(file *kit.File) bool {
+		if opensWithRole().Match(file.Start()) { // another client's first line can be long
+			file.First(mostRecords, isPrompt)
+		}
+		return found
 	})
-	return found
 }
 
 // opensWithRole matches a line whose record has a role before any nested value.
