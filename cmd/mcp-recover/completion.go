@@ -37,11 +37,11 @@ func sessionCompletion(service *tools.Service) cobra.CompletionFunc {
 		if err != nil {
 			return nil, inOurOrder
 		}
-		v := newView(service, cmd.OutOrStdout())
+		v := newView(cmd, service, cmd.OutOrStdout())
 		var offers []cobra.Completion
-		for _, choice := range terminal.Listed(listed) {
-			if history.ValidID(choice.SessionID) && strings.HasPrefix(choice.SessionID, typed) {
-				offers = append(offers, cobra.CompletionWithDesc(choice.SessionID, v.Describe(choice)))
+		for _, row := range listed.Sessions {
+			if history.ValidID(row.SessionID) && strings.HasPrefix(row.SessionID, typed) {
+				offers = append(offers, cobra.CompletionWithDesc(row.SessionID, v.Describe(row)))
 			}
 		}
 		return offers, inOurOrder

@@ -51,12 +51,9 @@ func continueCommand(service *tools.Service) *cobra.Command {
 	cmd.Flags().BoolVarP(&t.yes, "yes", "y", false, "start CLIENT without asking")
 	cmd.Flags().BoolVar(&t.onlyPrint, "print", false, "write the prompt to stdout, and start nothing")
 	cmd.Flags().IntVar(&t.args.MaxTokens, "max-tokens", promptBudget, "size limit of the recovery in the prompt, at least 800")
-	clientFlag(cmd, &t.args.Client, "client")
 	clientFlag(cmd, &t.args.Client, "from")
 	cmd.Flags().Lookup("from").Usage = "the same as --`client`"
-	queryFlag(cmd, &t.args.Query)
-	sinceFlag(cmd, &t.args.Since)
-	transcriptFlag(cmd, &t.args.Transcript)
+	anchorFlags(cmd, &t.args)
 	cmd.Flags().StringVar(&t.args.Transcript, "note", "", "go by the recovery note in this `file`")
 	cmd.MarkFlagsMutuallyExclusive("note", "transcript")
 	return cmd

@@ -22,7 +22,7 @@ func doctorCommand(service *tools.Service) *cobra.Command {
 			return service.Diagnose(ctx, func(health *schemas.ClientHealth) { checkSettings(service.Env, health) })
 		},
 		markdown: render.Diagnosis,
-		person:   byView(terminal.View.Diagnosis),
+		person:   terminal.View.Diagnosis,
 	}.attach(cmd, service)
 }
 

@@ -1,17 +1,18 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/project/compact"
 	"mcp-recover/render"
 	"mcp-recover/tools"
 )
@@ -50,27 +51,49 @@ func answerHook(ctx context.Context, service *tools.Service, in io.Reader, out i
 	if file, ok := in.(*os.File); ok && terminal.IsTerminal(file) {
 		return errors.New("a client runs this with a JSON payload on stdin; see mcp-recover install --hooks")
 	}
-	dir := service.Workspace
-	if dir != "" && !filepath.IsAbs(dir) {
-		dir = filepath.Join(service.Env.Dir, dir)
+	p, err := readPayload(in)
+	if err != nil {
+		return err
 	}
-	event, err := receiveHook(service.Env, dir, in)
-	caller := history.Caller{SessionID: event.SessionID, Transcript: event.Transcript}
 	var reply hookReply
-	switch event.Need {
-	case needsReminder:
-		reply.SystemMessage, reply.Specific.Context, err = service.Reminder(event.Workspace.Dir, event.Count)
-	case needsBrief:
-		reply.Specific.Context, err = service.Brief(ctx, event.Workspace.Dir, caller)
-	case needsGreeting:
-		reply.Specific.Context, err = service.Greeting(ctx, event.Workspace.Dir, caller)
-	case needsTakeover:
-		reply.SystemMessage, reply.Specific.Context, err = service.Takeover(ctx, event.Workspace.Dir, caller)
-	case needsNothing:
-	}
+	reply.Specific.Event = p.Event
+	reply.SystemMessage, reply.Specific.Context, err = actOn(ctx, service, p)
 	if err != nil || reply.Specific.Context == "" {
 		return err
 	}
-	reply.Specific.Event = event.Name
 	return json.NewEncoder(out).Encode(reply)
+}
+
+// actOn keeps the edit count, and returns what there is to say about an event.
+func actOn(ctx context.Context, service *tools.Service, p hookPayload) (toUser, toModel string, err error) {
+	ws, err := p.workspace(service.Env, service.Workspace)
+	if err != nil {
+		return "", "", err
+	}
+	caller := history.Caller{Transcript: p.Transcript}
+	if id := cmp.Or(p.SessionID, service.Env.Get("CLAUDE_SESSION_ID")); compact.ValidSession(id) {
+		caller.SessionID = id
+	}
+	edits := compact.Counter{Root: ws.Root, Session: caller.SessionID}
+	isStart := p.Event == "SessionStart"
+	goesOn := p.Event == "UserPromptSubmit" || p.Event == "BeforeAgent" || isStart && p.Source == "resume"
+	switch {
+	case (p.Event == "PostToolUse" || p.Event == "AfterTool") && p.isEdit():
+		schedule, _ := compact.ScheduleFrom(service.Env) // compact_stats names an invalid variable
+		count, err := edits.Add(schedule, p.window())
+		if err != nil || !schedule.Due(count) {
+			return "", "", err
+		}
+		return service.Reminder(ws.Dir, count)
+	case p.Event == "SessionEnd":
+		err = edits.Remove()
+	case isStart && p.Source == "compact":
+		toModel, err = service.Brief(ctx, ws.Dir, caller)
+	case isStart && (p.Source == "startup" || p.Source == "clear"):
+		toModel, err = service.Greeting(ctx, ws.Dir, caller)
+	case goesOn && caller.SessionID != "" && p.AgentID == "":
+		// A subagent did not do the work that was taken over, and its notice would not reach its parent.
+		return service.Takeover(ctx, ws.Dir, caller)
+	}
+	return "", toModel, err
 }

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"io"
 	"strings"
 	"testing"
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/compact"
+	"mcp-recover/tools"
 )
 
 func TestASubagentsEditCountsButItsWindowDoesNot(t *testing.T) {
@@ -15,7 +17,7 @@ func TestASubagentsEditCountsButItsWindowDoesNot(t *testing.T) {
 		`"context_window":{"context_window_size":64000},"agent_id":"b7"`,
 	} {
 		payload := `{"hook_event_name":"PostToolUse","session_id":"s1","tool_name":"Write",` + rest + `}`
-		if _, err := receiveHook(host.Env{Dir: project}, "", strings.NewReader(payload)); err != nil {
+		if err := answerHook(t.Context(), &tools.Service{Env: host.Env{Dir: project}}, strings.NewReader(payload), io.Discard); err != nil {
 			t.Fatal(err)
 		}
 	}

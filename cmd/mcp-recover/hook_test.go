@@ -269,8 +269,8 @@ func TestATakeoverIsFoundInADatabase(t *testing.T) {
 
 func TestAPayloadMayBeginWithAByteOrderMark(t *testing.T) {
 	w := fixture.New(t)
-	event, err := receiveHook(w.Env(), "", strings.NewReader("\uFEFF"+payloadOf(&w.Interrupted("first").Log, atStart)))
-	if err != nil || event.Need != needsGreeting {
+	event, err := readPayload(strings.NewReader("\uFEFF" + payloadOf(&w.Interrupted("first").Log, atStart)))
+	if err != nil || event.Event != "SessionStart" || event.Source != "startup" {
 		t.Errorf("%+v, %v", event, err)
 	}
 }

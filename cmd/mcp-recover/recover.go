@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"strings"
 
@@ -38,7 +37,7 @@ func recoverCommand(service *tools.Service) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&args.SessionID, "session-id", "", "the session's `id`, or a unique prefix")
+	sessionFlag(cmd, service, &args.SessionID, "the session's `id`, or a unique prefix")
 	flags.BoolVar(&args.SourceAbandoned, "source-abandoned", false, "the old conversation is given up")
 	flags.BoolVar(&args.Confirmed, "confirmed", false, "with --intent continue: do not ask the question")
 	flags.Func("evidence", "comma-separated `kinds` to use: "+strings.Join(schemas.Evidence("").Values(), ", "), func(list string) error {
@@ -47,18 +46,14 @@ func recoverCommand(service *tools.Service) *cobra.Command {
 		}
 		return nil
 	})
-	completeFlag(cmd, "session-id", sessionCompletion(service))
-	queryFlag(cmd, &args.Query)
-	sinceFlag(cmd, &args.Since)
-	transcriptFlag(cmd, &args.Transcript)
-	clientFlag(cmd, &args.Client, "client")
-	enumFlag(cmd, &args.Intent, "intent", "what you want to do")
+	anchorFlags(cmd, &args)
+	flags.StringVar((*string)(&args.Intent), "intent", "", "what you want to do (`one` of "+strings.Join(args.Intent.Values(), ", ")+")")
+	completeFlag(cmd, "intent", cobra.FixedCompletions(args.Intent.Values(), cobra.ShellCompDirectiveNoFileComp))
 	report[*schemas.Recovery]{
 		run:      toolCall(cmd, &args, &args.Common, service.RecoverSession),
 		markdown: render.Recovery,
-		person: func(ctx context.Context, v terminal.View, result *schemas.Recovery) string {
+		person: func(v terminal.View, result *schemas.Recovery) string {
 			v.Commands.Transcript = args.Transcript
-			v.Commands.KnownIDs = similarIDs(ctx, service, idsOfRecovery(result)...)
 			return v.Recovery(result)
 		},
 	}.attach(cmd, service)

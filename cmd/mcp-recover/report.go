@@ -22,14 +22,14 @@ import (
 type report[R schemas.Result] struct {
 	run      func(context.Context) (R, error)
 	markdown func(R) string
-	person   func(context.Context, terminal.View, R) string
+	person   func(terminal.View, R) string
 	// fitsColumns gives a pipe the person's layout too, if COLUMNS is set.
 	fitsColumns bool
 }
 
 // attach makes the report what cmd does.
 func (r report[R]) attach(cmd *cobra.Command, service *tools.Service) *cobra.Command {
-	asJSON := cmd.Flags().Bool("json", false, "print the result as JSON")
+	asJSON := jsonFlag(cmd)
 	if cmd.Args == nil {
 		cmd.Args = cobra.NoArgs
 	}
@@ -38,20 +38,20 @@ func (r report[R]) attach(cmd *cobra.Command, service *tools.Service) *cobra.Com
 		if err != nil {
 			return err
 		}
-		v := newView(service, cmd.OutOrStdout())
-		var text string
-		switch {
-		case *asJSON:
-			text = jsonLine(v.Screen, render.JSON(result))
-		case v.IsTerminal, r.fitsColumns && v.HasWidth:
-			text = r.person(cmd.Context(), v, result)
-		default:
-			text = r.markdown(result)
-		}
-		_, err = io.WriteString(cmd.OutOrStdout(), text)
+		_, err = io.WriteString(cmd.OutOrStdout(), r.text(newView(cmd, service, cmd.OutOrStdout()), result, *asJSON))
 		return err
 	}
 	return cmd
+}
+
+func (r report[R]) text(v terminal.View, result R, asJSON bool) string {
+	switch {
+	case asJSON:
+		return jsonLine(v.Screen, render.JSON(result))
+	case v.IsTerminal, r.fitsColumns && v.HasWidth:
+		return r.person(v, result)
+	}
+	return r.markdown(result)
 }
 
 // toolCall gives cmd the flag --max-tokens, and returns a call of a tool with args as they are by then.
@@ -60,13 +60,8 @@ func toolCall[A, R any](cmd *cobra.Command, args *A, common *schemas.Common, too
 	return func(ctx context.Context) (R, error) { return tool(ctx, history.Caller{}, *args) }
 }
 
-// byView is the layout for a person that looks nothing more up.
-func byView[R any](layout func(terminal.View, R) string) func(context.Context, terminal.View, R) string {
-	return func(_ context.Context, v terminal.View, result R) string { return layout(v, result) }
-}
-
-func newView(service *tools.Service, out io.Writer) terminal.View {
-	var commands terminal.Commands
+func newView(cmd *cobra.Command, service *tools.Service, out io.Writer) terminal.View {
+	commands := terminal.Commands{KnownIDs: knownIDs(cmd.Context(), service)}
 	if service.Workspace != "" {
 		commands.Flags = []string{"--workspace", service.Workspace}
 	}

@@ -25,7 +25,7 @@ const restoreTokens = 100_000
 func restoreCommand(service *tools.Service) *cobra.Command {
 	args := schemas.RestoreArgs{Common: schemas.Common{MaxTokens: restoreTokens}}
 	var session schemas.RecoverArgs
-	var asJSON bool
+	var asJSON *bool
 	cmd := &cobra.Command{
 		Use:   "restore [SESSION]",
 		Short: "Bring back edits that are no longer on disk",
@@ -42,12 +42,12 @@ func restoreCommand(service *tools.Service) *cobra.Command {
 			args.SessionID = session.SessionID
 			args.Transcript = session.Transcript
 			args.Paths = render.Each(args.Paths, func(path string) string { return fromWorkingFolder(service, path) })
-			return runRestore(cmd, service, args, asJSON)
+			return runRestore(cmd, service, args, *asJSON)
 		},
 	}
 	cmd.Flags().StringArrayVar(&args.Paths, "path", nil, "restore only this `file`, even if it is partial\n(repeatable)")
 	cmd.Flags().BoolVarP(&args.Apply, "yes", "y", false, "write without asking")
-	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
+	asJSON = jsonFlag(cmd)
 	clientFlag(cmd, &session.Client, "client")
 	transcriptFlag(cmd, &session.Transcript)
 	return cmd
@@ -64,13 +64,9 @@ func fromWorkingFolder(service *tools.Service, path string) string {
 
 func runRestore(cmd *cobra.Command, service *tools.Service, args schemas.RestoreArgs, asJSON bool) error {
 	ctx, out := cmd.Context(), cmd.OutOrStdout()
-	view := newView(service, out)
+	view := newView(cmd, service, out)
 	if view.IsTerminal && !asJSON && !args.Apply {
-		var picker *terminal.Picker
-		if terminal.IsTerminal(os.Stdin) {
-			picker = &terminal.Picker{Screen: view.Screen, In: os.Stdin, Out: out}
-		}
-		return offerRestore(ctx, service, view, picker, args, out)
+		return offerRestore(ctx, service, view, view.NewPicker(os.Stdin, out), args, out)
 	}
 	plan, err := service.PlanRestore(ctx, history.Caller{}, args)
 	if err != nil {
@@ -80,26 +76,9 @@ func runRestore(cmd *cobra.Command, service *tools.Service, args schemas.Restore
 	if args.Apply {
 		act = plan.Apply
 	}
-	var text string
-	switch result := act(); {
-	case asJSON:
-		text = jsonLine(view.Screen, render.JSON(result))
-	case view.IsTerminal:
-		text = showRestoration(ctx, service, view, result)
-	default:
-		text = render.RestorationText(result)
-	}
-	_, err = io.WriteString(out, text)
+	layouts := report[*schemas.Restoration]{markdown: render.RestorationText, person: terminal.View.Restoration}
+	_, err = io.WriteString(out, layouts.text(view, act(), asJSON))
 	return errors.Join(err, restoreFailure(plan, args.Apply))
-}
-
-func showRestoration(ctx context.Context, service *tools.Service, view terminal.View, result *schemas.Restoration) string {
-	if result.SessionID != "" {
-		view.Commands.KnownIDs = similarIDs(ctx, service, result.SessionID)
-	} else if result.Question != nil {
-		view.Commands.KnownIDs = idsWithPrefix(ctx, service, "")
-	}
-	return view.Restoration(result)
 }
 
 // offerRestore previews lost edits, asks once, and writes them if the user agrees. Without a picker it only previews.
@@ -109,7 +88,7 @@ func offerRestore(ctx context.Context, service *tools.Service, view terminal.Vie
 	if err != nil {
 		return err
 	}
-	if _, err := io.WriteString(out, showRestoration(ctx, service, view, plan.Preview())); err != nil {
+	if _, err := io.WriteString(out, view.Restoration(plan.Preview())); err != nil {
 		return err
 	}
 	offers := restoreOffers(plan.Files)
@@ -133,7 +112,7 @@ func offerRestore(ctx context.Context, service *tools.Service, view terminal.Vie
 			return fmt.Errorf("%s changed while the question waited; nothing was written", file.Path)
 		}
 	}
-	_, err = io.WriteString(out, showRestoration(ctx, service, view, plan.Apply()))
+	_, err = io.WriteString(out, view.Restoration(plan.Apply()))
 	return errors.Join(err, restoreFailure(plan, true))
 }
 
@@ -153,8 +132,8 @@ func restoreOffers(files []restore.File) []restoreOffer {
 			partial = append(partial, file.Path)
 		}
 	}
-	sure := restoreOffer{"Restore " + countFiles(due), due}
-	all := restoreOffer{"Write the known edits of " + countFiles(partial) + " marked partial" + render.If(len(due) > 0, " too"), slices.Concat(due, partial)}
+	sure := restoreOffer{"Restore " + render.Count(len(due), "file"), due}
+	all := restoreOffer{"Write the known edits of " + render.Count(len(partial), "file") + " marked partial" + render.If(len(due) > 0, " too"), slices.Concat(due, partial)}
 	none := restoreOffer{label: "Leave everything as it is"}
 	switch {
 	case len(due) > 0 && len(partial) > 0:
@@ -165,10 +144,6 @@ func restoreOffers(files []restore.File) []restoreOffer {
 		return []restoreOffer{none, all}
 	}
 	return nil
-}
-
-func countFiles(paths []string) string {
-	return fmt.Sprintf("%d file%s", len(paths), render.If(len(paths) != 1, "s"))
 }
 
 // restoreFailure gives the exit status 1 to a bad path, and to a write that was asked for and not made.
@@ -185,5 +160,5 @@ func restoreFailure(plan *tools.RestorePlan, wasAsked bool) error {
 	if len(failed) == 0 {
 		return nil
 	}
-	return errors.New(countFiles(failed) + " could not be restored")
+	return errors.New(render.Count(len(failed), "file") + " could not be restored")
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 
 	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
@@ -35,7 +37,7 @@ func wholeID(ctx context.Context, service *tools.Service, typed string) (string,
 	case len(ids) == 1:
 		return ids[0], nil
 	}
-	short := render.Each(ids[:min(len(ids), shown)], terminal.Commands{KnownIDs: ids}.ShortID)
+	short := render.Each(ids[:min(len(ids), shown)], terminal.Commands{KnownIDs: func(string) []string { return ids }}.ShortID)
 	return "", fmt.Errorf("%d sessions fit %q; type more of the id: %s", len(ids), typed, strings.Join(short, ", ")+render.If(len(ids) > shown, ", …"))
 }
 
@@ -69,36 +71,17 @@ func idsWithPrefix(ctx context.Context, service *tools.Service, prefix string) [
 	return slices.Compact(ids)
 }
 
-// similarIDs returns the ids, in any project, that the short forms of these could be mistaken for.
-// It searches once, for the start that they share, since a search by prefix skips most files.
-func similarIDs(ctx context.Context, service *tools.Service, ids ...string) []string {
-	if len(ids) == 0 {
-		return nil
-	}
-	shared := ids[0][:min(len(ids[0]), terminal.ShortIDLength)]
-	for _, id := range ids {
-		for !strings.HasPrefix(id, shared) {
-			shared = shared[:len(shared)-1]
+// knownIDs returns a search for the ids that a short one could be mistaken for. It looks for
+// the first prefix alone, which skips most files, and lists all ids once if it is given another.
+func knownIDs(ctx context.Context, service *tools.Service) func(prefix string) []string {
+	ctx = context.WithoutCancel(ctx) // the line that follows a Ctrl-C names a session too
+	var first atomic.Pointer[string]
+	ofFirst := sync.OnceValue(func() []string { return idsWithPrefix(ctx, service, *first.Load()) })
+	all := sync.OnceValue(func() []string { return idsWithPrefix(ctx, service, "") })
+	return func(prefix string) []string {
+		if first.CompareAndSwap(nil, &prefix) || *first.Load() == prefix {
+			return ofFirst()
 		}
+		return all()
 	}
-	return idsWithPrefix(ctx, service, shared)
-}
-
-func idsOfChoices(choices []terminal.Choice) []string {
-	return render.Each(choices, func(choice terminal.Choice) string { return choice.SessionID })
-}
-
-// idsOfRecovery returns the id of every session that a recovery names.
-func idsOfRecovery(r *schemas.Recovery) []string {
-	ids := idsOfChoices(terminal.Candidates(r))
-	for _, other := range r.OtherUnfinished {
-		ids = append(ids, other.SessionID)
-	}
-	if r.Source != nil {
-		ids = append(ids, r.Source.SessionID)
-		for _, link := range r.Source.Continues {
-			ids = append(ids, link.SessionID)
-		}
-	}
-	return ids
 }

@@ -25,15 +25,13 @@ func sessionsCommand(service *tools.Service) *cobra.Command {
 	cmd.Flags().IntVar(&args.Limit, "limit", 20, "how many to list")
 	cmd.Flags().BoolVar(&args.AllProjects, "all", false, "list the sessions of every project")
 	cmd.Flags().BoolVar(&args.Unfinished, "unfinished", false, "only those that left work unfinished")
-	clientFlag(cmd, &args.Client, "client")
-	queryFlag(cmd, &args.Query)
-	sinceFlag(cmd, &args.Since)
+	filterFlags(cmd, &args.Client, &args.Query, &args.Since)
 	// A search is for one session, and must be quick.
-	quotas := func(ctx context.Context, v terminal.View) string {
+	quotas := func(v terminal.View) string {
 		if args.Query != "" {
 			return ""
 		}
-		return v.Quotas(quotasOf(ctx, service.Env, clients.All()))
+		return v.Quotas(quotasOf(cmd.Context(), service.Env))
 	}
 	return report[*schemas.Sessions]{
 		run: func(ctx context.Context) (*schemas.Sessions, error) {
@@ -47,19 +45,18 @@ func sessionsCommand(service *tools.Service) *cobra.Command {
 			if len(result.Sessions) == 0 && !isPlainListing {
 				return noSessions(args) + "\n"
 			}
-			return quotas(cmd.Context(), newView(service, cmd.OutOrStdout())) + render.Sessions(result)
+			return quotas(newView(cmd, service, cmd.OutOrStdout())) + render.Sessions(result)
 		},
-		person: func(ctx context.Context, v terminal.View, result *schemas.Sessions) string {
-			v.Commands.KnownIDs = similarIDs(ctx, service, idsOfChoices(terminal.Listed(result))...)
-			return quotas(ctx, v) + v.Sessions(result, noSessions(args))
+		person: func(v terminal.View, result *schemas.Sessions) string {
+			return quotas(v) + v.Sessions(result, noSessions(args))
 		},
 		fitsColumns: true,
 	}.attach(cmd, service)
 }
 
 // quotasOf leaves out the editors, whose histories are slow to list and hold no reset.
-func quotasOf(ctx context.Context, env host.Env, all []clients.Client) []search.Quota {
-	all = slices.DeleteFunc(all, func(row clients.Client) bool { return row.Start.Program == "" })
+func quotasOf(ctx context.Context, env host.Env) []search.Quota {
+	all := slices.DeleteFunc(clients.All(), func(row clients.Client) bool { return row.Start.Program == "" })
 	return search.Quotas(ctx, env, render.Each(all, func(row clients.Client) schemas.Client { return row.ID })...)
 }
 
@@ -85,4 +82,14 @@ func searchFailure(args schemas.ListSessionsArgs) string {
 		return wanted + " " + verb
 	}
 	return wanted + " " + verb + "; try `mcp-recover sessions --all`"
+}
+
+// latestSessions returns the project's latest threads that fit the flags. It is an error if there are none.
+func latestSessions(ctx context.Context, service *tools.Service, args schemas.RecoverArgs, limit int) (*schemas.Sessions, error) {
+	filter := schemas.ListSessionsArgs{Client: args.Client, Query: args.Query, Since: args.Since, Limit: limit}
+	listed, err := listSessions(ctx, service, filter)
+	if err == nil && len(listed.Sessions) == 0 {
+		err = errors.New("no " + searchFailure(filter))
+	}
+	return listed, err
 }

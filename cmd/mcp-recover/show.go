@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/terminal"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
@@ -42,10 +43,7 @@ func showCommand(service *tools.Service) *cobra.Command {
 	cmd.Flags().BoolVar(&options.full, "full", false, "add tool output, the text of edits, and subagents")
 	cmd.Flags().IntVar(&options.last, "last", 0, "only the last `count` messages and actions")
 	cmd.Flags().BoolVar(&options.asJSON, "json", false, "print one JSON object to a line")
-	clientFlag(cmd, &options.session.Client, "client")
-	queryFlag(cmd, &options.session.Query)
-	sinceFlag(cmd, &options.session.Since)
-	transcriptFlag(cmd, &options.session.Transcript)
+	anchorFlags(cmd, &options.session)
 	return cmd
 }
 
@@ -74,8 +72,7 @@ func printConversation(cmd *cobra.Command, service *tools.Service, options showO
 		if options.last == 0 {
 			return write(fragment)
 		}
-		held = append(held, fragment)
-		held = held[max(len(held)-options.last, 0):]
+		held = render.Last(append(held, fragment), options.last)
 		return true
 	})
 	for _, fragment := range held {

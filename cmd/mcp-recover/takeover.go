@@ -53,11 +53,9 @@ func newTakeover(service *tools.Service) *takeover {
 func (t *takeover) connect(cmd *cobra.Command) {
 	t.stdout = cmd.OutOrStdout()
 	t.stderr = cmd.ErrOrStderr()
-	t.view = newView(t.service, t.stderr)
+	t.view = newView(cmd, t.service, t.stderr)
 	t.view.Commands.Transcript = t.args.Transcript
-	if t.view.CanRedraw && terminal.IsTerminal(os.Stdin) {
-		t.picker = &terminal.Picker{Screen: t.view.Screen, In: os.Stdin, Out: t.stderr}
-	}
+	t.picker = t.view.NewPicker(os.Stdin, t.stderr)
 }
 
 func (t *takeover) run(ctx context.Context) error {
@@ -140,14 +138,14 @@ func (t *takeover) settleSession(ctx context.Context) (*schemas.Recovery, error)
 	isInDoubt := len(r.Candidates) > 1 && r.Confidence.Thread != schemas.LevelHigh
 	switch {
 	case t.picker != nil && (isTied || isInDoubt && !t.yes):
-		if err := t.pickSession(ctx, r.Candidates); err != nil {
+		if err := t.pickSession(ctx, terminal.Candidates(r)); err != nil {
 			return nil, err
 		}
 		if r, err = t.recover(ctx); err != nil {
 			return nil, err
 		}
 	case isTied:
-		t.say(t.view.Choices(terminal.Candidates(r)))
+		t.say(t.view.Choices(r))
 		return nil, errors.New("several sessions are about as likely; add the id of one")
 	}
 	return r, t.obstacle(r)
@@ -160,7 +158,7 @@ func (t *takeover) recover(ctx context.Context) (*schemas.Recovery, error) {
 		return nil, err
 	}
 	t.view.Now = t.service.Env.Now()
-	t.view.Commands.KnownIDs = similarIDs(ctx, t.service, idsOfRecovery(r)...)
+	t.view.Commands.KnownIDs = knownIDs(ctx, t.service)
 	r = render.Complete(r)
 	if r.Source.SessionID == t.enclosing && r.Liveness.Conversation.Status == schemas.LiveActive {
 		r.Liveness.Conversation.Status = schemas.LiveUnknown // What it is busy with is this command.
@@ -241,9 +239,7 @@ func (t *takeover) handover(r *schemas.Recovery) *launch.Handover {
 }
 
 func (t *takeover) printPrompt(r *schemas.Recovery) error {
-	page := t.view.NewPage()
-	page.Say(terminal.Warning, terminal.MayBeOpen(r))
-	t.say(page.String())
+	t.say(t.view.Paragraph(terminal.Warning, terminal.MayBeOpen(r)))
 	_, err := fmt.Fprintln(t.stdout, t.prompt(r))
 	return err
 }

@@ -39,8 +39,8 @@ type offer struct {
 	// ways has the best first: a client that is not out of quota, the session's
 	// own before others, and there the native resume, which loses nothing.
 	ways []way
-	// named are the ways of the client that the user named, if any.
-	named []way
+	// named is the best way of the client that the user named, or zero.
+	named way
 }
 
 func (t *takeover) offerFor(ctx context.Context, r *schemas.Recovery) offer {
@@ -61,12 +61,12 @@ func (t *takeover) offerFor(ctx context.Context, r *schemas.Recovery) offer {
 			o.ways = slices.Insert(o.ways, 0, resumed)
 		}
 	}
-	isOut := func(w way) bool { return w.isOut }
-	o.ways = slices.Concat(filter(o.ways, func(w way) bool { return !w.isOut }), filter(o.ways, isOut))
-	o.named = filter(o.ways, func(w way) bool { return t.named != nil && w.client.ID == t.named.ID })
-	// Beside a named client that is out of quota, the others are offered too.
-	if len(o.named) > 0 && !o.named[0].isOut {
-		o.ways = o.named
+	o.ways = slices.Concat(filter(o.ways, func(w way) bool { return !w.isOut }), filter(o.ways, func(w way) bool { return w.isOut }))
+	if named := filter(o.ways, func(w way) bool { return t.named != nil && w.client.ID == t.named.ID }); len(named) > 0 {
+		o.named = named[0]
+		if !o.named.isOut { // otherwise the other clients are offered too
+			o.ways = named
+		}
 	}
 	return o
 }
@@ -91,31 +91,22 @@ func (t *takeover) reopenable(ctx context.Context, client launch.Installed, r *s
 
 // quotaWarning says so if the user named a client that is out of quota.
 func (o offer) quotaWarning(v terminal.View) string {
-	page := v.NewPage()
-	if len(o.named) > 0 && o.named[0].isOut {
-		page.Say(terminal.Warning, o.named[0].client.Title+": "+o.named[0].quota+".")
-	}
-	return page.String()
+	return render.If(o.named.isOut, v.Paragraph(terminal.Warning, o.named.client.Title+": "+o.named.quota+"."))
 }
 
 // remarks tells a user who is not asked what the picker would have shown.
 func (o offer) remarks(v terminal.View) string {
-	page := v.NewPage()
-	if len(o.named) > 0 && o.named[0].reopens != nil {
-		page.Say(terminal.Plain, o.named[0].client.Title+" can also reopen the whole conversation:")
-		page.Indent("  ", terminal.Text{Words: strings.Join(o.named[0].reopens.Resume, " "), Style: terminal.Accent, Whole: true})
+	if o.named.reopens == nil {
+		return o.quotaWarning(v)
 	}
-	return o.quotaWarning(v) + page.String()
+	return o.quotaWarning(v) + v.Paragraph(terminal.Plain, o.named.client.Title+" can also reopen the whole conversation:") +
+		v.Command(terminal.Accent, strings.Join(o.named.reopens.Resume, " "))
 }
 
 // commands lists the command line for each client.
 func (o offer) commands(v terminal.View) string {
-	page := v.NewPage()
-	for _, w := range o.ways {
-		if w.reopens == nil {
-			line := v.Commands.On(o.sessionID, "continue", "--yes", terminal.ShortName(w.client.Client))
-			page.Indent("  ", terminal.Text{Words: render.Join("  # ", line, w.quota), Whole: true})
-		}
-	}
-	return page.String()
+	return strings.Join(render.Each(o.ways, func(w way) string {
+		line := v.Commands.On(o.sessionID, "continue", "--yes", terminal.ShortName(w.client.Client))
+		return render.If(w.reopens == nil, v.Command(terminal.Plain, render.Join("  # ", line, w.quota)))
+	}), "")
 }

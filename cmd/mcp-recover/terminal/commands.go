@@ -12,8 +12,8 @@ import (
 const (
 	// Program is the name that this program is run by.
 	Program = "mcp-recover"
-	// ShortIDLength is the least that is shown of a session's id.
-	ShortIDLength = 8
+	// shortIDLength is the least that is shown of a session's id.
+	shortIDLength = 8
 )
 
 // Commands writes the command lines that a report suggests.
@@ -22,8 +22,8 @@ type Commands struct {
 	Flags []string
 	// Transcript is the file that this run was told to read, if any.
 	Transcript string
-	// KnownIDs holds every session id that a short one could be mistaken for.
-	KnownIDs []string
+	// KnownIDs returns at least the ids, in any project, that begin with a prefix. It may be nil.
+	KnownIDs func(prefix string) []string
 }
 
 // Line returns a command line that can be pasted into a shell.
@@ -33,23 +33,25 @@ func (c Commands) Line(words ...string) string {
 
 // On is Line for a command whose last argument is a session.
 func (c Commands) On(sessionID string, words ...string) string {
-	session := []string{c.ShortID(sessionID)}
 	if c.Transcript != "" {
-		session = []string{sessionID, "--transcript", c.Transcript}
+		return c.Line(append(words, sessionID, "--transcript", c.Transcript)...)
 	}
-	return c.Line(slices.Concat(words, session)...)
+	return c.Line(append(words, c.ShortID(sessionID))...)
 }
 
 // ShortID returns as much of an id as tells it from all others. Ids that
 // begin with a time, as Codex's do, often share their first eight characters.
 func (c Commands) ShortID(id string) string {
-	length := ShortIDLength + strings.IndexByte(id, '_') + 1 // a label such as "session_" tells nothing
-	for _, other := range c.KnownIDs {
+	length := min(shortIDLength+strings.IndexByte(id, '_')+1, len(id)) // a label such as "session_" tells nothing
+	if c.KnownIDs == nil || length == len(id) {
+		return id[:length]
+	}
+	for _, other := range c.KnownIDs(id[:length]) {
 		for other != id && length < len(id) && strings.HasPrefix(other, id[:length]) {
 			length++
 		}
 	}
-	return id[:min(length, len(id))]
+	return id[:length]
 }
 
 func quote(word string) string {

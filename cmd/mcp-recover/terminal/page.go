@@ -3,6 +3,7 @@ package terminal
 import (
 	"strings"
 
+	"mcp-recover/internal/text"
 	"mcp-recover/render"
 )
 
@@ -27,6 +28,20 @@ type Page struct {
 
 // NewPage starts an empty page.
 func (s Screen) NewPage() *Page { return &Page{Screen: s} }
+
+// Paragraph returns a page that holds only some words.
+func (s Screen) Paragraph(style Style, words string) string {
+	page := s.NewPage()
+	page.Say(style, words)
+	return page.String()
+}
+
+// Command returns a command line that is set off from the text around it.
+func (s Screen) Command(style Style, line string) string {
+	page := s.NewPage()
+	page.Indent("  ", Text{Words: line, Style: style, Whole: true})
+	return page.String()
+}
 
 // String returns the page, with a line end after each line.
 func (p *Page) String() string {
@@ -89,7 +104,59 @@ func (t Text) fit(width int) []string {
 	lines := wrap(render.Line(t.Words), width)
 	if len(lines) > t.MaxLines {
 		last := t.MaxLines - 1
-		lines = append(lines[:last], truncate(lines[last]+" "+lines[last+1]+ellipsis, width))
+		lines = append(lines[:last], truncate(lines[last]+" "+lines[last+1]+text.Ellipsis, width))
 	}
 	return lines
+}
+
+// blocks adds a report of package render in the screen's styles.
+func (p *Page) blocks(blocks []render.Block) {
+	for _, block := range blocks {
+		words := Text{Words: block.Text}
+		switch block.Kind {
+		case render.Paragraph:
+			p.Say(Plain, block.Text)
+		case render.Blank:
+			p.Gap()
+		case render.Title, render.Heading:
+			p.Say(Heading, block.Text)
+		case render.Labelled:
+			p.labelled(block.Label+":", " "+block.Text)
+		case render.Bullet:
+			p.hang("• ", "  ", words)
+		case render.SubBullet:
+			p.hang("  • ", "    ", words)
+		case render.Numbered:
+			p.hang(block.Label+" ", padding("", len(block.Label)+1), words)
+		case render.Speaker:
+			p.Say(Strong, block.Label)
+		case render.Quote:
+			p.quoteLine(words)
+		case render.Code:
+			p.Indent("", Text{Words: block.Text, Style: Accent, Whole: true})
+		}
+	}
+}
+
+func (p *Page) quoteLine(line Text) {
+	if line.Words == "" {
+		p.lines = append(p.lines, p.paint(Faint, "│"))
+		return
+	}
+	p.Indent("│ ", line)
+}
+
+// labelled adds a paragraph that begins with a label in bold.
+func (p *Page) labelled(label, value string) {
+	const indent = "  "
+	for i, line := range wrap(label+value, p.Width-len(indent)) {
+		rest, hasLabel := strings.CutPrefix(line, label)
+		switch {
+		case i > 0:
+			line = indent + line
+		case hasLabel:
+			line = p.paint(Strong, label) + rest
+		}
+		p.lines = append(p.lines, line)
+	}
 }

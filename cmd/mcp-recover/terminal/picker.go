@@ -32,6 +32,14 @@ type Picker struct {
 	Out io.Writer
 }
 
+// NewPicker returns nil if there is no terminal to ask on.
+func (s Screen) NewPicker(in *os.File, out io.Writer) *Picker {
+	if !s.CanRedraw || !IsTerminal(in) {
+		return nil
+	}
+	return &Picker{Screen: s, In: in, Out: out}
+}
+
 // Pick returns the index of the option chosen, and leaves the screen as it was.
 // Each option is a row of cells, one for each of columns. The first is offered first.
 func (p Picker) Pick(ctx context.Context, question string, columns []Column, options [][]Text) (int, error) {

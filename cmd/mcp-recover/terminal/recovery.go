@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,9 +30,7 @@ func (v View) Recovery(recovery *schemas.Recovery) string {
 		v.nothingFound(page, r)
 	case schemas.ModeOfferChoices:
 		page.Say(Heading, "Several sessions are about as likely")
-		page.Gap()
-		page.Table(v.ChoiceTable(Candidates(r)))
-		page.Gap()
+		page.lines = append(page.lines, "", v.Choices(r))
 		notes(page, r.Notes)
 		page.Row("Choose", command(v.Commands.Line("recover", "ID")))
 	default:
@@ -55,12 +54,44 @@ func (v View) Summary(recovery *schemas.Recovery) string {
 	page := v.NewPage()
 	v.headline(page, r)
 	goal(page, r.Past, 3)
-	page.Row("Files", brief(strings.Join(render.Each(r.Past.Files, func(file schemas.File) string { return file.Path }), ", "), 1))
-	page.Row("Check", render.Each(render.Last(r.Past.Verifications, 1), checkText)...)
+	glance(page, r.Past, 3)
 	v.stopped(page, r)
 	cautions(page, r)
 	v.next(page, r)
 	return page.String()
+}
+
+// Preview returns the few lines that a picker shows of the session under its cursor.
+func (v View) Preview(recovery *schemas.Recovery) string {
+	r := render.Complete(recovery)
+	v.Width--
+	page := v.NewPage()
+	goal(page, r.Past, 2)
+	page.Row("Session", brief(v.Commands.ShortID(r.Source.SessionID)+" in "+v.folder(r.Source.Workspace), 1))
+	glance(page, r.Past, 1)
+	fact(page, "It said", r.Present.LastWords, 2)
+	page.Row("Next", brief(cmp.Or(r.Future.FirstUnperformed, &schemas.NextStep{}).Text, 1))
+	return page.String()
+}
+
+// glance names the files in one line, and gives the last check.
+func glance(page *Page, past *schemas.Past, checkLines int) {
+	page.Row("Files", brief(strings.Join(render.Each(past.Files, func(file schemas.File) string { return file.Path }), ", "), 1))
+	for _, check := range render.Last(past.Verifications, 1) {
+		line := checkText(check)
+		line.MaxLines = checkLines
+		page.Row("Check", line)
+	}
+}
+
+func fact(page *Page, label string, fact *schemas.Fact, lines int) {
+	if fact != nil {
+		page.Row(label, brief(fact.Text, lines))
+	}
+}
+
+func (v View) session(client schemas.Client, id string) string {
+	return v.Title(client) + " session " + v.Commands.ShortID(id)
 }
 
 func (v View) nothingFound(page *Page, r *schemas.Recovery) {
@@ -79,8 +110,7 @@ func (v View) headline(page *Page, r *schemas.Recovery) {
 	} else if source.SessionID == "" {
 		page.Say(Heading, "No session was found; this is what git and the notes show")
 	} else {
-		name := v.Title(source.Client) + " session " + v.Commands.ShortID(source.SessionID)
-		page.Say(Heading, render.Join(" · ", name, v.folder(source.Workspace), v.When(source.LastActivityAt)))
+		page.Say(Heading, render.Join(" · ", v.session(source.Client, source.SessionID), v.folder(source.Workspace), v.When(source.LastActivityAt)))
 	}
 	page.Gap()
 }
@@ -93,16 +123,12 @@ func goal(page *Page, past *schemas.Past, lines int) {
 
 func (v View) said(page *Page, r *schemas.Recovery) {
 	goal(page, r.Past, 6)
-	page.Row("Continues", render.Each(r.Source.Continues, func(link schemas.Link) Text {
-		return brief(v.Title(link.Client)+" session "+v.Commands.ShortID(link.SessionID), 1)
-	})...)
+	page.Row("Continues", render.Each(r.Source.Continues, func(link schemas.Link) Text { return brief(v.session(link.Client, link.SessionID), 1) })...)
 	directions := slices.DeleteFunc(slices.Clone(r.Past.UserDirections), func(said schemas.Said) bool {
 		return said.EarlierTask || r.Past.Goal != nil && said.Ref == r.Past.Goal.Ref
 	})
 	page.Row("You said", latest(directions, shownDirections, func(said schemas.Said) Text { return brief(said.Text, 2) })...)
-	if words := r.Present.LastWords; words != nil {
-		page.Row("It said", brief(words.Text, 3))
-	}
+	fact(page, "It said", r.Present.LastWords, 3)
 }
 
 func done(page *Page, r *schemas.Recovery) {
@@ -119,9 +145,7 @@ func done(page *Page, r *schemas.Recovery) {
 	if git := r.Present.Git; git != nil {
 		page.Row("Git", brief(render.Git(git), 2), brief(render.If(len(git.OtherChanges) > 0, "other changes: "+strings.Join(git.OtherChanges, ", ")), 2))
 	}
-	page.Row("Notes", render.Each(r.Handoffs, func(note schemas.Handoff) Text {
-		return brief(render.Remark(note.Path, render.If(note.Stale, "out of date")), 1)
-	})...)
+	page.Row("Notes", render.Each(r.Handoffs, func(note schemas.Handoff) Text { return brief(render.NoteLine(note), 1) })...)
 }
 
 var stepMarks = map[schemas.StepStatus]Text{
@@ -164,18 +188,16 @@ func (v View) stopped(page *Page, r *schemas.Recovery) {
 		verb = ", which resets "
 	}
 	page.Row("Stopped", brief("It "+render.Cause(stop.Kind)+render.If(reset != "", verb+reset)+".", 2))
-	if running := r.Present.InProgress; running != nil {
-		page.Row("Under way", brief(running.Text, 2))
-	}
+	fact(page, "Under way", r.Present.InProgress, 2)
 }
 
 func (v View) others(page *Page, r *schemas.Recovery) {
-	describe := func(c Choice) Text {
-		return Text{Words: render.If(c.SessionID != r.Source.SessionID, v.Commands.ShortID(c.SessionID)+" "+v.Describe(c)), MaxLines: 1}
+	describe := func(row schemas.SessionRow) Text {
+		return brief(render.If(row.SessionID != r.Source.SessionID, v.Commands.ShortID(row.SessionID)+" "+v.Describe(row)), 1)
 	}
 	page.Row("Or maybe", render.Each(Candidates(r), describe)...)
 	page.Row("Also open", render.Each(r.OtherUnfinished, func(other schemas.Unfinished) Text {
-		return describe(Choice{other.SessionID, other.Client, other.LastActivityAt, other.Goal})
+		return describe(schemas.SessionRow{SessionID: other.SessionID, Client: other.Client, LastActivityAt: other.LastActivityAt, Goal: other.Goal})
 	})...)
 }
 

@@ -1,6 +1,9 @@
 package terminal
 
 import (
+	"cmp"
+	"slices"
+
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -9,54 +12,39 @@ import (
 
 // Diagnosis returns the report of `doctor`.
 func (v View) Diagnosis(result *schemas.Diagnosis) string {
-	return v.close(render.DiagnosisBlocks(result), schemas.Notes{}, closing{})
+	return v.close(render.DiagnosisBlocks(result), schemas.Notes{}, "")
 }
 
-// A closing is the end of a report.
-type closing struct {
-	next     string
-	commands []string
-}
-
-func (v View) close(report []render.Block, footer schemas.Notes, end closing) string {
+// close ends a report with its notes, the next step and what to run.
+func (v View) close(report []render.Block, footer schemas.Notes, next string, commands ...string) string {
 	page := v.NewPage()
-	page.Blocks(report)
+	page.blocks(report)
 	page.Gap()
 	notes(page, footer)
-	page.Row("Next", Text{Words: end.next, Style: Strong})
-	page.Row("Run", render.Each(end.commands, command)...)
+	page.Row("Next", Text{Words: next, Style: Strong})
+	page.Row("Run", render.Each(commands, command)...)
 	return page.String()
 }
+
+func firstOr(items []string, fallback string) string { return append(slices.Clip(items), fallback)[0] }
 
 // Resume returns the report of `resume`.
 func (v View) Resume(result *schemas.Resume) string {
 	r := *result
 	r.Notice = ""
-	end := closing{next: nextOfResume(result)}
+	report := render.ResumeBlocks(&r)
+	next := firstOr(r.Unfinished, cmp.Or(r.Phase, &schemas.Phase{Title: "No unfinished step is on record."}).Title)
 	switch {
-	case result.Question != nil:
-		end.next = result.Question.Text
-		end.commands = v.retries(result.Question, func(retry *schemas.Retry) []string { return []string{"resume", "--memory", retry.Memory} })
+	case r.Question != nil:
+		commands := v.retries(r.Question, func(retry *schemas.Retry) []string { return []string{"resume", "--memory", retry.Memory} })
+		return v.close(report, r.Notes, r.Question.Text, commands...)
 	case r.Session != nil:
-		end.commands = []string{v.Commands.On(r.Session.SessionID, "show")}
+		next = cmp.Or(r.Session.Next, &schemas.NextStep{Text: next}).Text
+		return v.close(report, r.Notes, next, v.Commands.On(r.Session.SessionID, "show"))
 	case r.Status == schemas.StatusEmpty:
-		end.commands = []string{v.Commands.Line("recover")}
+		return v.close(report, r.Notes, "No plan, memory or open session was found here.", v.Commands.Line("recover"))
 	}
-	return v.close(render.ResumeBlocks(&r), result.Notes, end)
-}
-
-func nextOfResume(r *schemas.Resume) string {
-	switch {
-	case r.Session != nil && r.Session.Next != nil:
-		return r.Session.Next.Text
-	case len(r.Unfinished) > 0:
-		return r.Unfinished[0]
-	case r.Phase != nil:
-		return r.Phase.Title
-	case r.Status == schemas.StatusEmpty:
-		return "No plan, memory or open session was found here."
-	}
-	return "No unfinished step is on record."
+	return v.close(report, r.Notes, next)
 }
 
 // Stream returns the report of `stream`.
@@ -71,13 +59,9 @@ func (v View) Stream(result *schemas.LoadedStream) string {
 		return page.String()
 	}
 	if result.Stream == nil {
-		return v.close([]render.Block{{Text: result.NextStep}}, result.Notes, closing{})
+		return v.close([]render.Block{{Text: result.NextStep}}, result.Notes, "")
 	}
-	end := closing{next: "No next task was saved."}
-	if len(result.NextTasks) > 0 {
-		end.next = result.NextTasks[0]
-	}
-	return v.close(render.StreamBlocks(result), result.Notes, end)
+	return v.close(render.StreamBlocks(result), result.Notes, firstOr(result.NextTasks, "No next task was saved."))
 }
 
 func streamCommand(retry *schemas.Retry) []string {
@@ -102,14 +86,10 @@ func (v View) retries(question *schemas.Question, words func(*schemas.Retry) []s
 func (v View) Progress(result *schemas.Progress) string {
 	r := *result
 	r.Notes = schemas.Notes{}
-	var end closing
-	if len(r.Actions) > 0 {
-		end.next = r.Actions[0]
-	}
 	if len(r.Actions) == 1 {
 		r.Actions = nil
 	}
-	return v.close(render.ProgressBlocks(&r), result.Notes, end)
+	return v.close(render.ProgressBlocks(&r), result.Notes, firstOr(result.Actions, ""))
 }
 
 var compactSteps = map[schemas.Timing]string{
@@ -120,5 +100,5 @@ var compactSteps = map[schemas.Timing]string{
 
 // Compact returns the report of `compact suggest`.
 func (v View) Compact(result *schemas.CompactStats) string {
-	return v.close(render.CompactBlocks(result), result.Notes, closing{next: compactSteps[result.Recommendation]})
+	return v.close(render.CompactBlocks(result), result.Notes, compactSteps[result.Recommendation])
 }

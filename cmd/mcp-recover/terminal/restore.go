@@ -26,7 +26,7 @@ func (v View) Restoration(r *schemas.Restoration) string {
 		v.addDiff(page, file)
 	}
 	if r.SessionID != "" {
-		page.Say(Heading, v.Title(r.Client)+" session "+v.Commands.ShortID(r.SessionID)+" · "+v.folder(r.Root))
+		page.Say(Heading, v.session(r.Client, r.SessionID)+" · "+v.folder(r.Root))
 	}
 	v.addRestoredFiles(page, r)
 	if len(r.Files) == 0 {

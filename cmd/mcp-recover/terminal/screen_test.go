@@ -53,7 +53,7 @@ func TestTableAlignsWideCharactersAndMovesTheLastColumnDown(t *testing.T) {
 		24: "BRANCH\n潮汐表…\n  Give tide heights in …\nmain\n  Chart\n",
 	} {
 		page := Screen{Width: width}.NewPage()
-		page.Table(columns, rows)
+		page.table(columns, rows)
 		if page.String() != want {
 			t.Errorf("at %d columns got\n%s", width, page)
 		}
@@ -62,7 +62,7 @@ func TestTableAlignsWideCharactersAndMovesTheLastColumnDown(t *testing.T) {
 
 func TestBlocksKeepTheirTextsAsTheyAre(t *testing.T) {
 	page := Screen{Width: 40}.NewPage()
-	page.Blocks([]render.Block{
+	page.blocks([]render.Block{
 		{Kind: render.Title, Text: "Title"}, {Kind: render.Blank},
 		{Kind: render.Labelled, Label: "File", Text: "__init__.py"}, {Kind: render.SubBullet, Text: "# one"},
 		{Kind: render.Numbered, Label: "1.", Text: "*two*"}, {Kind: render.Blank},
@@ -92,7 +92,7 @@ func checkLayout(t *testing.T, text string, width int) {
 	page := Screen{Width: width}.NewPage()
 	page.Say(Plain, text)
 	page.Row("Label", Text{Words: text}, Text{Words: text, MaxLines: 2})
-	page.Table([]Column{{MaxWidth: 9}, {}, {}}, [][]Text{{{Words: text}, {Words: text}, {Words: text}}})
+	page.table([]Column{{MaxWidth: 9}, {}, {}}, [][]Text{{{Words: text}, {Words: text}, {Words: text}}})
 	for line := range strings.SplitSeq(page.String(), "\n") {
 		if Width(line) > width || strings.ContainsFunc(line, unicode.IsControl) {
 			t.Fatalf("%q at %d columns gave the line %q", text, width, line)

@@ -41,7 +41,7 @@ func (v View) Sessions(result *schemas.Sessions, ifEmpty string) string {
 		return page.String()
 	}
 	columns, rows := v.SessionTable(result)
-	page.Table(columns, rows, render.Each(result.Sessions, func(row schemas.SessionRow) string { return row.Matched })...)
+	page.table(columns, rows, render.Each(result.Sessions, func(row schemas.SessionRow) string { return row.Matched })...)
 	page.Gap()
 	notes(page, result.Notes)
 	if v.IsTerminal {
@@ -80,42 +80,23 @@ func (v View) SessionTable(result *schemas.Sessions) ([]Column, [][]Text) {
 	})
 }
 
-// A Choice is a thread that a person may mean.
-type Choice struct {
-	SessionID      string
-	Client         schemas.Client
-	LastActivityAt string
-	Goal           string
-}
-
 // Candidates returns the threads between which a recovery could not decide for certain.
-func Candidates(r *schemas.Recovery) []Choice {
-	return render.Each(r.Candidates, func(c schemas.Candidate) Choice { return Choice{c.SessionID, c.Client, c.LastActivityAt, c.Goal} })
-}
-
-// Listed returns the threads of a listing.
-func Listed(result *schemas.Sessions) []Choice {
-	return render.Each(result.Sessions, func(row schemas.SessionRow) Choice {
-		return Choice{row.SessionID, row.Client, row.LastActivityAt, cmp.Or(row.Title, row.Goal)}
+func Candidates(r *schemas.Recovery) []schemas.SessionRow {
+	return render.Each(r.Candidates, func(c schemas.Candidate) schemas.SessionRow {
+		return schemas.SessionRow{SessionID: c.SessionID, Client: c.Client, LastActivityAt: c.LastActivityAt, Goal: c.Goal}
 	})
 }
 
-// ChoiceTable lays threads out for a picker or a table.
-func (v View) ChoiceTable(choices []Choice) ([]Column, [][]Text) {
-	columns := []Column{{Title: "ID"}, {Title: "AGE"}, {Title: "CLIENT"}, {Title: "GOAL"}}
-	return columns, render.Each(choices, func(c Choice) []Text {
-		return styled(Plain, v.Commands.ShortID(c.SessionID), v.age(c.LastActivityAt), v.shortName(c.Client), c.Goal)
-	})
-}
-
-// Choices returns a table of threads to choose from.
-func (v View) Choices(choices []Choice) string {
+// Choices returns a table of a recovery's candidates.
+func (v View) Choices(r *schemas.Recovery) string {
 	page := v.NewPage()
-	page.Table(v.ChoiceTable(choices))
+	page.table([]Column{{Title: "ID"}, {Title: "AGE"}, {Title: "CLIENT"}, {Title: "GOAL"}}, render.Each(r.Candidates, func(c schemas.Candidate) []Text {
+		return styled(Plain, v.Commands.ShortID(c.SessionID), v.age(c.LastActivityAt), v.shortName(c.Client), c.Goal)
+	}))
 	return page.String()
 }
 
-// Describe words a thread in one line, for shell completion.
-func (v View) Describe(c Choice) string {
-	return render.Line(render.Join(", ", v.shortName(c.Client), v.When(c.LastActivityAt)) + ": " + c.Goal)
+// Describe words a thread in one line.
+func (v View) Describe(row schemas.SessionRow) string {
+	return render.Line(render.Join(", ", v.shortName(row.Client), v.When(row.LastActivityAt)) + ": " + cmp.Or(row.Title, row.Goal))
 }

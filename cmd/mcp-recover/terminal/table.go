@@ -19,13 +19,10 @@ type Column struct {
 	MaxWidth int
 }
 
-// Table adds rows under a header. The last column gets the room that the
+// table adds rows under a header. The last column gets the room that the
 // others leave, or a line of its own if that is too little. Each row may have a detail below it.
-func (p *Page) Table(columns []Column, rows [][]Text, details ...string) {
-	header := make([]Text, len(columns))
-	for i, column := range columns {
-		header[i] = Text{Words: column.Title, Style: Faint}
-	}
+func (p *Page) table(columns []Column, rows [][]Text, details ...string) {
+	header := render.Each(columns, func(column Column) Text { return Text{Words: column.Title, Style: Faint} })
 	rows = slices.Concat([][]Text{header}, rows)
 	widths := columnWidths(columns, rows)
 	last := len(columns) - 1

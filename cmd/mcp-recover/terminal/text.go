@@ -5,10 +5,9 @@ import (
 
 	"github.com/clipperhouse/displaywidth"
 
+	"mcp-recover/internal/text"
 	"mcp-recover/render"
 )
-
-const ellipsis = "…"
 
 // Clean returns text as lines that hold only what a terminal prints.
 func Clean(text string) []string { return render.Lines(strings.ReplaceAll(text, "\t", "    ")) }
@@ -16,11 +15,11 @@ func Clean(text string) []string { return render.Lines(strings.ReplaceAll(text, 
 // Width is the number of columns that clean text takes.
 func Width(text string) int { return displaywidth.String(text) }
 
-func truncate(text string, width int) string {
+func truncate(words string, width int) string {
 	if width < 1 {
 		return ""
 	}
-	return displaywidth.TruncateString(text, width, ellipsis)
+	return displaywidth.TruncateString(words, width, text.Ellipsis)
 }
 
 func padding(text string, width int) string { return strings.Repeat(" ", max(width-Width(text), 0)) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"mcp-recover/render"
 )
 
 const day = 24 * time.Hour
@@ -23,15 +25,10 @@ var units = []struct {
 // span words a length of time as "3h" and as "3 hours". Both are "" for less than a minute.
 func span(length time.Duration) (short, long string) {
 	for _, unit := range units {
-		if length < unit.from {
-			continue
+		if length >= unit.from {
+			count := int(length.Round(unit.length) / unit.length)
+			return fmt.Sprintf("%d%s", count, unit.short), render.Count(count, unit.long)
 		}
-		count := int(length.Round(unit.length) / unit.length)
-		long = fmt.Sprintf("%d %s", count, unit.long)
-		if count > 1 {
-			long += "s"
-		}
-		return fmt.Sprintf("%d%s", count, unit.short), long
 	}
 	return "", ""
 }
@@ -42,10 +39,8 @@ func (v View) age(timestamp string) string {
 	if err != nil {
 		return "?"
 	}
-	if short, _ := span(v.Now.Sub(at)); short != "" {
-		return short
-	}
-	return "now"
+	short, _ := span(v.Now.Sub(at))
+	return cmp.Or(short, "now")
 }
 
 // When words a result's timestamp as "3 hours ago" or "in 3 hours", or is "" if there is none.

@@ -12,7 +12,9 @@ import (
 var testView = View{Screen: Screen{Width: 80, IsTerminal: true}, Now: time.Date(2026, 3, 2, 12, 0, 0, 0, time.UTC)}
 
 func TestAShortIDIsNoOtherSessionsPrefix(t *testing.T) {
-	commands := Commands{KnownIDs: []string{"01a2aba1-f139", "01a2aba1-f2c0", "5a3f1c9e-7b20", "t1", "ses_0123456", "ses_01234567"}}
+	commands := Commands{KnownIDs: func(string) []string {
+		return []string{"01a2aba1-f139", "01a2aba1-f2c0", "5a3f1c9e-7b20", "t1", "ses_0123456", "ses_01234567"}
+	}}
 	for id, want := range map[string]string{"01a2aba1-f139": "01a2aba1-f1", "5a3f1c9e-7b20": "5a3f1c9e", "t1": "t1", "session_9d2c41e7-03": "session_9d2c41e7", "ses_0123456": "ses_0123456"} {
 		if got := commands.ShortID(id); got != want {
 			t.Errorf("%s gave %s, want %s", id, got, want)
