@@ -116,8 +116,12 @@ type shape struct {
 const globalFlags = "-C -c -R --repo -n --namespace --context --profile --region -f --filter --prefix --sort --format"
 
 func (s *shape) matches(args []string) bool {
+	lists := []string{s.first, s.second, s.third}
+	for len(lists) > 0 && lists[len(lists)-1] == "" {
+		lists = lists[:len(lists)-1]
+	}
 	rest := args
-	for _, list := range [...]string{s.first, s.second, s.third} {
+	for _, list := range lists {
 		word, after, found := cutOperand(rest, globalFlags)
 		if !found {
 			word = "-"
@@ -145,14 +149,15 @@ func byProgram[Row any](table []Row, programsOf func(*Row) string) func() map[st
 
 // programName gives a program one name wherever and in whichever version it is installed.
 func programName(word string) string {
-	name := word[strings.LastIndexAny(word, `/\`)+1:]
+	name := word[max(strings.LastIndexByte(word, '/'), strings.LastIndexByte(word, '\\'))+1:]
 	if at := strings.IndexByte(name, '@'); at > 0 {
 		name = name[:at]
 	}
 	if dot := strings.LastIndexByte(name, '.'); dot > 0 && hasWord(".exe .EXE .cmd .CMD .bat .phar", name[dot:]) {
 		name = name[:dot]
 	}
-	switch unversioned := strings.TrimRight(name, "0123456789.-"); unversioned {
+	inVersion := func(char rune) bool { return '0' <= char && char <= '9' || char == '.' || char == '-' }
+	switch unversioned := strings.TrimRightFunc(name, inVersion); unversioned {
 	case "python", "py", "pypy":
 		return "python"
 	case "pip", "php", "phpunit", "ruby":

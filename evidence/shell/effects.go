@@ -18,20 +18,20 @@ func (w *walker) noteEffects(c *command, around flow) (isCheck bool) {
 		defer func(outer place) { w.place = outer }(w.place)
 		w.enterGit(c)
 	}
+	if c.onlyLooks(w.dialect) {
+		w.noteRisk(c, w.riskOf(c)) // it may look at credentials
+		w.noteReads(c)
+		w.noteEdits(c) // those of tee
+		return false
+	}
+	w.line.mayChange = true
 	run := c.taskRun()
 	if isCheck = w.check(c, run, around); isCheck {
-		w.line.mayChange = true
 		w.line.mayWrite = w.line.mayWrite || hasAny(c.args, "--fix --write --update-snapshots --updateSnapshot") || run.hasTask("fix")
 	} else {
-		w.noteRisk(c, w.riskOf(c))
-		w.noteEdits(c)
-		w.noteReads(c)
-		if c.onlyLooks(run, w.dialect) {
-			return false
-		}
-		w.line.mayChange = true
 		w.line.mayWrite = w.line.mayWrite || !c.isQuiet()
-		w.noteRisk(c, namedRisk(c.scriptName(w.dialect)))
+		w.noteRisk(c, cmp.Or(w.riskOf(c), namedRisk(c.scriptName(w.dialect))))
+		w.noteEdits(c)
 	}
 	if run != nil {
 		w.noteRisk(c, namedRisk(run.tasks...))
@@ -64,13 +64,13 @@ func sedReachesOut(script string) bool {
 
 var reachingCommand = text.Regexp(`^[wWe] |[0-9/|#$;{\n][gpi ]{0,2}(?:[wWe] |e$)`)
 
-func (c *command) onlyLooks(run *scope, dialect Dialect) bool {
+func (c *command) onlyLooks(dialect Dialect) bool {
 	// ./cat is somebody's script, and /usr/bin/cat or .venv/bin/black is not.
 	isInstalled := !strings.ContainsAny(c.path, `/\`) || containsAny(c.path, []string{"bin/", `bin\`, ".exe"})
 	verb, _, hasNoun := strings.Cut(c.program, "-")
 	isCmdlet := hasNoun && !strings.Contains(c.path, ".") && (dialect == PowerShell || verb != strings.ToLower(verb))
 	switch {
-	case c.program == "", !isInstalled && run == nil:
+	case c.program == "", !isInstalled && taskRunnersOf()[c.program] == nil:
 		return false
 	case len(c.args) == 1 && hasWord("--version --help", c.args[0]), isCmdlet && hasWord(lookingVerbs, strings.ToLower(verb)):
 		return true
@@ -173,7 +173,7 @@ var readersOf = byProgram(readers, func(row *reader) string { return row.program
 
 func (w *walker) noteReads(c *command) {
 	for _, row := range readersOf()[c.program] {
-		if row.scriptFlags != "" && (c.editsInPlace() || hasAny(c.args, "--arg --argjson")) {
+		if row.scriptFlags != "" && hasAny(c.args, "--arg --argjson") {
 			return
 		}
 		isScript := row.scriptFlags != "" && !hasAny(c.args, row.scriptFlags)

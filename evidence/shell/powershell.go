@@ -201,7 +201,7 @@ func (p *powerShellParser) element() *syntax.Stmt {
 	invoked := p.take("&") || p.take(". ")
 	p.blanks()
 	isExpression := !invoked && p.seesAny(`$'"(@[{-!+,0123456789`)
-	var tokens []token
+	tokens := make([]token, 0, 8)
 	var redirects []*syntax.Redirect
 	for ; !p.atEnd() && !p.seesAny(";\n|&)}"); p.blanks() {
 		if p.sees("<") {
@@ -217,9 +217,10 @@ func (p *powerShellParser) element() *syntax.Stmt {
 		isExpression = isExpression && !t.isCode
 		end = p.at
 	}
-	statement := block()
+	var statement *syntax.Stmt
 	switch {
 	case len(tokens) == 0:
+		statement = block()
 	case len(tokens) == 1 && onlyCommands(tokens[0].words) != nil && (invoked || p.text[start] == '('):
 		statement = block(onlyCommands(tokens[0].words)...)
 	case isExpression:

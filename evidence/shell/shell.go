@@ -1,5 +1,7 @@
 // Package shell says what a command line does, without running it: which
-// checks it holds, which files it edits, and what it would need consent for.
+// checks it holds, which files it edits, what it does to the repository, and what
+// it would need consent for. Analyze gives all of that; Quote and InFolder write
+// command lines.
 //
 // Every dialect is parsed into the syntax tree of a POSIX shell, and one walker
 // reads that tree. What is known about programs is kept in tables.

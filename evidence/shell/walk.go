@@ -285,7 +285,7 @@ func appendStages(stages []*syntax.Stmt, node *syntax.BinaryCmd) []*syntax.Stmt 
 }
 
 func (w *walker) pipeline(node *syntax.BinaryCmd, around flow) {
-	stages := appendStages(nil, node)
+	stages := appendStages(make([]*syntax.Stmt, 0, 4), node)
 	firstCheck := len(w.line.Checks)
 	outer := w.afterPipedCheck
 	var later View // what the stages after the first check do to its output
