@@ -110,7 +110,8 @@ var looking = []shape{
 	{programs: "tar", with: "-t --list -O --to-stdout tf tzf tvf"},
 	{programs: "unzip", with: "-l -p"},
 	{programs: "uniq xxd", second: "-"}, // a second file is written
-	{programs: "tee " + outNull},        // the files of tee are known from its edits
+	{programs: "xxd", with: "-l -s", third: "-", without: "-r"},
+	{programs: "tee " + outNull}, // the files of tee are known from its edits
 
 	{programs: "git", first: "- status diff log show grep blame shortlog describe whatchanged range-diff cherry version help", without: "--output"},
 	{programs: "git", first: "ls-files ls-tree ls-remote rev-parse rev-list cat-file merge-base show-ref for-each-ref name-rev"},

@@ -156,12 +156,12 @@ func (p *powerShellParser) escaped() string {
 
 // variable reads what follows a dollar sign.
 func (p *powerShellParser) variable() syntax.WordPart {
-	switch name := p.variableName(); {
-	case name == "":
+	switch name := p.variableName(); name {
+	case "":
 		return plain("$")
-	case name == "lastexitcode":
+	case "lastexitcode":
 		return reference(pipeStatus)
-	case name == "?":
+	case "?":
 		return reference("") // True or False, not a number
 	default:
 		return reference(strings.TrimPrefix(name, environment))

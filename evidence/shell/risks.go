@@ -106,8 +106,11 @@ func (w *walker) riskOf(c *command) Risk {
 		return ""
 	case c.program == "cat" && slices.ContainsFunc(c.args, isSecret):
 		return riskCredentials
-	case c.program == "aws" && containsAny(" "+strings.Join(c.args, " "), []string{" delete-", " terminate-"}):
-		return riskDelete
+	case c.program == "aws":
+		_, afterService, _ := cutOperand(c.args, globalFlags)
+		if verb, _, _ := strings.Cut(firstOperand(afterService, globalFlags), "-"); hasWord("delete terminate", verb) {
+			return riskDelete
+		}
 	case hasWord(databaseClients, c.program) && hasAny(nameWords(strings.Join(c.args, " ")+" "+c.input.text), "drop delete truncate flushall flushdb"):
 		return riskDelete
 	}

@@ -261,11 +261,12 @@ func TestOneProjectsPassDoesNotCoverAnothersFailure(t *testing.T) {
 }
 
 func TestTheRunnersLinesComeBeforeThoseOfItsStarter(t *testing.T) {
-	output := "not ok 3 - ebbs twice a day\n# fail 1\n"
+	var output strings.Builder
+	output.WriteString("not ok 3 - ebbs twice a day\n# fail 1\n")
 	for i := range 8 {
-		output += fmt.Sprintf("npm error detail %d\n", i)
+		fmt.Fprintf(&output, "npm error detail %d\n", i)
 	}
-	if got := judge("npm test", history.Failed, output).Lines; !slices.Equal(got, []string{"not ok 3 - ebbs twice a day", "# fail 1"}) {
+	if got := judge("npm test", history.Failed, output.String()).Lines; !slices.Equal(got, []string{"not ok 3 - ebbs twice a day", "# fail 1"}) {
 		t.Errorf("got %q", got)
 	}
 }
