@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/shell"
+	"mcp-recover/internal/files"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
@@ -41,7 +41,7 @@ func writeNote(cmd *cobra.Command, service *tools.Service, args schemas.RecoverA
 		return errors.New("no " + searchFailure(schemas.ListSessionsArgs{Client: args.Client, Since: args.Since}))
 	}
 	if !filepath.IsAbs(path) {
-		path = filepath.Join(host.Resolve(service.Env.Dir), path)
+		path = filepath.Join(files.Resolve(service.Env.Dir), path)
 	}
 	saved, err := service.SaveRecoveryNote(cmd.Context(), history.Caller{}, schemas.SaveNoteArgs{
 		SessionID: found.Source.SessionID, Path: path, AllowTracked: true, SourceAbandoned: true,

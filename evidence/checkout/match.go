@@ -152,6 +152,9 @@ func (c *Checkout) bestMapping(launch string, sample []timeline.File) (mapping, 
 	for _, recorded := range possibleRoots(launch, sample) {
 		for _, local := range slices.Backward(c.Folders()) {
 			found := fitOf(recorded, sample, func(rel string) (string, bool) {
+				if isGone(filepath.Join(local, rel)) { // as under most mappings, and quicker to find out
+					return "", false
+				}
 				file, err := files.Read(local, filepath.FromSlash(rel))
 				return file.Text, err == nil
 			})

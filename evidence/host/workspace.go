@@ -38,7 +38,7 @@ func Locate(dir, home string) (Workspace, error) {
 	if !filepath.IsAbs(resolved) {
 		return Workspace{}, errors.New("the working directory is unknown; give an absolute path")
 	}
-	home = Resolve(home)
+	home = files.Resolve(home)
 	for at := resolved; !files.SamePath(at, home); at = filepath.Dir(at) {
 		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
 			return Workspace{Dir: resolved, Root: at, InGit: true}, nil
@@ -67,7 +67,7 @@ func (w Workspace) Folders() []string {
 
 // Rel returns path relative to Root with forward slashes, or unchanged if it lies outside.
 func (w Workspace) Rel(path string) string {
-	if rel, ok := Within(w.Root, path); ok {
+	if rel, ok := files.Within(w.Root, path); ok {
 		return filepath.ToSlash(rel)
 	}
 	return path

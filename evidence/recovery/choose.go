@@ -75,8 +75,12 @@ func (s *lookup) choose(ctx context.Context, anchors Anchors) Outcome {
 		s.readMissingFolders(ctx, found, anchors)
 	}
 	s.readNeighbours(ctx, "")
+	return s.rank(decide.Anchoring{Named: isNamed, HasQuery: anchors.Query != ""})
+}
+
+// rank chooses among the threads that have been read.
+func (s *lookup) rank(anchoring decide.Anchoring) Outcome {
 	candidates := s.eligible()
-	anchoring := decide.Anchoring{Named: isNamed, HasQuery: anchors.Query != ""}
 	if s.own != nil {
 		anchoring.OwnCutAt = s.own.Task.EarlierCutAt().Time
 	}
@@ -84,9 +88,12 @@ func (s *lookup) choose(ctx context.Context, anchors Anchors) Outcome {
 }
 
 // Interrupted returns recent unfinished work in the workspace that no client is still doing, or nil.
+// Every new session waits for it, so the sessions of missing folders are not looked into.
 func Interrupted(ctx context.Context, setting Setting) *Candidate {
 	s := newLookup(ctx, setting)
-	best := s.choose(ctx, Anchors{Since: s.Env.Now().Add(-greetingReach)}).Best()
+	recent := Anchors{Since: s.Env.Now().Add(-greetingReach)}
+	s.readLikely(ctx, s.find(ctx, recent).Entries, recent, false)
+	best := s.rank(decide.Anchoring{}).Best()
 	if best == nil {
 		return nil
 	}

@@ -20,30 +20,27 @@ type Conflict struct {
 }
 
 func conflictsOf(f *Findings) []Conflict {
-	conflicts := slices.Concat(fileConflicts(f), claimConflicts(f.Task), gitConflicts(f.Repository))
-	if f.LacksCommit {
-		conflicts = append(conflicts, Conflict{Kind: schemas.ConflictHeadMoved})
-	}
-	for _, note := range f.Notes {
-		if note.Kind == notes.Handoff && f.IsStale(note) {
-			conflicts = append(conflicts, Conflict{Kind: schemas.ConflictStaleHandoff, Files: []string{note.Path}})
+	conflicts := fileConflicts(f)
+	add := func(applies bool, conflict Conflict) {
+		if applies {
+			conflicts = append(conflicts, conflict)
 		}
 	}
+	if f.Task != nil {
+		claim := f.Task.FalseClaim()
+		add(claim != nil && claim.Check.Failed(), Conflict{Kind: schemas.ConflictClaimContradicted, Claim: claim})
+		add(claim != nil && !claim.Check.Failed(), Conflict{Kind: schemas.ConflictClaimUnverified, Claim: claim})
+	}
+	if repo := f.Repository; repo != nil {
+		add(repo.Operation != "" || repo.Unmerged, Conflict{Kind: schemas.ConflictGitOperation})
+		add(repo.FormerBranch != "", Conflict{Kind: schemas.ConflictBranchChanged})
+		add(len(repo.LaterCommits) > 0 || repo.MovedFrom != "" && repo.MovedFrom != repo.Commit, Conflict{Kind: schemas.ConflictHeadMoved})
+	}
+	add(f.LacksCommit, Conflict{Kind: schemas.ConflictHeadMoved})
+	for _, note := range f.Notes {
+		add(note.Kind == notes.Handoff && f.IsStale(note), Conflict{Kind: schemas.ConflictStaleHandoff, Files: []string{note.Path}})
+	}
 	return conflicts
-}
-
-func claimConflicts(t *task.Task) []Conflict {
-	if t == nil {
-		return nil
-	}
-	switch claim := t.FalseClaim(); {
-	case claim == nil:
-		return nil
-	case claim.Check.Failed():
-		return []Conflict{{Kind: schemas.ConflictClaimContradicted, Claim: claim}}
-	default:
-		return []Conflict{{Kind: schemas.ConflictClaimUnverified, Claim: claim}}
-	}
 }
 
 func fileConflicts(f *Findings) []Conflict {
@@ -64,23 +61,6 @@ func fileConflicts(f *Findings) []Conflict {
 		case file.State == schemas.FileChangedSince:
 			add(schemas.ConflictEditedSince, file)
 		}
-	}
-	return conflicts
-}
-
-func gitConflicts(repo *checkout.Repository) []Conflict {
-	if repo == nil {
-		return nil
-	}
-	var conflicts []Conflict
-	if repo.Operation != "" || repo.Unmerged {
-		conflicts = append(conflicts, Conflict{Kind: schemas.ConflictGitOperation})
-	}
-	if repo.FormerBranch != "" {
-		conflicts = append(conflicts, Conflict{Kind: schemas.ConflictBranchChanged})
-	}
-	if len(repo.LaterCommits) > 0 || repo.MovedFrom != "" && repo.MovedFrom != repo.Commit {
-		conflicts = append(conflicts, Conflict{Kind: schemas.ConflictHeadMoved})
 	}
 	return conflicts
 }

@@ -84,7 +84,7 @@ func (r *Report) doubts() []schemas.Doubt {
 
 // undermines is false for an old note, and for one later commit that may be no more than the thread's own edits, saved.
 func (r *Report) undermines(conflict Conflict) bool {
-	if conflict.Kind == schemas.ConflictHeadMoved && len(r.Repository.LaterCommits) == 1 {
+	if conflict.Kind == schemas.ConflictHeadMoved && r.Repository != nil && len(r.Repository.LaterCommits) == 1 {
 		return !slices.ContainsFunc(r.Files, func(file checkout.File) bool { return file.State == schemas.FileCommitted })
 	}
 	return conflict.Kind != schemas.ConflictStaleHandoff

@@ -11,6 +11,7 @@ import (
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
 )
 
 // An Installed client has its terminal program on PATH.
@@ -70,7 +71,7 @@ func (h *Handover) save() (file string, err error) {
 	folder, err := os.MkdirTemp("", history.HandoverFolder)
 	if err == nil {
 		// Clients compare the path of a granted folder with real ones.
-		file, err = filepath.Abs(filepath.Join(host.Resolve(folder), history.HandoverFile))
+		file, err = filepath.Abs(filepath.Join(files.Resolve(folder), history.HandoverFile))
 	}
 	if err == nil {
 		err = os.WriteFile(file, []byte(h.Text+"\n"), 0o600)

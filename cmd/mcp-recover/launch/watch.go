@@ -66,7 +66,7 @@ type Limit struct {
 
 // NewWatch is called just before a seat's client is started in dir.
 func NewWatch(env host.Env, seat *Seat, dir string) *Watch {
-	w := &Watch{env: env, catalog: search.NewCatalog(env, nil), client: seat.Client, dir: host.Resolve(dir), started: env.Now().Truncate(time.Second)}
+	w := &Watch{env: env, catalog: search.NewCatalog(env, nil), client: seat.Client, dir: files.Resolve(dir), started: env.Now().Truncate(time.Second)}
 	// The client may itself run another, whose sessions say nothing of its own.
 	w.catalog.Stores = slices.DeleteFunc(w.catalog.Stores, func(store search.Store) bool { return store.Client() != seat.ID })
 	if seat.Reopens() {
@@ -168,7 +168,7 @@ func (w *Watch) isOurs(session search.Entry, pid int, machine liveness.Machine) 
 	if named := w.catalog.OpenSessions(partOfMachine{machine, family}); len(named) > 0 {
 		return slices.Contains(named, session.ID)
 	}
-	writers, _ := machine.Writers(filepath.Dir(host.Resolve(session.Path)))
+	writers, _ := machine.Writers(filepath.Dir(files.Resolve(session.Path)))
 	writers = slices.DeleteFunc(writers, func(writer liveness.Writer) bool { return writer.Path != filepath.Base(session.Path) })
 	if len(writers) > 0 {
 		// A database that several windows write says nothing of whose a session is.
