@@ -132,10 +132,10 @@ func (s *selection) gapsAddedBy(index int) int {
 	}
 	before := s.runNeedsMark(index-1, -1)
 	after := s.runNeedsMark(index+1, 1)
-	return count(before) + count(after) - count(before || after || s.items[index].needsMark())
+	return oneIf(before) + oneIf(after) - oneIf(before || after || s.items[index].needsMark())
 }
 
-func count(is bool) int {
+func oneIf(is bool) int {
 	if is {
 		return 1
 	}

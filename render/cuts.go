@@ -114,7 +114,7 @@ func dropChecks(name string, checks *[]schemas.Verification, keep int) Cut {
 				spared = i
 			}
 		}
-		at := count(spared == 0)
+		at := oneIf(spared == 0)
 		if len(*checks) <= keep || at >= len(earlier) {
 			return false
 		}

@@ -82,7 +82,7 @@ func (w wording) recommendation() string {
 func (w wording) adviceOnLoss() string {
 	next := w.gettingEditsBack()
 	return If(next != nil && next.Tool != "", "Edits of this session are missing. First call "+restoreTool+
-		" with source.session_id for a preview, and with apply once the user agrees; it brings them back exactly.")
+		" with source.session_id to preview what can be brought back, and with apply once the user agrees.")
 }
 
 func (w wording) adviceOnThread() string {

@@ -96,7 +96,7 @@ func offerRestore(ctx context.Context, service *tools.Service, view terminal.Vie
 		return restoreFailure(plan, false)
 	}
 	options := render.Each(offers, func(offer restoreOffer) []terminal.Text { return []terminal.Text{{Words: offer.label}} })
-	fmt.Fprintln(out)
+	_, _ = fmt.Fprintln(out) // the picker reports an output that is closed
 	index, err := picker.Pick(ctx, "Bring the edits back?", make([]terminal.Column, 1), options)
 	if err != nil || len(offers[index].paths) == 0 {
 		return err

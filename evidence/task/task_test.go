@@ -84,11 +84,11 @@ func TestAPlanNeedsAWitness(t *testing.T) {
 		"a short list in a long design":     {ask + "propose " + strings.Repeat("The gauge reads low. ", 9) + "⏎⏎1. Test⏎2. Lint\nedit a.go", "prose"},
 	} {
 		plan := clienttest.Tell(test.story).Plan
-		got := string(plan.Source)
+		words := []string{string(plan.Source)}
 		for _, step := range plan.Steps {
-			got += " " + string(step.Status)
+			words = append(words, string(step.Status))
 		}
-		if got != test.want {
+		if got := strings.Join(words, " "); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
 		}
 	}

@@ -184,7 +184,7 @@ func (v View) stopped(page *Page, r *schemas.Recovery) {
 	stop := r.Present.Interruption
 	reset := v.When(stop.ResetsAt)
 	verb := ", which reset "
-	if strings.HasPrefix(reset, "in ") {
+	if stop.ResetsAt > schemas.Timestamp(v.Now) {
 		verb = ", which resets "
 	}
 	page.Row("Stopped", brief("It "+render.Cause(stop.Kind)+render.If(reset != "", verb+reset)+".", 2))
