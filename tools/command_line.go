@@ -6,6 +6,7 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/evidence/search"
+	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
@@ -38,4 +39,20 @@ func (s *Service) ReadWhole(ctx context.Context, args schemas.RecoverArgs, kinds
 		return visit(fragment)
 	})
 	return ctx.Err()
+}
+
+// Diagnose reports on each client's history, and lets checkSettings add what its settings say.
+func (s *Service) Diagnose(ctx context.Context, checkSettings func(*schemas.ClientHealth)) (*schemas.Diagnosis, error) {
+	c, err := s.beginIn("")
+	if err != nil {
+		return nil, err
+	}
+	result := recovery.Diagnose(ctx, s.setting(c, history.Caller{}))
+	for i, health := range result.Clients {
+		if !health.Foreign {
+			checkSettings(&result.Clients[i])
+		}
+	}
+	render.RedactAll(result)
+	return result, ctx.Err()
 }

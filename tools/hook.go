@@ -20,8 +20,7 @@ const maxBrief = 9900
 // Reminder returns what the user and the model are told when the edit count
 // reaches a threshold. Both are "" while compaction is suppressed.
 func (s *Service) Reminder(dir string, count int) (toUser, toModel string, err error) {
-	common := schemas.Common{Workspace: dir}
-	c, err := begin(s, common, common, compactBudget)
+	c, err := s.beginIn(dir)
 	if err != nil || compact.ReadHarness(s.Env, c.workspace, &schemas.Notes{}).Suppression() != "" {
 		return "", "", err
 	}
@@ -49,8 +48,7 @@ func (s *Service) Brief(ctx context.Context, dir string, caller history.Caller) 
 // Greeting returns a line each for a fresh session on work that another left
 // unfinished here lately, and on a tracked feature that is half done; or else "".
 func (s *Service) Greeting(ctx context.Context, dir string, caller history.Caller) (string, error) {
-	common := schemas.Common{Workspace: dir}
-	c, err := begin(s, common, common, resumeBudget)
+	c, err := s.beginIn(dir)
 	if err != nil {
 		return "", err
 	}
@@ -69,8 +67,7 @@ func halfDoneFeature(feature *schemas.Feature, project *schemas.Project) string 
 // Takeover returns what the user and the model are told when other agents have
 // carried on the caller's work. Both are "" if none has, or if that has been said.
 func (s *Service) Takeover(ctx context.Context, dir string, caller history.Caller) (toUser, toModel string, err error) {
-	common := schemas.Common{Workspace: dir}
-	c, err := begin(s, common, common, resumeBudget)
+	c, err := s.beginIn(dir)
 	if err != nil {
 		return "", "", err
 	}

@@ -80,6 +80,11 @@ func begin[A any](s *Service, args A, common schemas.Common, defaultBudget int) 
 	return call{workspace: located, budget: cmp.Or(common.MaxTokens, defaultBudget) - s.reservedTokens, secrets: &search.Secrets{}}, nil
 }
 
+// beginIn is begin for what has no arguments and no budget. dir may be empty.
+func (s *Service) beginIn(dir string) (call, error) {
+	return begin(s, struct{}{}, schemas.Common{Workspace: dir}, 0)
+}
+
 // namedWorkspace returns the folder that the call, the command line or the client's environment names, or "".
 func (s *Service) namedWorkspace(common schemas.Common) string {
 	flag := s.Workspace

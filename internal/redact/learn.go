@@ -3,8 +3,6 @@ package redact
 import (
 	"iter"
 	"math/bits"
-	"slices"
-	"strings"
 	"time"
 )
 
@@ -30,15 +28,12 @@ func (s *Secrets) Learn(text string) {
 
 func (s *Secrets) learnIn(text string) {
 	text, _ = stripColours(text)
-	found := scanner{text: text}
-	found.findCues(loadCues())
-	found.findURLCredentials()
-	s.addFound(&found)
+	s.addAll(text, findSecrets(text))
 }
 
-func (s *Secrets) addFound(found *scanner) {
-	for _, secret := range found.secrets {
-		if value := upTo(secret.of(found.text), maxLearned); isDistinctive(value) {
+func (s *Secrets) addAll(text string, secrets []span) {
+	for _, secret := range secrets {
+		if value := upTo(secret.of(text), maxLearned); isDistinctive(value) {
 			s.add(value)
 		}
 	}
@@ -55,7 +50,7 @@ func (s *Secrets) LearnFile(content string) {
 	}
 	found := scanner{text: content}
 	found.findInStore(span{0, len(content)})
-	s.addFound(&found)
+	s.addAll(content, found.secrets)
 }
 
 // isDistinctive is the floor below which a value is also a word or a name: test, true, postgres, user_2.
@@ -136,108 +131,3 @@ func isOddWord(word string) bool {
 func standsByDigit(char byte) bool {
 	return isLetter(char) || isTypedByte(char) || char == '-' || char == '_'
 }
-
-// LearnAnswer notes the value with which a person answers a question that names a secret.
-func (s *Secrets) LearnAnswer(question, answer string) {
-	const lastWords, shortAnswer, longAnswer = 400, 6, 40 // in bytes, and in words
-	values := valuesOf(answer)
-	mayBeSecret := func(word value) bool {
-		content := word.of(answer)
-		return len(content) >= anchorLength && (has(content, isTypedByte) || oddness(content) > 0)
-	}
-	if len(values) > longAnswer || !slices.ContainsFunc(values, mayBeSecret) {
-		return
-	}
-	if strongestName(question).strength < strong {
-		question = question[max(len(question)-lastWords, 0):]
-	}
-	tie := near
-	if len(values) <= shortAnswer {
-		tie = adjacent
-	}
-	s.learnReply(question, answer, values, tie)
-}
-
-// LearnOutput notes the value that is all of a command's output, or nearly, or has a line of a short output to itself, if the command names a secret.
-func (s *Secrets) LearnOutput(command, output string) {
-	const shortOutput = 6 // in words
-	output, _ = stripColours(upTo(output, 2*maxLearned))
-	values := valuesOf(output)
-	if len(values) > shortOutput {
-		values = slices.DeleteFunc(values, func(word value) bool { return !isGeneratedLine(output, word) })
-		if len(values) > 1 { // a list of something
-			return
-		}
-	}
-	s.learnReply(command, output, values, near)
-}
-
-func isGeneratedLine(text string, word value) bool {
-	return startsLine(text, word.start) && endsLine(text, word.next) && shapeOf(word.of(text), true) > uuid && !isID(word.of(text))
-}
-
-// valuesOf returns the words of a short text, without their quotes and punctuation.
-func valuesOf(text string) (values []value) {
-	if len(text) > maxLearned {
-		return nil
-	}
-	for at := skip(text, 0, isSpace); at < len(text); at = skip(text, skip(text, at, isVisible), isSpace) {
-		if word := readValue(text, at); has(word.of(text), isAlphanumeric) {
-			values = append(values, word)
-		}
-	}
-	return values
-}
-
-// learnReply ties the values to the name in what was asked: closely if one stands alone, and else by tie.
-func (s *Secrets) learnReply(asked, reply string, values []value, tie link) {
-	owner := strongestName(asked)
-	if owner.strength == harmless {
-		return
-	}
-	for _, candidate := range values {
-		itsTie := tie
-		if user, rest, isPair := strings.Cut(candidate.of(reply), ":"); isPair && all(user, isLower) && !strings.HasPrefix(rest, "/") {
-			candidate.start += len(user) + 1
-		}
-		content := candidate.of(reply)
-		if isAlone(reply, values) || isGeneratedLine(reply, candidate) {
-			itsTie = tieOfLone(content)
-		}
-		if len(content) >= anchorLength && all(content, isVisible) && isSecret(reply, owner, itsTie, candidate) && answers(content, owner, asked) {
-			s.add(content)
-		}
-	}
-}
-
-// isAlone reports whether a text has one value, with at most a line number before it.
-func isAlone(text string, values []value) bool {
-	return len(values) == 1 || len(values) == 2 && all(values[0].of(text), isDigit)
-}
-
-// tieOfLone is how closely a value that stands by itself is tied to a name elsewhere.
-func tieOfLone(content string) link {
-	if isDistinctive(content) {
-		return assigned
-	}
-	return stated
-}
-
-// isSpace also takes in other scripts, in which a value can stand without spaces around it.
-func isSpace(char byte) bool { return !isVisible(char) }
-
-// answers tells a secret from the other things that a reply of one word can be: "Success!", or the hash or id that was asked for.
-func answers(content string, owner name, asked string) bool {
-	switch shapeOf(content, true) {
-	case typed:
-		return has(strings.TrimRight(content, "!?"), isTypedByte)
-	case uuid, hashLike:
-		asksForID := idWords.hasWordOf(asked) || wordList{"git"}.hasWordOf(asked)
-		return owner.strength > weak && !asksForID || owner.strength > medium && owner.upperCase
-	default:
-		return true
-	}
-}
-
-// NamesSecret reports whether text, such as a command, holds the name of a secret.
-func NamesSecret(text string) bool { return strongestName(text).strength > harmless }

@@ -35,8 +35,9 @@ func (s *scanner) findHereDocument(operator span) {
 		return
 	}
 	line := span{skipBack(s.text, operator.start, maxCommand, isInLine), s.restOfLine(operator.start).end}
-	if operator.of(s.text) == "<<<" {
-		s.judgeSent(readValue(s.text, skip(s.text, operator.end, isBlank)), span{line.start, operator.start})
+	s.pipeTo = line.end
+	if strings.HasPrefix(s.text[operator.start:], "<<<") {
+		s.judgeSent(readValue(s.text, skip(s.text[:line.end], operator.start+len("<<<"), isBlank)), span{line.start, operator.start})
 		return
 	}
 	sent := readValue(s.text, skip(upTo(s.text, line.end+maxNamePart), line.end, isSpace))
@@ -60,7 +61,7 @@ func (s *scanner) restOfCommand(at int) span {
 
 // judgeSent takes a value's name from the command that receives it.
 func (s *scanner) judgeSent(sent value, receiver span) {
-	s.pipeTo = receiver.end
+	s.pipeTo = max(s.pipeTo, receiver.end)
 	sent.end = sent.start + len(strings.TrimSuffix(sent.of(s.text), `\n`))
 	content := sent.of(s.text)
 	switch {

@@ -155,6 +155,9 @@ func BenchmarkText(b *testing.B) {
 		{"worst/prefixes", "sk-"},
 		{"worst/commands", "curl "},
 		{"worst/pipes", "chpasswd "},
+		{"worst/here-documents", "<<<<E "},
+		{"worst/manifests", "kind: Secret data:\n"},
+		{"worst/stores", "secret set .env:a "},
 		{"worst/fences", "-BEGIN PRIVATE KEY-"},
 		{"worst/tables", "secret,secret,secret,secret,secret,secret,secret,secret,secret,secret\n"},
 	} {
