@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/clients/claudecode"
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/fixture"
 )
 
@@ -18,7 +19,7 @@ type desk struct {
 }
 
 func newDesk(t *testing.T) desk {
-	w := &fixture.World{TB: t, Home: host.Resolve(t.TempDir()), Project: host.Resolve(t.TempDir()), Now: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}
+	w := &fixture.World{TB: t, Home: files.Resolve(t.TempDir()), Project: files.Resolve(t.TempDir()), Now: time.Date(2026, 3, 1, 10, 0, 0, 0, time.UTC)}
 	return desk{&Service{Env: host.Env{Home: w.Home, Dir: w.Project}}, w}
 }
 

@@ -10,6 +10,7 @@ import (
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/search"
+	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
@@ -40,7 +41,7 @@ func (s *Service) locateDocument(ws host.Workspace, given string) (folder, path 
 	for _, index := range notes.MemoryPaths(s.Env, ws) {
 		folder = filepath.Dir(index)
 		for _, candidate := range []string{s.absolute(given), filepath.Join(folder, given), filepath.Join(folder, linkedFile(given))} {
-			if _, inside := host.Within(folder, candidate); inside && candidate != folder && exists(candidate) {
+			if _, inside := files.Within(folder, candidate); inside && candidate != folder && exists(candidate) {
 				return folder, candidate
 			}
 		}

@@ -77,7 +77,7 @@ func (r *Repo) userIgnoreFiles() []string {
 		filepath.Join(r.commonDir, "config"),
 	}
 	var named []string
-	for i := 0; i < min(len(paths), maxConfigFiles); i++ {
+	for i := 0; i < len(paths) && i < maxConfigFiles; i++ { // paths grows
 		settings := readConfig(paths[i])
 		if file := optionOf(settings, "core", "excludesfile"); file != "" {
 			named = append(named, r.expand(r.root, file))

@@ -26,12 +26,12 @@ func TestRandomPatternsIgnoreWhatGitIgnores(t *testing.T) {
 	for range 60 {
 		var written []string
 		for _, file := range []string{".gitignore", "a/.gitignore", ".git/info/exclude"} {
-			var lines string
+			var lines strings.Builder
 			for range random.IntN(5) {
-				lines += []string{"", "", "!"}[random.IntN(3)] + patterns[random.IntN(len(patterns))] + "\n"
+				lines.WriteString([]string{"", "", "!"}[random.IntN(3)] + patterns[random.IntN(len(patterns))] + "\n")
 			}
-			w.Write(file, lines)
-			written = append(written, lines)
+			w.Write(file, lines.String())
+			written = append(written, lines.String())
 		}
 		cmd := exec.Command("git", append([]string{"check-ignore"}, paths...)...)
 		cmd.Dir = w.Project

@@ -72,9 +72,3 @@ func (w Workspace) Rel(path string) string {
 	}
 	return path
 }
-
-// Within reports whether path is root or lies under it, without following links.
-func Within(root, path string) (rel string, ok bool) { return files.Within(root, path) }
-
-// Resolve follows symlinks and junctions, as far as the path exists.
-func Resolve(path string) string { return files.Resolve(path) }

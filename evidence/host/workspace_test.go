@@ -5,10 +5,12 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
+
+	"mcp-recover/internal/files"
 )
 
 func TestTheRootIsTheNearestRepositoryButNeverTheHomeFolder(t *testing.T) {
-	home := Resolve(t.TempDir())
+	home := files.Resolve(t.TempDir())
 	at := func(name string) string { return filepath.Join(home, name) }
 	for _, name := range []string{".git", "notes", "almanac/.git", "almanac/api"} {
 		if err := os.MkdirAll(at(name), 0o755); err != nil {

@@ -90,9 +90,16 @@ func (s *lookup) rank(anchoring decide.Anchoring) Outcome {
 // Interrupted returns recent unfinished work in the workspace that no client is still doing, or nil.
 // Every new session waits for it, so the sessions of missing folders are not looked into.
 func Interrupted(ctx context.Context, setting Setting) *Candidate {
+	ctx, release := context.WithCancel(ctx)
+	defer release()
 	s := newLookup(ctx, setting)
 	recent := Anchors{Since: s.Env.Now().Add(-greetingReach)}
-	s.readLikely(ctx, s.find(ctx, recent).Entries, recent, false)
+	entries := s.find(ctx, recent).Entries
+	if len(entries) == 0 {
+		return nil
+	}
+	s.prefetch()
+	s.readLikely(ctx, entries, recent, false)
 	best := s.rank(decide.Anchoring{}).Best()
 	if best == nil {
 		return nil

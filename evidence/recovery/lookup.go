@@ -79,12 +79,11 @@ func newLookup(ctx context.Context, setting Setting) *lookup {
 	}
 }
 
-// prefetch starts the slow look-ups, so that they run while history is read.
+// prefetch starts git, so that it runs while history is read.
 func (s *lookup) prefetch() {
 	here := s.checkouts.Here
 	ahead(func() { _, _ = here.Status() })
 	ahead(func() { _, _ = here.Head() })
-	ahead(func() { s.Machine.Writers(here.Root) })
 }
 
 // ahead starts work that runs only once. A panic is raised again in whoever asks for its result.

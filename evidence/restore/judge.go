@@ -94,24 +94,28 @@ func (r *replay) judge(file *File, view *checkout.File, isNamed bool) {
 	case obstacle.Kind != NoReason:
 		file.State, file.Reason = schemas.RestoreConflict, obstacle
 	default:
-		file.State, file.Reason, file.Basis = schemas.RestoreRestorable, r.doubt, schemas.BasisReplay
-		if !isSure {
-			file.State = schemas.RestorePartial
-		}
-		if isSure && r.lacksStart {
-			file.Reason = Reason{Kind: LacksStart}
-		}
-		if r.isCopy {
-			file.Basis = schemas.BasisCopy
-		}
-		file.Rebuilt = merged
+		r.offer(file, merged)
 		file.IsDue = merged != r.disk && (isNamed || isSure && (view == nil || view.Elsewhere == ""))
-		file.executable = r.executable
-		file.movedTo = r.movedTo()
 	}
 	if view != nil && view.Elsewhere != "" {
 		file.Reason = Reason{Elsewhere, view.Elsewhere}
 	}
+}
+
+// offer says what can be written, and how sure that is.
+func (r *replay) offer(file *File, merged Version) {
+	file.State, file.Reason, file.Basis = schemas.RestoreRestorable, r.doubt, schemas.BasisReplay
+	if r.doubt.Kind != NoReason {
+		file.State = schemas.RestorePartial
+	} else if r.lacksStart {
+		file.Reason = Reason{Kind: LacksStart}
+	}
+	if r.isCopy {
+		file.Basis = schemas.BasisCopy
+	}
+	file.Rebuilt = merged
+	file.executable = r.executable
+	file.movedTo = r.movedTo()
 }
 
 // showsLastEdit reports whether the disk has every line that the last edit put in.

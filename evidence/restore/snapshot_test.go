@@ -3,6 +3,7 @@ package restore_test
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"mcp-recover/evidence/clients/clienttest"
@@ -21,7 +22,8 @@ func TestASnapshotHoldsWhatAScriptDid(t *testing.T) {
 	before, began := snapshot(), w.Now.UnixMilli()
 	w.replace("tide.go", "scale", "factor")
 	w.Write("table.csv", "0,4\n")
-	script := fmt.Sprintf(`
+	var script strings.Builder
+	fmt.Fprintf(&script, `
 CREATE TABLE session (id text, project_id text, parent_id text, directory text, title text, revert text, time_created integer, time_updated integer);
 CREATE TABLE message (id text, session_id text, time_created integer, time_updated integer, data text);
 CREATE TABLE part (id text, message_id text, session_id text, time_created integer, time_updated integer, data text);
@@ -35,9 +37,9 @@ INSERT INTO message VALUES ('m1', '%[1]s', %[3]d, %[3]d, '{"role":"user"}'), ('m
 		`{"type":"step-finish","snapshot":"` + snapshot() + `"}`,
 		`{"type":"patch","files":[` + q(w.Path("tide.go")) + `,` + q(w.Path("table.csv")) + `]}`,
 	} {
-		script += fmt.Sprintf("INSERT INTO part VALUES ('p%d', 'm%d', '%s', %d, %[4]d, '%s');\n", i, min(i+1, 2), sessionID, began, part)
+		fmt.Fprintf(&script, "INSERT INTO part VALUES ('p%d', 'm%d', '%s', %d, %[4]d, '%s');\n", i, min(i+1, 2), sessionID, began, part)
 	}
-	clienttest.Files{".local/share/opencode/opencode.db.sql": script}.Write(t, w.Home)
+	clienttest.Files{".local/share/opencode/opencode.db.sql": script.String()}.Write(t, w.Home)
 
 	lost := w.wipe()
 	w.restore()
