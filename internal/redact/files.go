@@ -33,24 +33,40 @@ var (
 
 // IsSecretFile reports whether a path's name marks it as a file of secrets.
 func IsSecretFile(file string) bool {
-	folders, base := path.Split(strings.ToLower(strings.ReplaceAll(file, `\`, "/")))
-	base = strings.TrimRight(base, ". ") // as Windows opens it
-	isSecret := isSecretName(base)
-	last := ""
-	for last = range strings.SplitSeq(strings.TrimSuffix(folders, "/"), "/") {
-		isSecret = isSecret || secretFolders.has(last)
-	}
-	if !isSecret && dataExtensions.has(path.Ext(strings.TrimPrefix(base, "."))) {
-		isSecret = secretWords.hasWordOf(base) || wordList{"secrets", "credentials"}.has(strings.TrimPrefix(last, "."))
-	}
-	return isSecret && !templateWords.hasWordOf(base)
+	file = strings.TrimRight(file, ". ") // as Windows opens it
+	cut := strings.LastIndexAny(file, `/\`)
+	folders, base := file[:max(cut, 0)], file[cut+1:]
+	return (isSecretName(base) || isInSecretFolder(file) || isSecretData(folders, base)) && !templateWords.hasWordOf(base)
 }
 
 func isSecretName(base string) bool {
 	extension := path.Ext(base)
-	isTerraforms := wordList{".tfvars", ".tfstate"}.has(path.Ext(strings.TrimSuffix(base, extension)))
-	isServiceAccount := extension == ".json" && strings.HasPrefix(base, "service") && strings.Contains(base, "account")
-	isSSHKey := strings.HasSuffix(base, "_rsa") || strings.HasSuffix(base, "_ed25519")
-	return secretNames.has(base) || secretFolders.has(base) || secretExtensions.has(extension) || isTerraforms || isServiceAccount || isSSHKey ||
-		slices.ContainsFunc(secretStarts, func(start string) bool { return hasPrefixFold(base, start) })
+	stem := strings.TrimSuffix(base, extension)
+	isTerraforms := wordList{".tfvars", ".tfstate"}.has(path.Ext(stem))
+	isServiceAccount := hasPrefixFold(base, "service") && strings.EqualFold(extension, ".json") && strings.Contains(strings.ToLower(stem), "account")
+	isSSHKey := wordList{"_rsa", "_ed25519"}.has(base[max(strings.LastIndexByte(base, '_'), 0):])
+	hasSecretStart := func(start string) bool { return hasPrefixFold(base, start) }
+	return secretNames.has(base) || secretExtensions.has(extension) || isTerraforms || isServiceAccount || isSSHKey ||
+		isOneOf(byteAt(base, 0), ".iI") && slices.ContainsFunc(secretStarts, hasSecretStart)
+}
+
+func isInSecretFolder(file string) bool {
+	start := 0
+	for at := range len(file) + 1 {
+		if at == len(file) || file[at] == '/' || file[at] == '\\' {
+			if secretFolders.has(file[start:at]) {
+				return true
+			}
+			start = at + 1
+		}
+	}
+	return false
+}
+
+func isSecretData(folders, base string) bool {
+	if !dataExtensions.has(path.Ext(strings.TrimPrefix(base, "."))) {
+		return false
+	}
+	folder := strings.TrimPrefix(folders[strings.LastIndexAny(folders, `/\`)+1:], ".")
+	return secretWords.hasWordOf(base) || wordList{"secrets", "credentials"}.has(folder)
 }
