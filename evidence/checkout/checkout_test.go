@@ -207,6 +207,30 @@ func TestWhatBecameOfAnEdit(t *testing.T) {
 	}
 }
 
+func TestAnUntrackedFileIsOtherWorkOnlyIfItIsNewer(t *testing.T) {
+	for name, test := range map[string]struct {
+		before, after string
+		want          bool
+	}{
+		"an older file":  {"moon.go", "dev.log", false},
+		"a later file":   {"dev.log", "moon.go", true},
+		"a later folder": {"dev.log", "sky/moon.go", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t)
+			s.Write(test.before, moon)
+			s.edit()
+			s.stop()
+			s.Tick()
+			s.byHand(func() { s.Write(test.after, moon) })
+			set, _, placed := s.place()
+			if got := set.Here.InspectRepository(t.Context(), placed, Activity{}).HasOtherWork; got != test.want {
+				t.Errorf("got %t", got)
+			}
+		})
+	}
+}
+
 func TestWhatMakesAPassStale(t *testing.T) {
 	nothing := func(scene) {}
 	commitOther := func(s scene) {

@@ -10,6 +10,7 @@ import (
 
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/git"
+	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
@@ -29,6 +30,8 @@ type Repository struct {
 
 	// OtherChanges are the dirty paths that neither the thread nor the caller explains.
 	OtherChanges []git.Change
+	// HasOtherWork is true if one of them is tracked, or shows that someone has worked since the thread stopped.
+	HasOtherWork bool
 	// SideEffects are the dirty files that were written while a command of the thread's ran, such as SideEffectOf.
 	SideEffects  []string
 	SideEffectOf *timeline.Call
@@ -126,6 +129,7 @@ func (r *Repository) sortChanges(c *Checkout, status git.Status, thread *Placed,
 			r.SideEffectOf = cmp.Or(r.SideEffectOf, writer)
 		default:
 			r.OtherChanges = append(r.OtherChanges, change)
+			r.HasOtherWork = r.HasOtherWork || !change.Untracked || thread != nil && thread.isLaterWork(path.Clean(change.Path))
 		}
 	}
 }
@@ -157,7 +161,8 @@ func (r *Repository) compareHistory(ctx context.Context, thread *Placed) {
 	}
 }
 
-// HasOtherWork reports whether tracked files hold changes that nothing explains.
-func (r *Repository) HasOtherWork() bool {
-	return slices.ContainsFunc(r.OtherChanges, func(change git.Change) bool { return !change.Untracked })
+// isLaterWork reports whether an untracked file or folder was written after the thread stopped. A copy's times say nothing.
+func (p *Placed) isLaterWork(rel string) bool {
+	at, _ := p.Checkout.changedAt(rel)
+	return !p.IsCopy() && at.After(p.LastActive().Add(task.ClockSlack)) && liveness.MayBeWork(rel)
 }

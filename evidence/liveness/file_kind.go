@@ -86,3 +86,9 @@ func inStateFolder(rel string) bool {
 	top, _, _ := strings.Cut(rel, "/")
 	return slices.Contains(homeFolders, top)
 }
+
+// MayBeWork is false for a log, a database and a tool's state, which are written without anyone's working.
+func MayBeWork(rel string) bool {
+	kind := kindOf(rel)
+	return kind == sourceFile || kind == otherFile
+}

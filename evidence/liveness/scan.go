@@ -155,9 +155,5 @@ func (s *scanner) isRecent(info fs.FileInfo) bool {
 }
 
 func (s *scanner) isRecentWork(rel string, info fs.FileInfo) bool {
-	if !info.Mode().IsRegular() || !s.isRecent(info) {
-		return false
-	}
-	kind := kindOf(rel)
-	return kind == sourceFile || kind == otherFile || slices.Contains(s.held, rel)
+	return info.Mode().IsRegular() && s.isRecent(info) && (MayBeWork(rel) || slices.Contains(s.held, rel))
 }

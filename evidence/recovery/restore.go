@@ -13,6 +13,7 @@ import (
 	"mcp-recover/evidence/restore"
 	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
@@ -52,15 +53,20 @@ func journalOf(ctx context.Context, thread *checkout.Placed) *restore.Journal {
 }
 
 // recogniseRestored finds, among the files that were written after the thread stopped, those that are exactly as it
-// left them, as after a restore or a `git stash pop`. Only for one that shows all its edits is the thread read again.
+// left them, as after a restore or a `git stash pop`. The thread is read again only for one that shows its edits, and was not written whole.
 func (f *Findings) recogniseRestored(ctx context.Context, env host.Env) {
 	suspects := map[string]*checkout.File{}
 	for i, file := range f.Files {
-		if file.State == schemas.FileChangedSince && file.ShowsEdits && file.OtherRoot == "" {
+		if file.State != schemas.FileChangedSince || !file.ShowsEdits || file.OtherRoot != "" || f.Repository == nil {
+			continue
+		}
+		if left, isKnown := file.LastWhole(); !isKnown {
 			suspects[file.Path] = &f.Files[i]
+		} else if now, _, err := files.ReadBytes(f.Thread.Checkout.Root, file.Path); err == nil && string(now) == left {
+			f.Files[i].State = schemas.FileUncommitted
 		}
 	}
-	if len(suspects) == 0 || f.Repository == nil {
+	if len(suspects) == 0 {
 		return
 	}
 	for _, verdict := range restore.Plan(ctx, env, journalOf(ctx, f.Thread), f.Thread, f.Files, slices.Collect(maps.Keys(suspects))) {

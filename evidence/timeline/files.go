@@ -63,6 +63,15 @@ func (f File) Fingerprint() Fingerprint {
 	return taken
 }
 
+// LastWhole returns the file as the last edit left it, if that wrote all of it and is still held.
+func (f File) LastWhole() (content string, isKnown bool) {
+	if len(f.latest) == 0 {
+		return "", false
+	}
+	last := f.latest[len(f.latest)-1]
+	return last.New, last.Form == history.Whole && last.Op != history.Delete
+}
+
 // change is one edit with the way in which it came about.
 type change struct {
 	history.Edit
