@@ -26,7 +26,7 @@ var doubtWords = map[schemas.Doubt]string{
 	schemas.DoubtThread:          "this may not be the session that is meant",
 	schemas.DoubtConflict:        "the evidence conflicts",
 	schemas.DoubtCarriedOn:       "another agent has already carried this work on",
-	schemas.DoubtOtherWork:       "tracked files hold other uncommitted work",
+	schemas.DoubtOtherWork:       "there is other uncommitted work",
 	schemas.DoubtOtherActivity:   "something else is at work in this folder",
 	schemas.DoubtDamagedRecord:   "part of the record could not be read",
 	schemas.DoubtPartialRecord:   "only part of the thread is on record or was tracked",
