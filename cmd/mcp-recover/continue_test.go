@@ -41,6 +41,7 @@ func (d *desk) wantLink(prompt string) {
 	}
 	codex := d.Codex("t2", d.Project, "")
 	codex.Prompt(prompt)
+	codex.Run("cat /tmp/mcp-recover-123/handover.md", 0, "## What to do")
 	codex.Create("NOTES.md", "metres\n")
 	codex.HitLimit()
 	codex.Save()
@@ -64,7 +65,7 @@ func TestTheNewSessionIsKnownToContinueTheOld(t *testing.T) {
 	d.wantNo(again, "> ## What to do")
 	conversation := d.run("show", "t2").stdout
 	d.want(conversation, "User\n│ "+fixture.Goal, "Handover\n│ Handover by")
-	d.wantNo(conversation, "What to do")
+	d.wantNo(conversation+d.run("show", "t2", "--full").stdout, "What to do", "cat ")
 }
 
 func TestRecoveredTextGoesByAPrivateFileThatIsRemoved(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/shell"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -35,13 +36,27 @@ func (c Chain) each(ctx context.Context, visit func(*history.Event, timeline.Mom
 // OfKinds visits every fragment of some kinds, or of every kind if there are none.
 func (c Chain) OfKinds(ctx context.Context, kinds []schemas.FragmentKind, visit Visit) {
 	wants := func(kind schemas.FragmentKind) bool { return len(kinds) == 0 || slices.Contains(kinds, kind) }
+	var handoverReads []string
 	c.each(ctx, func(event *history.Event, at timeline.Moment) bool {
-		if event.Kind == history.Result && !wants(schemas.FragmentOutput) {
+		switch {
+		case event.Kind == history.Call && readsHandover(event):
+			handoverReads = append(handoverReads, event.ID)
+			return true
+		case event.Kind == history.Result && (!wants(schemas.FragmentOutput) || slices.Contains(handoverReads, event.ID)):
 			return true // without decoding it
 		}
 		fragment := fragmentOf(event, at)
 		return fragment.Text == "" || !wants(fragment.Kind) || visit(fragment)
 	})
+}
+
+// readsHandover is true for a call that is no part of the work, and whose output repeats what came before.
+func readsHandover(call *history.Event) bool {
+	if !history.NamesHandoverFile(call.Text) {
+		return false
+	}
+	dialect := shell.DialectOf(call.Shell, call.Name, call.Dir)
+	return call.Tool == history.Other || call.Tool == history.Command && shell.Analyze(call.Text, dialect).OnlyLooks()
 }
 
 // Search visits the lines that hold query, in any letter case. They are matched

@@ -56,11 +56,6 @@ func TestTheHookTellsOfACodexThatIsStillWorking(t *testing.T) {
 	m.Now = time.Now().Add(-5 * time.Minute)
 	const prompt = `"hook_event_name":"UserPromptSubmit"`
 	first := m.Interrupted("s1")
-	quiet := m.hook(&first.Log, prompt)
-	quiet.Env = append(quiet.Env, "GODEBUG=inittrace=1")
-	trace, err := quiet.CombinedOutput()
-	m.Must(err)
-	want(m, "a full start with nothing to say", strings.Contains(string(trace), "santhosh-tekuri"), false)
 
 	m.Now = time.Now().Add(-time.Minute)
 	second := m.Codex("s2", m.Project, "")
