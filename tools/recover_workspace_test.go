@@ -25,7 +25,8 @@ func TestWhatBecameOfTheEdits(t *testing.T) {
 		"switched":             {func(w *fixture.World) { w.Git("switch", "-qc", "other") }, "uncommitted", "branch_changed", schemas.ModeConfirm},
 		"merging":              {func(w *fixture.World) { w.Write(".git/MERGE_HEAD", w.Git("rev-parse", "HEAD")) }, "uncommitted", "git_operation", schemas.ModeConfirm},
 		"other tracked work":   {func(w *fixture.World) { w.Write("README.md", "# mine\n") }, "uncommitted", "", schemas.ModeConfirm},
-		"other untracked work": {func(w *fixture.World) { w.Write("notes.txt", "mine\n") }, "uncommitted", "", schemas.ModeContinue},
+		"other untracked work": {func(w *fixture.World) { w.Write("notes.txt", "mine\n") }, "uncommitted", "", schemas.ModeConfirm},
+		"a later log":          {func(w *fixture.World) { w.Write("dev.log", "up\n") }, "uncommitted", "", schemas.ModeContinue},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := fixture.New(t)
