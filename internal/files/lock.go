@@ -16,6 +16,8 @@ const (
 	lockWait  = 10 * time.Second
 	lockRetry = 2 * time.Millisecond
 	lockName  = ".mcp-recover.lock"
+
+	maxLockRefusals = 100
 )
 
 // Lock waits until no other process or call is changing files under root, and
@@ -41,13 +43,18 @@ func Lock(ctx context.Context, root string) (unlock func(), err error) {
 }
 
 func lockFile(ctx context.Context, path string) (unlock func(), err error) {
-	for {
+	for refusals := 0; ; {
 		if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
 			return nil, ErrNotRegular
 		}
 		lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR), flock.SetPermissions(0o666))
 		if _, err := lock.TryLockContext(ctx, lockRetry); err != nil {
-			return nil, err
+			// Windows opens no file that the last holder is just removing.
+			if refusals++; runtime.GOOS != "windows" || refusals > maxLockRefusals {
+				return nil, err
+			}
+			time.Sleep(lockRetry)
+			continue
 		}
 		if isStillNamed(lock) {
 			return func() { removeLockFile(lock) }, nil
