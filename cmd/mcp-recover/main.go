@@ -37,8 +37,8 @@ func main() {
 // tuneCollector collects garbage seldom while the heap is small, and often as it nears what the program promises to stay under.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(200)
-		debug.SetMemoryLimit(40 << 20)
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(47 << 20)
 	}
 }
 

@@ -24,8 +24,6 @@ func ParseRef(text string) (Ref, bool) {
 	return Ref{match[1], number}, true
 }
 
-func (r Ref) String() string { return r.conversation + "e" + strconv.Itoa(r.number) }
-
 // Distance returns how many events after the ref a moment is, if both are in one conversation.
 func (r Ref) Distance(at Moment) (events int, ok bool) {
 	return at.number - r.number, at.conversation() == r.conversation
