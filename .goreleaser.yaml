@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: ["README*", "LICENSE*", docs]
+    files: ["README*", "LICENSE*", CHANGELOG.md, docs]
 
 checksum:
   name_template: checksums.txt
