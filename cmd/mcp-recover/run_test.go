@@ -40,14 +40,13 @@ func newRelayDesk(t *testing.T) *desk {
 	return d
 }
 
-func (t *fakeTerminal) await(phrase string) string {
+func (t *fakeTerminal) await(phrase string) {
 	t.Helper()
 	for !strings.Contains(t.screen(), phrase) {
 		if !t.receive() {
 			t.Fatalf("the command ended without %q:\n%s", phrase, t.screen())
 		}
 	}
-	return t.screen()
 }
 
 // awaitClient returns once a stand-in runs, and sets the clock for what it is about to record.

@@ -134,7 +134,8 @@ func (c Installed) environment(env host.Env, dir, file string) host.Env {
 		quoted, _ := json.Marshal(filepath.Dir(file)) // A string always encodes.
 		vars = append(vars, name+"="+strings.ReplaceAll(value, "{folder}", string(quoted[1:len(quoted)-1])))
 	}
-	env.Vars = append(vars, "PWD="+dir) // Some clients trust it over their working directory.
+	vars = append(vars, "PWD="+dir) // Some clients trust it over their working directory.
+	env.Vars = vars
 	env.Dir = dir
 	return env
 }
