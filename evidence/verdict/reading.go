@@ -138,6 +138,8 @@ func (r *reading) classify(text string) (m mark, lone bool) {
 	switch {
 	case (text == "OK" || text == "PASS") && r.has(noTests) && r.lines-r.last[noTests] <= 2:
 		m.meaning = noTests // it closes an empty run
+	case m.meaning == progressed && strings.HasPrefix(strings.TrimLeft(text, "s"), " "):
+		m.meaning = noTests // pytest draws an s for each test that it skips
 	case m.meaning == symptom && strings.HasPrefix(text, "not ok ") && !strings.Contains(text, "#"):
 		m = mark{meaning: failure, subject: tests} // TAP, unless the test is marked # TODO
 	}

@@ -156,6 +156,7 @@ func TestNoPassSurvivesABadEnding(t *testing.T) {
 func TestARunOfNoTestsHasNotPassed(t *testing.T) {
 	for _, test := range [][2]string{
 		{"pytest", "==== 5 skipped, 1 warning in 0.1s ===="},
+		{"pytest -qq", "sss                    [100%]"},
 		{"pytest -k nothing", "5 deselected in 0.1s"},
 		{"python -m unittest", "Ran 2 tests in 0.0s\n\nOK (skipped=2)"},
 		{"go test ./...", "?   \ttides\t[no test files]"},
