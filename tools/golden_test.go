@@ -56,10 +56,6 @@ func TestGoldenResults(t *testing.T) {
 		"usage-limit": {func(w *fixture.World) { w.Interrupted("s1") }, takeOver},
 		"stashed":     {func(w *fixture.World) { w.Interrupted("s1"); w.Git("stash") }, takeOver},
 		"long-task":   {func(w *fixture.World) { busySession(w, "s1").Save() }, takeOver},
-		"small-budget": {
-			func(w *fixture.World) { busySession(w, "s1").Save() },
-			schemas.RecoverArgs{Common: schemas.Common{MaxTokens: 1500}},
-		},
 		"false-claim": {func(w *fixture.World) {
 			thread := moonThread(w, "t1")
 			thread.Run(fixture.Check+" | tail -3", 0, "--- FAIL: TestFullMoon (0.00s)\nFAIL\nFAIL\talmanac\t0.1s")
@@ -89,6 +85,22 @@ func TestGoldenResults(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Where a tight budget cuts depends on the length of the temporary folder's name, so this result has no golden file.
+func TestASmallBudgetKeepsWhatTheSuccessorNeeds(t *testing.T) {
+	const budget = 1500
+	w := fixture.New(t)
+	busySession(w, "s1").Save()
+	result := recoverIn(w, schemas.RecoverArgs{Common: schemas.Common{MaxTokens: budget}})
+	whole := string(render.JSON(result))
+	wantSame(t, "within the budget", len(whole) <= 4*budget, true)
+	wantSame(t, "says what was cut", len(result.Truncated) > 0, true)
+	wantSame(t, "the interruption", result.Present.Interruption.Kind, schemas.CauseUsageLimit)
+	wantSame(t, "the next step", result.Future.FirstUnperformed.Text, "Add Leith")
+	wantWithin(t, "the goal", result.Past.Goal.Text, "Never change the public API.")
+	wantWithin(t, "the user's last words", whole, "Leave izmir failing for now")
+	wantWithin(t, "the last check", whole, "go test ./ports/leith")
 }
 
 // withoutAccidents indents a result, and hides what differs from run to run.
