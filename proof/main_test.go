@@ -1,5 +1,8 @@
 //go:build proof && linux
 
+// Package proof runs the built program from outside, behind the build tag "proof".
+// On Linux it runs inside the real coding clients, against a scripted model on
+// loopback; scripts/proof.sh starts that. The files for Windows have their own note.
 package proof
 
 import (

@@ -50,17 +50,17 @@ printf '{"Replace": {"%s": "%s"}}\n' "$(go env GOROOT)/src/internal/syscall/wind
 export CGO_ENABLED=0 GOOS=windows GOARCH=amd64 GOFLAGS="-overlay=$scratch/overlay.json"
 go build -o "$WINEPREFIX/drive_c/bin/mcp-recover.exe" ./cmd/mcp-recover
 # Debian has no git.exe, so a stand-in passes each command to the host's git.
-go test -c -tags proof -ldflags "-X 'mcp-recover/proof/windows.drives=$WINEPREFIX/dosdevices'" -o "$WINEPREFIX/drive_c/bin/git.exe" ./proof/windows
+go test -c -tags proof -ldflags "-X 'mcp-recover/proof.drives=$WINEPREFIX/dosdevices'" -o "$WINEPREFIX/drive_c/bin/git.exe" ./proof
 
 # Wine 8 reports that it has made a symlink or a junction, and makes none.
 skipped='TestResolveFollowsALinkedFolder|TestALinkIsFollowedToItsLog|TestInstructionsReachedAnotherWay|TestLinksInMemory|TestLinksStayInside|BecameALinkToTheRoot'
 # The host's git records a worktree by the host's path.
 skipped="$skipped|TestThisWorktreeComesFirst"
-# Sixty goroutines that poll one lock starve wineserver. proof/windows has twelve processes do it.
+# Sixty goroutines that poll one lock starve wineserver. The proof has twelve processes do it.
 skipped="$skipped|TestParallelAddsLoseNothing"
 
 if [ $# -eq 0 ]; then
-	set -- ./proof/windows ./cmd/mcp-recover/install ./cmd/mcp-recover/launch ./evidence/git ./evidence/host ./evidence/liveness \
+	set -- ./proof ./cmd/mcp-recover/install ./cmd/mcp-recover/launch ./evidence/git ./evidence/host ./evidence/liveness \
 		./evidence/project/compact ./internal/files ./internal/jsonl ./internal/sqlite
 fi
 go test -tags proof -count=1 -vet=off -timeout 30m -skip "$skipped" -exec "$scratch/wine wine" "$@"

@@ -1,6 +1,9 @@
-//go:build proof && windows
+//go:build proof
 
-package windows
+// On Windows the built program runs with Windows paths in its sessions, and stand-ins for the
+// clients. The tests need mcp-recover.exe and git.exe on PATH. scripts/check-wine.sh runs them under wine.
+
+package proof
 
 import (
 	"bufio"

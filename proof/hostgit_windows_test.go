@@ -1,6 +1,6 @@
-//go:build proof && windows
+//go:build proof
 
-package windows
+package proof
 
 import (
 	"errors"
