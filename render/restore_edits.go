@@ -7,6 +7,7 @@ import (
 
 	format "github.com/go-git/go-git/v5/plumbing/format/diff"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/restore"
 	"mcp-recover/evidence/search"
 	"mcp-recover/internal/redact"
@@ -54,7 +55,7 @@ func Restoration(found *restore.Outcome, isPreview bool, secrets *redact.Secrets
 	thread := found.Thread
 	result := &schemas.Restoration{Status: schemas.StatusOK, Client: thread.Client, SessionID: thread.ID}
 	result.Root = thread.Checkout.Root
-	result.Skipped = thread.Report.Problems
+	result.Skipped = history.Sentences(thread.Report.Problems)
 	if len(thread.Outside) > 0 {
 		result.Warnings = []string{"Edits outside the working tree are not restored: " + strings.Join(thread.Outside, ", ")}
 	}

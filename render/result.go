@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/schemas"
@@ -105,7 +106,7 @@ func (w wording) addThread(r *schemas.Recovery) {
 	r.Images = w.Images
 	r.Handoffs = w.handoffs()
 	r.Inferences = w.inferences()
-	r.Inaccessible = w.Thread.Report.Inaccessible
+	r.Inaccessible = history.Sentences(w.Thread.Report.Inaccessible)
 	if w.Evidence.Include(schemas.EvidenceTranscript) {
 		r.Past, r.Truncated = pastOf(t, w.whole)
 		r.Authorization = authorization(t)

@@ -88,14 +88,14 @@ type Listing struct {
 	// Others, if it is set, spares a second search: it returns the sessions since a time that were out of scope.
 	// wanted is asked once for each of their files, the latest first, with the launch folder.
 	Others   func(since time.Time, wanted func(dir string) bool) []Session
-	Problems []string // each names a file and what is wrong with it
+	Problems []Problem
 }
 
 // Report is what Read noticed beside the events.
 type Report struct {
 	Bases        []string // ids of the sessions that this one was forked from
-	Problems     []string // each names a file and what is wrong with it
-	Inaccessible []string // what the client keeps but nobody can read
+	Problems     []Problem
+	Inaccessible []Hidden
 	Unrecognized []string // record types that the source does not know
 	// Logs are the files of JSON lines that were read: its own, its bases' and its children's. Each message, call
 	// and output must stand in one piece in them, or in a folder named like one. Otherwise there are none.
@@ -124,12 +124,12 @@ func (l *Listing) ReadDir(dir string) []fs.DirEntry {
 // Problem notes why a file could not be read, unless err is nil or the file is absent.
 func (l *Listing) Problem(path string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		l.Problems = append(l.Problems, path+": "+files.Reason(err))
+		l.Problems = append(l.Problems, ProblemOf(path, err))
 	}
 }
 
 // AddOnce appends a value to one of a Report's lists, unless it is there or the list is full.
-func AddOnce(list *[]string, value string) {
+func AddOnce[T comparable](list *[]T, value T) {
 	const most = 32
 	if len(*list) < most && !slices.Contains(*list, value) {
 		*list = append(*list, value)

@@ -42,7 +42,8 @@ type lookup struct {
 	others    []*Candidate // every other thread read so far
 	heldBytes int
 	// searched says where the lookup went and stopped, and problems what it could not read.
-	searched, problems []string
+	searched []string
+	problems []history.Problem
 }
 
 // Thread is a thread that has been read, placed and interpreted.

@@ -48,7 +48,7 @@ func FindOwn(ctx context.Context, setting Setting) (*Own, error) {
 	record := thread.Timeline
 	own := &Own{
 		Client: thread.Client, SessionID: thread.ID, Findings: findings, Directions: len(findings.Task.Directions),
-		Problems: thread.Report.Problems,
+		Problems: history.Sentences(thread.Report.Problems),
 		Edits:    record.EditCalls, Compactions: record.Compactions, Started: record.Started,
 		Tokens: record.Tokens, Window: record.Window, Limit: record.Limit, AtBoundary: findings.Task.AtBoundary(),
 	}

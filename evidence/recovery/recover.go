@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"mcp-recover/evidence/decide"
+	"mcp-recover/evidence/history"
 	"mcp-recover/schemas"
 )
 
@@ -85,7 +86,7 @@ func Recover(ctx context.Context, setting Setting, request Request) (*Report, er
 		s.problems = s.catalog.Problems // that it is no client's file is no fault
 	}
 
-	r := &Report{Request: request, Choice: outcome.Choice, At: s.Env.Now(), Root: s.Workspace.Root, Searched: s.searched, Problems: s.problems}
+	r := &Report{Request: request, Choice: outcome.Choice, At: s.Env.Now(), Root: s.Workspace.Root, Searched: s.searched, Problems: history.Sentences(s.problems)}
 	switch {
 	case outcome.Best() == nil:
 		r.Findings = inspectWorkspace(ctx, s, request.Evidence, note)
@@ -97,7 +98,7 @@ func Recover(ctx context.Context, setting Setting, request Request) (*Report, er
 	default:
 		thread := s.load(ctx, outcome.Best())
 		r.Findings = inspectThread(ctx, s, thread, request.Evidence)
-		r.Problems = slices.Concat(thread.Report.Problems, r.Skipped, r.Problems)
+		r.Problems = slices.Concat(history.Sentences(thread.Report.Problems), r.Skipped, r.Problems)
 		r.CarriedOnBy = s.carriedOnBy(ctx, thread, request.Anchors)
 		r.judge(s)
 	}

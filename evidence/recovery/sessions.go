@@ -46,7 +46,7 @@ func List(ctx context.Context, setting Setting, anchors Anchors, args schemas.Li
 		result.Warn(fmt.Sprintf("%d older session(s) were not read; raise the limit to see them", unread))
 	}
 	result.Root = s.Workspace.Root
-	result.Skipped = firstProblems(s.problems)
+	result.Skipped = firstProblems(history.Sentences(s.problems))
 	return result
 }
 

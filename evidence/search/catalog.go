@@ -42,7 +42,7 @@ func (e Entry) Titled(ctx context.Context) Entry {
 type Catalog struct {
 	Stores []Store
 	// Problems names the home folders that could not be used.
-	Problems []string
+	Problems []history.Problem
 	// Observe is asked whenever Read starts on a thread's events, also anew. It may return nil.
 	Observe func(Entry) timeline.Observer
 	// Secrets learns the secrets of every thread that is read.
@@ -55,13 +55,13 @@ type Catalog struct {
 func NewCatalog(env host.Env, otherHomes []string) *Catalog {
 	c := &Catalog{env: env, Secrets: &Secrets{}, Observe: func(Entry) timeline.Observer { return nil }}
 	if env.Home == "" {
-		c.Problems = append(c.Problems, "HOME is not set, so this machine's history was not searched")
+		c.Problems = append(c.Problems, history.Problem{Kind: history.HomeUnset})
 	} else {
 		c.add(history.Home{Dir: env.Home, Env: env})
 	}
 	for _, dir := range otherHomes {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-			c.Problems = append(c.Problems, "--history "+dir+": no such folder")
+			c.Problems = append(c.Problems, history.Problem{Kind: history.NoSuchHome, Path: dir})
 		} else if files.Resolve(dir) != files.Resolve(env.Home) {
 			c.add(history.Home{Dir: dir, Foreign: true, Env: env})
 		}
@@ -81,7 +81,7 @@ type Found struct {
 	// Listings has one listing for each of the catalog's stores.
 	Listings []history.Listing
 	Searched []string // where it looked, in words
-	Problems []string
+	Problems []history.Problem
 }
 
 // List asks every store at once. An empty client means all of them.
@@ -145,7 +145,7 @@ func (c *Catalog) Others(ctx context.Context, found Found, scope history.Scope, 
 func (s Store) find(ctx context.Context, scope history.Scope) (listing history.Listing) {
 	defer func() {
 		if recover() != nil {
-			listing = history.Listing{Problems: []string{string(s.Client()) + ": its history could not be listed"}}
+			listing = history.Listing{Problems: []history.Problem{{Kind: history.Unlisted, Cause: string(s.Client())}}}
 		}
 	}()
 	if s.Foreign {

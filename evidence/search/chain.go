@@ -36,7 +36,7 @@ func linkOf(alone *Thread) Link {
 }
 
 // chainOf follows every takeover of a session that was read alone, the latest first, and theirs in turn.
-func (c *Catalog) chainOf(ctx context.Context, alone *Thread) (chain Chain, problems []string) {
+func (c *Catalog) chainOf(ctx context.Context, alone *Thread) (chain Chain, problems []history.Problem) {
 	chain = Chain{linkOf(alone)}
 	// A fork's bases are already part of its own record.
 	asked := append([]string{alone.ID}, alone.Report.Bases...)
@@ -49,9 +49,9 @@ func (c *Catalog) chainOf(ctx context.Context, alone *Thread) (chain Chain, prob
 			asked = append(asked, id)
 			switch earlier, err := c.ByID(ctx, takeover.Client, id).One(id); {
 			case err != nil:
-				problems = append(problems, "session "+id+", which this work was taken over from, is no longer on disk")
+				problems = append(problems, history.Problem{Kind: history.EarlierGone, Cause: id})
 			case len(chain) == maxLinks:
-				problems = append(problems, "session "+id+" and any before it, which this work was taken over from, were not read")
+				problems = append(problems, history.Problem{Kind: history.EarlierUnread, Cause: id})
 			default:
 				chain = append(chain, linkOf(c.ReadAlone(ctx, earlier)))
 			}

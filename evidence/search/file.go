@@ -10,7 +10,6 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/schemas"
 )
 
 // InFile returns the sessions in a file whose ids have a prefix. A file that
@@ -19,7 +18,7 @@ func (c *Catalog) InFile(ctx context.Context, path, idPrefix string) Found {
 	found := Found{Searched: []string{path}}
 	source, sessions := c.recognize(ctx, path)
 	if len(sessions) == 0 {
-		found.Problems = []string{whyUnrecognized(path)}
+		found.Problems = []history.Problem{whyUnrecognized(path)}
 		return found
 	}
 	listed := source.Find(ctx, history.Scope{IDPrefix: sessions[0].ID}).Sessions
@@ -61,13 +60,13 @@ func (c *Catalog) recognize(ctx context.Context, path string) (history.Source, [
 	return nil, nil
 }
 
-func whyUnrecognized(path string) string {
+func whyUnrecognized(path string) history.Problem {
 	start, err := jsonl.Start(path, len("SQLite"))
 	switch {
 	case err != nil:
-		return path + ": " + files.Reason(err)
+		return history.ProblemOf(path, err)
 	case string(start) == "SQLite":
-		return path + ": a database of no supported client, or one that is locked, damaged or without its -shm file"
+		return history.Problem{Kind: history.NoClientsDatabase, Path: path}
 	}
-	return path + ": not a history file of a supported client (" + strings.Join(schemas.Client("").Values(), ", ") + ")"
+	return history.Problem{Kind: history.NoClientsFile, Path: path}
 }

@@ -58,7 +58,7 @@ func (c *Catalog) record(ctx context.Context, chain Chain, queryText string, obs
 	learner := c.Secrets.newLearner(chain)
 	defer func() {
 		if recover() != nil {
-			thread.Report.Problems = append(thread.Report.Problems, thread.Path+": it could not be read to its end")
+			thread.Report.Problems = append(thread.Report.Problems, history.Problem{Kind: history.EndUnread, Path: thread.Path})
 		}
 		thread.Timeline = recorder.Finish()
 		c.Secrets.keep(learner, thread.Report)

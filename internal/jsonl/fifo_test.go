@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"syscall"
 	"testing"
+
+	"mcp-recover/internal/files"
 )
 
 func TestAFIFODoesNotBlock(t *testing.T) {
@@ -13,8 +15,8 @@ func TestAFIFODoesNotBlock(t *testing.T) {
 	if err := syscall.Mkfifo(path, 0o600); err != nil {
 		t.Skip(err)
 	}
-	if _, problems := scanWith(t, transcriptLimits, path); problems != path+": not a regular file" {
-		t.Errorf("problems = %q", problems)
+	if _, _, err := scanWith(t, transcriptLimits, path); err == nil || files.Reason(err) != "not a regular file" {
+		t.Errorf("err = %v", err)
 	}
 	if _, err := Start(path, 10); err == nil {
 		t.Error("Start opened it")

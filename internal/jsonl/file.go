@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 
@@ -26,42 +25,34 @@ var (
 	errBomb          = errors.New("it expands beyond the limit; the rest was not read")
 )
 
-// ScanFile scans a transcript, plain or zstd-compressed. It returns what went
-// wrong in sentences that name the file.
-func ScanFile(ctx context.Context, path string, visit func(Record) bool) []string {
+// ScanFile scans a transcript, plain or zstd-compressed.
+func ScanFile(ctx context.Context, path string, visit func(Record) bool) (Damage, error) {
 	return transcriptLimits.scanFile(ctx, path, visit)
 }
 
-func (l limits) scanFile(ctx context.Context, path string, visit func(Record) bool) (problems []string) {
+func (l limits) scanFile(ctx context.Context, path string, visit func(Record) bool) (Damage, error) {
 	file, info, err := files.OpenRegular(path)
 	if err != nil {
-		return []string{path + ": " + files.Reason(err)}
+		return Damage{}, err
 	}
 	defer file.Close()
 	// Reading only what was there at the start keeps a busy writer from holding the call.
 	var input io.Reader = io.NewSectionReader(file, 0, info.Size())
+	var unread int64
 	if isCompressed(file) {
 		decoder, err := newDecoder(input)
 		if err != nil {
-			return []string{path + ": " + err.Error()}
+			return Damage{}, err
 		}
 		defer decoder.Close()
 		input = &bounded{decoder, min(l.edge+l.ratio*info.Size(), l.whole)}
 	} else if info.Size() > l.whole {
 		input = io.MultiReader(io.NewSectionReader(file, 0, l.edge), bytes.NewReader([]byte("\n")), io.NewSectionReader(file, info.Size()-l.edge, l.edge))
-		problems = append(problems, fmt.Sprintf("%s: over the size limit; only the start and the end were read, not the %d MB between", path, (info.Size()-2*l.edge)>>20))
+		unread = info.Size() - 2*l.edge
 	}
 	damage, err := Scan(ctx, input, visit)
-	if damage.Malformed > 0 {
-		problems = append(problems, fmt.Sprintf("%s: %d damaged line(s) skipped", path, damage.Malformed))
-	}
-	if damage.TooLong > 0 {
-		problems = append(problems, fmt.Sprintf("%s: %d line(s) over the 64 MB limit skipped", path, damage.TooLong))
-	}
-	if err != nil {
-		problems = append(problems, path+": "+files.Reason(err))
-	}
-	return problems
+	damage.UnreadMB = int((unread + 1<<20 - 1) >> 20)
+	return damage, err
 }
 
 // Start returns up to size bytes from the start of a transcript, decompressed.

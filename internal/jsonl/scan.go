@@ -15,6 +15,7 @@ const window = 4
 type Damage struct {
 	Malformed int // lines that are not a JSON object, or where zeros stand for lost bytes
 	TooLong   int // lines over 64 MB
+	UnreadMB  int // between the ends of a file that is over the size limit
 }
 
 // Record is one line's object. It is valid only until the visit returns.

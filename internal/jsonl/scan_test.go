@@ -14,6 +14,8 @@ import (
 	"testing"
 	"testing/iotest"
 
+	"mcp-recover/internal/files"
+
 	"github.com/klauspost/compress/zstd"
 )
 
@@ -178,44 +180,44 @@ func compressed(t *testing.T, text string) []byte {
 	return encoder.EncodeAll([]byte(text), nil)
 }
 
-func scanWith(t *testing.T, l limits, path string) (found []int, problems string) {
-	problems = strings.Join(l.scanFile(t.Context(), path, func(record Record) bool {
+func scanWith(t *testing.T, l limits, path string) (found []int, damage Damage, err error) {
+	damage, err = l.scanFile(t.Context(), path, func(record Record) bool {
 		found = append(found, record.Get("n").Int())
 		return true
-	}), "\n")
-	return found, problems
+	})
+	return found, damage, err
 }
 
 func TestAnOversizedFileGivesItsStartAndEnd(t *testing.T) {
 	path := fileOf(t, []byte(numbered(4000, 1000)))
-	found, problems := scanWith(t, limits{whole: 1 << 20, edge: 10_000}, path)
-	if len(found) != 18 || found[0] != 0 || found[17] != 3999 || !strings.Contains(problems, "not the 3 MB between") {
-		t.Errorf("got %v, %q", found, problems)
+	found, damage, _ := scanWith(t, limits{whole: 1 << 20, edge: 10_000}, path)
+	if len(found) != 18 || found[0] != 0 || found[17] != 3999 || damage.UnreadMB != 4 {
+		t.Errorf("got %v, %+v", found, damage)
 	}
 }
 
 func TestCompressedFiles(t *testing.T) {
 	packed := compressed(t, numbered(2000, 100))
-	if found, problems := scanWith(t, transcriptLimits, fileOf(t, packed)); len(found) != 2000 || problems != "" {
-		t.Errorf("got %d records, %q", len(found), problems)
+	if found, _, err := scanWith(t, transcriptLimits, fileOf(t, packed)); len(found) != 2000 || err != nil {
+		t.Errorf("got %d records, %v", len(found), err)
 	}
 	if start, err := Start(fileOf(t, packed), 7); string(start) != `{"n":0,` || err != nil {
 		t.Errorf("Start = %q, %v", start, err)
 	}
-	if _, problems := scanWith(t, transcriptLimits, fileOf(t, packed[:len(packed)/2])); problems == "" {
+	if _, _, err := scanWith(t, transcriptLimits, fileOf(t, packed[:len(packed)/2])); err == nil {
 		t.Error("half an archive passed for a whole one")
 	}
 	bomb := fileOf(t, compressed(t, numbered(1, 0)+strings.Repeat("\n", 16<<20)))
-	if found, problems := scanWith(t, limits{whole: 1 << 30, edge: 1 << 20, ratio: 500}, bomb); len(found) != 1 || !strings.Contains(problems, "expands beyond") {
-		t.Errorf("a bomb gave %v, %q", found, problems)
+	if found, _, err := scanWith(t, limits{whole: 1 << 30, edge: 1 << 20, ratio: 500}, bomb); len(found) != 1 || !errors.Is(err, errBomb) {
+		t.Errorf("a bomb gave %v, %v", found, err)
 	}
 }
 
-func TestUnusableFilesAreNamed(t *testing.T) {
+func TestUnusableFilesAreAnError(t *testing.T) {
 	dir := t.TempDir()
-	for path, want := range map[string]string{dir: "not a regular file", filepath.Join(dir, "absent"): "not found", fileOf(t, []byte("x\n")): "1 damaged line(s) skipped"} {
-		if _, problems := scanWith(t, transcriptLimits, path); problems != path+": "+want {
-			t.Errorf("got %q, want %q", problems, want)
+	for path, want := range map[string]string{dir: "not a regular file", filepath.Join(dir, "absent"): "not found"} {
+		if _, _, err := scanWith(t, transcriptLimits, path); err == nil || files.Reason(err) != want {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }

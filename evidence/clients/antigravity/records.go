@@ -128,7 +128,7 @@ func (r *reader) userInput(index int, record jsonl.Value) {
 func (r *reader) response(index int, record jsonl.Value) {
 	r.CloseCalls(history.Ended)
 	if record.Get("thinking").Exists() {
-		r.Inaccessible(kit.Reasoning)
+		r.Inaccessible(history.Reasoning)
 	}
 	r.Usage(kit.Sum(record, "input_tokens", "cache_read_tokens", "cache_creation_tokens"), 0)
 	if said := record.Get("content").Ends(history.MaxOutput); record.Get("status").Is("DONE") {

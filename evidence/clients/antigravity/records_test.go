@@ -107,7 +107,7 @@ func TestADamagedIndexIsNamedAndTheTranscriptsAreRead(t *testing.T) {
 	files := filesOf(prompt(0, "Prune."), calls(1, run("make")))
 	files[".gemini/antigravity/conversation_summaries.db"] = strings.Repeat("junk", 2000)
 	listing := antigravity.New(files.Home(t)).Find(t.Context(), history.Scope{Roots: []string{clienttest.Dir}})
-	if len(listing.Sessions) != 1 || listing.Sessions[0].Resume != nil || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "conversation_summaries.db") {
+	if len(listing.Sessions) != 1 || listing.Sessions[0].Resume != nil || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Path, "conversation_summaries.db") {
 		t.Errorf("listing = %+v", listing)
 	}
 }

@@ -17,7 +17,7 @@ func findIn(t testing.TB, home history.Home, root string) []history.Session {
 	t.Helper()
 	listing := claudecode.New(home).Find(t.Context(), history.Scope{Roots: []string{root}})
 	if len(listing.Problems) > 0 {
-		t.Errorf("problems = %q", listing.Problems)
+		t.Errorf("problems = %v", listing.Problems)
 	}
 	return listing.Sessions
 }

@@ -258,7 +258,7 @@ func (r *reader) assistant() {
 			r.call(block.Get("id").Text(), block)
 		case "thinking", "redacted_thinking":
 			r.GoOn()
-			r.Inaccessible(kit.Reasoning)
+			r.Inaccessible(history.Reasoning)
 		}
 	}
 }

@@ -190,7 +190,7 @@ func (r *reader) withSavedOutput(output string) string {
 			return before + whole
 		}
 	}
-	r.Inaccessible("a large tool output whose saved file is gone")
+	r.Inaccessible(history.SavedOutput)
 	return output + "\n" + text.Ellipsis
 }
 

@@ -94,7 +94,7 @@ func (c Client) skipsDamagedLines(t *testing.T) {
 			problems = append(problems, Read(t, source, listed).Problems...)
 		}
 		if !names(problems, session.Path) {
-			t.Errorf("a store of junk gave %+v, and the problems %q", listing, problems)
+			t.Errorf("a store of junk gave %+v, and the problems %v", listing, problems)
 		}
 		return
 	}
@@ -104,8 +104,11 @@ func (c Client) skipsDamagedLines(t *testing.T) {
 	must(t, os.WriteFile(session.Path, []byte(strings.Join(lines, "")), 0o600))
 	r := Read(t, source, Only(t, source, c.ID))
 	c.wantStory(t, r)
-	if !names(r.Problems, session.Path+": 2 damaged") {
-		t.Errorf("problems = %q, want a count of 2", r.Problems)
+	counts := func(problem history.Problem) bool {
+		return problem.Count == 2 || strings.HasPrefix(problem.Cause, "2 damaged")
+	}
+	if !names(r.Problems, session.Path) || !slices.ContainsFunc(r.Problems, counts) {
+		t.Errorf("problems = %v, want a count of 2", r.Problems)
 	}
 }
 

@@ -154,8 +154,8 @@ func (c Client) isQuietWhenMissing(t *testing.T) {
 	}
 }
 
-func names(problems []string, path string) bool {
-	return slices.ContainsFunc(problems, func(problem string) bool { return strings.Contains(problem, path) })
+func names(problems []history.Problem, path string) bool {
+	return slices.ContainsFunc(problems, func(problem history.Problem) bool { return strings.Contains(problem.Path, path) })
 }
 
 func (c Client) stopsWhenCancelled(t *testing.T) {

@@ -115,7 +115,7 @@ func TestADamagedIndexIsNamedAndHidesNoTask(t *testing.T) {
 	files := taskOf("x", 0, clineStart...)
 	files[".cline/data/state/taskHistory.json"] = `[{"id":`
 	listing := open(files.Home(t)).Find(t.Context(), history.Scope{Roots: []string{clienttest.Dir}})
-	if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "taskHistory.json") {
+	if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Path, "taskHistory.json") {
 		t.Errorf("listing = %+v", listing)
 	}
 }

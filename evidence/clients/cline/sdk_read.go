@@ -103,7 +103,7 @@ func (s *sessionStream) assistant(message jsonl.Value) {
 		case "tool_use":
 			s.call(block)
 		case "thinking", "redacted_thinking":
-			s.Inaccessible(kit.Reasoning)
+			s.Inaccessible(history.Reasoning)
 		default:
 			s.Unrecognized(kind, "image", "file", "media")
 		}

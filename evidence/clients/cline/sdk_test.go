@@ -234,8 +234,8 @@ func TestANewerFormatIsNamedAndStillRead(t *testing.T) {
 	const messages = ".cline/data/sessions/x/x.messages.json"
 	files[messages] = withField(files[messages], `"version":2`)
 	r := read(t, files, "x")
-	if r.Want(t, "prompt: Dig"); len(r.Problems) != 1 || !strings.Contains(r.Problems[0], "version 2") {
-		t.Errorf("problems = %q", r.Problems)
+	if r.Want(t, "prompt: Dig"); len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Cause, "version 2") {
+		t.Errorf("problems = %v", r.Problems)
 	}
 }
 
@@ -245,7 +245,7 @@ func TestADamagedMessageCostsTheEndingOnlyIfItIsTheLast(t *testing.T) {
 	for endings, messages := range [][]string{{typed("Prune."), done, damaged}, {typed("Prune."), damaged, done}} {
 		r := read(t, sdkSession("s1", `"status":"completed"`, messages...), "s1")
 		if len(eventsOf(r, history.Message)) != 1 || len(eventsOf(r, history.TurnEnd)) != endings || len(r.Problems) != 1 {
-			t.Errorf("%s gave %+v, and the problems %q", messages, r.Events, r.Problems)
+			t.Errorf("%s gave %+v, and the problems %v", messages, r.Events, r.Problems)
 		}
 	}
 }

@@ -131,7 +131,7 @@ func (s *taskStream) reply(kind string, record jsonl.Value) {
 	case "text":
 		s.say(text.Ends(history.MaxOutput))
 	case "reasoning":
-		s.Inaccessible(kit.Reasoning)
+		s.Inaccessible(history.Reasoning)
 	case "completion_result": // a say with the closing message, then an ask without text
 		s.say(strings.TrimSuffix(text.Ends(history.MaxOutput), "HAS_CHANGES")) // Cline's mark for "files changed"
 		if whole {

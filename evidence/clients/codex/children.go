@@ -84,7 +84,7 @@ func (r *reader) agentMessage(item jsonl.Value) {
 	case kit.LineAfter(header, "Message Type: ") == "FINAL_ANSWER":
 		r.report(author, history.Succeeded, payload)
 	case strings.TrimSpace(payload) == "":
-		r.Inaccessible("messages between agents (encrypted)")
+		r.Inaccessible(history.EncryptedMessages)
 	default:
 		r.report(author, history.Background, payload)
 	}

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"context"
-	"errors"
 	"math"
 	"path/filepath"
 	"slices"
@@ -117,8 +116,6 @@ func (r *reader) readFile(ctx context.Context, path string, next heir) {
 	}
 }
 
-var errNoBase = errors.New("the rollout that holds its earlier turns is missing")
-
 func (r *reader) readBase(ctx context.Context, path string, meta meta) {
 	r.Base(meta.forkedFrom)
 	if meta.base == "" {
@@ -127,7 +124,7 @@ func (r *reader) readBase(ctx context.Context, path string, meta meta) {
 	if base, found := r.newest(func(file rollout) bool { return file.own == meta.base }); found {
 		r.readFile(ctx, base, heir{thread: meta.id, cut: meta.baseEnd})
 	} else {
-		r.Problem(path, errNoBase)
+		r.Note(history.Problem{Kind: history.BaseMissing, Path: path})
 	}
 }
 
@@ -213,7 +210,7 @@ func (r *reader) responseItem(item jsonl.Value) {
 	case "agent_message":
 		r.agentMessage(item)
 	case "reasoning":
-		r.Inaccessible(kit.Reasoning)
+		r.Inaccessible(history.Reasoning)
 	default:
 		r.Unrecognized(kind, "additional_tools", "configuration_update", "tool_search_call", "tool_search_output",
 			"compaction", "ghost_snapshot", "image_generation_call")

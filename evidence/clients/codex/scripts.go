@@ -117,7 +117,7 @@ func (r *reader) planOf(argument literal) []history.Step {
 		}
 	}
 	if len(steps) == 0 || len(steps) < len(entries) {
-		r.Inaccessible("a plan update that a script computed; the plan shown may be older")
+		r.Inaccessible(history.ComputedPlan)
 		return nil
 	}
 	return steps

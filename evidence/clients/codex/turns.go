@@ -29,7 +29,7 @@ func (r *reader) taskStarted() {
 func (r *reader) compacted(message string) {
 	r.turn.compacted = true
 	if message == "" {
-		r.Inaccessible("the compaction summary (encrypted)")
+		r.Inaccessible(history.EncryptedSummary)
 	}
 	if _, summary, ok := strings.Cut(message, "\n"); ok && strings.HasPrefix(message, "Another language model") {
 		message = summary

@@ -189,7 +189,7 @@ func (r *reader) user(id string, data jsonl.Value) {
 
 func (r *reader) reply(data jsonl.Value) {
 	if data.Get("reasoningOpaque").Exists() || data.Get("encryptedContent").Exists() {
-		r.Inaccessible(kit.Reasoning)
+		r.Inaccessible(history.Reasoning)
 	}
 	r.say(data.Get("content"))
 	r.GoOn()

@@ -212,7 +212,7 @@ func (r *reader) readTodos(ctx context.Context, folder string) (steps []history.
 	case err == nil:
 		return steps
 	case errors.Is(err, fs.ErrNotExist):
-		r.Inaccessible("the todo list: " + name + " is not beside the transcript")
+		r.Inaccessible(history.TodoList)
 	default:
 		r.Problem(filepath.Join(folder, name), err)
 	}

@@ -27,7 +27,7 @@ func BenchmarkEditorDatabase(b *testing.B) {
 	b.Run("find one project", func(b *testing.B) {
 		for b.Loop() {
 			if listing := source.Find(b.Context(), history.Scope{Roots: []string{"/srv/p/7"}}); len(listing.Sessions) != 50 {
-				b.Fatalf("found %d, with the problems %q", len(listing.Sessions), listing.Problems)
+				b.Fatalf("found %d, with the problems %v", len(listing.Sessions), listing.Problems)
 			}
 		}
 	})

@@ -169,7 +169,7 @@ func (e *editorChat) add(id string, bubble jsonl.Value) {
 	case summaryBubble:
 		e.summaries = append(e.summaries, cmp.Or(text, summaryIn(bubble.Get("conversationSummary")), e.summaryOfLast(id)))
 	case thinkingBubble:
-		e.Inaccessible(kit.Reasoning)
+		e.Inaccessible(history.Reasoning)
 	default:
 		if text != "" {
 			e.last = spoke

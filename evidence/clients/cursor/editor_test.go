@@ -200,8 +200,8 @@ func TestALostBubbleCostsOnlyItself(t *testing.T) {
 	files[globalScript] += "DELETE FROM cursorDiskKV WHERE key = 'bubbleId:chat:b1'; UPDATE cursorDiskKV SET value = X'00ff' WHERE key = 'bubbleId:chat:b2';"
 	r := readChat(t, files)
 	r.Want(t, "prompt: Go.", "message: Done.", "end: none")
-	if len(r.Problems) != 1 || !strings.Contains(r.Problems[0], "2 message(s)") {
-		t.Errorf("problems = %q", r.Problems)
+	if len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Cause, "2 message(s)") {
+		t.Errorf("problems = %v", r.Problems)
 	}
 }
 
@@ -243,7 +243,7 @@ func TestEveryListOfChatsIsTried(t *testing.T) {
 	}
 	slices.Sort(ids)
 	if want := []string{"by-transcript", "in-item", "in-table", "in-window", "unlisted"}; !slices.Equal(ids, want) || len(listing.Problems) > 0 {
-		t.Errorf("got %q and the problems %q, want %q", ids, listing.Problems, want)
+		t.Errorf("got %q and the problems %v, want %q", ids, listing.Problems, want)
 	}
 }
 
@@ -256,7 +256,7 @@ func TestTheTranscriptStandsInForADatabaseThatCannotBeRead(t *testing.T) {
 		spoil[transcriptFile] = promptLine("", "Go.")
 		source := cursor.New(spoil.Home(t))
 		listing := source.Find(t.Context(), orchard)
-		if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "state.vscdb: ") {
+		if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Path, "state.vscdb") {
 			t.Fatalf("%s: listing = %+v", name, listing)
 		}
 		clienttest.Read(t, source, listing.Sessions[0]).Want(t, "prompt: Go.")

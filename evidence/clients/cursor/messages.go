@@ -108,7 +108,7 @@ func (c *conversation) addReply(content jsonl.Value) {
 		case "tool-call":
 			c.startCall(part.Get("toolCallId").Text(), part.Get("toolName").Text(), part.Get("args"))
 		case "reasoning", "redacted-reasoning", "thinking":
-			c.Inaccessible(kit.Reasoning)
+			c.Inaccessible(history.Reasoning)
 		default:
 			c.Unrecognized(kind)
 		}
@@ -120,7 +120,7 @@ func (c *conversation) sayVisible(text string) {
 	paragraphs := strings.Split(text, "\n\n")
 	visible := slices.DeleteFunc(paragraphs, func(paragraph string) bool { return strings.TrimSpace(paragraph) == "[REDACTED]" })
 	if len(visible) < len(paragraphs) {
-		c.Inaccessible(kit.Reasoning)
+		c.Inaccessible(history.Reasoning)
 	}
 	c.say(strings.Join(visible, "\n\n"))
 }

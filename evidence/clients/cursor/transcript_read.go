@@ -14,7 +14,7 @@ import (
 )
 
 // scanTranscript visits a transcript's records, numbered from 1, until visit returns false.
-func scanTranscript(ctx context.Context, path string, visit func(number int, record jsonl.Value) bool) (problems []string) {
+func scanTranscript(ctx context.Context, path string, visit func(number int, record jsonl.Value) bool) []history.Problem {
 	number := 0
 	count := func(record jsonl.Value) bool {
 		number++
@@ -23,7 +23,7 @@ func scanTranscript(ctx context.Context, path string, visit func(number int, rec
 	if filepath.Ext(path) == ".txt" {
 		return scanPlainText(ctx, path, count)
 	}
-	return jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool { return count(record.Value) })
+	return kit.ScanFile(ctx, path, func(record jsonl.Record) bool { return count(record.Value) })
 }
 
 // isTranscript looks for a prompt in Cursor's wrapper, in a record that has nothing but a role and a message.
@@ -58,7 +58,7 @@ type survey struct {
 	lastPrompt string
 	end        ending // of the last turn
 	firstNew   int    // the number of the first record of a turn that the store lacks, or 0
-	problems   []string
+	problems   []history.Problem
 }
 
 func (c *conversation) survey(path string) survey {
@@ -168,7 +168,7 @@ func (c *conversation) closeCalls(status history.Status, except ...history.Tool)
 		if !isOpen {
 			return
 		}
-		c.Inaccessible("the results of its calls, which Cursor's transcripts leave out")
+		c.Inaccessible(history.CallResults)
 		result := history.Event{Status: status, Edits: call.Edits}
 		if child := c.started[call.ID]; child != nil && call.Status == history.Background && !child.hasEnded {
 			result.Status = history.Background

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/internal/text"
@@ -29,10 +29,10 @@ type plainBlock struct {
 }
 
 // scanPlainText reads a transcript in which a line "user:" or "assistant:" begins each message.
-func scanPlainText(ctx context.Context, path string, visit func(jsonl.Value) bool) (problems []string) {
+func scanPlainText(ctx context.Context, path string, visit func(jsonl.Value) bool) []history.Problem {
 	file, err := files.Read(filepath.Dir(path), path)
 	if err != nil {
-		return []string{kit.Problem(path, err)}
+		return []history.Problem{history.ProblemOf(path, err)}
 	}
 	var role string
 	var lines []string
@@ -49,7 +49,7 @@ func scanPlainText(ctx context.Context, path string, visit func(jsonl.Value) boo
 	inQuery := false // the user may paste anything
 	for line := range strings.SplitSeq(file.Text, "\n") {
 		if ctx.Err() != nil {
-			return []string{kit.Problem(path, ctx.Err())}
+			return []history.Problem{history.ProblemOf(path, ctx.Err())}
 		}
 		if inQuery || line != "user:" && line != "assistant:" {
 			lines = append(lines, line)

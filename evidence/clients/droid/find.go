@@ -92,7 +92,7 @@ func (s source) partsOf(ctx context.Context, thread *kit.Thread) []part {
 		earlier := s.earlierThan(ctx, next)
 		if earlier.ID != next.earlier || len(thread.Report.Bases) == mostAncestors {
 			if !next.isFork {
-				thread.Inaccessible("the turns of the earlier session that this one continues")
+				thread.Inaccessible(history.EarlierTurns)
 			}
 			break
 		}

@@ -23,8 +23,8 @@ func TestListing(t *testing.T) {
 	if headless := listing.Sessions[1]; listing.Sessions[0].Unattended || !headless.Unattended || headless.Modified.Format("2006 15:04") != "2025 08:03" {
 		t.Errorf("sessions = %+v", listing.Sessions)
 	}
-	if len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "s5.jsonl") {
-		t.Errorf("problems = %q", listing.Problems)
+	if len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Path, "s5.jsonl") {
+		t.Errorf("problems = %v", listing.Problems)
 	}
 	if moved := clienttest.WantIDs(t, source, history.Scope{Roots: []string{clienttest.OtherDir}}, "s1").Sessions[0]; moved.Dir != clienttest.OtherDir {
 		t.Errorf("Dir = %q", moved.Dir)

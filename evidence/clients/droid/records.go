@@ -111,7 +111,7 @@ func (r *reader) blocks(content jsonl.Value) {
 		case "tool_result":
 			r.result(block)
 		case "thinking", "redacted_thinking":
-			r.Inaccessible(kit.Reasoning)
+			r.Inaccessible(history.Reasoning)
 		}
 	}
 }
@@ -158,7 +158,7 @@ func cutBlocks(said, tag string) (rest, inner string) {
 func (r *reader) userCommand(id, said string) {
 	run, err := jsonl.Parse([]byte(said))
 	if err != nil {
-		r.Inaccessible("a command that the user ran")
+		r.Inaccessible(history.UsersCommand)
 		return
 	}
 	result := kit.WithStatus(history.Ended)

@@ -148,8 +148,8 @@ func (w Workspace) OnHost(emit func(*history.Event)) func(*history.Event) {
 
 // NoteRemote says in a report that the workspace's files are on another machine, if they are.
 func (w Workspace) NoteRemote(report *history.Report) {
-	if kind, _, _ := strings.Cut(w.Remote, "+"); kind != "" {
-		history.AddOnce(&report.Inaccessible, "the files of its remote window ("+kind+"), unless this is that machine")
+	if w.Remote != "" {
+		history.AddOnce(&report.Inaccessible, history.RemoteFiles)
 	}
 }
 

@@ -211,7 +211,7 @@ func TestOlderLayoutIsFoundByItsHashAndReadUpToDamage(t *testing.T) {
 	}
 	r := clienttest.Read(t, source, sessions[0])
 	if r.Want(t, "prompt: Goal"); len(r.Problems) != 1 {
-		t.Errorf("problems = %q", r.Problems)
+		t.Errorf("problems = %v", r.Problems)
 	}
 }
 

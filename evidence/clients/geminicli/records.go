@@ -154,7 +154,7 @@ func (r *reader) reply(record jsonl.Value, key uint64, done *progress) {
 	}
 	r.AdvanceTo(record.Get("timestamp").Time())
 	if record.Get("thoughts").Len() > 0 {
-		r.Inaccessible(kit.Reasoning)
+		r.Inaccessible(history.Reasoning)
 	}
 	if tokens := record.Get("tokens", "input").Int(); tokens > 0 && !done.counted {
 		done.counted = true

@@ -63,7 +63,7 @@ func start(file *kit.File) (header kit.Header) {
 	summary := summaryOf(file.Path)
 	if format := summary.Get("chat_format_version").Int(); file.Peek("sessionUpdate") == "" {
 		if format > knownFormat {
-			file.Reject("its format, version " + strconv.Itoa(format) + ", is not known")
+			file.Reject(strconv.Itoa(format))
 		}
 		return header
 	}

@@ -101,7 +101,7 @@ func (r *reader) record(record jsonl.Value) {
 	case "tool_call_update":
 		r.result(update)
 	case "agent_thought_chunk":
-		r.Inaccessible(kit.Reasoning)
+		r.Inaccessible(history.Reasoning)
 	case "retry_state": // it may be written before the records that came earlier
 		r.failure = cmp.Or(update.Get("reason").Ends(maxMessage), update.Get("message").Ends(maxMessage))
 	case "turn_completed":

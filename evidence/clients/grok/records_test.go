@@ -127,7 +127,7 @@ func TestAnUnknownVersionIsNamedAndTheRestAreRead(t *testing.T) {
 	files[folder+"-newer/updates.jsonl"] = `{"event":1}` + "\n"
 	files[folder+"-newer/summary.json"] = `{"chat_format_version":2}`
 	listing := grok.New(files.Home(t)).Find(t.Context(), history.Scope{})
-	if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "version 2") {
+	if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Cause, "2") {
 		t.Errorf("listing = %+v", listing)
 	}
 }

@@ -60,7 +60,7 @@ func start(file *kit.File) (header kit.Header) {
 	}
 	if !strings.HasPrefix(version, "1.") {
 		if version != "" {
-			file.Reject("its format, version " + version + ", is not known")
+			file.Reject(version)
 		}
 		return header
 	}

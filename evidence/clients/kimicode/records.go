@@ -109,7 +109,7 @@ func (r *reader) loopEvent(event jsonl.Value) {
 		r.result(event.Get("toolCallId").Text(), event.Get("result"))
 	case "content.part":
 		if part := event.Get("part"); part.Get("type").Is("think") {
-			r.Inaccessible(kit.Reasoning)
+			r.Inaccessible(history.Reasoning)
 		} else {
 			r.Reply(part.Get("text").Ends(history.MaxOutput))
 		}

@@ -135,7 +135,7 @@ func TestAnUnknownVersionIsNamedAndTheRestAreRead(t *testing.T) {
 	files := filesOf(prompt("Prune."))
 	files[".kimi-code/sessions/wd_orchard_1/newer/agents/main/wire.jsonl"] = strings.ReplaceAll(metadata, "1.5", "2.0") + "\n"
 	listing := kimicode.New(files.Home(t)).Find(t.Context(), history.Scope{})
-	if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "version 2.0") {
+	if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Cause, "2.0") {
 		t.Errorf("listing = %+v", listing)
 	}
 }

@@ -110,7 +110,7 @@ func followOn(headers []Header) []Header {
 // look is what one file showed.
 type look struct {
 	*Header   // of a session in scope or a subagent, or nil
-	problems  []string
+	problems  []history.Problem
 	elsewhere dated // set if it was launched out of scope
 }
 
@@ -124,7 +124,7 @@ type dated struct {
 func (l *Logs) inspect(file *File) look {
 	edges, err := jsonl.OpenEdges(file.Path, startBytes)
 	if err != nil {
-		return look{problems: []string{Problem(file.Path, err)}}
+		return look{problems: []history.Problem{history.ProblemOf(file.Path, err)}}
 	}
 	defer edges.Close()
 	file.Edges = edges
@@ -167,7 +167,7 @@ func (l *Logs) end(file *File, header *Header) {
 	}
 }
 
-func (f *File) whyNoHeader() []string {
+func (f *File) whyNoHeader() []history.Problem {
 	isBeingWritten := len(f.Start()) < startBytes && !bytes.Contains(f.Start(), []byte("\n"))
 	switch {
 	case isBeingWritten, !strings.Contains(filepath.Base(f.Path), f.Scope.IDPrefix):
@@ -175,7 +175,7 @@ func (f *File) whyNoHeader() []string {
 	case len(f.problems) > 0:
 		return f.problems
 	}
-	return []string{f.Path + ": it does not begin with a session's records"}
+	return []history.Problem{{Kind: history.NoHeader, Path: f.Path}}
 }
 
 // placeIn chooses the Dir of a session that may have moved: where it is now, unless only its first folder is in scope.

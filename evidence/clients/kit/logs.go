@@ -84,7 +84,7 @@ type File struct {
 	Elsewhere bool
 
 	ctx      context.Context
-	problems []string
+	problems []history.Problem
 	damaged  int // lines that First passed over
 }
 
@@ -94,8 +94,10 @@ const startBytes = 4096
 // Context is that of the search or the reading.
 func (f *File) Context() context.Context { return f.ctx }
 
-// Reject gives the reason why a file of the client's has no header, such as an unknown version.
-func (f *File) Reject(reason string) { f.problems = []string{f.Path + ": " + reason} }
+// Reject says that a file of the client's has no header because its format has an unknown version.
+func (f *File) Reject(version string) {
+	f.problems = []history.Problem{{Kind: history.UnknownVersion, Path: f.Path, Cause: version}}
+}
 
 // Peek returns the first string under a key in the file's start, at any depth.
 func (f *File) Peek(key string) string { return jsonl.Peek(f.Start(), key) }

@@ -53,10 +53,24 @@ func (t *Thread) ScanWhile(ctx context.Context, path string, visit func(jsonl.Re
 	switch {
 	case t.tail == nil:
 		t.Report.Logs = append(t.Report.Logs, path)
-		t.Report.Problems = append(t.Report.Problems, jsonl.ScanFile(ctx, path, visit)...)
+		t.Report.Problems = append(t.Report.Problems, ScanFile(ctx, path, visit)...)
 	case path == t.Session.Path:
 		t.scanTail(ctx, visit)
 	}
+}
+
+// ScanFile is jsonl.ScanFile with its damage as problems.
+func ScanFile(ctx context.Context, path string, visit func(jsonl.Record) bool) []history.Problem {
+	damage, err := jsonl.ScanFile(ctx, path, visit)
+	problems := slices.DeleteFunc([]history.Problem{
+		{Kind: history.MiddleUnread, Path: path, Count: damage.UnreadMB},
+		{Kind: history.DamagedRecords, Path: path, Count: damage.Malformed},
+		{Kind: history.OversizedRecords, Path: path, Count: damage.TooLong},
+	}, func(problem history.Problem) bool { return problem.Count == 0 })
+	if err != nil {
+		problems = append(problems, history.ProblemOf(path, err))
+	}
+	return problems
 }
 
 func (t *Thread) scanTail(ctx context.Context, visit func(jsonl.Record) bool) {
@@ -79,8 +93,11 @@ func (t *Thread) scanTail(ctx context.Context, visit func(jsonl.Record) bool) {
 
 // Problem reports a file that could not be read.
 func (t *Thread) Problem(path string, err error) {
-	t.Report.Problems = append(t.Report.Problems, Problem(path, err))
+	t.Report.Problems = append(t.Report.Problems, history.ProblemOf(path, err))
 }
+
+// Note reports any other problem with a file.
+func (t *Thread) Note(problem history.Problem) { history.AddOnce(&t.Report.Problems, problem) }
 
 // Base names a session that this one was forked from, or goes on from.
 func (t *Thread) Base(id string) {
@@ -96,11 +113,5 @@ func (t *Thread) Unrecognized(kind jsonl.Value, passedOver ...string) {
 	}
 }
 
-// Inaccessible reports something that the client keeps but nobody can read, such as Reasoning.
-func (t *Thread) Inaccessible(what string) { history.AddOnce(&t.Report.Inaccessible, what) }
-
-// Reasoning is the name under which every reader reports a model's thoughts.
-const Reasoning = "the model's reasoning"
-
-// Problem words an entry of Listing.Problems or Report.Problems.
-func Problem(path string, err error) string { return path + ": " + files.Reason(err) }
+// Inaccessible reports something that the client keeps but nobody can read.
+func (t *Thread) Inaccessible(what history.Hidden) { history.AddOnce(&t.Report.Inaccessible, what) }

@@ -53,7 +53,7 @@ func TestAnExportThatIsCutGivesItsStartAndAProblem(t *testing.T) {
 		r := clienttest.Read(t, source, source.Recognize(t.Context(), fileOf(t, "cut.json", start))[0])
 		r.Want(t, "prompt: Prune the rosé rows.")
 		if len(r.Problems) != 1 {
-			t.Errorf("problems = %q", r.Problems)
+			t.Errorf("problems = %v", r.Problems)
 		}
 	}
 }

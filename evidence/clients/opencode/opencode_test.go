@@ -145,8 +145,8 @@ func TestTranslation(t *testing.T) {
 
 func TestOneBadRowCostsOneRow(t *testing.T) {
 	r := read(t, storyWith(t, sessionOf("ses_x", "X", user, `{"type":"te`, text("Goal"), `{"role":`, text("Whose words?"), finished)), "ses_x")
-	if r.Want(t, "prompt: Goal", "end: none"); len(r.Problems) != 1 || !strings.Contains(r.Problems[0], ": 2 damaged") {
-		t.Errorf("problems = %q", r.Problems)
+	if r.Want(t, "prompt: Goal", "end: none"); len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Cause, "2 damaged") {
+		t.Errorf("problems = %v", r.Problems)
 	}
 }
 
@@ -213,7 +213,7 @@ func TestALogWithoutItsIndexIsNotCopied(t *testing.T) {
 	home := storyWith(t, "")
 	clienttest.Files{".local/share/opencode/opencode.db-wal": "rows"}.Write(t, home.Dir)
 	listing := opencode.New(home).Find(t.Context(), history.Scope{})
-	if len(listing.Sessions) > 0 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "cannot be read in place") {
+	if len(listing.Sessions) > 0 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Cause, "cannot be read in place") {
 		t.Errorf("listing = %+v", listing)
 	}
 }
@@ -289,7 +289,7 @@ func TestAHeadlessRunIsUnattended(t *testing.T) {
 
 func TestADatabaseOfAnUnknownVersionIsNamed(t *testing.T) {
 	listing := opencode.New(storyWith(t, "ALTER TABLE session RENAME TO session_v9;")).Find(t.Context(), history.Scope{})
-	if len(listing.Problems) != 1 || !strings.HasSuffix(listing.Problems[0], "opencode.db: it has the tables of no known version") {
+	if len(listing.Problems) != 1 || !strings.HasSuffix(listing.Problems[0].Cause, "it has the tables of no known version") {
 		t.Errorf("listing = %+v", listing)
 	}
 }

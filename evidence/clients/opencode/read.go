@@ -91,7 +91,7 @@ func (r *reader) read(child kit.Child, thread history.Session) error {
 	s.Dir = thread.Dir
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && child.ID != "":
-		s.Inaccessible("the steps of a subagent whose session is not in this file")
+		s.Inaccessible(history.SubagentSteps)
 		return nil
 	case err != nil:
 		return err

@@ -72,7 +72,7 @@ func (s *stream) sendStep(parts []jsonl.Value, changed jsonl.Value) (stopped boo
 			s.AdvanceMillis(part.Get("time", "start"))
 			s.Say(part.Get("text").Ends(history.MaxOutput))
 		case "reasoning":
-			s.Inaccessible(kit.Reasoning)
+			s.Inaccessible(history.Reasoning)
 		case "step-finish":
 			s.sendSnapshot(part.Get("snapshot"))
 		default:

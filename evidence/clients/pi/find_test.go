@@ -42,8 +42,8 @@ func TestListing(t *testing.T) {
 	if got := listing.Sessions[0].Modified; !got.Equal(time.Date(2025, 3, 1, 8, 1, 0, 0, time.UTC)) {
 		t.Errorf("Modified = %v", got)
 	}
-	if len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "0Z_junk.jsonl") {
-		t.Errorf("problems = %q", listing.Problems)
+	if len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Path, "0Z_junk.jsonl") {
+		t.Errorf("problems = %v", listing.Problems)
 	}
 }
 
@@ -55,7 +55,7 @@ func TestLinksStayInside(t *testing.T) {
 		}
 	}
 	if listing := clienttest.WantIDs(t, pi.New(home), history.Scope{}); len(listing.Problems) != 2 {
-		t.Errorf("problems = %q", listing.Problems)
+		t.Errorf("problems = %v", listing.Problems)
 	}
 }
 

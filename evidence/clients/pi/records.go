@@ -177,7 +177,7 @@ func (r *reader) reply(message jsonl.Value) {
 		case "text":
 			r.Say(block.Get("text").Ends(history.MaxOutput))
 		case "thinking":
-			r.Inaccessible(kit.Reasoning)
+			r.Inaccessible(history.Reasoning)
 		case "toolCall":
 			if isComplete { // pi runs no call of a broken reply
 				r.call(callOf(block.Get("id").Text(), block.Get("name").Text(), block.Get("arguments")))

@@ -153,7 +153,7 @@ func errorResult(tool history.Tool, printed string) history.Event {
 func (r *reader) nestedCalls(outerID string, message jsonl.Value) {
 	nested := message.Get("nestedCalls")
 	if complete := nested.Get("complete"); complete.Exists() && !complete.Bool() {
-		r.Inaccessible("calls of a script that pi did not record in full")
+		r.Inaccessible(history.ScriptCalls)
 	}
 	for i, made := range slices.Collect(nested.Get("calls").Items()) {
 		id := outerID + "/" + strconv.Itoa(i+1)

@@ -2,11 +2,11 @@ package pi
 
 import (
 	"context"
-	"errors"
 	"math"
 	"slices"
 
 	"mcp-recover/evidence/clients/kit"
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 )
 
@@ -34,8 +34,6 @@ type span struct{ first, last int }
 // tree is the entries that the user went back on, in the file's order.
 type tree []span
 
-var errTwoWriters = errors.New("two processes wrote to it at once, so all its branches are read as one conversation")
-
 func readTree(ctx context.Context, thread *kit.Thread) tree {
 	if thread.ReadsTail() {
 		return nil
@@ -47,7 +45,7 @@ func readTree(ctx context.Context, thread *kit.Thread) tree {
 	// A user goes back before a prompt, never between a call and its result. The entries
 	// of two writers look like branches, but neither takes back the other's.
 	if slices.ContainsFunc(jumps, func(j jump) bool { return j.isToolResult }) {
-		thread.Problem(thread.Session.Path, errTwoWriters)
+		thread.Note(history.Problem{Kind: history.TwoWriters, Path: thread.Session.Path})
 		return nil
 	}
 	return abandonedBy(jumps)

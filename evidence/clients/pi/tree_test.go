@@ -33,7 +33,7 @@ func TestTwoWritersWithdrawNothing(t *testing.T) {
 	reading := read(t, user("A"), call("read", `{"path":"a"}`), under(1, user("B")), under(2, result("", passed)))
 	reading.Want(t, "prompt: A", "other: a", "prompt: B", "succeeded")
 	if len(reading.Problems) != 1 {
-		t.Errorf("problems = %q", reading.Problems)
+		t.Errorf("problems = %v", reading.Problems)
 	}
 }
 

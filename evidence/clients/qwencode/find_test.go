@@ -27,7 +27,7 @@ func TestListing(t *testing.T) {
 	if got := listing.Sessions[0]; got.Unattended || !got.Modified.Equal(time.Date(2025, 12, 31, 0, 0, 0, 0, time.UTC)) {
 		t.Errorf("a session whose child went on = %+v", got)
 	}
-	if !listing.Sessions[1].Unattended || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0], "s3.jsonl") {
+	if !listing.Sessions[1].Unattended || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Path, "s3.jsonl") {
 		t.Errorf("listing = %+v", listing)
 	}
 }

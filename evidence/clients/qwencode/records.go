@@ -81,7 +81,7 @@ func (r *reader) reply(record jsonl.Value) {
 		case call.Exists():
 			r.call(call)
 		case part.Get("thought").Bool():
-			r.Inaccessible(kit.Reasoning)
+			r.Inaccessible(history.Reasoning)
 		default:
 			r.Reply(part.Get("text").Ends(history.MaxOutput))
 		}
@@ -117,7 +117,7 @@ func (r *reader) system(record jsonl.Value) {
 		} else if isKnown {
 			r.RewindTo(kept)
 		} else {
-			r.Inaccessible("which prompts a rewind took back")
+			r.Inaccessible(history.RewoundPrompts)
 		}
 	default:
 		r.Unrecognized(subtype, bookkeeping...)

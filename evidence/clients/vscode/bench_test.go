@@ -44,7 +44,7 @@ func BenchmarkRead(b *testing.B) {
 			for b.Loop() {
 				events := 0
 				if report := source.Read(b.Context(), session, func(*history.Event) { events++ }); events < requests*100 {
-					b.Fatalf("%d events, and the problems %q", events, report.Problems)
+					b.Fatalf("%d events, and the problems %v", events, report.Problems)
 				}
 			}
 		})

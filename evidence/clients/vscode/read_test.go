@@ -296,8 +296,8 @@ func TestTheLastPartOfACutRequestIsDatedByItsFile(t *testing.T) {
 func TestANewerFormatIsNamedAndStillRead(t *testing.T) {
 	r := read(t, filesOf(`{"version":4,`+chat(request("Go.", running))[1:]).Home(t))
 	r.Want(t, "prompt: Go.")
-	if len(r.Problems) != 1 || !strings.Contains(r.Problems[0], "version 4") {
-		t.Errorf("problems = %q", r.Problems)
+	if len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Cause, "version 4") {
+		t.Errorf("problems = %v", r.Problems)
 	}
 }
 

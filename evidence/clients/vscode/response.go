@@ -94,7 +94,7 @@ func (p *response) add(part jsonl.Value) {
 			p.confirmation = cmp.Or(markdownOf(part.Get("title")), "it asks for a confirmation")
 		}
 	case "thinking":
-		p.Inaccessible(kit.Reasoning)
+		p.Inaccessible(history.Reasoning)
 	default:
 		p.Unrecognized(kind, decorations...)
 	}

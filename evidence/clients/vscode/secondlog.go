@@ -34,11 +34,11 @@ const (
 	maxLoggedBytes = 4 << 20
 )
 
-func (r *reader) scanSecondLog(after time.Time, visit func(kind string, at time.Time, data jsonl.Value)) (problems []string) {
+func (r *reader) scanSecondLog(after time.Time, visit func(kind string, at time.Time, data jsonl.Value)) []history.Problem {
 	if len(r.session.Parts) == 0 {
 		return nil
 	}
-	return jsonl.ScanFile(r.ctx, r.session.Parts[0], func(record jsonl.Record) bool {
+	return kit.ScanFile(r.ctx, r.session.Parts[0], func(record jsonl.Record) bool {
 		if at := record.Get("timestamp").Time(); at.After(after) {
 			visit(record.Get("type").Text(), at, record.Get("data"))
 		}
@@ -79,7 +79,7 @@ func (r *reader) readLogAlone() {
 	u := unsaved{reader: r}
 	r.Report.Problems = append(r.Report.Problems, r.scanSecondLog(time.Time{}, u.add)...)
 	r.CloseTurn()
-	r.Inaccessible("the outputs of its calls and perhaps its first prompt, which VS Code keeps on the machine that shows the window")
+	r.Inaccessible(history.RemoteOutputs)
 }
 
 // readSecondLog does not report damage: the chat is whole without that log.
@@ -133,7 +133,7 @@ func (r *reader) sendUnsaved(end ending) bool {
 	// The file's time may have been changed by a copy, so its own records have a say too.
 	r.scanSecondLog(slices.MaxFunc([]time.Time{r.saved, r.At, r.second.latest}, time.Time.Compare), u.add)
 	if u.wentOn {
-		r.Inaccessible("the outputs of the last calls, which VS Code had not yet saved")
+		r.Inaccessible(history.UnsavedOutputs)
 	}
 	return u.wentOn
 }
