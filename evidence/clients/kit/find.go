@@ -26,6 +26,7 @@ func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 		folder, _, _ := CutLast(path, string(filepath.Separator))
 		return l.inspect(&File{Path: path, Dir: search.Dirs[folder], Scope: scope, Listed: true, ctx: ctx})
 	})
+	looks = append(looks, search.added...)
 	if l.ResumesAnywhere && len(scope.Roots) > 0 {
 		others := l.launchedElsewhere(search, looks)
 		looks = append(looks, l.resumedHere(search, others)...)

@@ -26,6 +26,9 @@ type Logs struct {
 
 	// The rest is optional.
 
+	// Threads takes the place of Start for a client whose sessions List adds itself, from a
+	// database or an index. It adds those of a file that the user named.
+	Threads func(search *Search, path string)
 	// End adds what the end of a file says, for a session in scope. Unless it
 	// sets Modified, that is the last "timestamp" of a record.
 	End func(*File, *Header)
@@ -164,6 +167,11 @@ func (l *Logs) Client() schemas.Client { return l.Name }
 
 // Recognize implements history.Source.
 func (l *Logs) Recognize(ctx context.Context, path string) []history.Session {
+	if l.Threads != nil {
+		search := &Search{ctx: ctx}
+		l.Threads(search, path)
+		return l.sessionsOf(search, search.added)
+	}
 	found := l.inspect(&File{Path: path, ctx: ctx})
 	if found.Header == nil {
 		return nil

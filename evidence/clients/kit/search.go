@@ -27,8 +27,18 @@ type Search struct {
 	// PromptLogs takes the logs that are asked if no transcript is in scope.
 	PromptLogs []PromptFile
 
-	ctx  context.Context
-	root string // no link may lead out of it
+	ctx   context.Context
+	root  string // no link may lead out of it
+	added []look
+}
+
+// Add lists sessions that the reader has from a database or an index, if they are in scope or subagents. Each has its Path.
+func (s *Search) Add(headers ...Header) {
+	for _, header := range headers {
+		if history.ValidID(header.ID) && (header.Parent != "" || s.Scope.AdmitsID(header.ID) && s.Scope.AdmitsDir(header.Dir)) {
+			s.added = append(s.added, look{Header: new(header)})
+		}
+	}
 }
 
 // Enter begins the search of a client's folder, whose history lies in the named
