@@ -14,7 +14,7 @@ import (
 
 func touchesFiles(call *timeline.Call) bool {
 	line := call.Line
-	return line != nil && (line.MayWrite() || runsLintTask(line) || line.Git != 0 || len(line.Edits)+len(line.Rewrites)+len(line.TreeChanges)+len(line.Undos) > 0)
+	return line != nil && (line.MayWrite() || runsLintTask(line) || len(line.Edits)+len(line.Rewrites)+len(line.Git) > 0)
 }
 
 // nameOf names a call in a reason.
@@ -50,7 +50,9 @@ func (j *Journal) addCommand(call *timeline.Call, command string, seen []history
 	}
 	j.addFileCommands(call, at)
 	if !isWitnessed {
-		j.addGit(call, at)
+		for _, done := range call.Line.Git {
+			j.addGit(call, done, at)
+		}
 		j.addRewrites(call, command, at)
 	}
 }
@@ -101,95 +103,47 @@ func (j *Journal) sweep(what act, reach string, doubt Reason, at timeline.Moment
 	j.sweeps = append(j.sweeps, step{act: what, at: at, reach: reach, doubt: doubt})
 }
 
-// addGit records the ways in which git changed files.
-func (j *Journal) addGit(call *timeline.Call, at timeline.Moment) {
-	line := call.Line
-	if line.Git == 0 && len(line.Undos)+len(line.TreeChanges)+len(gitArguments(line, "add")) == 0 {
+// addGit records a way in which git changed files.
+func (j *Journal) addGit(call *timeline.Call, done shell.GitStep, at timeline.Moment) {
+	edits := len(call.Line.Edits)
+	next := step{act: distrust, at: at, doubt: Reason{NotRecorded, nameOf(call)}}
+	switch done.Kind {
+	case shell.Stage, shell.Unstage:
+		j.staged = done.Kind == shell.Stage || j.staged && !call.RanThrough()
+		return
+	case shell.MoveHead:
+		next.act = moveHead
+	case shell.Unstash:
+		next.act = unstash
+	case shell.Stash:
+		next.act = stashAll
+		if !done.MayLeaveSome && !j.staged {
+			next.doubt = Reason{}
+			if !done.TakesUntracked {
+				next.act = stash
+			}
+		}
+	case shell.Discard, shell.Clean:
+		next.act, next.doubt.Kind = map[shell.GitKind]act{shell.Discard: discard, shell.Clean: clean}[done.Kind], Rewritten
+		// Git goes by the index, and a line's edits have only one moment.
+		if !j.staged && call.RanThrough() && (done.EditsBefore == 0 || done.EditsBefore == edits) {
+			next.doubt = Reason{}
+		}
+	case shell.RestoreFrom, shell.Swap:
+		next.doubt.Kind = Rewritten
+	default: // it is followed as a move of HEAD
 		return
 	}
-	unknown := Reason{NotRecorded, nameOf(call)}
-	j.staged = j.staged || len(gitArguments(line, "add")) > 0
-	for _, undo := range line.Undos {
-		j.addUndo(call, undo, at)
+	if done.Kind > shell.Stash && done.EditsBefore == 0 && edits > 0 {
+		next.at = call.At
 	}
-	for _, change := range line.TreeChanges {
-		words := gitArguments(line, "stash")
-		switch {
-		case change.Kind == shell.Unstash:
-			j.sweep(unstash, "", unknown, at)
-		case change.Kind != shell.Stash:
-		case namesFiles(words), j.staged:
-			j.sweep(stashAll, "", unknown, at)
-		case slices.Contains(words, "-u"), slices.Contains(words, "--include-untracked"):
-			j.sweep(stashAll, "", Reason{}, at)
-		default:
-			j.sweep(stash, "", Reason{}, at)
-		}
+	if len(done.Paths) == 0 {
+		j.sweeps = append(j.sweeps, next)
 	}
-	if line.Git&shell.MovesHead != 0 {
-		j.sweep(moveHead, "", unknown, at)
+	for _, name := range done.Paths {
+		next.reach = files.JoinPath(call.Dir, name)
+		j.sweeps = append(j.sweeps, next)
 	}
-	if call.RanThrough() && len(gitArguments(line, "commit"))+len(gitArguments(line, "reset")) > 0 {
-		j.staged = false
-	}
-}
-
-// gitArguments returns the words of the line's first git command with this name, from the name on.
-func gitArguments(line *shell.Line, name string) []string {
-	for _, words := range line.Programs {
-		if at := slices.Index(words, name); at > 0 && path.Base(words[0]) == "git" {
-			return words[at:]
-		}
-	}
-	return nil
-}
-
-func (j *Journal) addUndo(call *timeline.Call, undo shell.Undo, at timeline.Moment) {
-	line := call.Line
-	isReset := len(gitArguments(line, "reset")) > 0
-	var doubt Reason
-	// Unless it is a reset, git goes by the index.
-	if j.staged && !isReset || !call.RanThrough() || undo.EditsBefore > 0 && undo.EditsBefore < len(line.Edits) {
-		doubt = Reason{Rewritten, nameOf(call)}
-	}
-	if undo.EditsBefore == 0 && len(line.Edits) > 0 {
-		at = call.At
-	}
-	what, paths := discard, undo.Paths
-	switch undo.Kind {
-	case shell.Clean:
-		what = clean
-	case shell.Swap:
-		isFollowed := slices.ContainsFunc(line.TreeChanges, func(change shell.TreeChange) bool { return change.Kind != shell.RestoreFrom })
-		if isFollowed || len(gitArguments(line, "rebase"))+len(gitArguments(line, "revert")) > 0 {
-			return // as a stash, or as a move of HEAD
-		}
-		what, doubt = distrust, Reason{Rewritten, nameOf(call)}
-		if words := gitArguments(line, "--"); len(words) > 1 && !slices.Contains(words, "") {
-			paths = words[1:]
-		}
-	default:
-	}
-	if len(paths) == 0 {
-		j.sweep(what, "", doubt, at)
-	}
-	for _, name := range paths {
-		j.sweep(what, files.JoinPath(call.Dir, name), doubt, at)
-	}
-}
-
-// namesFiles reports whether `git stash` may have left some edits in place.
-func namesFiles(words []string) bool {
-	for i := 1; i < len(words); i++ {
-		switch words[i] {
-		case "push", "-q", "--quiet", "-u", "--include-untracked":
-		case "-m", "--message", "save":
-			i++
-		default:
-			return true
-		}
-	}
-	return false
 }
 
 var (

@@ -108,7 +108,7 @@ func (j *Journal) addResult(call *timeline.Call, asked request, result *history.
 // addUnnamedEdit credits a program with a file that changed while it ran, unless its line explains that or moves the tree.
 func (j *Journal) addUnnamedEdit(call *timeline.Call, file string, at timeline.Moment) {
 	line := call.Line
-	if line == nil || len(line.Edits)+len(line.Undos)+len(line.TreeChanges) > 0 || line.Git != 0 || !line.MayWrite() {
+	if line == nil || len(line.Edits)+len(line.Git) > 0 || !line.MayWrite() {
 		return
 	}
 	if !j.files[file].hasWorkAt(at) {

@@ -104,24 +104,20 @@ func flagValue(args []string, flags string) (value string, found bool) {
 
 // shape picks out commands. Each field is a list, and an empty one admits anything.
 type shape struct {
-	programs string
-	first    string // its first operand; "-" stands for none
-	second   string // its second, likewise
-	third    string
-	with     string // it has one of these arguments
-	without  string // it has none of these
+	programs
+	first   string // its first operand; "-" stands for none
+	second  string // its second, likewise
+	third   string
+	with    string // it has one of these arguments
+	without string // it has none of these
 }
 
 // globalFlags take a value before the subcommands of gh, kubectl and the like, or among git's.
 const globalFlags = "-C -c -R --repo -n --namespace --context --profile --region -f --filter --prefix --sort --format"
 
 func (s *shape) matches(args []string) bool {
-	lists := []string{s.first, s.second, s.third}
-	for len(lists) > 0 && lists[len(lists)-1] == "" {
-		lists = lists[:len(lists)-1]
-	}
 	rest := args
-	for _, list := range lists {
+	for _, list := range [...]string{s.first, s.second, s.third} {
 		word, after, found := cutOperand(rest, globalFlags)
 		if !found {
 			word = "-"
@@ -134,17 +130,37 @@ func (s *shape) matches(args []string) bool {
 	return (s.with == "" || hasFlag(args, s.with)) && !hasFlag(args, s.without)
 }
 
-// byProgram indexes a table, on first use, by the programs that each row lists.
-func byProgram[Row any](table []Row, programsOf func(*Row) string) func() map[string][]*Row {
-	return sync.OnceValue(func() map[string][]*Row {
+// programs is the list of those that a row of a table is about.
+type programs string
+
+func (p programs) list() string { return string(p) }
+
+// byProgram returns the function that finds a program's rows. It indexes the table on first use.
+func byProgram[Row interface{ list() string }](table []Row) func(program string) []*Row {
+	index := sync.OnceValue(func() map[string][]*Row {
 		index := make(map[string][]*Row, 2*len(table))
-		for i := range table {
-			for program := range strings.FieldsSeq(programsOf(&table[i])) {
+		for i, row := range table {
+			for program := range strings.FieldsSeq(row.list()) {
 				index[program] = append(index[program], &table[i])
 			}
 		}
 		return index
 	})
+	return func(program string) []*Row { return index()[program] }
+}
+
+// rule says something of the commands of one shape.
+type rule[T any] struct {
+	shape
+	value T
+}
+
+// firstRule returns the first rule that the arguments match, or nil.
+func firstRule[T any](rules []*rule[T], args []string) *rule[T] {
+	if at := slices.IndexFunc(rules, func(r *rule[T]) bool { return r.matches(args) }); at >= 0 {
+		return rules[at]
+	}
+	return nil
 }
 
 // programName gives a program one name wherever and in whichever version it is installed.

@@ -2,14 +2,14 @@ package shell
 
 // checker is a program that is a check by itself, or with one of the subcommands.
 type checker struct {
-	programs    string
+	programs
 	subcommands string
 	kind        Kind
 	toolchain   Toolchain
 	usage       *usage
 }
 
-var checkers = []checker{
+var checkers = byProgram([]checker{
 	{"go", "test", Test, Go, &goUsage},
 	{"go", "vet", Lint, Go, &goUsage},
 	{"go", "build", Build, Go, &goUsage},
@@ -73,9 +73,7 @@ var checkers = []checker{
 	{"dart flutter", "analyze", Lint, AnyToolchain, &pathUsage},
 	{"xcodebuild", "", Build, AnyToolchain, &compilerUsage},
 	{"terraform tofu", "validate", Lint, AnyToolchain, &pathUsage},
-}
-
-var checkersOf = byProgram(checkers, func(row *checker) string { return row.programs })
+})
 
 const (
 	// summingRunners end every run with a count of its tests.

@@ -85,7 +85,7 @@ func (c *command) recognise(run *scope, dialect Dialect) (Check, bool) {
 		return check, true
 	}
 	if run != nil {
-		return taskRunnersOf()[c.program][0].check(c, run)
+		return taskRunners(c.program)[0].check(c, run)
 	}
 	switch c.program {
 	case "cmake":
@@ -107,7 +107,7 @@ func (c *command) recognise(run *scope, dialect Dialect) (Check, bool) {
 
 // knownChecker looks a program up among the checkers.
 func knownChecker(program string, args []string) (Check, bool) {
-	for _, row := range checkersOf()[program] {
+	for _, row := range checkers(program) {
 		if row.subcommands == "" {
 			return checkOf(program, args, row), true
 		}
@@ -153,7 +153,7 @@ func (c *command) interpreted(dialect Dialect) (Check, bool) {
 		return checkOf(c.program, c.args, &checker{kind: Test, toolchain: JavaScript, usage: &jestUsage}), true
 	case c.program == "node" && found && c.args[0] == "--run":
 		npm := command{program: "npm", args: append([]string{"run"}, c.args[1:]...)}
-		return taskRunnersOf()["npm"][0].check(&npm, npm.taskRun())
+		return taskRunners("npm")[0].check(&npm, npm.taskRun())
 	case found && hasAny(before, syntaxFlags[c.program]):
 		return checkOf(c.program, c.args, &checker{kind: Lint, usage: &pathUsage}), true
 	case script == "", hasAny(before, "-c -e -p -n -l --eval -Command"):

@@ -16,14 +16,15 @@ const (
 	selects    = "select-object" // it changes nothing, and what it lets through is not known
 )
 
-// cmdlet says how to write a PowerShell command as the POSIX command that does the same.
+// cmdlet says how to write a PowerShell command as the POSIX command that does
+// the same. PowerShell has the built-in commands of cmd among its aliases.
 type cmdlet struct {
-	names      string // with its aliases
-	program    string
+	programs
+	posix      string
 	parameters string // those that are its operands; they may go unnamed, in this order
 }
 
-var cmdlets = []cmdlet{
+var cmdlets = byProgram([]cmdlet{
 	{"set-location cd sl chdir", "cd", "path"},
 	{"push-location pushd", "pushd", "path"},
 	{"pop-location", "popd", ""},
@@ -32,8 +33,8 @@ var cmdlets = []cmdlet{
 	{"mkdir md", "mkdir", "path"},
 	{"remove-item ri rm del erase rd rmdir", "rm", "path"},
 	{"move-item mi mv move", "mv", "path destination"},
-	{"copy-item cpi cp copy", "cp", "path destination"},
-	{"rename-item rni ren", "mv", "path newname"},
+	{"copy-item cpi cp copy xcopy", "cp", "path destination"},
+	{"rename-item rni ren rename", "mv", "path newname"},
 	{"set-content out-file", setContent, "path value"},
 	{"add-content ac", setContent + " -a", "path value"},
 	{"new-item ni", "touch", "path"},
@@ -42,21 +43,20 @@ var cmdlets = []cmdlet{
 	{"out-string out-host oh out-default", "cat", ""},
 	{"select-object select", selects, ""},
 	{"select-string sls", "grep", "pattern path"},
-	{"write-host write-output write echo", "echo", "object"},
-	{"write-warning write-error write-verbose set-strictmode", ":", ""},
+	{"write-host write-output write echo echo.", "echo", "object"},
+	{"write-warning write-error write-verbose set-strictmode return set setlocal endlocal chcp", ":", ""},
 	{"foreach-object foreach %", selects, "process"},
 	{"? where sort measure group gi gl gcm gps", selects, ""},
 	{"format-table ft format-list fl format-wide format-hex", selects, ""},
-	{"start-sleep sleep", "sleep", ""},
+	{"start-sleep sleep timeout", "sleep", ""},
 	{"exit", "exit", "path"},
 	{"throw", "exit 1", ""},
-}
-
-var cmdletsOf = byProgram(cmdlets, func(row *cmdlet) string { return row.names })
+})
 
 // switches gives the flag for those that matter. A name may be cut short.
 var switches = []struct{ programs, name, flag string }{
 	{"rm mv cp", "recurse", "-r"},
+	{"rm cp", "/s", "-r"},
 	{"rm", "rf", "-r"},
 	{setContent + " tee", "append", "-a"},
 	{"grep", "notmatch", "-v"},
@@ -64,9 +64,9 @@ var switches = []struct{ programs, name, flag string }{
 }
 
 // valuedParameters take a value; any other is a switch. A name may be cut short, and the first that fits is meant.
-const valuedParameters = "path literalpath filepath value destination newname name itemtype type encoding filter include exclude " +
+var valuedParameters = strings.Fields("path literalpath filepath value destination newname name itemtype type encoding filter include exclude " +
 	"pattern context first last skip totalcount tail head property expandproperty inputobject object process " +
-	"erroraction ea warningaction foregroundcolor backgroundcolor depth width variable"
+	"erroraction ea warningaction foregroundcolor backgroundcolor depth width variable")
 
 // parameterAliases gives one name to parameters that mean the same here.
 var parameterAliases = map[string]string{"literalpath": "path", "filepath": "path", "inputobject": "value", "type": "itemtype"}
@@ -74,52 +74,56 @@ var parameterAliases = map[string]string{"literalpath": "path", "filepath": "pat
 // arguments holds the words that each parameter of a cmdlet is given. A switch has none.
 type arguments map[string][]*syntax.Word
 
-// powerShellCommand builds the POSIX command that does the same.
-func powerShellCommand(tokens []token) *syntax.Stmt {
-	if rows := cmdletsOf()[strings.ToLower(tokens[0].bare)]; len(rows) > 0 {
-		return rows[0].translate(bind(tokens[1:], rows[0].parameters))
+// posixCommand builds the POSIX command that does the same.
+func (p *windowsParser) posixCommand(words []*syntax.Word) *syntax.Stmt {
+	name := strings.ToLower(words[0].Lit())
+	rows := cmdlets(name)
+	switch {
+	case len(rows) == 0, name == "timeout" && !p.isCmd:
+		return call("", words...)
+	case name == "set" && p.isCmd && len(words) == 2 && isAssignment(plainText(words[1])):
+		variable, value, _ := strings.Cut(plainText(words[1]), "=")
+		return assignment(strings.ToUpper(variable), wordOf(plain(value)), true)
+	case rows[0].posix == "echo" && p.isCmd:
+		return call("echo", words[1:]...) // it has no switches
 	}
-	words := make([]*syntax.Word, len(tokens))
-	for i, t := range tokens {
-		words[i] = t.asOneWord()
-	}
-	return call("", words...)
+	return rows[0].translate(p.bind(words[1:], rows[0].parameters))
 }
 
-func bind(tokens []token, positional string) arguments {
+func (p *windowsParser) bind(words []*syntax.Word, positional string) arguments {
 	a := arguments{}
-	var unnamed []token
-	for i := 0; i < len(tokens); i++ {
-		written := tokens[i].bare
-		if len(written) < 2 || written[0] != '-' || !isLetter(written[1]) {
-			unnamed = append(unnamed, tokens[i])
-			continue
-		}
-		name, attached, hasValue := strings.Cut(written[1:], ":")
-		switch name, valued := parameterNamed(strings.ToLower(name)); {
+	var unnamed []*syntax.Word
+	for i := 0; i < len(words); i++ {
+		written := words[i].Lit()
+		given, attached, hasValue := strings.Cut(strings.TrimPrefix(written, "-"), ":")
+		switch name, valued := parameterNamed(strings.ToLower(given)); {
+		case p.isCmd && strings.HasPrefix(written, "/"):
+			a[name] = nil
+		case !strings.HasPrefix(written, "-") || given == "" || !isLetter(given[0]):
+			unnamed = append(unnamed, words[i])
 		case !valued:
 			a[name] = nil
 		case hasValue:
 			a[name] = append(a[name], wordOf(plain(attached)))
-		case i+1 < len(tokens):
+		case i+1 < len(words):
 			i++
-			a[name] = append(a[name], tokens[i].words...)
+			a[name] = append(a[name], itemsOf(words[i])...)
 		}
 	}
 	free := slices.DeleteFunc(strings.Fields(positional), func(name string) bool { return a[name] != nil })
-	for i, t := range unnamed {
-		name := "other"
-		if len(free) > 0 {
-			name = free[min(i, len(free)-1)]
-		}
-		a[name] = append(a[name], t.words...)
+	if len(free) == 0 {
+		free = []string{"other"}
+	}
+	for i, word := range unnamed {
+		name := free[min(i, len(free)-1)]
+		a[name] = append(a[name], itemsOf(word)...)
 	}
 	return a
 }
 
 // parameterNamed returns the parameter that a name stands for.
 func parameterNamed(name string) (parameter string, valued bool) {
-	for parameter := range strings.FieldsSeq(valuedParameters) {
+	for _, parameter := range valuedParameters {
 		if parameter == name || len(name) > 2 && strings.HasPrefix(parameter, name) {
 			return cmp.Or(parameterAliases[parameter], parameter), true
 		}
@@ -137,43 +141,36 @@ func (a arguments) has(name string) bool {
 	return false
 }
 
-// take returns a parameter's words, and marks them as used.
-func (a arguments) take(name string) []*syntax.Word {
-	defer delete(a, name)
-	return a[name]
-}
-
 func (row *cmdlet) translate(a arguments) *syntax.Stmt {
 	program, parameters := row.variant(a)
 	name, _, _ := strings.Cut(program, " ")
-	if a["path"] == nil && hasWord("rm mv cp touch tee "+setContent, name) {
-		a["path"] = []*syntax.Word{unknownWord} // it works on what is piped to it
-	}
-	var words []*syntax.Word
-	var input []*syntax.Redirect
-	for parameter := range strings.FieldsSeq(parameters) {
-		switch {
-		case parameter == "newname" && len(a[parameter]) == 1:
-			words = append(words, renamed(words[0], a.take(parameter)[0]))
-		case parameter != "value":
-			words = append(words, a.take(parameter)...)
-		case len(a[parameter]) == 1:
-			input = append(input, &syntax.Redirect{Op: syntax.WordHdoc, Word: a.take(parameter)[0]})
-		}
+	if a["path"] == nil && hasWord("rm mv cp touch tee "+setContent, name) || a["name"] != nil && row.posix == "touch" {
+		a["path"] = []*syntax.Word{inFolder(a["path"], a["name"])}
 	}
 	for _, known := range switches {
 		if hasWord(known.programs, name) && a.has(known.name) {
 			program += " " + known.flag
 		}
 	}
-	statement := call(program, words...)
-	statement.Redirs = input
+	statement := call(program)
+	command, _ := statement.Cmd.(*syntax.CallExpr)
+	for parameter := range strings.FieldsSeq(parameters) {
+		switch words := a[parameter]; {
+		case parameter == "newname":
+			command.Args = append(command.Args, beside(command.Args[1], words))
+		case parameter != "value":
+			command.Args = append(command.Args, words...)
+		case len(words) == 1:
+			statement.Redirs = []*syntax.Redirect{{Op: syntax.WordHdoc, Word: words[0]}}
+		default:
+			continue
+		}
+		delete(a, parameter)
+	}
 	// The arguments that the POSIX command has no use for may still run commands.
-	if command, ok := statement.Cmd.(*syntax.CallExpr); ok {
-		for _, parameter := range slices.Sorted(maps.Keys(a)) {
-			for _, word := range a[parameter] {
-				command.Assigns = append(command.Assigns, &syntax.Assign{Value: word})
-			}
+	for _, parameter := range slices.Sorted(maps.Keys(a)) {
+		for _, word := range a[parameter] {
+			command.Assigns = append(command.Assigns, &syntax.Assign{Value: word})
 		}
 	}
 	return statement
@@ -184,39 +181,38 @@ func (row *cmdlet) variant(a arguments) (program, parameters string) {
 	switch {
 	case a.has("whatif"):
 		return ":", ""
-	case row.program == "touch":
-		return newItem(a)
-	case row.program == "tee" && a["variable"] != nil:
+	case row.posix == "touch" && a["itemtype"] != nil && !strings.EqualFold(plainText(a["itemtype"][0]), "file"):
+		return "mkdir", "path" // or a link
+	case row.posix == "touch" && a["value"] != nil:
+		return setContent, "path value"
+	case row.posix == "tee" && a["variable"] != nil:
 		return "cat", ""
-	case row.program == selects && len(a) == 1 && a["first"] != nil:
+	case row.posix == selects && len(a) == 1 && a["first"] != nil:
 		return "head -n", "first"
-	case row.program == selects && len(a) == 1 && a["last"] != nil:
+	case row.posix == selects && len(a) == 1 && a["last"] != nil:
 		return "tail -n", "last"
 	case row.parameters == "process" && onlyCommands(a["process"]) == nil:
 		return "call-method", "process" // as in `| % Delete`
 	}
-	return row.program, row.parameters
+	return row.posix, row.parameters
 }
 
-func newItem(a arguments) (program, parameters string) {
-	if names := a.take("name"); len(names) > 0 {
-		var parts []syntax.WordPart
-		for _, folder := range a["path"] {
-			parts = append(slices.Clone(folder.Parts), plain("/"))
-		}
-		a["path"] = []*syntax.Word{wordOf(append(parts, names[0].Parts...)...)}
-	}
-	kind := "file"
-	for _, word := range a["itemtype"] {
-		kind = strings.ToLower(plainText(word))
-	}
+// inFolder is the path of a name in one folder or none. Without a name, a cmdlet works on what is piped to it.
+func inFolder(folders, names []*syntax.Word) *syntax.Word {
 	switch {
-	case strings.HasPrefix(kind, "d"):
-		return "mkdir", "path"
-	case !strings.HasPrefix(kind, "f"):
-		return "ln", "path"
-	case a["value"] != nil:
-		return setContent, "path value"
+	case len(names) != 1 || len(folders) > 1:
+		return unknownWord
+	case len(folders) == 0:
+		return names[0]
 	}
-	return "touch", "path"
+	return wordOf(slices.Concat(folders[0].Parts, []syntax.WordPart{plain("/")}, names[0].Parts)...)
+}
+
+// beside is where a file ends up that is given a new name in its own folder.
+func beside(file *syntax.Word, names []*syntax.Word) *syntax.Word {
+	old := plainText(file)
+	if old == "" {
+		return unknownWord
+	}
+	return inFolder([]*syntax.Word{wordOf(plain(old + "/.."))}, names)
 }

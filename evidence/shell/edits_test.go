@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"strings"
 	"testing"
 
@@ -98,14 +99,16 @@ func TestWhatIsUndone(t *testing.T) {
 		"cd api && git reset --hard && git clean -fd":                 "discard; clean api",
 		"git checkout main; git reset --hard HEAD~1; git stash":       "swap; swap; swap",
 		"gh pr checkout 12":                                   "swap",
-		"git checkout HEAD~1 c; git restore $(ls)":            "swap; swap",
+		"git checkout HEAD~1 c; git restore $(ls)":            "swap c; swap",
 		"git restore --staged a; git reset; git clean -nd":    "",
 		"git checkout -b side; git stash pop; git stash list": "",
 	} {
 		var undos []string
-		for _, undo := range Analyze(text, POSIX).Undos {
-			kind := map[UndoKind]string{Discard: "discard", Clean: "clean", Swap: "swap"}[undo.Kind]
-			undos = append(undos, strings.Join(append([]string{kind}, undo.Paths...), " "))
+		for _, step := range Analyze(text, POSIX).Git {
+			if step.Undoes() {
+				kind := cmp.Or(map[GitKind]string{Discard: "discard", Clean: "clean"}[step.Kind], "swap")
+				undos = append(undos, strings.Join(append([]string{kind}, step.Paths...), " "))
+			}
 		}
 		if got := strings.Join(undos, "; "); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)

@@ -39,13 +39,7 @@ func (w *walker) noteEffects(c *command, around flow) (isCheck bool) {
 	for _, word := range c.rewrites(run) {
 		w.line.Rewrites = withFile(w.line.Rewrites, w.locate(cmp.Or(word, ".")))
 	}
-	switch {
-	case c.program == "git" && len(c.args) > 0:
-		w.noteGit(c.args[0], c.args[1:])
-	case c.program == "gh" && (&shape{first: "pr", second: "checkout"}).matches(c.args):
-		w.line.Git |= MovesHead | SwitchesBranch
-		w.changeTree(Switch, "")
-	}
+	w.noteGit(c)
 	return isCheck
 }
 
@@ -70,7 +64,7 @@ func (c *command) onlyLooks(dialect Dialect) bool {
 	verb, _, hasNoun := strings.Cut(c.program, "-")
 	isCmdlet := hasNoun && !strings.Contains(c.path, ".") && (dialect == PowerShell || verb != strings.ToLower(verb))
 	switch {
-	case c.program == "", !isInstalled && taskRunnersOf()[c.program] == nil:
+	case c.program == "", !isInstalled && taskRunners(c.program) == nil:
 		return false
 	case len(c.args) == 1 && hasWord("--version --help", c.args[0]), isCmdlet && hasWord(lookingVerbs, strings.ToLower(verb)):
 		return true
@@ -82,7 +76,7 @@ func (c *command) onlyLooks(dialect Dialect) bool {
 		reachesOut := containsAny(script, []string{"system", "getline"}) || strings.ContainsAny(printed, ">|")
 		return script != "" && !reachesOut && !hasAny(c.args, "-f -i")
 	}
-	return slices.ContainsFunc(lookingOf()[c.program], func(row *shape) bool { return row.matches(c.args) })
+	return slices.ContainsFunc(looking(c.program), func(row *shape) bool { return row.matches(c.args) })
 }
 
 // lookingVerbs open the names of PowerShell cmdlets that change nothing.
@@ -94,7 +88,7 @@ const (
 )
 
 // looking lists the commands that are known to change nothing.
-var looking = []shape{
+var looking = byProgram([]shape{
 	{programs: "cat tac head tail nl less more bat wc cut tr rev column paste comm join fold od hexdump strings jq base64", without: "--output"},
 	{programs: "echo printf true false : test [ sleep seq read wait unset clear cls"},
 	{programs: "ls dir eza pwd stat file du df realpath readlink basename dirname diff cmp md5sum shasum sha1sum sha256sum cksum cloc tokei"},
@@ -111,7 +105,7 @@ var looking = []shape{
 	{programs: "unzip", with: "-l -p"},
 	{programs: "uniq xxd", second: "-"}, // a second file is written
 	{programs: "xxd", with: "-l -s", third: "-", without: "-r"},
-	{programs: "tee " + outNull}, // the files of tee are known from its edits
+	{programs: "tee " + outNull + " " + selects}, // the files of tee are known from its edits
 
 	{programs: "git", first: "- status diff log show grep blame shortlog describe whatchanged range-diff cherry version help", without: "--output"},
 	{programs: "git", first: "ls-files ls-tree ls-remote rev-parse rev-list cat-file merge-base show-ref for-each-ref name-rev"},
@@ -150,30 +144,26 @@ var looking = []shape{
 	{programs: "gofmt gofumpt goimports prettier shfmt", without: "-w --write"},
 	{programs: "black isort rustfmt", with: "--check --check-only --diff"},
 	{programs: "cargo ruff terraform tofu", first: "fmt format", with: "--check -check --diff"},
-}
-
-var lookingOf = byProgram(looking, func(row *shape) string { return row.programs })
+})
 
 // reader is a program that prints the files that it is given.
 type reader struct {
-	programs    string
+	programs
 	valued      string // its flags that take a value
 	scriptFlags string // if it has any, its first operand is a script unless one of them gives that
 }
 
-var readers = []reader{
+var readers = byProgram([]reader{
 	{"cat tac less more bat xxd od strings", "", ""},
 	{"head tail", "-n -c", ""},
 	{"nl", "-b -w -s -v -n", ""},
 	{"sed gsed", "-e -f", "-e -f"},
 	{"awk gawk", "-F -v -f", "-f"},
 	{"jq yq", "-f", "-f"},
-}
-
-var readersOf = byProgram(readers, func(row *reader) string { return row.programs })
+})
 
 func (w *walker) noteReads(c *command) {
-	for _, row := range readersOf()[c.program] {
+	for _, row := range readers(c.program) {
 		if row.scriptFlags != "" && hasAny(c.args, "--arg --argjson") {
 			return
 		}
@@ -186,16 +176,11 @@ func (w *walker) noteReads(c *command) {
 	}
 }
 
-// formatter is a command that rewrites the files that it is given.
-type formatter struct {
-	shape
-	files string // the pattern of those in its language, or "" if it knows several
-}
-
 // onlyChecks are the flags with which a formatter writes nothing.
 const onlyChecks = "--check --check-only --diff --dry-run --verify-no-changes --test --help --version"
 
-var formatters = []formatter{
+// formatters rewrite the files that they are given. Each has the pattern of the files in its language, or "" if it knows several.
+var formatters = byProgram([]rule[string]{
 	{shape{programs: "gofmt gofumpt goimports golines", with: "-w"}, "*.go"},
 	{shape{programs: "go golangci-lint", first: "fmt fix"}, "*.go"},
 	{shape{programs: "golangci-lint", first: "run", with: "--fix"}, "*.go"},
@@ -213,9 +198,7 @@ var formatters = []formatter{
 	{shape{programs: "biome", first: "check lint format", with: "--write --fix --apply"}, ""},
 	{shape{programs: "clang-format", with: "-i"}, ""},
 	{shape{programs: "dotnet deno dart mix zig terraform tofu dprint", first: "fmt format"}, ""},
-}
-
-var formattersOf = byProgram(formatters, func(row *formatter) string { return row.programs })
+})
 
 // rewrites returns the files that a command changes in ways that its words do not spell out, with "" for any that cannot be told.
 func (c *command) rewrites(run *scope) []string {
@@ -241,25 +224,23 @@ func (c *command) rewrites(run *scope) []string {
 
 // formats returns the files that a formatter is run on.
 func (c *command) formats() []string {
-	for _, row := range formattersOf()[c.program] {
-		if !row.matches(c.args) {
-			continue
-		}
-		named := operands(c.args, "-p --package --config --ext --edition --line-length --select -local")
-		if row.first != "" && len(named) > 0 {
-			named = named[1:]
-		}
-		if len(named) == 0 || slices.Contains(named, "") {
-			named = []string{"."}
-		}
-		for i, file := range named {
-			if named[i] = strings.TrimSuffix(file, "/..."); named[i] == "." {
-				named[i] = row.files
-			}
-		}
-		return named
+	row := firstRule(formatters(c.program), c.args)
+	if row == nil {
+		return nil
 	}
-	return nil
+	named := operands(c.args, "-p --package --config --ext --edition --line-length --select -local")
+	if row.first != "" && len(named) > 0 {
+		named = named[1:]
+	}
+	if len(named) == 0 || slices.Contains(named, "") {
+		return []string{row.value}
+	}
+	for i, file := range named {
+		if named[i] = strings.TrimSuffix(file, "/..."); named[i] == "." {
+			named[i] = row.value
+		}
+	}
+	return named
 }
 
 var scratchRoots = []string{"/tmp/", "/var/tmp/", "/private/tmp/", "/var/folders/", "/private/var/folders/"}

@@ -129,13 +129,13 @@ func TestReads(t *testing.T) {
 }
 
 func TestTreeChanges(t *testing.T) {
-	kinds := []string{Stash: "stash", Unstash: "unstash", Switch: "switch", NewBranch: "new", RestoreFrom: "restore"}
+	kinds := map[GitKind]string{Stash: "stash", Unstash: "unstash", Switch: "switch", RestoreFrom: "restore"}
 	for text, want := range map[string][]string{
 		"git stash && pytest; git stash pop":                        {"0 stash ", "1 unstash "},
 		"pytest; git stash push -u -m list; git stash apply":        {"1 stash ", "1 unstash "},
 		"git stash -q; git checkout main && pytest; git checkout -": {"0 stash ", "0 switch main", "1 switch -"},
 		"git switch --detach v1.2; git switch @{-1}":                {"0 switch v1.2", "0 switch -"},
-		"git checkout -b fares; git switch -c rates origin/main":    {"0 new fares", "0 switch rates"},
+		"git checkout -b fares; git switch -c rates origin/main":    {"0 switch rates"},
 		"git checkout main -- a.go; git restore --source=HEAD~1 a":  {"0 restore main", "0 restore HEAD~1"},
 		"git checkout $REV; git checkout release/1.x":               {"0 switch ", "0 switch release/1.x"},
 		"git stash list; git stash show -p; git stash create":       nil,
@@ -144,8 +144,10 @@ func TestTreeChanges(t *testing.T) {
 		"echo git stash; git log --grep checkout; git stash --help": nil,
 	} {
 		var got []string
-		for _, change := range Analyze(text, POSIX).TreeChanges {
-			got = append(got, fmt.Sprint(change.ChecksBefore, " ", kinds[change.Kind], " ", change.Target))
+		for _, step := range Analyze(text, POSIX).Git {
+			if kinds[step.Kind] != "" {
+				got = append(got, fmt.Sprint(step.ChecksBefore, " ", kinds[step.Kind], " ", step.Target))
+			}
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", text, got, want)

@@ -8,64 +8,58 @@ import (
 	"mcp-recover/internal/files"
 )
 
-// GitEffect is a set of things that a line may do to the repository.
-type GitEffect int
-
-// The effects on a repository.
-const (
-	MovesHead GitEffect = 1 << iota
-	SwitchesBranch
-	Stages // it saves edits in the index or in a commit
-)
-
-var gitEffects = []struct {
-	subcommands string
-	effect      GitEffect
-}{
-	{"add commit", Stages},
-	{"commit merge pull cherry-pick am rebase revert reset", MovesHead},
-	{"checkout switch bisect", MovesHead | SwitchesBranch},
-}
-
-// TreeChange is a git command that swaps the code in the working tree for other code.
-type TreeChange struct {
-	Kind   TreeChangeKind
+// GitStep is one thing that a line has git do. A command may take several steps.
+type GitStep struct {
+	Kind   GitKind
 	Target string // the branch or revision, "-" for the previous one, or "" if it is not literal
 	Dir    string // where git ran: relative to where the line started, absolute, or UnknownDir
-	// ChecksBefore is how many of the line's checks come before it.
-	ChecksBefore int
-}
-
-// TreeChangeKind is the sort of a TreeChange.
-type TreeChangeKind int
-
-// The sorts of TreeChange.
-const (
-	Stash       TreeChangeKind = iota // uncommitted edits are put aside
-	Unstash                           // they are brought back
-	Switch                            // an existing branch or revision is checked out
-	NewBranch                         // a branch is made and checked out; the code stays
-	RestoreFrom                       // some files are taken from the revision in Target
-)
-
-// Undo is a git command that can take edits out of the working tree.
-type Undo struct {
-	Kind UndoKind
 	// Paths are the files, folders or patterns that it is limited to, relative to where the line started, or absolute.
 	Paths []string
-	// EditsBefore is how many of the line's edits come before it.
-	EditsBefore int
+	// ChecksBefore and EditsBefore are how many of the line's checks and edits come before it.
+	ChecksBefore, EditsBefore int
+
+	TakesUntracked bool // of a Stash
+	MayLeaveSome   bool // likewise
 }
 
-// UndoKind is the sort of an Undo.
-type UndoKind int
+// GitKind is the sort of a GitStep.
+type GitKind int
 
-// The sorts of Undo.
+// The sorts of GitStep. Those from Stash on can take edits out of the working tree.
 const (
-	Discard UndoKind = iota // tracked files lose their uncommitted changes
-	Clean                   // untracked files are removed
-	Swap                    // other code takes the place of the work, and may or may not hold it
+	Stage       GitKind = iota // edits are saved in the index or in a commit
+	Unstage                    // the index is as HEAD again
+	MoveHead                   // HEAD may be another commit
+	LeaveBranch                // and another branch
+	Unstash                    // edits are brought back
+
+	Stash       // uncommitted edits are put aside
+	Switch      // Target, an existing branch or revision, is checked out
+	Rebase      // commits are made anew or reverted
+	RestoreFrom // some files are taken from the revision in Target
+	Swap        // other code takes the place of the work, and may or may not hold it
+	Discard     // tracked files lose their uncommitted changes
+	Clean       // untracked files are removed
 )
+
+// Undoes reports whether the step can take edits out of the working tree.
+func (s GitStep) Undoes() bool { return s.Kind >= Stash }
+
+// gitSteps lists the steps that name no revision and no path. Every row that matches is one.
+var gitSteps = byProgram([]rule[GitKind]{
+	{shape{programs: "git", first: "add commit"}, Stage},
+	{shape{programs: "git", first: "commit reset"}, Unstage},
+	{shape{programs: "git", first: "reset", second: "- HEAD", with: "--hard"}, Discard},
+	{shape{programs: "git", first: "apply", with: "-R --reverse"}, Swap},
+	{shape{programs: "git", first: "rebase revert"}, Rebase},
+	{shape{programs: "git", first: "stash", second: "pop apply branch", without: "-m --message"}, Unstash},
+	{shape{programs: "git", first: "bisect", second: "start good bad skip run"}, Switch},
+	{shape{programs: "git", first: "commit merge pull cherry-pick am rebase revert reset checkout switch bisect"}, MoveHead},
+	{shape{programs: "git", first: "checkout switch bisect"}, LeaveBranch},
+	{shape{programs: "gh", first: "pr", second: "checkout"}, Switch},
+	{shape{programs: "gh", first: "pr", second: "checkout"}, MoveHead},
+	{shape{programs: "gh", first: "pr", second: "checkout"}, LeaveBranch},
+})
 
 // enterGit takes git's own flags off its command, and goes to the folder that they name.
 func (w *walker) enterGit(c *command) {
@@ -80,55 +74,47 @@ func (w *walker) enterGit(c *command) {
 	c.args = c.args[at:]
 }
 
-func (w *walker) noteGit(subcommand string, args []string) {
-	if hasAny(args, "-h --help") {
+func (w *walker) noteGit(c *command) {
+	rows := gitSteps(c.program)
+	if len(rows) == 0 || len(c.args) == 0 || hasAny(c.args, "-h --help") {
 		return
 	}
-	for _, row := range gitEffects {
-		if hasWord(row.subcommands, subcommand) {
-			w.line.Git |= row.effect
-		}
-	}
-	const valued = "-s --source -e --exclude"
-	switch first := firstOperand(args, valued); {
-	case subcommand == "stash":
-		w.stash(args)
+	subcommand, args := c.args[0], c.args[1:]
+	switch named := operands(args, "-s --source -e --exclude"); {
+	case c.program != "git":
+	case subcommand == "stash" && (len(args) == 0 || strings.HasPrefix(args[0], "-") || hasWord("push save", args[0])):
+		w.addGit(GitStep{Kind: Stash, TakesUntracked: hasAny(args, "-u --include-untracked"), MayLeaveSome: limitsStash(args)})
 	case subcommand == "checkout", subcommand == "switch":
 		w.checkout(args, subcommand == "checkout")
 	case subcommand == "restore" && (!hasAny(args, "-S --staged") || hasAny(args, "-W --worktree")):
 		source, found := flagValue(args, "-s --source")
-		w.restore(source, found, operands(args, valued))
-	case subcommand == "bisect" && hasWord("start good bad skip run", first):
-		w.changeTree(Switch, "")
-	case subcommand == "bisect" && first == "reset":
-		w.changeTree(Switch, "-")
-	case subcommand == "clean" && !hasFlag(args, "-n --dry-run"):
-		paths := operands(args, valued)
-		if len(paths) == 0 {
-			paths = []string{"."}
+		w.restore(source, found, named)
+	case subcommand == "bisect" && slices.Contains(named, "reset"):
+		w.addGit(GitStep{Kind: Switch, Target: "-"})
+	case subcommand == "clean" && len(named) == 0:
+		w.addGit(GitStep{Kind: Clean}, ".")
+	case subcommand == "clean":
+		w.addGit(GitStep{Kind: Clean}, named...)
+	case subcommand == "reset" && len(named) > 0 && named[0] != "HEAD" && hasAny(args, "--hard --keep --merge"):
+		w.addGit(GitStep{Kind: Swap})
+	}
+	for _, row := range rows {
+		if row.matches(c.args) {
+			w.addGit(GitStep{Kind: row.value})
 		}
-		w.undo(Clean, paths...)
-	case subcommand == "reset" && (first == "HEAD" || len(operands(args, valued)) == 0):
-		if hasAny(args, "--hard") {
-			w.undo(Discard)
-		}
-	case subcommand == "reset" && hasAny(args, "--hard --keep --merge"),
-		subcommand == "apply" && hasAny(args, "-R --reverse"),
-		subcommand == "rebase", subcommand == "revert":
-		w.undo(Swap)
 	}
 }
 
-func (w *walker) stash(args []string) {
-	switch {
-	case len(args) == 0, strings.HasPrefix(args[0], "-"), hasWord("push save", args[0]):
-		w.changeTree(Stash, "")
-	case args[0] == "branch":
-		w.changeTree(NewBranch, firstOperand(args[1:], ""))
-		w.changeTree(Unstash, "")
-	case hasWord("pop apply", args[0]):
-		w.changeTree(Unstash, "")
+// limitsStash reports whether the arguments of `git stash` say more than its message and to take untracked files.
+func limitsStash(args []string) bool {
+	for i := 0; i < len(args); i++ {
+		if hasWord("-m --message save", args[i]) {
+			i++
+		} else if !hasWord("push -q --quiet -u --include-untracked", args[i]) {
+			return true
+		}
 	}
+	return false
 }
 
 func (w *walker) checkout(args []string, takesFiles bool) {
@@ -140,16 +126,15 @@ func (w *walker) checkout(args []string, takesFiles bool) {
 		names = append(names, "-")
 	}
 	switch branch, creates := flagValue(args, newBranchFlags); {
-	case creates && (len(names) == 0 || names[0] == "HEAD"):
-		w.changeTree(NewBranch, branch)
+	case creates && (len(names) == 0 || names[0] == "HEAD"): // the code stays
 	case creates:
-		w.changeTree(Switch, branch) // it starts from other code
+		w.addGit(GitStep{Kind: Switch, Target: branch})
 	case len(names) == 0, takesFiles && len(paths) == 0 && looksLikeFile(names[0]):
 		w.restore("", false, append(names, paths...))
 	case len(names)+len(paths) > 1:
 		w.restore(names[0], true, append(names[1:], paths...))
 	case names[0] != "HEAD":
-		w.changeTree(Switch, names[0])
+		w.addGit(GitStep{Kind: Switch, Target: strings.Replace(names[0], "@{-1}", "-", 1)})
 	}
 }
 
@@ -162,31 +147,21 @@ func looksLikeFile(name string) bool {
 
 // restore notes that files are put back as a revision has them or, without one, as the index does.
 func (w *walker) restore(revision string, hasRevision bool, paths []string) {
-	if hasRevision {
-		w.changeTree(RestoreFrom, revision)
-	}
-	if len(paths) > 0 && (!hasRevision || revision == "HEAD") {
-		w.undo(Discard, paths...)
-	}
-}
-
-func (w *walker) changeTree(kind TreeChangeKind, target string) {
-	if target == "@{-1}" {
-		target = "-"
-	}
-	w.line.TreeChanges = append(w.line.TreeChanges, TreeChange{kind, target, w.dir, len(w.line.Checks)})
-	if kind == Stash || kind == Switch || kind == RestoreFrom && target != "HEAD" {
-		w.undo(Swap)
+	if hasRevision && revision != "HEAD" {
+		w.addGit(GitStep{Kind: RestoreFrom, Target: revision}, paths...)
+	} else if len(paths) > 0 {
+		w.addGit(GitStep{Kind: Discard, Target: revision}, paths...)
 	}
 }
 
-func (w *walker) undo(kind UndoKind, paths ...string) {
-	undo := Undo{Kind: Swap, EditsBefore: len(w.line.Edits)}
-	if w.dir != UnknownDir && !slices.Contains(paths, "") { // else it is not known which files it meant
-		undo.Kind = kind
+func (w *walker) addGit(step GitStep, paths ...string) {
+	step.Dir, step.ChecksBefore, step.EditsBefore = w.dir, len(w.line.Checks), len(w.line.Edits)
+	if w.dir != UnknownDir && !slices.Contains(paths, "") {
 		for _, file := range paths {
-			undo.Paths = append(undo.Paths, files.JoinPath(w.dir, w.dialect.path(file)))
+			step.Paths = append(step.Paths, files.JoinPath(w.dir, w.dialect.path(file)))
 		}
+	} else if step.Kind >= Discard {
+		step.Kind = Swap // it is not known which files it meant
 	}
-	w.line.Undos = append(w.line.Undos, undo)
+	w.line.Git = append(w.line.Git, step)
 }

@@ -12,9 +12,9 @@ func checkPlainRead(t *testing.T, text string) {
 		return
 	}
 	line := Analyze(text, POSIX)
-	found := len(line.Checks) + len(line.Edits) + len(line.TreeChanges)
+	found := len(line.Checks) + len(line.Edits) + len(line.Git)
 	_, isValid := (&walker{parser: syntax.NewParser()}).parse(text)
-	if isValid && !line.OnlyLooks() || isValid && line.MayWrite() || line.Git != 0 || found > 0 {
+	if isValid && !line.OnlyLooks() || isValid && line.MayWrite() || found > 0 {
 		t.Errorf("%q is taken for a plain read, but gives %+v", text, line)
 	}
 }

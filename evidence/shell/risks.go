@@ -16,18 +16,13 @@ const (
 	riskCredentials Risk = "credentials"
 )
 
-type riskyCommand struct {
-	shape
-	risk Risk
-}
-
 const (
 	clouds      = "aws gcloud gsutil az doctl heroku vercel fly flyctl netlify wrangler firebase serverless sls cdk sam railway supabase eb"
 	provisioner = "kubectl oc helm terraform tofu terragrunt pulumi"
 )
 
 // risky need not be complete: all old consent is void, whether or not its command is named.
-var risky = []riskyCommand{
+var risky = byProgram([]rule[Risk]{
 	{shape{programs: "git docker podman hg jj", first: "push"}, riskPush},
 	{shape{programs: "docker podman", first: "build buildx compose image", with: "push --push"}, riskPush},
 
@@ -65,9 +60,7 @@ var risky = []riskyCommand{
 	{shape{programs: provisioner, first: "apply install upgrade up rollout scale patch replace create"}, riskDeploy},
 	{shape{programs: clouds + " prisma kamal cap", with: "deploy --prod publish up sync"}, riskDeploy},
 	{shape{programs: "ansible-playbook", without: "--check --syntax-check"}, riskDeploy},
-}
-
-var riskyOf = byProgram(risky, func(row *riskyCommand) string { return row.programs })
+})
 
 // riskWords give a risk to a task or a script whose name opens with one, or, for db:drop, ends with one.
 var riskWords = []struct {
@@ -114,10 +107,8 @@ func (w *walker) riskOf(c *command) Risk {
 	case hasWord(databaseClients, c.program) && hasAny(nameWords(strings.Join(c.args, " ")+" "+c.input.text), "drop delete truncate flushall flushdb"):
 		return riskDelete
 	}
-	for _, row := range riskyOf()[c.program] {
-		if row.matches(c.args) {
-			return row.risk
-		}
+	if row := firstRule(risky(c.program), c.args); row != nil {
+		return row.value
 	}
 	return ""
 }

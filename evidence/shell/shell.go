@@ -19,20 +19,18 @@ const UnknownDir = "?"
 
 // Line is the analysis of one command line.
 type Line struct {
-	Dialect     Dialect // what it was read as; never AnyWindows
-	Checks      []Check
-	Edits       []Edit
-	Reads       []string // the files that it prints, relative to where it started, or absolute
-	Risk        Risk     // that of its first command to have one, or ""
-	RiskText    string   // that command, as written
-	Git         GitEffect
-	TreeChanges []TreeChange // in order
-	Undos       []Undo       // in order
-	EndDir      string       // where it leaves the shell, named as a Check's Dir is
-	Rewrites    []string     // the files that a formatter rewrites, named as Reads are; "dir/*.go" stands for such files at any depth
-	Scratch     []string     // temporary paths that it names
-	Programs    [][]string   // the words of each program that may run for long
-	Echoes      []string     // what it prints by itself
+	Dialect  Dialect // what it was read as; never AnyWindows
+	Checks   []Check
+	Edits    []Edit
+	Reads    []string   // the files that it prints, relative to where it started, or absolute
+	Risk     Risk       // that of its first command to have one, or ""
+	RiskText string     // that command, as written
+	Git      []GitStep  // in order
+	EndDir   string     // where it leaves the shell, named as a Check's Dir is
+	Rewrites []string   // the files that a formatter rewrites, named as Reads are; "dir/*.go" stands for such files at any depth
+	Scratch  []string   // temporary paths that it names
+	Programs [][]string // the words of each program that may run for long
+	Echoes   []string   // what it prints by itself
 	// StatusLabels is the text before each `echo $?` that follows a check, which then counts as deciding.
 	StatusLabels []string
 	// OnlyChecksCanFail is true when a failing exit status can only be a check's.

@@ -36,15 +36,6 @@ func (s Signals) share() {
 	}
 }
 
-// simpleCall returns a statement's words if it is the named command, unredirected.
-func simpleCall(statement *syntax.Stmt, name string) (args []*syntax.Word, ok bool) {
-	call, isCall := statement.Cmd.(*syntax.CallExpr)
-	if !isCall || len(call.Args) == 0 || len(statement.Redirs) > 0 || call.Args[0].Lit() != name {
-		return nil, false
-	}
-	return call.Args[1:], true
-}
-
 // signalOf returns the signal that the statements open with, or nil.
 func (w *walker) signalOf(around flow, list ...*syntax.Stmt) *Signal {
 	if len(list) == 0 || around.view.Hidden || around.piped {

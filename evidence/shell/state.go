@@ -23,7 +23,7 @@ type state struct {
 	source    string // the script being read
 	dialect   Dialect
 	nesting   int // how many shells have started this one
-	pushed    *pushedPlace
+	pushed    []place
 	variables []variable // in order of assignment
 	errexit   bool
 	pipefail  bool
@@ -35,11 +35,6 @@ type state struct {
 type place struct {
 	dir   string
 	route string // when dir is UnknownDir, the commands that led there
-}
-
-type pushedPlace struct {
-	place
-	below *pushedPlace
 }
 
 // variable is one assignment, or the activation of an environment, which has no name.
@@ -65,12 +60,9 @@ func (w *walker) set(v variable) {
 }
 
 // valueOf returns "" for a variable that the line did not set to a literal.
-func (w *walker) valueOf(name string) string {
-	if len(w.variables) > maxVariables {
-		return ""
-	}
-	for _, v := range slices.Backward(w.variables) {
-		if v.name == name {
+func (s *state) valueOf(name string) string {
+	for _, v := range slices.Backward(s.variables) {
+		if v.name == name && len(s.variables) <= maxVariables {
 			return v.value
 		}
 	}
@@ -123,14 +115,13 @@ func (w *walker) builtin(c *command) bool {
 	case "set":
 		w.setOptions(c.args)
 	case "pushd":
-		w.pushed = &pushedPlace{w.place, w.pushed}
+		w.pushed = append(w.pushed, w.place)
 		fallthrough
 	case "cd":
 		w.changeDir(firstOperand(c.args, ""), c.text)
 	case "popd":
-		if w.pushed != nil {
-			w.place = w.pushed.place
-			w.pushed = w.pushed.below
+		if last := len(w.pushed) - 1; last >= 0 {
+			w.place, w.pushed = w.pushed[last], w.pushed[:last:last]
 		}
 	case "exit":
 		w.mayHaveSucceeded = w.mayHaveSucceeded || slices.Contains(c.args, "0")

@@ -11,7 +11,7 @@ import (
 
 // taskRunner is a program whose tasks are judged by their names.
 type taskRunner struct {
-	programs  string
+	programs
 	toolchain Toolchain
 	usage     *usage
 	several   bool   // every operand is a task
@@ -20,7 +20,7 @@ type taskRunner struct {
 
 const defaultTask = "all"
 
-var taskRunners = []taskRunner{
+var taskRunners = byProgram([]taskRunner{
 	{"npm pnpm yarn bun", JavaScript, &npmUsage, false, ""},
 	{"turbo nx lerna", JavaScript, &monorepoUsage, true, ""},
 	{"deno", JavaScript, &taskUsage, false, ""},
@@ -31,9 +31,7 @@ var taskRunners = []taskRunner{
 	{"make gmake mingw32-make nmake ninja", AnyToolchain, &makeUsage, true, defaultTask},
 	{"mvn mvnw mvnd", JVM, &mavenUsage, true, "package install"},
 	{"gradle gradlew sbt ant lein", JVM, &gradleUsage, true, "assemble"},
-}
-
-var taskRunnersOf = byProgram(taskRunners, func(row *taskRunner) string { return row.programs })
+})
 
 const (
 	// taskVerbs come before the name of a task.
@@ -44,7 +42,7 @@ const (
 
 // taskRun returns the scope of a task runner's run, whether or not it is a check, or nil for another program.
 func (c *command) taskRun() *scope {
-	rows := taskRunnersOf()[c.program]
+	rows := taskRunners(c.program)
 	if len(rows) == 0 {
 		return nil
 	}

@@ -2,19 +2,14 @@ package shell
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-const (
-	// maxNesting is how many shells deep a script such as bash -c '…' is read.
-	maxNesting = 4
-	// maxOperators keeps a text that was built to exhaust the stack from the recursive parsers.
-	maxOperators = 20000
-)
+// maxNesting is how many shells deep a script such as bash -c '…' is read.
+const maxNesting = 4
 
 // flow is what surrounds a command.
 type flow struct {
@@ -86,13 +81,8 @@ func (w *walker) script(text string, around flow) {
 }
 
 func (w *walker) parse(text string) (statements []*syntax.Stmt, ok bool) {
-	switch {
-	case len(text) > maxOperators && countOperators(text) > maxOperators:
-		return nil, false
-	case w.dialect == PowerShell:
-		return parsePowerShell(text)
-	case w.dialect == Cmd:
-		return parseCmd(text)
+	if w.dialect.usesBackslash() {
+		return parseWindows(text, w.dialect)
 	}
 	file, err := w.parser.Parse(strings.NewReader(text), "")
 	if err != nil {
@@ -101,23 +91,16 @@ func (w *walker) parse(text string) (statements []*syntax.Stmt, ok bool) {
 	return file.Stmts, true
 }
 
-func countOperators(text string) (count int) {
-	for _, operator := range []string{"(", "{", "|", "&", "if ", "do "} {
-		count += strings.Count(text, operator)
-	}
-	return count
-}
-
 // textOf returns a node as it was written.
-func (w *walker) textOf(node syntax.Node) string {
-	end := min(int(node.End().Offset()), len(w.source))
-	return w.source[min(int(node.Pos().Offset()), end):end]
+func (s *state) textOf(node syntax.Node) string {
+	end := min(int(node.End().Offset()), len(s.source))
+	return s.source[min(int(node.Pos().Offset()), end):end]
 }
 
 // commandText returns a simple command as it was written, without its redirections.
 func (w *walker) commandText(statement *syntax.Stmt) string {
 	if w.dialect.usesBackslash() {
-		return w.source[statement.Position.Offset():statement.Semicolon.Offset()] // see scanner.spanning
+		return w.source[statement.Position.Offset():statement.Semicolon.Offset()] // see spanning
 	}
 	return w.textOf(statement.Cmd)
 }
@@ -137,14 +120,6 @@ func (w *walker) statements(list []*syntax.Stmt, around flow) {
 			around = around.branch()
 		}
 	}
-}
-
-// asBinary returns a statement's two sides if one of the operators joins them, or nil.
-func asBinary(statement *syntax.Stmt, operators ...syntax.BinCmdOperator) *syntax.BinaryCmd {
-	if binary, ok := statement.Cmd.(*syntax.BinaryCmd); ok && slices.Contains(operators, binary.Op) {
-		return binary
-	}
-	return nil
 }
 
 // statement returns the simple command that the statement was, if it was one.

@@ -8,29 +8,29 @@ import (
 )
 
 // literal returns a word as its program gets it, or "" if part of it is not known.
-func (w *walker) literal(word *syntax.Word) string {
+func (s *state) literal(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
-	text, _ := w.join(word.Parts, false)
+	text, _ := s.join(word.Parts, false)
 	return text
 }
 
-func (w *walker) literals(words []*syntax.Word) []string {
+func (s *state) literals(words []*syntax.Word) []string {
 	texts := make([]string, len(words))
 	for i, word := range words {
-		texts[i] = w.literal(word)
+		texts[i] = s.literal(word)
 	}
 	return texts
 }
 
-func (w *walker) join(parts []syntax.WordPart, quoted bool) (text string, known bool) {
+func (s *state) join(parts []syntax.WordPart, quoted bool) (text string, known bool) {
 	if len(parts) == 1 {
-		return w.part(parts[0], quoted)
+		return s.part(parts[0], quoted)
 	}
 	var joined strings.Builder
 	for _, part := range parts {
-		text, known := w.part(part, quoted)
+		text, known := s.part(part, quoted)
 		if !known {
 			return "", false
 		}
@@ -39,18 +39,21 @@ func (w *walker) join(parts []syntax.WordPart, quoted bool) (text string, known 
 	return joined.String(), true
 }
 
-func (w *walker) part(part syntax.WordPart, quoted bool) (text string, known bool) {
+func (s *state) part(part syntax.WordPart, quoted bool) (text string, known bool) {
 	switch part := part.(type) {
 	case *syntax.Lit:
+		if s.dialect.usesBackslash() {
+			return part.Value, true
+		}
 		return unescape(part.Value, quoted), true
 	case *syntax.SglQuoted:
 		return part.Value, true
 	case *syntax.DblQuoted:
-		return w.join(part.Parts, true)
+		return s.join(part.Parts, true)
 	case *syntax.ParamExp:
-		if part.Param != nil && (part.Short || w.textOf(part) == "${"+part.Param.Value+"}") {
-			value := w.valueOf(part.Param.Value)
-			splits := !quoted && w.dialect != PowerShell && strings.ContainsAny(value, " \t\n")
+		if part.Param != nil && (part.Short || s.textOf(part) == "${"+part.Param.Value+"}") {
+			value := s.valueOf(part.Param.Value)
+			splits := !quoted && s.dialect != PowerShell && strings.ContainsAny(value, " \t\n")
 			return value, value != "" && !splits
 		}
 	}

@@ -23,9 +23,9 @@ func (l *launch) addVariable(assignment string) {
 
 // wrapper is a program that runs the rest of its words.
 type wrapper struct {
-	programs string
-	before   string // what comes before those words: its subcommands, and in capitals the operands that it takes
-	valued   string // its flags that take a value
+	programs
+	before string // what comes before those words: its subcommands or flag, and in capitals the operands that it takes
+	valued string // its flags that take a value
 }
 
 const (
@@ -37,7 +37,9 @@ const (
 	wrapperSettingFlags = "--filter -F -w --workspace --python --extra --all-extras --group --project --package --env-file -r --recursive"
 )
 
-var wrappers = []wrapper{
+var wrappers = byProgram([]wrapper{
+	{"python", "-m", "-W -X"},
+	{"ruby jruby", "-S", "-I -r"},
 	{"env", "", "-u -C"},
 	{"time", "", "-f -o"},
 	{"nice ionice", "", "-n -c"},
@@ -73,9 +75,7 @@ var wrappers = []wrapper{
 	{"docker podman docker-compose", "run CONTAINER", containerFlags},
 	{"docker podman", "compose exec CONTAINER", containerFlags},
 	{"docker podman", "compose run CONTAINER", containerFlags},
-}
-
-var wrappersOf = byProgram(wrappers, func(row *wrapper) string { return row.programs })
+})
 
 // maxWrappers is how many are taken off one command.
 const maxWrappers = 12
@@ -107,19 +107,11 @@ func (c *command) unwrap(words []string, dialect Dialect, l *launch) []string {
 // wrappedWords returns the command that c runs, or nil if it is no wrapper.
 func (c *command) wrappedWords(l *launch) []string {
 	switch c.program {
-	case "python":
-		if at := slices.Index(c.args, "-m"); at >= 0 && firstOperand(c.args[:at], "-W -X") == "" {
-			return c.args[at+1:]
-		}
 	case "php", "node":
 		script, rest, _ := cutOperand(c.args, "-d -c -r")
 		isProgram := script == "artisan" || containsAny(script, []string{"bin/", `bin\`, ".phar"})
 		if at := len(c.args) - len(rest) - 1; isProgram && !hasAny(c.args[:at], "-l --check --test") {
 			return c.args[at:]
-		}
-	case "ruby", "jruby":
-		if at := slices.Index(c.args, "-S"); at >= 0 {
-			return c.args[at+1:]
 		}
 	case "sail", "ddev", "lando":
 		if firstOperand(c.args, "") == "test" { // short for artisan test
@@ -132,7 +124,7 @@ func (c *command) wrappedWords(l *launch) []string {
 			return nil
 		}
 	}
-	for _, row := range wrappersOf()[c.program] {
+	for _, row := range wrappers(c.program) {
 		if words, added := row.strip(c.args, *l); words != nil {
 			*l = added
 			l.rewrites = l.rewrites || c.program == "rtk"
@@ -149,6 +141,8 @@ func (row *wrapper) strip(args []string, l launch) ([]string, launch) {
 		word := args[i]
 		expected, later, _ := strings.Cut(before, " ")
 		switch {
+		case word == expected && strings.HasPrefix(word, "-"):
+			return args[i+1:], l
 		case strings.HasPrefix(word, "-"):
 			flag, value, attached := strings.Cut(word, "=")
 			if !attached && hasWord(row.valued, flag) && i+1 < len(args) {
@@ -156,6 +150,7 @@ func (row *wrapper) strip(args []string, l launch) ([]string, launch) {
 				value = args[i]
 			}
 			l.noteFlag(flag, value)
+			continue
 		case expected == "" && isAssignment(word):
 			l.addVariable(word)
 		case expected == "" && row.programs == "mise" && slices.Index(args, "--") > i:
@@ -169,9 +164,7 @@ func (row *wrapper) strip(args []string, l launch) ([]string, launch) {
 		case expected != "FOLDER" && expected != word:
 			return nil, l
 		}
-		if !strings.HasPrefix(word, "-") {
-			before = later
-		}
+		before = later
 	}
 	return nil, l
 }

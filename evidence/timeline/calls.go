@@ -184,11 +184,6 @@ func (r *Recorder) endCommand(call *Call, result *history.Event) {
 	if call.Run != nil {
 		r.runs.end(call.Run, result, onOtherCode)
 	}
-	effect := call.Line.Git
-	r.timeline.MovedHead = r.timeline.MovedHead || effect&shell.MovesHead != 0
-	if effect&shell.SwitchesBranch != 0 {
-		r.timeline.Git.Branch = "" // unknown until the client records it again
-	}
 	if call.Line.MayWrite() && !call.Ended.Time.IsZero() {
 		r.timeline.Writes = appendLatest(r.timeline.Writes, call, maxWrites)
 	}

@@ -45,12 +45,9 @@ func (r *Recorder) applyShellEdits(call *Call, isWitnessed func(file string) boo
 		r.shell = shellPlace{call.Dir, call.Dir}
 	}
 	for i := range len(line.Edits) + 1 {
-		if line.Git&shell.Stages != 0 {
-			r.files.stage()
-		}
-		for _, undo := range line.Undos {
-			if undo.EditsBefore == i {
-				r.files.undo(undo, call)
+		for _, step := range line.Git {
+			if step.EditsBefore == i {
+				r.followGit(step, call)
 			}
 		}
 		if i < len(line.Edits) {
@@ -59,6 +56,19 @@ func (r *Recorder) applyShellEdits(call *Call, isWitnessed func(file string) boo
 	}
 	if line.EndDir != "" && line.EndDir != shell.UnknownDir {
 		r.shell.dir = files.JoinPath(r.shell.dir, line.EndDir)
+	}
+}
+
+func (r *Recorder) followGit(step shell.GitStep, call *Call) {
+	switch {
+	case step.Kind == shell.Stage:
+		r.files.stage()
+	case step.Kind == shell.MoveHead:
+		r.timeline.MovedHead = true
+	case step.Kind == shell.LeaveBranch:
+		r.timeline.Git.Branch = "" // unknown until the client records it again
+	case step.Undoes():
+		r.files.undo(step, call)
 	}
 }
 

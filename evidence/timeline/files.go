@@ -212,7 +212,7 @@ func (l *ledger) stage() {
 }
 
 // undo marks the files that a call's git command may have taken edits out of.
-func (l *ledger) undo(undo shell.Undo, call *Call) {
+func (l *ledger) undo(undo shell.GitStep, call *Call) {
 	var named []string
 	for _, name := range undo.Paths {
 		named = append(named, files.JoinPath(call.Dir, name))

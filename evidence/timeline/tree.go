@@ -43,7 +43,7 @@ func (t *tree) apply(call *Call, launch, branch string, hasWork bool) OtherCode 
 		}
 		counted = checks
 	}
-	for _, change := range line.TreeChanges {
+	for _, change := range line.Git {
 		countUpTo(change.ChecksBefore)
 		swapsWork := hasWork || change.Kind == shell.Stash || change.Kind == shell.Unstash
 		if swapsWork && !isElsewhere(change, call.Dir, launch) {
@@ -61,7 +61,7 @@ func (t *tree) apply(call *Call, launch, branch string, hasWork bool) OtherCode 
 }
 
 // isElsewhere recognises git at work in another repository, such as a scratch one.
-func isElsewhere(change shell.TreeChange, dir, launch string) bool {
+func isElsewhere(change shell.GitStep, dir, launch string) bool {
 	if change.Dir == shell.UnknownDir || launch == "" {
 		return false
 	}
@@ -71,7 +71,7 @@ func isElsewhere(change shell.TreeChange, dir, launch string) bool {
 	return !isBelow && !isAbove
 }
 
-func (t *tree) change(change shell.TreeChange, branch string) {
+func (t *tree) change(change shell.GitStep, branch string) {
 	switch change.Kind {
 	case shell.Stash:
 		t.stashes++
@@ -79,10 +79,12 @@ func (t *tree) change(change shell.TreeChange, branch string) {
 		t.stashes = max(t.stashes-1, 0)
 		t.restored = false
 	case shell.RestoreFrom:
-		t.restored = change.Target != "HEAD" && change.Target != branch
+		t.restored = change.Target != branch
+	case shell.Discard:
+		t.restored = t.restored && change.Target != "HEAD"
 	case shell.Switch:
 		t.switchTo(change.Target, branch)
-	case shell.NewBranch:
+	default:
 	}
 }
 
