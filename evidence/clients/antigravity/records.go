@@ -28,7 +28,7 @@ type step struct {
 	index   int
 	status  string
 	printed string
-	exit    *int
+	code    string // a command's exit code, in newer files
 }
 
 const maxMessage = 4096
@@ -86,18 +86,11 @@ func (r *reader) record(record jsonl.Value) {
 }
 
 func stepOf(index int, record jsonl.Value) step {
-	result := step{index: index, status: record.Get("status").Ends(maxMessage), printed: record.Get("content").Ends(history.MaxOutput)}
-	for _, stamp := range [...]string{"Created At: ", "Completed At: "} {
-		if strings.HasPrefix(result.printed, stamp) {
-			_, result.printed, _ = strings.Cut(result.printed, "\n")
-		}
-	}
+	printed := kit.WithoutFirstLines(record.Get("content").Ends(history.MaxOutput), "Created At: ", "Completed At: ")
+	result := step{index: index, status: record.Get("status").Ends(maxMessage), printed: printed, code: kit.Scalar(record.Get("exit_code"))}
 	if failure := record.Get("error").Ends(maxMessage); failure != "" || record.Get("type").Is("ERROR_MESSAGE") {
 		result.status = "ERROR"
 		result.printed = cmp.Or(strings.TrimSpace(result.printed), failure)
-	}
-	if exit := record.Get("exit_code"); exit.Exists() {
-		result.exit = new(exit.Int())
 	}
 	return result
 }
@@ -194,7 +187,4 @@ func (r *reader) errorMessage(index int, record jsonl.Value) {
 	}
 	message := cmp.Or(record.Get("error").Ends(maxMessage), failure.printed)
 	r.HoldError(record.Get("error_code").Int(), message)
-	if duration, err := time.ParseDuration(strings.TrimRight(kit.WordAfter(message, "Resets in "), ".")); err == nil {
-		r.ResetsAt(r.At.Add(duration))
-	}
 }

@@ -100,7 +100,7 @@ func (r *reader) result(result step) {
 	switch {
 	case !isOpen:
 		r.early = append(r.early[max(len(r.early)-maxEarly, 0):], result)
-	case result.status != "DONE" && result.status != "RUNNING" && result.exit == nil:
+	case result.status != "DONE" && result.status != "RUNNING" && result.code == "":
 		r.Result(call, kit.WithText(statusOf(result), result.printed))
 	case call.Tool == history.Command:
 		r.Alias(call.ID, kit.LineAfter(result.printed, "background task with task id: "))
@@ -135,17 +135,17 @@ var ending = text.Regexp(`^(?:The c|C)ommand (?:completed successfully|(?:failed
 func commandResult(result step) history.Event {
 	printed := strings.TrimSpace(result.printed)
 	sentence := ending().FindString(printed)
-	ended := kit.WithStatus(history.Ended)
+	ended := kit.WithCode(result.code, history.Ended)
 	switch {
-	case result.exit != nil:
-		ended = kit.WithExit(*result.exit)
+	case result.code != "":
 	case sentence != "":
 		ended = kit.WithExit(kit.NumberIn(sentence, ending()))
 	case result.status == "RUNNING", strings.HasPrefix(printed, "Tool is running as a background task"):
 		return history.Event{Status: history.Background, Path: kit.PathOf(kit.LineAfter(printed, "Task logs are available at: "))}
 	}
-	printed = strings.TrimSpace(kit.WithoutLines(printed[len(sentence):], []string{"\t\t\t\tStdout:", "\t\t\t\tStderr:"}))
-	ended.Output = func() string { return printed }
+	ended.Output = func() string {
+		return kit.WithoutLines(printed[len(sentence):], []string{"\t\t\t\tStdout:", "\t\t\t\tStderr:"})
+	}
 	return ended
 }
 

@@ -45,9 +45,8 @@ func (s source) list(search *kit.Search) []string {
 	flat := slices.DeleteFunc(search.Glob(search.Root, "*.jsonl"), func(path string) bool {
 		return kit.Installed(filepath.Join(search.Root, kit.Stem(path), logName))
 	})
-	return slices.DeleteFunc(append(flat, search.Glob(search.Root, "*/"+logName)...), func(path string) bool {
-		return !history.ValidID(idOf(path)) || !search.Scope.AdmitsID(idOf(path))
-	})
+	logs := search.Named(append(flat, search.Glob(search.Root, "*/"+logName)...))
+	return slices.DeleteFunc(logs, func(path string) bool { return !history.ValidID(idOf(path)) })
 }
 
 func idOf(log string) string { return kit.Stem(cmp.Or(folderOf(log), log)) }

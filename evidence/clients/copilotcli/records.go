@@ -20,7 +20,6 @@ type family struct {
 	readers []*reader          // the thread's own first
 	byName  map[string]*reader // the children, by agent id and by the parent's call
 	todos   func() []history.Step
-	draft   history.Draft
 }
 
 // reader translates one conversation: the thread's own, or a child's.

@@ -8,7 +8,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -67,13 +66,11 @@ func (r *reader) call(data jsonl.Value) {
 func (r *reader) takePlanEdits(call *history.Event) {
 	call.Edits = slices.DeleteFunc(call.Edits, func(edit history.Edit) bool {
 		file := files.CleanPath(edit.Path)
-		if path.Base(file) != "plan.md" || path.Base(path.Dir(path.Dir(file))) != "session-state" {
-			return false
+		isPlan := path.Base(file) == "plan.md" && path.Base(path.Dir(path.Dir(file))) == "session-state"
+		if isPlan {
+			r.Revise(edit)
 		}
-		if proposal, isKnown := r.draft.Apply(edit); isKnown {
-			r.Send(proposal)
-		}
-		return true
+		return isPlan
 	})
 	if len(call.Edits) == 0 {
 		call.Tool = history.Planner
@@ -94,7 +91,7 @@ func (r *reader) result(data jsonl.Value) {
 	case code.Is("rejected"), code.Is("denied"):
 		result.Status = history.Refused
 	case call.Tool == history.Command:
-		result = r.commandResult(call, data, printed)
+		result = r.runResult(call, data, printed)
 	case !data.Get("success").Bool():
 		result.Status = history.Failed
 		result.Exit = 1
@@ -126,8 +123,8 @@ func (r *reader) followUp(call kit.OpenCall, data, printed jsonl.Value) {
 			r.AcceptPlan()
 		}
 	case "read_bash", "read_powershell", "write_bash", "write_powershell":
-		if exit, hasEnded := exitOf(data, printed); hasEnded {
-			r.LateResult(shellName(call.Note), kit.Printing(kit.WithExit(exit), outputOf(printed)))
+		if result, _ := commandResult(data, printed); result.Status != history.Ended {
+			r.LateResult(shellName(call.Note), result)
 		}
 	case "stop_bash", "stop_powershell":
 		r.LateResult(shellName(call.Note), kit.WithStatus(history.CutOff))
@@ -137,13 +134,11 @@ func (r *reader) followUp(call kit.OpenCall, data, printed jsonl.Value) {
 // shellName is the alias of the call whose command runs in a shell. Shells are numbered, or named by the model.
 func shellName(id string) string { return "shell " + id }
 
-// commandResult goes by the exit code: success only says that the tool worked.
-func (r *reader) commandResult(call kit.OpenCall, data, printed jsonl.Value) history.Event {
-	result := kit.WithStatus(history.Ended)
-	_, trailer := splitTrailer(printed.Ends(2048))
-	switch exit, hasEnded := exitOf(data, printed); {
-	case hasEnded:
-		result = kit.WithExit(exit)
+// runResult goes by the exit code: success only says that the tool worked.
+func (r *reader) runResult(call kit.OpenCall, data, printed jsonl.Value) history.Event {
+	result, trailer := commandResult(data, printed)
+	switch {
+	case result.Status != history.Ended:
 	case !data.Get("success").Bool():
 		result.Status = history.CutOff
 	case call.Status == history.Background, kit.HasAny(trailer, "still running", "background"):
@@ -151,18 +146,18 @@ func (r *reader) commandResult(call kit.OpenCall, data, printed jsonl.Value) his
 		result.Status = history.Background
 		r.Alias(call.ID, shellName(cmp.Or(shell, call.Note)))
 	}
-	result.Output = func() string { return outputOf(printed) }
 	return result
 }
 
-// exitOf falls back on the last line, which is all that older releases have.
-func exitOf(data, printed jsonl.Value) (exit int, ended bool) {
-	if code := data.Get("shellExecution", "exitCode"); code.Exists() {
-		return code.Int(), true
+// commandResult falls back on the trailer, which is all that older releases have. Without any code, the status is Ended.
+func commandResult(data, printed jsonl.Value) (result history.Event, trailer string) {
+	_, trailer = splitTrailer(printed.Ends(2048))
+	result = kit.WithCode(cmp.Or(kit.Scalar(data.Get("shellExecution", "exitCode")), kit.Between(trailer, "exit code ", ">")), history.Ended)
+	result.Output = func() string {
+		output, _ := splitTrailer(printed.Ends(history.MaxOutput))
+		return output
 	}
-	_, trailer := splitTrailer(printed.Ends(2048))
-	exit, err := strconv.Atoi(kit.Between(trailer, "exit code ", ">"))
-	return exit, err == nil
+	return result, trailer
 }
 
 // splitTrailer takes off the client's closing remark, such as <shellId: 0 completed with exit code 1>.
@@ -173,11 +168,6 @@ func splitTrailer(text string) (output, trailer string) {
 		return text[:max(at, 0)], text[at+1:]
 	}
 	return text, ""
-}
-
-func outputOf(printed jsonl.Value) string {
-	output, _ := splitTrailer(printed.Ends(history.MaxOutput))
-	return output
 }
 
 var (

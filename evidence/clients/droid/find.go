@@ -21,7 +21,7 @@ func New(home history.Home) history.Source {
 	s := source{root: kit.Root(home, "", ".factory", "sessions/*/*.settings.json")}
 	return &kit.Logs{
 		Name: "droid", Program: "droid", Resume: "droid --resume ",
-		List: s.list, Start: start, End: end, Translate: s.translate,
+		List: s.list, Start: start, End: end, Translate: kit.Each(s.read),
 		Siblings: "*.jsonl", CallerKey: "assemblySessionId", Hosts: isDaemon,
 	}
 }
@@ -78,32 +78,30 @@ type part struct {
 	until time.Time // where the next file takes over; zero for the last
 }
 
-// partsOf returns the thread's files, oldest first, and names its bases.
-func (s source) partsOf(ctx context.Context, thread *kit.Thread) []part {
+// partsOf returns a conversation's files, oldest first, and names the bases of the thread's own.
+func (s source) partsOf(ctx context.Context, stream kit.Stream, path string) []part {
 	const mostAncestors = 32
-	own := kit.Look(ctx, thread.Session.Path, headerOf)
-	own.Path = thread.Session.Path
-	own.Dir = cmp.Or(own.Dir, thread.Session.Dir)
-	parts := []part{{header: own}}
-	for next := own; history.ValidID(next.earlier) && !thread.ReadsTail(); {
-		if next.earlier == own.ID || slices.Contains(thread.Report.Bases, next.earlier) {
+	next := kit.Look(ctx, path, headerOf)
+	next.Path = path
+	parts := []part{{header: next}}
+	for history.ValidID(next.earlier) && stream.Child == "" && !stream.ReadsTail() {
+		if next.earlier == stream.Session.ID || slices.Contains(stream.Report.Bases, next.earlier) {
 			break
 		}
 		earlier := s.earlierThan(ctx, next)
-		if earlier.ID != next.earlier || len(thread.Report.Bases) == mostAncestors {
+		if earlier.ID != next.earlier || len(stream.Report.Bases) == mostAncestors {
 			if !next.isFork {
-				thread.Inaccessible(history.EarlierTurns)
+				stream.Inaccessible(history.EarlierTurns)
 			}
 			break
 		}
-		thread.Base(earlier.ID)
+		stream.Base(earlier.ID)
 		// A copy begins when its parent does, so even one that is not marked as a fork repeats nothing.
 		if until := kit.Look(ctx, next.Path, firstTime); !next.isFork && !until.IsZero() {
-			parts = append(parts, part{earlier, until})
+			parts = slices.Insert(parts, 0, part{earlier, until})
 		}
 		next = earlier
 	}
-	slices.Reverse(parts)
 	return parts
 }
 

@@ -3,13 +3,11 @@ package droid
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -23,23 +21,11 @@ type reader struct {
 
 const maxNotice = 4096
 
-func (s source) translate(ctx context.Context, thread *kit.Thread) {
-	own := reader{Stream: thread.Stream("")}
-	own.read(ctx, s.partsOf(ctx, thread)...)
-	if !own.isCompacted && ctx.Err() == nil { // right after a compaction the figure is that of the request for the summary
-		usage := kit.ReadBeside(thread.Session.Path, ".settings.json").Get("lastCallTokenUsage")
-		own.Usage(kit.Sum(usage, "inputTokens", "cacheReadTokens", "cacheCreationTokens"), 0)
-	}
-	for child := range thread.Subagents(ctx) {
-		r := reader{Stream: thread.ChildStream(child)}
-		r.read(ctx, part{header: kit.Look(ctx, child.Path, headerOf)})
-	}
-}
-
 // read places all of a moved session's work in its last folder: the time of the move is not recorded.
-func (r *reader) read(ctx context.Context, parts ...part) {
-	for _, part := range parts {
-		r.Place(cmp.Or(part.MovedTo, part.Dir), history.GitPlace{})
+func (s source) read(ctx context.Context, stream kit.Stream, path string) {
+	r := reader{Stream: stream}
+	for _, part := range s.partsOf(ctx, stream, path) {
+		r.Place(cmp.Or(part.MovedTo, part.Dir, r.Session.Dir), history.GitPlace{})
 		r.ScanWhile(ctx, part.Path, func(record jsonl.Record) bool {
 			belongs := part.until.IsZero() || record.Get("timestamp").Time().Before(part.until)
 			if belongs {
@@ -49,6 +35,10 @@ func (r *reader) read(ctx context.Context, parts ...part) {
 		})
 	}
 	r.Finish()
+	if r.Child == "" && !r.isCompacted && ctx.Err() == nil { // right after a compaction the figure is that of the request for the summary
+		usage := kit.ReadBeside(path, ".settings.json").Get("lastCallTokenUsage")
+		r.Usage(kit.Sum(usage, "inputTokens", "cacheReadTokens", "cacheCreationTokens"), 0)
+	}
 }
 
 func (r *reader) record(record jsonl.Value) {
@@ -87,7 +77,16 @@ func (r *reader) message(record jsonl.Value) {
 		r.isCompacted = false
 		r.Reply(said) // older releases record no outcome
 	}
-	r.blocks(content) // a script's calls are hidden from the model, but they happened
+	for block := range content.Items() { // a script's calls are hidden from the model, but they happened
+		switch string(block.Get("type").Word()) {
+		case "tool_use":
+			r.call(block)
+		case "tool_result":
+			r.result(block)
+		case "thinking", "redacted_thinking":
+			r.Inaccessible(history.Reasoning)
+		}
+	}
 	switch said = strings.TrimSpace(said); {
 	case isAgents && isInConversation:
 	case isAgents, isInterruption(said):
@@ -100,19 +99,6 @@ func (r *reader) message(record jsonl.Value) {
 		r.userCommand(id, said)
 	default:
 		r.prompt(id, content, said)
-	}
-}
-
-func (r *reader) blocks(content jsonl.Value) {
-	for block := range content.Items() {
-		switch string(block.Get("type").Word()) {
-		case "tool_use":
-			r.call(block)
-		case "tool_result":
-			r.result(block)
-		case "thinking", "redacted_thinking":
-			r.Inaccessible(history.Reasoning)
-		}
 	}
 }
 
@@ -161,10 +147,7 @@ func (r *reader) userCommand(id, said string) {
 		r.Inaccessible(history.UsersCommand)
 		return
 	}
-	result := kit.WithStatus(history.Ended)
-	if exit := run.Get("exitCode"); exit.Exists() {
-		result = kit.WithExit(exit.Int())
-	}
+	result := kit.WithCode(kit.Scalar(run.Get("exitCode")), history.Ended)
 	r.UserCommand(id, run.Get("command").Text(), kit.Printing(result, kit.JoinLines(run.Get("stdout").Text(), run.Get("stderr").Text())))
 }
 
@@ -199,19 +182,17 @@ var causes = map[string]schemas.Cause{
 // outcome ends a turn. The provider's words, if any, are in the notice before it.
 func (r *reader) outcome(reason string) {
 	words := cmp.Or(r.notice, strings.ReplaceAll(reason, "_", " "))
+	r.notice = ""
 	switch {
-	case reason == "completed", reason == "spec_handoff":
-		r.Hold(schemas.CauseNone, "")
 	case causes[reason] != "":
 		r.Hold(causes[reason], words)
-	case reason == "model_rate_limited":
-		r.HoldError(http.StatusTooManyRequests, words)
-	case reason == "error", strings.HasPrefix(reason, "model_"):
-		r.HoldError(kit.NumberIn(words, errorStatus()), words)
+	case reason == "spec_handoff":
+		r.Hold(schemas.CauseNone, "")
+	case strings.HasPrefix(reason, "model_") && reason != "model_rate_limited":
+		r.HoldError(0, words)
 	default:
-		r.Hold(schemas.CauseUnknown, words)
+		r.HoldReason(strings.TrimPrefix(reason, "model_"), words)
 	}
-	r.notice = ""
 }
 
 func isInterruption(said string) bool {
@@ -219,16 +200,14 @@ func isInterruption(said string) bool {
 	return said == "Request cancelled by user" || said == "Request interrupted by user"
 }
 
-var errorStatus = text.Regexp(`^(?:BYOK )?Error: ([45]\d\d)\b`)
-
 // noteNotice keeps what the client told the user. An error is an ending by itself, in case no outcome follows.
 func (r *reader) noteNotice(notice string) {
 	r.notice = cmp.Or(notice, r.notice)
-	switch status := kit.NumberIn(notice, errorStatus()); {
+	switch status := kit.StatusIn(notice); {
 	case r.Held() == schemas.CauseNone: // it came between turns
 	case isInterruption(notice):
 		r.Hold(schemas.CauseUserInterrupt, notice)
-	case status != 0:
+	case status != 0 && strings.Contains(notice, "Error: "):
 		r.HoldError(status, notice)
 	}
 }

@@ -2,7 +2,6 @@ package droid
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -54,36 +53,38 @@ func (r *reader) result(block jsonl.Value) {
 	if content.Is("__TOOL_RESULT_PENDING__") {
 		return
 	}
-	call, isOpen := r.Take(block.Get("tool_use_id").Text())
+	call, _ := r.Take(block.Get("tool_use_id").Text())
 	isError := block.Get("is_error").Bool()
-	if !isOpen {
-		return
-	}
 	if call.Tool == history.Other && !isError { // most of a transcript is files that were read
 		r.Result(call, history.Event{Output: kit.OutputOf(content)})
 		return
 	}
 	printed := strings.TrimPrefix(history.TextOf(content), "Error: ")
-	result := kit.WithText(history.Succeeded, printed)
 	switch status, isStock := openings.StatusOf(printed); {
 	case isStock && !strings.Contains(printed, exitLabel):
-		result = kit.WithText(status, printed)
+		r.Result(call, kit.WithText(status, printed))
 		if strings.HasPrefix(printed, "Tool execution cancelled by user") || isInterruption(printed) {
 			r.Hold(schemas.CauseUserInterrupt, printed)
 		}
 	case call.Tool == history.Command:
-		result = commandResult(printed, isError)
+		r.Result(call, commandResult(printed, isError))
 	case isError, call.Tool == history.Editor && strings.HasPrefix(printed, `{"success":false`):
-		result = kit.WithText(history.Failed, printed)
+		r.Result(call, kit.WithText(history.Failed, printed))
+	case call.Name == "Task" && strings.HasPrefix(printed, "Task launched in background"):
+		r.Detach(call, "", kit.LineAfter(printed, "\ntask_id: "), kit.LineAfter(printed, "\nsession_id: "))
 	case call.Name == "Task":
-		result = r.taskResult(call.ID, printed)
+		r.Result(call, kit.WithText(history.Succeeded, strings.TrimSpace(kit.WithoutFirstLines(printed, "session_id: ", "Use this report as"))))
+	default:
+		r.success(call, printed)
 	}
+}
+
+func (r *reader) success(call kit.OpenCall, printed string) {
 	steps := call.Steps
 	call.Steps = nil
-	r.Result(call, result)
+	r.Result(call, kit.WithText(history.Succeeded, printed))
 	switch {
-	case result.Status != history.Succeeded:
-	case call.Tool == history.Planner: // "droid exec" lacks the tool, and a call to it then fails
+	case call.Tool == history.Planner: // only now: "droid exec" lacks the tool, and a call to it then fails
 		r.plan(steps)
 	case call.Name == "ExitSpecMode":
 		r.planVerdict(printed)
@@ -103,73 +104,47 @@ var commandOpenings = kit.Openings{
 
 // commandResult leaves out of the output the lines that only give the exit status.
 func commandResult(printed string, isError bool) history.Event {
-	const brokenPipe = 141 // the client counts it as no failure: a reader such as head left early
-	firstLine, rest, _ := strings.Cut(printed, "\n")
-	status, isStock := commandOpenings.StatusOf(printed)
-	signal, isSignalled := strings.CutPrefix(firstLine, "Command terminated by signal: ")
-	failure, hasFailed := strings.CutPrefix(firstLine, "Command failed (exit code: ")
-	if hasFailed {
-		printed = rest
-	}
-	output, footer, _ := kit.CutLast(printed, exitLabel) // an earlier one is the command's own output
+	const failure, signal = "Command failed (exit code: ", "Command terminated by signal: "
+	const brokenPipe = "141"                                                             // the client counts it as no failure: a reader such as head left early
+	output, footer, _ := kit.CutLast(kit.WithoutFirstLines(printed, failure), exitLabel) // an earlier one is the command's own output
 	code, footer, _ := strings.Cut(footer, "]")
-	if isError && hasFailed {
-		code = strings.TrimRight(failure, ")\r")
+	if isError && strings.HasPrefix(printed, failure) {
+		code = kit.Between(printed, failure, ")")
 	}
-	exit, err := strconv.Atoi(code)
-	result := kit.WithStatus(history.Ended)
-	switch hasExited := err == nil; {
-	case isStock:
+	result := kit.WithCode(code, history.Ended)
+	switch status, isStock := commandOpenings.StatusOf(printed); {
+	case isStock && status == history.CutOff:
 		result = kit.WithStatus(status)
-		if status != history.CutOff {
-			result.Path = kit.LineAfter(printed, "\nOutput: ")
-		}
-	case isError && isSignalled:
-		result = kit.WithSignal(strings.TrimSpace(signal))
-	case hasExited && isError && exit != 0, hasExited && !isError && exit != brokenPipe:
-		result = kit.WithExit(exit)
-	case isError && (hasFailed || hasExited): // with 0, its sandbox denied it something
-		result = kit.WithStatus(history.Failed)
-	case isError: // a rule blocked it, or it could not start
+	case isStock:
+		result = history.Event{Status: status, Path: kit.LineAfter(printed, "\nOutput: ")}
+	case !isError && code == brokenPipe:
+		result = kit.WithStatus(history.Ended)
+	case !isError:
+	case strings.HasPrefix(printed, signal):
+		result = kit.WithSignal(kit.LineAfter(printed, signal), code, history.Failed)
+	case code == "": // a rule blocked it, or it could not start
 		result = kit.WithStatus(history.Refused)
+	case result.Status != history.Failed: // with 0, its sandbox denied it something
+		result = kit.WithStatus(history.Failed)
 	}
 	return kit.Printing(result, strings.TrimSpace(output+footer))
 }
 
-// taskResult reads the answer to a Task call: the subagent's report, or word that it has started.
-func (r *reader) taskResult(call, printed string) history.Event {
-	if strings.HasPrefix(printed, "Task launched in background") {
-		r.Alias(call, kit.LineAfter(printed, "\ntask_id: "), kit.LineAfter(printed, "\nsession_id: "))
-		return kit.WithStatus(history.Background)
-	}
-	for _, heading := range []string{"session_id: ", "Use this report as"} {
-		if strings.HasPrefix(printed, heading) {
-			_, printed, _ = strings.Cut(printed, "\n")
-		}
-	}
-	return kit.WithText(history.Succeeded, strings.TrimSpace(printed))
-}
-
-// taskEndings begin the message with which the client passes on a background subagent's report.
-var taskEndings = kit.Openings{
-	{Words: "Background task completed.\ntask_id: ", Status: history.Succeeded},
-	{Words: "Background task stopped.\ntask_id: ", Status: history.CutOff},
-	{Words: "Background task error.\ntask_id: ", Status: history.Failed},
-}
-
-// taskReport reports whether a message in the user's role was a subagent's report.
+// taskReport reports whether a message in the user's role was a subagent's report: "Background task completed.\ntask_id: …".
 func (r *reader) taskReport(message string) bool {
 	if block, _, isWrapped := kit.CutBlock(message); isWrapped {
 		message = block.Inner
 	}
-	status, isReport := taskEndings.StatusOf(message)
-	if isReport {
-		_, report, _ := strings.Cut(message, "\noutput: ")
-		report, _, _ = kit.CutLast(report, "\n\nBackground task \"") // the client's advice to the agent
-		r.CloseTurn()
-		r.LateResult(kit.LineAfter(message, "\ntask_id: "), kit.WithText(status, report))
+	heading, _, hasTask := strings.Cut(message, ".\ntask_id: ")
+	status, isReport := strings.CutPrefix(heading, "Background task ")
+	if !hasTask || !isReport || strings.Contains(status, " ") {
+		return false
 	}
-	return isReport
+	_, report, _ := strings.Cut(message, "\noutput: ")
+	report, _, _ = kit.CutLast(report, "\n\nBackground task \"") // the client's advice to the agent
+	r.CloseTurn()
+	r.EndTask(kit.TaskEnd{Task: kit.LineAfter(message, "\ntask_id: "), Status: status, Output: report})
+	return true
 }
 
 var todoLine = text.Regexp(`^(?:\d+[.)]|[-*])?\s*\[([a-z_]+)\]\s*(.+)`)

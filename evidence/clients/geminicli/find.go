@@ -34,7 +34,7 @@ func New(home history.Home) history.Source {
 	}
 	return &kit.Logs{
 		Name: schemas.ClientGeminiCLI, Program: "gemini", Resume: "gemini --resume ",
-		List: s.list, Start: s.start, End: end, Title: titleOf, Order: fullestFirst, Translate: translate,
+		List: s.list, Start: s.start, End: end, Title: titleOf, Order: fullestFirst, Translate: kit.Each(read),
 		Children: children, Siblings: "session-*.json",
 		Prompts: kit.PromptLog{
 			Session: "sessionId", Text: "message", Time: "timestamp",

@@ -54,14 +54,9 @@ func (r *reader) user(record jsonl.Value, key uint64) {
 	case r.Child != "": // older releases wrap the brief in instructions
 		event.Text = cmp.Or(history.Tagged(event.Text, "objective"), event.Text)
 	case strings.HasPrefix(event.Text, initOpening):
-		event.Body = event.Text
-		event.Text = "/init"
+		event = kit.AsTyped(event, "/init")
 	default:
-		// What was typed is recorded apart where the model got something else, as for a slash command.
-		if typed := cmp.Or(wordsOf(record.Get("displayContent")), r.prompts.command); typed != "" && typed != event.Text {
-			event.Body = event.Text
-			event.Text = typed
-		}
+		event = kit.AsTyped(event, cmp.Or(wordsOf(record.Get("displayContent")), r.prompts.command))
 	}
 	r.prompts.restarted = false
 	r.prompts.command = ""
@@ -117,7 +112,7 @@ func (r *reader) dropCopies() {
 	r.prompts.held = slices.DeleteFunc(r.prompts.held, func(message heldMessage) bool {
 		before, sent := r.prompts.byText[keyOfText(message.event)]
 		if sent {
-			r.messages[message.key] = progress{promptsBefore: before, said: true} // a rewind may name the copy
+			kit.Remember(&r.messages, message.key, progress{promptsBefore: before, said: true}, maxRemembered) // a rewind may name the copy
 		}
 		return sent || message.event.Kind == history.Message
 	})
@@ -139,12 +134,12 @@ func (r *reader) deliver(message heldMessage) {
 		r.Reply(event.Text)
 		return
 	}
-	r.prompts.byText[keyOfText(event)] = r.Standing
+	kit.Remember(&r.prompts.byText, keyOfText(event), r.Standing, maxRemembered)
 	if event.Kind == history.Compaction {
 		r.Compact(event.Text)
 		return
 	}
-	r.messages[message.key] = progress{promptsBefore: r.Standing}
+	kit.Remember(&r.messages, message.key, progress{promptsBefore: r.Standing}, maxRemembered)
 	if event.Via == history.Typed {
 		r.settled = false
 	}

@@ -1,6 +1,7 @@
 package geminicli
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -20,7 +21,6 @@ type reader struct {
 	messages map[uint64]progress
 	calls    map[uint64]bool
 	prompts  promptState
-	draft    history.Draft
 
 	opener  int  // the prompt that began the turn
 	settled bool // the turn ended in a way after which the client keeps its prompt
@@ -34,20 +34,17 @@ type progress struct {
 	said, counted bool
 }
 
-func translate(ctx context.Context, thread *kit.Thread) {
-	own := thread.Stream("")
-	own.Place(thread.Session.Dir, history.GitPlace{})
-	paths := append([]string{thread.Session.Path}, thread.Session.Parts...)
-	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
-	read(ctx, own, paths...)
-	for child := range thread.Subagents(ctx) {
-		read(ctx, thread.ChildStream(child), child.Path)
-	}
-}
+// maxRemembered bounds each of a reader's maps.
+const maxRemembered = 200_000
 
-func read(ctx context.Context, stream kit.Stream, paths ...string) {
-	r := reader{Stream: stream, messages: map[uint64]progress{}, calls: map[uint64]bool{}}
-	r.prompts.byText = map[uint64]int{}
+func read(ctx context.Context, stream kit.Stream, transcript string) {
+	r := reader{Stream: stream}
+	paths := []string{transcript}
+	if r.Child == "" {
+		r.Place(r.Session.Dir, history.GitPlace{})
+		paths = append(paths, r.Session.Parts...)
+		slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
+	}
 	for _, path := range paths {
 		head, _ := jsonl.Start(path, 1024)
 		if _, r.isWhole = headerFields(head); r.isWhole {
@@ -96,11 +93,10 @@ func (r *reader) set(fields jsonl.Value) {
 
 func (r *reader) message(record jsonl.Value) {
 	key := kit.Key(record.Get("id"))
-	done, seen := r.messages[key]
 	if !record.Get("id").IsString() {
-		done = progress{}
-		seen = false
+		delete(r.messages, key)
 	}
+	done, seen := r.messages[key]
 	kind := record.Get("type")
 	if seen && !kind.Is("gemini") {
 		return
@@ -121,7 +117,7 @@ func (r *reader) message(record jsonl.Value) {
 	default:
 		r.Unrecognized(kind)
 	}
-	r.messages[key] = done
+	kit.Remember(&r.messages, key, done, maxRemembered)
 }
 
 // stockReplies are written by the client in the model's name.
@@ -139,10 +135,8 @@ func isSynthetic(reply jsonl.Value) bool {
 
 func (r *reader) reply(record jsonl.Value, key uint64, done *progress) {
 	text := ""
-	if content := record.Get("content"); !done.said && content.IsString() {
-		text = strings.TrimSpace(content.Ends(history.MaxOutput))
-	} else if !done.said {
-		text = wordsOf(content)
+	if content := record.Get("content"); !done.said {
+		text = cmp.Or(strings.TrimSpace(content.Ends(history.MaxOutput)), wordsOf(content))
 	}
 	speaks := !slices.Contains(stockReplies, text)
 	done.said = done.said || speaks

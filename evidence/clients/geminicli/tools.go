@@ -3,8 +3,6 @@ package geminicli
 import (
 	"cmp"
 	"path"
-	"slices"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -20,7 +18,7 @@ func (r *reader) toolCalls(calls jsonl.Value) {
 		id := record.Get("id").Text()
 		key := kit.Key(record.Get("id"))
 		if !r.calls[key] || id == "" {
-			r.calls[key] = true
+			kit.Remember(&r.calls, key, true, maxRemembered)
 			id = r.call(id, record)
 		}
 		status := record.Get("status")
@@ -89,7 +87,7 @@ func (r *reader) result(call kit.OpenCall, record jsonl.Value) {
 	case status.Is("cancelled"):
 		result.Status = history.CutOff
 	case call.Tool == history.Command:
-		concludeCommand(&result, printed, status.Is("error"))
+		result = commandResult(printed, status.Is("error"))
 	case status.Is("error") || response.Get("error").Exists():
 		result.Status = history.Failed
 		result.Exit = 1
@@ -138,19 +136,7 @@ func (r *reader) revisePlan(record jsonl.Value, result *history.Event) {
 	}
 	edit := tools[record.Get("name").Text()].Edits(record.Get("args"))[0]
 	edit.Path = file
-	if proposal, known := r.draft.Apply(edit); known {
-		r.Send(proposal)
-	}
-}
-
-// answersTo reads the output of ask_user, which names each question by its position.
-func answersTo(questions jsonl.Value, output string) string {
-	reply, _ := jsonl.Parse([]byte(output))
-	var answers kit.Answers
-	for position, question := range slices.Collect(questions.Items()) {
-		answers.Add(question.Get("question").Text(), reply.Get("answers", strconv.Itoa(position)).Text())
-	}
-	return answers.String()
+	r.Revise(edit)
 }
 
 var trackerStatuses = map[string]string{"open": "pending", "closed": "completed"}
@@ -167,7 +153,8 @@ func (r *reader) followUp(record jsonl.Value, output func() string) {
 		step.ID = args.Get("id").Text()
 		r.PlanItem(step)
 	case "ask_user":
-		r.prompt(history.Event{Via: history.Answered, Text: answersTo(args.Get("questions"), output())})
+		reply, _ := jsonl.Parse([]byte(output()))
+		r.prompt(history.Event{Via: history.Answered, Text: kit.AnswersIn(reply.Get("answers"), args.Get("questions"))})
 	case "exit_plan_mode":
 		if strings.HasPrefix(output(), "Plan approved") {
 			r.prompt(history.Event{Via: history.Accepted, Text: kit.PlanAccepted})
@@ -207,49 +194,24 @@ var openings = kit.Openings{
 	{Words: "Command rejected", Status: history.Refused},
 }
 
-// trailerLabels start the lines that the client adds after a command's output, last first.
-var trailerLabels = []string{"Process Group PGID: ", "Background PIDs: ", "Signal: ", "Exit Code: "}
-
-// concludeCommand reads the exit status, which is only a line of text, absent when it is 0.
-func concludeCommand(result *history.Event, printed jsonl.Value, failed bool) {
-	ends := unwrap(printed.Ends(2048))
-	_, exit, signal := splitTrailer(ends)
-	code, err := strconv.Atoi(exit)
-	result.Path = kit.LineAfter(ends[:min(len(ends), 600)], "For full output see: ")
-	result.Output = func() string { return outputOf(unwrap(printed.Ends(history.MaxOutput))) }
-	if status, found := openings.StatusOf(ends); found {
-		result.Status = status
-		return
-	}
-	switch {
-	case signal != "" && signal != "(none)" && signal != "0":
-		result.Status = history.CutOff
-	case err == nil && code != 0:
-		result.Status = history.Failed
-		result.Exit = code
-	case failed:
-		result.Status = history.Refused // the tool rejected the call
-	case err != nil && !strings.HasPrefix(ends, "Output:") && !strings.Contains(ends, "\n"+trailerLabels[0]):
+// commandResult reads the exit status, which is only a line of text, absent when it is 0.
+func commandResult(printed jsonl.Value, isError bool) history.Event {
+	told := unwrap(printed.Ends(2048))
+	_, signal, code := kit.CutLabels(told)
+	result := kit.WithSignal(signal, code, history.Succeeded)
+	switch status, isStock := openings.StatusOf(told); {
+	case isStock:
+		result = kit.WithStatus(status)
+	case result.Status != history.Succeeded:
+	case isError: // the tool rejected the call
+		result.Status = history.Refused
+	case code != "0" && !strings.HasPrefix(told, "Output:") && !strings.Contains(told, "\nProcess Group PGID: "):
 		result.Status = history.Ended // a model's summary stands in for the output
 	}
-}
-
-func splitTrailer(text string) (rest, exit, signal string) {
-	values := make([]string, len(trailerLabels))
-	for i, label := range trailerLabels {
-		at := strings.LastIndexByte(text, '\n')
-		if value, labelled := strings.CutPrefix(text[at+1:], label); labelled {
-			text = text[:max(at, 0)]
-			values[i] = value
-		}
+	result.Path = kit.LineAfter(told[:min(len(told), 600)], "For full output see: ")
+	result.Output = func() string {
+		output, _, _ := kit.CutLabels(unwrap(printed.Ends(history.MaxOutput)))
+		return output
 	}
-	return text, values[slices.Index(trailerLabels, "Exit Code: ")], values[slices.Index(trailerLabels, "Signal: ")]
-}
-
-func outputOf(text string) string {
-	text, _, _ = splitTrailer(text)
-	if _, output, labelled := strings.Cut(text, "\nOutput: "); labelled && strings.HasPrefix(text, "Command: ") {
-		return strings.TrimSuffix(output, "\nError: (none)") // older releases echo the command first
-	}
-	return strings.TrimPrefix(text, "Output: ")
+	return result
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -27,7 +26,7 @@ func New(home history.Home) history.Source {
 	s := source{kit.Root(home, "GROK_HOME", ".grok", "sessions/session_search.sqlite"), home.Foreign}
 	return &kit.Logs{
 		Name: "grok", Program: "grok", Resume: "grok --resume ",
-		List: s.list, Start: start, End: end, Translate: translate,
+		List: s.list, Start: start, End: end, Translate: kit.Each(read),
 		Children: children, Child: kit.ChildByFolder,
 		PidFiles: s.openSessions, Caller: home.Var("GROK_SESSION_ID"),
 	}
@@ -43,7 +42,7 @@ func (s source) list(search *kit.Search) []string {
 			logs = append(logs, search.Glob(filepath.Join(search.Root, project.Name()), "*/"+logName)...)
 		}
 	}
-	return slices.DeleteFunc(logs, func(log string) bool { return !search.Scope.AdmitsID(kit.ChildByFolder(log).ID) })
+	return search.Named(logs)
 }
 
 // dirOf returns the launch folder that a project's folder is named after, or "" if it was too long for that.

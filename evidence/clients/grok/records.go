@@ -3,7 +3,6 @@ package grok
 import (
 	"cmp"
 	"context"
-	"net/http"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -13,8 +12,6 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/internal/text"
-	"mcp-recover/schemas"
 )
 
 // reader translates one conversation: the thread's own, or a child's.
@@ -32,27 +29,21 @@ const (
 	maxMessage = 4096
 )
 
-func translate(ctx context.Context, thread *kit.Thread) {
-	summary := summaryOf(thread.Session.Path)
-	thread.Base(summary.Get("parent_session_id").Text())
-	own := thread.Stream("")
-	own.Place(thread.Session.Dir, history.GitPlace{
-		Branch: summary.Get("head_branch").Text(),
-		Commit: summary.Get("head_commit").Text(),
-		Remote: kit.First(summary.Get("git_remotes")).Text(),
-	})
-	read(ctx, own, thread.Session.Path)
-	for child := range thread.Subagents(ctx) {
-		stream := thread.ChildStream(child)
-		stream.Place(cmp.Or(summaryOf(child.Path).Get("info", "cwd").Text(), thread.Session.Dir), history.GitPlace{})
-		read(ctx, stream, child.Path)
-	}
-	thread.Report.Logs = nil // they hold messages in pieces
-}
-
 func read(ctx context.Context, stream kit.Stream, log string) {
 	r := reader{Stream: stream, folder: filepath.Dir(log)}
+	summary := summaryOf(log)
+	if r.Child == "" {
+		r.Base(summary.Get("parent_session_id").Text())
+		r.Place(r.Session.Dir, history.GitPlace{
+			Branch: summary.Get("head_branch").Text(),
+			Commit: summary.Get("head_commit").Text(),
+			Remote: kit.First(summary.Get("git_remotes")).Text(),
+		})
+	} else {
+		r.Place(cmp.Or(summary.Get("info", "cwd").Text(), r.Session.Dir), history.GitPlace{})
+	}
 	r.Scan(ctx, log, r.record)
+	r.Report.Logs = nil // they hold messages in pieces
 	r.flush()
 	if last := len(r.Open) - 1; last >= 0 && r.Open[last].Name == exitPlanMode {
 		plan, _ := files.Read(r.folder, "plan.md")
@@ -84,14 +75,13 @@ func (r *reader) record(record jsonl.Value) {
 	if isBookkeeping(kind) {
 		return
 	}
-	if !kind.Is("user_message_chunk") && !kind.Is("agent_message_chunk") {
-		r.flush()
-	}
 	switch string(kind.Word()) {
 	case "user_message_chunk":
 		r.userChunk(update)
 	case "agent_message_chunk":
 		r.addChunk(history.Event{Kind: history.Message, Text: update.Get("content", "text").Ends(history.MaxOutput)})
+	default:
+		r.flush()
 	}
 	r.AdvanceTo(timeOf(record))
 	switch string(kind.Word()) {
@@ -113,9 +103,11 @@ func (r *reader) record(record jsonl.Value) {
 	case "task_backgrounded":
 		r.taskStarted(update)
 	case "task_completed":
-		r.taskEnded(update.Get("task_snapshot"))
-	case "subagent_finished":
-		r.subagentEnded(update)
+		task := update.Get("task_snapshot")
+		r.LateResult(task.Get("task_id").Text(), kit.Printing(endingOf(task), task.Get("output").Ends(history.MaxOutput)))
+	case "subagent_finished": // no effect for one in the foreground, whose id becomes known with its call's result
+		report := cmp.Or(update.Get("output").Ends(history.MaxOutput), update.Get("error").Ends(maxMessage))
+		r.EndTask(kit.TaskEnd{Task: update.Get("subagent_id").Text(), Status: update.Get("status").Text(), Output: report})
 	default:
 		r.Unrecognized(kind, "user_message_chunk", "agent_message_chunk")
 	}
@@ -127,10 +119,7 @@ func (r *reader) userChunk(update jsonl.Value) {
 		return
 	}
 	prompt := history.Event{Kind: history.Prompt, Text: content.Get("text").Ends(history.MaxOutput)}
-	if typed := content.Get("_meta", "displayText").Ends(history.MaxOutput); typed != "" && typed != prompt.Text {
-		prompt.Body = prompt.Text
-		prompt.Text = typed
-	}
+	prompt = kit.AsTyped(prompt, content.Get("_meta", "displayText").Ends(history.MaxOutput))
 	if content.Get("type").Is("image") {
 		prompt.Images = []string{""}
 	}
@@ -176,23 +165,10 @@ func (r *reader) flush() {
 	r.refusal = false
 }
 
-var errorStatus = text.Regexp(`\(status (\d{3})\b`)
-
 func (r *reader) turnCompleted(update, trigger jsonl.Value) {
-	failure := cmp.Or(update.Get("agent_result").Ends(maxMessage), r.failure)
 	r.CloseCalls(history.CutOff)
-	switch reason := update.Get("stop_reason"); {
-	case r.command != "", trigger.Is("send_now"): // the model was not asked, or the user's next prompt could not wait
-	case reason.Is("end_turn"):
-		r.Hold(schemas.CauseNone, "")
-	case reason.Is("cancelled"):
-		r.Hold(schemas.CauseUserInterrupt, "")
-	case reason.Is("rate_limit"):
-		r.HoldError(http.StatusTooManyRequests, failure)
-	case reason.Is("error"):
-		r.HoldError(kit.NumberIn(failure, errorStatus()), failure)
-	default:
-		r.Hold(schemas.CauseUnknown, reason.Ends(maxName))
+	if r.command == "" && !trigger.Is("send_now") { // else the model was not asked, or the user's next prompt could not wait
+		r.HoldReason(update.Get("stop_reason").Ends(maxName), cmp.Or(update.Get("agent_result").Ends(maxMessage), r.failure))
 	}
 	r.command = ""
 	r.failure = ""
@@ -215,7 +191,7 @@ func (r *reader) copies(ctx context.Context) (kept []history.Copy) {
 	if err != nil {
 		return nil
 	}
-	jsonl.ScanFile(ctx, path, func(point jsonl.Record) bool {
+	_, _ = jsonl.ScanFile(ctx, path, func(point jsonl.Record) bool {
 		for _, seen := range point.Get("file_snapshots").Fields() {
 			before := copyOf(seen)
 			before.Before = true

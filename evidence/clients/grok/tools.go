@@ -82,13 +82,9 @@ func (r *reader) result(update jsonl.Value) {
 		}
 		r.Result(call, result)
 	case isError:
-		printed := printedBy(update)
-		status, isStock := openings.StatusOf(printed)
-		if !isStock {
-			status = history.Failed
-		}
-		r.Result(call, kit.WithText(status, printed))
-		r.refusal = r.refusal || status == history.Refused
+		result := openings.Result(printedBy(update), history.Failed)
+		r.Result(call, result)
+		r.refusal = r.refusal || result.Status == history.Refused
 	default:
 		r.success(call, update, raw)
 	}
@@ -136,15 +132,11 @@ func printedBy(update jsonl.Value) string {
 
 // endingOf reads a command's, in the foreground or the background.
 func endingOf(run jsonl.Value) history.Event {
-	switch signal := run.Get("signal").Ends(maxName); {
-	case run.Get("timed_out").Bool(), run.Get("explicitly_killed").Bool():
-		return kit.WithStatus(history.CutOff)
-	case strings.HasPrefix(signal, "signal "):
-		return kit.WithSignal(strings.TrimPrefix(signal, "signal "))
-	case signal != "", !run.Get("exit_code").Exists():
+	signal, isNumbered := strings.CutPrefix(run.Get("signal").Ends(maxName), "signal ")
+	if run.Get("timed_out").Bool() || run.Get("explicitly_killed").Bool() || signal != "" && !isNumbered {
 		return kit.WithStatus(history.CutOff)
 	}
-	return kit.WithExit(run.Get("exit_code").Int())
+	return kit.WithSignal(signal, kit.Scalar(run.Get("exit_code")), history.CutOff)
 }
 
 func (r *reader) answered(call kit.OpenCall, printed string, plan jsonl.Value) {
@@ -172,21 +164,4 @@ func (r *reader) taskStarted(update jsonl.Value) {
 	if call, isOpen := r.Take(update.Get("tool_call_id").Text()); isOpen {
 		r.Detach(call, update.Get("output_file").Text(), update.Get("task_id").Text())
 	}
-}
-
-func (r *reader) taskEnded(task jsonl.Value) {
-	r.LateResult(task.Get("task_id").Text(), kit.Printing(endingOf(task), task.Get("output").Ends(history.MaxOutput)))
-}
-
-// subagentEnded has no effect for one in the foreground, whose id becomes known with its call's result.
-func (r *reader) subagentEnded(update jsonl.Value) {
-	status := history.Failed
-	switch {
-	case update.Get("status").Is("completed"):
-		status = history.Succeeded
-	case update.Get("status").Is("cancelled"):
-		status = history.CutOff
-	}
-	report := cmp.Or(update.Get("output").Ends(history.MaxOutput), update.Get("error").Ends(maxMessage))
-	r.LateResult(update.Get("subagent_id").Text(), kit.WithText(status, report))
 }

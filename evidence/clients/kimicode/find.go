@@ -26,7 +26,7 @@ func New(home history.Home) history.Source {
 	s := source{kit.Root(home, "KIMI_CODE_HOME", ".kimi-code", "session_index.jsonl"), home.Foreign}
 	return &kit.Logs{
 		Name: "kimi-code", Program: "kimi-code", Resume: "kimi --session ",
-		List: s.list, Start: start, End: end, Translate: translate,
+		List: s.list, Start: start, End: end, Translate: kit.Each(read),
 		Children: children, Child: kit.ChildByFolder,
 		PidFiles: s.locks, Caller: home.Var("KIMI_CODE_SESSION_ID"),
 	}
@@ -36,17 +36,17 @@ func (s source) list(search *kit.Search) []string {
 	if !search.Enter(s.root, "sessions") {
 		return nil
 	}
-	return slices.DeleteFunc(search.Glob(search.Root, "*/*/"+mainLog), func(log string) bool {
-		return !search.Scope.AdmitsID(filepath.Base(folderOf(log)))
-	})
+	return search.Named(search.Glob(search.Root, "*/*/"+mainLog))
 }
 
 // folderOf returns the session's folder for any of its agents' logs.
 func folderOf(log string) string { return filepath.Dir(filepath.Dir(filepath.Dir(log))) }
 
-// stateOf is absent for a log that was copied out of its session.
+// isInSession is false for a log that was copied out of its session.
+func isInSession(log string) bool { return strings.HasSuffix(filepath.ToSlash(log), mainLog) }
+
 func stateOf(log string) jsonl.Value {
-	if !strings.HasSuffix(filepath.ToSlash(log), mainLog) {
+	if !isInSession(log) {
 		return jsonl.Value{}
 	}
 	return kit.ReadJSON(folderOf(log), "state.json")
@@ -65,7 +65,7 @@ func start(file *kit.File) (header kit.Header) {
 		return header
 	}
 	header.ID = kit.Stem(file.Path)
-	if header.NoResume = !strings.HasSuffix(filepath.ToSlash(file.Path), mainLog); !header.NoResume {
+	if header.NoResume = !isInSession(file.Path); !header.NoResume {
 		header.ID = filepath.Base(folderOf(file.Path))
 	}
 	state := stateOf(file.Path)
@@ -95,7 +95,7 @@ func end(file *kit.File, header *kit.Header) {
 }
 
 func children(session history.Session) []string {
-	if !strings.HasSuffix(filepath.ToSlash(session.Path), mainLog) {
+	if !isInSession(session.Path) {
 		return nil
 	}
 	return slices.DeleteFunc(kit.Glob(folderOf(session.Path), "agents/*/wire.jsonl"), func(log string) bool { return kit.ChildByFolder(log).ID == "main" })

@@ -31,20 +31,15 @@ const (
 	maxMessage = 4096
 )
 
-func translate(ctx context.Context, thread *kit.Thread) {
-	thread.Base(stateOf(thread.Session.Path).Get("forkedFrom").Text())
-	for stream, log := range thread.Conversations(ctx) {
-		if stream.Child == "" || thread.Children.Index(stream.Child) >= 0 { // the others answer side questions, from a copy of the thread
-			read(ctx, stream, log)
-		}
-	}
-	thread.Report.Logs = nil // the outputs of tasks are elsewhere
-}
-
 func read(ctx context.Context, stream kit.Stream, log string) {
+	if stream.Child != "" && stream.Children.Index(stream.Child) < 0 {
+		return // it answers a side question, from a copy of the thread
+	}
 	r := reader{Stream: stream, folder: filepath.Dir(log), approvals: map[string]approval{}}
 	r.Place(r.Session.Dir, history.GitPlace{})
+	r.Base(stateOf(log).Get("forkedFrom").Text())
 	r.Scan(ctx, log, r.record)
+	r.Report.Logs = nil // the outputs of tasks are elsewhere
 	for _, prompt := range r.steered {
 		r.Prompt(prompt)
 	}
@@ -94,8 +89,23 @@ func (r *reader) record(record jsonl.Value) {
 		r.tracked(record.Get("path").Text(), record.Get("entry"))
 	case "file_history.checkpoint":
 		r.checkpoint(record)
+	case "interaction.request":
+		r.request(record.Get("toolCallId").Text(), record.Get("request"))
+	case "interaction.resolved":
+		if r.Held() == schemas.CauseAwaitingUser {
+			r.GoOn()
+		}
+	case "permission.record_approval_result":
+		answer := record.Get("result")
+		r.approvals[record.Get("toolCallId").Text()] = approval{answer.Get("decision").Is("approved"), answer.Get("feedback").Ends(history.MaxOutput)}
+	case "subagent.spawned":
+		r.Children.Add(kit.Child{ID: record.Get("subagentId").Text(), Call: record.Get("parentToolCallId").Text(), Task: record.Get("description").Ends(maxMessage)})
+	case "task.started":
+		r.taskStarted(record.Get("info"))
+	case "task.terminated":
+		r.taskEnded(record.Get("info"))
 	default:
-		if !r.toolRecord(record) && !slices.Contains(bookkeeping, familyOf(kind)) {
+		if !slices.Contains(bookkeeping, familyOf(kind)) {
 			r.Unrecognized(kind, "context.undone", "context.clear")
 		}
 	}
@@ -138,8 +148,7 @@ func (r *reader) prompt(id string, content, origin jsonl.Value) {
 	r.steered = slices.DeleteFunc(r.steered, func(prompt history.Event) bool { return prompt.ID == id })
 	prompt := promptOf(id, content)
 	if name := cmp.Or(origin.Get("skillName").Text(), origin.Get("commandName").Text()); name != "" {
-		prompt.Body = prompt.Text
-		prompt.Text = strings.TrimSpace("/" + name + " " + cmp.Or(origin.Get("skillArgs").Text(), origin.Get("commandArgs").Text()))
+		prompt = kit.AsTyped(prompt, strings.TrimSpace("/"+name+" "+kit.OneOf(origin, "skillArgs", "commandArgs").Text()))
 	}
 	if !r.opensTurn && r.Standing > 0 && r.Held() == "" {
 		prompt.Via = history.Queued
@@ -191,18 +200,14 @@ func (r *reader) userCommand(said string, origin jsonl.Value) {
 func (r *reader) turnEnded(record jsonl.Value) {
 	code := record.Get("error", "code").Ends(maxName)
 	message := record.Get("error", "message").Ends(maxMessage)
-	switch reason := record.Get("reason"); {
+	switch {
 	case record.Get("stopReason").Is("prompt_only"): // a notice was filed, and the model was not asked
-	case reason.Is("completed"):
-		r.Hold(schemas.CauseNone, "")
-	case reason.Is("cancelled"):
-		r.Hold(schemas.CauseUserInterrupt, "")
 	case code == "context.overflow":
 		r.Hold(schemas.CauseContextOverflow, message)
 	case strings.HasPrefix(code, "provider."), strings.HasPrefix(code, "auth."):
 		r.HoldError(record.Get("error", "details", "statusCode").Int(), message)
 	default:
-		r.Hold(schemas.CauseUnknown, cmp.Or(message, reason.Ends(maxName)))
+		r.HoldReason(record.Get("reason").Ends(maxName), message)
 	}
 }
 

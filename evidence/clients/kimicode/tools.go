@@ -34,30 +34,6 @@ type approval struct {
 	feedback string
 }
 
-// toolRecord reads a record about a call's permission or its background work, and reports whether it was one.
-func (r *reader) toolRecord(record jsonl.Value) bool {
-	switch string(record.Get("type").Word()) {
-	case "interaction.request":
-		r.request(record.Get("toolCallId").Text(), record.Get("request"))
-	case "interaction.resolved":
-		if r.Held() == schemas.CauseAwaitingUser {
-			r.GoOn()
-		}
-	case "permission.record_approval_result":
-		answer := record.Get("result")
-		r.approvals[record.Get("toolCallId").Text()] = approval{answer.Get("decision").Is("approved"), answer.Get("feedback").Ends(history.MaxOutput)}
-	case "subagent.spawned":
-		r.Children.Add(kit.Child{ID: record.Get("subagentId").Text(), Call: record.Get("parentToolCallId").Text(), Task: record.Get("description").Ends(maxMessage)})
-	case "task.started":
-		r.taskStarted(record.Get("info"))
-	case "task.terminated":
-		r.taskEnded(record.Get("info"))
-	default:
-		return false
-	}
-	return true
-}
-
 // request notes that the client waits for permission. The call itself is recorded only after the answer.
 func (r *reader) request(id string, request jsonl.Value) {
 	switch name := request.Get("toolName"); {
@@ -163,11 +139,7 @@ func reportIn(printed string) string {
 
 func answersIn(printed string) string {
 	given, _ := jsonl.Parse([]byte(printed))
-	var answers kit.Answers
-	for question, answer := range given.Get("answers").Fields() {
-		answers.Add(question, answer.Text())
-	}
-	return answers.String()
+	return kit.AnswersIn(given.Get("answers"), jsonl.Value{})
 }
 
 func (r *reader) taskStarted(task jsonl.Value) {
@@ -184,16 +156,12 @@ func (r *reader) taskEnded(task jsonl.Value) {
 	if !r.Knows(id) {
 		return
 	}
-	result := kit.WithStatus(history.CutOff)
-	switch status := task.Get("status"); {
-	case status.Is("completed"):
-		result = kit.WithExit(0)
-	case status.Is("failed") && task.Get("exitCode").Int() >= 0:
-		result = kit.WithExit(max(task.Get("exitCode").Int(), 1))
+	end := kit.TaskEnd{Task: id, Status: task.Get("status").Text(), Code: kit.Scalar(task.Get("exitCode")), Output: r.outputOf(id)}
+	if task.Get("exitCode").Int() < 0 { // a signal
+		end.Status = "killed"
 	}
-	printed := r.outputOf(id)
-	r.LateResult(id, kit.Printing(result, printed))
+	r.EndTask(end)
 	if task.Get("kind").Is("question") {
-		r.Answer(answersIn(printed))
+		r.Answer(answersIn(end.Output))
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"hash/maphash"
 	"slices"
 	"strconv"
-	"strings"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -98,9 +97,12 @@ func (s *Stream) takeAt(at int) (call OpenCall, isOpen bool) {
 	return call, true
 }
 
-// Result answers a call that was taken. A Planner's list counts once it has
-// succeeded, and what a Guessed question printed is the user's answer.
+// Result answers a call that was taken, if it was open. A Planner's list counts once
+// it has succeeded, and what a Guessed question printed is the user's answer.
 func (s *Stream) Result(call OpenCall, result history.Event) {
+	if call.ID == "" {
+		return
+	}
 	s.isCalling = false
 	if s.ending.cause == schemas.CauseNone {
 		s.GoOn() // some providers say that a reply is the last, although it makes calls
@@ -138,65 +140,15 @@ func (s *Stream) CloseCalls(status history.Status) {
 	s.Open = s.Open[:0]
 }
 
-// job is a subagent or a command that may go on after its call has returned.
-type job struct {
-	call     string
-	hasEnded bool
-	report   uint64 // a hash of the last one
-}
-
 var seed = maphash.MakeSeed()
 
 // Key is a hash by which a reader can remember a record's id in little memory.
 func Key(id jsonl.Value) uint64 { return maphash.Bytes(seed, id.Word()) }
 
-// maxAliases bounds the names that are kept; beyond it the earlier ones are forgotten.
-const maxAliases = 4096
-
-// Alias notes the names by which later records may refer to the work that
-// a call started. The call's id is one of them. Call does that for a subagent.
-func (s *Stream) Alias(call string, names ...string) {
-	if s.jobs == nil || len(s.jobs) > maxAliases {
-		s.jobs = map[string]*job{}
+// Remember adds to a map, which may be nil. One that has grown to most entries is emptied first.
+func Remember[K comparable, V any](memory *map[K]V, key K, value V, most int) {
+	if *memory == nil || len(*memory) >= most {
+		*memory = map[K]V{}
 	}
-	if s.jobs[call] == nil {
-		s.jobs[call] = &job{call: call}
-	}
-	for _, name := range names {
-		if name != "" {
-			s.jobs[name] = s.jobs[call]
-		}
-	}
-}
-
-// Detach answers a call whose work goes on under these names. output is the file that it writes to, or "".
-func (s *Stream) Detach(call OpenCall, output string, names ...string) {
-	s.Alias(call.ID, names...)
-	s.Result(call, history.Event{Status: history.Background, Path: output})
-}
-
-// Knows reports whether a name is an Alias.
-func (s *Stream) Knows(name string) bool { return s.jobs[name] != nil }
-
-// IsSubagent reports whether a name is an Alias of a call that started a subagent.
-func (s *Stream) IsSubagent(name string) bool {
-	return s.Knows(name) && s.Children.IndexOfCall(s.jobs[name].call) >= 0
-}
-
-// LateResult sends a further Result for the call that has this Alias, if any has.
-// Clients pass one report on in several ways, so nothing is sent if it says nothing new.
-func (s *Stream) LateResult(name string, result history.Event) {
-	known := s.jobs[name]
-	if known == nil {
-		return
-	}
-	report := strings.TrimSpace(result.Printed())
-	sum := maphash.String(seed, report)
-	if known.hasEnded && (report == "" || sum == known.report) {
-		return
-	}
-	known.hasEnded = known.hasEnded || result.Status != history.Background
-	known.report = sum
-	s.isCalling = false
-	s.sendResult(known.call, Printing(result, report))
+	(*memory)[key] = value
 }

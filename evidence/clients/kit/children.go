@@ -116,11 +116,12 @@ func (t *Thread) Subagents(ctx context.Context) iter.Seq[Child] {
 	}
 }
 
-// Conversations yields the thread's own stream and then those of its Subagents, each with its transcript.
-func (t *Thread) Conversations(ctx context.Context) iter.Seq2[Stream, string] {
-	return func(yield func(Stream, string) bool) {
-		if yield(t.Stream(""), t.Session.Path) {
-			t.Subagents(ctx)(func(child Child) bool { return yield(t.ChildStream(child), child.Path) })
+// Each returns a Logs.Translate that reads the thread's own transcript and then those of its Subagents.
+func Each(read func(ctx context.Context, stream Stream, path string)) func(context.Context, *Thread) {
+	return func(ctx context.Context, thread *Thread) {
+		read(ctx, thread.Stream(""), thread.Session.Path)
+		for child := range thread.Subagents(ctx) {
+			read(ctx, thread.ChildStream(child), child.Path)
 		}
 	}
 }

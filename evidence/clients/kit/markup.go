@@ -50,7 +50,7 @@ func isNameChar(char rune) bool {
 // Attribute returns the value of name="value" in the opening tag, or "".
 func (b Block) Attribute(name string) string { return Between(b.attributes, " "+name+`="`, `"`) }
 
-var entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&amp;", "&")
+var entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'", "&#39;", "'", "&amp;", "&")
 
 // Unescaped undoes the escaping that some releases apply to a block's content.
 // Text with a bare < was not escaped, and stays as it is.
@@ -71,4 +71,14 @@ func WithoutLines(text string, openings []string) string {
 		}
 	}
 	return strings.TrimSpace(kept.String())
+}
+
+// WithoutFirstLines takes off the lines that stand first and begin with these openings, in their order.
+func WithoutFirstLines(text string, openings ...string) string {
+	for _, opening := range openings {
+		if strings.HasPrefix(text, opening) {
+			_, text, _ = strings.Cut(text, "\n")
+		}
+	}
+	return text
 }

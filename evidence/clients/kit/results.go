@@ -1,6 +1,9 @@
 package kit
 
 import (
+	"cmp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/history"
@@ -24,13 +27,49 @@ func WithStatus(status history.Status) history.Event {
 	return history.Event{Kind: history.Result, Status: status}
 }
 
-// WithSignal returns a Result for a command that a signal such as "SIGTERM" or "15" ended. A crash is a failure.
-func WithSignal(signal string) history.Event {
+// WithCode returns a Result for an exit code that is recorded as text. If that is no number, the status is otherwise.
+func WithCode(code string, otherwise history.Status) history.Event {
+	if exit, err := strconv.Atoi(strings.TrimSpace(code)); err == nil {
+		return WithExit(exit)
+	}
+	return WithStatus(otherwise)
+}
+
+// WithSignal is WithCode for a command that a signal such as "SIGTERM" or "15" may have ended. A crash is a failure.
+func WithSignal(signal, code string, otherwise history.Status) history.Event {
 	switch signal {
+	case "", "0", "null", "(none)":
+		return WithCode(code, otherwise)
 	case "SIGHUP", "SIGINT", "SIGKILL", "SIGTERM", "1", "2", "9", "15":
 		return WithStatus(history.CutOff)
 	}
 	return WithStatus(history.Failed)
+}
+
+// CutLabels takes apart what Gemini CLI and its forks tell a model of a command:
+// "Command: …\nDirectory: …\nOutput: …\nError: (none)\nExit Code: 1\nSignal: (none)\nProcess Group PGID: 7". Any line may be missing.
+func CutLabels(told string) (output, signal, code string) {
+	told, _, _ = CutLast(told, "\nProcess Group PGID: ")
+	cutLastLine := func(label string) string {
+		at := strings.LastIndexByte(told, '\n')
+		value, isLabelled := strings.CutPrefix(told[at+1:], label)
+		if !isLabelled {
+			return ""
+		}
+		told = told[:max(at, 0)]
+		return value
+	}
+	cutLastLine("Background PIDs: ")
+	signal = cutLastLine("Signal: ")
+	code = cutLastLine("Exit Code: ")
+	_, afterCommand, _ := strings.Cut(told, "\nDirectory: ") // the command may have such lines too
+	if _, after, isLabelled := strings.Cut(cmp.Or(afterCommand, told), "\nOutput: "); isLabelled && strings.HasPrefix(told, "Command: ") {
+		told = after
+	}
+	if output = strings.TrimSuffix(strings.TrimPrefix(told, "Output: "), "\nError: (none)"); output == "(empty)" {
+		output = ""
+	}
+	return output, signal, code
 }
 
 // WithText returns a Result with a status and what the call printed.
@@ -86,6 +125,14 @@ func (o Openings) StatusOf(text string) (status history.Status, found bool) {
 	return status, false
 }
 
+// Result returns a Result that printed text, with the status of its opening or else otherwise.
+func (o Openings) Result(text string, otherwise history.Status) history.Event {
+	if status, isStock := o.StatusOf(text); isStock {
+		return WithText(status, text)
+	}
+	return WithText(otherwise, text)
+}
+
 // Answers words what the user chose, each choice after its question: "Both"
 // says nothing alone. Pass its String to Stream.Answer.
 type Answers struct{ lines []string }
@@ -121,4 +168,33 @@ func QuotedAnswers(printed string) string {
 		}
 	}
 	return answers.String()
+}
+
+// AnswersIn words a client's record of answers: an object by question, or a list of objects that name theirs.
+// A question goes by its text, or by its id or position among questions.
+func AnswersIn(given, questions jsonl.Value) string {
+	asked := map[string]string{}
+	for position, question := range slices.Collect(questions.Items()) {
+		asked[cmp.Or(question.Get("id").Text(), strconv.Itoa(position))] = history.SubjectOf(question, "question", "prompt")
+	}
+	var answers Answers
+	for key, answer := range given.Fields() {
+		answers.Add(cmp.Or(asked[key], key), Choices(answer))
+	}
+	for answer := range given.Items() {
+		answers.Add(cmp.Or(answer.Get("question").Text(), asked[answer.Get("id").Text()]), Choices(answer))
+	}
+	return answers.String()
+}
+
+// Choices words one answer, which is a string, a list of strings, or an object with either.
+func Choices(answer jsonl.Value) string {
+	if answer.IsObject() {
+		answer = OneOf(answer, "label", "answer", "answers", "value")
+	}
+	var choices []string
+	for choice := range answer.Items() {
+		choices = append(choices, strings.TrimPrefix(choice.Text(), "user_note: "))
+	}
+	return cmp.Or(answer.Text(), strings.Join(choices, "; "))
 }

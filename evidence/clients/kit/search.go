@@ -56,9 +56,9 @@ func (s *Search) Enter(root, subfolder string) bool {
 // Context is that of the search, for a reader that asks an index.
 func (s *Search) Context() context.Context { return s.ctx }
 
-// Named keeps the files whose names could hold the id that is sought.
+// Named keeps the files whose paths could hold the id that is sought.
 func (s *Search) Named(paths []string) []string {
-	return slices.DeleteFunc(paths, func(file string) bool { return !strings.Contains(filepath.Base(file), s.Scope.IDPrefix) })
+	return slices.DeleteFunc(paths, func(file string) bool { return !strings.Contains(file, s.Scope.IDPrefix) })
 }
 
 // Glob returns what matches a pattern with slashes under a folder, in order. "**" stands for up

@@ -29,6 +29,7 @@ type Stream struct {
 	isCalling bool // the last thing that the agent did was to start a call
 	unnamed   int  // how many calls had no id
 	jobs      map[string]*job
+	draft     history.Draft
 }
 
 // Send gives an event the stream's time and child, and emits it.
@@ -123,6 +124,20 @@ func (s *Stream) Propose(plan string) {
 	if plan != "" {
 		s.Send(history.Event{Kind: history.Proposal, Text: text.Ends(plan, history.MaxOutput)})
 	}
+}
+
+// Revise follows edits to a plan-mode file. It sends the plan and returns it, if its text is known.
+func (s *Stream) Revise(edits ...history.Edit) (plan string) {
+	var latest history.Event
+	for _, edit := range edits {
+		if proposal, isKnown := s.draft.Apply(edit); isKnown {
+			latest = proposal
+		}
+	}
+	if latest.Text != "" {
+		s.Send(latest)
+	}
+	return latest.Text
 }
 
 // Snapshot sends the copies that a client keeps of files apart from any call.

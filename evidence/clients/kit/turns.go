@@ -1,11 +1,14 @@
 package kit
 
 import (
+	"cmp"
+	"net/http"
 	"strconv"
 	"strings"
 	"time"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -45,6 +48,15 @@ func (s *Stream) Prompt(prompt history.Event) bool {
 	return true
 }
 
+// AsTyped puts what the user typed, if that is recorded apart, in place of what it stood for.
+func AsTyped(prompt history.Event, typed string) history.Event {
+	if typed != "" && typed != prompt.Text {
+		prompt.Body = prompt.Text
+		prompt.Text = typed
+	}
+	return prompt
+}
+
 // Reply is Say for a text that ends the turn unless more follows.
 func (s *Stream) Reply(text string) bool {
 	if !s.Say(text) {
@@ -64,8 +76,59 @@ func (s *Stream) Hold(cause schemas.Cause, text string) {
 	s.marksEnds = s.marksEnds || cause == schemas.CauseNone
 }
 
-// HoldError is Hold for a failed model request. status is its HTTP status, or 0.
-func (s *Stream) HoldError(status int, text string) { s.Hold(history.CauseOfError(status, text), text) }
+// HoldReason is Hold for the words by which clients commonly say why a turn ended. failure is the error's text, if any.
+func (s *Stream) HoldReason(reason, failure string) {
+	switch reason {
+	case "completed", "end_turn", "stop":
+		s.Hold(schemas.CauseNone, "")
+	case "cancelled", "aborted":
+		s.Hold(schemas.CauseUserInterrupt, "")
+	case "rate_limit", "rate_limited":
+		s.HoldError(http.StatusTooManyRequests, failure)
+	case "error":
+		s.HoldError(0, failure)
+	default:
+		s.Hold(schemas.CauseUnknown, cmp.Or(failure, reason))
+	}
+}
+
+// HoldError is Hold for a failed model request. status is its HTTP status, or 0 to go by the text.
+func (s *Stream) HoldError(status int, text string) {
+	s.Hold(history.CauseOfError(cmp.Or(status, StatusIn(text)), text), text)
+	if s.Held() == schemas.CauseUsageLimit {
+		s.ResetsAt(resetIn(text, s.At))
+	}
+}
+
+var (
+	statusWords = text.Regexp(`(?:^|^Error: |^BYOK Error: |\(status )([45]\d\d)\b`)
+	resetDelay  = text.Regexp(`(?:Resets in |Try again in ~)((?:\d{1,6}[hms])+\b|\d{1,6} m)`)
+	resetTime   = text.Regexp(`resets? at (\d{4}-)?(\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?: UTC|Z)(?:[^+\-]|$)`)
+)
+
+// StatusIn returns the HTTP status in an error such as "429: …", "Error: 402 …" or "… (status 500)", or 0.
+func StatusIn(failure string) int { return NumberIn(failure, statusWords()) }
+
+// resetIn reads "Resets in 2h5m", "Try again in ~40 min" and "will reset at 12-28 09:00:00 UTC".
+// Without a year, that is the first such time after the error.
+func resetIn(failure string, failedAt time.Time) time.Time {
+	const clockSlack = 24 * time.Hour
+	if match := resetDelay().FindStringSubmatch(failure); match != nil {
+		delay, _ := time.ParseDuration(strings.ReplaceAll(match[1], " ", ""))
+		return failedAt.Add(delay)
+	}
+	match := resetTime().FindStringSubmatch(failure)
+	if match == nil {
+		return time.Time{}
+	}
+	for _, year := range []string{match[1], failedAt.Format("2006-"), failedAt.AddDate(1, 0, 0).Format("2006-")} {
+		at, err := time.Parse(time.DateTime, year+match[2]+" "+match[3])
+		if err == nil && (match[1] != "" || at.After(failedAt.Add(-clockSlack))) {
+			return at
+		}
+	}
+	return time.Time{}
+}
 
 // ResetsAt adds to what is held the time at which a usage limit is lifted.
 func (s *Stream) ResetsAt(at time.Time) { s.ending.resetsAt = at }

@@ -23,7 +23,7 @@ func New(home history.Home) history.Source {
 	s := source{home: home}
 	s.Logs = &kit.Logs{
 		Name: "pi", Program: "pi", Resume: "pi --session ", Caller: home.Var("PI_SESSION_ID"),
-		List: s.list, Start: start, End: end, Translate: s.translate,
+		List: s.list, Start: start, End: end, Translate: kit.Each(s.read),
 		Children: children, Siblings: "*.jsonl",
 	}
 	return s

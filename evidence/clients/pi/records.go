@@ -9,7 +9,6 @@ import (
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -26,22 +25,18 @@ type reader struct {
 	resultAt    time.Time // the time of the last message, if that is a tool's result
 }
 
-func (s source) translate(ctx context.Context, thread *kit.Thread) {
-	for stream, path := range thread.Conversations(ctx) {
-		r := reader{Stream: stream, home: s.home}
-		r.read(ctx, path)
-	}
-}
-
-func (r *reader) read(ctx context.Context, path string) {
-	var branches tree
+func (s source) read(ctx context.Context, stream kit.Stream, path string) {
+	r := reader{Stream: stream, home: s.home}
+	var abandoned map[int]int
+	resumesAt := 0
 	if r.Child == "" {
 		r.Place(r.Session.Dir, history.GitPlace{})
-		branches = readTree(ctx, r.Thread)
+		abandoned = abandonedIn(ctx, r.Thread)
 	}
 	r.Scan(ctx, path, func(entry jsonl.Value) {
 		// An abandoned branch's prompts are withdrawn where the conversation goes on without them.
-		r.isAbandoned = branches.isAbandoned(r.position)
+		resumesAt = max(resumesAt, abandoned[r.position])
+		r.isAbandoned = r.position < resumesAt
 		if !r.isAbandoned && r.withdrawn != "" {
 			r.Rewind(r.withdrawn)
 			r.withdrawn = ""
@@ -159,8 +154,8 @@ func (r *reader) userCommand(message jsonl.Value) {
 	if message.Get("excludeFromContext").Bool() {
 		return
 	}
-	result := kit.WithExit(message.Get("exitCode").Int())
-	if message.Get("cancelled").Bool() || !message.Get("exitCode").Exists() {
+	result := kit.WithCode(kit.Scalar(message.Get("exitCode")), history.CutOff)
+	if message.Get("cancelled").Bool() {
 		result = kit.WithStatus(history.CutOff)
 	}
 	result.Output = kit.OutputOf(message.Get("output"))
@@ -186,26 +181,11 @@ func (r *reader) reply(message jsonl.Value) {
 	}
 	r.Usage(kit.Sum(message.Get("usage"), "input", "cacheRead", "cacheWrite"), 0)
 	switch string(stop.Word()) {
-	case "stop":
-		r.Hold(schemas.CauseNone, "")
-	case "aborted":
-		r.Hold(schemas.CauseUserInterrupt, "")
+	case "stop", "aborted", "error":
+		r.HoldReason(stop.Text(), message.Get("errorMessage").Ends(maxError))
 	case "length":
 		r.Hold(schemas.CauseAPIError, "the reply was cut off at the model's output limit")
-	case "error":
-		failure := message.Get("errorMessage").Ends(maxError)
-		r.HoldError(kit.NumberIn(failure, leadingStatus()), failure)
-		if minutes := kit.NumberIn(failure, minutesToWait()); minutes > 0 {
-			r.ResetsAt(r.At.Add(time.Duration(minutes) * time.Minute))
-		}
 	}
 }
 
 const maxError = 4096
-
-var (
-	// leadingStatus matches `429: {"message": ...}` and "402 Payment required".
-	leadingStatus = text.Regexp(`^([45]\d\d)\b`)
-	// minutesToWait matches how pi words a ChatGPT plan's limit.
-	minutesToWait = text.Regexp(`Try again in ~(\d{1,6}) min`)
-)

@@ -1,7 +1,6 @@
 package pi
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -101,26 +100,28 @@ func (r *reader) result(message jsonl.Value) {
 		return
 	}
 	r.nestedCalls(call.ID, message)
-	if message.Get("isError").Bool() {
-		r.Result(call, errorResult(call.Tool, history.TextOf(message.Get("content"))))
-		return
-	}
 	details := message.Get("details")
-	answers, hasAnswers := answersIn(details)
 	result := history.Event{Output: kit.OutputOf(message.Get("content"))}
 	switch {
-	case call.Tool == history.Question && hasAnswers:
-		call.Guessed = false // its details say more exactly than its text what the user chose
-	case call.Tool == history.Delegate && details.Get("asyncId").Exists():
-		result = kit.WithStatus(history.Background)
-		r.waiting = append(r.waiting, call.ID)
-	}
-	r.Result(call, result)
-	switch {
+	case message.Get("isError").Bool():
+		r.Result(call, errorResult(call.Tool, result.Printed()))
 	case call.Tool == history.Question:
+		answers := kit.JoinLines(
+			kit.AnswerTo(details.Get("question").Text(), details.Get("answer").Text()),
+			kit.AnswersIn(details.Get("answers"), details.Get("questions")),
+		)
+		// The details say more exactly than the text what the user chose, or that they cancelled.
+		call.Guessed = call.Guessed && answers == "" && !details.Get("answer").IsNull() && !details.Get("cancelled").Bool()
+		r.Result(call, result)
 		r.Answer(answers)
-	case call.Name == "todo" && details.Get("todos").Exists():
-		r.Plan(stepsOf(details.Get("todos"), "done"))
+	case call.Tool == history.Delegate && details.Get("asyncId").Exists():
+		r.Detach(call, "")
+		r.waiting = append(r.waiting, call.ID)
+	default:
+		r.Result(call, result)
+		if call.Name == "todo" && details.Get("todos").Exists() {
+			r.Plan(stepsOf(details.Get("todos"), "done"))
+		}
 	}
 }
 
@@ -136,8 +137,7 @@ var lastLines = kit.Openings{
 func errorResult(tool history.Tool, printed string) history.Event {
 	lastLine := printed[strings.LastIndexByte(printed, '\n')+1:]
 	if code, hasExited := strings.CutPrefix(lastLine, "Command exited with code "); hasExited {
-		exit, _ := strconv.Atoi(code)
-		return kit.Printing(kit.WithExit(cmp.Or(exit, 1)), strings.TrimSpace(strings.TrimSuffix(printed, lastLine)))
+		return kit.Printing(kit.WithCode(code, history.Failed), strings.TrimSpace(strings.TrimSuffix(printed, lastLine)))
 	}
 	if status, wasStopped := lastLines.StatusOf(lastLine); wasStopped {
 		return kit.WithText(status, printed)
@@ -235,19 +235,4 @@ func stepsOf(todos jsonl.Value, doneKey string) []history.Step {
 		}
 	}
 	return steps
-}
-
-// answersIn reads the details of a question's result. They are recorded, but empty, if the user cancelled it.
-func answersIn(details jsonl.Value) (answered string, areRecorded bool) {
-	prompts := map[string]string{}
-	for question := range details.Get("questions").Items() {
-		prompts[question.Get("id").Text()] = history.SubjectOf(question, "prompt", "question")
-	}
-	var answers kit.Answers
-	answers.Add(details.Get("question").Text(), details.Get("answer").Text())
-	for answer := range details.Get("answers").Items() {
-		question := cmp.Or(answer.Get("question").Text(), prompts[answer.Get("id").Text()])
-		answers.Add(question, cmp.Or(history.SubjectOf(answer, "label", "answer", "value"), answer.Text()))
-	}
-	return answers.String(), answers.String() != "" || details.Get("answer").IsNull() || details.Get("cancelled").Bool()
 }

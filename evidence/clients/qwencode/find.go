@@ -22,7 +22,7 @@ func New(home history.Home) history.Source {
 	s := source{home, kit.Root(home, "QWEN_HOME", ".qwen", "projects/*/chats")}
 	return &kit.Logs{
 		Name: "qwen-code", Program: "qwen", Resume: "qwen --resume ", Caller: home.Var("QWEN_CODE_SESSION_ID"),
-		List: s.list, Start: start, End: end, Title: titleOf, Translate: translate,
+		List: s.list, Start: start, End: end, Title: titleOf, Translate: kit.Each(read),
 		Children: children, Child: child, PidFiles: s.pidFiles,
 	}
 }

@@ -1,14 +1,13 @@
 package qwencode
 
 import (
+	"cmp"
 	"context"
 	"strings"
-	"time"
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -22,34 +21,22 @@ type reader struct {
 	lastSummary string
 }
 
-// translate goes by the file's order, not by parentUuid, which can name a record that was never written.
-func translate(ctx context.Context, thread *kit.Thread) {
+// read goes by the file's order, not by parentUuid, which can name a record that was never written.
+func read(ctx context.Context, stream kit.Stream, path string) {
 	const maxRemembered = 200_000 // records; a rewind to one that was forgotten is reported
-	own := reader{Stream: thread.Stream(""), standingAt: map[uint64]int{}}
-	thread.Scan(ctx, thread.Session.Path, func(record jsonl.Value) {
-		thread.Base(record.Get("forkedFrom", "sessionId").Text())
-		own.record(record)
-		if len(own.standingAt) == maxRemembered {
-			clear(own.standingAt)
-		}
-		own.standingAt[kit.Key(record.Get("uuid"))] = own.Standing
+	r := reader{Stream: stream}
+	r.Scan(ctx, path, func(record jsonl.Value) {
+		r.Base(record.Get("forkedFrom", "sessionId").Text())
+		r.record(record)
+		kit.Remember(&r.standingAt, kit.Key(record.Get("uuid")), r.Standing, maxRemembered)
 	})
-	own.Finish()
-	for child := range thread.Subagents(ctx) {
-		r := reader{Stream: thread.ChildStream(child)}
-		thread.Scan(ctx, child.Path, r.record)
-		switch kit.ReadBeside(child.Path, ".meta.json").Get("status").Text() {
-		case "running": // also after a kill; a child's text and its calls are separate records, so text proves no ending
-			r.GoOn()
-		case "completed":
-			r.Hold(schemas.CauseNone, "")
-		case "cancelled":
-			r.Hold(schemas.CauseUserInterrupt, "")
-		case "failed":
-			r.Hold(schemas.CauseUnknown, "the subagent failed")
-		}
-		r.Finish()
+	switch status := kit.ReadBeside(path, ".meta.json").Get("status").Text(); status { // only a child has one
+	case "running": // also after a kill; a child's text and its calls are separate records, so text proves no ending
+		r.GoOn()
+	case "completed", "cancelled", "failed":
+		r.HoldReason(status, "the subagent failed")
 	}
+	r.Finish()
 }
 
 func (r *reader) record(record jsonl.Value) {
@@ -63,7 +50,7 @@ func (r *reader) record(record jsonl.Value) {
 	case "tool_result":
 		for part := range record.Get("message", "parts").Items() {
 			if function := part.Get("functionResponse"); function.Exists() {
-				r.result(function, answer{response: function.Get("response"), note: record.Get("toolCallResult")})
+				r.result(function, record.Get("toolCallResult"))
 			}
 		}
 	case "system":
@@ -162,17 +149,11 @@ func (r *reader) promptOf(record jsonl.Value, command string) history.Event {
 		}
 	}
 	prompt := history.Event{Text: kit.JoinLines(words...), Body: kit.JoinLines(preambles...), Images: kit.ImagesIn(parts)}
-	switch shown := strings.TrimSpace(record.Get("systemPayload", "displayText").Ends(history.MaxOutput)); {
-	case command != "":
-		prompt.Body = prompt.Text
-		prompt.Text = command
-	case !strings.HasSuffix(prompt.Text, shown):
-		prompt.Body = prompt.Text
-		prompt.Text = shown
-	case shown != "":
+	shown := strings.TrimSpace(record.Get("systemPayload", "displayText").Ends(history.MaxOutput))
+	if command == "" && shown != "" && strings.HasSuffix(prompt.Text, shown) {
 		prompt.Text = shown // without what the client put before it
 	}
-	return prompt
+	return kit.AsTyped(prompt, cmp.Or(command, shown))
 }
 
 // slashCommand notes a command that stands for a prompt. Its expansion follows as an ordinary user record.
@@ -237,29 +218,7 @@ func (r *reader) telemetry(event jsonl.Value) {
 	if id := event.Get("prompt_id").Text(); event.Get("subagent_name").Exists() || id != "" && !strings.Contains(id, "########") {
 		return
 	}
-	failure := event.Get("error_message").Ends(maxError)
-	r.HoldError(event.Get("status_code").Int(), failure)
-	if r.Held() == schemas.CauseUsageLimit {
-		r.ResetsAt(resetIn(failure, r.At))
-	}
-}
-
-var resetTime = text.Regexp(`resets? at (\d{4}-)?(\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?: UTC|Z)(?:[^+\-]|$)`)
-
-// resetIn reads "will reset at 12-28 09:00:00 UTC". Without a year, that is the first such time after the error.
-func resetIn(failure string, failedAt time.Time) time.Time {
-	const clockSlack = 24 * time.Hour
-	match := resetTime().FindStringSubmatch(failure)
-	if match == nil {
-		return time.Time{}
-	}
-	for _, year := range []string{match[1], failedAt.Format("2006-"), failedAt.AddDate(1, 0, 0).Format("2006-")} {
-		at, err := time.Parse(time.DateTime, year+match[2]+" "+match[3])
-		if err == nil && (match[1] != "" || at.After(failedAt.Add(-clockSlack))) {
-			return at
-		}
-	}
-	return time.Time{}
+	r.HoldError(event.Get("status_code").Int(), event.Get("error_message").Ends(maxError))
 }
 
 // turnResult reads the ending that the client records when it runs as a server.
