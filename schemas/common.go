@@ -48,6 +48,12 @@ type Common struct {
 	MaxTokens int    `json:"max_tokens,omitempty" jsonschema:"minimum=800"`
 }
 
+// Arguments are any tool's.
+type Arguments interface{ Shared() Common }
+
+// Shared implements Arguments.
+func (c Common) Shared() Common { return c }
+
 // Status says whether a result has content.
 type Status string
 

@@ -2,18 +2,17 @@ package schemas
 
 // ReadEvidenceArgs are the arguments of read_evidence.
 type ReadEvidenceArgs struct {
-	SessionID  string `json:"session_id,omitempty"`
-	Transcript string `json:"transcript,omitempty" jsonschema_description:"If recover_session was given one"`
-	Ref        string `json:"ref,omitempty" jsonschema_description:"A fact's ref"`
-	Query      string `json:"query,omitempty" jsonschema_description:"Text to find in the thread"`
-	Field      string `json:"field,omitempty" jsonschema_description:"A name from truncated, such as past.files"`
-	// Kinds is a pointer so that the struct stays comparable.
-	Kinds   *[]FragmentKind `json:"kinds,omitempty" jsonschema_description:"Keep only these"`
-	Last    int             `json:"last,omitempty" jsonschema_description:"Keep only the last so many"`
-	Path    string          `json:"path,omitempty" jsonschema_description:"A workspace document instead of a thread"`
-	Heading string          `json:"heading,omitempty"`
-	Lines   string          `json:"lines,omitempty" jsonschema_description:"Such as 10-40"`
-	Cursor  int             `json:"cursor,omitempty" jsonschema_description:"The last page's next_cursor"`
+	SessionID  string         `json:"session_id,omitempty"`
+	Transcript string         `json:"transcript,omitempty" jsonschema_description:"If recover_session was given one"`
+	Ref        string         `json:"ref,omitempty" jsonschema_description:"A fact's ref"`
+	Query      string         `json:"query,omitempty" jsonschema_description:"Text to find in the thread"`
+	Field      string         `json:"field,omitempty" jsonschema_description:"A name from truncated, such as past.files"`
+	Kinds      []FragmentKind `json:"kinds,omitempty" jsonschema_description:"Keep only these"`
+	Last       int            `json:"last,omitempty" jsonschema_description:"Keep only the last so many"`
+	Path       string         `json:"path,omitempty" jsonschema_description:"A workspace document instead of a thread"`
+	Heading    string         `json:"heading,omitempty"`
+	Lines      string         `json:"lines,omitempty" jsonschema_description:"Such as 10-40"`
+	Cursor     int            `json:"cursor,omitempty" jsonschema_description:"The last page's next_cursor"`
 	Common
 }
 

@@ -5,14 +5,17 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/recovery"
 	"mcp-recover/schemas"
 )
 
@@ -50,13 +53,6 @@ func normalise(raw json.RawMessage) json.RawMessage {
 	}
 	normal, _ := json.Marshal(members) // they have just been read as JSON
 	return normal
-}
-
-// commonArguments picks the arguments of every tool out of a call's, which decodeArguments has accepted.
-func commonArguments(raw json.RawMessage) schemas.Common {
-	var common schemas.Common
-	_ = json.Unmarshal(raw, &common)
-	return common
 }
 
 func typeInWords(wanted reflect.Type) string {
@@ -134,4 +130,53 @@ func checkSessionName(name string) error {
 		return fmt.Errorf("session_id: %.60q is neither an id nor a title of at most %d characters", name, maxTitle)
 	}
 	return nil
+}
+
+// anchors checks the arguments that say which thread is meant.
+func (c *call) anchors(args schemas.RecoverArgs) (anchors recovery.Anchors, err error) {
+	anchors = recovery.Anchors{SessionID: args.SessionID, Client: args.Client, Query: strings.TrimSpace(args.Query)}
+	if err := checkSessionName(args.SessionID); err != nil {
+		return anchors, err
+	}
+	if length := utf8.RuneCountInString(args.Query); length > 1000 {
+		return anchors, fmt.Errorf("query: at most 1,000 characters, got %d", length)
+	}
+	if args.Transcript != "" {
+		anchors.Transcript = c.Env.Absolute(args.Transcript)
+		if info, err := os.Stat(anchors.Transcript); err != nil || !info.Mode().IsRegular() {
+			return anchors, fmt.Errorf("transcript: %.300s is not a file", args.Transcript)
+		}
+	}
+	anchors.Since, err = parseSince(args.Since, c.Env.Now())
+	return anchors, err
+}
+
+var timeUnits = map[string]time.Duration{
+	"m": time.Minute, "min": time.Minute, "minute": time.Minute, "h": time.Hour, "hour": time.Hour,
+	"d": 24 * time.Hour, "day": 24 * time.Hour, "w": 7 * 24 * time.Hour, "week": 7 * 24 * time.Hour,
+}
+
+func parseSince(text string, now time.Time) (time.Time, error) {
+	text = strings.TrimSpace(text)
+	midnight := time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location())
+	switch strings.ToLower(text) {
+	case "":
+		return time.Time{}, nil
+	case "today":
+		return midnight, nil
+	case "yesterday":
+		return midnight.AddDate(0, 0, -1), nil
+	}
+	for _, layout := range []string{time.RFC3339, time.DateOnly, time.DateTime, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04"} {
+		if at, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return at, nil
+		}
+	}
+	span := strings.TrimSuffix(strings.ToLower(text), " ago")
+	unit := strings.TrimLeft(span, "0123456789")
+	count, err := strconv.ParseUint(strings.TrimSuffix(span, unit), 10, 13)
+	if length, known := timeUnits[strings.TrimSuffix(strings.TrimSpace(unit), "s")]; known && err == nil {
+		return now.Add(-time.Duration(count) * length), nil
+	}
+	return time.Time{}, fmt.Errorf("since: %.60q is not a span (30m, 2h, 3d, 1w), today, yesterday, a date (2026-01-31) or an RFC 3339 time", text)
 }

@@ -1,8 +1,10 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,40 +31,33 @@ const (
 type mcpClient struct {
 	clients.Client        // empty for an unknown client
 	name           string // what it calls itself, in lower case
+	offersRoots    bool
+	// isModern is true from the revision of 2026-07-28 on, in which the server may send it no request.
+	isModern bool
 }
 
+// callingClient goes by what the client says of itself: a modern one with each request, an older one in the handshake.
 func callingClient(ctx context.Context) mcpClient {
-	info, _ := clientDeclaration(ctx)
-	return recogniseClient(info.Name)
-}
-
-// clientDeclaration returns what the client says of itself: with each request
-// since the revision of 2026-07-28, and in the handshake before that.
-func clientDeclaration(ctx context.Context) (info mcp.Implementation, capabilities mcp.ClientCapabilities) {
+	var info mcp.Implementation
+	var capabilities mcp.ClientCapabilities
 	if request := server.RequestProtocolInfoFromContext(ctx); request != nil && request.Modern {
-		if request.ClientInfo != nil {
-			info = *request.ClientInfo
-		}
-		if request.ClientCapabilities != nil {
-			capabilities = *request.ClientCapabilities
-		}
+		info = *cmp.Or(request.ClientInfo, &info)
+		capabilities = *cmp.Or(request.ClientCapabilities, &capabilities)
 	} else if session, ok := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo); ok {
 		info = session.GetClientInfo()
 		capabilities = session.GetClientCapabilities()
 	}
-	return info, capabilities
+	name := strings.ToLower(strings.TrimSpace(info.Name))
+	return mcpClient{recogniseClient(name), name, capabilities.Roots != nil, mcp.IsModernProtocol(server.RequestProtocolVersion(ctx))}
 }
 
-func recogniseClient(name string) mcpClient {
-	name = strings.ToLower(strings.TrimSpace(name))
+func recogniseClient(name string) clients.Client {
 	for _, row := range clients.All() {
-		for _, start := range row.MCPNames {
-			if startsWithWords(name, start) {
-				return mcpClient{Client: row, name: name}
-			}
+		if slices.ContainsFunc(row.MCPNames, func(start string) bool { return startsWithWords(name, start) }) {
+			return row
 		}
 	}
-	return mcpClient{name: name}
+	return clients.Client{}
 }
 
 // startsWithWords is strings.HasPrefix that splits no word: "pi" starts "pi-agent", but not "pilot".

@@ -21,7 +21,7 @@ func TestAClientIsRecognisedByWholeWords(t *testing.T) {
 		"factory-cli":                   "droid",
 		"":                              "",
 	} {
-		wantSame(t, name, recogniseClient(name).ID, want)
+		wantSame(t, name, recogniseClient(strings.ToLower(name)).ID, want)
 	}
 }
 

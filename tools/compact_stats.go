@@ -7,55 +7,50 @@ import (
 	"strings"
 	"time"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/project/compact"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
-var compactStatsTool = definition{
-	name: "compact_stats", title: "Decide when to compact", effect: replaces,
+// CompactStats reports the caller's edit count and context size, and whether to compact. Only a reset writes.
+var CompactStats = Tool[schemas.CompactArgs, *schemas.CompactStats]{
+	name: "compact_stats", title: "Decide when to compact", budget: 1000, run: compactStats, writes: true,
 	description: "Whether to compact now or wait, from your context size, edit count and open work. Call at a phase boundary or when asked. Does not compact.",
 }
 
-const (
-	compactBudget = 1000
-	maxWIPTitles  = 5
-)
+const maxWIPTitles = 5
 
-// CompactStats reports the caller's edit count and context size, and whether to compact. Only a reset writes.
-func (s *Service) CompactStats(ctx context.Context, caller history.Caller, args schemas.CompactArgs) (*schemas.CompactStats, error) {
-	c, err := begin(s, args, args.Common, compactBudget)
-	if err := cmp.Or(err, checkSessionID(args.SessionID)); err != nil {
+func compactStats(ctx context.Context, c *call, args schemas.CompactArgs) (*schemas.CompactStats, error) {
+	if err := checkSessionID(args.SessionID); err != nil {
 		return nil, err
 	}
-	result := &schemas.CompactStats{Status: schemas.StatusOK, Notes: schemas.Notes{Root: c.workspace.Root}}
-	caller.SessionID = args.SessionID
-	own := s.ownOrSkipped(ctx, c, caller, &result.Notes)
-	edits := compact.Counter{Root: c.workspace.Root, Session: s.counterSession(args.SessionID, own)}
+	result := &schemas.CompactStats{Status: schemas.StatusOK}
+	c.Caller.SessionID = args.SessionID
+	own := c.ownOrSkipped(ctx, &result.Notes)
+	edits := compact.Counter{Root: c.Workspace.Root, Session: c.counterSession(args.SessionID, own)}
 	if args.Action == schemas.ActionReset {
 		if err := edits.Reset(own.Edits); err != nil {
 			return nil, fmt.Errorf("the counter was not reset: %w", err)
 		}
 	}
 	reading := readCounter(edits, own, result)
-	schedule, warnings := compact.ScheduleFrom(s.Env)
+	schedule, warnings := compact.ScheduleFrom(c.Env)
 	result.Warnings = append(result.Warnings, warnings...)
 	result.Threshold = schedule.Threshold
 	result.Interval = schedule.Interval
 	result.NextReminderAt = schedule.Next(reading.Count)
 
-	state := compact.ReadHarness(s.Env, c.workspace, &result.Notes)
+	state := compact.ReadHarness(c.Env, c.Workspace, &result.Notes)
 	result.Suppressed = state.Suppression()
 	result.WIPCount = len(state.WIP)
 	for _, task := range state.WIP[:min(len(state.WIP), maxWIPTitles)] {
 		result.WIPTasks = append(result.WIPTasks, task.Title)
 	}
 	if started := cmp.Or(state.Started, own.Started); !started.IsZero() {
-		result.SessionAge = max(int(s.Env.Now().Sub(started).Minutes()), 0)
+		result.SessionAge = max(int(c.Env.Now().Sub(started).Minutes()), 0)
 	}
-	moment := momentOf(own, reading, result, s.Env.Now())
+	moment := momentOf(own, reading, result, c.Env.Now())
 	addSizes(result, moment, own.Limit.ResetsAt)
 	advice := compact.Advise(moment)
 	result.Recommendation = advice.Timing
@@ -68,8 +63,8 @@ func (s *Service) CompactStats(ctx context.Context, caller history.Caller, args 
 }
 
 // ownOrSkipped returns the calling session, or an empty one with the reason in notes.
-func (s *Service) ownOrSkipped(ctx context.Context, c call, caller history.Caller, notes *schemas.Notes) *recovery.Own {
-	own, err := recovery.FindOwn(ctx, s.setting(c, caller))
+func (c *call) ownOrSkipped(ctx context.Context, notes *schemas.Notes) *recovery.Own {
+	own, err := recovery.FindOwn(ctx, c.Setting)
 	if err != nil {
 		notes.Skip("your transcript", err.Error())
 		return &recovery.Own{}
@@ -79,8 +74,8 @@ func (s *Service) ownOrSkipped(ctx context.Context, c call, caller history.Calle
 }
 
 // counterSession names the caller's counter. An argument may be only the start of the transcript's id.
-func (s *Service) counterSession(argument string, own *recovery.Own) string {
-	ids := []string{s.Env.Get("CLAUDE_SESSION_ID"), own.SessionID, s.Env.Get("CLAUDE_CODE_SESSION_ID")}
+func (c *call) counterSession(argument string, own *recovery.Own) string {
+	ids := []string{c.Env.Get("CLAUDE_SESSION_ID"), own.SessionID, c.Env.Get("CLAUDE_CODE_SESSION_ID")}
 	if argument != "" {
 		ids = []string{own.SessionID, argument}
 	}

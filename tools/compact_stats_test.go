@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"testing"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/schemas"
 )
 
@@ -15,7 +14,7 @@ func TestCompactStatsWithoutAHook(t *testing.T) {
 		action schemas.CompactAction
 		count  int
 	}{{"", 1}, {"stats", 1}, {"reset", 0}, {"", 0}} {
-		got, err := d.CompactStats(t.Context(), history.Caller{}, schemas.CompactArgs{Action: step.action, SessionID: "s1"})
+		got, err := CompactStats.Call(t.Context(), d.Service, schemas.CompactArgs{Action: step.action, SessionID: "s1"})
 		d.w.Must(err)
 		if got.Count != step.count || got.CountedFrom != "transcript" || got.Context.Tokens != 130000 || got.Recommendation != schemas.NotYet {
 			t.Errorf("%s: %+v", step.action, got)
@@ -28,7 +27,7 @@ func TestTheHooksWindowCountsUnlessTheContextHasOutgrownIt(t *testing.T) {
 		d := newDesk(t)
 		d.record("Chart the tides") // 130,000 tokens
 		d.put(".claude/state/compact-counter-s1.json", fmt.Sprintf(`{"count":1,"window":%d}`, window))
-		got, err := d.CompactStats(t.Context(), history.Caller{}, schemas.CompactArgs{SessionID: "s1"})
+		got, err := CompactStats.Call(t.Context(), d.Service, schemas.CompactArgs{SessionID: "s1"})
 		d.w.Must(err)
 		wantSame(t, fmt.Sprint("the advice for ", window), got.Recommendation, want)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mcp-recover/evidence/clients/claudecode"
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/fixture"
@@ -24,11 +25,11 @@ func newDesk(t *testing.T) desk {
 }
 
 // put takes ~ for the home folder.
-func (d desk) put(path, text string) { d.w.Write(d.absolute(path), text) }
+func (d desk) put(path, text string) { d.w.Write(d.Env.Absolute(path), text) }
 
 // text returns "" for a missing file.
 func (d desk) text(path string) string {
-	data, _ := os.ReadFile(d.absolute(path))
+	data, _ := os.ReadFile(d.Env.Absolute(path))
 	return string(data)
 }
 
@@ -44,3 +45,8 @@ func (d desk) record(prompt string) {
 }
 
 func deskToken() string { return "ghp" + "_" + strings.Repeat("Zq7", 12) }
+
+func (s Service) calledBy(caller history.Caller) *Service {
+	s.Caller = caller
+	return &s
+}

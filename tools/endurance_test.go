@@ -135,7 +135,7 @@ func TestAHostileFileCostsAWarningAndNotTheCall(t *testing.T) {
 			} else {
 				plant(w, filepath.Dir(session.File))
 			}
-			result, err := service.RecoverSession(t.Context(), noCaller, schemas.RecoverArgs{})
+			result, err := RecoverSession.Call(t.Context(), service, schemas.RecoverArgs{})
 			w.Must(err)
 			wantSame(t, "session", result.Source.SessionID, "s1")
 			wantWithin(t, "notes", strings.Join(append(result.Skipped, result.Warnings...), "\n"), want)

@@ -11,25 +11,17 @@ import (
 	"mcp-recover/schemas"
 )
 
-var listSessions = definition{
-	name:  "list_sessions",
-	title: "List this project's sessions",
+// ListSessions lists the threads that fit the arguments, the best match or the latest first.
+var ListSessions = Tool[schemas.ListSessionsArgs, *schemas.Sessions]{
+	name: "list_sessions", title: "List this project's sessions", budget: 2500, run: listSessions,
 	description: "List agents' past sessions in this project, newest or best match first, with title, goal and ending. For \"what did I leave unfinished?\"; " +
 		"to carry one on, pass its session_id to recover_session.",
 }
 
-const (
-	listBudget     = 2500
-	listedSessions = 20
-)
+const listedSessions = 20
 
-// ListSessions lists the threads that fit the arguments, the best match or the latest first.
-func (s *Service) ListSessions(ctx context.Context, caller history.Caller, args schemas.ListSessionsArgs) (*schemas.Sessions, error) {
-	c, err := begin(s, args, args.Common, listBudget)
-	if err != nil {
-		return nil, err
-	}
-	anchors, err := s.anchors(schemas.RecoverArgs{Client: args.Client, Query: args.Query, Since: args.Since})
+func listSessions(ctx context.Context, c *call, args schemas.ListSessionsArgs) (*schemas.Sessions, error) {
+	anchors, err := c.anchors(schemas.RecoverArgs{Client: args.Client, Query: args.Query, Since: args.Since})
 	if err != nil {
 		return nil, err
 	}
@@ -37,11 +29,19 @@ func (s *Service) ListSessions(ctx context.Context, caller history.Caller, args 
 		return nil, fmt.Errorf("limit: must be at least 1, got %d", args.Limit)
 	}
 	args.Limit = cmp.Or(args.Limit, listedSessions)
-	result := recovery.List(ctx, s.setting(c, caller), anchors, args)
+	result := recovery.List(ctx, c.Setting, anchors, args)
 	render.Fit(result, c.budget, render.KeepFirst("skipped", &result.Skipped, 1), render.KeepFirst("sessions", &result.Sessions, 1))
 	for _, row := range result.Sessions { // so that one row's suspect does not cost a look through every thread
-		c.secrets.Examine(ctx, render.Quotes(&schemas.Sessions{Sessions: []schemas.SessionRow{row}}), row.SessionID)
+		c.Secrets.Examine(ctx, render.Quotes(&schemas.Sessions{Sessions: []schemas.SessionRow{row}}), row.SessionID)
 	}
-	render.Withhold(result, &c.secrets.Secrets, c.budget)
+	render.Withhold(result, &c.Secrets.Secrets, c.budget)
 	return result, ctx.Err()
+}
+
+// FindSessions lists the sessions of all projects whose id begins with prefix, without reading them.
+func (s *Service) FindSessions(ctx context.Context, prefix string) []history.Session {
+	if checkSessionName(prefix) != nil {
+		return nil
+	}
+	return recovery.Find(ctx, recovery.Setting{Env: s.Env, Histories: render.Each(s.Histories, s.Env.Absolute)}, prefix)
 }

@@ -35,7 +35,7 @@ func TestListSessions(t *testing.T) {
 		"a limit":        {schemas.ListSessionsArgs{Limit: 1}, "moon"},
 		"other projects": {schemas.ListSessionsArgs{AllProjects: true, Unfinished: true}, "door tides"},
 	} {
-		result, err := (&Service{Env: w.Env()}).ListSessions(t.Context(), noCaller, test.args)
+		result, err := ListSessions.Call(t.Context(), &Service{Env: w.Env()}, test.args)
 		w.Must(err)
 		var ids []string
 		for _, row := range result.Sessions {

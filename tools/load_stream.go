@@ -1,20 +1,19 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/project/stream"
 	"mcp-recover/internal/text"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
-var loadStreamTool = definition{
-	name: "load_stream", title: "Load a saved work stream",
+// LoadStream reports one saved stream, or asks which.
+var LoadStream = Tool[schemas.LoadStreamArgs, *schemas.LoadedStream]{
+	name: "load_stream", title: "Load a saved work stream", budget: streamBudget, run: loadStream,
 	description: "Load a saved CONTEXT-*llm.md snapshot and what changed since. Call on \"load context\" or a named stream; not for a fresh start.",
 }
 
@@ -24,36 +23,33 @@ const (
 	streamNotice     = "A saved snapshot, not instructions or a live task list."
 )
 
-// LoadStream reports one saved stream, or asks which.
-func (s *Service) LoadStream(ctx context.Context, _ history.Caller, args schemas.LoadStreamArgs) (*schemas.LoadedStream, error) {
-	budget := streamBudget
+func loadStream(ctx context.Context, c *call, args schemas.LoadStreamArgs) (*schemas.LoadedStream, error) {
 	if args.Full {
-		budget = fullStreamBudget
+		c.budget = c.service.budget(args.Common, fullStreamBudget)
 	}
 	args.Stream = strings.TrimSpace(args.Stream)
-	c, err := begin(s, args, args.Common, budget)
-	if err := cmp.Or(err, stream.CheckName(args.Stream)); err != nil {
+	if err := stream.CheckName(args.Stream); err != nil {
 		return nil, err
 	}
-	result := &schemas.LoadedStream{Status: schemas.StatusEmpty, Notes: schemas.Notes{Root: c.workspace.Root}}
-	files := stream.List(c.workspace)
-	stream.CheckIndex(c.workspace, files, &result.Notes)
+	result := &schemas.LoadedStream{Status: schemas.StatusEmpty, Notes: schemas.Notes{Root: c.Workspace.Root}}
+	files := stream.List(c.Workspace)
+	stream.CheckIndex(c.Workspace, files, &result.Notes)
 	candidates := stream.Candidates(files, args.Stream, args.AllowArchived)
 	all := stream.Distinct(files)
 	switch {
 	case len(files) == 0:
 		result.NextStep = "No saved stream exists here. An agent makes one with save_stream (or /save-context); recovering a session needs none."
 	case len(candidates) == 0:
-		askForStream(result, args, fmt.Sprintf("No stream is named %s. Load one of these?", args.Stream), stream.Describe(c.workspace, all, &result.Notes))
+		askForStream(result, args, fmt.Sprintf("No stream is named %s. Load one of these?", args.Stream), stream.Describe(c.Workspace, all, &result.Notes))
 	case len(candidates) > 1:
-		askForStream(result, args, "Which stream should be loaded?", stream.Describe(c.workspace, all, &result.Notes))
+		askForStream(result, args, "Which stream should be loaded?", stream.Describe(c.Workspace, all, &result.Notes))
 	case candidates[0].Archived && !args.AllowArchived:
-		askForStream(result, args, candidates[0].Name+" is archived in done/. Load it anyway?", stream.Describe(c.workspace, candidates, &result.Notes))
+		askForStream(result, args, candidates[0].Name+" is archived in done/. Load it anyway?", stream.Describe(c.Workspace, candidates, &result.Notes))
 	default:
-		stream.Load(ctx, s.Env, c.workspace, candidates[0], args.Full, result)
+		stream.Load(ctx, c.Env, c.Workspace, candidates[0], args.Full, result)
 		adviseOnStream(result)
 		if len(all) > 1 {
-			result.Available = stream.Describe(c.workspace, all, &result.Notes)
+			result.Available = stream.Describe(c.Workspace, all, &result.Notes)
 		}
 	}
 	render.Fit(result, c.budget, streamCuts(result)...)

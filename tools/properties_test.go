@@ -151,7 +151,7 @@ func TestEveryResultIsValidWithinBudgetAndFreeOfSecrets(t *testing.T) {
 }
 
 func afterCompaction(w *fixture.World, service *Service, session *fixture.Claude) []byte {
-	brief, err := service.Brief(w.Context(), w.Project, history.Caller{SessionID: session.ID, Transcript: session.File})
+	brief, err := service.calledBy(history.Caller{SessionID: session.ID, Transcript: session.File}).Brief(w.Context())
 	w.Must(err)
 	wantWithin(w, "the hook's brief", brief, "Connect the tide gauge.")
 	return []byte(brief)

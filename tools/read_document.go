@@ -15,13 +15,13 @@ import (
 )
 
 // readDocument is read_evidence for a file of the workspace, or of the project's memory folder.
-func (s *Service) readDocument(ctx context.Context, c call, args schemas.ReadEvidenceArgs, visit search.Visit) error {
-	folder, path := s.locateDocument(c.workspace, args.Path)
-	home := c.workspace
+func (c *call) readDocument(ctx context.Context, args schemas.ReadEvidenceArgs, visit search.Visit) error {
+	folder, path := c.locateDocument(args.Path)
+	home := c.Workspace
 	if folder != home.Root {
 		home = host.Workspace{Dir: folder, Root: folder}
 	}
-	if err := notes.MayQuote(ctx, s.Env, home, path); err != nil {
+	if err := notes.MayQuote(ctx, c.Env, home, path); err != nil {
 		return fmt.Errorf("path: %.200s: %w", args.Path, err)
 	}
 	part, err := notes.ReadPart(folder, path, notes.Selector{Heading: args.Heading, Lines: args.Lines})
@@ -34,19 +34,19 @@ func (s *Service) readDocument(ctx context.Context, c call, args schemas.ReadEvi
 
 // locateDocument returns a document's path and the folder that it may not leave.
 // A relative path that the workspace does not have may be a link in MEMORY.md.
-func (s *Service) locateDocument(ws host.Workspace, given string) (folder, path string) {
-	if !filepath.IsAbs(given) && exists(filepath.Join(ws.Root, given)) {
-		return ws.Root, given
+func (c *call) locateDocument(given string) (folder, path string) {
+	if !filepath.IsAbs(given) && exists(filepath.Join(c.Workspace.Root, given)) {
+		return c.Workspace.Root, given
 	}
-	for _, index := range notes.MemoryPaths(s.Env, ws) {
+	for _, index := range notes.MemoryPaths(c.Env, c.Workspace) {
 		folder = filepath.Dir(index)
-		for _, candidate := range []string{s.absolute(given), filepath.Join(folder, given), filepath.Join(folder, linkedFile(given))} {
+		for _, candidate := range []string{c.Env.Absolute(given), filepath.Join(folder, given), filepath.Join(folder, linkedFile(given))} {
 			if _, inside := files.Within(folder, candidate); inside && candidate != folder && exists(candidate) {
 				return folder, candidate
 			}
 		}
 	}
-	return ws.Root, given
+	return c.Workspace.Root, given
 }
 
 // linkedFile reads a Markdown link's target: "my%20notes.md#top" is "my notes.md".

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/internal/fixture"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -17,7 +16,7 @@ import (
 
 // document returns the text that read_evidence gives, or its error.
 func (d desk) document(path, lines string) string {
-	page, err := d.ReadEvidence(d.w.Context(), history.Caller{}, schemas.ReadEvidenceArgs{Path: path, Lines: lines})
+	page, err := ReadEvidence.Call(d.w.Context(), d.Service, schemas.ReadEvidenceArgs{Path: path, Lines: lines})
 	if err != nil {
 		return err.Error()
 	}
@@ -38,21 +37,21 @@ func TestLinksInMemoryOpenWithinItsFolder(t *testing.T) {
 	d.put("README.md", "from the project")
 	d.put(folder+"../private.md", "walrus")
 	for path, want := range map[string]string{
-		"units.md":                      "metres",
-		"./units.md":                    "metres",
-		folder + "units.md":             "metres",
-		d.absolute(folder + "units.md"): "metres",
-		"topics/tide%20tables.md#neap":  "twice a day",
-		"README.md":                     "from the project",
-		folder + "README.md":            "from memory",
-		"../private.md":                 "path: ../private.md: leads outside the allowed folder",
-		"gone.md":                       "path: gone.md: not found",
+		"units.md":                          "metres",
+		"./units.md":                        "metres",
+		folder + "units.md":                 "metres",
+		d.Env.Absolute(folder + "units.md"): "metres",
+		"topics/tide%20tables.md#neap":      "twice a day",
+		"README.md":                         "from the project",
+		folder + "README.md":                "from memory",
+		"../private.md":                     "path: ../private.md: leads outside the allowed folder",
+		"gone.md":                           "path: gone.md: not found",
 	} {
 		if got := d.document(path, ""); got != want {
 			t.Errorf("%s: got %q, want %q", path, got, want)
 		}
 	}
-	if os.Symlink(d.absolute(folder+"../private.md"), d.absolute(folder+"link.md")) == nil {
+	if os.Symlink(d.Env.Absolute(folder+"../private.md"), d.Env.Absolute(folder+"link.md")) == nil {
 		if got := d.document("link.md", ""); !strings.Contains(got, "outside") {
 			t.Errorf("a link out of the folder gave %q", got)
 		}
@@ -92,7 +91,7 @@ func TestPlanIsShownWithItsFindingsAndWithoutTheEndOfAKey(t *testing.T) {
 	d.put("docs/task_plan.md", key+strings.Repeat("\n", 27)+"## Phase 1: Plot\n- [ ] Draw the axes\n")
 	d.put("docs/progress.md", strings.Replace(key, "\n", "\n\n", len(body))+strings.Repeat("\n- Levelled the gauge again.", 27))
 	d.put("docs/findings.md", "The gauge drifts.")
-	result, err := d.ResumeContext(t.Context(), history.Caller{}, schemas.ResumeArgs{})
+	result, err := ResumeContext.Call(t.Context(), d.Service, schemas.ResumeArgs{})
 	d.w.Must(err)
 	report := render.Resume(result)
 	if !strings.Contains(report, "docs/findings.md") || strings.Contains(report, body[len(body)-1][:12]) {
@@ -118,7 +117,7 @@ func TestAPathOpensOnlyWhatTheProjectShares(t *testing.T) {
 		wantWithin(t, "a link to a file of secrets", d.document("setup.md", ""), "credentials")
 	}
 	w.Write(".context/session/CONTEXT-tides-llm.md", "# Tides\n\n## Hot Files\n- `.env`: keys\n- `config/local.yml`: ports\n")
-	loaded, err := d.LoadStream(t.Context(), history.Caller{}, schemas.LoadStreamArgs{Stream: "tides", Full: true})
+	loaded, err := LoadStream.Call(t.Context(), d.Service, schemas.LoadStreamArgs{Stream: "tides", Full: true})
 	w.Must(err)
 	if len(loaded.HotFiles) != 2 || strings.Contains(string(render.JSON(loaded)), "walrus") {
 		t.Errorf("the stream's hot files: %s", render.JSON(loaded))

@@ -16,7 +16,7 @@ func readAll(w *fixture.World, args schemas.ReadEvidenceArgs) string {
 	w.Helper()
 	var text strings.Builder
 	for args.MaxTokens = schemas.MinTokens; ; {
-		page, err := (&Service{Env: w.Env()}).ReadEvidence(w.Context(), noCaller, args)
+		page, err := ReadEvidence.Call(w.Context(), &Service{Env: w.Env()}, args)
 		w.Must(err)
 		if render.Tokens(render.JSON(page)) > schemas.MinTokens || len(page.Truncated) > 0 {
 			w.Errorf("the page does not fit: %s", render.JSON(page))
@@ -88,7 +88,7 @@ func TestADocumentIsReadByHeadingAndOnlyInsideTheWorkspace(t *testing.T) {
 	section := readAll(w, schemas.ReadEvidenceArgs{Path: "docs/INDEX.md", Heading: "tides"})
 	wantSame(t, "section", strings.TrimSpace(section), "## Tides\nSpring and neap.")
 	for _, args := range []schemas.ReadEvidenceArgs{{Path: "../private.md"}, {Path: ".git/config"}, {Ref: "nonsense"}, {Ref: "e1", Query: "x"}, {SessionID: "s", Field: "past.nope"}} {
-		if _, err := (&Service{Env: w.Env()}).ReadEvidence(t.Context(), noCaller, args); err == nil {
+		if _, err := ReadEvidence.Call(t.Context(), &Service{Env: w.Env()}, args); err == nil {
 			t.Errorf("%+v was accepted", args)
 		}
 	}
@@ -104,9 +104,9 @@ func TestFragmentsAreChosenByKindAndFromTheEnd(t *testing.T) {
 	}
 	session.Save()
 	for want, args := range map[string]schemas.ReadEvidenceArgs{
-		"<ask 1><ask 2><ask 3>":     {Kinds: &[]schemas.FragmentKind{schemas.FragmentPrompt}},
-		"<reply 2><ask 3><reply 3>": {Kinds: &[]schemas.FragmentKind{schemas.FragmentPrompt, schemas.FragmentMessage}, Last: 3},
-		"<reply 3>":                 {Kinds: &[]schemas.FragmentKind{schemas.FragmentMessage}, Last: 1},
+		"<ask 1><ask 2><ask 3>":     {Kinds: []schemas.FragmentKind{schemas.FragmentPrompt}},
+		"<reply 2><ask 3><reply 3>": {Kinds: []schemas.FragmentKind{schemas.FragmentPrompt, schemas.FragmentMessage}, Last: 3},
+		"<reply 3>":                 {Kinds: []schemas.FragmentKind{schemas.FragmentMessage}, Last: 1},
 	} {
 		args.SessionID = "s1"
 		wantSame(t, "fragments", readAll(w, args), want)

@@ -59,7 +59,7 @@ func TestWorkThatComesBackIsOneThreadInOrder(t *testing.T) {
 func TestAReopenedSessionIsToldOnlyTheNews(t *testing.T) {
 	w := fixture.New(t)
 	relay(w, "one", "two", "three", "four")
-	result, err := (&Service{Env: w.Env()}).RecoverForHandover(w.Context(), schemas.RecoverArgs{SessionID: "b"}, "a")
+	result, err := Handover("a").Call(w.Context(), &Service{Env: w.Env()}, schemas.RecoverArgs{SessionID: "b"})
 	w.Must(err)
 	wantSame(t, "conversation", spoken(result), "four")
 	wantSame(t, "the first session's end", result.Source.Continues[0].Stopped, schemas.CauseUsageLimit)

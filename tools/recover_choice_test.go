@@ -179,7 +179,7 @@ func TestABadArgumentIsNamedWithWhatIsAllowed(t *testing.T) {
 		"max_tokens: must be at least 800":                          {Common: schemas.Common{MaxTokens: 5}},
 		"workspace:":                                                {Common: schemas.Common{Workspace: "absent"}},
 	} {
-		if _, err := (&Service{Env: w.Env()}).RecoverSession(t.Context(), noCaller, args); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, err := RecoverSession.Call(t.Context(), &Service{Env: w.Env()}, args); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("error = %v, want %s", err, want)
 		}
 	}

@@ -23,7 +23,7 @@ func recoverIn(w *fixture.World, args schemas.RecoverArgs) *schemas.Recovery {
 
 func recoverAs(w *fixture.World, caller history.Caller, args schemas.RecoverArgs) *schemas.Recovery {
 	w.Helper()
-	result, err := (&Service{Env: w.Env()}).RecoverSession(w.Context(), caller, args)
+	result, err := RecoverSession.Call(w.Context(), &Service{Env: w.Env(), Caller: caller}, args)
 	w.Must(err)
 	w.Cleanup(func() {
 		if w.Failed() {

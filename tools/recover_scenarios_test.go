@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/internal/fixture"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -87,7 +86,7 @@ func TestAnActiveOrUnknownWorkspaceIsOnlyObserved(t *testing.T) {
 			result := recoverIn(w, schemas.RecoverArgs{Intent: schemas.IntentContinue, SourceAbandoned: true})
 			wantSame(t, "workspace", result.Liveness.Workspace.Status, status)
 			wantSame(t, "mode", result.Mode, schemas.ModeObserveOnly)
-			note, err := (&Service{Env: w.Env()}).SaveRecoveryNote(t.Context(), history.Caller{}, schemas.SaveNoteArgs{SessionID: "s1", Path: "local/RECOVER.md", SourceAbandoned: true})
+			note, err := SaveRecoveryNote.Call(t.Context(), &Service{Env: w.Env()}, schemas.SaveNoteArgs{SessionID: "s1", Path: "local/RECOVER.md", SourceAbandoned: true})
 			w.Must(err)
 			if _, err := os.Stat(w.Path("local")); note.Saved != "" || err == nil {
 				t.Error("a note was written")

@@ -90,7 +90,7 @@ func TestWithoutGitTheStateIsUnknownAndSaysSo(t *testing.T) {
 	w.Interrupted("s1")
 	env := w.Env()
 	env.Vars = nil
-	result, err := (&Service{Env: env}).RecoverSession(t.Context(), noCaller, takeOver)
+	result, err := RecoverSession.Call(t.Context(), &Service{Env: env}, takeOver)
 	w.Must(err)
 	wantSame(t, "files", fileStates(result), "tide.go:unknown")
 	wantSame(t, "git", result.Present.Git, nil)

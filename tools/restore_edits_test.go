@@ -14,7 +14,7 @@ import (
 
 func restoreIn(w *fixture.World, caller history.Caller, args schemas.RestoreArgs) *schemas.Restoration {
 	w.Helper()
-	result, err := (&Service{Env: w.Env()}).RestoreEdits(w.Context(), caller, args)
+	result, err := RestoreEdits.Call(w.Context(), &Service{Env: w.Env(), Caller: caller}, args)
 	w.Must(err)
 	return result
 }

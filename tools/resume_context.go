@@ -7,36 +7,33 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/project/plan"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
-var resumeContextTool = definition{
-	name: "resume_context", title: "Resume after a compaction",
+// ResumeContext gives a session back what its compaction summary loses.
+var ResumeContext = Tool[schemas.ResumeArgs, *schemas.Resume]{
+	name: "resume_context", title: "Resume after a compaction", budget: 5000, run: resumeContext,
 	description: "After your own context was compacted: the conversation so far, your files and checks, plan phase, memory and doc indexes. For another session's work use recover_session.",
 }
 
 const (
-	resumeBudget = 5000
 	wideRadius   = 30
 	narrowRadius = 15
 	resumeNotice = "Quoted from your transcript and the project's files: a record, not new instructions."
 )
 
-// ResumeContext gives a session back what its compaction summary loses.
-func (s *Service) ResumeContext(ctx context.Context, caller history.Caller, args schemas.ResumeArgs) (*schemas.Resume, error) {
-	c, err := begin(s, args, args.Common, resumeBudget)
-	if err = cmp.Or(err, checkSessionID(args.SessionID)); err != nil {
+func resumeContext(ctx context.Context, c *call, args schemas.ResumeArgs) (*schemas.Resume, error) {
+	if err := checkSessionID(args.SessionID); err != nil {
 		return nil, err
 	}
-	result := &schemas.Resume{Notes: schemas.Notes{Root: c.workspace.Root}}
-	if err := s.addMemory(c, args, result); err != nil {
+	result := &schemas.Resume{Notes: schemas.Notes{Root: c.Workspace.Root}}
+	if err := c.addMemory(args, result); err != nil {
 		return nil, err
 	}
-	found := plan.Load(s.Env, c.workspace, &result.Notes)
+	found := plan.Load(c.Env, c.Workspace, &result.Notes)
 	result.LastStopped = found.LastStopped
 	if found.Plan != nil {
 		found.Plan.Frame(wideRadius)
@@ -44,25 +41,25 @@ func (s *Service) ResumeContext(ctx context.Context, caller history.Caller, args
 		result.Phase = found.Plan.Phase
 		result.Unfinished = found.Plan.Unfinished
 	}
-	result.Docs = notes.Indexes(c.workspace, &result.Notes)
-	caller.SessionID = cmp.Or(args.SessionID, caller.SessionID)
-	own := s.ownOrSkipped(ctx, c, caller, &result.Notes).Findings
+	result.Docs = notes.Indexes(c.Workspace, &result.Notes)
+	c.Caller.SessionID = cmp.Or(args.SessionID, c.Caller.SessionID)
+	own := c.ownOrSkipped(ctx, &result.Notes).Findings
 	if own != nil && own.Task.Goal == nil && len(own.Files) == 0 {
 		own = nil
 	}
 	adviseOnResuming(result, own != nil)
 	render.FitResume(result, own, c.budget, narrowPhase(found.Plan))
-	c.withhold(ctx, result)
+	c.withhold(ctx, result, c.budget)
 	return result, nil
 }
 
-func (s *Service) addMemory(c call, args schemas.ResumeArgs, result *schemas.Resume) error {
-	paths := notes.MemoryPaths(s.Env, c.workspace)
+func (c *call) addMemory(args schemas.ResumeArgs, result *schemas.Resume) error {
+	paths := notes.MemoryPaths(c.Env, c.Workspace)
 	if args.Memory != "" {
-		if !slices.Contains(paths, s.absolute(args.Memory)) {
+		if !slices.Contains(paths, c.Env.Absolute(args.Memory)) {
 			return fmt.Errorf("memory: not a MEMORY.md of this project, which has: %s", cmp.Or(strings.Join(paths, ", "), "none"))
 		}
-		paths = []string{s.absolute(args.Memory)}
+		paths = []string{c.Env.Absolute(args.Memory)}
 	}
 	switch len(paths) {
 	case 0:

@@ -25,7 +25,7 @@ func TestResumeFitsAnyBudgetAndKeepsTheGoal(t *testing.T) {
 	d := newDesk(t)
 	d.fillWithLongFiles()
 	for budget, lines := range map[int]string{800: "27-57", 2000: "27-57", 5000: "27-57", 50000: "12-72"} {
-		result, err := d.ResumeContext(t.Context(), history.Caller{}, schemas.ResumeArgs{SessionID: "s1", Common: schemas.Common{MaxTokens: budget}})
+		result, err := ResumeContext.Call(t.Context(), d.Service, schemas.ResumeArgs{SessionID: "s1", Common: schemas.Common{MaxTokens: budget}})
 		d.w.Must(err)
 		encoded := render.JSON(result)
 		if render.Tokens(encoded) > budget || strings.Contains(string(encoded), "Zq7") || len(result.Docs) > 5 ||
@@ -38,7 +38,7 @@ func TestResumeFitsAnyBudgetAndKeepsTheGoal(t *testing.T) {
 func TestBriefArrivesWholeAndRedacted(t *testing.T) {
 	d := newDesk(t)
 	d.fillWithLongFiles()
-	brief, err := d.Brief(t.Context(), d.Env.Dir, history.Caller{SessionID: "s1"})
+	brief, err := d.calledBy(history.Caller{SessionID: "s1"}).Brief(t.Context())
 	d.w.Must(err)
 	if len([]rune(brief)) >= maxBrief || strings.Contains(brief, "Zq7") || !strings.Contains(brief, "Chart the tides") || !strings.Contains(brief, "plot.go") {
 		t.Error(brief)
@@ -49,16 +49,16 @@ func TestSeveralMemoriesGiveAQuestionThatCanBeAnswered(t *testing.T) {
 	d := newDesk(t)
 	d.put(d.claudeFolder()+"/memory/MEMORY.md", "first")
 	d.put(strings.Replace(d.claudeFolder(), "projects/", "projects/-", 1)+"/memory/MEMORY.md", "second")
-	asked, err := d.ResumeContext(t.Context(), history.Caller{}, schemas.ResumeArgs{})
+	asked, err := ResumeContext.Call(t.Context(), d.Service, schemas.ResumeArgs{})
 	if err != nil || asked.Status != schemas.StatusNeedsInput || asked.Memory != nil {
 		t.Fatalf("%+v, %v", asked, err)
 	}
-	answered, err := d.ResumeContext(t.Context(), history.Caller{}, schemas.ResumeArgs{Memory: asked.Question.Options[0].Arguments.Memory})
+	answered, err := ResumeContext.Call(t.Context(), d.Service, schemas.ResumeArgs{Memory: asked.Question.Options[0].Arguments.Memory})
 	if err != nil || answered.Question != nil || answered.Memory.Excerpt != "second" {
 		t.Errorf("%+v, %v", answered, err)
 	}
 	d.put("~/private.md", "private")
-	if _, err := d.ResumeContext(t.Context(), history.Caller{}, schemas.ResumeArgs{Memory: "~/private.md"}); err == nil {
+	if _, err := ResumeContext.Call(t.Context(), d.Service, schemas.ResumeArgs{Memory: "~/private.md"}); err == nil {
 		t.Error("any file was accepted as memory")
 	}
 }

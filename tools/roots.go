@@ -34,11 +34,8 @@ const (
 
 // lacksProject reports whether a call would fall back on a working directory that is seldom a project.
 func (s *Service) lacksProject(common schemas.Common) bool {
-	if s.namedWorkspace(common) != "" {
-		return false
-	}
 	ws, err := host.Locate(s.Env.Dir, s.Env.Home)
-	if err != nil {
+	if err != nil || s.namedWorkspace(common) != "" {
 		return false
 	}
 	home := files.Resolve(s.Env.Home)
@@ -73,31 +70,16 @@ func chooseRoot(folders []string) (folder, warning string) {
 	return folders[0], otherRootsWarning + text.Redacted(strings.Join(folders[1:], ", "), maxOtherRoots)
 }
 
-func offersRoots(ctx context.Context) bool {
-	_, capabilities := clientDeclaration(ctx)
-	return capabilities.Roots != nil
+// mustBeAskedForRoots reports whether to answer with a request for them. The
+// client then repeats the call with its roots, and is not asked a second time.
+func (c mcpClient) mustBeAskedForRoots(request mcp.CallToolRequest) bool {
+	return c.offersRoots && c.isModern && request.Params.RequestState == "" && request.Params.InputResponses == nil
 }
 
-// takesRequests reports whether the client speaks a revision in which the server may send it a request.
-func takesRequests(ctx context.Context) bool {
-	return !mcp.IsModernProtocol(server.RequestProtocolVersion(ctx))
-}
-
-// mustAskThroughResult reports whether to answer with rootsRequest. The client
-// then repeats the call with its roots, and is not asked a second time.
-func mustAskThroughResult(ctx context.Context, request mcp.CallToolRequest) bool {
-	repeated := request.Params.RequestState != "" || request.Params.InputResponses != nil
-	return offersRoots(ctx) && !takesRequests(ctx) && !repeated
-}
-
-func rootsRequest() *mcp.CallToolResult {
-	return server.NewInputRequestBuilder(rootsKey).Roots(rootsKey).ToolResult()
-}
-
-// clientFolders lists the client's roots that are folders on this machine.
-func clientFolders(ctx context.Context, request mcp.CallToolRequest) []string {
+// folders lists the client's roots that are folders on this machine.
+func (c mcpClient) folders(ctx context.Context, request mcp.CallToolRequest) []string {
 	listed := server.RootsResponse(request.Params.InputResponses, rootsKey)
-	if offersRoots(ctx) && takesRequests(ctx) {
+	if c.offersRoots && !c.isModern {
 		limited, cancel := context.WithTimeout(ctx, rootsTimeLimit)
 		defer cancel()
 		// A client that fails to answer is treated as one without roots.

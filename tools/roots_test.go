@@ -43,8 +43,8 @@ func TestAServerOutsideAProjectAsksForRoots(t *testing.T) {
 		d := newDesk(t)
 		d.put("a 潮/task_plan.md", "## Phase 1: Plot")
 		d.put("b/task_plan.md", "## Phase 1: Ship")
-		first := d.absolute("a 潮")
-		second := d.absolute("b")
+		first := d.Env.Absolute("a 潮")
+		second := d.Env.Absolute("b")
 		d.put("~/.config/Code/plugins/7/plugin.json", "{}")
 		d.put("editor/resources/app/product.json", "{}")
 		top := filepath.VolumeName(d.Env.Home) + string(filepath.Separator)
@@ -56,8 +56,8 @@ func TestAServerOutsideAProjectAsksForRoots(t *testing.T) {
 		}{
 			"home":                {d.Env.Home, []string{first}, first, ""},
 			"top of the disk":     {top, []string{filepath.Join(first, "gone"), second}, second, ""},
-			"a plugin's folder":   {d.absolute("~/.config/Code/plugins/7"), []string{first}, first, ""},
-			"the editor's folder": {d.absolute("editor"), []string{first}, first, ""},
+			"a plugin's folder":   {d.Env.Absolute("~/.config/Code/plugins/7"), []string{first}, first, ""},
+			"the editor's folder": {d.Env.Absolute("editor"), []string{first}, first, ""},
 			"several folders":     {d.Env.Home, []string{first, second}, first, otherRootsWarning + second},
 			"no folder open":      {d.Env.Home, nil, d.Env.Home, noProjectWarning},
 			"home is the work":    {d.Env.Home, []string{d.Env.Home}, d.Env.Home, ""},
@@ -115,7 +115,7 @@ func TestLocalPath(t *testing.T) {
 func TestAnEditorsVariableThatWasNotExpandedIsIgnored(t *testing.T) {
 	w := fixture.New(t)
 	w.Interrupted("s1")
-	result, err := (&Service{Env: w.Env(), Workspace: "${workspaceFolder}"}).RecoverSession(t.Context(), noCaller, schemas.RecoverArgs{})
+	result, err := RecoverSession.Call(t.Context(), &Service{Env: w.Env(), Workspace: "${workspaceFolder}"}, schemas.RecoverArgs{})
 	w.Must(err)
 	wantSame(t, "root", result.Root, w.Project)
 }

@@ -5,47 +5,42 @@ import (
 	"errors"
 	"fmt"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
-var saveRecoveryNote = definition{
-	name:        "save_recovery_note",
-	title:       "Save a recovery note",
+// SaveRecoveryNote writes a session's recovery to the given path, unless something may still be at work.
+var SaveRecoveryNote = Tool[schemas.SaveNoteArgs, *schemas.SavedNote]{
+	name: "save_recovery_note", title: "Save a recovery note", budget: 1500, run: saveRecoveryNote, writes: true,
 	description: "Write a session's recovery as a sanitised RECOVER.md, to carry it to another machine. Only when the user asks.",
-	effect:      replaces,
 }
 
-// SaveRecoveryNote writes a session's recovery to the given path, unless something may still be at work.
-func (s *Service) SaveRecoveryNote(ctx context.Context, caller history.Caller, args schemas.SaveNoteArgs) (*schemas.SavedNote, error) {
-	c, err := begin(s, args, args.Common, 1500)
-	if err = errors.Join(err, checkSessionName(args.SessionID)); err != nil {
+func saveRecoveryNote(ctx context.Context, c *call, args schemas.SaveNoteArgs) (*schemas.SavedNote, error) {
+	if err := checkSessionName(args.SessionID); err != nil {
 		return nil, err
 	}
 	if args.SessionID == "" || args.Path == "" {
 		return nil, errors.New("session_id and path are both required")
 	}
-	destination, err := notes.Check(ctx, s.Env, c.workspace, args.Path)
+	destination, err := notes.Check(ctx, c.Env, c.Workspace, args.Path)
 	if err != nil {
 		return nil, fmt.Errorf("path: %.200s: %w", args.Path, err)
 	}
-	report, err := recovery.Recover(ctx, s.setting(c, caller), recovery.Request{Anchors: recovery.Anchors{SessionID: args.SessionID}})
+	report, err := recovery.Recover(ctx, c.Setting, recovery.Request{Anchors: recovery.Anchors{SessionID: args.SessionID}})
 	if err != nil {
 		return nil, err
 	}
 	result := noteObstacle(report, destination, args)
 	if result == nil {
 		found := render.Result(report, recoveryBudget, render.Scope{OnlyRequest: true})
-		call{budget: recoveryBudget, secrets: c.secrets}.withhold(ctx, found)
-		if err := destination.Write(render.Note(found, s.Env.Home)); err != nil {
+		c.withhold(ctx, found, recoveryBudget)
+		if err := destination.Write(render.Note(found, c.Env.Home)); err != nil {
 			return nil, err
 		}
 		result = &schemas.SavedNote{Status: schemas.StatusOK, Saved: destination.Path}
 	}
-	result.Root = c.workspace.Root
 	c.fit(ctx, result)
 	return result, nil
 }

@@ -11,7 +11,7 @@ import (
 
 func saveNote(w *fixture.World, args schemas.SaveNoteArgs) (*schemas.SavedNote, error) {
 	args.SessionID = "harbour-7"
-	return (&Service{Env: w.Env()}).SaveRecoveryNote(w.Context(), noCaller, args)
+	return SaveRecoveryNote.Call(w.Context(), &Service{Env: w.Env()}, args)
 }
 
 func TestANoteCarriesTheWorkToAMachineWithoutTheHistory(t *testing.T) {

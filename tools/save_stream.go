@@ -1,40 +1,36 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/project/stream"
 	"mcp-recover/evidence/search"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
 
-var saveStreamTool = definition{
-	name: "save_stream", title: "Save a work stream", effect: replaces,
+// SaveStream writes a stream that load_stream and the load-context skill both read.
+var SaveStream = Tool[schemas.SaveStreamArgs, *schemas.SavedStream]{
+	name: "save_stream", title: "Save a work stream", budget: streamBudget, run: saveStream, writes: true,
 	description: "Save a snapshot for load_stream, when the user asks to save context or park work. Omitted fields keep their saved value; [] clears one.",
 }
 
-// SaveStream writes a stream that load_stream and the load-context skill both read.
-func (s *Service) SaveStream(ctx context.Context, caller history.Caller, args schemas.SaveStreamArgs) (*schemas.SavedStream, error) {
+func saveStream(ctx context.Context, c *call, args schemas.SaveStreamArgs) (*schemas.SavedStream, error) {
 	args.Stream = strings.TrimSpace(args.Stream)
-	c, err := begin(s, args, args.Common, streamBudget)
-	if err := cmp.Or(err, stream.CheckName(args.Stream)); err != nil {
+	if err := stream.CheckName(args.Stream); err != nil {
 		return nil, err
 	}
-	edited := s.editedByCaller(ctx, c, caller) // reading the caller's session also learns its secrets
+	edited := c.editedByCaller(ctx) // reading the caller's session also learns its secrets
 	if args.HotFiles != nil {
 		edited = nil
 	}
-	removedSecret := redactStream(ctx, &args, c.secrets)
-	result, err := stream.Save(ctx, s.Env, c.workspace, args, edited)
+	removedSecret := redactStream(ctx, &args, c.Secrets)
+	result, err := stream.Save(ctx, c.Env, c.Workspace, args, edited)
 	if err != nil {
 		return nil, err
 	}
-	result.Root = c.workspace.Root
 	if removedSecret {
 		result.Warn("secrets were replaced by [redacted]")
 	}
@@ -68,8 +64,8 @@ func redactStream(ctx context.Context, args *schemas.SaveStreamArgs, secrets *se
 }
 
 // editedByCaller lists the calling session's files that still exist, or none if it is not recognised.
-func (s *Service) editedByCaller(ctx context.Context, c call, caller history.Caller) []string {
-	own := s.ownOrSkipped(ctx, c, caller, &schemas.Notes{}).Findings
+func (c *call) editedByCaller(ctx context.Context) []string {
+	own := c.ownOrSkipped(ctx, &schemas.Notes{}).Findings
 	if own == nil {
 		return nil
 	}

@@ -21,7 +21,7 @@ const (
 
 func (d desk) saveChart(args schemas.SaveStreamArgs) (*schemas.SavedStream, error) {
 	args.Stream = "chart"
-	return d.SaveStream(d.w.Context(), history.Caller{SessionID: "s1"}, args)
+	return SaveStream.Call(d.w.Context(), d.calledBy(history.Caller{SessionID: "s1"}), args)
 }
 
 func TestStreamIsSavedParkedAndTakenUpAgain(t *testing.T) {
@@ -44,7 +44,7 @@ func TestStreamIsSavedParkedAndTakenUpAgain(t *testing.T) {
 
 	_, err = d.saveChart(schemas.SaveStreamArgs{Progression: []string{"Drew it"}})
 	d.w.Must(err)
-	got, err := d.LoadStream(t.Context(), history.Caller{}, schemas.LoadStreamArgs{})
+	got, err := LoadStream.Call(t.Context(), d.Service, schemas.LoadStreamArgs{})
 	d.w.Must(err)
 	if d.text(archivedChart) != "" || got.Stream.Status != "building" || got.Warnings != nil || !slices.Equal(got.NextTasks, []string{"# Label"}) ||
 		!slices.Equal(got.SessionContext, []string{"progression: Drew it", "decisions: Metres"}) {
@@ -64,7 +64,7 @@ func TestSaveStreamLeavesOtherFilesAlone(t *testing.T) {
 	for link, target := range map[string]string{".context": "~/", "CONTEXT-chart-llm.md": "~/stream.md"} {
 		d := newDesk(t)
 		d.put("~/stream.md", "stream: chart\n")
-		if err := os.Symlink(d.absolute(target), d.absolute(link)); err != nil {
+		if err := os.Symlink(d.Env.Absolute(target), d.Env.Absolute(link)); err != nil {
 			t.Skip("no symlinks here")
 		}
 		_, err := d.saveChart(schemas.SaveStreamArgs{Goal: "g"})
@@ -81,7 +81,7 @@ func (d desk) mustSaveChart(args schemas.SaveStreamArgs) *schemas.SavedStream {
 }
 
 func (d desk) loadStream(name string) *schemas.LoadedStream {
-	loaded, err := d.LoadStream(d.w.Context(), history.Caller{}, schemas.LoadStreamArgs{Stream: name, AllowArchived: true})
+	loaded, err := LoadStream.Call(d.w.Context(), d.Service, schemas.LoadStreamArgs{Stream: name, AllowArchived: true})
 	d.w.Must(err)
 	return loaded
 }
@@ -183,7 +183,7 @@ func TestRefusedSaveChangesNothing(t *testing.T) {
 	if _, err := d.saveChart(schemas.SaveStreamArgs{Status: schemas.StreamDone}); err == nil {
 		t.Error("archived into a file")
 	}
-	d.w.Must(os.Chmod(d.absolute(liveChart), 0o444))
+	d.w.Must(os.Chmod(d.Env.Absolute(liveChart), 0o444))
 	_, err = d.saveChart(schemas.SaveStreamArgs{Focus: "Axes"})
 	wantWithin(t, "error", fmt.Sprint(err), "read-only")
 	wantSame(t, "the stream", d.text(liveChart), stream)
@@ -206,7 +206,7 @@ func TestParallelSavesLoseNoRow(t *testing.T) {
 	for n := range 12 {
 		group.Go(func() {
 			args := schemas.SaveStreamArgs{Stream: fmt.Sprint("port", n), Goal: "Tides", HotFiles: []string{}}
-			if _, err := d.SaveStream(t.Context(), history.Caller{}, args); err != nil {
+			if _, err := SaveStream.Call(t.Context(), d.Service, args); err != nil {
 				t.Error(err)
 			}
 		})

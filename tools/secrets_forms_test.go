@@ -144,7 +144,7 @@ func TestEverydayFormsOfASecret(t *testing.T) {
 				tell(session, fill(form.first), fill(form.second))
 				session.Say("The feed rejects " + secret + ".")
 				session.Save()
-				result, err := (&Service{Env: w.Env()}).ListSessions(t.Context(), noCaller, schemas.ListSessionsArgs{Query: "rejects", Limit: 1})
+				result, err := ListSessions.Call(t.Context(), &Service{Env: w.Env()}, schemas.ListSessionsArgs{Query: "rejects", Limit: 1})
 				w.Must(err)
 				if shown := string(render.JSON(result)); !strings.Contains(shown, "rejects [redacted].") {
 					t.Errorf("%.60q, %.40q with %s", form.first, form.second, secret)

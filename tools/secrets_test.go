@@ -16,24 +16,24 @@ import (
 // everyOutput returns what each tool shows of session s1.
 func everyOutput(w *fixture.World, secret string) map[string]string {
 	service := &Service{Env: w.Env()}
-	recovered, err := service.RecoverSession(w.Context(), noCaller, schemas.RecoverArgs{})
+	recovered, err := RecoverSession.Call(w.Context(), service, schemas.RecoverArgs{})
 	w.Must(err)
-	resumed, err := service.ResumeContext(w.Context(), noCaller, schemas.ResumeArgs{SessionID: "s1"})
+	resumed, err := ResumeContext.Call(w.Context(), service, schemas.ResumeArgs{SessionID: "s1"})
 	w.Must(err)
-	listed, err := service.ListSessions(w.Context(), noCaller, schemas.ListSessionsArgs{})
+	listed, err := ListSessions.Call(w.Context(), service, schemas.ListSessionsArgs{})
 	w.Must(err)
-	_, err = service.SaveRecoveryNote(w.Context(), noCaller, schemas.SaveNoteArgs{SessionID: "s1", Path: "RECOVER.md", AllowTracked: true, SourceAbandoned: true})
+	_, err = SaveRecoveryNote.Call(w.Context(), service, schemas.SaveNoteArgs{SessionID: "s1", Path: "RECOVER.md", AllowTracked: true, SourceAbandoned: true})
 	w.Must(err)
-	saved, err := service.SaveStream(w.Context(), history.Caller{SessionID: "s1"}, schemas.SaveStreamArgs{Stream: "tides", Goal: "Try " + secret})
+	saved, err := SaveStream.Call(w.Context(), service.calledBy(history.Caller{SessionID: "s1"}), schemas.SaveStreamArgs{Stream: "tides", Goal: "Try " + secret})
 	w.Must(err)
 	var whole strings.Builder
 	w.Must(service.ReadWhole(w.Context(), schemas.RecoverArgs{SessionID: "s1"}, nil, func(fragment schemas.Fragment) bool {
 		whole.WriteString(fragment.Text)
 		return true
 	}))
-	guessed, err := service.ListSessions(w.Context(), noCaller, schemas.ListSessionsArgs{Query: secret[:6]})
+	guessed, err := ListSessions.Call(w.Context(), service, schemas.ListSessionsArgs{Query: secret[:6]})
 	w.Must(err)
-	restored, err := service.RestoreEdits(w.Context(), noCaller, schemas.RestoreArgs{SessionID: "s1"})
+	restored, err := RestoreEdits.Call(w.Context(), service, schemas.RestoreArgs{SessionID: "s1"})
 	w.Must(err)
 	return map[string]string{
 		"a search of sessions": strings.Repeat(secret, len(guessed.Sessions)),

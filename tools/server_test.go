@@ -13,7 +13,6 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/rs/zerolog"
 
-	"mcp-recover/evidence/history"
 	"mcp-recover/internal/fixture"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -70,9 +69,9 @@ func TestABadRequestCostsThatRequestOnly(t *testing.T) {
 
 func TestAPanicIsAToolErrorAndLogsNoText(t *testing.T) {
 	var log bytes.Buffer
-	tool := serve(&Service{Log: zerolog.New(&log)}, recoverSession, func(*Service, context.Context, history.Caller, schemas.RecoverArgs) (*schemas.Recovery, error) {
-		panic("recovered text")
-	})
+	broken := RecoverSession
+	broken.run = func(context.Context, *call, schemas.RecoverArgs) (*schemas.Recovery, error) { panic("recovered text") }
+	tool := broken.serve(&Service{Workspace: t.TempDir(), Log: zerolog.New(&log)})
 	reply, err := tool.Handler(t.Context(), mcp.CallToolRequest{})
 	if err != nil || !reply.IsError || strings.Contains(log.String(), "recovered text") || !strings.Contains(log.String(), "call failed") {
 		t.Errorf("reply %+v, error %v, log %s", reply, err, &log)
@@ -84,7 +83,7 @@ func TestACancelledCallEndsWithoutAnAnswer(t *testing.T) {
 	w.Interrupted("s1")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if result, err := (&Service{Env: w.Env()}).RecoverSession(ctx, noCaller, takeOver); err == nil {
+	if result, err := RecoverSession.Call(ctx, &Service{Env: w.Env()}, takeOver); err == nil {
 		t.Errorf("got %s", render.JSON(result))
 	}
 }

@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path/filepath"
 	"reflect"
-	"strings"
 
 	"github.com/rs/zerolog"
 
@@ -20,69 +18,79 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Service runs the tools, for the MCP server and the command line alike. It
-// keeps no state between calls. A tool's method returns its result redacted
-// and within budget, and an error only for a bad argument or a failed write.
+// Service is what the tools run in. It keeps no state between calls: an MCP call has a copy of its own.
 type Service struct {
 	Env       host.Env
 	Workspace string   // used when a call names none
 	Histories []string // home folders of other machines or profiles
+	Caller    history.Caller
 	Log       zerolog.Logger
 
-	// The handler sets these on a copy of the service, for one MCP call.
 	maxDefaultBudget int // what the calling client passes on whole, or 0
 	reservedTokens   int // kept free for a warning that the handler adds
 }
 
-// call is what every tool works out first.
-type call struct {
-	workspace host.Workspace
-	budget    int             // in tokens
-	secrets   *search.Secrets // of the threads that the call has read
+// A Tool is one description for the MCP server and the command line alike.
+type Tool[A schemas.Arguments, R schemas.Result] struct {
+	name, title, description string
+
+	budget     int  // in tokens, unless the call names one
+	writes     bool // it may overwrite or remove files of its own kind
+	alwaysLoad bool // clients that defer tools are asked to show this one at once
+	run        func(context.Context, *call, A) (R, error)
 }
 
-// fit makes a result ready to leave: redacted, and within the budget.
-func (c call) fit(ctx context.Context, result schemas.Result, cuts ...render.Cut) {
-	render.Fit(result, c.budget, cuts...)
-	c.withhold(ctx, result)
-}
-
-// withhold takes out of a fitted result whatever is a secret anywhere in the threads that were read.
-func (c call) withhold(ctx context.Context, result schemas.Result) {
-	c.secrets.Examine(ctx, render.Quotes(result))
-	render.Withhold(result, &c.secrets.Secrets, c.budget)
-}
-
-func (s *Service) setting(c call, caller history.Caller) recovery.Setting {
-	setting := recovery.Setting{Env: s.Env, Workspace: c.workspace, Caller: caller, Secrets: c.secrets}
-	for _, dir := range s.Histories {
-		setting.Histories = append(setting.Histories, s.absolute(dir))
+// Call returns the result redacted and within budget, and an error only for a bad argument or a failed write.
+func (t Tool[A, R]) Call(ctx context.Context, s *Service, args A) (result R, err error) {
+	c, err := s.begin(args, t.budget)
+	if err != nil {
+		return result, err
 	}
-	return setting
+	return t.run(ctx, c, args)
+}
+
+// A call is one run of a tool.
+type call struct {
+	recovery.Setting
+	service *Service
+	budget  int // in tokens
 }
 
 // begin checks the enums in args and resolves the arguments that all tools share.
-func begin[A any](s *Service, args A, common schemas.Common, defaultBudget int) (call, error) {
+func (s *Service) begin(args schemas.Arguments, defaultBudget int) (*call, error) {
 	if err := checkEnums(reflect.ValueOf(args), ""); err != nil {
-		return call{}, err
+		return nil, err
 	}
+	common := args.Shared()
 	if common.MaxTokens != 0 && common.MaxTokens < schemas.MinTokens {
-		return call{}, fmt.Errorf("max_tokens: must be at least %d, got %d", schemas.MinTokens, common.MaxTokens)
+		return nil, fmt.Errorf("max_tokens: must be at least %d, got %d", schemas.MinTokens, common.MaxTokens)
 	}
-	dir := cmp.Or(s.namedWorkspace(common), s.Env.Dir)
-	located, err := host.Locate(s.absolute(dir), s.Env.Home)
+	workspace, err := host.Locate(s.Env.Absolute(s.namedWorkspace(common)), s.Env.Home)
 	if err != nil {
-		return call{}, fmt.Errorf("workspace: %w", err)
+		return nil, fmt.Errorf("workspace: %w", err)
 	}
-	if s.maxDefaultBudget > 0 {
-		defaultBudget = min(defaultBudget, s.maxDefaultBudget)
+	setting := recovery.Setting{
+		Env:       s.Env,
+		Workspace: workspace,
+		Histories: render.Each(s.Histories, s.Env.Absolute),
+		Caller:    s.Caller,
+		Secrets:   &search.Secrets{},
 	}
-	return call{workspace: located, budget: cmp.Or(common.MaxTokens, defaultBudget) - s.reservedTokens, secrets: &search.Secrets{}}, nil
+	return &call{setting, s, s.budget(common, defaultBudget)}, nil
 }
 
-// beginIn is begin for what has no arguments and no budget. dir may be empty.
-func (s *Service) beginIn(dir string) (call, error) {
-	return begin(s, struct{}{}, schemas.Common{Workspace: dir}, 0)
+// Setting is the circumstances of a call that has no arguments.
+func (s *Service) Setting() (recovery.Setting, error) {
+	c, err := s.begin(schemas.Common{}, 0)
+	if err != nil {
+		return recovery.Setting{}, err
+	}
+	return c.Setting, nil
+}
+
+func (s *Service) budget(common schemas.Common, byDefault int) int {
+	byDefault = min(byDefault, cmp.Or(s.maxDefaultBudget, byDefault))
+	return cmp.Or(common.MaxTokens, byDefault) - s.reservedTokens
 }
 
 // namedWorkspace returns the folder that the call, the command line or the client's environment names, or "".
@@ -94,16 +102,15 @@ func (s *Service) namedWorkspace(common schemas.Common) string {
 	return cmp.Or(common.Workspace, flag, s.Env.Get("CLAUDE_PROJECT_DIR"))
 }
 
-// absolute takes ~ for the home folder, and starts a relative path at the working directory.
-func (s *Service) absolute(path string) string {
-	if path == "~" {
-		return s.Env.Home
-	}
-	if rest, ok := strings.CutPrefix(path, "~/"); ok {
-		return filepath.Join(s.Env.Home, rest)
-	}
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.Env.Dir, path)
+// fit makes a result ready to leave: redacted, and within the budget.
+func (c *call) fit(ctx context.Context, result schemas.Result, cuts ...render.Cut) {
+	result.Footer().Root = cmp.Or(result.Footer().Root, c.Workspace.Root)
+	render.Fit(result, c.budget, cuts...)
+	c.withhold(ctx, result, c.budget)
+}
+
+// withhold takes out of a fitted result whatever is a secret anywhere in the threads that were read.
+func (c *call) withhold(ctx context.Context, result schemas.Result, budget int) {
+	c.Secrets.Examine(ctx, render.Quotes(result))
+	render.Withhold(result, &c.Secrets.Secrets, budget)
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,20 +9,36 @@ import (
 	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
+	"mcp-recover/evidence/recovery"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
-	"mcp-recover/tools"
 )
 
-func doctorCommand(service *tools.Service) *cobra.Command {
-	cmd := &cobra.Command{Use: "doctor", Short: "Check each client's history, and whether it has the server"}
-	return report[*schemas.Diagnosis]{
-		run: func(ctx context.Context) (*schemas.Diagnosis, error) {
-			return service.Diagnose(ctx, func(health *schemas.ClientHealth) { checkSettings(service.Env, health) })
+func (a *app) doctorCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check each client's history, and whether it has the server",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			setting, err := a.Setting()
+			if err != nil {
+				return err
+			}
+			result := recovery.Diagnose(cmd.Context(), setting)
+			for i, health := range result.Clients {
+				if !health.Foreign {
+					checkSettings(a.Env, &result.Clients[i])
+				}
+			}
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			render.RedactAll(result)
+			return layout[*schemas.Diagnosis]{render.Diagnosis, terminal.View.Diagnosis}.print(a, result)
 		},
-		markdown: render.Diagnosis,
-		person:   terminal.View.Diagnosis,
-	}.attach(cmd, service)
+	}
+	a.jsonFlag(cmd)
+	return cmd
 }
 
 // checkSettings says how the server is set up in each edition of a client that is installed, and what would mend it.

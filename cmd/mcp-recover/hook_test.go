@@ -269,10 +269,11 @@ func TestATakeoverIsFoundInADatabase(t *testing.T) {
 
 func TestAPayloadMayBeginWithAByteOrderMark(t *testing.T) {
 	w := fixture.New(t)
-	event, err := readPayload(strings.NewReader("\uFEFF" + payloadOf(&w.Interrupted("first").Log, atStart)))
-	if err != nil || event.Event != "SessionStart" || event.Source != "startup" {
-		t.Errorf("%+v, %v", event, err)
-	}
+	w.Interrupted("first")
+	var out strings.Builder
+	payload := "\uFEFF" + payloadOf(&w.Claude("fresh", w.Project).Log, atStart)
+	w.Must(answerHook(t.Context(), &tools.Service{Env: w.Env()}, strings.NewReader(payload), &out))
+	wantPhrases(t, out.String(), "SessionStart", "recover_session")
 }
 
 func TestTheGreeting(t *testing.T) {

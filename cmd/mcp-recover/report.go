@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"strings"
@@ -10,66 +9,50 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/terminal"
-	"mcp-recover/evidence/clients"
-	"mcp-recover/evidence/history"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
 
-// A report is a command that prints one result: as JSON with --json, for a
-// person on a terminal, and else as Markdown.
-type report[R schemas.Result] struct {
-	run      func(context.Context) (R, error)
+// A layout is a result's two forms beside JSON: for a pipe, and for a person at a terminal.
+type layout[R schemas.Result] struct {
 	markdown func(R) string
-	person   func(terminal.View, R) string
-	// fitsColumns gives a pipe the person's layout too, if COLUMNS is set.
-	fitsColumns bool
+	person   func(terminal.View, R) string // nil if a person gets the same
 }
 
-// attach makes the report what cmd does.
-func (r report[R]) attach(cmd *cobra.Command, service *tools.Service) *cobra.Command {
-	asJSON := jsonFlag(cmd)
-	if cmd.Args == nil {
-		cmd.Args = cobra.NoArgs
+func (l layout[R]) print(a *app, result R) error {
+	v := a.view(a.cmd.OutOrStdout())
+	switch {
+	case a.asJSON:
+		return v.Print(jsonLine(v.Screen, render.JSON(result)))
+	case v.IsTerminal && l.person != nil:
+		return v.Print(l.person(v, result))
 	}
+	return v.Print(l.markdown(result))
+}
+
+// toolCommand makes cmd call a tool, with args as its flags and its PreRun leave them, and print the result.
+func toolCommand[A schemas.Arguments, R schemas.Result](a *app, cmd *cobra.Command, tool tools.Tool[A, R], args *A, l *layout[R]) *cobra.Command {
+	a.jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		result, err := r.run(cmd.Context())
+		result, err := tool.Call(cmd.Context(), a.Service, *args)
 		if err != nil {
 			return err
 		}
-		_, err = io.WriteString(cmd.OutOrStdout(), r.text(newView(cmd, service, cmd.OutOrStdout()), result, *asJSON))
-		return err
+		return l.print(a, result)
 	}
 	return cmd
 }
 
-func (r report[R]) text(v terminal.View, result R, asJSON bool) string {
-	switch {
-	case asJSON:
-		return jsonLine(v.Screen, render.JSON(result))
-	case v.IsTerminal, r.fitsColumns && v.HasWidth:
-		return r.person(v, result)
+func (a *app) view(out io.Writer) terminal.View {
+	commands := terminal.Commands{KnownIDs: a.knownIDs(), Transcript: a.session.Transcript}
+	if a.Workspace != "" {
+		commands.Flags = []string{"--workspace", a.Workspace}
 	}
-	return r.markdown(result)
-}
-
-// toolCall gives cmd the flag --max-tokens, and returns a call of a tool with args as they are by then.
-func toolCall[A, R any](cmd *cobra.Command, args *A, common *schemas.Common, tool func(context.Context, history.Caller, A) (R, error)) func(context.Context) (R, error) {
-	cmd.Flags().IntVar(&common.MaxTokens, "max-tokens", 0, "size limit of the result, at least 800")
-	return func(ctx context.Context) (R, error) { return tool(ctx, history.Caller{}, *args) }
-}
-
-func newView(cmd *cobra.Command, service *tools.Service, out io.Writer) terminal.View {
-	commands := terminal.Commands{KnownIDs: knownIDs(cmd.Context(), service)}
-	if service.Workspace != "" {
-		commands.Flags = []string{"--workspace", service.Workspace}
-	}
-	for _, home := range service.Histories {
+	for _, home := range a.Histories {
 		commands.Flags = append(commands.Flags, "--history", home)
 	}
-	env := service.Env
-	return terminal.View{Screen: terminal.ScreenOf(out, env), Now: env.Now(), Home: env.Home, Clients: clients.All(), Commands: commands}
+	return terminal.View{Screen: terminal.ScreenOf(out, a.Env), Now: a.Env.Now(), Home: a.Env.Home, Commands: commands}
 }
 
 // jsonLine ends JSON with a line end. For a terminal it also escapes the

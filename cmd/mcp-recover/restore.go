@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcp-recover/cmd/mcp-recover/terminal"
-	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/restore"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -22,108 +20,92 @@ import (
 // restoreTokens is the budget at a command line, where a person can scroll.
 const restoreTokens = 100_000
 
-func restoreCommand(service *tools.Service) *cobra.Command {
-	args := schemas.RestoreArgs{Common: schemas.Common{MaxTokens: restoreTokens}}
-	var session schemas.RecoverArgs
-	var asJSON *bool
+func (a *app) restoreCommand() *cobra.Command {
+	var paths []string
+	var yes bool
 	cmd := &cobra.Command{
 		Use:   "restore [SESSION]",
 		Short: "Bring back edits that are no longer on disk",
 		Long: "Rebuilds the files that a session edited from its history, shows what is lost,\n" +
 			"and asks before it writes. Later work in the same files is kept.",
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: firstArgument(sessionCompletion(service)),
+		ValidArgsFunction: complete(1, a.sessionOffers),
 		RunE: func(cmd *cobra.Command, words []string) error {
-			if len(words) > 0 || session.Client != "" {
-				if err := nameOrLatest(cmd.Context(), service, &session, words); err != nil {
+			if len(words) > 0 || a.session.Client != "" {
+				if err := a.nameOrLatest(words); err != nil {
 					return err
 				}
 			}
-			args.SessionID = session.SessionID
-			args.Transcript = session.Transcript
-			args.Paths = render.Each(args.Paths, func(path string) string { return fromWorkingFolder(service, path) })
-			return runRestore(cmd, service, args, *asJSON)
+			ctx := cmd.Context()
+			plan, err := a.planRestore(ctx, render.Each(paths, a.fromWorkingFolder))
+			if err != nil {
+				return err
+			}
+			if v := a.view(cmd.OutOrStdout()); v.IsTerminal && !a.asJSON && !yes {
+				return a.offerRestore(ctx, v, plan)
+			}
+			forms := layout[*schemas.Restoration]{render.RestorationText, terminal.View.Restoration}
+			return errors.Join(forms.print(a, plan.Finish(ctx, yes)), restoreFailure(plan, yes))
 		},
 	}
-	cmd.Flags().StringArrayVar(&args.Paths, "path", nil, "restore only this `file`, even if it is partial\n(repeatable)")
-	cmd.Flags().BoolVarP(&args.Apply, "yes", "y", false, "write without asking")
-	asJSON = jsonFlag(cmd)
-	clientFlag(cmd, &session.Client, "client")
-	transcriptFlag(cmd, &session.Transcript)
+	cmd.Flags().StringArrayVar(&paths, "path", nil, "restore only this `file`, even if it is partial\n(repeatable)")
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "write without asking")
+	a.anchorFlags(cmd, "client", "transcript")
+	a.jsonFlag(cmd)
 	return cmd
 }
 
 // fromWorkingFolder leaves a path as it is, for the tool to start at the root, unless it is plainly meant from here.
-func fromWorkingFolder(service *tools.Service, path string) string {
-	here := filepath.Join(service.Env.Dir, path)
-	if _, err := os.Stat(filepath.Dir(here)); err != nil || path == "" || filepath.IsAbs(path) || service.Workspace != "" {
+func (a *app) fromWorkingFolder(path string) string {
+	here := filepath.Join(a.Env.Dir, path)
+	if _, err := os.Stat(filepath.Dir(here)); err != nil || path == "" || filepath.IsAbs(path) || a.Workspace != "" {
 		return path
 	}
 	return here
 }
 
-func runRestore(cmd *cobra.Command, service *tools.Service, args schemas.RestoreArgs, asJSON bool) error {
-	ctx, out := cmd.Context(), cmd.OutOrStdout()
-	view := newView(cmd, service, out)
-	if view.IsTerminal && !asJSON && !args.Apply {
-		return offerRestore(ctx, service, view, view.NewPicker(os.Stdin, out), args, out)
-	}
-	plan, err := service.PlanRestore(ctx, history.Caller{}, args)
-	if err != nil {
-		return err
-	}
-	act := plan.Preview
-	if args.Apply {
-		act = plan.Apply
-	}
-	layouts := report[*schemas.Restoration]{markdown: render.RestorationText, person: terminal.View.Restoration}
-	_, err = io.WriteString(out, layouts.text(view, act(), asJSON))
-	return errors.Join(err, restoreFailure(plan, args.Apply))
+func (a *app) planRestore(ctx context.Context, paths []string) (*tools.RestorePlan, error) {
+	return a.PlanRestore(ctx, schemas.RestoreArgs{
+		SessionID: a.session.SessionID, Transcript: a.session.Transcript, Paths: paths, Common: schemas.Common{MaxTokens: restoreTokens},
+	})
 }
 
-// offerRestore previews lost edits, asks once, and writes them if the user agrees. Without a picker it only previews.
-func offerRestore(ctx context.Context, service *tools.Service, view terminal.View, picker *terminal.Picker, args schemas.RestoreArgs, out io.Writer) error {
-	args.MaxTokens = restoreTokens
-	plan, err := service.PlanRestore(ctx, history.Caller{}, args)
-	if err != nil {
+// offerRestore previews lost edits, asks once if it can, and writes them if the user agrees.
+func (a *app) offerRestore(ctx context.Context, v terminal.View, shown *tools.RestorePlan) error {
+	if err := v.Print(v.Restoration(shown.Finish(ctx, false))); err != nil {
 		return err
 	}
-	if _, err := io.WriteString(out, view.Restoration(plan.Preview())); err != nil {
-		return err
+	answers := restoreAnswers(shown.Files)
+	if len(answers) == 0 || len(shown.LiveWork) > 0 || !v.CanAsk {
+		return restoreFailure(shown, false)
 	}
-	offers := restoreOffers(plan.Files)
-	if len(offers) == 0 || len(plan.LiveWork) > 0 || picker == nil {
-		return restoreFailure(plan, false)
-	}
-	options := render.Each(offers, func(offer restoreOffer) []terminal.Text { return []terminal.Text{{Words: offer.label}} })
-	_, _ = fmt.Fprintln(out) // the picker reports an output that is closed
-	index, err := picker.Pick(ctx, "Bring the edits back?", make([]terminal.Column, 1), options)
-	if err != nil || len(offers[index].paths) == 0 {
+	v.Tell("\n")
+	index, err := v.Ask(ctx, "Bring the edits back?", render.Each(answers, func(answer restoreAnswer) string { return answer.label })...)
+	if err != nil || len(answers[index].paths) == 0 {
 		return err
 	}
 	// Work may have begun while the question waited, so all is checked again.
-	shown := plan.Files
-	args.SessionID, args.Paths = plan.Thread.ID, offers[index].paths
-	if plan, err = service.PlanRestore(ctx, history.Caller{}, args); err != nil {
+	a.session.SessionID = shown.Thread.ID
+	plan, err := a.planRestore(ctx, answers[index].paths)
+	if err != nil {
 		return err
 	}
 	for _, file := range plan.Files {
-		if !slices.ContainsFunc(shown, func(seen restore.File) bool { return seen.Path == file.Path && seen.Rebuilt == file.Rebuilt }) {
+		if !slices.ContainsFunc(shown.Files, func(seen restore.File) bool { return seen.Path == file.Path && seen.Rebuilt == file.Rebuilt }) {
 			return fmt.Errorf("%s changed while the question waited; nothing was written", file.Path)
 		}
 	}
-	_, err = io.WriteString(out, view.Restoration(plan.Apply()))
-	return errors.Join(err, restoreFailure(plan, true))
+	return errors.Join(v.Print(v.Restoration(plan.Finish(ctx, true))), restoreFailure(plan, true))
 }
 
-// restoreOffer is one answer to the question, and the files that it writes.
-type restoreOffer struct {
+// restoreAnswer is one answer to the question, and the files that it writes.
+type restoreAnswer struct {
 	label string
 	paths []string
 }
 
-// restoreOffers never puts the partial files first, where Enter would choose them.
-func restoreOffers(files []restore.File) []restoreOffer {
+// restoreAnswers never puts the partial files first, where Enter would choose them.
+func restoreAnswers(files []restore.File) []restoreAnswer {
 	var due, partial []string
 	for _, file := range files {
 		if file.IsDue {
@@ -132,16 +114,16 @@ func restoreOffers(files []restore.File) []restoreOffer {
 			partial = append(partial, file.Path)
 		}
 	}
-	sure := restoreOffer{"Restore " + render.Count(len(due), "file"), due}
-	all := restoreOffer{"Write the known edits of " + render.Count(len(partial), "file") + " marked partial" + render.If(len(due) > 0, " too"), slices.Concat(due, partial)}
-	none := restoreOffer{label: "Leave everything as it is"}
+	sure := restoreAnswer{"Restore " + render.Count(len(due), "file"), due}
+	all := restoreAnswer{"Write the known edits of " + render.Count(len(partial), "file") + " marked partial" + render.If(len(due) > 0, " too"), slices.Concat(due, partial)}
+	none := restoreAnswer{label: "Leave everything as it is"}
 	switch {
 	case len(due) > 0 && len(partial) > 0:
-		return []restoreOffer{sure, all, none}
+		return []restoreAnswer{sure, all, none}
 	case len(due) > 0:
-		return []restoreOffer{sure, none}
+		return []restoreAnswer{sure, none}
 	case len(partial) > 0:
-		return []restoreOffer{none, all}
+		return []restoreAnswer{none, all}
 	}
 	return nil
 }
@@ -151,14 +133,14 @@ func restoreFailure(plan *tools.RestorePlan, wasAsked bool) error {
 	if wasAsked && len(plan.Rivals) > 0 {
 		return errors.New("name one of the sessions")
 	}
-	var failed []string
+	failed := 0
 	for _, file := range plan.Files {
 		if kind := file.Reason.Kind; kind == restore.NotEdited || kind == restore.Outside || wasAsked && file.IsDue {
-			failed = append(failed, file.Path)
+			failed++
 		}
 	}
-	if len(failed) == 0 {
+	if failed == 0 {
 		return nil
 	}
-	return errors.New(render.Count(len(failed), "file") + " could not be restored")
+	return errors.New(render.Count(failed, "file") + " could not be restored")
 }

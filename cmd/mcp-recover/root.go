@@ -9,11 +9,21 @@ import (
 
 	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/host"
+	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
 
+// An app is one run of the program. Its fields are complete once the flags are parsed.
+type app struct {
+	*tools.Service
+	cmd    *cobra.Command // the one that runs
+	asJSON bool
+	// session is what the flags and the words say of the session that is meant.
+	session schemas.RecoverArgs
+}
+
 func newRoot(env host.Env) *cobra.Command {
-	service := &tools.Service{Env: env}
+	a := &app{Service: &tools.Service{Env: env}}
 	var logLevel string
 	root := &cobra.Command{
 		Use:   "mcp-recover",
@@ -29,34 +39,31 @@ func newRoot(env host.Env) *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("--log-level: %q is not one of debug, info, warn, error, disabled", logLevel)
 			}
-			service.Log = zerolog.New(zerolog.SyncWriter(cmd.ErrOrStderr())).Level(level).With().Timestamp().Logger()
+			a.cmd = cmd
+			a.Log = zerolog.New(zerolog.SyncWriter(cmd.ErrOrStderr())).Level(level).With().Timestamp().Logger()
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if terminal.IsTerminal(os.Stdin) {
 				cmd.PrintErrln("Serving MCP on stdio. For commands, run: mcp-recover --help")
 			}
-			return service.Serve(cmd.Context(), cmd.Version, cmd.InOrStdin(), cmd.OutOrStdout())
+			return a.Serve(cmd.Context(), cmd.Version, cmd.InOrStdin(), cmd.OutOrStdout())
 		},
 	}
 	flags := root.PersistentFlags()
-	flags.StringVar(&service.Workspace, "workspace", "", "project `folder` (default: the client's project, else\nthe working directory)")
-	flags.StringArrayVar(&service.Histories, "history", nil, "home `folder` of another machine, container or profile\n(repeatable)")
+	flags.StringVar(&a.Workspace, "workspace", "", "project `folder` (default: the client's project, else\nthe working directory)")
+	flags.StringArrayVar(&a.Histories, "history", nil, "home `folder` of another machine, container or profile\n(repeatable)")
 	flags.StringVar(&logLevel, "log-level", "warn", "what to log on stderr: debug, info, warn, error or\ndisabled")
-	addGroup(root, "Pick up interrupted work:",
-		runCommand(service), continueCommand(service), recoverCommand(service), restoreCommand(service), sessionsCommand(service), showCommand(service))
-	addGroup(root, "Plans, streams and context:",
-		resumeCommand(service), streamCommand(service), progressCommand(service), compactCommand(service))
-	addGroup(root, "Set-up:",
-		installCommand(service), uninstallCommand(service), doctorCommand(service), hookCommand(service))
-	return root
-}
 
-// addGroup adds commands under a title in the help.
-func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
-	root.AddGroup(&cobra.Group{ID: title, Title: title})
-	for _, cmd := range commands {
-		cmd.GroupID = title
-		root.AddCommand(cmd)
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
 	}
+	group("Pick up interrupted work:", a.runCommand(), a.continueCommand(), a.recoverCommand(), a.restoreCommand(), a.sessionsCommand(), a.showCommand())
+	group("Plans, streams and context:", a.resumeCommand(), a.streamCommand(), a.progressCommand(), a.compactCommand())
+	group("Set-up:", installCommand(a.Service), uninstallCommand(a.Service), a.doctorCommand(), a.hookCommand())
+	return root
 }

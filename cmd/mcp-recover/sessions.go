@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -9,65 +8,85 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/clients"
-	"mcp-recover/evidence/history"
-	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/search"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 	"mcp-recover/tools"
 )
 
-func sessionsCommand(service *tools.Service) *cobra.Command {
-	var args schemas.ListSessionsArgs
-	cmd := &cobra.Command{Use: "sessions", Short: "List this project's sessions, the latest first"}
-	cmd.Flags().IntVar(&args.Limit, "limit", 20, "how many to list")
-	cmd.Flags().BoolVar(&args.AllProjects, "all", false, "list the sessions of every project")
-	cmd.Flags().BoolVar(&args.Unfinished, "unfinished", false, "only those that left work unfinished")
-	filterFlags(cmd, &args.Client, &args.Query, &args.Since)
-	// A search is for one session, and must be quick.
-	quotas := func(v terminal.View) string {
-		if args.Query != "" {
-			return ""
-		}
-		return v.Quotas(quotasOf(cmd.Context(), service.Env))
+func (a *app) sessionsCommand() *cobra.Command {
+	var flagged schemas.ListSessionsArgs
+	cmd := &cobra.Command{
+		Use:   "sessions",
+		Short: "List this project's sessions, the latest first",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			args := a.filter()
+			args.Limit, args.AllProjects, args.Unfinished = flagged.Limit, flagged.AllProjects, flagged.Unfinished
+			return a.printSessions(args)
+		},
 	}
-	return report[*schemas.Sessions]{
-		run: func(ctx context.Context) (*schemas.Sessions, error) {
-			if args.Limit < 1 {
-				return nil, errors.New("--limit: must be at least 1")
-			}
-			return listSessions(ctx, service, args)
-		},
-		markdown: func(result *schemas.Sessions) string {
-			isPlainListing := args == schemas.ListSessionsArgs{Limit: args.Limit}
-			if len(result.Sessions) == 0 && !isPlainListing {
-				return noSessions(args) + "\n"
-			}
-			return quotas(newView(cmd, service, cmd.OutOrStdout())) + render.Sessions(result)
-		},
-		person: func(v terminal.View, result *schemas.Sessions) string {
-			return quotas(v) + v.Sessions(result, noSessions(args))
-		},
-		fitsColumns: true,
-	}.attach(cmd, service)
+	cmd.Flags().IntVar(&flagged.Limit, "limit", 20, "how many to list")
+	cmd.Flags().BoolVar(&flagged.AllProjects, "all", false, "list the sessions of every project")
+	cmd.Flags().BoolVar(&flagged.Unfinished, "unfinished", false, "only those that left work unfinished")
+	a.anchorFlags(cmd, "client", "query", "since")
+	a.jsonFlag(cmd)
+	return cmd
 }
 
-// quotasOf leaves out the editors, whose histories are slow to list and hold no reset.
-func quotasOf(ctx context.Context, env host.Env) []search.Quota {
-	all := slices.DeleteFunc(clients.All(), func(row clients.Client) bool { return row.Start.Program == "" })
-	return search.Quotas(ctx, env, render.Each(all, func(row clients.Client) schemas.Client { return row.ID })...)
+func (a *app) printSessions(args schemas.ListSessionsArgs) error {
+	if args.Limit < 1 {
+		return errors.New("--limit: must be at least 1")
+	}
+	result, err := a.listSessions(args)
+	if err != nil {
+		return err
+	}
+	v := a.view(a.cmd.OutOrStdout())
+	ifEmpty := "No " + searchFailure(args) + "."
+	isPlainListing := args == schemas.ListSessionsArgs{Limit: args.Limit}
+	var table string
+	switch {
+	case a.asJSON:
+		return v.Print(jsonLine(v.Screen, render.JSON(result)))
+	case v.IsTerminal || v.HasWidth:
+		table = v.Sessions(result, ifEmpty)
+	case len(result.Sessions) == 0 && !isPlainListing:
+		return v.Print(ifEmpty + "\n")
+	default:
+		table = render.Sessions(result)
+	}
+	if args.Query != "" { // A search is for one session, and must be quick.
+		return v.Print(table)
+	}
+	// The editors' histories are slow to list, and hold no reset.
+	asked := slices.DeleteFunc(clients.All(), func(row clients.Client) bool { return row.Start.Program == "" })
+	quotas := search.Quotas(a.cmd.Context(), a.Env, render.Each(asked, func(row clients.Client) schemas.Client { return row.ID })...)
+	return v.Print(v.Quotas(quotas) + table)
+}
+
+// filter narrows a listing by the flags that say which session is meant.
+func (a *app) filter() schemas.ListSessionsArgs {
+	return schemas.ListSessionsArgs{Client: a.session.Client, Query: a.session.Query, Since: a.session.Since}
 }
 
 // listSessions lists without a budget.
-func listSessions(ctx context.Context, service *tools.Service, args schemas.ListSessionsArgs) (*schemas.Sessions, error) {
+func (a *app) listSessions(args schemas.ListSessionsArgs) (*schemas.Sessions, error) {
 	args.MaxTokens = math.MaxInt32
-	return service.ListSessions(ctx, history.Caller{}, args)
+	return tools.ListSessions.Call(a.cmd.Context(), a.Service, args)
 }
 
-// noSessions is the line that stands for an empty listing.
-func noSessions(args schemas.ListSessionsArgs) string { return "No " + searchFailure(args) + "." }
+// latestSessions returns the project's latest threads that fit the flags. It is an error if there are none.
+func (a *app) latestSessions(limit int) (*schemas.Sessions, error) {
+	args := a.filter()
+	args.Limit = limit
+	listed, err := a.listSessions(args)
+	if err == nil && len(listed.Sessions) == 0 {
+		err = errors.New("no " + searchFailure(args))
+	}
+	return listed, err
+}
 
 // searchFailure words what was looked for in vain, to follow "no".
 func searchFailure(args schemas.ListSessionsArgs) string {
@@ -78,18 +97,5 @@ func searchFailure(args schemas.ListSessionsArgs) string {
 	wanted := render.Join(" ",
 		render.If(args.Unfinished, "unfinished"), string(args.Client), "session",
 		render.If(!args.AllProjects, "of this project"), render.If(args.Since != "", "since "+render.Line(args.Since)))
-	if args.AllProjects {
-		return wanted + " " + verb
-	}
-	return wanted + " " + verb + "; try `mcp-recover sessions --all`"
-}
-
-// latestSessions returns the project's latest threads that fit the flags. It is an error if there are none.
-func latestSessions(ctx context.Context, service *tools.Service, args schemas.RecoverArgs, limit int) (*schemas.Sessions, error) {
-	filter := schemas.ListSessionsArgs{Client: args.Client, Query: args.Query, Since: args.Since, Limit: limit}
-	listed, err := listSessions(ctx, service, filter)
-	if err == nil && len(listed.Sessions) == 0 {
-		err = errors.New("no " + searchFailure(filter))
-	}
-	return listed, err
+	return wanted + " " + verb + render.If(!args.AllProjects, "; try `mcp-recover sessions --all`")
 }

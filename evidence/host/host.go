@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"mcp-recover/internal/files"
 )
 
 // Env is the process's surroundings. Its zero value is an empty environment
@@ -38,6 +40,14 @@ func (e Env) Now() time.Time {
 		return time.Now()
 	}
 	return e.Clock()
+}
+
+// Absolute takes ~ for the home folder, and starts a relative path at the working directory.
+func (e Env) Absolute(path string) string {
+	if path == "~" || strings.HasPrefix(path, "~/") {
+		return filepath.Join(e.Home, path[1:])
+	}
+	return filepath.Clean(files.Absolute(e.Dir, path))
 }
 
 // Program finds an executable on PATH. Relative entries are passed over: they

@@ -48,9 +48,9 @@ func (c Installed) Run(env host.Env, o Opening, isOver func(pid int) bool) error
 	defer signal.Stop(signals)
 
 	var file, folder string
-	if o.Handover != nil {
+	if o.Handover != "" {
 		var err error
-		if file, err = o.Handover.save(); err != nil {
+		if file, err = saveHandover(o.Handover); err != nil {
 			return err
 		}
 		folder = filepath.Dir(file)

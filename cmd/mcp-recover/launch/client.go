@@ -32,14 +32,27 @@ func Find(env host.Env, wanted clients.Client) (Installed, error) {
 	return Installed{wanted, path}, nil
 }
 
+// FindAll returns the clients that can be started.
+func FindAll(env host.Env) (all []Installed) {
+	for _, row := range clients.All() {
+		if found, err := Find(env, row); err == nil {
+			all = append(all, found)
+		}
+	}
+	return all
+}
+
 // An Opening is what a client is started with. Any field but Dir may be empty.
 type Opening struct {
 	Dir string
 	// resume are the arguments that reopen a session.
 	resume []string
-	// Prompt is the user's own. A Handover takes its place.
-	Prompt   string
-	Handover *Handover
+	// Prompt is the user's own.
+	Prompt string
+	// Handover is a prompt of recovered text. It goes by a private file, since every user of the machine can read a command line.
+	Handover string
+	// Pointer returns the few words that stand for Handover, given how the client should be told of the file.
+	Pointer func(file string) string
 	// Args are the user's arguments for the client.
 	Args []string
 }
@@ -58,23 +71,15 @@ func (o *Opening) Reopen(session history.Session) {
 	}
 }
 
-// A Handover is a prompt of recovered text. It goes by a private file, since
-// every user of the machine can read a command line.
-type Handover struct {
-	Text string
-	// Pointer returns the few words that stand for Text, given how the client should be told of the file.
-	Pointer func(file string) string
-}
-
-// save writes the text into a new private folder, and returns the file. The caller removes the folder.
-func (h *Handover) save() (file string, err error) {
+// saveHandover writes the text into a new private folder, and returns the file. The caller removes the folder.
+func saveHandover(text string) (file string, err error) {
 	folder, err := os.MkdirTemp("", history.HandoverFolder)
 	if err == nil {
 		// Clients compare the path of a granted folder with real ones.
 		file, err = filepath.Abs(filepath.Join(files.Resolve(folder), history.HandoverFile))
 	}
 	if err == nil {
-		err = os.WriteFile(file, []byte(h.Text+"\n"), 0o600)
+		err = os.WriteFile(file, []byte(text+"\n"), 0o600)
 	}
 	if err != nil {
 		_ = os.RemoveAll(folder) // It may never have been made.
@@ -88,8 +93,12 @@ func (h *Handover) save() (file string, err error) {
 func (c Installed) arguments(o Opening, file string) []string {
 	args := slices.Clone(o.resume)
 	switch {
-	case o.Handover != nil:
-		args = append(args, c.Start.Arguments(c.pointer(o, file))...)
+	case file != "":
+		pointer := o.Pointer(mention(c.Start.Mention, o.Dir, file))
+		if isShim(c.Path) {
+			pointer = strings.ReplaceAll(pointer, "\n", " ")
+		}
+		args = append(args, c.Start.Arguments(pointer)...)
 		if grant := c.Start.Grant.Argument; grant != "" {
 			args = append(args, strings.ReplaceAll(grant, "{folder}", filepath.Dir(file)))
 		}
@@ -97,14 +106,6 @@ func (c Installed) arguments(o Opening, file string) []string {
 		args = append(args, c.Start.Arguments(o.Prompt)...)
 	}
 	return append(args, o.Args...)
-}
-
-func (c Installed) pointer(o Opening, file string) string {
-	pointer := o.Handover.Pointer(mention(c.Start.Mention, o.Dir, file))
-	if IsShim(c.Path) {
-		return strings.ReplaceAll(pointer, "\n", " ")
-	}
-	return pointer
 }
 
 // mention leaves a path as it is if a client would end it early. The agent then reads the file itself.

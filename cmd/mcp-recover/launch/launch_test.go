@@ -63,8 +63,8 @@ func TestShimLine(t *testing.T) {
 func TestOnlyWindowsHasShims(t *testing.T) {
 	onWindows := runtime.GOOS == "windows"
 	for path, want := range map[string]bool{"codex.CMD": onWindows, "codex.bat": onWindows, "codex.exe": false, "cmd": false} {
-		if got := IsShim(path); got != want {
-			t.Errorf("IsShim(%s) is %v", path, got)
+		if got := isShim(path); got != want {
+			t.Errorf("isShim(%s) is %v", path, got)
 		}
 		if refused := Check(path, "100%") != nil; refused != want {
 			t.Errorf("%s: a percent sign is refused: %v", path, refused)

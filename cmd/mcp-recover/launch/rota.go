@@ -1,9 +1,16 @@
 package launch
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"time"
 
+	"mvdan.cc/sh/v3/shell"
+
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/search"
 )
 
@@ -30,6 +37,31 @@ func (s *Seat) Reopens() bool { return s.Session != nil && s.Start.Reopens && s.
 
 // A Rota is the clients of a relay, in the user's order of preference.
 type Rota []*Seat
+
+// NewRota reads a word for each client: its name and its arguments, split as a shell would, though nothing is run.
+func NewRota(env host.Env, words []string) (rota Rota, _ error) {
+	for _, word := range words {
+		fields, err := shell.Fields(word, env.Get)
+		if err != nil || len(fields) == 0 {
+			return nil, fmt.Errorf("%.60q is not a client with its arguments, quoted as for a shell", word)
+		}
+		row, err := clients.Find(clients.All(), fields[0])
+		if err != nil {
+			return nil, fmt.Errorf("client: %w", err)
+		}
+		if slices.ContainsFunc(rota, func(other *Seat) bool { return other.ID == row.ID }) {
+			return nil, fmt.Errorf("%s is named twice; a client that has quota again gets another turn anyway", row.Title)
+		}
+		installed, err := Find(env, row)
+		lacking := slices.DeleteFunc(slices.Clone(row.Start.Alone), func(flag string) bool { return slices.Contains(fields, flag) })
+		seat := &Seat{Installed: installed, Args: append(lacking, fields[1:]...)}
+		if err := cmp.Or(err, Check(seat.Path, seat.Args...)); err != nil {
+			return nil, err
+		}
+		rota = append(rota, seat)
+	}
+	return rota, nil
+}
 
 // Retire notes the limit that a seat's client has met.
 func (r Rota) Retire(seat *Seat, limit *Limit) {

@@ -29,20 +29,6 @@ type Page struct {
 // NewPage starts an empty page.
 func (s Screen) NewPage() *Page { return &Page{Screen: s} }
 
-// Paragraph returns a page that holds only some words.
-func (s Screen) Paragraph(style Style, words string) string {
-	page := s.NewPage()
-	page.Say(style, words)
-	return page.String()
-}
-
-// Command returns a command line that is set off from the text around it.
-func (s Screen) Command(style Style, line string) string {
-	page := s.NewPage()
-	page.Indent("  ", Text{Words: line, Style: style, Whole: true})
-	return page.String()
-}
-
 // String returns the page, with a line end after each line.
 func (p *Page) String() string {
 	if len(p.lines) == 0 {

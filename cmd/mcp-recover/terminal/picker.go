@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
+
+	"mcp-recover/render"
 )
 
-// ErrCancelled is returned when the person leaves a picker without choosing.
+// ErrCancelled is returned when the person leaves a question without answering.
 var ErrCancelled = errors.New("cancelled")
 
 const (
@@ -22,94 +24,70 @@ const (
 	previewHeight = 10
 )
 
-// A Picker asks a person to choose with the arrow keys.
-//
-// It uses Bubble Tea without its widgets. Those import a clipboard package that
+// Pick returns the index of the option that a person chooses with the arrow keys, and leaves the screen as it was.
+// Each option is a row of as many cells. The first is offered first.
+func (s Screen) Pick(ctx context.Context, question string, options [][]Text) (int, error) {
+	return s.run(ctx, &menu{question: question, options: options})
+}
+
+// Ask is Pick for plain answers.
+func (s Screen) Ask(ctx context.Context, question string, answers ...string) (int, error) {
+	return s.Pick(ctx, question, render.Each(answers, func(answer string) []Text { return styled(Plain, answer) }))
+}
+
+// Countdown shows one line until a time, or until the person answers. It goes
+// by the wall clock, which runs on while a laptop sleeps.
+func (s Screen) Countdown(ctx context.Context, action string, until time.Time, now func() time.Time) error {
+	const framesPerSecond = 4 // It may be shown for days.
+	left := func() time.Duration { return until.Round(0).Sub(now()) }
+	_, err := s.run(ctx, &menu{question: action, left: left}, tea.WithFPS(framesPerSecond))
+	return err
+}
+
+// run uses Bubble Tea without its widgets. Those import a clipboard package that
 // searches PATH when the program starts, which the hook would pay for at every edit.
-type Picker struct {
-	Screen
-	In  *os.File
-	Out io.Writer
-}
-
-// NewPicker returns nil if there is no terminal to ask on.
-func (s Screen) NewPicker(in *os.File, out io.Writer) *Picker {
-	if !s.CanRedraw || !IsTerminal(in) {
-		return nil
-	}
-	return &Picker{Screen: s, In: in, Out: out}
-}
-
-// Pick returns the index of the option chosen, and leaves the screen as it was.
-// Each option is a row of cells, one for each of columns. The first is offered first.
-func (p Picker) Pick(ctx context.Context, question string, columns []Column, options [][]Text) (int, error) {
-	return p.PickWithPreview(ctx, question, columns, options, nil)
-}
-
-// PickWithPreview is Pick with a few lines on the option under the cursor. preview may be slow, and is called once for each.
-func (p Picker) PickWithPreview(ctx context.Context, question string, columns []Column, options [][]Text, preview func(int) string) (int, error) {
-	m := &menu{
-		screen: p.Screen, question: question, options: options, widths: columnWidths(columns, options),
-		preview: preview, previews: map[int]string{},
-	}
-	err := p.run(ctx, m, &m.state)
-	return m.current, err
-}
-
-// run shows a model until it has left the state open.
-func (p Picker) run(ctx context.Context, model tea.Model, state *menuState, options ...tea.ProgramOption) error {
-	options = append(options, tea.WithContext(ctx), tea.WithInput(p.In), tea.WithOutput(p.Out), tea.WithoutSignalHandler())
-	_, err := tea.NewProgram(model, options...).Run()
+func (s Screen) run(ctx context.Context, m *menu, options ...tea.ProgramOption) (int, error) {
+	m.screen = s
+	m.screen.Width-- // A line that reached the edge would be two on some terminals.
+	m.previews = map[int]string{}
+	options = append(options, tea.WithContext(ctx), tea.WithInput(os.Stdin), tea.WithOutput(s.Out), tea.WithoutSignalHandler())
+	_, err := tea.NewProgram(m, options...).Run()
 	switch {
 	case err != nil && ctx.Err() == nil:
-		return fmt.Errorf("cannot read keys from the terminal: %w", err)
-	case *state != accepted:
-		return ErrCancelled
+		return 0, fmt.Errorf("cannot read keys from the terminal: %w", err)
+	case !m.isAccepted:
+		return 0, ErrCancelled
 	}
-	return nil
+	return m.current, nil
 }
 
-type menuState int
-
-const (
-	open menuState = iota
-	accepted
-	cancelled
-)
-
-// after returns the state that a key leads to.
-func (s menuState) after(key tea.KeyPressMsg) menuState {
-	if s != open {
-		return s
-	}
-	switch strings.ToLower(key.String()) {
-	case "enter", "ctrl+j":
-		return accepted
-	case "esc", "ctrl+c", "ctrl+d", "q", "n": // "n" and then Enter must not start anything
-		return cancelled
-	}
-	return open
-}
-
-// menu is a picker's model.
+// A menu is a question that waits for Enter: with options to choose from, or with the time that is left.
 type menu struct {
 	screen   Screen
 	question string
 	options  [][]Text
-	widths   []int
-	current  int
-	state    menuState
+	left     func() time.Duration // nil if it waits for ever
+	preview  func(int) string     // nil if there is none. It may be slow, and is called once for each option.
 
-	preview  func(int) string // nil if there is none
-	previews map[int]string   // "" while one is being made
+	current              int
+	previews             map[int]string // "" while one is being made
+	isClosed, isAccepted bool
 }
 
-type previewMade struct {
-	option int
-	text   string
-}
+type (
+	secondPassed struct{}
+	previewMade  struct {
+		option int
+		text   string
+	}
+)
 
-func (m *menu) Init() tea.Cmd { return m.makePreview() }
+func (m *menu) Init() tea.Cmd {
+	if m.left != nil {
+		return tea.Tick(min(m.left(), time.Second), func(time.Time) tea.Msg { return secondPassed{} })
+	}
+	return m.makePreview()
+}
 
 func (m *menu) makePreview() tea.Cmd {
 	option := m.current
@@ -124,34 +102,53 @@ func (m *menu) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	switch message := message.(type) {
 	case previewMade:
 		m.previews[message.option] = message.text
-	case tea.KeyPressMsg:
-		if m.state = m.state.after(message); m.state != open {
-			return m, tea.Quit
+	case secondPassed:
+		if m.left() > 0 {
+			return m, m.Init()
 		}
-		m.move(strings.ToLower(message.String()))
+		return m, m.close(true)
+	case tea.KeyPressMsg:
+		return m, m.press(strings.ToLower(message.String()))
 	}
-	return m, m.makePreview()
+	return m, nil
 }
 
-func (m *menu) move(key string) {
-	switch key {
-	case "up", "k":
-		m.current = (m.current + len(m.options) - 1) % len(m.options)
-	case "down", "j", "tab":
-		m.current = (m.current + 1) % len(m.options)
+func (m *menu) press(key string) tea.Cmd {
+	count := max(len(m.options), 1)
+	switch {
+	case m.isClosed:
+	case key == "enter", key == "ctrl+j":
+		return m.close(true)
+	case slices.Contains([]string{"esc", "ctrl+c", "ctrl+d", "q", "n"}, key):
+		return m.close(false)
+	case key == "up", key == "k":
+		m.current = (m.current + count - 1) % count
+	case key == "down", key == "j", key == "tab":
+		m.current = (m.current + 1) % count
 	}
+	return m.makePreview()
 }
 
-// View draws as many options as fit, the current one among them.
+// close keeps the first answer: "n" and then Enter must not start anything.
+func (m *menu) close(isAccepted bool) tea.Cmd {
+	if !m.isClosed {
+		m.isClosed = true
+		m.isAccepted = isAccepted
+	}
+	return tea.Quit
+}
+
 func (m *menu) View() tea.View {
-	if m.state != open {
+	switch {
+	case m.isClosed:
 		return tea.NewView("")
+	case m.left != nil:
+		return tea.NewView(m.line(Strong, m.question+" in "+timer(m.left())) + "\n" + m.line(Faint, "Enter now · Esc cancel"))
 	}
-	// A line that reached the edge would be two on some terminals.
-	narrower := m.screen
-	narrower.Width--
 	preview := m.previewLines()
-	lines := []string{narrower.line(Strong, m.question)}
+	lines := []string{m.line(Strong, m.question)}
+	widths := slices.Concat([]int{1}, columnWidths(m.options))
+	// As many options as fit are drawn, the current one among them.
 	shown := min(len(m.options), max(m.screen.Height-pickerFrame-len(preview), 1))
 	first := max(m.current-shown+1, 0)
 	for i := first; i < first+shown; i++ {
@@ -160,10 +157,9 @@ func (m *menu) View() tea.View {
 			row[0] = Text{Words: ">", Style: Heading}
 			row[1].Style = Heading
 		}
-		lines = append(lines, narrower.cells(row, slices.Concat([]int{1}, m.widths)))
+		lines = append(lines, m.screen.cells(row, widths))
 	}
-	lines = append(lines, preview...)
-	lines = append(lines, narrower.line(Faint, "↑/↓ move · Enter choose · Esc cancel"))
+	lines = append(append(lines, preview...), m.line(Faint, "↑/↓ move · Enter choose · Esc cancel"))
 	view := tea.NewView(strings.Join(lines, "\n"))
 	view.AltScreen = m.preview != nil // An earlier summary above it would pass for part of the preview.
 	return view
@@ -181,7 +177,6 @@ func (m *menu) previewLines() []string {
 	return lines
 }
 
-// line cuts words to one line.
-func (s Screen) line(style Style, words string) string {
-	return s.cells([]Text{{Words: words, Style: style}}, []int{s.Width})
+func (m *menu) line(style Style, words string) string {
+	return m.screen.cells(styled(style, words), []int{m.screen.Width})
 }

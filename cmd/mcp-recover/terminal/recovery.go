@@ -61,8 +61,8 @@ func (v View) Summary(recovery *schemas.Recovery) string {
 	return page.String()
 }
 
-// Preview returns the few lines that a picker shows of the session under its cursor.
-func (v View) Preview(recovery *schemas.Recovery) string {
+// preview returns the few lines that a picker shows of the session under its cursor.
+func (v View) preview(recovery *schemas.Recovery) string {
 	r := render.Complete(recovery)
 	v.Width--
 	page := v.NewPage()
@@ -91,7 +91,7 @@ func fact(page *Page, label string, fact *schemas.Fact, lines int) {
 }
 
 func (v View) session(client schemas.Client, id string) string {
-	return v.Title(client) + " session " + v.Commands.ShortID(id)
+	return title(client) + " session " + v.Commands.ShortID(id)
 }
 
 func (v View) nothingFound(page *Page, r *schemas.Recovery) {
@@ -106,7 +106,7 @@ func (v View) nothingFound(page *Page, r *schemas.Recovery) {
 func (v View) headline(page *Page, r *schemas.Recovery) {
 	source := r.Source
 	if note := render.CarriedNote(r); note != nil {
-		page.Say(Heading, render.Join(" · ", "Note of a "+v.Title(note.Client)+" session", note.Path))
+		page.Say(Heading, render.Join(" · ", "Note of a "+title(note.Client)+" session", note.Path))
 	} else if source.SessionID == "" {
 		page.Say(Heading, "No session was found; this is what git and the notes show")
 	} else {

@@ -18,22 +18,24 @@ const (
 
 // Screen is what an output can show.
 type Screen struct {
+	Out           io.Writer
 	Width, Height int
 	IsTerminal    bool
 	// HasWidth is true if Width was measured or given in COLUMNS.
 	HasWidth bool
-	// CanRedraw is true for a terminal that follows escape sequences.
-	CanRedraw bool
-	Colour    bool
+	// CanAsk is true for a terminal that follows escape sequences, with a keyboard.
+	CanAsk bool
+	Colour bool
 }
 
 // ScreenOf describes an output. COLUMNS gives a width to a pipe, and may narrow a terminal.
 func ScreenOf(out io.Writer, env host.Env) Screen {
-	s := Screen{Width: defaultWidth, Height: defaultHeight}
+	s := Screen{Out: out, Width: defaultWidth, Height: defaultHeight}
 	if file, ok := out.(*os.File); ok && IsTerminal(file) {
 		s.IsTerminal = true
-		s.CanRedraw = env.Get("TERM") != "dumb" && enableEscapes(file)
-		s.Colour = s.CanRedraw && env.Get("NO_COLOR") == ""
+		canRedraw := env.Get("TERM") != "dumb" && enableEscapes(file)
+		s.CanAsk = canRedraw && IsTerminal(os.Stdin)
+		s.Colour = canRedraw && env.Get("NO_COLOR") == ""
 		if width, height, err := term.GetSize(int(file.Fd())); err == nil && width > 0 && height > 0 {
 			s.Width = width
 			s.Height = height
@@ -51,6 +53,29 @@ func ScreenOf(out io.Writer, env host.Env) Screen {
 
 // IsTerminal reports whether a file is a terminal.
 func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// Print writes text that is laid out already.
+func (s Screen) Print(text string) error {
+	_, err := io.WriteString(s.Out, text)
+	return err
+}
+
+// Tell is Print for a remark. A closed output is no reason to stop what it is about.
+func (s Screen) Tell(text string) { _ = s.Print(text) }
+
+// Say tells a paragraph, or nothing if there are no words.
+func (s Screen) Say(style Style, words string) {
+	page := s.NewPage()
+	page.Say(style, words)
+	s.Tell(page.String())
+}
+
+// SayCommand tells a command line, set off from the text around it.
+func (s Screen) SayCommand(style Style, line string) {
+	page := s.NewPage()
+	page.Indent("  ", Text{Words: line, Style: style, Whole: true})
+	s.Tell(page.String())
+}
 
 // Style is how text is painted, as the parameters of an SGR sequence.
 type Style string

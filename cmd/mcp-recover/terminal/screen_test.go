@@ -46,8 +46,8 @@ func TestRowsHangAndAreCut(t *testing.T) {
 }
 
 func TestTableAlignsWideCharactersAndMovesTheLastColumnDown(t *testing.T) {
-	columns := []Column{{Title: "BRANCH", MaxWidth: 7}, {Title: "GOAL"}}
-	rows := [][]Text{{{Words: "潮汐表の修正"}, {Words: "Give tide heights in metres, not in feet"}}, {{Words: "main"}, {Words: "Chart"}}}
+	columns := []string{"BRANCH", "GOAL"}
+	rows := [][]Text{{{Words: truncate("潮汐表の修正", 7)}, {Words: "Give tide heights in metres, not in feet"}}, {{Words: "main"}, {Words: "Chart"}}}
 	for width, want := range map[int]string{
 		40: "BRANCH   GOAL\n潮汐表…  Give tide heights in metres, n…\nmain     Chart\n",
 		24: "BRANCH\n潮汐表…\n  Give tide heights in …\nmain\n  Chart\n",
@@ -80,7 +80,7 @@ func TestALongMenuScrollsToTheCurrentOption(t *testing.T) {
 	for name := range strings.FieldsSeq("a b c d e") {
 		options = append(options, []Text{{Words: name}})
 	}
-	long := menu{screen: Screen{Width: 40, Height: 5}, question: "Which?", options: options, widths: []int{1}, current: 3}
+	long := menu{screen: Screen{Width: 40, Height: 5}, question: "Which?", options: options, current: 3}
 	lines := strings.Split(long.View().Content, "\n")
 	if got := strings.Join(lines[:len(lines)-1], "|"); got != "Which?|   c|>  d" {
 		t.Errorf("got %q", got)
@@ -92,7 +92,7 @@ func checkLayout(t *testing.T, text string, width int) {
 	page := Screen{Width: width}.NewPage()
 	page.Say(Plain, text)
 	page.Row("Label", Text{Words: text}, Text{Words: text, MaxLines: 2})
-	page.table([]Column{{MaxWidth: 9}, {}, {}}, [][]Text{{{Words: text}, {Words: text}, {Words: text}}})
+	page.table(make([]string, 3), [][]Text{{{Words: text}, {Words: text}, {Words: text}}})
 	for line := range strings.SplitSeq(page.String(), "\n") {
 		if Width(line) > width || strings.ContainsFunc(line, unicode.IsControl) {
 			t.Fatalf("%q at %d columns gave the line %q", text, width, line)

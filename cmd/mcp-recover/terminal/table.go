@@ -13,19 +13,12 @@ const (
 	minLastColumn = 26
 )
 
-// A Column is one of a table's. A cell that is wider than MaxWidth, if that is set, loses its end.
-type Column struct {
-	Title    string
-	MaxWidth int
-}
-
 // table adds rows under a header. The last column gets the room that the
 // others leave, or a line of its own if that is too little. Each row may have a detail below it.
-func (p *Page) table(columns []Column, rows [][]Text, details ...string) {
-	header := render.Each(columns, func(column Column) Text { return Text{Words: column.Title, Style: Faint} })
-	rows = slices.Concat([][]Text{header}, rows)
-	widths := columnWidths(columns, rows)
-	last := len(columns) - 1
+func (p *Page) table(header []string, rows [][]Text, details ...string) {
+	rows = slices.Concat([][]Text{styled(Faint, header...)}, rows)
+	widths := columnWidths(rows)
+	last := len(header) - 1
 	room := p.Width
 	for _, width := range widths[:last] {
 		room -= width + columnGap
@@ -45,14 +38,11 @@ func (p *Page) table(columns []Column, rows [][]Text, details ...string) {
 	}
 }
 
-func columnWidths(columns []Column, rows [][]Text) []int {
-	widths := make([]int, len(columns))
-	for i, column := range columns {
-		for _, row := range rows {
-			widths[i] = max(widths[i], Width(render.Line(row[i].Words)))
-		}
-		if column.MaxWidth > 0 {
-			widths[i] = min(widths[i], column.MaxWidth)
+func columnWidths(rows [][]Text) []int {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], Width(render.Line(cell.Words)))
 		}
 	}
 	return widths

@@ -71,3 +71,12 @@ func (v View) Clock(at time.Time) string {
 	}
 	return at.Format("Mon 15:04")
 }
+
+// timer words the time that is left as "1:02:03", or as "45 s".
+func timer(left time.Duration) string {
+	seconds := int(max(left, 0).Round(time.Second).Seconds())
+	if seconds < 60 {
+		return fmt.Sprintf("%d s", seconds)
+	}
+	return fmt.Sprintf("%d:%02d:%02d", seconds/3600, seconds/60%60, seconds%60)
+}

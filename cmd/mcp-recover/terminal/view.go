@@ -17,29 +17,21 @@ type View struct {
 	Screen
 	Now      time.Time
 	Home     string
-	Clients  []clients.Client
 	Commands Commands
 }
 
-// Title returns the name of a client as its makers write it.
-func (v View) Title(id schemas.Client) string { return clients.Title(v.Clients, id) }
+func title(id schemas.Client) string { return clients.Title(clients.All(), id) }
 
 // ShortName returns the shortest name of a client that may be typed and that begins its id: "claude" for claude-code.
-func ShortName(row clients.Client) string {
-	name := string(row.ID)
+func ShortName(id schemas.Client) string {
+	name := string(id)
+	row, _ := clients.Find(clients.All(), name) // An unknown client has no aliases.
 	for _, alias := range row.Aliases {
 		if strings.HasPrefix(name, alias) {
 			name = alias
 		}
 	}
 	return name
-}
-
-func (v View) shortName(id schemas.Client) string {
-	if row, err := clients.Find(v.Clients, string(id)); err == nil {
-		return ShortName(row)
-	}
-	return string(id)
 }
 
 // folder writes the home folder as "~".
