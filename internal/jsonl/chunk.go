@@ -24,7 +24,6 @@ type chunk struct {
 	records []Record
 	damage  Damage
 	err     error
-	huge    bool // it holds the cutter's one permit for a huge line
 }
 
 // spareChunks carry their memory from one scan to the next.
@@ -36,13 +35,12 @@ type cutter struct {
 	carry   []byte // the start of a line that the last chunk cut
 	offset  int64
 	drained bool
-	permit  chan struct{} // keeps one huge line in memory at a time
 }
 
-// next fills a chunk until it ends in a whole line.
-func (k *cutter) next(ctx context.Context, c *chunk) {
+// fill reads into a chunk until it ends in a whole line.
+func (k *cutter) fill(ctx context.Context, c *chunk) {
 	c.text = c.text[:0]
-	k.reserve(c, len(k.carry))
+	c.reserve(len(k.carry))
 	c.text = append(c.text, k.carry...)
 	c.offset = k.offset
 	c.damage = Damage{}
@@ -50,7 +48,7 @@ func (k *cutter) next(ctx context.Context, c *chunk) {
 	size := int(min(firstRead+4*k.offset, chunkSize))
 	for skipping := false; ; size = min(2*size, chunkSize) {
 		from := len(c.text)
-		k.reserve(c, min(from+size, maxLine))
+		c.reserve(min(from+size, maxLine))
 		n, err := readFull(ctx, k.input, c.text[from:min(from+size, maxLine)])
 		c.text = c.text[:from+n]
 		if skipping {
@@ -82,29 +80,17 @@ func (k *cutter) next(ctx context.Context, c *chunk) {
 	}
 }
 
-// reserve makes room for size bytes of text. For a huge line it first waits for the permit.
-func (k *cutter) reserve(c *chunk, size int) {
+// reserve makes room for size bytes of text.
+func (c *chunk) reserve(size int) {
 	if size <= cap(c.text) {
 		return
 	}
 	size += size / 8 // room for the next chunk's carry
 	if size > hugeLine {
 		size = min(4*size, maxLine)
-		if !c.huge {
-			k.permit <- struct{}{}
-			c.huge = true
-		}
 	}
 	c.buffer = make([]byte, 1+size)
 	c.text = append(c.buffer[1:1], c.text...)
-}
-
-// release lets go of the memory of a huge line.
-func (k *cutter) release(c *chunk) {
-	if c.huge {
-		*c = chunk{}
-		<-k.permit
-	}
 }
 
 // readFull differs from io.ReadFull in keeping a decompressor's unexpected EOF apart from a plain end.

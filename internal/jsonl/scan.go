@@ -3,13 +3,12 @@ package jsonl
 import (
 	"context"
 	"io"
+	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
-
-// window is how many chunks may be read ahead of the one being visited.
-const window = 4
 
 // Damage counts what a scan could not use.
 type Damage struct {
@@ -30,48 +29,35 @@ type Record struct {
 func (r Record) Raw() []byte { return r.line }
 
 // Scan visits each object in order until visit returns false. Lines are
-// parsed on several cores, but visits never overlap. An unfinished last line
+// parsed on two cores, but visits never overlap. An unfinished last line
 // is a record still being written, and is passed over. A whole record that
 // follows a torn one on the same line is read.
 func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage, error) {
-	s := &scanner{cutter: cutter{input: input, permit: make(chan struct{}, 1)}, free: make(chan *chunk, window), visit: visit}
+	s := &scanner{cutter: cutter{input: input}, visit: visit}
 	// Most transcripts are small, and are done before help would pay.
-	more := true
-	for more && s.offset < 8*chunkSize {
-		more = s.step(ctx)
-	}
-	if more {
-		var helpers sync.WaitGroup
-		for range min(runtime.GOMAXPROCS(0), window) - 1 {
-			helpers.Go(func() { s.work(ctx) })
+	const chunksAlone = 8
+	var helper sync.WaitGroup
+	if s.work(ctx, chunksAlone) {
+		if runtime.GOMAXPROCS(0) > 1 {
+			helper.Go(func() { s.work(ctx, math.MaxInt) })
 		}
-		s.work(ctx)
-		helpers.Wait()
+		s.work(ctx, math.MaxInt)
 	}
-	for range s.taken {
-		spareChunks.Put(<-s.free)
-	}
+	helper.Wait()
 	if s.panicked != nil {
 		panic(s.panicked)
 	}
 	return s.damage, s.err
 }
 
-// scanner's workers each read a chunk and parse it. Whoever completes the next
-// chunk in order visits it and any that are ready behind it, so that no worker
-// sleeps while there is reading to do.
+// scanner's two workers take turns: one reads and parses a chunk while the other visits its own.
+// No chunk changes cores, since fetching its values from another's cache can cost more than parsing them.
 type scanner struct {
 	reading sync.Mutex
 	cutter
-	issued int
-	taken  int // from spareChunks
-	free   chan *chunk
+	issued int64
 
-	queueing sync.Mutex
-	ready    [window]*chunk
-	turn     int
-	visiting bool
-
+	visited  atomic.Int64 // chunks
 	stopped  atomic.Bool
 	visit    func(Record) bool
 	damage   Damage
@@ -79,60 +65,50 @@ type scanner struct {
 	panicked any
 }
 
-func (s *scanner) work(ctx context.Context) {
-	for more := true; more; {
-		more = s.step(ctx)
-	}
-}
-
-func (s *scanner) step(ctx context.Context) (more bool) {
-	s.reading.Lock()
-	if s.drained || s.stopped.Load() {
-		s.reading.Unlock()
-		return false
-	}
-	c := s.freeChunk()
-	s.next(ctx, c)
-	ticket := s.issued
-	s.issued++
-	more = !s.drained
-	s.reading.Unlock()
-	c.parse()
-	s.submit(ticket, c)
-	return more && !s.stopped.Load()
-}
-
-// freeChunk waits while the whole window is in use.
-func (s *scanner) freeChunk() *chunk {
-	if len(s.free) > 0 || s.taken == window {
-		return <-s.free
-	}
-	s.taken++
+// work takes up to so many chunks, and reports whether there are more.
+func (s *scanner) work(ctx context.Context, chunks int) (more bool) {
 	c, _ := spareChunks.Get().(*chunk)
-	return c
+	defer spareChunks.Put(c)
+	for range chunks {
+		await(s.reading.TryLock)
+		if s.drained || s.stopped.Load() {
+			s.reading.Unlock()
+			return false
+		}
+		s.fill(ctx, c)
+		turn := s.issued
+		s.issued++
+		isHuge := len(c.buffer) > hugeLine
+		if !isHuge { // only one huge line is in memory at a time
+			s.reading.Unlock()
+		}
+		c.parse()
+		await(func() bool { return s.visited.Load() == turn })
+		s.deliver(c)
+		s.visited.Add(1)
+		if isHuge {
+			*c = chunk{}
+			s.reading.Unlock()
+		}
+	}
+	return true
 }
 
-func (s *scanner) submit(ticket int, c *chunk) {
-	s.queueing.Lock()
-	defer s.queueing.Unlock()
-	s.ready[ticket%window] = c
-	for !s.visiting && s.ready[s.turn%window] != nil {
-		c = s.ready[s.turn%window]
-		s.ready[s.turn%window] = nil
-		s.visiting = true
-		s.queueing.Unlock()
-		s.deliver(c)
-		s.queueing.Lock()
-		s.turn++
-		s.visiting = false
-		s.release(c)
-		s.free <- c
+// await polls, because the other worker is usually done sooner than a sleeping core could be woken.
+func await(isDone func() bool) {
+	const pollsPerYield, yieldsBeforeSleep = 2000, 500
+	for polls := 1; !isDone(); polls++ {
+		if polls > pollsPerYield*yieldsBeforeSleep {
+			time.Sleep(time.Millisecond)
+		} else if polls%pollsPerYield == 0 {
+			runtime.Gosched()
+		}
 	}
 }
 
 func (s *scanner) deliver(c *chunk) {
 	defer func() {
-		// A panic in a helper would end the process, so Scan raises it again in its caller.
+		// A panic in the helper would end the process, so Scan raises it again in its caller.
 		if cause := recover(); cause != nil {
 			s.panicked = cause
 			s.stopped.Store(true)
