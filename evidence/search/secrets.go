@@ -142,19 +142,23 @@ func (l *learner) seeCall(call *history.Event) {
 func secretFilesIn(subject string) iter.Seq2[int, int] {
 	return func(yield func(start, end int) bool) {
 		start, isPath := 0, false
-		for at, char := range subject + " " {
-			switch char {
-			case '.', '/', '\\':
-				isPath = true
-			case ' ', '\n', '"', '\'', ';', '>':
-				if isPath && redact.IsSecretFile(subject[start:at]) && !yield(start, at) {
-					return
-				}
-				start, isPath = at+1, false
+		for at := range len(subject) + 1 {
+			if at < len(subject) && !endsName[subject[at]] {
+				isPath = isPath || marksPath[subject[at]]
+				continue
 			}
+			if isPath && redact.IsSecretFile(subject[start:at]) && !yield(start, at) {
+				return
+			}
+			start, isPath = at+1, false
 		}
 	}
 }
+
+var (
+	endsName  = [256]bool{' ': true, '\n': true, '"': true, '\'': true, ';': true, '>': true}
+	marksPath = [256]bool{'.': true, '/': true, '\\': true}
+)
 
 var (
 	printsFile     = text.Regexp(`^(?:sudo )?(?:cat|head|tail|nl|bat|sed|grep|rg|type|Get-Content) [^;&\n]*$`)

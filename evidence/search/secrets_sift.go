@@ -1,9 +1,7 @@
 package search
 
 import (
-	"bytes"
 	"context"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -28,39 +26,34 @@ func (l *learner) sift(ctx context.Context, suspects *redact.Suspects) bool {
 	}
 	paths := slices.Clone(l.logs)
 	for _, log := range l.logs {
-		paths = append(paths, filesIn(strings.TrimSuffix(log, logSuffix))...) // long outputs are kept there
-	}
-	slices.Sort(paths)
-	return !slices.ContainsFunc(slices.Compact(paths), func(path string) bool { return !l.siftFile(ctx, path, suspects) })
-}
-
-func filesIn(folder string) (paths []string) {
-	_ = fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			paths = append(paths, filepath.Join(folder, path))
-		}
-		return nil
-	})
-	return paths
-}
-
-func (l *learner) siftFile(ctx context.Context, path string, suspects *redact.Suspects) bool {
-	file, info, err := files.OpenRegular(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	buffer, _ := spareChunks.Get().(*[chunkBytes]byte)
-	defer spareChunks.Put(buffer)
-	isLog := slices.Contains(l.logs, path)
-	for offset := int64(0); offset < info.Size() && ctx.Err() == nil; offset += chunkBytes - lookBack - lookAhead {
-		n, _ := file.ReadAt(buffer[:], offset)
-		if isLog && offset == 0 && !bytes.HasPrefix(buffer[:n], []byte(`{"`)) {
+		start := make([]byte, 2)
+		if n, _ := files.ReadStart(log, start); n > 0 && string(start) != `{"` {
 			return false // compressed, or in another encoding
 		}
-		l.siftChunk(buffer[:n], isLog || strings.Contains(filepath.Ext(path), ".json"), suspects)
+		paths = append(paths, filesBeside(log)...)
 	}
-	return true
+	slices.Sort(paths)
+	wereRead := testEach(stretchesOf(slices.Compact(paths)), func(part stretch) bool {
+		isJSON := slices.Contains(l.logs, part.path) || strings.Contains(filepath.Ext(part.path), ".json")
+		return part.read(ctx, lookBack+lookAhead, func(chunk []byte) bool {
+			l.siftChunk(chunk, isJSON, suspects)
+			return true
+		}) == nil
+	})
+	return !slices.Contains(wereRead, false)
+}
+
+// stretchesOf divides long files, so that several cores can share one.
+func stretchesOf(paths []string) (parts []stretch) {
+	const longest = 8 << 20
+	for _, path := range paths {
+		rest := wholeFile(path)
+		for info, err := os.Stat(path); err == nil && rest.from+longest < info.Size(); rest.from += longest {
+			parts = append(parts, stretch{path, rest.from, rest.from + longest})
+		}
+		parts = append(parts, rest)
+	}
+	return parts
 }
 
 func (l *learner) siftChunk(chunk []byte, isJSON bool, suspects *redact.Suspects) {
@@ -73,7 +66,7 @@ func (l *learner) siftChunk(chunk []byte, isJSON bool, suspects *redact.Suspects
 		text := ""
 		if isJSON {
 			// The names of a log's own fields, such as "signature", say nothing of the thread's secrets.
-			text, end = stringAround(chunk, start, at, end)
+			text, end = jsonl.StringAround(chunk, start, at, end)
 		} else {
 			text = string(chunk[start:end])
 		}
@@ -81,28 +74,3 @@ func (l *learner) siftChunk(chunk []byte, isJSON bool, suspects *redact.Suspects
 		judged = min(end, at+lookAhead/2)
 	}
 }
-
-// stringAround decodes as much of the JSON string around an offset as lies between two others, and returns where that ends.
-func stringAround(data []byte, floor, at, limit int) (text string, end int) {
-	start := at
-	for {
-		start = floor + bytes.LastIndexByte(data[floor:start], '"')
-		if start < floor || !isEscaped(data, start) {
-			break
-		}
-	}
-	for end = at; end < limit && (data[end] != '"' || isEscaped(data, end)); {
-		end++
-	}
-	content := bytes.TrimRight(data[start+1:end], `\`)
-	if start < floor { // the cut may have fallen inside an escape
-		content = bytes.TrimLeft(content, `\"`)
-	}
-	if bytes.IndexByte(content, '\\') < 0 {
-		return string(content), end
-	}
-	decoded, _ := jsonl.Parse(slices.Concat([]byte(`"`), content, []byte(`"`)))
-	return decoded.Text(), end
-}
-
-func isEscaped(data []byte, at int) bool { return (at-len(bytes.TrimRight(data[:at], `\`)))%2 == 1 }

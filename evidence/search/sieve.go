@@ -5,28 +5,14 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"io/fs"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
-
-	"golang.org/x/sync/errgroup"
-
-	"mcp-recover/internal/files"
 )
 
-const (
-	logSuffix  = ".jsonl"
-	chunkBytes = 128 << 10
-	maxNeedle  = 64
-)
-
-var spareChunks = sync.Pool{New: func() any { return new([chunkBytes]byte) }}
+const maxNeedle = 64
 
 // MayMatch leaves out the sessions whose bytes show that they cannot match, which is many times faster than reading them.
 func (q Query) MayMatch(ctx context.Context, entries []Entry) []Entry {
@@ -55,17 +41,7 @@ func MaySucceed(ctx context.Context, entries []Entry, sessionID string) []Entry 
 }
 
 func sift(ctx context.Context, entries []Entry, sieveFor func(Entry) sieve) []Entry {
-	mayMatch := make([]bool, len(entries))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, entry := range entries {
-		group.Go(func() error {
-			s := sieveFor(entry)
-			mayMatch[i] = ctx.Err() == nil && s.passesSession(entry)
-			return nil
-		})
-	}
-	_ = group.Wait() // none fails
+	mayMatch := testEach(entries, func(entry Entry) bool { return ctx.Err() == nil && new(sieveFor(entry)).passesSession(ctx, entry) })
 	var kept []Entry
 	for i, entry := range entries {
 		if mayMatch[i] {
@@ -81,45 +57,24 @@ type sieve struct {
 	spare   int        // how many may stay missing
 }
 
-func (s *sieve) passesSession(entry Entry) bool {
-	for _, path := range append([]string{entry.Path}, entry.Parts...) {
+func (s *sieve) passesSession(ctx context.Context, entry Entry) bool {
+	passes := func(path string) bool { return s.passes(ctx, path) }
+	return slices.ContainsFunc(append([]string{entry.Path}, entry.Parts...), func(path string) bool {
 		// A database or a compressed log does not hold its text as it is.
-		folder, isLog := strings.CutSuffix(path, logSuffix)
-		if !isLog || s.passes(path) || s.passesFolder(folder) {
-			return true
-		}
-	}
-	return false
-}
-
-// passesFolder looks where clients keep a session's subagents and long outputs: in a folder named like its log.
-func (s *sieve) passesFolder(folder string) (passes bool) {
-	_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if passes = err == nil && entry.Type().IsRegular() && s.passes(path); passes {
-			return fs.SkipAll
-		}
-		return nil
+		return !strings.HasSuffix(path, logSuffix) || passes(path) || slices.ContainsFunc(filesBeside(path), passes)
 	})
-	return passes
 }
 
 // passes is true also for a file that cannot be opened, whose reader will name the fault.
-func (s *sieve) passes(path string) bool {
-	file, info, err := files.OpenRegular(path)
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	buffer, _ := spareChunks.Get().(*[chunkBytes]byte)
-	defer spareChunks.Put(buffer)
-	for offset := int64(0); offset < info.Size() && len(s.missing) > s.spare; offset += chunkBytes - maxNeedle {
-		n, _ := file.ReadAt(buffer[:min(info.Size()-offset, chunkBytes)], offset)
-		chunk := foldCase(buffer[:n])
+func (s *sieve) passes(ctx context.Context, path string) bool {
+	err := wholeFile(path).read(ctx, maxNeedle, func(chunk []byte) bool {
+		foldCase(chunk)
 		s.missing = slices.DeleteFunc(s.missing, func(spellings []needle) bool {
 			return slices.ContainsFunc(spellings, func(n needle) bool { return n.isIn(chunk) })
 		})
-	}
-	return len(s.missing) <= s.spare
+		return len(s.missing) > s.spare
+	})
+	return err != nil || len(s.missing) <= s.spare
 }
 
 // foldCase sets, in place, the bit that tells ASCII's small letters from its capitals. It makes

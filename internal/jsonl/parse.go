@@ -48,39 +48,3 @@ func hasTooManyValues(text []byte) bool {
 	}
 	return values > maxValues
 }
-
-// cutString divides text, which begins just inside a string, at the closing quote.
-func cutString(text []byte) (content, rest []byte, isClosed bool) {
-	for at := 0; ; at++ {
-		found := bytes.IndexByte(text[at:], '"')
-		if found < 0 {
-			return text, nil, false
-		}
-		at += found
-		if !isEscaped(text, at) {
-			return text[:at], text[at+1:], true
-		}
-	}
-}
-
-func isEscaped(text []byte, at int) bool {
-	backslashes := at - len(bytes.TrimRight(text[:at], `\`))
-	return backslashes%2 == 1
-}
-
-// Peek finds the first string under key in the start of a document that is too
-// long to read whole. It does not know how deep the key lies.
-func Peek(start []byte, key string) string {
-	const space = " \t\r\n"
-	for rest, found := start, true; found; {
-		_, rest, found = bytes.Cut(rest, []byte(`"`+key+`"`))
-		value, isKey := bytes.CutPrefix(bytes.TrimLeft(rest, space), []byte(":"))
-		value = bytes.TrimLeft(value, space)
-		if isKey && bytes.HasPrefix(value, []byte(`"`)) {
-			_, after, _ := cutString(value[1:])
-			parsed, _ := Parse(value[:len(value)-len(after)])
-			return parsed.Text()
-		}
-	}
-	return ""
-}
