@@ -22,7 +22,7 @@ func (p *Placed) CheckedTask(ctx context.Context, inspected []File, repo *Reposi
 	changes := task.Changes{Files: slices.Clone(p.Files), OnDisk: map[string]time.Time{}}
 	if repo != nil && !p.IsCopy() {
 		maps.Copy(changes.OnDisk, repo.modified)
-		p.addMovedFiles(ctx, changes.OnDisk)
+		maps.Copy(changes.OnDisk, p.moved())
 	}
 	if repo != nil && p.IsCopy() {
 		p.addLaterCommits(ctx, repo, changes.OnDisk)
@@ -58,13 +58,13 @@ func (p *Placed) taskWith(changes task.Changes) *task.Task {
 	return task.Of(p.Timeline, ws)
 }
 
-// addMovedFiles dates the files in which HEAD differs from the commit that the first check ran on.
+// movedFiles dates the files in which HEAD differs from the commit that the first check ran on.
 // A commit of what was tested leaves them older than the check; a pull or somebody's later work does not.
-func (p *Placed) addMovedFiles(ctx context.Context, times map[string]time.Time) {
-	if len(p.Timeline.Runs) == 0 {
-		return
-	}
+func (p *Placed) movedFiles(ctx context.Context) map[string]time.Time {
 	c := p.Checkout
+	if len(p.Timeline.Runs) == 0 || c == nil || c.Repo == nil || p.IsCopy() {
+		return nil
+	}
 	head, _ := c.Head()
 	log := c.Reflog()
 	tested := cmp.Or(log.At(p.Timeline.Runs[0].Call.At.Time), p.Timeline.Git.Commit)
@@ -72,11 +72,14 @@ func (p *Placed) addMovedFiles(ctx context.Context, times map[string]time.Time) 
 		tested = log[len(log)-1].To
 	}
 	if tested == head.Commit {
-		return
+		return nil
 	}
-	moved := c.Repo.ChangedSince(ctx, tested)
+	times := map[string]time.Time{}
 	own := p.ownPaths()
-	for _, file := range moved[:min(len(moved), maxMovedFiles)] {
+	for file := range c.Repo.ChangedSince(ctx, tested) {
+		if len(times) == maxMovedFiles {
+			break
+		}
 		at, exists := c.changedAt(file)
 		if !exists && len(log) > 0 && log[0].At.Before(at) {
 			at = log[0].At
@@ -85,7 +88,11 @@ func (p *Placed) addMovedFiles(ctx context.Context, times map[string]time.Time) 
 			times[file] = at
 		}
 	}
+	return times
 }
+
+// Prefetch asks git now what CheckedTask will need, so that it can run beside a slow status.
+func (p *Placed) Prefetch() { p.moved() }
 
 // addLaterCommits stands in for a copy's file times, which say nothing.
 func (p *Placed) addLaterCommits(ctx context.Context, repo *Repository, times map[string]time.Time) {
@@ -94,7 +101,7 @@ func (p *Placed) addLaterCommits(ctx context.Context, repo *Repository, times ma
 	}
 	own := p.ownPaths()
 	oldest := repo.LaterCommits[len(repo.LaterCommits)-1]
-	for _, file := range p.Checkout.Repo.ChangedSince(ctx, oldest.Parent) {
+	for file := range p.Checkout.Repo.ChangedSince(ctx, oldest.Parent) {
 		if !own.explains(file) {
 			times[file] = oldest.At
 		}

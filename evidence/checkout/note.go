@@ -19,7 +19,7 @@ func (c *Checkout) InspectNote(ctx context.Context, note *notes.Saved) (inspecte
 	status, statusErr := c.Status()
 	var committedSince []string
 	if hasCommit {
-		committedSince = c.Repo.ChangedSince(ctx, note.Commit)
+		committedSince = slices.Collect(c.Repo.ChangedSince(ctx, note.Commit))
 	}
 	for _, saved := range note.Files {
 		var file File

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"mcp-recover/evidence/decide"
 	"mcp-recover/evidence/host"
@@ -30,7 +32,8 @@ type Placed struct {
 	mappings []mapping
 	others   []share
 	isCopy   bool
-	placed   map[string]bool // the paths of Files
+	placed   map[string]bool             // the paths of Files
+	moved    func() map[string]time.Time // movedFiles, asked once
 }
 
 // mapping says which folder on this machine a recorded folder stands for.
@@ -64,6 +67,7 @@ func (s *Set) Place(ctx context.Context, thread *search.Thread) *Placed {
 	for _, file := range thread.Timeline.Files {
 		s.addFile(ctx, p, file)
 	}
+	p.moved = sync.OnceValue(func() map[string]time.Time { return p.movedFiles(ctx) })
 	return p
 }
 

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"iter"
 	"path"
 	"strconv"
 	"strings"
@@ -39,7 +40,7 @@ type Commit struct {
 func (r *Repo) Log(ctx context.Context, since time.Time, limit int) ([]Commit, error) {
 	output, err := r.git(ctx, "log", "-z", "--first-parent", "--format=%P,%ct %s", fmt.Sprintf("--max-count=%d", limit), "--ignore-missing", "HEAD", "--")
 	var commits []Commit
-	for _, entry := range splitNul(output) {
+	for entry := range entriesOf(output) {
 		parents, rest, _ := strings.Cut(entry, ",")
 		parent, _, _ := strings.Cut(parents, " ")
 		seconds, subject, _ := strings.Cut(rest, " ")
@@ -67,7 +68,7 @@ func (r *Repo) LastCommitted(ctx context.Context, since time.Time, paths ...stri
 			return nil, err
 		}
 		var at time.Time
-		for _, entry := range splitNul(output) {
+		for entry := range entriesOf(output) {
 			if seconds, isCommit := strings.CutPrefix(entry, "/"); isCommit {
 				at = unixTime(seconds)
 				continue
@@ -86,13 +87,13 @@ func (r *Repo) Branches(ctx context.Context) []string {
 	return strings.Fields(output)
 }
 
-// ChangedSince lists the files in which HEAD differs from the commit with this id.
-func (r *Repo) ChangedSince(ctx context.Context, id string) []string {
-	if !isObjectID(id) {
-		return nil
+// ChangedSince yields the files in which HEAD differs from the commit with this id.
+func (r *Repo) ChangedSince(ctx context.Context, id string) iter.Seq[string] {
+	output := ""
+	if isObjectID(id) {
+		output, _ = r.git(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", id, "HEAD", "--")
 	}
-	output, _ := r.git(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", id, "HEAD", "--")
-	return splitNul(output)
+	return entriesOf(output)
 }
 
 func unixTime(seconds string) time.Time {

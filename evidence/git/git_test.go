@@ -165,7 +165,7 @@ func TestObjectsAreReadInEveryFormat(t *testing.T) {
 		if err != nil || !maps.Equal(blobs, map[string]Blob{"README.md": {Content: "# almanac\n"}}) {
 			t.Errorf("files %+v, %v", blobs, err)
 		}
-		if changed := r.ChangedSince(t.Context(), r.Reflog(t.Context()).At(since)); !slices.Equal(changed, []string{"docs/moon phases/full.md"}) {
+		if changed := slices.Collect(r.ChangedSince(t.Context(), r.Reflog(t.Context()).At(since))); !slices.Equal(changed, []string{"docs/moon phases/full.md"}) {
 			t.Errorf("changed %q", changed)
 		}
 		if commits, _ := r.Log(t.Context(), since, 5); len(commits) != 1 || commits[0].Subject != "Second" {

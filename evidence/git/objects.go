@@ -36,7 +36,7 @@ func (r *Repo) FilesAt(ctx context.Context, revision string, paths ...string) (m
 // FilesIn lists the files at any depth in one folder of a commit, relative to that folder.
 func (r *Repo) FilesIn(ctx context.Context, commit, folder string) []string {
 	output, _ := r.git(ctx, "ls-tree", "-r", "-z", "--name-only", commit+":"+folder) // it fails if there is no such folder
-	return splitNul(output)
+	return slices.Collect(entriesOf(output))
 }
 
 // Tracked returns those of the paths that HEAD holds. For a path inside a

@@ -33,7 +33,7 @@ func (r *Repo) Reflog(ctx context.Context) Reflog {
 // parseReflog reads entries of the form "ID HEAD@{SECONDS} ACTION\nREF, REF".
 func parseReflog(output string) Reflog {
 	var log Reflog
-	for _, entry := range splitNul(output) {
+	for entry := range entriesOf(output) {
 		entry, refs, _ := strings.Cut(entry, "\n")
 		id, rest, _ := strings.Cut(entry, " ")
 		_, rest, _ = strings.Cut(rest, "@{")

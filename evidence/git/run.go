@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -90,7 +91,7 @@ const emptyVariable = "MCP_RECOVER_EMPTY"
 func (r *Repo) withoutFilters(ctx context.Context) ([]string, error) {
 	keys, err := r.git(ctx, "config", "-z", "--name-only", "--get-regexp", `^filter\.`)
 	var options []string
-	for _, key := range splitNul(keys) {
+	for key := range entriesOf(keys) {
 		if strings.Contains(key, "=") { // -c would split it there; a git too old for this option refuses to run
 			options = append(options, "--config-env="+key+"="+emptyVariable)
 		} else {
@@ -100,6 +101,7 @@ func (r *Repo) withoutFilters(ctx context.Context) ([]string, error) {
 	return options, err
 }
 
-func splitNul(output string) []string {
-	return strings.FieldsFunc(output, func(char rune) bool { return char == 0 })
+// entriesOf divides what git prints under -z.
+func entriesOf(output string) iter.Seq[string] {
+	return strings.FieldsFuncSeq(output, func(char rune) bool { return char == 0 })
 }

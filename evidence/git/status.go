@@ -89,7 +89,7 @@ var fieldsBeforePath = map[byte]int{'1': 8, 'u': 10, '?': 1}
 
 func parseStatus(output string) Status {
 	var status Status
-	for _, entry := range splitNul(output) {
+	for entry := range entriesOf(output) {
 		skip := fieldsBeforePath[entry[0]]
 		fields := strings.SplitN(entry, " ", skip+1)
 		if skip == 0 || len(fields) <= skip {
