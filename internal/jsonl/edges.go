@@ -24,7 +24,6 @@ const (
 // Edges is a transcript that is open for a look at its start and its end,
 // which is all that a listing needs. What it returns is valid until Close.
 type Edges struct {
-	path       string
 	file       *os.File
 	info       fs.FileInfo
 	wanted     int // bytes of the start
@@ -41,7 +40,6 @@ func OpenEdges(path string, size int) (*Edges, error) {
 		return nil, err
 	}
 	e, _ := spareEdges.Get().(*Edges)
-	e.path = path
 	e.file = file
 	e.info = info
 	e.wanted = size
@@ -62,12 +60,27 @@ func (e *Edges) Close() {
 	spareEdges.Put(e)
 }
 
-// Start returns the start of the transcript, decompressed.
+// Start returns up to size bytes from the start of a transcript, decompressed.
+func Start(path string, size int) ([]byte, error) {
+	e, err := OpenEdges(path, size)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	return bytes.Clone(e.Start()), nil
+}
+
+// Start returns the start of the transcript, decompressed. Damage is reported when the file is scanned.
 func (e *Edges) Start() []byte {
 	if !e.isCompressed() {
 		return e.start
 	}
-	start, _ := Start(e.path, e.wanted) // damage is reported when the file is read
+	decoder, err := newDecoder(io.NewSectionReader(e.file, 0, e.info.Size()))
+	if err != nil {
+		return nil
+	}
+	defer decoder.Close()
+	start, _ := io.ReadAll(io.LimitReader(decoder, int64(e.wanted)))
 	return start
 }
 

@@ -55,30 +55,6 @@ func (l limits) scanFile(ctx context.Context, path string, visit func(Record) bo
 	return damage, err
 }
 
-// Start returns up to size bytes from the start of a transcript, decompressed.
-func Start(path string, size int) ([]byte, error) {
-	start := make([]byte, size)
-	n, err := files.ReadStart(path, start)
-	if !bytes.HasPrefix(start[:n], zstdMagic) {
-		return start[:n], err
-	}
-	file, _, err := files.OpenRegular(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	decoder, err := newDecoder(file)
-	if err != nil {
-		return nil, err
-	}
-	defer decoder.Close()
-	n, err = io.ReadFull(decoder, start)
-	if n > 0 || errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return start[:n], err
-}
-
 func isCompressed(file *os.File) bool {
 	magic := make([]byte, len(zstdMagic))
 	_, err := file.ReadAt(magic, 0)

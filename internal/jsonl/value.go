@@ -6,6 +6,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/valyala/fastjson"
@@ -110,6 +111,15 @@ func (v Value) Int() int {
 		return int(number)
 	}
 	return 0
+}
+
+// Time returns an RFC 3339 string as a time.
+func (v Value) Time() time.Time {
+	var at time.Time
+	if word := v.Word(); len(word) == 0 || at.UnmarshalText(word) != nil {
+		return time.Time{}
+	}
+	return at
 }
 
 // Embedded parses JSON that was stored inside a string.

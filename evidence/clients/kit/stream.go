@@ -21,7 +21,6 @@ type Stream struct {
 	// Standing counts the prompts that were sent by Number and have not been withdrawn.
 	Standing int
 
-	clock     jsonl.Clock
 	branch    string // as Follow last saw it
 	unspawned *Child // until the child's first event
 	ending    ending
@@ -45,7 +44,7 @@ func (s *Stream) Send(event history.Event) {
 
 // Advance moves the stream's time to an RFC 3339 timestamp, if one is recorded.
 func (s *Stream) Advance(timestamp jsonl.Value) {
-	if at := s.clock.Read(timestamp); !at.IsZero() {
+	if at := timestamp.Time(); !at.IsZero() {
 		s.At = at
 	}
 }
