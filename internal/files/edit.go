@@ -14,30 +14,25 @@ import (
 )
 
 // Editable is a user's text file, open for changes by line. A line that no
-// edit touches keeps its bytes, whatever the encoding and the line ends.
+// change touches keeps its bytes, whatever the encoding and the line ends.
 type Editable struct {
 	codec    encoding.Encoding
 	mode     fs.FileMode
 	firstEnd string // for a line that is added at the top
 	lines    []line // the last has no end, and is empty if the file ends with a line break
+	inserted map[int][]string
 }
 
 type line struct {
-	text string
-	end  string // "" for a line that is to end like its neighbour
+	text     string
+	end      string // "" for a line that is to end like its neighbour
+	replaced bool
 }
 
-// Edit replaces the lines from From up to but not including To, counted from 0.
-type Edit struct {
-	From, To int
-	Lines    []string
+// NewText starts a new file, in UTF-8.
+func NewText() *Editable {
+	return &Editable{codec: unicode.UTF8, mode: newFileMode, firstEnd: "\n", lines: []line{{}}, inserted: map[int][]string{}}
 }
-
-// Insertion is the edit that puts lines before the line at.
-func Insertion(at int, lines ...string) Edit { return Edit{From: at, To: at, Lines: lines} }
-
-// Replacement is the edit that puts lines, or nothing, in place of the line at.
-func Replacement(at int, lines ...string) Edit { return Edit{From: at, To: at + 1, Lines: lines} }
 
 // OpenEditable reads a file under root that may be written back: a regular file, no link, and not read-only.
 func OpenEditable(root, path string) (*Editable, error) {
@@ -75,7 +70,8 @@ func NewEditable(data []byte) (*Editable, error) {
 	if err != nil {
 		return nil, err
 	}
-	file := &Editable{codec: unicode.UTF8, mode: newFileMode, lines: splitLines(text)}
+	file := NewText()
+	file.lines = splitLines(text)
 	file.firstEnd = cmp.Or(file.lines[0].end, "\n")
 	for mark, codec := range marked {
 		if bytes.HasPrefix(data, []byte(mark)) {
@@ -86,11 +82,6 @@ func NewEditable(data []byte) (*Editable, error) {
 		return nil, fmt.Errorf("%w, and its UTF-16 is damaged", ErrNotText)
 	}
 	return file, nil
-}
-
-// NewText starts a new file of these lines, in UTF-8.
-func NewText(lines []string) *Editable {
-	return &Editable{codec: unicode.UTF8, mode: newFileMode, firstEnd: "\n", lines: splitLines(strings.Join(lines, "\n") + "\n")}
 }
 
 func splitLines(text string) []line {
@@ -104,41 +95,43 @@ func splitLines(text string) []line {
 		if strings.HasPrefix(text[at:], "\r\n") {
 			end = "\r\n"
 		}
-		lines = append(lines, line{text[:at], end})
+		lines = append(lines, line{text: text[:at], end: end})
 		text = text[at+len(end):]
 	}
 }
 
-// Text returns the content as Read would.
-func (e *Editable) Text() string {
-	texts := make([]string, len(e.lines))
-	for i, line := range e.lines {
-		texts[i] = line.text
-	}
-	return strings.Join(texts, "\n")
+// Insert puts lines before the line at, below any that were put there earlier.
+// Lines count from 0, and keep their numbers until Apply.
+func (e *Editable) Insert(at int, lines ...string) { e.inserted[at] = append(e.inserted[at], lines...) }
+
+// Replace is Insert for lines, or nothing, that take the place of the line at.
+func (e *Editable) Replace(at int, lines ...string) {
+	e.Insert(at, lines...)
+	e.lines[at].replaced = true
 }
 
-// Apply makes some edits. They are in order, do not overlap, and
-// count lines as they were before the call.
-func (e *Editable) Apply(edits ...Edit) {
+// Apply makes the changes that are waiting, and returns the content as Read would.
+func (e *Editable) Apply() string {
 	var lines []line
-	done := 0
-	for _, edit := range edits {
-		lines = append(lines, e.lines[done:edit.From]...)
-		for i, text := range edit.Lines {
-			added := line{text: text}
-			if edit.From+i < edit.To {
-				added.end = e.lines[edit.From+i].end
-			}
-			lines = append(lines, added)
+	var texts []string
+	for at, old := range append(e.lines, line{replaced: true}) {
+		for _, text := range e.inserted[at] {
+			lines = append(lines, line{text: text, end: old.end})
 		}
-		done = edit.To
+		texts = append(texts, e.inserted[at]...)
+		if !old.replaced {
+			lines = append(lines, old)
+			texts = append(texts, old.text)
+		}
 	}
-	e.lines = append(lines, e.lines[done:]...)
+	e.lines = lines
+	clear(e.inserted)
+	return strings.Join(texts, "\n")
 }
 
 // Bytes returns the file as it would be written.
 func (e *Editable) Bytes() []byte {
+	e.Apply()
 	var text []byte
 	end := e.firstEnd
 	for i, line := range e.lines {

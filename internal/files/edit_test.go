@@ -21,7 +21,7 @@ func TestEditsKeepEveryOtherByte(t *testing.T) {
 	} {
 		file, err := NewEditable([]byte(c.before))
 		must(t, err)
-		file.Apply(Replacement(1, "x", "y"))
+		file.Replace(1, "x", "y")
 		if got := string(file.Bytes()); got != c.after {
 			t.Errorf("%s: %q", name, got)
 		}
@@ -87,8 +87,8 @@ func FuzzEditable(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if text, _ := Decode(data); !bytes.Equal(file.Bytes(), data) || file.Text() != withLF(text) {
-			t.Errorf("%q reads as %q", file.Bytes(), file.Text())
+		if text, _ := Decode(data); !bytes.Equal(file.Bytes(), data) || file.Apply() != withLF(text) {
+			t.Errorf("%q reads as %q", file.Bytes(), file.Apply())
 		}
 	})
 }

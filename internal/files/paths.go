@@ -4,7 +4,6 @@ import (
 	"path"
 	"runtime"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -151,7 +150,7 @@ func under(dir, file string, ignoreCase bool) (rel string, ok bool) {
 	for name := range strings.SplitSeq(strings.TrimSuffix(dir, "/"), "/") {
 		var other string
 		other, file, _ = strings.Cut(file, "/")
-		if !sameName(name, other, ignoreCase) {
+		if name != other && !sameName(name, other, ignoreCase) {
 			return "", false
 		}
 	}
@@ -171,18 +170,7 @@ func splitDrive(clean string) (letter, rest string) {
 }
 
 func sameName(a, b string, ignoreCase bool) bool {
-	if a != b && (!isASCII(a) || !isASCII(b)) {
-		a = norm.NFC.String(a)
-		b = norm.NFC.String(b)
-	}
+	a = norm.NFC.String(a)
+	b = norm.NFC.String(b)
 	return a == b || ignoreCase && strings.EqualFold(a, b)
-}
-
-func isASCII(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }

@@ -8,11 +8,11 @@ import (
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	tables "github.com/yuin/goldmark/extension/ast"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
+	gmtext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
+
+	"mcp-recover/internal/text"
 )
 
 // Kind is the sort of a block. HTML blocks and comments are left out.
@@ -55,19 +55,13 @@ type Block struct {
 
 // Parse returns the blocks of source in document order.
 func Parse(source string) []Block {
-	w := walker{lines: strings.Split(repair(source), "\n")}
-	w.source = []byte(strings.Join(w.lines, "\n"))
-	offset := -1
-	for _, line := range w.lines {
-		offset += len(line) + 1
-		w.breaks = append(w.breaks, offset)
+	var w walker
+	for line := range strings.Lines(source) {
+		w.starts = append(w.starts, len(w.source))
+		w.source = append(w.source, repair(line)...)
 	}
 	// Inline markup is kept as written, so no inline parser runs.
-	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...),
-		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 0)))
-	w.walk(blocks.Parse(text.NewReader(w.source)), 0)
-	// goldmark can put a table before the text that it was cut from.
-	slices.SortStableFunc(w.blocks, func(a, b Block) int { return a.Line - b.Line })
+	w.walk(parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(gmtext.NewReader(w.source)), 0)
 	return w.blocks
 }
 
@@ -118,95 +112,86 @@ func Labelled(blocks []Block, accept func(key string) bool) string {
 
 type walker struct {
 	source []byte
-	lines  []string
-	breaks []int    // the offset at which each line ends
+	starts []int    // the offset of each line
 	header []string // of the last table in this section
 	blocks []Block
 }
 
 func (w *walker) walk(parent ast.Node, depth int) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
-		switch node := node.(type) {
-		case *ast.Heading:
-			w.addHeading(node, depth)
-		case *ast.FencedCodeBlock, *ast.CodeBlock:
-			w.add(node, Block{Kind: Code, Level: depth})
-		case *ast.Paragraph, *ast.TextBlock:
-			w.addText(node, depth)
-		case *tables.Table:
-			w.addTable(node, depth)
-		case *ast.ListItem:
+		switch {
+		case node.Kind() == ast.KindListItem:
 			w.walk(node, depth+1)
-		case *ast.List, *ast.Blockquote:
+		case node.Lines().Len() == 0:
 			w.walk(node, depth)
+		case node.Kind() != ast.KindHTMLBlock:
+			w.add(node, depth)
 		}
 	}
 }
 
-// addHeading takes "Status: done" above "---" for text above a rule, as its writer meant.
-func (w *walker) addHeading(node *ast.Heading, depth int) {
-	if count := node.Lines().Len(); count > 0 {
-		first := w.line(node)
-		ruled := first+count <= len(w.lines) && strings.TrimSpace(w.lines[first+count-1]) == "---"
-		if ruled && !strings.HasPrefix(strings.TrimLeft(w.lines[first-1], " >"), "#") && strings.ContainsAny(w.text(node), ":：|\n") {
-			w.addText(node, depth)
-			return
-		}
-	}
-	w.header = nil
-	w.add(node, Block{Kind: Heading, Level: node.Level})
-}
+var (
+	tableRule = text.Regexp(`^[|: \t]*-[-|: \t\r]*$`)
+	ruleBelow = text.Regexp(`^[ \t]*---[ \t\r]*(?:\n|$)`)
+)
 
-func (w *walker) addText(node ast.Node, depth int) {
-	if list, ok := node.Parent().Parent().(*ast.List); ok && node.PreviousSibling() == nil {
-		w.add(node, Block{Kind: Item, Level: depth, Ordered: list.IsOrdered()})
+func (w *walker) add(node ast.Node, depth int) {
+	line, _ := slices.BinarySearch(w.starts, node.Lines().At(0).Start+1)
+	block := Block{Kind: Paragraph, Level: depth, Line: line, Text: strings.TrimSpace(string(node.Lines().Value(w.source)))}
+	if node.IsRaw() {
+		block.Kind = Code
+		w.blocks = append(w.blocks, block)
 		return
 	}
-	// Rows that a blank line has split from their table are still its rows.
-	if rows := w.text(node); strings.HasPrefix(rows, "|") {
-		for i, row := range strings.Split(rows, "\n") {
-			w.addRow(row, w.line(node)+i, depth)
-		}
-		return
-	}
-	w.add(node, Block{Kind: Paragraph, Level: depth})
-}
-
-func (w *walker) add(node ast.Node, block Block) {
-	if node.Lines().Len() == 0 {
-		return
-	}
-	block.Line = w.line(node)
-	block.Text = w.text(node)
-	if block.Kind != Code {
-		block.Text = strings.TrimSpace(WithoutComments(block.Text))
-	}
-	if block.Kind == Item {
+	lines := strings.Split(WithoutComments(block.Text), "\n")
+	table := tableStart(lines)
+	block.Text = strings.TrimSpace(strings.Join(lines[:table], "\n"))
+	if heading, ok := node.(*ast.Heading); ok && table == len(lines) && !w.standsAboveRule(block, len(lines)) {
+		block.Kind = Heading
+		block.Level = heading.Level
+		w.header = nil
+	} else if list, ok := node.Parent().Parent().(*ast.List); ok && node.PreviousSibling() == nil {
+		block.Kind = Item
+		block.Ordered = list.IsOrdered()
 		block.Box, block.Text = CutBox(block.Text)
 	}
-	w.blocks = append(w.blocks, block)
-}
-
-// addTable splits each row's own line, because goldmark drops the cells that exceed the header.
-func (w *walker) addTable(table ast.Node, depth int) {
-	for row := table.FirstChild(); row != nil; row = row.NextSibling() {
-		cell := row.FirstChild()
-		if cell == nil || cell.Lines().Len() == 0 {
+	if table > 0 {
+		w.blocks = append(w.blocks, block)
+	}
+	for at := table; at < len(lines); at++ {
+		cells := SplitRow(lines[at])
+		if isAboveTableRule(lines, at) && at == table {
+			w.header = cells
+			at++
 			continue
 		}
-		line := w.line(cell)
-		written := strings.TrimLeft(w.lines[line-1], " \t>")
-		if row == table.FirstChild() {
-			w.header = SplitRow(written)
-		} else {
-			w.addRow(written, line, depth)
-		}
+		w.blocks = append(w.blocks, Block{Kind: Row, Level: depth, Line: line + at, Text: strings.Join(cells, " | "), Cells: cells, Header: w.header})
 	}
 }
 
-func (w *walker) addRow(written string, line, depth int) {
-	cells := SplitRow(WithoutComments(written))
-	w.blocks = append(w.blocks, Block{Kind: Row, Level: depth, Line: line, Text: strings.Join(cells, " | "), Cells: cells, Header: w.header})
+// standsAboveRule takes "Status: done" above "---" for text above a rule, as its writer meant.
+func (w *walker) standsAboveRule(heading Block, lines int) bool {
+	below := heading.Line - 1 + lines
+	isMarked := bytes.HasPrefix(bytes.TrimLeft(w.source[w.starts[heading.Line-1]:], " >"), []byte("#"))
+	return !isMarked && below < len(w.starts) && strings.ContainsAny(heading.Text, ":：|\n") && ruleBelow().Match(w.source[w.starts[below]:])
+}
+
+// tableStart returns the first of a paragraph's lines that is in a table, or their
+// number. Rows that a blank line has split from their table are still its rows.
+func tableStart(lines []string) int {
+	for at := range lines {
+		if isAboveTableRule(lines, at) {
+			return at
+		}
+	}
+	if strings.HasPrefix(lines[0], "|") {
+		return 0
+	}
+	return len(lines)
+}
+
+func isAboveTableRule(lines []string, at int) bool {
+	return at+1 < len(lines) && strings.Contains(lines[at+1], "|") && tableRule().MatchString(lines[at+1])
 }
 
 // SplitRow returns the cells of one line of a table.

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 
@@ -17,28 +18,26 @@ var (
 	tightHeading = text.Regexp(`^(#{2,6})([^\s#])`)
 )
 
-// repair mends what people type and CommonMark refuses, line for line: "-[ ]",
+// repair mends what people type in a line and CommonMark refuses: "-[ ]",
 // "- []", "##Title", and a no-break space after a mark.
-func repair(source string) string {
-	var out strings.Builder
-	for line := range strings.Lines(withoutNoise(source)) {
-		marks := len(line) - len(strings.TrimLeft(line, " \t\u00a0\u3000>#-*+.)0123456789[]xX~/!?"))
-		if strings.ContainsAny(line[:marks], "\u00a0\u3000") {
-			line = strings.NewReplacer("\u00a0", " ", "\u3000", " ").Replace(line[:marks]) + line[marks:]
-		}
-		if marks > maxNesting && strings.ContainsAny(strings.TrimSpace(line[:min(len(line), marks)]), " \t>") {
-			line = `\` + line
-		}
-		if strings.HasPrefix(line, "##") {
-			line = tightHeading().ReplaceAllString(line, "$1 $2")
-		} else if opening := line[:min(len(line), marks+1)]; strings.Contains(opening, "[") {
-			if match := tightBox().FindStringSubmatch(strings.TrimSuffix(line, "\n")); match != nil {
-				line = match[1] + " [" + (match[2] + " ")[:1] + "] " + strings.TrimLeft(line[len(match[0]):], " ")
-			}
-		}
-		out.WriteString(line)
+func repair(line string) string {
+	body := strings.TrimSuffix(line, "\n")
+	line = withoutNoise(body) + line[len(body):]
+	marks := strings.TrimSuffix(line, strings.TrimLeft(line, " \t\u00a0\u3000>#-*+.)0123456789[]xX~/!?"))
+	if strings.ContainsAny(marks, "\u00a0\u3000") {
+		line = strings.NewReplacer("\u00a0", " ", "\u3000", " ").Replace(marks) + line[len(marks):]
 	}
-	return out.String()
+	switch {
+	case len(marks) > maxNesting && strings.ContainsAny(strings.TrimSpace(marks), " \t>\u00a0\u3000"):
+		return `\` + line
+	case strings.HasPrefix(line, "##"):
+		return tightHeading().ReplaceAllString(line, "$1 $2")
+	case strings.Contains(marks, "["):
+		if match := tightBox().FindStringSubmatch(strings.TrimSuffix(line, "\n")); match != nil {
+			return match[1] + " [" + cmp.Or(match[2], " ") + "] " + strings.TrimLeft(line[len(match[0]):], " ")
+		}
+	}
+	return line
 }
 
 // withoutNoise removes what pasting from a terminal or an export leaves behind.

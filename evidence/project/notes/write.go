@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"hash"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -66,20 +65,16 @@ func (d Destination) Write(markdown string) error {
 
 // edited returns the file as it would be with markdown for its note.
 func (d Destination) edited(markdown string) (*files.Editable, error) {
-	note := frame(markdown)
 	file, err := files.OpenEditable(d.root, d.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return files.NewText(note), nil
+		file = files.NewText()
+		file.Insert(0, frame(markdown)...)
+		return file, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	edit, err := replaceNote(strings.Split(file.Text(), "\n"), note)
-	if err != nil {
-		return nil, err
-	}
-	file.Apply(edit)
-	return file, nil
+	return file, replaceNote(file, frame(markdown))
 }
 
 // A note lies between an opening line, which gives the format's version, and a
@@ -97,44 +92,40 @@ const (
 func frame(markdown string) []string {
 	markdown = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(strings.ToValidUTF8(markdown, "\uFFFD"))
 	body := strings.Split(strings.TrimRight(markdown, "\n"), "\n")
-	sum := checksum{sha256.New()}
+	return slices.Concat([]string{opening}, body, []string{"", closingLine(body)})
+}
+
+// closingLine's checksum passes over blank lines and trailing spaces, which editors change unasked.
+func closingLine(body []string) string {
+	sum := sha256.New()
 	for _, line := range body {
-		sum.add(line)
-	}
-	return slices.Concat([]string{opening}, body, []string{"", sum.closingLine()})
-}
-
-// checksum passes over blank lines and trailing spaces, which editors change unasked.
-type checksum struct{ hash hash.Hash }
-
-func (c checksum) add(line string) {
-	if text := strings.TrimRight(line, " \t"); text != "" {
-		c.hash.Write([]byte(text + "\n"))
-	}
-}
-
-func (c checksum) closingLine() string {
-	return fmt.Sprintf("%s%x; text below this line is kept -->", closingPrefix, c.hash.Sum(nil)[:6])
-}
-
-// replaceNote returns the edit that puts note in place of the one in lines, and loses nothing that a user wrote.
-func replaceNote(lines, note []string) (files.Edit, error) {
-	start := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, openingPrefix) })
-	if start < 0 {
-		return files.Edit{}, errors.New("a file that is not a recovery note is already there")
-	}
-	switch strings.TrimSpace(lines[start]) {
-	case formatOne:
-		// Nothing shows whether such a note was changed, so all of it stays.
-		return files.Insertion(start, slices.Concat(note, []string{"", earlierHeading, "", earlierReason, ""})...), nil
-	case opening:
-		sum := checksum{sha256.New()}
-		for at := start + 1; at < len(lines); at++ {
-			if strings.HasPrefix(lines[at], "<!--") && strings.TrimSpace(lines[at]) == sum.closingLine() {
-				return files.Edit{From: start, To: at + 1, Lines: note}, nil
-			}
-			sum.add(lines[at])
+		if line = strings.TrimRight(line, " \t"); line != "" {
+			sum.Write([]byte(line + "\n"))
 		}
 	}
-	return files.Edit{}, errors.New("the note there was edited, or written by a later version, and saving would lose that; choose another path, or ask the user to remove it")
+	return fmt.Sprintf("%s%x; text below this line is kept -->", closingPrefix, sum.Sum(nil)[:6])
+}
+
+// replaceNote puts note in place of the one in file, and loses nothing that a user wrote.
+func replaceNote(file *files.Editable, note []string) error {
+	lines := strings.Split(file.Apply(), "\n")
+	start := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, openingPrefix) })
+	if start < 0 {
+		return errors.New("a file that is not a recovery note is already there")
+	}
+	file.Insert(start, note...)
+	old := lines[start:]
+	end := slices.IndexFunc(old, func(line string) bool { return strings.HasPrefix(line, closingPrefix) })
+	switch version := strings.TrimSpace(old[0]); {
+	case version == formatOne:
+		// Nothing shows whether such a note was changed, so all of it stays.
+		file.Insert(start, "", earlierHeading, "", earlierReason, "")
+	case version == opening && end > 0 && strings.TrimSpace(old[end]) == closingLine(old[1:end]):
+		for at := range end + 1 {
+			file.Replace(start + at)
+		}
+	default:
+		return errors.New("the note there was edited, or written by a later version, and saving would lose that; choose another path, or ask the user to remove it")
+	}
+	return nil
 }

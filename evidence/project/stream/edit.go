@@ -2,40 +2,28 @@ package stream
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"mcp-recover/internal/files"
+	"mcp-recover/internal/text"
 )
 
 // An editor changes a stream in place, one field at a time. It reads the result
 // back after each change, and fails rather than leave a file that says something else.
 type editor struct {
+	document
 	file     *files.Editable
-	doc      document
-	lines    []sourceLine
 	warnings []string
 	err      error // of the first change that did not read back
 }
 
-func newEditor(file *files.Editable) *editor {
-	e := &editor{file: file}
-	e.reread()
-	return e
-}
-
-func (e *editor) reread() {
-	text := e.file.Text()
-	e.doc = parse(text)
-	e.lines = sourceLines(text)
-}
-
-// apply makes edits that change the named field, and add this many sections.
-func (e *editor) apply(field string, newSections int, edits ...files.Edit) {
-	want := len(e.doc.sections) + newSections
-	e.file.Apply(edits...)
-	e.reread()
-	e.expect(field, len(e.doc.sections) == want)
+// apply makes the edits that are waiting. They change the named field, and add this many sections.
+func (e *editor) apply(field string, newSections int) {
+	want := e.sections + newSections
+	e.document = parse(e.file.Apply())
+	e.expect(field, e.sections == want)
 }
 
 func (e *editor) expect(field string, readsBack bool) {
@@ -49,103 +37,90 @@ func layoutError(field string) error {
 }
 
 // remove deletes a line, all but its comments.
-func (e *editor) remove(at int) files.Edit {
-	if comments := e.lines[at].comments(); comments != "" {
-		return files.Replacement(at, comments)
+func (e *editor) remove(l line) {
+	if comments := l.comments(); comments != "" {
+		e.file.Replace(l.at, comments)
+	} else {
+		e.file.Replace(l.at)
 	}
-	return files.Replacement(at)
 }
 
-// paragraph inserts lines with a blank line on either side, unless one is there.
-func (e *editor) paragraph(at int, lines ...string) files.Edit {
-	if at > 0 && !e.lines[at-1].isBlank() {
-		lines = slices.Concat([]string{""}, lines)
+// insertParagraph puts a blank line on either side, unless one is there.
+func (e *editor) insertParagraph(at int, lines ...string) {
+	if at > 0 && !e.lines[at-1].isEmpty() {
+		e.file.Insert(at, "")
 	}
-	if at < len(e.lines) && !e.lines[at].isBlank() {
-		lines = slices.Concat(lines, []string{""})
+	e.file.Insert(at, lines...)
+	if at < len(e.lines) && !e.lines[at].isEmpty() {
+		e.file.Insert(at, "")
 	}
-	return files.Insertion(at, lines...)
 }
 
-// after returns the first line below at that does not begin inside a comment.
-func (e *editor) after(at int) int {
+// below returns the first line after at that does not begin inside a comment.
+func (e *editor) below(at int) int {
 	open := false
-	for ; at < len(e.lines); at++ {
-		if comments := e.lines[at].comments(); comments != "" {
+	for _, l := range e.lines[at:] {
+		if comments := l.comments(); comments != "" {
 			open = !strings.HasSuffix(comments, "-->")
 		}
 		if !open {
-			return at + 1
+			return l.at + 1
 		}
 	}
-	return at
+	return len(e.lines)
 }
 
-// endOfText returns the line after the last one before end that is not blank.
+// endOfText returns the line after the last one before end that is not empty.
 func (e *editor) endOfText(end int) int {
-	for end > 0 && e.lines[end-1].isBlank() {
+	for end > 0 && e.lines[end-1].isEmpty() {
 		end--
 	}
 	return end
 }
 
-// setHeader gives a key of the header a value. An empty one changes nothing.
-func (e *editor) setHeader(key, value string) {
-	if escape(value) == "" || e.doc.header[key] == asRead(value) {
+// writtenKey finds a field's key, and the marks up to its value.
+var writtenKey = text.Regexp(`^(.*?)[A-Za-z]+([^A-Za-z:：]*[:：](?:\*\*|__)?)`)
+
+// setField gives a key of the header a value. An empty one changes nothing.
+func (e *editor) setField(key, value string) {
+	if escape(value) == "" || e.header[key] == asRead(value) {
 		return
 	}
-	if field := e.doc.headerBlock.find(key); field != nil {
-		e.apply(key, 0, e.replaceField(field, escape(value))...)
-	} else {
-		e.apply(key, 0, e.addField(key, escape(value)))
-	}
-	// Text right below a goal or focus reads as more of it. It may be the user's own, so it is set off.
-	if field := e.doc.headerBlock.find(key); field != nil && field.end > field.line+1 {
-		e.apply(key, 0, files.Insertion(e.after(field.line), ""))
-	}
-	e.expect(key, e.doc.header[key] == asRead(value))
-}
-
-// replaceField rewrites a value, and removes the indented lines that continued it.
-func (e *editor) replaceField(field *headerField, value string) []files.Edit {
-	line := e.lines[field.line]
-	_, valueStart, ok := splitField(line)
-	if !ok {
-		return []files.Edit{files.Insertion(field.line, field.key+": "+value)}
-	}
-	edits := []files.Edit{files.Replacement(field.line, line.withValue(valueStart, len(line.masked), value))}
-	for at := field.line + 1; at < field.end && indentOf(e.lines[at].written) > indentOf(line.written); at++ {
-		edits = append(edits, e.remove(at))
-	}
-	return edits
-}
-
-// splitField returns a line's key as written, and where its value starts.
-func splitField(line sourceLine) (key string, valueStart int, ok bool) {
-	match := keyLine().FindStringSubmatch(strings.TrimLeft(line.masked, " \t"))
-	if match == nil {
-		return "", 0, false
-	}
-	return match[1], len(line.masked) - len(match[2]), true
-}
-
-// addField puts a key below those that come before it, marked up as its neighbour is.
-func (e *editor) addField(key, value string) files.Edit {
-	if len(e.doc.headerBlock) == 0 {
-		return e.paragraph(e.doc.titleEnd, key+": "+value)
-	}
-	neighbour := e.doc.headerBlock[0]
-	at := neighbour.line
-	for _, earlier := range headerKeys[:slices.Index(headerKeys, key)] {
-		if field := e.doc.headerBlock.find(earlier); field != nil {
-			neighbour = *field
-			at = e.after(field.end - 1)
+	if field, exists := e.fields[key]; exists {
+		e.file.Replace(field.at, field.withValue(len(writtenKey().FindString(field.masked)), len(field.masked), escape(value)))
+		for at := field.at + 1; at <= field.last && e.lines[at].indent > field.indent; at++ {
+			e.remove(e.lines[at])
 		}
+	} else {
+		e.addField(key, escape(value))
 	}
-	opening := key + ":"
-	line := e.lines[neighbour.line]
-	if written, valueStart, ok := splitField(line); ok {
-		opening = strings.Replace(line.masked[:valueStart], written, key, 1)
+	e.apply(key, 0)
+	// Text right below a goal or focus reads as more of it. It may be the user's own, so it is set off.
+	if field := e.fields[key]; field.last > field.at {
+		e.file.Insert(e.below(field.at), "")
+		e.apply(key, 0)
 	}
-	return files.Insertion(at, opening+" "+value)
+	e.expect(key, e.header[key] == asRead(value))
+}
+
+// addField puts a key below the header's last, marked up as that is.
+func (e *editor) addField(key, value string) {
+	switch fields := slices.Collect(maps.Values(e.fields)); {
+	case fields != nil:
+		last := slices.MaxFunc(fields, func(a, b entry) int { return a.at - b.at })
+		opening := writtenKey().ReplaceAllString(writtenKey().FindString(last.masked), "${1}"+key+"${2}")
+		e.file.Insert(e.below(last.last), opening+" "+value)
+	case e.title.kind == headingLine:
+		e.insertParagraph(e.title.last+1, key+": "+value)
+	default:
+		e.insertParagraph(0, key+": "+value)
+	}
+}
+
+// newEditor gives a file that is empty the title of a stream of this name.
+func newEditor(file *files.Editable, name string) editor {
+	if strings.TrimSpace(file.Apply()) == "" {
+		file.Insert(0, "# Session Context: "+name, "", "---")
+	}
+	return editor{document: parse(file.Apply()), file: file}
 }

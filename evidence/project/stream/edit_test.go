@@ -2,6 +2,7 @@ package stream
 
 import (
 	"bytes"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -22,15 +23,14 @@ var testTime = time.Date(2026, 3, 2, 0, 0, 0, 0, time.UTC)
 // testHeader is what a save at testTime leaves as it is.
 const testHeader = "# Session Context: chart\n\nsaved: 2026-03-02T00:00:00Z\nstream: chart\nstatus: building\n"
 
-func edited(previous []byte, args saveArgs, list ...string) (*editor, error) {
+func edited(previous []byte, args saveArgs, list ...string) (*save, error) {
 	file, err := files.NewEditable(previous)
 	if err != nil {
 		return nil, err
 	}
-	args.Stream = "chart"
 	args.Status = schemas.StreamBuilding
-	editor := newEditor(file)
-	return editor, change{args: args, at: testTime, edited: list}.applyTo(editor)
+	s := &save{editor: newEditor(file, "chart"), stream: File{Name: "chart"}, args: args, at: testTime, edited: list}
+	return s, s.edit()
 }
 
 func TestEdits(t *testing.T) {
@@ -66,7 +66,7 @@ func TestEdits(t *testing.T) {
 		got, err := edited([]byte(testHeader+c.before), c.args)
 		if err != nil {
 			t.Errorf("%s: %v", c.name, err)
-		} else if text := got.file.Text(); text != testHeader+c.after || (got.warnings != nil) != c.warns {
+		} else if text := got.file.Apply(); text != testHeader+c.after || (got.warnings != nil) != c.warns {
 			t.Errorf("%s: %q, warnings %q", c.name, strings.TrimPrefix(text, testHeader), got.warnings)
 		}
 	}
@@ -81,8 +81,8 @@ func TestChangeThatWouldBeHiddenIsRefused(t *testing.T) {
 func TestEditedFilesDisplaceOnlyTheirOwnKind(t *testing.T) {
 	mine := strings.Repeat("- `mine.go` - matters\n", maxHotFiles-2)
 	got, err := edited([]byte(testHeader+"## Hot Files\n- a.go: edited\n- b.go: edited\n"+mine), saveArgs{}, "mine.go", "c.go")
-	if err != nil || got.file.Text() != testHeader+"## Hot Files\n- c.go: edited\n- a.go: edited\n"+mine {
-		t.Errorf("%v: %s", err, got.file.Text())
+	if err != nil || got.file.Apply() != testHeader+"## Hot Files\n- c.go: edited\n- a.go: edited\n"+mine {
+		t.Errorf("%v: %s", err, got.file.Apply())
 	}
 }
 
@@ -147,7 +147,7 @@ func TestASaveChangesOnlyTheBytesOfItsField(t *testing.T) {
 			t.Fatalf("%s in %v: %v\n%s", field.name, codec, err, text)
 		}
 		if !bytes.Equal(got.file.Bytes(), want) {
-			t.Fatalf("%s in %v:\n%q\nbecame\n%q", field.name, codec, text, got.file.Text())
+			t.Fatalf("%s in %v:\n%q\nbecame\n%q", field.name, codec, text, got.file.Apply())
 		}
 	}
 }
@@ -164,34 +164,33 @@ func checkEdit(t *testing.T, text, previous string) {
 		}
 		return
 	}
-	tasks := tasksOf(got.doc)
-	asGiven := len(tasks) == 2 && tasks[1] == "last" && len(got.doc.sections) == 3 && got.doc.status() == "building"
+	tasks := tasksOf(got.document)
+	asGiven := len(tasks) == 2 && tasks[1] == "last" && got.sections == 3 && got.status() == "building"
 	if previous == testHeader && !asGiven {
-		t.Fatalf("%q forged something:\n%s", text, got.file.Text())
+		t.Fatalf("%q forged something:\n%s", text, got.file.Apply())
 	}
 	file, _ := files.NewEditable([]byte(previous))
-	old := newEditor(file)
+	old := parse(file.Apply())
 	mayChange := map[int]bool{}
-	for _, field := range old.doc.headerBlock {
-		for at := field.line; at < field.end; at++ {
-			mayChange[at] = slices.Contains(headerKeys, field.key)
+	changed := slices.Collect(maps.Values(old.fields))
+	for _, given := range listsOf(args) {
+		if given.items != nil {
+			changed = append(changed, old.list(given).bullets...)
 		}
 	}
-	for _, given := range listsOf(args) {
-		for _, item := range old.doc.list(given.listID).items {
-			for _, at := range item.at {
-				mayChange[at] = given.items != nil
-			}
+	for _, e := range changed {
+		for at := e.at; at <= e.last; at++ {
+			mayChange[at] = at == e.at || e.section == "" || old.lines[at].kind == restLine
 		}
 	}
 	rest := got.lines
-	for at, line := range old.lines {
-		if mayChange[at] || line.isBlank() {
+	for at, kept := range old.lines {
+		if mayChange[at] || kept.isEmpty() {
 			continue
 		}
-		found := slices.IndexFunc(rest, func(l sourceLine) bool { return l.written == line.written })
+		found := slices.IndexFunc(rest, func(l line) bool { return l.written == kept.written })
 		if found < 0 {
-			t.Fatalf("%q is lost from\n%q\nin\n%q", line.written, previous, got.file.Text())
+			t.Fatalf("%q is lost from\n%q\nin\n%q", kept.written, previous, got.file.Apply())
 		}
 		rest = rest[found+1:]
 	}

@@ -2,197 +2,210 @@ package stream
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
-	"mcp-recover/schemas"
 )
 
 const maxIndexFocus = 80
 
-// inactiveHeadings are the first words of the sections of an index that hold no current work.
-var inactiveHeadings = []string{"parked", "done", "archived"}
+// inactiveHeading opens a section of an index that holds no current work.
+var inactiveHeading = text.Regexp(`^(?:parked|done|archived)(?: |$)`)
 
 // index is an INDEX.md. One can cover many projects; rows holds this project's only.
 type index struct {
 	path    string
-	err     error  // why it could not be read
-	project string // the name of the project's folder
-	rows    []indexRow
-	byName  map[string]indexRow // in lower case
-	header  []string            // of the table of active streams
-	end     int                 // the line after that table, from 0
+	err     error          // why it could not be read
+	rows    map[string]row // by name, in lower case
+	first   row
+	columns []string // of the table of active streams; nil if the file is about something else
+	end     int      // the line after that table
 }
 
-type indexRow struct {
-	outline.Block // its Header holds the names that columnsOf gives
-	active        bool
+type row struct {
+	line
+	columns []string // by the names that the format has for them
+	cells   []string
+	active  bool
 }
 
-// columnsOf gives a table's columns the names that the format has for them.
-func columnsOf(titles []string) []string {
-	var names []string
-	for _, title := range titles {
-		name := outline.Key(title)
-		if name == "stream" {
-			name = "context"
-		}
-		names = append(names, name)
-	}
-	return names
-}
-
-func (r indexRow) exists() bool { return r.Line > 0 }
-
-func (r indexRow) cell(name string) string {
-	if at := slices.Index(r.Header, name); at >= 0 && at < len(r.Cells) {
-		return outline.Plain(r.Cells[at])
+func (r row) cell(name string) string {
+	if at := slices.Index(r.columns, name); at >= 0 && at < len(r.cells) {
+		return outline.Plain(r.cells[at])
 	}
 	return ""
 }
 
-var (
-	streamFile = text.Regexp(`(?i)\bCONTEXT-(?:([\w-]{1,50})-)?llm\b`)
-	linkText   = text.Regexp(`\[([^\[\]]+)\]|>([^<]+)</a>`)
-)
+// nameInCell finds the stream of a link such as [Tide chart](CONTEXT-chart-llm.md), where the file decides.
+var nameInCell = text.Regexp(`(?i)^.*\bCONTEXT-(?:([\w-]{1,50})-)?llm\b|\[([^\[\]]+)\]|>([^<]+)</a>`)
 
-// name returns the stream that a row is about. Its cell may be marked up, or a
-// link such as [Tide chart](CONTEXT-chart-llm.md), where the file decides.
-func (r indexRow) name() string {
-	text := r.cell("context")
-	if validName().MatchString(text) {
-		return text
+// name returns the stream that a row is about.
+func (r row) name() string {
+	name := r.cell("context")
+	if match := nameInCell().FindStringSubmatch(name); match != nil && !validName().MatchString(name) {
+		name = cmp.Or(cmp.Or(match[1:]...), Default)
 	}
-	if match := streamFile().FindStringSubmatch(text); match != nil {
-		return cmp.Or(match[1], Default)
-	}
-	if match := linkText().FindStringSubmatch(text); match != nil {
-		text = cmp.Or(match[1:]...)
-	}
-	return strings.Trim(strings.ReplaceAll(text, `\_`, "_"), "*~ ")
+	return strings.Trim(strings.ReplaceAll(name, `\_`, "_"), "*~ ")
 }
 
-// indexes are a project's: that of its session folder, then that of the project's own folder.
-type indexes []index
-
-// readIndexes puts one that cannot be read last, since it may be about something else.
-func readIndexes(root, project string) indexes {
-	var found indexes
+// readIndexes returns a project's indexes: that of its session folder, then that of its own.
+// One that cannot be read comes last, since it may be about something else.
+func readIndexes(root, project string) []index {
+	var found []index
 	for _, name := range []string{sessionFolder + "/INDEX.md", "INDEX.md"} {
 		if path, ok := files.Find(project, name); ok {
 			file, err := files.Read(root, path)
-			if index := parseIndex(path, file.Text, filepath.Base(project)); index.header != nil || err != nil {
-				index.err = err
-				found = append(found, index)
+			if x := parseIndex(path, file.Text, project); x.columns != nil || err != nil {
+				x.err = err
+				found = append(found, x)
 			}
 		}
 	}
 	return inFront(found, func(x index) bool { return x.err == nil })
 }
 
-// of returns the index that speaks for a stream, in whichever store it lies:
+// indexOf returns the index that speaks for a stream, in whichever store it lies:
 // the one that lists it, else the first. With none, the result has no path.
-func (all indexes) of(name string) index {
-	return append(inFront(all, func(x index) bool { return x.rowOf(name).exists() }), index{})[0]
+func indexOf(all []index, name string) index {
+	return append(inFront(all, func(x index) bool { return x.rowOf(name).cells != nil }), index{})[0]
 }
 
-// parseIndex returns an index with no header if the text is about something else.
-func parseIndex(path, text, project string) index {
-	found := index{path: path, project: project, byName: map[string]indexRow{}}
-	found.header, found.end = activeTable(text)
-	if found.header == nil {
-		return found
-	}
-	active := true
-	projects := map[string]bool{}
-	for _, block := range outline.Parse(text) {
-		if block.Kind == outline.Heading {
-			first, _, _ := strings.Cut(outline.Key(block.Text), " ")
-			active = !slices.Contains(inactiveHeadings, first)
-		}
-		block.Header = columnsOf(block.Header)
-		if !slices.Contains(block.Header, "context") {
-			continue
-		}
-		row := indexRow{block, active}
-		found.rows = append(found.rows, row)
-		projects[row.cell("project")] = true
-		if active && slices.Equal(row.Header, found.header) {
-			found.end = row.Line
-		}
-	}
-	delete(projects, "")
-	if len(projects) > 1 {
-		found.rows = slices.DeleteFunc(found.rows, func(r indexRow) bool { return !strings.EqualFold(r.cell("project"), project) })
-	}
-	for _, row := range found.rows {
-		name := strings.ToLower(row.name())
-		if earlier, seen := found.byName[name]; !seen || row.active && !earlier.active {
-			found.byName[name] = row
-		}
-	}
-	return found
-}
+func (x index) rowOf(name string) row { return x.rows[strings.ToLower(name)] }
 
-// activeTable finds the first table with the columns Context and Status. It
-// goes by line, because a table that has no rows yet gives no block.
-func activeTable(text string) (header []string, end int) {
-	lines := strings.Split(outline.WithoutComments(text), "\n")
-	var fence fence
-	for i, line := range lines[:len(lines)-1] {
-		if fence.crosses(strings.TrimSpace(line)) || fence.isOpen() || !ruleLine().MatchString(strings.TrimSpace(lines[i+1])) {
-			continue
-		}
-		if names := columnsOf(outline.SplitRow(line)); slices.Contains(names, "context") && slices.Contains(names, "status") {
-			return names, i + 2
-		}
-	}
-	return nil, 0
-}
-
-func (x index) rowOf(name string) indexRow { return x.byName[strings.ToLower(name)] }
-
-// CheckIndex names an INDEX.md that cannot be read, and active rows that have no stream behind them.
-func CheckIndex(ws host.Workspace, list []File, notes *schemas.Notes) {
-	existing := namesOf(list)
-	for _, index := range readIndexes(ws.Root, placeForNew(ws, list, Default).project) {
-		if index.err != nil {
-			notes.Skip(ws.Rel(index.path), files.Reason(index.err))
-		}
-		var orphans []string
-		for _, row := range index.rows {
-			if name := row.name(); row.active && name != "" && !existing[strings.ToLower(name)] {
-				orphans = append(orphans, name)
+func parseIndex(path, source, project string) index {
+	x := index{path: path, rows: map[string]row{}}
+	var rows []row
+	projects := map[string]bool{"": true}
+	table := row{active: true}
+	for _, l := range keep(scan(source), func(l line) bool { return !l.fenced }) {
+		next := row{l, table.columns, outline.SplitRow(l.content), table.active}
+		isRow := l.kind == rowLine || l.kind == plainLine && len(next.cells) == len(next.columns)
+		switch {
+		case l.kind == headingLine:
+			table = row{active: !inactiveHeading().MatchString(outline.Key(l.content))}
+		case l.kind == columnsLine:
+			table.columns = nil
+			for _, title := range next.cells {
+				table.columns = append(table.columns, strings.Replace(outline.Key(title), "stream", "context", 1))
+			}
+			if x.columns == nil && slices.Contains(table.columns, "context") && slices.Contains(table.columns, "status") {
+				x.columns = table.columns
+				x.end = l.at + 2
+			}
+		case isRow && slices.Contains(next.columns, "context"):
+			rows = append(rows, next)
+			projects[next.cell("project")] = true
+			if next.active && slices.Equal(next.columns, x.columns) {
+				x.end = l.at + 1
 			}
 		}
-		if orphans != nil {
-			notes.Warn(ws.Rel(index.path) + " lists streams that have no file: " + text.FirstWords(strings.Join(orphans, ", "), 200))
+	}
+	namesSeveral := len(projects) > 2
+	for _, r := range slices.Backward(rows) {
+		if namesSeveral && !strings.EqualFold(r.cell("project"), filepath.Base(project)) {
+			continue
+		}
+		x.first = r
+		if r.active || !x.rowOf(r.name()).active {
+			x.rows[strings.ToLower(r.name())] = r
 		}
 	}
+	return x
 }
 
-// disagreement says how the index differs from a stream's own header, or is "".
-func (x index) disagreement(name, status string, saved time.Time) string {
-	if x.header == nil {
-		return ""
+// updateIndex changes the cells of the stream's row, or adds a row to the active table. Every other byte stays.
+func (s *save) updateIndex(path string) error {
+	file, err := files.OpenEditable(s.ws.Root, path)
+	if err != nil {
+		return err
 	}
-	row := x.rowOf(name)
-	if !row.exists() {
-		return "INDEX.md does not list this stream, so it may be out of date"
+	// The rows are read again, so that they are those of the bytes in hand.
+	x := parseIndex(path, file.Apply(), s.stream.project)
+	old := x.rowOf(s.stream.Name)
+	cells := map[string]string{
+		"status": string(s.args.Status),
+		"focus":  strings.ReplaceAll(escape(text.Clip(s.header["focus"], maxIndexFocus-1)), "|", `\|`),
+		"saved":  s.at.UTC().Format(time.DateOnly),
 	}
-	if inIndex := row.cell("status"); status != "" && inIndex != "" && normalStatus(inIndex) != status {
-		return fmt.Sprintf("INDEX.md gives the status as %s, the file as %s", text.FirstWords(inIndex, 40), status)
+	switch {
+	case old.cells == nil:
+		file.Insert(x.end, x.newRow(s.stream, cells))
+	case len(old.cells) > len(old.columns):
+		return errors.New("the stream's row has more cells than the table has columns")
+	case s.stream.path == "" && s.earlier.path != "":
+		// The row is that of the stream that was set aside. Without a link to follow it, it takes the dated name.
+		renamed := x.relink(old.written, s.earlier.path, s.earlier.pathFor(true))
+		if renamed == old.written || !strings.Contains(old.cell("context"), "](") {
+			renamed = x.relink(old.with(map[string]string{"context": s.earlier.Name}), s.earlier.path, s.earlier.pathFor(true))
+		}
+		file.Replace(old.at, renamed)
+		file.Insert(x.end, x.newRow(s.stream, cells))
+	default:
+		if statusOf(old.cell("status")) == s.args.Status {
+			delete(cells, "status") // it may have an emoji
+		}
+		if s.args.Focus == "" {
+			delete(cells, "focus") // the row keeps its own wording
+		}
+		updated := x.relink(old.with(cells), s.stream.path, s.target)
+		if resumed := !old.active && !archives(s.args.Status); resumed && slices.Equal(old.columns, x.columns) {
+			file.Replace(old.at)
+			file.Insert(x.end, updated)
+		} else {
+			file.Replace(old.at, updated)
+		}
 	}
-	day, err := time.Parse(time.DateOnly, row.cell("saved"))
-	if err == nil && !saved.IsZero() && day.Sub(saved) > 24*time.Hour {
-		return "INDEX.md records a later save (" + row.cell("saved") + ") than this file holds"
+	if parseIndex(path, file.Apply(), s.stream.project).rowOf(s.stream.Name).cells == nil {
+		return layoutError("the stream's row")
 	}
-	return ""
+	return file.Save(s.ws.Root, path)
+}
+
+// newRow takes the area and the project from the project's other rows.
+func (x index) newRow(stream File, values map[string]string) string {
+	values["context"] = stream.Name
+	values["area"] = cmp.Or(x.first.cell("area"), "-")
+	values["project"] = cmp.Or(x.first.cell("project"), escape(filepath.Base(stream.project)))
+	written := "|"
+	for _, name := range x.columns {
+		written += " " + values[name] + " |"
+	}
+	return written
+}
+
+// relink points the Markdown links in a row at a file's new place.
+func (x index) relink(written, oldPath, newPath string) string {
+	from, fromErr := filepath.Rel(filepath.Dir(x.path), oldPath)
+	to, toErr := filepath.Rel(filepath.Dir(x.path), newPath)
+	if fromErr != nil || toErr != nil {
+		return written
+	}
+	for _, opening := range []string{"](", "](./"} {
+		written = strings.ReplaceAll(written, opening+filepath.ToSlash(from), opening+filepath.ToSlash(to))
+	}
+	return written
+}
+
+// with returns the row with new values in the named columns, where it has them.
+func (r row) with(values map[string]string) string {
+	masked := strings.ReplaceAll(r.masked, `\|`, "__")
+	start := len(masked) - len(strings.TrimPrefix(strings.TrimLeft(masked, " \t"), "|"))
+	masked = strings.TrimSuffix(strings.TrimRight(masked[start:], " \t"), "|")
+	end := start + len(masked)
+	// From the right, so that the offsets of the cells still to come hold.
+	for at, cell := range slices.Backward(strings.Split(masked, "|")) {
+		for name, value := range values {
+			if slices.Index(r.columns, name) == at {
+				r.written = r.withValue(end-len(cell), end, value)
+			}
+		}
+		end -= len(cell) + 1
+	}
+	return r.written
 }

@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,9 @@ func recorded(t *testing.T, text string) (string, error) {
 	if err := files.Write(root, "INDEX.md", []byte(text)); err != nil {
 		t.Fatal(err)
 	}
-	err := readIndexes(root, root).of("chart").record(root, rowUpdate{name: "chart", status: "building", focus: "Axes", saved: testTime})
+	s := save{Store: Store{ws: host.Workspace{Root: root}}, stream: File{Name: "chart", project: root}, args: saveArgs{Status: "building"}, at: testTime}
+	s.header = map[string]string{"focus": "Axes"}
+	err := s.updateIndex(filepath.Join(root, "INDEX.md"))
 	file, _ := files.OpenEditable(root, "INDEX.md")
 	if file == nil {
 		return text, err
@@ -78,9 +81,9 @@ func TestAnEmptyStreamIsCalledSo(t *testing.T) {
 	if err := files.WriteUnsynced(root, "CONTEXT-llm.md", nil); err != nil {
 		t.Fatal(err)
 	}
-	ws := host.Workspace{Dir: root, Root: root}
+	store := Open(host.Workspace{Dir: root, Root: root})
 	var result schemas.LoadedStream
-	Load(t.Context(), host.Env{}, ws, List(ws)[0], false, &result)
+	store.Load(t.Context(), host.Env{}, store.Files[0], false, &result)
 	if !slices.Contains(result.Warnings, "the file is empty") {
 		t.Errorf("%q", result.Warnings)
 	}
@@ -93,12 +96,11 @@ func TestWhatIsNotTextIsNamedAndNothingIsSaidOfItsContent(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	ws := host.Workspace{Dir: root, Root: root}
-	list := List(ws)
+	store := Open(host.Workspace{Dir: root, Root: root})
 	var result schemas.LoadedStream
-	CheckIndex(ws, list, &result.Notes)
-	Load(t.Context(), host.Env{}, ws, Candidates(list, "chart", false)[0], false, &result)
-	Describe(ws, list, &result.Notes)
+	store.CheckIndex(&result.Notes)
+	store.Load(t.Context(), host.Env{}, store.Candidates("chart", false)[0], false, &result)
+	store.Describe(store.Files, &result.Notes)
 	want := []string{"INDEX.md: not UTF-8 text at line 3; save it as UTF-8", "CONTEXT-old-llm.md: not UTF-8 text at line 1; save it as UTF-8"}
 	if !slices.Equal(result.Skipped, want) || strings.Contains(strings.Join(result.Warnings, ""), "INDEX.md") {
 		t.Errorf("%+v", result.Notes)

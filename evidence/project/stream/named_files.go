@@ -6,10 +6,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
-	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/redact"
@@ -17,49 +16,58 @@ import (
 	"mcp-recover/schemas"
 )
 
-const (
-	hotFilesRead = 3
-	maxRead      = 10
-	maxExcerpt   = 6000
-	maxSummary   = 1500
-)
-
 var testScripts = []string{"scripts/test", "scripts/tests", "script/test", "script/tests", "test.sh"}
 
-// fileChecker checks the files that a stream names against the disk.
-type fileChecker struct {
-	ws       host.Workspace
-	file     File
-	since    time.Time
-	full     bool
-	mayQuote func(path string) error
-	notes    *schemas.Notes
-}
-
-func (n fileChecker) fill(doc document, result *schemas.LoadedStream) {
-	result.HotFiles = n.list(doc.entries(hotSection), hotFilesRead, maxExcerpt)
-	result.ThinkingArtifacts = n.list(doc.entries(artifactsSection), maxRead, maxSummary)
-	result.TestScript = text.Clip(cmp.Or(n.testScript(), doc.field(refsSection, "test script")), maxText)
-	if n.full {
-		for _, path := range n.resources(doc) {
-			result.Resources = append(result.Resources, n.inspect(path, "", maxExcerpt))
+// fillFiles checks the files that the stream names against the disk.
+func (l loader) fillFiles() {
+	l.HotFiles = l.filesOf(hotSection, hotFilesRead, maxExcerpt)
+	l.ThinkingArtifacts = l.filesOf(artifactsSection, artifactsRead, maxSummary)
+	l.TestScript = text.Clip(l.field(refsSection, "test script"), maxText)
+	for _, script := range slices.Backward(testScripts) {
+		path := filepath.Join(l.project, script)
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			l.TestScript = l.ws.Rel(path)
+		}
+	}
+	if !l.full {
+		return
+	}
+	resources := []string{l.field(projectSection, "ref")}
+	if change := l.field(openSpecSection, "active"); change != "" {
+		for _, name := range []string{"proposal", "tasks"} {
+			resources = append(resources, cmp.Or(l.field(openSpecSection, name), l.existing(l.project, "openspec/changes/"+change+"/"+name+".md")))
+		}
+	}
+	manifest := cmp.Or(l.field(projectSection, "manifest"), l.header["manifest"], l.existing(l.store, "ctx/manifest.yaml"), l.existing(l.project, ".ctx/manifest.yaml"))
+	for _, path := range append(resources, manifest) {
+		if path != "" {
+			l.Resources = append(l.Resources, l.inspect(path, "", maxExcerpt))
 		}
 	}
 }
 
-// list reads up to count of the files on a full load. One that cannot be read does not use up a place.
-func (n fileChecker) list(entries []entry, count, limit int) []schemas.NamedFile {
+// existing returns "" unless the file is there, and in the workspace.
+func (l loader) existing(folder, name string) string {
+	path := filepath.Join(folder, name)
+	if _, err := files.Confine(l.ws.Root, path); err != nil {
+		return ""
+	}
+	return path
+}
+
+// filesOf reads up to count of a section's files on a full load. One that cannot be read does not use up a place.
+func (l loader) filesOf(name section, count, limit int) []schemas.NamedFile {
 	var found []schemas.NamedFile
-	for _, e := range firstEntries(essentialFirst(entries), n.notes) {
+	for _, e := range firstOf(l, essentialFirst(l.entries(name))) {
 		path, note := e.pathAndNote()
-		isYAMLKey := e.fenced && e.kind != bulletEntry && e.group == ""
+		isYAMLKey := e.fenced && e.kind != bulletLine && e.group == ""
 		if path == "" || isYAMLKey {
 			continue
 		}
-		if count == 0 || !n.full {
+		if count == 0 || !l.full {
 			limit = 0
 		}
-		file := n.inspect(path, note, limit)
+		file := l.inspect(path, note, limit)
 		if file.Excerpt != "" {
 			count--
 		}
@@ -68,48 +76,28 @@ func (n fileChecker) list(entries []entry, count, limit int) []schemas.NamedFile
 	return found
 }
 
-// resources are the OpenSpec files that the stream names, and the manifest.
-func (n fileChecker) resources(doc document) []string {
-	var paths []string
-	add := func(stated string, usual ...string) {
-		for _, path := range usual {
-			if _, err := files.Confine(n.ws.Root, path); err == nil && stated == "" {
-				stated = path
-			}
-		}
-		if stated != "" {
-			paths = append(paths, stated)
-		}
-	}
-	add(doc.field(projectSection, "ref"))
-	if change := doc.field(openSpecSection, "active"); change != "" {
-		folder := filepath.Join(n.file.project, "openspec", "changes", change)
-		add(doc.field(openSpecSection, "proposal"), filepath.Join(folder, "proposal.md"))
-		add(doc.field(openSpecSection, "tasks"), filepath.Join(folder, "tasks.md"))
-	}
-	add(cmp.Or(doc.field(projectSection, "manifest"), doc.header["manifest"]),
-		filepath.Join(n.file.store, "ctx", "manifest.yaml"), filepath.Join(n.file.project, ".ctx", "manifest.yaml"))
-	return paths
-}
-
 // elsewhere matches a path under the home folder, a variable, another drive or a URL.
 var elsewhere = text.Regexp(`^(?:~|\$|%\w+%|[A-Za-z]:[\\/]|\w+://)`)
 
 // inspect reads up to limit bytes of a file. One outside the workspace is named and not touched.
-func (n fileChecker) inspect(written, note string, limit int) schemas.NamedFile {
+func (l loader) inspect(written, note string, limit int) schemas.NamedFile {
 	file := schemas.NamedFile{Path: text.Clip(written, maxText), Note: text.Clip(note, maxText)}
-	if file.Outside = !filepath.IsAbs(written) && elsewhere().MatchString(written); file.Outside {
-		return file
+	path := filepath.Clean(written)
+	if !filepath.IsAbs(written) {
+		if file.Outside = elsewhere().MatchString(written); file.Outside {
+			return file
+		}
+		name := strings.ReplaceAll(written, `\`, "/")
+		path = cmp.Or(l.existing(l.project, name), l.existing(l.ws.Root, name), filepath.Join(l.project, name))
 	}
-	path := n.locate(written)
-	resolved, err := files.Confine(n.ws.Root, path)
+	resolved, err := files.Confine(l.ws.Root, path)
 	if file.Outside = errors.Is(err, files.ErrOutside); file.Outside {
 		return file
 	}
-	if _, inside := files.Within(n.ws.Root, path); !inside {
-		path = resolved
+	if _, inside := files.Within(l.ws.Root, path); !inside {
+		path = cmp.Or(resolved, path)
 	}
-	file.Path = text.Clip(n.ws.Rel(path), maxText)
+	file.Path = text.Clip(l.ws.Rel(path), maxText)
 	if errors.Is(err, fs.ErrNotExist) && !strings.ContainsAny(written, "*{,") {
 		file.Exists = new(false)
 	}
@@ -118,43 +106,16 @@ func (n fileChecker) inspect(written, note string, limit int) schemas.NamedFile 
 		return file
 	}
 	file.Exists = new(true)
-	file.Changed = info.ModTime().After(n.since)
-	if limit > 0 && !info.IsDir() {
-		file.Excerpt = n.read(resolved, file.Path, limit)
+	file.Changed = info.ModTime().After(l.since)
+	if limit == 0 || info.IsDir() {
+		return file
 	}
-	return file
-}
-
-// locate takes a relative path from the stream's project, or else from the root.
-func (n fileChecker) locate(written string) string {
-	if filepath.IsAbs(written) {
-		return filepath.Clean(written)
-	}
-	written = strings.ReplaceAll(written, `\`, "/")
-	for _, base := range []string{n.file.project, n.ws.Root} {
-		if _, err := files.Confine(n.ws.Root, filepath.Join(base, written)); err == nil {
-			return filepath.Join(base, written)
-		}
-	}
-	return filepath.Join(n.file.project, written)
-}
-
-func (n fileChecker) read(path, shown string, limit int) string {
 	// Streams are often ignored together with the notes that they name.
-	if err := n.mayQuote(path); err != nil && (!errors.Is(err, notes.ErrIgnored) || filepath.Ext(path) != ".md") {
-		n.notes.Skip(shown, err.Error())
-		return ""
+	if err := l.mayQuote(resolved); err != nil && (!errors.Is(err, notes.ErrIgnored) || filepath.Ext(resolved) != ".md") {
+		l.Skip(file.Path, err.Error())
+		return file
 	}
-	content, _ := n.ws.Read(path, n.notes)
-	return text.Clip(strings.TrimSpace(redact.Lines(content.Text)), limit)
-}
-
-func (n fileChecker) testScript() string {
-	for _, script := range testScripts {
-		path := filepath.Join(n.file.project, script)
-		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			return n.ws.Rel(path)
-		}
-	}
-	return ""
+	content, _ := l.ws.Read(resolved, &l.Notes)
+	file.Excerpt = text.Clip(strings.TrimSpace(redact.Lines(content.Text)), limit)
+	return file
 }

@@ -11,42 +11,42 @@ import (
 	"mcp-recover/internal/text"
 )
 
-// sectionName is a section's heading as the newest generation writes it.
-type sectionName string
+// section is a heading as the newest generation writes it.
+type section string
 
 const (
-	projectSection   sectionName = "Project"
-	openSpecSection  sectionName = "OpenSpec"
-	tasksSection     sectionName = "Tasks"
-	nextSection      sectionName = "Next"
-	sessionSection   sectionName = "Session"
-	learningsSection sectionName = "Learnings"
-	standingSection  sectionName = "Standing"
-	hotSection       sectionName = "Hot Files"
-	dropSection      sectionName = "Drop"
-	deadEndsSection  sectionName = "Dead Ends"
-	artifactsSection sectionName = "Thinking Artifacts"
-	refsSection      sectionName = "Refs"
+	projectSection   section = "Project"
+	openSpecSection  section = "OpenSpec"
+	tasksSection     section = "Tasks"
+	nextSection      section = "Next"
+	sessionSection   section = "Session"
+	learningsSection section = "Learnings"
+	standingSection  section = "Standing"
+	hotSection       section = "Hot Files"
+	dropSection      section = "Drop"
+	deadEndsSection  section = "Dead Ends"
+	artifactsSection section = "Thinking Artifacts"
+	refsSection      section = "Refs"
 )
 
 // knownSections are in the order of the newest generation.
-var knownSections = []sectionName{
+var knownSections = []section{
 	projectSection, openSpecSection, tasksSection, nextSection, sessionSection, learningsSection,
 	standingSection, hotSection, dropSection, deadEndsSection, artifactsSection, refsSection,
 }
 
 // otherSpellings are earlier headings and labels, in lower case and without spaces.
-var otherSpellings = map[string]sectionName{
+var otherSpellings = map[string]section{
 	"projectcontext": projectSection, "sessionprogression": sessionSection, "references": refsSection,
 	"nexttasks": nextSection, "nextsteps": nextSection,
 	"files": hotSection, "hot": hotSection,
 }
 
 // rank is a section's place in knownSections, or -1.
-func (n sectionName) rank() int { return slices.Index(knownSections, n) }
+func (s section) rank() int { return slices.Index(knownSections, s) }
 
-// nameOf returns a heading that is not a known one as it is written.
-func nameOf(heading string) sectionName {
+// sectionOf returns a heading that is not a known one as it is written.
+func sectionOf(heading string) section {
 	words, _, _ := strings.Cut(heading, "(")
 	spelling := strings.ReplaceAll(outline.Key(words), " ", "")
 	for _, name := range knownSections {
@@ -54,180 +54,183 @@ func nameOf(heading string) sectionName {
 			return name
 		}
 	}
-	return sectionName(cmp.Or(strings.Trim(outline.Plain(heading), "# "), "Notes"))
+	return section(cmp.Or(strings.Trim(outline.Plain(heading), "# "), "Notes"))
 }
 
-// document is a parsed stream. Its line numbers count from 0.
+// document is a parsed stream.
 type document struct {
-	title       string
-	titleEnd    int // the line after the title
-	header      map[string]string
-	headerBlock headerBlock
-	level       int // of the sections' headings
-	sections    []section
+	lines    []line
+	title    line
+	header   map[string]string
+	fields   map[string]entry // of the header proper
+	level    int              // of the sections' headings
+	sections int              // how many there are
+	all      []entry          // below the header, with the sections' headings
 }
 
-type section struct {
-	name    sectionName
-	heading int
-	body    int // the line after the heading
-	end     int // the line after the body
-	entries []entry
+// An entry is a line with those that continue it.
+type entry struct {
+	line
+	parts   []string // what each of them says; none for a label or a heading
+	section section
+	group   string // the label that it is or stands under
 }
 
-func parse(text string) document {
-	lines := strings.Split(outline.WithoutComments(text), "\n")
-	doc := document{level: 2}
-	for _, block := range outline.Parse(text) {
-		if block.Kind == outline.Heading {
-			doc.addHeading(block, headingEnd(lines, block))
+func parse(source string) document {
+	doc := document{lines: scan(source), level: 2}
+	start := len(doc.lines)
+	for _, heading := range keep(doc.lines, func(l line) bool { return l.kind == headingLine }) {
+		if sectionOf(heading.content).rank() >= 0 || heading.level > 1 && !isStreamTitle(heading) {
+			start = heading.at
+			doc.level = max(heading.level, 2)
+			break
 		}
+		doc.title = heading
 	}
-	end := len(lines)
-	for i := range slices.Backward(doc.sections) {
-		section := &doc.sections[i]
-		section.end = end
-		section.body = min(section.body, end)
-		section.entries = parseEntries(lines[:end], section.body)
-		end = section.heading
-	}
-	doc.header, doc.headerBlock = parseHeader(lines[:end])
+	doc.readHeader(doc.lines[:start])
+	doc.readSections(doc.lines[start:])
 	return doc
 }
 
-func (d *document) addHeading(heading outline.Block, end int) {
-	name := nameOf(heading.Text)
-	if len(d.sections) == 0 {
-		if name.rank() < 0 && (heading.Level == 1 || isStreamTitle(heading.Text)) {
-			d.title = heading.Text
-			d.titleEnd = end
-			return
+func isStreamTitle(title line) bool {
+	return strings.HasPrefix(outline.Key(title.content), "session context")
+}
+
+// headerKeys are those of the format.
+var headerKeys = []string{"saved", "stream", "status", "branch", "predecessor", "focus", "goal", "manifest"}
+
+// keyValue matches "status: done" and "**Status:** done". It splits at the
+// first colon: the header is not YAML, as its values hold colons.
+var keyValue = text.Regexp(`^[*_]*([A-Za-z][\w-]*)[*_ \t]*[:：](?:\*\*|__)?(.*)`)
+
+// splitKey returns a key in lower case, or "" if content has none.
+func splitKey(content string) (key, value string) {
+	if match := keyValue().FindStringSubmatch(content); match != nil {
+		return strings.ToLower(match[1]), match[2]
+	}
+	return "", ""
+}
+
+// readHeader takes the block with the most known keys for the header proper. Other blocks,
+// such as a user's front matter with a status of its own, only give the values that it lacks.
+func (d *document) readHeader(lines []line) {
+	blocks := []map[string]entry{{}}
+	for at := 0; at < len(lines); at++ {
+		block := blocks[len(blocks)-1]
+		if lines[at].isBorder() {
+			blocks = append(blocks, map[string]entry{})
+			continue
 		}
-		d.level = max(heading.Level, 2)
+		key, value := splitKey(lines[at].content)
+		field := entry{line: lines[at], parts: []string{scalar(value)}}
+		for at+1 < len(lines) && continuesField(key, field.indent, lines[at+1]) {
+			at++
+			field.last = at
+			field.parts = append(field.parts, strings.TrimSpace(lines[at].masked))
+		}
+		if _, seen := block[key]; !seen && slices.Contains(headerKeys, key) {
+			block[key] = field
+		}
 	}
-	if heading.Level <= d.level {
-		d.sections = append(d.sections, section{name: name, heading: heading.Line - 1, body: end})
+	d.fields = slices.MaxFunc(blocks, func(a, b map[string]entry) int { return len(a) - len(b) })
+	d.header = map[string]string{}
+	for _, block := range slices.Backward(slices.Insert(blocks, 0, d.fields)) {
+		for key, field := range block {
+			d.header[key] = strings.TrimSpace(strings.Join(field.parts, " "))
+		}
 	}
 }
 
-var underline = text.Regexp(`^\s*(?:=+|-+)\s*$`)
-
-// headingEnd returns the line after a heading, and after its underline if it is of that kind.
-func headingEnd(lines []string, heading outline.Block) int {
-	marked := strings.HasPrefix(strings.TrimSpace(lines[heading.Line-1]), "#")
-	if !marked && heading.Line < len(lines) && underline().MatchString(lines[heading.Line]) {
-		return heading.Line + 1
+// continuesField reports whether a line belongs to the field above it, which is indented by margin.
+func continuesField(key string, margin int, next line) bool {
+	nextKey, _ := splitKey(next.content)
+	switch {
+	case key == "sessions":
+		// Its rows have a status of their own.
+		return next.indent > margin || next.kind == blankLine
+	case key != "focus" && key != "goal":
+		return false
+	case nextKey != "":
+		return next.indent > margin && !slices.Contains(headerKeys, nextKey)
 	}
-	return heading.Line
+	return next.kind != blankLine && !next.isBorder() && outline.Key(next.content) != ""
 }
 
-func isStreamTitle(title string) bool {
-	return strings.HasPrefix(outline.Key(title), "session context")
+var groupLabel = text.Regexp(`^(?:#+ +(.+)|[*_]*([\pL][\pL_ ]{0,30}?)[*_]*[:：][*_]*(?: *[|>]-?)?|\*\*([\pL ]{1,30})\*\*)$`)
+
+// readSections starts at a section's heading.
+func (d *document) readSections(lines []line) {
+	var place entry   // the section and the group that the next entry is in
+	outerGroup := ""  // the group that goes on after the current fence
+	var bullet *entry // the last entry, if it can be continued
+	for i, l := range lines {
+		label := groupLabel().FindStringSubmatch(l.content)
+		opensList := i+1 < len(lines) && lines[i+1].kind == bulletLine && lines[i+1].indent > l.indent
+		var parts []string
+		switch {
+		case l.kind == blankLine, l.kind == ruleLine, l.kind == columnsLine:
+			continue
+		case l.kind == fenceLine:
+			if !l.fenced {
+				outerGroup = place.group
+			}
+			place.group = outerGroup
+			bullet = nil
+			continue
+		case l.kind == headingLine && l.level <= d.level:
+			place = entry{section: sectionOf(l.content)}
+			d.sections++
+		case l.kind == headingLine:
+			l.kind = labelLine
+			place.group = strings.ToLower(l.content)
+		case l.kind == rowLine:
+			parts = []string{strings.ReplaceAll(strings.Trim(l.content, "| "), " | ", ": ")}
+		case bullet != nil && bullet.takes(l):
+			lines[i].kind = restLine
+			continue
+		case label != nil && (l.kind == plainLine || opensList):
+			l.kind = labelLine
+			place.group = strings.ToLower(cmp.Or(label[1:]...))
+		default:
+			if l.kind == plainLine && l.indent == 0 && keyValue().MatchString(l.content) {
+				place.group = ""
+			}
+			parts = []string{l.content}
+		}
+		d.all = append(d.all, entry{line: l, parts: parts, section: place.section, group: place.group})
+		bullet = nil
+		if l.kind == bulletLine {
+			bullet = &d.all[len(d.all)-1]
+		}
+	}
 }
 
-// isStream tells a snapshot from another file that has its name.
-func (d document) isStream() bool {
-	return d.header["stream"] != "" || d.header["saved"] != "" || isStreamTitle(d.title)
+// takes adds an indented line to a bullet. After a blank line only a nested
+// bullet is part of it: other text there stands by itself.
+func (e *entry) takes(l line) bool {
+	attached := l.at == e.last+1 || l.kind == bulletLine || l.fenced
+	if !attached || l.indent <= e.indent+1 {
+		return false
+	}
+	if l.kind == bulletLine {
+		l.content = "; " + l.content
+	}
+	e.parts = append(e.parts, l.content)
+	e.last = l.at
+	return true
 }
 
 // entries returns what every section with this name says.
-func (d document) entries(name sectionName) []entry {
-	var all []entry
-	for _, section := range d.sections {
-		if section.name == name {
-			all = append(all, withText(section.entries)...)
-		}
-	}
-	return all
+func (d document) entries(name section) []entry {
+	return keep(d.all, func(e entry) bool { return e.section == name && e.text() != "" })
 }
 
 // field returns the value of a "key: value" entry.
-func (d document) field(name sectionName, key string) string {
+func (d document) field(name section, key string) string {
 	for _, entry := range d.entries(name) {
 		if label, value, _ := strings.Cut(entry.text(), ":"); outline.Key(label) == key {
 			return scalar(value)
 		}
 	}
 	return ""
-}
-
-var (
-	bulletMark = text.Regexp(`^(?:[-*+•–]|\d{1,3}[.)])(?:[\s\x{a0}]+|$)`)
-	ruleLine   = text.Regexp(`^[-=*_|: ]{3,}$`)
-)
-
-// sourceLine is a line of a file, with and without its comments. Both forms have the same length.
-type sourceLine struct {
-	written string
-	masked  string
-}
-
-func sourceLines(text string) []sourceLine {
-	masked := strings.Split(outline.MaskComments(text), "\n")
-	lines := make([]sourceLine, len(masked))
-	for i, written := range strings.Split(text, "\n") {
-		lines[i] = sourceLine{written: written, masked: masked[i]}
-	}
-	return lines
-}
-
-func (l sourceLine) isBlank() bool { return strings.TrimSpace(l.written) == "" }
-
-// comments returns the line with nothing but its comments.
-func (l sourceLine) comments() string {
-	kept := []byte(l.written)
-	for at := range kept {
-		if l.masked[at] != ' ' {
-			kept[at] = ' '
-		}
-	}
-	return strings.TrimSpace(string(kept))
-}
-
-// withValue returns the line with value in place of the text between two
-// offsets. The spaces around that text stay, and so do comments.
-func (l sourceLine) withValue(start, end int, value string) string {
-	old := l.masked[start:end]
-	if strings.TrimSpace(old) == "" {
-		return l.written[:start] + " " + value + l.written[start:]
-	}
-	end = start + len(strings.TrimRight(old, " \t"))
-	start += len(old) - len(strings.TrimLeft(old, " \t"))
-	if inside := (sourceLine{written: l.written[start:end], masked: l.masked[start:end]}).comments(); inside != "" {
-		value += " " + inside
-	}
-	return l.written[:start] + value + l.written[end:]
-}
-
-func indentOf(line string) int {
-	return len(strings.ReplaceAll(line[:len(line)-len(strings.TrimLeft(line, " \t"))], "\t", "    "))
-}
-
-// fenceMark returns the backticks or tildes with which a trimmed line opens or closes a fence, or "".
-func fenceMark(text string) string {
-	if !strings.HasPrefix(text, "```") && !strings.HasPrefix(text, "~~~") {
-		return ""
-	}
-	return text[:len(text)-len(strings.TrimLeft(text, text[:1]))]
-}
-
-// fence follows fenced blocks down a text. It holds the mark that opened the current one.
-type fence struct{ mark string }
-
-func (f *fence) isOpen() bool { return f.mark != "" }
-
-// crosses takes the next trimmed line, and reports whether it opens or closes a block.
-func (f *fence) crosses(text string) bool {
-	mark := fenceMark(text)
-	switch {
-	case mark == "":
-		return false
-	case !f.isOpen() && !strings.Contains(text[len(mark):], "```"):
-		f.mark = mark
-		return true
-	case f.isOpen() && text == mark && strings.HasPrefix(mark, f.mark):
-		f.mark = ""
-		return true
-	}
-	return false
 }

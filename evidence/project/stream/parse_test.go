@@ -17,7 +17,7 @@ func TestHeader(t *testing.T) {
 		"own front matter": "---\nstatus: draft\n---\n# Session Context\nstatus: building\ngoal: a: b",
 		"roles":            "sessions:\n  api:\n    status: done\nstatus: building\ngoal: a: b",
 	} {
-		if doc := parse(text); normalStatus(doc.header["status"]) != "building" || doc.header["goal"] != "a: b" {
+		if doc := parse(text); doc.status() != "building" || doc.header["goal"] != "a: b" {
 			t.Errorf("%s: %q", name, doc.header)
 		}
 	}
@@ -30,7 +30,7 @@ func TestHeader(t *testing.T) {
 
 func tasksOf(doc document) []string {
 	result := schemas.LoadedStream{Stream: &schemas.Stream{}}
-	doc.fillLists(&result)
+	loader{LoadedStream: &result, document: doc}.fillLists()
 	return result.NextTasks
 }
 
@@ -58,7 +58,7 @@ func TestHotFileLines(t *testing.T) {
 		"- [a](src/a.go): why":           {"src/a.go", "why"},
 		`- C:\x\a.go: why`:               {`C:\x\a.go`, "why"},
 	} {
-		if path, note := parseEntries([]string{line}, 0)[0].pathAndNote(); [2]string{path, note} != want {
+		if path, note := parse("## Files\n" + line).entries(hotSection)[0].pathAndNote(); [2]string{path, note} != want {
 			t.Errorf("%s: %q, %q", line, path, note)
 		}
 	}
@@ -66,7 +66,7 @@ func TestHotFileLines(t *testing.T) {
 
 func TestTextBesideTheTasksIsContext(t *testing.T) {
 	result := schemas.LoadedStream{Stream: &schemas.Stream{}}
-	parse("## Next\n\nAgreed in May.\n\n- a\n\n```sh\nmake plot\n```\n").fillLists(&result)
+	loader{LoadedStream: &result, document: parse("## Next\n\nAgreed in May.\n\n- a\n\n```sh\nmake plot\n```\n")}.fillLists()
 	if !slices.Equal(result.NextTasks, []string{"a"}) || !slices.Equal(result.SessionContext, []string{"next: Agreed in May.", "next: make plot"}) {
 		t.Errorf("%q, %q", result.NextTasks, result.SessionContext)
 	}

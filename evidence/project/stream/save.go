@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
@@ -15,7 +16,25 @@ import (
 	"mcp-recover/schemas"
 )
 
-const maxSaved = 256 << 10
+const (
+	maxSaved    = 256 << 10
+	maxHotFiles = 10
+	editedNote  = "edited"
+)
+
+// A save is one call's work: what it puts into which stream, and where each file goes.
+type save struct {
+	Store
+	editor
+	args    schemas.SaveStreamArgs // with the stream's status from now on
+	at      time.Time
+	branch  string   // "" if it is not known
+	edited  []string // from the stream's project; they stand in for absent hot files
+	stream  File     // has no path if it is new
+	amends  bool     // the stream is finished, so its lists only gain
+	target  string
+	earlier File // a stream of this name that is in the way, under the name that it gets
+}
 
 // Save writes a stream, whose text must already be redacted, and brings an
 // existing INDEX.md into step. edited, given from the root, stands in for
@@ -24,235 +43,224 @@ func Save(ctx context.Context, env host.Env, ws host.Workspace, args schemas.Sav
 	if strings.EqualFold(args.Stream, baseline) {
 		return nil, errors.New("stream: baseline is reserved for create-context; choose another name")
 	}
-	branch := currentBranch(ctx, env, ws)
+	s := save{args: args, branch: currentBranch(context.WithoutCancel(ctx), git.Open(env, ws))}
 	unlock, err := files.Lock(ctx, ws.Root)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	plan, err := planSave(ws, args)
-	if err != nil {
+	s.at = env.Now()
+	s.Store = Open(ws)
+	if err := s.chooseStream(); err != nil {
 		return nil, err
 	}
-	args.Stream = plan.file.Name
-	args.Status = plan.status
-	change := change{args: args, at: env.Now(), branch: branch, addOnly: plan.amends}
-	if !plan.amends {
-		change.edited = fromProject(ws, plan.file.project, edited)
+	if err := s.chooseTarget(); err != nil {
+		return nil, err
+	}
+	for _, path := range edited[max(len(edited)-maxHotFiles, 0):] {
+		if rel, err := filepath.Rel(s.stream.project, filepath.Join(ws.Root, path)); err == nil && !filepath.IsAbs(path) && !s.amends {
+			s.edited = append(s.edited, filepath.ToSlash(rel))
+		}
 	}
 	result := &schemas.SavedStream{
-		Status: schemas.StatusOK, Stream: plan.file.Name, Saved: ws.Rel(plan.target), Archived: plan.archives,
-		Kept: change.untouched(plan.editor.doc),
+		Status: schemas.StatusOK, Stream: s.stream.Name, Saved: ws.Rel(s.target), Archived: s.archives(),
+		Earlier: s.earlier.Name, Kept: s.untouched(),
 	}
-	if err := plan.write(ws, change); err != nil {
-		return nil, fmt.Errorf("stream: %s was not saved: %s", ws.Rel(cmp.Or(plan.file.path, plan.target)), files.Reason(err))
+	if err := s.write(); err != nil {
+		return nil, fmt.Errorf("stream: %s was not saved: %s", ws.Rel(cmp.Or(s.stream.path, s.target)), files.Reason(err))
 	}
-	result.Warnings = plan.editor.warnings
-	result.Earlier = plan.earlier.name
-	result.HotFiles = textsOf(plan.editor.doc.entries(hotSection), func(e entry) string {
+	result.Warnings = s.warnings
+	result.HotFiles = textsOf(s.entries(hotSection), func(e entry) string {
 		path, _ := e.pathAndNote()
 		return path
 	})
-	updateIndex(ws, plan, change, result)
+	// The stream is saved by now, so a failure is a warning.
+	if index := indexOf(readIndexes(ws.Root, s.stream.project), s.stream.Name).path; index != "" {
+		if err := s.updateIndex(index); err != nil {
+			result.Warn(ws.Rel(index) + " was not updated: " + files.Reason(err))
+		} else {
+			result.Index = ws.Rel(index)
+		}
+	}
 	return result, nil
 }
 
 // currentBranch returns "" if it is not known. A detached HEAD gives the format's word for no value.
-func currentBranch(ctx context.Context, env host.Env, ws host.Workspace) string {
-	checkout := git.Open(env, ws)
-	if checkout == nil {
-		return ""
-	}
-	head, err := checkout.Head(context.WithoutCancel(ctx))
-	if err != nil && head.Commit == "" {
-		return ""
-	}
-	return cmp.Or(head.Branch, "none")
-}
-
-// write makes the change in memory, then moves files, then writes. A failure takes the moves back.
-func (p savePlan) write(ws host.Workspace, change change) (err error) {
-	if err := change.applyTo(p.editor); err != nil {
-		return err
-	}
-	if size := len(p.editor.file.Text()); size > maxSaved {
-		return fmt.Errorf("it would be %d KB, over the %d KB limit; a snapshot should be a few thousand tokens", size>>10, maxSaved>>10)
-	}
-	for _, move := range p.moves() {
-		if err := files.Move(ws.Root, move.from, move.to); err != nil {
-			return fmt.Errorf("%s: %s", ws.Rel(move.to), files.Reason(err))
+func currentBranch(ctx context.Context, checkout *git.Repo) string {
+	if checkout != nil {
+		if head, _ := checkout.Head(ctx); head != (git.Head{}) {
+			return cmp.Or(head.Branch, noValue)
 		}
-		defer func() {
-			if err != nil {
-				_ = files.Move(ws.Root, move.to, move.from) // a file that stays is whole, and is still found
-			}
-		}()
 	}
-	return p.editor.file.Save(ws.Root, p.target)
-}
-
-// updateIndex follows a write. The stream is saved by now, so a failure is a warning.
-func updateIndex(ws host.Workspace, plan savePlan, change change, result *schemas.SavedStream) {
-	index := readIndexes(ws.Root, plan.file.project).of(plan.file.Name)
-	if index.path == "" {
-		return
-	}
-	update := rowUpdate{
-		name: plan.file.Name, status: string(plan.status), saved: change.at,
-		focus: plan.editor.doc.header["focus"], newFocus: change.args.Focus != "",
-		moved: move{from: plan.file.path, to: plan.target},
-	}
-	if plan.file.path == "" {
-		update.earlier = plan.earlier
-	}
-	if err := index.record(ws.Root, update); err != nil {
-		result.Warn(ws.Rel(index.path) + " was not updated: " + files.Reason(err))
-		return
-	}
-	result.Index = ws.Rel(index.path)
-}
-
-// A savePlan says which stream a save continues, and where each file goes.
-type savePlan struct {
-	file     File // has no path if the stream is new
-	editor   *editor
-	status   schemas.StreamStatus
-	amends   bool // the stream is finished, so it may only gain
-	archives bool
-	target   string
-	earlier  renaming // of an earlier stream of this name, if one is in the way
-}
-
-type move struct{ from, to string }
-
-type renaming struct {
-	name string
-	move
-}
-
-func planSave(ws host.Workspace, args schemas.SaveStreamArgs) (savePlan, error) {
-	list := List(ws)
-	plan, err := chooseStream(ws, list, args)
-	if err != nil {
-		return plan, err
-	}
-	plan.status = cmp.Or(args.Status, schemas.StreamBuilding)
-	if saved := plan.editor.doc.status(); args.Status == "" && !plan.file.Archived && saved != "" {
-		plan.status = schemas.StreamStatus(saved)
-	}
-	plan.archives = isArchivedStatus(string(plan.status)) && plan.file.Name != Default
-	plan.target = plan.file.pathFor(plan.archives)
-	if plan.file.path != "" && plan.file.Archived == plan.archives && !plan.file.hidden {
-		plan.target = plan.file.path
-	}
-	if plan.earlier.name != "" || plan.target == plan.file.path {
-		return plan, nil
-	}
-	at := slices.IndexFunc(list, func(f File) bool { return f.hidden && strings.EqualFold(f.path, plan.target) })
-	if at < 0 {
-		return plan, nil
-	}
-	occupant, err := openStream(ws, list[at])
-	if err == nil {
-		plan.earlier = setAside(list, list[at], occupant.doc)
-	}
-	return plan, err
+	return ""
 }
 
 // chooseStream decides whether a save continues the stream of its name. Live
 // and parked work goes on. A finished stream takes a new status, or additions
 // that leave it done; any other save is a new job, and the finished one is set aside.
-func chooseStream(ws host.Workspace, list []File, args schemas.SaveStreamArgs) (savePlan, error) {
-	fresh := placeForNew(ws, list, cmp.Or(args.Stream, Default))
+func (s *save) chooseStream() (err error) {
+	args := s.args
+	describesJob := strings.TrimSpace(args.Goal+args.Focus) != "" || len(args.NextTasks) > 0
+	s.stream = s.placeForNew(cmp.Or(args.Stream, Default))
 	// Each project of a monorepo has a default stream of its own.
-	reachable := keep(list, func(f File) bool { return f.project == fresh.project || fresh.Name != Default })
-	same := Candidates(reachable, fresh.Name, true)
+	same := keep(s.Candidates(s.stream.Name, true), func(f File) bool { return f.project == s.stream.project || s.stream.Name != Default })
 	if len(same) == 0 {
-		if !describesJob(args) {
-			return savePlan{}, errors.New("goal: a new stream needs a goal, a focus or next_tasks")
+		if !describesJob {
+			return errors.New("goal: a new stream needs a goal, a focus or next_tasks")
 		}
-		return planNew(fresh), nil
+		s.editor = newEditor(files.NewText(), s.stream.Name)
+		return nil
 	}
-	file := same[0]
-	editor, err := openStream(ws, file)
-	if err != nil {
-		return savePlan{}, err
+	s.stream = same[0]
+	if s.editor, err = s.open(s.stream); err != nil {
+		return err
 	}
-	plan := savePlan{file: file, editor: editor}
+	differs := func(key, given string) bool { return asRead(given) != "" && asRead(given) != s.header[key] }
+	isOtherJob := differs("goal", args.Goal) || differs("focus", args.Focus) || len(missingFrom(s.entries(nextSection), args.NextTasks)) > 0
+	hasContent := args.Goal+args.Focus != "" || slices.ContainsFunc(listsOf(args), func(list listArgument) bool { return list.items != nil })
+	isFinished := s.status() == schemas.StreamDone || s.stream.Archived && s.status() != schemas.StreamParked
 	switch {
-	case !file.isFinished(editor.doc):
+	case !isFinished:
 		// A parked stream that comes back with another goal may be another job, so the archive keeps its copy.
-		if goal := editor.doc.header["goal"]; file.Archived && goal != "" && differs(args.Goal, goal) {
-			plan.earlier = setAside(list, file, editor.doc)
+		if s.stream.Archived && s.header["goal"] != "" && differs("goal", args.Goal) {
+			s.earlier = s.dated(s.stream, s.document)
 		}
-		return plan, nil
-	case args.Status == schemas.StreamDone && !describesOtherJob(args, editor.doc):
-		plan.amends = true
-		return plan, nil
-	case args.Status != "" && !hasContent(args):
-		return plan, nil
-	case !describesJob(args):
-		return plan, fmt.Errorf("goal: %s is finished. Give a goal to start a new stream of that name, only a status to reopen it, or status done to add to it", file.Name)
+	case args.Status == schemas.StreamDone && !isOtherJob:
+		s.amends = true
+	case args.Status != "" && !hasContent:
+	case !describesJob:
+		return fmt.Errorf("goal: %s is finished. Give a goal to start a new stream of that name, only a status to reopen it, or status done to add to it", s.stream.Name)
+	default:
+		s.earlier = s.dated(s.stream, s.document)
+		s.stream = File{Name: s.stream.Name, store: s.stream.store, project: s.stream.project}
+		s.editor = newEditor(files.NewText(), s.stream.Name)
 	}
-	plan = planNew(File{Name: file.Name, store: file.store, project: file.project})
-	plan.earlier = setAside(list, file, editor.doc)
-	return plan, nil
+	return nil
 }
 
-func planNew(file File) savePlan {
-	return savePlan{file: file, editor: newEditor(files.NewText(skeleton(file.Name)))}
-}
-
-// skeleton is a stream before its first save.
-func skeleton(name string) []string {
-	return []string{"# Session Context: " + name, "", "stream: " + name, "", "---"}
-}
-
-// placeForNew puts a stream beside the nearest ones, else in the nearest session folder, else in a new one.
-func placeForNew(ws host.Workspace, list []File, name string) File {
-	if len(list) > 0 {
-		return File{Name: name, project: list[0].project, store: list[0].store}
+// chooseTarget settles the status, and so the place. An archived stream that lies there unseen is set aside.
+func (s *save) chooseTarget() error {
+	if !s.stream.Archived {
+		s.args.Status = cmp.Or(s.args.Status, s.status())
 	}
-	for _, project := range ws.Folders() {
-		if store, ok := files.Find(project, sessionFolder); ok {
-			return File{Name: name, project: project, store: store}
-		}
+	s.args.Status = cmp.Or(s.args.Status, schemas.StreamBuilding)
+	s.target = s.stream.pathFor(s.archives())
+	if s.stream.path != "" && s.stream.Archived == s.archives() && !s.stream.hidden {
+		s.target = s.stream.path
 	}
-	return File{Name: name, project: ws.Dir, store: filepath.Join(ws.Dir, sessionFolder)}
+	at := slices.IndexFunc(s.Files, func(f File) bool { return f.hidden && strings.EqualFold(f.path, s.target) })
+	if at < 0 || s.earlier.path != "" || s.target == s.stream.path {
+		return nil
+	}
+	s.earlier = s.Files[at]
+	_, err := s.open(s.earlier)
+	return err
 }
 
-// openStream opens a file that a save may change or move: a stream, or an empty file.
-func openStream(ws host.Workspace, file File) (*editor, error) {
-	content, err := files.OpenEditable(ws.Root, file.path)
+func (s *save) archives() bool { return archives(s.args.Status) && s.stream.Name != Default }
+
+// open returns a file that a save may change or move: a stream, or an empty file.
+func (s *save) open(stream File) (editor, error) {
+	file, err := files.OpenEditable(s.ws.Root, stream.path)
 	if err != nil {
-		return nil, fmt.Errorf("stream: %s was left alone: %s", ws.Rel(file.path), files.Reason(err))
+		return editor{}, fmt.Errorf("stream: %s was left alone: %s", s.ws.Rel(stream.path), files.Reason(err))
 	}
-	if strings.TrimSpace(content.Text()) == "" {
-		content.Apply(files.Insertion(0, skeleton(file.Name)...))
+	e := newEditor(file, stream.Name)
+	if e.header["stream"] == "" && e.header["saved"] == "" && !isStreamTitle(e.title) {
+		return e, fmt.Errorf("stream: %s is not a saved stream, and was left alone; choose another name", s.ws.Rel(stream.path))
 	}
-	editor := newEditor(content)
-	if !editor.doc.isStream() {
-		return nil, fmt.Errorf("stream: %s is not a saved stream, and was left alone; choose another name", ws.Rel(file.path))
-	}
-	return editor, nil
+	return e, nil
 }
 
-// setAside plans to keep a stream in the archive under a dated name.
-func setAside(list []File, file File, doc document) renaming {
-	if !file.hidden {
-		file.Name = namesOf(list).datedName(file, doc)
+// untouched names what the stream holds and the save is silent about.
+func (s *save) untouched() []string {
+	given := map[string]bool{"focus": s.args.Focus != "", "goal": s.args.Goal != "", string(hotSection): s.edited != nil}
+	for _, list := range keep(listsOf(s.args), func(list listArgument) bool { return list.items != nil }) {
+		given[string(list.section)] = true
 	}
-	return renaming{name: file.Name, move: move{from: file.path, to: file.pathFor(true)}}
+	names := keep([]string{"predecessor", "focus", "goal"}, func(key string) bool { return s.header[key] != "" })
+	for _, e := range keep(s.all, func(e entry) bool { return e.kind != headingLine }) {
+		names = append(names, string(e.section))
+	}
+	return keep(slices.Compact(names), func(name string) bool { return !given[name] })
 }
 
-// moves frees the target, and brings the stream's own file there unless that is the one set aside.
-func (p savePlan) moves() []move {
-	var moves []move
-	if p.earlier.name != "" {
-		moves = append(moves, p.earlier.move)
+// write makes the change in memory, then moves files, then writes. A failure takes the moves back.
+func (s *save) write() (err error) {
+	if err := s.edit(); err != nil {
+		return err
 	}
-	if p.file.path != "" && p.file.path != p.target && p.file.path != p.earlier.from {
-		moves = append(moves, move{from: p.file.path, to: p.target})
+	if size := len(s.file.Apply()); size > maxSaved {
+		return fmt.Errorf("it would be %d KB, over the %d KB limit; a snapshot should be a few thousand tokens", size>>10, maxSaved>>10)
 	}
-	return moves
+	moves := []struct{ from, to string }{{s.earlier.path, s.earlier.pathFor(true)}, {s.stream.path, s.target}}
+	if s.stream.path == s.earlier.path {
+		moves = moves[:1]
+	}
+	for _, move := range moves {
+		if move.from == "" || move.from == move.to {
+			continue
+		}
+		if err := files.Move(s.ws.Root, move.from, move.to); err != nil {
+			return fmt.Errorf("%s: %s", s.ws.Rel(move.to), files.Reason(err))
+		}
+		defer func() {
+			if err != nil {
+				_ = files.Move(s.ws.Root, move.to, move.from) // a file that stays is whole, and is still found
+			}
+		}()
+	}
+	return s.file.Save(s.ws.Root, s.target)
+}
+
+func (s *save) edit() error {
+	s.setField("saved", schemas.Timestamp(s.at))
+	if s.header["stream"] == "" {
+		s.setField("stream", s.stream.Name)
+	}
+	if s.status() != s.args.Status {
+		s.setField("status", string(s.args.Status))
+	}
+	s.setField("branch", s.branch)
+	s.setField("focus", s.args.Focus)
+	s.setField("goal", s.args.Goal)
+	for _, argument := range listsOf(s.args) {
+		switch old := s.list(argument); {
+		case s.amends:
+			if added := missingFrom(old.all(), old.items); len(added) > 0 {
+				s.writeList(old, append(textsOf(old.bullets, entry.text), added...))
+			}
+		case old.items != nil:
+			s.setList(old)
+		case old.section == hotSection && s.edited != nil:
+			s.writeList(old, withEdited(old, s.edited))
+		}
+	}
+	return s.err
+}
+
+// withEdited puts the latest edited files in front of the hot files, as far as
+// there is room. Only entries that were added in this way ever make room.
+func withEdited(old list, edited []string) []string {
+	mayGo := func(e entry) bool {
+		path, note := e.pathAndNote()
+		return note == editedNote && !slices.Contains(edited, path)
+	}
+	room := maxHotFiles - len(textsOf(slices.DeleteFunc(old.all(), mayGo), entry.text))
+	unlisted := slices.Clone(edited)
+	for _, e := range old.all() {
+		listed, _ := e.pathAndNote()
+		unlisted = slices.DeleteFunc(unlisted, func(path string) bool { return path == listed })
+	}
+	var items []string
+	for _, path := range unlisted[max(len(unlisted)-max(room, 0), 0):] {
+		items = append(items, path+": "+editedNote)
+	}
+	room -= len(items)
+	return append(items, textsOf(keep(old.bullets, func(e entry) bool {
+		if mayGo(e) {
+			room--
+		}
+		return !mayGo(e) || room >= 0
+	}), entry.text)...)
 }

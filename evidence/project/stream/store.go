@@ -18,6 +18,7 @@ const (
 	// Default is the name of the stream in CONTEXT-llm.md.
 	Default  = "default"
 	baseline = "baseline" // written by create-context; it describes sources, not work
+	noValue  = "none"
 
 	sessionFolder = ".context/session"
 	archiveFolder = "done"
@@ -45,39 +46,51 @@ type File struct {
 	Archived bool
 
 	path     string
-	store    string // the folder with the live streams and INDEX.md
+	store    string // the folder with the live streams
 	project  string // the folder that its paths start from
 	modified time.Time
 	hidden   bool // a later stream has the name in its path, so Name is a dated one
 }
 
-// List returns a workspace's streams: the nearest folder's first, live before archived, newest first.
-func List(ws host.Workspace) []File {
-	var all []File
-	for _, project := range ws.Folders() {
-		stores := []string{project}
-		if session, ok := files.Find(project, sessionFolder); ok {
-			stores = []string{session, project}
-		}
-		var live, archived []File
-		for _, store := range stores {
-			live = append(live, filesIn(ws.Root, store, File{store: store, project: project})...)
-			if done, ok := files.Find(store, archiveFolder); ok {
-				archived = append(archived, filesIn(ws.Root, done, File{store: store, project: project, Archived: true})...)
-			}
-		}
-		for _, group := range [][]File{live, archived} {
-			slices.SortStableFunc(group, func(a, b File) int { return b.modified.Compare(a.modified) })
-			all = append(all, group...)
-		}
-	}
-	nameHidden(ws.Root, all)
-	return all
+// Store is a workspace's streams.
+type Store struct {
+	Files []File // the nearest folder's first, live before archived, newest first
+	ws    host.Workspace
+	taken map[string]bool // their names in lower case, since file systems may ignore case
 }
 
-// filesIn returns a folder's streams, each a completed copy of file.
-func filesIn(root, folder string, file File) []File {
-	entries, _ := files.ReadDir(root, folder)
+// Open lists the streams. An archived one that another of its project and name would hide gets a dated name.
+func Open(ws host.Workspace) Store {
+	s := Store{ws: ws, taken: map[string]bool{}}
+	for _, project := range ws.Folders() {
+		for _, archived := range []bool{false, true} {
+			session, _ := files.Find(project, sessionFolder)
+			found := slices.Concat(s.filesIn(project, session, archived), s.filesIn(project, project, archived))
+			slices.SortStableFunc(found, func(a, b File) int { return b.modified.Compare(a.modified) })
+			s.Files = append(s.Files, found...)
+		}
+	}
+	seen := map[string]bool{}
+	for i, file := range s.Files {
+		key := filepath.Join(file.project, file.Name)
+		if seen[key] && file.Archived {
+			content, _ := files.Read(ws.Root, file.path) // loading it names the fault
+			s.Files[i] = s.dated(file, parse(content.Text))
+		}
+		seen[key] = true
+	}
+	return s
+}
+
+func (s Store) filesIn(project, store string, archived bool) []File {
+	folder := store
+	if archived && store != "" {
+		folder, _ = files.Find(store, archiveFolder)
+	}
+	if folder == "" {
+		return nil
+	}
+	entries, _ := files.ReadDir(s.ws.Root, folder)
 	var found []File
 	for _, entry := range entries {
 		match := filePattern().FindStringSubmatch(strings.TrimSpace(entry.Name()))
@@ -85,85 +98,121 @@ func filesIn(root, folder string, file File) []File {
 			continue
 		}
 		if info, err := entry.Info(); err == nil {
-			file.Name = cmp.Or(match[1], Default)
-			file.path = filepath.Join(folder, entry.Name())
-			file.modified = info.ModTime()
-			found = append(found, file)
+			name := cmp.Or(match[1], Default)
+			found = append(found, File{Name: name, Archived: archived, path: filepath.Join(folder, entry.Name()), store: store, project: project, modified: info.ModTime()})
+			s.taken[strings.ToLower(name)] = true
 		}
 	}
 	return found
 }
 
+// dated renames a stream whose name has gone to a later one: "auth-2026-03-01"
+// by the day of its last save, then "auth-2026-03-01-2". No file is moved.
+func (s Store) dated(file File, doc document) File {
+	saved, _ := doc.savedAt()
+	date := "-" + cmp.Or(saved, file.modified).UTC().Format(time.DateOnly)
+	suffix := date
+	for count := 2; !file.hidden; count++ {
+		if name := withSuffix(file.Name, suffix); !s.taken[strings.ToLower(name)] {
+			s.taken[strings.ToLower(name)] = true
+			file.Name = name
+			file.hidden = true
+		}
+		suffix = fmt.Sprintf("%s-%d", date, count)
+	}
+	return file
+}
+
+func withSuffix(name, suffix string) string {
+	return name[:min(len(name), max(maxNameLength-len(suffix), 0))] + suffix
+}
+
+var dateSuffix = text.Regexp(`-\d{4}-\d\d-\d\d(?:-\d+)?$`)
+
+// isNameOf reports whether name is the one in a stream's header, or a dated form of it.
+func isNameOf(name, inHeader string) bool {
+	return strings.EqualFold(name, inHeader) || strings.EqualFold(name, withSuffix(inHeader, dateSuffix().FindString(name)))
+}
+
 // Candidates returns the streams that a request may mean. One name gives one
 // at most. No name gives the nearest project's live streams, and its archived
 // ones too if they are allowed or are all there is.
-func Candidates(list []File, name string, allowArchived bool) []File {
+func (s Store) Candidates(name string, allowArchived bool) []File {
 	if name != "" {
-		found := preferring(keep(list, func(f File) bool { return strings.EqualFold(f.Name, name) }), func(f File) bool { return f.Name == name })
+		found := inFront(keep(s.Files, func(f File) bool { return strings.EqualFold(f.Name, name) }), func(f File) bool { return f.Name == name })
 		return found[:min(len(found), 1)]
 	}
-	found := preferring(Distinct(list), func(f File) bool { return f.Name != baseline && (allowArchived || !f.Archived) })
+	found := keep(s.Distinct(), func(f File) bool { return f.Name != baseline && (allowArchived || !f.Archived) })
+	if found == nil {
+		found = s.Distinct()
+	}
 	return keep(found, func(f File) bool { return f.project == found[0].project })
 }
 
-func keep[T any](list []T, wanted func(T) bool) []T {
-	return slices.DeleteFunc(slices.Clone(list), func(item T) bool { return !wanted(item) })
-}
-
-// preferring keeps the files that are wanted, or all if none is.
-func preferring(list []File, wanted func(File) bool) []File {
-	if slices.ContainsFunc(list, wanted) {
-		return keep(list, wanted)
-	}
-	return list
-}
-
-// inFront moves the items that are wanted to the front, and keeps the order otherwise.
-func inFront[T any](list []T, wanted func(T) bool) []T {
-	return append(keep(list, wanted), slices.DeleteFunc(slices.Clone(list), wanted)...)
-}
-
-// Distinct keeps the one file that each name leads to.
-func Distinct(list []File) []File {
+// Distinct returns the one file that each name leads to.
+func (s Store) Distinct() []File {
 	seen := map[string]bool{}
-	return keep(list, func(file File) bool {
+	return keep(s.Files, func(file File) bool {
 		isFirst := !seen[file.Name]
 		seen[file.Name] = true
 		return isFirst
 	})
 }
 
+// placeForNew puts a stream beside the nearest ones, else in the nearest session folder, else in a new one.
+func (s Store) placeForNew(name string) File {
+	if len(s.Files) > 0 {
+		return File{Name: name, project: s.Files[0].project, store: s.Files[0].store}
+	}
+	for _, project := range s.ws.Folders() {
+		if store, ok := files.Find(project, sessionFolder); ok {
+			return File{Name: name, project: project, store: store}
+		}
+	}
+	return File{Name: name, project: s.ws.Dir, store: filepath.Join(s.ws.Dir, sessionFolder)}
+}
+
+// CheckIndex names an INDEX.md that cannot be read, and active rows that have no stream behind them.
+func (s Store) CheckIndex(notes *schemas.Notes) {
+	for _, index := range readIndexes(s.ws.Root, s.placeForNew(Default).project) {
+		if index.err != nil {
+			notes.Skip(s.ws.Rel(index.path), files.Reason(index.err))
+		}
+		var orphans []string
+		for key, row := range index.rows {
+			if row.active && key != "" && !s.taken[key] {
+				orphans = append(orphans, row.name())
+			}
+		}
+		if slices.Sort(orphans); orphans != nil {
+			notes.Warn(s.ws.Rel(index.path) + " lists streams that have no file: " + text.FirstWords(strings.Join(orphans, ", "), 200))
+		}
+	}
+}
+
 // Describe returns the headers of the first streams, those that INDEX.md calls active in front.
-func Describe(ws host.Workspace, list []File, notes *schemas.Notes) []schemas.StreamEntry {
-	indexes := readIndexes(ws.Root, placeForNew(ws, list, Default).project)
-	list = inFront(list, func(file File) bool { return indexes.of(file.Name).rowOf(file.Name).active && !file.Archived })
+func (s Store) Describe(list []File, notes *schemas.Notes) []schemas.StreamEntry {
+	indexes := readIndexes(s.ws.Root, s.placeForNew(Default).project)
+	list = inFront(list, func(file File) bool { return indexOf(indexes, file.Name).rowOf(file.Name).active && !file.Archived })
 	if len(list) > maxListed {
 		notes.Warn(fmt.Sprintf("%d older streams are not listed", len(list)-maxListed))
 	}
 	var entries []schemas.StreamEntry
 	for _, file := range list[:min(len(list), maxListed)] {
-		content, _ := ws.Read(file.path, notes)
+		content, _ := s.ws.Read(file.path, notes)
 		doc := parse(content.Text)
 		saved, _ := doc.savedAt()
 		entries = append(entries, schemas.StreamEntry{
-			Name: file.Name, Archived: file.Archived, Status: text.Clip(doc.status(), 40),
+			Name: file.Name, Archived: file.Archived, Status: text.Clip(string(doc.status()), 40),
 			Saved: schemas.Timestamp(saved), Focus: text.Clip(doc.header["focus"], maxIndexFocus),
 		})
 	}
 	return entries
 }
 
-// isArchivedStatus reports whether a save with this status moves a stream to done/.
-func isArchivedStatus(status string) bool {
-	return status == string(schemas.StreamDone) || status == string(schemas.StreamParked)
-}
-
-// isFinished is true of a stream that is done, or lies in the archive and is not parked.
-func (f File) isFinished(doc document) bool {
-	if f.Archived {
-		return doc.status() != string(schemas.StreamParked)
-	}
-	return doc.status() == string(schemas.StreamDone)
+// archives reports whether a save with this status moves a stream to done/.
+func archives(status schemas.StreamStatus) bool {
+	return status == schemas.StreamDone || status == schemas.StreamParked
 }
 
 // pathFor returns where the stream belongs, live or archived.
@@ -179,56 +228,18 @@ func (f File) pathFor(archived bool) string {
 	return filepath.Join(cmp.Or(existing, filepath.Join(f.store, archiveFolder)), name)
 }
 
-// takenNames is a set of stream names in lower case, since file systems may ignore case.
-type takenNames map[string]bool
-
-func namesOf(list []File) takenNames {
-	taken := takenNames{}
-	for _, file := range list {
-		taken[strings.ToLower(file.Name)] = true
-	}
-	return taken
-}
-
-// datedName takes a name for a stream whose own has gone to a later one:
-// "auth-2026-03-01" by the day of its last save, then "auth-2026-03-01-2".
-func (t takenNames) datedName(file File, doc document) string {
-	saved, _ := doc.savedAt()
-	day := "-" + cmp.Or(saved, file.modified).UTC().Format(time.DateOnly)
-	suffix := day
-	for count := 2; ; count++ {
-		name := file.Name[:min(len(file.Name), maxNameLength-len(suffix))] + suffix
-		if !t[strings.ToLower(name)] {
-			t[strings.ToLower(name)] = true
-			return name
+// keep returns the items that are wanted, or nil.
+func keep[T any](list []T, wanted func(T) bool) []T {
+	var kept []T
+	for _, item := range list {
+		if wanted(item) {
+			kept = append(kept, item)
 		}
-		suffix = fmt.Sprintf("%s-%d", day, count)
 	}
+	return kept
 }
 
-var dateSuffix = text.Regexp(`-\d{4}-\d\d-\d\d(?:-\d+)?$`)
-
-// isNameOf reports whether name is the one in a stream's header, or a dated form of it.
-func isNameOf(name, inHeader string) bool {
-	name = strings.ToLower(name)
-	inHeader = strings.ToLower(inHeader)
-	stem := dateSuffix().ReplaceAllString(name, "")
-	wasCut := stem != name && len(name) == maxNameLength
-	return name == inHeader || stem == inHeader || wasCut && strings.HasPrefix(inHeader, stem)
-}
-
-// nameHidden gives a dated name to each archived stream that an earlier one
-// in the list, of the same project and name, would hide. No file is renamed.
-func nameHidden(root string, list []File) {
-	type key struct{ project, name string }
-	taken := namesOf(list)
-	seen := map[key]bool{}
-	for i, file := range list {
-		if seen[key{file.project, file.Name}] && file.Archived {
-			content, _ := files.Read(root, file.path) // loading it names the fault
-			list[i].Name = taken.datedName(file, parse(content.Text))
-			list[i].hidden = true
-		}
-		seen[key{file.project, file.Name}] = true
-	}
+// inFront moves the items that are wanted to the front, and keeps the order otherwise.
+func inFront[T any](list []T, wanted func(T) bool) []T {
+	return append(keep(list, wanted), slices.DeleteFunc(slices.Clone(list), wanted)...)
 }
