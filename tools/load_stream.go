@@ -32,24 +32,24 @@ func loadStream(ctx context.Context, c *call, args schemas.LoadStreamArgs) (*sch
 		return nil, err
 	}
 	result := &schemas.LoadedStream{Status: schemas.StatusEmpty, Notes: schemas.Notes{Root: c.Workspace.Root}}
-	files := stream.List(c.Workspace)
-	stream.CheckIndex(c.Workspace, files, &result.Notes)
-	candidates := stream.Candidates(files, args.Stream, args.AllowArchived)
-	all := stream.Distinct(files)
+	store := stream.Open(c.Workspace)
+	store.CheckIndex(&result.Notes)
+	candidates := store.Candidates(args.Stream, args.AllowArchived)
+	all := store.Distinct()
 	switch {
-	case len(files) == 0:
+	case len(all) == 0:
 		result.NextStep = "No saved stream exists here. An agent makes one with save_stream (or /save-context); recovering a session needs none."
 	case len(candidates) == 0:
-		askForStream(result, args, fmt.Sprintf("No stream is named %s. Load one of these?", args.Stream), stream.Describe(c.Workspace, all, &result.Notes))
+		askForStream(result, args, fmt.Sprintf("No stream is named %s. Load one of these?", args.Stream), store.Describe(all, &result.Notes))
 	case len(candidates) > 1:
-		askForStream(result, args, "Which stream should be loaded?", stream.Describe(c.Workspace, all, &result.Notes))
+		askForStream(result, args, "Which stream should be loaded?", store.Describe(all, &result.Notes))
 	case candidates[0].Archived && !args.AllowArchived:
-		askForStream(result, args, candidates[0].Name+" is archived in done/. Load it anyway?", stream.Describe(c.Workspace, candidates, &result.Notes))
+		askForStream(result, args, candidates[0].Name+" is archived in done/. Load it anyway?", store.Describe(candidates, &result.Notes))
 	default:
-		stream.Load(ctx, c.Env, c.Workspace, candidates[0], args.Full, result)
+		store.Load(ctx, c.Env, candidates[0], args.Full, result)
 		adviseOnStream(result)
 		if len(all) > 1 {
-			result.Available = stream.Describe(c.Workspace, all, &result.Notes)
+			result.Available = store.Describe(all, &result.Notes)
 		}
 	}
 	render.Fit(result, c.budget, streamCuts(result)...)

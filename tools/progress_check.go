@@ -15,7 +15,7 @@ var ProgressCheck = Tool[schemas.ProgressArgs, *schemas.Progress]{
 }
 
 func progressCheck(ctx context.Context, c *call, _ schemas.ProgressArgs) (*schemas.Progress, error) {
-	result := tracker.Check(ctx, c.Env, c.Workspace)
+	result := render.AdviseOnProgress(tracker.Check(ctx, c.Env, c.Workspace))
 	c.fit(ctx, result,
 		render.KeepFirst("dirty_files", &result.DirtyFiles, 0),
 		render.Drop("last_completed", &result.LastCompleted),

@@ -205,15 +205,6 @@ func SplitRow(row string) []string {
 	return cells
 }
 
-func (w *walker) line(node ast.Node) int {
-	before, _ := slices.BinarySearch(w.breaks, node.Lines().At(0).Start)
-	return min(before+1, len(w.lines))
-}
-
-func (w *walker) text(node ast.Node) string {
-	return string(bytes.TrimSpace(node.Lines().Value(w.source)))
-}
-
 // CutBox reads the checkbox that opens a list item's text, and returns the rest.
 func CutBox(item string) (Box, string) {
 	if len(item) < 3 || item[0] != '[' || item[2] != ']' || strings.HasPrefix(item[3:], "(") {

@@ -91,6 +91,7 @@ const (
 // frame returns the lines of a note, from its opening line to its closing line.
 func frame(markdown string) []string {
 	markdown = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\x00", "").Replace(strings.ToValidUTF8(markdown, "\uFFFD"))
+	markdown = strings.ReplaceAll(markdown, closingPrefix, `<\`+closingPrefix[1:]) // so that no quote ends the note
 	body := strings.Split(strings.TrimRight(markdown, "\n"), "\n")
 	return slices.Concat([]string{opening}, body, []string{"", closingLine(body)})
 }

@@ -166,9 +166,10 @@ func TestWorkspaceInsideAClientsFolder(t *testing.T) {
 func FuzzNoteIsFoundAgain(f *testing.F) {
 	f.Add("a\r\n" + framed(firstNote) + "b")
 	f.Fuzz(func(t *testing.T, markdown string) {
-		note := frame(markdown)
-		if edit, err := replaceNote(note, nil); err != nil || edit.From != 0 || edit.To != len(note) {
-			t.Errorf("%+v, %v", edit, err)
+		file := files.NewText()
+		file.Insert(0, frame(markdown)...)
+		if err := replaceNote(file, []string{"new"}); err != nil || file.Apply() != "new\n" {
+			t.Errorf("%q, %v", file.Apply(), err)
 		}
 	})
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,6 +28,12 @@ type Found struct {
 	LastStopped string
 }
 
+type loader struct {
+	ws    host.Workspace
+	root  string // that no read may leave
+	notes *schemas.Notes
+}
+
 // Load reads the plan nearest to the workspace's folder. What is missing or odd goes into notes.
 func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) (found Found) {
 	l := loader{ws: ws, root: ws.Root, notes: notes}
@@ -38,17 +43,23 @@ func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) (found Found) {
 		folders = []string{l.root}
 	}
 	summary := &schemas.TaskPlan{}
+	exists := false
 	for _, folder := range folders {
-		if plan, path := l.choose(l.candidates(folder, env.Get("PLAN_ID"))); plan != nil {
+		candidates := l.candidates(folder, env.Get("PLAN_ID"))
+		exists = exists || len(candidates) > 0
+		if plan, path := l.choose(candidates); plan != nil {
 			found.Plan = plan
 			summary = &plan.Summary
 			folders = []string{filepath.Dir(path)}
 			findings, _ := files.Find(folders[0], findingsName)
 			summary.FindingsPath = ws.Rel(findings)
+			for _, warning := range plan.warnings {
+				notes.Warn(summary.Path + " " + warning)
+			}
 			break
 		}
 	}
-	if found.Plan == nil && !slices.ContainsFunc(notes.Skipped, func(note string) bool { return strings.Contains(strings.ToLower(note), planName) }) {
+	if !exists {
 		notes.Skip(planName, "not found")
 	}
 	for _, folder := range folders {
@@ -61,12 +72,6 @@ func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) (found Found) {
 	}
 	notes.Skip(progressName, "not found")
 	return found
-}
-
-type loader struct {
-	ws    host.Workspace
-	root  string
-	notes *schemas.Notes
 }
 
 func (l loader) read(path string) (string, bool) {
@@ -105,12 +110,11 @@ func (l loader) candidates(folder, pinnedID string) []candidate {
 	}
 	var found []candidate
 	for i, id := range []string{pinnedID, strings.TrimSpace(pointed)} {
-		if id == "" || !planID().MatchString(id) {
-			continue
-		}
-		for _, plan := range planIn(folder, ".planning/"+id+"/") {
-			plan.pinned = i == 0
-			found = append(found, plan)
+		if planID().MatchString(id) {
+			for _, plan := range planIn(folder, ".planning/"+id+"/") {
+				plan.pinned = i == 0
+				found = append(found, plan)
+			}
 		}
 	}
 	found = slices.Concat(found, l.plansUnder(folder, ".planning"),
@@ -149,39 +153,32 @@ func (l loader) plansUnder(folder, parent string) []candidate {
 
 // choose takes the first readable plan. A pointer goes stale, so a finished
 // plan gives way to a newer one with open work; otherwise that one is named.
-func (l loader) choose(candidates []candidate) (*Plan, string) {
-	var chosen *Plan
+func (l loader) choose(candidates []candidate) (chosen *Plan, path string) {
 	var from candidate
 	read := 0
 	for _, next := range candidates {
-		mayReplace := !from.pinned && next.newerThan(from) && read < maxPlansRead
-		if chosen != nil && !mayReplace {
+		if mayReplace := !from.pinned && next.newerThan(from) && read < maxPlansRead; chosen != nil && !mayReplace {
 			continue
 		}
-		text, ok := l.read(next.path)
+		content, ok := l.read(next.path)
 		if !ok {
 			continue
 		}
-		plan := parse(text)
+		plan := parse(content)
 		plan.Summary.Path = l.ws.Rel(next.path)
 		read++
 		switch {
 		case chosen == nil:
-			chosen = plan
-			from = next
 		case plan.Phase == nil:
-		case chosen.Phase == nil:
-			l.notes.Warn(fmt.Sprintf("%s has no open phase, so the newer %s is shown", chosen.Summary.Path, plan.Summary.Path))
-			chosen = plan
-			from = next
+			continue
+		case chosen.Phase != nil:
+			l.notes.Warn(plan.Summary.Path + " is newer than the plan shown and also has open work")
+			continue
 		default:
-			l.notes.Warn(fmt.Sprintf("%s is newer than the plan shown and also has open work", plan.Summary.Path))
+			l.notes.Warn(chosen.Summary.Path + " has no open phase, so the newer " + plan.Summary.Path + " is shown")
 		}
-	}
-	if chosen != nil {
-		for _, warning := range chosen.warnings {
-			l.notes.Warn(chosen.Summary.Path + " " + warning)
-		}
+		chosen = plan
+		from = next
 	}
 	return chosen, from.path
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"mcp-recover/internal/outline"
-	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -15,144 +14,184 @@ const maxPhases = 1000
 
 // A phase is a heading, a checklist line or a table row, or two of these with one number.
 type phase struct {
-	kind    outline.Kind
+	node
 	number  string
 	title   string
-	name    string // the title after its number, as a key
-	line    int
+	name    string             // the title after its number, as a key
 	details int                // the line of a second heading or list item about it, or 0
 	stated  schemas.StepStatus // in words or by a mark, whatever the checkboxes say
-	items   []item
+	tasks   []task
 	loose   bool // a line of a flat checklist
+}
+
+// newPhase reads a node as a phase. Like a checklist line, a row is also a task.
+func newPhase(n node) phase {
+	p := phase{node: n, title: n.title(), tasks: tasksIn(n.body)}
+	number, rest, naming := cutNumber(p.title)
+	p.number = number
+	p.name = outline.Key(rest)
+	// The separator after the number opens the name, not a status mark.
+	mark := cmp.Or(statusMark(strings.TrimLeft(rest, " :：-–—")), statusEmoji(p.title))
+	if naming != unnamed && !strings.ContainsAny(rest, ":：") {
+		mark = cmp.Or(bareStatus(rest), mark)
+	}
+	switch self := n.task(); {
+	case n.Kind == outline.Row:
+		p.stated = n.rowStatus()
+		p.tasks = []task{{outline.OneLine(n.Text), p.stated}}
+	case n.isHeading():
+		_, below, _ := strings.Cut(n.Text, "\n") // of a bold title
+		p.stated = cmp.Or(statedIn(n.body, 0), statusOnLine(below), mark)
+	case self.status == done, self.status == active:
+		p.stated = self.status
+	default:
+		p.stated = cmp.Or(statedIn(n.body, n.Level), mark)
+	}
+	if n.Kind == outline.Item {
+		p.tasks = append(tasksIn([]node{n}), p.tasks...)
+	}
+	return p
 }
 
 // status lets what is stated outrank the checkboxes.
 func (p phase) status() schemas.StepStatus {
-	open := len(p.open())
 	switch {
 	case p.stated != unstated:
 		return p.stated
-	case len(p.items) == 0:
+	case len(p.tasks) == 0:
 		return schemas.StepUnknown
-	case open == 0:
+	case openAmong(p.tasks) == nil:
 		return done
-	case open < len(p.items) || slices.ContainsFunc(p.items, func(i item) bool { return i.status == active }):
+	case slices.ContainsFunc(p.tasks, func(each task) bool { return each.status != waiting }):
 		return active
 	}
 	return waiting
 }
 
-func (p phase) open() []string {
-	var texts []string
-	for _, item := range p.items {
-		if item.status != done {
-			texts = append(texts, item.text)
-		}
-	}
-	return texts
-}
+func (p phase) isOpen() bool { return p.status() != done }
 
-// hasNoStatus reports whether neither a word nor a checkbox says how the phase stands.
-func (p phase) hasNoStatus() bool { return p.status() == schemas.StepUnknown }
+// hasStatus reports whether a word or a checkbox says how the phase stands.
+func (p phase) hasStatus() bool { return p.status() != schemas.StepUnknown }
 
-// isBareRow reports whether a table row is all that is written about the phase.
-func (p phase) isBareRow() bool { return p.kind == outline.Row && p.details == 0 }
-
-// place is a block with its surroundings.
-type place struct {
-	outline.Block
-	body    []outline.Block // a heading's section, or an item's nested blocks
-	parent  string          // the key of the nearest heading above it in rank
-	aside   bool            // in a section that is not the work itself, such as Risks
-	isTitle bool            // of the document
-}
-
-func places(blocks []outline.Block) []place {
-	all := make([]place, len(blocks))
-	var above []place
-	for i, block := range blocks {
-		at := place{Block: block}
-		switch block.Kind {
-		case outline.Heading:
-			above = slices.DeleteFunc(above, func(p place) bool { return p.Level >= block.Level })
-			at.body = outline.Section(blocks, i)
-			at.isTitle = block.Level == 1 && i == 0
-		case outline.Item:
-			at.body = outline.Nested(blocks, i)
-		default:
-		}
-		if len(above) > 0 {
-			nearest := above[len(above)-1]
-			at.parent = nearest.parent
-			at.aside = nearest.aside
-		}
-		all[i] = at
-		if block.Kind == outline.Heading {
-			at.parent = outline.Key(block.Text)
-			at.aside = !at.isTitle && asideName().MatchString(at.parent)
-			all[i].aside = at.aside
-			above = append(above, at)
-		}
-	}
-	return all
-}
+// isBareRow reports whether a table row is all that was found about the phase.
+func (p phase) isBareRow() bool { return p.Kind == outline.Row && p.details == 0 }
 
 // findPhases tries each way of writing a plan, the most explicit first, and
-// takes the first whose phases say how they stand.
-func findPhases(blocks []outline.Block) []phase {
-	all := places(promoteBoldTitles(blocks))
+// takes the first whose phases say how they stand. A flat checklist is the last.
+func findPhases(nodes []node) []phase {
+	holdsTasks := func(n node) bool { return n.isLeafSection() && slices.ContainsFunc(n.body, node.isTask) }
 	var withoutStatus []phase
-	for _, recognise := range []recogniser{
-		numbered(phaseNaming), listed, numbered(stepNaming), sectionWithStatus, sectionWithTasks(all), looseTask,
-	} {
-		found := collect(all, recognise)
-		if slices.ContainsFunc(found, func(p phase) bool { return !p.hasNoStatus() }) {
-			addSections(found, all)
+	for _, isPhase := range []func(node) bool{numberedAs(asPhase), node.isListed, numberedAs(asStep), node.statesStatus} {
+		found := collect(nodes, isPhase)
+		if slices.ContainsFunc(found, phase.hasStatus) {
 			return found
 		}
 		if withoutStatus == nil {
 			withoutStatus = found
 		}
 	}
-	return withoutStatus
+	if len(outermost(nodes, holdsTasks)) > 1 {
+		return collect(nodes, holdsTasks)
+	}
+	var loose []phase
+	for _, line := range outermost(nodes, func(n node) bool { return !n.aside && n.isTask() }) {
+		p := newPhase(line)
+		p.title = outline.Plain(line.task().text)
+		p.number = ""
+		p.loose = true
+		loose = append(loose, p)
+	}
+	if loose == nil {
+		return withoutStatus
+	}
+	return loose
 }
 
-// collect passes over what lies inside a phase, unless it is a heading that divides it further.
-func collect(all []place, recognise recogniser) []phase {
-	var phases []phase
-	for i := 0; i < len(all) && len(phases) < maxPhases; i++ {
-		at := all[i]
-		found, ok := recognise(at)
-		if !ok {
-			continue
+// promoteBoldTitles takes paragraphs such as "**Phase 2: Plot**" for headings, in a plan that has no other phases.
+func promoteBoldTitles(blocks []outline.Block) []outline.Block {
+	const lowestRank = 6
+	promoted := slices.Clone(blocks)
+	count := 0
+	for i, block := range blocks {
+		isBold := block.Kind == outline.Paragraph && block.Level == 0 && strings.HasPrefix(block.Text, "**")
+		if isOther := i > 0 && (block.Kind == outline.Heading || block.Box != outline.NoBox); isOther && namingOf(block.Text) == asPhase {
+			return blocks
 		}
-		inner := all[i+1 : i+1+len(at.body)]
-		i += len(inner)
-		for _, part := range subphases(at, found, inner, recognise) {
-			phases = add(phases, part)
+		if isBold && namingOf(block.Text) == asPhase {
+			promoted[i].Kind = outline.Heading
+			promoted[i].Level = lowestRank
+			count++
+		}
+	}
+	if count < 2 {
+		return blocks
+	}
+	return promoted
+}
+
+// numberedAs recognises what opens with a word such as "Phase" and a number, and the rows of a table with such a column.
+func numberedAs(wanted naming) func(node) bool {
+	return func(n node) bool {
+		switch {
+		case n.isHeading():
+			return namingOf(n.title()) == wanted
+		case n.aside, pointerName().MatchString(n.section):
+			return false
+		case n.Kind == outline.Item:
+			// A bullet under "Status" or "Summary" only talks about a phase.
+			return namingOf(n.title()) == wanted && (n.isTask() || n.isListed())
+		}
+		isPhaseColumn := func(name string) bool { return phaseColumnName().MatchString(outline.Key(name)) }
+		return n.rowStatus() != unstated && (slices.ContainsFunc(n.Header[:min(len(n.Header), 2)], isPhaseColumn) || namingOf(n.title()) == wanted)
+	}
+}
+
+// isListed recognises whatever stands directly under a heading such as "Phases".
+func (n node) isListed() bool {
+	return listName().MatchString(n.section) && (n.isHeading() && !n.aside || n.Kind == outline.Item || n.rowStatus() != unstated)
+}
+
+// isLeafSection reports whether a heading has content of its own and could be a phase.
+func (n node) isLeafSection() bool {
+	hasContent := n.isHeading() && len(n.body) > 0 && !n.body[0].isHeading()
+	return hasContent && !n.isTitle && !n.aside && !statusHeader().MatchString(outline.Key(n.Text))
+}
+
+// statesStatus recognises a heading of any wording that has a status and a number, or a status line and tasks.
+func (n node) statesStatus() bool {
+	if !n.isLeafSection() {
+		return false
+	}
+	p := newPhase(n)
+	return p.number != "" && p.hasStatus() || len(p.tasks) > 0 && statedIn(n.body, 0) != unstated
+}
+
+func collect(nodes []node, isPhase func(node) bool) []phase {
+	var phases []phase
+	for _, n := range outermost(nodes, isPhase) {
+		for _, part := range newPhase(n).parts(isPhase) {
+			if len(phases) < maxPhases {
+				phases = add(phases, part)
+			}
 		}
 	}
 	return phases
 }
 
-// subphases returns "Phase 4A" and "Phase 4B" in place of the "Phase 4" that holds them.
-func subphases(at place, whole phase, inner []place, recognise recogniser) []phase {
-	if at.Kind != outline.Heading {
-		return []phase{whole}
-	}
-	parts := collect(inner, func(in place) (phase, bool) {
-		if in.Kind != outline.Heading && !at.isTitle {
-			return phase{}, false
+// parts returns "Phase 4A" and "Phase 4B" in place of the "Phase 4" that holds them.
+func (p phase) parts(isPhase func(node) bool) []phase {
+	parts := collect(p.body, func(n node) bool {
+		if !n.isHeading() && !p.isTitle || !isPhase(n) {
+			return false
 		}
-		part, ok := recognise(in)
-		return part, ok && !part.hasNoStatus() && (part.number != whole.number || at.isTitle)
+		part := newPhase(n)
+		return part.hasStatus() && (part.number != p.number || p.isTitle)
 	})
 	// The whole stands where it says more than its parts: that it is done, or that something is left.
-	statedOpen := slices.ContainsFunc(parts, func(p phase) bool { return p.stated == active || p.stated == waiting })
-	anyOpen := slices.ContainsFunc(parts, func(p phase) bool { return p.status() != done })
-	saysMore := whole.stated == done && !statedOpen || whole.status() != done && !anyOpen
-	if len(parts) == 0 || saysMore && !at.isTitle {
-		return []phase{whole}
+	statedOpen := slices.ContainsFunc(parts, func(part phase) bool { return part.stated == active || part.stated == waiting })
+	saysMore := p.stated == done && !statedOpen || p.isOpen() && !slices.ContainsFunc(parts, phase.isOpen)
+	if parts == nil || saysMore && !p.isTitle {
+		return []phase{p}
 	}
 	return parts
 }
@@ -160,47 +199,40 @@ func subphases(at place, whole phase, inner []place, recognise recogniser) []pha
 // add joins a summary line with the heading that details it. A number that
 // comes again with nothing to say is a mention; with a status, it starts another task.
 func add(phases []phase, next phase) []phase {
-	for i, earlier := range slices.Backward(phases) {
-		if next.number == "" || earlier.number != next.number {
-			continue
-		}
-		if earlier.details == 0 && samePhase(earlier, next) {
-			phases[i] = merge(earlier, next)
-			return phases
-		}
-		if next.hasNoStatus() {
-			return phases
-		}
-		if earlier.hasNoStatus() {
-			phases[i] = next
-			return phases
-		}
-		break
+	at := len(phases) - 1
+	for at >= 0 && phases[at].number != next.number {
+		at--
 	}
-	return append(phases, next)
+	switch {
+	case at < 0, next.number == "":
+		return append(phases, next)
+	case phases[at].details == 0 && samePhase(phases[at], next):
+		phases[at] = merge(phases[at], next)
+	case !next.hasStatus():
+	case !phases[at].hasStatus():
+		phases[at] = next
+	default:
+		return append(phases, next)
+	}
+	return phases
 }
 
 // samePhase reports whether two entries with one number are a summary and its
 // details. A table words its titles freely, so there it is enough that both are done, or neither.
 func samePhase(a, b phase) bool {
-	if a.kind == b.kind {
-		return false
-	}
-	inTable := a.kind == outline.Row || b.kind == outline.Row
-	agree := (a.status() == done) == (b.status() == done)
-	oneIsMention := a.hasNoStatus() || b.hasNoStatus()
-	return oneIsMention || alike(a.name, b.name) || inTable && agree
+	agreesWithTable := (a.Kind == outline.Row || b.Kind == outline.Row) && a.isOpen() == b.isOpen()
+	return a.Kind != b.Kind && (!a.hasStatus() || !b.hasStatus() || agreesWithTable || alike(a.name, b.name))
 }
 
 // merge keeps the heading, or else the entry with a status, and fills its gaps from the other.
 func merge(detail, summary phase) phase {
-	if summary.kind == outline.Heading || detail.kind != outline.Heading && detail.hasNoStatus() {
+	if summary.isHeading() || !detail.isHeading() && !detail.hasStatus() {
 		detail, summary = summary, detail
 	}
 	detail.stated = cmp.Or(detail.stated, summary.stated)
-	detail.details = summary.line
-	if len(detail.open()) == 0 {
-		detail.items = append(detail.items, summary.items...)
+	detail.details = summary.Line
+	if openAmong(detail.tasks) == nil {
+		detail.tasks = append(detail.tasks, summary.tasks...)
 	}
 	if detail.name == "" {
 		detail.title = summary.title
@@ -209,61 +241,49 @@ func merge(detail, summary phase) phase {
 	return detail
 }
 
-// alike reports whether two names share a word. A missing name is like any other.
+// alike reports whether two names share a word that is not short. A missing name is like any other.
 func alike(a, b string) bool {
-	shares := func(a, b string) bool {
-		return slices.ContainsFunc(keywords(a), func(word string) bool { return strings.Contains(b, word) })
-	}
-	missing := a == "" || b == ""
-	return missing || a == b || shares(a, b) || shares(b, a)
+	return a == "" || b == "" || a == b || hasWordOf(a, b) || hasWordOf(b, a)
 }
 
-// keywords leaves out short words. In a script without spaces, any two neighbouring characters may be a word.
-func keywords(name string) []string {
-	var words []string
-	for word := range strings.FieldsSeq(name) {
-		if unspaced(word) {
-			chars := []rune(word)
-			for i := 1; i < len(chars); i++ {
-				words = append(words, string(chars[i-1:i+1]))
+// hasWordOf takes any two neighbouring characters for a word, in a script without spaces.
+func hasWordOf(name, other string) bool {
+	return slices.ContainsFunc(strings.Fields(other), func(word string) bool {
+		for chars := []rune(word); unspaced(word) && len(chars) > 1; chars = chars[1:] {
+			if strings.Contains(name, string(chars[:2])) {
+				return true
 			}
-		} else if len(word) > 3 {
-			words = append(words, word)
 		}
-	}
-	return words
+		return len(word) > 3 && strings.Contains(name, word)
+	})
 }
 
-var leadingNumber = text.Regexp(`^([A-Z]?\d+(?:\.\d+)*[A-Za-z]?)(?:[.):：、 ]|$)`)
-
-// newPhase reads a place that is known to be a phase. Its title may open with a bare number.
-func newPhase(at place, title string, names naming) phase {
-	number, rest, named := names.cut(title)
-	if match := leadingNumber().FindStringSubmatch(rest); !named && match != nil {
-		number = strings.ToLower(match[1])
-		rest = rest[len(match[0]):]
+// tasksBeside returns the open tasks of a phase that is only a row, which has no room for them. They
+// are in a section of its name or number ("### Parse", "### 2. Parse"), or else belong to no phase.
+func tasksBeside(nodes []node, phases []phase, row phase) []string {
+	owned := map[int]bool{}
+	for _, p := range phases {
+		owned[p.Line] = true
+		owned[p.details] = true
 	}
-	p := phase{kind: at.Kind, number: number, title: outline.Plain(title), name: outline.Key(rest), line: at.Line, items: itemsIn(at.body)}
-	// The separator after the number opens the name, not a status mark.
-	mark := cmp.Or(statusMark(strings.TrimLeft(rest, " :：-–—")), statusEmoji(title))
-	if named && !strings.ContainsAny(rest, ":：") {
-		mark = cmp.Or(bareStatus(rest), mark)
-	}
-	switch at.Kind {
-	case outline.Row:
-		// Like a checklist line, a row is both a phase and an item.
-		p.stated = rowStatus(at.Block)
-		p.items = []item{{text: outline.OneLine(at.Text), status: p.stated}}
-	case outline.Item:
-		p.stated = cmp.Or(statedIn(at.body, at.Level), mark)
-		if self, ok := itemOf(at.Block); ok {
-			p.items = slices.Insert(p.items, 0, self)
-			if self.status != waiting {
-				p.stated = self.status
-			}
+	for _, n := range outermost(nodes, node.isLeafSection) {
+		section := newPhase(n)
+		isDetailed := func(p phase) bool {
+			sameNumber := section.number != "" && section.number == p.number && alike(section.name, p.name)
+			return len(section.tasks) > 0 && (sameNumber || section.name != "" && section.name == p.name)
 		}
-	default:
-		p.stated = cmp.Or(statedIn(at.body, 0), mark)
+		if isDetailed(row) {
+			return openAmong(section.tasks)
+		}
+		owned[n.Line] = owned[n.Line] || slices.ContainsFunc(phases, isDetailed)
 	}
-	return p
+	var stray []node
+	for i := 0; i < len(nodes); i++ {
+		if n := nodes[i]; owned[n.Line] {
+			i += len(n.body)
+		} else if n.Box.IsOpen() && !n.aside {
+			stray = append(stray, n)
+		}
+	}
+	return openAmong(tasksIn(stray))
 }

@@ -33,101 +33,124 @@ type Plan struct {
 
 func parse(content string) *Plan {
 	p := &Plan{}
-	if len(content) > maxPlan {
-		content = text.Clip(content, maxPlan)
-		p.warnings = []string{"is over 512 KB; only that much was read"}
-	}
-	blocks := outline.Parse(content)
-	phases := findPhases(blocks)
+	p.warnIf(len(content) > maxPlan, "is over 512 KB; only that much was read")
+	content = text.Clip(content, maxPlan)
 	// A private key can be told only from the whole text, not from the lines that Frame picks.
 	p.lines = strings.Split(strings.TrimRight(redact.Lines(outline.WithoutComments(content)), "\n"), "\n")
+	blocks := outline.Parse(content)
+	nodes := nodesOf(promoteBoldTitles(blocks))
+	phases := findPhases(nodes)
 	p.Summary = schemas.TaskPlan{Goal: labelled(blocks, goalName().MatchString), NextStep: labelled(blocks, nextStepName().MatchString), PhasesTotal: len(phases)}
-	finished := wholeStatus(blocks) == done
-	for i, ph := range phases {
-		if finished && ph.hasNoStatus() {
-			phases[i].stated = done
-		}
-	}
-	current := choose(phases, pointer(blocks))
-	for i, ph := range phases {
+
+	// A status above the first section is the whole task's.
+	top := withoutTitle(nodes)
+	finished := statedIn(top[:max(slices.IndexFunc(top, node.isHeading), 0)], 0) == done
+	marked := 0 // phases in progress
+	left := 0   // open tasks of finished phases
+	for i, each := range phases {
 		switch {
-		case ph.status() == done:
-			p.Summary.PhasesDone++
-		case i == current:
-			p.Phase = &schemas.Phase{Title: text.Clip(ph.title, maxItem), Status: ph.status()}
-			p.anchor = ph.line
-			p.Unfinished = slices.Concat(ph.open(), p.Unfinished)
-		case ph.loose, ph.isBareRow() && ph.number != "" && ph.number == phases[current].number:
-			p.Unfinished = append(p.Unfinished, ph.open()...)
-		default:
-			p.Summary.OtherOpen = append(p.Summary.OtherOpen, ph.title)
+		case finished && !each.hasStatus():
+			phases[i].stated = done
+		case each.stated == active && !each.loose:
+			marked++
+		case !each.isOpen():
+			left += len(openAmong(each.tasks))
 		}
 	}
-	if current >= 0 && phases[current].isBareRow() {
-		p.Unfinished = append(p.Unfinished, strayTasks(blocks, phases)...)
+	open := slices.DeleteFunc(slices.Clone(phases), func(each phase) bool { return !each.isOpen() })
+	p.Summary.PhasesDone = len(phases) - len(open)
+	p.warnIf(phases == nil, "has no phases or checklist; read it whole")
+	p.warnIf(len(phases) >= maxPhases, "has more phases or items than the %d that were read", maxPhases)
+	p.warnIf(marked > 1, "marks %d phases as in progress", marked)
+	p.warnIf(left > 0, "has unchecked items in finished phases (%d)", left)
+	if len(open) > 0 {
+		current := choose(open, pointer(blocks))
+		p.warnIf(finished, "says at the top that the task is finished, yet a phase is open")
+		p.warnIf(!current.hasStatus(), "gives the current phase no status or checkbox, so it is a guess")
+		p.setCurrent(current, open)
+		if current.isBareRow() {
+			p.Unfinished = append(p.Unfinished, tasksBeside(nodes, phases, current)...)
+		}
 	}
-	if current >= 0 || len(phases) == 0 {
-		p.Unfinished = p.bounded("unfinished items", append(p.Unfinished, markedElsewhere(blocks, p.Unfinished)...))
+	if len(open) > 0 || phases == nil {
+		p.addUnderWay(nodes)
 	}
+	p.Unfinished = p.bounded("unfinished items", p.Unfinished)
 	p.Summary.OtherOpen = p.bounded("open phases", p.Summary.OtherOpen)
-	p.warnings = append(p.warnings, contradictions(phases, current, finished)...)
 	return p
 }
 
-func (p *Plan) bounded(what string, texts []string) []string {
-	if len(texts) > maxItems {
-		p.warnings = append(p.warnings, fmt.Sprintf("has %d %s; the first %d are listed", len(texts), what, maxItems))
-		texts = texts[:maxItems]
+func (p *Plan) warnIf(holds bool, format string, values ...any) {
+	if holds {
+		p.warnings = append(p.warnings, fmt.Sprintf(format, values...))
 	}
+}
+
+func (p *Plan) setCurrent(current phase, open []phase) {
+	p.Phase = &schemas.Phase{Title: text.Clip(current.title, maxItem), Status: current.status()}
+	p.anchor = current.Line
+	p.Unfinished = openAmong(current.tasks)
+	for _, other := range open {
+		switch {
+		case other.Line == current.Line:
+		case other.loose, other.isBareRow() && other.number != "" && other.number == current.number:
+			p.Unfinished = append(p.Unfinished, openAmong(other.tasks)...)
+		default:
+			p.Summary.OtherOpen = append(p.Summary.OtherOpen, other.title)
+		}
+	}
+}
+
+// addUnderWay adds the list items, wherever they stand, that are marked as under way.
+func (p *Plan) addUnderWay(nodes []node) {
+	for _, n := range nodes {
+		if found := n.task(); found.status == active && n.Kind == outline.Item && len(p.Unfinished) <= maxItems && !slices.Contains(p.Unfinished, found.text) {
+			p.Unfinished = append(p.Unfinished, found.text)
+		}
+	}
+}
+
+func (p *Plan) bounded(what string, texts []string) []string {
+	p.warnIf(len(texts) > maxItems, "has more than %d %s; the first are listed", maxItems, what)
+	texts = texts[:min(len(texts), maxItems)]
 	for i, content := range texts {
 		texts[i] = text.Clip(content, maxItem)
 	}
 	return texts
 }
 
-// choose returns the index of the current phase: one marked active, else the
-// one pointed to if it is not done, else the first not done, else -1.
-func choose(phases []phase, pointer string) int {
-	marked := func(p phase) bool { return p.stated == active }
-	open := func(p phase) bool { return p.status() != done }
-	for _, eligible := range []func(phase) bool{marked, open} {
-		for _, pointsTo := range append(pointerMeanings(pointer), func(phase) bool { return true }) {
-			if at := slices.IndexFunc(phases, func(p phase) bool { return eligible(p) && pointsTo(p) }); at >= 0 {
-				return at
-			}
+// choose returns the current phase: one marked active, else the one pointed to,
+// else the first. The pointer may be a number, a title or a sentence.
+func choose(open []phase, pointer string) phase {
+	if marked := slices.DeleteFunc(slices.Clone(open), func(p phase) bool { return p.stated != active }); len(marked) > 0 {
+		open = marked
+	}
+	var meanings []func(phase) bool // the likeliest first
+	for _, number := range numbersIn(pointer) {
+		meanings = append(meanings, func(p phase) bool { return p.number == number })
+	}
+	if key := outline.Key(pointer); key != "" && meanings == nil {
+		isPart := func(p phase) bool {
+			return p.name != "" && (strings.Contains(key, p.name) || strings.HasPrefix(p.name, key))
+		}
+		meanings = append(meanings, func(p phase) bool { return p.name == key }, isPart)
+	}
+	for _, pointsTo := range meanings {
+		if at := slices.IndexFunc(open, pointsTo); at >= 0 {
+			return open[at]
 		}
 	}
-	return -1
-}
-
-// pointerMeanings lists what a pointer may mean, the likeliest first. It may be a number, a title or a sentence.
-func pointerMeanings(pointer string) []func(phase) bool {
-	numbers := append(phaseNaming.mentions(pointer), stepNaming.mentions(pointer)...)
-	if match := leadingNumber().FindStringSubmatch(pointer); match != nil {
-		numbers = slices.Insert(numbers, 0, strings.ToLower(match[1]))
-	}
-	var tests []func(phase) bool
-	for _, number := range numbers {
-		tests = append(tests, func(p phase) bool { return p.number == number })
-	}
-	if key := outline.Key(pointer); key != "" && len(numbers) == 0 {
-		tests = append(tests,
-			func(p phase) bool { return p.name == key },
-			func(p phase) bool {
-				return p.name != "" && (strings.Contains(key, p.name) || strings.HasPrefix(p.name, key))
-			})
-	}
-	return tests
+	return open[0]
 }
 
 // pointer returns the text that names the current phase.
 func pointer(blocks []outline.Block) string {
-	if text := labelled(blocks, pointerName().MatchString); text != "" {
-		return outline.Plain(text)
+	if said := labelled(blocks, pointerName().MatchString); said != "" {
+		return outline.Plain(said)
 	}
 	for _, block := range blocks {
-		if text := outline.Plain(block.Text); block.Kind != outline.Code && strings.HasPrefix(strings.ToLower(text), "currently in ") {
-			return text
+		if said := outline.Plain(block.Text); block.Kind != outline.Code && strings.HasPrefix(strings.ToLower(said), "currently in ") {
+			return said
 		}
 	}
 	return ""
@@ -135,48 +158,6 @@ func pointer(blocks []outline.Block) string {
 
 func labelled(blocks []outline.Block, accept func(key string) bool) string {
 	return text.FirstWords(outline.Labelled(blocks, accept), maxItem)
-}
-
-// wholeStatus returns the status stated above the first section, which is the whole task's.
-func wholeStatus(blocks []outline.Block) schemas.StepStatus {
-	blocks = withoutTitle(blocks)
-	if end := slices.IndexFunc(blocks, func(b outline.Block) bool { return b.Kind == outline.Heading }); end >= 0 {
-		return statedIn(blocks[:end], 0)
-	}
-	return unstated
-}
-
-// contradictions names the ways in which a plan disagrees with itself.
-func contradictions(phases []phase, current int, finished bool) []string {
-	var found []string
-	marked := 0 // phases in progress
-	left := 0   // open items of finished phases
-	for _, p := range phases {
-		if p.stated == active && !p.loose {
-			marked++
-		} else if p.status() == done {
-			left += len(p.open())
-		}
-	}
-	if len(phases) == 0 {
-		found = append(found, "has no phases or checklist; read it whole")
-	}
-	if len(phases) >= maxPhases {
-		found = append(found, fmt.Sprintf("has more phases or items than the %d that were read", maxPhases))
-	}
-	if marked > 1 {
-		found = append(found, fmt.Sprintf("marks %d phases as in progress", marked))
-	}
-	if left > 0 {
-		found = append(found, fmt.Sprintf("has unchecked items in finished phases (%d)", left))
-	}
-	if current >= 0 && finished {
-		found = append(found, "says at the top that the task is finished, yet a phase is open")
-	}
-	if current >= 0 && phases[current].hasNoStatus() {
-		found = append(found, "gives the current phase no status or checkbox, so it is a guess")
-	}
-	return found
 }
 
 // Frame sets the current phase's excerpt to the lines within radius of it, redacted and without comments.
@@ -188,8 +169,7 @@ func (p *Plan) Frame(radius int) {
 	last := min(p.anchor+radius, len(p.lines))
 	var kept []string
 	for _, line := range p.lines[first-1 : last] {
-		line = strings.TrimRight(line, " \t")
-		if line != "" {
+		if line = strings.TrimRight(line, " \t"); line != "" {
 			kept = append(kept, text.Clip(line, 2*maxItem))
 		}
 	}
@@ -197,9 +177,9 @@ func (p *Plan) Frame(radius int) {
 	p.Phase.Excerpt = text.Clip(strings.Join(kept, "\n"), maxExcerpt)
 }
 
-func withoutTitle(blocks []outline.Block) []outline.Block {
-	if len(blocks) > 0 && blocks[0].Kind == outline.Heading && blocks[0].Level == 1 {
-		return blocks[1:]
+func withoutTitle(nodes []node) []node {
+	if len(nodes) > 0 && nodes[0].isTitle {
+		return nodes[1:]
 	}
-	return blocks
+	return nodes
 }

@@ -21,17 +21,22 @@ var (
 )
 
 // latestEntry returns the end of the newest entry of a progress log, under its headings.
-func latestEntry(text string) string {
-	blocks := outline.Parse(text)
-	if at := newest(blocks, headingStamp); at >= 0 {
-		if body := tail(entryBody(blocks, at)); body != "" {
-			return outline.Plain(blocks[at].Text) + "\n" + body
+func latestEntry(log string) string {
+	nodes := nodesOf(outline.Parse(log))
+	if at := newest(nodes, headingStamp); at >= 0 {
+		// The entry goes on through the undated phase headings that follow at its level.
+		end := at + 1 + len(nodes[at].body)
+		for end < len(nodes) && nodes[end].Level == nodes[at].Level && headingStamp(nodes[end]) == (stamp{}) && namingOf(nodes[end].Text) == asPhase {
+			end += 1 + len(nodes[end].body)
+		}
+		if body := tail(nodes[at+1 : end]); body != "" {
+			return outline.Plain(nodes[at].Text) + "\n" + body
 		}
 	}
-	if at := newest(blocks, bulletStamp); at >= 0 {
-		return tail(append([]outline.Block{blocks[at]}, outline.Nested(blocks, at)...))
+	if at := newest(nodes, bulletStamp); at >= 0 {
+		return tail(nodes[at : at+1+len(nodes[at].body)])
 	}
-	return tail(withoutTitle(blocks))
+	return tail(withoutTitle(nodes))
 }
 
 // A stamp orders entries. Either part may be empty.
@@ -44,145 +49,104 @@ func (s stamp) compare(other stamp) int {
 	return cmp.Compare(s.within, other.within)
 }
 
-func dateIn(text string) stamp {
-	match := datePattern().FindStringSubmatch(text)
-	if match == nil {
-		return stamp{}
-	}
-	found := stamp{day: fmt.Sprintf("%s%02s%02s", match[1], match[2], match[3])}
-	if match[4] != "" {
-		found.within = fmt.Sprintf("%02s%s", match[4], match[5])
+// dateIn reads the first date, if it starts within so many bytes.
+func dateIn(said string, within int) (found stamp) {
+	if match := datePattern().FindStringSubmatch(said); match != nil && strings.Index(said, match[0]) <= within {
+		found.day = fmt.Sprintf("%s%02s%02s", match[1], match[2], match[3])
+		if match[4] != "" {
+			found.within = fmt.Sprintf("%02s%s", match[4], match[5])
+		}
 	}
 	return found
 }
 
-func headingStamp(block outline.Block) stamp {
-	if block.Kind != outline.Heading {
+func headingStamp(n node) stamp {
+	if !n.isHeading() {
 		return stamp{}
 	}
-	found := dateIn(block.Text)
-	if match := sessionName().FindStringSubmatch(outline.Key(block.Text)); match != nil && found.within == "" {
+	found := dateIn(n.Text, len(n.Text))
+	if match := sessionName().FindStringSubmatch(outline.Key(n.Text)); match != nil && found.within == "" {
 		found.within = fmt.Sprintf("%04s", match[1])
 	}
 	return found
 }
 
-func bulletStamp(block outline.Block) stamp {
-	if block.Kind == outline.Heading || block.Kind == outline.Code || block.Level > 1 {
+func bulletStamp(n node) stamp {
+	if n.isHeading() || n.Kind == outline.Code || n.Level > 1 {
 		return stamp{}
 	}
-	if start := datePattern().FindStringIndex(block.Text); start == nil || start[0] > 4 {
-		return stamp{}
-	}
-	return dateIn(block.Text)
+	return dateIn(n.Text, len("**[ "))
 }
 
-// newest returns the index of the latest stamped block, or -1. Among equals
+// newest returns the index of the latest stamped node, or -1. Among equals
 // it follows the file's direction, since some logs run newest first.
-func newest(blocks []outline.Block, stampOf func(outline.Block) stamp) int {
-	var best, previous stamp
-	first := -1 // of the blocks with the best stamp
-	last := -1
+func newest(nodes []node, stampOf func(node) stamp) int {
+	stamps := make([]stamp, len(nodes))
+	var stamped []int
 	direction := 0 // below 0 if the log mostly runs newest first
-	for i, block := range blocks {
-		current := stampOf(block)
-		if current == (stamp{}) {
+	for i, n := range nodes {
+		if stamps[i] = stampOf(n); stamps[i] == (stamp{}) {
 			continue
 		}
-		if first >= 0 {
-			direction += current.compare(previous)
+		if stamped != nil {
+			direction += stamps[i].compare(stamps[stamped[len(stamped)-1]])
 		}
-		previous = current
-		if order := current.compare(best); order > 0 || first < 0 {
-			best = current
-			first = i
-			last = i
-		} else if order == 0 {
-			last = i
-		}
+		stamped = append(stamped, i)
 	}
-	if direction < 0 {
-		return first
+	if stamped == nil {
+		return -1
 	}
-	return last
-}
-
-// entryBody is a dated heading's section, with the undated phase headings that follow at its level.
-func entryBody(blocks []outline.Block, at int) []outline.Block {
-	end := at + 1 + len(outline.Section(blocks, at))
-	for end < len(blocks) && blocks[end].Level == blocks[at].Level && headingStamp(blocks[end]) == (stamp{}) && phaseNaming.opens(blocks[end].Text) {
-		end += 1 + len(outline.Section(blocks, end))
+	if direction >= 0 {
+		slices.Reverse(stamped)
 	}
-	return blocks[at+1 : end]
+	return slices.MaxFunc(stamped, func(a, b int) int { return stamps[a].compare(stamps[b]) })
 }
 
 // written leaves out the standing tables, phases not begun and unfilled labels.
-func written(blocks []outline.Block) []outline.Block {
-	var kept []outline.Block
-	for i := 0; i < len(blocks); i++ {
-		block := blocks[i]
+func written(nodes []node) []node {
+	isUnfilled := func(n node) bool { return placeholder().MatchString(n.Text) }
+	saysSomething := func(n node) bool { return !isStatusLine(n.Text) && !isUnfilled(n) }
+	var kept []node
+	for i := 0; i < len(nodes); i++ {
+		n := nodes[i]
+		opensList := i+1 < len(nodes) && nodes[i+1].Kind == outline.Item && nodes[i+1].Level > n.Level
 		switch {
-		case block.Kind == outline.Heading:
-			section := outline.Section(blocks, i)
-			notBegun := phaseNaming.opens(block.Text) && statedIn(section, 0) == waiting && !slices.ContainsFunc(section, saysSomething)
-			if notBegun || templateSection().MatchString(outline.Key(block.Text)) {
-				i += len(section)
-				continue
-			}
-		case block.Kind == outline.Code, block.Kind == outline.Row && outline.Key(block.Text) == "":
-			continue
-		case placeholder().MatchString(block.Text) && !hasContentBelow(blocks, i):
-			continue
+		case n.isHeading() && templateSection().MatchString(outline.Key(n.Text)),
+			n.isHeading() && namingOf(n.Text) == asPhase && statedIn(n.body, 0) == waiting && !slices.ContainsFunc(n.body, saysSomething):
+			i += len(n.body)
+		case n.Kind == outline.Code, n.Kind == outline.Row && outline.Key(n.Text) == "":
+		case n.isHeading(), !isUnfilled(n), opensList && !isUnfilled(nodes[i+1]):
+			kept = append(kept, n)
 		}
-		kept = append(kept, block)
 	}
 	return kept
 }
 
-func saysSomething(block outline.Block) bool {
-	_, isStatus := statusOnLine(block.Text)
-	return !isStatus && !placeholder().MatchString(block.Text)
-}
-
-func hasContentBelow(blocks []outline.Block, at int) bool {
-	if at+1 == len(blocks) {
-		return false
-	}
-	next := blocks[at+1]
-	return next.Kind == outline.Item && next.Level > blocks[at].Level && !placeholder().MatchString(next.Text)
-}
+var itemMarks = [...]string{outline.NoBox: "- ", outline.Unchecked: "- [ ] ", outline.Begun: "- ", outline.Checked: "- [x] "}
 
 // tail returns the last lines that fit, led by the heading that they stand under.
-func tail(blocks []outline.Block) string {
+func tail(nodes []node) string {
 	var lines []string
 	size := 0
-	cut := false
-	for _, block := range slices.Backward(written(blocks)) {
-		line := text.FirstWords(block.Text, maxItem)
-		isHeading := block.Kind == outline.Heading
+	for _, n := range slices.Backward(written(nodes)) {
+		line := text.FirstWords(n.Text, maxItem)
 		switch {
-		case isHeading && len(lines) == 0:
+		case n.isHeading() && lines == nil:
 			continue
-		case isHeading:
+		case n.isHeading():
 			lines = append(lines, outline.Plain(line))
+		case size <= maxEntry && n.Kind == outline.Item:
+			lines = append(lines, strings.Repeat("  ", min(n.Level-1, 4))+itemMarks[n.Box]+line)
 		case size <= maxEntry:
-			lines = append(lines, bullet(block)+line)
-		case !cut:
+			lines = append(lines, line)
+		case lines[len(lines)-1] != text.Ellipsis:
 			lines = append(lines, text.Ellipsis)
-			cut = true
 		}
-		if isHeading && size > maxEntry/2 {
+		if n.isHeading() && size > maxEntry/2 {
 			break
 		}
 		size += len(line)
 	}
 	slices.Reverse(lines)
 	return strings.Join(lines, "\n")
-}
-
-func bullet(block outline.Block) string {
-	if block.Kind != outline.Item {
-		return ""
-	}
-	return strings.Repeat(" ", min(block.Level-1, 4)*2) + [...]string{outline.NoBox: "- ", outline.Unchecked: "- [ ] ", outline.Begun: "- ", outline.Checked: "- [x] "}[block.Box]
 }

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -47,9 +46,7 @@ func findStatus(key string) (status schemas.StepStatus, before, after string) {
 			if !unspaced(word) {
 				word = " " + word + " "
 			}
-			at := strings.Index(padded, word)
-			better := at < first || at == first && len(word) > length
-			if at >= 0 && better {
+			if at := strings.Index(padded, word); at >= 0 && (at < first || at == first && len(word) > length) {
 				status = row.status
 				first = at
 				length = len(word)
@@ -66,30 +63,26 @@ func unspaced(text string) bool {
 	})
 }
 
-var partOfWhole = text.Regexp(`^\W*\d{1,2} ?%`)
+var (
+	partOfWhole = text.Regexp(`^\W*\d{1,2} ?%`)
+	// notYet matches what is surely not done, though it may or may not be begun:
+	// an empty box, an hourglass, or any Chinese word that opens with "awaiting" or "not yet".
+	notYet = text.Regexp(`[⬜☐🔲⏳🔄⏸]|\[ \]|^\PL*[待未]`)
+)
 
-// statusValue reads text that is known to be a status, such as a cell of a
+// statusValue reads what is known to be a status, such as a cell of a
 // Status column. Words outrank emoji, which writers use in opposite senses.
-func statusValue(text string) schemas.StepStatus {
-	status, _, _ := findStatus(outline.Key(text[:min(len(text), 200)]))
+func statusValue(value string) schemas.StepStatus {
+	word, _, _ := findStatus(outline.Key(value[:min(len(value), 200)]))
+	status := cmp.Or(word, statusEmoji(value))
 	switch {
-	case status == done && partOfWhole().MatchString(text):
+	case word == done && partOfWhole().MatchString(value):
 		return active
-	case status != unstated:
-		return status
-	}
-	if status := statusEmoji(text); status != unstated {
-		return status
-	}
-	if notYet().MatchString(text) {
+	case status == unstated && notYet().MatchString(value):
 		return waiting
 	}
-	return unstated
+	return status
 }
-
-// notYet matches what is surely not done, though it may or may not be begun:
-// an empty box, an hourglass, or any Chinese word that opens with "awaiting" or "not yet".
-var notYet = text.Regexp(`[⬜☐🔲⏳🔄⏸]|\[ \]|^\PL*[待未]`)
 
 func statusEmoji(text string) schemas.StepStatus {
 	switch {
@@ -103,9 +96,10 @@ func statusEmoji(text string) schemas.StepStatus {
 
 var (
 	// markStart is where a title may end and a status mark begin.
-	markStart = text.Regexp(`[\[(（【:：|←→\p{So}]| [-–—]+ |[–—]`)
-	markEnd   = text.Regexp(`[\])）】,，;；]`)
-	shouted   = text.Regexp(`\p{Ll} ([A-Z][A-Z_ ]+)$`)
+	markStart   = text.Regexp(`[\[(（【:：|←→\p{So}]| [-–—]+ |[–—]`)
+	markEnd     = text.Regexp(`[\])）】,，;；]`)
+	dateOrCount = text.Regexp(`^(?:\d|on )`)
+	shouted     = text.Regexp(`\p{Ll} ([A-Z][A-Z_ ]+)$`)
 )
 
 // statusMark finds a status that stands apart in a title, as in "Cache
@@ -130,10 +124,7 @@ func statusMark(title string) schemas.StepStatus {
 // bareStatus accepts a status word with nothing after it but a date, a count or another status word.
 func bareStatus(text string) schemas.StepStatus {
 	status, before, after := findStatus(outline.Key(text))
-	if status == unstated || before != "" {
-		return unstated
-	}
-	if after == "" || unicode.IsDigit(rune(after[0])) || strings.HasPrefix(after, "on ") || bareStatus(after) != unstated {
+	if status != unstated && before == "" && (after == "" || dateOrCount().MatchString(after) || bareStatus(after) != unstated) {
 		return status
 	}
 	return unstated
@@ -148,16 +139,16 @@ var (
 	statusColumnName = text.Regexp(`(?:^| |\p{Han})(?:` + statusLabels + `|完成情况)$|^(?:progress|进度|進度|進捗)$`)
 )
 
+func isStatusLine(line string) bool {
+	return strings.ContainsAny(line, ":：") && statusLine().MatchString(outline.Plain(line))
+}
+
 // statusOnLine returns the value of a "Status:" line.
-func statusOnLine(line string) (status schemas.StepStatus, isStatusLine bool) {
-	if !strings.ContainsAny(line, ":：") {
-		return unstated, false
+func statusOnLine(line string) schemas.StepStatus {
+	if !isStatusLine(line) {
+		return unstated
 	}
-	match := statusLine().FindStringSubmatch(outline.Plain(line))
-	if match == nil {
-		return unstated, false
-	}
-	return statusValue(match[1]), true
+	return statusValue(statusLine().FindStringSubmatch(outline.Plain(line))[1])
 }
 
 const (
@@ -166,37 +157,55 @@ const (
 	stepWords = `stage|step|milestone|sprint|wave|part|task|étape|etapa|paso|schritt|этап|шаг|步骤|步驟|步|任务|里程碑|ステップ`
 
 	numeral = `\d+(?:\.\d+)*(?:[a-z]\b)?|(?:[ivx]+|[a-z]\d*|zero|one|two|three|four|five|six|seven|eight|nine|ten)\b|[〇零一二三四五六七八九十]+`
+	anyWord = `(?:` + phaseWords + `|` + stepWords + `)`
+	// namedNumber matches "Phase 4A", "第 2 阶段" and "3단계".
+	namedNumber = `(?:` + anyWord + `(?:[ #_-]+(` + numeral + `)|(\d+[a-z]?\b|[〇零一二三四五六七八九十]+|\b[a-z]\b))|第 ?(` + numeral + `) ?` + anyWord + `|(\d+) ?단계)`
 )
 
-// A naming recognises numbered titles: "Phase 4A", "第 2 阶段", "3단계".
-type naming struct{ opening, anywhere func() *regexp.Regexp }
+var (
+	opensWithName = text.Regexp(`(?i)^[^\pL\pN]*(?:\[[^\]]{1,20}\] *|\d+[.)] +)?(` + namedNumber + `)`)
+	holdsName     = text.Regexp(`(?i)` + namedNumber)
+	phaseWord     = text.Regexp(`(?i)` + phaseWords)
+	leadingNumber = text.Regexp(`^([A-Z]?\d+(?:\.\d+)*[A-Za-z]?)(?:[.):：、 ]|$)`)
+)
 
-func newNaming(words string) naming {
-	pattern := `(?:(?:` + words + `)(?:[ #_-]+(` + numeral + `)|(\d+[a-z]?\b|[〇零一二三四五六七八九十]+|\b[a-z]\b))|第 ?(` + numeral + `) ?(?:` + words + `)|(\d+) ?단계)`
-	return naming{text.Regexp(`(?i)^[^\pL\pN]*(?:\[[^\]]{1,20}\] *|\d+[.)] +)?` + pattern), text.Regexp(`(?i)` + pattern)}
+// naming is the word with which a title's number comes.
+type naming int
+
+const (
+	unnamed naming = iota
+	asPhase
+	asStep
+)
+
+// cutNumber splits a title into the number that it opens with, if any, and the rest.
+func cutNumber(title string) (number, rest string, by naming) {
+	if match := opensWithName().FindStringSubmatch(title); match != nil {
+		by = asStep
+		if phaseWord().MatchString(match[1]) {
+			by = asPhase
+		}
+		return normalNumber(cmp.Or(match[2:]...)), title[len(match[0]):], by
+	}
+	if match := leadingNumber().FindStringSubmatch(title); match != nil {
+		return strings.ToLower(match[1]), title[len(match[0]):], unnamed
+	}
+	return "", title, unnamed
 }
 
-var phaseNaming, stepNaming = newNaming(phaseWords), newNaming(stepWords)
-
-// cut splits a title that opens with a number into that number and the rest.
-func (n naming) cut(title string) (number, rest string, ok bool) {
-	title = outline.Plain(title)
-	match := n.opening().FindStringSubmatch(title)
-	if match == nil {
-		return "", title, false
-	}
-	return normalNumber(cmp.Or(match[1:]...)), title[len(match[0]):], true
+func namingOf(title string) naming {
+	_, _, by := cutNumber(outline.Plain(title))
+	return by
 }
 
-func (n naming) opens(title string) bool { return n.opening().MatchString(outline.Plain(title)) }
-
-// mentions lists the numbers that a sentence names, in order.
-func (n naming) mentions(sentence string) []string {
-	var numbers []string
-	for _, match := range n.anywhere().FindAllStringSubmatch(sentence, 20) {
-		numbers = append(numbers, normalNumber(cmp.Or(match[1:]...)))
+// numbersIn lists the numbers that a sentence names: a bare one at its start, those of phases, those of steps.
+func numbersIn(sentence string) []string {
+	found := map[naming][]string{}
+	for _, mention := range append(leadingNumber().FindAllString(sentence, 1), holdsName().FindAllString(sentence, 20)...) {
+		number, _, by := cutNumber(mention)
+		found[by] = append(found[by], number)
 	}
-	return numbers
+	return slices.Concat(found[unnamed], found[asPhase], found[asStep])
 }
 
 func normalNumber(number string) string {

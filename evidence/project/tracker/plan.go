@@ -1,6 +1,7 @@
 package tracker
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,66 +14,57 @@ import (
 	"mcp-recover/schemas"
 )
 
+var planPath = text.Regexp(`^docs/(?:superpowers/)?plans/.*\.md$`)
+
 // checkPlan applies the rules of `prog validate-plan`, and says how far the plan's tasks have come.
 func checkPlan(project string, w workflow, active feature) *schemas.FeaturePlan {
 	path := strings.ReplaceAll(strings.TrimSpace(w.PlanPath), `\`, "/")
 	plan := &schemas.FeaturePlan{Path: text.FirstWords(path, 300)}
-	var tasks []task
-	if path == "" && active.Metrics.WorkflowPath == "direct_tdd" {
+	var blocks []outline.Block
+	switch {
+	case path == "" && active.Metrics.WorkflowPath == "direct_tdd":
 		plan.Valid = true
-	} else if problem := pathProblem(path); problem != "" {
-		plan.Problems = []string{problem}
-	} else if file, err := files.Read(project, filepath.FromSlash(path)); err != nil {
-		plan.Problems = []string{"plan file: " + files.Reason(err)}
-	} else {
-		blocks := outline.Parse(file.Text)
-		plan.Valid, plan.Problems = validate(file.Text, blocks)
-		tasks = tasksIn(blocks)
+	case path == "":
+		plan.Problems = []string{"no plan path is recorded"}
+	case !planPath().MatchString(path) || strings.Contains(path, "/../"):
+		plan.Problems = []string{"the plan must be an .md file under docs/plans/ or docs/superpowers/plans/, with no .. in its path"}
+	default:
+		file, err := files.Read(project, filepath.FromSlash(path))
+		blocks = outline.Parse(file.Text)
+		if plan.Valid, plan.Problems = validate(file.Text, blocks); err != nil {
+			plan.Problems = []string{"plan file: " + files.Reason(err)}
+		}
 	}
-	countTasks(plan, tasks, w)
+	countTasks(plan, tasksIn(blocks), w)
 	return plan
 }
 
-func pathProblem(path string) string {
-	switch {
-	case path == "":
-		return "no plan path is recorded"
-	case slices.Contains(strings.Split(path, "/"), ".."):
-		return "the plan path may not contain .."
-	case !strings.HasPrefix(path, "docs/plans/") && !strings.HasPrefix(path, "docs/superpowers/plans/"):
-		return "the plan path must start with docs/plans/ or docs/superpowers/plans/"
-	case !strings.HasSuffix(path, ".md"):
-		return "the plan path must end in .md"
-	}
-	return ""
-}
-
 var (
-	firstWord        = text.Regexp(`^[\pL\pN_]+`)
 	goalLine         = text.Regexp(`(?m)^\*\*(?:Goal|目标):\*\*\s+\S`)
 	architectureLine = text.Regexp(`(?m)^\*\*(?:Architecture|架构):\*\*\s+\S`)
+	requiredHeading  = text.Regexp(`(?i)^(?:(task|risk)s?|(acceptance))(?:[^\pL\pN_]|$)`)
 )
 
 // validate wants Tasks, and either Acceptance and Risks or the Goal and Architecture lines of a Superpowers plan.
-func validate(text string, blocks []outline.Block) (valid bool, problems []string) {
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(blocks, func(b outline.Block) bool {
-			return b.Kind == outline.Heading && b.Level > 1 && slices.Contains(words, strings.ToLower(firstWord().FindString(b.Text)))
-		})
+func validate(content string, blocks []outline.Block) (valid bool, problems []string) {
+	present := map[string]bool{}
+	for _, block := range blocks {
+		if match := requiredHeading().FindStringSubmatch(block.Text); match != nil && block.Kind == outline.Heading && block.Level > 1 {
+			present[strings.ToLower(match[1]+match[2])] = true
+		}
 	}
-	superpowers := goalLine().MatchString(text) && architectureLine().MatchString(text)
+	superpowers := goalLine().MatchString(content) && architectureLine().MatchString(content)
 	valid = true
-	require := func(heading string, present, optional bool) {
-		if !present && optional {
+	for _, heading := range []string{"Tasks", "Acceptance", "Risks"} {
+		switch {
+		case present[strings.TrimSuffix(strings.ToLower(heading), "s")]:
+		case superpowers && heading != "Tasks":
 			problems = append(problems, "no "+heading+" heading (advisory)")
-		} else if !present {
+		default:
 			valid = false
 			problems = append(problems, "no "+heading+" heading")
 		}
 	}
-	require("Tasks", has("task", "tasks"), false)
-	require("Acceptance", has("acceptance"), superpowers)
-	require("Risks", has("risk", "risks"), superpowers)
 	return valid, problems
 }
 
@@ -92,11 +84,8 @@ func countTasks(plan *schemas.FeaturePlan, tasks []task, w workflow) {
 	}
 	plan.TasksDone = len(finished)
 	plan.TasksTotal = max(int(w.TotalTasks), len(tasks))
-	if plan.TasksTotal == 0 {
-		return
-	}
-	if w.Phase == phaseExecuted {
-		plan.TasksDone = plan.TasksTotal
+	if plan.TasksTotal == 0 || w.Phase == phaseExecuted {
+		plan.TasksDone = cmp.Or(plan.TasksTotal, plan.TasksDone)
 		return
 	}
 	open := openTasks(tasks, finished)

@@ -1,10 +1,10 @@
 package tracker
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -29,6 +29,9 @@ type state struct {
 	Features    []feature `json:"features"`
 	CurrentID   *number   `json:"current_feature_id"`
 	Workflow    workflow  `json:"workflow_state"`
+
+	root, path string // of the project and of the file
+	err        error  // why the file is unusable
 }
 
 type feature struct {
@@ -61,81 +64,66 @@ type recorded struct {
 
 // number and flag also take their value in quotes, as a hand edit leaves it.
 type (
-	number int
+	number int32
 	flag   bool
 )
 
 func (n *number) UnmarshalJSON(data []byte) error {
 	value, err := strconv.ParseFloat(strings.Trim(string(data), `" `), 64)
-	whole := err == nil && value == math.Trunc(value) && math.Abs(value) <= math.MaxInt32
-	if !whole && string(data) != "null" {
+	if *n = number(value); string(data) != "null" && (err != nil || float64(*n) != value) {
 		return &json.UnmarshalTypeError{Value: "value", Type: reflect.TypeFor[int]()}
 	}
-	*n = number(value)
 	return nil
 }
 
 func (f *flag) UnmarshalJSON(data []byte) error {
 	value, err := strconv.ParseBool(strings.Trim(string(data), `" `))
-	if string(data) != "null" && err != nil {
+	if *f = flag(value); string(data) != "null" && err != nil {
 		return &json.UnmarshalTypeError{Value: "value", Type: reflect.TypeFor[bool]()}
 	}
-	*f = flag(value)
 	return nil
 }
 
-func parseState(content string) (state, error) {
+func parseState(content string) state {
 	var parsed state
 	if err := files.DecodeJSON(content, &parsed); err != nil {
-		return state{}, err
+		return state{err: err}
 	}
 	if parsed.Features == nil {
-		return state{}, errors.New("it has no list of features")
+		return state{err: errors.New("it has no list of features")}
 	}
 	parsed.Workflow.Phase = strings.ToLower(text.FirstWords(parsed.Workflow.Phase, 60))
-	return parsed, nil
-}
-
-// source is a progress.json, and why it is unusable if it is.
-type source struct {
-	project, path string
-	state         state
-	err           error
+	return parsed
 }
 
 // locate returns the nearest tracking file, or false if there is none.
-func locate(ws host.Workspace, notes *schemas.Notes) (source, bool) {
-	for _, project := range ws.Folders() {
+func locate(ws host.Workspace, notes *schemas.Notes) (state, bool) {
+	for _, root := range ws.Folders() {
 		for _, name := range []string{statePath, legacyPath} {
-			path, ok := files.Find(project, name)
+			path, ok := files.Find(root, name)
 			if !ok {
 				continue
 			}
-			found := source{project: project, path: path}
 			file, err := files.Read(ws.Root, path)
-			if found.err = err; err != nil {
-				return found, true
-			}
-			if name == legacyPath && !looksLikeState(file.Text) {
+			// Other tools use the older path too. These keys tell the plugin's file, even a damaged one.
+			has := func(key string) bool { return strings.Contains(file.Text, `"`+key+`"`) }
+			if isOwn := name == statePath || has("current_feature_id") || has("project_name") && has("features"); err == nil && !isOwn {
 				notes.Skip(ws.Rel(path), "not progress-tracker's")
 				continue
 			}
-			found.state, found.err = parseState(file.Text)
+			found := parseState(file.Text)
+			found.root = root
+			found.path = path
+			found.err = cmp.Or(err, found.err)
 			return found, true
 		}
 	}
-	return source{}, false
-}
-
-// looksLikeState tells the plugin's file, even a damaged one, from those of other tools that use the older path.
-func looksLikeState(text string) bool {
-	has := func(key string) bool { return strings.Contains(text, `"`+key+`"`) }
-	return has("current_feature_id") || has("project_name") && has("features")
+	return state{}, false
 }
 
 // recordedCheckout falls back on the feature's last checkpoint.
-func (s source) recordedCheckout(ws host.Workspace, id number, notes *schemas.Notes) schemas.Checkout {
-	at := s.state.Workflow.Context
+func (s state) recordedCheckout(ws host.Workspace, id number, notes *schemas.Notes) schemas.Checkout {
+	at := s.Workflow.Context
 	if at.Branch == "" && at.Worktree == "" {
 		var checkpoints struct {
 			Entries []recorded `json:"entries"`
@@ -175,7 +163,11 @@ func (s state) lastCompleted() *feature {
 	return last
 }
 
+// project returns nil for a file that is unusable.
 func (s state) project() *schemas.Project {
+	if s.err != nil {
+		return nil
+	}
 	project := &schemas.Project{Name: text.FirstWords(s.ProjectName, maxName), Total: len(s.Features)}
 	for _, f := range s.Features {
 		if f.Completed {
@@ -195,32 +187,15 @@ func (f *feature) shown() *schemas.Feature {
 	return &schemas.Feature{ID: int(f.ID), Name: text.FirstWords(f.Name, maxName), Bucket: strings.ToLower(text.FirstWords(f.Metrics.Bucket, 20)), Deferred: bool(f.Deferred)}
 }
 
-// A fault is why the state cannot be trusted, with the smallest repair.
-type fault struct {
-	what    string
-	repairs []string // one or two
-}
-
-func unreadable(path, reason string) *fault {
-	return &fault{
-		what:    path + " cannot be read: " + reason,
-		repairs: []string{"With the user's consent, keep a copy of the state file, then mend it or restore it from git.", "Failing that, rebuild the tracking with /prog init."},
-	}
-}
-
-// inconsistency returns nil for a state that agrees with itself.
-func inconsistency(s state) *fault {
+// fault says why the state cannot be trusted, with the smallest repair, or is nil.
+func (s state) fault() (Step, error) {
 	switch last := slices.Max(append([]number{0}, s.Workflow.CompletedTasks...)); {
+	case s.err != nil:
+		return MendFile, errors.New(files.Reason(s.err))
 	case s.CurrentID != nil && s.active() == nil:
-		return &fault{
-			what:    fmt.Sprintf("current_feature_id is %d, but no feature has that id", *s.CurrentID),
-			repairs: []string{"With the user's consent, set current_feature_id to the right feature, or clear it and workflow_state.", "Then run /prog next."},
-		}
+		return MendFeatureID, fmt.Errorf("current_feature_id is %d, but no feature has that id", *s.CurrentID)
 	case s.Workflow.TotalTasks > 0 && last > s.Workflow.TotalTasks:
-		return &fault{
-			what:    fmt.Sprintf("task %d is recorded as done, but total_tasks is %d", last, s.Workflow.TotalTasks),
-			repairs: []string{"With the user's consent, correct completed_tasks and total_tasks against the plan, or clear workflow_state."},
-		}
+		return MendTaskCount, fmt.Errorf("task %d is recorded as done, but total_tasks is %d", last, s.Workflow.TotalTasks)
 	}
-	return nil
+	return NoStep, nil
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 
 	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
@@ -15,141 +16,111 @@ import (
 	"mcp-recover/schemas"
 )
 
-const (
-	phaseExecuted = "execution_complete"
-	phasePlanned  = "planning_complete"
-	phaseDesigned = "design_complete"
+const maxDirtyFiles = 10
 
-	maxDirtyFiles = 10
-)
-
-// phaseCases sends every other phase, and none, to case C.
-var phaseCases = map[string]schemas.Case{
-	phaseExecuted:         schemas.CaseVerify,
-	"execution":           schemas.CaseExecute,
-	"planning:approved":   schemas.CaseApproved,
-	"planning:draft":      schemas.CaseDraft,
-	"planning:review":     schemas.CaseDraft,
-	"planning:clarifying": schemas.CaseClarifying,
-}
-
-// findings are the result so far, with the facts behind it that it does not show.
-type findings struct {
+// Findings are a result without its advice, and the facts that the advice rests on.
+type Findings struct {
 	*schemas.Progress
-	projectRoot    string
-	fault          *fault // nil if the state can be trusted
-	obstacle       string // what git is in the middle of
-	current        schemas.Checkout
-	linkedWorktree string // "" in the main checkout
-	activeDone     bool   // the active feature is marked completed
+	Step        Step
+	Fault       error // why the state cannot be trusted
+	ProjectRoot string
+	Checkout    schemas.Checkout
+	IsLinked    bool   // the checkout is a linked worktree
+	Operation   string // what git is in the middle of, such as a merge
+	Conflicted  bool
 }
 
-// Check classifies the workspace's tracked work and advises on resuming it.
-func Check(ctx context.Context, env host.Env, ws host.Workspace) *schemas.Progress {
-	result := &schemas.Progress{Status: schemas.StatusOK}
-	from, ok := locate(ws, &result.Notes)
+// Check classifies the workspace's tracked work, and finds the step that resumes it.
+func Check(ctx context.Context, env host.Env, ws host.Workspace) Findings {
+	f := Findings{Progress: &schemas.Progress{Status: schemas.StatusOK}}
+	s, ok := locate(ws, &f.Notes)
 	if !ok {
-		result.Status = schemas.StatusEmpty
-		result.Case = schemas.CaseUntracked
-		result.Summary = "progress-tracker is not used here, so there is nothing to recover. An interrupted session is found by recover_session, or by mcp-recover recover."
-		result.Skip(statePath, "not found")
-		return result
+		f.Status = schemas.StatusEmpty
+		f.Case = schemas.CaseUntracked
+		f.Skip(statePath, "not found")
+		return f
 	}
-	f := findings{Progress: result, projectRoot: from.project}
-	result.StateFile = ws.Rel(from.path)
-	if from.err != nil {
-		f.fault = unreadable(result.StateFile, files.Reason(from.err))
-	} else {
-		result.Project = from.state.project()
-		f.fault = inconsistency(from.state)
-	}
-	if project := result.Project; project != nil && project.Total > 0 && project.Completed == project.Total {
-		result.Case = schemas.CaseComplete
-		result.LastCompleted = from.state.lastCompleted().shown()
-		result.Summary = fmt.Sprintf("Every feature is complete (%d of %d); there is nothing to resume.", project.Completed, project.Total)
-		return result
+	f.ProjectRoot = s.root
+	f.StateFile = ws.Rel(s.path)
+	f.Project = s.project()
+	if len(s.Features) > 0 && s.find(feature.open) == nil {
+		f.Case = schemas.CaseComplete
+		f.LastCompleted = s.lastCompleted().shown()
+		return f
 	}
 	f.readGit(ctx, env, ws)
-	f.readState(ws, from)
-	result.Case = f.classify()
-	f.advise()
-	return result
+	if active := s.active(); active != nil && s.find(feature.pending) != nil {
+		f.readActive(ws, s, active)
+	} else {
+		f.readIdle(s)
+	}
+	if repair, fault := s.fault(); fault != nil {
+		f.Case = schemas.CaseCorrupt
+		f.Step = repair
+		f.Fault = fault
+	} else if f.Feature == nil && s.Workflow.Phase != "" {
+		f.Warn("workflow_state has the phase " + s.Workflow.Phase + ", but no feature is being worked on")
+	}
+	return f
 }
 
-func (f *findings) readState(ws host.Workspace, from source) {
-	s := from.state
-	active := s.active()
-	pending := s.find(feature.pending)
-	if active == nil || pending == nil {
-		f.NextFeature = cmp.Or(pending, s.find(feature.open)).shown()
-		f.LastCompleted = s.lastCompleted().shown()
-		if s.Workflow.Phase != "" && f.fault == nil {
-			f.Warn("workflow_state has the phase " + s.Workflow.Phase + ", but no feature is being worked on")
-		}
-		return
+func (f *Findings) readIdle(s state) {
+	f.Case = schemas.CaseIdle
+	f.NextFeature = cmp.Or(s.find(feature.pending), s.find(feature.open)).shown()
+	f.LastCompleted = s.lastCompleted().shown()
+	switch {
+	case f.NextFeature == nil:
+		f.Step = AddFeatures
+	case f.NextFeature.Deferred:
+		f.Step = ResumeDeferred
+	default:
+		f.Step = StartFeature
 	}
+}
+
+func (f *Findings) readActive(ws host.Workspace, s state, active *feature) {
 	f.Feature = active.shown()
-	f.activeDone = !active.open()
 	f.Phase = s.Workflow.Phase
 	f.NextAction = text.FirstWords(s.Workflow.NextAction, 600)
-	f.Plan = checkPlan(from.project, s.Workflow, *active)
-	f.Context = compare(from.recordedCheckout(ws, active.ID, &f.Notes), f.current)
-}
-
-func (f *findings) classify() schemas.Case {
-	switch {
-	case f.fault != nil:
-		return schemas.CaseCorrupt
-	case f.Feature == nil:
-		return schemas.CaseIdle
-	case f.Context.Status != schemas.Aligned && f.Context.Status != schemas.AlignmentUnknown:
-		return schemas.CaseElsewhere
+	f.Plan = checkPlan(s.root, s.Workflow, *active)
+	f.Context = compare(s.recordedCheckout(ws, active.ID, &f.Notes), f.Checkout)
+	f.Step = stepOf(*active, f.Phase, f.Plan)
+	f.Case = cmp.Or(phases[f.Phase].kind, schemas.CasePlanning)
+	if f.Context.Status != schemas.Aligned && f.Context.Status != schemas.AlignmentUnknown {
+		f.Case = schemas.CaseElsewhere
 	}
-	return caseOfPhase(f.Phase)
 }
-
-func caseOfPhase(phase string) schemas.Case { return cmp.Or(phaseCases[phase], schemas.CasePlanning) }
 
 // HalfDone returns the feature that was begun and is neither completed nor
 // deferred, with its project. It returns nil twice if there is none, or the state cannot be trusted.
 func HalfDone(ws host.Workspace) (*schemas.Feature, *schemas.Project) {
-	from, _ := locate(ws, &schemas.Notes{}) // a state that is missing or unreadable is empty
-	active := from.state.active()
-	if active == nil || !active.pending() || inconsistency(from.state) != nil {
+	s, _ := locate(ws, &schemas.Notes{}) // a state that is missing is empty
+	if _, fault := s.fault(); fault != nil || s.active() == nil || !s.active().pending() {
 		return nil, nil
 	}
-	return active.shown(), from.state.project()
+	return s.active().shown(), s.project()
 }
 
-func (f *findings) readGit(ctx context.Context, env host.Env, ws host.Workspace) {
-	f.current.Worktree = ws.Root
-	checkout := git.Open(env, ws)
-	if checkout == nil {
-		f.current.Worktree = f.projectRoot
+func (f *Findings) readGit(ctx context.Context, env host.Env, ws host.Workspace) {
+	repo := git.Open(env, ws)
+	if repo == nil {
+		f.Checkout.Worktree = f.ProjectRoot
 		f.Skip("git", "not a repository, so the branch and uncommitted changes are unknown")
 		return
 	}
-	head, _ := checkout.Head(ctx) // an unknown branch shows in the context's status
-	f.current.Branch = head.Branch
-	if checkout.MainRoot() != ws.Root {
-		f.linkedWorktree = ws.Root
-	}
-	if operation := checkout.Operation(ctx); operation != "" {
-		f.obstacle = "a " + operation + " is under way"
-	}
-	status, err := checkout.Status(ctx)
+	head, _ := repo.Head(ctx) // an unknown branch shows in the context's status
+	f.Checkout = schemas.Checkout{Branch: head.Branch, Worktree: ws.Root}
+	f.IsLinked = repo.MainRoot() != ws.Root
+	f.Operation = repo.Operation(ctx)
+	status, err := repo.Status(ctx)
 	if err != nil {
 		f.Warn("whether there are uncommitted changes is unknown: " + err.Error())
 		return
 	}
 	f.Dirty = new(len(status.Changes) > 0)
-	for i, change := range status.Changes {
-		if i < maxDirtyFiles {
-			f.DirtyFiles = append(f.DirtyFiles, change.Path)
-		}
-		if change.Conflicted && f.obstacle == "" {
-			f.obstacle = "files have unresolved conflicts"
-		}
+	f.Conflicted = slices.ContainsFunc(status.Changes, func(change git.Change) bool { return change.Conflicted })
+	for _, change := range status.Changes[:min(len(status.Changes), maxDirtyFiles)] {
+		f.DirtyFiles = append(f.DirtyFiles, change.Path)
 	}
 	if more := len(status.Changes) - maxDirtyFiles; more > 0 {
 		f.DirtyFiles = append(f.DirtyFiles, fmt.Sprintf("and %d more", more))
