@@ -62,7 +62,7 @@ func Restoration(found *restore.Outcome, isPreview bool, secrets *redact.Secrets
 	for _, file := range found.Files {
 		result.Files = append(result.Files, restoredFile(file, isPreview, secrets))
 		if file.OnDisk != file.Rebuilt {
-			result.LiveWork = found.LiveWork
+			result.LiveWork = evidenceOf(found.LiveWork)
 		}
 	}
 	slices.SortStableFunc(result.Files, func(a, b schemas.RestoredFile) int {

@@ -87,7 +87,7 @@ func (w wording) result() *schemas.Recovery {
 	r.Instructions = w.Instructions
 	r.Warnings = w.warnings()
 	if r.Mode != schemas.ModeStop {
-		r.Liveness = &w.Liveness
+		r.Liveness = Liveness(w.Liveness)
 	}
 	if w.Thread == nil {
 		w.addTraces(r)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/evidence/task"
 	"mcp-recover/schemas"
@@ -106,7 +107,7 @@ var adviceOnTraces = map[schemas.Mode]string{
 	schemas.ModeSummarize: "No transcript was read. Show the user what the notes and the uncommitted changes suggest, and change nothing yet.",
 }
 
-func adviceToObserve(live schemas.Liveness) string {
+func adviceToObserve(live liveness.Report) string {
 	switch {
 	case live.Conversation.Status == schemas.LiveActive:
 		return "The other agent is still working. Report this snapshot and change nothing; call again once it has stopped."

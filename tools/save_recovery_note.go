@@ -51,7 +51,7 @@ func noteObstacle(found *recovery.Report, destination notes.Destination, args sc
 		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: "session_id names no single session other than your own; for your own work use save_stream"}
 	}
 	refuse := func(reason string) *schemas.SavedNote {
-		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: reason, Liveness: &found.Liveness}
+		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: reason, Liveness: render.Liveness(found.Liveness)}
 	}
 	retry := &schemas.Retry{Workspace: args.Workspace, SessionID: args.SessionID, Path: args.Path, AllowTracked: args.AllowTracked, SourceAbandoned: args.SourceAbandoned}
 	ask := func(reason, question string) *schemas.SavedNote {

@@ -1,7 +1,6 @@
 package history
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
@@ -44,8 +43,8 @@ func (p Process) mayRunIn(dir string) bool {
 
 // Presence is what can be seen of the client behind a session.
 type Presence struct {
-	State    State
-	Evidence string
+	State State
+	Sign  Sign
 }
 
 // State is how much of a client is still there.
@@ -67,15 +66,15 @@ const (
 func PresenceByProgram(name string, session Session, machine Machine, elsewhere func(Process) bool) Presence {
 	processes, err := machine.Processes()
 	if err != nil {
-		return Presence{Unknown, "the process list is unavailable"}
+		return Presence{Unknown, Sign{Kind: NoProcessList}}
 	}
 	for _, process := range processes {
 		if process.Depth > 0 || !process.Runs(name) || !process.mayRunIn(session.Dir) {
 			continue
 		}
 		if elsewhere == nil || !elsewhere(process) {
-			return Presence{RunsInFolder, fmt.Sprintf("%s is running (pid %d) and may have this session open", name, process.PID)}
+			return Presence{RunsInFolder, Sign{Kind: ProgramRuns, Name: name, PID: process.PID}}
 		}
 	}
-	return Presence{Gone, "no " + name + " process has this session"}
+	return Presence{Gone, Sign{Kind: NoProgram, Name: name}}
 }

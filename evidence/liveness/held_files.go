@@ -10,39 +10,29 @@ import (
 	"mcp-recover/evidence/history"
 )
 
-// heldFile is a file that someone other than the caller or an editor holds open for writing.
-type heldFile struct {
-	path     string
-	kind     fileKind
-	holder   history.Process
-	byServer bool
-	tracked  bool
-}
-
-// blocks reports whether merely holding the file open is activity. A server's
-// own log or database is not, even where it was committed.
-func (f heldFile) blocks() bool {
-	isServersOwn := f.byServer && (f.kind == logFile || f.kind == databaseFile)
-	return f.kind == sourceFile || f.tracked && !isServersOwn
-}
-
-// judgeFiles makes activity of the held files that block or that a stranger is really changing, and a warning of the rest.
+// judgeFiles finds activity in a file that a stranger holds open and that is source or tracked, or else in one that is really changing.
+// A server's own log or database is none, even where it was committed.
 func (in *inspection) judgeFiles(ctx context.Context, writers []Writer) {
-	held, harmless := in.heldFiles(writers)
-	var idle []string
+	holders, harmless := in.holdersOf(writers)
+	names := slices.Sorted(maps.Keys(holders))
+	tracked := ask(in.Tracked, names)
+	var held []history.Sign
 	suspects := map[string]history.Process{}
-	for _, file := range held {
+	for _, name := range names {
+		holder, kind := holders[name], kindOf(name)
+		sign := history.Sign{Kind: history.HeldOpen, Name: holder.Name, PID: holder.PID, Subject: name}
+		held = append(held, sign)
+		byServer := kind != sourceFile && (in.isServer(holder) || in.listens(holder)) // sockets are slow to list, so they come last
 		switch {
-		case file.blocks():
-			in.active = append(in.active, file.path+" is open for writing by "+label(file.holder))
-		case file.byServer || file.kind == logFile:
-			harmless[file.path] = true
+		case kind == sourceFile, slices.Contains(tracked, name) && (!byServer || kind == otherFile):
+			in.Busy = append(in.Busy, sign)
+		case byServer || kind == logFile:
+			harmless[name] = true
 		default:
-			suspects[file.path] = file.holder
+			suspects[name] = holder
 		}
-		idle = append(idle, file.path+" by "+label(file.holder))
 	}
-	if len(in.active) > 0 {
+	if len(in.Busy) > 0 {
 		return
 	}
 	scanner := newScanner(in.Root, in.Dirty, slices.Collect(maps.Keys(suspects)))
@@ -51,61 +41,40 @@ func (in *inspection) judgeFiles(ctx context.Context, writers []Writer) {
 		_, isSuspect := suspects[rel]
 		return !isSuspect && (!modified.After(in.StoppedAt) || in.CallersFiles[rel] || harmless[rel] || isIgnored(rel))
 	})
+	in.found.TooManyFiles = scanner.cut
 	switch holder, isSuspect := suspects[file]; {
 	case isSuspect:
-		in.active = append(in.active, file+" is being written by "+label(holder))
+		in.Busy = append(in.Busy, history.Sign{Kind: history.BeingWritten, Name: holder.Name, PID: holder.PID, Subject: file})
 	case file != "":
-		in.active = append(in.active, file+" is still changing")
+		in.Busy = append(in.Busy, history.Sign{Kind: history.Changing, Subject: file})
 	default:
-		in.warn("these files are held open and do not block: ", idle)
-	}
-	if scanner.cut {
-		in.warnings = append(in.warnings, "There are too many untracked files to watch them all for writes.")
+		in.found.IdleFiles = held
 	}
 }
 
-// heldFiles sorts the files that are open for writing. harmless holds those of the caller, of editors and of the neighbours.
-func (in *inspection) heldFiles(writers []Writer) (held []heldFile, harmless map[string]bool) {
-	harmless = map[string]bool{}
+// holdersOf returns who holds each file open that git does not ignore. harmless holds the files of the caller, of editors and of the neighbours.
+func (in *inspection) holdersOf(writers []Writer) (holders map[string]history.Process, harmless map[string]bool) {
+	neighbours := map[string]bool{}
 	for _, neighbour := range in.Neighbours {
 		for _, file := range neighbour.Files {
-			harmless[file] = true
+			neighbours[file] = true
 		}
 	}
-	writers = slices.DeleteFunc(slices.Clone(writers), func(writer Writer) bool { return harmless[writer.Path] })
-	byPath := map[string]heldFile{}
-	servers := map[int]bool{}
+	holders, harmless = map[string]history.Process{}, maps.Clone(neighbours)
 	for _, writer := range writers {
-		holder, known := in.table.byPID[writer.PID]
-		kind := kindOf(writer.Path)
-		if !known || kind == toolState {
-			continue
-		}
-		if in.table.isCallers(holder) || isEditor(holder) {
+		holder, isListed := in.byPID[writer.PID]
+		switch first, isHeld := holders[writer.Path]; {
+		case !isListed || neighbours[writer.Path] || kindOf(writer.Path) == toolState:
+		case in.isCallers(holder) || isEditor(holder):
 			harmless[writer.Path] = true
-			continue
-		}
-		if _, judged := servers[holder.PID]; !judged {
-			servers[holder.PID] = in.table.isServer(holder)
-		}
-		// Of several holders, one that is no server decides.
-		if first, seen := byPath[writer.Path]; !seen || first.byServer && !servers[holder.PID] {
-			byPath[writer.Path] = heldFile{path: writer.Path, kind: kind, holder: holder, byServer: servers[holder.PID]}
+		case !isHeld || in.isServer(first) && !in.isServer(holder): // of several holders, one that is no server decides
+			holders[writer.Path] = holder
 		}
 	}
-	for _, ignored := range ask(in.Ignored, slices.Sorted(maps.Keys(byPath))) {
-		delete(byPath, ignored)
+	for _, ignored := range ask(in.Ignored, slices.Sorted(maps.Keys(holders))) {
+		delete(holders, ignored)
 	}
-	names := slices.Sorted(maps.Keys(byPath))
-	tracked := ask(in.Tracked, names)
-	for _, name := range names {
-		file := byPath[name]
-		file.tracked = slices.Contains(tracked, name)
-		// Sockets are slow to list, so they are asked about last.
-		file.byServer = file.byServer || file.kind != sourceFile && in.table.listens(file.holder)
-		held = append(held, file)
-	}
-	return held, harmless
+	return holders, harmless
 }
 
 // ask puts a question to git, if there is one to ask.

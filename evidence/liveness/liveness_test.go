@@ -22,7 +22,7 @@ type fakeMachine struct {
 }
 
 func (m fakeMachine) Processes() ([]history.Process, error) { return m.processes, m.err }
-func (m fakeMachine) Writers(string) ([]Writer, string)     { return m.writers, "other users' files" }
+func (m fakeMachine) Writers(string) ([]Writer, error)      { return m.writers, os.ErrPermission }
 
 func running(pid, parent int, dir, command string) history.Process {
 	args := strings.Fields(command)
@@ -80,7 +80,7 @@ func TestWhatCountsAsActivityInTheWorkspace(t *testing.T) {
 		"another command":                     {command: "pytest fast", want: inactive},
 		"the background job":                  {command: "/usr/bin/python3.12 fill.py --env dev", want: inactive, warning: "background_job python3.12"},
 		"a background job behind its shim":    {command: `node.exe C:\node_modules\npm\bin\npm-cli.js run tables`, want: inactive, warning: "background_job"},
-		"the background watcher":              {command: "node /p/node_modules/.bin/tsc --watch", want: inactive, warning: "that the thread started"},
+		"the background watcher":              {command: "node /p/node_modules/.bin/tsc --watch", want: inactive, warning: "its own server"},
 		"a lock with its git":                 {command: "git commit", locked: true, want: active},
 		"a lock alone":                        {command: "bash", locked: true, want: schemas.LiveUnknown, warning: "index.lock"},
 		"a background job that writes source": {command: "python3 fill.py --env dev", writes: "a.go", want: active, warning: "background_job"},
@@ -112,22 +112,17 @@ func TestWhatCountsAsActivityInTheWorkspace(t *testing.T) {
 		if test.locked {
 			scene.GitLocks = []string{"index.lock"}
 		}
-		got, warnings := Workspace(t.Context(), scene, machine)
-		for _, caution := range got.Cautions {
-			warnings = append(warnings, string(caution.Kind)+" "+caution.Process)
+		got := Workspace(t.Context(), scene, machine)
+		warnings := got.GitLocks
+		for sort, signs := range map[string][]history.Sign{"background_job": got.Jobs, "its own server": got.OwnServers, "a dev server": got.OtherServers, "by": got.IdleFiles} {
+			for _, sign := range signs {
+				warnings = append(warnings, sign.Subject+" "+sort+" "+sign.Name)
+			}
 		}
-		warnings = append(warnings, got.GitLocks...)
 		warnsRightly := (len(warnings) > 0) == (test.warning != "") && strings.Contains(strings.Join(warnings, "\n"), test.warning)
-		if got.Workspace.Status != test.want || !warnsRightly || !slices.Contains(got.Workspace.Evidence, "not inspected: other users' files") {
+		if got.Workspace.Status != test.want || !warnsRightly || !slices.Contains(got.Unseen, history.Sign{Kind: history.OtherUsers}) {
 			t.Errorf("%s: got %+v, warnings %q", name, got, warnings)
 		}
-	}
-}
-
-func TestEvidenceThatIsLeftOutIsCounted(t *testing.T) {
-	got, _ := Workspace(t.Context(), Scene{Busy: strings.Fields("a b c d e f")}, fakeMachine{})
-	if got.Workspace.Evidence[maxListed] != "and 2 more" {
-		t.Errorf("got %+v", got)
 	}
 }
 
@@ -141,7 +136,7 @@ func TestAReusedParentIDMakesNoAncestor(t *testing.T) {
 }
 
 func TestWithoutAProcessListTheWorkspaceIsUnknown(t *testing.T) {
-	if got, _ := Workspace(t.Context(), Scene{Root: t.TempDir()}, fakeMachine{err: errors.ErrUnsupported}); got.Workspace.Status != schemas.LiveUnknown {
+	if got := Workspace(t.Context(), Scene{Root: t.TempDir()}, fakeMachine{err: errors.ErrUnsupported}); got.Workspace.Status != schemas.LiveUnknown {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -1,5 +1,3 @@
-// Package liveness says whether a conversation or a workspace is still being
-// worked on. It only looks: it takes no lock and signals no process.
 package liveness
 
 import (
@@ -14,8 +12,9 @@ import (
 // Machine is a history.Machine that also knows which files are being written.
 type Machine interface {
 	history.Machine
-	// Writers lists the files under root that are open for writing, and names what it could not inspect.
-	Writers(root string) (writers []Writer, uninspected string)
+	// Writers lists the files under root that are open for writing. Its error is errors.ErrUnsupported
+	// if the system shows none, and any other if it withholds those of other users.
+	Writers(root string) ([]Writer, error)
 }
 
 // Writer is a process that holds a file open for writing.
@@ -34,7 +33,7 @@ type openFile struct {
 // system is this machine, with each list read once, on first use.
 type system struct {
 	processes func() ([]history.Process, error)
-	openFiles func() (files []openFile, uninspected string)
+	openFiles func() ([]openFile, error)
 	listeners func() map[int]bool // by pid
 }
 
@@ -45,7 +44,7 @@ func Snapshot(self int) Machine {
 		all, err := listProcesses()
 		return withoutSelf(all, self), err
 	})
-	s.openFiles = sync.OnceValues(func() ([]openFile, string) {
+	s.openFiles = sync.OnceValues(func() ([]openFile, error) {
 		all, _ := s.processes()
 		return listOpenFiles(all)
 	})
@@ -60,8 +59,8 @@ func (s system) Processes() ([]history.Process, error) { return s.processes() }
 
 func (s system) listens(pid int) bool { return s.listeners()[pid] }
 
-func (s system) Writers(root string) (writers []Writer, uninspected string) {
-	list, uninspected := s.openFiles()
+func (s system) Writers(root string) (writers []Writer, err error) {
+	list, err := s.openFiles()
 	seen := map[Writer]bool{}
 	for _, file := range list {
 		rel, inside := files.Under(root, file.target)
@@ -71,7 +70,7 @@ func (s system) Writers(root string) (writers []Writer, uninspected string) {
 			writers = append(writers, writer)
 		}
 	}
-	return writers, uninspected
+	return writers, err
 }
 
 // isWritten relies on a descriptor's link having the write bit exactly when it is open for writing.

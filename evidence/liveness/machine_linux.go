@@ -109,12 +109,12 @@ func (system) Locked(path string) (bool, error) {
 	return false, nil
 }
 
-func listOpenFiles(processes []history.Process) (files []openFile, uninspected string) {
+func listOpenFiles(processes []history.Process) (files []openFile, withheld error) {
 	for _, p := range processes {
 		dir := "/proc/" + strconv.Itoa(p.PID) + "/fd/"
 		descriptors, err := names(dir)
 		if os.IsPermission(err) {
-			uninspected = "open files of other users' processes"
+			withheld = err
 		}
 		for _, fd := range descriptors {
 			if target, _ := os.Readlink(dir + fd); strings.HasPrefix(target, "/") || strings.HasPrefix(target, "socket:") {
@@ -122,7 +122,7 @@ func listOpenFiles(processes []history.Process) (files []openFile, uninspected s
 			}
 		}
 	}
-	return files, uninspected
+	return files, withheld
 }
 
 // findListeners returns the processes that hold a listening TCP socket. It reads the kernel's tables and connects to nothing.

@@ -7,10 +7,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"testing"
 
+	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
@@ -56,22 +56,22 @@ func TestRealProcessesAreJudgedByWhatTheyWrite(t *testing.T) {
 	const keepWriting = "while :; do echo x >&4; sleep .05; done"
 	for name, test := range map[string]struct {
 		script string
-		want   string // in the evidence of activity, or "" for none
+		want   history.SignKind
 	}{
-		"an idle database":         {"exec 4<>app.db; echo; sleep 600", ""},
-		"a busy database":          {"exec 4<>app.db; echo; " + keepWriting, "app.db is being written"},
-		"a busy log":               {"exec 4>app.log; echo; " + keepWriting, ""},
-		"a server's busy output":   {"exec -a npm bash -c 'exec 4>output.txt; echo; " + keepWriting + "' run dev", ""},
-		"an idle source file":      {"exec 4>>a.go; echo; sleep 600", "a.go is open for writing"},
-		"files that are not held":  {"mkdir out; for n in {1..999}; do echo x >out/$n.go; echo; sleep .05; done", "is still changing"},
-		"a build that git ignores": {"mkdir dist; for n in {1..999}; do echo x >dist/$n.js; echo; sleep .05; done", ""},
+		"an idle database":         {"exec 4<>app.db; echo; sleep 600", history.Quiet},
+		"a busy database":          {"exec 4<>app.db; echo; " + keepWriting, history.BeingWritten},
+		"a busy log":               {"exec 4>app.log; echo; " + keepWriting, history.Quiet},
+		"a server's busy output":   {"exec -a npm bash -c 'exec 4>output.txt; echo; " + keepWriting + "' run dev", history.Quiet},
+		"an idle source file":      {"exec 4>>a.go; echo; sleep 600", history.HeldOpen},
+		"files that are not held":  {"mkdir out; for n in {1..999}; do echo x >out/$n.go; echo; sleep .05; done", history.Changing},
+		"a build that git ignores": {"mkdir dist; for n in {1..999}; do echo x >dist/$n.js; echo; sleep .05; done", history.Quiet},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			root := files.Resolve(t.TempDir())
 			start(t, root, test.script)
-			found, _ := Workspace(t.Context(), Scene{Root: root, Dirty: []string{"./"}, Ignored: startingWith("dist")}, Snapshot(-1))
-			if got := found.Workspace; (got.Status == schemas.LiveActive) != (test.want != "") || !strings.Contains(got.Evidence[0], test.want) {
+			found := Workspace(t.Context(), Scene{Root: root, Dirty: []string{"./"}, Ignored: startingWith("dist")}, Snapshot(-1))
+			if got := found.Workspace; (got.Status == schemas.LiveActive) != (test.want != history.Quiet) || got.Signs[0].Kind != test.want {
 				t.Errorf("got %+v", got)
 			}
 		})
@@ -92,8 +92,8 @@ func TestABackgroundCommandThatListensIsAServer(t *testing.T) {
 	for listens, list := range map[bool][]*os.File{true: {socket}, false: nil} {
 		root := files.Resolve(t.TempDir())
 		start(t, root, "exec bash -c 'echo; sleep 600; :' app.sh --all", list...)
-		got, warnings := Workspace(t.Context(), Scene{Root: root, Background: [][]string{{"./app.sh", "--all"}}}, Snapshot(-1))
-		if got.Workspace.Status != schemas.LiveInactive || (len(warnings) == 1) != listens || (len(got.Cautions) == 0) != listens {
+		got := Workspace(t.Context(), Scene{Root: root, Background: [][]string{{"./app.sh", "--all"}}}, Snapshot(-1))
+		if got.Workspace.Status != schemas.LiveInactive || (len(got.OwnServers) == 1) != listens || (len(got.Jobs) == 0) != listens {
 			t.Errorf("listens %t: got %+v", listens, got)
 		}
 	}

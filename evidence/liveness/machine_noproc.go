@@ -3,6 +3,7 @@
 package liveness
 
 import (
+	"errors"
 	"time"
 
 	"github.com/shirou/gopsutil/v4/process"
@@ -30,8 +31,6 @@ func listProcesses() ([]history.Process, error) {
 
 func (system) Domain() string { return "" }
 
-func listOpenFiles([]history.Process) ([]openFile, string) {
-	return nil, "open files (this system does not show them)"
-}
+func listOpenFiles([]history.Process) ([]openFile, error) { return nil, errors.ErrUnsupported }
 
 func findListeners([]openFile) map[int]bool { return nil }

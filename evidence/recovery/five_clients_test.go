@@ -29,7 +29,7 @@ var (
 
 type quietMachine struct{ clienttest.Machine }
 
-func (quietMachine) Writers(string) ([]liveness.Writer, string) { return nil, "" }
+func (quietMachine) Writers(string) ([]liveness.Writer, error) { return nil, nil }
 
 // stories is one workspace in which several clients have told the story of package sourcetest.
 type stories struct {

@@ -8,6 +8,7 @@ import (
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/task"
 	"mcp-recover/schemas"
@@ -42,10 +43,9 @@ type Findings struct {
 	Scratch     []schemas.Scratch
 	Skipped     []string
 
-	Liveness schemas.Liveness
+	Liveness liveness.Report
 	// MayResume lists the thread's sessions that are still open at a usage limit, in a client that goes on by itself at the reset.
 	MayResume []history.Session
-	Warnings  []string
 }
 
 func inspectThread(ctx context.Context, s *lookup, thread *Thread, witnesses Witnesses) *Findings {

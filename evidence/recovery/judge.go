@@ -72,7 +72,7 @@ func (r *Report) doubts() []schemas.Doubt {
 	hasUnknownFile := slices.ContainsFunc(r.Files, func(file checkout.File) bool { return file.State == schemas.FileUnknown })
 	add(len(r.CarriedOnBy) > 0, schemas.DoubtCarriedOn)
 	add(r.Repository != nil && r.Repository.HasOtherWork, schemas.DoubtOtherWork)
-	add(len(r.Liveness.Cautions) > 0, schemas.DoubtOtherActivity)
+	add(r.Liveness.HasCautions(), schemas.DoubtOtherActivity)
 	add(len(thread.Report.Problems) > 0, schemas.DoubtDamagedRecord)
 	add(thread.Expired || lost.Files || lost.Runs || lost.Todos, schemas.DoubtPartialRecord)
 	add(!usesAll, schemas.DoubtEvidenceLeftOut)

@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -33,7 +32,7 @@ func (f *Findings) addLiveness(ctx context.Context, s *lookup, place *checkout.C
 			scene.GitLocks = append(scene.GitLocks, place.Rel(lock))
 		}
 	}
-	conversation := schemas.Activity{Status: schemas.LiveUnknown, Evidence: []string{"no transcript to go by"}}
+	conversation := liveness.Activity{Status: schemas.LiveUnknown, Signs: []history.Sign{{Kind: history.NoTranscript}}}
 	sourceID := ""
 	if f.Thread != nil {
 		sourceID = f.Thread.ID
@@ -45,13 +44,13 @@ func (f *Findings) addLiveness(ctx context.Context, s *lookup, place *checkout.C
 			continue
 		}
 		if !f.isApartFrom(other) {
-			scene.Busy = append(scene.Busy, fmt.Sprintf("another agent is at work here (%s session %s)", other.Client, other.ID))
+			scene.Busy = append(scene.Busy, history.Sign{Kind: history.OtherAgent, Name: string(other.Client), Subject: other.ID})
 			continue
 		}
 		edited := slices.Sorted(maps.Keys(other.Profile.Files))
 		scene.Neighbours = append(scene.Neighbours, schemas.Caution{Kind: schemas.CautionOtherAgent, Client: other.Client, SessionID: other.ID, Files: edited})
 	}
-	f.Liveness, f.Warnings = liveness.Workspace(ctx, scene, s.Machine)
+	f.Liveness = liveness.Workspace(ctx, scene, s.Machine)
 	f.Liveness.Conversation = conversation
 }
 
@@ -64,13 +63,13 @@ func (f *Findings) isApartFrom(other *Candidate) bool {
 }
 
 // judgeConversation also tells the scene what the thread may have left running.
-func (f *Findings) judgeConversation(s *lookup, scene *liveness.Scene) schemas.Activity {
+func (f *Findings) judgeConversation(s *lookup, scene *liveness.Scene) liveness.Activity {
 	presence := f.Thread.Presence(s.Machine)
 	scene.StoppedAt = f.Thread.LastActive()
 	scene.Unanswered, scene.Background = f.Task.Unended()
 	isOpen := presence.State == history.Idle || presence.State == history.Attached
 	if isOpen && slices.ContainsFunc(f.Task.Children(), (*timeline.Child).IsOpen) {
-		scene.Busy = append(scene.Busy, "a subagent of the thread has not ended, and its client is running")
+		scene.Busy = append(scene.Busy, history.Sign{Kind: history.OpenSubagent})
 	}
 	for _, link := range f.Thread.Chain {
 		if mayResume(link, s.Machine) {

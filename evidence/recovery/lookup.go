@@ -161,6 +161,6 @@ func (s *lookup) isAtWork(other *Candidate) bool {
 	return liveness.Conversation(other.Presence(s.Machine), other.MidTurn, s.Env.Now().Sub(other.Profile.LastActive)).Status == schemas.LiveActive
 }
 
-func (s *lookup) activityOf(thread *Thread) schemas.Activity {
+func (s *lookup) activityOf(thread *Thread) liveness.Activity {
 	return liveness.Conversation(thread.Presence(s.Machine), thread.Task.MidTurn(), s.Env.Now().Sub(thread.LastActive()))
 }

@@ -39,9 +39,9 @@ func Restore(ctx context.Context, setting Setting, anchors Anchors, paths []stri
 	findings := inspectThread(ctx, s, thread, Witnesses{schemas.EvidenceRepo})
 	result := &restore.Outcome{Thread: thread.Placed, Files: restore.Plan(ctx, s.Env, watch.journal, thread.Placed, findings.Files, paths)}
 	if conversation := findings.Liveness.Conversation; conversation.Status == schemas.LiveActive && thread != s.own {
-		result.LiveWork = conversation.Evidence
+		result.LiveWork = conversation.Signs
 	} else if workspace := findings.Liveness.Workspace; workspace.Status == schemas.LiveActive {
-		result.LiveWork = workspace.Evidence
+		result.LiveWork = workspace.Signs
 	}
 	return result, ctx.Err()
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/checkout"
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/search"
 	"mcp-recover/internal/files"
@@ -27,7 +28,7 @@ type Outcome struct {
 	Rivals []search.Entry   // threads that are about as likely
 	Files  []File
 	// LiveWork is the evidence that something is at work in the checkout, so that nothing may be written.
-	LiveWork []string
+	LiveWork []history.Sign
 }
 
 // File is the verdict on one file.

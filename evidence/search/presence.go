@@ -39,7 +39,7 @@ func (c *Catalog) CallerIDs(caller history.Caller, machine history.Machine) []st
 // Presence says whether the session's client still runs.
 func (e Entry) Presence(machine history.Machine) history.Presence {
 	if e.Store.Foreign {
-		return history.Presence{State: history.Unknown, Evidence: "its history is from another machine or profile"}
+		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.OtherMachine}}
 	}
 	return e.Store.Presence(e.Session, machine)
 }

@@ -96,9 +96,9 @@ type twoWindows struct {
 func (m twoWindows) Processes() ([]history.Process, error) {
 	return []history.Process{{PID: 10, Name: "node"}, {PID: 11, Parent: 10, Name: m.program, Dir: m.dir}, {PID: 20, Name: m.program, Dir: m.dir}}, nil
 }
-func (twoWindows) Locked(string) (bool, error)                  { return false, fs.ErrNotExist }
-func (twoWindows) Domain() string                               { return "" }
-func (m twoWindows) Writers(string) ([]liveness.Writer, string) { return m.writers, "" }
+func (twoWindows) Locked(string) (bool, error)                 { return false, fs.ErrNotExist }
+func (twoWindows) Domain() string                              { return "" }
+func (m twoWindows) Writers(string) ([]liveness.Writer, error) { return m.writers, nil }
 
 func TestAnotherWindowsSessionIsNotOurs(t *testing.T) {
 	w := fixture.New(t)

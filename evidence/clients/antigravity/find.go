@@ -185,7 +185,7 @@ func end(file *kit.File, header *kit.Header) { header.Modified = file.Latest(4, 
 func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
 	app := appOf(folderOf(session.Path))
 	if isLocked, _ := machine.Locked(filepath.Join(app, "presence", session.ID+".lock")); isLocked {
-		return history.Presence{State: history.Attached, Evidence: "its client holds the conversation's lock"}
+		return history.Presence{State: history.Attached, Sign: history.Sign{Kind: history.LockHeld}}
 	}
 	return s.Logs.Presence(session, machine)
 }

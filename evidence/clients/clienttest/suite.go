@@ -180,7 +180,7 @@ func (c Client) judgesPresence(t *testing.T) {
 	if c.Program == "" {
 		for _, machine := range []Machine{{}, {Err: errors.New("withheld")}} {
 			got := source.Presence(session, machine)
-			if got.State != history.Gone && got.State != history.Unknown || got.Evidence == "" {
+			if got.State != history.Gone && got.State != history.Unknown || got.Sign == (history.Sign{}) {
 				t.Errorf("Presence = %+v where no process can be seen", got)
 			}
 		}
@@ -200,7 +200,7 @@ func (c Client) judgesPresence(t *testing.T) {
 		"the caller's client":   {running(c.Program, Dir, 1), history.Gone},
 		"editor in that folder": {running("vim", Dir, 0), history.Gone},
 	} {
-		if got := source.Presence(session, test.machine); got.State != test.want || got.Evidence == "" {
+		if got := source.Presence(session, test.machine); got.State != test.want || got.Sign == (history.Sign{}) {
 			t.Errorf("%s: Presence = %+v, want state %d with evidence", name, got, test.want)
 		}
 	}

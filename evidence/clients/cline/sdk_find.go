@@ -139,7 +139,7 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 	case !file.IsLive(machine):
 		return kit.PresenceOf(history.Gone, file.PID)
 	case file.State == history.Gone:
-		return history.Presence{State: history.Gone, Evidence: "its client has closed the session"}
+		return history.Presence{State: history.Gone, Sign: history.Sign{Kind: history.ClientClosed}}
 	}
 	return kit.PresenceOf(file.State, file.PID)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 
@@ -16,13 +15,13 @@ import (
 func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
 	held, err := machine.Locked(filepath.Join(s.root, "thread-writer-locks", session.ID+".lock"))
 	if held {
-		return history.Presence{State: history.Attached, Evidence: "a client holds its writer lock (Codex's daemon keeps it for about a minute after quitting)"}
+		return history.Presence{State: history.Attached, Sign: history.Sign{Kind: history.DaemonsLock, Name: "Codex"}}
 	}
 	switch {
 	case !kit.Look(context.Background(), session.Path, readMeta).paginated: // earlier releases take no lock
 		return s.Logs.Presence(session, machine)
 	case err == nil, errors.Is(err, fs.ErrNotExist):
-		return history.Presence{State: history.Gone, Evidence: "no client holds its writer lock"}
+		return history.Presence{State: history.Gone, Sign: history.Sign{Kind: history.LockFree}}
 	}
 	return presenceByLockFile(machine)
 }
@@ -54,16 +53,16 @@ func (source) Identify(caller history.Caller, _ history.Machine) string {
 func presenceByLockFile(machine history.Machine) history.Presence {
 	processes, err := machine.Processes()
 	if err != nil {
-		return history.Presence{State: history.Unknown, Evidence: "its lock file exists, and the process list is unavailable"}
+		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.NoProcessList}}
 	}
-	presence := history.Presence{State: history.Gone, Evidence: "its lock file was left behind, and no codex process runs"}
+	presence := history.Presence{State: history.Gone, Sign: history.Sign{Kind: history.NoProgram, Name: "codex"}}
 	for _, process := range processes {
 		switch {
 		case !process.Runs("codex"):
 		case process.Depth == 0:
-			return history.Presence{State: history.RunsInFolder, Evidence: fmt.Sprintf("its lock file exists, and codex is running (pid %d)", process.PID)}
+			return history.Presence{State: history.RunsInFolder, Sign: process.Shows(history.ProgramRuns)}
 		default:
-			presence = history.Presence{State: history.Unknown, Evidence: "its lock file exists, and the caller's own codex may hold it"}
+			presence = history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.CallerMayLock, Name: "codex"}}
 		}
 	}
 	return presence

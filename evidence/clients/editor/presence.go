@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -18,21 +17,20 @@ import (
 func Presence(title string, session history.Session, machine history.Machine, mayHaveIt func(history.Process) bool) history.Presence {
 	processes, err := machine.Processes()
 	if err != nil {
-		return history.Presence{State: history.Unknown, Evidence: "the process list is unavailable"}
+		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.NoProcessList}}
 	}
 	const clockSlack = 5 * time.Second
-	gone := "no " + title + " window has this chat"
+	gone := history.Sign{Kind: history.NoProgram, Name: title}
 	for _, process := range processes {
 		switch {
 		case !mayHaveIt(process):
 		case process.Started.After(session.Modified.Add(clockSlack)):
-			gone = title + " has been restarted since this chat was last written"
+			gone.Kind = history.Restarted
 		default:
-			open := fmt.Sprintf("%s is running (pid %d) and may have this chat open", title, process.PID)
-			return history.Presence{State: history.RunsInFolder, Evidence: open}
+			return history.Presence{State: history.RunsInFolder, Sign: history.Sign{Kind: history.ProgramRuns, Name: title, PID: process.PID}}
 		}
 	}
-	return history.Presence{State: history.Gone, Evidence: gone}
+	return history.Presence{State: history.Gone, Sign: gone}
 }
 
 // Runs reports whether a process belongs to one of the editors. On macOS "code" also has

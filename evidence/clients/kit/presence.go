@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -10,16 +9,16 @@ import (
 	"mcp-recover/evidence/history"
 )
 
-var stateWords = map[history.State]string{
-	history.Gone:     "has exited",
-	history.Attached: "is running",
-	history.Idle:     "is open and waiting",
-	history.Working:  "is busy",
+var stateSigns = map[history.State]history.SignKind{
+	history.Gone:     history.ClientExited,
+	history.Attached: history.ClientRuns,
+	history.Idle:     history.ClientWaits,
+	history.Working:  history.ClientWorks,
 }
 
-// PresenceOf words what a pid file or a lock shows. state is Gone, Attached, Idle or Working.
+// PresenceOf returns what a pid file or a lock shows. state is Gone, Attached, Idle or Working.
 func PresenceOf(state history.State, pid int) history.Presence {
-	return history.Presence{State: state, Evidence: fmt.Sprintf("its client (pid %d) %s", pid, stateWords[state])}
+	return history.Presence{State: state, Sign: history.Sign{Kind: stateSigns[state], PID: pid}}
 }
 
 // PidFile is a client's note that a process has a session. A killed client leaves it behind.
@@ -56,9 +55,9 @@ func (f PidFile) IsLive(machine history.Machine) bool {
 func (f PidFile) presence(machine history.Machine) history.Presence {
 	switch _, err := machine.Processes(); {
 	case f.Elsewhere:
-		return history.Presence{State: history.Unknown, Evidence: "its pid file is from another machine or container"}
+		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.OtherMachine}}
 	case err != nil:
-		return history.Presence{State: history.Unknown, Evidence: "the process list is unavailable"}
+		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.NoProcessList}}
 	case f.IsLive(machine):
 		return PresenceOf(f.State, f.PID)
 	}
@@ -97,7 +96,7 @@ func (l *Logs) presenceByProcess(session history.Session, machine history.Machin
 	processes, _ := machine.Processes()
 	for _, process := range processes {
 		if presence.State == history.Gone && l.Hosts != nil && l.Hosts(process, session) {
-			return history.Presence{State: history.Unknown, Evidence: fmt.Sprintf("%s is running (pid %d) and may host this session", process.Name, process.PID)}
+			return history.Presence{State: history.Unknown, Sign: process.Shows(history.ProgramRuns)}
 		}
 	}
 	return presence

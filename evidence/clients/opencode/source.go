@@ -104,7 +104,7 @@ func (s source) Presence(session history.Session, machine history.Machine) histo
 	}
 	processes, _ := machine.Processes()
 	if presence.State == history.Gone && slices.ContainsFunc(processes, s.isSharedServer) {
-		return history.Presence{State: history.RunsInFolder, Evidence: s.product.name + " is running as a server and may have this session open"}
+		return history.Presence{State: history.RunsInFolder, Sign: history.Sign{Kind: history.ServerRuns, Name: s.product.name}}
 	}
 	return presence
 }
