@@ -102,13 +102,8 @@ func (in folder) lookOf(call *timeline.Call) (tool string, subjects []string) {
 
 // lastOf lists the last few distinct names.
 func lastOf(names []string) string {
-	var distinct []string
-	for _, name := range names {
-		if name != "" && !slices.Contains(distinct, name) {
-			distinct = append(distinct, name)
-		}
-	}
-	return someOf(Last(distinct, namedInOneLine), len(distinct))
+	names = distinct(names)
+	return someOf(Last(names, namedInOneLine), len(names))
 }
 
 // outputOf returns the few lines of a call's output that matter, unless past.verifications gives them.

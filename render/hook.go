@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mcp-recover/evidence/clients"
+	"mcp-recover/evidence/decide"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
@@ -29,12 +30,12 @@ const (
 )
 
 // Greeting tells a new session of interrupted work, or is "" if there is none. It quotes nothing from that work.
-func Greeting(work *recovery.Candidate) string {
+func Greeting(work *decide.Profile) string {
 	if work == nil {
 		return ""
 	}
 	return fmt.Sprintf("A %s session in this project stopped unfinished (%s) at %s. If the user wants it carried on, call recover_session. %s",
-		work.Client, work.Profile.Cause, schemas.Timestamp(work.Profile.LastActive), HowToTakeOver)
+		work.Client, work.Cause, schemas.Timestamp(work.LastActive), HowToTakeOver)
 }
 
 // News says what other agents have done with the caller's work, or returns "" twice.
@@ -46,24 +47,24 @@ func News(news recovery.News) (toUser, toModel string) {
 	lines := []string{recovery.NoticeLabel(news.SessionID) + schemas.Timestamp(news.At) + ": another agent has carried on this conversation's work."}
 	advice := adviceToCatchUp
 	for _, next := range news.Successors {
-		state := "It " + Cause(next.Cause) + " at " + schemas.Timestamp(next.LastActive) + "."
+		state := "It " + Cause(next.Task.Ending.Cause) + " at " + schemas.Timestamp(next.LastActive()) + "."
 		if next.Live == schemas.LiveActive {
 			state = "It is working right now."
 			advice = adviceToWait
 		}
-		lines = append(lines, Join(" ", "-", successorOrigin(next, news.SessionID), successorEdits(next, news.Since), successorCheck(next.LastCheck), state))
+		lines = append(lines, Join(" ", "-", successorOrigin(next, news), successorEdits(next, news.Since), successorCheck(next.Task.AllChecks.After(next.Takeover.At).Last()), state))
 	}
-	latest := slices.MaxFunc(news.Successors, func(a, b recovery.Successor) int { return a.LastActive.Compare(b.LastActive) })
+	latest := slices.MaxFunc(news.Successors, func(a, b recovery.Successor) int { return a.LastActive().Compare(b.LastActive()) })
 	lines = append(lines, fmt.Sprintf(advice, latest.ID))
 	return "mcp-recover: " + strings.Join(Each(news.Successors, successorSummary), " "), strings.Join(lines, "\n")
 }
 
-func successorOrigin(next recovery.Successor, callerID string) string {
+func successorOrigin(next recovery.Successor, news recovery.News) string {
 	from := next.Takeover
 	return clients.Title(clients.All(), next.Client) + " session " + next.ID + " took it over" +
-		If(from.SessionID != callerID, " from session "+from.SessionID) +
+		If(from.SessionID != news.SessionID, " from session "+from.SessionID) +
 		If(!from.At.Time.IsZero(), " at "+schemas.Timestamp(from.At.Time)) +
-		If(next.OtherCheckout != "", ", and works in "+strconv.Quote(next.OtherCheckout)) + "."
+		If(next.Checkout.Root != news.Root, ", and works in "+strconv.Quote(next.Checkout.Root)) + "."
 }
 
 func successorEdits(next recovery.Successor, since time.Time) string {

@@ -78,7 +78,7 @@ func livenessWarnings(found liveness.Report) []string {
 
 func abridged(signs []history.Sign, word func(history.Sign) string) []string {
 	shown := Each(signs[:min(len(signs), shownSigns)], word)
-	return nonEmpty(append(shown, If(len(signs) > shownSigns, fmt.Sprintf("and %d more", len(signs)-shownSigns))))
+	return nonEmpty(append(shown, If(len(signs) > shownSigns, fmt.Sprintf("and %d more", len(signs)-shownSigns)))...)
 }
 
 // processOf names a sign's process, after the file that it holds.

@@ -131,7 +131,7 @@ func (p *page) row(label, value string) {
 
 // list adds a label with one nested bullet for each item, or nothing if there are none.
 func (p *page) list(label string, items ...string) {
-	for i, item := range nonEmpty(items) {
+	for i, item := range nonEmpty(items...) {
 		if i == 0 {
 			p.add(Labelled, label, "")
 		}

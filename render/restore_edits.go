@@ -9,7 +9,6 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/restore"
-	"mcp-recover/evidence/search"
 	"mcp-recover/internal/redact"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -55,7 +54,7 @@ func Restoration(found *restore.Outcome, isPreview bool, secrets *redact.Secrets
 	thread := found.Thread
 	result := &schemas.Restoration{Status: schemas.StatusOK, Client: thread.Client, SessionID: thread.ID}
 	result.Root = thread.Checkout.Root
-	result.Skipped = history.Sentences(thread.Report.Problems)
+	result.Skipped = Problems(thread.Report.Problems)
 	if len(thread.Outside) > 0 {
 		result.Warnings = []string{"Edits outside the working tree are not restored: " + strings.Join(thread.Outside, ", ")}
 	}
@@ -75,7 +74,7 @@ func Restoration(found *restore.Outcome, isPreview bool, secrets *redact.Secrets
 	return result
 }
 
-func withoutThread(rivals []search.Entry) *schemas.Restoration {
+func withoutThread(rivals []history.Session) *schemas.Restoration {
 	if len(rivals) == 0 {
 		return &schemas.Restoration{Status: schemas.StatusEmpty, Summary: "No session with work of its own was found for this workspace."}
 	}

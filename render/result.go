@@ -67,8 +67,8 @@ type wording struct {
 func (w wording) result() *schemas.Recovery {
 	r := &schemas.Recovery{
 		Status: schemas.StatusOK, Mode: w.Decision.Mode, RecoveryType: w.Type, Confidence: w.confidence(),
-		Recommendation: w.recommendation(), Question: w.question(), SnapshotAt: schemas.Timestamp(w.At), Notice: notice, Searched: w.Searched,
-		Notes:      schemas.Notes{Root: w.Root, Skipped: w.Problems},
+		Recommendation: w.recommendation(), Question: w.question(), SnapshotAt: schemas.Timestamp(w.At), Notice: notice, Searched: w.searched(),
+		Notes:      notesOf(w.Coverage),
 		Candidates: Each(w.Rivals, candidateOf),
 		OtherUnfinished: Each(w.Unfinished, func(other recovery.Rival) schemas.Unfinished {
 			return schemas.Unfinished{SessionID: other.ID, Client: other.Client, Goal: goalLine(other.Goal), LastActivityAt: schemas.Timestamp(other.LastActive)}
@@ -86,6 +86,7 @@ func (w wording) result() *schemas.Recovery {
 	r.Conflicts = Each(w.Conflicts, w.conflict)
 	r.Instructions = w.Instructions
 	r.Warnings = w.warnings()
+	r.Skipped = append(r.Skipped, w.Skipped...)
 	if r.Mode != schemas.ModeStop {
 		r.Liveness = Liveness(w.Liveness)
 	}
@@ -106,7 +107,7 @@ func (w wording) addThread(r *schemas.Recovery) {
 	r.Images = w.Images
 	r.Handoffs = w.handoffs()
 	r.Inferences = w.inferences()
-	r.Inaccessible = history.Sentences(w.Thread.Report.Inaccessible)
+	r.Inaccessible = Each(w.Thread.Report.Inaccessible, func(hidden history.Hidden) string { return hiddenWords[hidden] })
 	if w.Evidence.Include(schemas.EvidenceTranscript) {
 		r.Past, r.Truncated = pastOf(t, w.whole)
 		r.Authorization = authorization(t)

@@ -67,7 +67,7 @@ func (w wording) warnings() []string {
 	if repo := w.Repository; repo != nil {
 		list = append(list, cmp.Or(If(repo.Unknown != "", "git state unknown: "+repo.Unknown), If(w.GitTimedOut, "git did not answer in time, so its state may be incomplete")))
 	}
-	return nonEmpty(append(list, livenessWarnings(w.Liveness)...))
+	return nonEmpty(append(list, livenessWarnings(w.Liveness)...)...)
 }
 
 func carriedOn(successor recovery.Rival) string {

@@ -56,7 +56,7 @@ func candidateOf(rival recovery.Rival) schemas.Candidate {
 	in := folderAt(rival.Dir)
 	candidate := schemas.Candidate{
 		SessionID: rival.ID, Client: rival.Client, Goal: goalLine(rival.Goal), LastActivityAt: schemas.Timestamp(rival.LastActive),
-		Signal: signalsOf(rival), Stage: rival.Stage, Confidence: rival.Confidence, Direction: in.startText(rival.Start, titleBytes),
+		Signal: signalsOf(rival), Stage: rival.Stage, Confidence: rival.Level, Direction: in.startText(rival.Start, titleBytes),
 	}
 	if call := cmp.Or(rival.Start.Call, rival.LastAction); call != nil {
 		candidate.LastAction = in.call(call, titleBytes)
@@ -65,10 +65,10 @@ func candidateOf(rival recovery.Rival) schemas.Candidate {
 	case rival.Live == schemas.LiveActive:
 		candidate.Signal = "still at work"
 		candidate.Risk = "its agent is working on it now"
-	case rival.Worktree != "":
-		candidate.Risk = "its files are in another worktree: " + rival.Worktree
-	case rival.DirtyFiles > 0:
-		candidate.Risk = fmt.Sprintf("%d of its files are uncommitted and could be mixed with other work", rival.DirtyFiles)
+	case rival.Placement == decide.Worktree:
+		candidate.Risk = "its files are in another worktree: " + rival.Checkout
+	case rival.Dirty > 0:
+		candidate.Risk = fmt.Sprintf("%d of its files are uncommitted and could be mixed with other work", rival.Dirty)
 	}
 	return candidate
 }

@@ -6,8 +6,29 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"mcp-recover/evidence/recovery"
 	"mcp-recover/schemas"
 )
+
+// Listed words a listing as the result of list_sessions.
+func Listed(listing recovery.Listing) *schemas.Sessions {
+	result := &schemas.Sessions{Status: schemas.StatusOK, Sessions: listing.Rows, Notes: notesOf(listing.Coverage)}
+	if len(listing.Rows) == 0 {
+		result.Status = schemas.StatusEmpty
+	}
+	result.Warnings = nonEmpty(
+		counted(listing.Weaker, "weaker match(es) are left out; raise the limit to see them"),
+		counted(listing.Unread, "older session(s) were not read; raise the limit to see them"))
+	return result
+}
+
+// Diagnosed words what doctor found of the histories.
+func Diagnosed(coverage recovery.Coverage, clients []recovery.Health) *schemas.Diagnosis {
+	return &schemas.Diagnosis{Notes: notesOf(coverage), Clients: Each(clients, func(health recovery.Health) schemas.ClientHealth {
+		health.ClientHealth.Problems = Problems(health.Problems)
+		return health.ClientHealth
+	})}
+}
 
 // Sessions returns the workspace's threads as a table.
 func Sessions(result *schemas.Sessions) string {

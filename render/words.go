@@ -27,10 +27,10 @@ func Line(text string) string { return printable(strings.Join(strings.Fields(tex
 
 // Join puts a separator between the parts that are not empty.
 func Join(separator string, parts ...string) string {
-	return strings.Join(nonEmpty(parts), separator)
+	return strings.Join(nonEmpty(parts...), separator)
 }
 
-func nonEmpty(texts []string) []string {
+func nonEmpty(texts ...string) []string {
 	return slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return text == "" })
 }
 
@@ -38,6 +38,9 @@ func nonEmpty(texts []string) []string {
 func Count(number int, noun string) string {
 	return If(number > 0, fmt.Sprintf("%d %s%s", number, noun, If(number > 1, "s")))
 }
+
+// counted puts a number before some words, or is "" for none.
+func counted(number int, words string) string { return If(number > 0, fmt.Sprint(number, " ", words)) }
 
 // Remark returns text, followed in brackets by the remarks that are not empty.
 func Remark(text string, remarks ...string) string {
@@ -62,6 +65,19 @@ func Each[T, W any](items []T, word func(T) W) []W {
 		worded = append(worded, word(item))
 	}
 	return worded
+}
+
+func first[T any](items []T, count int) []T { return items[:min(len(items), count)] }
+
+// distinct leaves out repeats and zero values.
+func distinct[T comparable](items []T) []T {
+	var zero T
+	seen := map[T]bool{zero: true}
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		isRepeat := seen[item]
+		seen[item] = true
+		return isRepeat
+	})
 }
 
 // Last returns the last count items of a list.
@@ -90,7 +106,7 @@ const (
 )
 
 // firstFew names the first few of some files.
-func firstFew(names []string) string { return someOf(names[:min(len(names), 3)], len(names)) }
+func firstFew(names []string) string { return someOf(first(names, 3), len(names)) }
 
 // someOf lists some names, and counts the rest of a total.
 func someOf(names []string, total int) string {

@@ -88,7 +88,7 @@ const (
 	LiveUnknown  Live = "unknown"
 )
 
-// Level is a degree of confidence. Values lists the lowest first.
+// Level is a degree of confidence.
 type Level string
 
 // The values of Level.
@@ -98,9 +98,6 @@ const (
 	LevelMedium       Level = "medium"
 	LevelHigh         Level = "high"
 )
-
-// Values implements Enum.
-func (Level) Values() []string { return names(LevelInsufficient, LevelLow, LevelMedium, LevelHigh) }
 
 // ConflictKind names a disagreement between witnesses.
 type ConflictKind string

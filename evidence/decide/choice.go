@@ -1,6 +1,7 @@
 package decide
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -10,6 +11,8 @@ import (
 const (
 	maxRivals     = 5
 	maxUnfinished = 3
+	// InOutput is the weakest match of a whole query. Its scattered words score less.
+	InOutput = 0.4
 )
 
 // Reason is why a choice of thread is as sure as it is.
@@ -53,36 +56,38 @@ type Anchoring struct {
 	OwnCutAt time.Time
 }
 
-// Choose ranks the threads and judges the first.
+// Best returns the likeliest thread, or nil if there is none.
+func (c Choice) Best() *Profile {
+	if len(c.Ranks) == 0 {
+		return nil
+	}
+	return c.Ranks[0].Profile
+}
+
+// Choose ranks the threads and judges the first. If any match the query, only those that match it best can be chosen.
 func Choose(profiles []*Profile, anchoring Anchoring) Choice {
 	all := RankAll(profiles).Ranks
 	if len(all) == 0 {
 		return Choice{}
 	}
-	choice := Choice{Ranks: all}
-	bestMatch := 0.0
-	for _, p := range profiles {
-		bestMatch = max(bestMatch, p.Match)
-	}
-	choice.QueryMissed = anchoring.HasQuery && bestMatch == 0
-	if bestMatch > 0 {
-		choice.Ranks = slices.DeleteFunc(slices.Clone(all), func(rank Rank) bool { return profiles[rank.Index].Match < bestMatch })
-		for i := range choice.Ranks {
-			choice.Ranks[i].Signals = append([]Signal{MatchesQuery}, choice.Ranks[i].Signals...)
+	bestMatch := slices.MaxFunc(profiles, func(a, b *Profile) int { return cmp.Compare(a.Match, b.Match) }).Match
+	c := Choice{QueryMissed: anchoring.HasQuery && bestMatch == 0}
+	c.Ranks = slices.DeleteFunc(slices.Clone(all), func(rank Rank) bool { return rank.Match < bestMatch })
+	c.judge(anchoring)
+	c.findRivals()
+	for _, rank := range all {
+		isNamed := rank.Profile == c.Best() || slices.ContainsFunc(c.Rivals, func(rival Rank) bool { return rival.Profile == rank.Profile })
+		if len(c.Unfinished) < maxUnfinished && !isNamed && rank.isLeftHanging() {
+			c.Unfinished = append(c.Unfinished, rank)
 		}
 	}
-	choice.judge(profiles[choice.Ranks[0].Index], anchoring)
-	choice.Rivals = choice.rivals(profiles)
-	choice.Unfinished = choice.unfinished(all, profiles)
-	return choice
+	return c
 }
 
-func (c *Choice) judge(best *Profile, anchoring Anchoring) {
-	share := 0.0
-	if len(c.Ranks) > 1 && c.Ranks[1].Demoted == c.Ranks[0].Demoted {
-		share = c.Ranks[1].Score / c.Ranks[0].Score
-	}
-	c.Tied = share >= tieShare || anchoring.Named && len(c.Ranks) > 1
+func (c *Choice) judge(anchoring Anchoring) {
+	best := c.Ranks[0]
+	hasSecond := len(c.Ranks) > 1
+	c.Tied = hasSecond && (anchoring.Named || c.Ranks[1].reaches(tieShare, best))
 	for _, row := range []struct {
 		applies bool
 		level   schemas.Level
@@ -92,57 +97,40 @@ func (c *Choice) judge(best *Profile, anchoring Anchoring) {
 		{anchoring.Named && !c.Tied, schemas.LevelHigh, Named},
 		{c.QueryMissed, schemas.LevelLow, QueryMissed},
 		{anchoring.HasQuery && best.Match < InOutput, schemas.LevelMedium, WeakMatch},
-		{share >= rivalShare || c.Tied, schemas.LevelMedium, HasRival},
+		{c.Tied || hasSecond && c.Ranks[1].reaches(rivalShare, best), schemas.LevelMedium, HasRival},
 		{best.Placement == Worktree, schemas.LevelMedium, InOtherWorktree},
 		{!best.RealWork, schemas.LevelMedium, DidNoWork},
 		{anchoring.OwnCutAt.After(best.LastActive), schemas.LevelMedium, OwnIsNewer},
 		{true, schemas.LevelHigh, NoRival},
 	} {
 		if row.applies {
-			c.Level = row.level
-			c.Reason = row.reason
+			c.Level, c.Reason = row.level, row.reason
 			return
 		}
 	}
 }
 
-func (c *Choice) rivals(profiles []*Profile) []Rank {
+func (c *Choice) findRivals() {
 	best := c.Ranks[0]
+	best.Level = c.Level
 	rivals := []Rank{best}
 	for i, rank := range c.Ranks[1:] {
-		p := profiles[rank.Index]
-		isSibling := p.Placement == Worktree && !p.Finished
-		isClose := rank.Demoted == best.Demoted && rank.Score >= rivalShare*best.Score
-		isTied := c.Tied && i == 0
-		if len(rivals) < maxRivals && (isSibling || isClose || isTied) {
+		rank.Level = schemas.LevelLow
+		if rank.reaches(tieShare, best) {
+			rank.Level = schemas.LevelMedium
+		}
+		isSibling := rank.Placement == Worktree && !rank.Finished
+		if len(rivals) < maxRivals && (isSibling || rank.reaches(rivalShare, best) || c.Tied && i == 0) {
 			rivals = append(rivals, rank)
+			c.Rivals = rivals
 		}
 	}
-	if len(rivals) < 2 {
-		return nil
-	}
-	return rivals
 }
 
-func (c *Choice) unfinished(all []Rank, profiles []*Profile) []Rank {
-	var left []Rank
-	for _, rank := range all {
-		isNamed := rank.Index == c.Ranks[0].Index || slices.ContainsFunc(c.Rivals, func(rival Rank) bool { return rival.Index == rank.Index })
-		stillMatters := !rank.Demoted && !rank.Overtaken && profiles[rank.Index].isLeftHanging()
-		if len(left) < maxUnfinished && !isNamed && stillMatters {
-			left = append(left, rank)
-		}
-	}
-	return left
-}
-
-// isLeftHanging is false where the edits were all committed since, and for a Ctrl-C that left nothing behind.
-func (p *Profile) isLeftHanging() bool {
-	if p.Finished || p.Cause == schemas.CauseNone {
+// isLeftHanging is false where the edits were all committed or redone since, and for a Ctrl-C that left nothing behind.
+func (r Rank) isLeftHanging() bool {
+	if r.Finished || r.Cause == schemas.CauseNone || r.Demoted || slices.Contains(r.Signals, Overtaken) {
 		return false
 	}
-	return p.Dirty > 0 || p.wasCutShort() && (p.Dirty < 0 || len(p.Files) == 0)
+	return r.Dirty > 0 || r.wasCutShort() && (r.Dirty < 0 || len(r.Files) == 0)
 }
-
-// InOutput is the weakest match of a whole query. Its scattered words score less.
-const InOutput = 0.4

@@ -36,7 +36,7 @@ func TestTheLikeliestThreadIsChosen(t *testing.T) {
 		"one that is named":      {threads: []*Profile{thread(0, ended, greeting)}, anchoring: Anchoring{Named: true}, reason: Named},
 		"the caller's is newer":  {threads: []*Profile{thread(hour, limited)}, anchoring: Anchoring{OwnCutAt: now}, reason: OwnIsNewer},
 	} {
-		if got := Choose(test.threads, test.anchoring); got.Ranks[0].Index != test.first || got.Reason != test.reason || got.Tied != test.tied {
+		if got := Choose(test.threads, test.anchoring); got.Best() != test.threads[test.first] || got.Reason != test.reason || got.Tied != test.tied {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}

@@ -121,7 +121,9 @@ func onlyReruns(t *task.Task) bool {
 	return isAtCheck && !t.UserSpokeAfter(t.Plan.Updated)
 }
 
+// levels are in rising order.
+var levels = []schemas.Level{schemas.LevelInsufficient, schemas.LevelLow, schemas.LevelMedium, schemas.LevelHigh}
+
 func lower(a, b schemas.Level) schemas.Level {
-	order := a.Values()
-	return schemas.Level(order[max(min(slices.Index(order, string(a)), slices.Index(order, string(b))), 0)])
+	return levels[max(min(slices.Index(levels, a), slices.Index(levels, b)), 0)]
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/history"
 	"mcp-recover/schemas"
 )
 
@@ -45,10 +45,14 @@ const (
 	Overtaken // a newer thread edited the same files
 )
 
-// Profile is all that ranking knows of a thread.
+// Profile is all that is remembered of every thread that was read.
 type Profile struct {
+	history.Session
+	// Sessions are the ids of all that are part of it.
+	Sessions   []string
 	Cause      schemas.Cause
 	Finished   bool
+	MidTurn    bool
 	UsedTools  bool
 	RealWork   bool
 	HasRequest bool
@@ -61,21 +65,7 @@ type Profile struct {
 	Checkout    string // the root of the checkout that it worked on, or ""
 	Dirty       int    // how many of its files are dirty now, or -1 if that is unknown
 	OtherBranch bool
-	Unattended  bool    // no person started it
-	Expired     bool    // only its prompts are left
 	Match       float64 // with the query
-}
-
-// ProfileOf fills in what a thread's own record shows.
-func ProfileOf(t *task.Task) Profile {
-	profile := Profile{
-		Cause: t.Ending.Cause, Finished: t.Finished(), UsedTools: t.Timeline.UsedTools, RealWork: t.IsRealWork(), HasRequest: t.HasRequest(),
-		RanChecks: len(t.AllChecks) > 0, Started: t.Timeline.Started, LastActive: t.Timeline.LastActivity, Files: map[string]bool{}, Dirty: -1,
-	}
-	for _, file := range t.Workspace.Files {
-		profile.Files[file.Path] = true
-	}
-	return profile
 }
 
 // wasCutShort is true if neither the agent nor the user chose to stop.
@@ -116,6 +106,7 @@ func rate(p *Profile, behind time.Duration, overtaken bool) (score float64, sign
 		}
 	}
 	onlyLooked := p.UsedTools && len(p.Files) == 0 && !p.RanChecks
+	weigh(p.Match > 0, 1, MatchesQuery)
 	weigh(p.wasCutShort(), cutShortWeight, CutShort)
 	weigh(!p.wasCutShort() && !p.Finished, leftOpenWeight, LeftOpen)
 	weigh(p.Finished && behind > 0, 0.4, EndedEarlier)
@@ -131,18 +122,19 @@ func rate(p *Profile, behind time.Duration, overtaken bool) (score float64, sign
 
 // Rank is one thread's standing among the others.
 type Rank struct {
-	Index     int // in the list that was ranked
-	Score     float64
-	Signals   []Signal
-	Overtaken bool
+	*Profile
+	Score   float64
+	Signals []Signal
 	// Demoted is true for a thread that comes after all others whatever its score:
 	// it did no work here, or is a script's while a person's work is unfinished.
 	Demoted bool
+	// Level is how sure it is that this thread is meant. Choose sets it for the rivals.
+	Level schemas.Level
 }
 
-// TiesWith reports whether a thread is about as likely as the best.
-func (r Rank) TiesWith(best Rank) bool {
-	return r.Demoted == best.Demoted && r.Score >= tieShare*best.Score
+// reaches reports whether a thread has a share of the best one's score.
+func (r Rank) reaches(share float64, best Rank) bool {
+	return r.Demoted == best.Demoted && r.Score >= share*best.Score
 }
 
 // Ranking orders threads, the likeliest first.
@@ -167,10 +159,15 @@ func RankAll(profiles []*Profile) Ranking {
 		return p.workedHere() && !yieldsToPerson
 	}
 	ranking.Newest = cmp.Or(latestOf(profiles, comesFirst), latest)
-	editors := editorsByFile(profiles)
-	for i, p := range profiles {
-		rank := Rank{Index: i, Overtaken: isOvertaken(p, editors), Demoted: !comesFirst(p)}
-		rank.Score, rank.Signals = rate(p, ranking.Newest.Sub(p.LastActive), rank.Overtaken)
+	editors := map[string][]*Profile{}
+	for _, p := range profiles {
+		for file := range p.Files {
+			editors[file] = append(editors[file], p)
+		}
+	}
+	for _, p := range profiles {
+		rank := Rank{Profile: p, Demoted: !comesFirst(p)}
+		rank.Score, rank.Signals = rate(p, ranking.Newest.Sub(p.LastActive), isOvertaken(p, editors))
 		ranking.Ranks = append(ranking.Ranks, rank)
 	}
 	slices.SortStableFunc(ranking.Ranks, func(a, b Rank) int {
@@ -180,7 +177,7 @@ func RankAll(profiles []*Profile) Ranking {
 		case b.Demoted && !a.Demoted:
 			return -1
 		}
-		return cmp.Or(cmp.Compare(b.Score, a.Score), profiles[b.Index].LastActive.Compare(profiles[a.Index].LastActive))
+		return cmp.Or(cmp.Compare(b.Score, a.Score), b.LastActive.Compare(a.LastActive))
 	})
 	return ranking
 }
@@ -204,16 +201,6 @@ func latestOf(profiles []*Profile, counts func(*Profile) bool) time.Time {
 		}
 	}
 	return latest
-}
-
-func editorsByFile(profiles []*Profile) map[string][]*Profile {
-	editors := map[string][]*Profile{}
-	for _, p := range profiles {
-		for file := range p.Files {
-			editors[file] = append(editors[file], p)
-		}
-	}
-	return editors
 }
 
 // isOvertaken need only look among the editors of any one of the thread's files.

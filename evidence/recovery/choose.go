@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
@@ -31,20 +30,6 @@ type Anchors struct {
 // NamesOne reports whether the anchors point at one session.
 func (a Anchors) NamesOne() bool { return a.SessionID != "" || a.Transcript != "" }
 
-// Outcome is the result of reading and ranking. The ranks' indexes are into Candidates.
-type Outcome struct {
-	decide.Choice
-	Candidates []*Candidate
-}
-
-// Best returns the likeliest thread, or nil if there is none.
-func (o Outcome) Best() *Candidate {
-	if len(o.Ranks) == 0 {
-		return nil
-	}
-	return o.Candidates[o.Ranks[0].Index]
-}
-
 // find lists the sessions that anchors admit, the latest first.
 func (s *lookup) find(ctx context.Context, anchors Anchors) search.Found {
 	var found search.Found
@@ -65,31 +50,26 @@ func since(entries []search.Entry, earliest time.Time) []search.Entry {
 }
 
 // choose reads sessions, the latest first, until no older one could be a rival.
-func (s *lookup) choose(ctx context.Context, anchors Anchors) Outcome {
+func (s *lookup) choose(ctx context.Context, anchors Anchors) decide.Choice {
 	found := s.find(ctx, anchors)
-	s.searched = append(s.searched, found.Searched...)
-	s.problems = append(s.problems, found.Problems...)
+	s.Searched = found.Searched
+	s.Problems = append(s.Problems, found.Problems...)
 	isNamed := anchors.NamesOne() && (len(found.Entries) == 1 || anchors.SessionID != "")
 	s.readLikely(ctx, found.Entries, anchors, isNamed)
 	if !anchors.NamesOne() {
 		s.readMissingFolders(ctx, found, anchors)
 	}
 	s.readNeighbours(ctx, "")
-	return s.rank(decide.Anchoring{Named: isNamed, HasQuery: anchors.Query != ""})
-}
-
-// rank chooses among the threads that have been read.
-func (s *lookup) rank(anchoring decide.Anchoring) Outcome {
-	candidates := s.eligible()
+	anchoring := decide.Anchoring{Named: isNamed, HasQuery: anchors.Query != ""}
 	if s.own != nil {
 		anchoring.OwnCutAt = s.own.Task.EarlierCutAt().Time
 	}
-	return Outcome{decide.Choose(profilesOf(candidates), anchoring), candidates}
+	return decide.Choose(s.candidates(), anchoring)
 }
 
 // Interrupted returns recent unfinished work in the workspace that no client is still doing, or nil.
 // Every new session waits for it, so the sessions of missing folders are not looked into.
-func Interrupted(ctx context.Context, setting Setting) *Candidate {
+func Interrupted(ctx context.Context, setting Setting) *decide.Profile {
 	ctx, release := context.WithCancel(ctx)
 	defer release()
 	s := newLookup(ctx, setting)
@@ -100,23 +80,12 @@ func Interrupted(ctx context.Context, setting Setting) *Candidate {
 	}
 	s.prefetch()
 	s.readLikely(ctx, entries, recent, false)
-	best := s.rank(decide.Anchoring{}).Best()
-	if best == nil {
-		return nil
-	}
-	profile := best.Profile
-	wasInterrupted := profile.UsedTools && profile.Cause != schemas.CauseNone && profile.Placement != decide.Worktree
+	best := decide.Choose(s.candidates(), decide.Anchoring{}).Best()
+	wasInterrupted := best != nil && best.UsedTools && best.Cause != schemas.CauseNone && best.Placement != decide.Worktree
 	if !wasInterrupted || s.isAtWork(best) {
 		return nil
 	}
 	return best
-}
-
-// chooseOwn makes the caller's own thread the one chosen.
-func (s *lookup) chooseOwn() Outcome {
-	own := candidateOf(s.own)
-	own.thread = s.own
-	return Outcome{decide.Choose([]*decide.Profile{&own.Profile}, decide.Anchoring{Named: true}), []*Candidate{own}}
 }
 
 // readLikely reads all that a name or a query admits, and else as many as it takes to settle the choice.
@@ -128,7 +97,6 @@ func (s *lookup) readLikely(ctx context.Context, entries []search.Entry, anchors
 		}
 		return
 	}
-	unread := 0
 	extraReads := 0
 	var ranking decide.Ranking
 	ranked := 0
@@ -137,14 +105,14 @@ func (s *lookup) readLikely(ctx context.Context, entries []search.Entry, anchors
 		for i, entry := range group {
 			// An older ranking only errs towards reading more, so a long list is not ranked at every step.
 			if len(s.others) > ranked+ranked/16 {
-				ranking = decide.RankAll(profilesOf(s.eligible()))
+				ranking = decide.RankAll(s.candidates())
 				ranked = len(s.others)
 			}
 			isSettled := entry.Modified.Before(ranking.SettledBefore())
 			mayBeUnfinished := ranking.Newest.Sub(entry.Modified) < unfinishedReach && extraReads < unfinishedReads
 			isOutranked := unattended && i > 0 && ranking.PersonFirst
 			if isOutranked || isSettled && !mayBeUnfinished {
-				unread += len(group) - i
+				s.Unread += len(group) - i
 				break
 			}
 			if isSettled {
@@ -153,45 +121,35 @@ func (s *lookup) readLikely(ctx context.Context, entries []search.Entry, anchors
 			s.consider(ctx, entry, anchors, false)
 		}
 	}
-	if unread > 0 {
-		s.searched = append(s.searched, fmt.Sprintf("%d less likely session(s) were not read", unread))
-	}
 }
 
 func (s *lookup) consider(ctx context.Context, entry search.Entry, anchors Anchors, isNamed bool) {
-	isPartOfOther := slices.ContainsFunc(s.others, func(other *Candidate) bool { return other.isEligible && slices.Contains(other.sessions, entry.ID) })
+	isPartOfOther := slices.ContainsFunc(s.eligible, func(other *decide.Profile) bool { return slices.Contains(other.Sessions, entry.ID) })
 	if ctx.Err() != nil || isPartOfOther || s.hasRead(entry.ID) {
 		return
 	}
 	thread := s.read(ctx, entry, anchors.Query)
-	if !isNamed && !thread.BelongsHere() && !s.isOwn(thread) {
+	if s.recognise(thread) || !isNamed && !thread.BelongsHere() {
 		return
 	}
-	if candidate := s.remember(thread); candidate != nil {
-		candidate.isEligible = thread.Task.HasEvidence() && !thread.LastActive().Before(anchors.Since)
-		s.problems = append(s.problems, thread.Report.Problems...)
+	s.Problems = append(s.Problems, thread.Report.Problems...)
+	if profile := s.remember(thread); thread.Task.HasEvidence() && !profile.LastActive.Before(anchors.Since) {
+		s.eligible = append(s.eligible, profile)
 	}
 }
 
-// eligible returns the candidates, without those that a later one carries on.
-func (s *lookup) eligible() []*Candidate {
-	heirs := map[string]*Candidate{}
-	for _, heir := range s.others {
-		for _, id := range heir.sessions {
-			if heir.isEligible && id != heir.ID && (heirs[id] == nil || heir.Profile.LastActive.After(heirs[id].Profile.LastActive)) {
-				heirs[id] = heir
+// candidates returns the eligible threads, without those that a later one carries on.
+func (s *lookup) candidates() []*decide.Profile {
+	carriedUntil := map[string]time.Time{}
+	for _, heir := range s.eligible {
+		for _, id := range heir.Sessions {
+			if id != heir.ID && heir.LastActive.After(carriedUntil[id]) {
+				carriedUntil[id] = heir.LastActive
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(s.others), func(c *Candidate) bool {
-		return !c.isEligible || heirs[c.ID] != nil && !c.Profile.LastActive.After(heirs[c.ID].Profile.LastActive)
+	return slices.DeleteFunc(slices.Clone(s.eligible), func(p *decide.Profile) bool {
+		until, isCarriedOn := carriedUntil[p.ID]
+		return isCarriedOn && !p.LastActive.After(until)
 	})
-}
-
-func profilesOf(candidates []*Candidate) []*decide.Profile {
-	profiles := make([]*decide.Profile, len(candidates))
-	for i, candidate := range candidates {
-		profiles[i] = &candidate.Profile
-	}
-	return profiles
 }

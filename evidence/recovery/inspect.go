@@ -41,7 +41,7 @@ type Findings struct {
 	Carried     *notes.Saved
 	LacksCommit bool
 	Scratch     []schemas.Scratch
-	Skipped     []string
+	Skipped     []string // the notes that could not be read
 
 	Liveness liveness.Report
 	// MayResume lists the thread's sessions that are still open at a usage limit, in a client that goes on by itself at the reset.
@@ -110,9 +110,5 @@ func callerIn(s *lookup, place *checkout.Checkout) checkout.Activity {
 	if s.own == nil || s.own.Checkout != place {
 		return checkout.Activity{}
 	}
-	activity := checkout.Activity{Files: map[string]bool{}, MovedHead: s.own.Timeline.MovedHead}
-	for _, file := range s.own.Files {
-		activity.Files[file.Path] = true
-	}
-	return activity
+	return checkout.Activity{Files: pathsOf(s.own.Files), MovedHead: s.own.Timeline.MovedHead}
 }

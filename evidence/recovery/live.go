@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/clients"
+	"mcp-recover/evidence/decide"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/search"
@@ -40,14 +41,14 @@ func (f *Findings) addLiveness(ctx context.Context, s *lookup, place *checkout.C
 	}
 	for _, other := range s.others {
 		mayBeWorking := other.MidTurn || slices.Contains(s.openIDs(), other.ID)
-		if other.ID == sourceID || other.Profile.Checkout != place.Root || !mayBeWorking || !s.isAtWork(other) {
+		if other.ID == sourceID || other.Checkout != place.Root || !mayBeWorking || !s.isAtWork(other) {
 			continue
 		}
 		if !f.isApartFrom(other) {
 			scene.Busy = append(scene.Busy, history.Sign{Kind: history.OtherAgent, Name: string(other.Client), Subject: other.ID})
 			continue
 		}
-		edited := slices.Sorted(maps.Keys(other.Profile.Files))
+		edited := slices.Sorted(maps.Keys(other.Files))
 		scene.Neighbours = append(scene.Neighbours, schemas.Caution{Kind: schemas.CautionOtherAgent, Client: other.Client, SessionID: other.ID, Files: edited})
 	}
 	f.Liveness = liveness.Workspace(ctx, scene, s.Machine)
@@ -55,11 +56,11 @@ func (f *Findings) addLiveness(ctx context.Context, s *lookup, place *checkout.C
 }
 
 // isApartFrom reports whether another agent's edits show that it works on something else. One without edits may be about to make any.
-func (f *Findings) isApartFrom(other *Candidate) bool {
-	if f.Thread == nil || len(other.Profile.Files) == 0 || slices.Contains(other.sessions, f.Thread.ID) {
+func (f *Findings) isApartFrom(other *decide.Profile) bool {
+	if f.Thread == nil || len(other.Files) == 0 || slices.Contains(other.Sessions, f.Thread.ID) {
 		return false
 	}
-	return !slices.ContainsFunc(f.Thread.Files, func(file timeline.File) bool { return other.Profile.Files[file.Path] })
+	return !slices.ContainsFunc(f.Thread.Files, func(file timeline.File) bool { return other.Files[file.Path] })
 }
 
 // judgeConversation also tells the scene what the thread may have left running.

@@ -13,6 +13,7 @@ import (
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
 	"mcp-recover/schemas"
 )
 
@@ -32,35 +33,39 @@ type Setting struct {
 // lookup is one call's look through the histories. Only read is safe for concurrent use.
 type lookup struct {
 	Setting
+	Coverage
 	catalog   *search.Catalog
 	checkouts *checkout.Set
 	// callerIDs are those that the clients give for the calling session, and openIDs those that a process has open.
 	callerIDs, openIDs func() []string
 	listings           map[schemas.Client]search.Found
 
-	own       *Thread      // the caller's thread, once it has been found
-	others    []*Candidate // every other thread read so far
+	own       *Thread           // the caller's thread, once it has been found
+	others    []*decide.Profile // every other thread read so far
+	kept      map[*decide.Profile]kept
+	eligible  []*decide.Profile // those of others that may be the one meant
 	heldBytes int
-	// searched says where the lookup went and stopped, and problems what it could not read.
-	searched []string
-	problems []history.Problem
+}
+
+// Coverage is where a lookup went, where it stopped, and what it could not read.
+type Coverage struct {
+	Root     string
+	Searched []search.Place
+	// Unread counts the sessions that were not needed, and UnreadMissing those of folders that no longer exist.
+	Unread, UnreadMissing int
+	Problems              []history.Problem
+}
+
+// kept leads from a profile back to its thread, which is nil once it has been let go.
+type kept struct {
+	search.Entry
+	thread *Thread
 }
 
 // Thread is a thread that has been read, placed and interpreted.
 type Thread struct {
 	*checkout.Placed
 	Task *task.Task
-}
-
-// Candidate is what is remembered of every thread that was read.
-type Candidate struct {
-	search.Entry
-	Profile decide.Profile
-	MidTurn bool
-
-	sessions   []string
-	isEligible bool
-	thread     *Thread // nil once it has been let go
 }
 
 func newLookup(ctx context.Context, setting Setting) *lookup {
@@ -71,12 +76,13 @@ func newLookup(ctx context.Context, setting Setting) *lookup {
 	catalog.Secrets = cmp.Or(setting.Secrets, catalog.Secrets)
 	return &lookup{
 		Setting:   setting,
+		Coverage:  Coverage{Root: setting.Workspace.Root, Problems: catalog.Problems},
 		catalog:   catalog,
 		checkouts: checkout.NewSet(ctx, setting.Env, setting.Workspace),
 		callerIDs: sync.OnceValue(func() []string { return catalog.CallerIDs(setting.Caller, setting.Machine) }),
 		openIDs:   sync.OnceValue(func() []string { return catalog.OpenSessions(setting.Machine) }),
 		listings:  map[schemas.Client]search.Found{},
-		problems:  catalog.Problems,
+		kept:      map[*decide.Profile]kept{},
 	}
 }
 
@@ -112,55 +118,63 @@ func (s *lookup) read(ctx context.Context, entry search.Entry, query string) *Th
 	return &Thread{placed, placed.Task()}
 }
 
-// load returns a candidate's thread.
-func (s *lookup) load(ctx context.Context, candidate *Candidate) *Thread {
-	if candidate.thread != nil {
-		return candidate.thread
+// load returns a thread that has been remembered.
+func (s *lookup) load(ctx context.Context, profile *decide.Profile) *Thread {
+	if thread := s.kept[profile].thread; thread != nil {
+		return thread
 	}
-	return s.read(ctx, candidate.Entry, "")
+	return s.read(ctx, s.kept[profile].Entry, "")
 }
 
-// remember files a thread as the caller's own, in which case it returns nil, or as a candidate.
-func (s *lookup) remember(thread *Thread) *Candidate {
-	if s.isOwn(thread) {
-		s.own = thread
-		return nil
-	}
-	candidate := candidateOf(thread)
-	if len(s.others) == 0 || s.heldBytes+thread.Timeline.Bytes <= maxHeldBytes {
-		candidate.thread = thread
-		s.heldBytes += thread.Timeline.Bytes
-	}
-	s.others = append(s.others, candidate)
-	return candidate
-}
-
-func candidateOf(thread *Thread) *Candidate {
-	profile := decide.ProfileOf(thread.Task)
-	profile.LastActive = thread.LastActive()
-	profile.Placement = thread.Placement
-	profile.Unattended = thread.Unattended
-	profile.Expired = thread.Expired
-	profile.Match = thread.Match.Score
-	if thread.Checkout != nil {
-		profile.Checkout = thread.Checkout.Root
-	}
+// remember files a thread among the others.
+func (s *lookup) remember(thread *Thread) *decide.Profile {
+	profile := profileOf(thread)
 	if thread.Checkout != nil && thread.Placement != decide.Worktree {
 		profile.Dirty = thread.DirtyFiles()
 		profile.OtherBranch = thread.FormerBranch() != ""
 	}
-	return &Candidate{Entry: thread.Entry, Profile: profile, MidTurn: thread.Task.MidTurn(), sessions: thread.Sessions()}
+	held := kept{Entry: thread.Entry}
+	if len(s.others) == 0 || s.heldBytes+thread.Timeline.Bytes <= maxHeldBytes {
+		held.thread = thread
+		s.heldBytes += thread.Timeline.Bytes
+	}
+	s.kept[profile] = held
+	s.others = append(s.others, profile)
+	return profile
+}
+
+// profileOf fills in what a thread's own record shows.
+func profileOf(thread *Thread) *decide.Profile {
+	t := thread.Task
+	profile := &decide.Profile{
+		Session: thread.Session, Sessions: thread.Sessions(), Placement: thread.Placement, Match: thread.Match.Score,
+		Cause: t.Ending.Cause, Finished: t.Finished(), MidTurn: t.MidTurn(), Started: t.Timeline.Started, LastActive: thread.LastActive(),
+		UsedTools: t.Timeline.UsedTools, RealWork: t.IsRealWork(), HasRequest: t.HasRequest(), RanChecks: len(t.AllChecks) > 0,
+		Files: pathsOf(thread.Files), Dirty: -1,
+	}
+	if thread.Checkout != nil {
+		profile.Checkout = thread.Checkout.Root
+	}
+	return profile
+}
+
+func pathsOf(files []timeline.File) map[string]bool {
+	paths := map[string]bool{}
+	for _, file := range files {
+		paths[file.Path] = true
+	}
+	return paths
 }
 
 func (s *lookup) hasRead(id string) bool {
-	return s.own != nil && s.own.ID == id || slices.ContainsFunc(s.others, func(other *Candidate) bool { return other.ID == id })
+	return s.own != nil && s.own.ID == id || slices.ContainsFunc(s.others, func(other *decide.Profile) bool { return other.ID == id })
 }
 
-// isAtWork reports whether the client of a thread is working on a turn.
-func (s *lookup) isAtWork(other *Candidate) bool {
-	return liveness.Conversation(other.Presence(s.Machine), other.MidTurn, s.Env.Now().Sub(other.Profile.LastActive)).Status == schemas.LiveActive
+// isAtWork reports whether the client of a remembered thread is working on a turn.
+func (s *lookup) isAtWork(other *decide.Profile) bool {
+	return liveness.Conversation(s.kept[other].Presence(s.Machine), other.MidTurn, s.Env.Now().Sub(other.LastActive)).Status == schemas.LiveActive
 }
 
-func (s *lookup) activityOf(thread *Thread) liveness.Activity {
-	return liveness.Conversation(thread.Presence(s.Machine), thread.Task.MidTurn(), s.Env.Now().Sub(thread.LastActive()))
+func (s *lookup) statusOf(thread *Thread) schemas.Live {
+	return liveness.Conversation(thread.Presence(s.Machine), thread.Task.MidTurn(), s.Env.Now().Sub(thread.LastActive())).Status
 }

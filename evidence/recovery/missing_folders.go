@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +21,7 @@ const maxGlances = 20
 // readMissingFolders goes back only as far as a thread could be a rival of those that were found.
 func (s *lookup) readMissingFolders(ctx context.Context, found search.Found, anchors Anchors) {
 	earliest := anchors.Since
-	if settled := decide.RankAll(profilesOf(s.eligible())).SettledBefore(); settled.After(earliest) && anchors.Query == "" {
+	if settled := decide.RankAll(s.candidates()).SettledBefore(); settled.After(earliest) && anchors.Query == "" {
 		earliest = settled
 	}
 	entries, mayOwn := s.ofMissingFolders(ctx, found, earliest)
@@ -36,21 +35,17 @@ func (s *lookup) ofMissingFolders(ctx context.Context, found search.Found, earli
 	name := strings.ToLower(filepath.Base(here.Root))
 	bearsName := func(dir string) bool { return strings.Contains(strings.ToLower(dir), name) }
 	glances := map[schemas.Client]int{}
-	unread := 0
 	entries = s.catalog.Others(ctx, found, history.Scope{Since: earliest, Folders: here.MayStandFor}, func(client schemas.Client, dir string) bool {
 		switch {
 		case bearsName(dir):
 		case glances[client] == maxGlances:
-			unread++
+			s.UnreadMissing++
 			return false
 		default:
 			glances[client]++
 		}
 		return true
 	})
-	if unread > 0 {
-		s.searched = append(s.searched, fmt.Sprintf("%d older session(s) of folders that no longer exist were not read", unread))
-	}
 	var ours sync.Map
 	return entries, func(entry search.Entry) bool {
 		_, isOurs := ours.Load(entry.Dir)

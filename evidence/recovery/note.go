@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"mcp-recover/evidence/checkout"
+	"mcp-recover/evidence/decide"
 	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/schemas"
@@ -13,7 +14,7 @@ import (
 
 // noteToGoBy returns the recovery note that stands in for a transcript, or nil. That is the
 // one that the caller names, or else the workspace's, if its session is later than any here.
-func (s *lookup) noteToGoBy(request Request, best *Candidate) *notes.Note {
+func (s *lookup) noteToGoBy(request Request, best *decide.Profile) *notes.Note {
 	if request.Transcript != "" && best == nil {
 		return notes.Open(s.Workspace, request.Transcript)
 	}
@@ -31,9 +32,9 @@ func (s *lookup) noteToGoBy(request Request, best *Candidate) *notes.Note {
 
 // hasAsLateAs reports whether a note's own session was read, or later work.
 func (s *lookup) hasAsLateAs(note *notes.Saved) bool {
-	return slices.ContainsFunc(s.others, func(other *Candidate) bool {
-		active := other.Profile.LastActive.Truncate(time.Second) // as the note has it
-		return active.Equal(note.LastActive) || active.After(note.LastActive) && other.Profile.RealWork
+	return slices.ContainsFunc(s.others, func(other *decide.Profile) bool {
+		active := other.LastActive.Truncate(time.Second) // as the note has it
+		return active.Equal(note.LastActive) || active.After(note.LastActive) && other.RealWork
 	})
 }
 

@@ -8,33 +8,15 @@ import (
 	"strings"
 	"time"
 
-	"mcp-recover/evidence/search"
-	"mcp-recover/internal/files"
-
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/search"
+	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
-// Own is the calling session as its transcript shows it.
-type Own struct {
-	Client         schemas.Client
-	SessionID      string
-	Findings       *Findings // of its files alone
-	Directions     int       // prompts since its goal
-	Edits          int       // calls that changed a file
-	Compactions    int
-	Started        time.Time
-	Tokens, Window int // of its context; 0 where unknown
-	Limit          history.Limit
-	FailingCheck   string // the command of a check that failed and has not passed since
-	OpenStep       string // a plan step that was begun and not ended
-	AtBoundary     bool   // its last check passed with no edit since, or its plan is all done or not yet begun
-	Problems       []string
-}
-
-// FindOwn reads the caller's session. The error says why there is none, in words fit for `skipped`.
-func FindOwn(ctx context.Context, setting Setting) (*Own, error) {
+// FindOwn reads the caller's session, and inspects only its files. The error says why there is none.
+func FindOwn(ctx context.Context, setting Setting) (*Findings, error) {
 	thread, err := newLookup(ctx, setting).findOwn(ctx)
 	if err != nil {
 		return nil, err
@@ -45,20 +27,7 @@ func FindOwn(ctx context.Context, setting Setting) (*Own, error) {
 		repo = thread.Checkout.InspectRepository(ctx, thread.Placed, checkout.Activity{MovedHead: true})
 	}
 	findings.Task = thread.CheckedTask(ctx, findings.Files, repo)
-	record := thread.Timeline
-	own := &Own{
-		Client: thread.Client, SessionID: thread.ID, Findings: findings, Directions: len(findings.Task.Directions),
-		Problems: history.Sentences(thread.Report.Problems),
-		Edits:    record.EditCalls, Compactions: record.Compactions, Started: record.Started,
-		Tokens: record.Tokens, Window: record.Window, Limit: record.Limit, AtBoundary: findings.Task.AtBoundary(),
-	}
-	if check := findings.Task.OpenCheck(); check != nil && check.Failed() {
-		own.FailingCheck = check.Command
-	}
-	if step := findings.Task.OpenStep(); step != nil && step.Status == schemas.StepInProgress {
-		own.OpenStep = step.Text
-	}
-	return own, nil
+	return findings, nil
 }
 
 // lately is how old a session's last record can be for it to hold this very call,
@@ -68,13 +37,17 @@ const lately = 2 * time.Minute
 // errNotRecognised is returned when nothing tells which session is the caller's.
 var errNotRecognised = errors.New("the calling session was not recognised; give its session id")
 
-func (s *lookup) isOwn(thread *Thread) bool {
-	if ids := s.callerIDs(); len(ids) > 0 {
-		return slices.Contains(ids, thread.ID)
+// recognise reports whether a thread is the caller's own, and if so keeps it as that.
+func (s *lookup) recognise(thread *Thread) bool {
+	isOwn := slices.Contains(s.callerIDs(), thread.ID)
+	if len(s.callerIDs()) == 0 && s.own == nil && !thread.Store.Foreign && cmp.Or(s.Caller.Client, thread.Client) == thread.Client {
+		// The caller's client has already recorded the call that is being answered.
+		isOwn = thread.Timeline.Awaits(s.Caller.Meta["claudecode/toolUseId"], s.Caller.Tool, s.Env.Now().Add(-lately))
 	}
-	// The caller's client has already recorded the call that is being answered.
-	mayBeCallers := s.own == nil && !thread.Store.Foreign && cmp.Or(s.Caller.Client, thread.Client) == thread.Client
-	return mayBeCallers && thread.Timeline.Awaits(s.Caller.Meta["claudecode/toolUseId"], s.Caller.Tool, s.Env.Now().Add(-lately))
+	if isOwn {
+		s.own = thread
+	}
+	return isOwn
 }
 
 func (s *lookup) findOwn(ctx context.Context) (*Thread, error) {
@@ -124,8 +97,11 @@ func (s *lookup) readNeighbours(ctx context.Context, client schemas.Client) {
 	open := slices.Concat(s.openIDs(), s.callerIDs())
 	for _, entry := range s.list(ctx, client).Entries {
 		mayBeLive := slices.Contains(open, entry.ID) || s.Env.Now().Sub(entry.Modified) < lately
-		if mayBeLive && !entry.Store.Foreign && !s.hasRead(entry.ID) && ctx.Err() == nil {
-			s.remember(s.read(ctx, entry, ""))
+		if !mayBeLive || entry.Store.Foreign || s.hasRead(entry.ID) || ctx.Err() != nil {
+			continue
+		}
+		if thread := s.read(ctx, entry, ""); !s.recognise(thread) {
+			s.remember(thread)
 		}
 	}
 }

@@ -5,12 +5,10 @@ package recovery
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
 	"mcp-recover/evidence/decide"
-	"mcp-recover/evidence/history"
 	"mcp-recover/schemas"
 )
 
@@ -27,6 +25,7 @@ type Request struct {
 // Report is all that a recovery found.
 type Report struct {
 	Request
+	Coverage
 	// Findings is nil if the user has to choose a thread first.
 	*Findings
 	Conflicts []Conflict
@@ -34,18 +33,12 @@ type Report struct {
 	Type      schemas.RecoveryType
 
 	Choice decide.Choice
-	// Rivals are the threads worth offering, the chosen one first, or none.
-	Rivals []Rival
-	// Unfinished are other threads that were cut short, and that nobody is at work on.
-	Unfinished []Rival
+	// Rivals and Unfinished are those of the Choice. Unfinished leaves out what somebody is at work on.
+	Rivals, Unfinished []Rival
 	// CarriedOnBy are later sessions, other than the caller's, that took the thread over.
 	CarriedOnBy []Rival
 	OwnWork     OwnWork
-
-	At       time.Time
-	Root     string
-	Searched []string
-	Problems []string
+	At          time.Time
 }
 
 // OwnWork is how the caller's own session bears on a recovery.
@@ -68,57 +61,37 @@ func Recover(ctx context.Context, setting Setting, request Request) (*Report, er
 	s.prefetch()
 	ahead(func() { s.Machine.Writers(s.Workspace.Root) })
 
-	var outcome Outcome
+	var choice decide.Choice
 	if request.Evidence.Include(schemas.EvidenceTranscript) || request.Evidence.Include(schemas.EvidenceTasks) {
-		outcome = s.choose(ctx, request.Anchors)
+		choice = s.choose(ctx, request.Anchors)
 	} else {
 		s.readNeighbours(ctx, "")
 	}
-	if request.EvenOwn && outcome.Best() == nil && s.namesOwn(request.Anchors) {
-		outcome = s.chooseOwn()
+	if request.EvenOwn && choice.Best() == nil && s.namesOwn(request.Anchors) {
+		own := profileOf(s.own)
+		s.kept[own] = kept{s.own.Entry, s.own}
+		choice = decide.Choose([]*decide.Profile{own}, decide.Anchoring{Named: true})
 	}
 
-	note := s.noteToGoBy(request, outcome.Best())
-	if note != nil {
-		outcome = Outcome{}
-	}
-	if note != nil && request.Transcript != "" {
-		s.problems = s.catalog.Problems // that it is no client's file is no fault
-	}
-
-	r := &Report{Request: request, Choice: outcome.Choice, At: s.Env.Now(), Root: s.Workspace.Root, Searched: s.searched, Problems: history.Sentences(s.problems)}
-	switch {
-	case outcome.Best() == nil:
+	r := &Report{Request: request, Coverage: s.Coverage, Choice: choice, At: s.Env.Now()}
+	switch note := s.noteToGoBy(request, choice.Best()); {
+	case note != nil || choice.Best() == nil:
+		if note != nil && request.Transcript != "" {
+			r.Problems = s.catalog.Problems // that it is no client's file is no fault
+		}
+		r.Choice = decide.Choice{Level: schemas.LevelLow}
 		r.Findings = inspectWorkspace(ctx, s, request.Evidence, note)
-		r.Problems = slices.Concat(r.Problems, r.Skipped)
-		r.Choice.Level = schemas.LevelLow
 		r.judge(s)
-	case outcome.Tied:
+	case choice.Tied:
 		r.Decision.Mode = schemas.ModeOfferChoices
 	default:
-		thread := s.load(ctx, outcome.Best())
+		thread := s.load(ctx, choice.Best())
 		r.Findings = inspectThread(ctx, s, thread, request.Evidence)
-		r.Problems = slices.Concat(history.Sentences(thread.Report.Problems), r.Skipped, r.Problems)
+		r.Problems = slices.Concat(thread.Report.Problems, r.Problems)
 		r.CarriedOnBy = s.carriedOnBy(ctx, thread, request.Anchors)
 		r.judge(s)
 	}
-	r.Problems = firstProblems(r.Problems)
-	r.addRivals(ctx, s, outcome)
+	r.Rivals = s.rivalsOf(ctx, r.Choice.Rivals)
+	r.Unfinished = slices.DeleteFunc(s.rivalsOf(ctx, r.Choice.Unfinished), func(other Rival) bool { return other.Live == schemas.LiveActive })
 	return r, ctx.Err()
-}
-
-// firstProblems lists the first few distinct problems, and counts the rest.
-func firstProblems(problems []string) []string {
-	const most = 6
-	var shown []string
-	for i, problem := range problems {
-		if slices.Contains(shown, problem) {
-			continue
-		}
-		if len(shown) == most {
-			return append(shown, fmt.Sprintf("%d more; mcp-recover doctor lists them", len(problems)-i))
-		}
-		shown = append(shown, problem)
-	}
-	return shown
 }

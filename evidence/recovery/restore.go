@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/checkout"
+	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/restore"
 	"mcp-recover/evidence/search"
@@ -23,8 +24,16 @@ func Restore(ctx context.Context, setting Setting, anchors Anchors, paths []stri
 	defer release()
 	s := newLookup(ctx, setting)
 	s.prefetch()
-	watch := &watcher{wanted: anchors.SessionID}
-	s.catalog.Observe = watch.observe
+	// One session's journal is kept as it is read: the named one's, or else the latest's, which is mostly the one chosen.
+	watched := anchors.SessionID
+	journals := map[string]*restore.Journal{}
+	s.catalog.Observe = func(entry search.Entry) timeline.Observer {
+		if watched = cmp.Or(watched, entry.ID); !strings.HasPrefix(entry.ID, watched) {
+			return nil
+		}
+		journals = map[string]*restore.Journal{entry.ID: restore.NewJournal()}
+		return journals[entry.ID].Add
+	}
 
 	thread, rivals, err := s.threadToRestore(ctx, anchors)
 	if thread == nil {
@@ -33,11 +42,12 @@ func Restore(ctx context.Context, setting Setting, anchors Anchors, paths []stri
 	if !thread.BelongsHere() {
 		return nil, fmt.Errorf("session %s worked in %s; restore it with that folder as the workspace", thread.ID, thread.Dir)
 	}
-	if watch.read != thread.ID {
-		watch.journal = journalOf(ctx, thread.Placed)
+	journal := journals[thread.ID]
+	if journal == nil {
+		journal = journalOf(ctx, thread.Placed)
 	}
 	findings := inspectThread(ctx, s, thread, Witnesses{schemas.EvidenceRepo})
-	result := &restore.Outcome{Thread: thread.Placed, Files: restore.Plan(ctx, s.Env, watch.journal, thread.Placed, findings.Files, paths)}
+	result := &restore.Outcome{Thread: thread.Placed, Files: restore.Plan(ctx, s.Env, journal, thread.Placed, findings.Files, paths)}
 	if conversation := findings.Liveness.Conversation; conversation.Status == schemas.LiveActive && thread != s.own {
 		result.LiveWork = conversation.Signs
 	} else if workspace := findings.Liveness.Workspace; workspace.Status == schemas.LiveActive {
@@ -77,44 +87,27 @@ func (f *Findings) recogniseRestored(ctx context.Context, env host.Env) {
 }
 
 // threadToRestore never goes by which thread has lost edits: a second run would then go on to an older one.
-func (s *lookup) threadToRestore(ctx context.Context, anchors Anchors) (*Thread, []search.Entry, error) {
-	outcome := s.choose(ctx, anchors)
+func (s *lookup) threadToRestore(ctx context.Context, anchors Anchors) (*Thread, []history.Session, error) {
+	choice := s.choose(ctx, anchors)
 	switch {
 	case s.namesOwn(anchors), !anchors.NamesOne() && s.own != nil && len(s.own.Files) > 0:
 		return s.own, nil, nil
-	case outcome.Tied:
-		const most = 5
-		var rivals []search.Entry
-		for _, rank := range outcome.Ranks[:min(len(outcome.Ranks), most)] {
-			rivals = append(rivals, outcome.Candidates[rank.Index].Entry)
+	case choice.Tied:
+		var rivals []history.Session
+		for _, rank := range choice.Rivals {
+			rivals = append(rivals, rank.Session)
 		}
 		return nil, rivals, nil
-	case outcome.Best() != nil:
-		for _, rank := range outcome.Ranks { // a later session may only have asked where the work went
-			if thread := s.load(ctx, outcome.Candidates[rank.Index]); len(thread.Files) > 0 {
+	case choice.Best() != nil:
+		for _, rank := range choice.Ranks { // a later session may only have asked where the work went
+			if thread := s.load(ctx, rank.Profile); len(thread.Files) > 0 {
 				return thread, nil, nil
 			}
 		}
-		return s.load(ctx, outcome.Best()), nil, nil
+		return s.load(ctx, choice.Best()), nil, nil
 	case anchors.NamesOne():
 		_, err := s.find(ctx, anchors).One(cmp.Or(anchors.SessionID, anchors.Transcript))
 		return nil, nil, err
 	}
 	return nil, nil, nil
-}
-
-// watcher keeps a journal of one session as it is read: the named one, or else the latest, which is mostly the one chosen.
-type watcher struct {
-	wanted  string
-	read    string
-	journal *restore.Journal
-}
-
-func (w *watcher) observe(entry search.Entry) timeline.Observer {
-	w.wanted = cmp.Or(w.wanted, entry.ID)
-	if !strings.HasPrefix(entry.ID, w.wanted) {
-		return nil
-	}
-	w.read, w.journal = entry.ID, restore.NewJournal()
-	return w.journal.Add
 }

@@ -3,7 +3,6 @@ package recovery
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -13,41 +12,39 @@ import (
 	"mcp-recover/schemas"
 )
 
+// Listing is some of a project's threads.
+type Listing struct {
+	Coverage
+	Rows []schemas.SessionRow
+	// Weaker counts the matches that are over the limit.
+	Weaker int
+}
+
 // List gives up to args.Limit of the threads that fit some anchors and the Unfinished and AllProjects of args: the best match first, and then the latest.
-func List(ctx context.Context, setting Setting, anchors Anchors, args schemas.ListSessionsArgs) *schemas.Sessions {
+func List(ctx context.Context, setting Setting, anchors Anchors, args schemas.ListSessionsArgs) Listing {
 	ctx, release := context.WithCancel(ctx)
 	defer release()
 	s := newLookup(ctx, setting)
-	limit := args.Limit
-	result := &schemas.Sessions{Status: schemas.StatusEmpty}
+	var rows []schemas.SessionRow
 	scores := map[string]float64{}
 	unbeatable := 0 // by any older thread
-	unread := s.eachThread(ctx, anchors, args.AllProjects, func(thread *Thread) bool {
+	s.Unread = s.eachThread(ctx, anchors, args.AllProjects, func(thread *Thread) bool {
 		isLeftOut := args.Unfinished && (thread.Task.Finished() || !thread.Task.IsRealWork())
 		if isLeftOut || anchors.Query != "" && thread.Match.Score == 0 || !thread.Task.HasEvidence() || thread.LastActive().Before(anchors.Since) {
 			return true
 		}
-		result.Status = schemas.StatusOK
-		result.Sessions = append(result.Sessions, rowOf(s, thread))
+		rows = append(rows, rowOf(s, thread))
 		scores[thread.ID] = thread.Match.Score
 		if anchors.Query == "" || thread.Match.Score == search.BestMatch {
 			unbeatable++
 		}
-		return unbeatable < limit
+		return unbeatable < args.Limit
 	})
-	slices.SortStableFunc(result.Sessions, func(a, b schemas.SessionRow) int {
+	slices.SortStableFunc(rows, func(a, b schemas.SessionRow) int {
 		return cmp.Or(cmp.Compare(scores[b.SessionID], scores[a.SessionID]), cmp.Compare(b.LastActivityAt, a.LastActivityAt))
 	})
-	if weaker := len(result.Sessions) - limit; weaker > 0 {
-		result.Sessions = result.Sessions[:limit]
-		result.Warn(fmt.Sprintf("%d weaker match(es) are left out; raise the limit to see them", weaker))
-	}
-	if unread > 0 {
-		result.Warn(fmt.Sprintf("%d older session(s) were not read; raise the limit to see them", unread))
-	}
-	result.Root = s.Workspace.Root
-	result.Skipped = firstProblems(history.Sentences(s.problems))
-	return result
+	shown := min(len(rows), args.Limit)
+	return Listing{s.Coverage, rows[:shown], len(rows) - shown}
 }
 
 // eachThread visits the threads of this project or of all, the latest first, until visit returns false.
@@ -82,7 +79,7 @@ func (s *lookup) eachThread(ctx context.Context, anchors Anchors, allProjects bo
 		for _, id := range thread.Sessions() {
 			listed[id] = true
 		}
-		s.problems = append(s.problems, thread.Report.Problems...)
+		s.Problems = append(s.Problems, thread.Report.Problems...)
 		if !visit(thread) {
 			// One that may belong is enough to know that the list is cut, so the rest are counted unseen.
 			rest := entries[i+1:]
@@ -102,7 +99,7 @@ func (s *lookup) entriesToList(ctx context.Context, anchors Anchors, allProjects
 		scope = s.scope()
 	}
 	found := s.catalog.List(ctx, anchors.Client, scope)
-	s.problems = append(s.problems, found.Problems...)
+	s.Problems = append(s.Problems, found.Problems...)
 	var missing []search.Entry
 	var mayOwn func(search.Entry) bool
 	if !allProjects {
@@ -119,7 +116,7 @@ func rowOf(s *lookup, thread *Thread) schemas.SessionRow {
 	const titleBytes = 100
 	row := schemas.SessionRow{
 		SessionID: thread.ID, Client: thread.Client, LastActivityAt: schemas.Timestamp(thread.LastActive()),
-		Stopped: thread.Task.Ending.Cause, Conversation: s.activityOf(thread).Status, Files: len(thread.Files),
+		Stopped: thread.Task.Ending.Cause, Conversation: s.statusOf(thread), Files: len(thread.Files),
 		Title: text.Line(thread.Title, titleBytes), Matched: thread.Match.Words,
 		Unfinished: !thread.Task.Finished(), Branch: thread.Timeline.Git.Branch,
 	}

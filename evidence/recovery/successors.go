@@ -9,36 +9,35 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/search"
-	"mcp-recover/internal/jsonl"
-
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
+	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
 )
 
 // News is what other agents have done with the caller's work since it could last hear of it.
 type News struct {
 	SessionID  string // the caller's
+	Root       string // of the caller's checkout
 	Since, At  time.Time
 	Successors []Successor
 }
 
-// Successor is what one session has done since it took the work over.
+// Successor is what one session has done since it took over from the caller, or from another successor.
 type Successor struct {
-	Rival
+	*Thread
 	Takeover timeline.Recovery
-	// OtherCheckout is the root of its checkout, if that is not the caller's.
-	OtherCheckout string
+	Live     schemas.Live
 	// Edits are its files that changed after News.Since, the latest first. EditedBefore is true if there are others.
 	Edits        []timeline.File
 	EditedBefore bool
-	LastCheck    *task.Check
 }
 
 // TakenOver returns the news for the caller, whose SessionID and Transcript it needs.
 func TakenOver(ctx context.Context, setting Setting) News {
 	setting.Histories = nil // a copy of a history shows no work on this machine's files
 	s := newLookup(ctx, setting)
-	news := News{SessionID: s.Caller.SessionID, At: s.Env.Now()} // before the reading, so that no edit falls between two notices
+	news := News{SessionID: s.Caller.SessionID, Root: s.Root, At: s.Env.Now()} // before the reading, so that no edit falls between two notices
 	start, _ := jsonl.Start(s.Caller.Transcript, 64<<10)
 	began, _ := time.Parse(time.RFC3339, cmp.Or(jsonl.Peek(start, "startTime"), jsonl.Peek(start, "timestamp"))) // zero admits all
 	found := s.successorsAmong(ctx, since(s.list(ctx, "").Entries, began))
@@ -49,17 +48,12 @@ func TakenOver(ctx context.Context, setting Setting) News {
 		news.Since = informedUntil(ctx, own)
 	}
 	for _, next := range found {
-		edits := next.editsAfter(news.Since)
+		next.findEdits(news.Since)
 		// One that is known of, and has only talked, read or run checks since, is no news.
-		if news.Since.IsZero() || len(edits) == 0 && !next.timeOf(next.takeover.At).After(news.Since) {
-			continue
+		if !news.Since.IsZero() && (len(next.Edits) > 0 || next.isAfter(next.Takeover.At, news.Since)) {
+			next.Live = s.statusOf(next.Thread)
+			news.Successors = append(news.Successors, next)
 		}
-		told := Successor{Rival: s.rivalOf(next.Thread), Takeover: next.takeover, Edits: edits, LastCheck: next.Task.AllChecks.After(next.takeover.At).Last()}
-		told.EditedBefore = len(edits) < len(next.editsAfter(time.Time{}))
-		if next.Checkout != s.checkouts.Here {
-			told.OtherCheckout = next.Checkout.Root
-		}
-		news.Successors = append(news.Successors, told)
 	}
 	return news
 }
@@ -67,23 +61,23 @@ func TakenOver(ctx context.Context, setting Setting) News {
 // maxSuccessors bounds how many are followed, each of which may have its own.
 const maxSuccessors = 6
 
-// successor is a session that took over from the caller, or from another successor.
-type successor struct {
-	*Thread
-	takeover timeline.Recovery
-}
-
-// successorsAmong returns the caller's successors, each before its own.
-func (s *lookup) successorsAmong(ctx context.Context, entries []search.Entry) []successor {
-	var found []successor
+// successorsAmong returns the caller's successors, each before its own. It asks for the
+// same proof as a recovery does. A fork is the thread itself, not another agent.
+func (s *lookup) successorsAmong(ctx context.Context, entries []search.Entry) []Successor {
+	var found []Successor
 	ids := []string{s.Caller.SessionID}
 	for i := 0; i < len(ids); i++ {
 		for _, entry := range search.MaySucceed(ctx, entries, ids[i]) {
 			if slices.Contains(ids, entry.ID) || len(found) == maxSuccessors || ctx.Err() != nil {
 				continue
 			}
-			if next, ok := readIfSuccessor(ctx, s, entry, ids[i]); ok {
-				found = append(found, next)
+			thread := s.catalog.ReadAlone(ctx, entry)
+			takeovers := slices.DeleteFunc(task.Takeovers(thread.Timeline), func(takeover timeline.Recovery) bool { return takeover.SessionID != ids[i] })
+			if len(takeovers) == 0 || slices.Contains(thread.Report.Bases, ids[i]) {
+				continue
+			}
+			if placed := s.checkouts.Place(ctx, thread); placed.BelongsHere() {
+				found = append(found, Successor{Thread: &Thread{placed, placed.Task()}, Takeover: takeovers[len(takeovers)-1]})
 				ids = append(ids, entry.ID)
 			}
 		}
@@ -91,34 +85,21 @@ func (s *lookup) successorsAmong(ctx context.Context, entries []search.Entry) []
 	return found
 }
 
-// readIfSuccessor asks for the same proof as a recovery does. A fork is the thread itself, not another agent.
-func readIfSuccessor(ctx context.Context, s *lookup, entry search.Entry, of string) (successor, bool) {
-	thread := s.catalog.ReadAlone(ctx, entry)
-	takeovers := slices.DeleteFunc(task.Takeovers(thread.Timeline), func(takeover timeline.Recovery) bool { return takeover.SessionID != of })
-	if len(takeovers) == 0 || slices.Contains(thread.Report.Bases, of) {
-		return successor{}, false
-	}
-	placed := s.checkouts.Place(ctx, thread)
-	return successor{&Thread{Placed: placed, Task: placed.Task()}, takeovers[len(takeovers)-1]}, placed.BelongsHere()
+// isAfter dates an event by its session where the client dates no record.
+func (s *Successor) isAfter(event timeline.Moment, at time.Time) bool {
+	return cmp.Or(event.Time, s.LastActive()).After(at)
 }
 
-// timeOf dates an event by its session where the client dates no record.
-func (s successor) timeOf(moment timeline.Moment) time.Time {
-	if moment.Time.IsZero() {
-		return s.LastActive()
-	}
-	return moment.Time
-}
-
-// editsAfter returns the files that it changed after both its takeover and a time, the latest first.
-func (s successor) editsAfter(since time.Time) []timeline.File {
-	var files []timeline.File
+func (s *Successor) findEdits(since time.Time) {
 	for _, file := range slices.Backward(s.Files) {
-		if file.Last.After(s.takeover.At) && s.timeOf(file.Last).After(since) {
-			files = append(files, file)
+		switch {
+		case !file.Last.After(s.Takeover.At):
+		case s.isAfter(file.Last, since):
+			s.Edits = append(s.Edits, file)
+		default:
+			s.EditedBefore = true
 		}
 	}
-	return files
 }
 
 // NoticeLabel starts a notice from the hook, and its time follows. The client stores the notice

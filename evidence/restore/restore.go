@@ -17,15 +17,14 @@ import (
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
-	"mcp-recover/evidence/search"
 	"mcp-recover/internal/files"
 	"mcp-recover/schemas"
 )
 
 // Outcome is a thread's files, rebuilt and compared with the disk.
 type Outcome struct {
-	Thread *checkout.Placed // nil if there is none, or there are Rivals
-	Rivals []search.Entry   // threads that are about as likely
+	Thread *checkout.Placed  // nil if there is none, or there are Rivals
+	Rivals []history.Session // threads that are about as likely
 	Files  []File
 	// LiveWork is the evidence that something is at work in the checkout, so that nothing may be written.
 	LiveWork []history.Sign

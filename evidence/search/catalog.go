@@ -80,8 +80,15 @@ type Found struct {
 	Entries []Entry // the latest first
 	// Listings has one listing for each of the catalog's stores.
 	Listings []history.Listing
-	Searched []string // where it looked, in words
+	Searched []Place
 	Problems []history.Problem
+}
+
+// Place is a file or a folder that was searched. One in the home folder begins with "~".
+type Place struct {
+	Path     string
+	Sessions int
+	IsAbsent bool
 }
 
 // List asks every store at once. An empty client means all of them.
@@ -95,21 +102,21 @@ func (c *Catalog) List(ctx context.Context, client schemas.Client, scope history
 		}
 	}
 	group.Wait()
-	var absent []string
+	var absent []Place
 	for i, listing := range found.Listings {
 		found.Problems = append(found.Problems, listing.Problems...)
 		for _, session := range listing.Sessions {
 			found.Entries = append(found.Entries, Entry{session, c.Stores[i]})
 		}
 		if listing.Installed {
-			found.Searched = append(found.Searched, fmt.Sprintf("%s: %d session(s)", c.fromHome(listing.Root), len(listing.Sessions)))
+			found.Searched = append(found.Searched, Place{Path: c.fromHome(listing.Root), Sessions: len(listing.Sessions)})
 		} else if listing.Root != "" && !c.Stores[i].Foreign {
-			absent = append(absent, c.fromHome(listing.Root))
+			absent = append(absent, Place{Path: c.fromHome(listing.Root), IsAbsent: true})
 		}
 	}
 	found.Entries = latestFirst(found.Entries)
-	if len(found.Entries) == 0 && len(absent) > 0 {
-		found.Searched = append(found.Searched, "not present: "+strings.Join(absent, ", "))
+	if len(found.Entries) == 0 {
+		found.Searched = append(found.Searched, absent...)
 	}
 	return found
 }
@@ -193,11 +200,17 @@ func (f Found) One(id string) (Entry, error) {
 		return f.Entries[0], nil
 	case len(f.Entries) > 1:
 		return Entry{}, fmt.Errorf("%d sessions fit; give the whole session_id", len(f.Entries))
-	case len(f.Problems) > 0:
-		return Entry{}, fmt.Errorf("no transcript of session %s was found (%s)", id, f.Problems[0])
 	}
-	return Entry{}, fmt.Errorf("no transcript of session %s was found", id)
+	return Entry{}, &MissingError{id, f.Problems}
 }
+
+// MissingError says that no session has an id. One of its Problems may be why.
+type MissingError struct {
+	ID       string
+	Problems []history.Problem
+}
+
+func (e *MissingError) Error() string { return "no transcript of session " + e.ID + " was found" }
 
 func (c *Catalog) fromHome(path string) string {
 	if rel, ok := files.Under(files.CleanPath(c.env.Home), files.CleanPath(path)); ok {

@@ -15,7 +15,7 @@ import (
 // InFile returns the sessions in a file whose ids have a prefix. A file that
 // this machine's clients do not list counts as foreign.
 func (c *Catalog) InFile(ctx context.Context, path, idPrefix string) Found {
-	found := Found{Searched: []string{path}}
+	found := Found{Searched: []Place{{Path: path}}}
 	source, sessions := c.recognize(ctx, path)
 	if len(sessions) == 0 {
 		found.Problems = []history.Problem{whyUnrecognized(path)}
