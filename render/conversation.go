@@ -37,8 +37,13 @@ type conversation struct {
 // cut. The cuts before it take facts that matter less than the conversation does.
 func turnOf(conversationName string) Cut { return Cut{conversationName, func() bool { return false }} }
 
-func (c conversation) cutsBefore(cuts []Cut) []Cut {
-	return cuts[:max(slices.IndexFunc(cuts, func(cut Cut) bool { return cut.Name == c.name }), 0)]
+// fit is Fit for a result with a conversation, if there is a draft of one.
+func (c conversation) fit(result schemas.Result, budget int, cuts []Cut) {
+	redactReachable(result, budget)
+	if c.draft != nil {
+		c.fill(result, budget, cuts)
+	}
+	shrink(result, budget, slices.Concat(cuts, lastResort(result)))
 }
 
 // fill gives the conversation the budget that the facts leave, after shrinking those to their share.
@@ -54,7 +59,7 @@ func (c conversation) fill(result schemas.Result, budget int, cuts []Cut) {
 	if chosen.isCut || facts+chosen.cost > budget {
 		share := max(budget*factsPercent/100, budget-c.draft.fit(budget, spare).cost)
 		if facts > share {
-			shrink(result, share, c.cutsBefore(cuts))
+			shrink(result, share, cuts[:slices.IndexFunc(cuts, func(cut Cut) bool { return cut.Name == c.name })])
 			shrink(result, budget-leastConversation, cuts)
 			// Counting the whole share, used or not, keeps a larger budget from ever giving less.
 			chosen = c.draft.fit(budget-max(cost(JSON(result)), share), spare)

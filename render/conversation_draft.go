@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -50,61 +51,91 @@ func (d *draft) add(part part, role schemas.Role, content string, at timeline.Mo
 	}
 }
 
-// drafter lays a thread out as a draft.
-type drafter struct {
-	draft
-	task    *task.Task
-	goal    timeline.Moment
-	actions map[*timeline.Call]string
-	// reports holds the answers that are only in a child's own record, by the call that started it.
-	reports map[*timeline.Call]*timeline.Child
-	// summary is the one to show, and proposal the latest.
-	summary, proposal *timeline.Entry
-}
-
 // draftOf drafts some of a task's last entries. The caller's own thread already has its latest summary.
 func draftOf(t *task.Task, entries []*timeline.Entry, isOwn bool) *draft {
-	d := &drafter{task: t, proposal: t.Last(timeline.KindProposal), reports: map[*timeline.Call]*timeline.Child{}}
-	for _, child := range t.Timeline.Children {
-		if !child.Reported && child.LastWords != "" {
-			d.reports[child.Call] = child
+	d := &draft{}
+	goal := cmp.Or(t.Goal, &task.Request{})
+	start := 0 // of the request in hand
+	if !goal.FromSummary {
+		start = max(slices.IndexFunc(entries, func(entry *timeline.Entry) bool { return entry.At == goal.At }), 0)
+	}
+	actions := lastActions(t, entries[start:])
+	proposal, summary := t.Last(timeline.KindProposal), t.Last(timeline.KindSummary)
+	for i, entry := range entries {
+		say := func(role schemas.Role, current, earlier part) {
+			if i < start {
+				current = earlier
+			}
+			d.add(current, role, entry.Text, entry.At)
+		}
+		switch kind := entry.Kind; {
+		case kind == timeline.KindPrompt:
+			d.addPrompt(t, entry, i < start)
+		case entry.At == goal.At:
+			say(schemas.RoleSummary, partRequest, partRequest)
+		case entry == proposal:
+			say(schemas.RoleAgent, partRequest, partEarlierClosing)
+		case kind == timeline.KindMessage && i < start && !slices.ContainsFunc(entries[i+1:start], isSpeech):
+			say(schemas.RoleAgent, partAnswered, partAnswered)
+		case kind == timeline.KindMessage && isRepliedTo(entries[i+1:]):
+			say(schemas.RoleAgent, partAnswered, partEarlierClosing)
+		case kind == timeline.KindMessage:
+			say(schemas.RoleAgent, partNarration, partEarlierNarration)
+		case kind == timeline.KindReport:
+			say(schemas.RoleSubagent, partReport, partEarlierNarration)
+		case entry == summary && !isOwn:
+			say(schemas.RoleSummary, partLatestSummary, partLatestSummary)
+		case kind == timeline.KindGap:
+			d.omitted.prompts += entry.Gap.Prompts
+			d.omitted.messages += entry.Gap.Messages
+			d.omitted.actions += entry.Gap.Calls
+		case kind == timeline.KindCall && i >= start:
+			d.addCall(t, entry.Call, entries[i+1:], actions)
+		case kind == timeline.KindCall && isAction(entry.Call):
+			d.omitted.actions++
 		}
 	}
-	if !isOwn {
-		d.summary = t.Last(timeline.KindSummary)
-	}
-	start := 0
-	if t.Goal != nil {
-		d.goal = t.Goal.At
-		if !t.Goal.FromSummary {
-			start = max(slices.IndexFunc(entries, func(entry *timeline.Entry) bool { return entry.At == d.goal }), 0)
-		}
-	}
-	d.actions = lastActions(t, entries[start:])
-	d.addEarlier(entries[:start])
-	for i := start; i < len(entries); i++ {
-		d.addCurrent(entries[i], entries[i+1:])
-	}
-	return &d.draft
+	return d
 }
 
-// addEarlier adds what came before the goal.
-func (d *drafter) addEarlier(entries []*timeline.Entry) {
-	for i, entry := range entries {
-		isMessage := entry.Kind == timeline.KindMessage
-		switch {
-		case isMessage && !slices.ContainsFunc(entries[i+1:], isSpeech):
-			d.say(partAnswered, schemas.RoleAgent, entry)
-		case entry.Kind == timeline.KindPrompt:
-			d.addPrompt(partEarlierPrompt, entry)
-		case isMessage && isRepliedTo(entries[i+1:]), entry == d.proposal:
-			d.say(partEarlierClosing, schemas.RoleAgent, entry)
-		case isMessage:
-			d.say(partEarlierNarration, schemas.RoleAgent, entry)
-		case entry.Kind == timeline.KindReport:
-			d.say(partEarlierNarration, schemas.RoleSubagent, entry)
-		default:
-			d.addOther(entry)
+func (d *draft) addPrompt(t *task.Task, entry *timeline.Entry, isEarlier bool) {
+	const worthSparing = 200
+	isGoal := t.Goal != nil && entry.At == t.Goal.At
+	if isGoal && entry.Prompt.Body == "" {
+		d.goalRef = entry.At.Ref()
+	}
+	part := partDirection
+	if isEarlier {
+		part = partEarlierPrompt
+	} else if isGoal || entry.At == t.Recent {
+		part = partRequest
+	}
+	isRepeat := len(entry.Text) > worthSparing && !isGoal && len(d.items) > 0 && strings.HasSuffix(d.items[len(d.items)-1].Text, entry.Text)
+	switch {
+	case isRepeat: // sent again after an error, or passed on by a slash command
+	case !entry.Prompt.Generated:
+		d.add(part, schemas.RoleUser, Join("\n\n", entry.Text, entry.Prompt.Body), entry.At)
+	case entry == t.Entries[0] && !entry.Prompt.TakesOver:
+		// The session that it was written from is gone. Any other handover prompt only repeats what stands before it.
+		d.add(partRequest, schemas.RoleSummary, entry.Text, entry.At)
+	}
+}
+
+// addCall also adds an answer that is only in the record of the child that the call started.
+func (d *draft) addCall(t *task.Task, call *timeline.Call, following []*timeline.Entry, actions map[*timeline.Call]string) {
+	switch line, isShown := actions[call]; {
+	case call.Tool == history.Question && isRestated(call.Text, following):
+		d.add(partEarlierNarration, schemas.RoleAgent, call.Text, call.At)
+	case call.Tool == history.Question:
+		d.add(partNarration, schemas.RoleAgent, call.Text, call.At)
+	case isShown:
+		d.add(partAction, schemas.RoleAction, line, call.At)
+	case isAction(call):
+		d.omitted.actions++
+	}
+	for _, child := range t.Timeline.Children {
+		if child.Call == call && !child.Reported {
+			d.add(partReport, schemas.RoleSubagent, child.LastWords, child.LastWordsAt)
 		}
 	}
 }
@@ -125,69 +156,6 @@ func isRepliedTo(following []*timeline.Entry) bool {
 	return false
 }
 
-// addCurrent adds an entry from the goal on.
-func (d *drafter) addCurrent(entry *timeline.Entry, following []*timeline.Entry) {
-	isGoal := entry.At == d.goal
-	if isGoal && entry.Kind == timeline.KindPrompt && entry.Prompt.Body == "" {
-		d.goalRef = entry.At.Ref()
-	}
-	switch {
-	case entry.Kind == timeline.KindPrompt && (isGoal || entry.At == d.task.Recent):
-		d.addPrompt(partRequest, entry)
-	case entry.Kind == timeline.KindPrompt:
-		d.addPrompt(partDirection, entry)
-	case isGoal:
-		d.say(partRequest, schemas.RoleSummary, entry)
-	case entry == d.proposal:
-		d.say(partRequest, schemas.RoleAgent, entry)
-	case entry.Kind == timeline.KindMessage && isRepliedTo(following):
-		d.say(partAnswered, schemas.RoleAgent, entry)
-	case entry.Kind == timeline.KindMessage:
-		d.say(partNarration, schemas.RoleAgent, entry)
-	case entry.Kind == timeline.KindReport:
-		d.say(partReport, schemas.RoleSubagent, entry)
-	case entry.Kind == timeline.KindCall:
-		d.addCall(entry, following)
-	default:
-		d.addOther(entry)
-	}
-}
-
-func (d *drafter) say(part part, role schemas.Role, entry *timeline.Entry) {
-	d.add(part, role, entry.Text, entry.At)
-}
-
-func (d *drafter) addPrompt(part part, entry *timeline.Entry) {
-	const worthSparing = 200
-	isRepeat := len(entry.Text) > worthSparing && entry.At != d.goal && len(d.items) > 0 && strings.HasSuffix(d.items[len(d.items)-1].Text, entry.Text)
-	switch {
-	case isRepeat: // sent again after an error, or passed on by a slash command
-	case !entry.Prompt.Generated:
-		d.add(part, schemas.RoleUser, Join("\n\n", entry.Text, entry.Prompt.Body), entry.At)
-	case entry == d.task.Entries[0] && !entry.Prompt.TakesOver:
-		// The session that it was written from is gone. Any other handover prompt only repeats what stands before it.
-		d.say(partRequest, schemas.RoleSummary, entry)
-	}
-}
-
-func (d *drafter) addCall(entry *timeline.Entry, following []*timeline.Entry) {
-	call := entry.Call
-	line, isShown := d.actions[call]
-	switch {
-	case call.Tool == history.Question && isRestated(call.Text, following):
-		d.add(partEarlierNarration, schemas.RoleAgent, call.Text, entry.At)
-	case call.Tool == history.Question:
-		d.add(partNarration, schemas.RoleAgent, call.Text, entry.At)
-	case isShown:
-		d.add(partAction, schemas.RoleAction, line, entry.At)
-	default:
-		d.addOther(entry)
-	}
-	if child := d.reports[call]; child != nil {
-		d.add(partReport, schemas.RoleSubagent, child.LastWords, child.LastWordsAt)
-	}
-}
-
 // isRestated reports whether the answer to a form begins with its question, as most clients record it.
 func isRestated(question string, following []*timeline.Entry) bool {
 	if len(following) == 0 || following[0].Kind != timeline.KindPrompt {
@@ -195,17 +163,4 @@ func isRestated(question string, following []*timeline.Entry) bool {
 	}
 	restated, _, hasAnswer := strings.Cut(following[0].Text, " → ")
 	return hasAnswer && strings.HasPrefix(question, restated)
-}
-
-func (d *drafter) addOther(entry *timeline.Entry) {
-	switch {
-	case entry == d.summary:
-		d.say(partLatestSummary, schemas.RoleSummary, entry)
-	case entry.Kind == timeline.KindGap:
-		d.omitted.prompts += entry.Gap.Prompts
-		d.omitted.messages += entry.Gap.Messages
-		d.omitted.actions += entry.Gap.Calls
-	case entry.Kind == timeline.KindCall && isAction(entry.Call):
-		d.omitted.actions++
-	}
 }

@@ -65,11 +65,9 @@ func (d *draft) fit(room, spare int) fitted {
 // spend goes down a list until room is used up, and reports whether it reached the end.
 func (s *selection) spend(grants []grant, room int) bool {
 	for _, grant := range grants {
-		indexes := s.parts[grant.part]
-		if grant.count < 0 {
-			indexes = indexes[:min(-grant.count, len(indexes))]
-		} else {
-			indexes = indexes[max(len(indexes)-grant.count, 0):]
+		indexes := Last(s.parts[grant.part], max(grant.count, 0))
+		if grant.count == oldest {
+			indexes = first(s.parts[grant.part], 1)
 		}
 		for _, index := range slices.Backward(indexes) {
 			// No token pays for more than four bytes, so more than that is never looked at.

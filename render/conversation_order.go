@@ -1,11 +1,14 @@
 package render
 
-const unlimited = 1 << 30
+const (
+	unlimited = 1 << 30
+	oldest    = -1
+)
 
 // grant lets some entries of one part have up to so many bytes each.
 type grant struct {
 	part  part
-	count int // how many entries, from the latest; if negative, from the first
+	count int // how many entries, from the latest, or only the oldest
 	bytes int
 }
 
@@ -20,7 +23,7 @@ var essentials = []grant{
 	{partAction, 2, 200},
 	{partNarration, 4, 300},
 	{partReport, 2, 400},
-	{partEarlierPrompt, -1, 300},
+	{partEarlierPrompt, oldest, 300},
 	{partEarlierPrompt, 6, 300},
 	{partRequest, unlimited, 1200},
 	{partAction, 4, 200},
@@ -33,7 +36,7 @@ var essentials = []grant{
 	{partEarlierPrompt, 40, 200},
 	{partRequest, unlimited, 2500},
 	{partDirection, 6, 1200},
-	{partEarlierPrompt, -1, 1200},
+	{partEarlierPrompt, oldest, 1200},
 	{partAnswered, 3, 500},
 	{partNarration, 4, 1000},
 	{partAction, 6, 500},

@@ -15,20 +15,15 @@ type Cut struct {
 }
 
 // KeepFirst drops items from the end of a list, down to keep.
-func KeepFirst[T any](name string, list *[]T, keep int) Cut { return thin(name, list, keep, 2) }
+func KeepFirst[T any](name string, list *[]T, keep int) Cut { return thin(name, list, keep, first) }
 
-// keepEnds drops items from the middle of a list: early directions set constraints, and late ones correct them.
-func keepEnds[T any](name string, list *[]T, keep int) Cut { return thin(name, list, keep, 1) }
+func keepLast[T any](name string, list *[]T, keep int) Cut { return thin(name, list, keep, Last) }
 
-func keepLast[T any](name string, list *[]T, keep int) Cut { return thin(name, list, keep, 0) }
-
-// thin leaves so many halves of the remaining items before those that it drops.
-// It takes a quarter of the surplus at a time, so that a long list needs few rounds.
-func thin[T any](name string, list *[]T, keep, halvesBefore int) Cut {
+// thin takes a quarter of the surplus at a time, so that a long list needs few rounds.
+func thin[T any](name string, list *[]T, keep int, part func([]T, int) []T) Cut {
 	return Cut{name, func() bool {
 		drop := (max(len(*list)-keep, 0) + 3) / 4
-		from := (len(*list) - drop) * halvesBefore / 2
-		*list = slices.Concat((*list)[:from], (*list)[from+drop:])
+		*list = part(*list, len(*list)-drop)
 		return drop > 0
 	}}
 }
@@ -125,4 +120,43 @@ func dropChecks(name string, checks *[]schemas.Verification, keep int) Cut {
 
 func dropFailingLines(name string, checks *[]schemas.Verification, keep int) Cut {
 	return inEach(name, checks, func(check *schemas.Verification) Cut { return KeepFirst(name, &check.FailingLines, keep) })
+}
+
+// lastResort makes every budget reachable. Each of its cuts shortens the longest fields of one kind by a fifth, down to a floor.
+func lastResort(result schemas.Result) []Cut {
+	level := func(kind fieldKind, floor int) Cut {
+		return Cut{Apply: func() bool {
+			var fields []field
+			longest := 0
+			for f := range fieldsOf(result) {
+				if f.kind == kind && f.Len() > floor && f.name != "truncated" {
+					fields = append(fields, f)
+					longest = max(longest, f.Len())
+				}
+			}
+			for _, f := range fields {
+				if f.cutTo(max(longest*4/5, floor)) {
+					noteCuts(result.Footer(), f.name)
+				}
+			}
+			return len(fields) > 0
+		}}
+	}
+	return []Cut{
+		level(textField, 240), level(listField, 3), level(textField, 100), level(identifierField, 300), level(listField, 1),
+		level(textField, 40), level(identifierField, 60), level(textField, 12), level(identifierField, 8), level(textField, 6),
+	}
+}
+
+// cutTo reports whether the field was longer.
+func (f field) cutTo(length int) bool {
+	switch {
+	case f.Len() <= length:
+		return false
+	case f.kind == listField:
+		f.SetLen(length)
+	default:
+		f.SetString(text.Shorten(f.String(), length))
+	}
+	return true
 }

@@ -161,17 +161,6 @@ func TestManyLongTextsFitWithoutACut(t *testing.T) {
 	}
 }
 
-func TestTheQuickMeasureNeverOverstates(t *testing.T) {
-	random := rand.New(rand.NewPCG(7, 8))
-	for range 25 {
-		var r *schemas.Recovery
-		inflate(reflect.ValueOf(&r).Elem(), random, 1+random.IntN(40))
-		if size := len(JSON(r)); exceeds(rootField(r), size) {
-			t.Fatalf("%d bytes were taken for more", size)
-		}
-	}
-}
-
 func TestPagesOfAHugeTextJoinUpToItsRedaction(t *testing.T) {
 	var text strings.Builder
 	for seed := range uint64(60) {
@@ -213,8 +202,4 @@ func BenchmarkFit(b *testing.B) {
 			}
 		})
 	}
-}
-
-func fits(encoded []byte, budget int) bool {
-	return len(encoded) <= capacity(budget) && Tokens(encoded) <= budget
 }

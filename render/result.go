@@ -30,7 +30,7 @@ func Result(report *recovery.Report, budget int, scope Scope) *schemas.Recovery 
 	if result.Source != nil && report.Evidence.Include(schemas.EvidenceTranscript) {
 		talk = conversation{"conversation", "past.goal", draftOf(w.Task, w.Task.Entries[w.firstEntry():], false), &result.Conversation, result.Past.Goal}
 	}
-	fitWith(result, talk, budget, recoveryCuts(result))
+	talk.fit(result, budget, recoveryCuts(result))
 	return result
 }
 

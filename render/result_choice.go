@@ -56,8 +56,9 @@ func candidateOf(rival recovery.Rival) schemas.Candidate {
 	in := folderAt(rival.Dir)
 	candidate := schemas.Candidate{
 		SessionID: rival.ID, Client: rival.Client, Goal: goalLine(rival.Goal), LastActivityAt: schemas.Timestamp(rival.LastActive),
-		Signal: signalsOf(rival), Stage: rival.Stage, Confidence: rival.Level, Direction: in.startText(rival.Start, titleBytes),
+		Signal: signalsOf(rival), Stage: rival.Stage, Confidence: rival.Level,
 	}
+	candidate.Direction, _ = in.start(rival.Start, titleBytes)
 	if call := cmp.Or(rival.Start.Call, rival.LastAction); call != nil {
 		candidate.LastAction = in.call(call, titleBytes)
 	}

@@ -65,20 +65,13 @@ func openQuestion(t *task.Task) task.Quote {
 // restoreTool is the name of the tool that brings lost edits back.
 const restoreTool = "restore_edits"
 
-// missingEdits returns the conflicts over missing edits, first the one whose edits git does not hold.
-func (w wording) missingEdits() []recovery.Conflict {
-	missing := slices.DeleteFunc(slices.Clone(w.Conflicts), func(c recovery.Conflict) bool { return c.Kind != schemas.ConflictEditsMissing })
-	slices.SortStableFunc(missing, func(a, b recovery.Conflict) int { return cmp.Compare(a.Elsewhere, b.Elsewhere) })
-	return missing
-}
-
-// gettingEditsBack is the starting point while edits are missing, and else nil.
+// gettingEditsBack is the starting point while edits are missing, first for those that git does not hold. Otherwise it is nil.
 func (w wording) gettingEditsBack() *schemas.NextStep {
-	all := w.missingEdits()
+	all := slices.DeleteFunc(slices.Clone(w.Conflicts), func(c recovery.Conflict) bool { return c.Kind != schemas.ConflictEditsMissing })
 	if len(all) == 0 {
 		return nil
 	}
-	missing := all[0]
+	missing := slices.MinFunc(all, func(a, b recovery.Conflict) int { return cmp.Compare(a.Elsewhere, b.Elsewhere) })
 	next := &schemas.NextStep{Text: "Get back the edits to " + firstFew(missing.Files), Basis: schemas.BasisImplied, PlanStep: openStepText(w.Task)}
 	if missing.Elsewhere != "" {
 		next.Action = "They are in " + missing.Elsewhere + "."
@@ -92,19 +85,15 @@ func (w wording) gettingEditsBack() *schemas.NextStep {
 // untickLostSteps marks the done steps during which a file was edited whose edits are missing.
 func (w wording) untickLostSteps(steps []schemas.Step) {
 	lost := map[string]bool{}
-	for _, conflict := range w.missingEdits() {
-		for _, file := range conflict.Files {
-			lost[file] = true
+	var edits []timeline.Moment
+	for _, file := range w.Files {
+		if w.ConflictOver(file) == schemas.ConflictEditsMissing {
+			lost[file.Path] = true
+			edits = append(edits, file.Last)
 		}
 	}
 	if len(lost) == 0 {
 		return
-	}
-	var edits []timeline.Moment
-	for _, file := range w.Files {
-		if lost[file.Path] {
-			edits = append(edits, file.Last)
-		}
 	}
 	isLost := func(edit history.Edit) bool {
 		path, _ := w.Thread.Locate(edit.Path)
@@ -139,27 +128,16 @@ func nextStep(t *task.Task) *schemas.NextStep {
 	if start.Kind == task.NothingOpen {
 		return nil
 	}
-	in := folderOf(t)
-	next := &schemas.NextStep{Text: in.startText(start, saidBytes), Basis: schemas.BasisImplied, Ref: start.At.Ref(), PlanStep: openStepText(t)}
+	next := &schemas.NextStep{Basis: schemas.BasisImplied, Ref: start.At.Ref(), PlanStep: If(start.Kind != task.AtStep, openStepText(t))}
+	next.Text, next.Action = folderOf(t).start(start, saidBytes)
 	check := t.OpenCheck()
-	switch start.Kind {
-	case task.AtPrompt:
+	switch {
+	case start.Kind == task.AtPrompt, start.Kind == task.AtStep && !t.WorkedPastPlan():
 		next.Basis = schemas.BasisExplicit
-		next.Action = "This is the user's last prompt, and nothing was said or done after it."
-	case task.AtCall:
-		next.Action = If(check == nil || check.Run.Call != start.Call, settling(start.Call))
-	case task.AtChild:
-		next.Action = If(len(start.Child.Files) > 0, "It had edited "+firstFew(Each(start.Child.Files, in.path))+".")
-	case task.AtStep:
-		next.PlanStep = ""
-		if !t.WorkedPastPlan() {
-			next.Basis = schemas.BasisExplicit
-		} else if check == nil {
-			next.Action = "The agent worked on after the plan's last update: see the end of the conversation for how far it came."
-		}
-	case task.AtLastWords:
-		next.Action = "These are the agent's last words, and no call followed them."
-	default:
+	case start.Kind == task.AtStep && check == nil:
+		next.Action = "The agent worked on after the plan's last update: see the end of the conversation for how far it came."
+	case check != nil && check.Run.Call == start.Call:
+		next.Action = "" // running it again settles it
 	}
 	if check != nil {
 		next.Action = Join(" ", rerunning(check), next.Action)
@@ -167,30 +145,31 @@ func nextStep(t *task.Task) *schemas.NextStep {
 	return next
 }
 
-// startText names a starting point, with about limit bytes of quoted text.
-func (in folder) startText(start task.Start, limit int) string {
+// start names a starting point, with about limit bytes of quoted text, and says what to do about it.
+func (in folder) start(start task.Start, limit int) (name, action string) {
 	switch start.Kind {
 	case task.AtQuestion:
-		return "Get the user's answer to the open question"
-	case task.AtPrompt, task.AtStep:
-		return text.Line(start.Text, limit)
+		return "Get the user's answer to the open question", ""
+	case task.AtPrompt:
+		return text.Line(start.Text, limit), "This is the user's last prompt, and nothing was said or done after it."
 	case task.AtResult:
-		return "The agent never took up the end of: " + in.call(start.Call, titleBytes)
+		return "The agent never took up the end of: " + in.call(start.Call, titleBytes), ""
 	case task.AtCall:
 		if start.Call.Tool == history.Delegate {
-			return "A subagent never reported: " + text.Line(start.Call.Text, titleBytes)
+			return "A subagent never reported: " + text.Line(start.Call.Text, titleBytes), settling(start.Call)
 		}
-		return "A call never ended: " + in.call(start.Call, min(limit, sentenceBytes))
+		return "A call never ended: " + in.call(start.Call, min(limit, sentenceBytes)), settling(start.Call)
 	case task.AtChild:
-		return "A subagent never reported: " + text.Line(start.Child.Task, titleBytes)
+		edited := Each(start.Child.Files, in.path)
+		return "A subagent never reported: " + text.Line(start.Child.Task, titleBytes), If(len(edited) > 0, "It had edited "+firstFew(edited)+".")
 	case task.AtLastWords:
-		return lastSentences(start.Text, limit)
+		return lastSentences(start.Text, limit), "These are the agent's last words, and no call followed them."
 	case task.AtLastAction:
-		return "Go on from the last action: " + in.call(start.Call, titleBytes)
+		return "Go on from the last action: " + in.call(start.Call, titleBytes), ""
 	case task.AtLatestWords:
-		return "Go on from the end of the conversation"
+		return "Go on from the end of the conversation", ""
 	default:
-		return ""
+		return text.Line(start.Text, limit), ""
 	}
 }
 

@@ -14,7 +14,8 @@ func FitResume(r *schemas.Resume, own *recovery.Findings, budget int, cuts ...Cu
 	var talk conversation
 	if own != nil {
 		t := own.Task
-		past, _ := pastOf(t, false)
+		past, cut := pastOf(t, false)
+		noteCuts(&r.Notes, Each(cut, func(name string) string { return strings.Replace(name, "past.", "session.", 1) })...)
 		r.Session = &schemas.Trail{
 			SessionID: own.Thread.ID, Goal: past.Goal, UserDirections: past.UserDirections, Verifications: past.Verifications,
 			Files: Each(own.Files, fileOf), Plan: stepsOf(t.Plan),
@@ -25,7 +26,7 @@ func FitResume(r *schemas.Resume, own *recovery.Findings, budget int, cuts ...Cu
 		}
 		talk = conversation{"session.conversation", "session.goal", draftOf(t, t.Entries, true), &r.Session.Conversation, past.Goal}
 	}
-	fitWith(r, talk, budget, append(cuts, resumeCuts(r)...))
+	talk.fit(r, budget, append(cuts, resumeCuts(r)...))
 }
 
 // resumeCuts lists the ways to shrink a resume, the least harmful first. What
@@ -44,7 +45,6 @@ func resumeCuts(r *schemas.Resume) []Cut {
 		dropChecks("session.verifications", &session.Verifications, 2),
 		dropReplies(&session.UserDirections),
 		Shorten("memory", &memory.Excerpt, 1500),
-		keepEnds("session.user_directions", &session.UserDirections, 6),
 		Drop("phase.excerpt", &cmp.Or(r.Phase, &schemas.Phase{}).Excerpt),
 
 		turnOf("session.conversation"),
@@ -58,7 +58,7 @@ func resumeCuts(r *schemas.Resume) []Cut {
 		dropChecks("session.verifications", &session.Verifications, 1),
 		dropFailingLines("session.verifications", &session.Verifications, 2),
 		KeepFirst("session.plan", &session.Plan, 4),
-		keepEnds("session.user_directions", &session.UserDirections, 4),
+		keepLast("session.user_directions", &session.UserDirections, 4),
 		keepLast("session.verifications", &session.Verifications, 1),
 		keepLastPrompt("session.conversation", &session.Conversation),
 	}

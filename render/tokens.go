@@ -1,6 +1,27 @@
 package render
 
-import "unicode/utf8"
+import (
+	"math"
+	"unicode/utf8"
+)
+
+// bytesPerToken is the most bytes that a token of the budget pays for.
+const bytesPerToken = 4
+
+// cost is how much of a budget some JSON takes.
+func cost(encoded []byte) int {
+	return max(Tokens(encoded), (len(encoded)+bytesPerToken-1)/bytesPerToken)
+}
+
+func fits(encoded []byte, budget int) bool {
+	return len(encoded) <= capacity(budget) && Tokens(encoded) <= budget
+}
+
+// capacity is the most bytes that a budget allows.
+func capacity(budget int) int {
+	const largest = math.MaxInt32 / 16 // so that multiples of it do not overflow
+	return bytesPerToken * min(max(budget, 0), largest)
+}
 
 type runClass int
 

@@ -43,26 +43,30 @@ func conflictsOf(f *Findings) []Conflict {
 	return conflicts
 }
 
+// fileConflicts gathers the files by what is wrong with them, and by where their edits are.
 func fileConflicts(f *Findings) []Conflict {
 	var conflicts []Conflict
-	add := func(kind schemas.ConflictKind, file checkout.File) {
-		at := slices.IndexFunc(conflicts, func(c Conflict) bool { return c.Kind == kind && c.Elsewhere == file.Elsewhere })
-		if at < 0 {
-			at = len(conflicts)
-			conflicts = append(conflicts, Conflict{Kind: kind, Elsewhere: file.Elsewhere})
-		}
-		conflicts[at].Files = append(conflicts[at].Files, file.Path)
-	}
 	for _, file := range f.Files {
-		switch {
-		case f.Caller.Files[file.Path] || file.Incidental:
-		case file.Lost || file.Elsewhere != "":
-			add(schemas.ConflictEditsMissing, file)
-		case file.State == schemas.FileChangedSince:
-			add(schemas.ConflictEditedSince, file)
+		kind := f.ConflictOver(file)
+		if at := slices.IndexFunc(conflicts, func(c Conflict) bool { return c.Kind == kind && c.Elsewhere == file.Elsewhere }); at >= 0 {
+			conflicts[at].Files = append(conflicts[at].Files, file.Path)
+		} else if kind != "" {
+			conflicts = append(conflicts, Conflict{Kind: kind, Files: []string{file.Path}, Elsewhere: file.Elsewhere})
 		}
 	}
 	return conflicts
+}
+
+// ConflictOver returns the kind of conflict over one of the files, or "".
+func (f *Findings) ConflictOver(file checkout.File) schemas.ConflictKind {
+	switch {
+	case f.Caller.Files[file.Path] || file.Incidental:
+	case file.Lost || file.Elsewhere != "":
+		return schemas.ConflictEditsMissing
+	case file.State == schemas.FileChangedSince:
+		return schemas.ConflictEditedSince
+	}
+	return ""
 }
 
 // IsStale reports whether the thread worked on after a note was written.
