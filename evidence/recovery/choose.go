@@ -5,6 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
+
 	"mcp-recover/evidence/decide"
 	"mcp-recover/evidence/search"
 	"mcp-recover/schemas"
@@ -152,4 +155,28 @@ func (s *lookup) candidates() []*decide.Profile {
 		until, isCarriedOn := carriedUntil[p.ID]
 		return isCarriedOn && !p.LastActive.After(until)
 	})
+}
+
+// Rival is the little that a report keeps of a thread other than the one recovered.
+type Rival struct {
+	decide.Rank
+	Live       schemas.Live
+	Goal       *task.Request
+	Stage      schemas.Stage
+	Start      task.Start
+	LastAction *timeline.Call
+}
+
+func (s *lookup) rivalOf(thread *Thread) Rival {
+	t := thread.Task
+	return Rival{decide.Rank{Profile: profileOf(thread)}, s.statusOf(thread), t.Goal, t.Stage(), t.Start(), t.LastAction()}
+}
+
+func (s *lookup) rivalsOf(ctx context.Context, ranks []decide.Rank) []Rival {
+	rivals := make([]Rival, len(ranks))
+	for i, rank := range ranks {
+		rivals[i] = s.rivalOf(s.load(ctx, rank.Profile))
+		rivals[i].Rank = rank
+	}
+	return rivals
 }

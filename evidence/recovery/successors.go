@@ -138,3 +138,23 @@ func informedUntil(ctx context.Context, own search.Entry) time.Time {
 	})
 	return until
 }
+
+// carriedOnBy finds the later sessions that took a thread over. Without anchors such a session would have been chosen in its place.
+func (s *lookup) carriedOnBy(ctx context.Context, thread *Thread, anchors Anchors) []Rival {
+	if anchors == (Anchors{}) || thread.Checkout != s.checkouts.Here {
+		return nil
+	}
+	later := since(s.list(ctx, "").Entries, thread.LastActive())
+	var successors []Rival
+	for _, entry := range slices.Backward(search.MaySucceed(ctx, later, thread.ID)) {
+		isOwn := s.own != nil && s.own.ID == entry.ID
+		if isOwn || len(successors) == maxSuccessors || ctx.Err() != nil {
+			continue
+		}
+		other := s.read(ctx, entry, "")
+		if other.LastActive().After(thread.LastActive()) && slices.Contains(other.Sessions(), thread.ID) && !slices.Contains(other.Report.Bases, thread.ID) {
+			successors = append(successors, s.rivalOf(other))
+		}
+	}
+	return successors
+}

@@ -52,8 +52,8 @@ func (t *Task) checklistsIn(entry *timeline.Entry) []checklist {
 			lists = append(lists, checklist{path: files.JoinPath(t.Timeline.Launch, name), at: entry.At})
 		}
 	}
-	for i := 0; entry.Kind == timeline.KindCall && i < len(entry.Call.Changes); i++ {
-		switch edit := entry.Call.Changes[i]; {
+	for _, edit := range changesOf(entry) {
+		switch {
 		case !strings.EqualFold(path.Ext(edit.Path), ".md"):
 		case strings.Contains(edit.Old, "[ ]") && countTicks(edit.New) > countTicks(edit.Old):
 			lists = append(lists, checklist{edit.Path, entry.At, true})
@@ -83,22 +83,13 @@ func (t *Task) readChecklist(list checklist) (Plan, bool) {
 	if editedCode && !list.isTicked {
 		unticked = schemas.StepUnknown
 	}
-	allDone := true
+	statuses := map[outline.Box]schemas.StepStatus{outline.Checked: schemas.StepDone, outline.Begun: schemas.StepInProgress, outline.Unchecked: unticked}
 	for _, block := range outline.Parse(document) {
-		step := Step{Quote: Quote{outline.OneLine(block.Text), list.at}, Status: unticked}
-		switch block.Box {
-		case outline.NoBox:
-			continue
-		case outline.Checked:
-			step.Status = schemas.StepDone
-		case outline.Begun:
-			step.Status = schemas.StepInProgress
-		case outline.Unchecked:
+		if status, hasBox := statuses[block.Box]; hasBox {
+			plan.Steps = append(plan.Steps, Step{Quote: Quote{outline.OneLine(block.Text), list.at}, Status: status})
 		}
-		allDone = allDone && !block.Box.IsOpen()
-		plan.Steps = append(plan.Steps, step)
 	}
-	return plan, len(plan.Steps) >= 2 && (!allDone || t.isInLastTurn(list.at))
+	return plan, len(plan.Steps) >= 2 && t.isCurrent(plan)
 }
 
 // textOf prefers the disk, and otherwise replays the thread's own edits.
@@ -111,8 +102,8 @@ func (t *Task) textOf(recorded, located string) string {
 	var draft history.Draft
 	content := ""
 	for _, entry := range t.Entries {
-		for i := 0; entry.Kind == timeline.KindCall && i < len(entry.Call.Changes); i++ {
-			if edit := entry.Call.Changes[i]; edit.Path == recorded {
+		for _, edit := range changesOf(entry) {
+			if edit.Path == recorded {
 				proposal, _ := draft.Apply(edit)
 				content = proposal.Text
 			}

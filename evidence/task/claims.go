@@ -44,11 +44,8 @@ func (t *Task) FalseClaim() *Claim {
 		return nil
 	}
 	read := 0
-	for _, entry := range slices.Backward(t.Entries) {
-		if read == reach || t.Recent.After(entry.At) {
-			break
-		}
-		if entry.Kind != timeline.KindMessage {
+	for _, entry := range slices.Backward(t.recentEntries()) {
+		if entry.Kind != timeline.KindMessage || read == reach {
 			continue
 		}
 		read++

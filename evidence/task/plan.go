@@ -68,10 +68,14 @@ func (t *Task) findPlan(todos todoList) Plan {
 // todoPlan gives the list whole, unless it was finished before the latest prompt, or the agent
 // never ticked it and has since edited for a new request without it.
 func (t *Task) todoPlan(todos todoList) (Plan, bool) {
-	isFinished := !slices.ContainsFunc(todos.steps, func(step Step) bool { return step.Status != schemas.StepDone })
 	isPast := todos.wasDropped && t.Recent.After(todos.updated) && len(t.Workspace.EditedAfter(t.Recent)) > 0
 	plan := Plan{Source: schemas.PlanTool, Steps: todos.steps, Updated: todos.updated, Incomplete: t.Timeline.Lost.Todos}
-	return plan, len(plan.Steps) > 0 && !isPast && (!isFinished || t.isInLastTurn(todos.updated))
+	return plan, len(plan.Steps) > 0 && !isPast && t.isCurrent(plan)
+}
+
+// isCurrent is false for a plan that was finished before the latest prompt.
+func (t *Task) isCurrent(plan Plan) bool {
+	return t.isInLastTurn(plan.Updated) || slices.ContainsFunc(plan.Steps, func(step Step) bool { return step.Status != schemas.StepDone })
 }
 
 // OpenStep returns the plan's first open step. It is nil if there is none, and

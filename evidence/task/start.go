@@ -74,11 +74,8 @@ func (t *Task) Start() Start {
 func (t *Task) NamedCheck() Quote {
 	const mostPrompts = 20
 	var sources []Quote
-	for _, entry := range slices.Backward(t.Entries) {
-		if len(sources) == mostPrompts || t.Recent.After(entry.At) {
-			break
-		}
-		if isUsersOwn(entry) {
+	for _, entry := range slices.Backward(t.recentEntries()) {
+		if isUsersOwn(entry) && len(sources) < mostPrompts {
 			sources = append(sources, quoteOf(entry))
 		}
 	}

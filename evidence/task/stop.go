@@ -29,8 +29,7 @@ func (t *Task) findRunning() *timeline.Call {
 		wasCutOff := call.Status == history.CutOff && call.Ended.After(lastStep) && turn.CutShort()
 		isOpen := !call.HasEnded() && slices.Contains(t.Timeline.Open, call) && (call.InBackground() || !isOvertaken)
 		mayBeAwaited := !turn.CutShort() || call.At == lastStep
-		isSideJob := call.InBackground() && call.Run == nil && call.Tool != history.Delegate && !mayBeAwaited
-		if (wasCutOff || isOpen) && !isSideJob && weight(call) > weight(running) {
+		if (wasCutOff || isOpen) && (mayBeAwaited || !isSideJob(call)) && weight(call) > weight(running) {
 			running = call
 		}
 		isOvertaken = isOvertaken || call.HasEnded() && lastStep.After(call.Ended)
@@ -38,11 +37,16 @@ func (t *Task) findRunning() *timeline.Call {
 	return running
 }
 
+// isSideJob is true for a call in the background that is neither a check nor a subagent, such as a server.
+func isSideJob(call *timeline.Call) bool {
+	return call.InBackground() && call.Run == nil && call.Tool != history.Delegate
+}
+
 func weight(call *timeline.Call) int {
 	switch {
 	case call == nil, call.Tool == history.Planner, call.IsOurs():
 		return 0
-	case call.InBackground() && call.Run == nil && call.Tool != history.Delegate:
+	case isSideJob(call):
 		return 1
 	case call.InBackground():
 		return 2
@@ -137,45 +141,30 @@ func (t *Task) WaitsForUser() bool {
 
 // LastAction returns the last call that ran to its end, or nil.
 func (t *Task) LastAction() *timeline.Call {
-	entry := t.last(func(entry *timeline.Entry) bool {
-		call := entry.Call
-		if call == nil || !call.HasEnded() || call.IsOurs() {
-			return false
+	for _, entry := range slices.Backward(t.Entries) {
+		switch call := entry.Call; {
+		case !isAct(entry) || !call.HasEnded():
+		case call.Tool == history.Command && call.Status != history.CutOff && call.Status != history.Refused,
+			call.Tool == history.Editor && len(call.Changes) > 0,
+			(call.Tool == history.Other || call.Tool == history.Delegate) && call.Status == history.Succeeded && call.Text != "":
+			return call
 		}
-		switch call.Tool {
-		case history.Command:
-			return call.Status != history.CutOff && call.Status != history.Refused
-		case history.Editor:
-			return len(call.Changes) > 0
-		case history.Other, history.Delegate:
-			return call.Status == history.Succeeded && call.Text != ""
-		default:
-			return false
-		}
-	})
-	if entry == nil {
-		return nil
 	}
-	return entry.Call
+	return nil
 }
 
-// LastWords returns the agent's last message, unless the user has replied to it.
+// LastWords returns the agent's last message, unless it ended its turn and the user has replied.
 func (t *Task) LastWords() Quote {
-	message := t.Last(timeline.KindMessage)
-	if message == nil || !t.isInLastTurn(message.At) && !t.endedCutShort(message.At) {
-		return Quote{}
-	}
-	return quoteOf(message)
-}
-
-// endedCutShort reports whether the turn that holds a moment was cut short.
-func (t *Task) endedCutShort(at timeline.Moment) bool {
 	for _, turn := range slices.Backward(t.Timeline.Turns) {
-		if !turn.Entries[0].At.After(at) {
-			return turn.CutShort()
+		switch message := turn.Last(timeline.KindMessage); {
+		case message == nil:
+		case turn.CutShort() || t.isInLastTurn(message.At):
+			return quoteOf(message)
+		default:
+			return Quote{}
 		}
 	}
-	return false
+	return Quote{}
 }
 
 // Stage follows from the last turn's last act alone.
@@ -238,7 +227,7 @@ func (t *Task) Unended() (foreground, background [][]string) {
 	for _, call := range calls {
 		switch {
 		case call.Line == nil:
-		case call.InBackground() && call.Run == nil:
+		case isSideJob(call):
 			background = append(background, call.Line.Programs...)
 		default:
 			foreground = append(foreground, call.Line.Programs...)

@@ -81,6 +81,11 @@ func (t *Task) Children() []*timeline.Child {
 	return slices.DeleteFunc(slices.Clone(t.Timeline.Children), func(child *timeline.Child) bool { return t.Recent.After(child.At) })
 }
 
+// recentEntries returns the entries from Recent on.
+func (t *Task) recentEntries() []*timeline.Entry {
+	return t.Entries[max(slices.IndexFunc(t.Entries, func(entry *timeline.Entry) bool { return entry.OpensTurn() && entry.At == t.Recent }), 0):]
+}
+
 // HasEvidence reports whether there is anything to recover.
 func (t *Task) HasEvidence() bool { return t.Timeline.UsedTools || t.Goal != nil }
 
@@ -102,6 +107,14 @@ func (t *Task) Last(kind timeline.Kind) *timeline.Entry {
 // isAct is true of a call that is neither bookkeeping nor one of this program's.
 func isAct(entry *timeline.Entry) bool {
 	return entry.Call != nil && entry.Call.Tool != history.Planner && !entry.Call.IsOurs()
+}
+
+// changesOf returns the edits that an entry made, if it is a call.
+func changesOf(entry *timeline.Entry) []history.Edit {
+	if entry.Call == nil {
+		return nil
+	}
+	return entry.Call.Changes
 }
 
 // isInLastTurn reports whether something happened after the last turn began.

@@ -47,9 +47,7 @@ func isNotKept(steps []Step, updated timeline.Moment, turn timeline.Turn) bool {
 	if turn.CutShort() || slices.ContainsFunc(steps, func(step Step) bool { return step.Status == schemas.StepDone }) {
 		return false
 	}
-	return slices.ContainsFunc(turn.Entries, func(entry *timeline.Entry) bool {
-		return entry.Call != nil && len(entry.Call.Changes) > 0 && entry.At.After(updated)
-	})
+	return slices.ContainsFunc(turn.Entries, func(entry *timeline.Entry) bool { return len(changesOf(entry)) > 0 && entry.At.After(updated) })
 }
 
 // apply leaves a removed item in its place, without its text. places holds the index of each item, by its id.
