@@ -141,7 +141,7 @@ func TestEnumsListAllOfTheirConstants(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, enum := range []schemas.Enum{
-		schemas.IntentObserve, schemas.EvidenceRepo, schemas.ActionReset, schemas.StreamDone, schemas.FragmentStop, schemas.CauseNone, schemas.LevelLow,
+		schemas.IntentObserve, schemas.EvidenceRepo, schemas.ActionReset, schemas.StreamDone, schemas.FragmentStop, schemas.CauseNone,
 	} {
 		if want := enums[reflect.TypeOf(enum).Name()]; !slices.Equal(enum.Values(), want) {
 			t.Errorf("%T lists %q, want %q", enum, enum.Values(), want)

@@ -9,6 +9,8 @@ import (
 
 	"mcp-recover/evidence/project/compact"
 	"mcp-recover/evidence/recovery"
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
 	"mcp-recover/render"
 	"mcp-recover/schemas"
 )
@@ -27,14 +29,18 @@ func compactStats(ctx context.Context, c *call, args schemas.CompactArgs) (*sche
 	}
 	result := &schemas.CompactStats{Status: schemas.StatusOK}
 	c.Caller.SessionID = args.SessionID
-	own := c.ownOrSkipped(ctx, &result.Notes)
-	edits := compact.Counter{Root: c.Workspace.Root, Session: c.counterSession(args.SessionID, own)}
+	ownID, work := "", &task.Task{Timeline: &timeline.Timeline{}}
+	if own := c.ownOrSkipped(ctx, &result.Notes); own != nil {
+		ownID, work = own.Thread.ID, own.Task
+	}
+	record := work.Timeline
+	edits := compact.Counter{Root: c.Workspace.Root, Session: c.counterSession(args.SessionID, ownID)}
 	if args.Action == schemas.ActionReset {
-		if err := edits.Reset(own.Edits); err != nil {
+		if err := edits.Reset(record.EditCalls); err != nil {
 			return nil, fmt.Errorf("the counter was not reset: %w", err)
 		}
 	}
-	reading := readCounter(edits, own, result)
+	reading := readCounter(edits, ownID, record.EditCalls, result)
 	schedule, warnings := compact.ScheduleFrom(c.Env)
 	result.Warnings = append(result.Warnings, warnings...)
 	result.Threshold = schedule.Threshold
@@ -44,14 +50,14 @@ func compactStats(ctx context.Context, c *call, args schemas.CompactArgs) (*sche
 	state := compact.ReadHarness(c.Env, c.Workspace, &result.Notes)
 	result.Suppressed = state.Suppression()
 	result.WIPCount = len(state.WIP)
-	for _, task := range state.WIP[:min(len(state.WIP), maxWIPTitles)] {
-		result.WIPTasks = append(result.WIPTasks, task.Title)
+	for _, wip := range state.WIP[:min(len(state.WIP), maxWIPTitles)] {
+		result.WIPTasks = append(result.WIPTasks, wip.Title)
 	}
-	if started := cmp.Or(state.Started, own.Started); !started.IsZero() {
+	if started := cmp.Or(state.Started, record.Started); !started.IsZero() {
 		result.SessionAge = max(int(c.Env.Now().Sub(started).Minutes()), 0)
 	}
-	moment := momentOf(own, reading, result, c.Env.Now())
-	addSizes(result, moment, own.Limit.ResetsAt)
+	moment := momentOf(work, reading, result, c.Env.Now())
+	addSizes(result, moment, record.Limit.ResetsAt)
 	advice := compact.Advise(moment)
 	result.Recommendation = advice.Timing
 	result.Reasons = advice.Reasons
@@ -62,22 +68,22 @@ func compactStats(ctx context.Context, c *call, args schemas.CompactArgs) (*sche
 	return result, nil
 }
 
-// ownOrSkipped returns the calling session, or an empty one with the reason in notes.
-func (c *call) ownOrSkipped(ctx context.Context, notes *schemas.Notes) *recovery.Own {
+// ownOrSkipped returns the calling session, or nil with the reason in notes.
+func (c *call) ownOrSkipped(ctx context.Context, notes *schemas.Notes) *recovery.Findings {
 	own, err := recovery.FindOwn(ctx, c.Setting)
 	if err != nil {
-		notes.Skip("your transcript", err.Error())
-		return &recovery.Own{}
+		notes.Skip("your transcript", render.Error(err))
+		return nil
 	}
-	notes.Warnings = append(notes.Warnings, own.Problems...)
+	notes.Warnings = append(notes.Warnings, render.Problems(own.Thread.Report.Problems)...)
 	return own
 }
 
 // counterSession names the caller's counter. An argument may be only the start of the transcript's id.
-func (c *call) counterSession(argument string, own *recovery.Own) string {
-	ids := []string{c.Env.Get("CLAUDE_SESSION_ID"), own.SessionID, c.Env.Get("CLAUDE_CODE_SESSION_ID")}
+func (c *call) counterSession(argument, ownID string) string {
+	ids := []string{c.Env.Get("CLAUDE_SESSION_ID"), ownID, c.Env.Get("CLAUDE_CODE_SESSION_ID")}
 	if argument != "" {
-		ids = []string{own.SessionID, argument}
+		ids = []string{ownID, argument}
 	}
 	for _, id := range ids {
 		if compact.ValidSession(id) {
@@ -88,14 +94,14 @@ func (c *call) counterSession(argument string, own *recovery.Own) string {
 }
 
 // readCounter adds the count of edits, and where it came from, to result.
-func readCounter(edits compact.Counter, own *recovery.Own, result *schemas.CompactStats) compact.Reading {
-	reading, err := edits.Read(own.Edits)
+func readCounter(edits compact.Counter, ownID string, recorded int, result *schemas.CompactStats) compact.Reading {
+	reading, err := edits.Read(recorded)
 	if err != nil {
 		result.Warn(err.Error() + "; counted as 0")
 	}
 	result.Count = reading.Count
 	result.CountedFrom = reading.File
-	if reading.File == "" && own.SessionID != "" {
+	if reading.File == "" && ownID != "" {
 		result.CountedFrom = "transcript"
 	}
 	if result.CountedFrom == "" && edits.Session == compact.Shared {
@@ -107,26 +113,31 @@ func readCounter(edits compact.Counter, own *recovery.Own, result *schemas.Compa
 }
 
 // momentOf gathers all that the advice rests on.
-func momentOf(own *recovery.Own, reading compact.Reading, stats *schemas.CompactStats, now time.Time) compact.Moment {
+func momentOf(work *task.Task, reading compact.Reading, stats *schemas.CompactStats, now time.Time) compact.Moment {
+	record := work.Timeline
 	moment := compact.Moment{
-		Count:        stats.Count,
-		Threshold:    stats.Threshold,
-		Suppressed:   stats.Suppressed,
-		WIPCount:     stats.WIPCount,
-		Tokens:       own.Tokens,
-		Window:       own.Window,
-		Compacted:    own.Compactions > 0,
-		FailingCheck: own.FailingCheck,
-		OpenStep:     own.OpenStep,
-		AtBoundary:   own.AtBoundary,
-		Directions:   own.Directions,
+		Count:      stats.Count,
+		Threshold:  stats.Threshold,
+		Suppressed: stats.Suppressed,
+		WIPCount:   stats.WIPCount,
+		Tokens:     record.Tokens,
+		Window:     record.Window,
+		Compacted:  record.Compactions > 0,
+		AtBoundary: work.AtBoundary(),
+		Directions: len(work.Directions),
+	}
+	if check := work.OpenCheck(); check != nil && check.Failed() {
+		moment.FailingCheck = check.Command
+	}
+	if step := work.OpenStep(); step != nil && step.Status == schemas.StepInProgress {
+		moment.OpenStep = step.Text
 	}
 	// The hook heard of the window at the last edit. A context that has outgrown it is another model's.
-	if moment.Window == 0 && reading.Window >= own.Tokens {
+	if moment.Window == 0 && reading.Window >= record.Tokens {
 		moment.Window = reading.Window
 	}
-	if own.Limit.ResetsAt.IsZero() || own.Limit.ResetsAt.After(now) {
-		moment.LimitPercent = int(own.Limit.Percent)
+	if record.Limit.ResetsAt.IsZero() || record.Limit.ResetsAt.After(now) {
+		moment.LimitPercent = int(record.Limit.Percent)
 	}
 	return moment
 }

@@ -29,7 +29,7 @@ func listSessions(ctx context.Context, c *call, args schemas.ListSessionsArgs) (
 		return nil, fmt.Errorf("limit: must be at least 1, got %d", args.Limit)
 	}
 	args.Limit = cmp.Or(args.Limit, listedSessions)
-	result := recovery.List(ctx, c.Setting, anchors, args)
+	result := render.Listed(recovery.List(ctx, c.Setting, anchors, args))
 	render.Fit(result, c.budget, render.KeepFirst("skipped", &result.Skipped, 1), render.KeepFirst("sessions", &result.Sessions, 1))
 	for _, row := range result.Sessions { // so that one row's suspect does not cost a look through every thread
 		c.Secrets.Examine(ctx, render.Quotes(&schemas.Sessions{Sessions: []schemas.SessionRow{row}}), row.SessionID)

@@ -127,7 +127,7 @@ func (c *call) readThread(ctx context.Context, args schemas.ReadEvidenceArgs, vi
 	c.Secrets.LearnsAll = args.Query != "" || args.Ref == "" && args.Last == 0
 	thread, err := recovery.Open(ctx, c.Setting, anchors)
 	if err != nil {
-		return []string{err.Error()}, nil
+		return []string{render.Error(err)}, nil
 	}
 	switch target, isRef := timeline.ParseRef(args.Ref); {
 	case isRef:

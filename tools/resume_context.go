@@ -43,7 +43,7 @@ func resumeContext(ctx context.Context, c *call, args schemas.ResumeArgs) (*sche
 	}
 	result.Docs = notes.Indexes(c.Workspace, &result.Notes)
 	c.Caller.SessionID = cmp.Or(args.SessionID, c.Caller.SessionID)
-	own := c.ownOrSkipped(ctx, &result.Notes).Findings
+	own := c.ownOrSkipped(ctx, &result.Notes)
 	if own != nil && own.Task.Goal == nil && len(own.Files) == 0 {
 		own = nil
 	}

@@ -65,7 +65,7 @@ func redactStream(ctx context.Context, args *schemas.SaveStreamArgs, secrets *se
 
 // editedByCaller lists the calling session's files that still exist, or none if it is not recognised.
 func (c *call) editedByCaller(ctx context.Context) []string {
-	own := c.ownOrSkipped(ctx, &schemas.Notes{}).Findings
+	own := c.ownOrSkipped(ctx, &schemas.Notes{})
 	if own == nil {
 		return nil
 	}

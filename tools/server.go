@@ -106,7 +106,7 @@ func (t Tool[A, R]) answer(ctx context.Context, s Service, request mcp.CallToolR
 	}
 	result, err := t.Call(ctx, &s, args)
 	if err != nil {
-		return mcp.NewToolResultError(render.Redact(render.Join("\n", err.Error(), warning)))
+		return mcp.NewToolResultError(render.Redact(render.Join("\n", render.Error(err), warning)))
 	}
 	if warning != "" {
 		result.Footer().Warnings = slices.Insert(result.Footer().Warnings, 0, warning)

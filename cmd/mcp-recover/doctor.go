@@ -24,7 +24,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result := recovery.Diagnose(cmd.Context(), setting)
+			result := render.Diagnosed(recovery.Diagnose(cmd.Context(), setting))
+			result.Git, _ = a.Env.Program("git")
 			for i, health := range result.Clients {
 				if !health.Foreign {
 					checkSettings(a.Env, &result.Clients[i])

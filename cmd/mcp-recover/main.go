@@ -29,7 +29,7 @@ func main() {
 		os.Exit(exit.Code) // The client has said what there is to say.
 	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "mcp-recover:", strings.Join(render.Lines(render.Redact(err.Error())), "\n"))
+		fmt.Fprintln(os.Stderr, "mcp-recover:", strings.Join(render.Lines(render.Redact(render.Error(err))), "\n"))
 		os.Exit(1)
 	}
 }

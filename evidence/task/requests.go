@@ -184,13 +184,18 @@ var (
 // closingQuestion returns the end of a turn's last message if its last paragraph, or the one before a closing list, asks something.
 func closingQuestion(turn timeline.Turn) Quote {
 	message := turn.Last(timeline.KindMessage)
-	if message == nil || turn.CutShort() || !strings.ContainsAny(message.Text, "?？؟") {
+	if message == nil || turn.CutShort() {
 		return Quote{}
 	}
-	lines := strings.Split(message.Text, "\n")
+	// Every turn is asked, so the patterns are spared wherever a byte search tells.
+	said := message.Text
+	if !strings.Contains(said, "?") && !strings.Contains(said, "？") && !strings.Contains(said, "؟") {
+		return Quote{}
+	}
+	lines := strings.Split(said, "\n")
 	for i, line := range slices.Backward(lines) {
 		isItem := listItem().MatchString(line)
-		asks := questionMark().MatchString(codeSpan().ReplaceAllString(line, "code"))
+		asks := strings.ContainsAny(line, "?？؟") && questionMark().MatchString(codeSpan().ReplaceAllString(line, "code"))
 		switch {
 		case asks && (!isItem || i == len(lines)-1):
 			return Quote{strings.Join(lines[i:], "\n"), message.At}
