@@ -3,7 +3,6 @@ package claudecode
 import (
 	"bytes"
 	"cmp"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -11,83 +10,31 @@ import (
 	"mcp-recover/internal/jsonl"
 )
 
-// taskEnd is news of a command or a subagent that ran in the background.
-type taskEnd struct {
-	task, call string // either may be ""
-	status     string
-	exit       int
-	file       string // where its output went
-	output     string
-}
-
 func (r *reader) notices(notices []kit.Block) {
 	for _, notice := range notices {
 		switch notice.Tag {
 		case "task-notification", "agent-notification":
-			r.endTask(notifiedEnd(notice.Inner))
+			end := kit.NotifiedEnd(notice.Inner)
+			if end.Status == "" && strings.HasPrefix(history.Tagged(notice.Inner, "event"), "[Monitor ") { // the client's word that it gave up
+				end.Status = "stopped"
+			}
+			r.EndTask(end)
 		case "teammate-message", "agent-message":
 			r.agentMessage(cmp.Or(notice.Attribute("teammate_id"), notice.Attribute("from")), notice.Inner)
 		}
 	}
 }
 
-// notifiedEnd reads a notification. Its result may hold any tag, so the other fields are sought before it.
-func notifiedEnd(notification string) taskEnd {
-	fields, result, _ := strings.Cut(notification, "<result>")
-	result, _, _ = kit.CutLast(result, "</result>")
-	end := taskEnd{
-		task:   cmp.Or(history.Tagged(fields, "task-id"), history.Tagged(fields, "agent-id")),
-		call:   history.Tagged(fields, "tool-use-id"),
-		status: history.Tagged(fields, "status"),
-		file:   history.Tagged(fields, "output-file"),
-		output: kit.Unescaped(result),
-	}
-	_, code, _ := kit.CutLast(history.Tagged(fields, "summary"), "exit code ") // `… completed (exit code 0)`
-	end.exit, _ = strconv.Atoi(strings.TrimRight(code, ")."))
-	if end.status == "" && strings.HasPrefix(history.Tagged(fields, "event"), "[Monitor ") { // the client's word that it gave up
-		end.status = "stopped"
-	}
-	return end
-}
-
 // polledEnd reads the result of TaskOutput, or of the older BashOutput.
-func polledEnd(details jsonl.Value, printed string) taskEnd {
-	if task := details.Get("task"); task.Get("status").IsString() {
-		return taskEnd{
-			task:   task.Get("task_id").Text(),
-			status: task.Get("status").Text(),
-			exit:   task.Get("exitCode").Int(),
-			output: cmp.Or(task.Get("result").Ends(history.MaxOutput), task.Get("output").Ends(history.MaxOutput)),
-		}
+func polledEnd(details jsonl.Value, printed string) kit.TaskEnd {
+	task := details.Get("task")
+	field := func(name, tag string) string { return cmp.Or(kit.Scalar(task.Get(name)), history.Tagged(printed, tag)) }
+	return kit.TaskEnd{
+		Task:   cmp.Or(field("task_id", "task_id"), details.Get("shellId").Text()),
+		Status: field("status", "status"),
+		Code:   field("exitCode", "exit_code"),
+		Output: cmp.Or(task.Get("result").Text(), field("output", "output"), history.Tagged(printed, "stdout")+"\n"+history.Tagged(printed, "stderr")),
 	}
-	end := taskEnd{
-		task:   cmp.Or(history.Tagged(printed, "task_id"), details.Get("shellId").Text()),
-		status: history.Tagged(printed, "status"),
-		output: cmp.Or(history.Tagged(printed, "output"), history.Tagged(printed, "stdout")+"\n"+history.Tagged(printed, "stderr")),
-	}
-	end.exit, _ = strconv.Atoi(history.Tagged(printed, "exit_code"))
-	return end
-}
-
-// endTask goes by the task's id where it can: a subagent that was resumed names the call that resumed it.
-func (r *reader) endTask(end taskEnd) {
-	result := kit.WithExit(end.exit)
-	switch end.status {
-	case "", "running", "pending":
-		return
-	case "completed":
-	case "failed":
-		result = kit.WithExit(cmp.Or(end.exit, 1))
-	default:
-		result = kit.WithStatus(history.CutOff)
-	}
-	if !r.Knows(end.task) {
-		end.task = end.call
-	}
-	if !r.IsSubagent(end.task) {
-		result.Path = end.file
-	}
-	r.LateResult(end.task, kit.Printing(result, end.output))
 }
 
 // agentMessage takes a teammate's or a subagent's message as its report. What other sessions send is left out.
@@ -106,11 +53,7 @@ func (r *reader) agentMessage(sender, text string) {
 
 // delegated answers the call that started a subagent: with its report, or with word that it goes on working.
 func (r *reader) delegated(call kit.OpenCall, details jsonl.Value, printed string) {
-	agent := details.Get("agentId").Text()
-	r.Alias(call.ID, agent, details.Get("agent_id").Text(), details.Get("name").Text())
-	if agent != "" {
-		r.Children.Add(kit.Child{ID: agent, Call: call.ID})
-	}
+	r.NameChild(call.ID, details.Get("agentId").Text(), details.Get("agent_id").Text(), details.Get("name").Text())
 	// A child's own transcript has no details.
 	if isLaunched(details) || kit.HasAnyPrefix(printed, []string{"Async agent launched", "Spawned successfully"}) {
 		r.Detach(call, "", kit.WordAfter(printed, "agentId: "))

@@ -68,7 +68,7 @@ func (r *reader) copiedFrom(ctx context.Context, path string, first opening) str
 		return ""
 	}
 	joint := "" // the last record of the other session's
-	jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
+	_, _ = jsonl.ScanFile(ctx, path, func(record jsonl.Record) bool {
 		if !isConversation(record.Value) {
 			return true
 		}

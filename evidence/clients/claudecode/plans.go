@@ -15,7 +15,6 @@ import (
 )
 
 type planState struct {
-	draft    history.Draft
 	proposed string          // the text of the last Proposal
 	items    map[string]bool // ids of the todo items seen so far
 }
@@ -34,36 +33,20 @@ func (r *reader) isPlanFile(file string) bool {
 	return inClaudeFolder && !inProject
 }
 
-// revisePlan follows the thread's own edits. The file on disk may since have been given to another session.
+// revisePlan follows the thread's own edits. The file on disk may since have been given to another session,
+// so one that an earlier session wrote counts only while it shows this thread's edit.
 func (r *reader) revisePlan(edits []history.Edit) {
-	var latest history.Event
-	for _, edit := range edits {
-		if proposal, known := r.plans.draft.Apply(edit); known {
-			latest = proposal
+	r.plans.proposed = cmp.Or(r.Revise(edits...), r.plans.proposed)
+	if last := edits[len(edits)-1]; r.plans.proposed == "" && last.New != "" {
+		if saved, _ := r.savedPlan(last.Path); strings.Contains(saved, last.New) {
+			r.propose(saved, last.Path)
 		}
 	}
-	if latest.Text == "" {
-		latest.Path = edits[0].Path
-		latest.Text = r.savedPlanWith(edits[len(edits)-1])
-	}
-	r.propose(latest.Text, latest.Path)
-}
-
-// savedPlanWith returns the plan file, which an earlier session wrote, if it still shows this thread's edit.
-func (r *reader) savedPlanWith(edit history.Edit) string {
-	text, _ := r.savedPlan(edit.Path)
-	if r.plans.proposed != "" || edit.New == "" || !strings.Contains(text, edit.New) {
-		return ""
-	}
-	return text
 }
 
 // savedPlan reads a plan file. Only its name is trusted; it is sought in the plans folder.
 func (r *reader) savedPlan(file string) (text string, isLater bool) {
-	saved, err := files.Read(r.root, filepath.Join("plans", path.Base(files.CleanPath(file))))
-	if err != nil {
-		return "", false
-	}
+	saved, _ := files.Read(r.root, filepath.Join("plans", path.Base(files.CleanPath(file))))
 	return saved.Text, saved.Modified.After(r.At.Add(time.Minute))
 }
 
@@ -78,14 +61,12 @@ func (r *reader) submitPlan(text, file string) {
 }
 
 func (r *reader) propose(text, file string) {
-	if text == "" {
-		return
+	r.plans.proposed = cmp.Or(text, r.plans.proposed)
+	if file == "" {
+		r.Propose(text)
+	} else if text != "" {
+		r.Revise(history.Edit{Path: file, Op: history.Write, New: text})
 	}
-	if file != "" {
-		r.plans.draft.Apply(history.Edit{Path: file, Op: history.Write, New: text})
-	}
-	r.plans.proposed = text
-	r.Send(history.Event{Kind: history.Proposal, Text: text, Path: file})
 }
 
 // planApproved takes the plan as the user approved it: they can edit it first.

@@ -157,10 +157,7 @@ func (r *reader) sendPrompt(request prompt) {
 	if sharesParent && isProof && withdrawn != request.ID {
 		r.Rewind(withdrawn)
 	}
-	if len(r.byParent) == maxPromptParents {
-		clear(r.byParent)
-	}
-	r.byParent[request.parent] = request.ID
+	kit.Remember(&r.byParent, request.parent, request.ID, maxPromptParents)
 	r.Prompt(request.Event)
 }
 

@@ -40,7 +40,7 @@ type reader struct {
 }
 
 func newReader(stream kit.Stream, root string) *reader {
-	r := &reader{Stream: stream, root: root, needsBrief: stream.Child != "", byParent: map[string]string{}}
+	r := &reader{Stream: stream, root: root, needsBrief: stream.Child != ""}
 	r.plans.items = map[string]bool{}
 	r.output = func() string { return r.withSavedOutput(history.TextOf(r.content)) }
 	r.copies = func() []history.Copy { return copiesIn(r.record.Get("toolUseResult")) }

@@ -149,9 +149,9 @@ func (r *reader) followUp(call kit.OpenCall, details, content jsonl.Value) {
 	case "AskUserQuestion":
 		r.Answer(answersIn(details, history.TextOf(content)))
 	case "BashOutput", "TaskOutput", "AgentOutputTool":
-		r.endTask(polledEnd(details, history.TextOf(content)))
+		r.EndTask(polledEnd(details, history.TextOf(content)))
 	case "TaskStop", "KillShell":
-		r.endTask(taskEnd{task: history.SubjectOf(details, "task_id", "shell_id"), status: "stopped"})
+		r.LateResult(history.SubjectOf(details, "task_id", "shell_id"), kit.WithStatus(history.CutOff))
 	}
 	if len(call.Edits) > 0 {
 		r.revisePlan(call.Edits)
@@ -201,14 +201,11 @@ func answersIn(details jsonl.Value, printed string) string {
 	}
 	var answers kit.Answers
 	for question, answer := range details.Get("answers").Fields() {
-		choices := []string{answer.Text()}
-		for choice := range answer.Items() {
-			choices = append(choices, choice.Text())
+		choices := kit.Choices(answer)
+		if note := details.Get("annotations", question, "notes").Text(); note != choices {
+			choices = strings.Trim(choices+"; "+note, "; ")
 		}
-		if note := details.Get("annotations", question, "notes").Text(); note != answer.Text() {
-			choices = append(choices, note)
-		}
-		answers.Add(question, strings.Trim(strings.Join(choices, "; "), "; "))
+		answers.Add(question, choices)
 	}
 	return answers.String()
 }

@@ -27,8 +27,7 @@ func (r *reader) spawnResult(call kit.OpenCall, output jsonl.Value) {
 		r.Result(call, history.Event{Status: history.Refused, Output: kit.OutputOf(output)})
 		return
 	}
-	r.nameChild(call.ID, agent.Get("agent_id").Text())
-	r.Alias(call.ID, agent.Get("task_name").Text())
+	r.NameChild(call.ID, agent.Get("agent_id").Text(), agent.Get("task_name").Text())
 	r.report(call.ID, history.Background, "")
 }
 
@@ -36,19 +35,12 @@ func (r *reader) report(child string, status history.Status, text string) {
 	r.LateResult(child, kit.WithText(status, withoutCitations(text)))
 }
 
-func (r *reader) nameChild(call, thread string) {
-	r.Alias(call, thread)
-	if thread != "" {
-		r.Children.Add(kit.Child{ID: thread, Call: call})
-	}
-}
-
 // childStarted takes the client's own record of a new child. If a script started it, no call was recorded.
 func (r *reader) childStarted(thread, call, task string) {
 	if !r.Knows(call) && call != "" {
 		r.CallWithResult(history.Event{ID: call, Tool: history.Delegate, Name: "spawn_agent", Text: task}, kit.WithStatus(history.Background))
 	}
-	r.nameChild(call, thread)
+	r.NameChild(call, thread)
 }
 
 func (r *reader) childActivity(call string, activity jsonl.Value) {

@@ -93,7 +93,7 @@ func TestMessagesAreFreeOfMarkup(t *testing.T) {
 		"Done.\n<oai-mem-citation>\nMEMORY.md:1\n</oai-mem-citation>":             "Done.",
 		"Done.\ue200cite\ue202turn0\ue201":                                        "Done.",
 		"Done.\n\n::git-stage{cwd=\"/a\"}\n::archive-thread{}":                    "Done.",
-		`::code-comment{title="A \"leak\"" body="See x=1." file="/a.go" start=4}`: `- A "leak" (/a.go:4): See x=1.`,
+		`::code-comment{title="A \"leak\"" body="See x=1." file="/a.go" start=4}`: `::code-comment{title="A \"leak\"" body="See x=1." file="/a.go" start=4}`,
 		"```css\n::selection{color: red}\n```":                                    "```css\n::selection{color: red}\n```",
 		"Use `<proposed_plan>` tags.":                                             "Use `<proposed_plan>` tags.",
 		"::std::swap{a}":                                                          "::std::swap{a}",

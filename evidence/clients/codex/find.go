@@ -66,7 +66,7 @@ func lastBegunFirst(a, b kit.Header) int {
 // readNames reads the client's index, in which a thread's last line wins.
 func (s source) readNames() map[string]string {
 	names := map[string]string{}
-	jsonl.ScanFile(context.Background(), filepath.Join(s.root, "session_index.jsonl"), func(entry jsonl.Record) bool {
+	_, _ = jsonl.ScanFile(context.Background(), filepath.Join(s.root, "session_index.jsonl"), func(entry jsonl.Record) bool {
 		names[entry.Get("id").Text()] = entry.Get("thread_name").Text()
 		return true
 	})
@@ -116,29 +116,26 @@ func rollouts(root string, glob func(folder, pattern string) []string) (found []
 	return slices.CompactFunc(found, func(a, b rollout) bool { return a.name == b.name })
 }
 
-func start(file *kit.File) (header kit.Header) {
+func start(file *kit.File) kit.Header {
 	// A listing is spared the instructions, which fill most of the first line and follow the fields that it needs.
 	head := file.Start()
 	head = head[:min(len(head), 1024)]
 	fields, _, areComplete := bytes.Cut(head, []byte(`instructions"`))
 	mayBeChild := bytes.Contains(head, []byte("subagent")) || bytes.Contains(fields, []byte("parent_thread_id"))
-	found := meta{dir: jsonl.Peek(fields, "cwd")}
-	switch canPeek := file.Listed && found.dir != ""; {
-	case canPeek && !file.Elsewhere && !file.Scope.AdmitsDir(found.dir):
+	var found meta
+	found.Dir = jsonl.Peek(fields, "cwd")
+	switch canPeek := file.Listed && found.Dir != ""; {
+	case canPeek && !file.Elsewhere && !file.Scope.AdmitsDir(found.Dir):
 	case canPeek && areComplete && !mayBeChild:
-		found.unattended = isUnattended(jsonl.Peek(head, "source"), jsonl.Peek(head, "thread_source"))
+		found.Unattended = isUnattended(jsonl.Peek(head, "source"), jsonl.Peek(head, "thread_source"))
 	default:
 		found = readMeta(file)
 	}
-	header.ID = found.id
-	if file.Listed && found.dir != "" {
-		header.ID = parseName(file.Path).thread
+	if file.Listed && found.Dir != "" {
+		found.ID = parseName(file.Path).thread
 	}
-	header.Dir = found.dir
-	header.Unattended = found.unattended
-	header.Parent = found.topThread
-	header.Skipped = found.isChild && found.topThread == "" && file.Listed
-	return header
+	found.Skipped = found.isChild && found.Parent == "" && file.Listed
+	return found.Header
 }
 
 func end(file *kit.File, header *kit.Header) {
@@ -158,13 +155,11 @@ func end(file *kit.File, header *kit.Header) {
 	}
 }
 
-// meta is a rollout's first record, which is its identity whatever follows.
+// meta is a rollout's first record, which is its identity whatever follows. A child's Parent is the top thread.
 type meta struct {
-	id, dir    string
+	kit.Header
 	paginated  bool
-	unattended bool
 	isChild    bool
-	topThread  string // of a child
 	forkedFrom string
 	base       string // the rollout whose records precede this one's
 	baseEnd    int    // the first ordinal of the base that is not inherited
@@ -173,42 +168,37 @@ type meta struct {
 
 func readMeta(file *kit.File) (found meta) {
 	const maxRecordsBeforeFolder = 20
-	first := true
 	file.First(maxRecordsBeforeFolder, func(record jsonl.Value) bool {
 		switch payload := record.Get("payload"); {
-		case found.id == "" && record.Get("type").Is("session_meta"):
+		case found.ID == "" && record.Get("type").Is("session_meta"):
 			found = metaOf(payload)
-		case first && isBareHeader(record):
-			found.id = record.Get("id").Text()
+		case found.ID == "" && isBareHeader(record):
+			found.ID = record.Get("id").Text()
 		case record.Get("type").Is("turn_context"):
-			found.dir = payload.Get("cwd").Text()
+			found.Dir = payload.Get("cwd").Text()
 		case record.Get("role").Is("user"):
-			found.dir = history.Tagged(history.TextOf(record.Get("content")), "cwd")
+			found.Dir = history.Tagged(history.TextOf(record.Get("content")), "cwd")
 		}
-		first = false
-		return found.dir != ""
+		return found.Dir != ""
 	})
 	return found
 }
 
-func metaOf(payload jsonl.Value) meta {
+func metaOf(payload jsonl.Value) (found meta) {
 	subagent := payload.Get("source", "subagent")
-	parent := cmp.Or(payload.Get("parent_thread_id").Text(), subagent.Get("thread_spawn", "parent_thread_id").Text())
-	found := meta{
-		id:         payload.Get("id").Text(),
-		dir:        payload.Get("cwd").Text(),
-		paginated:  payload.Get("history_mode").Is("paginated"),
-		unattended: isUnattended(payload.Get("source").Text(), payload.Get("thread_source").Text()),
-		isChild:    subagent.Exists() || parent != "",
-		topThread:  parent,
-		forkedFrom: payload.Get("forked_from_id").Text(),
-		base:       payload.Get("history_base", "thread_id").Text(),
-		baseEnd:    payload.Get("history_base", "end_ordinal_exclusive").Int(),
-		ownStart:   payload.Get("subagent_history_start_ordinal").Int(),
+	found.ID = payload.Get("id").Text()
+	found.Dir = payload.Get("cwd").Text()
+	found.Unattended = isUnattended(payload.Get("source").Text(), payload.Get("thread_source").Text())
+	found.Parent = cmp.Or(payload.Get("parent_thread_id").Text(), subagent.Get("thread_spawn", "parent_thread_id").Text())
+	found.isChild = subagent.Exists() || found.Parent != ""
+	if top := payload.Get("session_id").Text(); found.isChild && top != "" && top != found.ID {
+		found.Parent = top
 	}
-	if top := payload.Get("session_id").Text(); found.isChild && top != "" && top != found.id {
-		found.topThread = top
-	}
+	found.paginated = payload.Get("history_mode").Is("paginated")
+	found.forkedFrom = payload.Get("forked_from_id").Text()
+	found.base = payload.Get("history_base", "thread_id").Text()
+	found.baseEnd = payload.Get("history_base", "end_ordinal_exclusive").Int()
+	found.ownStart = payload.Get("subagent_history_start_ordinal").Int()
 	return found
 }
 

@@ -59,14 +59,10 @@ func cutSpan(text, opening, closing string) (rest, content string) {
 	}
 }
 
-var (
-	// directive matches a line such as ::git-push{…}.
-	directive = text.Regexp(`^::([a-z_-]+)\{(.*)\}\s*$`)
-	// attributePair matches each of `title="A \"leak\"" start=12`.
-	attributePair = text.Regexp(`([\w-]+)=(?:"((?:[^"\\]|\\.)*)"?|(\S*))`)
-)
+// directive matches a line such as ::git-push{…}.
+var directive = text.Regexp(`^::[a-z_-]+\{.*\}\s*$`)
 
-// withoutDirectives leaves out the lines that instruct the desktop app. A review comment is such a line too, and is put into words.
+// withoutDirectives leaves out the lines that instruct the desktop app. A review comment is such a line too, but is meant for the user.
 func withoutDirectives(said string) string {
 	if !strings.HasPrefix(said, "::") && !strings.Contains(said, "\n::") {
 		return said
@@ -77,23 +73,11 @@ func withoutDirectives(said string) string {
 		if strings.HasPrefix(line, "```") {
 			inCode = !inCode
 		}
-		switch match := directive().FindStringSubmatch(line); {
-		case inCode || match == nil:
+		if inCode || strings.HasPrefix(line, "::code-comment") || !directive().MatchString(line) {
 			kept.WriteString(line)
-		case match[1] == "code-comment":
-			values := attributesIn(match[2])
-			kept.WriteString(wordFinding(values["title"], values["file"], values["start"], values["body"]) + "\n")
 		}
 	}
 	return kept.String()
-}
-
-func attributesIn(list string) map[string]string {
-	values := map[string]string{}
-	for _, pair := range attributePair().FindAllStringSubmatch(list, -1) {
-		values[pair[1]] = strings.ReplaceAll(pair[2], `\"`, `"`) + pair[3]
-	}
-	return values
 }
 
 // reviewState follows review mode, in which a separate reviewer works inside the thread's turn.
@@ -130,23 +114,15 @@ func (r *reader) noteFindings(findings string) {
 	}
 }
 
+// wordReview gives each finding as a list item, such as "- Leak (pool.go:12): The file stays open."
 func wordReview(review jsonl.Value) string {
 	paragraphs := []string{review.Get("overall_explanation").Ends(history.MaxOutput)}
 	for finding := range review.Get("findings").Items() {
 		location := finding.Get("code_location")
-		file := location.Get("absolute_file_path").Text()
-		line := string(location.Get("line_range", "start").Raw())
-		paragraphs = append(paragraphs, wordFinding(finding.Get("title").Text(), file, line, finding.Get("body").Text()))
+		paragraphs = append(paragraphs, fmt.Sprintf("- %s (%s:%d): %s",
+			finding.Get("title").Text(), location.Get("absolute_file_path").Text(), location.Get("line_range", "start").Int(), finding.Get("body").Text()))
 	}
 	return strings.TrimSpace(strings.Join(paragraphs, "\n\n"))
-}
-
-// wordFinding gives a list item such as "- Leak (pool.go:12): The file stays open."
-func wordFinding(title, file, line, body string) string {
-	if file == "" {
-		return fmt.Sprintf("- %s: %s", title, body)
-	}
-	return fmt.Sprintf("- %s (%s): %s", title, strings.TrimSuffix(file+":"+line, ":"), body)
 }
 
 // sayFindings is called once the agent's message can no longer follow.

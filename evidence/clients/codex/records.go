@@ -12,6 +12,7 @@ import (
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
 )
 
 // family holds what all the files of one thread share.
@@ -28,7 +29,6 @@ type reader struct {
 	shell     string            // the one that commands run in, unless they name another
 	proposed  string            // the text of the last Proposal
 	scripts   map[string]script // by call id, and by cell id once a script has yielded
-	questions map[string]string // of the last request_user_input, by their ids
 	parser    jsonl.Parser      // of a call's arguments
 	prompts   promptState
 	goal      goalState
@@ -70,7 +70,6 @@ func (f *family) newest(matches func(rollout) bool) (string, bool) {
 
 func (r *reader) read(ctx context.Context, path string) {
 	r.readFile(ctx, path, heir{cut: math.MaxInt})
-	r.releasePrompt()
 	r.sayFindings()
 	r.closeUnmarkedTurn()
 }
@@ -93,27 +92,22 @@ func (r *reader) readFile(ctx context.Context, path string, next heir) {
 		r.readBase(ctx, path, meta)
 	}
 	r.paginated = meta.paginated
-	needsOrdinals := next.cut != math.MaxInt || meta.ownStart > 0
 	kept := math.MaxInt
 	r.ScanWhile(ctx, path, func(record jsonl.Record) bool {
-		if needsOrdinals {
-			switch ordinal := record.Get("ordinal").Int(); {
-			case ordinal >= next.cut && next.thread != meta.id:
-				return false
-			case ordinal >= next.cut:
-				r.releasePrompt()
-				kept = min(kept, r.Standing)
-			case ordinal < meta.ownStart && record.Offset > 0:
-				return true
-			}
+		switch ordinal := record.Get("ordinal").Int(); {
+		case ordinal >= next.cut && next.thread != meta.ID:
+			return false
+		case ordinal >= next.cut:
+			r.releasePrompt()
+			kept = min(kept, r.Standing)
+		case ordinal < meta.ownStart && record.Offset > 0:
+			return true
 		}
-		r.translate(record.Value, meta.id)
+		r.translate(record.Value, meta.ID)
 		return true
 	})
-	if kept != math.MaxInt {
-		r.releasePrompt()
-		r.RewindTo(kept)
-	}
+	r.releasePrompt()
+	r.RewindTo(kept)
 }
 
 func (r *reader) readBase(ctx context.Context, path string, meta meta) {
@@ -122,7 +116,7 @@ func (r *reader) readBase(ctx context.Context, path string, meta meta) {
 		return
 	}
 	if base, found := r.newest(func(file rollout) bool { return file.own == meta.base }); found {
-		r.readFile(ctx, base, heir{thread: meta.id, cut: meta.baseEnd})
+		r.readFile(ctx, base, heir{thread: meta.ID, cut: meta.baseEnd})
 	} else {
 		r.Note(history.Problem{Kind: history.BaseMissing, Path: path})
 	}
@@ -281,5 +275,126 @@ func (r *reader) item(item jsonl.Value) {
 	case "AgentMessage", "Reasoning", "ContextCompaction", "WebSearch", "ImageView", "ImageGeneration", "HookPrompt", "DynamicToolCall":
 	default:
 		history.AddOnce(&r.Report.Unrecognized, "item "+kind.Ends(80))
+	}
+}
+
+type turnState struct {
+	isMarked     bool // this release writes turn markers
+	awaitsPrompt bool
+	spoke        bool // the agent has said something since its last call
+	compacted    bool
+	proposed     bool
+	reviewed     bool
+	limit        history.Limit
+	end          history.Event // how the last turn ended; zero while one is open
+}
+
+func (r *reader) taskStarted() {
+	r.turn.isMarked = true
+	r.turn.awaitsPrompt = true
+	r.turn.compacted = false
+	r.turn.proposed = false
+}
+
+func (r *reader) compacted(message string) {
+	r.turn.compacted = true
+	if message == "" {
+		r.Inaccessible(history.EncryptedSummary)
+	}
+	r.Compact(kit.WithoutFirstLines(message, "Another language model"))
+}
+
+func (r *reader) tokenCount(payload jsonl.Value) {
+	info := payload.Get("info")
+	usage := history.Event{Tokens: info.Get("last_token_usage", "input_tokens").Int(), Window: info.Get("model_context_window").Int()}
+	for _, name := range [...]string{"primary", "secondary"} {
+		limit := payload.Get("rate_limits", name)
+		if percent := limit.Get("used_percent").Float(); percent > usage.Limit.Percent || percent >= 100 {
+			usage.Limit = history.Limit{Percent: percent, ResetsAt: unixTime(limit.Get("resets_at"))}
+			r.turn.limit = usage.Limit
+		}
+	}
+	r.usage(usage)
+}
+
+func (r *reader) usage(usage history.Event) {
+	usage.Kind = history.Usage
+	if usage.Tokens > 0 || usage.Window > 0 || usage.Limit.Percent > 0 {
+		r.Send(usage)
+	}
+}
+
+func (r *reader) taskComplete(payload jsonl.Value) {
+	r.sayFindings()
+	failure := payload.Get("error")
+	end := history.Event{Cause: schemas.CauseNone}
+	switch {
+	case failure.Exists():
+		end.Text = failure.Get("message").Text()
+		end.Cause = causeOfError(failure.Get("codex_error_info"), end.Text)
+	case payload.Get("last_agent_message").Exists():
+	case r.turn.spoke && (r.paginated || r.turn.reviewed):
+	case r.turn.compacted:
+		return // a /compact turn says nothing of how the work stopped
+	case r.turn.limit.Percent >= 100:
+		end = limitReached()
+	default:
+		end = history.Event{Cause: schemas.CauseUnknown, Text: "the turn ended without a reply or a recorded error"}
+	}
+	r.endTurn(end)
+}
+
+// causeOfError goes by the code, which is a word or an object with one key, and by the message only if there is none.
+func causeOfError(code jsonl.Value, message string) schemas.Cause {
+	name := code.Text()
+	for key := range code.Fields() {
+		name = key
+	}
+	switch name {
+	case "", "other":
+		return history.CauseOfError(0, message)
+	case "rate_limit_exceeded": // too many requests a minute; no allowance is used up
+		return schemas.CauseAPIError
+	}
+	return history.CauseOfError(0, name)
+}
+
+func causeOfAbort(reason string) schemas.Cause {
+	switch reason {
+	case "", "interrupted", "replaced", "review_ended":
+		return schemas.CauseUserInterrupt
+	}
+	if cause := history.CauseOfError(0, reason); cause != schemas.CauseAPIError {
+		return cause
+	}
+	return schemas.CauseUnknown
+}
+
+// limitReached stands in for the error that releases before 0.145 did not store.
+func limitReached() history.Event {
+	return history.Event{Cause: schemas.CauseUsageLimit, Text: "the rate limit stood at 100%"}
+}
+
+func (r *reader) endTurn(end history.Event) {
+	if end.Cause == schemas.CauseUsageLimit && r.turn.limit.Percent >= 100 {
+		end.Limit = r.turn.limit
+	}
+	end.Kind = history.TurnEnd
+	r.turn.end = end
+	r.turn.reviewed = false
+	r.turn.spoke = false
+	r.review = reviewState{}
+	r.goal.isFresh = false
+	r.EndTurnWith(end)
+}
+
+// closeUnmarkedTurn ends the turn in releases that write no markers.
+func (r *reader) closeUnmarkedTurn() {
+	switch {
+	case r.turn.isMarked || r.turn.end.Cause != "":
+	case r.turn.spoke:
+		r.endTurn(history.Event{Cause: schemas.CauseNone})
+	case r.turn.limit.Percent >= 100:
+		r.endTurn(limitReached())
 	}
 }

@@ -51,7 +51,8 @@ func (r *reader) startScript(id, source string) {
 			outer.Text = call.Tool
 		case (call.Tool == "exec_command" || call.Tool == "shell_command") && command != "":
 			state.subject = command
-			nested = append(nested, r.nestedCommand(call, command))
+			dir, shell := call.Argument.Field("workdir").Text, cmp.Or(call.Argument.Field("shell").Text, r.shell)
+			nested = append(nested, history.Event{Name: call.Tool, Tool: history.Command, Text: command, Dir: dir, Shell: shell})
 		case strings.HasPrefix(call.Tool, "mcp__") && kit.IsLocalCommand(call.Tool, command):
 			state.subject = command
 			nested = append(nested, history.Event{Name: call.Tool, Tool: history.Command, Guessed: true, Text: command})
@@ -61,10 +62,7 @@ func (r *reader) startScript(id, source string) {
 	}
 	state.subject = cmp.Or(state.subject, outer.Text)
 	state.nested = min(len(nested), maxNestedCalls)
-	if r.scripts == nil || len(r.scripts) > maxScripts {
-		r.scripts = map[string]script{}
-	}
-	r.scripts[id] = state
+	kit.Remember(&r.scripts, id, state, maxScripts)
 	if plans && outer.Text == "" {
 		outer.Tool = history.Planner
 	}
@@ -74,16 +72,6 @@ func (r *reader) startScript(id, source string) {
 	for i, call := range nested[:state.nested] {
 		call.ID = id + "/" + strconv.Itoa(i)
 		r.start(call, "")
-	}
-}
-
-func (r *reader) nestedCommand(call scriptCall, command string) history.Event {
-	return history.Event{
-		Name:  call.Tool,
-		Tool:  history.Command,
-		Text:  command,
-		Dir:   call.Argument.Field("workdir").Text,
-		Shell: cmp.Or(call.Argument.Field("shell").Text, r.shell),
 	}
 }
 
@@ -159,20 +147,20 @@ func (r *reader) endScript(state script, verdict []byte, printed []jsonl.Value) 
 	whole := func() string { return joinParts(printed) }
 	completed := bytes.HasPrefix(verdict, []byte("Script completed"))
 	for i, call := range unanswered {
-		run := outcome{status: history.Refused}
+		var run outcome
 		switch {
 		case !completed && !bytes.HasPrefix(verdict, []byte("Script failed")):
-			run.status = history.CutOff
+			run.Status = history.CutOff
 		case call.Tool == history.Editor:
-			run.status = history.Failed
-		case call.Guessed:
-			run = outcome{status: history.Ended, text: whole}
-		case !r.paginated && len(printed) == len(unanswered) && completed:
+			run.Status = history.Failed
+		case !call.Guessed && !r.paginated && len(printed) == len(unanswered) && completed:
 			run = r.outcomeOf(printed[i].Get("text"))
-		case !r.paginated:
-			run = outcome{status: history.Ended, text: whole}
+		case call.Guessed, !r.paginated:
+			run.Event = history.Event{Status: history.Ended, Output: whole}
 		case completed && !state.branches:
-			run.status = history.Background
+			run.Status = history.Background
+		default:
+			run.Status = history.Refused
 		}
 		r.conclude(call, run)
 	}

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -8,6 +9,8 @@ import (
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/internal/text"
+	"mcp-recover/schemas"
 )
 
 // subjectNames are the arguments that may say what an Other call is about, the best first.
@@ -36,7 +39,7 @@ func nameOf(call jsonl.Value) string {
 	return name
 }
 
-// start sends a call. note is the process that it runs in, or the process, cell or child that it is about.
+// start sends a call. note is the process that it runs in, or the process, cell, child or questions that it is about.
 func (r *reader) start(call history.Event, note string) {
 	r.turn.spoke = false
 	r.turn.end = history.Event{}
@@ -52,10 +55,7 @@ func (r *reader) functionCall(id, name string, arguments jsonl.Value) {
 	case "update_plan":
 		r.sendPlan(history.StepsOf(arguments.Get("plan"), "step"))
 	case "request_user_input":
-		r.questions = map[string]string{}
-		for question := range arguments.Get("questions").Items() {
-			r.questions[question.Get("id").Text()] = question.Get("question").Text()
-		}
+		note = string(arguments.Get("questions").Raw())
 	case "spawn_agent":
 		call.Text = taskOf(arguments)
 	case "close_agent":
@@ -149,7 +149,8 @@ func mcpOutput(given string) string {
 func (r *reader) followUp(call kit.OpenCall, output jsonl.Value) {
 	switch call.Name {
 	case "request_user_input":
-		r.answers(output.Embedded().Get("answers"))
+		questions, _ := jsonl.Parse([]byte(call.Note))
+		r.Answer(kit.AnswersIn(output.Embedded().Get("answers"), questions))
 	case "wait", "wait_agent", "list_agents":
 		r.childrenPolled(output.Embedded())
 	case "close_agent":
@@ -159,18 +160,6 @@ func (r *reader) followUp(call kit.OpenCall, output jsonl.Value) {
 			r.polled(call.Note, r.outcomeOf(output))
 		}
 	}
-}
-
-func (r *reader) answers(byID jsonl.Value) {
-	var answers kit.Answers
-	for id, answer := range byID.Fields() {
-		var choices []string
-		for choice := range answer.Get("answers").Items() {
-			choices = append(choices, strings.TrimPrefix(choice.Text(), "user_note: "))
-		}
-		answers.Add(r.questions[id], strings.Join(choices, "; "))
-	}
-	r.Answer(answers.String())
 }
 
 // mcpCall reads the client's record of a call to a server, which has a result or a failure.
@@ -244,4 +233,122 @@ func deletedIn(changes jsonl.Value) []history.Copy {
 		}
 	}
 	return copies
+}
+
+func (r *reader) commandExecution(item jsonl.Value) {
+	call := history.Event{ID: item.Get("id").Text(), Tool: history.Command, Name: "exec_command"}
+	call.Text, call.Shell = kit.CommandLine(item.Get("command"))
+	// In a script the ids differ, and only the command's text links an item to its call.
+	matches := func(open kit.OpenCall) bool {
+		return open.ID == call.ID || open.Tool == history.Command && open.Text == call.Text
+	}
+	open, isOpen := r.TakeFirst(matches)
+	if !isOpen {
+		call.Dir = kit.PathOf(item.Get("cwd").Text())
+	}
+	wasStopped := r.turn.end.Cause == schemas.CauseUserInterrupt || open.Status == history.CutOff
+	result := history.Event{Exit: item.Get("exit_code").Int(), Output: kit.OutputOf(item.Get("aggregated_output"))}
+	switch {
+	case item.Get("status").Is("declined"):
+		result.Status = history.Refused
+	case !item.Get("exit_code").Exists(), result.Exit < 0 && wasStopped:
+		result.Status = history.CutOff
+	default:
+		result.Status = r.statusOfExit(result.Exit)
+	}
+	r.settle(open, call, result)
+}
+
+// controlCExit is the status of a Windows process that was stopped with Ctrl+C.
+const controlCExit = -1073741510
+
+// statusOfExit reads an exit code. The client writes -1 for a process that a
+// signal ended, but on Windows, which has no signals, negative codes are ordinary failures.
+func (r *reader) statusOfExit(exit int) history.Status {
+	onWindows := strings.HasPrefix(r.Dir, `\\`) || len(r.Dir) > 1 && r.Dir[1] == ':'
+	switch {
+	case exit == 0:
+		return history.Succeeded
+	case exit == controlCExit, exit == -1 && !onWindows:
+		return history.CutOff
+	}
+	return history.Failed
+}
+
+// outcome is what a call's output says of a process.
+type outcome struct {
+	history.Event
+	process string // its session id, if it goes on running
+}
+
+// outcomeOf copies no output until it is asked for: most commands only print a file.
+func (r *reader) outcomeOf(output jsonl.Value) outcome {
+	if output.IsString() {
+		return r.parseOutput(output.Word())
+	}
+	return r.parseOutput([]byte(history.TextOf(output)))
+}
+
+// parseOutput reads the three shapes that releases have given a command's output.
+func (r *reader) parseOutput(given []byte) outcome {
+	const reach = 512 // the client's own words are at either end; what lies between is the command's
+	const timeoutExit = 124
+	printed, code, process := given, "", ""
+	opening := string(given[:min(len(given), reach)])
+	if strings.HasPrefix(strings.TrimSpace(opening), "{") {
+		if parsed, _ := jsonl.Parse(given); parsed.Get("output").IsString() {
+			printed = parsed.Get("output").Word()
+			process = kit.Scalar(parsed.Get("session_id"))
+			code = kit.Scalar(parsed.Get("exit_code")) + kit.Scalar(parsed.Get("metadata", "exit_code"))
+		}
+	} else if header, _, found := strings.Cut(opening, "\nOutput:\n"); found {
+		printed = given[len(header)+len("\nOutput:\n"):]
+		process = kit.LineAfter(header, "Process running with session ID ")
+		code = kit.LineAfter(header, "Process exited with code ") + kit.LineAfter(header, "Exit code: ")
+	}
+	says := func(words string) bool {
+		return strings.Contains(opening, words) || bytes.Contains(given[max(len(given)-reach, 0):], []byte(words))
+	}
+	run := outcome{kit.WithCode(code, history.Ended), process}
+	run.Output = func() string { return text.Ends(strings.ToValidUTF8(string(printed), "\uFFFD"), history.MaxOutput) }
+	switch {
+	case run.Exit == timeoutExit && bytes.HasPrefix(printed, []byte("command timed out")):
+		run.Status = history.CutOff
+	case run.Status != history.Ended:
+		run.Status = r.statusOfExit(run.Exit)
+	case strings.HasPrefix(opening, "aborted"), says("aborted by user"):
+		run.Status = history.CutOff
+	case process != "":
+		run.Status = history.Background
+	case says("rejected by user"):
+		run.Status = history.Refused
+	}
+	return run
+}
+
+// polled ends a command that outlived its call, in releases that write no item for it.
+func (r *reader) polled(process string, run outcome) {
+	if run.Status == history.Background {
+		return
+	}
+	if call, awaited := r.TakeFirst(runsAs(process)); awaited {
+		r.conclude(call, run)
+	}
+}
+
+// conclude sends the result of a command or a patch, as its output shows it.
+func (r *reader) conclude(call kit.OpenCall, run outcome) {
+	if call.Tool == history.Editor && run.Status == history.Ended {
+		run.Status = history.Failed
+		if strings.Contains(run.Printed(), "Success.") {
+			run.Status = history.Succeeded
+		}
+	}
+	call.Status = run.Status
+	endComesLater := run.Status == history.Background || run.Status == history.CutOff && r.paginated
+	if call.Tool == history.Command && endComesLater {
+		call.Note = run.process
+		r.Keep(call)
+	}
+	r.Result(call, run.Event)
 }

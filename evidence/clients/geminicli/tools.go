@@ -100,7 +100,7 @@ func (r *reader) result(call kit.OpenCall, record jsonl.Value) {
 	}
 	r.Result(call, result)
 	if agent := record.Get("agentId").Text(); agent != "" { // a call names its child only once it has finished
-		r.Children.Add(kit.Child{ID: agent, Call: call.ID})
+		r.NameChild(call.ID, agent)
 	}
 	if result.Status == history.Succeeded {
 		r.followUp(record, result.Output)

@@ -102,9 +102,7 @@ func (r *reader) success(call kit.OpenCall, update, raw jsonl.Value) {
 	case history.Planner:
 		call.Steps = history.StepsOf(raw.Get("TodosUpdated", "todos"), "content")
 	case history.Delegate:
-		child := cmp.Or(raw.Get("subagent_id").Text(), kit.LineAfter(printedBy(update), "subagent_id: "))
-		r.Children.Add(kit.Child{ID: child, Call: call.ID})
-		r.Alias(call.ID, child)
+		r.NameChild(call.ID, cmp.Or(raw.Get("subagent_id").Text(), kit.LineAfter(printedBy(update), "subagent_id: ")))
 		if result = kit.WithText(history.Succeeded, raw.Get("output").Ends(history.MaxOutput)); !raw.Get("type").Is("SubagentCompleted") {
 			result = kit.WithStatus(history.Background)
 		}

@@ -34,6 +34,14 @@ func (s *Stream) Alias(call string, names ...string) {
 	}
 }
 
+// NameChild gives the subagent that a call started its id, unless that is "", and further aliases.
+func (s *Stream) NameChild(call, id string, names ...string) {
+	s.Alias(call, append(names, id)...)
+	if id != "" {
+		s.Children.Add(Child{ID: id, Call: call})
+	}
+}
+
 // Detach answers a call whose work goes on under these names. output is the file that it writes to, or "".
 func (s *Stream) Detach(call OpenCall, output string, names ...string) {
 	s.Alias(call.ID, names...)
