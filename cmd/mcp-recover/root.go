@@ -64,6 +64,6 @@ func newRoot(env host.Env) *cobra.Command {
 	}
 	group("Pick up interrupted work:", a.runCommand(), a.continueCommand(), a.recoverCommand(), a.restoreCommand(), a.sessionsCommand(), a.showCommand())
 	group("Plans, streams and context:", a.resumeCommand(), a.streamCommand(), a.progressCommand(), a.compactCommand())
-	group("Set-up:", installCommand(a.Service), uninstallCommand(a.Service), a.doctorCommand(), a.hookCommand())
+	group("Set-up:", a.installCommand(), a.uninstallCommand(), a.doctorCommand(), a.hookCommand())
 	return root
 }

@@ -63,7 +63,7 @@ var table = []Client{
 		ResultBytes:  40_000,
 		Settings: []Settings{{
 			Folder:  "$CODEX_HOME|~/.codex",
-			Servers: Servers{Files: []Path{"config.toml"}, Format: TOMLTable},
+			Servers: Servers{Files: []Path{"config.toml"}, Format: TOMLTable, Key: "mcp_servers", KeyRequired: true},
 			Hooks: Hooks{
 				File: "hooks.json",
 				Events: []HookEvent{
@@ -319,7 +319,7 @@ var table = []Client{
 		ResultBytes:  20_000,
 		Settings: []Settings{{
 			Folder:    "$GROK_HOME|~/.grok",
-			Servers:   Servers{Files: []Path{"config.toml"}, Format: TOMLTable},
+			Servers:   Servers{Files: []Path{"config.toml"}, Format: TOMLTable, Key: "mcp_servers", KeyRequired: true},
 			Switches:  []Switch{{Keys: []string{"disabled_mcp_servers"}, When: Lists}},
 			AllowNote: `Choose "Always allow" when Grok Build first asks about a tool.`,
 		}},

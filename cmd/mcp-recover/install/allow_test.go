@@ -45,9 +45,9 @@ func TestCursorsOwnListIsNotOverridden(t *testing.T) {
 func TestOnePermissionForAllToolsIsKept(t *testing.T) {
 	for verdict, notes := range map[string]int{"allow": 0, "ask": 1} {
 		h := newHome(t, map[string]string{".config/kilo/kilo.json": `{"permission": "` + verdict + `"}`})
-		plan, err := h.target("kilo").Install(t.Context(), everything)
-		if steps := h.apply(plan, err); steps != 1 || len(plan.Notes) != notes {
-			t.Errorf("%s: %d steps, notes %q", verdict, steps, plan.Notes)
+		said, err := h.try(h.target("kilo"), everything)
+		if err != nil || strings.Count(said, "> edit") != 1 || strings.Count(said, "No tool was allowed") != notes {
+			t.Errorf("%s: said %s (%v)", verdict, said, err)
 		}
 	}
 }
@@ -60,7 +60,7 @@ func TestGeminisRulesMoveToItsPolicyFile(t *testing.T) {
 	h.install("gemini", Options{})
 	h.want(file, `{"tools": {"allowed": ["ls"]}, `+entry+`}`)
 	rule := h.files()[policy]
-	if !strings.Contains(rule, `toolName = ["recover_session", `) || !h.status("gemini").Allowed {
+	if !strings.Contains(rule, `toolName = ["recover_session", `) || !strings.Contains(h.status("gemini"), "tools allowed") {
 		t.Errorf("the policy is %q", rule)
 	}
 	h.write(policy, "# mine\n"+rule)

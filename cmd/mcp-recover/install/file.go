@@ -35,7 +35,11 @@ func readConfig(path string) ([]byte, error) {
 	return config, err
 }
 
+// unusable is nil without a reason.
 func unusable(path string, reason error) error {
+	if reason == nil {
+		return nil
+	}
 	return fmt.Errorf("cannot use %s, so it was left alone: %w", path, reason)
 }
 
@@ -80,7 +84,7 @@ func tryEdit(path string, change func([]byte) ([]byte, error)) error {
 	}
 	if err != nil {
 		entry, _ := change(nil)
-		return &Unwritable{File: path, Reason: err, Entry: entry}
+		return &unwritable{path, err, entry}
 	}
 	return nil
 }
@@ -93,17 +97,24 @@ func sameVersion(a, b fs.FileInfo) bool {
 	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
 }
 
-// Unwritable is the error for a file that has to be changed by hand.
-type Unwritable struct {
-	File   string
-	Reason error
-	// Entry is a file of the same kind that holds only what was to be added. It is empty for a removal.
-	Entry []byte
+// unwritable is the error for a file that has to be changed by hand.
+type unwritable struct {
+	file   string
+	reason error
+	// entry is a file of the same kind that holds only what was to be added. It is empty for a removal.
+	entry []byte
 }
 
-func (u *Unwritable) Error() string { return "cannot change " + u.File + ": " + u.Reason.Error() }
+func (u *unwritable) Error() string { return "cannot change " + u.file + ": " + u.reason.Error() }
 
-func (u *Unwritable) Unwrap() error { return u.Reason }
+func (u *unwritable) Unwrap() error { return u.reason }
+
+func (u *unwritable) advice() string {
+	if len(u.entry) == 0 {
+		return "Not done, since " + u.reason.Error() + ". Make this change by hand."
+	}
+	return "Not done, since " + u.reason.Error() + ". Merge this into it by hand:\n\n" + string(u.entry)
+}
 
 // writableTarget returns the file that path leads to, or path itself if nothing is there yet.
 func writableTarget(path string) (string, error) {

@@ -1,13 +1,14 @@
 package install
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
-	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
 )
 
@@ -84,46 +85,58 @@ func (h home) clientWillWrite(name, content string) {
 	h.write("next", content)
 }
 
+// targetsOf has the clients that filter a server's environment asked for two variables.
 func targetsOf(t testing.TB, env host.Env, clientName string) []Target {
 	t.Helper()
-	row, err := clients.Find(clients.All(), clientName)
-	if err != nil {
-		t.Fatal(err)
-	}
-	targets, err := Targets(env, row)
+	targets, err := Targets(env, clientName)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for i := range targets {
 		targets[i].system = "linux"
+		if targets[i].variables != nil {
+			targets[i].variables = []string{"A", "B"}
+		}
 	}
 	return targets
 }
 
 func (h home) target(clientName string) Target { return targetsOf(h.T, h.env, clientName)[0] }
 
-// apply returns the number of steps taken.
-func (h home) apply(plan Plan, err error) int {
+func isFound(target Target) bool { return len(Found([]Target{target})) > 0 }
+
+// try installs, and returns what was said.
+func (h home) try(target Target, options Options) (string, error) {
+	var said strings.Builder
+	options.Program = cmp.Or(options.Program, Program{Path: program})
+	err := Setup{Out: &said}.Install(h.Context(), []Target{target}, options)
+	return said.String(), err
+}
+
+// installIn returns the number of steps taken.
+func (h home) installIn(target Target, options Options) int {
 	h.Helper()
+	said, err := h.try(target, options)
 	h.must(err)
-	h.must(plan.Apply(h.Context(), func(Step) {}, func(*Unwritable) {}))
-	return len(plan.Steps)
+	return strings.Count(said, "\n  > ")
 }
 
 func (h home) install(clientName string, options Options) int {
 	h.Helper()
-	options.Program = program
-	return h.apply(h.target(clientName).Install(h.Context(), options))
+	return h.installIn(h.target(clientName), options)
+}
+
+// uninstallFrom returns the number of steps taken.
+func (h home) uninstallFrom(target Target) int {
+	h.Helper()
+	var said strings.Builder
+	h.must(Setup{Out: &said}.Uninstall(h.Context(), []Target{target}))
+	return strings.Count(said.String(), "\n  > ")
 }
 
 func (h home) uninstall(clientName string) {
 	h.Helper()
-	h.apply(h.target(clientName).Uninstall())
+	h.uninstallFrom(h.target(clientName))
 }
 
-func (h home) status(clientName string) Registration {
-	h.Helper()
-	status, err := h.target(clientName).Status(nil)
-	h.must(err)
-	return status
-}
+func (h home) status(clientName string) string { return h.target(clientName).status("") }

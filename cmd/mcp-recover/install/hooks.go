@@ -6,9 +6,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"mcp-recover/cmd/mcp-recover/install/jsonedit"
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/shell"
 	"mcp-recover/internal/text"
+	"mcp-recover/render"
 )
 
 const hooksKey = "hooks"
@@ -23,76 +24,63 @@ type hookHandler struct {
 	Command string `json:"command"`
 }
 
-// addHooks makes every event run program's hook once. A handler that is
-// already there keeps its matcher, variables and flags, and is pointed at program.
-func (t Target) addHooks(config []byte, program string) ([]byte, error) {
+// addHooks returns the edit that makes every event run program's hook once. A handler that
+// is already there keeps its matcher, variables and flags, and is pointed at program.
+func (t Target) addHooks(program string) func(root node) {
 	word := programWord(program, t.system)
-	return editJSON(config, t.settings.Comments, func(root jsonedit.Node) error {
+	return func(root node) {
 		for _, event := range t.settings.Hooks.Events {
-			groups, err := root.Array(hooksKey, event.Name)
-			if err != nil {
-				return err
-			}
+			groups := root.Array(hooksKey, event.Name)
 			ours := ourHandlers(groups)
 			if len(ours) == 0 {
 				groups.Append(hookGroup{Matcher: event.Matcher, Hooks: []hookHandler{{Type: "command", Command: word + " hook"}}})
 			}
 			for _, h := range ours {
-				if line := h.command.Text(); line[h.program.start:h.program.end] != word {
-					h.command.Replace(line[:h.program.start] + word + line[h.program.end:])
+				if line := h.entry.Get("command").Text(); line[h.program.start:h.program.end] != word {
+					h.entry.Set("command", line[:h.program.start]+word+line[h.program.end:])
 				}
 			}
 		}
-		return nil
-	})
+	}
 }
 
 // removeHooks takes out our handlers on any event, and whatever held nothing else.
-func (t Target) removeHooks(config []byte) ([]byte, error) {
-	return editJSON(config, t.settings.Comments, func(root jsonedit.Node) error {
-		for _, event := range slices.Backward(root.Get(hooksKey).Keys()) {
-			for _, h := range slices.Backward(ourHandlers(root.Get(hooksKey, event))) {
-				groups := root.Get(hooksKey, event)
-				handlers := groups.Items()[h.group].Get(hooksKey)
-				handlers.RemoveAt(h.index)
-				if handlers.IsEmpty() {
-					groups.RemoveAt(h.group)
-				}
-				root.Prune(hooksKey, event)
+func removeHooks(root node) {
+	for _, event := range slices.Backward(root.Get(hooksKey).Keys()) {
+		for _, h := range slices.Backward(ourHandlers(root.Get(hooksKey, event))) {
+			groups := root.Get(hooksKey, event)
+			handlers := groups.Items()[h.group].Get(hooksKey)
+			handlers.RemoveAt(h.index)
+			if handlers.IsEmpty() {
+				groups.RemoveAt(h.group)
 			}
+			root.Prune(hooksKey, event)
 		}
-		return nil
-	})
+	}
 }
 
 // hookedEvents returns the client's events that run the hook.
 func (t Target) hookedEvents() []string {
-	hooks := t.readSettings(t.resolve(t.settings.Hooks.File)).Get(hooksKey)
+	hooks := t.read(t.resolve(t.settings.Hooks.File)).Get(hooksKey)
 	return slices.DeleteFunc(t.hookEvents(), func(event string) bool { return len(ourHandlers(hooks.Get(event))) == 0 })
 }
 
 func (t Target) hookEvents() []string {
-	var names []string
-	for _, event := range t.settings.Hooks.Events {
-		names = append(names, event.Name)
-	}
-	return names
+	return render.Each(t.settings.Hooks.Events, func(event clients.HookEvent) string { return event.Name })
 }
 
 // A handler is one of our hooks within an event's groups.
 type handler struct {
 	group, index int
-	command      jsonedit.Node
-	program      span // within the command's text
+	entry        node
+	program      span // within the text of its command
 }
 
-func ourHandlers(groups jsonedit.Node) []handler {
-	var ours []handler
+func ourHandlers(groups node) (ours []handler) {
 	for g, group := range groups.Items() {
 		for i, entry := range group.Get(hooksKey).Items() {
-			command := entry.Get("command")
-			if program, ok := hookProgram(command.Text()); ok {
-				ours = append(ours, handler{group: g, index: i, command: command, program: program})
+			if program, ok := hookProgram(entry.Get("command").Text()); ok {
+				ours = append(ours, handler{g, i, entry, program})
 			}
 		}
 	}
@@ -108,19 +96,15 @@ var (
 )
 
 // programWord returns how a hook's command line names a program.
-func programWord(path, system string) string {
-	if system == "windows" {
-		return windowsWord(strings.ReplaceAll(path, `\`, "/"))
-	}
-	return shell.Quote(path)
-}
-
-// windowsWord quotes a path for Git Bash and PowerShell alike, since which of
-// them runs a hook depends on the client and on what is installed.
 //
-// PowerShell takes a line that starts with a quote for a string, and bash does
-// not know its "&". Both accept quotes within a word: C:/"Program Files/x.exe".
-func windowsWord(path string) string {
+// On Windows it suits Git Bash and PowerShell alike, since which of them runs a hook depends on the
+// client and on what is installed. PowerShell takes a line that starts with a quote for a string,
+// and bash does not know its "&". Both accept quotes within a word: C:/"Program Files/x.exe".
+func programWord(path, system string) string {
+	if system != "windows" {
+		return shell.Quote(path)
+	}
+	path = strings.ReplaceAll(path, `\`, "/")
 	if plainPath().MatchString(path) {
 		return path
 	}

@@ -16,6 +16,12 @@ import (
 
 func claudeTarget(t testing.TB) Target { return targetsOf(t, host.Env{Home: "/nowhere"}, "claude")[0] }
 
+func addHooks(target Target, config []byte, program string) ([]byte, error) {
+	return editJSON(config, false, target.addHooks(program))
+}
+
+func withoutHooks(config []byte) ([]byte, error) { return editJSON(config, false, removeHooks) }
+
 // randomSettings lays out some of a user's settings, in some order and style.
 func randomSettings(r *rand.Rand) []byte {
 	theirs := `[{"matcher": "Bash", "hooks": [{"type": "command", "command": "lint && mcp-recover hook"}]}]`
@@ -41,11 +47,11 @@ func TestAddingAndRemovingHooksRestoresEveryByte(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 500 {
 		before := randomSettings(r)
-		added, err := claude.addHooks(before, "/opt/mcp-recover")
+		added, err := addHooks(claude, before, "/opt/mcp-recover")
 		if err != nil || bytes.Count(added, []byte("/opt/mcp-recover hook")) != 4 {
 			t.Fatalf("%s\nbecame\n%s (%v)", before, added, err)
 		}
-		if after, err := claude.removeHooks(added); err != nil || !bytes.Equal(before, after) {
+		if after, err := withoutHooks(added); err != nil || !bytes.Equal(before, after) {
 			t.Fatalf("%s\ncame back as\n%s (%v)", before, after, err)
 		}
 	}
@@ -54,11 +60,11 @@ func TestAddingAndRemovingHooksRestoresEveryByte(t *testing.T) {
 func TestTheUsersOwnHandlerIsAdopted(t *testing.T) {
 	const settings = `{"hooks": {"PostToolUse": [{"matcher": "Write", "hooks": [{"command": "fmt"}, {"command": "A=1 mcp-recover hook", "timeout": 5}]}]}}`
 	claude := claudeTarget(t)
-	added, err := claude.addHooks([]byte(settings), "/new/mcp-recover")
+	added, err := addHooks(claude, []byte(settings), "/new/mcp-recover")
 	if err != nil || !bytes.Contains(added, []byte(`{"command": "A=1 /new/mcp-recover hook", "timeout": 5}`)) || bytes.Contains(added, []byte("Edit")) {
 		t.Fatalf("got %s (%v)", added, err)
 	}
-	removed, err := claude.removeHooks(added)
+	removed, err := withoutHooks(added)
 	if want := `{"hooks": {"PostToolUse": [{"matcher": "Write", "hooks": [{"command": "fmt"}]}]}}`; err != nil || string(removed) != want {
 		t.Errorf("got %s (%v)", removed, err)
 	}
@@ -75,14 +81,14 @@ func TestTheFirstReleasesHooksAreUpgraded(t *testing.T) {
 	claude.system = "windows"
 	mended := bytes.ReplaceAll(released, []byte(`"'C:`), []byte(`"& 'C:`))
 	for _, old := range [][]byte{released, mended} {
-		upgraded, err := claude.addHooks(old, path)
+		upgraded, err := addHooks(claude, old, path)
 		if err != nil || bytes.Count(upgraded, []byte(" hook\"")) != 4 || bytes.Count(upgraded, []byte(`"C:/\"Program Files/mcp-recover.exe\" hook"`)) != 4 {
 			t.Fatalf("got %s (%v)", upgraded, err)
 		}
-		if again, err := claude.addHooks(upgraded, path); err != nil || !bytes.Equal(again, upgraded) {
+		if again, err := addHooks(claude, upgraded, path); err != nil || !bytes.Equal(again, upgraded) {
 			t.Errorf("a second upgrade gave %s (%v)", again, err)
 		}
-		if removed, err := claude.removeHooks(upgraded); err != nil || string(removed) != "{}\n" {
+		if removed, err := withoutHooks(upgraded); err != nil || string(removed) != "{}\n" {
 			t.Errorf("removing gave %s (%v)", removed, err)
 		}
 	}
@@ -107,7 +113,7 @@ func TestBothWindowsShellsRunTheHook(t *testing.T) {
 		script := filepath.Join(folder, name)
 		h.write(script, "#!/bin/sh\necho \"ran $1\"\n")
 		h.must(os.Chmod(h.path(script), 0o700))
-		line := windowsWord(h.path(script)) + " hook"
+		line := programWord(h.path(script), "windows") + " hook"
 		if _, ours := hookProgram(line); !ours {
 			t.Errorf("%s is not recognised", line)
 		}
@@ -127,11 +133,11 @@ func TestBothWindowsShellsRunTheHook(t *testing.T) {
 func TestARenamedProgramKnowsItsHooks(t *testing.T) {
 	const renamed = "/bin/mcp-recover-linux-amd64"
 	claude := claudeTarget(t)
-	once, _ := claude.addHooks(nil, renamed)
-	if twice, err := claude.addHooks(once, renamed); err != nil || !bytes.Equal(once, twice) {
+	once, _ := addHooks(claude, nil, renamed)
+	if twice, err := addHooks(claude, once, renamed); err != nil || !bytes.Equal(once, twice) {
 		t.Errorf("got %s (%v)", twice, err)
 	}
-	if removed, err := claude.removeHooks(once); err != nil || string(removed) != "{}\n" {
+	if removed, err := withoutHooks(once); err != nil || string(removed) != "{}\n" {
 		t.Errorf("got %s (%v)", removed, err)
 	}
 }
@@ -140,13 +146,13 @@ func TestTheRunningProgramKnowsItselfUnderAnyName(t *testing.T) {
 	running, err := os.Executable()
 	h := newHome(t, nil)
 	h.must(err)
-	h.apply(h.target("codex").Install(t.Context(), Options{Program: running, Hooks: true}))
+	h.install("codex", Options{Program: Program{Path: running}, Hooks: true})
 	h.uninstall("codex")
 	h.want(".codex/hooks.json", "{}\n")
 }
 
 func TestThePluginHasTheSameHooks(t *testing.T) {
-	want, _ := claudeTarget(t).addHooks(nil, name)
+	want, _ := addHooks(claudeTarget(t), nil, name)
 	got, err := os.ReadFile("../../../plugin/hooks/hooks.json")
 	if err != nil || !bytes.Equal(got, want) {
 		t.Errorf("plugin/hooks/hooks.json should hold\n%s(%v)", want, err)
@@ -159,14 +165,14 @@ func FuzzHooks(f *testing.F) {
 	f.Add([]byte(`{"hooks": {"SessionEnd": [], "SessionEnd": [{"hooks": [{"command": "& mcp-recover hook"}]}]}}`))
 	claude := claudeTarget(f)
 	f.Fuzz(func(t *testing.T, config []byte) {
-		once, err := claude.addHooks(config, program)
+		once, err := addHooks(claude, config, program)
 		if err != nil {
 			return
 		}
-		if twice, err := claude.addHooks(once, program); err != nil || !bytes.Equal(once, twice) {
+		if twice, err := addHooks(claude, once, program); err != nil || !bytes.Equal(once, twice) {
 			t.Fatalf("adding again gave %s (%v)", twice, err)
 		}
-		if removed, err := claude.removeHooks(once); err != nil || !json.Valid(withoutMark(removed)) {
+		if removed, err := withoutHooks(once); err != nil || !json.Valid(bytes.TrimPrefix(removed, []byte(byteOrderMark))) {
 			t.Fatalf("removing gave %s (%v)", removed, err)
 		}
 	})

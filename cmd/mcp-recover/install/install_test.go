@@ -17,7 +17,7 @@ import (
 
 const claudeOn = `{"mcpServers": {"mcp-recover": {"command": "/opt/my tools/mcp-recover"}}}`
 
-var everything = Options{Program: program, Args: []string{"--history", "/mnt"}, Variables: []string{"A"}, Hooks: true, Allow: true}
+var everything = Options{Args: []string{"--history", "/mnt"}, Hooks: true, Allow: true}
 
 func TestEachClientGetsItsOwnKindOfEntry(t *testing.T) {
 	const command = `"command":"` + program + `","args":[]`
@@ -42,7 +42,7 @@ func TestEachClientGetsItsOwnKindOfEntry(t *testing.T) {
 		}
 	}
 	h := newHome(t, nil)
-	h.install("codex", Options{Variables: []string{"A", "B"}})
+	h.install("codex", Options{})
 	h.want(".codex/config.toml", "[mcp_servers.mcp-recover]\ncommand = \""+program+"\"\nargs = []\nenv_vars = [\"A\", \"B\"]\n")
 }
 
@@ -75,26 +75,29 @@ func TestUninstallRestoresEveryByteOfEveryTarget(t *testing.T) {
 	for _, id := range clients.IDs(clients.All()) {
 		h := newHome(t, nil)
 		for _, target := range targetsOf(t, h.env, id) {
-			if target.Found() {
+			if isFound(target) {
 				t.Errorf("%s is found before it has settings", target.Title)
 			}
 			h.seed(target)
 			before := h.files()
-			if h.apply(target.Uninstall()) != 0 || !target.Found() {
+			if h.uninstallFrom(target) != 0 || !isFound(target) {
 				t.Errorf("%s: something to uninstall, or not found", target.Title)
 			}
-			h.apply(target.Install(t.Context(), everything))
-			status, err := target.Status(everything.Variables)
-			h.must(err)
+			running, _ := os.Executable()
+			options := everything
+			options.Program.Path = running
+			h.installIn(target, options)
+			status := target.status("")
+			servers, _ := target.servers()
 			canAllow := len(target.settings.Allowlists) > 0 && id != "cursor"
-			isComplete := status.Registered && len(status.Lacks)+len(status.Unhooked) == 0
-			if !isComplete || status.Hooks != target.HasHooks() || status.Allowed != canAllow || !slices.Contains(status.Command, "/mnt") {
-				t.Errorf("%s after install: %+v", target.Title, status)
+			isComplete := strings.HasPrefix(status, "registered") && !strings.Contains(status, ", but ") && slices.Contains(servers[0].command, "/mnt")
+			if !isComplete || strings.Contains(status, "with hooks") != target.HasHooks() || strings.Contains(status, "tools allowed") != canAllow {
+				t.Errorf("%s after install: %s", target.Title, status)
 			}
-			if h.apply(target.Install(t.Context(), Options{Program: program})) != 0 {
+			if h.installIn(target, Options{Program: options.Program}) != 0 {
 				t.Errorf("%s: a second install, without flags, has work to do", target.Title)
 			}
-			h.apply(target.Uninstall())
+			h.uninstallFrom(target)
 			if after := h.files(); !maps.Equal(before, after) {
 				t.Errorf("%s: %v came back as %v", target.Title, before, after)
 			}
@@ -145,16 +148,13 @@ func TestBothVersionsOfOpenCode(t *testing.T) {
 func TestAClientsWordIsNotTakenForSuccess(t *testing.T) {
 	for _, c := range []struct{ program, complaint, want string }{
 		{"claude", "", "do not show the change"},
-		{"opencode", "", "opencode.json, so it was left alone: it has no command for mcp-recover"},
 		{"claude", "managed policy forbids it", "managed policy forbids it"},
 	} {
 		h := newHome(t, map[string]string{"version": "opencode v2.2.5\n"}, c.program)
 		if c.complaint != "" {
 			h.write("complaint", c.complaint)
 		}
-		plan, err := h.target(c.program).Install(t.Context(), Options{Program: program})
-		h.must(err)
-		if err := plan.Apply(t.Context(), func(Step) {}, func(*Unwritable) {}); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := h.try(h.target(c.program), Options{}); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
 	}
@@ -187,6 +187,11 @@ func TestAnEntryIsUpdatedInPlace(t *testing.T) {
 			"note = '''\n[mcp_servers.mcp-recover]\ncommand = 1'''\n[mcp_servers.\"mcp-recover\"] # mine\nenv_vars = [\n 'A', # why\n]\ncommand='mcp-recover' # old\ntool_timeout_sec = 9\n",
 			"note = '''\n[mcp_servers.mcp-recover]\ncommand = 1'''\n[mcp_servers.\"mcp-recover\"] # mine\nenv_vars = [\"B\", \n 'A', # why\n]\ncommand=\"" + program + "\" # old\ntool_timeout_sec = 9\n",
 		},
+		"toml with dotted keys": {
+			"grok", ".grok/config.toml",
+			"mcp_servers.r.command = 'mcp-recover'\nmcp_servers.r.env_vars = [{name = 'B'}]\n",
+			"mcp_servers.r.command = \"" + program + "\"\nmcp_servers.r.env_vars = [\"A\", {name = 'B'}]\n",
+		},
 		"toml with CRLF": {
 			"codex", ".codex/config.toml",
 			"[mcp_servers.mcp-recover]\r\ncommand = '" + program + "' # here\r\n[other]\r\n",
@@ -195,7 +200,7 @@ func TestAnEntryIsUpdatedInPlace(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHome(t, map[string]string{c.file: c.before}, "claude")
-			h.install(c.client, Options{Variables: []string{"A", "B"}})
+			h.install(c.client, Options{})
 			h.want(c.file, c.after)
 			h.want("calls", "")
 		})
@@ -221,7 +226,7 @@ func TestWhatCannotBeUnderstoodIsLeftAlone(t *testing.T) {
 	} {
 		h := newHome(t, map[string]string{c.file: c.content})
 		before := h.files()
-		_, err := h.target(c.client).Install(t.Context(), everything)
+		_, err := h.try(h.target(c.client), everything)
 		if err == nil || !strings.Contains(err.Error(), h.path(c.file)) || !maps.Equal(before, h.files()) {
 			t.Errorf("%s holding %.40q: got error %v", c.file, c.content, err)
 		}
@@ -232,7 +237,7 @@ func TestAnEntryThatIsSwitchedOffStaysSo(t *testing.T) {
 	for _, off := range []string{`"enabled": false`, `"disabled": true`} {
 		h := newHome(t, map[string]string{".config/opencode/opencode.jsonc": `{"mcp": {"mcp-recover": {"command": ["mcp-recover"], ` + off + `}}}`})
 		h.install("opencode", Options{})
-		if len(h.status("opencode").Obstacles) != 1 {
+		if !strings.Contains(h.status("opencode"), "switched off in its entry") {
 			t.Errorf("%s is not reported", off)
 		}
 	}
@@ -256,7 +261,7 @@ func TestSettingsFollowTheClientsVariables(t *testing.T) {
 	} {
 		h := newHome(t, nil)
 		h.env.Vars = append(h.env.Vars, c.variable+"=moved")
-		if got, want := h.status(c.client).Config, h.path("moved/"+c.file); got != want {
+		if got, want := h.target(c.client).fileForNewEntry(), h.path("moved/"+c.file); got != want {
 			t.Errorf("%s: looked at %s, want %s", c.client, got, want)
 		}
 	}
@@ -275,7 +280,7 @@ func TestEditorsKeepSettingsWhereTheirSystemDoes(t *testing.T) {
 }
 
 func TestCodexIsAskedForEveryClientsVariables(t *testing.T) {
-	variables := Variables(clients.All())
+	variables := serverVariables()
 	if lacking := missing(variables, []string{"CODEX_HOME", "KILO_DB", "QWEN_HOME", "PLAN_ID"}); len(lacking) > 0 {
 		t.Errorf("%v lacks %v", variables, lacking)
 	}
@@ -288,7 +293,7 @@ func TestThePluginCountsAsInstalled(t *testing.T) {
 		t.Error("install would register everything a second time")
 	}
 	h.install("claude", Options{Allow: true})
-	if got := h.status("claude"); !got.Registered || got.Config != h.path(".claude/settings.json") || !got.Allowed || !strings.Contains(h.files()[".claude/settings.json"], `"mcp__plugin_mcp-recover_mcp-recover__recover_session"`) {
+	if got := h.status("claude"); got != "registered, with hooks and the read-only tools allowed, in "+h.path(".claude/settings.json") || !strings.Contains(h.files()[".claude/settings.json"], `"mcp__plugin_mcp-recover_mcp-recover__recover_session"`) {
 		t.Errorf("status %+v, files %v", got, h.files())
 	}
 	h.uninstall("claude")
@@ -318,15 +323,15 @@ func TestKillLeavesTheOldConfigOrTheNew(t *testing.T) {
 
 func TestAntigravitysFolderIsNoSignOfGeminiCLI(t *testing.T) {
 	h := newHome(t, map[string]string{".gemini/GEMINI.md": "Be brief.\n"})
-	if !h.target("gemini").Found() {
+	if !isFound(h.target("gemini")) {
 		t.Error("Gemini CLI is not found by a folder of its own")
 	}
 	h.write(".gemini/antigravity/installation_id", "1\n")
-	if h.target("gemini").Found() || !h.target("antigravity").Found() {
+	if isFound(h.target("gemini")) || !isFound(h.target("antigravity")) {
 		t.Error("Antigravity alone should be found")
 	}
 	h.write(".gemini/settings.json", "{}\n")
-	if !h.target("gemini").Found() {
+	if !isFound(h.target("gemini")) {
 		t.Error("Gemini CLI is not found by its settings")
 	}
 }

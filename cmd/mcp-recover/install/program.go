@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 
+	"mcp-recover/evidence/clients"
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
@@ -20,17 +21,17 @@ var cacheFolder = text.Regexp(`/(?:_npx|dlx|dlx-[^/]*|bunx-[^/]*|\.pnpm|\.yarn)/
 type Program struct {
 	// Path is absolute, because a client's PATH may differ from the shell's.
 	Path string
-	// Source is set if Path has yet to be made, as a copy of it.
-	Source string
+	// source is set if Path has yet to be made, as a copy of it.
+	source string
 }
 
 // Locate chooses a lasting path for the running program, which is at executable.
 // It prefers the entry on PATH, since a package manager keeps that link across upgrades.
 func Locate(env host.Env, executable string) (Program, error) {
 	if isInPackageCache(env, executable) {
-		program := Program{Path: CopyPath(env)}
+		program := Program{Path: copyPath(env)}
 		if !sameContent(executable, program.Path) {
-			program.Source = executable
+			program.source = executable
 		}
 		return program, nil
 	}
@@ -49,18 +50,17 @@ func isInPackageCache(env host.Env, executable string) bool {
 	return strings.Contains(path, "/node_modules/") && (env.Get("npm_command") == "exec" || cacheFolder().MatchString(path))
 }
 
-// CopyPath is where a program that runs from a cache is copied.
-func CopyPath(env host.Env) string {
-	target := Target{env: env}
+// copyPath is where a program that runs from a cache is copied.
+func copyPath(env host.Env) string {
 	if runtime.GOOS == "windows" {
-		return filepath.Join(target.resolve("$LOCALAPPDATA|~/AppData/Local"), name, name+".exe")
+		return filepath.Join(clients.Path("$LOCALAPPDATA|~/AppData/Local").Resolve(env, runtime.GOOS, ""), name, name+".exe")
 	}
-	return filepath.Join(target.resolve("$XDG_DATA_HOME|~/.local/share"), name, name)
+	return filepath.Join(clients.Path("$XDG_DATA_HOME|~/.local/share").Resolve(env, runtime.GOOS, ""), name, name)
 }
 
-// Copy makes Path from Source. Servers that are running from an older copy go on.
-func (p Program) Copy() error {
-	content, err := os.ReadFile(p.Source)
+// copy makes Path from source. Servers that are running from an older copy go on.
+func (p Program) copy() error {
+	content, err := os.ReadFile(p.source)
 	if err != nil {
 		return err
 	}
@@ -71,17 +71,6 @@ func (p Program) Copy() error {
 		return write()
 	}
 	return err
-}
-
-// RemoveCopy deletes what Copy made, and its folder if nothing else is in it.
-func RemoveCopy(env host.Env) error {
-	path := CopyPath(env)
-	if err := os.Remove(path); err != nil {
-		return err
-	}
-	_ = os.Remove(path + ".old")
-	_ = os.Remove(filepath.Dir(path))
-	return nil
 }
 
 func sameContent(a, b string) bool {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"io"
 	"os"
 	"testing"
 )
@@ -21,18 +22,18 @@ func TestAProgramInAPackageCacheIsCopied(t *testing.T) {
 		h := newHome(t, map[string]string{c.executable: "new", copied: "old"})
 		h.env.Vars = append(h.env.Vars, c.variable)
 		program, err := Locate(h.env, h.path(c.executable))
-		if err != nil || program.Path != h.path(c.want) || (program.Source != "") != (c.want == copied) {
+		if err != nil || program.Path != h.path(c.want) || (program.source != "") != (c.want == copied) {
 			t.Fatalf("%s gave %+v (%v)", c.executable, program, err)
 		}
 		if c.want != copied {
 			continue
 		}
-		h.must(program.Copy())
+		h.must(program.copy())
 		h.want(copied, "new")
-		if again, _ := Locate(h.env, h.path(c.executable)); again.Source != "" {
+		if again, _ := Locate(h.env, h.path(c.executable)); again.source != "" {
 			t.Errorf("%s would be copied again", c.executable)
 		}
-		h.must(RemoveCopy(h.env))
+		h.must(Setup{Out: io.Discard}.RemoveCopy(h.env))
 		if left, _ := os.ReadDir(h.path(".local/share")); len(left) > 0 {
 			t.Errorf("%v is left", left)
 		}

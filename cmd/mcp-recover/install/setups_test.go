@@ -3,7 +3,6 @@ package install
 import (
 	"errors"
 	"os"
-	"slices"
 	"strings"
 	"testing"
 )
@@ -40,6 +39,17 @@ func TestOnlyOurOwnProgramIsOurs(t *testing.T) {
 	}
 }
 
+func TestACommandThatFetchesTheProgramIsOurs(t *testing.T) {
+	for line, want := range map[string]bool{
+		"npx -y mcp-recover@latest --history /mnt": true, `cmd /c C:\npm\npx.cmd mcp-recover`: true, "pnpm dlx mcp-recover": true,
+		"npx other mcp-recover": false, "npx -y mcp-recover-backups": false, "xnpx mcp-recover": false, "npx": false,
+	} {
+		if got := (server{command: strings.Fields(line)}).fetchesUs(); got != want {
+			t.Errorf("%s: got %v", line, got)
+		}
+	}
+}
+
 func TestClaudeCodesOlderFileCountsWhileItHasContent(t *testing.T) {
 	for content, want := range map[string]string{"{}": ".claude/.config.json", "": ".claude.json"} {
 		h := newHome(t, map[string]string{".claude/.config.json": content, ".claude.json": "{}"})
@@ -63,11 +73,12 @@ func TestASettingThatIsInTheWayIsNamed(t *testing.T) {
 		{"vscode", ".config/Code/User/settings.json", `{"chat.mcp.access": "none"}`, `chat.mcp.access is "none"`},
 	} {
 		h := newHome(t, map[string]string{c.file: c.content})
-		plan, err := h.target(c.client).Install(t.Context(), everything)
-		h.apply(plan, err)
-		said := strings.Join(plan.Obstacles, "")
-		if !strings.Contains(said, c.want) || (said == "") != (c.want == "") || !slices.Equal(plan.Obstacles, h.status(c.client).Obstacles) {
-			t.Errorf("%s with %s: install says %q, and doctor %q", c.client, c.content, said, h.status(c.client).Obstacles)
+		said, err := h.try(h.target(c.client), everything)
+		h.must(err)
+		for _, words := range []string{said, h.status(c.client)} {
+			if !strings.Contains(words, c.want) || strings.Contains(words, "switched off") != (c.want != "") {
+				t.Errorf("%s with %s: %s", c.client, c.content, words)
+			}
 		}
 	}
 }
@@ -87,12 +98,9 @@ func TestTheEntryIsGivenForAFileThatCannotBeReplaced(t *testing.T) {
 	for _, before := range []string{"model = 'small'\n", "[mcp_servers.mcp-recover]\ncommand = '/old/mcp-recover'\n"} {
 		h := newHome(t, map[string]string{".codex/config.toml": before})
 		h.must(os.Chmod(h.path(".codex/config.toml"), 0o400))
-		plan, err := h.target("codex").Install(t.Context(), everything)
-		h.must(err)
-		entry := ""
-		err = plan.Apply(t.Context(), func(Step) {}, func(file *Unwritable) { entry = string(file.Entry) })
-		if err == nil || !strings.HasPrefix(entry, "[mcp_servers.mcp-recover]\ncommand = \""+program) || h.files()[".codex/hooks.json"] == "" {
-			t.Errorf("error %v, entry %q, files %v", err, entry, h.files())
+		said, err := h.try(h.target("codex"), everything)
+		if err == nil || !strings.Contains(said, "by hand:\n\n[mcp_servers.mcp-recover]\ncommand = \""+program) || h.files()[".codex/hooks.json"] == "" {
+			t.Errorf("error %v, said %q, files %v", err, said, h.files())
 		}
 		h.want(".codex/config.toml", before)
 	}
@@ -101,7 +109,7 @@ func TestTheEntryIsGivenForAFileThatCannotBeReplaced(t *testing.T) {
 func TestSettingsInUTF16AreNamedAsSuch(t *testing.T) {
 	for client, file := range map[string]string{"gemini": ".gemini/settings.json", "codex": ".codex/config.toml"} {
 		h := newHome(t, map[string]string{file: "\xff\xfe{\x00}\x00"})
-		if _, err := h.target(client).Install(t.Context(), everything); err == nil || !strings.Contains(err.Error(), "it is UTF-16") {
+		if _, err := h.try(h.target(client), everything); err == nil || !strings.Contains(err.Error(), "it is UTF-16") {
 			t.Errorf("%s: %v", client, err)
 		}
 	}

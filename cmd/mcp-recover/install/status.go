@@ -1,7 +1,7 @@
 package install
 
 import (
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -9,124 +9,89 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
-	"mcp-recover/cmd/mcp-recover/install/jsonedit"
 	"mcp-recover/evidence/clients"
+	"mcp-recover/evidence/host"
+	"mcp-recover/render"
 )
 
-// pluginServer is the server's name in Claude Code's tool names when the plugin provides it.
-const pluginServer = "plugin_" + name + "_" + name
-
-// Registration is what a client's user-wide settings say about the server.
-type Registration struct {
-	Registered bool
-	Obstacles  []string // the settings that keep the server or its hooks from running
-	Config     string   // the file that says so, or that would
-	Command    []string // what the client starts
-	Gone       bool     // Command names a file that is not there
-	Lacks      []string // what install would add to the entry
-	Hooks      bool     // the hook runs on some events
-	Unhooked   []string // the other events, if it does
-	Allowed    bool     // the read-only tools are on an allowlist
+// Status says how the server is set up in each edition of a client that is installed, and what would mend it. It runs and writes nothing.
+func Status(env host.Env, client string) (words string, isPresent bool) {
+	known, err := Targets(env, client)
+	if err != nil {
+		return "unknown: " + err.Error(), false
+	}
+	mend := "; run: mcp-recover install " + client + render.If(known[0].IsEditor(), " --write")
+	found := Found(known)
+	if len(found) == 0 {
+		return known[0].status(mend), false
+	}
+	return strings.Join(render.Each(found, func(t Target) string {
+		return render.If(len(found) > 1 || t.Title != known[0].Title, t.Title+": ") + t.status(mend)
+	}), " | "), true
 }
 
-// Status reads the settings; it runs and writes nothing. A missing file means
-// not registered. An unreadable one is an error that names it.
-func (t Target) Status(variables []string) (Registration, error) {
+func (t Target) status(mend string) string {
 	servers, err := t.servers()
-	if err != nil {
-		return Registration{}, err
+	s, isPlugin := t.plugin()
+	switch {
+	case err != nil:
+		return "unknown: " + err.Error()
+	case isPlugin:
+	case len(servers) == 0:
+		return "not registered" + mend
+	default:
+		s = servers[0]
 	}
-	if t.pluginEnabled() {
-		s := server{name: pluginServer}
-		return Registration{
-			Registered: true, Hooks: true, Allowed: t.allows(s), Obstacles: t.obstacles(s, true),
-			Config: t.resolve(t.settings.PluginFile),
-		}, nil
+	hasHooks := isPlugin || len(t.hookedEvents()) > 0
+	if obstacles := t.switchedOff(s, hasHooks); len(obstacles) > 0 {
+		return "registered in " + s.file + ", but " + strings.Join(obstacles, ", and ")
 	}
-	if len(servers) == 0 {
-		return Registration{Config: t.fileForNewEntry()}, nil
+	extras := render.Join(" and ", render.If(hasHooks, "hooks"), render.If(t.allows(s), "the read-only tools allowed"))
+	line := "registered" + render.If(extras != "", ", with "+extras+",") + " in " + s.file
+	if defect := t.defect(s); !isPlugin && defect != "" {
+		line += ", but " + defect + mend + render.If(hasHooks, " --hooks")
 	}
-	s := servers[0]
-	status := Registration{
-		Registered: true,
-		Config:     s.file,
-		Command:    s.command,
-		Lacks:      s.lacks,
-		Allowed:    t.allows(s),
-	}
+	return line
+}
+
+// defect says what install would mend, or is "".
+func (t Target) defect(s server) string {
 	if len(s.command) > 0 && filepath.IsAbs(s.command[0]) {
-		info, err := os.Stat(s.command[0])
-		status.Gone = err != nil || !info.Mode().IsRegular()
+		if info, err := os.Stat(s.command[0]); err != nil || !info.Mode().IsRegular() {
+			return s.command[0] + " is not there"
+		}
 	}
-	if len(missing(s.passed, t.toPass(variables))) > 0 {
-		status.Lacks = append(status.Lacks, "some env_vars")
+	lacks := render.Each(s.needs, func(field clients.Field) string { return render.If(!s.entry.Get(field.Key).Exists(), field.Key) })
+	if words := render.Join(" and ", append(lacks, render.If(len(t.unpassed(s.entry)) > 0, "some env_vars"))...); words != "" {
+		return "the entry lacks " + words
 	}
-	if hooked := t.hookedEvents(); len(hooked) > 0 {
-		status.Hooks = true
-		status.Unhooked = missing(hooked, t.hookEvents())
-	}
-	status.Obstacles = t.obstacles(s, status.Hooks)
-	return status, nil
+	hooked := t.hookedEvents()
+	unhooked := missing(hooked, t.hookEvents())
+	return render.If(len(hooked) > 0 && len(unhooked) > 0, "no hook runs on "+strings.Join(unhooked, ", "))
 }
 
-func (t Target) pluginEnabled() bool {
-	if t.settings.PluginFile == "" {
-		return false
-	}
-	plugins := t.readSettings(t.resolve(t.settings.PluginFile)).Get("enabledPlugins")
-	return slices.ContainsFunc(plugins.Keys(), func(plugin string) bool {
-		return strings.HasPrefix(plugin, name+"@") && plugins.Get(plugin).Is("true")
-	})
-}
-
-// readSettings counts an unreadable file as empty, since the client would load nothing from it either.
-func (t Target) readSettings(file string) jsonedit.Node {
-	config, err := readConfig(file)
-	if err != nil {
-		return jsonedit.Node{}
-	}
-	if filepath.Ext(file) == ".toml" {
-		var settings any
-		_ = toml.Unmarshal(withoutMark(config), &settings)
-		config, _ = json.Marshal(settings)
-	}
-	doc, err := jsonedit.Parse(config, t.settings.Comments)
-	if err != nil {
-		return jsonedit.Node{}
-	}
-	return doc.Root()
-}
-
-// obstacles words the settings that keep the server, or hooks if there are any, from
+// switchedOff words the settings that keep the server, or hooks if there are any, from
 // running. They are the user's choice, so they are reported and never changed.
-func (t Target) obstacles(s server, hasHooks bool) []string {
-	var found []string
-	if s.disabled {
+func (t Target) switchedOff(s server, hasHooks bool) (found []string) {
+	if s.entry.Get("enabled").Is("false") || s.entry.Get("disabled").Is("true") {
 		found = append(found, "the server is switched off in its entry in "+s.file)
 	}
 	for _, row := range t.settings.Switches {
-		file := t.fileForNewEntry()
-		if row.File != "" {
-			file = t.resolve(row.File)
-		}
+		file := cmp.Or(t.resolve(row.File), t.fileForNewEntry())
 		keys := t.keysFor(s, row.Keys)
-		state := offState(row, t.readSettings(file).Get(keys...), s.name)
-		if state == "" || row.OfHooks && !hasHooks {
-			continue
-		}
 		subject := "the server is"
 		if row.OfHooks {
 			subject = "hooks are"
 		}
-		found = append(found, fmt.Sprintf("%s switched off: %s %s in %s", subject, strings.Join(keys, "."), state, file))
+		if state := offState(row, t.read(file).Get(keys...), s.name); state != "" && (hasHooks || !row.OfHooks) {
+			found = append(found, fmt.Sprintf("%s switched off: %s %s in %s", subject, strings.Join(keys, "."), state, file))
+		}
 	}
 	return found
 }
 
 // offState says what about a setting switches us off, or is "" if nothing does.
-func offState(row clients.Switch, setting jsonedit.Node, serverName string) string {
+func offState(row clients.Switch, setting node, serverName string) string {
 	listsUs := slices.ContainsFunc(setting.Texts(), func(item string) bool {
 		_, isHook := hookProgram(item)
 		isServer, _ := path.Match(strings.ToLower(item), strings.ToLower(serverName))
@@ -141,13 +106,4 @@ func offState(row clients.Switch, setting jsonedit.Node, serverName string) stri
 		return "leaves out " + serverName
 	}
 	return ""
-}
-
-// keysFor fills in the placeholders of the table's keys.
-func (t Target) keysFor(s server, keys []string) []string {
-	filled := make([]string, len(keys))
-	for i, key := range keys {
-		filled[i] = strings.NewReplacer("{server}", s.name, "{project}", t.env.Dir).Replace(key)
-	}
-	return filled
 }

@@ -1,23 +1,20 @@
-package jsonedit_test
+package install
 
 import (
-	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-
-	"mcp-recover/cmd/mcp-recover/install/jsonedit"
 )
 
-func parse(t *testing.T, content string) *jsonedit.Document {
+func edited(t *testing.T, content string, change func(root node)) string {
 	t.Helper()
-	doc, err := jsonedit.Parse([]byte(content), true)
+	after, err := editJSON([]byte(content), true, change)
 	if err != nil {
 		t.Fatalf("%v:\n%s", err, content)
 	}
-	return doc
+	return string(after)
 }
 
 func TestANewMemberFollowsTheFilesLayout(t *testing.T) {
@@ -29,9 +26,7 @@ func TestANewMemberFollowsTheFilesLayout(t *testing.T) {
 		"\uFEFF{\r\n \"a\": 1,\r\n}":     "\uFEFF{\r\n \"a\": 1,\r\n \"new\": [\r\n  1\r\n ],\r\n}",
 		"{\n  \"new\": null // later\n}": "{\n  \"new\": [\n    1\n  ] // later\n}",
 	} {
-		doc := parse(t, before)
-		doc.Root().Set("new", []int{1})
-		if got := string(doc.Bytes()); got != after {
+		if got := edited(t, before, func(root node) { root.Set("new", []int{1}) }); got != after {
 			t.Errorf("%q became %q, want %q", before, got, after)
 		}
 	}
@@ -44,9 +39,7 @@ func TestRemovalKeepsComments(t *testing.T) {
 		"{\n  // gone?\n  \"x\": 2}":                                     "{\n  // gone?\n  }",
 		`{"x": 1, "a": 2 /* two */, "x": 3}`:                             `{ "a": 2 /* two */}`,
 	} {
-		doc := parse(t, before)
-		doc.Root().Remove("x")
-		if got := string(doc.Bytes()); got != after {
+		if got := edited(t, before, func(root node) { root.Remove("x") }); got != after {
 			t.Errorf("%q became %q, want %q", before, got, after)
 		}
 	}
@@ -78,23 +71,20 @@ func TestRemovingWhatWasAddedRestoresEveryByte(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for range 3000 {
 		before := randomFile(r)
-		doc := parse(t, before)
 		paths := [][]string{{"list"}, {"new", "deep"}}
-		for _, path := range paths {
-			list, err := doc.Root().Array(path...)
-			if err != nil {
-				t.Fatal(err)
+		added := edited(t, before, func(root node) {
+			for _, path := range paths {
+				root.Array(path...).Append("ours")
 			}
-			list.Append("ours")
-		}
-		added := string(doc.Bytes())
-		doc = parse(t, added)
-		for _, path := range paths {
-			list := doc.Root().Get(path...)
-			list.RemoveAt(slices.Index(list.Texts(), "ours"))
-			doc.Root().Prune(path...)
-		}
-		if after := string(doc.Bytes()); after != before {
+		})
+		after := edited(t, added, func(root node) {
+			for _, path := range paths {
+				list := root.Get(path...)
+				list.RemoveAt(slices.Index(list.Texts(), "ours"))
+				root.Prune(path...)
+			}
+		})
+		if after != before {
 			t.Fatalf("%q\nbecame\n%q\nand came back as\n%q", before, added, after)
 		}
 	}
@@ -102,11 +92,11 @@ func TestRemovingWhatWasAddedRestoresEveryByte(t *testing.T) {
 
 func TestWhatIsNoObjectIsRefused(t *testing.T) {
 	for _, content := range []string{"[]", "{", "/* open", "\xff\xfe{\x00}\x00", strings.Repeat("[", 5<<20)} {
-		if _, err := jsonedit.Parse([]byte(content), true); err == nil {
+		if _, err := parseJSON([]byte(content), true); err == nil {
 			t.Errorf("%.20q was accepted", content)
 		}
 	}
-	if _, err := jsonedit.Parse([]byte("{} // note"), false); err == nil {
+	if _, err := parseJSON([]byte("{} // note"), false); err == nil {
 		t.Error("a comment was accepted where there may be none")
 	}
 }
@@ -116,20 +106,19 @@ func FuzzRemove(f *testing.F) {
 		f.Add([]byte(randomFile(rand.New(rand.NewPCG(seed, 0)))), uint(seed))
 	}
 	f.Fuzz(func(t *testing.T, content []byte, index uint) {
-		doc, err := jsonedit.Parse(content, true)
-		if err != nil || len(doc.Root().Keys()) == 0 {
+		root, err := parseJSON(content, true)
+		keys := root.Keys()
+		if err != nil || len(keys) == 0 {
 			return
 		}
-		if !bytes.Equal(doc.Bytes(), content) {
-			t.Fatalf("reading alone gave %q", doc.Bytes())
-		}
-		keys := doc.Root().Keys()
 		at := int(index % uint(len(keys)))
-		doc.Root().RemoveAt(at)
-		doc.Root().Set(fmt.Sprint("new", keys), true)
-		left := parse(t, string(doc.Bytes())).Root().Keys()
-		if len(left) != len(keys) || !slices.Equal(left[:len(left)-1], slices.Delete(keys, at, at+1)) {
-			t.Fatalf("got %q", doc.Bytes())
+		after := edited(t, string(content), func(root node) {
+			root.RemoveAt(at)
+			root.Set(fmt.Sprint("new", keys), true)
+		})
+		root, _ = parseJSON([]byte(after), true)
+		if left := root.Keys(); len(left) != len(keys) || !slices.Equal(left[:len(left)-1], slices.Delete(keys, at, at+1)) {
+			t.Fatalf("got %q", after)
 		}
 	})
 }

@@ -1,4 +1,4 @@
-package jsonedit
+package install
 
 import (
 	"strings"
@@ -11,7 +11,7 @@ import (
 type margins struct{ left, right *hujson.Extra }
 
 // layout returns the margins of a container's items, and what precedes its closing bracket.
-func (n Node) layout() (items []margins, closing *hujson.Extra) {
+func (n node) layout() (items []margins, closing *hujson.Extra) {
 	if n.value == nil {
 		return nil, nil
 	}
@@ -34,7 +34,7 @@ func (n Node) layout() (items []margins, closing *hujson.Extra) {
 
 // makeRoom returns the left margin and the value of a new last item. The item
 // follows any comments at the container's end, so that they stay beside what they describe.
-func (n Node) makeRoom(content any) (left hujson.Extra, value hujson.Value) {
+func (n node) makeRoom(content any) (left hujson.Extra, value hujson.Value) {
 	items, closing := n.layout()
 	if len(items) == 0 && len(*closing) == 0 {
 		*closing = hujson.Extra(n.doc.lineStart(n.depth))
@@ -57,7 +57,7 @@ func (n Node) makeRoom(content any) (left hujson.Extra, value hujson.Value) {
 }
 
 // closeGap undoes makeRoom for an item that is about to go: its comments pass to whatever follows it.
-func (n Node) closeGap(index int) {
+func (n node) closeGap(index int) {
 	items, closing := n.layout()
 	gone := items[index]
 	isLast := index == len(items)-1

@@ -7,9 +7,23 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"mcp-recover/evidence/host"
 )
 
-var tomlEntry = server{name: name, command: []string{`C:\my tools\mcp-recover.exe`, "--history", `"é"`}, passed: []string{"A", "B"}}
+var tomlEntry = []string{`C:\my tools\mcp-recover.exe`, "--history", `"é"`}
+
+func codexTarget(t testing.TB) Target { return targetsOf(t, host.Env{Home: "/nowhere"}, "codex")[0] }
+
+func withServer(t testing.TB, config []byte, command []string) ([]byte, error) {
+	codex := codexTarget(t)
+	return editTOML(config, codex.put(codex.newServer(command...)))
+}
+
+func withoutServer(t testing.TB, config []byte) ([]byte, error) {
+	codex := codexTarget(t)
+	return editTOML(config, codex.drop(codex.newServer()))
+}
 
 func randomTOML(r *rand.Rand) []byte {
 	parts := []string{
@@ -28,21 +42,20 @@ func TestAddingAndRemovingATableRestoresEveryByte(t *testing.T) {
 	r := rand.New(rand.NewPCG(5, 6))
 	for range 500 {
 		before := randomTOML(r)
-		added, err := tomlServers{}.add(before, tomlEntry)
-		if err != nil || !lists(added, tomlEntry) {
+		added, err := withServer(t, before, tomlEntry)
+		if err != nil || !lists(t, added, tomlEntry) {
 			t.Fatalf("%q became %q (%v)", before, added, err)
 		}
-		if after, err := (tomlServers{}).remove(added, name); err != nil || !bytes.Equal(before, after) {
+		if after, err := withoutServer(t, added); err != nil || !bytes.Equal(before, after) {
 			t.Fatalf("%q came back as %q (%v)", before, after, err)
 		}
 	}
 }
 
-func lists(config []byte, wanted server) bool {
-	servers, _ := tomlServers{}.list(config)
-	return slices.ContainsFunc(servers, func(s server) bool {
-		return s.name == wanted.name && slices.Equal(s.command, wanted.command) && len(missing(s.passed, wanted.passed)) == 0
-	})
+func lists(t testing.TB, config []byte, command []string) bool {
+	root, _ := parseTOML(config)
+	entry := root.Get("mcp_servers", name)
+	return slices.Equal(commandOf(entry), command) && len(codexTarget(t).unpassed(entry)) == 0
 }
 
 func TestEveryPartOfATableIsRemoved(t *testing.T) {
@@ -51,10 +64,11 @@ func TestEveryPartOfATableIsRemoved(t *testing.T) {
 			"a = 1\n\n[mcp_servers.mcp-recover]\ncommand = 'x'\n\n# theirs\n[b]\nc = 2\n\n[mcp_servers.\"mcp-recover\".env]\nK = 'v'\n",
 			"a = 1\n\n# theirs\n[b]\nc = 2\n",
 		},
+		{"[mcp_servers]\n\n[mcp_servers.mcp-recover]\ncommand = 'x'\n", "[mcp_servers]\n"},
 		{"[mcp_servers]\nmcp-recover = { command = 'x' }\nother.command = 'y'\n", "[mcp_servers]\nother.command = 'y'\n"},
 		{"mcp_servers.mcp-recover.command = 'x'\nmcp_servers.mcp-recover-2.command = 'y'", "mcp_servers.mcp-recover-2.command = 'y'"},
 	} {
-		if got, err := (tomlServers{}).remove([]byte(c.before), name); err != nil || string(got) != c.after {
+		if got, err := withoutServer(t, []byte(c.before)); err != nil || string(got) != c.after {
 			t.Errorf("%q became %q (%v)", c.before, got, err)
 		}
 	}
@@ -66,18 +80,15 @@ func FuzzTOML(f *testing.F) {
 	f.Add([]byte("[mcp_servers.mcp-recover]\ncommand = ''"), "")
 	f.Add(randomTOML(rand.New(rand.NewPCG(7, 8))), "a")
 	f.Fuzz(func(t *testing.T, config []byte, word string) {
-		wanted := server{name: name, command: []string{"/" + word, word}, passed: []string{"A", "B"}}
-		edited, err := tomlServers{}.update(config, wanted)
-		if err != nil {
-			edited, err = tomlServers{}.add(config, wanted)
-		}
+		wanted := []string{"/" + word, word}
+		edited, err := withServer(t, config, wanted)
 		if err != nil || !utf8.ValidString(word) {
 			return
 		}
-		if !lists(edited, wanted) {
+		if !lists(t, edited, wanted) {
 			t.Fatalf("got %q", edited)
 		}
-		if removed, err := (tomlServers{}).remove(edited, name); err != nil || lists(removed, wanted) {
+		if removed, err := withoutServer(t, edited); err != nil || lists(t, removed, wanted) {
 			t.Fatalf("removing gave %q (%v)", removed, err)
 		}
 	})
