@@ -4,33 +4,26 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode/utf16"
 )
 
 const (
-	maxDepth  = 32
-	maxText   = 1 << 20 // of all strings that one script builds by joining
-	maxTokens = 1 << 18 // that are evaluated, counting repeats
+	maxDepth = 32
+	maxText  = 1 << 20 // of all strings that one script builds by joining
 )
 
-// literal is a string or number (Text), a list or an object. Its zero value is unknown.
+// literal is a string or number (Text), a list, or an object whose Items have names. Its zero value is unknown.
 type literal struct {
-	Text   string
-	Items  []literal
-	fields []field
-}
-
-type field struct {
+	Text  string
+	Items []literal
 	name  string
-	value literal
 }
 
 // Field returns a member of an object.
 func (v literal) Field(name string) literal {
-	for _, member := range slices.Backward(v.fields) {
+	for _, member := range slices.Backward(v.Items) {
 		if member.name == name {
-			return member.value
+			return member
 		}
 	}
 	return literal{}
@@ -42,156 +35,164 @@ type scriptCall struct {
 	Argument literal
 }
 
-// parsedScript is what can be told from a script's source.
-type parsedScript struct {
+// parser tells in one pass what it can from a script's source.
+type parser struct {
 	Calls    []scriptCall
 	Branches bool // some calls may not be reached
-}
 
-type parser struct {
-	tokens []token
-	at     int
-	names  map[string]literal
-	built  int
-	spent  int
+	token, rest  string // the token in hand is "" after the last
+	names        map[string]literal
+	depth, built int
 }
-
-var parsers = sync.Pool{New: func() any { return &parser{names: map[string]literal{}} }}
 
 // parseScript accepts any text.
-func parseScript(source string) parsedScript {
-	var script parsedScript
-	p, _ := parsers.Get().(*parser)
-	defer parsers.Put(p)
-	clear(p.names)
-	*p = parser{tokens: lex(p.tokens[:0], source), names: p.names}
-	for start, current := range p.tokens {
-		if current.kind != word {
-			continue
+func parseScript(source string) parser {
+	p := parser{rest: source, names: map[string]literal{}}
+	for p.next(); p.token != ""; {
+		p.step()
+	}
+	return p
+}
+
+// next passes the token in hand, and returns it.
+func (p *parser) next() string {
+	passed := p.token
+	switch passed {
+	case "if", "switch", "catch", ".catch", "while", "for", "function":
+		p.Branches = true
+	}
+	p.token, p.rest = cutToken(p.rest)
+	return passed
+}
+
+func (p *parser) accept(token string) bool { return p.token == token && p.next() != "" }
+
+// step passes a token whose value is not wanted, with the call or the assignment that it begins.
+func (p *parser) step() {
+	if token := p.next(); isWordByte(token[0]) {
+		p.word(token)
+	}
+}
+
+// mutations follow a name whose value is then no longer known.
+var mutations = []string{"[", "+=", ".push", ".splice", ".pop", ".shift", ".unshift", ".forEach"}
+
+func (p *parser) word(name string) literal {
+	isMember := strings.HasPrefix(p.token, ".")
+	switch value, isKnown := p.names[name]; {
+	case name == "tools" && isMember:
+		if tool := p.next()[1:]; p.accept("(") {
+			argument := p.expression()
+			p.Calls = append(p.Calls, scriptCall{tool, argument})
+			p.accept(")")
 		}
-		p.at = start + 1
-		switch _, named := p.names[current.text]; {
-		case current.text == "tools" && p.accept("."):
-			if tool := p.next().text; p.accept("(") {
-				script.Calls = append(script.Calls, scriptCall{tool, p.expression(0)})
-			}
-		case slices.Contains([]string{"if", "switch", "catch", "while", "for", "function"}, current.text):
-			script.Branches = true
-		case p.assigns():
-			p.names[current.text] = p.expression(0)
-		case named && p.mutates():
-			delete(p.names, current.text)
+	case p.accept("="):
+		delete(p.names, name)
+		if value = p.expression(); value.Text != "" || value.Items != nil {
+			p.names[name] = value
 		}
+	case !isKnown:
+	case slices.Contains(mutations, p.token), isMember && strings.HasPrefix(strings.TrimLeft(p.rest, " +"), "="):
+		delete(p.names, name)
+	default:
+		return p.joined(value)
 	}
-	return script
-}
-
-func (p *parser) peek() token {
-	if p.at >= len(p.tokens) || p.spent > maxTokens {
-		return token{}
-	}
-	return p.tokens[p.at]
-}
-
-func (p *parser) next() token {
-	current := p.peek()
-	p.at++
-	p.spent++
-	return current
-}
-
-func (p *parser) accept(text string) bool {
-	if p.peek() != (token{mark, text}) {
-		return false
-	}
-	p.next()
-	return true
-}
-
-func (p *parser) assigns() bool {
-	return p.accept("=") && p.peek() != (token{mark, "="}) && p.peek() != (token{mark, ">"})
-}
-
-// mutates recognises name[…], name.push(…) and name += …, after which the value is no longer known.
-func (p *parser) mutates() bool {
-	if p.accept(".") {
-		return slices.Contains([]string{"push", "splice", "pop", "shift", "unshift", "forEach"}, p.next().text)
-	}
-	return p.accept("[") || p.accept("+") && p.accept("=")
+	return literal{}
 }
 
 // expression reads operands joined by +. Any other operator makes the whole unknown.
-func (p *parser) expression(depth int) literal {
-	value := p.operand(depth)
-	for p.accept("+") {
-		value = p.join([]literal{value, p.operand(depth)}, "")
-	}
-	if next := p.peek(); next.kind == mark && !isSeparator(next) {
-		p.skipToSeparator()
+func (p *parser) expression() literal {
+	if p.depth == maxDepth {
 		return literal{}
 	}
+	p.depth++
+	value := p.operand()
+	for p.accept("+") {
+		value = p.join([]literal{value, p.operand()}, "")
+	}
+	if !isSeparator(p.token) && !isWordByte(p.token[0]) { // a word begins the next statement
+		p.skipToSeparator()
+		value = literal{}
+	}
+	p.depth--
 	return value
 }
 
-func isSeparator(t token) bool { return strings.ContainsAny(t.text, ",;)]}") }
+// isSeparator is true after the last token too.
+func isSeparator(token string) bool { return len(token) <= 1 && strings.Contains(",;)]}", token) }
 
 func (p *parser) skipToSeparator() {
-	for depth := 0; p.peek() != (token{}); p.next() {
-		if current := p.peek(); current.kind == mark {
-			if depth == 0 && isSeparator(current) {
-				return
-			}
-			switch current.text {
-			case "(", "[", "{":
-				depth++
-			case ")", "]", "}":
-				depth--
-			}
+	for open := 0; p.token != "" && (open > 0 || !isSeparator(p.token)); p.step() {
+		switch p.token {
+		case "(", "[", "{":
+			open++
+		case ")", "]", "}":
+			open--
 		}
 	}
 }
 
-func (p *parser) operand(depth int) literal {
-	if depth > maxDepth {
-		return literal{}
+func (p *parser) operand() literal {
+	switch token := p.token; {
+	case token == "":
+	case token[0] == '"', token[0] == '\'':
+		return literal{Text: unescape(p.next()[1:])}
+	case token[0] == '`':
+		return p.interpolate(p.next()[1:])
+	case '0' <= token[0] && token[0] <= '9':
+		return literal{Text: p.next()}
+	case isWordByte(token[0]):
+		return p.word(p.next())
+	case p.accept("["):
+		return p.joined(p.members("]", p.expression))
+	case p.accept("{"):
+		return p.members("}", p.field)
 	}
-	switch first := p.next(); {
-	case first.kind == quoted:
-		return literal{Text: first.text}
-	case first.kind == template:
-		return p.interpolate(first.text)
-	case first.kind == word && '0' <= first.text[0] && first.text[0] <= '9':
-		return literal{Text: first.text}
-	case first.kind == word:
-		return p.joined(p.names[first.text])
-	case first.text == "[":
-		return p.joined(p.list(depth + 1))
-	case first.text == "{":
-		return p.object(depth + 1)
-	}
-	p.at--
 	return literal{}
+}
+
+// members reads the rest of a list or an object.
+func (p *parser) members(closer string, member func() literal) literal {
+	items := make([]literal, 0, 4)
+	for !p.accept(closer) {
+		items = append(items, member())
+		if !p.accept(",") && p.token != closer {
+			return literal{}
+		}
+	}
+	return literal{Items: items}
+}
+
+func (p *parser) field() literal {
+	name := strings.TrimLeft(p.next(), `"'`)
+	value := p.names[name]
+	if p.accept(":") {
+		value = p.expression()
+	}
+	value.name = name
+	return value
 }
 
 // joined applies a following .join("…").
 func (p *parser) joined(list literal) literal {
-	start := p.at
-	if p.accept(".") && p.next().text == "join" && p.accept("(") {
-		if separator := p.next(); separator.kind == quoted && p.accept(")") {
-			return p.join(list.Items, separator.text)
+	if !p.accept(".join") {
+		return list
+	}
+	if p.accept("(") && strings.IndexAny(p.token, `"'`) == 0 {
+		if separator := unescape(p.next()[1:]); p.accept(")") {
+			return p.join(list.Items, separator)
 		}
 	}
-	p.at = start
-	return list
+	return literal{}
 }
 
 func (p *parser) join(parts []literal, separator string) literal {
-	texts := make([]string, len(parts))
-	for i, part := range parts {
-		p.built += len(part.Text) + len(separator) + 1
-		if texts[i] = part.Text; part.Text == "" || p.built > maxText {
+	var texts []string
+	for _, part := range parts {
+		if p.built += len(part.Text) + len(separator) + 1; part.Text == "" || p.built > maxText {
 			return literal{}
 		}
+		texts = append(texts, part.Text)
 	}
 	return literal{Text: strings.Join(texts, separator)}
 }
@@ -215,100 +216,44 @@ func (p *parser) interpolate(body string) literal {
 	return p.join(parts, "")
 }
 
-func (p *parser) list(depth int) literal {
-	var list literal
-	for !p.accept("]") {
-		list.Items = append(list.Items, p.expression(depth))
-		if !p.accept(",") && p.peek() != (token{mark, "]"}) {
-			return literal{}
-		}
-	}
-	return list
-}
-
-func (p *parser) object(depth int) literal {
-	var object literal
-	for !p.accept("}") {
-		name := p.next().text
-		value := p.names[name]
-		if p.accept(":") {
-			value = p.expression(depth)
-		}
-		object.fields = append(object.fields, field{name, value})
-		if !p.accept(",") && p.peek() != (token{mark, "}"}) {
-			return literal{}
-		}
-	}
-	return object
-}
-
-type tokenKind int
-
-const (
-	mark     tokenKind = iota // one punctuation character
-	word                      // a name, a keyword or a number
-	quoted                    // a string, decoded
-	template                  // a template literal, as written
-)
-
-type token struct {
-	kind tokenKind
-	text string
-}
-
-// lex appends the tokens of source.
-func lex(tokens []token, source string) []token {
-	for at := 0; at < len(source); {
-		rest := source[at:]
-		switch char := rest[0]; {
+// cutToken returns a word, a .member, a string without its closing quote, or an operator.
+func cutToken(source string) (token, rest string) {
+	for source != "" {
+		length := 1
+		switch char := source[0]; {
 		case char <= ' ':
-			at++
-		case strings.HasPrefix(rest, "//"):
-			at += lengthThrough(rest, "\n")
-		case strings.HasPrefix(rest, "/*"):
-			at += 2 + lengthThrough(rest[2:], "*/")
-		case char == '"' || char == '\'' || char == '`':
-			body := stringBody(rest)
-			if char == '`' {
-				tokens = append(tokens, token{template, body})
-			} else {
-				tokens = append(tokens, token{quoted, unescape(body)})
+			source = source[1:]
+		case isWordByte(char), char == '.':
+			for length < len(source) && isWordByte(source[length]) {
+				length++
 			}
-			at += len(body) + 2
-		case isWordByte(char):
-			end := 1
-			for end < len(rest) && isWordByte(rest[end]) {
-				end++
-			}
-			tokens = append(tokens, token{word, rest[:end]})
-			at += end
+			return source[:length], source[length:]
+		case char == '"', char == '\'', char == '`':
+			return cutString(source)
+		case strings.HasPrefix(source, "//"):
+			_, source, _ = strings.Cut(source, "\n")
+		case strings.HasPrefix(source, "/*"):
+			_, source, _ = strings.Cut(source[2:], "*/")
+		case strings.HasPrefix(source, "=="), strings.HasPrefix(source, "=>"), strings.HasPrefix(source, "+="):
+			return source[:2], source[2:]
 		default:
-			tokens = append(tokens, token{mark, rest[:1]})
-			at++
+			return source[:1], source[1:]
 		}
 	}
-	return tokens
+	return "", ""
 }
 
-func lengthThrough(text, closer string) int {
-	if at := strings.Index(text, closer); at >= 0 {
-		return at + len(closer)
-	}
-	return len(text)
-}
-
-// stringBody ends a plain string at the line's end too, so that a quote in a
-// regular expression costs one line.
-func stringBody(text string) string {
-	for at := 1; at < len(text); at++ {
+// cutString ends a plain string at the line's end too, so that a quote in a regular expression costs one line.
+func cutString(source string) (token, rest string) {
+	for at := 1; at < len(source); at++ {
 		switch {
-		case text[at] == '\\':
+		case source[at] == '\\':
 			at++
-		case text[at] == text[0], text[at] == '\n' && text[0] != '`':
-			return text[1:at]
+		case source[at] == source[0], source[at] == '\n' && source[0] != '`':
+			return source[:at], source[at+1:]
 		}
 	}
-	return text[1:]
+	return source, ""
 }
 
 func isWordByte(char byte) bool {

@@ -9,15 +9,18 @@ import (
 
 func TestCommandsAreFollowedThroughLiteralsAndConstants(t *testing.T) {
 	for source, want := range map[string]string{
-		`await tools.exec_command({cmd: "go test"})`:                                          "go test",
-		`const cmd = 'it\'s'; tools.exec_command({cmd, yield_time_ms: 5})`:                    "it's",
-		"const dir = 'api'\ntools.exec_command({'cmd': `cd ${dir} && echo \\${HOME}`})":       "cd api && echo ${HOME}",
-		`tools.exec_command({cmd: ["a", "b"].join(" && ") + "\u00e9\ud83c\udf0a"})`:           "a && bé🌊",
-		`Promise.all([tools.exec_command({cmd: "a"}), tools.exec_command({cmd: "b"})])`:       "a|b",
-		`// tools.exec_command({cmd: "a"})` + "\n" + `text("tools.exec_command({cmd: 'b'})")`: "",
-		"tools.exec_command({cmd: `rm ${pick()}`})":                                           "",
-		`tools.exec_command({cmd: ok ? "a" : "b"})`:                                           "",
-		`let cmd = "a"; cmd += "b"; tools.exec_command({cmd})`:                                "",
+		`await tools.exec_command({cmd: "go test"})`:                                                                "go test",
+		`const cmd = 'it\'s'; tools.exec_command({cmd, yield_time_ms: 5})`:                                          "it's",
+		"const dir = 'api'\ntools.exec_command({'cmd': `cd ${dir} && echo \\${HOME}`})":                             "cd api && echo ${HOME}",
+		`tools.exec_command({cmd: ["a", "b"].join(" && ") + "\u00e9\ud83c\udf0a"})`:                                 "a && bé🌊",
+		`Promise.all([tools.exec_command({cmd: "a"}), tools.exec_command({cmd: "b"})])`:                             "a|b",
+		`// tools.exec_command({cmd: "a"})` + "\n" + `text("tools.exec_command({cmd: 'b'})")`:                       "",
+		"tools.exec_command({cmd: `rm ${pick()}`})":                                                                 "",
+		`tools.exec_command({cmd: ok ? "a" : "b"})`:                                                                 "",
+		`const args = {cmd: "a"}; args.cmd = "b"; tools.exec_command(args)`:                                         "",
+		`const cmd = "a"; other.cmd = "b"; tools.exec_command({cmd})`:                                               "a",
+		`const all = Promise.all([tools.exec_command({wait: 2 * f(1), cmd: "a"}), tools.exec_command({cmd: "b"})])`: "a|b",
+		`let cmd = "a"; cmd += "b"; tools.exec_command({cmd})`:                                                      "",
 	} {
 		var commands []string
 		for _, call := range parseScript(source).Calls {
