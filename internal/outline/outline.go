@@ -144,7 +144,11 @@ func (w *walker) add(node ast.Node, depth int) {
 		return
 	}
 	lines := strings.Split(WithoutComments(block.Text), "\n")
-	table := tableStart(lines)
+	header := headerRow(lines)
+	table := header
+	if strings.HasPrefix(lines[0], "|") {
+		table = 0 // rows that a blank line has split from their table are still its rows
+	}
 	block.Text = strings.TrimSpace(strings.Join(lines[:table], "\n"))
 	if heading, ok := node.(*ast.Heading); ok && table == len(lines) && !w.standsAboveRule(block, len(lines)) {
 		block.Kind = Heading
@@ -160,7 +164,7 @@ func (w *walker) add(node ast.Node, depth int) {
 	}
 	for at := table; at < len(lines); at++ {
 		cells := SplitRow(lines[at])
-		if isAboveTableRule(lines, at) && at == table {
+		if at == header {
 			w.header = cells
 			at++
 			continue
@@ -176,22 +180,14 @@ func (w *walker) standsAboveRule(heading Block, lines int) bool {
 	return !isMarked && below < len(w.starts) && strings.ContainsAny(heading.Text, ":：|\n") && ruleBelow().Match(w.source[w.starts[below]:])
 }
 
-// tableStart returns the first of a paragraph's lines that is in a table, or their
-// number. Rows that a blank line has split from their table are still its rows.
-func tableStart(lines []string) int {
-	for at := range lines {
-		if isAboveTableRule(lines, at) {
+// headerRow returns the line of a paragraph that heads a table, or the number of lines.
+func headerRow(lines []string) int {
+	for at, below := range lines[1:] {
+		if strings.Contains(below, "|") && tableRule().MatchString(below) {
 			return at
 		}
 	}
-	if strings.HasPrefix(lines[0], "|") {
-		return 0
-	}
 	return len(lines)
-}
-
-func isAboveTableRule(lines []string, at int) bool {
-	return at+1 < len(lines) && strings.Contains(lines[at+1], "|") && tableRule().MatchString(lines[at+1])
 }
 
 // SplitRow returns the cells of one line of a table.

@@ -26,6 +26,8 @@ func TestParse(t *testing.T) {
 		"status and rule": {"Status: done\n---\nTitle\n-----", "P0@1 Status: done; H2@3 Title"},
 		"excess cells":    {"| a | b |\n|---|---|\n| x \\| y | `p|q` | z |", "R0@3 x | y | `p | q` | z"},
 		"stray row":       {"| a | b |\n|---|---|\n\n| 1 | 2 |", "R0@4 1 | 2"},
+		"rows above one":  {"| 1 |\n| a |\n|---|\n| 2 |\n| - |", "R0@1 1; R0@4 2; R0@5 -"},
+		"text and table":  {"See:\na | b\n--- | ---\n1 | 2\n---", "P0@1 See:; R0@4 1 | 2"},
 		"colour codes":    {"- \x1b[32m[x] a\x1b[0m\x00", "I1@1[x] a"},
 	} {
 		if got := sketch(Parse(c.source)); got != c.want {

@@ -45,6 +45,7 @@ func TestRowsAreAddedToTheActiveTable(t *testing.T) {
 	const row = "| chart | building | Axes | 2026-03-02 |"
 	for name, c := range map[string]struct{ before, after string }{
 		"no final line end": {strings.TrimSpace(testTable), testTable + row},
+		"above empty rows":  {testTable + "| chart | parked | Axes | |\n| - | - | - | - |\n| | | | |\n", testTable + row + "\n| - | - | - | - |\n| | | | |\n"},
 		"taken up again":    {testTable + "## Parked\n" + testTable + "| chart | parked | Axes | |\n", testTable + row + "\n## Parked\n" + testTable},
 	} {
 		if got, err := recorded(t, c.before); err != nil || got != c.after {

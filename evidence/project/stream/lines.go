@@ -59,9 +59,6 @@ func scan(source string) []line {
 			fence = ""
 		case rule().MatchString(l.content):
 			l.kind = ruleLine
-			if at > 0 && strings.Contains(l.content, "|") && strings.Contains(lines[at-1].content, "|") {
-				lines[at-1].kind = columnsLine
-			}
 		case l.content[0] == '|':
 			l.kind = rowLine
 		case bulletMark().MatchString(l.content):
@@ -69,6 +66,13 @@ func scan(source string) []line {
 			l.content = bulletMark().ReplaceAllString(l.content, "")
 		default:
 			l.kind = plainLine
+		}
+	}
+	for at := 1; at < len(lines); at++ {
+		// Further down a table, such a line is a row that was left empty.
+		opensTable := at == 1 || !strings.HasPrefix(lines[at-2].content, "|")
+		if l := lines[at]; opensTable && l.kind == ruleLine && l.hasCells() && strings.Contains(l.content, "-") && lines[at-1].hasCells() {
+			lines[at-1].kind = columnsLine
 		}
 	}
 	for _, block := range outline.Parse(source) {
@@ -87,6 +91,8 @@ func scan(source string) []line {
 func (l line) margin() string {
 	return strings.TrimSuffix(l.written, strings.TrimLeft(l.written, " \t"))
 }
+
+func (l line) hasCells() bool { return strings.Contains(l.content, "|") }
 
 func (l line) isEmpty() bool { return strings.TrimSpace(l.written) == "" }
 
