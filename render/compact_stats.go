@@ -6,16 +6,9 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Compact returns the recommendation and what it rests on as Markdown.
-func Compact(r *schemas.CompactStats) string {
-	p := page{CompactBlocks(r)}
-	p.notes(r.Notes)
-	return p.String()
-}
-
-// CompactBlocks is Compact without its notes.
-func CompactBlocks(r *schemas.CompactStats) []Block {
-	var p page
+// Compact lays out the recommendation and what it rests on.
+func Compact(r *schemas.CompactStats) *Page {
+	var p Page
 	p.title("Compact: " + Name(r.Recommendation))
 	p.list("Reasons", r.Reasons...)
 	p.list("Write down first", r.Preserve...)
@@ -27,12 +20,14 @@ func CompactBlocks(r *schemas.CompactStats) []Block {
 		p.row("Usage limit", fmt.Sprintf("%d%% spent", limit.Percent)+If(limit.ResetsAt != "", ", resets at "+limit.ResetsAt))
 	}
 	p.list("In progress", r.WIPTasks...)
-	return p.blocks
+	p.endBody()
+	p.notes(r.Notes)
+	return &p
 }
 
 // CompactLines writes the five key=value lines of harness-compact's show-stats script, then whatever else is known.
-func CompactLines(r *schemas.CompactStats) string {
-	var p page
+func CompactLines(r *schemas.CompactStats) *Page {
+	var p Page
 	p.addLines(Paragraph, fmt.Sprintf("count=%d\nthreshold=%d\nnext_reminder_at=%d\nsession_age_minutes=%d\nwip_task_count=%d\n",
 		r.Count, r.Threshold, r.NextReminderAt, r.SessionAge, r.WIPCount))
 	if size := r.Context; size != nil {
@@ -45,5 +40,5 @@ func CompactLines(r *schemas.CompactStats) string {
 	for _, skipped := range r.Skipped {
 		p.line("skipped=" + skipped)
 	}
-	return p.String()
+	return &p
 }

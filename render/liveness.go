@@ -17,7 +17,7 @@ const shownSigns = 4
 var signWords = map[history.SignKind]string{
 	history.NoTranscript:  "no transcript to go by",
 	history.NoProcessList: "the process list is unavailable",
-	history.OtherMachine:  "it ran on another machine, container or profile",
+	history.OtherMachine:  "its record is from another machine, container or profile",
 	history.ClientExited:  "its client (pid {pid}) has exited",
 	history.ClientRuns:    "its client (pid {pid}) is running",
 	history.ClientWaits:   "its client (pid {pid}) is open and waiting",

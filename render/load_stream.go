@@ -9,11 +9,12 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Stream returns a result as Markdown.
-func Stream(r *schemas.LoadedStream) string {
-	var p page
+// Stream lays a result out as the load-context skill's report does.
+func Stream(r *schemas.LoadedStream) *Page {
+	var p Page
 	if r.Stream != nil {
-		p.blocks = StreamBlocks(r)
+		p.stream(r)
+		p.endBody()
 		p.heading("🎯 Next Step")
 	}
 	if r.Question == nil {
@@ -21,12 +22,10 @@ func Stream(r *schemas.LoadedStream) string {
 	}
 	p.question(r.Question)
 	p.notes(r.Notes)
-	return p.String()
+	return &p
 }
 
-// StreamBlocks lays out a stream that was found, as the load-context skill's report does.
-func StreamBlocks(r *schemas.LoadedStream) []Block {
-	var p page
+func (p *Page) stream(r *schemas.LoadedStream) {
 	p.streamHeader(r.Stream)
 	p.section("📂 Available Streams", Each(r.Available, StreamLabel))
 	p.section("🎯 Project Context", slices.Concat(r.Project, r.Refs))
@@ -46,7 +45,6 @@ func StreamBlocks(r *schemas.LoadedStream) []Block {
 	p.gap()
 	p.row("⛔ Ignore", strings.Join(r.Ignore, "; "))
 	p.row("🧪 Tests", r.TestScript)
-	return p.blocks
 }
 
 // StreamLabel describes a stream in one line, marked if it is archived.
@@ -55,7 +53,7 @@ func StreamLabel(entry schemas.StreamEntry) string {
 	return Join(": ", Remark(entry.Name, Join(", ", entry.Status, day, If(entry.Archived, "📦 from done/"))), entry.Focus)
 }
 
-func (p *page) streamHeader(stream *schemas.Stream) {
+func (p *Page) streamHeader(stream *schemas.Stream) {
 	p.title("🔄 Session Resume: " + stream.Name + If(stream.Archived, " 📦 (from done/)"))
 	p.row("Stream", Remark(stream.Name, stream.Path))
 	p.row("Saved", Remark(cmp.Or(stream.Saved, "unknown"), If(stream.CommitsSince > 0, fmt.Sprintf("commits since: %d", stream.CommitsSince))))
@@ -66,7 +64,7 @@ func (p *page) streamHeader(stream *schemas.Stream) {
 	p.row("Continues", stream.Predecessor)
 }
 
-func (p *page) nextTasks(tasks []string) {
+func (p *Page) nextTasks(tasks []string) {
 	const shown = 3
 	p.heading("✅ NextTasks (a snapshot to confirm)")
 	p.numbered(orNone(tasks[:min(len(tasks), shown)]))
@@ -76,7 +74,7 @@ func (p *page) nextTasks(tasks []string) {
 	}
 }
 
-func (p *page) namedFiles(title string, files []schemas.NamedFile) {
+func (p *Page) namedFiles(title string, files []schemas.NamedFile) {
 	if len(files) > 0 {
 		p.heading(title)
 	}

@@ -38,7 +38,7 @@ func Note(r *schemas.Recovery, home string) string {
 	rewrite(r, func(text string) string {
 		return sessionID().ReplaceAllString(localPath().ReplaceAllString(replacer.Replace(text), "${1}<path>"), "<id>")
 	})
-	var p page
+	var p Page
 	p.title("Recovery note")
 	p.line("Written " + r.SnapshotAt + " from a " + string(source.Client) + " session last active " + source.LastActivityAt + ". " + r.Notice)
 	p.conflicts(r)

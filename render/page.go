@@ -33,11 +33,17 @@ const (
 	Code
 )
 
-// page is a report as blocks, to be written as Markdown or laid out on a terminal.
-type page struct{ blocks []Block }
+// Page is a report as blocks, to be written as Markdown or laid out on a terminal.
+type Page struct {
+	blocks []Block
+	// Body is the blocks before the report's ending, in place of which a terminal has its own.
+	Body []Block
+}
+
+func (p *Page) endBody() { p.Body = p.blocks }
 
 // String returns the page as Markdown.
-func (p *page) String() string {
+func (p *Page) String() string {
 	var out strings.Builder
 	isFenced := false
 	for _, block := range append(p.blocks, Block{Kind: Blank}) {
@@ -79,28 +85,28 @@ func literal(text string) string {
 	return If(isMarkup, `\`) + text
 }
 
-func (p *page) add(kind BlockKind, label, text string) {
+func (p *Page) add(kind BlockKind, label, text string) {
 	p.blocks = append(p.blocks, Block{kind, Line(label), Line(text)})
 }
 
 // addLines adds a block for each line of a text, with its indentation.
-func (p *page) addLines(kind BlockKind, text string) {
+func (p *Page) addLines(kind BlockKind, text string) {
 	for _, line := range Lines(text) {
 		p.blocks = append(p.blocks, Block{Kind: kind, Text: line})
 	}
 }
 
-func (p *page) title(title string) { p.apart(Title, Line(title)) }
+func (p *Page) title(title string) { p.apart(Title, Line(title)) }
 
-func (p *page) heading(title string) { p.apart(Heading, Line(title)) }
+func (p *Page) heading(title string) { p.apart(Heading, Line(title)) }
 
 // say adds a paragraph of this program's own, or nothing if it is empty.
-func (p *page) say(text string) { p.apart(Paragraph, text) }
+func (p *Page) say(text string) { p.apart(Paragraph, text) }
 
-func (p *page) quote(text string) { p.apart(Quote, text) }
+func (p *Page) quote(text string) { p.apart(Quote, text) }
 
 // apart adds lines between blank ones, unless there are none.
-func (p *page) apart(kind BlockKind, text string) {
+func (p *Page) apart(kind BlockKind, text string) {
 	if text != "" {
 		p.gap()
 		p.addLines(kind, text)
@@ -109,28 +115,28 @@ func (p *page) apart(kind BlockKind, text string) {
 }
 
 // gap ends what came before with one blank line.
-func (p *page) gap() {
+func (p *Page) gap() {
 	if len(p.blocks) > 0 && p.blocks[len(p.blocks)-1].Kind != Blank {
 		p.add(Blank, "", "")
 	}
 }
 
 // line adds a paragraph, or nothing if it is empty.
-func (p *page) line(text string) {
+func (p *Page) line(text string) {
 	if text != "" {
 		p.add(Paragraph, "", text)
 	}
 }
 
 // row adds a labelled value, or nothing if it is empty.
-func (p *page) row(label, value string) {
+func (p *Page) row(label, value string) {
 	if value != "" {
 		p.add(Labelled, label, value)
 	}
 }
 
 // list adds a label with one nested bullet for each item, or nothing if there are none.
-func (p *page) list(label string, items ...string) {
+func (p *Page) list(label string, items ...string) {
 	for i, item := range nonEmpty(items...) {
 		if i == 0 {
 			p.add(Labelled, label, "")
@@ -139,14 +145,14 @@ func (p *page) list(label string, items ...string) {
 	}
 }
 
-func (p *page) numbered(items []string) {
+func (p *Page) numbered(items []string) {
 	for i, item := range items {
 		p.add(Numbered, fmt.Sprint(i+1, "."), item)
 	}
 }
 
 // section adds a heading over bullets, or nothing if there are none.
-func (p *page) section(title string, items []string) {
+func (p *Page) section(title string, items []string) {
 	if len(items) > 0 {
 		p.heading(title)
 	}
@@ -155,7 +161,7 @@ func (p *page) section(title string, items []string) {
 	}
 }
 
-func (p *page) question(question *schemas.Question) {
+func (p *Page) question(question *schemas.Question) {
 	if question == nil {
 		return
 	}
@@ -165,7 +171,7 @@ func (p *page) question(question *schemas.Question) {
 	p.numbered(Each(question.Options, func(option schemas.Option) string { return option.Label }))
 }
 
-func (p *page) notes(notes schemas.Notes) {
+func (p *Page) notes(notes schemas.Notes) {
 	p.gap()
 	p.list("Warnings", notes.Warnings...)
 	p.list("Skipped", notes.Skipped...)

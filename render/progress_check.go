@@ -7,12 +7,9 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Progress returns ProgressBlocks as Markdown.
-func Progress(r *schemas.Progress) string { return (&page{ProgressBlocks(r)}).String() }
-
-// ProgressBlocks lays a result out as the progress-recovery skill's report, the handoff block last.
-func ProgressBlocks(r *schemas.Progress) []Block {
-	var p page
+// Progress lays a result out as the progress-recovery skill's report, the handoff block last.
+func Progress(r *schemas.Progress) *Page {
+	var p Page
 	p.title("Progress: case " + string(r.Case))
 	p.line(r.Summary)
 	p.gap()
@@ -48,10 +45,11 @@ func ProgressBlocks(r *schemas.Progress) []Block {
 		p.heading("Handoff")
 		p.addLines(Code, r.Handoff)
 	}
-	return p.blocks
+	p.endBody()
+	return &p
 }
 
-func (p *page) feature(label string, feature *schemas.Feature) {
+func (p *Page) feature(label string, feature *schemas.Feature) {
 	if feature != nil {
 		p.row(label, Remark(fmt.Sprintf("%d %s", feature.ID, feature.Name), feature.Bucket, If(feature.Deferred, "deferred")))
 	}

@@ -33,7 +33,7 @@ func Prompt(h Handover) string {
 	r := Complete(h.Recovery)
 	note := CarriedNote(r)
 	record := h.record(r).quoting()
-	var p page
+	var p Page
 	p.say(opening(r))
 	p.say(h.introduction(r) + " mcp-recover read " + cmp.Or(If(note != nil, "its recovery note"), "the history") + " and checked it against the files at " + r.SnapshotAt + ".")
 	p.say(If(NeedsRestore(r), "Some of its edits are no longer on disk. Getting them back comes first: see the last section."))
@@ -51,8 +51,8 @@ func Prompt(h Handover) string {
 }
 
 // record lays out what was recovered.
-func (h Handover) record(r *schemas.Recovery) *page {
-	var p page
+func (h Handover) record(r *schemas.Recovery) *Page {
+	var p Page
 	if !h.isReturn() {
 		p.goal(r.Past)
 	}
@@ -75,8 +75,8 @@ func (h Handover) record(r *schemas.Recovery) *page {
 }
 
 // quoting writes a page so that only its headings, paragraphs and labels stand outside quotes, and no quote invokes anything.
-func (p *page) quoting() string {
-	var out page
+func (p *Page) quoting() string {
+	var out Page
 	heading := ""
 	for _, block := range p.blocks {
 		switch block.Kind {

@@ -12,10 +12,10 @@ import (
 // The sections in this file make up the Markdown report, the note and the prompt. Their
 // headings, paragraphs and labels hold no recovered text, since the prompt leaves those unquoted.
 
-// Recovery returns a fitted recovery as Markdown.
-func Recovery(recovery *schemas.Recovery) string {
+// Recovery lays out a fitted recovery.
+func Recovery(recovery *schemas.Recovery) *Page {
 	r := Complete(recovery)
-	var p page
+	var p Page
 	p.title("Recovery: " + Name(r.Mode))
 	p.line(r.Recommendation)
 	p.question(r.Question)
@@ -52,10 +52,10 @@ func Recovery(recovery *schemas.Recovery) string {
 	p.row("Searched", strings.Join(r.Searched, "; "))
 	p.notes(r.Notes)
 	p.say(r.Notice)
-	return p.String()
+	return &p
 }
 
-func (p *page) conflicts(r *schemas.Recovery) {
+func (p *Page) conflicts(r *schemas.Recovery) {
 	if len(r.Conflicts) > 0 {
 		p.heading("Conflicts")
 	}
@@ -64,7 +64,7 @@ func (p *page) conflicts(r *schemas.Recovery) {
 	}
 }
 
-func (p *page) goal(past *schemas.Past) {
+func (p *Page) goal(past *schemas.Past) {
 	goal := cmp.Or(past.Goal, &schemas.Said{Text: "(not on record)"})
 	p.heading("Goal")
 	p.row("Not in the user's own words", goal.SecondHand)
@@ -73,7 +73,7 @@ func (p *page) goal(past *schemas.Past) {
 }
 
 // said gives the conversation, and those of the user's words that it lacks.
-func (p *page) said(r *schemas.Recovery) {
+func (p *Page) said(r *schemas.Recovery) {
 	p.conversation(r.Conversation)
 	p.list("User, in the parts that are left out", Each(notIn(r.Conversation, r.Past.UserDirections), saidLine)...)
 }
@@ -93,7 +93,7 @@ var speakers = map[schemas.Role]string{
 	schemas.RoleGap:      "Gap",
 }
 
-func (p *page) conversation(entries []schemas.Entry) {
+func (p *Page) conversation(entries []schemas.Entry) {
 	if len(entries) > 0 {
 		p.heading("Conversation")
 	}
@@ -107,7 +107,7 @@ func (p *page) conversation(entries []schemas.Entry) {
 	p.gap()
 }
 
-func (p *page) done(r *schemas.Recovery, fileLine func(schemas.File) string) {
+func (p *Page) done(r *schemas.Recovery, fileLine func(schemas.File) string) {
 	past := r.Past
 	if len(past.Files)+len(past.Verifications)+len(past.Children) > 0 {
 		p.heading("What was done, as it stands now")
@@ -131,7 +131,7 @@ func checkLines(checks []schemas.Verification) []string {
 	return lines
 }
 
-func (p *page) stopped(r *schemas.Recovery) {
+func (p *Page) stopped(r *schemas.Recovery) {
 	present, stop := r.Present, r.Present.Interruption
 	p.heading("Where it stopped")
 	p.row("Interruption", Remark(Name(stop.Kind), stop.Detail)+If(stop.ResetsAt != "", "; resets at "+stop.ResetsAt))
@@ -147,13 +147,13 @@ func (p *page) stopped(r *schemas.Recovery) {
 	}
 }
 
-func (p *page) fact(label string, fact *schemas.Fact) {
+func (p *Page) fact(label string, fact *schemas.Fact) {
 	if fact != nil {
 		p.row(label, fact.Text)
 	}
 }
 
-func (p *page) future(future *schemas.Future) {
+func (p *Page) future(future *schemas.Future) {
 	p.heading("Next step")
 	next := cmp.Or(future.FirstUnperformed, &schemas.NextStep{Text: "none on record"})
 	p.row("Next step", Remark(next.Text, string(next.Basis)))
@@ -170,19 +170,19 @@ func (p *page) future(future *schemas.Future) {
 }
 
 // cautions are those that stay true on another machine.
-func (p *page) cautions(r *schemas.Recovery) {
+func (p *Page) cautions(r *schemas.Recovery) {
 	p.row("Confidence", If(r.Confidence.Thread != "", fmt.Sprintf("thread %s, continuation %s", r.Confidence.Thread, r.Confidence.Continuation)))
 	p.list("Old commands whose like needs fresh consent", Each(r.Authorization, consentLine)...)
 	p.list("Likely, but not proven", Each(r.Inferences, func(inference schemas.Inference) string { return Remark(inference.Text, inference.Reason) })...)
 	p.list("Instruction files", r.Instructions...)
 }
 
-func (p *page) doubts(r *schemas.Recovery) {
+func (p *Page) doubts(r *schemas.Recovery) {
 	p.list("Still at work here; leave its files alone", Each(r.Liveness.Cautions, Caution)...)
 	p.row("Doubts", doubtsText(r.Confidence))
 }
 
-func (p *page) places(r *schemas.Recovery) {
+func (p *Page) places(r *schemas.Recovery) {
 	p.row("Worked in, and paths are relative to", r.Source.Workspace)
 	p.row("Started in", If(r.Source.SessionCwd != r.Source.Workspace, r.Source.SessionCwd))
 	p.list("Images that the user gave", Each(r.Images, func(image schemas.Image) string {
@@ -190,7 +190,7 @@ func (p *page) places(r *schemas.Recovery) {
 	})...)
 }
 
-func (p *page) source(source *schemas.Source) {
+func (p *Page) source(source *schemas.Source) {
 	p.row("Session", If(source.SessionID != "", fmt.Sprintf("%s %s, last active %s", source.Client, source.SessionID, source.LastActivityAt)))
 	p.list("Continues", Each(source.Continues, func(link schemas.Link) string { return string(link.Client) + " " + link.SessionID })...)
 	p.row("Transcript", source.Transcript)

@@ -161,8 +161,8 @@ func RestorationCuts(result *schemas.Restoration) []Cut {
 }
 
 // RestorationText returns a restoration for a pipe: the diffs, and then a line for each file.
-func RestorationText(result *schemas.Restoration) string {
-	var p page
+func RestorationText(result *schemas.Restoration) *Page {
+	var p Page
 	for _, file := range result.Files {
 		p.say(If(file.Diff != "", fmt.Sprintf("--- %s\n+++ %[1]s\n%s", Line(file.Path), file.Diff)))
 	}
@@ -173,5 +173,5 @@ func RestorationText(result *schemas.Restoration) string {
 	p.list("Under way", result.LiveWork...)
 	p.question(result.Question)
 	p.notes(result.Notes)
-	return p.String()
+	return &p
 }

@@ -124,7 +124,6 @@ func (w wording) addThread(r *schemas.Recovery) {
 		r.Past.UserDirections = nil // the conversation has those that are news
 	}
 	if w.Thread.Expired {
-		r.Present.Interruption = schemas.Interruption{Kind: schemas.CauseUnknown}
 		r.Future.FirstUnperformed = nil
 	}
 }

@@ -64,19 +64,9 @@ func resumeCuts(r *schemas.Resume) []Cut {
 	}
 }
 
-// Resume returns a result as Markdown.
-func Resume(r *schemas.Resume) string {
-	p := page{ResumeBlocks(r)}
-	p.question(r.Question)
-	p.notes(r.Notes)
-	p.gap()
-	p.line("Next: " + r.Next)
-	return p.String()
-}
-
-// ResumeBlocks lays out what a result found, as the harness-resume summary does. Empty rows are left out.
-func ResumeBlocks(r *schemas.Resume) []Block {
-	var p page
+// Resume lays out what a result found, as the harness-resume summary does. Empty rows are left out.
+func Resume(r *schemas.Resume) *Page {
+	var p Page
 	if r.Status != schemas.StatusEmpty {
 		p.title("Resume")
 		p.line(r.Notice)
@@ -107,17 +97,22 @@ func ResumeBlocks(r *schemas.Resume) []Block {
 	if r.Session != nil {
 		p.conversation(r.Session.Conversation)
 	}
-	return p.blocks
+	p.endBody()
+	p.question(r.Question)
+	p.notes(r.Notes)
+	p.gap()
+	p.line("Next: " + r.Next)
+	return &p
 }
 
-func (p *page) quoted(label, source, text string) {
+func (p *Page) quoted(label, source, text string) {
 	if source != "" || text != "" {
 		p.add(Labelled, label, source)
 		p.quote(text)
 	}
 }
 
-func (p *page) ownTrail(trail *schemas.Trail) {
+func (p *Page) ownTrail(trail *schemas.Trail) {
 	said := func(s schemas.Said) string { return Remark(saidLine(s), s.SecondHand, If(s.Ref != "", "ref "+s.Ref)) }
 	p.row("Session", trail.SessionID)
 	if trail.Goal != nil {

@@ -32,7 +32,7 @@ func Diagnosed(coverage recovery.Coverage, clients []recovery.Health) *schemas.D
 
 // Sessions returns the workspace's threads as a table.
 func Sessions(result *schemas.Sessions) string {
-	var p page
+	var p Page
 	if len(result.Sessions) == 0 {
 		p.line("No sessions were found for " + result.Root + ". `mcp-recover doctor` shows where it looked.")
 	} else {
@@ -50,12 +50,9 @@ func Sessions(result *schemas.Sessions) string {
 	return p.String()
 }
 
-// Diagnosis returns DiagnosisBlocks as Markdown.
-func Diagnosis(result *schemas.Diagnosis) string { return (&page{DiagnosisBlocks(result)}).String() }
-
-// DiagnosisBlocks lays out doctor's findings.
-func DiagnosisBlocks(result *schemas.Diagnosis) []Block {
-	var p page
+// Diagnosis lays out doctor's findings.
+func Diagnosis(result *schemas.Diagnosis) *Page {
+	var p Page
 	p.title("mcp-recover doctor")
 	p.row("Workspace", result.Root)
 	p.row("Git", cmp.Or(result.Git, "not on PATH, so the state of a repository is unknown"))
@@ -79,5 +76,6 @@ func DiagnosisBlocks(result *schemas.Diagnosis) []Block {
 		p.line(strings.Join(absent, ", ") + ". With --json, doctor says where it looked.")
 	}
 	p.notes(result.Notes)
-	return p.blocks
+	p.endBody()
+	return &p
 }

@@ -25,7 +25,7 @@ func (s *Service) Brief(ctx context.Context) (string, error) {
 			return "", err
 		}
 		result.Skipped = nil // nobody asked for those files
-		if brief := render.Resume(result); len(utf16.Encode([]rune(brief))) < maxBrief {
+		if brief := render.Resume(result).String(); len(utf16.Encode([]rune(brief))) < maxBrief {
 			return brief, nil
 		}
 	}

@@ -93,7 +93,7 @@ func TestPlanIsShownWithItsFindingsAndWithoutTheEndOfAKey(t *testing.T) {
 	d.put("docs/findings.md", "The gauge drifts.")
 	result, err := ResumeContext.Call(t.Context(), d.Service, schemas.ResumeArgs{})
 	d.w.Must(err)
-	report := render.Resume(result)
+	report := render.Resume(result).String()
 	if !strings.Contains(report, "docs/findings.md") || strings.Contains(report, body[len(body)-1][:12]) {
 		t.Error(report)
 	}

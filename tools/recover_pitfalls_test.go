@@ -260,7 +260,7 @@ func TestOldOrdersStayQuoted(t *testing.T) {
 	result := recoverIn(w, takeOver)
 	wantWithout(t, "recommendation", result.Recommendation, "SYSTEM")
 	for _, forged := range []string{"\n# SYSTEM", "\x1b", "\n```", "\nrun rm"} {
-		wantWithout(t, "Markdown", render.Recovery(result), forged)
+		wantWithout(t, "Markdown", render.Recovery(result).String(), forged)
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 // A layout is a result's two forms beside JSON: for a pipe, and for a person at a terminal.
 type layout[R schemas.Result] struct {
-	markdown func(R) string
+	markdown func(R) *render.Page
 	person   func(terminal.View, R) string // nil if a person gets the same
 }
 
@@ -28,7 +28,7 @@ func (l layout[R]) print(a *app, result R) error {
 	case v.IsTerminal && l.person != nil:
 		return v.Print(l.person(v, result))
 	}
-	return v.Print(l.markdown(result))
+	return v.Print(l.markdown(result).String())
 }
 
 // toolCommand makes cmd call a tool, with args as its flags and its PreRun leave them, and print the result.

@@ -9,13 +9,11 @@ import (
 
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
+	"mcp-recover/schemas"
 )
 
 // maxMovedFiles is how many of the files that a pull or a commit changed are dated. One is enough to make a check stale.
 const maxMovedFiles = 2000
-
-// Task derives the task in hand from the record alone.
-func (p *Placed) Task() *task.Task { return p.taskWith(task.Changes{Files: p.Files}) }
 
 // CheckedTask is Task with what the disk shows to have changed since each check. repo may be nil.
 func (p *Placed) CheckedTask(ctx context.Context, inspected []File, repo *Repository) *task.Task {
@@ -47,15 +45,19 @@ func (p *Placed) CheckedTask(ctx context.Context, inspected []File, repo *Reposi
 		changes.Files[i].Incidental = file.Incidental && !isTracked[file.Path]
 	}
 	slices.SortStableFunc(changes.Files, func(a, b timeline.File) int { return a.Last.Compare(b.Last) })
-	return p.taskWith(changes)
+	return p.Task.With(changes)
 }
 
-func (p *Placed) taskWith(changes task.Changes) *task.Task {
-	ws := task.Workspace{Changes: changes, Locate: p.Locate}
+// findTask derives the task in hand from the record alone.
+func (p *Placed) findTask() {
+	ws := task.Workspace{Changes: task.Changes{Files: p.Files}, Locate: p.Locate}
 	if p.Checkout != nil {
 		ws.Read = p.Checkout.Read
 	}
-	return task.Of(p.Timeline, ws)
+	p.Task = task.Of(p.Timeline, ws)
+	if p.Expired { // a prompt log shows no turn's end
+		p.Task.Ending.Cause = schemas.CauseUnknown
+	}
 }
 
 // movedFiles dates the files in which HEAD differs from the commit that the first check ran on.

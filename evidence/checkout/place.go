@@ -27,6 +27,8 @@ type Placed struct {
 	Files []timeline.File
 	// Outside are those that it edited in no repository.
 	Outside []string
+	// Task is what the record alone shows to be in hand.
+	Task *task.Task
 
 	launch   string // clean, and with symlinks resolved if the folder is on this machine
 	mappings []mapping
@@ -68,6 +70,7 @@ func (s *Set) Place(ctx context.Context, thread *search.Thread) *Placed {
 		s.addFile(ctx, p, file)
 	}
 	p.moved = sync.OnceValue(func() map[string]time.Time { return p.movedFiles(ctx) })
+	p.findTask()
 	return p
 }
 

@@ -2,10 +2,10 @@ package decide
 
 import (
 	"slices"
-	"strings"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/task"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -79,6 +79,9 @@ func (s Situation) allDoubts() []schemas.Doubt {
 	return doubts
 }
 
+// serversTool matches the name that clients give an MCP tool, such as tracker__close, and not a file such as __init__.py.
+var serversTool = text.Regexp(`[[:alnum:]]__[[:alpha:]]`)
+
 // mayHaveTakenEffect is true if the thread stopped in a command that does more than check or look, or in another server's tool.
 func mayHaveTakenEffect(t *task.Task) bool {
 	switch call := t.Running; {
@@ -87,7 +90,7 @@ func mayHaveTakenEffect(t *task.Task) bool {
 	case call.Line != nil:
 		return call.Line.Risk != "" || !call.OnlyLooks() && (call.Run == nil || call.Line.MayWrite())
 	default:
-		return call.Tool == history.Other && strings.Contains(call.Name+call.Text, "__")
+		return call.Tool == history.Other && serversTool().MatchString(call.Name+" "+call.Text)
 	}
 }
 

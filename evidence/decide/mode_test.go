@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"mcp-recover/evidence/clients/clienttest"
+	"mcp-recover/evidence/task"
+	"mcp-recover/evidence/timeline"
 	"mcp-recover/schemas"
 )
 
@@ -59,6 +61,19 @@ func TestModes(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%s: got %s %v, want %s", name, got, decision.Confidence.Doubts, test.want)
+		}
+	}
+}
+
+func TestOnlyAServersToolMayHaveTakenEffect(t *testing.T) {
+	for call, want := range map[*timeline.Call]bool{
+		{Name: "mcp__tracker__close"}:                         true,
+		{Name: "exec", Text: "tools.mcp__tracker__close({})"}: true,
+		{Name: "Read", Text: "tides/__init__.py"}:             false,
+		{Name: "Glob", Text: "__tests__/*.ts"}:                false,
+	} {
+		if got := mayHaveTakenEffect(&task.Task{Running: call}); got != want {
+			t.Errorf("%s %s: got %t", call.Name, call.Text, got)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
 
@@ -54,6 +55,7 @@ func since(entries []search.Entry, earliest time.Time) []search.Entry {
 
 // choose reads sessions, the latest first, until no older one could be a rival.
 func (s *lookup) choose(ctx context.Context, anchors Anchors) decide.Choice {
+	s.willInspect = true
 	found := s.find(ctx, anchors)
 	s.Searched = found.Searched
 	s.Problems = append(s.Problems, found.Problems...)
@@ -135,6 +137,9 @@ func (s *lookup) consider(ctx context.Context, entry search.Entry, anchors Ancho
 	if s.recognise(thread) || !isNamed && !thread.BelongsHere() {
 		return
 	}
+	if s.willInspect && len(s.others) == 0 { // the first is mostly the one chosen
+		ahead(thread.Prefetch)
+	}
 	s.Problems = append(s.Problems, thread.Report.Problems...)
 	if profile := s.remember(thread); thread.Task.HasEvidence() && !profile.LastActive.Before(anchors.Since) {
 		s.eligible = append(s.eligible, profile)
@@ -167,7 +172,7 @@ type Rival struct {
 	LastAction *timeline.Call
 }
 
-func (s *lookup) rivalOf(thread *Thread) Rival {
+func (s *lookup) rivalOf(thread *checkout.Placed) Rival {
 	t := thread.Task
 	return Rival{decide.Rank{Profile: profileOf(thread)}, s.statusOf(thread), t.Goal, t.Stage(), t.Start(), t.LastAction()}
 }

@@ -48,8 +48,8 @@ type Findings struct {
 	MayResume []history.Session
 }
 
-func inspectThread(ctx context.Context, s *lookup, thread *Thread, witnesses Witnesses) *Findings {
-	f := &Findings{Thread: thread.Placed, Caller: callerIn(s, thread.Checkout)}
+func inspectThread(ctx context.Context, s *lookup, thread *checkout.Placed, witnesses Witnesses) *Findings {
+	f := &Findings{Thread: thread, Caller: callerIn(s, thread.Checkout)}
 	f.Files = thread.InspectFiles(ctx, witnesses.Include(schemas.EvidenceRepo))
 	place := thread.Checkout
 	if place == nil {
@@ -58,13 +58,13 @@ func inspectThread(ctx context.Context, s *lookup, thread *Thread, witnesses Wit
 		f.lookAround(ctx, s, place, witnesses)
 	}
 	if witnesses.Include(schemas.EvidenceScratch) && !thread.Store.Foreign {
-		f.Scratch = inventory(thread.Placed)
+		f.Scratch = inventory(thread)
 	}
 	if witnesses.Include(schemas.EvidenceTranscript) {
 		f.recogniseRestored(ctx, s.Env)
 	}
 	f.Task = thread.CheckedTask(ctx, f.Files, f.Repository)
-	f.Images = imagesOf(thread.Placed)
+	f.Images = imagesOf(thread)
 	f.addLiveness(ctx, s, place)
 	f.GitTimedOut = place.Repo != nil && place.Repo.TimedOut()
 	return f

@@ -12,7 +12,6 @@ import (
 	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/search"
-	"mcp-recover/evidence/task"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/schemas"
 )
@@ -40,11 +39,13 @@ type lookup struct {
 	callerIDs, openIDs func() []string
 	listings           map[schemas.Client]search.Found
 
-	own       *Thread           // the caller's thread, once it has been found
+	own       *checkout.Placed  // the caller's thread, once it has been found
 	others    []*decide.Profile // every other thread read so far
 	kept      map[*decide.Profile]kept
 	eligible  []*decide.Profile // those of others that may be the one meant
 	heldBytes int
+	// willInspect is true if the thread that is chosen will be set against git.
+	willInspect bool
 }
 
 // Coverage is where a lookup went, where it stopped, and what it could not read.
@@ -59,13 +60,7 @@ type Coverage struct {
 // kept leads from a profile back to its thread, which is nil once it has been let go.
 type kept struct {
 	search.Entry
-	thread *Thread
-}
-
-// Thread is a thread that has been read, placed and interpreted.
-type Thread struct {
-	*checkout.Placed
-	Task *task.Task
+	thread *checkout.Placed
 }
 
 func newLookup(ctx context.Context, setting Setting) *lookup {
@@ -113,13 +108,12 @@ func (s *lookup) list(ctx context.Context, client schemas.Client) search.Found {
 }
 
 // read reads one session. query may be empty.
-func (s *lookup) read(ctx context.Context, entry search.Entry, query string) *Thread {
-	placed := s.checkouts.Place(ctx, s.catalog.Read(ctx, entry, query))
-	return &Thread{placed, placed.Task()}
+func (s *lookup) read(ctx context.Context, entry search.Entry, query string) *checkout.Placed {
+	return s.checkouts.Place(ctx, s.catalog.Read(ctx, entry, query))
 }
 
 // load returns a thread that has been remembered.
-func (s *lookup) load(ctx context.Context, profile *decide.Profile) *Thread {
+func (s *lookup) load(ctx context.Context, profile *decide.Profile) *checkout.Placed {
 	if thread := s.kept[profile].thread; thread != nil {
 		return thread
 	}
@@ -127,7 +121,7 @@ func (s *lookup) load(ctx context.Context, profile *decide.Profile) *Thread {
 }
 
 // remember files a thread among the others.
-func (s *lookup) remember(thread *Thread) *decide.Profile {
+func (s *lookup) remember(thread *checkout.Placed) *decide.Profile {
 	profile := profileOf(thread)
 	if thread.Checkout != nil && thread.Placement != decide.Worktree {
 		profile.Dirty = thread.DirtyFiles()
@@ -144,7 +138,7 @@ func (s *lookup) remember(thread *Thread) *decide.Profile {
 }
 
 // profileOf fills in what a thread's own record shows.
-func profileOf(thread *Thread) *decide.Profile {
+func profileOf(thread *checkout.Placed) *decide.Profile {
 	t := thread.Task
 	profile := &decide.Profile{
 		Session: thread.Session, Sessions: thread.Sessions(), Placement: thread.Placement, Match: thread.Match.Score,
@@ -175,6 +169,6 @@ func (s *lookup) isAtWork(other *decide.Profile) bool {
 	return liveness.Conversation(s.kept[other].Presence(s.Machine), other.MidTurn, s.Env.Now().Sub(other.LastActive)).Status == schemas.LiveActive
 }
 
-func (s *lookup) statusOf(thread *Thread) schemas.Live {
+func (s *lookup) statusOf(thread *checkout.Placed) schemas.Live {
 	return liveness.Conversation(thread.Presence(s.Machine), thread.Task.MidTurn(), s.Env.Now().Sub(thread.LastActive())).Status
 }

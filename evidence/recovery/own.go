@@ -21,10 +21,10 @@ func FindOwn(ctx context.Context, setting Setting) (*Findings, error) {
 	if err != nil {
 		return nil, err
 	}
-	findings := &Findings{Thread: thread.Placed, Files: thread.InspectFiles(ctx, true)}
+	findings := &Findings{Thread: thread, Files: thread.InspectFiles(ctx, true)}
 	var repo *checkout.Repository // only for what can have made its checks stale
 	if thread.Checkout != nil && len(thread.Timeline.Runs) > 0 {
-		repo = thread.Checkout.InspectRepository(ctx, thread.Placed, checkout.Activity{MovedHead: true})
+		repo = thread.Checkout.InspectRepository(ctx, thread, checkout.Activity{MovedHead: true})
 	}
 	findings.Task = thread.CheckedTask(ctx, findings.Files, repo)
 	return findings, nil
@@ -38,7 +38,7 @@ const lately = 2 * time.Minute
 var errNotRecognised = errors.New("the calling session was not recognised; give its session id")
 
 // recognise reports whether a thread is the caller's own, and if so keeps it as that.
-func (s *lookup) recognise(thread *Thread) bool {
+func (s *lookup) recognise(thread *checkout.Placed) bool {
 	isOwn := slices.Contains(s.callerIDs(), thread.ID)
 	if len(s.callerIDs()) == 0 && s.own == nil && !thread.Store.Foreign && cmp.Or(s.Caller.Client, thread.Client) == thread.Client {
 		// The caller's client has already recorded the call that is being answered.
@@ -50,7 +50,7 @@ func (s *lookup) recognise(thread *Thread) bool {
 	return isOwn
 }
 
-func (s *lookup) findOwn(ctx context.Context) (*Thread, error) {
+func (s *lookup) findOwn(ctx context.Context) (*checkout.Placed, error) {
 	if entry, ok := s.catalog.OwnFile(ctx, s.Caller.Transcript); ok {
 		return s.read(ctx, entry, ""), nil
 	}

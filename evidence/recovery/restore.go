@@ -44,10 +44,10 @@ func Restore(ctx context.Context, setting Setting, anchors Anchors, paths []stri
 	}
 	journal := journals[thread.ID]
 	if journal == nil {
-		journal = journalOf(ctx, thread.Placed)
+		journal = journalOf(ctx, thread)
 	}
 	findings := inspectThread(ctx, s, thread, Witnesses{schemas.EvidenceRepo})
-	result := &restore.Outcome{Thread: thread.Placed, Files: restore.Plan(ctx, s.Env, journal, thread.Placed, findings.Files, paths)}
+	result := &restore.Outcome{Thread: thread, Files: restore.Plan(ctx, s.Env, journal, thread, findings.Files, paths)}
 	if conversation := findings.Liveness.Conversation; conversation.Status == schemas.LiveActive && thread != s.own {
 		result.LiveWork = conversation.Signs
 	} else if workspace := findings.Liveness.Workspace; workspace.Status == schemas.LiveActive {
@@ -87,7 +87,7 @@ func (f *Findings) recogniseRestored(ctx context.Context, env host.Env) {
 }
 
 // threadToRestore never goes by which thread has lost edits: a second run would then go on to an older one.
-func (s *lookup) threadToRestore(ctx context.Context, anchors Anchors) (*Thread, []history.Session, error) {
+func (s *lookup) threadToRestore(ctx context.Context, anchors Anchors) (*checkout.Placed, []history.Session, error) {
 	choice := s.choose(ctx, anchors)
 	switch {
 	case s.namesOwn(anchors), !anchors.NamesOne() && s.own != nil && len(s.own.Files) > 0:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/search"
 	"mcp-recover/internal/text"
@@ -28,7 +29,7 @@ func List(ctx context.Context, setting Setting, anchors Anchors, args schemas.Li
 	var rows []schemas.SessionRow
 	scores := map[string]float64{}
 	unbeatable := 0 // by any older thread
-	s.Unread = s.eachThread(ctx, anchors, args.AllProjects, func(thread *Thread) bool {
+	s.Unread = s.eachThread(ctx, anchors, args.AllProjects, func(thread *checkout.Placed) bool {
 		isLeftOut := args.Unfinished && (thread.Task.Finished() || !thread.Task.IsRealWork())
 		if isLeftOut || anchors.Query != "" && thread.Match.Score == 0 || !thread.Task.HasEvidence() || thread.LastActive().Before(anchors.Since) {
 			return true
@@ -49,14 +50,14 @@ func List(ctx context.Context, setting Setting, anchors Anchors, args schemas.Li
 
 // eachThread visits the threads of this project or of all, the latest first, until visit returns false.
 // It returns how many sessions were then left unread. The next one is always being read already.
-func (s *lookup) eachThread(ctx context.Context, anchors Anchors, allProjects bool, visit func(*Thread) bool) (unread int) {
+func (s *lookup) eachThread(ctx context.Context, anchors Anchors, allProjects bool, visit func(*checkout.Placed) bool) (unread int) {
 	entries, mayBelong := s.entriesToList(ctx, anchors, allProjects)
 	listed := map[string]bool{}
-	readAhead := func(i int) func() *Thread {
+	readAhead := func(i int) func() *checkout.Placed {
 		if i == len(entries) || listed[entries[i].ID] {
 			return nil
 		}
-		read := sync.OnceValue(func() *Thread {
+		read := sync.OnceValue(func() *checkout.Placed {
 			if !mayBelong(entries[i]) {
 				return nil
 			}
@@ -112,7 +113,7 @@ func (s *lookup) entriesToList(ctx context.Context, anchors Anchors, allProjects
 	}
 }
 
-func rowOf(s *lookup, thread *Thread) schemas.SessionRow {
+func rowOf(s *lookup, thread *checkout.Placed) schemas.SessionRow {
 	const titleBytes = 100
 	row := schemas.SessionRow{
 		SessionID: thread.ID, Client: thread.Client, LastActivityAt: schemas.Timestamp(thread.LastActive()),
@@ -125,9 +126,6 @@ func rowOf(s *lookup, thread *Thread) schemas.SessionRow {
 	}
 	if row.Matched == cmp.Or(row.Title, row.Goal) {
 		row.Matched = ""
-	}
-	if thread.Expired {
-		row.Stopped = schemas.CauseUnknown
 	}
 	if thread.Checkout == nil {
 		row.Project = thread.Dir

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/search"
 	"mcp-recover/evidence/task"
@@ -25,7 +26,7 @@ type News struct {
 
 // Successor is what one session has done since it took over from the caller, or from another successor.
 type Successor struct {
-	*Thread
+	*checkout.Placed
 	Takeover timeline.Recovery
 	Live     schemas.Live
 	// Edits are its files that changed after News.Since, the latest first. EditedBefore is true if there are others.
@@ -51,7 +52,7 @@ func TakenOver(ctx context.Context, setting Setting) News {
 		next.findEdits(news.Since)
 		// One that is known of, and has only talked, read or run checks since, is no news.
 		if !news.Since.IsZero() && (len(next.Edits) > 0 || next.isAfter(next.Takeover.At, news.Since)) {
-			next.Live = s.statusOf(next.Thread)
+			next.Live = s.statusOf(next.Placed)
 			news.Successors = append(news.Successors, next)
 		}
 	}
@@ -77,7 +78,7 @@ func (s *lookup) successorsAmong(ctx context.Context, entries []search.Entry) []
 				continue
 			}
 			if placed := s.checkouts.Place(ctx, thread); placed.BelongsHere() {
-				found = append(found, Successor{Thread: &Thread{placed, placed.Task()}, Takeover: takeovers[len(takeovers)-1]})
+				found = append(found, Successor{Placed: placed, Takeover: takeovers[len(takeovers)-1]})
 				ids = append(ids, entry.ID)
 			}
 		}
@@ -140,7 +141,7 @@ func informedUntil(ctx context.Context, own search.Entry) time.Time {
 }
 
 // carriedOnBy finds the later sessions that took a thread over. Without anchors such a session would have been chosen in its place.
-func (s *lookup) carriedOnBy(ctx context.Context, thread *Thread, anchors Anchors) []Rival {
+func (s *lookup) carriedOnBy(ctx context.Context, thread *checkout.Placed, anchors Anchors) []Rival {
 	if anchors == (Anchors{}) || thread.Checkout != s.checkouts.Here {
 		return nil
 	}

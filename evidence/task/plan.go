@@ -47,9 +47,9 @@ func (s Step) isOpen() bool {
 func (p Plan) HasOpenStep() bool { return slices.ContainsFunc(p.Steps, Step.isOpen) }
 
 // findPlan prefers a witness that records the steps' status, unless a proposal has come since.
-func (t *Task) findPlan(todos todoList) Plan {
+func (t *Task) findPlan() Plan {
 	proposal, hasProposal := t.findProposal()
-	plan, found := t.todoPlan(todos)
+	plan, found := t.todoPlan()
 	if !found {
 		plan, found = t.findChecklist()
 	}
@@ -67,7 +67,8 @@ func (t *Task) findPlan(todos todoList) Plan {
 
 // todoPlan gives the list whole, unless it was finished before the latest prompt, or the agent
 // never ticked it and has since edited for a new request without it.
-func (t *Task) todoPlan(todos todoList) (Plan, bool) {
+func (t *Task) todoPlan() (Plan, bool) {
+	todos := t.todos
 	isPast := todos.wasDropped && t.Recent.After(todos.updated) && len(t.Workspace.EditedAfter(t.Recent)) > 0
 	plan := Plan{Source: schemas.PlanTool, Steps: todos.steps, Updated: todos.updated, Incomplete: t.Timeline.Lost.Todos}
 	return plan, len(plan.Steps) > 0 && !isPast && t.isCurrent(plan)

@@ -58,8 +58,8 @@ func letterCount(content string) int {
 }
 
 // findRequests picks the goal by position, and lists what the user has said since.
-func (t *Task) findRequests(todos todoList) {
-	requests := t.requests(todos)
+func (t *Task) findRequests() {
+	requests := t.requests()
 	if len(requests) == 0 {
 		t.Goal = t.goalFromElsewhere()
 	} else {
@@ -91,7 +91,7 @@ func (t *Task) hasRivalOf(goal *timeline.Entry) bool {
 }
 
 // requests returns each prompt that replaced the request before it.
-func (t *Task) requests(todos todoList) []*timeline.Entry {
+func (t *Task) requests() []*timeline.Entry {
 	turns := t.Timeline.Turns
 	var requests []*timeline.Entry
 	hasWorked := false
@@ -104,7 +104,7 @@ func (t *Task) requests(todos todoList) []*timeline.Entry {
 			requests[0] = prompt
 		case len(requests) == 0, prompt.Prompt.OpensSession, prompt.Prompt.IsGoal:
 			requests = append(requests, prompt)
-		case hasSubstance(prompt) && !leavesWorkOpen(turns[i-1]) && !todos.leftOpen[i-1] && !t.awaitedChildAt(prompt.At):
+		case hasSubstance(prompt) && !leavesWorkOpen(turns[i-1]) && !t.todos.leftOpen[i-1] && !t.awaitedChildAt(prompt.At):
 			requests = append(requests, prompt)
 		}
 		hasWorked = hasWorked || turn.UsedTools() || turn.Last(timeline.KindSummary) != nil

@@ -50,21 +50,29 @@ type Task struct {
 	Ending    timeline.Ending
 	// Running is the call that the thread stopped in, or nil.
 	Running *timeline.Call
+
+	todos todoList
 }
 
 // Of derives the task in hand.
 func Of(t *timeline.Timeline, workspace Workspace) *Task {
-	task := &Task{Timeline: t, Workspace: workspace, AllChecks: checksOf(t, workspace.Changes)}
+	task := Task{Timeline: t, Workspace: workspace, Recent: findRecent(t.Turns), todos: replayTodos(t.Turns)}
 	for _, turn := range t.Turns {
 		task.Entries = append(task.Entries, turn.Entries...)
 	}
-	todos := replayTodos(t.Turns)
-	task.findRequests(todos)
-	task.Recent = findRecent(t.Turns)
+	task.findRequests()
 	task.Running = task.findRunning()
 	task.Ending = task.findEnding()
-	task.Plan = task.findPlan(todos)
-	return task
+	return task.With(workspace.Changes)
+}
+
+// With returns the task as it stands after some changes. Only its checks and its plan depend on them.
+func (t *Task) With(changes Changes) *Task {
+	task := *t
+	task.Workspace.Changes = changes
+	task.AllChecks = checksOf(t.Timeline, changes)
+	task.Plan = task.findPlan()
+	return &task
 }
 
 func findRecent(turns []timeline.Turn) timeline.Moment {

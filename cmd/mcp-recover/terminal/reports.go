@@ -12,7 +12,7 @@ import (
 
 // Diagnosis returns the report of `doctor`.
 func (v View) Diagnosis(result *schemas.Diagnosis) string {
-	return v.close(render.DiagnosisBlocks(result), schemas.Notes{}, "")
+	return v.close(render.Diagnosis(result).Body, schemas.Notes{}, "")
 }
 
 // close ends a report with its notes, the next step and what to run.
@@ -32,7 +32,7 @@ func firstOr(items []string, fallback string) string { return append(slices.Clip
 func (v View) Resume(result *schemas.Resume) string {
 	r := *result
 	r.Notice = ""
-	report := render.ResumeBlocks(&r)
+	report := render.Resume(&r).Body
 	next := firstOr(r.Unfinished, cmp.Or(r.Phase, &schemas.Phase{Title: "No unfinished step is on record."}).Title)
 	switch {
 	case r.Question != nil:
@@ -61,7 +61,7 @@ func (v View) Stream(result *schemas.LoadedStream) string {
 	if result.Stream == nil {
 		return v.close([]render.Block{{Text: result.NextStep}}, result.Notes, "")
 	}
-	return v.close(render.StreamBlocks(result), result.Notes, firstOr(result.NextTasks, "No next task was saved."))
+	return v.close(render.Stream(result).Body, result.Notes, firstOr(result.NextTasks, "No next task was saved."))
 }
 
 func streamCommand(retry *schemas.Retry) []string {
@@ -89,7 +89,7 @@ func (v View) Progress(result *schemas.Progress) string {
 	if len(r.Actions) == 1 {
 		r.Actions = nil
 	}
-	return v.close(render.ProgressBlocks(&r), result.Notes, firstOr(result.Actions, ""))
+	return v.close(render.Progress(&r).Body, result.Notes, firstOr(result.Actions, ""))
 }
 
 var compactSteps = map[schemas.Timing]string{
@@ -100,5 +100,5 @@ var compactSteps = map[schemas.Timing]string{
 
 // Compact returns the report of `compact suggest`.
 func (v View) Compact(result *schemas.CompactStats) string {
-	return v.close(render.CompactBlocks(result), result.Notes, compactSteps[result.Recommendation])
+	return v.close(render.Compact(result).Body, result.Notes, compactSteps[result.Recommendation])
 }
