@@ -34,39 +34,29 @@ var (
 // IsSecretFile reports whether a path's name marks it as a file of secrets.
 func IsSecretFile(file string) bool {
 	file = strings.TrimRight(file, ". ") // as Windows opens it
-	cut := strings.LastIndexAny(file, `/\`)
-	folders, base := file[:max(cut, 0)], file[cut+1:]
-	return (isSecretName(base) || isInSecretFolder(file) || isSecretData(folders, base)) && !templateWords.hasWordOf(base)
-}
-
-func isSecretName(base string) bool {
-	extension := path.Ext(base)
-	stem := strings.TrimSuffix(base, extension)
-	isTerraforms := wordList{".tfvars", ".tfstate"}.has(path.Ext(stem))
-	isServiceAccount := hasPrefixFold(base, "service") && strings.EqualFold(extension, ".json") && strings.Contains(strings.ToLower(stem), "account")
-	isSSHKey := wordList{"_rsa", "_ed25519"}.has(base[max(strings.LastIndexByte(base, '_'), 0):])
-	hasSecretStart := func(start string) bool { return hasPrefixFold(base, start) }
-	return secretNames.has(base) || secretExtensions.has(extension) || isTerraforms || isServiceAccount || isSSHKey ||
-		isOneOf(byteAt(base, 0), ".iI") && slices.ContainsFunc(secretStarts, hasSecretStart)
-}
-
-func isInSecretFolder(file string) bool {
-	start := 0
-	for at := range len(file) + 1 {
-		if at == len(file) || file[at] == '/' || file[at] == '\\' {
-			if secretFolders.has(file[start:at]) {
-				return true
-			}
-			start = at + 1
+	folder, start, inSecretFolder := "", 0, false
+	for at, char := range []byte(file) {
+		if char == '/' || char == '\\' {
+			folder, start = file[start:at], at+1
+			inSecretFolder = inSecretFolder || secretFolders.has(folder)
 		}
 	}
-	return false
+	base := file[start:]
+	return (inSecretFolder || secretFolders.has(base) || isSecretName(folder, base)) && !templateWords.hasWordOf(base)
 }
 
-func isSecretData(folders, base string) bool {
-	if !dataExtensions.has(path.Ext(strings.TrimPrefix(base, "."))) {
+func isSecretName(folder, base string) bool {
+	extension := path.Ext(base)
+	stem := strings.TrimSuffix(base, extension)
+	switch {
+	case secretNames.has(base), secretExtensions.has(extension), wordList{".tfvars", ".tfstate"}.has(path.Ext(stem)):
+		return true
+	case isOneOf(byteAt(base, 0), ".iI") && slices.ContainsFunc(secretStarts, func(start string) bool { return hasPrefixFold(base, start) }):
+		return true
+	case stem != "" && !dataExtensions.has(extension):
 		return false
 	}
-	folder := strings.TrimPrefix(folders[strings.LastIndexAny(folders, `/\`)+1:], ".")
-	return secretWords.hasWordOf(base) || wordList{"secrets", "credentials"}.has(folder)
+	isServiceAccount := hasPrefixFold(base, "service") && strings.EqualFold(extension, ".json") && strings.Contains(strings.ToLower(stem), "account")
+	isSSHKey := wordList{"_rsa", "_ed25519"}.has(base[max(strings.LastIndexByte(base, '_'), 0):])
+	return isServiceAccount || isSSHKey || secretWords.hasWordOf(base) || wordList{"secrets", "credentials"}.has(strings.TrimPrefix(folder, "."))
 }

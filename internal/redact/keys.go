@@ -35,7 +35,7 @@ func (s *scanner) findKeyBody(at int) {
 	last := span{at, at}
 	for at < min(last.end+maxKeyGap, len(s.text)) && !isFence(s.text[at:]) {
 		line := base64At(s.text, at)
-		if content := line.of(s.text); len(content) >= minHex && isKeyText(content) {
+		if isKeyText(line.of(s.text)) {
 			s.withhold(line)
 			last = line
 		}
@@ -55,53 +55,22 @@ func isFence(text string) bool {
 }
 
 // findKeyEnd withholds the line before the fence at the offset, however short, and any key lines before that.
-func (s *scanner) findKeyEnd(at int) {
-	const maxLines = 8 // lines of the usual widths are found without a fence
-	for i := range maxLines {
-		line := lineBefore(s.text, at)
-		content := line.of(s.text)
-		if i > 0 && len(content) < minHex || isMask(content) {
-			return
+func (s *scanner) findKeyEnd(fence int) {
+	const maxBefore = 512 // lines of the usual widths are found without a fence
+	text := s.text[:fence]
+	at := max(fence-maxBefore, 0)
+	// What lies before another fence or a marker has been judged.
+	at += max(strings.LastIndex(text[at:], "--"), strings.LastIndex(text[at:], marker), 0)
+	for at < fence {
+		line := base64At(text, at)
+		content := line.of(text)
+		isAlone := startsLine(text, line.start) && endsLine(text, line.end) && len(content)%4 == 0 && oddness(content) >= -1
+		isLast := fence-line.end <= maxNamePart && has(content, isLetter) && (isKeyEnding(content) || isAlone)
+		if (isLast || isKeyText(content)) && !isMask(content) {
+			s.withhold(line)
 		}
-		alone := startsLine(s.text, line.start) && len(content)%4 == 0 && has(content, isLetter)
-		if !isKeyEnding(content) && (!alone || oddness(content) < -1) {
-			return
-		}
-		s.withhold(line)
-		at = line.start
+		at = max(line.end, at+1)
 	}
-}
-
-// lineBefore returns the line of a key before the offset: the word before it if
-// line breaks became spaces, or else the base64 that ends the previous line.
-func lineBefore(text string, at int) span {
-	if word := base64Before(text, at); isKeyEnding(word.of(text)) {
-		return word
-	}
-	for end := at; end > max(at-maxNamePart, 0); end-- {
-		if text[end-1] == '\n' || strings.HasSuffix(text[:end], `\n`) {
-			return base64Before(text, end)
-		}
-	}
-	return base64Before(text, at)
-}
-
-// base64Before returns the last base64 before the offset, across blanks, quotes and line breaks.
-func base64Before(text string, end int) span {
-	for floor := max(end-maxNamePart, 0); end > floor; end-- {
-		last := text[end-1]
-		escaped := byteAt(text, end-2) == '\\' && isOneOf(last, "nr")
-		joinsStrings := last == '+' && !isBase64(byteAt(text, end-2))
-		if (isBase64(last) || isOneOf(last, "=]")) && !escaped && !joinsStrings {
-			break
-		}
-	}
-	padding := skipBack(text, end, 2, func(char byte) bool { return char == '=' })
-	start := skipBack(text, padding, maxJudged, isBase64)
-	if start < end && endsEscape(text, start+1) {
-		start++
-	}
-	return span{start, end}
 }
 
 // findLastKeyLine withholds the short line that may follow the key line that ends at the offset.
@@ -137,7 +106,7 @@ func isKeyText(content string) bool {
 	content = upTo(content, maxJudged)
 	run := longestRun(content)
 	holdsHash := len(run) >= minHex && isHex(run)
-	return has(content, isUpper) && !holdsHash && oddness(content) > 0
+	return len(content) >= minHex && has(content, isUpper) && !holdsHash && oddness(content) > 0
 }
 
 // base64At returns the base64 that starts at the offset, with its padding. It is empty if none does.

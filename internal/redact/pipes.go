@@ -5,17 +5,56 @@ import (
 	"strings"
 )
 
-// passwordReaders take a password, of any shape, from their input.
-var passwordReaders = []string{"sudo -S", "chpasswd", "--password-stdin", "--with-token", "secret-tool store"}
+// passwordReaders take passwords, of any shape, from their input.
+var passwordReaders = []string{"sudo -S", "passwd", "--password-stdin", "--with-token", "secret-tool store"}
 
-// findEchoed judges what echo or printf sends to a program or a file.
+// printers print their arguments.
+var printers = wordList{"echo", "printf"}
+
+// findEchoed judges what echo or printf sends to a program or a file, alone or as `(echo a; echo b) | program`.
 func (s *scanner) findEchoed(program span) {
+	const maxArguments = 8
 	if program.end < s.pipeTo {
 		return
 	}
-	if sent, ok := lastArgument(s.text, program.end); ok {
-		s.judgeSent(sent, s.restOfCommand(sent.next))
+	inGroup := isOneOf(byteAt(s.text, skipBack(s.text, program.start, 1, isBlank)-1), "({")
+	var sent []value
+	at := program.end
+	for range maxArguments {
+		start := skip(upTo(s.text, at+maxNamePart), at, isBlank)
+		if isOneOf(byteAt(s.text, start), "|>") {
+			s.judgeSent(sent, s.restOfCommand(start))
+			return
+		}
+		sent, at = appendArgument(sent, s.text, start)
+		if at == start || isOneOf(s.text[at-1], ";&") && !inGroup {
+			return
+		}
 	}
+}
+
+// appendArgument adds each line of the shell's word at the offset, and returns where that ends.
+func appendArgument(sent []value, text string, at int) (_ []value, end int) {
+	text = upTo(text, at+maxLearned)
+	if strings.HasPrefix(text[at:], "$'") {
+		at++
+	}
+	open, closing := quoteAt(text, at)
+	start := at + len(open)
+	length := strings.Index(text[start:], closing)
+	if open == "" || length < 0 {
+		end = skip(text, start, func(char byte) bool { return isVisible(char) && !isOneOf(char, "|>") })
+		return append(sent, value{span: span{start, trimEnd(text, start, end)}, next: end}), end
+	}
+	text = text[:start+length]
+	for at = start; at <= len(text); at++ {
+		if size := lineBreakAt(text, at); size > 0 || at == len(text) {
+			sent = append(sent, value{span: span{start, at}, quoted: true, next: at})
+			start = at + size
+			at = max(at, start-1)
+		}
+	}
+	return sent, len(text) + len(closing)
 }
 
 // findPipedString judges a string that is a statement by itself, as in PowerShell, and is sent to a program.
@@ -25,25 +64,32 @@ func (s *scanner) findPipedString(closing span) {
 		return
 	}
 	if before := skipBack(s.text, open, maxNamePart, isBlank); startsLine(s.text, before) || isOneOf(s.text[before-1], ";&({`\"") {
-		s.judgeSent(readValue(s.text, open), s.restOfCommand(closing.start+1))
+		sent, end := appendArgument(nil, s.text, open)
+		s.judgeSent(sent, s.restOfCommand(end))
 	}
 }
 
-// findHereDocument judges a here-string, or a here-document of one word. The command that gets it is on the operator's line.
+// findHereDocument judges a here-string, or a here-document of a few lines with one word each. The command that gets it is on the operator's line.
 func (s *scanner) findHereDocument(operator span) {
+	const maxLines = 3
 	if operator.start < s.pipeTo {
 		return
 	}
 	line := span{skipBack(s.text, operator.start, maxCommand, isInLine), s.restOfLine(operator.start).end}
 	s.pipeTo = line.end
 	if strings.HasPrefix(s.text[operator.start:], "<<<") {
-		s.judgeSent(readValue(s.text, skip(s.text[:line.end], operator.start+len("<<<"), isBlank)), span{line.start, operator.start})
+		sent, _ := appendArgument(nil, s.text, skip(s.text[:line.end], operator.start+len("<<<"), isBlank))
+		s.judgeSent(sent, span{line.start, operator.start})
 		return
 	}
-	sent := readValue(s.text, skip(upTo(s.text, line.end+maxNamePart), line.end, isSpace))
-	delimiter := strings.Fields(upTo(s.text[sent.next:], maxNamePart))
-	if len(delimiter) > 0 && endsLine(s.text, sent.next) && strings.Contains(s.text[operator.start:line.end], delimiter[0]) {
-		s.judgeSent(sent, line)
+	var sent []value
+	for at := line.end; len(sent) <= maxLines && endsLine(s.text, at); {
+		word := readValue(s.text, skip(upTo(s.text, at+maxNamePart), at, isSpace))
+		if strings.Contains(s.text[operator.start:line.end], word.of(s.text)) { // the delimiter
+			s.judgeSent(sent, line)
+			return
+		}
+		sent, at = append(sent, word), word.next
 	}
 }
 
@@ -59,41 +105,30 @@ func (s *scanner) restOfCommand(at int) span {
 	return span{at, at + len(rest)}
 }
 
-// judgeSent takes a value's name from the command that receives it.
-func (s *scanner) judgeSent(sent value, receiver span) {
+// judgeSent takes the name of values from the command that receives them.
+func (s *scanner) judgeSent(sent []value, receiver span) {
 	s.pipeTo = max(s.pipeTo, receiver.end)
-	sent.end = sent.start + len(strings.TrimSuffix(sent.of(s.text), `\n`))
-	content := sent.of(s.text)
-	switch {
-	case slices.ContainsFunc(passwordReaders, func(reader string) bool { return strings.Contains(receiver.of(s.text), reader) }):
-		if isGivenPassword(content) && !strings.Contains(content, ":$") {
-			s.withhold(sent.span)
-		}
-	case all(content, isVisible) && !isSetting(content): // a sentence or a setting is left to the other rules
-		if store := strongestName(receiver.of(s.text)); store.strength > weak && isSecret(s.text, store, tieOfLone(content), sent) {
-			s.withhold(sent.whole(s.text))
+	command := receiver.of(s.text)
+	isReader := slices.ContainsFunc(passwordReaders, func(reader string) bool { return strings.Contains(command, reader) })
+	store := strongestName(command)
+	for _, word := range sent {
+		switch content := word.of(s.text); {
+		case isPrinterSyntax(content):
+		case isReader && !strings.Contains(command, "/etc/"):
+			if isGivenPassword(content) && !strings.Contains(content, ":$") {
+				s.withhold(word.span)
+			}
+		case !all(content, isVisible), isSetting(content): // a sentence or a setting is left to the other rules
+		case store.strength > weak && isSecret(s.text, store, tieOfLone(content), word):
+			s.withhold(word.whole(s.text))
 		}
 	}
 }
 
-// lastArgument reads past options and a format to the argument that a pipe or a redirection follows.
-func lastArgument(text string, at int) (argument value, ok bool) {
-	const maxArguments = 3
-	for range maxArguments {
-		argument = readValue(text, at)
-		if pipe := strings.IndexByte(text[argument.start:argument.next], '|'); pipe >= 0 && !argument.quoted {
-			argument.end = argument.start + pipe
-			argument.next = argument.end
-		}
-		if open, closing := quoteAt(text, argument.start-1); open != "" && strings.HasPrefix(text[argument.next:], `\n`+closing) {
-			argument.next += len(`\n` + closing)
-		}
-		at = skip(upTo(text, argument.next+maxNamePart), argument.next, isBlank)
-		if isOneOf(byteAt(text, at), "|>") {
-			return argument, byteAt(text, at+1) != '|'
-		}
-	}
-	return value{}, false
+// isPrinterSyntax recognises echo and printf, and their options and formats.
+func isPrinterSyntax(word string) bool {
+	isOption := len(word) <= len("-ne") && strings.HasPrefix(word, "-")
+	return printers.has(word) || isOption || strings.HasSuffix(strings.TrimSuffix(word, `\n`), "%s")
 }
 
 // isSetting tells NAME=value from base64 with its padding.

@@ -81,16 +81,8 @@ func isHex(text string) bool {
 }
 
 func isUUID(text string) bool {
-	const pattern = "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
-	if len(text) != len(pattern) {
-		return false
-	}
-	for i := range len(pattern) {
-		if text[i] != pattern[i] && !isHexDigit(text[i]) {
-			return false
-		}
-	}
-	return strings.Count(text, "-") == 4
+	hasDashes := len(text) == 36 && text[8] == '-' && text[13] == '-' && text[18] == '-' && text[23] == '-'
+	return hasDashes && count(text, isHexDigit) == 32
 }
 
 // longestRun returns the longest stretch of letters and digits in text.

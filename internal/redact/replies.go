@@ -16,14 +16,16 @@ func (s *Secrets) LearnAnswer(question, answer string) {
 	if len(values) > longAnswer || !slices.ContainsFunc(values, mayBeSecret) {
 		return
 	}
-	if strongestName(question).strength < strong {
-		question = question[max(len(question)-lastWords, 0):]
+	owner := strongestName(question)
+	if owner.strength < strong && len(question) > lastWords {
+		question = question[len(question)-lastWords:]
+		owner = strongestName(question)
 	}
 	tie := near
 	if len(values) <= shortAnswer {
 		tie = adjacent
 	}
-	s.learnReply(question, answer, values, tie)
+	s.learnReply(owner, question, answer, values, tie)
 }
 
 // LearnOutput notes the value that is all of a command's output, or nearly, or has a line of a short output to itself, if the command names a secret.
@@ -37,7 +39,7 @@ func (s *Secrets) LearnOutput(command, output string) {
 			return
 		}
 	}
-	s.learnReply(command, output, values, near)
+	s.learnReply(strongestName(command), command, output, values, near)
 }
 
 func isGeneratedLine(text string, word value) bool {
@@ -58,8 +60,7 @@ func valuesOf(text string) (values []value) {
 }
 
 // learnReply ties the values to the name in what was asked: closely if one stands alone, and else by tie.
-func (s *Secrets) learnReply(asked, reply string, values []value, tie link) {
-	owner := strongestName(asked)
+func (s *Secrets) learnReply(owner name, asked, reply string, values []value, tie link) {
 	if owner.strength == harmless {
 		return
 	}

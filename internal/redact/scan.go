@@ -112,14 +112,30 @@ func (x *cueIndex) add(rule rule, texts ...string) {
 	}
 }
 
+// hashAt hashes the cueLength bytes at the offset, whatever their case.
 func hashAt(text string, at int) uint32 {
-	folded := uint32(fold(text[at]))<<16 | uint32(fold(text[at+1]))<<8 | uint32(fold(text[at+2]))
-	return folded * 0x9E3779B1 >> (32 - hashBits)
+	return hashOf(uint32(text[at])<<16 | uint32(text[at+1])<<8 | uint32(text[at+2]))
+}
+
+func hashOf(window uint32) uint32 { return (window | 0x202020) << 8 * 0x9E3779B1 >> (32 - hashBits) }
+
+// next returns the first offset from this one on at which a cue may start, or the end. All the time goes here, so it calls nothing.
+func (x *cueIndex) next(text string, at int) int {
+	if at+cueLength > len(text) {
+		return len(text)
+	}
+	window := uint32(text[at])<<8 | uint32(text[at+1])
+	for i, char := range []byte(text[at+2:]) {
+		if window = window<<8 | uint32(char); x.first[hashOf(window)] != 0 {
+			return at + i
+		}
+	}
+	return len(text)
 }
 
 func (s *scanner) findCues(index *cueIndex) {
 	text := s.text
-	for at := 0; at+cueLength <= len(text); at++ {
+	for at := index.next(text, 0); at < len(text); at = index.next(text, at+1) {
 		for i := index.first[hashAt(text, at)]; i != 0; i = index.cues[i].next {
 			if cue := &index.cues[i]; hasPrefixFold(text[at:], cue.text) {
 				cue.rule(s, span{at, at + len(cue.text)})

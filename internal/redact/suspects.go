@@ -107,9 +107,17 @@ func (s *Suspects) Places(data []byte) iter.Seq[int] {
 	}
 }
 
-// nextProbe is where all the time goes, so it does nothing else.
+// nextProbe is where all the time goes. It passes eight probes with one branch where it can.
 func (s *Suspects) nextProbe(data []byte, at int) int {
-	for at+minLearned <= len(data) && s.offsets[hashProbe(binary.LittleEndian.Uint64(data[at:at+minLearned]))] == 0 {
+	const blockSize = 8*stride + minLearned - stride
+	probe := func(eight []byte) uint8 { return s.offsets[hashProbe(binary.LittleEndian.Uint64(eight))] }
+	for ; at+blockSize <= len(data); at += 8 * stride {
+		b := (*[blockSize]byte)(data[at:])
+		if probe(b[0:])|probe(b[4:])|probe(b[8:])|probe(b[12:])|probe(b[16:])|probe(b[20:])|probe(b[24:])|probe(b[28:]) != 0 {
+			break
+		}
+	}
+	for at+minLearned <= len(data) && probe(data[at:]) == 0 {
 		at += stride
 	}
 	return at
