@@ -147,3 +147,23 @@ func TestASessionOfAnUnrelatedProjectClaimsNothingAboutThisOne(t *testing.T) {
 	wantSame(t, "conflicts", conflictKinds(result), "")
 	wantSame(t, "mode", result.Mode, schemas.ModeConfirm)
 }
+
+func TestAWipedMoveIsAConflict(t *testing.T) {
+	for _, source := range []string{"tide.go", "charts", "drafts"} {
+		w := fixture.New(t)
+		w.Write("charts/bay.txt", "the bay\n")
+		w.Commit("Add charts")
+		session := w.Claude("s1", w.Project)
+		session.Prompt(fixture.Goal)
+		if source == "drafts" {
+			session.Create("drafts/sound.txt", "the sound\n")
+		}
+		w.Must(os.Rename(w.Path(source), w.Path("maps")))
+		session.Run("mv "+source+" maps", 0, "")
+		session.Save()
+		wantSame(t, "conflicts after moving "+source, conflictKinds(recoverIn(w, takeOver)), "")
+		w.Git("reset", "-q", "--hard")
+		w.Git("clean", "-qfd")
+		wantSame(t, "conflicts after wiping "+source, conflictKinds(recoverIn(w, takeOver)), "edits_missing")
+	}
+}

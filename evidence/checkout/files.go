@@ -113,6 +113,7 @@ func (p *Placed) inspect(ctx context.Context, c *Checkout, edited []timeline.Fil
 	}
 	var list []File
 	for _, s := range sightings {
+		s.Incidental = s.Incidental && !s.IsMovedBack(p.LastActive())
 		if verdict := decide.JudgeFile(s, p.LastActive()); !verdict.Irrelevant {
 			isTracked := s.InHead || s.Deleted && s.Dirty || !s.Committed.IsZero()
 			list = append(list, File{File: s.File, FileVerdict: verdict, Elsewhere: s.Elsewhere, ShowsEdits: !s.LacksEdits(), modified: s.Modified, isTracked: isTracked, isGone: !s.Exists})

@@ -152,3 +152,8 @@ func (s Sighting) state(writtenLater bool) schemas.FileState {
 	}
 	return schemas.FileUncommitted
 }
+
+// IsMovedBack reports whether something tracked that the thread moved has since come back under its old name, as git has it.
+func (s Sighting) IsMovedBack(stopped time.Time) bool {
+	return s.Moved && s.Exists && s.InHead && !s.Dirty && s.Modified.After(stopped.Add(task.ClockSlack))
+}

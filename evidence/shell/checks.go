@@ -135,7 +135,9 @@ func checkOf(program string, args []string, row *checker) Check {
 	}
 	s.addOperands(s.readFlags(args, row.usage, row.usage), row.usage.operands)
 	check := Check{Kind: row.kind, Toolchain: row.toolchain, Indirect: row.usage == &toxUsage, scope: s}
-	if row.kind == Test && hasWord(summingRunners, s.runner) && !hasAny(args, reportFlags) {
+	// With coverage, Go may print no more than the name of a package that has no tests.
+	mustSumUp := hasWord(summingRunners, s.runner) || s.runner == "go" && hasAny(args, "-cover -covermode -coverpkg -coverprofile")
+	if row.kind == Test && mustSumUp && !hasAny(args, reportFlags) {
 		check.Proof = Summary
 	}
 	return check

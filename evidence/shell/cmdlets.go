@@ -95,12 +95,12 @@ func (p *windowsParser) bind(words []*syntax.Word, positional string) arguments 
 	var unnamed []*syntax.Word
 	for i := 0; i < len(words); i++ {
 		written := words[i].Lit()
+		if len(written) < 2 || !isLetter(written[1]) || written[0] != '-' && (written[0] != '/' || !p.isCmd) {
+			unnamed = append(unnamed, words[i])
+			continue
+		}
 		given, attached, hasValue := strings.Cut(strings.TrimPrefix(written, "-"), ":")
 		switch name, valued := parameterNamed(strings.ToLower(given)); {
-		case p.isCmd && strings.HasPrefix(written, "/"):
-			a[name] = nil
-		case !strings.HasPrefix(written, "-") || given == "" || !isLetter(given[0]):
-			unnamed = append(unnamed, words[i])
 		case !valued:
 			a[name] = nil
 		case hasValue:

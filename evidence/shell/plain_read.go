@@ -37,9 +37,11 @@ func plainCommandLength(text string) (length int, ok bool) {
 			}
 			at += len(quoted) + 1
 		case '>':
-			if rest, discards := strings.CutPrefix(text[at:], ">/dev/null"); !discards || rest != "" && rest[0] != ' ' {
+			rest := strings.TrimPrefix(strings.TrimPrefix(text[at:], ">&1"), ">/dev/null")
+			if rest != "" && !strings.Contains(" ;\n", rest[:1]) {
 				return 0, false
 			}
+			at = len(text) - len(rest) - 1
 		case '<', '$', '`', '\\', '(', ')', '#':
 			return 0, false
 		}
@@ -49,12 +51,19 @@ func plainCommandLength(text string) (length int, ok bool) {
 
 func isLook(command string) bool {
 	program, arguments, _ := strings.Cut(command, " ")
+	subcommand, rest, _ := strings.Cut(arguments, " ")
 	switch program {
 	case "cat", "head", "tail", "nl", "wc", "ls", "grep", "rg", "cut", "pwd", "cd", "echo", "printf", "true":
 		return true
+	case "sort":
+		return !strings.Contains(arguments, "o")
+	case "find":
+		return !containsAny(arguments, []string{"-delete", "-exec", "-ok", "-fprint", "-fls"})
 	case "git":
-		subcommand, _, _ := strings.Cut(arguments, " ")
-		return hasWord("status diff log show grep blame ls-files rev-parse", subcommand)
+		return hasWord("status diff log show grep blame ls-files rev-parse merge-base", subcommand) || arguments == "branch --show-current"
+	case "gh":
+		verb, _, _ := strings.Cut(rest, " ")
+		return hasWord("pr issue run", subcommand) && hasWord("view list diff checks", verb) && !strings.Contains(strings.ToLower(rest), "delete")
 	case "sed":
 		lines, isQuiet := strings.CutPrefix(arguments, "-n '")
 		files, prints := strings.CutPrefix(strings.TrimLeft(lines, "0123456789,")+" ", "p' ")

@@ -14,7 +14,7 @@ func checkPlainRead(t *testing.T, text string) {
 	line := Analyze(text, POSIX)
 	found := len(line.Checks) + len(line.Edits) + len(line.Git)
 	_, isValid := (&walker{parser: syntax.NewParser()}).parse(text)
-	if isValid && !line.OnlyLooks() || isValid && line.MayWrite() || found > 0 {
+	if isValid && (!line.OnlyLooks() || line.MayWrite() || found > 0) {
 		t.Errorf("%q is taken for a plain read, but gives %+v", text, line)
 	}
 }
@@ -29,6 +29,11 @@ func TestIsPlainRead(t *testing.T) {
 		"ls >/dev/null.txt":                                   false,
 		`echo "a\" | ls "; make`:                              false,
 		"git diff --output=a":                                 false,
+		"gh pr view 12 2>&1 | sort -u":                        true,
+		"gh pr merge 12":                                      false,
+		"find . -name '*.go' 2>/dev/null; ls":                 true,
+		"find . -delete":                                      false,
+		"ls | sort -uo a":                                     false,
 		"git stash":                                           false,
 		"cat ~/.netrc":                                        false,
 		"ls":                                                  true,
@@ -52,7 +57,7 @@ func TestIsPlainRead(t *testing.T) {
 
 func TestAPlainReadHoldsNothingOfInterest(t *testing.T) {
 	random := rand.New(rand.NewPCG(11, 12))
-	pieces := []string{"cat ", "sed -n '1p' ", "git log ", "make ", "rm a", "-i", " ", "'", `"`, `\`, "|", "&&", ";", "\n", ">", ">/dev/null", "$(", ")", "#"}
+	pieces := []string{"cat ", "sed -n '1p' ", "git log ", "make ", "rm a", "-i", " ", "'", `"`, `\`, "|", "&&", ";", "\n", ">", ">/dev/null", "2>&1", "$(", ")", "#"}
 	for range 30000 {
 		checkPlainRead(t, pieces[random.IntN(3)]+randomText(random, pieces, 6))
 	}

@@ -80,7 +80,7 @@ func (r *Recorder) applyShellEdit(call *Call, found shell.Edit, isWitnessed func
 		c.orPath = stayed
 	}
 	c.unproven = found.Conditional || found.Op == history.Modify && found.Form == history.Sketch
-	if found.From != "" && r.files.wasRemovedWork(files.JoinPath(dir, found.From)) {
+	if found.From != "" && r.files.noteMove(files.JoinPath(dir, found.From)) {
 		c.incidental = false // the work has only changed its name
 	}
 	if found.AfterCheck {

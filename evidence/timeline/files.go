@@ -33,6 +33,7 @@ type File struct {
 	Began, Ended time.Time
 
 	Deleted    bool
+	Moved      bool // it was deleted by a move
 	Incidental bool // only copied, removed or filled with a program's output
 	// Unproven is true if it is known only from commands that may have found no such file, as sed may.
 	Unproven bool
@@ -113,7 +114,7 @@ func (l *ledger) note(c change) {
 	file.Last = c.at
 	file.Began = c.call.At.Time
 	file.Ended = c.call.Ended.Time
-	file.Deleted = c.Op == history.Delete
+	file.Deleted, file.Moved = c.Op == history.Delete, false
 	file.Rewritten = isKnown && c.Op == history.Write
 	file.Incidental = file.Incidental && c.incidental
 	file.Unproven = file.Unproven && c.unproven
@@ -187,9 +188,19 @@ func (l *ledger) removeUnder(removal change) {
 	}
 }
 
-func (l *ledger) wasRemovedWork(name string) bool {
-	file := l.files[name]
-	return file != nil && file.Deleted && !file.Incidental
+// noteMove follows the source of a move or a copy, and reports whether work has left it.
+func (l *ledger) noteMove(source string) (movedWork bool) {
+	moved := l.files[source]
+	if moved == nil || !moved.Deleted {
+		return false
+	}
+	moved.Moved = true
+	if l.folderNames[strings.ToLower(path.Base(source))] {
+		for name, file := range l.files {
+			movedWork = movedWork || !file.Incidental && file.Last == moved.Last && covers(source, name)
+		}
+	}
+	return movedWork || !moved.Incidental
 }
 
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?") }

@@ -105,7 +105,7 @@ var marks = []struct {
 		"Error: unknown flag*", "flag provided but not defined*", "*: error: unrecognized arguments*", "ERROR: file or directory not found*",
 		"*cd: *o such file or directory*", "*sh: *o such file or directory*", "*sh: *ermission denied*", "timeout: failed to run command*",
 		"Could not open input file*", "*executable file not found*", "Cannot connect to the Docker daemon*", "<tool_use_error>*",
-		"go: cannot find main module*", "pattern *: directory prefix * does not contain main module*",
+		"go: cannot find main module*", "*go: no such tool *", "pattern *: directory prefix * does not contain main module*",
 	}},
 
 	{mark{closingFailed, tests, golang}, patterns{"FAIL", "FAIL\t*", "FAIL * #.#s", "FAIL * [* failed]"}},

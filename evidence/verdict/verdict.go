@@ -276,8 +276,9 @@ func (j *judgement) showsAllOf(check shell.Check) bool {
 	view := check.View
 	cut := j.result.NoOutput || j.seen.has(gap) || j.reaches(view.HeadLines)
 	// Most runners end on a word about the whole run. These leave a failure where it happened.
-	endsOnLastSuite := j.seen.isJSON || check.Toolchain == shell.DotNet && j.seen.testPasses > 1
-	cut = cut || endsOnLastSuite && j.reaches(view.TailLines)
+	endsOnLastSuite := j.seen.isJSON || check.Toolchain == shell.DotNet && check.Kind == shell.Test
+	const trimmedLines = 2 // the blank ones that a client may have taken off the output's ends
+	cut = cut || endsOnLastSuite && view.TailLines > 0 && j.seen.lines+trimmedLines >= view.TailLines
 	mixed := view.Hidden && len(j.checks) > 1
 	failedAnyway := j.result.Status == history.Failed && check.Last
 	return !cut && !mixed && !failedAnyway && !view.HidesFailures

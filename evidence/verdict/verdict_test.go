@@ -116,6 +116,10 @@ func TestWhatProvesNothing(t *testing.T) {
 		{"go test -json | tail", history.Succeeded, `{"Action":"output","Output":"ok  \ttides\t0.1s\n"}`, schemas.OutcomePassed},
 		{"go test -json ./... | tail -1", history.Succeeded, `{"Action":"output","Output":"ok  \ttides\t0.1s\n"}`, schemas.OutcomeUnknown},
 		{"dotnet test | tail -2", history.Succeeded, "Passed! - Failed: 0, Passed: 3\nPassed! - Failed: 0, Passed: 1", schemas.OutcomeUnknown},
+		{"dotnet test | tail -3", history.Succeeded, "Passed! - Failed: 0, Passed: 3", schemas.OutcomeUnknown},
+		{"go test -cover ./...", history.Succeeded, "example.com/tides", schemas.OutcomeUnknown},
+		{"go test -cover ./... | tail", history.Succeeded, "\texample.com/tides\t\t\n", schemas.OutcomeUnknown},
+		{"go test -cover ./... 2>&1 | tail", history.Succeeded, "# tides/cmd\ngo: no such tool \"covdata\"\nok  \ttides\t0.1s", schemas.OutcomeUnknown},
 		{"dotnet build | tail", history.Succeeded, "", schemas.OutcomeUnknown},
 		{"npm test", history.Succeeded, "Error: expected by this test", schemas.OutcomePassed},
 	} {
