@@ -27,10 +27,16 @@ var (
 
 // ScanFile scans a transcript, plain or zstd-compressed.
 func ScanFile(ctx context.Context, path string, visit func(Record) bool) (Damage, error) {
-	return transcriptLimits.scanFile(ctx, path, visit)
+	return ScanFileAhead(ctx, path, nil, visit)
 }
 
-func (l limits) scanFile(ctx context.Context, path string, visit func(Record) bool) (Damage, error) {
+// ScanFileAhead is ScanFile with work for a core that would otherwise wait: preview
+// is shown some of the records before their visit, while earlier ones are being visited.
+func ScanFileAhead(ctx context.Context, path string, preview func(Value), visit func(Record) bool) (Damage, error) {
+	return transcriptLimits.scanFile(ctx, path, preview, visit)
+}
+
+func (l limits) scanFile(ctx context.Context, path string, preview func(Value), visit func(Record) bool) (Damage, error) {
 	file, info, err := files.OpenRegular(path)
 	if err != nil {
 		return Damage{}, err
@@ -50,7 +56,7 @@ func (l limits) scanFile(ctx context.Context, path string, visit func(Record) bo
 		input = io.MultiReader(io.NewSectionReader(file, 0, l.edge), bytes.NewReader([]byte("\n")), io.NewSectionReader(file, info.Size()-l.edge, l.edge))
 		unread = info.Size() - 2*l.edge
 	}
-	damage, err := Scan(ctx, input, visit)
+	damage, err := scan(ctx, input, preview, visit)
 	damage.UnreadMB = int((unread + 1<<20 - 1) >> 20)
 	return damage, err
 }

@@ -33,7 +33,11 @@ func (r Record) Raw() []byte { return r.line }
 // is a record still being written, and is passed over. A whole record that
 // follows a torn one on the same line is read.
 func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage, error) {
-	s := &scanner{cutter: cutter{input: input}, visit: visit}
+	return scan(ctx, input, nil, visit)
+}
+
+func scan(ctx context.Context, input io.Reader, preview func(Value), visit func(Record) bool) (Damage, error) {
+	s := &scanner{cutter: cutter{input: input}, preview: preview, visit: visit}
 	// Most transcripts are small, and are done before help would pay.
 	const chunksAlone = 8
 	var helper sync.WaitGroup
@@ -59,6 +63,7 @@ type scanner struct {
 
 	visited  atomic.Int64 // chunks
 	stopped  atomic.Bool
+	preview  func(Value)
 	visit    func(Record) bool
 	damage   Damage
 	err      error
@@ -83,8 +88,7 @@ func (s *scanner) work(ctx context.Context, chunks int) (more bool) {
 			s.reading.Unlock()
 		}
 		c.parse()
-		await(func() bool { return s.visited.Load() == turn })
-		s.deliver(c)
+		s.deliver(c, turn)
 		s.visited.Add(1)
 		if isHuge {
 			*c = chunk{}
@@ -106,14 +110,21 @@ func await(isDone func() bool) {
 	}
 }
 
-func (s *scanner) deliver(c *chunk) {
+// deliver visits a chunk once its turn has come, and previews it until then.
+func (s *scanner) deliver(c *chunk, turn int64) {
+	isDue := func() bool { return s.visited.Load() == turn }
 	defer func() {
 		// A panic in the helper would end the process, so Scan raises it again in its caller.
 		if cause := recover(); cause != nil {
+			await(isDue)
 			s.panicked = cause
 			s.stopped.Store(true)
 		}
 	}()
+	for i := 0; s.preview != nil && i < len(c.records) && !isDue(); i++ {
+		s.preview(c.records[i].Value)
+	}
+	await(isDue)
 	if s.stopped.Load() {
 		return
 	}

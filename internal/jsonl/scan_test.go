@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 
@@ -181,11 +182,27 @@ func compressed(t *testing.T, text string) []byte {
 }
 
 func scanWith(t *testing.T, l limits, path string) (found []int, damage Damage, err error) {
-	damage, err = l.scanFile(t.Context(), path, func(record Record) bool {
+	damage, err = l.scanFile(t.Context(), path, nil, func(record Record) bool {
 		found = append(found, record.Get("n").Int())
 		return true
 	})
 	return found, damage, err
+}
+
+func TestAPreviewComesBeforeItsVisitAndChangesNothing(t *testing.T) {
+	const count = 20_000
+	var visited, late atomic.Int64
+	preview := func(record Value) {
+		if int64(record.Get("n").Int()) < visited.Load() {
+			late.Add(1)
+		}
+	}
+	damage, err := ScanFileAhead(t.Context(), fileOf(t, []byte(numbered(count, 100))), preview, func(record Record) bool {
+		return int64(record.Get("n").Int()) == visited.Add(1)-1
+	})
+	if visited.Load() != count || late.Load() != 0 || damage != (Damage{}) || err != nil {
+		t.Errorf("%d records in order, %d previews late, %+v, %v", visited.Load(), late.Load(), damage, err)
+	}
 }
 
 func TestAnOversizedFileGivesItsStartAndEnd(t *testing.T) {
