@@ -8,7 +8,6 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/internal/files"
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -83,10 +82,10 @@ func (t *Task) readChecklist(list checklist) (Plan, bool) {
 	if editedCode && !list.isTicked {
 		unticked = schemas.StepUnknown
 	}
-	statuses := map[outline.Box]schemas.StepStatus{outline.Checked: schemas.StepDone, outline.Begun: schemas.StepInProgress, outline.Unchecked: unticked}
-	for _, block := range outline.Parse(document) {
+	statuses := map[text.Box]schemas.StepStatus{text.Checked: schemas.StepDone, text.Begun: schemas.StepInProgress, text.Unchecked: unticked}
+	for _, block := range text.Outline(document) {
 		if status, hasBox := statuses[block.Box]; hasBox {
-			plan.Steps = append(plan.Steps, Step{Quote: Quote{outline.OneLine(block.Text), list.at}, Status: status})
+			plan.Steps = append(plan.Steps, Step{Quote: Quote{text.OneLine(block.Text), list.at}, Status: status})
 		}
 	}
 	return plan, len(plan.Steps) >= 2 && t.isCurrent(plan)

@@ -6,7 +6,6 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/timeline"
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -28,7 +27,7 @@ func (t *Task) findProposal() (Plan, bool) {
 		}
 	}
 	for _, step := range numberedSteps(text.Clip(proposal.Text, maxPlanText)) {
-		plan.Steps = append(plan.Steps, Step{Quote: Quote{outline.OneLine(step), proposal.At}, Status: schemas.StepUnknown})
+		plan.Steps = append(plan.Steps, Step{Quote: Quote{text.OneLine(step), proposal.At}, Status: schemas.StepUnknown})
 	}
 	return plan, true
 }
@@ -55,11 +54,11 @@ var numberedHeading = text.Regexp(`^[^\pL\d]*(?:\pL+ +\d+[a-z]?\b|[\p{Han}\p{Kat
 // numberedSteps returns a document's numbered headings, or else a numbered list that is a good part of it.
 // A shorter list is as likely to hold findings or tests, so then the steps are left to the reader.
 func numberedSteps(document string) []string {
-	blocks := outline.Parse(document)
+	blocks := text.Outline(document)
 	var headings []string
 	level := 0
 	for _, block := range blocks {
-		if block.Kind == outline.Heading && (level == 0 || level == block.Level) && numberedHeading().MatchString(block.Text) {
+		if block.Kind == text.Heading && (level == 0 || level == block.Level) && numberedHeading().MatchString(block.Text) {
 			headings = append(headings, block.Text)
 			level = block.Level
 		}
@@ -69,12 +68,12 @@ func numberedSteps(document string) []string {
 	}
 	var items []string
 	size := 0
-	for _, block := range append(blocks, outline.Block{}) {
+	for _, block := range append(blocks, text.Block{}) {
 		switch {
-		case block.Kind == outline.Item && block.Level == 1 && block.Ordered:
+		case block.Kind == text.Item && block.Level == 1 && block.Ordered:
 			items = append(items, block.Text)
 			size += len(block.Text)
-		case block.Kind != outline.Heading && block.Level > 0 && len(items) > 0:
+		case block.Kind != text.Heading && block.Level > 0 && len(items) > 0:
 			size += len(block.Text)
 		case len(items) > 1 && size*3 >= len(document):
 			return items

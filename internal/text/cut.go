@@ -1,4 +1,4 @@
-// Package text cuts long texts. Until a text is redacted it is never cut inside a word, so that
+// Package text cuts long texts and outlines Markdown. Until a text is redacted it is never cut inside a word, so that
 // a secret is either whole, where the redactor knows it, or absent. No result shares memory with a longer text.
 package text
 
@@ -30,7 +30,7 @@ func Clip(text string, limit int) string {
 }
 
 // FirstWords is Clip for a text folded onto one line.
-func FirstWords(text string, limit int) string { return Clip(fold(Clip(text, limit*4)), limit) }
+func FirstWords(text string, limit int) string { return Clip(OneLine(Clip(text, limit*4)), limit) }
 
 // Shorten is Clip for a text that is already redacted. It keeps within limit, inside a word if it must.
 func Shorten(text string, limit int) string {
@@ -53,7 +53,7 @@ func Redacted(text string, limit int) string {
 
 // Line is Redacted for a text folded onto one line.
 func Line(text string, limit int) string {
-	return ends(fold(Redacted(text, 2*limit)), limit, longestWord)
+	return ends(OneLine(Redacted(text, 2*limit)), limit, longestWord)
 }
 
 // Around returns text[from:to] with the whole words within so many bytes before and after it.
@@ -69,8 +69,6 @@ func Around(text string, from, to, before, after int) string {
 	}
 	return words
 }
-
-func fold(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func start(text string, end, slack int) string {
 	return strings.TrimRight(text[:cutPoint(text, end, -1, slack)], " \t\r\n") + Ellipsis

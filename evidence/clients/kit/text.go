@@ -12,7 +12,7 @@ import (
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
-	"mcp-recover/internal/outline"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -46,18 +46,18 @@ func PathOf(location string) string {
 	return parsed.Path
 }
 
-var statusOfBox = map[outline.Box]schemas.StepStatus{
-	outline.Unchecked: schemas.StepPending,
-	outline.Begun:     schemas.StepInProgress,
-	outline.Checked:   schemas.StepDone,
+var statusOfBox = map[text.Box]schemas.StepStatus{
+	text.Unchecked: schemas.StepPending,
+	text.Begun:     schemas.StepInProgress,
+	text.Checked:   schemas.StepDone,
 }
 
 // Checklist reads a todo list that is kept as lines of "- [x] done" and "- [ ] pending".
 func Checklist(markdown string) []history.Step {
 	var steps []history.Step
 	for line := range strings.Lines(markdown) {
-		if box, step := outline.CutBox(strings.TrimSpace(strings.TrimLeft(line, " \t-*"))); box != outline.NoBox {
-			if box == outline.Begun {
+		if box, step := text.CutBox(strings.TrimSpace(strings.TrimLeft(line, " \t-*"))); box != text.NoBox {
+			if box == text.Begun {
 				_, step, _ = strings.Cut(step, "]") // the status says it
 			}
 			steps = append(steps, history.Step{Text: strings.TrimSpace(step), Status: statusOfBox[box]})

@@ -11,7 +11,6 @@ import (
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -99,7 +98,7 @@ func plansDirectory(ws host.Workspace, folder string, notes *schemas.Notes) stri
 }
 
 // tasksInJSON finds the tasks of a plans.json whose status is WIP, outside archived phases.
-func tasksInJSON(text string) ([]Task, error) {
+func tasksInJSON(content string) ([]Task, error) {
 	var plans struct {
 		Phases []struct {
 			Status string `json:"status"`
@@ -113,7 +112,7 @@ func tasksInJSON(text string) ([]Task, error) {
 			} `json:"tasks"`
 		} `json:"phases"`
 	}
-	if err := files.DecodeJSON(text, &plans); err != nil {
+	if err := files.DecodeJSON(content, &plans); err != nil {
 		return nil, err
 	}
 	if plans.Phases == nil {
@@ -124,7 +123,7 @@ func tasksInJSON(text string) ([]Task, error) {
 		for _, listed := range phase.Tasks {
 			if phase.Status != "archived" && wipMarker().MatchString(markerAt(opensWithMarker, listed.Status)) {
 				task := newTask(strings.Trim(string(listed.ID), `"`) + " " + listed.Name)
-				markedLoop := slices.ContainsFunc(listed.QualityMarkers, func(marker string) bool { return outline.Key(marker) == "ralph" })
+				markedLoop := slices.ContainsFunc(listed.QualityMarkers, func(marker string) bool { return text.Key(marker) == "ralph" })
 				task.Loop = task.Loop || markedLoop || listed.Ralph != nil || newTask(listed.Description).Loop
 				tasks = append(tasks, task)
 			}

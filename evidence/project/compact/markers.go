@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 )
 
@@ -29,28 +28,28 @@ var (
 
 // tasksInMarkdown finds tasks whose status is WIP, and not the lines that only
 // mention the marker: legends, prose, examples and other tasks' descriptions.
-func tasksInMarkdown(text string) []Task {
-	blocks := outline.Parse(text)
+func tasksInMarkdown(content string) []Task {
+	blocks := text.Outline(content)
 	var tasks []Task
 	var marked []string // headings already counted
 	inLegend := false
 	for i, block := range blocks {
-		if block.Kind == outline.Heading {
-			inLegend = legendName().MatchString(outline.Key(block.Text))
+		if block.Kind == text.Heading {
+			inLegend = legendName().MatchString(text.Key(block.Text))
 		}
-		if inLegend && block.Kind != outline.Row || !isWIP(block) {
+		if inLegend && block.Kind != text.Row || !isWIP(block) {
 			continue
 		}
 		task := newTask(block.Text)
-		if block.Kind == outline.Row {
+		if block.Kind == text.Row {
 			task.Title = newTask(strings.Join(block.Cells[:min(len(block.Cells)-1, 2)], " ")).Title
 		}
-		if block.Kind == outline.Heading {
+		if block.Kind == text.Heading {
 			// A phase is one task only if none of its own is counted, however often its heading is repeated.
-			key := currentName().ReplaceAllString(outline.Key(task.Title), "")
+			key := currentName().ReplaceAllString(text.Key(task.Title), "")
 			repeated := slices.ContainsFunc(marked, func(other string) bool { return samePhase(key, other) })
 			marked = append(marked[max(len(marked)-50, 0):], key)
-			if repeated || slices.ContainsFunc(outline.Section(blocks, i), isWIP) {
+			if repeated || slices.ContainsFunc(text.Section(blocks, i), isWIP) {
 				continue
 			}
 		}
@@ -69,7 +68,7 @@ func samePhase(a, b string) bool {
 }
 
 func newTask(content string) Task {
-	title := strings.Trim(markers().ReplaceAllStringFunc(outline.Plain(content), func(marker string) string {
+	title := strings.Trim(markers().ReplaceAllStringFunc(text.Plain(content), func(marker string) string {
 		if wipMarker().MatchString(marker) {
 			return ""
 		}
@@ -78,17 +77,17 @@ func newTask(content string) Task {
 	return Task{Title: text.FirstWords(title, maxTitle), Loop: strings.Contains(strings.ToLower(content), "[ralph]")}
 }
 
-func isWIP(block outline.Block) bool {
+func isWIP(block text.Block) bool {
 	if !strings.ContainsAny(block.Text, ":：[") {
 		return false
 	}
 	line, _, _ := strings.Cut(block.Text, "\n")
 	switch block.Kind {
-	case outline.Row:
+	case text.Row:
 		return len(block.Cells) > 1 && wipMarker().MatchString(markerAt(opensWithMarker, statusCell(block)))
-	case outline.Heading:
+	case text.Heading:
 		return wipMarker().MatchString(markerAt(endsWithMarker, line))
-	case outline.Item:
+	case text.Item:
 		return isWIPItem(block, line)
 	default:
 		return false
@@ -96,15 +95,15 @@ func isWIP(block outline.Block) bool {
 }
 
 // isWIPItem wants a checkbox, or else a marker that ends a bullet with no other marker in it.
-func isWIPItem(item outline.Block, firstLine string) bool {
+func isWIPItem(item text.Block, firstLine string) bool {
 	last := cmp.Or(markerAt(endsWithMarker, firstLine), markerAt(endsWithMarker, item.Text))
 	if strings.EqualFold(last, "blocked") && !strings.Contains(item.Text, "`"+last+"`") {
 		last = "" // the plain word, not the marker
 	}
 	switch item.Box {
-	case outline.Unchecked, outline.Begun:
+	case text.Unchecked, text.Begun:
 		return wipMarker().MatchString(cmp.Or(last, markerAt(opensWithMarker, firstLine)))
-	case outline.NoBox:
+	case text.NoBox:
 		onlyMarker := len(markers().FindAllString(item.Text, 2)) == 1 && markerAt(opensWithMarker, firstLine) == ""
 		isProse := strings.HasSuffix(item.Text, ".") || strings.Contains(item.Text, ": `")
 		return wipMarker().MatchString(last) && onlyMarker && !isProse
@@ -114,11 +113,11 @@ func isWIPItem(item outline.Block, firstLine string) bool {
 }
 
 // statusCell is the last one, unless the table puts its Status column elsewhere.
-func statusCell(row outline.Block) string {
+func statusCell(row text.Block) string {
 	at := slices.IndexFunc(row.Header, func(name string) bool {
-		return slices.Contains([]string{"status", "ステータス", "状態", "状态"}, outline.Key(name))
+		return slices.Contains([]string{"status", "ステータス", "状態", "状态"}, text.Key(name))
 	})
-	if len(row.Header) == 2 && legendName().MatchString(outline.Key(row.Header[1])) {
+	if len(row.Header) == 2 && legendName().MatchString(text.Key(row.Header[1])) {
 		return ""
 	}
 	if at <= 0 || at == len(row.Header)-1 || len(row.Cells) != len(row.Header) {

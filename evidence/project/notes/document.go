@@ -13,7 +13,6 @@ import (
 	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/redact"
 	"mcp-recover/internal/text"
 )
@@ -75,15 +74,15 @@ func ReadPart(root, path string, want Selector) (Part, error) {
 	if err != nil {
 		return Part{}, fmt.Errorf("path: %.200s: %s", path, files.Reason(err))
 	}
-	text := redact.Lines(file.Text)
-	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	redacted := redact.Lines(file.Text)
+	lines := strings.Split(strings.TrimSuffix(redacted, "\n"), "\n")
 	first := 1
 	last := len(lines)
 	switch {
 	case want.Heading != "" && want.Lines != "":
 		err = errors.New("heading: give a heading or lines, not both")
 	case want.Heading != "":
-		first, last, err = sectionRange(outline.Parse(text), want.Heading, len(lines))
+		first, last, err = sectionRange(text.Outline(redacted), want.Heading, len(lines))
 	case want.Lines != "":
 		first, last, err = lineRange(want.Lines, len(lines))
 	}
@@ -113,16 +112,16 @@ func lineRange(text string, total int) (first, last int, err error) {
 }
 
 // sectionRange prefers the whole heading, then its opening words, then any part of it.
-func sectionRange(blocks []outline.Block, heading string, total int) (first, last int, err error) {
-	headings := slices.DeleteFunc(blocks, func(b outline.Block) bool { return b.Kind != outline.Heading })
-	want := outline.Key(heading)
+func sectionRange(blocks []text.Block, heading string, total int) (first, last int, err error) {
+	headings := slices.DeleteFunc(blocks, func(b text.Block) bool { return b.Kind != text.Heading })
+	want := text.Key(heading)
 	for _, matches := range []func(key string) bool{
 		func(key string) bool { return key == want },
 		func(key string) bool { return strings.HasPrefix(key, want+" ") },
 		func(key string) bool { return want != "" && strings.Contains(key+" ", want+" ") },
 	} {
-		if at := slices.IndexFunc(headings, func(b outline.Block) bool { return matches(outline.Key(b.Text)) }); at >= 0 {
-			if next := at + 1 + len(outline.Section(headings, at)); next < len(headings) {
+		if at := slices.IndexFunc(headings, func(b text.Block) bool { return matches(text.Key(b.Text)) }); at >= 0 {
+			if next := at + 1 + len(text.Section(headings, at)); next < len(headings) {
 				total = max(headings[next].Line-1, headings[at].Line)
 			}
 			return headings[at].Line, total, nil

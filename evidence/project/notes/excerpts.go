@@ -13,7 +13,6 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -129,7 +128,7 @@ func readIndexes(ws host.Workspace, docs string, paths []string, notes *schemas.
 			break
 		}
 		if file, ok := ws.Read(path, notes); ok {
-			content := strings.ReplaceAll(strings.TrimSpace(outline.WithoutComments(file.Text)), "\n\n", "\n")
+			content := strings.ReplaceAll(strings.TrimSpace(text.WithoutComments(file.Text)), "\n\n", "\n")
 			found = append(found, schemas.Excerpt{Path: ws.Rel(path), Excerpt: text.Clip(content, limit)})
 		}
 	}

@@ -13,7 +13,6 @@ import (
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -127,6 +126,6 @@ func (n Note) Next() string {
 }
 
 func (n Note) labelled(labels ...string) string {
-	blocks := outline.Parse(text.Clip(n.text, 64<<10))
-	return text.FirstWords(outline.Labelled(blocks, func(key string) bool { return slices.Contains(labels, key) }), valueBytes)
+	blocks := text.Outline(text.Clip(n.text, 64<<10))
+	return text.FirstWords(text.Labelled(blocks, func(key string) bool { return slices.Contains(labels, key) }), valueBytes)
 }

@@ -5,31 +5,30 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
 // A node is a block with its surroundings.
 type node struct {
-	outline.Block
+	text.Block
 	body    []node // a heading's section, or an item's nested blocks, at every depth
 	section string // the key of the nearest heading above it in rank
 	aside   bool   // in or at a section that is not the work itself, such as Risks
 	isTitle bool   // of the document
 }
 
-func nodesOf(blocks []outline.Block) []node {
+func nodesOf(blocks []text.Block) []node {
 	nodes := make([]node, len(blocks))
 	for i, block := range blocks {
 		n := &nodes[i]
 		n.Block = block
-		if block.Kind == outline.Item {
-			n.body = nodes[i+1:][:len(outline.Nested(blocks, i))]
+		if block.Kind == text.Item {
+			n.body = nodes[i+1:][:len(text.Nested(blocks, i))]
 		}
-		if block.Kind == outline.Heading {
-			key := outline.Key(block.Text)
-			n.body = nodes[i+1:][:len(outline.Section(blocks, i))]
+		if block.Kind == text.Heading {
+			key := text.Key(block.Text)
+			n.body = nodes[i+1:][:len(text.Section(blocks, i))]
 			n.isTitle = block.Level == 1 && i == 0
 			n.aside = !n.isTitle && asideName().MatchString(key)
 			for j := range n.body {
@@ -41,7 +40,7 @@ func nodesOf(blocks []outline.Block) []node {
 	return nodes
 }
 
-func (n node) isHeading() bool { return n.Kind == outline.Heading }
+func (n node) isHeading() bool { return n.Kind == text.Heading }
 
 // outermost returns the nodes that are wanted, and passes over what lies inside them.
 func outermost(nodes []node, wanted func(node) bool) []node {
@@ -69,27 +68,27 @@ var (
 // task has no status for a block that is none: prose, a plain bullet, a "Status:" line.
 func (n node) task() task {
 	if column := n.statusColumn(); column >= 0 {
-		return task{outline.OneLine(n.Text), statusValue(n.Cells[column])}
+		return task{text.OneLine(n.Text), statusValue(n.Cells[column])}
 	}
-	if n.Kind != outline.Item {
+	if n.Kind != text.Item {
 		return task{}
 	}
 	// A status line right under a list is, to Markdown, the end of its last item.
 	first, rest, _ := strings.Cut(n.Text, "\n")
-	said := outline.OneLine(first + " " + strings.Join(slices.DeleteFunc(strings.Split(rest, "\n"), isStatusLine), " "))
+	said := text.OneLine(first + " " + strings.Join(slices.DeleteFunc(strings.Split(rest, "\n"), isStatusLine), " "))
 	var tagged schemas.StepStatus
 	if tag := leadingTag().FindStringSubmatch(said); tag != nil {
 		tagged = bareStatus(tag[1])
 	}
 	switch {
-	case said == "", n.Box == outline.NoBox && isStatusLine(first) && !strings.Contains(said, "|"):
-	case n.Box == outline.Checked, strings.HasPrefix(said, "~~"):
+	case said == "", n.Box == text.NoBox && isStatusLine(first) && !strings.Contains(said, "|"):
+	case n.Box == text.Checked, strings.HasPrefix(said, "~~"):
 		return task{said, done}
 	case tagged != unstated:
 		return task{said, tagged}
-	case n.Box == outline.Begun, wipWord().MatchString(said), statusMark(said) == active:
+	case n.Box == text.Begun, wipWord().MatchString(said), statusMark(said) == active:
 		return task{said, active}
-	case n.Box == outline.Unchecked, strings.HasPrefix(said, "⬜"), strings.HasPrefix(said, "☐"):
+	case n.Box == text.Unchecked, strings.HasPrefix(said, "⬜"), strings.HasPrefix(said, "☐"):
 		return task{said, waiting}
 	case strings.HasPrefix(said, "✅"):
 		return task{said, done}
@@ -127,14 +126,14 @@ func statedIn(body []node, depth int) schemas.StepStatus {
 	own := true // no subheading has been passed
 	for i, n := range body {
 		own = own && !n.isHeading()
-		if n.Kind == outline.Code || n.Kind == outline.Row || n.Level > depth+1 && !n.isHeading() {
+		if n.Kind == text.Code || n.Kind == text.Row || n.Level > depth+1 && !n.isHeading() {
 			continue
 		}
 		lines := strings.Split(n.Text, "\n")
 		if i > 0 && body[i-1].isHeading() && !n.isHeading() && statusHeader().MatchString(n.section) {
 			lines[0] = "Status: " + lines[0]
 		}
-		if n.Box != outline.NoBox {
+		if n.Box != text.NoBox {
 			lines = lines[1:]
 		}
 		for _, line := range lines {
@@ -151,7 +150,7 @@ func statedIn(body []node, depth int) schemas.StepStatus {
 // statusColumn returns the index of a row's status cell, or -1.
 func (n node) statusColumn() int {
 	return slices.IndexFunc(n.Header[:min(len(n.Header), len(n.Cells))], func(name string) bool {
-		return statusColumnName().MatchString(outline.Key(name))
+		return statusColumnName().MatchString(text.Key(name))
 	})
 }
 
@@ -172,12 +171,12 @@ func (n node) title() string {
 	line, _, _ := strings.Cut(n.Text, "\n")
 	var cells []string
 	for i, cell := range n.Cells {
-		if cell = outline.Plain(cell); len(cells) < 2 && cell != "" && i != n.statusColumn() {
+		if cell = text.Plain(cell); len(cells) < 2 && cell != "" && i != n.statusColumn() {
 			cells = append(cells, cell)
 		}
 	}
 	if cells == nil {
-		return outline.Plain(line)
+		return text.Plain(line)
 	}
 	_, rest, _ := cutNumber(cells[0])
 	if onlyNumber := strings.Trim(rest, " :：.") == "" || len(cells[0]) == 1; onlyNumber && len(cells) > 1 {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/outline"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -29,16 +29,16 @@ func newPhase(n node) phase {
 	p := phase{node: n, title: n.title(), tasks: tasksIn(n.body)}
 	number, rest, naming := cutNumber(p.title)
 	p.number = number
-	p.name = outline.Key(rest)
+	p.name = text.Key(rest)
 	// The separator after the number opens the name, not a status mark.
 	mark := cmp.Or(statusMark(strings.TrimLeft(rest, " :：-–—")), statusEmoji(p.title))
 	if naming != unnamed && !strings.ContainsAny(rest, ":：") {
 		mark = cmp.Or(bareStatus(rest), mark)
 	}
 	switch self := n.task(); {
-	case n.Kind == outline.Row:
+	case n.Kind == text.Row:
 		p.stated = n.rowStatus()
-		p.tasks = []task{{outline.OneLine(n.Text), p.stated}}
+		p.tasks = []task{{text.OneLine(n.Text), p.stated}}
 	case n.isHeading():
 		_, below, _ := strings.Cut(n.Text, "\n") // of a bold title
 		p.stated = cmp.Or(statedIn(n.body, 0), statusOnLine(below), mark)
@@ -47,7 +47,7 @@ func newPhase(n node) phase {
 	default:
 		p.stated = cmp.Or(statedIn(n.body, n.Level), mark)
 	}
-	if n.Kind == outline.Item {
+	if n.Kind == text.Item {
 		p.tasks = append(tasksIn([]node{n}), p.tasks...)
 	}
 	return p
@@ -74,7 +74,7 @@ func (p phase) isOpen() bool { return p.status() != done }
 func (p phase) hasStatus() bool { return p.status() != schemas.StepUnknown }
 
 // isBareRow reports whether a table row is all that was found about the phase.
-func (p phase) isBareRow() bool { return p.Kind == outline.Row && p.details == 0 }
+func (p phase) isBareRow() bool { return p.Kind == text.Row && p.details == 0 }
 
 // findPhases tries each way of writing a plan, the most explicit first, and
 // takes the first whose phases say how they stand. A flat checklist is the last.
@@ -96,7 +96,7 @@ func findPhases(nodes []node) []phase {
 	var loose []phase
 	for _, line := range outermost(nodes, func(n node) bool { return !n.aside && n.isTask() }) {
 		p := newPhase(line)
-		p.title = outline.Plain(line.task().text)
+		p.title = text.Plain(line.task().text)
 		p.number = ""
 		p.loose = true
 		loose = append(loose, p)
@@ -108,17 +108,17 @@ func findPhases(nodes []node) []phase {
 }
 
 // promoteBoldTitles takes paragraphs such as "**Phase 2: Plot**" for headings, in a plan that has no other phases.
-func promoteBoldTitles(blocks []outline.Block) []outline.Block {
+func promoteBoldTitles(blocks []text.Block) []text.Block {
 	const lowestRank = 6
 	promoted := slices.Clone(blocks)
 	count := 0
 	for i, block := range blocks {
-		isBold := block.Kind == outline.Paragraph && block.Level == 0 && strings.HasPrefix(block.Text, "**")
-		if isOther := i > 0 && (block.Kind == outline.Heading || block.Box != outline.NoBox); isOther && namingOf(block.Text) == asPhase {
+		isBold := block.Kind == text.Paragraph && block.Level == 0 && strings.HasPrefix(block.Text, "**")
+		if isOther := i > 0 && (block.Kind == text.Heading || block.Box != text.NoBox); isOther && namingOf(block.Text) == asPhase {
 			return blocks
 		}
 		if isBold && namingOf(block.Text) == asPhase {
-			promoted[i].Kind = outline.Heading
+			promoted[i].Kind = text.Heading
 			promoted[i].Level = lowestRank
 			count++
 		}
@@ -137,24 +137,24 @@ func numberedAs(wanted naming) func(node) bool {
 			return namingOf(n.title()) == wanted
 		case n.aside, pointerName().MatchString(n.section):
 			return false
-		case n.Kind == outline.Item:
+		case n.Kind == text.Item:
 			// A bullet under "Status" or "Summary" only talks about a phase.
 			return namingOf(n.title()) == wanted && (n.isTask() || n.isListed())
 		}
-		isPhaseColumn := func(name string) bool { return phaseColumnName().MatchString(outline.Key(name)) }
+		isPhaseColumn := func(name string) bool { return phaseColumnName().MatchString(text.Key(name)) }
 		return n.rowStatus() != unstated && (slices.ContainsFunc(n.Header[:min(len(n.Header), 2)], isPhaseColumn) || namingOf(n.title()) == wanted)
 	}
 }
 
 // isListed recognises whatever stands directly under a heading such as "Phases".
 func (n node) isListed() bool {
-	return listName().MatchString(n.section) && (n.isHeading() && !n.aside || n.Kind == outline.Item || n.rowStatus() != unstated)
+	return listName().MatchString(n.section) && (n.isHeading() && !n.aside || n.Kind == text.Item || n.rowStatus() != unstated)
 }
 
 // isLeafSection reports whether a heading has content of its own and could be a phase.
 func (n node) isLeafSection() bool {
 	hasContent := n.isHeading() && len(n.body) > 0 && !n.body[0].isHeading()
-	return hasContent && !n.isTitle && !n.aside && !statusHeader().MatchString(outline.Key(n.Text))
+	return hasContent && !n.isTitle && !n.aside && !statusHeader().MatchString(text.Key(n.Text))
 }
 
 // statesStatus recognises a heading of any wording that has a status and a number, or a status line and tasks.
@@ -220,7 +220,7 @@ func add(phases []phase, next phase) []phase {
 // samePhase reports whether two entries with one number are a summary and its
 // details. A table words its titles freely, so there it is enough that both are done, or neither.
 func samePhase(a, b phase) bool {
-	agreesWithTable := (a.Kind == outline.Row || b.Kind == outline.Row) && a.isOpen() == b.isOpen()
+	agreesWithTable := (a.Kind == text.Row || b.Kind == text.Row) && a.isOpen() == b.isOpen()
 	return a.Kind != b.Kind && (!a.hasStatus() || !b.hasStatus() || agreesWithTable || alike(a.name, b.name))
 }
 

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/redact"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -36,8 +35,8 @@ func parse(content string) *Plan {
 	p.warnIf(len(content) > maxPlan, "is over 512 KB; only that much was read")
 	content = text.Clip(content, maxPlan)
 	// A private key can be told only from the whole text, not from the lines that Frame picks.
-	p.lines = strings.Split(strings.TrimRight(redact.Lines(outline.WithoutComments(content)), "\n"), "\n")
-	blocks := outline.Parse(content)
+	p.lines = strings.Split(strings.TrimRight(redact.Lines(text.WithoutComments(content)), "\n"), "\n")
+	blocks := text.Outline(content)
 	nodes := nodesOf(promoteBoldTitles(blocks))
 	phases := findPhases(nodes)
 	p.Summary = schemas.TaskPlan{Goal: labelled(blocks, goalName().MatchString), NextStep: labelled(blocks, nextStepName().MatchString), PhasesTotal: len(phases)}
@@ -104,7 +103,7 @@ func (p *Plan) setCurrent(current phase, open []phase) {
 // addUnderWay adds the list items, wherever they stand, that are marked as under way.
 func (p *Plan) addUnderWay(nodes []node) {
 	for _, n := range nodes {
-		if found := n.task(); found.status == active && n.Kind == outline.Item && len(p.Unfinished) <= maxItems && !slices.Contains(p.Unfinished, found.text) {
+		if found := n.task(); found.status == active && n.Kind == text.Item && len(p.Unfinished) <= maxItems && !slices.Contains(p.Unfinished, found.text) {
 			p.Unfinished = append(p.Unfinished, found.text)
 		}
 	}
@@ -129,7 +128,7 @@ func choose(open []phase, pointer string) phase {
 	for _, number := range numbersIn(pointer) {
 		meanings = append(meanings, func(p phase) bool { return p.number == number })
 	}
-	if key := outline.Key(pointer); key != "" && meanings == nil {
+	if key := text.Key(pointer); key != "" && meanings == nil {
 		isPart := func(p phase) bool {
 			return p.name != "" && (strings.Contains(key, p.name) || strings.HasPrefix(p.name, key))
 		}
@@ -144,20 +143,20 @@ func choose(open []phase, pointer string) phase {
 }
 
 // pointer returns the text that names the current phase.
-func pointer(blocks []outline.Block) string {
+func pointer(blocks []text.Block) string {
 	if said := labelled(blocks, pointerName().MatchString); said != "" {
-		return outline.Plain(said)
+		return text.Plain(said)
 	}
 	for _, block := range blocks {
-		if said := outline.Plain(block.Text); block.Kind != outline.Code && strings.HasPrefix(strings.ToLower(said), "currently in ") {
+		if said := text.Plain(block.Text); block.Kind != text.Code && strings.HasPrefix(strings.ToLower(said), "currently in ") {
 			return said
 		}
 	}
 	return ""
 }
 
-func labelled(blocks []outline.Block, accept func(key string) bool) string {
-	return text.FirstWords(outline.Labelled(blocks, accept), maxItem)
+func labelled(blocks []text.Block, accept func(key string) bool) string {
+	return text.FirstWords(text.Labelled(blocks, accept), maxItem)
 }
 
 // Frame sets the current phase's excerpt to the lines within radius of it, redacted and without comments.

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 )
 
@@ -22,7 +21,7 @@ var (
 
 // latestEntry returns the end of the newest entry of a progress log, under its headings.
 func latestEntry(log string) string {
-	nodes := nodesOf(outline.Parse(log))
+	nodes := nodesOf(text.Outline(log))
 	if at := newest(nodes, headingStamp); at >= 0 {
 		// The entry goes on through the undated phase headings that follow at its level.
 		end := at + 1 + len(nodes[at].body)
@@ -30,7 +29,7 @@ func latestEntry(log string) string {
 			end += 1 + len(nodes[end].body)
 		}
 		if body := tail(nodes[at+1 : end]); body != "" {
-			return outline.Plain(nodes[at].Text) + "\n" + body
+			return text.Plain(nodes[at].Text) + "\n" + body
 		}
 	}
 	if at := newest(nodes, bulletStamp); at >= 0 {
@@ -65,14 +64,14 @@ func headingStamp(n node) stamp {
 		return stamp{}
 	}
 	found := dateIn(n.Text, len(n.Text))
-	if match := sessionName().FindStringSubmatch(outline.Key(n.Text)); match != nil && found.within == "" {
+	if match := sessionName().FindStringSubmatch(text.Key(n.Text)); match != nil && found.within == "" {
 		found.within = fmt.Sprintf("%04s", match[1])
 	}
 	return found
 }
 
 func bulletStamp(n node) stamp {
-	if n.isHeading() || n.Kind == outline.Code || n.Level > 1 {
+	if n.isHeading() || n.Kind == text.Code || n.Level > 1 {
 		return stamp{}
 	}
 	return dateIn(n.Text, len("**[ "))
@@ -109,12 +108,12 @@ func written(nodes []node) []node {
 	var kept []node
 	for i := 0; i < len(nodes); i++ {
 		n := nodes[i]
-		opensList := i+1 < len(nodes) && nodes[i+1].Kind == outline.Item && nodes[i+1].Level > n.Level
+		opensList := i+1 < len(nodes) && nodes[i+1].Kind == text.Item && nodes[i+1].Level > n.Level
 		switch {
-		case n.isHeading() && templateSection().MatchString(outline.Key(n.Text)),
+		case n.isHeading() && templateSection().MatchString(text.Key(n.Text)),
 			n.isHeading() && namingOf(n.Text) == asPhase && statedIn(n.body, 0) == waiting && !slices.ContainsFunc(n.body, saysSomething):
 			i += len(n.body)
-		case n.Kind == outline.Code, n.Kind == outline.Row && outline.Key(n.Text) == "":
+		case n.Kind == text.Code, n.Kind == text.Row && text.Key(n.Text) == "":
 		case n.isHeading(), !isUnfilled(n), opensList && !isUnfilled(nodes[i+1]):
 			kept = append(kept, n)
 		}
@@ -122,7 +121,7 @@ func written(nodes []node) []node {
 	return kept
 }
 
-var itemMarks = [...]string{outline.NoBox: "- ", outline.Unchecked: "- [ ] ", outline.Begun: "- ", outline.Checked: "- [x] "}
+var itemMarks = [...]string{text.NoBox: "- ", text.Unchecked: "- [ ] ", text.Begun: "- ", text.Checked: "- [x] "}
 
 // tail returns the last lines that fit, led by the heading that they stand under.
 func tail(nodes []node) string {
@@ -134,8 +133,8 @@ func tail(nodes []node) string {
 		case n.isHeading() && lines == nil:
 			continue
 		case n.isHeading():
-			lines = append(lines, outline.Plain(line))
-		case size <= maxEntry && n.Kind == outline.Item:
+			lines = append(lines, text.Plain(line))
+		case size <= maxEntry && n.Kind == text.Item:
 			lines = append(lines, strings.Repeat("  ", min(n.Level-1, 4))+itemMarks[n.Box]+line)
 		case size <= maxEntry:
 			lines = append(lines, line)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -19,7 +18,7 @@ const (
 	waiting                     = schemas.StepPending
 )
 
-// statusWords are spelled as outline.Key gives them. Where two overlap, the
+// statusWords are spelled as text.Key gives them. Where two overlap, the
 // earlier and then the longer wins, so "not done" is never "done".
 var statusWords = []struct {
 	status schemas.StepStatus
@@ -73,7 +72,7 @@ var (
 // statusValue reads what is known to be a status, such as a cell of a
 // Status column. Words outrank emoji, which writers use in opposite senses.
 func statusValue(value string) schemas.StepStatus {
-	word, _, _ := findStatus(outline.Key(value[:min(len(value), 200)]))
+	word, _, _ := findStatus(text.Key(value[:min(len(value), 200)]))
 	status := cmp.Or(word, statusEmoji(value))
 	switch {
 	case word == done && partOfWhole().MatchString(value):
@@ -105,7 +104,7 @@ var (
 // statusMark finds a status that stands apart in a title, as in "Cache
 // (in progress)". The words of "Complete the active list" are no mark.
 func statusMark(title string) schemas.StepStatus {
-	title = outline.Plain(title[:min(len(title), 600)])
+	title = text.Plain(title[:min(len(title), 600)])
 	pieces := markStart().Split(title, -1)[1:]
 	if match := shouted().FindStringSubmatch(title); match != nil {
 		pieces = append(pieces, match[1])
@@ -122,8 +121,8 @@ func statusMark(title string) schemas.StepStatus {
 }
 
 // bareStatus accepts a status word with nothing after it but a date, a count or another status word.
-func bareStatus(text string) schemas.StepStatus {
-	status, before, after := findStatus(outline.Key(text))
+func bareStatus(said string) schemas.StepStatus {
+	status, before, after := findStatus(text.Key(said))
 	if status != unstated && before == "" && (after == "" || dateOrCount().MatchString(after) || bareStatus(after) != unstated) {
 		return status
 	}
@@ -140,7 +139,7 @@ var (
 )
 
 func isStatusLine(line string) bool {
-	return strings.ContainsAny(line, ":：") && statusLine().MatchString(outline.Plain(line))
+	return strings.ContainsAny(line, ":：") && statusLine().MatchString(text.Plain(line))
 }
 
 // statusOnLine returns the value of a "Status:" line.
@@ -148,7 +147,7 @@ func statusOnLine(line string) schemas.StepStatus {
 	if !isStatusLine(line) {
 		return unstated
 	}
-	return statusValue(statusLine().FindStringSubmatch(outline.Plain(line))[1])
+	return statusValue(statusLine().FindStringSubmatch(text.Plain(line))[1])
 }
 
 const (
@@ -194,7 +193,7 @@ func cutNumber(title string) (number, rest string, by naming) {
 }
 
 func namingOf(title string) naming {
-	_, _, by := cutNumber(outline.Plain(title))
+	_, _, by := cutNumber(text.Plain(title))
 	return by
 }
 
@@ -218,7 +217,7 @@ func normalNumber(number string) string {
 	return number
 }
 
-// These match a heading or a label as outline.Key gives it.
+// These match a heading or a label as text.Key gives it.
 var (
 	pointerName     = text.Regexp(`^(?:(?:current|active) (?:phase|stage|step)|aktuelle phase|fase actual|fase atual|phase actuelle|текущ\S+ (?:фаза|этап)|当前阶段|目前階段|當前階段|現在のフェーズ|현재 단계|المرحلة الحالية)`)
 	listName        = text.Regexp(`^(?:\S+ )?(?:phases|phasen|fases|stages|milestones|etapas|étapes|этапы|المراحل)(?: |$)|^(?:各|实施|执行)?(?:阶段|階段)(?:划分|计划|列表)?$|^(?:フェーズ|단계)$`)

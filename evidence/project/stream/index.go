@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"mcp-recover/internal/files"
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 )
 
@@ -37,7 +36,7 @@ type row struct {
 
 func (r row) cell(name string) string {
 	if at := slices.Index(r.columns, name); at >= 0 && at < len(r.cells) {
-		return outline.Plain(r.cells[at])
+		return text.Plain(r.cells[at])
 	}
 	return ""
 }
@@ -84,15 +83,15 @@ func parseIndex(path, source, project string) index {
 	projects := map[string]bool{"": true}
 	table := row{active: true}
 	for _, l := range keep(scan(source), func(l line) bool { return !l.fenced }) {
-		next := row{l, table.columns, outline.SplitRow(l.content), table.active}
+		next := row{l, table.columns, text.SplitRow(l.content), table.active}
 		isRow := l.kind == rowLine || l.kind == plainLine && len(next.cells) == len(next.columns)
 		switch {
 		case l.kind == headingLine:
-			table = row{active: !inactiveHeading().MatchString(outline.Key(l.content))}
+			table = row{active: !inactiveHeading().MatchString(text.Key(l.content))}
 		case l.kind == columnsLine:
 			table.columns = nil
 			for _, title := range next.cells {
-				table.columns = append(table.columns, strings.Replace(outline.Key(title), "stream", "context", 1))
+				table.columns = append(table.columns, strings.Replace(text.Key(title), "stream", "context", 1))
 			}
 			if x.columns == nil && slices.Contains(table.columns, "context") && slices.Contains(table.columns, "status") {
 				x.columns = table.columns

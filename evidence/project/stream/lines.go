@@ -3,7 +3,6 @@ package stream
 import (
 	"strings"
 
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 )
 
@@ -41,14 +40,14 @@ var (
 )
 
 func scan(source string) []line {
-	masked := strings.Split(outline.MaskComments(source), "\n")
+	masked := strings.Split(text.MaskComments(source), "\n")
 	lines := make([]line, len(masked))
 	fence := "" // the mark that opened the current one
 	for at, written := range strings.Split(source, "\n") {
 		l := &lines[at]
 		*l = line{written: written, masked: masked[at], at: at, last: at, fenced: fence != ""}
 		l.indent = len(strings.ReplaceAll(l.margin(), "\t", "    "))
-		l.content = strings.TrimSpace(outline.WithoutComments(l.masked))
+		l.content = strings.TrimSpace(text.WithoutComments(l.masked))
 		switch opening := fenceMark().FindStringSubmatch(l.content); {
 		case l.content == "", l.fenced && l.content[0] == '#':
 		case !l.fenced && opening != nil:
@@ -75,8 +74,8 @@ func scan(source string) []line {
 			lines[at-1].kind = columnsLine
 		}
 	}
-	for _, block := range outline.Parse(source) {
-		if l := &lines[block.Line-1]; block.Kind == outline.Heading && l.kind == plainLine && !l.fenced {
+	for _, block := range text.Outline(source) {
+		if l := &lines[block.Line-1]; block.Kind == text.Heading && l.kind == plainLine && !l.fenced {
 			if l.content[0] != '#' && l.at+1 < len(lines) && lines[l.at+1].kind == ruleLine {
 				l.last++ // its underline
 			}

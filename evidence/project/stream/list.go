@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/outline"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -39,7 +39,7 @@ func (a listArgument) name() string { return cmp.Or(a.label, string(a.section)) 
 // owns is false for an entry under a label or subheading of the user's own, such as "### Later".
 func (a listArgument) owns(e entry) bool {
 	if a.label != "" {
-		return e.section == a.section && outline.Key(e.group) == a.label
+		return e.section == a.section && text.Key(e.group) == a.label
 	}
 	return e.section == a.section && (e.group == "" || sectionOf(e.group) == a.section)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 )
 
@@ -48,13 +47,13 @@ func (s section) rank() int { return slices.Index(knownSections, s) }
 // sectionOf returns a heading that is not a known one as it is written.
 func sectionOf(heading string) section {
 	words, _, _ := strings.Cut(heading, "(")
-	spelling := strings.ReplaceAll(outline.Key(words), " ", "")
+	spelling := strings.ReplaceAll(text.Key(words), " ", "")
 	for _, name := range knownSections {
 		if otherSpellings[spelling] == name || strings.EqualFold(strings.ReplaceAll(string(name), " ", ""), spelling) {
 			return name
 		}
 	}
-	return section(cmp.Or(strings.Trim(outline.Plain(heading), "# "), "Notes"))
+	return section(cmp.Or(strings.Trim(text.Plain(heading), "# "), "Notes"))
 }
 
 // document is a parsed stream.
@@ -93,7 +92,7 @@ func parse(source string) document {
 }
 
 func isStreamTitle(title line) bool {
-	return strings.HasPrefix(outline.Key(title.content), "session context")
+	return strings.HasPrefix(text.Key(title.content), "session context")
 }
 
 // headerKeys are those of the format.
@@ -153,7 +152,7 @@ func continuesField(key string, margin int, next line) bool {
 	case nextKey != "":
 		return next.indent > margin && !slices.Contains(headerKeys, nextKey)
 	}
-	return next.kind != blankLine && !next.isBorder() && outline.Key(next.content) != ""
+	return next.kind != blankLine && !next.isBorder() && text.Key(next.content) != ""
 }
 
 var groupLabel = text.Regexp(`^(?:#+ +(.+)|[*_]*([\pL][\pL_ ]{0,30}?)[*_]*[:：][*_]*(?: *[|>]-?)?|\*\*([\pL ]{1,30})\*\*)$`)
@@ -228,7 +227,7 @@ func (d document) entries(name section) []entry {
 // field returns the value of a "key: value" entry.
 func (d document) field(name section, key string) string {
 	for _, entry := range d.entries(name) {
-		if label, value, _ := strings.Cut(entry.text(), ":"); outline.Key(label) == key {
+		if label, value, _ := strings.Cut(entry.text(), ":"); text.Key(label) == key {
 			return scalar(value)
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"time"
 	"unicode"
 
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -17,7 +16,7 @@ var standIns = []string{"n/a", "none", "(none)", "null", "[]", "{}", "|", ">", "
 
 // scalar reads a value as written: on one line, without its quotes and escapes, and "" for a stand-in.
 func scalar(value string) string {
-	value = outline.OneLine(value)
+	value = text.OneLine(value)
 	for _, quote := range []string{`"`, "'", "`"} {
 		if strings.Count(value, quote) == 2 && strings.HasPrefix(value, quote) && strings.HasSuffix(value, quote) {
 			value = strings.TrimSpace(value[1 : len(value)-1])
@@ -34,7 +33,7 @@ func scalar(value string) string {
 
 // escape keeps a value on one line where it opens no heading, fence, list or comment.
 func escape(value string) string {
-	value = outline.OneLine(strings.Join(strings.FieldsFunc(value, unicode.IsControl), " "))
+	value = text.OneLine(strings.Join(strings.FieldsFunc(value, unicode.IsControl), " "))
 	value = strings.ReplaceAll(value, "<!--", `<\!--`)
 	if opensBlock(value) {
 		return `\` + value
@@ -65,7 +64,7 @@ var statusSynonyms = map[string]string{
 }
 
 func statusOf(written string) schemas.StreamStatus {
-	key := outline.Key(written)
+	key := text.Key(written)
 	if status, ok := statusSynonyms[key]; ok {
 		key = status
 	}
@@ -103,8 +102,8 @@ func (e entry) whole() string { return strings.Join(e.parts, "\n") }
 func (e entry) text() string { return scalar(strings.ReplaceAll(e.whole(), "\n; ", "; ")) }
 
 func (e entry) isTicked() bool {
-	box, _ := outline.CutBox(e.content)
-	return box == outline.Checked
+	box, _ := text.CutBox(e.content)
+	return box == text.Checked
 }
 
 var (
@@ -142,7 +141,7 @@ func (e entry) task() string {
 	if e.isTicked() || isEmptyKey {
 		return ""
 	}
-	_, task := outline.CutBox(e.text())
+	_, task := text.CutBox(e.text())
 	if e.group != "" && !strings.HasPrefix(e.group, "next") {
 		return e.group + ": " + task
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"mcp-recover/internal/files"
-	"mcp-recover/internal/outline"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -20,7 +19,7 @@ var planPath = text.Regexp(`^docs/(?:superpowers/)?plans/.*\.md$`)
 func checkPlan(project string, w workflow, active feature) *schemas.FeaturePlan {
 	path := strings.ReplaceAll(strings.TrimSpace(w.PlanPath), `\`, "/")
 	plan := &schemas.FeaturePlan{Path: text.FirstWords(path, 300)}
-	var blocks []outline.Block
+	var blocks []text.Block
 	switch {
 	case path == "" && active.Metrics.WorkflowPath == "direct_tdd":
 		plan.Valid = true
@@ -30,7 +29,7 @@ func checkPlan(project string, w workflow, active feature) *schemas.FeaturePlan 
 		plan.Problems = []string{"the plan must be an .md file under docs/plans/ or docs/superpowers/plans/, with no .. in its path"}
 	default:
 		file, err := files.Read(project, filepath.FromSlash(path))
-		blocks = outline.Parse(file.Text)
+		blocks = text.Outline(file.Text)
 		if plan.Valid, plan.Problems = validate(file.Text, blocks); err != nil {
 			plan.Problems = []string{"plan file: " + files.Reason(err)}
 		}
@@ -46,10 +45,10 @@ var (
 )
 
 // validate wants Tasks, and either Acceptance and Risks or the Goal and Architecture lines of a Superpowers plan.
-func validate(content string, blocks []outline.Block) (valid bool, problems []string) {
+func validate(content string, blocks []text.Block) (valid bool, problems []string) {
 	present := map[string]bool{}
 	for _, block := range blocks {
-		if match := requiredHeading().FindStringSubmatch(block.Text); match != nil && block.Kind == outline.Heading && block.Level > 1 {
+		if match := requiredHeading().FindStringSubmatch(block.Text); match != nil && block.Kind == text.Heading && block.Level > 1 {
 			present[strings.ToLower(match[1]+match[2])] = true
 		}
 	}
@@ -119,41 +118,41 @@ func openTasks(tasks []task, finished []number) []task {
 }
 
 // tasksIn reads "Task 1: Title" headings, or else what stands under "Tasks".
-func tasksIn(blocks []outline.Block) []task {
+func tasksIn(blocks []text.Block) []task {
 	var tasks []task
 	level := 0
 	for _, block := range blocks {
 		insideTask := level > 0 && block.Level > level
-		if block.Kind != outline.Heading || insideTask {
+		if block.Kind != text.Heading || insideTask {
 			continue
 		}
-		if match := taskTitle().FindStringSubmatch(outline.Plain(block.Text)); match != nil {
+		if match := taskTitle().FindStringSubmatch(text.Plain(block.Text)); match != nil {
 			tasks = append(tasks, task{match[1], match[2]})
 			level = block.Level
 		}
 	}
-	at := slices.IndexFunc(blocks, func(b outline.Block) bool {
-		return b.Kind == outline.Heading && slices.Contains([]string{"tasks", "task", "task list", "task breakdown"}, outline.Key(b.Text))
+	at := slices.IndexFunc(blocks, func(b text.Block) bool {
+		return b.Kind == text.Heading && slices.Contains([]string{"tasks", "task", "task list", "task breakdown"}, text.Key(b.Text))
 	})
 	if tasks != nil || at < 0 {
 		return tasks
 	}
-	return listedTasks(outline.Section(blocks, at))
+	return listedTasks(text.Section(blocks, at))
 }
 
 // listedTasks reads a section's numbered subheadings if it opens with one, and else its list.
-func listedTasks(section []outline.Block) []task {
-	model := outline.Block{Kind: outline.Item, Level: 1}
-	if len(section) > 0 && section[0].Kind == outline.Heading && leadingNumber().MatchString(section[0].Text) {
+func listedTasks(section []text.Block) []task {
+	model := text.Block{Kind: text.Item, Level: 1}
+	if len(section) > 0 && section[0].Kind == text.Heading && leadingNumber().MatchString(section[0].Text) {
 		model = section[0]
 	}
 	var tasks []task
 	for _, block := range section {
-		if block.Kind == outline.Heading && strings.HasPrefix(outline.Key(block.Text), "task dependenc") {
+		if block.Kind == text.Heading && strings.HasPrefix(text.Key(block.Text), "task dependenc") {
 			break
 		}
 		if block.Kind == model.Kind && block.Level == model.Level {
-			title := leadingNumber().ReplaceAllString(outline.Plain(block.Text), "")
+			title := leadingNumber().ReplaceAllString(text.Plain(block.Text), "")
 			tasks = append(tasks, task{strconv.Itoa(len(tasks) + 1), title})
 		}
 	}

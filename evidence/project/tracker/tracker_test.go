@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"mcp-recover/internal/outline"
+	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
 
@@ -12,27 +12,27 @@ const strictPlan = "## Tasks\n1. Fetch\n2. Plot\n## Acceptance\n## Risks\n"
 
 func TestValidate(t *testing.T) {
 	const superpowers = "**Goal:** a\n\n**Architecture:** b\n\n"
-	for text, want := range map[string]bool{
+	for source, want := range map[string]bool{
 		strictPlan: true, superpowers + "### task 1: A": true, superpowers: false,
 		"## Tasks\n## Acceptance\n## Risky": false, "# Tasks\n## Acceptance\n## Risk": false, "```\n" + strictPlan: false,
 	} {
-		if valid, problems := validate(text, outline.Parse(text)); valid != want {
-			t.Errorf("%q: %q", text, problems)
+		if valid, problems := validate(source, text.Outline(source)); valid != want {
+			t.Errorf("%q: %q", source, problems)
 		}
 	}
 }
 
 func TestNextTask(t *testing.T) {
-	for text, want := range map[string]string{
+	for source, want := range map[string]string{
 		"## Tasks Summary\n- x\n### Task 1: A\n- [ ] step\n### Task Dependencies\n### Task 2: B": "2 — B",
 		"## Task 1.1: A\n## Task 1.2 - B": "1.2 — B",
 		"## Tasks\n- A\n  - step\n- B":    "2 — B",
 		"## Tasks\n### 1. A\n### 2. B":    "2 — B",
 	} {
 		var plan schemas.FeaturePlan
-		countTasks(&plan, tasksIn(outline.Parse(text)), workflow{CompletedTasks: []number{1}})
+		countTasks(&plan, tasksIn(text.Outline(source)), workflow{CompletedTasks: []number{1}})
 		if plan.NextTask != want {
-			t.Errorf("%q: %q", text, plan.NextTask)
+			t.Errorf("%q: %q", source, plan.NextTask)
 		}
 	}
 }
@@ -57,9 +57,9 @@ func TestCompare(t *testing.T) {
 
 func FuzzParsers(f *testing.F) {
 	f.Add(`{"features": [{"id": 2}], "current_feature_id": 2, "workflow_state": {"completed_tasks": [1], "total_tasks": 2}}`, strictPlan)
-	f.Fuzz(func(t *testing.T, text, plan string) {
-		parsed := parseState(text)
-		blocks := outline.Parse(plan)
+	f.Fuzz(func(t *testing.T, content, plan string) {
+		parsed := parseState(content)
+		blocks := text.Outline(plan)
 		valid, problems := validate(plan, blocks)
 		if project := parsed.project(); project != nil && project.Percent > 100 || !valid && problems == nil {
 			t.Errorf("%+v, %q", project, problems)

@@ -1,6 +1,4 @@
-// Package outline flattens Markdown into its blocks, so that readers never
-// mistake a fence or a comment for content.
-package outline
+package text
 
 import (
 	"bytes"
@@ -11,16 +9,14 @@ import (
 	"github.com/yuin/goldmark/parser"
 	gmtext "github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
-
-	"mcp-recover/internal/text"
 )
 
-// Kind is the sort of a block. HTML blocks and comments are left out.
-type Kind int
+// BlockKind is the sort of a block. HTML blocks and comments are left out.
+type BlockKind int
 
 // The kinds of block.
 const (
-	Heading Kind = iota
+	Heading BlockKind = iota
 	Paragraph
 	Item // a list item's own text; nested items follow it
 	Row
@@ -43,7 +39,7 @@ func (b Box) IsOpen() bool { return b == Unchecked || b == Begun }
 
 // Block is one piece of a document. Text keeps its inline markup and line breaks.
 type Block struct {
-	Kind    Kind
+	Kind    BlockKind
 	Level   int // of a heading; otherwise the depth of list nesting, 0 outside lists
 	Line    int // from 1
 	Text    string
@@ -53,8 +49,8 @@ type Block struct {
 	Header  []string // of a row's table, if it has one
 }
 
-// Parse returns the blocks of source in document order.
-func Parse(source string) []Block {
+// Outline flattens Markdown into its blocks, in document order, so that readers never mistake a fence or a comment for content.
+func Outline(source string) []Block {
 	var w walker
 	for line := range strings.Lines(source) {
 		w.starts = append(w.starts, len(w.source))
@@ -131,8 +127,8 @@ func (w *walker) walk(parent ast.Node, depth int) {
 }
 
 var (
-	tableRule = text.Regexp(`^[|: \t]*-[-|: \t\r]*$`)
-	ruleBelow = text.Regexp(`^[ \t]*---[ \t\r]*(?:\n|$)`)
+	tableRule = Regexp(`^[|: \t]*-[-|: \t\r]*$`)
+	ruleBelow = Regexp(`^[ \t]*---[ \t\r]*(?:\n|$)`)
 )
 
 func (w *walker) add(node ast.Node, depth int) {

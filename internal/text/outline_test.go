@@ -1,4 +1,4 @@
-package outline
+package text
 
 import (
 	"fmt"
@@ -15,7 +15,7 @@ func sketch(blocks []Block) string {
 	return strings.Join(parts, "; ")
 }
 
-func TestParse(t *testing.T) {
+func TestOutline(t *testing.T) {
 	for name, c := range map[string]struct{ source, want string }{
 		"fence":           {"```\n# no\n- [ ] no\n```\n## Yes", "C0@2 # no\n- [ ] no; H2@5 Yes"},
 		"comment":         {"<!--\n## no\n-->\n- a <!-- b -->", "I1@4 a"},
@@ -30,14 +30,14 @@ func TestParse(t *testing.T) {
 		"text and table":  {"See:\na | b\n--- | ---\n1 | 2\n---", "P0@1 See:; R0@4 1 | 2"},
 		"colour codes":    {"- \x1b[32m[x] a\x1b[0m\x00", "I1@1[x] a"},
 	} {
-		if got := sketch(Parse(c.source)); got != c.want {
+		if got := sketch(Outline(c.source)); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
 }
 
 func TestSectionAndNested(t *testing.T) {
-	blocks := Parse("## A\n- a\n  - b\n- c\n### B\n## C")
+	blocks := Outline("## A\n- a\n  - b\n- c\n### B\n## C")
 	if got := sketch(Section(blocks, 0)); got != "I1@2 a; I2@3 b; I1@4 c; H3@5 B" {
 		t.Errorf("section: %s", got)
 	}
@@ -48,7 +48,7 @@ func TestSectionAndNested(t *testing.T) {
 
 func TestDeepNestingIsText(t *testing.T) {
 	for _, mark := range []string{">", "- ", "1. "} {
-		if blocks := Parse(strings.Repeat(mark, 100_000) + "x"); len(blocks) != 1 || blocks[0].Kind != Paragraph {
+		if blocks := Outline(strings.Repeat(mark, 100_000) + "x"); len(blocks) != 1 || blocks[0].Kind != Paragraph {
 			t.Errorf("%q: %d blocks", mark, len(blocks))
 		}
 	}
@@ -56,7 +56,7 @@ func TestDeepNestingIsText(t *testing.T) {
 
 func checkInvariants(t *testing.T, source string) {
 	previous, lines := 1, strings.Count(source, "\n")+1
-	for _, block := range Parse(source) {
+	for _, block := range Outline(source) {
 		if block.Line < previous || block.Line > lines || block.Kind == Row && len(block.Cells) == 0 {
 			t.Fatalf("%+v in %q", block, source)
 		}
@@ -79,7 +79,7 @@ func TestBlocksAreInOrderAndInRange(t *testing.T) {
 	}
 }
 
-func FuzzParse(f *testing.F) {
+func FuzzOutline(f *testing.F) {
 	f.Add("# T\n\n-[ ] a\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\nx: y\n---\n<!-- c -->")
 	f.Fuzz(checkInvariants)
 }
@@ -92,7 +92,7 @@ func TestLabelled(t *testing.T) {
 		"```\nnext: example\n```\n\nNext: a": "a",
 		"## Next\n- [x] did\n## Other\nb":    "",
 	} {
-		if got := Labelled(Parse(source), func(key string) bool { return key == "next" }); got != want {
+		if got := Labelled(Outline(source), func(key string) bool { return key == "next" }); got != want {
 			t.Errorf("%q: %q", source, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package outline
+package text
 
 import (
 	"cmp"
@@ -6,16 +6,14 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
-
-	"mcp-recover/internal/text"
 )
 
 // maxNesting bounds the marks that open a line: goldmark's time grows with their square.
 const maxNesting = 200
 
 var (
-	tightBox     = text.Regexp(`^(\s*[-*+])(?:\[([ xX~/>!?-])\]| ?\[\](?:\s|$))`)
-	tightHeading = text.Regexp(`^(#{2,6})([^\s#])`)
+	tightBox     = Regexp(`^(\s*[-*+])(?:\[([ xX~/>!?-])\]| ?\[\](?:\s|$))`)
+	tightHeading = Regexp(`^(#{2,6})([^\s#])`)
 )
 
 // repair mends what people type in a line and CommonMark refuses: "-[ ]",
