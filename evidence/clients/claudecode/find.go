@@ -83,44 +83,51 @@ func start(file *kit.File) (header kit.Header) {
 
 func projectName(transcript string) string { return filepath.Base(filepath.Dir(transcript)) }
 
+// end goes by the records from the last message on.
 func end(file *kit.File, header *kit.Header) {
-	last := endingOf(file, header)
+	var lastSession, lastDir, relocatedTo string
+	for record := range file.Backward() {
+		kind := record.Get("type")
+		switch string(kind.Word()) {
+		case "relocated": // by /cd; the client repeats this at the end of the file
+			relocatedTo = cmp.Or(relocatedTo, record.Get("relocatedCwd").Text())
+		case "continued-in":
+			header.Next = record.Get("continuedInSessionId").Text()
+		case "system", "attachment", "progress", "user", "assistant":
+			header.Modified = kit.Later(header.Modified, record.Get("timestamp").Time())
+		}
+		if kind.Is("user") || kind.Is("assistant") {
+			header.Unattended = isUnattended(record) || record.Get("isSidechain").Bool() && startsAside(file)
+			lastSession, lastDir = record.Get("sessionId").Text(), record.Get("cwd").Text()
+			break
+		}
+	}
 	if header.ID == "" { // a child, which is only dated
 		return
 	}
-	if !file.Listed && history.ValidID(last.session) { // a file may open with records of the session that it goes on from
-		header.ID = last.session
+	if !file.Listed && history.ValidID(lastSession) { // a file may open with records of the session that it goes on from
+		header.ID = lastSession
 	}
 	if header.MayHaveMoved {
-		header.Dir = cmp.Or(launchFolderAbove(last.dir, projectName(file.Path)), last.relocatedTo)
+		header.Dir = cmp.Or(launchFolderAbove(lastDir, projectName(file.Path)), relocatedTo)
 	}
 	if header.Dir == "" {
 		header.Dir = openingOf(file).dir
 	}
 	if file.Elsewhere {
-		header.MovedTo = last.dir
+		header.MovedTo = lastDir
 	}
 	header.Skipped = header.Dir == ""
 	header.Unattended = header.Unattended || bytes.Contains(file.Start(), []byte(`:"<`+scheduledTag))
 	describeDesktopSession(header)
 }
 
-// titleOf prefers the latest of the files that share the session's id.
-func titleOf(file *kit.File, session history.Session) string {
-	for _, part := range slices.Backward(session.Parts) {
-		if kit.Stem(part) != session.ID {
-			continue
-		}
-		if title := kit.Look(file.Context(), part, titleIn); title != "" {
-			return title
-		}
-	}
-	return titleIn(file)
-}
-
-// titleIn looks near the end, where the client repeats the title every 32 KB or so.
-func titleIn(file *kit.File) (title string) {
+// titleOf looks near the end, where the client repeats the title every 32 KB or so.
+func titleOf(file *kit.File, session history.Session) (title string) {
 	const reach = 64 << 10
+	if filepath.Base(file.Path) != filepath.Base(session.Path) {
+		return "" // an earlier session's
+	}
 	for record := range file.BackwardWith(`Title"`, reach) {
 		if name := record.Get("customTitle").Text(); name != "" {
 			return name
@@ -154,32 +161,6 @@ func isConversation(record jsonl.Value) bool {
 	// Qwen Code's records have the same envelope around other content.
 	isQwen := record.Get("message", "parts").Exists() || record.Get("systemPayload").Exists()
 	return record.Get("uuid").IsString() && record.Get("cwd").IsString() && !isQwen
-}
-
-// ending is what a transcript's last records say, from its last message on.
-type ending struct {
-	session, dir string
-	relocatedTo  string // by /cd; the client repeats this at the end of the file
-}
-
-func endingOf(file *kit.File, header *kit.Header) (last ending) {
-	for record := range file.Backward() {
-		switch string(record.Get("type").Word()) {
-		case "relocated":
-			last.relocatedTo = cmp.Or(last.relocatedTo, record.Get("relocatedCwd").Text())
-		case "continued-in":
-			header.Next = record.Get("continuedInSessionId").Text()
-		case "system", "attachment", "progress":
-			header.Modified = kit.Later(header.Modified, record.Get("timestamp").Time())
-		case "user", "assistant":
-			header.Modified = kit.Later(header.Modified, record.Get("timestamp").Time())
-			header.Unattended = isUnattended(record) || record.Get("isSidechain").Bool() && startsAside(file)
-			last.session = record.Get("sessionId").Text()
-			last.dir = record.Get("cwd").Text()
-			return last
-		}
-	}
-	return last
 }
 
 // startsAside is true of a subagent's transcript. Release 1.0 ends a user's with such records too, but never begins it so.
@@ -224,19 +205,12 @@ func child(path string) (header kit.Header) {
 func (s source) pidFiles(_ history.Session, machine history.Machine) (found []kit.PidFile) {
 	for _, path := range kit.Glob(s.root, "sessions/*.json") {
 		record := kit.ReadJSON(s.root, path)
-		file := kit.PidFile{
-			PID:        record.Get("pid").Int(),
-			Session:    record.Get("sessionId").Text(),
-			State:      history.Idle,
-			Written:    kit.Millis(record.Get("startedAt")),
-			StartTicks: record.Get("procStart").Text(),
-			Elsewhere:  isOtherDomain(record.Get("pidDomain").Text(), machine.Domain()),
-		}
-		switch record.Get("status").Text() {
-		case "busy":
+		file := kit.PidFileOf(record)
+		file.Elsewhere = isOtherDomain(record.Get("pidDomain").Text(), machine.Domain())
+		if status := record.Get("status"); status.Is("busy") {
 			file.State = history.Working
-		case "":
-			file.State = history.Attached
+		} else if status.Exists() {
+			file.State = history.Idle
 		}
 		found = append(found, file)
 	}

@@ -101,16 +101,11 @@ func children(session history.Session) []string {
 }
 
 // openSessions knows only the terminal interface: a headless run is not listed.
-func (s source) openSessions(history.Session, history.Machine) []kit.PidFile {
-	var found []kit.PidFile
+func (s source) openSessions(history.Session, history.Machine) (found []kit.PidFile) {
 	for open := range kit.ReadJSON(s.root, "active_sessions.json").Items() {
-		found = append(found, kit.PidFile{
-			PID:       open.Get("pid").Int(),
-			Session:   open.Get("session_id").Text(),
-			State:     history.Attached,
-			Written:   open.Get("opened_at").Time(),
-			Elsewhere: s.foreign,
-		})
+		file := kit.PidFileOf(open)
+		file.Elsewhere = s.foreign
+		found = append(found, file)
 	}
 	return found
 }

@@ -101,18 +101,14 @@ func children(session history.Session) []string {
 	return slices.DeleteFunc(kit.Glob(folderOf(session.Path), "agents/*/wire.jsonl"), func(log string) bool { return kit.ChildByFolder(log).ID == "main" })
 }
 
-func (s source) locks(session history.Session, _ history.Machine) []kit.PidFile {
+func (s source) locks(session history.Session, _ history.Machine) (found []kit.PidFile) {
 	host, _ := os.Hostname()
-	var found []kit.PidFile
 	for _, path := range kit.Glob(s.root, "locks/sessions/"+cmp.Or(session.ID, "*")+".lock") {
 		if lock := kit.ReadJSON(s.root, path); lock.Get("pid").Int() > 0 {
-			found = append(found, kit.PidFile{
-				PID:       lock.Get("pid").Int(),
-				Session:   kit.Stem(path),
-				State:     history.Attached,
-				Written:   kit.Millis(lock.Get("startedAt")),
-				Elsewhere: s.foreign || !lock.Get("hostname").Is(host),
-			})
+			file := kit.PidFileOf(lock)
+			file.Session = kit.Stem(path)
+			file.Elsewhere = s.foreign || !lock.Get("hostname").Is(host)
+			found = append(found, file)
 		}
 	}
 	return found

@@ -171,7 +171,7 @@ func (l *Logs) end(file *File, header *Header) {
 func (f *File) whyNoHeader() []history.Problem {
 	isBeingWritten := len(f.Start()) < startBytes && !bytes.Contains(f.Start(), []byte("\n"))
 	switch {
-	case isBeingWritten, !strings.Contains(filepath.Base(f.Path), f.Scope.IDPrefix):
+	case isBeingWritten, !strings.Contains(f.Path, f.Scope.IDPrefix):
 		return nil
 	case len(f.problems) > 0:
 		return f.problems

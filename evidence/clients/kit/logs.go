@@ -3,6 +3,7 @@ package kit
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"mcp-recover/evidence/history"
@@ -32,7 +33,8 @@ type Logs struct {
 	// End adds what the end of a file says, for a session in scope. Unless it
 	// sets Modified, that is the last "timestamp" of a record.
 	End func(*File, *Header)
-	// Title finds a session's name, if that costs more than its header does. It is asked only of those that are read or searched.
+	// Title finds a session's name, if that costs more than its header does. It is asked only of those that
+	// are read or searched: for each of their Parts from the last, and then for the transcript.
 	Title func(*File, history.Session) string
 	// Order sorts files. Of those that share an id, the first is the transcript and the others its Parts. By default the newest is first.
 	Order func(a, b Header) int
@@ -181,8 +183,10 @@ func (l *Logs) Recognize(ctx context.Context, path string) []history.Session {
 
 // Titled implements history.Titler.
 func (l *Logs) Titled(ctx context.Context, session history.Session) history.Session {
-	if l.Title != nil && session.Title == "" && !session.Expired {
-		session.Title = Title(Look(ctx, session.Path, func(file *File) string { return l.Title(file, session) }))
+	for _, path := range slices.Backward(append([]string{session.Path}, session.Parts...)) {
+		if l.Title != nil && session.Title == "" && !session.Expired {
+			session.Title = Title(Look(ctx, path, func(file *File) string { return l.Title(file, session) }))
+		}
 	}
 	return session
 }

@@ -1,12 +1,14 @@
 package kit
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/jsonl"
 )
 
 var stateSigns = map[history.State]history.SignKind{
@@ -30,6 +32,18 @@ type PidFile struct {
 	StartTicks string        // as in history.Process, if recorded
 	Argument   string        // a word in the process's command line, where the start is not known exactly
 	Elsewhere  bool          // it is from another machine or container
+}
+
+// PidFileOf reads the fields that clients' JSON pid files share.
+func PidFileOf(record jsonl.Value) PidFile {
+	ticks := record.Get("procStart").Text()
+	return PidFile{
+		PID:        record.Get("pid").Int(),
+		Session:    history.SubjectOf(record, "sessionId", "session_id"),
+		State:      history.Attached,
+		Written:    cmp.Or(Millis(record.Get("startedAt")), record.Get("opened_at").Time()),
+		StartTicks: ticks[strings.LastIndex(ticks, ":")+1:], // a boot id may come first
+	}
 }
 
 // describes is false once the pid has passed to another process.

@@ -3,7 +3,9 @@ package kit
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"mcp-recover/evidence/history"
@@ -21,26 +23,33 @@ type PromptLog struct {
 	Commands []string
 }
 
+// scan visits the entries that were for the agent.
+func (l PromptLog) scan(ctx context.Context, thread *Thread, path string, visit func(entry jsonl.Value)) {
+	visitPrompt := func(entry jsonl.Value) {
+		if text := entry.Get(l.Text).Text(); text != "" && !HasAnyPrefix(text, l.Commands) {
+			visit(entry)
+		}
+	}
+	if filepath.Ext(path) == ".json" {
+		thread.ScanList(ctx, path, "", visitPrompt)
+	} else {
+		thread.Scan(ctx, path, visitPrompt)
+	}
+}
+
 // sessions lists the sessions that a log knows, as Expired. A log without
 // launch folders is narrowed by the scope's id alone.
 func (l PromptLog) sessions(ctx context.Context, file PromptFile, client schemas.Client, scope history.Scope) []history.Session {
-	var sessions []history.Session
-	places := map[string]int{}
+	sessions := map[string]history.Session{}
 	// Damage is reported when a session is read; most searches never get that far.
-	scanLog(ctx, &Thread{}, file.Path, func(entry jsonl.Value) {
-		id := entry.Get(l.Session).Text()
-		dir := entry.Get(l.Dir).Text()
-		inScope := scope.AdmitsID(id) && (l.Dir == "" || scope.AdmitsDir(dir))
-		if !inScope || !history.ValidID(id) || l.prompt(entry) == "" {
-			return
+	l.scan(ctx, &Thread{}, file.Path, func(entry jsonl.Value) {
+		id, dir := entry.Get(l.Session).Text(), entry.Get(l.Dir).Text()
+		if scope.AdmitsID(id) && (l.Dir == "" || scope.AdmitsDir(dir)) && history.ValidID(id) {
+			dir = cmp.Or(sessions[id].Dir, dir, file.Dir)
+			sessions[id] = history.Session{Client: client, ID: id, Path: file.Path, Dir: dir, Modified: l.ReadTime(entry.Get(l.Time)), Expired: true}
 		}
-		if _, seen := places[id]; !seen {
-			places[id] = len(sessions)
-			sessions = append(sessions, history.Session{Client: client, ID: id, Path: file.Path, Dir: cmp.Or(dir, file.Dir), Expired: true})
-		}
-		sessions[places[id]].Modified = l.ReadTime(entry.Get(l.Time))
 	})
-	return sessions
+	return slices.Collect(maps.Values(sessions))
 }
 
 // read is Source.Read for an Expired session: its Place, if the folder is known, and its prompts.
@@ -50,34 +59,13 @@ func (l PromptLog) read(ctx context.Context, session history.Session, emit func(
 	if session.Dir != "" {
 		stream.Place(session.Dir, history.GitPlace{})
 	}
-	scanLog(ctx, thread, session.Path, func(entry jsonl.Value) {
-		if !entry.Get(l.Session).Is(session.ID) {
-			return
-		}
-		if text := l.prompt(entry); text != "" {
+	l.scan(ctx, thread, session.Path, func(entry jsonl.Value) {
+		if entry.Get(l.Session).Is(session.ID) {
 			stream.At = l.ReadTime(entry.Get(l.Time))
-			stream.Send(history.Event{Kind: history.Prompt, Text: text})
+			stream.Prompt(history.Event{Text: entry.Get(l.Text).Text()})
 		}
 	})
 	return thread.Report
-}
-
-func (l PromptLog) prompt(entry jsonl.Value) string {
-	text := entry.Get(l.Text).Text()
-	if HasAnyPrefix(text, l.Commands) {
-		return ""
-	}
-	return text
-}
-
-func scanLog(ctx context.Context, thread *Thread, path string, visit func(jsonl.Value)) {
-	if filepath.Ext(path) != ".json" {
-		thread.Scan(ctx, path, visit)
-		return
-	}
-	for entry := range ReadJSON(filepath.Dir(path), path).Items() {
-		visit(entry)
-	}
 }
 
 // PromptFile is one log of prompts. Dir is the launch folder of all its sessions, if it names none.

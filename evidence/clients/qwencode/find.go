@@ -120,15 +120,9 @@ func child(path string) (header kit.Header) {
 func (s source) pidFiles(_ history.Session, machine history.Machine) (found []kit.PidFile) {
 	for _, path := range kit.Glob(s.root, "sessions/*.json") {
 		record := kit.ReadJSON(s.root, path)
-		file := kit.PidFile{
-			PID:       record.Get("pid").Int(),
-			Session:   record.Get("sessionId").Text(),
-			State:     history.Attached,
-			Written:   kit.Millis(record.Get("startedAt")),
-			Elsewhere: machine.Domain() != "",
-		}
-		_, file.StartTicks, _ = strings.Cut(record.Get("procStart").Text(), ":") // after the boot id
-		if namespace := record.Get("pidNs").Int(); namespace != 0 {              // only on Linux
+		file := kit.PidFileOf(record)
+		file.Elsewhere = machine.Domain() != ""
+		if namespace := record.Get("pidNs").Int(); namespace != 0 { // only on Linux
 			file.Elsewhere = !strings.HasSuffix(machine.Domain(), fmt.Sprintf("pid:[%d]", namespace))
 		}
 		if file.Elsewhere || file.IsLive(machine) {
