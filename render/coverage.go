@@ -16,6 +16,7 @@ var problemWords = map[history.ProblemKind]string{
 	history.Unreadable:        "{path}: {cause}",
 	history.DamagedRecords:    "{path}: {count} damaged line(s) skipped",
 	history.OversizedRecords:  "{path}: {count} line(s) over the 64 MB limit skipped",
+	history.LostRows:          "{path}: {count} record(s) are missing, damaged or over the 64 MB limit",
 	history.MiddleUnread:      "{path}: over the size limit; only the start and the end were read, not the {count} MB between",
 	history.EndUnread:         "{path}: it could not be read to its end",
 	history.NoHeader:          "{path}: it does not begin with a session's records",

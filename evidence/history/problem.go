@@ -18,6 +18,7 @@ const (
 	Unreadable        ProblemKind = iota // Cause is the error's text
 	DamagedRecords                       // Count were skipped
 	OversizedRecords                     // Count were skipped
+	LostRows                             // Count records of a store are missing, damaged or oversized
 	MiddleUnread                         // it is over the size limit, and Count MB were skipped
 	EndUnread                            // the reading broke off
 	NoHeader                             // it does not begin as a session does

@@ -234,7 +234,7 @@ func TestANewerFormatIsNamedAndStillRead(t *testing.T) {
 	const messages = ".cline/data/sessions/x/x.messages.json"
 	files[messages] = withField(files[messages], `"version":2`)
 	r := read(t, files, "x")
-	if r.Want(t, "prompt: Dig"); len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Cause, "version 2") {
+	if r.Want(t, "prompt: Dig"); len(r.Problems) != 1 || r.Problems[0].Kind != history.NewerVersion {
 		t.Errorf("problems = %v", r.Problems)
 	}
 }

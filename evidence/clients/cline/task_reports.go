@@ -2,6 +2,7 @@ package cline
 
 import (
 	"cmp"
+	"html"
 	"slices"
 	"strings"
 	"time"
@@ -156,6 +157,11 @@ func requestFromText(text string) request {
 	return sent
 }
 
+// switchesToActMode reports whether the user answered a reply in plan mode so.
+func (r request) switchesToActMode() bool {
+	return slices.ContainsFunc(r.reports, func(told report) bool { return strings.HasPrefix(told.text, "[The user has switched to ACT MODE") })
+}
+
 // commandBody returns what a slash command stood for, which only the request has.
 func (r request) commandBody() string {
 	texts := r.other
@@ -242,17 +248,14 @@ func (r request) match(call *history.Event) *report {
 }
 
 func (r *report) names(tool history.Tool, subject string) bool {
-	if tool == history.Command {
-		return entities.Replace(strings.TrimSpace(r.subject)) == entities.Replace(subject)
+	if tool == history.Command { // some models write entities, which the client undoes before it shows and runs a command
+		return html.UnescapeString(strings.TrimSpace(r.subject)) == html.UnescapeString(subject)
 	}
 	// One side may be absolute, and the UI shortens a path outside the workspace.
 	named, _, _ := strings.Cut("/"+strings.TrimPrefix(slashed(r.subject), "./"), "' and ")
 	file := "/" + strings.TrimPrefix(slashed(subject), "./")
 	return r.subject != "" && (strings.HasSuffix(named, file) || strings.HasSuffix(file, named))
 }
-
-// entities are what some models write in a command, and the client undoes before it shows and runs it.
-var entities = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&quot;", `"`, "&#39;", "'", "&apos;", "'")
 
 func (r *report) coversSeveralFiles() bool {
 	return r.name == "apply_patch" || r.name == "apply_diff" && (r.subject == "" || strings.Contains(r.subject, "' and "))
@@ -285,20 +288,17 @@ func (r *report) result(call *history.Event) history.Event {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	text = strings.TrimSpace(text)
-	result := history.Event{Exit: 1, Output: func() string { return text }}
-	status, isStock := stockReports.StatusOf(text)
+	result := stockReports.Result(text, history.Succeeded)
 	switch {
-	case isStock:
-		result.Status = status
-		if status == history.Background {
-			result.Path = kit.LineAfter(text, "\nLog file: ")
-		}
+	case result.Status == history.Background:
+		result.Path = kit.LineAfter(text, "\nLog file: ")
+	case result.Status != history.Succeeded:
 	case r.isError:
-		result.Status = history.Failed
+		return kit.WithText(history.Failed, text)
 	case call.Tool == history.Command:
 		return commandReport(text)
 	case call.Tool == history.Editor:
-		result.Status = r.statusOfEdit(text, editedPath(call))
+		result = kit.WithText(r.statusOfEdit(text, editedPath(call)), text)
 		result.Copies = savedCopy(text, editedPath(call))
 	}
 	return result

@@ -29,7 +29,7 @@ type editorList struct {
 
 func (f *finder) editorChats(db *sqlite.DB) ([]chatHeader, error) {
 	ids, err := keysAfter(db, chatPrefix, -1)
-	if ids = slices.DeleteFunc(ids, func(id string) bool { return !f.scope.AdmitsID(id) }); len(ids) == 0 || err != nil {
+	if ids = slices.DeleteFunc(ids, func(id string) bool { return !f.Scope.AdmitsID(id) }); len(ids) == 0 || err != nil {
 		return nil, err
 	}
 	l := editorList{
@@ -53,14 +53,14 @@ func (f *finder) editorChats(db *sqlite.DB) ([]chatHeader, error) {
 // eachHeader visits the entries of the two lists that the global database has had, the newer first.
 func eachHeader(db *sqlite.DB, visit func(window string, header jsonl.Value)) error {
 	var tableErr error
-	if db.Has("composerHeaders") {
+	if db.Has(chatHeaders.Table) {
 		tableErr = db.Each("SELECT workspaceId, CAST(value AS BLOB) FROM composerHeaders", func(row sqlite.Row) error {
 			header, _ := jsonl.Parse(row.Bytes(1))
 			visit(row.Text(0), header)
 			return nil
 		})
 	}
-	if !db.Has("ItemTable") {
+	if !db.Has(editor.Settings.Table) {
 		return tableErr
 	}
 	list, err := db.JSON(editor.Settings, "composer.composerHeaders")
@@ -124,11 +124,11 @@ func (l *editorList) addWindowLists() {
 	}
 	for _, entry := range l.ReadDir(l.storage) {
 		workspace, path := l.window(entry.Name()), filepath.Join(l.storage, entry.Name(), editor.StateFile)
-		isNeeded := len(l.missing) > 0 && len(workspace.Roots) > 0 && !workspace.Excludes(l.scope)
-		if !isNeeded || kit.Later(editor.Written(path), logWritten(path)).Before(l.scope.Since) {
+		isNeeded := len(l.missing) > 0 && len(workspace.Roots) > 0 && !workspace.Excludes(l.Scope)
+		if !isNeeded || kit.Later(kit.Written(path), logWritten(path)).Before(l.Scope.Since) {
 			continue
 		}
-		list, err := editor.ReadState(l.ctx, filepath.Dir(path), "composer.composerData")
+		list, err := editor.ReadState(l.Context(), filepath.Dir(path), "composer.composerData")
 		l.Problem(path, err)
 		for header := range list.Get("allComposers").Items() {
 			l.addHeader(entry.Name(), header)
@@ -143,7 +143,7 @@ func (l *editorList) addUnlisted(latestFirst []string) error {
 	const latest = 8
 	for i, id := range latestFirst {
 		_, hasTranscript := l.transcripts[id]
-		isWorthAsking := len(l.scope.Roots) == 0 && (l.scope.Since.IsZero() || i < rechecked) || i < latest || hasTranscript
+		isWorthAsking := len(l.Scope.Roots) == 0 && (l.Scope.Since.IsZero() || i < rechecked) || i < latest || hasTranscript
 		if !l.missing[id] || !isWorthAsking {
 			continue
 		}
@@ -166,7 +166,7 @@ func (l *editorList) recheckNewest() error {
 	checked := 0
 	for i := range l.chats {
 		chat := &l.chats[i]
-		if chat.isChild || chat.workspace.Excludes(l.scope) || checked >= rechecked && !chat.Modified.IsZero() {
+		if chat.isChild || chat.workspace.Excludes(l.Scope) || checked >= rechecked && !chat.Modified.IsZero() {
 			continue
 		}
 		checked++
@@ -190,3 +190,14 @@ func (l *editorList) lastBubbleTime(chat string) (last time.Time, err error) {
 	}
 	return last, err
 }
+
+// keysAfter returns the rest of each key in cursorDiskKV that has a prefix, the
+// latest written first. It reads the index alone. A limit of -1 is none.
+func keysAfter(db *sqlite.DB, prefix string, limit int64) ([]string, error) {
+	const query = "SELECT substr(key, length(?1) + 1) FROM cursorDiskKV WHERE key >= ?1 AND key < ?1 || '~' ORDER BY +rowid DESC LIMIT ?2"
+	return db.Texts(query, prefix, limit)
+}
+
+const chatPrefix = "composerData:"
+
+func bubblePrefix(chat string) string { return "bubbleId:" + chat + ":" }

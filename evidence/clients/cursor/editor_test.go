@@ -200,7 +200,7 @@ func TestALostBubbleCostsOnlyItself(t *testing.T) {
 	files[globalScript] += "DELETE FROM cursorDiskKV WHERE key = 'bubbleId:chat:b1'; UPDATE cursorDiskKV SET value = X'00ff' WHERE key = 'bubbleId:chat:b2';"
 	r := readChat(t, files)
 	r.Want(t, "prompt: Go.", "message: Done.", "end: none")
-	if len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Cause, "2 message(s)") {
+	if len(r.Problems) != 1 || r.Problems[0].Count != 2 {
 		t.Errorf("problems = %v", r.Problems)
 	}
 }

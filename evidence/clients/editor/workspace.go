@@ -121,35 +121,31 @@ func (w Workspace) Excludes(scope history.Scope) bool {
 	return len(w.Roots) > 0 && !slices.ContainsFunc(w.Roots, scope.AdmitsDir)
 }
 
-// OnHost wraps emit so that its events have the paths of a dev container's host.
-func (w Workspace) OnHost(emit func(*history.Event)) func(*history.Event) {
-	if w.inContainer == "" {
-		return emit
+// Enter begins a thread of this workspace. Its events get the paths of a dev container's host.
+func (w Workspace) Enter(thread *kit.Thread) {
+	if w.Remote != "" {
+		thread.Inaccessible(history.RemoteFiles)
 	}
-	return func(event *history.Event) {
-		event.Dir = w.hostPath(event.Dir)
-		event.Edits = slices.Clone(event.Edits)
-		for i, edit := range event.Edits {
-			event.Edits[i].Path = w.hostPath(edit.Path)
-			event.Edits[i].From = w.hostPath(edit.From)
-		}
-		if recorded := event.Copies; recorded != nil {
-			event.Copies = func() []history.Copy {
-				copies := recorded()
-				for i := range copies {
-					copies[i].Path = w.hostPath(copies[i].Path)
-				}
-				return copies
-			}
-		}
-		emit(event)
+	if w.inContainer != "" {
+		thread.Amend(w.moveToHost)
 	}
 }
 
-// NoteRemote says in a report that the workspace's files are on another machine, if they are.
-func (w Workspace) NoteRemote(report *history.Report) {
-	if w.Remote != "" {
-		history.AddOnce(&report.Inaccessible, history.RemoteFiles)
+func (w Workspace) moveToHost(event *history.Event) {
+	event.Dir = w.hostPath(event.Dir)
+	event.Edits = slices.Clone(event.Edits)
+	for i, edit := range event.Edits {
+		event.Edits[i].Path = w.hostPath(edit.Path)
+		event.Edits[i].From = w.hostPath(edit.From)
+	}
+	if recorded := event.Copies; recorded != nil {
+		event.Copies = func() []history.Copy {
+			copies := recorded()
+			for i := range copies {
+				copies[i].Path = w.hostPath(copies[i].Path)
+			}
+			return copies
+		}
 	}
 }
 

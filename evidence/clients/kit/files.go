@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
@@ -33,25 +34,40 @@ func ReadJSON(root, path string) jsonl.Value {
 
 // ScanList is Scan for a file that is one JSON document: it visits the items of the array under a key.
 func (t *Thread) ScanList(ctx context.Context, path, key string, visit func(jsonl.Value)) {
-	if err := scanList(ctx, path, key, visit); err != nil {
+	list := OpenList(ctx, filepath.Dir(files.Resolve(path)), path, key)
+	for item := range list.All {
+		visit(item)
+	}
+	if err := list.Close(); err != nil {
 		t.Problem(path, err)
 	}
 }
 
-func scanList(ctx context.Context, path, key string, visit func(jsonl.Value)) error {
-	file, _, err := files.OpenRegular(path)
+// NoteVersion reports a file whose format is newer than the known one. It is read all the same.
+func (t *Thread) NoteVersion(path string, version jsonl.Value, known int) {
+	if version.Int() > known {
+		t.Note(history.Problem{Kind: history.NewerVersion, Path: path, Cause: Scalar(version)})
+	}
+}
+
+// Written returns when a regular file was last written, and is zero for anything else.
+func Written(path string) time.Time {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// Tail returns up to size bytes from the end of a file, and its time. A file that cannot be read has none.
+func Tail(path string, size int64) ([]byte, time.Time) {
+	file, info, err := files.OpenRegular(path)
 	if err != nil {
-		return err
+		return nil, time.Time{}
 	}
 	defer file.Close()
-	list, err := NewList(ctx, file, key)
-	if err != nil {
-		return err
-	}
-	for item := range list.All {
-		visit(item)
-	}
-	return list.Err()
+	end := make([]byte, min(size, info.Size()))
+	n, _ := file.ReadAt(end, info.Size()-int64(len(end))) // a file that shrank meanwhile gives less
+	return end[:n], info.ModTime()
 }
 
 // AppFolders returns the folders in which applications may keep their data. Every system's is among them, since a home may come from any.

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 )
 
@@ -28,7 +30,9 @@ var (
 type List struct {
 	// Head is an object of the fields that come before the array.
 	Head jsonl.Value
+	Path string
 
+	file    *os.File
 	ctx     context.Context
 	input   jsonl.Skimmer
 	err     error // io.EOF after the closing bracket
@@ -36,16 +40,19 @@ type List struct {
 	isSound bool // the latest item was
 }
 
-// NewList starts on the array under a key of the document, or on the document
-// itself if key is "". Input with a byte order mark may be UTF-16, as a
-// redirection in Windows PowerShell writes it.
-func NewList(ctx context.Context, document io.Reader, key string) (*List, error) {
-	l := &List{ctx: ctx}
-	l.input.Reset(transform.NewReader(bufio.NewReaderSize(document, 64<<10), unicode.BOMOverride(transform.Nop)), 0)
-	if key != "" && !l.readHead(key) || l.input.Take() != '[' {
-		return nil, errNoList
+// OpenList starts on the array under a key of a file, which must lie under root, or on the
+// document itself if key is "". A list that cannot be opened is empty, and Close says why.
+// A file with a byte order mark may be UTF-16, as a redirection in Windows PowerShell writes it.
+func OpenList(ctx context.Context, root, path, key string) *List {
+	l := &List{Path: path, ctx: ctx}
+	if l.file, _, l.err = files.Open(root, path); l.err != nil {
+		return l
 	}
-	return l, nil
+	l.input.Reset(transform.NewReader(bufio.NewReaderSize(l.file, 64<<10), unicode.BOMOverride(transform.Nop)), 0)
+	if key != "" && !l.readHead(key) || l.input.Take() != '[' {
+		l.err = errNoList
+	}
+	return l
 }
 
 // readHead reads up to and including the key, and reports whether the document has it.
@@ -69,7 +76,7 @@ func (l *List) readHead(key string) bool {
 	return false
 }
 
-// Next returns the next item, which the caller may keep. One that is damaged is passed over. After the last, see Err.
+// Next returns the next item, which the caller may keep. One that is damaged is passed over. After the last, see Close.
 func (l *List) Next() (item jsonl.Value, ok bool) { return l.next(new(jsonl.Parser)) }
 
 func (l *List) next(parser *jsonl.Parser) (item jsonl.Value, ok bool) {
@@ -107,12 +114,13 @@ func (l *List) All(yield func(jsonl.Value) bool) {
 // ReachedEnd reports whether the last item was read, whatever was lost before it.
 func (l *List) ReachedEnd() bool { return errors.Is(l.err, io.EOF) && (l.isSound || l.damaged == 0) }
 
-// Err says why items were left out.
-func (l *List) Err() error {
+// Close says why items were left out.
+func (l *List) Close() error {
+	l.file.Close()
 	switch {
 	case l.ctx.Err() != nil:
 		return l.ctx.Err()
-	case errors.Is(l.err, errListRest):
+	case l.err != nil && !errors.Is(l.err, io.EOF):
 		return l.err
 	case l.damaged > 0:
 		return fmt.Errorf("%d damaged record(s) skipped", l.damaged)

@@ -7,30 +7,31 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"golang.org/x/text/encoding/unicode"
 
+	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/kit"
 )
 
+func listOf(t testing.TB, document, key string) *kit.List {
+	return kit.OpenList(t.Context(), clienttest.Files{"list.json": document}.Home(t).Dir, "list.json", key)
+}
+
 func itemsOf(t testing.TB, document []byte, key string) (items []string, err error) {
-	list, err := kit.NewList(t.Context(), iotest.OneByteReader(bytes.NewReader(document)), key)
-	if err != nil {
-		return nil, err
-	}
+	list := listOf(t, string(document), key)
 	for item := range list.All {
 		items = append(items, item.Text())
 	}
-	return items, list.Err()
+	return items, list.Close()
 }
 
 func TestAListIsTheArrayUnderItsKey(t *testing.T) {
 	const document = `{"info": {"rows": ["no"], "id": "é"}, "tags": ["no"], "rows": ["a", "b"], "after": 1}`
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(document)
 	for _, text := range []string{document, "\uFEFF" + document, wide} {
-		list, err := kit.NewList(t.Context(), strings.NewReader(text), "rows")
-		if err != nil || list.Head.Get("info", "id").Text() != "é" {
+		list := listOf(t, text, "rows")
+		if err := list.Close(); err != nil || list.Head.Get("info", "id").Text() != "é" {
 			t.Fatalf("%q: %v", text, err)
 		}
 		if items, err := itemsOf(t, []byte(text), "rows"); err != nil || !slices.Equal(items, []string{"a", "b"}) {

@@ -150,18 +150,3 @@ func Later(a, b time.Time) time.Time {
 	}
 	return a
 }
-
-// NewestCopies keeps one session per id, and the last of those that are equally new. A copy that was left behind by a move lacks the later records.
-func NewestCopies(sessions []history.Session) []history.Session {
-	places := make(map[string]int, len(sessions))
-	kept := sessions[:0]
-	for _, session := range sessions {
-		if at, isCopy := places[session.ID]; !isCopy {
-			places[session.ID] = len(kept)
-			kept = append(kept, session)
-		} else if !session.Modified.Before(kept[at].Modified) {
-			kept[at] = session
-		}
-	}
-	return kept
-}

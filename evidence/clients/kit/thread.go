@@ -35,6 +35,15 @@ func NewThread(emit func(*history.Event)) *Thread {
 // Stream returns the sender for a child's conversation, or for the thread's own if child is "".
 func (t *Thread) Stream(child string) Stream { return Stream{Child: child, Thread: t} }
 
+// Amend has every later event changed before it is sent.
+func (t *Thread) Amend(change func(*history.Event)) {
+	emit := t.emit
+	t.emit = func(event *history.Event) {
+		change(event)
+		emit(event)
+	}
+}
+
 // ReadsTail reports whether only the end of the session's own file is wanted.
 // Scan sees to that; a reader asks in order to spare itself a search for other files.
 func (t *Thread) ReadsTail() bool { return t.tail != nil }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"mcp-recover/evidence/clients/kit"
@@ -40,13 +41,35 @@ func withVersions(use func(database) error) func(*sqlite.DB) error {
 	}
 }
 
-// writer tells Kilo's database by its own table, its sessions' version or, failing those, its name.
-func (d database) writer() *product {
-	latest, _ := d[0].One("SELECT version FROM session ORDER BY time_updated DESC LIMIT 1") // early databases record none
-	if d[0].Has("kilo_board") || productOfVersion(latest.Text(0)) == kilo {
+// threadsIn lists a database's sessions in scope that have no parent. The newest are
+// dated by their messages: a session's own time can lag by the length of a turn.
+func threadsIn(search *kit.Search, path string) (all []history.Session, writer product, err error) {
+	const rechecked = 32
+	err = databaseFile(path).ReadSettled(search.Context(), withVersions(func(db database) (err error) {
+		all, writer = nil, db.writer()
+		for _, version := range slices.Backward(db) {
+			found, listErr := version.threads(search.Scope)
+			err = cmp.Or(err, listErr)
+			slices.SortFunc(found, func(a, b history.Session) int { return b.Modified.Compare(a.Modified) })
+			for i := range min(len(found), rechecked) {
+				active, activeErr := version.lastActive(found[i].ID)
+				err = cmp.Or(err, activeErr)
+				found[i].Modified = kit.Later(found[i].Modified, active)
+			}
+			all = append(all, found...)
+		}
+		return err
+	}))
+	return all, writer, err
+}
+
+// writer tells Kilo's database by its own table, its name or its sessions' version.
+func (d database) writer() product {
+	if d[0].Has("kilo_board") || databaseStem(filepath.Base(d[0].Path)) == kilo.name {
 		return kilo
 	}
-	return productNamed(databaseStem(filepath.Base(d[0].Path)))
+	latest, _ := d[0].One("SELECT version FROM session ORDER BY rowid DESC LIMIT 1") // early databases record none
+	return productOf(latest.Text(0))
 }
 
 // storeOf returns the tables to read a session from. An upgrade copies each
@@ -75,25 +98,6 @@ func (d database) threadOf(id string) string {
 	return id
 }
 
-// threads lists the sessions in scope that have no parent, each once. The newest
-// are dated by their messages: a session's own time can lag by the length of a turn.
-func (d database) threads(scope history.Scope) (all []history.Session, err error) {
-	const rechecked = 32
-	for _, version := range slices.Backward(d) {
-		found, listErr := version.threads(scope)
-		err = cmp.Or(err, listErr)
-		slices.SortFunc(found, func(a, b history.Session) int { return b.Modified.Compare(a.Modified) })
-		for i := range min(len(found), rechecked) {
-			active, activeErr := version.lastActive(found[i].ID)
-			err = cmp.Or(err, activeErr)
-			found[i].Modified = kit.Later(found[i].Modified, active)
-		}
-		all = append(all, found...)
-	}
-	slices.SortStableFunc(all, func(a, b history.Session) int { return cmp.Compare(a.ID, b.ID) })
-	return kit.NewestCopies(all), err
-}
-
 // tables is the store in one version's tables.
 type tables struct {
 	*sqlite.DB
@@ -109,13 +113,10 @@ func (t tables) column(name, fallback string) string {
 	return name
 }
 
-func (t tables) directory() string {
-	return t.column("directory", "(SELECT worktree FROM project WHERE project.id = project_id)")
-}
-
 func (t tables) threads(scope history.Scope) (found []history.Session, err error) {
+	directory := t.column("directory", "(SELECT worktree FROM project WHERE project.id = project_id)")
 	// The plus keeps SQLite from an index that nearly every row matches.
-	query := "SELECT id, " + t.directory() + ", title, time_updated, " + t.column("permission", "NULL") +
+	query := "SELECT id, " + directory + ", title, time_updated, " + t.column("permission", "NULL") +
 		" FROM " + t.sessionTable + " WHERE +parent_id IS NULL"
 	var args []driver.Value
 	if scope.IDPrefix != "" {
@@ -124,10 +125,10 @@ func (t tables) threads(scope history.Scope) (found []history.Session, err error
 	}
 	var parser jsonl.Parser
 	err = t.Each(query, func(r sqlite.Row) error {
-		if scope.AdmitsDir(r.Text(1)) && history.ValidID(r.Text(0)) {
+		if scope.AdmitsDir(r.Text(1)) {
 			rules, _ := parser.Parse([]byte(cmp.Or(r.Text(4), "[]")))
 			isHeadless := !t.isV2 && forbidsQuestions(rules) // version 2 leaves no mark
-			found = append(found, history.Session{ID: r.Text(0), Dir: r.Text(1), Title: r.Text(2), Modified: r.Time(3), Unattended: isHeadless})
+			found = append(found, history.Session{ID: r.Text(0), Path: t.Path, Dir: r.Text(1), Title: r.Text(2), Modified: r.Time(3), Unattended: isHeadless})
 		}
 		return nil
 	}, args...)
@@ -135,28 +136,24 @@ func (t tables) threads(scope history.Scope) (found []history.Session, err error
 }
 
 func (t tables) sessions(by field, value string) (found []session, err error) {
-	query := "SELECT id, " + t.directory() + ", title, parent_id, CAST(revert AS BLOB), " +
-		t.column("fork_session_id", "NULL") + ", " + t.column("path", "NULL") + ", " + t.column("project_id", "NULL") +
-		" FROM " + t.sessionTable + " WHERE " + string(by) + " = ? ORDER BY time_created"
-	err = t.Each(query, func(r sqlite.Row) error {
-		revert, _ := jsonl.Parse(r.Bytes(4))
+	columns := []string{
+		"id", "title", "CAST(revert AS BLOB)", t.column("fork_session_id", "NULL"), t.column("path", "NULL"), t.column("project_id", "NULL"),
+		"(SELECT min(time_created) FROM " + t.messageTable + " WHERE session_id = s.id)",
+	}
+	err = t.Each("SELECT "+strings.Join(columns, ", ")+" FROM "+t.sessionTable+" s WHERE "+string(by)+" = ? ORDER BY time_created", func(r sqlite.Row) error {
+		revert, _ := jsonl.Parse(r.Bytes(2))
 		found = append(found, session{
-			Session:    history.Session{ID: r.Text(0), Dir: r.Text(1), Title: r.Text(2)},
-			parent:     r.Text(3),
+			Session:    history.Session{ID: r.Text(0), Title: r.Text(1)},
 			revertedTo: revert.Get("messageID").Text(),
-			forkedFrom: r.Text(5),
-			subpath:    r.Text(6),
-			project:    r.Text(7),
+			forkedFrom: r.Text(3),
+			subpath:    r.Text(4),
+			project:    r.Text(5),
+			began:      r.Time(6),
 			isV2:       t.isV2,
 		})
 		return nil
 	}, value)
 	return found, err
-}
-
-func (t tables) began(id string) time.Time {
-	first, _ := t.One("SELECT min(time_created) FROM "+t.messageTable+" WHERE session_id = ?", id)
-	return first.Time(0)
 }
 
 // lastActive looks at the last message of a thread and of each child.
@@ -176,39 +173,32 @@ func (t tables) lastActive(id string) (time.Time, error) {
 // boundedData yields NULL for a value over the limit; octet_length does not load it.
 var boundedData = "CASE WHEN octet_length(data) <= " + strconv.Itoa(sqlite.MaxValue) + " THEN CAST(data AS BLOB) END"
 
-// walk follows indexes, so nothing is sorted and one row is in memory at a time.
-func (t tables) walk(id string, visit func(row)) error {
+// walk follows indexes, so nothing is sorted and one message is in memory at a time.
+func (t tables) walk(id string, visit func(message)) (err error) {
+	queries := []string{"SELECT '', id, DATA FROM message WHERE session_id = ? ORDER BY time_created, id"}
 	if t.isV2 {
-		return t.walkV2(id, visit)
-	}
-	parts := "SELECT " + boundedData + " FROM part WHERE message_id = ? ORDER BY id"
-	return t.Each("SELECT id, "+boundedData+" FROM message WHERE session_id = ? ORDER BY time_created, id", func(message sqlite.Row) error {
-		visit(row{kind: messageRow, id: message.Text(0), data: message.Bytes(1)})
-		return t.Each(parts, func(part sqlite.Row) error {
-			visit(row{kind: partRow, data: part.Bytes(0)})
-			return nil
-		}, message[0])
-	}, id)
-}
-
-func (t tables) walkV2(id string, visit func(row)) error {
-	messages := ", id, " + boundedData + " FROM session_message WHERE session_id = ?"
-	queries := []string{
-		"SELECT '" + originRow + "'" + messages + " AND type = 'location-switched' ORDER BY seq LIMIT 1",
-		"SELECT type" + messages + " ORDER BY seq",
-	}
-	if t.Has("session_inbox") {
-		queries = append(queries, "SELECT '"+inboxRow+"', id, "+boundedData+
-			" FROM (SELECT id, payload AS data FROM session_inbox WHERE session_id = ? AND type = 'user' ORDER BY enqueued_seq)")
-	}
-	send := func(r sqlite.Row) error {
-		visit(row{kind: r.Text(0), id: r.Text(1), data: r.Bytes(2)})
-		return nil
-	}
-	for _, query := range queries {
-		if err := t.Each(query, send, id); err != nil {
-			return err
+		queries = []string{
+			"SELECT '" + originKind + "', id, DATA FROM session_message WHERE session_id = ? AND type = 'location-switched' ORDER BY seq LIMIT 1",
+			"SELECT type, id, DATA FROM session_message WHERE session_id = ? ORDER BY seq",
 		}
 	}
-	return nil
+	if t.isV2 && t.Has("session_inbox") {
+		queries = append(queries, "SELECT '"+inboxKind+"', id, DATA FROM (SELECT id, payload AS data FROM session_inbox WHERE session_id = ? AND type = 'user' ORDER BY enqueued_seq)")
+	}
+	parts := "SELECT " + boundedData + " FROM part WHERE message_id = ? ORDER BY id"
+	send := func(r sqlite.Row) (err error) {
+		m := message{kind: r.Text(0), id: r.Text(1), data: r.Bytes(2)}
+		if !t.isV2 {
+			err = t.Each(parts, func(part sqlite.Row) error {
+				m.parts = append(m.parts, part.Bytes(0))
+				return nil
+			}, r[1])
+		}
+		visit(m)
+		return err
+	}
+	for _, query := range queries {
+		err = cmp.Or(err, t.Each(strings.Replace(query, "DATA", boundedData, 1), send, id))
+	}
+	return err
 }

@@ -145,7 +145,7 @@ func TestTranslation(t *testing.T) {
 
 func TestOneBadRowCostsOneRow(t *testing.T) {
 	r := read(t, storyWith(t, sessionOf("ses_x", "X", user, `{"type":"te`, text("Goal"), `{"role":`, text("Whose words?"), finished)), "ses_x")
-	if r.Want(t, "prompt: Goal", "end: none"); len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Cause, "2 damaged") {
+	if r.Want(t, "prompt: Goal", "end: none"); len(r.Problems) != 1 || r.Problems[0].Count != 2 {
 		t.Errorf("problems = %v", r.Problems)
 	}
 }
@@ -204,7 +204,7 @@ func TestEveryStoreIsSearchedAndNoneHidesAnother(t *testing.T) {
 	for _, session := range listing.Sessions {
 		found = append(found, filepath.Base(session.Path))
 	}
-	if !slices.Equal(found, []string{"opencode-dev.db", "mine.db", "ses_2b2b.json"}) || len(listing.Problems) != 1 {
+	if !slices.Equal(found, []string{"opencode-dev.db", "ses_2b2b.json", "mine.db"}) || len(listing.Problems) != 1 {
 		t.Errorf("listing = %+v", listing)
 	}
 }

@@ -17,10 +17,8 @@ import (
 type store interface {
 	// sessions returns those that have this value in a field, the oldest first.
 	sessions(by field, value string) ([]session, error)
-	// began returns when a session's first message was written, or zero.
-	began(id string) time.Time
-	// walk visits a session's rows in order.
-	walk(id string, visit func(row)) error
+	// walk visits a session's messages in order.
+	walk(id string, visit func(message)) error
 }
 
 // field is a column of the table of sessions.
@@ -43,54 +41,29 @@ func sessionIn(from store, id string) (session, error) {
 
 type session struct {
 	history.Session
-	parent     string
-	revertedTo string // the first message that /undo took back
-	project    string // its id, which names the folder of snapshots
-	version    string // of the client
+	parent     string    // not in a database, which is asked by it
+	began      time.Time // when its first message was written, if that is known
+	revertedTo string    // the first message that /undo took back
+	project    string    // its id, which names the folder of snapshots
+	version    string    // of the client
 
 	isV2       bool
 	forkedFrom string // version 2 only
 	subpath    string // version 2 only: Dir, relative to the project's root
 }
 
-func (s session) has(by field, value string) bool {
-	return by == byID && s.ID == value || by == byParent && s.parent == value || by == byTitle && s.Title == value
-}
-
-// row is one record of a session.
-type row struct {
-	kind string // one of the constants below, or the type of a version 2 message
-	id   string
-	data []byte // nil if it could not be read
+// message is one record of a session. Data that could not be read is nil.
+type message struct {
+	kind  string // in version 2, its type or one of the constants below
+	id    string
+	data  []byte
+	parts [][]byte // in version 1
 }
 
 const (
-	messageRow = "message" // version 1
-	partRow    = "part"    // version 1: it belongs to the last messageRow
-	inboxRow   = "inbox"   // version 2: a prompt that the agent has not been given yet
-	originRow  = "origin"  // version 2: the first move to another folder, sent ahead because it names the first folder
+	inboxKind  = "inbox"  // a prompt that the agent has not been given yet
+	originKind = "origin" // the first move to another folder, sent ahead because it names the first folder
 )
-
-// sessionFromJSON reads a session's record in the legacy layout or in an export of either version.
-func sessionFromJSON(info jsonl.Value) (found session, isSession bool) {
-	found = session{
-		Session: history.Session{
-			ID:         info.Get("id").Text(),
-			Dir:        cmp.Or(info.Get("location", "directory"), info.Get("directory")).Text(),
-			Title:      info.Get("title").Text(),
-			Modified:   kit.Millis(info.Get("time", "updated")),
-			Unattended: forbidsQuestions(info.Get("permission")),
-		},
-		parent:     info.Get("parentID").Text(),
-		revertedTo: info.Get("revert", "messageID").Text(),
-		project:    info.Get("projectID").Text(),
-		version:    info.Get("version").Text(),
-		isV2:       info.Get("location").IsObject(),
-		forkedFrom: info.Get("fork", "sessionID").Text(),
-		subpath:    info.Get("subpath").Text(),
-	}
-	return found, strings.HasPrefix(found.ID, "ses_") && history.ValidID(found.ID) && info.Get("time", "created").Exists()
-}
 
 // forbidsQuestions reports whether a session's own rules deny the question
 // tool, as `opencode run` and the GitHub agent do: nobody is there to answer.
@@ -116,7 +89,7 @@ func (r *reader) findBases(fork session) {
 		}
 		// Copied messages keep their time, which tells the base from another session of the same title.
 		bases, _ := r.store.sessions(byTitle, title) // reading the fork reports what is wrong with the store
-		bases = slices.DeleteFunc(bases, func(base session) bool { return !r.store.began(base.ID).Equal(r.store.began(fork.ID)) })
+		bases = slices.DeleteFunc(bases, func(base session) bool { return !base.began.Equal(fork.began) })
 		if len(bases) == 1 {
 			r.thread.Base(bases[0].ID)
 		}
@@ -127,25 +100,29 @@ func (r *reader) findBases(fork session) {
 	}
 }
 
-// walkAhead is store.walk on two cores: one fetches a batch of rows while the caller's translates the one before.
-func walkAhead(from store, id string, visit func(row)) (err error) {
-	const batchBytes, mostRows = 256 << 10, 1024
-	batches := make(chan []row)
+// walkAhead is store.walk on two cores: one fetches a batch of messages while the caller's translates the one before.
+func walkAhead(from store, id string, visit func(message)) (err error) {
+	const batchBytes, perMessage = 256 << 10, 256
+	batches := make(chan []message)
 	var panicked any
 	go func() {
 		defer close(batches)
 		defer func() { panicked = recover() }()
-		var batch []row
+		var batch []message
 		size := 0
-		err = from.walk(id, func(r row) {
-			batch = append(batch, r)
-			if size += len(r.data); size > batchBytes || len(batch) == mostRows {
-				batches <- batch
-				batch, size = make([]row, 0, len(batch)), 0
+		err = from.walk(id, func(m message) {
+			batch = append(batch, m)
+			size += perMessage + len(m.data)
+			for _, part := range m.parts {
+				size += len(part)
 			}
-			if len(r.data) > 16*batchBytes {
-				batches <- nil // nothing more is fetched until so large a row is translated
+			if size < batchBytes {
+				return
 			}
+			if batches <- batch; size > 16*batchBytes {
+				batches <- nil // nothing more is fetched until so large a message is translated
+			}
+			batch, size = nil, 0
 		})
 		batches <- batch
 	}()
@@ -157,8 +134,8 @@ func walkAhead(from store, id string, visit func(row)) (err error) {
 		}
 	}()
 	for batch := range batches {
-		for _, r := range batch {
-			visit(r)
+		for _, m := range batch {
+			visit(m)
 		}
 	}
 	return err

@@ -60,29 +60,30 @@ func (u toolUse) input() jsonl.Value { return u.state.Get("input") }
 
 func (u toolUse) metadata(key string) jsonl.Value { return u.state.Get("metadata", key) }
 
-// sendStep sends what the model said and called in one reply, and reports whether the user
-// stopped the turn by refusing a call. changed lists the files that changed meanwhile.
-func (s *stream) sendStep(parts []jsonl.Value, changed jsonl.Value) (stopped bool) {
+// sendStep sends what the model said and called in one reply. changed lists the files that changed meanwhile.
+func (s *stream) sendStep(parts []jsonl.Value, changed jsonl.Value) {
 	byCommands := s.changedByCommands(parts, changed)
 	for _, part := range parts {
 		switch kind := part.Get("type"); string(kind.Word()) {
 		case "tool":
-			stopped = s.sendTool(toolUseOf(part), byCommands) || stopped
+			s.sendTool(toolUseOf(part), byCommands)
 		case "text":
 			s.AdvanceMillis(part.Get("time", "start"))
-			s.Say(part.Get("text").Ends(history.MaxOutput))
+			s.step.spoke = s.Say(part.Get("text").Ends(history.MaxOutput)) || s.step.spoke
 		case "reasoning":
 			s.Inaccessible(history.Reasoning)
+		case "step-start":
+			s.step.spoke, s.step.called = false, false
+			s.sendSnapshot(part.Get("snapshot"))
 		case "step-finish":
 			s.sendSnapshot(part.Get("snapshot"))
 		default:
-			s.Unrecognized(kind)
+			s.Unrecognized(kind, "file", "patch", "retry", "snapshot")
 		}
 	}
-	return stopped
 }
 
-func (s *stream) sendTool(use toolUse, changed []string) (stopped bool) {
+func (s *stream) sendTool(use toolUse, changed []string) {
 	call, planEdits := callOf(use)
 	s.AdvanceMillis(use.started)
 	open, _ := s.Take(s.Call(call).ID)
@@ -91,17 +92,18 @@ func (s *stream) sendTool(use toolUse, changed []string) (stopped bool) {
 		s.Alias(open.ID, child)
 	}
 	s.AdvanceMillis(use.ended)
-	switch status := use.state.Get("status"); {
-	case status.Is("error"):
-		return s.sendFailure(open, use.state.Get("error"))
-	case status.Is("completed"):
+	status := use.state.Get("status")
+	s.step.called = true
+	s.step.awaitsChoice = s.product == kilo && use.name == "plan_exit" && status.Is("completed")
+	if status.Is("error") {
+		s.sendFailure(open, use.state.Get("error"))
+	} else if status.Is("completed") {
 		result := s.completionOf(open, use, changed)
 		s.Result(open, result)
 		if result.Status == history.Succeeded {
 			s.sendEffects(use, planEdits)
 		}
 	}
-	return false
 }
 
 // callOf returns a call's edits to a plan file apart from the call, since they are no part of the work.
@@ -149,11 +151,7 @@ func isPlanFile(file string) bool {
 
 // sendEffects sends what a successful call means beyond its result.
 func (s *stream) sendEffects(use toolUse, planEdits []history.Edit) {
-	for _, edit := range planEdits {
-		if proposal, known := s.draft.Apply(edit); known {
-			s.Send(proposal)
-		}
-	}
+	s.Revise(planEdits...)
 	switch use.name {
 	case "plan_exit":
 		s.AcceptPlan()
@@ -166,11 +164,7 @@ func (s *stream) sendEffects(use toolUse, planEdits []history.Edit) {
 func answersIn(use toolUse) string {
 	var answers kit.Answers
 	for i, chosen := range slices.Collect(use.metadata("answers").Items()) {
-		var choices []string
-		for choice := range chosen.Items() {
-			choices = append(choices, choice.Text())
-		}
-		answers.Add(use.input().Get("questions", strconv.Itoa(i), "question").Text(), strings.Join(choices, ", "))
+		answers.Add(use.input().Get("questions", strconv.Itoa(i), "question").Text(), kit.Choices(chosen))
 	}
 	return answers.String()
 }
@@ -237,7 +231,7 @@ func (s *stream) completionOf(call kit.OpenCall, use toolUse, changed []string) 
 		result.Output = func() string { return unwrap(history.TextOf(use.output)) }
 	case call.Tool == history.Editor:
 		result.Copies = kit.Copies(diff.Get("file"), diff.Get("before"), diff.Get("after"))
-	case use.name == "plan_exit" && s.product == kilo:
+	case s.step.awaitsChoice:
 		result.Status = history.Ended // Kilo asks for approval only after the call
 	}
 	return result
@@ -290,9 +284,8 @@ var errorStatuses = kit.Openings{
 	{Words: "Cancelled", Status: history.CutOff},
 }
 
-// sendFailure sends the result of a call whose error is text in version 1, and {type, message} in
-// version 2. It reports whether the user stopped the turn: after a refusal with a reason, the agent goes on.
-func (s *stream) sendFailure(call kit.OpenCall, recorded jsonl.Value) (stopped bool) {
+// sendFailure sends the result of a call whose error is text in version 1, and {type, message} in version 2.
+func (s *stream) sendFailure(call kit.OpenCall, recorded jsonl.Value) {
 	message := strings.TrimPrefix(cmp.Or(recorded.Get("message"), recorded).Ends(history.MaxOutput), "Error: ")
 	byRule := kit.HasAnyPrefix(message, ruleRefusals)
 	status, isStock := errorStatuses.StatusOf(message)
@@ -312,5 +305,5 @@ func (s *stream) sendFailure(call kit.OpenCall, recorded jsonl.Value) (stopped b
 	}
 	s.Result(call, kit.WithText(status, message))
 	s.Answer(feedback)
-	return status == history.Refused && feedback == "" && !byRule
+	s.step.refused = s.step.refused || status == history.Refused && feedback == "" && !byRule // after a reason, the agent goes on
 }

@@ -20,36 +20,34 @@ type v2Stream struct {
 	goalID       string
 }
 
-func (s *v2Stream) translate(r row) {
-	s.rows.Reset()
-	record := s.parse(r)
+func (s *v2Stream) translate(record jsonl.Value, m message) {
 	if !record.Exists() {
 		return
 	}
-	switch r.kind {
+	switch m.kind {
 	case "user":
 		s.startTurn(record)
-		s.prompt(r.id, record, s.betweenSteps)
-	case inboxRow:
-		s.prompt(r.id, record, true)
+		s.prompt(m.id, record, s.betweenSteps)
+	case inboxKind:
+		s.prompt(m.id, record, true)
 	case "skill":
 		s.startTurn(record)
-		s.sendPrompt(history.Event{ID: r.id, Text: "/" + record.Get("skill").Text(), Body: record.Get("text").Ends(history.MaxOutput)})
+		s.sendPrompt(history.Event{ID: m.id, Text: "/" + record.Get("skill").Text(), Body: record.Get("text").Ends(history.MaxOutput)})
 	case "synthetic":
-		s.synthetic(r.id, record)
+		s.synthetic(m.id, record)
 	case "assistant":
 		s.assistant(record)
 	case "compaction":
 		s.compaction(record)
 	case "idle":
 		s.idle(record)
-	case originRow:
+	case originKind:
 		s.move(record.Get("previous"))
 	case "location-switched":
 		s.move(record)
 	case "agent-switched", "model-switched", "system", "shell": // the last is a command that the user ran with !
 	default:
-		history.AddOnce(&s.Report.Unrecognized, strings.ToValidUTF8(r.kind, ""))
+		history.AddOnce(&s.Report.Unrecognized, strings.ToValidUTF8(m.kind, ""))
 	}
 }
 
@@ -121,14 +119,13 @@ func (s *v2Stream) assistant(record jsonl.Value) {
 	}
 	s.AdvanceMillis(record.Get("time", "created"))
 	s.sendSnapshot(record.Get("snapshot", "start"))
-	refused := s.sendStep(slices.Collect(record.Get("content").Items()), record.Get("snapshot", "files"))
+	s.sendStep(slices.Collect(record.Get("content").Items()), record.Get("snapshot", "files"))
 	completed := record.Get("time", "completed")
 	s.AdvanceMillis(completed)
 	s.sendSnapshot(record.Get("snapshot", "end"))
 	s.Usage(contextSize(record.Get("tokens")), 0)
-	called := kit.HasBlock(record.Get("content"), "tool")
-	s.holdEnding(record, called, refused)
-	s.betweenSteps = called && completed.Exists() && s.Held() == ""
+	s.holdEnding(record)
+	s.betweenSteps = s.step.called && completed.Exists() && s.Held() == ""
 }
 
 func (s *v2Stream) compaction(record jsonl.Value) {

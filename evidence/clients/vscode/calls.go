@@ -69,13 +69,13 @@ func (p *response) newCall(part jsonl.Value) *call {
 		})
 	}
 	arguments := data.Get("rawInput")
-	if logged, isLogged := p.second.calls[id]; c.model != nil {
+	if logged, isLogged := p.second[id]; c.model != nil {
 		arguments = c.model.arguments.embedded()
 	} else if isLogged {
 		arguments = logged.arguments
 	}
 	caption := kit.Between(markdownOf(part.Get("invocationMessage")), "`", "`") // as in "Searching for `frost`", in any language
-	c.event = p.callOf(id, name, arguments, caption)
+	c.event = p.tasks.callOf(id, name, arguments, caption)
 	if data.Get("alternativeRecommendation").Exists() {
 		c.approval = refused // the client advised another tool, and ran nothing
 	}
@@ -105,7 +105,10 @@ func linkedFile(part jsonl.Value) string {
 }
 
 func (p *response) sendCall(c *call) {
-	logged := p.second.see(c.event.ID)
+	if c.child == "" && c.event.Tool != history.Delegate {
+		p.sendReports()
+	}
+	logged := p.second[c.event.ID]
 	p.AdvanceTo(logged.started)
 	if c.model != nil {
 		p.sendSummariesBefore(c.model.round)
@@ -115,28 +118,14 @@ func (p *response) sendCall(c *call) {
 	state := c.data().Get("terminalCommandState")
 	started := kit.Millis(state.Get("timestamp"))
 	p.AdvanceTo(started)
-	p.spawn(c.child, history.Event{})
 	c.settleEdits()
 	if isPlanReview(c.form) {
-		p.send(c.child, history.Event{Kind: history.Proposal, Text: markdownOf(c.form.Get("content")), Path: editor.Locate(c.form.Get("planUri")).Path})
+		p.in(c.child).Send(history.Event{Kind: history.Proposal, Text: markdownOf(c.form.Get("content")), Path: editor.Locate(c.form.Get("planUri")).Path})
 	}
-	c.event.ID = p.call(c.child, c.event)
-	if c.event.Tool == history.Delegate && c.approval != refused {
-		p.spawn(c.event.ID, c.event)
-		p.delegates = append(p.delegates, c)
-		return
-	}
-	if todos := c.data().Get("todoList"); todos.Exists() && c.approval != refused {
-		p.send(c.child, history.Event{Kind: history.Plan, Steps: stepsOf(todos)})
-	}
+	id := p.start(c.child, c.event, c.data(), c.approval != refused)
 	if !started.IsZero() {
 		p.AdvanceTo(started.Add(time.Duration(state.Get("duration").Int()) * time.Millisecond))
 	}
-	p.sendResult(c)
-}
-
-func (p *response) sendResult(c *call) {
-	logged := p.second.see(c.event.ID)
 	if !logged.ended.IsZero() && !logged.ended.After(p.saved) {
 		c.isPast = true
 		p.AdvanceTo(logged.ended)
@@ -145,39 +134,29 @@ func (p *response) sendResult(c *call) {
 	if !isKnown {
 		return
 	}
-	if result.Status == history.Background && c.child == "" {
-		p.noteBackground(c.event.ID, c.terminalID())
-	}
-	if open, isOpen := p.Take(c.event.ID); isOpen {
-		p.result(open, result)
-	}
-	if c.is(history.Question) && c.child == "" {
+	open, _ := p.in(c.child).Take(id)
+	p.in(c.child).Result(open, result)
+	switch {
+	case c.event.Tool == history.Delegate && result.Status == history.Succeeded:
+		p.reports = append(p.reports, report{id, result.Printed()})
+	case c.child != "":
+	case result.Status == history.Background:
+		p.noteBackground(id, c.terminalID())
+	case c.is(history.Question):
 		p.sendAnswers(c, result.Printed())
 	}
 }
 
-// spawn introduces a subagent once. Its id is that of the call that started it.
-func (p *response) spawn(child string, by history.Event) {
-	if !p.spawned[child] {
-		p.spawned[child] = true
-		p.send(child, history.Event{Kind: history.Spawn, ID: by.ID, Text: by.Text})
+// start sends a call and, if it runs, its todo list or its subagent's Spawn. It returns the call's id.
+func (r *reader) start(child string, call history.Event, details jsonl.Value, runs bool) string {
+	open := r.in(child).Call(call)
+	open.Edits = call.Edits
+	if todos := details.Get("todoList"); todos.Exists() && runs {
+		r.in(child).Plan(stepsOf(todos))
+	} else if call.Tool == history.Delegate && runs {
+		r.in(open.ID)
 	}
-}
-
-// endDelegations sends the results of the subagents that have no more calls to come.
-func (p *response) endDelegations() {
-	p.delegates = slices.DeleteFunc(p.delegates, func(c *call) bool {
-		child := c.event.ID
-		if slices.ContainsFunc(p.held, func(later *call) bool { return later.child == child }) {
-			return false
-		}
-		if result, isKnown := p.resultOf(c); isKnown && result.Status == history.Succeeded {
-			p.send(child, history.Event{Kind: history.Message, Text: result.Printed()})
-			p.send(child, history.Event{Kind: history.TurnEnd, Cause: schemas.CauseNone})
-		}
-		p.sendResult(c)
-		return true
-	})
+	return open.ID
 }
 
 // stoppedExit is the exit code of a command that was stopped, which is no failure.

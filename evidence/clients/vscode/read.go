@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
@@ -22,38 +21,58 @@ import (
 
 const knownVersion = 3
 
-// reader is one call of Read. A subagent's calls lie among its parent's, so one stream serves both.
+// reader translates one chat.
 type reader struct {
 	kit.Stream
 	ctx     context.Context
-	session history.Session
-	saved   time.Time // when the chat's file was last written
-	window  int       // the model's context window
+	streams map[string]*kit.Stream // its own under "", and those of this request's subagents, whose calls lie among its own
+	saved   time.Time              // when the chat's file was last written
+	window  int                    // the model's context window
 	second  secondLog
 	parts   jsonl.Arena
 
-	isLast      bool // the request in hand is the chat's last
-	lastPrompt  string
+	isLast      bool   // the request in hand is the chat's last
+	openPrompt  string // that of the last saved request, if that has not ended, until the second log goes on from it
+	delivered   string // the last prompt that only the second log has
 	lastMessage string
-	background  []terminal        // the commands that still run
-	tasks       map[string]string // the command of each task that the chat made, by its label
+	background  []terminal // the commands that still run
+	tasks       tasks
 }
 
-func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
-	workspace := editor.ReadWorkspace(storageOf(session.Path), s.home)
-	r := &reader{Stream: kit.NewThread(workspace.OnHost(emit)).Stream(""), ctx: ctx, session: session, tasks: map[string]string{}}
+func (s source) translate(ctx context.Context, thread *kit.Thread) {
+	session := thread.Session
+	editor.ReadWorkspace(storageOf(session.Path), s.home).Enter(thread)
+	r := &reader{Stream: thread.Stream(""), ctx: ctx, tasks: tasks{}}
 	r.Place(session.Dir, history.GitPlace{})
-	workspace.NoteRemote(&r.Report)
+	r.forgetCalls()
 	if slices.Contains(session.Parts, session.Path) {
 		r.readLogAlone()
-	} else if err := readChat(ctx, session.Path, r.read); err != nil {
+	} else if err := r.readChat(); err != nil {
 		r.Problem(session.Path, err)
 	}
-	return r.Report
 }
 
-// readChat opens either generation of a chat's file. The state is valid during use, and the error names any damage.
-func readChat(ctx context.Context, path string, use func(state value)) error {
+func (r *reader) forgetCalls() {
+	r.Open = nil
+	r.streams = map[string]*kit.Stream{"": &r.Stream}
+}
+
+// in returns the stream of a subagent, whose id is that of the call that started it, or for "" the chat's own.
+func (r *reader) in(child string) *kit.Stream {
+	stream := r.streams[child]
+	if stream == nil {
+		stream = new(r.Thread.Stream(child))
+		stream.At = r.At
+		stream.Spawn(r.Children.Claim(child, child, ""))
+		r.streams[child] = stream
+	}
+	stream.At = r.At
+	return stream
+}
+
+// readChat reads either generation of a chat's file.
+func (r *reader) readChat() error {
+	path := r.Session.Path
 	file, info, err := files.OpenRegular(path)
 	if err != nil {
 		return err
@@ -63,25 +82,21 @@ func readChat(ctx context.Context, path string, use func(state value)) error {
 	if start, _ := jsonl.Start(path, 16); filepath.Ext(path) == ".jsonl" || bytes.Contains(start, []byte(`"kind"`)) {
 		open = replay
 	}
-	chat, err := open(ctx, file, info.Size())
+	chat, err := open(r.ctx, file, info.Size())
 	if err != nil {
 		return err
 	}
-	use(value{chat, &chat.root})
+	r.saved = info.ModTime()
+	r.read(value{chat, &chat.root})
 	if chat.damaged > 0 {
-		return fmt.Errorf("%d damaged line(s) skipped", chat.damaged)
+		r.Note(history.Problem{Kind: history.DamagedRecords, Path: path, Count: chat.damaged})
 	}
-	return cmp.Or(ctx.Err(), chat.err)
+	return cmp.Or(r.ctx.Err(), chat.err)
 }
 
 func (r *reader) read(state value) {
-	r.saved = editor.Written(r.session.Path)
-	if version := state.load("version").Int(); version > knownVersion {
-		r.Problem(r.session.Path, editor.NewerFormat(version))
-	}
+	r.NoteVersion(r.Session.Path, state.load("version"), knownVersion)
 	r.window = state.load("inputState", "selectedModel", "metadata", "maxInputTokens").Int()
-
-	var end ending
 	requests := state.get("requests").items()
 	for i, request := range requests {
 		if r.ctx.Err() != nil {
@@ -92,16 +107,18 @@ func (r *reader) read(state value) {
 		if r.isLast {
 			r.second = r.readSecondLog(kit.Millis(request.load("timestamp")))
 		}
-		end = r.request(request)
+		end := r.request(request)
 		r.AdvanceTo(end.at)
 		r.Hold(end.cause, end.text)
+		if r.isLast && end.isOpen {
+			r.openPrompt = textOf(request)
+		}
 		request.discard()
 	}
-	wentOn := r.sendUnsaved(end)
+	r.sendUnsaved()
 	for _, entry := range state.get("pendingRequests").items() {
-		request := entry.get("request")
-		wasDelivered := wentOn && textOf(request) == r.lastPrompt
-		if prompt := r.promptOf(request); !wasDelivered {
+		if request := entry.get("request"); textOf(request) != r.delivered || r.delivered == "" {
+			prompt := r.promptOf(request)
 			prompt.Via = history.Queued
 			r.Prompt(prompt)
 		}
@@ -113,7 +130,6 @@ func (r *reader) read(state value) {
 // request sends a prompt and all that followed it, but for its ending.
 func (r *reader) request(request value) ending {
 	r.AdvanceTo(kit.Millis(request.load("timestamp")))
-	r.lastPrompt = textOf(request)
 	if request.load("slashCommand", "name").Is("compact") {
 		for _, summary := range summariesOf(request.get("result", "metadata")) {
 			r.Compact(summary.text)
@@ -122,7 +138,7 @@ func (r *reader) request(request value) ending {
 	}
 	prompt := r.promptOf(request)
 	isTyped := r.Prompt(prompt)
-	r.Open = nil
+	r.forgetCalls()
 	// Restoring a checkpoint takes back the later requests together with their
 	// edits. With afterUndoStop it went back only part of the way through this one.
 	undone := request.load("shouldBeRemovedOnSend")
@@ -134,7 +150,7 @@ func (r *reader) request(request value) ending {
 	}
 
 	end, metadata := endingOf(request), request.get("result", "metadata")
-	response := &response{reader: r, rounds: readRounds(metadata), summaries: summariesOf(metadata), end: end, spawned: map[string]bool{"": true}}
+	response := &response{reader: r, rounds: readRounds(metadata), summaries: summariesOf(metadata), end: end}
 	response.read(request.get("response").items())
 	r.Usage(cmp.Or(request.load("promptTokens").Int(), metadata.load("promptTokens").Int()), r.window)
 
@@ -201,28 +217,6 @@ func attach(prompt *history.Event, attachment value) {
 		}
 		prompt.Text = text.Ends(strings.TrimSpace(before+pasted+after), history.MaxOutput)
 	}
-}
-
-// send is Send for an event that may be a subagent's.
-func (r *reader) send(child string, event history.Event) {
-	r.Child = child
-	r.Send(event)
-	r.Child = ""
-}
-
-// call sends a call, and returns its id. While it is open, its Note names the subagent that made it.
-func (r *reader) call(child string, call history.Event) string {
-	r.Child = child
-	open := r.Call(call)
-	open.Note, open.Edits = child, call.Edits
-	r.Child = ""
-	return open.ID
-}
-
-func (r *reader) result(call kit.OpenCall, result history.Event) {
-	r.Child = call.Note
-	r.Result(call, result)
-	r.Child = ""
 }
 
 func (r *reader) say(text string) bool {

@@ -230,8 +230,8 @@ func TestSubagentsSideBySide(t *testing.T) {
 		subagent("Dig", `"result":"Dug.",`), subagent("Fill", ""),
 		tool("c", "copilot_createFile", `"subAgentInvocationId":"Dig"`), changed("hole", "o"),
 	)).Want(t, "prompt: Go.",
-		"delegate: Dig", "child spawn: Dig", "delegate: Fill", "child spawn: Fill",
-		"child edit: write hole (→o)", "child succeeded", "child message: Dug.", "child end: none", "succeeded",
+		"delegate: Dig", "child spawn: Dig", "succeeded", "delegate: Fill", "child spawn: Fill",
+		"child edit: write hole (→o)", "child succeeded", "child message: Dug.", "child end: none",
 	)
 }
 
@@ -296,7 +296,7 @@ func TestTheLastPartOfACutRequestIsDatedByItsFile(t *testing.T) {
 func TestANewerFormatIsNamedAndStillRead(t *testing.T) {
 	r := read(t, filesOf(`{"version":4,`+chat(request("Go.", running))[1:]).Home(t))
 	r.Want(t, "prompt: Go.")
-	if len(r.Problems) != 1 || !strings.Contains(r.Problems[0].Cause, "version 4") {
+	if len(r.Problems) != 1 || r.Problems[0].Kind != history.NewerVersion {
 		t.Errorf("problems = %v", r.Problems)
 	}
 }
@@ -359,7 +359,7 @@ func TestOlderReleases(t *testing.T) {
 	).Want(t, "prompt: Hello.", "message: Hi.", "end: none",
 		"prompt: New.", "edit: write a (→1)", "succeeded", "end: none",
 		"prompt: Again.", "edit: write a (→1)", "failed 1", "end: none",
-		"prompt: Look.", "delegate: Frost", "child spawn: Frost", "child message: In a.", "child end: none", "succeeded", "end: none",
+		"prompt: Look.", "delegate: Frost", "child spawn: Frost", "succeeded", "child message: In a.", "child end: none", "end: none",
 	)
 }
 

@@ -12,6 +12,7 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
+	"mcp-recover/schemas"
 )
 
 // response translates the parts of one request's answer.
@@ -25,13 +26,15 @@ type response struct {
 	// held are the latest calls, not yet sent: what a call did shows only in later parts.
 	held      []*call
 	heldBytes int64
-	partBytes int64   // of the part in hand
-	delegates []*call // sent, and waiting for their subagent's calls to end
-	spawned   map[string]bool
+	partBytes int64 // of the part in hand
+	reports   []report
 
 	confirmation string // the question of a button that is still to be pressed
 	hasContent   bool
 }
+
+// report is a subagent's answer.
+type report struct{ child, text string }
 
 // How many calls are held at most, and how much of their parts.
 const (
@@ -51,7 +54,7 @@ func (p *response) read(parts []value) {
 	p.sendSummariesBefore(0)
 	for _, part := range parts {
 		p.partBytes = part.node.end - part.node.start
-		if len(p.held)+len(p.delegates) == 0 {
+		if len(p.held) == 0 {
 			p.parts.Reset()
 		}
 		p.add(part.loadWith(p.parts.Parse))
@@ -61,16 +64,25 @@ func (p *response) read(parts []value) {
 		p.AdvanceTo(p.saved)
 	}
 	p.release(0)
-	p.endDelegations()
+	p.sendReports()
 	p.sendSummariesBefore(len(p.rounds.positions) + 1)
 	p.AdvanceTo(p.rounds.last)
 	p.sendText()
 }
 
+// sendReports ends the subagents that have answered. Their calls follow the one that started them, so that has to wait until their parent goes on.
+func (p *response) sendReports() {
+	for _, report := range p.reports {
+		p.in(report.child).Say(report.text)
+		p.in(report.child).EndTurn(schemas.CauseNone, "")
+	}
+	p.reports = nil
+}
+
 // endsUndated reports whether nothing but the file's own time tells when the chat's last part was written.
 func (p *response) endsUndated() bool {
 	isCommand := len(p.held) > 0 && p.held[0].data().Get("terminalCommandState", "timestamp").Exists()
-	return p.isLast && p.end.isOpen && p.end.cause == "" && len(p.second.calls) == 0 && !isCommand
+	return p.isLast && p.end.isOpen && p.end.cause == "" && len(p.second) == 0 && !isCommand
 }
 
 func (p *response) add(part jsonl.Value) {
@@ -105,11 +117,10 @@ func (p *response) addText(text string) {
 	if isFence(text) || isBlank && p.text.Len() == 0 {
 		return
 	}
-	for _, earlier := range slices.Concat(p.held, p.delegates) {
+	for _, earlier := range p.held {
 		earlier.isPast = true
 	}
 	p.release(0)
-	p.endDelegations()
 	if p.text.Len()+len(text) > history.MaxOutput {
 		p.sendText()
 	}
@@ -131,7 +142,7 @@ func (p *response) referenceName(part jsonl.Value) string {
 	if uri := target.Get("uri"); uri.Exists() {
 		target = uri
 	}
-	if rel, under := files.Under(p.session.Dir, editor.Locate(target).Path); under {
+	if rel, under := files.Under(p.Session.Dir, editor.Locate(target).Path); under {
 		return rel
 	}
 	return path.Base(target.Get("path").Text())
@@ -174,9 +185,6 @@ func (p *response) hold(c *call) {
 func (p *response) release(keep int) {
 	for len(p.held) > keep || len(p.held) > 1 && p.heldBytes > maxHeldBytes {
 		c := p.held[0]
-		if c.child == "" {
-			p.endDelegations()
-		}
 		p.held = slices.Delete(p.held, 0, 1)
 		p.heldBytes -= c.bytes
 		p.sendCall(c)

@@ -14,14 +14,10 @@ import (
 	"mcp-recover/schemas"
 )
 
-// secondLog is what the extension's own log knows of the last request. That log
-// has no outputs and calls a failure a success, so it only fills gaps: the
-// times and arguments of a request that has not ended, and the last minute of
-// work, which VS Code had not yet saved.
-type secondLog struct {
-	calls  map[string]loggedCall
-	latest time.Time
-}
+// secondLog is what the extension's own log knows of the last request's calls, by id. That
+// log has no outputs and calls a failure a success, so it only fills gaps: the times and
+// arguments of a request that has not ended, and the last minute of work, which VS Code had not yet saved.
+type secondLog map[string]loggedCall
 
 type loggedCall struct {
 	arguments      jsonl.Value
@@ -35,10 +31,10 @@ const (
 )
 
 func (r *reader) scanSecondLog(after time.Time, visit func(kind string, at time.Time, data jsonl.Value)) []history.Problem {
-	if len(r.session.Parts) == 0 {
+	if len(r.Session.Parts) == 0 {
 		return nil
 	}
-	return kit.ScanFile(r.ctx, r.session.Parts[0], func(record jsonl.Record) bool {
+	return kit.ScanFile(r.ctx, r.Session.Parts[0], func(record jsonl.Record) bool {
 		if at := record.Get("timestamp").Time(); at.After(after) {
 			visit(record.Get("type").Text(), at, record.Get("data"))
 		}
@@ -50,11 +46,10 @@ func (r *reader) scanSecondLog(after time.Time, visit func(kind string, at time.
 func (s source) workspaceOfLogs(ctx context.Context, paths ...string) editor.Workspace {
 	const mostRecords, enough = 200, 32
 	var mentions editor.Mentions
-	calls := reader{tasks: map[string]string{}}
 	note := func(record jsonl.Value) bool {
 		mentions.Add(history.Event{Dir: editor.CleanPath(record.Get("data", "context", "cwd").Text())})
 		for request := range record.Get("data", "toolRequests").Items() {
-			mentions.Add(calls.loggedCall(request))
+			mentions.Add(tasks{}.loggedCall(request))
 		}
 		return false
 	}
@@ -70,21 +65,20 @@ func (s source) workspaceOfLogs(ctx context.Context, paths ...string) editor.Wor
 	return editor.WorkspaceAt(editor.Location{Path: mentions.Folder(s.home)})
 }
 
-func (r *reader) loggedCall(request jsonl.Value) history.Event {
-	return r.callOf(request.Get("toolCallId").Text(), modelName(request.Get("name").Text()), argumentsOf(request), "")
+func (t tasks) loggedCall(request jsonl.Value) history.Event {
+	return t.callOf(request.Get("toolCallId").Text(), modelName(request.Get("name").Text()), argumentsOf(request), "")
 }
 
 // readLogAlone reads a chat of which this machine has only the second log.
 func (r *reader) readLogAlone() {
-	u := unsaved{reader: r}
-	r.Report.Problems = append(r.Report.Problems, r.scanSecondLog(time.Time{}, u.add)...)
+	r.Report.Problems = append(r.Report.Problems, r.scanSecondLog(time.Time{}, r.addLogged)...)
 	r.CloseTurn()
 	r.Inaccessible(history.RemoteOutputs)
 }
 
 // readSecondLog does not report damage: the chat is whole without that log.
 func (r *reader) readSecondLog(since time.Time) secondLog {
-	log := secondLog{calls: map[string]loggedCall{}}
+	log := secondLog{}
 	room := maxLoggedBytes
 	r.scanSecondLog(since, func(kind string, at time.Time, data jsonl.Value) {
 		for request := range data.Get("toolRequests").Items() {
@@ -93,14 +87,14 @@ func (r *reader) readSecondLog(since time.Time) secondLog {
 				room -= len(arguments)
 				logged.arguments, _ = jsonl.Parse(arguments)
 			}
-			if len(log.calls) < maxLoggedCalls {
-				log.calls[request.Get("toolCallId").Text()] = logged
+			if len(log) < maxLoggedCalls {
+				log[request.Get("toolCallId").Text()] = logged
 			}
 		}
 		id := data.Get("toolCallId").Text()
-		if logged, isKnown := log.calls[id]; isKnown && kind == "tool.execution_complete" {
+		if logged, isKnown := log[id]; isKnown && kind == "tool.execution_complete" {
 			logged.ended = at
-			log.calls[id] = logged
+			log[id] = logged
 		}
 	})
 	return log
@@ -110,115 +104,80 @@ func argumentsOf(request jsonl.Value) jsonl.Value {
 	return cmp.Or(request.Get("arguments").Embedded(), request.Get("arguments"))
 }
 
-// see returns what the log has on a call that the chat's file has too.
-func (l *secondLog) see(id string) loggedCall {
-	logged := l.calls[id]
-	l.latest = kit.Later(l.latest, logged.started)
-	return logged
-}
-
-// unsaved translates the records that are newer than the chat's file.
-type unsaved struct {
-	*reader
-	isOpen bool // the last saved request had not ended, and nothing has followed it yet
-	wentOn bool
-}
-
-// sendUnsaved reports whether there was any such work after the last saved request, which ended so.
-func (r *reader) sendUnsaved(end ending) bool {
-	if !r.session.Modified.After(r.saved) {
-		return false
+// sendUnsaved sends the records that are newer than the chat's file. That may have been copied, so its own records have a say too.
+func (r *reader) sendUnsaved() {
+	savedUntil := kit.Later(r.saved, r.At)
+	if r.Session.Modified.After(r.saved) {
+		r.scanSecondLog(savedUntil, r.addLogged)
 	}
-	u := unsaved{reader: r, isOpen: end.isOpen}
-	// The file's time may have been changed by a copy, so its own records have a say too.
-	r.scanSecondLog(slices.MaxFunc([]time.Time{r.saved, r.At, r.second.latest}, time.Time.Compare), u.add)
-	if u.wentOn {
+	if r.At.After(savedUntil) {
 		r.Inaccessible(history.UnsavedOutputs)
 	}
-	return u.wentOn
 }
 
-func (u *unsaved) add(kind string, at time.Time, data jsonl.Value) {
+func (r *reader) addLogged(kind string, at time.Time, data jsonl.Value) {
 	text := strings.TrimSpace(data.Get("content").Ends(history.MaxOutput))
+	child := "" // the subagent that is at work
+	for _, call := range r.Open {
+		if call.Tool == history.Delegate {
+			child = call.ID
+		}
+	}
 	switch kind {
 	case "user.message":
 		// A subagent's brief and a terminal's notice look like the user's words.
 		text = kit.SortUserText(text, kit.Unmarked).Words
-		isSaved := u.isOpen && text == u.lastPrompt
-		if text == "" || isSaved || u.child() != "" || u.takeNotice(text) {
-			return
+		isSaved := text == r.openPrompt
+		r.openPrompt = ""
+		if text != "" && !isSaved && child == "" && !r.takeNotice(text) {
+			r.AdvanceTo(at)
+			r.delivered = text
+			r.forgetCalls()
+			r.Prompt(history.Event{Text: text})
 		}
-		u.goOn(at)
-		u.lastPrompt = text
-		u.Open = nil
-		u.Prompt(history.Event{Text: text})
 	case "assistant.message":
-		u.goOn(at)
-		u.reply(text, data.Get("toolRequests"))
+		r.AdvanceTo(at)
+		r.GoOn()
+		r.openPrompt = ""
+		r.addLoggedReply(child, text, data.Get("toolRequests"))
 	case "tool.execution_complete":
-		if call, isOpen := u.Take(data.Get("toolCallId").Text()); isOpen {
-			u.goOn(at)
-			u.complete(call, data.Get("success").Bool())
+		for owner, stream := range r.streams {
+			if call, isOpen := stream.Take(data.Get("toolCallId").Text()); isOpen {
+				r.AdvanceTo(at)
+				r.GoOn()
+				r.in(owner).Result(call, r.loggedResult(call, data.Get("success").Bool()))
+			}
 		}
 	}
 }
 
-// goOn closes the last saved request if it had ended, and otherwise carries it on.
-func (u *unsaved) goOn(at time.Time) {
-	if u.isOpen {
-		u.GoOn()
-	} else if !u.wentOn {
-		u.CloseTurn()
-	}
-	u.isOpen, u.wentOn = false, true
-	u.AdvanceTo(at)
-}
-
-// child returns the subagent that is at work, or "".
-func (u *unsaved) child() string {
-	for _, call := range slices.Backward(u.Open) {
-		if call.Tool == history.Delegate {
-			return call.ID
-		}
-	}
-	return ""
-}
-
-func (u *unsaved) reply(text string, requests jsonl.Value) {
-	child := u.child()
-	if text != "" && text != u.lastMessage {
-		u.send(child, history.Event{Kind: history.Message, Text: text})
+func (r *reader) addLoggedReply(child, text string, requests jsonl.Value) {
+	if text != r.lastMessage {
+		r.in(child).Say(text)
 	}
 	if child == "" && text != "" {
-		u.Hold(schemas.CauseNone, "") // unless a call follows
+		r.Hold(schemas.CauseNone, "") // unless a call follows
 	}
 	for request := range requests.Items() {
-		arguments, call := argumentsOf(request), u.loggedCall(request)
+		arguments, call := argumentsOf(request), r.tasks.loggedCall(request)
 		if call.Name == "" {
 			continue
 		}
-		id := u.call(child, call)
-		switch todos := arguments.Get("todoList"); {
-		case call.Tool == history.Planner && todos.Exists():
-			u.send(child, history.Event{Kind: history.Plan, Steps: stepsOf(todos)})
-		case call.Tool == history.Delegate:
-			u.send(id, history.Event{Kind: history.Spawn, ID: id, Text: kit.BriefOf(call.Text)})
-		case child == "" && (arguments.Get("isBackground").Bool() || arguments.Get("mode").Is("async")):
-			u.noteBackground(id, "")
+		if id := r.start(child, call, arguments, true); child == "" && (arguments.Get("isBackground").Bool() || arguments.Get("mode").Is("async")) {
+			r.noteBackground(id, "")
 		}
 	}
 }
 
-// complete ends a call with an unknown outcome. Its edits are named, for the disk to confirm.
-func (u *unsaved) complete(call kit.OpenCall, success bool) {
-	result := history.Event{Status: history.Ended, Edits: call.Edits}
+// loggedResult has an unknown outcome. The call's edits are named, for the disk to confirm.
+func (r *reader) loggedResult(call kit.OpenCall, success bool) history.Event {
 	switch {
 	case !success:
-		result = kit.WithStatus(history.Failed)
-	case slices.Contains(u.background, terminal{call: call.ID}):
-		result.Status = history.Background
+		return kit.WithStatus(history.Failed)
+	case slices.Contains(r.background, terminal{call: call.ID}):
+		return kit.WithStatus(history.Background)
 	case call.Tool == history.Delegate:
-		u.send(call.ID, history.Event{Kind: history.TurnEnd, Cause: schemas.CauseNone})
+		r.in(call.ID).EndTurn(schemas.CauseNone, "")
 	}
-	u.result(call, result)
+	return history.Event{Status: history.Ended, Edits: call.Edits}
 }

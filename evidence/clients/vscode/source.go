@@ -39,7 +39,7 @@ type source struct {
 // New returns the source for one home folder.
 func New(home history.Home) history.Source {
 	s := source{home: home, indexes: &sync.Map{}}
-	logs := &kit.Logs{Name: "vscode", List: s.list, Start: s.start, Title: s.titleOf, CallerKey: "vscode.conversationId"}
+	logs := &kit.Logs{Name: "vscode", List: s.list, Start: s.start, Translate: s.translate, Title: s.titleOf, CallerKey: "vscode.conversationId"}
 	s.Source, s.Titler = logs, logs
 	return s
 }
@@ -101,7 +101,7 @@ func (s source) start(file *kit.File) (header kit.Header) {
 	if isSecondLog(path) {
 		second = path
 	}
-	if written := editor.Written(second); !written.IsZero() {
+	if written := kit.Written(second); !written.IsZero() {
 		header.Parts = []string{second}
 		header.Modified = kit.Later(header.Modified, written)
 	}
@@ -157,8 +157,8 @@ func isReplaced(path string) bool {
 	if !isLog {
 		other += "l"
 	}
-	written := editor.Written(other)
-	return !written.IsZero() && !isUnused(other) && (written.After(editor.Written(path)) || isUnused(path))
+	written := kit.Written(other)
+	return !written.IsZero() && !isUnused(other) && (written.After(kit.Written(path)) || isUnused(path))
 }
 
 // isUnused recognises the file that a chat gets as soon as it is opened.
@@ -186,7 +186,7 @@ func (s source) titleOf(file *kit.File, chat history.Session) string {
 	}
 	const edge = 64 << 10
 	start, _ := jsonl.Start(chat.Path, edge)
-	end, _ := editor.End(chat.Path, edge)
+	end, _ := kit.Tail(chat.Path, edge)
 	ends := slices.Concat(start, end)
 	if at := bytes.LastIndex(ends, []byte(`"k":["customTitle"]`)); at >= 0 {
 		line, _, _ := bytes.Cut(ends[at:], []byte("\n"))

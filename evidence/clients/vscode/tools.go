@@ -67,9 +67,12 @@ func modelName(toolID string) string {
 
 var capital = text.Regexp(`[A-Z]`)
 
+// tasks are the commands of the tasks that a chat made, by label.
+type tasks map[string]string
+
 // callOf returns a call's event as far as its arguments tell, which may be absent. Every edit in it has a path.
 // caption is the words that its part quotes.
-func (r *reader) callOf(id, name string, arguments jsonl.Value, caption string) history.Event {
+func (t tasks) callOf(id, name string, arguments jsonl.Value, caption string) history.Event {
 	event := tools.Call(id, name, arguments)
 	event.Dir = editor.CleanPath(event.Dir)
 	for entry := range arguments.Get("replacements").Items() {
@@ -83,11 +86,11 @@ func (r *reader) callOf(id, name string, arguments jsonl.Value, caption string) 
 		event.Text = name + quoted(" ", arguments.Get("files")) + quoted(" --filter ", arguments.Get("testNames"))
 	case "create_and_run_task":
 		event.Text = cmp.Or(task.Get("command").Ends(history.MaxOutput)+quoted(" ", task.Get("args")), "run_task "+shell.Quote(caption))
-		r.tasks[task.Get("label").Text()] = event.Text
+		t[task.Get("label").Text()] = event.Text
 		event.Edits = []history.Edit{{Path: ".vscode/tasks.json"}}
 	case "run_task": // only tasks.json has its command
 		label := strings.TrimPrefix(strings.TrimPrefix(cmp.Or(event.Text, caption), "shell: "), "process: ")
-		event.Text = cmp.Or(r.tasks[label], name+" "+shell.Quote(label))
+		event.Text = cmp.Or(t[label], name+" "+shell.Quote(label))
 	}
 	return event
 }
@@ -200,8 +203,8 @@ func (c *call) settleEdits() {
 
 // sendEditedFiles sends the texts that VS Code keeps of a chat's files, for Keep and Undo.
 func (r *reader) sendEditedFiles() {
-	folder := filepath.Join(storageOf(r.session.Path), "chatEditingSessions", r.session.ID)
-	saved := editor.Written(filepath.Join(folder, "state.json"))
+	folder := filepath.Join(storageOf(r.Session.Path), "chatEditingSessions", r.Session.ID)
+	saved := kit.Written(filepath.Join(folder, "state.json"))
 	if !saved.IsZero() {
 		r.Snapshot(func() []history.Copy { return editedFiles(folder, saved) })
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,40 +19,36 @@ import (
 	"mcp-recover/schemas"
 )
 
-// reader is one call of Read: what a chat and its subagents share.
+// reader is what a chat and its subagents share.
 type reader struct {
 	ctx        context.Context
 	session    history.Session
-	emit       func(*history.Event) // wrapped once the chat's window is known
-	transcript string               // the thread's own, or ""
-	children   map[string]string    // its subagents' transcripts, by id
-	editor     *sqlite.DB           // while the editor's database is open
+	transcript string            // the thread's own, or ""
+	children   map[string]string // its subagents' transcripts, by id
+	editor     *sqlite.DB        // while the editor's database is open
 	visited    map[string]bool
 	briefs     map[string]string
 }
 
-func (source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{ctx: ctx, session: session, emit: emit, visited: map[string]bool{session.ID: true}, briefs: map[string]string{}}
-	store := session.Path
-	if !isDatabase(store) {
-		store, r.transcript = "", session.Path
-	} else if len(session.Parts) > 0 {
-		r.transcript = session.Parts[0]
+func translate(ctx context.Context, thread *kit.Thread) {
+	session := thread.Session
+	r := &reader{ctx: ctx, session: session, visited: map[string]bool{session.ID: true}, briefs: map[string]string{}}
+	store := ""
+	for _, path := range append([]string{session.Path}, session.Parts...) {
+		if isDatabase(path) {
+			store = cmp.Or(store, path)
+		} else if r.transcript == "" {
+			r.transcript, r.children = path, childTranscripts(path)
+		}
 	}
-	if r.transcript != "" {
-		r.children = childTranscripts(r.transcript)
-	}
-	thread := kit.NewThread(func(event *history.Event) { r.emit(event) })
 	c := &conversation{reader: r, Stream: thread.Stream(""), id: session.ID, subagents: slices.Sorted(maps.Keys(r.children))}
 	c.Place(session.Dir, history.GitPlace{})
 	c.read(store, r.transcript)
-	return thread.Report
 }
 
 // read takes the events from a store and the ending from the transcript. Either
 // may be "". The transcript stands in for a store that cannot be read.
 func (c *conversation) read(store, transcript string) {
-	c.started = map[string]*conversation{}
 	if store != "" {
 		err := c.readStore(store)
 		if err != nil && (c.Child == "" || !errors.Is(err, fs.ErrNotExist)) {
@@ -160,9 +157,8 @@ type conversation struct {
 	kit.Stream
 	id            string
 	depth         int
-	subagents     []string                 // ids that its calls may lead to
-	knowsSiblings bool                     // subagents includes the CLI's stores
-	started       map[string]*conversation // the subagents of its open calls, by the call's id
+	subagents     []string // ids that its calls may lead to
+	knowsSiblings bool     // subagents includes the CLI's stores
 
 	hasBegun     bool
 	hasEnded     bool // its last turn has
@@ -254,4 +250,138 @@ func failure(name, message string) ending {
 		return ending{cause: schemas.CauseUsageLimit, text: message}
 	}
 	return ending{cause: history.CauseOfError(0, name+" "+message), text: cmp.Or(message, name)}
+}
+
+// notices begin what Cursor itself puts in the place of the user's words.
+var notices = []string{
+	"Briefly inform the user about the task result",
+	"The beginning of the above subagent result",
+	"Perform any necessary follow-up actions in response to the subagent",
+}
+
+// userText is a message in the user's name, taken apart.
+type userText struct {
+	isPrompt bool   // it starts a turn, and is not only context
+	typed    string // "" if Cursor wrote the prompt itself
+	commands string // what its slash commands stand for
+	at       time.Time
+}
+
+func (c *conversation) parseUserText(text string) userText {
+	const opener, closer = "<user_query>", "</user_query>"
+	if strings.HasSuffix(strings.TrimSpace(text), "</dynamic_tools>") { // a list of tools, whose descriptions may name the tag
+		text, _, _ = kit.CutLast(text, "<dynamic_tools>")
+	}
+	before, query, isTagged := strings.Cut(strings.ReplaceAll(text, "\r\n", "\n"), opener)
+	if !isTagged {
+		words := kit.SortUserText(text, kit.Unmarked).Words
+		_, _, isMarkup := kit.CutBlock(words) // what the user types is tagged in every release that adds such blocks
+		return userText{isPrompt: words != "" && !isMarkup && !c.hasTags, typed: words}
+	}
+	c.hasTags = true
+	query, _, _ = kit.CutLast(query, closer)
+	parsed := userText{
+		isPrompt: true,
+		commands: kit.JoinLines(history.Tagged(before, "cursor_commands"), history.Tagged(before, "manually_attached_skills")),
+		at:       parseTimestamp(history.Tagged(before, "timestamp")),
+	}
+	// Cursor's own follow-ups differ from typed prompts only in their line breaks.
+	isFollowUp := strings.HasSuffix(before, "</timestamp>\n\n") && !strings.HasPrefix(query, "\n")
+	query = strings.TrimSpace(query)
+	if !isFollowUp && !kit.HasAnyPrefix(query, notices) || isPlanApproval(query) {
+		parsed.typed = query
+	}
+	return parsed
+}
+
+// parseTimestamp reads "Monday, Aug 24, 2026, 3:01 PM (UTC-5)" and "… (UTC+5:30)". It returns zero for anything else.
+func parseTimestamp(text string) time.Time {
+	local, zone, hasZone := strings.Cut(strings.ReplaceAll(text, "\u202f", " "), " (UTC")
+	at, err := time.Parse("Monday, Jan 2, 2006, 3:04 PM", local)
+	if err != nil || !hasZone {
+		return time.Time{}
+	}
+	hoursText, minutesText, _ := strings.Cut(strings.TrimSuffix(zone, ")"), ":")
+	hours, _ := strconv.Atoi(hoursText) // plain UTC has neither
+	minutes, _ := strconv.Atoi(minutesText)
+	if strings.HasPrefix(zone, "-") {
+		minutes = -minutes
+	}
+	return at.Add(-time.Duration(hours)*time.Hour - time.Duration(minutes)*time.Minute)
+}
+
+// dateRecord is called before each message. Messages have no times, and a
+// guess would make a check look older than the edits before it. Only the
+// thread's last one is known to have been written when the session was.
+func (c *conversation) dateRecord(isLast bool) {
+	c.At = time.Time{}
+	if isLast && c.Child == "" {
+		c.At = c.session.Modified
+	}
+}
+
+// addUserText passes over an untagged message if mayBeContext.
+func (c *conversation) addUserText(text string, mayBeContext bool) {
+	parsed := c.parseUserText(text)
+	if !parsed.isPrompt || mayBeContext && !strings.Contains(text, "<user_query>") {
+		return
+	}
+	recordTime := c.At
+	c.At = time.Time{}
+	c.lastRecorded = kit.Later(c.lastRecorded, parsed.at)
+	if parsed.at.Before(c.session.Modified) {
+		c.At = parsed.at
+	}
+	c.At = cmp.Or(recordTime, c.At)
+	c.prompt(history.Event{Text: parsed.typed, Body: parsed.commands})
+}
+
+// addReply reads a message as the model sees it, which both the CLI's store and transcripts hold.
+func (c *conversation) addReply(content jsonl.Value) {
+	c.sayVisible(content.Ends(history.MaxOutput))
+	for part := range content.Items() {
+		switch kind := part.Get("type"); string(kind.Word()) {
+		case "text":
+			c.sayVisible(part.Get("text").Ends(history.MaxOutput))
+		case "tool_use":
+			c.startCall("", part.Get("name").Text(), part.Get("input"))
+		case "tool-call":
+			c.startCall(part.Get("toolCallId").Text(), part.Get("toolName").Text(), part.Get("args"))
+		case "reasoning", "redacted-reasoning", "thinking":
+			c.Inaccessible(history.Reasoning)
+		default:
+			c.Unrecognized(kind)
+		}
+	}
+}
+
+// sayVisible leaves out the paragraphs that stand for hidden reasoning.
+func (c *conversation) sayVisible(text string) {
+	paragraphs := strings.Split(text, "\n\n")
+	visible := slices.DeleteFunc(paragraphs, func(paragraph string) bool { return strings.TrimSpace(paragraph) == "[REDACTED]" })
+	if len(visible) < len(paragraphs) {
+		c.Inaccessible(history.Reasoning)
+	}
+	c.say(strings.Join(visible, "\n\n"))
+}
+
+func (c *conversation) startCall(id, name string, arguments jsonl.Value) {
+	name, arguments = unwrapCall(name, arguments)
+	call := c.call(callOf(id, name, arguments), arguments)
+	switch call.Tool {
+	case history.Planner:
+		c.sendTodos(arguments.Get("todos"), arguments.Get("merge").Bool())
+	case history.Question:
+		call.Note = string(arguments.Raw()) // its answers name options by id
+	case history.Delegate:
+		if !c.knowsSiblings && c.depth < maxDepth {
+			c.knowsSiblings = true
+			c.subagents = append(c.subagents, c.siblingStores(c.id)...)
+		}
+		child := c.delegate(*call, "", arguments.Get("prompt").Text())
+		if arguments.Get("run_in_background").Bool() && child != nil && !child.hasEnded {
+			call.Status = history.Background
+		}
+	default:
+	}
 }

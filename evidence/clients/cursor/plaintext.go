@@ -1,8 +1,10 @@
 package cursor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,14 +15,7 @@ import (
 	"mcp-recover/internal/text"
 )
 
-// plainRecord is a message of the oldest transcripts, in the shape of the later ones.
-type plainRecord struct {
-	Role    string `json:"role"`
-	Message struct {
-		Content []plainBlock `json:"content"`
-	} `json:"message"`
-}
-
+// plainBlock is a piece of a message of the oldest transcripts, in the shape of the later ones.
 type plainBlock struct {
 	Type  string                     `json:"type"`
 	Text  string                     `json:"text,omitempty"`
@@ -29,40 +24,29 @@ type plainBlock struct {
 }
 
 // scanPlainText reads a transcript in which a line "user:" or "assistant:" begins each message.
-func scanPlainText(ctx context.Context, path string, visit func(jsonl.Value) bool) []history.Problem {
+func scanPlainText(ctx context.Context, path string, visit func(record jsonl.Value, isLast bool) bool) []history.Problem {
 	file, err := files.Read(filepath.Dir(path), path)
-	if err != nil {
+	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return []history.Problem{history.ProblemOf(path, err)}
 	}
-	var role string
-	var lines []string
-	flush := func() bool {
-		if role == "" {
-			return true
-		}
-		record := plainRecord{Role: role}
-		record.Message.Content = plainBlocks(role, strings.Join(lines, "\n"))
-		encoded, _ := json.Marshal(record) // strings always encode
-		value, _ := jsonl.Parse(encoded)
-		return visit(value)
-	}
-	inQuery := false // the user may paste anything
+	var messages [][]string // each begins with its role's line
+	inQuery := false        // the user may paste anything
 	for line := range strings.SplitSeq(file.Text, "\n") {
-		if ctx.Err() != nil {
-			return []history.Problem{history.ProblemOf(path, ctx.Err())}
+		if !inQuery && (line == "user:" || line == "assistant:") {
+			messages = append(messages, []string{line})
+		} else if last := len(messages) - 1; last >= 0 {
+			messages[last] = append(messages[last], line)
+			inQuery = messages[last][0] == "user:" && (inQuery || strings.Contains(line, "<user_query>")) && !strings.Contains(line, "</user_query>")
 		}
-		if inQuery || line != "user:" && line != "assistant:" {
-			lines = append(lines, line)
-			inQuery = role == "user" && (inQuery || strings.Contains(line, "<user_query>")) && !strings.Contains(line, "</user_query>")
-			continue
-		}
-		if !flush() {
-			return nil
-		}
-		role = strings.TrimSuffix(line, ":")
-		lines = nil
 	}
-	flush()
+	for i, lines := range messages {
+		role := strings.TrimSuffix(lines[0], ":")
+		content, _ := json.Marshal(plainBlocks(role, strings.Join(lines[1:], "\n"))) // strings always encode
+		record, _ := jsonl.Parse(fmt.Appendf(nil, `{"role":%q,"message":{"content":%s}}`, role, content))
+		if !visit(record, i == len(messages)-1) {
+			break
+		}
+	}
 	return nil
 }
 

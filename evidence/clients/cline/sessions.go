@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"mcp-recover/evidence/clients/editor"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -18,58 +17,49 @@ const knownVersion = 1
 // sessionStream translates one messages file: the session's own, or a child's.
 type sessionStream struct {
 	kit.Stream
-	lastResult time.Time // zero unless the last message held results
+	isCancelled bool
+	lastResult  time.Time // zero unless the last message held results
 }
 
-func (r *reader) readSession(session history.Session) {
+func (r reader) readSession(thread *kit.Thread) {
+	session := thread.Session
 	manifest := manifestOf(session.Path, session.ID)
-	r.thread.Base(manifest.Get("metadata", "fork", "forkedFromSessionId").Text())
-	compaction := filepath.Join(filepath.Dir(session.Path), session.ID+".compaction.json") // it has only the latest summary
-	head, first, err := r.readFirst(r.ctx, compaction, "messages")
-	r.problem(compaction, err, true)
-	summarised := head.Get("source_message_count").Int()
+	thread.Base(manifest.Get("metadata", "fork", "forkedFromSessionId").Text())
+	compaction := r.open(filepath.Join(filepath.Dir(session.Path), session.ID+".compaction.json"), "messages") // only the latest is kept
+	first, _ := compaction.Next()
 	summary := first.Get("metadata", "summary").Ends(history.MaxOutput)
+	closeList(thread, compaction, true)
 
-	s := &sessionStream{Stream: r.thread.Stream("")}
+	s := &sessionStream{Stream: thread.Stream(""), isCancelled: manifest.Get("status").Is("cancelled")}
 	s.Place(session.Dir, history.GitPlace{Branch: manifest.Get("metadata", "git", "branch").Text()})
+	s.read(r.open(session.Path, "messages"), compaction.Head.Get("source_message_count").Int(), summary)
+	for child := range thread.Subagents(r.ctx) {
+		(&sessionStream{Stream: thread.ChildStream(child)}).read(r.open(child.Path, "messages"), 0, "")
+	}
+}
+
+// read sends a summary after so many messages, unless that is 0.
+func (s *sessionStream) read(messages *kit.List, summarised int, summary string) {
+	defer closeList(s.Thread, messages, false)
+	s.NoteVersion(messages.Path, messages.Head.Get("version"), knownVersion)
 	count := 0
-	reachedEnd := r.readMessages(session.Path, func(message jsonl.Value) {
+	for message := range messages.All {
 		if count == summarised && count > 0 {
 			s.Compact(summary)
 		}
 		s.message(message)
 		count++
-	})
-	if reachedEnd {
-		// Leaving the client after a finished turn also counts as "cancelled".
-		if manifest.Get("status").Is("cancelled") && count > 0 && s.Held() == "" {
-			s.Hold(schemas.CauseUserInterrupt, "")
-		}
-		s.Finish()
-		if summarised >= max(count, 1) {
-			s.Compact(summary)
-		}
 	}
-	for _, path := range session.Parts {
-		child := &sessionStream{Stream: r.thread.ChildStream(kit.Child{ID: strings.TrimSuffix(filepath.Base(path), messagesSuffix)})}
-		if r.readMessages(path, child.message) {
-			child.Finish()
-		}
+	if !messages.ReachedEnd() {
+		return
 	}
-}
-
-func (r *reader) readMessages(path string, visit func(jsonl.Value)) (reachedEnd bool) {
-	err := r.readList(r.ctx, filepath.Dir(path), path, "messages", func(messages *kit.List) {
-		if version := messages.Head.Get("version").Int(); version > knownVersion {
-			r.thread.Problem(path, editor.NewerFormat(version))
-		}
-		for message := range messages.All {
-			visit(message)
-		}
-		reachedEnd = messages.ReachedEnd()
-	})
-	r.problem(path, err, false)
-	return reachedEnd
+	if s.isCancelled && count > 0 && s.Held() == "" { // leaving the client after a finished turn also counts as cancelling
+		s.Hold(schemas.CauseUserInterrupt, "")
+	}
+	s.Finish()
+	if summarised >= max(count, 1) {
+		s.Compact(summary)
+	}
 }
 
 func (s *sessionStream) message(message jsonl.Value) {

@@ -4,7 +4,7 @@
 package cursor
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -15,25 +15,22 @@ import (
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/internal/sqlite"
-	"mcp-recover/schemas"
 )
 
-const client schemas.Client = "cursor"
-
-type source struct{ home history.Home }
+// source is no history.Follower, since a chat is in several files.
+type source struct {
+	history.Source
+	home history.Home
+}
 
 // New returns the source for one home folder.
-func New(home history.Home) history.Source { return source{home} }
-
-func (source) Client() schemas.Client { return client }
-
-// Identify goes by the variable that Cursor sets for its agent's commands.
-func (s source) Identify(caller history.Caller, _ history.Machine) string {
-	id := s.home.Var("CURSOR_CONVERSATION_ID")
-	if !history.ValidID(id) || caller.Client != "" && caller.Client != client {
-		return ""
+func New(home history.Home) history.Source {
+	s := source{home: home}
+	s.Source = &kit.Logs{
+		Name: "cursor", Resume: "cursor-agent --resume ", Caller: home.Var("CURSOR_CONVERSATION_ID"),
+		List: s.list, Threads: s.recognize, Translate: translate,
 	}
-	return id
+	return s
 }
 
 // Presence looks for the program that writes the session's store. A transcript alone may come from either.
@@ -56,31 +53,43 @@ func (source) Presence(session history.Session, machine history.Machine) history
 	return found[max(running, 0)]
 }
 
-// Recognize joins a file with the other records of its chats, if it lies where this home's Cursor keeps it.
-func (s source) Recognize(ctx context.Context, path string) []history.Session {
-	f := newFinder(ctx, s.home, history.Scope{})
+// finder is one search of the three kinds of store.
+type finder struct {
+	*kit.Search
+	home        history.Home
+	transcripts map[string]string // by id, until a store's chat takes its own
+	children    map[string]bool   // the ids under any chat's subagents folder
+	found       []kit.Header
+}
+
+func (s source) finder(search *kit.Search) *finder {
+	return &finder{Search: search, home: s.home, transcripts: map[string]string{}, children: map[string]bool{}}
+}
+
+func (s source) list(search *kit.Search) []string {
+	search.Add(s.finder(search).chats()...)
+	return nil
+}
+
+// recognize joins a file with the other records of its chats, if it lies where this home's Cursor keeps it.
+func (s source) recognize(search *kit.Search, path string) {
+	named := s.finder(search)
 	if isDatabase(path) {
-		f.addDatabase(path)
-	} else if isTranscript(ctx, path) {
-		f.addLooseTranscript(path)
+		named.addDatabase(path)
+	} else if isTranscript(search.Context(), path) {
+		named.addLooseTranscript(path)
 	}
-	if len(f.Sessions) == 0 {
-		return nil
+	if len(named.found) == 0 {
+		return
 	}
-	var scope history.Scope
-	if len(f.Sessions) == 1 {
-		scope.IDPrefix = f.Sessions[0].ID
+	if len(named.found) == 1 {
+		search.Scope.IDPrefix = named.found[0].ID
 	}
-	listed := map[string]history.Session{}
-	for _, session := range s.Find(ctx, scope).Sessions {
-		listed[session.ID] = session
+	listed := slices.DeleteFunc(s.finder(search).chats(), func(chat kit.Header) bool { return chat.Path != path && !slices.Contains(chat.Parts, path) })
+	if len(listed) == 0 {
+		listed = named.found
 	}
-	for i, session := range f.Sessions {
-		if fuller := listed[session.ID]; fuller.Path == path || slices.Contains(fuller.Parts, path) {
-			f.Sessions[i] = fuller
-		}
-	}
-	return f.Sessions
+	search.Add(listed...)
 }
 
 // isDatabase trusts the extensions of Cursor's own files, so that a damaged one is reported as a database.
@@ -96,33 +105,15 @@ func isDatabase(path string) bool {
 // rechecked is how many of a store's newest chats are looked into, beyond what its list says of them.
 const rechecked = 32
 
-// finder is one search of the three kinds of store.
-type finder struct {
-	history.Listing
-	ctx         context.Context
-	home        history.Home
-	scope       history.Scope
-	transcripts map[string]string // by id, until a store's chat takes its own
-	children    map[string]bool   // the ids under any chat's subagents folder
-}
-
-func newFinder(ctx context.Context, home history.Home, scope history.Scope) *finder {
-	return &finder{ctx: ctx, home: home, scope: scope, transcripts: map[string]string{}, children: map[string]bool{}}
-}
-
-func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
-	usual := filepath.Join(s.home.Dir, ".cursor")
-	candidates := []string{usual, filepath.Join(s.home.Dir, ".config", "cursor"), s.home.Var("CURSOR_CONFIG_DIR"), s.home.Var("CURSOR_DATA_DIR")}
-	if config := s.home.Var("XDG_CONFIG_HOME"); config != "" {
-		candidates = append(candidates, filepath.Join(config, "cursor"))
+func (f *finder) chats() []kit.Header {
+	f.Root = filepath.Join(f.home.Dir, ".cursor")
+	roots := []string{f.Root, filepath.Join(f.home.Dir, ".config", "cursor"), f.home.Var("CURSOR_CONFIG_DIR"), f.home.Var("CURSOR_DATA_DIR")}
+	if config := f.home.Var("XDG_CONFIG_HOME"); config != "" {
+		roots = append(roots, filepath.Join(config, "cursor"))
 	}
-	roots := editor.Existing(candidates...)
-	users := editor.UserFolders(s.home, editor.Of(editor.Cursor)...)
-	if len(roots)+len(users) == 0 {
-		return history.Listing{Root: usual}
-	}
-	f := newFinder(ctx, s.home, scope)
-	f.Listing = history.Listing{Root: slices.Concat(users, roots)[0], Installed: true}
+	roots = editor.Existing(roots...)
+	users := editor.UserFolders(f.home, editor.Of(editor.Cursor)...)
+	f.Root, f.Installed = cmp.Or(slices.Concat(users, roots, []string{f.Root})...), len(users)+len(roots) > 0
 	for _, root := range roots {
 		f.noteTranscripts(filepath.Join(root, "projects"))
 	}
@@ -140,17 +131,13 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 	for id, path := range f.transcripts { // those that no store's chat has taken
 		f.addChat(chatHeader{Session: history.Session{ID: id, Path: path}})
 	}
-	f.Sessions = kit.NewestCopies(f.Sessions)
-	if ctx.Err() != nil {
-		f.Sessions = nil
-	}
-	return f.Listing
+	return f.found
 }
 
 // addDatabase lists the chats in a database of either kind.
 func (f *finder) addDatabase(path string) {
 	var chats []chatHeader
-	f.Problem(path, databaseFile(path).ReadSettled(f.ctx, func(db *sqlite.DB) (err error) {
+	f.Problem(path, databaseFile(path).ReadSettled(f.Context(), func(db *sqlite.DB) (err error) {
 		switch {
 		case db.Has(chatRecords.Table):
 			chats, err = f.editorChats(db)
@@ -170,6 +157,7 @@ func (f *finder) addDatabase(path string) {
 type chatHeader struct {
 	history.Session
 	isChild   bool
+	canResume bool
 	workspace editor.Workspace
 }
 
@@ -179,22 +167,21 @@ func newestFirst(a, b chatHeader) int { return b.Modified.Compare(a.Modified) }
 func (f *finder) addChat(chat chatHeader) {
 	transcript, hasTranscript := f.transcripts[chat.ID]
 	delete(f.transcripts, chat.ID)
-	if chat.isChild || f.children[chat.ID] || !history.ValidID(chat.ID) || !f.scope.AdmitsID(chat.ID) {
+	if chat.isChild || f.children[chat.ID] || !f.Scope.AdmitsID(chat.ID) {
 		return
 	}
 	if hasTranscript && len(chat.workspace.Roots) == 0 {
 		chat.workspace = editor.WorkspaceAt(editor.Location{Path: f.folderOf(transcript)})
 	}
 	if hasTranscript {
-		chat.Modified = kit.Later(chat.Modified, editor.Written(transcript))
+		chat.Modified = kit.Later(chat.Modified, kit.Written(transcript))
 	}
 	if hasTranscript && chat.Path != transcript {
 		chat.Parts = []string{transcript}
 	}
-	chat.Client, chat.Title = client, kit.Title(chat.Title)
-	if dir, inScope := chat.workspace.Dir(f.scope); inScope {
+	if dir, inScope := chat.workspace.Dir(f.Scope); inScope {
 		chat.Dir = dir
-		f.Sessions = append(f.Sessions, chat.Session)
+		f.found = append(f.found, kit.Header{Session: chat.Session, NoResume: !chat.canResume})
 	}
 }
 
@@ -216,14 +203,3 @@ var (
 func databaseFile(path string) sqlite.File {
 	return sqlite.File{Path: path, Tables: []string{editor.Settings.Table, chatRecords.Table, chatHeaders.Table, storeMeta.Table, storeBlobs.Table}}
 }
-
-// keysAfter returns the rest of each key in cursorDiskKV that has a prefix, the
-// latest written first. It reads the index alone. A limit of -1 is none.
-func keysAfter(db *sqlite.DB, prefix string, limit int64) ([]string, error) {
-	const query = "SELECT substr(key, length(?1) + 1) FROM cursorDiskKV WHERE key >= ?1 AND key < ?1 || '~' ORDER BY +rowid DESC LIMIT ?2"
-	return db.Texts(query, prefix, limit)
-}
-
-const chatPrefix = "composerData:"
-
-func bubblePrefix(chat string) string { return "bubbleId:" + chat + ":" }

@@ -1,6 +1,7 @@
 package cline
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -14,7 +15,10 @@ import (
 	"mcp-recover/schemas"
 )
 
-const submitTool = "submit_and_exit"
+const (
+	submitTool = "submit_and_exit"
+	maxSubject = 4096
+)
 
 var sdkTools = kit.Tools{
 	"run_commands":  {Is: history.Command},
@@ -82,7 +86,7 @@ func commandsIn(input jsonl.Value) []string {
 // subjectsIn joins the files, patterns or addresses of a tool that takes several at once.
 func subjectsIn(input jsonl.Value) string {
 	var subjects []string
-	for _, key := range []string{"files", "file_paths", "paths", "queries", "requests"} {
+	for _, key := range []string{"files", "batchFiles", "file_paths", "paths", "queries", "requests"} {
 		for item := range input.Get(key).Items() {
 			subjects = append(subjects, cmp.Or(item.Ends(maxSubject), history.SubjectOf(item, "path", "url")))
 		}
@@ -90,30 +94,41 @@ func subjectsIn(input jsonl.Value) string {
 	return text.Clip(strings.Join(subjects, ", "), maxSubject)
 }
 
+// result reads the answer to a call. The SDK's own tools give one entry {query, result, error,
+// success} for each command or file, and a call whose entry failed is not marked is_error.
 func (s *sessionStream) result(block jsonl.Value) {
 	content := block.Get("content")
-	decoded := content
-	if content.IsString() {
-		decoded = content.Embedded()
+	answer := cmp.Or(content.Embedded(), content)
+	entries := slices.Collect(answer.Items())
+	if answer.IsObject() {
+		entries = []jsonl.Value{answer}
 	}
-	entries := slices.Collect(decoded.Items())
-	if decoded.IsObject() {
-		entries = []jsonl.Value{decoded}
-	}
+	entries = slices.DeleteFunc(entries, func(entry jsonl.Value) bool { return !entry.Get("success").Exists() })
 	for i := 0; ; i++ {
 		call, isOpen := s.Take(partID(block.Get("tool_use_id").Text(), i))
-		switch {
-		case !isOpen:
+		if !isOpen {
 			return
-		case block.Get("is_error").Bool() && !hasVerdict(entries, i):
-			s.sendResult(call, failureOf(cmp.Or(decoded.Get("error").Ends(history.MaxOutput), textOf(content))))
-		case call.Tool == history.Command:
-			s.sendResult(call, commandResult(entries, i, content))
-		case call.Tool == history.Delegate:
-			s.sendResult(call, delegationResult(decoded, content))
-		default:
-			s.sendResult(call, toolResult(entries, content))
 		}
+		// An MCP tool's result is stored whole, as {content: [texts]}, and a subagent's as {text}.
+		result := history.Event{Output: func() string { return textOf(cmp.Or(kit.OneOf(answer, "content", "text"), content)) }}
+		switch reason := answer.Get("finishReason"); {
+		case call.Tool == history.Command && i < len(entries):
+			result = resultOf(entries[i : i+1])
+		case call.Tool != history.Command && len(entries) > 0:
+			result = resultOf(entries)
+		case block.Get("is_error").Bool():
+			result = failureOf(cmp.Or(answer.Get("error").Ends(history.MaxOutput), textOf(content)))
+		case call.Tool == history.Command:
+			result.Status = history.Ended
+		case call.Tool != history.Delegate:
+		case answer.Get("mode").Is("async"):
+			result = kit.WithStatus(history.Background)
+		case reason.Is("aborted"):
+			result.Status = history.CutOff
+		case reason.Exists() && !reason.Is("completed"):
+			result.Status, result.Exit = history.Failed, 1
+		}
+		s.sendResult(call, result)
 	}
 }
 
@@ -131,9 +146,6 @@ func (s *sessionStream) sendResult(call kit.OpenCall, result history.Event) {
 	}
 }
 
-// The SDK's own tools answer with one entry {query, result, error, success} for
-// each command or file. A call whose entry failed is not marked is_error.
-
 // The words of an error, in lower case, for a call that did not simply fail.
 var (
 	abortWords   = []string{"was aborted", "run aborted", "was cancelled", "was interrupted"}
@@ -146,10 +158,6 @@ func textOf(content jsonl.Value) string {
 		return text
 	}
 	return text.Ends(string(content.Raw()), history.MaxOutput)
-}
-
-func hasVerdict(entries []jsonl.Value, index int) bool {
-	return index < len(entries) && entries[index].Get("success").Exists()
 }
 
 func failureOf(message string) history.Event {
@@ -165,61 +173,41 @@ func failureOf(message string) history.Event {
 	return kit.WithText(history.Failed, message)
 }
 
-func commandResult(entries []jsonl.Value, index int, content jsonl.Value) history.Event {
-	if !hasVerdict(entries, index) {
-		return history.Event{Status: history.Ended, Output: func() string { return textOf(content) }}
-	}
-	entry := entries[index]
-	printed := entry.Get("result")
-	result := history.Event{Output: kit.OutputOf(printed)}
-	if !entry.Get("success").Bool() {
-		failure := failureOf(entry.Get("error").Ends(history.MaxOutput))
-		if failure.Status == history.Failed && len(printed.Word()) > 0 {
-			failure.Output = result.Output
-		}
-		return failure
-	}
+// resultOf is a failure if all the entries are.
+func resultOf(entries []jsonl.Value) history.Event {
 	const detached = "[Command is still running. Output will continue in "
-	if start := printed.Ends(maxSubject); strings.HasPrefix(start, detached) {
-		result.Status, result.Path = history.Background, kit.Between(start, detached, "]")
-	}
-	return result
-}
-
-func delegationResult(report, content jsonl.Value) history.Event {
-	answer := report.Get("text")
-	if !answer.IsString() {
-		answer = content
-	}
-	result := history.Event{Output: func() string { return textOf(answer) }}
-	switch reason := report.Get("finishReason"); {
-	case report.Get("mode").Is("async"):
-		return history.Event{Status: history.Background}
-	case reason.Is("aborted"):
-		result.Status = history.CutOff
-	case reason.Exists() && !reason.Is("completed"):
-		result.Status, result.Exit = history.Failed, 1
-	}
-	return result
-}
-
-// toolResult is the result of any other tool. It failed if all of its entries did.
-func toolResult(entries []jsonl.Value, content jsonl.Value) history.Event {
-	if !hasVerdict(entries, 0) {
-		// An MCP tool's result is stored whole, as {content: [texts], ...}.
-		if len(entries) == 1 && history.TextOf(entries[0].Get("content")) != "" {
-			content = entries[0].Get("content")
-		}
-		return history.Event{Output: func() string { return textOf(content) }}
-	}
-	if !slices.ContainsFunc(entries, func(entry jsonl.Value) bool { return entry.Get("success").Bool() }) {
-		return failureOf(entries[0].Get("error").Ends(history.MaxOutput))
-	}
-	return history.Event{Output: func() string {
+	result := history.Event{Output: func() string {
 		var texts []string
 		for _, entry := range entries {
 			texts = append(texts, history.TextOf(entry.Get("result")))
 		}
 		return text.Ends(strings.Join(texts, "\n"), history.MaxOutput)
 	}}
+	printed := entries[0].Get("result").Word()
+	if !slices.ContainsFunc(entries, func(entry jsonl.Value) bool { return entry.Get("success").Bool() }) {
+		failure := failureOf(entries[0].Get("error").Ends(history.MaxOutput))
+		if failure.Status == history.Failed && len(printed) > 0 {
+			failure.Output = result.Output
+		}
+		return failure
+	}
+	if bytes.HasPrefix(printed, []byte(detached)) {
+		result.Status, result.Path = history.Background, kit.Between(result.Printed(), detached, "]")
+	}
+	return result
+}
+
+// vendorLimits are the words, in lower case, in which Cline's own service says that credit or an allowance is used up.
+var vendorLimits = []string{"insufficient_credits", "clinepass limit", "free limit reached on model"}
+
+func causeOfError(status int, text string) schemas.Cause {
+	if mentions(text, vendorLimits...) {
+		return schemas.CauseUsageLimit
+	}
+	return history.CauseOfError(status, text)
+}
+
+// mentions compares in lower case.
+func mentions(text string, phrases ...string) bool {
+	return kit.HasAny(strings.ToLower(text), phrases...)
 }

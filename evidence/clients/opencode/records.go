@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strconv"
@@ -23,7 +22,7 @@ import (
 // reader holds what a thread and its children share.
 type reader struct {
 	thread     *kit.Thread
-	product    *product
+	product    product
 	store      store
 	dataFolder string // holds the client's log; "" for an export
 	damaged    int
@@ -36,56 +35,55 @@ type stream struct {
 	session  session
 	root     string      // of the project
 	rows     jsonl.Arena // reset at each message
-	draft    history.Draft
+	step     step
 	undone   bool   // the messages from here on were taken back by /undo
 	rewindTo string // the first prompt among them
 }
 
-func (s source) Read(ctx context.Context, thread history.Session, emit func(*history.Event)) history.Report {
-	r := &reader{thread: kit.NewThread(emit), product: s.product}
-	emit(&history.Event{Kind: history.Place, Dir: thread.Dir})
-	err := r.readFile(ctx, thread)
+// step is what the agent did in answer to one model request.
+type step struct {
+	spoke, called bool
+	refused       bool // the user turned a call down, which stops the turn
+	awaitsChoice  bool // Kilo is asking what to do with a finished plan
+}
+
+func (p product) translate(ctx context.Context, thread *kit.Thread) {
+	r := &reader{thread: thread, product: p}
+	own, path := thread.Stream(""), thread.Session.Path
+	own.Place(thread.Session.Dir, history.GitPlace{})
+	var err error
+	if file, isFile := openFile(ctx, path); isFile {
+		r.dataFolder, _ = filepath.Split(file.storage)
+		err = r.readThread(file)
+	} else {
+		r.dataFolder = filepath.Dir(path)
+		err = databaseFile(path).Read(ctx, withVersions(func(db database) error {
+			version, err := db.storeOf(thread.Session.ID)
+			return cmp.Or(err, r.readThread(version))
+		}))
+	}
 	if r.damaged > 0 {
-		r.thread.Problem(thread.Path, fmt.Errorf("%d damaged or oversized record(s) skipped", r.damaged))
+		thread.Note(history.Problem{Kind: history.LostRows, Path: path, Count: r.damaged})
 	}
 	if err != nil {
-		r.thread.Problem(thread.Path, err)
+		thread.Problem(path, err)
 	}
-	return r.thread.Report
 }
 
-func (r *reader) readFile(ctx context.Context, thread history.Session) (err error) {
-	if _, ok := readSessionFile(thread.Path); ok {
-		legacy := legacyStore{ctx: ctx, project: filepath.Dir(thread.Path)}
-		r.dataFolder = filepath.Dir(legacy.root())
-		return r.readThread(legacy, thread)
-	}
-	if readExport(ctx, thread.Path, func(e export) { err = r.readThread(e, thread) }) {
-		return err
-	}
-	r.dataFolder = filepath.Dir(thread.Path)
-	return databaseFile(thread.Path).Read(ctx, withVersions(func(db database) error {
-		version, err := db.storeOf(thread.ID)
-		if err != nil {
-			return err
-		}
-		return r.readThread(version, thread)
-	}))
-}
-
-func (r *reader) readThread(from store, thread history.Session) error {
+func (r *reader) readThread(from store) error {
 	r.store = from
-	err := r.read(kit.Child{}, thread)
+	err := r.read(kit.Child{})
 	for child := range r.thread.Children.All() {
-		if err == nil && child.ID != thread.ID && history.ValidID(child.ID) {
-			err = r.read(child, thread)
+		if err == nil && child.ID != r.thread.Session.ID && history.ValidID(child.ID) {
+			err = r.read(child)
 		}
 	}
 	return err
 }
 
 // read translates a child's session or, if child is zero, the thread's own.
-func (r *reader) read(child kit.Child, thread history.Session) error {
+func (r *reader) read(child kit.Child) error {
+	thread := r.thread.Session
 	own, err := sessionIn(r.store, cmp.Or(child.ID, thread.ID))
 	s := &stream{reader: r, Stream: r.thread.Stream(child.ID), session: own, root: projectRoot(thread.Dir, own.subpath)}
 	s.Dir = thread.Dir
@@ -106,11 +104,15 @@ func (r *reader) read(child kit.Child, thread history.Session) error {
 	if own.isV2 {
 		translate = (&v2Stream{stream: s}).translate
 	}
-	err = walkAhead(r.store, own.ID, func(r row) {
-		s.undone = s.undone || r.id != "" && r.id == own.revertedTo
-		translate(r)
+	err = walkAhead(r.store, own.ID, func(m message) {
+		s.undone = s.undone || m.id != "" && m.id == own.revertedTo
+		s.rows.Reset()
+		s.step = step{}
+		translate(s.parse(m.data), m)
 	})
-	v1.finish(err == nil) // it holds nothing of a later version
+	if err == nil {
+		v1.holdLoggedError()
+	}
 	s.CloseTurn()
 	if err != nil {
 		return err
@@ -123,8 +125,8 @@ func (r *reader) read(child kit.Child, thread history.Session) error {
 }
 
 // parse returns an absent record for a damaged row.
-func (s *stream) parse(r row) jsonl.Value {
-	record, _ := s.rows.Parse(r.data)
+func (s *stream) parse(data []byte) jsonl.Value {
+	record, _ := s.rows.Parse(data)
 	if !record.IsObject() {
 		s.damaged++
 		return jsonl.Value{}
@@ -216,34 +218,6 @@ func unquote(text string) string {
 	return strings.ReplaceAll(inner, `\"`, `"`)
 }
 
-// What Kilo writes in the user's name for each choice that it offers after a plan.
-const (
-	kiloImplement = "Implement the plan above."
-	kiloRefine    = "Continue refining the plan. Do not implement yet."
-	// In a new session: "Plan file: PATH", this sentence, and notes from the planning session.
-	kiloPlanFile = "Plan file: "
-	kiloHandover = "Read this file first and treat it as the source of truth for implementation."
-)
-
-// kiloChoice translates one of Kilo's stock prompts, and reports whether text was one.
-func (s *stream) kiloChoice(id, text string) bool {
-	accepted := history.Event{ID: id, Via: history.Accepted, Text: kit.PlanAccepted}
-	switch {
-	case s.product != kilo:
-		return false
-	case text == kiloImplement:
-		s.sendPrompt(accepted)
-	case text == kiloRefine:
-		s.sendPrompt(history.Event{ID: id, Via: history.Answered, Text: text})
-	case strings.HasPrefix(text, kiloPlanFile) && strings.Contains(text, kiloHandover):
-		s.Send(history.Event{Kind: history.Proposal, Path: kit.LineAfter(text, kiloPlanFile), Text: text})
-		s.sendPrompt(accepted)
-	default:
-		return false
-	}
-	return true
-}
-
 // errorCauses are the errors whose name (version 1) or type (version 2) says enough.
 var errorCauses = map[string]schemas.Cause{
 	"MessageAbortedError":    schemas.CauseUserInterrupt,
@@ -274,14 +248,14 @@ func (s *stream) holdFailure(failure jsonl.Value) {
 }
 
 // holdEnding notes how the turn ends if this reply is its last.
-func (s *stream) holdEnding(reply jsonl.Value, called, refused bool) {
+func (s *stream) holdEnding(reply jsonl.Value) {
 	s.GoOn()
 	switch finish, failure := reply.Get("finish"), cmp.Or(reply.Get("retry", "error"), reply.Get("error")); {
-	case refused:
+	case s.step.refused:
 		s.Hold(schemas.CauseUserInterrupt, "the user refused a tool call")
 	case failure.Exists():
 		s.holdFailure(failure)
-	case called:
+	case s.step.called:
 	case finish.Is("stop"):
 		s.Hold(schemas.CauseNone, "")
 	case finish.Is("length"), finish.Is("content-filter"):
