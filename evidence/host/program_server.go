@@ -30,8 +30,8 @@ var (
 	oneOffWords = strings.Fields(`build test pytest jest install add migrate deploy push pull checkout switch merge rebase rm cp mv`)
 )
 
-// ServesTools reports whether a command starts a server or a watcher, which is not expected to end.
-func ServesTools(words []string) bool {
+// StartsServer reports whether a command starts a server or a watcher, which is not expected to end.
+func StartsServer(words []string) bool {
 	if len(words) == 1 {
 		words = strings.Fields(words[0]) // a process that has set its own title, as npm does
 	}

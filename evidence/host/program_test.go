@@ -52,7 +52,7 @@ func TestServersAreToldFromCommandsThatEnd(t *testing.T) {
 		},
 	} {
 		for _, command := range commands {
-			if ServesTools(strings.Fields(command)) != want || ServesTools([]string{command}) != want {
+			if StartsServer(strings.Fields(command)) != want || StartsServer([]string{command}) != want {
 				t.Errorf("%q: want %t", command, want)
 			}
 		}
@@ -64,7 +64,7 @@ func FuzzCommandLine(f *testing.F) {
 	f.Add("node -r a node_modules/@a/b-cli/c.mjs")
 	f.Fuzz(func(t *testing.T, line string) {
 		args := strings.Split(line, " ")
-		ServesTools(args)
+		StartsServer(args)
 		for _, name := range ProgramNames(args[0], args) {
 			if strings.ContainsAny(name, `/\`) {
 				t.Errorf("%q is no name", name)

@@ -32,7 +32,7 @@ func isEditor(p history.Process) bool { return runsAny(p, editors) || editor.Run
 
 // startsServer goes by the command line alone. `opencode serve` and `vim server.go` start none.
 func startsServer(p history.Process) bool {
-	return host.ServesTools(p.Args) && !isAgent(p) && !isEditor(p)
+	return host.StartsServer(p.Args) && !isAgent(p) && !isEditor(p)
 }
 
 func isMCPServer(p history.Process) bool {

@@ -53,7 +53,7 @@ func (c *Conversation) Shows(fragment schemas.Fragment) bool {
 
 // Next returns the lines for a fragment.
 func (c *Conversation) Next(fragment schemas.Fragment) string {
-	page := c.NewPage()
+	page := c.newPage()
 	speaker, isSpeech := speakers[fragment.Kind]
 	isSpeech = isSpeech && !fragment.IsTodo
 	if isSpeech {

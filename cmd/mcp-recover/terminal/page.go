@@ -26,8 +26,8 @@ type Page struct {
 	lines []string
 }
 
-// NewPage starts an empty page.
-func (s Screen) NewPage() *Page { return &Page{Screen: s} }
+// newPage starts an empty page.
+func (s Screen) newPage() *Page { return &Page{Screen: s} }
 
 // String returns the page, with a line end after each line.
 func (p *Page) String() string {
@@ -67,7 +67,7 @@ func (p *Page) hang(first, rest string, text Text) bool {
 		return false
 	}
 	margin := first
-	for _, line := range text.fit(p.Width - Width(first)) {
+	for _, line := range text.fit(p.Width - max(widthOf(first), widthOf(rest))) {
 		if line == "" {
 			margin = strings.TrimRight(margin, " ")
 		}
@@ -83,7 +83,7 @@ func (p *Page) hang(first, rest string, text Text) bool {
 func (t Text) fit(width int) []string {
 	switch {
 	case t.Whole:
-		return Clean(t.Words)
+		return clean(t.Words)
 	case t.MaxLines == 0:
 		return wrap(t.Words, width)
 	}
@@ -93,56 +93,4 @@ func (t Text) fit(width int) []string {
 		lines = append(lines[:last], truncate(lines[last]+" "+lines[last+1]+text.Ellipsis, width))
 	}
 	return lines
-}
-
-// blocks adds a report of package render in the screen's styles.
-func (p *Page) blocks(blocks []render.Block) {
-	for _, block := range blocks {
-		words := Text{Words: block.Text}
-		switch block.Kind {
-		case render.Paragraph:
-			p.Say(Plain, block.Text)
-		case render.Blank:
-			p.Gap()
-		case render.Title, render.Heading:
-			p.Say(Heading, block.Text)
-		case render.Labelled:
-			p.labelled(block.Label+":", " "+block.Text)
-		case render.Bullet:
-			p.hang("• ", "  ", words)
-		case render.SubBullet:
-			p.hang("  • ", "    ", words)
-		case render.Numbered:
-			p.hang(block.Label+" ", padding("", len(block.Label)+1), words)
-		case render.Speaker:
-			p.Say(Strong, block.Label)
-		case render.Quote:
-			p.quoteLine(words)
-		case render.Code:
-			p.Indent("", Text{Words: block.Text, Style: Accent, Whole: true})
-		}
-	}
-}
-
-func (p *Page) quoteLine(line Text) {
-	if line.Words == "" {
-		p.lines = append(p.lines, p.paint(Faint, "│"))
-		return
-	}
-	p.Indent("│ ", line)
-}
-
-// labelled adds a paragraph that begins with a label in bold.
-func (p *Page) labelled(label, value string) {
-	const indent = "  "
-	for i, line := range wrap(label+value, p.Width-len(indent)) {
-		rest, hasLabel := strings.CutPrefix(line, label)
-		switch {
-		case i > 0:
-			line = indent + line
-		case hasLabel:
-			line = p.paint(Strong, label) + rest
-		}
-		p.lines = append(p.lines, line)
-	}
 }

@@ -24,7 +24,7 @@ const (
 // Recovery returns the report of `recover`.
 func (v View) Recovery(recovery *schemas.Recovery) string {
 	r := render.Complete(recovery)
-	page := v.NewPage()
+	page := v.newPage()
 	switch r.Mode {
 	case schemas.ModeStop:
 		v.nothingFound(page, r)
@@ -51,7 +51,7 @@ func (v View) Recovery(recovery *schemas.Recovery) string {
 // Summary returns what `continue` shows before its question. It leaves room for that on 24 lines.
 func (v View) Summary(recovery *schemas.Recovery) string {
 	r := render.Complete(recovery)
-	page := v.NewPage()
+	page := v.newPage()
 	v.headline(page, r)
 	goal(page, r.Past, 3)
 	glance(page, r.Past, 3)
@@ -65,7 +65,7 @@ func (v View) Summary(recovery *schemas.Recovery) string {
 func (v View) preview(recovery *schemas.Recovery) string {
 	r := render.Complete(recovery)
 	v.Width--
-	page := v.NewPage()
+	page := v.newPage()
 	goal(page, r.Past, 2)
 	page.Row("Session", brief(v.Commands.ShortID(r.Source.SessionID)+" in "+v.folder(r.Source.Workspace), 1))
 	glance(page, r.Past, 1)
@@ -110,7 +110,7 @@ func (v View) headline(page *Page, r *schemas.Recovery) {
 	} else if source.SessionID == "" {
 		page.Say(Heading, "No session was found; this is what git and the notes show")
 	} else {
-		page.Say(Heading, render.Join(" · ", v.session(source.Client, source.SessionID), v.folder(source.Workspace), v.When(source.LastActivityAt)))
+		page.Say(Heading, render.Join(" · ", v.session(source.Client, source.SessionID), v.folder(source.Workspace), v.whenStamped(source.LastActivityAt)))
 	}
 	page.Gap()
 }
@@ -182,7 +182,7 @@ func (v View) stopped(page *Page, r *schemas.Recovery) {
 		return
 	}
 	stop := r.Present.Interruption
-	reset := v.When(stop.ResetsAt)
+	reset := v.whenStamped(stop.ResetsAt)
 	verb := ", which reset "
 	if stop.ResetsAt > schemas.Timestamp(v.Now) {
 		verb = ", which resets "

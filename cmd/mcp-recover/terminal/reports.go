@@ -3,6 +3,7 @@ package terminal
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"mcp-recover/render"
 	"mcp-recover/schemas"
@@ -15,19 +16,6 @@ func (v View) Diagnosis(result *schemas.Diagnosis) string {
 	return v.close(render.Diagnosis(result).Body, schemas.Notes{}, "")
 }
 
-// close ends a report with its notes, the next step and what to run.
-func (v View) close(report []render.Block, footer schemas.Notes, next string, commands ...string) string {
-	page := v.NewPage()
-	page.blocks(report)
-	page.Gap()
-	notes(page, footer)
-	page.Row("Next", Text{Words: next, Style: Strong})
-	page.Row("Run", render.Each(commands, command)...)
-	return page.String()
-}
-
-func firstOr(items []string, fallback string) string { return append(slices.Clip(items), fallback)[0] }
-
 // Resume returns the report of `resume`.
 func (v View) Resume(result *schemas.Resume) string {
 	r := *result
@@ -36,8 +24,7 @@ func (v View) Resume(result *schemas.Resume) string {
 	next := firstOr(r.Unfinished, cmp.Or(r.Phase, &schemas.Phase{Title: "No unfinished step is on record."}).Title)
 	switch {
 	case r.Question != nil:
-		commands := v.retries(r.Question, func(retry *schemas.Retry) []string { return []string{"resume", "--memory", retry.Memory} })
-		return v.close(report, r.Notes, r.Question.Text, commands...)
+		return v.close(report, r.Notes, r.Question.Text, v.retries("resume", r.Question)...)
 	case r.Session != nil:
 		next = cmp.Or(r.Session.Next, &schemas.NextStep{Text: next}).Text
 		return v.close(report, r.Notes, next, v.Commands.On(r.Session.SessionID, "show"))
@@ -49,37 +36,17 @@ func (v View) Resume(result *schemas.Resume) string {
 
 // Stream returns the report of `stream`.
 func (v View) Stream(result *schemas.LoadedStream) string {
-	if question := result.Question; question != nil {
-		page := v.NewPage()
-		page.Say(Heading, question.Text)
-		page.Gap()
-		page.Row("Streams", render.Each(result.Available, func(entry schemas.StreamEntry) Text { return brief(render.StreamLabel(entry), 2) })...)
-		notes(page, result.Notes)
-		page.Row("Run", render.Each(v.retries(question, streamCommand), command)...)
-		return page.String()
-	}
-	if result.Stream == nil {
+	switch question := result.Question; {
+	case question != nil:
+		report := []render.Block{{Kind: render.Title, Text: question.Text}, {Kind: render.Blank}}
+		for _, entry := range result.Available {
+			report = append(report, render.Block{Kind: render.Bullet, Text: render.Line(render.StreamLabel(entry))})
+		}
+		return v.close(report, result.Notes, "", v.retries("stream", question)...)
+	case result.Stream == nil:
 		return v.close([]render.Block{{Text: result.NextStep}}, result.Notes, "")
 	}
 	return v.close(render.Stream(result).Body, result.Notes, firstOr(result.NextTasks, "No next task was saved."))
-}
-
-func streamCommand(retry *schemas.Retry) []string {
-	if retry.AllowArchived {
-		return []string{"stream", retry.Stream, "--allow-archived"}
-	}
-	return []string{"stream", retry.Stream}
-}
-
-// retries returns a command line for each answer that needs another run.
-func (v View) retries(question *schemas.Question, words func(*schemas.Retry) []string) []string {
-	var lines []string
-	for _, option := range question.Options {
-		if option.Arguments != nil {
-			lines = append(lines, v.Commands.Line(words(option.Arguments)...))
-		}
-	}
-	return lines
 }
 
 // Progress returns the report of `progress`. Its handoff block is for pasting into an agent.
@@ -101,4 +68,63 @@ var compactSteps = map[schemas.Timing]string{
 // Compact returns the report of `compact suggest`.
 func (v View) Compact(result *schemas.CompactStats) string {
 	return v.close(render.Compact(result).Body, result.Notes, compactSteps[result.Recommendation])
+}
+
+func firstOr(items []string, fallback string) string { return append(slices.Clip(items), fallback)[0] }
+
+// retries returns a line of the command for each answer that needs another run.
+func (v View) retries(name string, question *schemas.Question) (lines []string) {
+	for _, option := range question.Options {
+		if retry := option.Arguments; retry != nil {
+			words := []string{
+				name, retry.Stream, render.If(retry.Full, "--full"), render.If(retry.AllowArchived, "--allow-archived"),
+				render.If(retry.Memory != "", "--memory"), retry.Memory, render.If(retry.SessionID != "", "--session-id"), retry.SessionID,
+			}
+			lines = append(lines, v.Commands.Line(slices.DeleteFunc(words, func(word string) bool { return word == "" })...))
+		}
+	}
+	return lines
+}
+
+// close draws a report, and ends it with its notes, the next step and what to run.
+func (v View) close(report []render.Block, footer schemas.Notes, next string, commands ...string) string {
+	page := v.newPage()
+	for _, block := range report {
+		page.block(block)
+	}
+	page.Gap()
+	notes(page, footer)
+	page.Row("Next", Text{Words: next, Style: Strong})
+	page.Row("Run", render.Each(commands, command)...)
+	return page.String()
+}
+
+func (p *Page) block(block render.Block) {
+	words := Text{Words: block.Text}
+	switch block.Kind {
+	case render.Paragraph:
+		p.Say(Plain, block.Text)
+	case render.Blank:
+		p.Gap()
+	case render.Title, render.Heading:
+		p.Say(Heading, block.Text)
+	case render.Labelled:
+		label, first := block.Label+":", len(p.lines)
+		p.hang("", "  ", Text{Words: label + " " + block.Text})
+		p.lines[first] = strings.Replace(p.lines[first], label, p.paint(Strong, label), 1)
+	case render.Bullet:
+		p.hang("• ", "  ", words)
+	case render.SubBullet:
+		p.hang("  • ", "    ", words)
+	case render.Numbered:
+		p.hang(block.Label+" ", padding("", len(block.Label)+1), words)
+	case render.Speaker:
+		p.Say(Strong, block.Label)
+	case render.Quote:
+		if !p.hang("│ ", "│ ", words) {
+			p.lines = append(p.lines, p.paint(Faint, "│"))
+		}
+	case render.Code:
+		p.Indent("", command(block.Text))
+	}
 }

@@ -21,7 +21,7 @@ var diffStyles = map[byte]Style{'+': Good, '-': Bad, '@': Accent, '\\': Faint}
 
 // Restoration shows the diffs first, so that the line for each file stays on the screen.
 func (v View) Restoration(r *schemas.Restoration) string {
-	page := v.NewPage()
+	page := v.newPage()
 	for _, file := range r.Files {
 		v.addDiff(page, file)
 	}
@@ -51,7 +51,7 @@ func (v View) addDiff(page *Page, file schemas.RestoredFile) {
 		return
 	}
 	page.Say(Strong, file.Path)
-	for _, line := range Clean(strings.TrimSuffix(file.Diff, "\n")) {
+	for _, line := range clean(strings.TrimSuffix(file.Diff, "\n")) {
 		if line != "" {
 			page.lines = append(page.lines, v.paint(diffStyles[line[0]], truncate(line, v.Width)))
 		}
@@ -63,7 +63,7 @@ func (v View) addRestoredFiles(page *Page, r *schemas.Restoration) {
 	const stateWidth, notesWidth, mostPresent = 15, 26, 3
 	pathWidth := 0
 	for _, file := range r.Files {
-		if width := Width(render.Line(file.Path)); width <= v.Width-stateWidth-notesWidth {
+		if width := widthOf(render.Line(file.Path)); width <= v.Width-stateWidth-notesWidth {
 			pathWidth = max(pathWidth, width)
 		}
 	}
@@ -75,7 +75,7 @@ func (v View) addRestoredFiles(page *Page, r *schemas.Restoration) {
 		state, path := string(file.State), render.Line(file.Path)
 		line := v.paint(restoreStyles[file.State], state) + padding(state, stateWidth) + path
 		change := changeOf(file)
-		if change != "" && Width(path) <= pathWidth {
+		if change != "" && widthOf(path) <= pathWidth {
 			line += padding(path, pathWidth) + "  " + v.paint(Faint, change)
 			change = ""
 		}

@@ -65,14 +65,14 @@ func (s Screen) Tell(text string) { _ = s.Print(text) }
 
 // Say tells a paragraph, or nothing if there are no words.
 func (s Screen) Say(style Style, words string) {
-	page := s.NewPage()
+	page := s.newPage()
 	page.Say(style, words)
 	s.Tell(page.String())
 }
 
 // SayCommand tells a command line, set off from the text around it.
 func (s Screen) SayCommand(style Style, line string) {
-	page := s.NewPage()
+	page := s.newPage()
 	page.Indent("  ", Text{Words: line, Style: style, Whole: true})
 	s.Tell(page.String())
 }

@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/render"
+	"mcp-recover/schemas"
 )
 
 func TestAPipeHasAWidthOnlyFromColumns(t *testing.T) {
@@ -35,7 +36,7 @@ func TestWrap(t *testing.T) {
 }
 
 func TestRowsHangAndAreCut(t *testing.T) {
-	page := Screen{Width: 30}.NewPage()
+	page := Screen{Width: 30}.newPage()
 	page.Row("Empty", Text{})
 	page.Row("Goal", Text{Words: "Give tide heights in metres, and never round before the end", MaxLines: 2})
 	page.Row("Run", Text{Words: "mcp-recover continue 5a3f1c9e", Whole: true})
@@ -52,7 +53,7 @@ func TestTableAlignsWideCharactersAndMovesTheLastColumnDown(t *testing.T) {
 		40: "BRANCH   GOAL\n潮汐表…  Give tide heights in metres, n…\nmain     Chart\n",
 		24: "BRANCH\n潮汐表…\n  Give tide heights in …\nmain\n  Chart\n",
 	} {
-		page := Screen{Width: width}.NewPage()
+		page := Screen{Width: width}.newPage()
 		page.table(columns, rows)
 		if page.String() != want {
 			t.Errorf("at %d columns got\n%s", width, page)
@@ -61,16 +62,15 @@ func TestTableAlignsWideCharactersAndMovesTheLastColumnDown(t *testing.T) {
 }
 
 func TestBlocksKeepTheirTextsAsTheyAre(t *testing.T) {
-	page := Screen{Width: 40}.NewPage()
-	page.blocks([]render.Block{
+	page := testView.close([]render.Block{
 		{Kind: render.Title, Text: "Title"}, {Kind: render.Blank},
 		{Kind: render.Labelled, Label: "File", Text: "__init__.py"}, {Kind: render.SubBullet, Text: "# one"},
 		{Kind: render.Numbered, Label: "1.", Text: "*two*"}, {Kind: render.Blank},
 		{Kind: render.Speaker, Label: "User", Text: "e1"}, {Kind: render.Quote, Text: "# three"}, {Kind: render.Blank},
 		{Kind: render.Code, Text: "- four"},
-	})
+	}, schemas.Notes{}, "")
 	want := "Title\n\nFile: __init__.py\n  • # one\n1. *two*\n\nUser\n│ # three\n\n- four\n"
-	if page.String() != want {
+	if page != want {
 		t.Errorf("got\n%s", page)
 	}
 }
@@ -89,12 +89,12 @@ func TestALongMenuScrollsToTheCurrentOption(t *testing.T) {
 
 func checkLayout(t *testing.T, text string, width int) {
 	t.Helper()
-	page := Screen{Width: width}.NewPage()
+	page := Screen{Width: width}.newPage()
 	page.Say(Plain, text)
 	page.Row("Label", Text{Words: text}, Text{Words: text, MaxLines: 2})
 	page.table(make([]string, 3), [][]Text{{{Words: text}, {Words: text}, {Words: text}}})
 	for line := range strings.SplitSeq(page.String(), "\n") {
-		if Width(line) > width || strings.ContainsFunc(line, unicode.IsControl) {
+		if widthOf(line) > width || strings.ContainsFunc(line, unicode.IsControl) {
 			t.Fatalf("%q at %d columns gave the line %q", text, width, line)
 		}
 	}

@@ -37,7 +37,7 @@ func ending(row schemas.SessionRow) Text {
 
 // Sessions returns a table of threads. ifEmpty is the line that stands for a table without rows.
 func (v View) Sessions(result *schemas.Sessions, ifEmpty string) string {
-	page := v.NewPage()
+	page := v.newPage()
 	if len(result.Sessions) == 0 {
 		page.Say(Plain, ifEmpty)
 		notes(page, result.Notes)
@@ -110,7 +110,7 @@ func Candidates(r *schemas.Recovery) []schemas.SessionRow {
 
 // Choices returns a table of a recovery's candidates.
 func (v View) Choices(r *schemas.Recovery) string {
-	page := v.NewPage()
+	page := v.newPage()
 	page.table([]string{"ID", "AGE", "CLIENT", "GOAL"}, render.Each(r.Candidates, func(c schemas.Candidate) []Text {
 		return styled(Plain, v.Commands.ShortID(c.SessionID), v.age(c.LastActivityAt), ShortName(c.Client), c.Goal)
 	}))
@@ -119,7 +119,7 @@ func (v View) Choices(r *schemas.Recovery) string {
 
 // Describe words a thread in one line.
 func (v View) Describe(row schemas.SessionRow) string {
-	return render.Line(render.Join(", ", ShortName(row.Client), v.When(row.LastActivityAt)) + ": " + cmp.Or(row.Title, row.Goal))
+	return render.Line(render.Join(", ", ShortName(row.Client), v.whenStamped(row.LastActivityAt)) + ": " + cmp.Or(row.Title, row.Goal))
 }
 
 // Quota words a client's latest record of its usage, to follow its name. It is "" if that says nothing of now.
@@ -137,7 +137,7 @@ func (v View) Quota(q search.Quota) string {
 
 // Quotas returns a line for each client of which something is known, and a blank one after them.
 func (v View) Quotas(quotas []search.Quota) string {
-	page := v.NewPage()
+	page := v.newPage()
 	for _, quota := range quotas {
 		style := Faint
 		if quota.IsOut(v.Now) {

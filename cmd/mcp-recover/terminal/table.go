@@ -42,7 +42,7 @@ func columnWidths(rows [][]Text) []int {
 	widths := make([]int, len(rows[0]))
 	for _, row := range rows {
 		for i, cell := range row {
-			widths[i] = max(widths[i], Width(render.Line(cell.Words)))
+			widths[i] = max(widths[i], widthOf(render.Line(cell.Words)))
 		}
 	}
 	return widths

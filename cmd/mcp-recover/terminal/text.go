@@ -9,11 +9,11 @@ import (
 	"mcp-recover/render"
 )
 
-// Clean returns text as lines that hold only what a terminal prints.
-func Clean(text string) []string { return render.Lines(strings.ReplaceAll(text, "\t", "    ")) }
+// clean returns text as lines that hold only what a terminal prints.
+func clean(text string) []string { return render.Lines(strings.ReplaceAll(text, "\t", "    ")) }
 
-// Width is the number of columns that clean text takes.
-func Width(text string) int { return displaywidth.String(text) }
+// widthOf is the number of columns that clean text takes.
+func widthOf(text string) int { return displaywidth.String(text) }
 
 func truncate(words string, width int) string {
 	if width < 1 {
@@ -22,12 +22,12 @@ func truncate(words string, width int) string {
 	return displaywidth.TruncateString(words, width, text.Ellipsis)
 }
 
-func padding(text string, width int) string { return strings.Repeat(" ", max(width-Width(text), 0)) }
+func padding(text string, width int) string { return strings.Repeat(" ", max(width-widthOf(text), 0)) }
 
 // wrap cleans text and breaks its lines to fit a width: at a space where there is one, else between characters.
 func wrap(text string, width int) []string {
 	var wrapped []string
-	for _, line := range Clean(text) {
+	for _, line := range clean(text) {
 		for {
 			head, rest := breakLine(line, width)
 			wrapped = append(wrapped, head)

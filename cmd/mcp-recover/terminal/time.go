@@ -43,8 +43,8 @@ func (v View) age(timestamp string) string {
 	return cmp.Or(short, "now")
 }
 
-// When words a result's timestamp as "3 hours ago" or "in 3 hours", or is "" if there is none.
-func (v View) When(timestamp string) string {
+// whenStamped words a result's timestamp as "3 hours ago" or "in 3 hours", or is "" if there is none.
+func (v View) whenStamped(timestamp string) string {
 	at, err := time.Parse(time.RFC3339, timestamp)
 	if err != nil {
 		return ""
@@ -63,13 +63,15 @@ func (v View) when(at time.Time) string {
 	return long + " ago"
 }
 
-// Clock words a time to come as a clock on the wall would show it: "15:04", or "Mon 15:04".
+// Clock words a time to come as a clock on the wall would show it: "15:04", "Mon 15:04", or with its date where the weekday would mislead.
 func (v View) Clock(at time.Time) string {
-	at = at.In(v.Now.Location())
-	if at.YearDay() == v.Now.YearDay() {
-		return at.Format("15:04")
+	switch at = at.In(v.Now.Location()); {
+	case at.Sub(v.Now) > 6*day:
+		return at.Format("2 Jan 15:04")
+	case at.YearDay() != v.Now.YearDay():
+		return at.Format("Mon 15:04")
 	}
-	return at.Format("Mon 15:04")
+	return at.Format("15:04")
 }
 
 // timer words the time that is left as "1:02:03", or as "45 s".

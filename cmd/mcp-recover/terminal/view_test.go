@@ -33,8 +33,16 @@ func TestRelativeTimes(t *testing.T) {
 		-2 * time.Hour:    "now, in 2 hours",
 	} {
 		at := schemas.Timestamp(testView.Now.Add(-ago))
-		if got := testView.age(at) + ", " + testView.When(at); got != want {
+		if got := testView.age(at) + ", " + testView.whenStamped(at); got != want {
 			t.Errorf("%v gave %q, want %q", ago, got, want)
+		}
+	}
+}
+
+func TestAResetInAnotherWeekHasItsDate(t *testing.T) {
+	for wait, want := range map[time.Duration]string{3 * time.Hour: "15:00", 2 * day: "Wed 12:00", 21 * day: "23 Mar 12:00"} {
+		if got := testView.Clock(testView.Now.Add(wait)); got != want {
+			t.Errorf("in %v gave %q, want %q", wait, got, want)
 		}
 	}
 }
@@ -63,15 +71,15 @@ func TestAReportOnLiveWorkSaysToWait(t *testing.T) {
 }
 
 func TestReportsEndWithTheNextStepOrACommand(t *testing.T) {
-	choice := &schemas.Question{Text: "Load it?", Options: []schemas.Option{{Arguments: &schemas.Retry{Stream: "fonts", AllowArchived: true}}, {Label: "No"}}}
+	choice := &schemas.Question{Text: "Load it?", Options: []schemas.Option{{Arguments: &schemas.Retry{Stream: "fonts", Full: true, AllowArchived: true}}, {Label: "No"}}}
 	stream := &schemas.LoadedStream{Stream: &schemas.Stream{Name: "chart"}, NextTasks: []string{"Label the axes"}, NextStep: "Confirm with the user"}
 	for want, got := range map[string]string{
-		"Next       Label the axes\n":                            testView.Stream(stream),
-		"Run        mcp-recover stream fonts --allow-archived\n": testView.Stream(&schemas.LoadedStream{Question: choice}),
-		"Next       Plot\n":                                      testView.Resume(&schemas.Resume{Phase: &schemas.Phase{Title: "Plot"}, Next: "Ask the user"}),
-		"Run        mcp-recover recover\n":                       testView.Resume(&schemas.Resume{Status: schemas.StatusEmpty}),
-		"Next       Run /prog next.\n":                           testView.Progress(&schemas.Progress{Actions: []string{"Run /prog next."}}),
-		"type /compact in your client.\n":                        testView.Compact(&schemas.CompactStats{Recommendation: schemas.CompactNow}),
+		"Next       Label the axes\n":                                   testView.Stream(stream),
+		"Run        mcp-recover stream fonts --full --allow-archived\n": testView.Stream(&schemas.LoadedStream{Question: choice}),
+		"Next       Plot\n":                                             testView.Resume(&schemas.Resume{Phase: &schemas.Phase{Title: "Plot"}, Next: "Ask the user"}),
+		"Run        mcp-recover recover\n":                              testView.Resume(&schemas.Resume{Status: schemas.StatusEmpty}),
+		"Next       Run /prog next.\n":                                  testView.Progress(&schemas.Progress{Actions: []string{"Run /prog next."}}),
+		"type /compact in your client.\n":                               testView.Compact(&schemas.CompactStats{Recommendation: schemas.CompactNow}),
 	} {
 		speaksToAgent := strings.Contains(got, "the user") || strings.Contains(got, "Next:") || strings.Contains(got, "Next Step")
 		if !strings.HasSuffix(got, want) || strings.ContainsAny(got, "#*") || speaksToAgent {
