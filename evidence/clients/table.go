@@ -21,10 +21,22 @@ import (
 	"mcp-recover/evidence/clients/vscode"
 )
 
+// folderPermission ends its key in a wildcard, so that it is added to the user's own rule and does not replace it.
+const folderPermission = `{"external_directory*": {"{folder}/*": "allow"}}`
+
 var table = []Client{
 	{
-		ID: "claude-code", Title: "Claude Code", Aliases: []string{"claude"}, Open: claudecode.New,
-		Start: startClaude, ResumesAtReset: true,
+		ID: "claude-code", Title: "Claude Code", Aliases: []string{"claude"}, Open: claudecode.New, ResumesAtReset: true,
+		Start: Start{
+			Program: "claude", Mention: ByPath, Reopens: true,
+			Grant:           Grant{Argument: "--allowedTools=Read(/{folder}/*)"}, // --add-dir would ask for trust
+			SessionVariable: "CLAUDE_CODE_SESSION_ID",
+			Markers: []string{
+				"CLAUDECODE", "AI_AGENT", "CLAUDE_PID", "CLAUDE_PROJECT_DIR", "CLAUDE_EFFORT", "CLAUDE_CODE_ENTRYPOINT", "CLAUDE_CODE_EXECPATH",
+				"CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_CHILD_NOTES_DIR", "CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+				"CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN",
+			},
+		},
 		MCPNames:     []string{"claude-code"},
 		Programs:     []string{"claude"},
 		StateFolders: []string{".claude"},
@@ -54,7 +66,10 @@ var table = []Client{
 	},
 	{
 		ID: "codex", Title: "Codex", Open: codex.New,
-		Start:        startCodex,
+		Start: Start{
+			Program: "codex", Alone: []string{"--no-daemon"}, Reopens: true,
+			SessionVariable: "CODEX_THREAD_ID", Markers: []string{"CODEX_SESSION_ID"},
+		},
 		MCPNames:     []string{"codex"},
 		Programs:     []string{"codex"},
 		StateFolders: []string{".codex"},
@@ -79,7 +94,10 @@ var table = []Client{
 	},
 	{
 		ID: "gemini-cli", Title: "Gemini CLI", Aliases: []string{"gemini"}, Open: geminicli.New,
-		Start:        startGemini,
+		Start: Start{
+			Program: "gemini", Args: []string{"-i"}, Grant: Grant{Argument: "--include-directories={folder}"}, Mention: ByPath, HidesLimit: true,
+			SessionVariable: "GEMINI_SESSION_ID", Markers: []string{"GEMINI_CLI"},
+		},
 		MCPNames:     []string{"gemini-cli"},
 		Programs:     []string{"gemini"},
 		StateFolders: []string{".gemini"},
@@ -109,8 +127,11 @@ var table = []Client{
 		}},
 	},
 	{
-		ID: "opencode", Title: "OpenCode", Open: opencode.New,
-		Start: startOpenCode, ResumesAtReset: true,
+		ID: "opencode", Title: "OpenCode", Open: opencode.New, ResumesAtReset: true,
+		Start: Start{
+			Program: "opencode", RecordsRetries: true, Args: []string{"--prompt"}, Grant: Grant{Variable: "OPENCODE_PERMISSION=" + folderPermission},
+			Markers: []string{"OPENCODE", "OPENCODE_PID", "AGENT"},
+		},
 		MCPNames:     []string{"opencode"},
 		Programs:     []string{"opencode", "opencode2"},
 		StateFolders: []string{".opencode"},
@@ -152,7 +173,10 @@ var table = []Client{
 	},
 	{
 		ID: "copilot-cli", Title: "Copilot CLI", Aliases: []string{"copilot"}, Open: copilotcli.New,
-		Start:        startCopilot,
+		Start: Start{
+			Program: "copilot", Reopens: true, Args: []string{"-i"}, Grant: Grant{Argument: "--add-dir={folder}"},
+			SessionVariable: "COPILOT_AGENT_SESSION_ID",
+		},
 		MCPNames:     []string{"copilot-cli"},
 		Programs:     []string{"copilot"},
 		StateFolders: []string{".copilot"},
@@ -170,7 +194,7 @@ var table = []Client{
 	},
 	{
 		ID: "cursor", Title: "Cursor", Aliases: []string{"cursor-agent"}, Open: cursor.New,
-		Start:        startCursor,
+		Start:        Start{Program: "cursor-agent", HidesLimit: true, Markers: []string{"CURSOR_AGENT"}},
 		MCPNames:     []string{"cursor"},
 		Programs:     []string{"cursor-agent"},
 		StateFolders: []string{".cursor"},
@@ -196,7 +220,7 @@ var table = []Client{
 	},
 	{
 		ID: "cline", Title: "Cline", Aliases: []string{"roo", "roo-code", "zoo", "zoo-code"}, Open: cline.New,
-		Start:        startCline,
+		Start:        Start{Program: "cline", Args: []string{"--tui"}, Mention: FromProject},
 		MCPNames:     []string{"@cline/", "cline", "roo code", "zoo code"},
 		Programs:     []string{"cline"},
 		StateFolders: []string{".cline", ".roo"},
@@ -214,7 +238,10 @@ var table = []Client{
 	},
 	{
 		ID: "qwen-code", Title: "Qwen Code", Aliases: []string{"qwen"}, Open: qwencode.New,
-		Start:        startQwen,
+		Start: Start{
+			Program: "qwen", Reopens: true, Args: []string{"-i"}, Grant: Grant{Argument: "--include-directories={folder}"}, Mention: ByPath,
+			SessionVariable: "QWEN_CODE_SESSION_ID", Markers: []string{"QWEN_CODE"},
+		},
 		MCPNames:     []string{"qwen-cli"},
 		Programs:     []string{"qwen"},
 		StateFolders: []string{".qwen"},
@@ -230,7 +257,10 @@ var table = []Client{
 	},
 	{
 		ID: "pi", Title: "pi", Open: pi.New,
-		Start:        startPi,
+		Start: Start{
+			Program: "pi", RecordsRetries: true, Reopens: true,
+			SessionVariable: "PI_SESSION_ID", Markers: []string{"PI_SESSION_FILE", "PI_CODING_AGENT"},
+		},
 		MCPNames:     []string{"pi"},
 		Programs:     []string{"pi"},
 		StateFolders: []string{".pi"},
@@ -246,8 +276,11 @@ var table = []Client{
 		}},
 	},
 	{
-		ID: "kilo", Title: "Kilo", Aliases: []string{"kilocode"}, Open: opencode.NewKilo,
-		Start: startKilo, ResumesAtReset: true,
+		ID: "kilo", Title: "Kilo", Aliases: []string{"kilocode"}, Open: opencode.NewKilo, ResumesAtReset: true,
+		Start: Start{
+			Program: "kilo", RecordsRetries: true, Args: []string{"--prompt"}, Grant: Grant{Variable: "KILO_PERMISSION=" + folderPermission},
+			Markers: []string{"KILO", "KILO_PID", "KILO_RUN_ID"},
+		},
 		MCPNames:     []string{"kilo"},
 		Programs:     []string{"kilo", "kilocode"},
 		StateFolders: []string{".kilo", ".kilocode"},
@@ -265,7 +298,7 @@ var table = []Client{
 	},
 	{
 		ID: "droid", Title: "Droid", Aliases: []string{"factory"}, Open: droid.New,
-		Start:        startDroid,
+		Start:        Start{Program: "droid"},
 		MCPNames:     []string{"factory-cli"},
 		Programs:     []string{"droid"},
 		StateFolders: []string{".factory"},
@@ -279,7 +312,10 @@ var table = []Client{
 	},
 	{
 		ID: "antigravity", Title: "Antigravity", Aliases: []string{"agy"}, Open: antigravity.New,
-		Start:        startAntigravity,
+		Start: Start{
+			Program: "agy", Args: []string{"-i"}, Grant: Grant{Argument: "--add-dir={folder}"}, HidesLimit: true,
+			SessionVariable: "ANTIGRAVITY_CONVERSATION_ID", Markers: []string{"ANTIGRAVITY_AGENT"},
+		},
 		MCPNames:     []string{"antigravity"},
 		Programs:     []string{"agy"},
 		StateFolders: []string{".antigravitycli"},
@@ -295,7 +331,8 @@ var table = []Client{
 	},
 	{
 		ID: "kimi-code", Title: "Kimi Code", Aliases: []string{"kimi"}, Open: kimicode.New,
-		Start:        startKimi,
+		// It takes a first prompt only in a mode that approves every call, so it has no Program.
+		Start:        Start{SessionVariable: "KIMI_CODE_SESSION_ID", Markers: []string{"KIMI_CODE_WORKSPACE_ID"}},
 		MCPNames:     []string{"kimi-code"},
 		Programs:     []string{"kimi-code", "kimi"},
 		StateFolders: []string{".kimi-code"},
@@ -310,7 +347,10 @@ var table = []Client{
 	},
 	{
 		ID: "grok", Title: "Grok Build", Aliases: []string{"grok-build"}, Open: grok.New,
-		Start:        startGrok,
+		Start: Start{
+			Program: "grok", Reopens: true,
+			SessionVariable: "GROK_SESSION_ID", Markers: []string{"GROK_AGENT"},
+		},
 		MCPNames:     []string{"grok"},
 		Programs:     []string{"grok"},
 		StateFolders: []string{".grok"},

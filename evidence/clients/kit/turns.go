@@ -102,7 +102,7 @@ func (s *Stream) HoldError(status int, text string) {
 
 var (
 	statusWords = text.Regexp(`(?:^|^Error: |^BYOK Error: |\(status )([45]\d\d)\b`)
-	resetDelay  = text.Regexp(`(?:Resets in |Try again in ~)((?:\d{1,6}[hms])+\b|\d{1,6} m)`)
+	resetDelay  = text.Regexp(`(?:Resets in |Try again in ~)((?:\d{1,6}[hms] ?)+\b|\d{1,6} min)`)
 	resetTime   = text.Regexp(`resets? at (\d{4}-)?(\d\d-\d\d)[ T](\d\d:\d\d:\d\d)(?: UTC|Z)(?:[^+\-]|$)`)
 )
 
@@ -114,7 +114,7 @@ func StatusIn(failure string) int { return NumberIn(failure, statusWords()) }
 func resetIn(failure string, failedAt time.Time) time.Time {
 	const clockSlack = 24 * time.Hour
 	if match := resetDelay().FindStringSubmatch(failure); match != nil {
-		delay, _ := time.ParseDuration(strings.ReplaceAll(match[1], " ", ""))
+		delay, _ := time.ParseDuration(strings.ReplaceAll(strings.TrimSuffix(match[1], "in"), " ", ""))
 		return failedAt.Add(delay)
 	}
 	match := resetTime().FindStringSubmatch(failure)
