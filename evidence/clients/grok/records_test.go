@@ -130,6 +130,9 @@ func TestAnUnknownVersionIsNamedAndTheRestAreRead(t *testing.T) {
 	if len(listing.Sessions) != 1 || len(listing.Problems) != 1 || !strings.Contains(listing.Problems[0].Cause, "2") {
 		t.Errorf("listing = %+v", listing)
 	}
+	if named := grok.New(files.Home(t)).Find(t.Context(), history.Scope{IDPrefix: id + "-newer"}); len(named.Problems) != 1 {
+		t.Errorf("by its id, listing = %+v", named)
+	}
 }
 
 func TestAnOpenSessionIsTiedToItsProcess(t *testing.T) {

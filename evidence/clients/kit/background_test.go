@@ -3,16 +3,10 @@ package kit_test
 import (
 	"testing"
 
+	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 )
-
-// sent returns the last event that a use of a stream sends.
-func sent(use func(*kit.Stream)) (last history.Event) {
-	stream := kit.NewThread(func(event *history.Event) { last = *event }).Stream("")
-	use(&stream)
-	return last
-}
 
 func TestANotificationEndsItsTask(t *testing.T) {
 	for notification, want := range map[string]struct {
@@ -27,11 +21,11 @@ func TestANotificationEndsItsTask(t *testing.T) {
 		"<status>killed</status><result>a &lt; &quot;b&quot;</result>":       {history.CutOff, 0, `a < "b"`},
 		"<status>failed</status><result><status>completed</status></result>": {history.Failed, 1, "<status>completed</status>"},
 	} {
-		got := sent(func(s *kit.Stream) {
+		got := clienttest.Last(t, told(func(s *kit.Stream) {
 			call, _ := s.Take(s.Call(history.Event{Tool: history.Command}).ID)
 			s.Detach(call, "", "job")
 			s.EndTask(kit.NotifiedEnd("<task-id>job</task-id>" + notification))
-		})
+		}), history.Result)
 		if got.Status != want.status || got.Exit != want.exit || got.Printed() != want.output {
 			t.Errorf("%s: status %v, exit %d, output %q", notification, got.Status, got.Exit, got.Printed())
 		}

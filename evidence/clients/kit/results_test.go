@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
 	"mcp-recover/internal/jsonl"
@@ -61,11 +62,10 @@ func TestAnErrorsTextGivesItsStatusAndReset(t *testing.T) {
 		"Your quota will reset at 01-01 08:00:00 UTC": {schemas.CauseUsageLimit, 24 * time.Hour},
 		"Overloaded. Try again in ~40 min.":           {schemas.CauseAPIError, 0},
 	} {
-		end := sent(func(s *kit.Stream) {
+		end := clienttest.Last(t, told(func(s *kit.Stream) {
 			s.At = failedAt
 			s.HoldReason("error", failure)
-			s.Finish()
-		})
+		}), history.TurnEnd)
 		if wait := max(end.Limit.ResetsAt.Sub(failedAt), 0); end.Cause != want.cause || wait != want.wait {
 			t.Errorf("%q gave %s, and a wait of %v", failure, end.Cause, wait)
 		}
