@@ -136,6 +136,9 @@ type Edit struct {
 // Analyze accepts any text. Of one that does not parse, the first line is read
 // as plain words, and it may have changed anything.
 func Analyze(text string, dialect Dialect) Line {
+	if line, isKnown := takeForeseen(text, dialect); isKnown {
+		return line
+	}
 	w, _ := walkers.Get().(*walker)
 	defer w.release()
 	w.dialect = dialect.resolve(text)

@@ -52,6 +52,7 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 	if folder := desktopFolder(thread.Session.Path); folder != "" {
 		root = filepath.Join(folder, ".claude")
 	}
+	thread.Preview = preview
 	own := newReader(thread.Stream(""), root)
 	inline := sidechains{byTip: map[string]*reader{}}
 	seen := replays{}

@@ -37,6 +37,14 @@ var tools = kit.Tools{
 	kit.AnyOther:      {Text: "file_path|pattern|query|url|skill|description|filePath|path|summary"},
 }
 
+func preview(record jsonl.Value) {
+	for block := range record.Get("message", "content").Items() {
+		if block.Get("type").Is("tool_use") {
+			tools.Foresee(block.Get("name"), block.Get("input"), record.Get("cwd"))
+		}
+	}
+}
+
 func (r *reader) call(id string, block jsonl.Value) {
 	input := block.Get("input")
 	call := tools.Call(id, block.Get("name").Text(), input)

@@ -19,6 +19,8 @@ type Thread struct {
 	Session  history.Session // set by Logs
 	Report   history.Report
 	Children Children
+	// Preview, if it is set, is that of jsonl.ScanFileAhead. It must not touch the reader's state.
+	Preview func(jsonl.Value)
 
 	logs    *Logs
 	spawned map[string]bool // the children whose own records were found
@@ -62,7 +64,7 @@ func (t *Thread) ScanWhile(ctx context.Context, path string, visit func(jsonl.Re
 	switch {
 	case t.tail == nil:
 		t.Report.Logs = append(t.Report.Logs, path)
-		t.Report.Problems = append(t.Report.Problems, ScanFile(ctx, path, visit)...)
+		t.Report.Problems = append(t.Report.Problems, scanFile(ctx, path, t.Preview, visit)...)
 	case path == t.Session.Path:
 		t.scanTail(ctx, visit)
 	}
@@ -70,7 +72,11 @@ func (t *Thread) ScanWhile(ctx context.Context, path string, visit func(jsonl.Re
 
 // ScanFile is jsonl.ScanFile with its damage as problems.
 func ScanFile(ctx context.Context, path string, visit func(jsonl.Record) bool) []history.Problem {
-	damage, err := jsonl.ScanFile(ctx, path, visit)
+	return scanFile(ctx, path, nil, visit)
+}
+
+func scanFile(ctx context.Context, path string, preview func(jsonl.Value), visit func(jsonl.Record) bool) []history.Problem {
+	damage, err := jsonl.ScanFileAhead(ctx, path, preview, visit)
 	problems := slices.DeleteFunc([]history.Problem{
 		{Kind: history.MiddleUnread, Path: path, Count: damage.UnreadMB},
 		{Kind: history.DamagedRecords, Path: path, Count: damage.Malformed},

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/shell"
+	"mcp-recover/internal/files"
 	"mcp-recover/internal/jsonl"
 )
 
@@ -76,6 +78,13 @@ func (t Tools) Call(id, name string, arguments jsonl.Value) history.Event {
 		t[AnyOther].describe(&call, arguments)
 	}
 	return call
+}
+
+// Foresee is for a Thread's Preview. It has a call's command line analysed, which is the dearest part of reading real work.
+func (t Tools) Foresee(name, arguments, dir jsonl.Value) {
+	if tool := t[string(name.Word())]; tool.Is == history.Command {
+		shell.Foresee(tool.Text.in(arguments).Ends(history.MaxOutput), shell.DialectOf(tool.Shell, name.Text(), files.CleanPath(dir.Text())))
+	}
 }
 
 func (t Tool) describe(call *history.Event, arguments jsonl.Value) {
