@@ -38,9 +38,7 @@ func apply(to Version, edit history.Edit) (Version, fit) {
 		text, how = applyDiff(text, edit.Hunks)
 	case history.Patch:
 		text, how = applyPatch(text, edit.Hunks)
-		if !to.Exists {
-			how = misfits
-		}
+		fallthrough
 	default:
 		if !to.Exists {
 			how = misfits
@@ -82,13 +80,15 @@ func isApplied(text string, edit history.Edit) bool {
 	return strings.Contains(withLF(text), withLF(edit.New))
 }
 
-// hunk takes out some lines and puts in others. Both include the lines of context.
+// hunk takes out some lines and puts in others. Both include any lines of context.
 type hunk struct {
 	old, new []string
-	line     int      // in a diff, the index of the first old line
+	line     int      // except in a patch, the index of the first old line
 	after    []string // in a patch, lines that come before it, in this order
 	atEnd    bool     // in a patch, it ends where the file does
 }
+
+func (h hunk) end() int { return h.line + len(h.old) }
 
 func (h *hunk) add(mark byte, line string) {
 	if mark != '+' {
@@ -144,39 +144,46 @@ func rangeOf(field string) (start, count int) {
 
 func applyDiff(text, diff string) (string, fit) {
 	hunks, isSound := parseDiff(diff)
-	if !isSound {
+	lines, how := linesOf(text), fits
+	text, isPlaced := applyHunks(lines, hunks, func(h hunk, from int) int {
+		if h.line >= from && hasAt(lines, h.old, h.line) && (len(h.old) > 0 || h.line > 0 || len(lines) == 0) {
+			return h.line
+		}
+		how = shifted
+		if at := find(lines, h.old, from); len(h.old) > 0 && at >= 0 && find(lines, h.old, at+1) < 0 {
+			return at
+		}
+		return -1
+	})
+	if !isSound || !isPlaced {
 		return "", misfits
 	}
-	lines := linesOf(text)
+	return text, how
+}
+
+// applyHunks asks for each hunk's place among the lines after the one before. It reports false if one has none.
+func applyHunks(lines []string, hunks []hunk, place func(h hunk, from int) int) (string, bool) {
 	var result []string
-	done, how := 0, fits
+	done := 0
 	for _, h := range hunks {
-		at := h.line
-		if at < done || !hasAt(lines, h.old, at, same) || len(h.old) == 0 && len(lines) > 0 && at == 0 {
-			at = find(lines, h.old, done, same)
-			if at < 0 || len(h.old) == 0 || find(lines, h.old, at+1, same) >= 0 {
-				return "", misfits
-			}
-			how = shifted
+		at := place(h, done)
+		if at < done {
+			return "", false
 		}
 		result = append(append(result, lines[done:at]...), h.new...)
 		done = at + len(h.old)
 	}
-	return strings.Join(append(result, lines[done:]...), ""), how
+	return strings.Join(append(result, lines[done:]...), ""), true
 }
 
-func same(a, b string) bool { return a == b }
-
-func sameWords(a, b string) bool { return strings.TrimSpace(a) == strings.TrimSpace(b) }
-
-func hasAt(lines, block []string, at int, equal func(a, b string) bool) bool {
-	return at >= 0 && at+len(block) <= len(lines) && slices.EqualFunc(lines[at:at+len(block)], block, equal)
+func hasAt(lines, block []string, at int) bool {
+	return at >= 0 && at+len(block) <= len(lines) && slices.Equal(lines[at:at+len(block)], block)
 }
 
 // find returns the first place of a block from an index on, or -1.
-func find(lines, block []string, from int, equal func(a, b string) bool) int {
+func find(lines, block []string, from int) int {
 	for at := from; at+len(block) <= len(lines); at++ {
-		if hasAt(lines, block, at, equal) {
+		if hasAt(lines, block, at) {
 			return at
 		}
 	}
@@ -212,45 +219,34 @@ func parsePatch(patch string) ([]hunk, bool) {
 // applyPatch puts each hunk at the first place after the one before, as the format says.
 // The clients differ in how they treat a match that is not exact, so none is accepted.
 func applyPatch(text, patch string) (string, fit) {
-	hunks, isSound := parsePatch(patch)
-	switch {
-	case strings.TrimSpace(patch) == "":
+	if strings.TrimSpace(patch) == "" {
 		return text, fits
-	case !isSound:
-		return "", misfits
-	}
-	how := fits
-	if hasCRLF(text) {
-		how = shifted
 	}
 	lines := linesOf(withLF(text))
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		lines[len(lines)-1] += "\n"
 	}
-	var result []string
-	done := 0
-	for _, h := range hunks {
-		at := h.placeIn(lines, done)
-		if at < done {
-			return "", misfits
-		}
-		result = append(append(result, lines[done:at]...), h.new...)
-		done = at + len(h.old)
+	hunks, isSound := parsePatch(patch)
+	switch patched, isPlaced := applyHunks(lines, hunks, func(h hunk, from int) int { return h.placeIn(lines, from) }); {
+	case !isSound || !isPlaced:
+		return "", misfits
+	case hasCRLF(text):
+		return withLineEndsOf(text, patched), shifted
+	default:
+		return patched, fits
 	}
-	return withLineEndsOf(text, strings.Join(append(result, lines[done:]...), "")), how
 }
 
 func (h hunk) placeIn(lines []string, from int) int {
 	for _, heading := range h.after {
-		if from = find(lines, []string{heading}, from, sameWords) + 1; from == 0 {
+		at := slices.IndexFunc(lines[from:], func(line string) bool { return strings.TrimSpace(line) == heading })
+		if at < 0 || len(h.old) == 0 { // some clients add such a hunk to the end, others after the heading
 			return -1
 		}
+		from += at + 1
 	}
-	switch end := len(lines) - len(h.old); {
-	case len(h.old) == 0 && len(h.after) > 0: // some clients add it to the end, others after the heading
-		return -1
-	case len(h.old) == 0, h.atEnd && hasAt(lines, h.old, end, same):
+	if end := len(lines) - len(h.old); len(h.old) == 0 || h.atEnd && hasAt(lines, h.old, end) {
 		return end
 	}
-	return find(lines, h.old, from, same)
+	return find(lines, h.old, from)
 }

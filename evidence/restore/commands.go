@@ -25,36 +25,16 @@ func nameOf(call *timeline.Call) string {
 	return strings.Clone(text.Clip(call.Text, 400))
 }
 
-// addCommand records what a command line did. seen is what the client saw it change.
+// addCommand records what a command line did beside its edits. seen is what the client saw it change.
 func (j *Journal) addCommand(call *timeline.Call, command string, seen []history.Edit, at timeline.Moment) {
-	seen = located(call.Dir, seen)
-	if !touchesFiles(call) && len(seen) == 0 {
-		return
-	}
-	// A client that records what a command changed leaves nothing to guess.
-	isWitnessed := slices.ContainsFunc(seen, func(edit history.Edit) bool { return edit.Form != history.Sketch })
-	written := map[string]bool{}
-	for _, found := range call.Line.Edits {
-		for _, edit := range located(files.JoinPath(call.Dir, found.Dir), []history.Edit{found.Edit}) {
-			if !isWitnessed || !slices.ContainsFunc(seen, func(other history.Edit) bool { return other.Path == edit.Path && isExact(other) }) {
-				found.Edit = edit
-				written[edit.Path] = true
-				j.addShellEdit(call, found, at)
-			}
-		}
-	}
-	for _, edit := range seen {
-		if !written[edit.Path] {
-			j.addEdit(call, edit, Reason{}, at)
-		}
-	}
 	j.addFileCommands(call, at)
-	if !isWitnessed {
-		for _, done := range call.Line.Git {
-			j.addGit(call, done, at)
-		}
-		j.addRewrites(call, command, at)
+	if slices.ContainsFunc(seen, func(edit history.Edit) bool { return edit.Form != history.Sketch }) {
+		return // such a client leaves nothing to guess
 	}
+	for _, done := range call.Line.Git {
+		j.addGit(call, done, at)
+	}
+	j.addRewrites(call, command, at)
 }
 
 func (j *Journal) addShellEdit(call *timeline.Call, found shell.Edit, at timeline.Moment) {
@@ -103,38 +83,37 @@ func (j *Journal) sweep(what act, reach string, doubt Reason, at timeline.Moment
 	j.sweeps = append(j.sweeps, step{act: what, at: at, reach: reach, doubt: doubt})
 }
 
-// addGit records a way in which git changed files.
+// gitActs lists the steps of git that change files. A switch and a rebase are followed as moves of HEAD.
+var gitActs = map[shell.GitKind]act{
+	shell.MoveHead:    moveHead,
+	shell.Stash:       stash,
+	shell.Unstash:     unstash,
+	shell.Discard:     discard,
+	shell.Clean:       clean,
+	shell.RestoreFrom: distrust,
+	shell.Swap:        distrust,
+}
+
 func (j *Journal) addGit(call *timeline.Call, done shell.GitStep, at timeline.Moment) {
-	edits := len(call.Line.Edits)
-	next := step{act: distrust, at: at, doubt: Reason{NotRecorded, nameOf(call)}}
-	switch done.Kind {
-	case shell.Stage, shell.Unstage:
-		j.staged = done.Kind == shell.Stage || j.staged && !call.RanThrough()
-		return
-	case shell.MoveHead:
-		next.act = moveHead
-	case shell.Unstash:
-		next.act = unstash
-	case shell.Stash:
-		next.act = stashAll
-		if !done.MayLeaveSome && !j.staged {
-			next.doubt = Reason{}
-			if !done.TakesUntracked {
-				next.act = stash
-			}
-		}
-	case shell.Discard, shell.Clean:
-		next.act, next.doubt.Kind = map[shell.GitKind]act{shell.Discard: discard, shell.Clean: clean}[done.Kind], Rewritten
-		// Git goes by the index, and a line's edits have only one moment.
-		if !j.staged && call.RanThrough() && (done.EditsBefore == 0 || done.EditsBefore == edits) {
-			next.doubt = Reason{}
-		}
-	case shell.RestoreFrom, shell.Swap:
-		next.doubt.Kind = Rewritten
-	default: // it is followed as a move of HEAD
+	j.staged = done.Kind == shell.Stage || j.staged && (done.Kind != shell.Unstage || !call.RanThrough())
+	what, changesFiles := gitActs[done.Kind]
+	if !changesFiles {
 		return
 	}
-	if done.Kind > shell.Stash && done.EditsBefore == 0 && edits > 0 {
+	// Git goes by the index, and all of a line's edits have one moment.
+	isSure := !j.staged && call.RanThrough() && (done.EditsBefore == 0 || done.EditsBefore == len(call.Line.Edits))
+	next := step{act: what, at: at}
+	switch {
+	case what == moveHead, what == unstash:
+		next.doubt = Reason{NotRecorded, nameOf(call)}
+	case what == stash && (j.staged || done.MayLeaveSome):
+		next.act, next.doubt = stashAll, Reason{NotRecorded, nameOf(call)}
+	case what == stash && done.TakesUntracked:
+		next.act = stashAll
+	case what == distrust, what != stash && !isSure:
+		next.doubt = Reason{Rewritten, nameOf(call)}
+	}
+	if done.Undoes() && what != stash && done.EditsBefore == 0 && len(call.Line.Edits) > 0 {
 		next.at = call.At
 	}
 	if len(done.Paths) == 0 {

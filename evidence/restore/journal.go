@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/shell"
 	"mcp-recover/evidence/timeline"
 	"mcp-recover/internal/files"
 )
@@ -38,8 +39,19 @@ type record struct {
 
 // request is what a call asked for, until its result comes.
 type request struct {
-	edits   []history.Edit
+	edits   []shell.Edit
 	command string
+}
+
+func requestOf(call *timeline.Call, event *history.Event) request {
+	if call.Line != nil {
+		return request{call.Line.Edits, event.Text}
+	}
+	var asked request
+	for _, edit := range event.Edits {
+		asked.edits = append(asked.edits, shell.Edit{Edit: edit})
+	}
+	return asked
 }
 
 // backup tells one side copy from another, since clients list the same ones again and again.
@@ -58,7 +70,7 @@ func (j *Journal) Add(call *timeline.Call, event *history.Event, at timeline.Mom
 	switch event.Kind {
 	case history.Call:
 		if len(event.Edits) > 0 || touchesFiles(call) {
-			j.open[call] = request{slices.Clone(event.Edits), event.Text}
+			j.open[call] = requestOf(call, event)
 		}
 	case history.Result:
 		asked := j.open[call]
@@ -90,11 +102,7 @@ func (j *Journal) addResult(call *timeline.Call, asked request, result *history.
 			j.addCopy(call.Dir, kept, at, isEdit)
 		}
 	}
-	if call.Line != nil {
-		j.addCommand(call, asked.command, result.Edits, at)
-	} else {
-		j.addToolEdits(call, asked.edits, result, at)
-	}
+	j.addCall(call, asked, result.Edits, at)
 	for _, kept := range copies {
 		switch {
 		case kept.Changed:
@@ -116,39 +124,47 @@ func (j *Journal) addUnnamedEdit(call *timeline.Call, file string, at timeline.M
 	}
 }
 
-// addToolEdits prefers what the client saw happen to what the call asked for, unless that is less exact.
-func (j *Journal) addToolEdits(call *timeline.Call, asked []history.Edit, result *history.Event, at timeline.Moment) {
-	seen := located(call.Dir, result.Edits)
-	asked = slices.DeleteFunc(located(call.Dir, asked), func(edit history.Edit) bool {
-		if slices.ContainsFunc(seen, isTo(edit.Path)) {
-			return slices.ContainsFunc(seen, func(other history.Edit) bool { return other.Path == edit.Path && isExact(other) })
-		}
-		return result.Status != history.Succeeded && result.Status != history.CutOff
-	})
-	seen = slices.DeleteFunc(seen, func(edit history.Edit) bool { return slices.ContainsFunc(asked, isTo(edit.Path)) })
+// addCall prefers what the client saw happen to what the call asked for, unless that is less exact.
+func (j *Journal) addCall(call *timeline.Call, asked request, seen []history.Edit, at timeline.Moment) {
+	isSeenExactly, isAsked := map[string]bool{}, map[string]bool{}
+	for _, edit := range seen {
+		file := files.JoinPath(call.Dir, edit.Path)
+		isSeenExactly[file] = isSeenExactly[file] || isExact(edit)
+	}
 	var doubt Reason
-	if result.Status == history.CutOff {
+	if call.Line == nil && call.Status == history.CutOff {
 		doubt = Reason{Unfinished, call.Name}
 	}
-	for _, edit := range slices.Concat(seen, asked) {
-		j.addEdit(call, edit, doubt, at)
-	}
-}
-
-// located makes the paths of edits clean and absolute.
-func located(dir string, edits []history.Edit) []history.Edit {
-	edits = slices.DeleteFunc(slices.Clone(edits), func(edit history.Edit) bool { return edit.Path == "" })
-	for i, edit := range edits {
-		edits[i].Path = files.JoinPath(dir, edit.Path)
-		if edit.From != "" {
-			edits[i].From = files.JoinPath(dir, edit.From)
+	for _, found := range asked.edits {
+		found.Edit = located(files.JoinPath(call.Dir, found.Dir), found.Edit)
+		isExactly, isSeen := isSeenExactly[found.Path]
+		isAsked[found.Path] = !isExactly
+		switch {
+		case isExactly:
+		case call.Line != nil:
+			j.addShellEdit(call, found, at)
+		case isSeen, call.Status == history.Succeeded, call.Status == history.CutOff:
+			j.addEdit(call, found.Edit, doubt, at)
 		}
 	}
-	return edits
+	for _, edit := range seen {
+		if edit = located(call.Dir, edit); !isAsked[edit.Path] {
+			j.addEdit(call, edit, doubt, at)
+		}
+	}
+	if touchesFiles(call) {
+		j.addCommand(call, asked.command, seen, at)
+	}
 }
 
-func isTo(file string) func(history.Edit) bool {
-	return func(edit history.Edit) bool { return edit.Path == file }
+// located makes the paths of an edit clean and absolute.
+func located(dir string, edit history.Edit) history.Edit {
+	for _, file := range []*string{&edit.Path, &edit.From} {
+		if *file != "" {
+			*file = files.JoinPath(dir, *file)
+		}
+	}
+	return edit
 }
 
 func isExact(edit history.Edit) bool { return edit.Form != history.Sketch || edit.Op == history.Delete }
@@ -169,6 +185,9 @@ func (j *Journal) addStep(file string, next step) {
 }
 
 func (j *Journal) addEdit(call *timeline.Call, edit history.Edit, doubt Reason, at timeline.Moment) {
+	if edit.Path == "" {
+		return
+	}
 	if edit.Hunks != "" || !isExact(edit) {
 		edit.Old, edit.New = "", ""
 	}
@@ -268,7 +287,7 @@ func (r *record) forget(old step) {
 func (j *Journal) finish() {
 	for call, asked := range j.open {
 		if call.Line != nil {
-			j.addCommand(call, asked.command, nil, call.At)
+			j.addCall(call, asked, nil, call.At)
 		}
 	}
 	clear(j.open)

@@ -12,78 +12,63 @@ import (
 // DiffTime bounds one comparison. Past it, the differences are coarser but still true.
 const DiffTime = 2 * time.Second
 
-// splice puts lines in place of those of the base from start up to end.
-type splice struct {
-	start, end int
-	lines      []string
-}
-
-func splicesBetween(base, changed string) []splice {
-	var splices []splice
+func hunksBetween(base, changed string) (hunks []hunk) {
 	at, isOpen := 0, false
 	for _, part := range diff.DoWithTimeout(base, changed, DiffTime) {
-		lines := linesOf(part.Text)
 		isEqual, isAdded := part.Type == 0, part.Type > 0
 		if !isEqual && !isOpen {
-			splices = append(splices, splice{start: at, end: at})
+			hunks = append(hunks, hunk{line: at})
 		}
 		isOpen = !isEqual
-		if !isAdded {
+		switch last, lines := len(hunks)-1, linesOf(part.Text); {
+		case isEqual:
+			at += len(lines)
+		case isAdded:
+			hunks[last].new = append(hunks[last].new, lines...)
+		default:
+			hunks[last].old = append(hunks[last].old, lines...)
 			at += len(lines)
 		}
-		if isOpen {
-			last := &splices[len(splices)-1]
-			last.end = at
-			if isAdded {
-				last.lines = append(last.lines, lines...)
-			}
-		}
 	}
-	return splices
+	return hunks
 }
 
 // merge adds the thread's changes of base to the changes that are on disk. It reports false if they clash.
 func merge(base, disk, thread string) (string, bool) {
 	lines := linesOf(base)
-	theirs := splicesBetween(base, disk)
-	made := splicesBetween(base, thread)
-	lacking := slices.DeleteFunc(slices.Clone(made), func(ours splice) bool { return slices.ContainsFunc(theirs, ours.isWithin) })
+	theirs := hunksBetween(base, disk)
+	made := hunksBetween(base, thread)
+	lacking := slices.DeleteFunc(slices.Clone(made), func(ours hunk) bool { return slices.ContainsFunc(theirs, ours.isWithin) })
 	wanted, found := growth(base, thread), growth(base, disk)
 	for _, ours := range lacking {
-		place := strings.Join(lines[max(ours.start-1, 0):min(ours.end+1, len(lines))], "")
+		place := strings.Join(lines[max(ours.line-1, 0):min(ours.end()+1, len(lines))], "")
 		isAmbiguous := strings.Count(disk, place) > strings.Count(base, place)
 		// With other edits in place, there is no telling whether blank lines and brackets are.
-		isAmbiguous = isAmbiguous || len(lacking) < len(made) && len(tellingLines(slices.Concat(lines[ours.start:ours.end], ours.lines))) == 0
+		isAmbiguous = isAmbiguous || len(lacking) < len(made) && len(tellingLines(slices.Concat(ours.old, ours.new))) == 0
 		if isAmbiguous || slices.ContainsFunc(theirs, ours.clashesWith) || ours.seemsMade(lines, wanted, found) {
 			return "", false
 		}
 	}
 	all := slices.Concat(theirs, lacking)
-	slices.SortFunc(all, func(a, b splice) int { return a.start - b.start })
-	var result []string
-	done := 0
-	for _, next := range all {
-		result = append(append(result, lines[done:next.start]...), next.lines...)
-		done = next.end
-	}
-	return strings.Join(append(result, lines[done:]...), ""), true
+	slices.SortFunc(all, func(a, b hunk) int { return a.line - b.line })
+	return applyHunks(lines, all, func(h hunk, _ int) int { return h.line })
 }
 
-// isWithin reports whether another splice does all that this one does.
-func (s splice) isWithin(other splice) bool {
-	covers := other.start <= s.start && s.end <= other.end
-	if strings.TrimSpace(strings.Join(s.lines, "")) == "" {
-		return covers && slices.Equal(s.lines, other.lines)
+// isWithin reports whether another hunk does all that this one does.
+func (h hunk) isWithin(other hunk) bool {
+	covers := other.line <= h.line && h.end() <= other.end()
+	if strings.TrimSpace(strings.Join(h.new, "")) == "" {
+		return covers && slices.Equal(h.new, other.new)
 	}
-	return covers && find(other.lines, s.lines, 0, same) >= 0
+	return covers && find(other.new, h.new, 0) >= 0
 }
 
-// clashesWith is also true of an insertion next to another splice, since their order is not known.
-func (s splice) clashesWith(other splice) bool {
-	if s.start == s.end || other.start == other.end {
-		return s.start <= other.end && other.start <= s.end
+// clashesWith is also true of an insertion next to another hunk, since their order is not known.
+func (h hunk) clashesWith(other hunk) bool {
+	if len(h.old) == 0 || len(other.old) == 0 {
+		return h.line <= other.end() && other.line <= h.end()
 	}
-	return s.start < other.end && other.start < s.end
+	return h.line < other.end() && other.line < h.end()
 }
 
 // growth counts how much more often each line occurs after a change.
@@ -98,15 +83,15 @@ func growth(before, after string) map[string]int {
 	return counts
 }
 
-// seemsMade reports whether the disk has gained and lost the lines of a splice, though
+// seemsMade reports whether the disk has gained and lost the lines of a hunk, though
 // at another place: among repeated lines, two comparisons can put one change differently.
-func (s splice) seemsMade(base []string, wanted, found map[string]int) bool {
-	changed := slices.DeleteFunc(slices.Concat(base[s.start:s.end], s.lines), func(line string) bool { return wanted[line] == 0 })
+func (h hunk) seemsMade(base []string, wanted, found map[string]int) bool {
+	changed := slices.DeleteFunc(slices.Concat(h.old, h.new), func(line string) bool { return wanted[line] == 0 })
 	if telling := tellingLines(changed); len(telling) > 0 {
 		changed = telling
 	}
-	// A line that only this splice brings must not be on disk already.
-	if slices.ContainsFunc(tellingLines(s.lines), func(line string) bool {
+	// A line that only this hunk brings must not be on disk already.
+	if slices.ContainsFunc(tellingLines(h.new), func(line string) bool {
 		return found[line] > 0 && found[line] >= wanted[line] && !slices.Contains(base, line)
 	}) {
 		return true
@@ -128,8 +113,8 @@ func tellingLines(lines []string) []string {
 // before. That is how edits look that are made a second time.
 func repeatsLines(before, after string) bool {
 	had := growth("", before)
-	return slices.ContainsFunc(splicesBetween(before, after), func(added splice) bool {
-		telling := tellingLines(added.lines)
+	return slices.ContainsFunc(hunksBetween(before, after), func(added hunk) bool {
+		telling := tellingLines(added.new)
 		return len(telling) > 0 && !slices.ContainsFunc(telling, func(line string) bool { return had[line] == 0 })
 	})
 }

@@ -44,7 +44,7 @@ var cmdlets = byProgram([]cmdlet{
 	{"select-object select", selects, ""},
 	{"select-string sls", "grep", "pattern path"},
 	{"write-host write-output write echo echo.", "echo", "object"},
-	{"write-warning write-error write-verbose set-strictmode return set setlocal endlocal chcp", ":", ""},
+	{"write-warning write-error write-verbose set-strictmode set setlocal endlocal chcp", ":", ""},
 	{"foreach-object foreach %", selects, "process"},
 	{"? where sort measure group gi gl gcm gps", selects, ""},
 	{"format-table ft format-list fl format-wide format-hex", selects, ""},

@@ -98,6 +98,8 @@ func TestWhatIsUndone(t *testing.T) {
 		"cd api && git restore -s HEAD a; git -C ../web checkout .":   "discard api/a; discard web",
 		"cd api && git reset --hard && git clean -fd":                 "discard; clean api",
 		"git checkout main; git reset --hard HEAD~1; git stash":       "swap; swap; swap",
+		"git restore :/; git checkout -- . ':!docs'":                  "swap; swap",
+		"git clean -f tmp; git reset --hard $REV; git bisect reset":   "clean tmp; swap; swap",
 		"gh pr checkout 12":                                   "swap",
 		"git checkout HEAD~1 c; git restore $(ls)":            "swap c; swap",
 		"git restore --staged a; git reset; git clean -nd":    "",

@@ -78,7 +78,7 @@ func TestRisks(t *testing.T) {
 	for want, risky := range map[Risk]lines{
 		"push": {
 			POSIX:      {"git add . && git push -f", "git -C api push", "docker push shop", "echo $(git push)"},
-			PowerShell: {"& git push --force", "go vet ./...; if ($?) { git push }", "$out = git push 2>&1", "try { GIT.EXE push } catch { }"},
+			PowerShell: {"& git push --force", "go vet ./...; if ($?) { git push }", "$out = git push 2>&1", "try { GIT.EXE push } catch { }", "do { ls } while ($a)\ngit push", "function f { return git push }"},
 			Cmd:        {"go vet ./... && git push"},
 		},
 		"delete": {
@@ -87,7 +87,7 @@ func TestRisks(t *testing.T) {
 				"aws ec2 terminate-instances", `psql "$URL" -c "DELETE FROM a"`, "sqlite3 a.db <<E\ndrop table a;\nE", "npx prisma migrate reset", "rake db:drop", "docker compose down -v",
 			},
 			PowerShell: {"Remove-Item -Recurse -Force build", "rm -r -fo build", "rm -rf build", "cmd /c rd /s /q build", "gci *.log | ri", "gci | % { del $_ }"},
-			Cmd:        {"del /q *.log", "if exist build rmdir /s /q build", `powershell -NoProfile -Command "Remove-Item build -Recurse"`},
+			Cmd:        {"del /q *.log", "if exist build rmdir /s /q build", `if not "%A%" == "b c" (echo no) else del a`, `powershell -NoProfile -Command "Remove-Item build -Recurse"`},
 			GitBash:    {"cmd //c del a.txt"},
 		},
 		"deploy":      {POSIX: {"terraform apply", "./deploy.sh production", "bash scripts/deploy.sh", "make test deploy", "npm run deploy:web", "vercel --prod"}, PowerShell: {`.\Deploy-Site.ps1`}},

@@ -156,7 +156,8 @@ func (w *walker) restore(revision string, hasRevision bool, paths []string) {
 
 func (w *walker) addGit(step GitStep, paths ...string) {
 	step.Dir, step.ChecksBefore, step.EditsBefore = w.dir, len(w.line.Checks), len(w.line.Edits)
-	if w.dir != UnknownDir && !slices.Contains(paths, "") {
+	isUnknown := func(file string) bool { return file == "" || file[0] == ':' } // as in :/ and :!docs
+	if w.dir != UnknownDir && !slices.ContainsFunc(paths, isUnknown) {
 		for _, file := range paths {
 			step.Paths = append(step.Paths, files.JoinPath(w.dir, w.dialect.path(file)))
 		}

@@ -177,10 +177,7 @@ func all(list []string, holds func(string) bool) bool {
 }
 
 func (s *scope) runsTask(task string) bool {
-	if slices.Contains(s.tasks, task) {
-		return true
-	}
-	if s.runner == "gradle" {
+	if s.runner == "gradle" && !slices.Contains(s.tasks, task) {
 		task = task[strings.LastIndexByte(task, ':')+1:] // test is also :app:test
 	}
 	for _, row := range inclusions {

@@ -113,6 +113,9 @@ func (p *windowsParser) appendStatement(list []*syntax.Stmt) []*syntax.Stmt {
 	if keyword := p.takeKeyword("if elseif else try catch finally foreach for while until do switch function param"); keyword != "" {
 		return p.appendClause(list, keyword)
 	}
+	if p.takeKeyword("return") != "" {
+		return append(list, perhaps(p.chain()))
+	}
 	if statement := p.assignment(); statement != nil {
 		return append(list, statement)
 	}
