@@ -17,30 +17,30 @@ func AdviseOnCompacting(m compact.Moment) {
 	blocked := m.Recommendation == schemas.Wait && m.Suppressed == ""
 	chosen := m.Recommendation == schemas.CompactNow && need != compact.Urgent
 	edits := fmt.Sprintf("the edit count, %d, %s%s the threshold of %d; ", m.Count, If(m.Count < m.Threshold, "is below"), If(m.Count >= m.Threshold, "has reached"), m.Threshold)
-	m.Reasons = nonEmpty([]string{
+	m.Reasons = nonEmpty(
 		m.Suppressed,
 		If(blocked && m.FailingCheck != "", "a check is failing: "+text.FirstWords(m.FailingCheck, 120)),
 		If(blocked && m.OpenStep != "", "a step is unfinished: "+text.FirstWords(m.OpenStep, 120)),
 		If(blocked && m.WIPCount > 0 && !m.AtBoundary, "a task is marked cc:WIP; finish or checkpoint it"),
-		If(need > compact.TooSmall && need < compact.BySize, edits) + contextSize(m) +
-			If(need == compact.TooSmall, ", too little to be worth compacting") +
+		If(need > compact.TooSmall && need < compact.BySize, edits)+contextSize(m)+
+			If(need == compact.TooSmall, ", too little to be worth compacting")+
 			If(need == compact.Urgent, ", and automatic compaction will not pick its moment"),
 		If(need == compact.Unproven && m.Recommendation == schemas.NotYet, "if your client shows the window half full or more, compact at the next boundary"),
 		If(chosen && m.AtBoundary, "the work is at a boundary"),
 		If(chosen && !m.AtBoundary, "no failing check or unfinished step is on record; if you are in the middle of one, finish it first"),
-	})
+	)
 	if limit := m.UsageLimit; limit != nil && limit.Percent >= nearLimitPercent {
 		m.Reasons = append(m.Reasons, fmt.Sprintf("%d%% of the usage limit is spent: reach a point that another agent can take over from", limit.Percent))
 	}
 	if need >= compact.Unproven {
 		// These live only in the conversation. Files and the to-do list survive.
-		m.Preserve = nonEmpty([]string{
+		m.Preserve = nonEmpty(
 			If(m.FailingCheck != "", "what the failing check showed, and the causes ruled out"),
 			If(m.OpenStep != "" || m.WIPCount > 0, "how far the work in progress has come"),
 			If(m.Directions > 0, "the directions that the user gave along the way"),
 			If(m.Directions == 0, "preferences that the user only said in the conversation"),
 			"decisions with their reasons, dead ends and the next step (in the plan file, or with save_stream)",
-		})
+		)
 	}
 }
 

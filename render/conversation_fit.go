@@ -191,4 +191,4 @@ func gapEntry(missing, ref string) schemas.Entry {
 	return schemas.Entry{Role: schemas.RoleGap, Text: missing, Ref: ref}
 }
 
-func entryCost(entry schemas.Entry) int { return cost(compact(entry)) + 1 }
+func entryCost(entry schemas.Entry) int { return cost(compactJSON(entry)) + 1 }

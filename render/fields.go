@@ -84,7 +84,7 @@ func Field(result schemas.Result, name string) (items []string, ok bool) {
 		if item.Kind() == reflect.String {
 			items = append(items, item.String())
 		} else if !item.IsZero() {
-			items = append(items, string(compact(item.Interface())))
+			items = append(items, string(compactJSON(item.Interface())))
 		}
 	}
 	return items, true

@@ -45,9 +45,9 @@ func redactReachable(result schemas.Result, budget int) {
 }
 
 // JSON returns a result as compact JSON.
-func JSON(result schemas.Result) []byte { return compact(result) }
+func JSON(result schemas.Result) []byte { return compactJSON(result) }
 
-func compact[T any](value T) []byte {
+func compactJSON[T any](value T) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

@@ -57,9 +57,9 @@ func (p *Pager) reach(length int) int {
 }
 
 func (p *Pager) addPiece(piece schemas.Fragment, joins bool) {
-	encoded := compact(piece)
+	encoded := compactJSON(piece)
 	if joins {
-		encoded = compact(piece.Text)
+		encoded = compactJSON(piece.Text)
 	}
 	p.tokens += Tokens(encoded) + 1
 	p.size += len(encoded) + 1

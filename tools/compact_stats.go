@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"mcp-recover/evidence/project/compact"
 	"mcp-recover/evidence/recovery"
@@ -20,8 +19,6 @@ var CompactStats = Tool[schemas.CompactArgs, *schemas.CompactStats]{
 	name: "compact_stats", title: "Decide when to compact", budget: 1000, run: compactStats, writes: true,
 	description: "Whether to compact now or wait, from your context size, edit count and open work. Call at a phase boundary or when asked. Does not compact.",
 }
-
-const maxWIPTitles = 5
 
 func compactStats(ctx context.Context, c *call, args schemas.CompactArgs) (*schemas.CompactStats, error) {
 	if err := checkSessionID(args.SessionID); err != nil {
@@ -46,23 +43,15 @@ func compactStats(ctx context.Context, c *call, args schemas.CompactArgs) (*sche
 	result.Threshold = schedule.Threshold
 	result.Interval = schedule.Interval
 	result.NextReminderAt = schedule.Next(reading.Count)
-
-	state := compact.ReadHarness(c.Env, c.Workspace, &result.Notes)
-	result.Suppressed = state.Suppression()
-	result.WIPCount = len(state.WIP)
-	for _, wip := range state.WIP[:min(len(state.WIP), maxWIPTitles)] {
-		result.WIPTasks = append(result.WIPTasks, wip.Title)
-	}
-	if started := cmp.Or(state.Started, record.Started); !started.IsZero() {
+	if started := cmp.Or(compact.ReadHarness(c.Env, c.Workspace, result), record.Started); !started.IsZero() {
 		result.SessionAge = max(int(c.Env.Now().Sub(started).Minutes()), 0)
 	}
-	moment := momentOf(work, reading, result, c.Env.Now())
-	addSizes(result, moment, record.Limit.ResetsAt)
-	advice := compact.Advise(moment)
-	result.Recommendation = advice.Timing
-	result.Reasons = advice.Reasons
-	if cmp.Or(args.Action, schemas.ActionSuggest) == schemas.ActionSuggest {
-		result.Preserve = advice.Preserve
+	if limit := record.Limit; limit.Percent >= 1 && (limit.ResetsAt.IsZero() || limit.ResetsAt.After(c.Env.Now())) {
+		result.UsageLimit = &schemas.UsageLimit{Percent: int(limit.Percent), ResetsAt: schemas.Timestamp(limit.ResetsAt)}
+	}
+	render.AdviseOnCompacting(momentOf(work, reading.Window, result))
+	if cmp.Or(args.Action, schemas.ActionSuggest) != schemas.ActionSuggest {
+		result.Preserve = nil
 	}
 	c.fit(ctx, result, render.KeepFirst("wip_tasks", &result.WIPTasks, 0))
 	return result, nil
@@ -112,19 +101,12 @@ func readCounter(edits compact.Counter, ownID string, recorded int, result *sche
 	return reading
 }
 
-// momentOf gathers all that the advice rests on.
-func momentOf(work *task.Task, reading compact.Reading, stats *schemas.CompactStats, now time.Time) compact.Moment {
+// momentOf gathers all that the advice rests on, and adds the context's size to result.
+func momentOf(work *task.Task, hookWindow int, result *schemas.CompactStats) compact.Moment {
 	record := work.Timeline
 	moment := compact.Moment{
-		Count:      stats.Count,
-		Threshold:  stats.Threshold,
-		Suppressed: stats.Suppressed,
-		WIPCount:   stats.WIPCount,
-		Tokens:     record.Tokens,
-		Window:     record.Window,
-		Compacted:  record.Compactions > 0,
-		AtBoundary: work.AtBoundary(),
-		Directions: len(work.Directions),
+		CompactStats: result, Tokens: record.Tokens, Window: record.Window,
+		Compacted: record.Compactions > 0, AtBoundary: work.AtBoundary(), Directions: len(work.Directions),
 	}
 	if check := work.OpenCheck(); check != nil && check.Failed() {
 		moment.FailingCheck = check.Command
@@ -133,24 +115,14 @@ func momentOf(work *task.Task, reading compact.Reading, stats *schemas.CompactSt
 		moment.OpenStep = step.Text
 	}
 	// The hook heard of the window at the last edit. A context that has outgrown it is another model's.
-	if moment.Window == 0 && reading.Window >= record.Tokens {
-		moment.Window = reading.Window
+	if moment.Window == 0 && hookWindow >= record.Tokens {
+		moment.Window = hookWindow
 	}
-	if record.Limit.ResetsAt.IsZero() || record.Limit.ResetsAt.After(now) {
-		moment.LimitPercent = int(record.Limit.Percent)
-	}
-	return moment
-}
-
-// addSizes adds the context's size and the usage limit to result, where they are known.
-func addSizes(result *schemas.CompactStats, moment compact.Moment, limitResets time.Time) {
 	if moment.Tokens > 0 {
 		result.Context = &schemas.ContextSize{Tokens: moment.Tokens, Window: moment.Window}
 		if moment.Window > 0 {
 			result.Context.Percent = new(moment.Percent())
 		}
 	}
-	if moment.LimitPercent > 0 {
-		result.UsageLimit = &schemas.UsageLimit{Percent: moment.LimitPercent, ResetsAt: schemas.Timestamp(limitResets)}
-	}
+	return moment
 }

@@ -35,7 +35,9 @@ func (s *Service) Brief(ctx context.Context) (string, error) {
 // Reminder returns what the user and the model are told when the edit count
 // reaches a threshold. Both are "" while compaction is suppressed.
 func Reminder(setting recovery.Setting, count int) (toUser, toModel string) {
-	if compact.ReadHarness(setting.Env, setting.Workspace, &schemas.Notes{}).Suppression() != "" {
+	var stats schemas.CompactStats
+	compact.ReadHarness(setting.Env, setting.Workspace, &stats)
+	if stats.Suppressed != "" {
 		return "", ""
 	}
 	return fmt.Sprintf("mcp-recover: %d edits in this session. Consider /compact at the next boundary.", count),

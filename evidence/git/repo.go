@@ -73,6 +73,9 @@ func exists(dir, name string) bool {
 	return err == nil
 }
 
+// CommonDir returns the git folder that all checkouts share.
+func (r *Repo) CommonDir() string { return r.commonDir }
+
 // MainRoot returns the main checkout, which differs from the root in a linked worktree.
 func (r *Repo) MainRoot() string {
 	if filepath.Base(r.commonDir) != ".git" {

@@ -52,7 +52,7 @@ func TestMoveReplacesNothing(t *testing.T) {
 func TestLocksExcludeEachOtherAndLeaveNothing(t *testing.T) {
 	root := t.TempDir()
 	for name, lock := range map[string]func() (func(), error){
-		"folder": func() (func(), error) { return Lock(t.Context(), root) },
+		"folder": func() (func(), error) { return Lock(root) },
 		"file":   func() (func(), error) { return lockFile(t.Context(), filepath.Join(root, lockName)) },
 	} {
 		var holders atomic.Int32

@@ -24,9 +24,9 @@ const (
 // keeps them out until unlock is called or the process ends. It locks the
 // folder itself, which leaves nothing behind. Where a folder cannot be locked
 // (Windows, NFS) it uses a file that lasts as long as the lock.
-func Lock(ctx context.Context, root string) (unlock func(), err error) {
-	// A server whose input has ended still finishes the write that it was asked for.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lockWait)
+func Lock(root string) (unlock func(), err error) {
+	// No call's context ends the wait: a server whose input has ended still finishes the write that it was asked for.
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
 	folder := flock.New(root, flock.SetFlag(os.O_RDONLY))
 	unlock = func() { _ = folder.Unlock() }

@@ -3,7 +3,6 @@ package compact
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 )
@@ -178,19 +178,13 @@ func (c Counter) lock() (unlock func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	return files.Lock(context.Background(), folder)
+	return files.Lock(folder)
 }
 
 // excludeLocally serves a folder whose .gitignore is the user's: changing that
 // would itself show in `git status`. Counting goes on if it fails.
 func (c Counter) excludeLocally() {
-	gitDir := filepath.Join(c.Root, ".git")
-	if pointer, err := files.Read(c.Root, ".git"); err == nil {
-		gitDir = files.Absolute(c.Root, strings.TrimSpace(strings.TrimPrefix(pointer.Text, "gitdir:")))
-		if parent := filepath.Dir(gitDir); filepath.Base(parent) == "worktrees" {
-			gitDir = filepath.Dir(parent)
-		}
-	}
+	gitDir := git.Open(host.Env{}, host.Workspace{Root: c.Root, InGit: true}).CommonDir()
 	const rule = "/" + stateFolder + "/" + prefix + "*\n"
 	exclude, _, err := files.ReadBytes(gitDir, "info/exclude")
 	_, isGitDir := files.Find(gitDir, "HEAD")

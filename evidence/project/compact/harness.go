@@ -15,53 +15,45 @@ import (
 	"mcp-recover/schemas"
 )
 
-// Harness is what bears on compacting now.
-type Harness struct {
-	WIP     []Task
-	Role    string
-	Started time.Time
+const maxTitles = 5
+
+// A task is one whose status is cc:WIP.
+type task struct {
+	title string
+	loop  bool // driven by a [ralph] loop
 }
 
-// Task is a task whose status is cc:WIP.
-type Task struct {
-	Title string
-	Loop  bool // driven by a [ralph] loop
-}
-
-// ReadHarness never fails: a file that it cannot use is named in notes.
-func ReadHarness(env host.Env, ws host.Workspace, notes *schemas.Notes) Harness {
+// ReadHarness adds the tasks in progress to stats, and why no compaction should be suggested, if so.
+// It returns when the session began, if that is recorded. A file that it cannot use is named in the notes.
+func ReadHarness(env host.Env, ws host.Workspace, stats *schemas.CompactStats) (started time.Time) {
 	var session struct {
 		Role      string `json:"role"`
 		AgentRole string `json:"agent_role"`
 		StartedAt string `json:"started_at"`
 		StartTime string `json:"start_time"`
 	}
-	ws.ReadOptionalJSON(ws.Root, stateFolder+"/session.json", &session, notes)
-	state := Harness{
-		WIP:  tasksInProgress(ws, notes),
-		Role: strings.ToLower(strings.TrimSpace(cmp.Or(strings.TrimSpace(env.Get("HARNESS_SESSION_ROLE")), session.Role, session.AgentRole))),
+	ws.ReadOptionalJSON(ws.Root, stateFolder+"/session.json", &session, &stats.Notes)
+	tasks := tasksInProgress(ws, &stats.Notes)
+	stats.WIPCount = len(tasks)
+	for _, each := range tasks[:min(len(tasks), maxTitles)] {
+		stats.WIPTasks = append(stats.WIPTasks, each.title)
+	}
+	switch role := cmp.Or(strings.TrimSpace(env.Get("HARNESS_SESSION_ROLE")), session.Role, session.AgentRole); {
+	case slices.ContainsFunc(tasks, func(each task) bool { return each.loop }):
+		stats.Suppressed = "a [ralph] loop is running, and its iteration history would be lost"
+	case text.Key(role) == "worker" && len(tasks) > 0:
+		stats.Suppressed = "this session is a worker with a cc:WIP task"
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
-		if started, err := time.Parse(layout, cmp.Or(session.StartedAt, session.StartTime)); err == nil {
-			state.Started = started
+		if at, err := time.Parse(layout, cmp.Or(session.StartedAt, session.StartTime)); err == nil {
+			return at
 		}
 	}
-	return state
-}
-
-// Suppression returns why no compaction should be suggested, or "".
-func (s Harness) Suppression() string {
-	switch {
-	case slices.ContainsFunc(s.WIP, func(t Task) bool { return t.Loop }):
-		return "a [ralph] loop is running, and its iteration history would be lost"
-	case s.Role == "worker" && len(s.WIP) > 0:
-		return "this session is a worker with a cc:WIP task"
-	}
-	return ""
+	return time.Time{}
 }
 
 // tasksInProgress prefers plans.json, since migrating leaves a stale Plans.md behind.
-func tasksInProgress(ws host.Workspace, notes *schemas.Notes) []Task {
+func tasksInProgress(ws host.Workspace, notes *schemas.Notes) []task {
 	for _, folder := range ws.Folders() {
 		names := []string{".claude/harness/plans.json", "Plans.md"}
 		if custom := plansDirectory(ws, folder, notes); custom != "" {
@@ -98,7 +90,7 @@ func plansDirectory(ws host.Workspace, folder string, notes *schemas.Notes) stri
 }
 
 // tasksInJSON finds the tasks of a plans.json whose status is WIP, outside archived phases.
-func tasksInJSON(content string) ([]Task, error) {
+func tasksInJSON(content string) ([]task, error) {
 	var plans struct {
 		Phases []struct {
 			Status string `json:"status"`
@@ -118,14 +110,15 @@ func tasksInJSON(content string) ([]Task, error) {
 	if plans.Phases == nil {
 		return nil, errors.New("it has no list of phases")
 	}
-	var tasks []Task
+	var tasks []task
 	for _, phase := range plans.Phases {
 		for _, listed := range phase.Tasks {
-			if phase.Status != "archived" && wipMarker().MatchString(markerAt(opensWithMarker, listed.Status)) {
-				task := newTask(strings.Trim(string(listed.ID), `"`) + " " + listed.Name)
+			if phase.Status != "archived" && isWIPMarker(openingMarker(listed.Status)) {
 				markedLoop := slices.ContainsFunc(listed.QualityMarkers, func(marker string) bool { return text.Key(marker) == "ralph" })
-				task.Loop = task.Loop || markedLoop || listed.Ralph != nil || newTask(listed.Description).Loop
-				tasks = append(tasks, task)
+				tasks = append(tasks, task{
+					title: titleOf(strings.Trim(string(listed.ID), `"`) + " " + listed.Name),
+					loop:  markedLoop || listed.Ralph != nil || hasLoopTag(listed.Name+" "+listed.Description),
+				})
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func TestOnlyTasksCount(t *testing.T) {
 func TestPlansJSON(t *testing.T) {
 	tasks, err := tasksInJSON(`{"phases": [{"status": "archived", "tasks": [{"status": "cc:WIP"}]},
 		{"tasks": [{"id": "2.1", "name": "Plot", "status": "cc:WIP", "ralph": {"maxIter": 3}}, {"description": "cc:WIP", "status": "cc:TODO"}]}]}`)
-	if err != nil || len(tasks) != 1 || tasks[0] != (Task{"2.1 Plot", true}) {
+	if err != nil || len(tasks) != 1 || tasks[0] != (task{"2.1 Plot", true}) {
 		t.Errorf("%+v, %v", tasks, err)
 	}
 }
@@ -71,9 +71,9 @@ func TestWhatIsNotTextIsNamed(t *testing.T) {
 		}
 		want = append(want, name+": not UTF-8 text at line 1; save it as UTF-8")
 	}
-	var notes schemas.Notes
-	ReadHarness(host.Env{}, host.Workspace{Dir: root, Root: root}, &notes)
-	if !slices.Equal(notes.Skipped, want) {
-		t.Errorf("%q", notes.Skipped)
+	var stats schemas.CompactStats
+	ReadHarness(host.Env{}, host.Workspace{Dir: root, Root: root}, &stats)
+	if !slices.Equal(stats.Skipped, want) {
+		t.Errorf("%q", stats.Skipped)
 	}
 }

@@ -48,7 +48,7 @@ func Check(ctx context.Context, env host.Env, ws host.Workspace, path string) (D
 // Write stores a note's Markdown atomically. It keeps whatever a user wrote
 // into the file, or fails, also if that was written after Check.
 func (d Destination) Write(markdown string) error {
-	unlock, err := files.Lock(context.Background(), d.root)
+	unlock, err := files.Lock(d.root)
 	if err != nil {
 		return err
 	}

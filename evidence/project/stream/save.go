@@ -44,7 +44,7 @@ func Save(ctx context.Context, env host.Env, ws host.Workspace, args schemas.Sav
 		return nil, errors.New("stream: baseline is reserved for create-context; choose another name")
 	}
 	s := save{args: args, branch: currentBranch(context.WithoutCancel(ctx), git.Open(env, ws))}
-	unlock, err := files.Lock(ctx, ws.Root)
+	unlock, err := files.Lock(ws.Root)
 	if err != nil {
 		return nil, err
 	}
