@@ -2,7 +2,6 @@ package claudecode
 
 import (
 	"cmp"
-	"context"
 	"path"
 	"path/filepath"
 	"strings"
@@ -55,22 +54,21 @@ func describeDesktopSession(header *kit.Header) {
 	header.Dir = cmp.Or(kit.First(state.Get("userSelectedFolders")).Text(), header.Dir)
 }
 
-// Read gives a Cowork session's paths as this machine knows them.
-func (s source) Read(ctx context.Context, session history.Session, emit func(*history.Event)) history.Report {
+// leaveDesktop has a Cowork session's paths given as this machine knows them.
+func leaveDesktop(thread *kit.Thread) {
 	var mounted mounts
-	for folder := range desktopState(session.Path).Get("userSelectedFolders").Items() {
+	for folder := range desktopState(thread.Session.Path).Get("userSelectedFolders").Items() {
 		mounted = append(mounted, files.CleanPath(folder.Text()))
 	}
 	if len(mounted) == 0 {
-		return s.Logs.Read(ctx, session, emit)
+		return
 	}
-	return s.Logs.Read(ctx, session, func(event *history.Event) {
+	thread.Amend(func(event *history.Event) {
 		event.Dir = mounted.outside(event.Dir)
 		for i, edit := range event.Edits {
 			event.Edits[i].Path = mounted.outside(edit.Path)
 		}
 		event.Copies = nil // they name the virtual machine's paths
-		emit(event)
 	})
 }
 

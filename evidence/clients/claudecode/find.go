@@ -19,7 +19,6 @@ import (
 )
 
 type source struct {
-	*kit.Logs
 	home history.Home
 	root string
 }
@@ -27,7 +26,7 @@ type source struct {
 // New returns the source for one home folder.
 func New(home history.Home) history.Source {
 	s := source{home: home, root: Root(home)}
-	s.Logs = &kit.Logs{
+	return &kit.Logs{
 		Name: schemas.ClientClaudeCode, Program: "claude", Resume: "claude --resume ",
 		List: s.list, Start: start, End: end, Title: titleOf, Order: oldestFirst, ResumesAnywhere: true, Translate: s.translate,
 		Children: children, Siblings: "agent-*.jsonl", Child: child,
@@ -38,7 +37,6 @@ func New(home history.Home) history.Source {
 		// There is no Caller: the session id in a server's environment goes stale on /clear and --continue.
 		PidFiles: s.pidFiles,
 	}
-	return s
 }
 
 // Root returns the folder that Claude Code keeps its state in.

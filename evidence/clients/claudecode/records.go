@@ -51,6 +51,7 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 	root := s.root
 	if folder := desktopFolder(thread.Session.Path); folder != "" {
 		root = filepath.Join(folder, ".claude")
+		leaveDesktop(thread)
 	}
 	thread.Preview = preview
 	own := newReader(thread.Stream(""), root)

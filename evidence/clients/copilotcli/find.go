@@ -4,7 +4,6 @@ package copilotcli
 import (
 	"bytes"
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -106,11 +105,9 @@ func end(file *kit.File, header *kit.Header) {
 func (s source) locks(session history.Session, _ history.Machine) (found []kit.PidFile) {
 	for _, path := range kit.Glob(filepath.Join(s.root, "session-state"), cmp.Or(session.ID, "*")+"/inuse.*.lock") {
 		pid, _ := strconv.Atoi(strings.TrimPrefix(kit.Stem(path), "inuse."))
-		if info, err := os.Stat(path); err == nil {
-			lock := kit.PidFile{PID: pid, Session: filepath.Base(filepath.Dir(path)), Written: info.ModTime(), Argument: "copilot"}
-			lock.State = s.stateOf(session, lock.Written)
-			found = append(found, lock)
-		}
+		lock := kit.PidFile{PID: pid, Session: filepath.Base(filepath.Dir(path)), Written: kit.Written(path), Argument: "copilot"}
+		lock.State = s.stateOf(session, lock.Written)
+		found = append(found, lock)
 	}
 	return found
 }

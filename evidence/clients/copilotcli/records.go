@@ -29,13 +29,7 @@ type reader struct {
 	inTurn    bool
 	waiting   bool // a model request is under way
 	lastWords string
-	verdict   verdict
-}
-
-// verdict is how the turn ends, if the agent closed its task without doing it.
-type verdict struct {
-	cause schemas.Cause
-	words string
+	verdict   history.Event // how the turn ends, if the agent closed its task without doing it
 }
 
 func translate(ctx context.Context, thread *kit.Thread) {
@@ -182,7 +176,7 @@ func (r *reader) user(id string, data jsonl.Value) {
 	}
 	if !strings.HasPrefix(prompt.Text, "<skill-context") && r.Prompt(prompt) {
 		r.inTurn = true
-		r.verdict = verdict{}
+		r.verdict = history.Event{}
 	}
 }
 
@@ -204,7 +198,7 @@ func (r *reader) say(content jsonl.Value) {
 }
 
 // holdFinish notes the end of a turn that nothing cut short.
-func (r *reader) holdFinish() { r.Hold(cmp.Or(r.verdict.cause, schemas.CauseNone), r.verdict.words) }
+func (r *reader) holdFinish() { r.Hold(cmp.Or(r.verdict.Cause, schemas.CauseNone), r.verdict.Text) }
 
 func (r *reader) closeTurn() {
 	r.inTurn = r.inTurn && r.Held() == ""
@@ -254,11 +248,11 @@ func (r *reader) taskComplete(data jsonl.Value) {
 	case outcome.Is("continue"): // the claim was rejected, and the work goes on
 		return
 	case outcome.Is("blocked"):
-		r.verdict = verdict{schemas.CauseAwaitingUser, "the agent closed its task as blocked"}
+		r.verdict = history.Event{Cause: schemas.CauseAwaitingUser, Text: "the agent closed its task as blocked"}
 	case success.Exists() && !success.Bool(), outcome.Exists() && !outcome.Is("completed"):
-		r.verdict = verdict{schemas.CauseUnknown, "the agent closed its task as unsuccessful"}
+		r.verdict = history.Event{Cause: schemas.CauseUnknown, Text: "the agent closed its task as unsuccessful"}
 	default:
-		r.verdict = verdict{}
+		r.verdict = history.Event{}
 	}
 	r.holdFinish()
 	r.closeTurn()

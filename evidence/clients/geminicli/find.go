@@ -112,13 +112,7 @@ func headerFields(start []byte) (fields []byte, isWhole bool) {
 
 // lastFields returns what follows the messages in the older layout.
 func lastFields(path string) []byte {
-	const size = 1024
-	file, info, err := files.OpenRegular(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	last, _ := io.ReadAll(io.NewSectionReader(file, max(info.Size()-size, 0), size))
+	last, _ := kit.Tail(path, 1024)
 	return last[bytes.LastIndexByte(last, ']')+1:]
 }
 

@@ -11,14 +11,6 @@ import (
 	"mcp-recover/internal/jsonl"
 )
 
-type promptState struct {
-	byText    map[uint64]int // what has been sent, to know a copy by
-	held      []heldMessage
-	heldBytes int
-	command   string // the slash command that the next message is the expansion of, where no record says so
-	restarted bool   // the client began a new chat in this file, as it does to compact
-}
-
 // heldMessage is a message that may be a copy. When the client rebuilds its history it
 // writes the kept messages again under new ids, and only then removes the originals.
 type heldMessage struct {
@@ -38,10 +30,7 @@ const initOpening = "You are an AI agent that brings the power of Gemini"
 func (r *reader) user(record jsonl.Value, key uint64) {
 	content := record.Get("content")
 	event := history.Event{Kind: history.Prompt, Text: wordsOf(content), Images: kit.ImagesIn(content)}
-	if event.Text == "" && len(event.Images) > 0 {
-		event.Text = kit.ImageOnly
-	}
-	restarted := r.prompts.restarted
+	restarted := r.restarted
 	switch {
 	case strings.HasPrefix(event.Text, "User steering update:"):
 		event.Via = history.Queued
@@ -49,17 +38,17 @@ func (r *reader) user(record jsonl.Value, key uint64) {
 	case strings.HasPrefix(event.Text, "<state_snapshot>"), restarted && strings.Contains(event.Text, "</state_snapshot>"):
 		event.Kind = history.Compaction
 		event.Text = history.Tagged(event.Text, "state_snapshot")
-	case event.Text == "", event.Text == "Please continue.", responseIn(content, jsonl.Value{}).Exists():
+	case event.Text == "" && event.Images == nil, event.Text == "Please continue.", responseIn(content, jsonl.Value{}).Exists():
 		return
 	case r.Child != "": // older releases wrap the brief in instructions
 		event.Text = cmp.Or(history.Tagged(event.Text, "objective"), event.Text)
 	case strings.HasPrefix(event.Text, initOpening):
 		event = kit.AsTyped(event, "/init")
 	default:
-		event = kit.AsTyped(event, cmp.Or(wordsOf(record.Get("displayContent")), r.prompts.command))
+		event = kit.AsTyped(event, cmp.Or(wordsOf(record.Get("displayContent")), r.command))
 	}
-	r.prompts.restarted = false
-	r.prompts.command = ""
+	r.restarted = false
+	r.command = ""
 	event.At = record.Get("timestamp").Time()
 	if event.Kind == history.Compaction && restarted {
 		r.deliver(heldMessage{event, key})
@@ -93,24 +82,24 @@ func (r *reader) hold(message heldMessage) {
 		mostBytes = 8 << 20
 		overhead  = 512
 	)
-	r.prompts.held = append(r.prompts.held, message)
-	r.prompts.heldBytes += len(message.event.Text) + len(message.event.Body) + overhead
-	if r.prompts.heldBytes > mostBytes {
+	r.held = append(r.held, message)
+	r.heldBytes += len(message.event.Text) + len(message.event.Body) + overhead
+	if r.heldBytes > mostBytes {
 		r.release()
 	}
 }
 
 func (r *reader) release() {
-	for _, message := range r.prompts.held {
+	for _, message := range r.held {
 		r.deliver(message)
 	}
-	r.prompts.held = nil
-	r.prompts.heldBytes = 0
+	r.held = nil
+	r.heldBytes = 0
 }
 
 func (r *reader) dropCopies() {
-	r.prompts.held = slices.DeleteFunc(r.prompts.held, func(message heldMessage) bool {
-		before, sent := r.prompts.byText[keyOfText(message.event)]
+	r.held = slices.DeleteFunc(r.held, func(message heldMessage) bool {
+		before, sent := r.byText[keyOfText(message.event)]
 		if sent {
 			kit.Remember(&r.messages, message.key, progress{promptsBefore: before, said: true}, maxRemembered) // a rewind may name the copy
 		}
@@ -134,7 +123,7 @@ func (r *reader) deliver(message heldMessage) {
 		r.Reply(event.Text)
 		return
 	}
-	kit.Remember(&r.prompts.byText, keyOfText(event), r.Standing, maxRemembered)
+	kit.Remember(&r.byText, keyOfText(event), r.Standing, maxRemembered)
 	if event.Kind == history.Compaction {
 		r.Compact(event.Text)
 		return

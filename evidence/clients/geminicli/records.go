@@ -20,7 +20,12 @@ type reader struct {
 	kit.Stream
 	messages map[uint64]progress
 	calls    map[uint64]bool
-	prompts  promptState
+	byText   map[uint64]int // the prompts that have been sent, to know a copy by
+
+	held      []heldMessage
+	heldBytes int
+	command   string // the slash command that the next message is the expansion of, where no record says so
+	restarted bool   // the client began a new chat in this file, as it does to compact
 
 	opener  int  // the prompt that began the turn
 	settled bool // the turn ended in a way after which the client keeps its prompt
@@ -80,7 +85,7 @@ func (r *reader) translate(record jsonl.Value) {
 func (r *reader) set(fields jsonl.Value) {
 	if fields.Get("sessionId").Exists() {
 		r.release()
-		r.prompts.restarted = true
+		r.restarted = true
 	}
 	if list := fields.Get("messages"); list.Exists() {
 		r.release()
@@ -177,7 +182,7 @@ func (r *reader) notice(record jsonl.Value) {
 	var cause schemas.Cause
 	switch {
 	case strings.HasPrefix(shown, "Empty GEMINI.md created"):
-		r.prompts.command = "/init"
+		r.command = "/init"
 		return
 	case record.Get("type").Is("error") && strings.Contains(shown, "API Error"):
 		cause = history.CauseOfError(0, shown)

@@ -217,7 +217,7 @@ func (r *reader) tracked(path string, entry jsonl.Value) {
 	before := history.Copy{Path: path, Before: true, At: r.At.Add(-time.Millisecond), Store: r.folder, File: entry.Get("key").Text()}
 	before.Missing = entry.Get("key").IsNull() && !entry.Get("oversize").Bool()
 	if before.File != "" || before.Missing {
-		r.copies([]history.Copy{before})
+		r.Snapshot(func() []history.Copy { return []history.Copy{before} })
 	}
 }
 
@@ -232,11 +232,5 @@ func (r *reader) checkpoint(record jsonl.Value) {
 			kept = append(kept, history.Copy{Path: path, Store: r.folder, File: key.Text()})
 		}
 	}
-	r.copies(kept)
-}
-
-func (r *reader) copies(kept []history.Copy) {
-	if len(kept) > 0 {
-		r.Snapshot(func() []history.Copy { return kept })
-	}
+	r.Snapshot(func() []history.Copy { return kept })
 }

@@ -3,7 +3,6 @@ package kimicode
 import (
 	"cmp"
 	"path/filepath"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -91,15 +90,17 @@ func (r *reader) result(id string, result jsonl.Value) {
 	}
 }
 
+// exitLabel begins the client's last remark on a command that failed.
+const exitLabel = "Command failed with exit code: "
+
 func (r *reader) failure(call kit.OpenCall, printed string) history.Event {
-	_, code, hasExited := kit.CutLast(printed, "Command failed with exit code: ")
+	_, code, hasExited := kit.CutLast(printed, exitLabel)
 	code, _, _ = strings.Cut(code, ".")
-	exit, _ := strconv.Atoi(code)
-	switch stock := `Tool "` + call.Name + `" was `; {
+	switch stock, ended := `Tool "`+call.Name+`" was `, kit.WithCode(code, history.CutOff); {
 	case strings.HasPrefix(printed, stock+"not run"), strings.HasPrefix(printed, stock+"denied"):
 		return kit.WithText(history.Refused, printed)
-	case call.Tool == history.Command && exit > 0:
-		return r.withWholeOutput(kit.WithExit(exit), printed)
+	case call.Tool == history.Command && ended.Exit > 0:
+		return r.withWholeOutput(ended, printed)
 	case call.Tool == history.Command && (hasExited || strings.Contains(printed, "Command killed by timeout")), // a signal gives -1
 		strings.HasSuffix(printed, "Interrupted by user"):
 		return kit.WithText(history.CutOff, printed)
@@ -110,7 +111,7 @@ func (r *reader) failure(call kit.OpenCall, printed string) history.Event {
 // withWholeOutput gives a command's result what it printed, without the client's own remarks.
 func (r *reader) withWholeOutput(result history.Event, printed string) history.Event {
 	if !strings.HasPrefix(printed, "Tool output exceeded ") {
-		printed, _, _ = kit.CutLast(printed, "Command failed with exit code: ")
+		printed, _, _ = kit.CutLast(printed, exitLabel)
 		return kit.Printing(result, cmp.Or(strings.TrimSuffix(printed, "Command executed successfully."), "\n"))
 	}
 	result.Path = kit.LineAfter(printed, "\noutput_path: ")

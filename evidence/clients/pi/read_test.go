@@ -158,8 +158,8 @@ func TestOtherVersions(t *testing.T) {
 
 	newer := readFile(t, strings.Replace(header, ":3", ":4", 1)+log(`"type":"hologram"`, user("One.")))
 	newer.Want(t, "prompt: One.")
-	if !slices.Equal(newer.Unrecognized, []string{"session format 4", "hologram"}) {
-		t.Errorf("unrecognized = %q", newer.Unrecognized)
+	if !slices.Equal(newer.Unrecognized, []string{"hologram"}) || len(newer.Problems) != 1 || newer.Problems[0].Kind != history.NewerVersion {
+		t.Errorf("report = %+v", newer.Report)
 	}
 }
 

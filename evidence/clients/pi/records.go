@@ -56,7 +56,12 @@ var bookkeeping = []string{
 func (r *reader) entry(entry jsonl.Value) {
 	kind := entry.Get("type")
 	if kind.Is("session") {
-		r.open(entry)
+		const newestVersion = 3
+		r.header = headerOf(entry)
+		r.NoteVersion(r.Session.Path, entry.Get("version"), newestVersion)
+		if r.Child != "" {
+			r.Place(r.header.dir, history.GitPlace{})
+		}
 		return
 	}
 	r.Advance(entry.Get("timestamp"))
@@ -81,17 +86,6 @@ func (r *reader) entry(entry jsonl.Value) {
 		}
 	case !kind.Is("custom") && !kind.Is("custom_message"):
 		r.Unrecognized(kind, bookkeeping...)
-	}
-}
-
-func (r *reader) open(record jsonl.Value) {
-	const newestVersion = 3 // that this reader was written for
-	r.header = headerOf(record)
-	if r.Child != "" {
-		r.Place(r.header.dir, history.GitPlace{})
-	}
-	if version := record.Get("version").Int(); version > newestVersion {
-		history.AddOnce(&r.Report.Unrecognized, "session format "+strconv.Itoa(version))
 	}
 }
 
