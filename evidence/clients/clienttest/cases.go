@@ -1,7 +1,6 @@
 package clienttest
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -97,23 +96,11 @@ func BenchmarkRead(b *testing.B, client Client, lines func(int) string) {
 	const size = 200 << 20
 	source := client.New(client.Story.Home(b))
 	session := Only(b, source, client.ID)
-	file, err := os.OpenFile(session.Path, os.O_APPEND|os.O_WRONLY, 0)
-	if err != nil {
-		b.Fatal(err)
+	content, count := contentOf(b, session.Path), 0
+	for ; len(content) < size; count++ {
+		content = append(content, lines(count)...)
 	}
-	defer file.Close()
-	writer := bufio.NewWriter(file)
-	count := 0
-	for written := 0; written < size; count++ {
-		n, err := writer.WriteString(lines(count))
-		if err != nil {
-			b.Fatal(err)
-		}
-		written += n
-	}
-	if err := writer.Flush(); err != nil {
-		b.Fatal(err)
-	}
+	must(b, os.WriteFile(session.Path, content, 0o600))
 	b.SetBytes(size)
 	MeasureRead(b, source, session, count)
 }

@@ -23,7 +23,8 @@ func contentOf(t testing.TB, path string) []byte {
 // survivesTruncation holds a cut history to the whole one: it may say less, never something else.
 func (c Client) survivesTruncation(t *testing.T) {
 	source, session := c.open(t)
-	whole := Read(t, source, session).Lines()
+	isChilds := func(line string) bool { return strings.HasPrefix(line, "child ") }
+	own := slices.DeleteFunc(Read(t, source, session).Lines(), isChilds)
 	content := contentOf(t, session.Path)
 	stride := 1
 	if isDatabase(session.Path) {
@@ -33,11 +34,10 @@ func (c Client) survivesTruncation(t *testing.T) {
 		must(t, os.Truncate(session.Path, int64(size)))
 		r := Read(t, source, session)
 		c.wantWellFormed(t, r)
-		lines := slices.DeleteFunc(r.Lines(), func(line string) bool { return strings.HasPrefix(line, "child ") })
+		lines := slices.DeleteFunc(r.Lines(), isChilds)
 		if !isDatabase(session.Path) && len(lines) > 0 && slices.Contains(guessedEnds, lines[len(lines)-1]) {
 			lines = lines[:len(lines)-1]
 		}
-		own := slices.DeleteFunc(slices.Clone(whole), func(line string) bool { return strings.HasPrefix(line, "child ") })
 		if !c.Revises && !isStartOf(lines, own) {
 			t.Errorf("cut at %d of %d bytes, the events are no start of the story: %q", size, len(content), lines)
 		}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"database/sql/driver"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 	"sync"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protowire"
 	"modernc.org/sqlite"
 )
 
@@ -46,43 +46,23 @@ var registerFunctions = sync.OnceValue(func() error {
 	)
 })
 
-func bytesOf(value driver.Value) ([]byte, error) {
-	switch value := value.(type) {
-	case string:
-		return []byte(value), nil
-	case []byte:
-		return value, nil
-	}
-	return nil, fmt.Errorf("want text or a blob, got %T", value)
-}
-
 func sha256Of(_ *sqlite.FunctionContext, arguments []driver.Value) (driver.Value, error) {
-	content, err := bytesOf(arguments[0])
-	sum := sha256.Sum256(content)
-	return sum[:], err
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s", arguments[0]))
+	return sum[:], nil
 }
 
 // protobufOf encodes pairs of a field number and its value: an integer, text or a blob.
 func protobufOf(_ *sqlite.FunctionContext, arguments []driver.Value) (driver.Value, error) {
-	const varint, withLength = 0, 2 // wire types
 	message := []byte{}
 	for pair := range slices.Chunk(arguments, 2) {
-		field, isNumber := pair[0].(int64)
-		if !isNumber || len(pair) < 2 {
-			return nil, errors.New("protobuf takes pairs of a field number and a value")
-		}
+		field, _ := pair[0].(int64)
 		if number, isInteger := pair[1].(int64); isInteger {
-			message = binary.AppendUvarint(message, uint64(field<<3|varint))
-			message = binary.AppendUvarint(message, uint64(number))
-			continue
+			message = protowire.AppendTag(message, protowire.Number(field), protowire.VarintType)
+			message = protowire.AppendVarint(message, uint64(number))
+		} else {
+			message = protowire.AppendTag(message, protowire.Number(field), protowire.BytesType)
+			message = protowire.AppendString(message, fmt.Sprintf("%s", pair[1]))
 		}
-		content, err := bytesOf(pair[1])
-		if err != nil {
-			return nil, err
-		}
-		message = binary.AppendUvarint(message, uint64(field<<3|withLength))
-		message = binary.AppendUvarint(message, uint64(len(content)))
-		message = append(message, content...)
 	}
 	return message, nil
 }

@@ -69,19 +69,15 @@ func Snapshot(t testing.TB, dir string) map[string]FileState {
 	t.Helper()
 	states := map[string]FileState{}
 	must(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return err
-		}
+		must(t, err)
 		info, err := os.Stat(path)
-		if err != nil {
-			return err
-		}
+		must(t, err)
 		var content []byte
 		if entry.Type().IsRegular() {
-			content, err = os.ReadFile(path)
+			content = contentOf(t, path)
 		}
 		states[path] = FileState{sha256.Sum256(content), info.ModTime().UnixNano()}
-		return err
+		return nil
 	}))
 	return states
 }

@@ -98,7 +98,10 @@ func subjectsIn(input jsonl.Value) string {
 // success} for each command or file, and a call whose entry failed is not marked is_error.
 func (s *sessionStream) result(block jsonl.Value) {
 	content := block.Get("content")
-	answer := cmp.Or(content.Embedded(), content)
+	answer := content
+	if content.IsString() {
+		answer = content.Embedded()
+	}
 	entries := slices.Collect(answer.Items())
 	if answer.IsObject() {
 		entries = []jsonl.Value{answer}

@@ -91,7 +91,7 @@ func (s *taskStream) sendCall(call history.Event, r shown, course course) {
 	}
 	result, hasEnded := kit.WithText(history.Ended, course.output), true
 	switch {
-	case course.isAnswered && (call.Tool != history.Other || told == nil):
+	case course.isAnswered && (call.Tool == history.Question || call.Tool == history.Delegate || call.Tool == history.Other && told == nil):
 		result.Status = history.Succeeded
 	case told != nil:
 		result, call.Dir = told.result(&call), told.dir
@@ -141,7 +141,7 @@ func (s *taskStream) wasSaved(path string, since time.Time) bool {
 // sendUnshownFailures sends the edits that failed before the UI had a record of them.
 func (s *taskStream) sendUnshownFailures() {
 	for _, told := range s.sent.reports {
-		if told.taken || reportedTools[told.name] != history.Editor || told.subject == "" || told.coversSeveralFiles() {
+		if told.taken || reportedTools[told.name] != history.Editor || told.subject == "" || told.coversSeveralCalls() {
 			continue
 		}
 		call := history.Event{Tool: history.Editor, Name: told.name, Edits: []history.Edit{{Path: told.subject}}}

@@ -230,7 +230,7 @@ func (r request) match(call *history.Event) *report {
 		switch {
 		case reportedTools[told.name] != call.Tool:
 		case told.taken:
-			if told.coversSeveralFiles() {
+			if told.coversSeveralCalls() {
 				shared = told
 			}
 		case told.names(call.Tool, subject):
@@ -257,8 +257,8 @@ func (r *report) names(tool history.Tool, subject string) bool {
 	return r.subject != "" && (strings.HasSuffix(named, file) || strings.HasSuffix(file, named))
 }
 
-func (r *report) coversSeveralFiles() bool {
-	return r.name == "apply_patch" || r.name == "apply_diff" && (r.subject == "" || strings.Contains(r.subject, "' and "))
+func (r *report) coversSeveralCalls() bool {
+	return r.name == "use_subagents" || r.name == "apply_patch" || r.name == "apply_diff" && (r.subject == "" || strings.Contains(r.subject, "' and "))
 }
 
 // stockReports begin the reports on calls that did not run to their end.
@@ -340,7 +340,7 @@ func (r *report) statusOfEdit(text, path string) history.Status {
 	savedThis := kit.HasAny(text, path+`","operation":"`, path+"</path>\n<operation>")
 	hasError := strings.Contains(text, "<error") || strings.HasPrefix(text, "Unable to apply") || strings.HasPrefix(text, "Error")
 	switch {
-	case kit.HasAnyPrefix(text, savedOpenings), savedThis, savedAny && !r.coversSeveralFiles():
+	case kit.HasAnyPrefix(text, savedOpenings), savedThis, savedAny && !r.coversSeveralCalls():
 		return history.Succeeded
 	case hasError:
 		return history.Failed

@@ -121,6 +121,11 @@ func TestTranslationOfClinesTasks(t *testing.T) {
 		"the credit of the vendor":   {[]string{ask("api_req_failed", `{"message":"No.","code":"insufficient_credits"}`)}, "end: usage_limit"},
 		"a stream that broke":        {[]string{say("api_req_started", `{"cancelReason":"streaming_failed"}`), say("text", "I")}, "message: I|end: api_error"},
 		"a subagent that is at work": {[]string{withField(say("subagent", `{"items":[{"prompt":"Look","status":"running"}]}`), `"partial":true`)}, "delegate: Look|child spawn: Look"},
+		"subagents that were refused": {
+			[]string{ask("use_subagents", `{"prompts":["Look","Listen"]}`), request("[use_subagents] Result:\nThe user denied this operation.")},
+			"delegate: Look|refused|delegate: Listen|refused",
+		},
+		"a call after the closing message": {[]string{say("completion_result", "Dug."), ask("command", "make")}, "message: Dug.|command: make|end: awaiting_user"},
 		"an early result in two blocks": {
 			[]string{build, message("assistant", text("")), message("user", text(strings.TrimSpace(made)), text("Command failed with exit code 3."))},
 			"command: make|failed 3",

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -319,10 +318,7 @@ func requestFailure(recorded string) ending {
 	details, _ := jsonl.Parse([]byte(recorded))
 	message, _, _ := strings.Cut(cmp.Or(details.Get("message").Text(), recorded), "<retry_timer>")
 	words := strings.Fields(message)
-	status := details.Get("status").Int()
-	if status == 0 && len(words) > 0 {
-		status, _ = strconv.Atoi(strings.TrimSuffix(words[0], ":"))
-	}
+	status := cmp.Or(details.Get("status").Int(), kit.StatusIn(message))
 	if len(words) > 1 && words[0] == words[1] { // Roo puts the status before a message that has it already
 		words = words[1:]
 	}

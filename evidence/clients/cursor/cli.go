@@ -33,7 +33,7 @@ func (f *finder) addStores(folder string, isProject bool) {
 			continue
 		}
 		if len(chat.workspace.Roots) == 0 {
-			f.askStore(&chat)
+			f.Problem(chat.Path, chat.askStore(f.Context()))
 		}
 		if isProject && chat.workspace.Excludes(f.Scope) {
 			return
@@ -43,9 +43,8 @@ func (f *finder) addStores(folder string, isProject bool) {
 	}
 	slices.SortStableFunc(chats, newestFirst)
 	for i, chat := range chats {
-		// Only the store itself is sure to say that it is a subagent's, and opening one is slow.
 		if _, inScope := chat.workspace.Dir(f.Scope); inScope && i < rechecked {
-			f.askStore(&chat)
+			_ = chat.askStore(f.Context()) // Read reports what is wrong with it
 		}
 		f.addChat(chat)
 	}
@@ -77,50 +76,27 @@ func logWritten(store string) time.Time {
 	return time.Time{}
 }
 
-// askStore adds what the store itself knows. If it cannot be read, Read will say so.
-func (f *finder) askStore(chat *chatHeader) {
-	meta, root, err := stateOf(f.Context(), chat.Path)
-	chat.isChild = chat.isChild || parentIn(meta) != ""
-	chat.add(meta, root)
-	if len(chat.workspace.Roots) == 0 {
-		f.Problem(chat.Path, err)
-	}
+// askStore adds what the store itself knows. Only that is sure to say that it is a subagent's, but opening it is slow.
+func (c *chatHeader) askStore(ctx context.Context) error {
+	return databaseFile(c.Path).ReadSettled(ctx, c.readStore)
 }
 
-// storeChat describes a store that was named by its path, wherever it lies and whoever started it.
-func storeChat(db *sqlite.DB) ([]chatHeader, error) {
+func (c *chatHeader) readStore(db *sqlite.DB) error {
 	meta, root, err := readState(db)
-	if err != nil {
-		return nil, err
-	}
-	chat, _ := sideHeader(db.Path)
-	chat.ID, chat.Path, chat.isChild = meta.Get("agentId").Text(), db.Path, false
-	chat.add(meta, root)
-	return []chatHeader{chat}, nil
-}
-
-func (c *chatHeader) add(meta jsonl.Value, root message) {
+	c.ID = cmp.Or(c.ID, meta.Get("agentId").Text())
+	c.parent = meta.Get("subagentInfo", "parentAgentId").Text()
 	if name := meta.Get("name").Text(); name != "New Agent" { // until a chat gets a name
 		c.Title = cmp.Or(name, c.Title)
 	}
 	if len(c.workspace.Roots) > 0 {
-		return
+		return err
 	}
 	for _, uri := range root[rootWorkspaces] {
 		if folder := editor.ParseURI(validText(uri)); folder.Path != "" {
 			c.workspace.Roots = append(c.workspace.Roots, folder.Path)
 		}
 	}
-}
-
-func parentIn(meta jsonl.Value) string { return meta.Get("subagentInfo", "parentAgentId").Text() }
-
-func stateOf(ctx context.Context, store string) (meta jsonl.Value, root message, err error) {
-	err = databaseFile(store).ReadSettled(ctx, func(db *sqlite.DB) error {
-		meta, root, err = readState(db)
-		return err
-	})
-	return meta, root, err
+	return err
 }
 
 // readState returns the latest state of a chat in the CLI's store. Earlier ones stay in the table.
@@ -159,8 +135,7 @@ func (r *reader) siblingStores(parent string) []string {
 	slices.SortStableFunc(siblings, newestFirst)
 	var ids []string
 	for _, chat := range siblings[:min(len(siblings), rechecked)] {
-		// A store that cannot be read is reported when it is listed.
-		if meta, _, _ := stateOf(r.ctx, chat.Path); parentIn(meta) == parent {
+		if _ = chat.askStore(r.ctx); chat.parent == parent { // one that cannot be read is reported when it is listed
 			ids = append(ids, chat.ID)
 		}
 	}
@@ -179,7 +154,6 @@ const (
 	tokensUsed   = 1
 	tokensWindow = 2
 
-	todoID      = 1
 	todoContent = 2
 	todoStatus  = 3
 
@@ -217,12 +191,13 @@ func (c *conversation) readBlobStore(db *sqlite.DB) error {
 	if err := s.readMessages(root[rootMessages], true); err != nil {
 		return err
 	}
-	if todos := root[rootTodos]; !c.todos.wasSent && len(todos) > 0 {
-		for _, reference := range todos {
-			todo := s.message(reference)
-			c.todos.put(todo.text(todoID), todo.text(todoContent), todoStatuses[todo.count(todoStatus)])
-		}
-		c.Plan(c.todos.steps)
+	var steps []history.Step
+	for _, reference := range root[rootTodos] {
+		todo := s.message(reference)
+		steps = append(steps, history.NewStep(todo.text(todoContent), todoStatuses[todo.count(todoStatus)]))
+	}
+	if !c.hasTodos && steps != nil {
+		c.sendTodos(steps, false)
 	}
 	tokens := parseMessage(root.last(rootTokens))
 	c.Usage(tokens.count(tokensUsed), tokens.count(tokensWindow))

@@ -238,8 +238,8 @@ func (e *editorChat) conclude() {
 	e.lastRecorded = kit.Later(e.lastRecorded, e.At)
 	e.advanceToLastWrite()
 	e.delegateRest() // while the database is open
-	if todos := e.record.Get("todos"); !e.todos.wasSent && !e.hasOrphans && todos.Len() > 0 {
-		e.sendTodos(todos, false)
+	if todos := e.record.Get("todos"); !e.hasTodos && !e.hasOrphans && todos.Len() > 0 {
+		e.sendTodos(stepsOf(todos), false)
 	}
 	e.Usage(e.record.Get("contextTokensUsed").Int(), e.record.Get("contextTokenLimit").Int())
 	for item := range e.record.Get("queueItems").Items() {
@@ -378,9 +378,9 @@ func (e *editorChat) addCall(data jsonl.Value, isRejected bool) {
 func (e *editorChat) followUp(call kit.OpenCall, asked, params, outcome jsonl.Value) {
 	switch {
 	case call.Tool == history.Planner && outcome.Get("finalTodos").Exists():
-		e.sendTodos(outcome.Get("finalTodos"), false)
+		e.sendTodos(stepsOf(outcome.Get("finalTodos")), false)
 	case call.Tool == history.Planner && asked.Get("todos").Exists():
-		e.sendTodos(asked.Get("todos"), asked.Get("merge").Bool())
+		e.sendTodos(stepsOf(asked.Get("todos")), asked.Get("merge").Bool())
 	case proposesPlan(call.Name):
 		if isSet(outcome.Get("accepted")) && !e.isFlagged("hasPendingPlan") {
 			e.AcceptPlan()

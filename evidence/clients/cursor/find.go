@@ -142,7 +142,11 @@ func (f *finder) addDatabase(path string) {
 		case db.Has(chatRecords.Table):
 			chats, err = f.editorChats(db)
 		case db.Has(storeBlobs.Table):
-			chats, err = storeChat(db)
+			chat, _ := sideHeader(path) // it was named by its path, so it counts wherever it lies and whoever started it
+			chat.ID, chat.Path = "", path
+			if err = chat.readStore(db); err == nil {
+				chats = []chatHeader{{Session: chat.Session, workspace: chat.workspace}}
+			}
 		default:
 			err = errUnknownLayout
 		}
@@ -157,6 +161,7 @@ func (f *finder) addDatabase(path string) {
 type chatHeader struct {
 	history.Session
 	isChild   bool
+	parent    string // as the CLI's store names it
 	canResume bool
 	workspace editor.Workspace
 }
@@ -167,7 +172,7 @@ func newestFirst(a, b chatHeader) int { return b.Modified.Compare(a.Modified) }
 func (f *finder) addChat(chat chatHeader) {
 	transcript, hasTranscript := f.transcripts[chat.ID]
 	delete(f.transcripts, chat.ID)
-	if chat.isChild || f.children[chat.ID] || !f.Scope.AdmitsID(chat.ID) {
+	if chat.isChild || chat.parent != "" || f.children[chat.ID] || !f.Scope.AdmitsID(chat.ID) {
 		return
 	}
 	if hasTranscript && len(chat.workspace.Roots) == 0 {

@@ -169,7 +169,8 @@ type conversation struct {
 	lastWords    string
 	lastRecorded time.Time // the latest time in its store
 	summaries    []string  // held while it is not known whether the turn ended before them
-	todos        todoList
+	hasTodos     bool
+	proposed     []history.Step // the todos of a plan, until a call changes them
 	queued       []string
 }
 
@@ -211,7 +212,7 @@ func (c *conversation) say(text string) {
 func (c *conversation) call(call history.Event, arguments jsonl.Value) *kit.OpenCall {
 	c.goOn()
 	if proposesPlan(call.Name) {
-		c.todos.update(arguments.Get("todos"), false)
+		c.proposed = stepsOf(arguments.Get("todos"))
 	}
 	open := c.Call(call)
 	open.Edits = call.Edits
@@ -370,7 +371,7 @@ func (c *conversation) startCall(id, name string, arguments jsonl.Value) {
 	call := c.call(callOf(id, name, arguments), arguments)
 	switch call.Tool {
 	case history.Planner:
-		c.sendTodos(arguments.Get("todos"), arguments.Get("merge").Bool())
+		c.sendTodos(stepsOf(arguments.Get("todos")), arguments.Get("merge").Bool())
 	case history.Question:
 		call.Note = string(arguments.Raw()) // its answers name options by id
 	case history.Delegate:

@@ -144,45 +144,30 @@ func printed(result jsonl.Value) string {
 	return history.TextOf(result)
 }
 
-// maxTodos bounds a list that is only ever merged into.
-const maxTodos = 1000
-
-// todoList follows a chat's todos, since a call may send only the ones that changed.
-type todoList struct {
-	steps   []history.Step
-	wasSent bool
-}
-
-// update replaces the list, or merges into it by id.
-func (l *todoList) update(todos jsonl.Value, merge bool) {
-	if !merge {
-		l.steps = nil
-	}
+func stepsOf(todos jsonl.Value) (steps []history.Step) {
 	for todo := range todos.Items() {
 		word := strings.ToLower(strings.TrimPrefix(todo.Get("status").Text(), "TODO_STATUS_"))
-		l.put(todo.Get("id").Text(), todo.Get("content").Text(), word)
+		step := history.NewStep(todo.Get("content").Text(), word)
+		step.ID = todo.Get("id").Text()
+		steps = append(steps, step)
 	}
+	return steps
 }
 
-// put changes or adds one todo. An empty text or status keeps its value.
-func (l *todoList) put(id, text, statusWord string) {
-	at := slices.IndexFunc(l.steps, func(step history.Step) bool { return id != "" && step.ID == id })
-	if at < 0 {
-		if text == "" || len(l.steps) >= maxTodos {
-			return
+// sendTodos replaces the list or, as a call may ask, changes it by id. The first list may be that of a proposed plan.
+func (c *conversation) sendTodos(steps []history.Step, merges bool) {
+	var changes []history.Step
+	if merges {
+		steps, changes = c.proposed, steps
+	}
+	if !merges || steps != nil {
+		for i := range steps {
+			steps[i].Status = cmp.Or(steps[i].Status, schemas.StepPending)
 		}
-		at = len(l.steps)
-		l.steps = append(l.steps, history.Step{ID: id, Status: schemas.StepPending})
+		c.Plan(steps)
 	}
-	step := &l.steps[at]
-	step.Text = cmp.Or(text, step.Text)
-	if statusWord != "" {
-		step.Status, step.Removed = history.StepStatus(statusWord)
+	for _, change := range changes {
+		c.PlanItem(change)
 	}
-}
-
-func (c *conversation) sendTodos(todos jsonl.Value, merge bool) {
-	c.todos.update(todos, merge)
-	c.todos.wasSent = true
-	c.Plan(slices.Clone(c.todos.steps))
+	c.hasTodos, c.proposed = true, nil
 }

@@ -35,7 +35,7 @@ func TestATranscriptShowsNoOutcomes(t *testing.T) {
 	r.Want(t, "prompt: Go.",
 		"plan: Dig [pending], Fill [pending]",
 		"command: make", "ended",
-		"plan: Dig [done], Fill [pending]",
+		"item a: [done]",
 		"edit: delete old.go (→)", "ended delete old.go (→)",
 		"command: make slow", "cut off", "end: user_interrupt",
 	)
@@ -137,4 +137,15 @@ func TestASlugWithoutCallsIsLookedUpOnDisk(t *testing.T) {
 	if dir := clienttest.Only(t, cursor.New(home), "chat").Dir; dir != files.CleanPath(project) {
 		t.Errorf("Dir = %q, want %q", dir, project)
 	}
+}
+
+func TestTheTodosOfAPlanAreChangedByID(t *testing.T) {
+	readChat(t, clienttest.Files{transcriptFile: promptLine("", "Go.") +
+		callLine("CreatePlan", `{"todos":[{"id":"a","content":"Dig"}]}`) +
+		callLine("TodoWrite", `{"merge":true,"todos":[{"id":"a","status":"in_progress"}]}`),
+	}).Want(t, "prompt: Go.", "question: Approve the proposed plan?", "ended", "plan: Dig [pending]", "item a: [in_progress]")
+}
+
+func TestAPromptFromBeforeTheTagsIsKept(t *testing.T) {
+	readChat(t, clienttest.Files{transcriptFile: textLine("user", "Dig.") + promptLine("", "Fill.")}).Want(t, "prompt: Dig.", "prompt: Fill.")
 }

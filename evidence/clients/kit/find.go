@@ -49,7 +49,7 @@ func (l *Logs) Find(ctx context.Context, scope history.Scope) history.Listing {
 
 // sessionsOf makes one session of the files that belong together.
 func (l *Logs) sessionsOf(search *Search, looks []look) []history.Session {
-	var headers []Header
+	headers := make([]Header, 0, len(looks))
 	subagents := map[string][]Header{}
 	for _, found := range looks {
 		search.Problems = append(search.Problems, found.problems...)
@@ -78,6 +78,7 @@ func (l *Logs) merge(headers []Header) (merged []Header) {
 	}
 	slices.SortStableFunc(headers, order)
 	places := make(map[string]int, len(headers))
+	merged = headers[:0]
 	for _, file := range headers {
 		at, isSeen := places[file.ID]
 		if !isSeen {

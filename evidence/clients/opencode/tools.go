@@ -248,17 +248,6 @@ func commandResult(metadata jsonl.Value) history.Event {
 	return kit.WithStatus(history.Ended)
 }
 
-// jobResult translates the state in a notice about a background job.
-func jobResult(state string) history.Event {
-	switch state {
-	case "completed":
-		return kit.WithStatus(history.Succeeded)
-	case "error":
-		return kit.WithStatus(history.Failed)
-	}
-	return kit.WithStatus(history.CutOff)
-}
-
 // unwrap returns a subagent's answer, or a job's output, without the client's markup.
 func unwrap(text string) string {
 	for _, tag := range []string{"subagent", "shell"} {

@@ -86,7 +86,7 @@ func (s *v1Stream) synthetic(text string) {
 	s.expectShell = s.expectShell || text == "The following tool was executed by the user"
 	// A background subagent reports as <task id="ID" state="STATE">.
 	if report, _, _ := kit.CutBlock(text); report.Tag == "task" {
-		s.LateResult(report.Attribute("id"), kit.Printing(jobResult(report.Attribute("state")), unwrap(text)))
+		s.EndTask(kit.TaskEnd{Task: report.Attribute("id"), Status: report.Attribute("state"), Output: unwrap(text)})
 	}
 }
 

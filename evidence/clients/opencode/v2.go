@@ -103,13 +103,14 @@ func (s *v2Stream) synthetic(id string, record jsonl.Value) {
 		return
 	}
 	metadata := record.Get("metadata")
-	result := jobResult(metadata.Get("state").Text())
-	if metadata.Get("source").Is("shell") && result.Status == history.Succeeded {
-		result = commandResult(metadata)
-	}
-	if job := history.SubjectOf(metadata, "childID", "shellID"); s.Knows(job) && metadata.Get("state").Exists() {
+	job, output := history.SubjectOf(metadata, "childID", "shellID"), unwrap(record.Get("text").Ends(history.MaxOutput))
+	if s.Knows(job) {
 		s.AdvanceMillis(record.Get("time", "created"))
-		s.LateResult(job, kit.Printing(result, unwrap(record.Get("text").Ends(history.MaxOutput))))
+	}
+	if state := metadata.Get("state").Text(); state == "completed" && metadata.Get("source").Is("shell") {
+		s.LateResult(job, kit.Printing(commandResult(metadata), output))
+	} else {
+		s.EndTask(kit.TaskEnd{Task: job, Status: state, Output: output})
 	}
 }
 

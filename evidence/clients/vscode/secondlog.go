@@ -136,19 +136,23 @@ func (r *reader) addLogged(kind string, at time.Time, data jsonl.Value) {
 			r.Prompt(history.Event{Text: text})
 		}
 	case "assistant.message":
-		r.AdvanceTo(at)
-		r.GoOn()
-		r.openPrompt = ""
+		r.goOn(at)
 		r.addLoggedReply(child, text, data.Get("toolRequests"))
 	case "tool.execution_complete":
 		for owner, stream := range r.streams {
 			if call, isOpen := stream.Take(data.Get("toolCallId").Text()); isOpen {
-				r.AdvanceTo(at)
-				r.GoOn()
+				r.goOn(at)
 				r.in(owner).Result(call, r.loggedResult(call, data.Get("success").Bool()))
 			}
 		}
 	}
+}
+
+// goOn carries the last saved request on.
+func (r *reader) goOn(at time.Time) {
+	r.AdvanceTo(at)
+	r.GoOn()
+	r.openPrompt = ""
 }
 
 func (r *reader) addLoggedReply(child, text string, requests jsonl.Value) {
