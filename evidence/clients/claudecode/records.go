@@ -56,13 +56,13 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 	thread.Preview = preview
 	own := newReader(thread.Stream(""), root)
 	inline := sidechains{byTip: map[string]*reader{}}
-	seen := replays{}
+	var seen kit.Seen // a compaction or a resume can write earlier records again
 	for _, path := range own.transcripts(ctx) {
 		clear(own.byParent)
 		thread.ScanWhile(ctx, path, func(record jsonl.Record) bool {
 			switch {
 			case record.Get("type").Is("progress"): // there are many, and they give no events
-			case seen.has(record.Get("uuid")):
+			case seen.Repeats(record.Get("uuid")):
 			case record.Get("isSidechain").Bool() && own.Dir != "":
 				inline.readerOf(own, record.Value).translate(record)
 			default:
@@ -86,23 +86,6 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 		}
 		r.finish()
 	}
-}
-
-// replays holds hashes of the uuids that were read, because a compaction or a resume can write earlier records again.
-type replays map[uint64]struct{}
-
-// has also remembers the uuid, unless that would take more than about 5 MB.
-func (seen replays) has(uuid jsonl.Value) bool {
-	const most = 200_000
-	if !uuid.IsString() {
-		return false
-	}
-	hash := kit.Key(uuid)
-	_, isReplay := seen[hash]
-	if !isReplay && len(seen) < most {
-		seen[hash] = struct{}{}
-	}
-	return isReplay
 }
 
 // sidechains are the children that release 1.0 wrote into the parent's file.

@@ -45,6 +45,7 @@ func (s source) translate(ctx context.Context, thread *kit.Thread) {
 		}
 	}
 	shared := &family{files: sync.OnceValue(func() []rollout { return rollouts(root, kit.Glob) }), visited: map[string]bool{}}
+	thread.Preview = preview
 	own := reader{Stream: thread.Stream(""), family: shared}
 	own.read(ctx, thread.Session.Path)
 	if thread.ReadsTail() {

@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/clients/kit"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/shell"
 	"mcp-recover/internal/jsonl"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -233,6 +234,14 @@ func deletedIn(changes jsonl.Value) []history.Copy {
 		}
 	}
 	return copies
+}
+
+// preview takes a command from its item, which spares parsing the script that called it.
+func preview(record jsonl.Value) {
+	if item := record.Get("payload", "item"); item.Get("type").Is("CommandExecution") {
+		line, program := kit.CommandLine(item.Get("command"))
+		shell.Foresee(line, shell.DialectOf(program, "", ""))
+	}
 }
 
 func (r *reader) commandExecution(item jsonl.Value) {
