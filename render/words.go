@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-
 	"unicode"
 
 	"mcp-recover/evidence/task"
