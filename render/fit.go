@@ -32,7 +32,7 @@ func shrink(result schemas.Result, budget int, cuts []Cut) {
 func redactReachable(result schemas.Result, budget int) {
 	// A tiny budget must not take a cut's own choice from it.
 	room := capacity(max(budget, schemas.MinTokens))
-	maxItems := room / bytesPerToken // an item takes a token at least
+	maxItems := room / bytesPerToken / 2 // an item takes a token at least, and its punctuation another
 	for f := range fieldsOf(result) {
 		switch length := f.Len(); {
 		case f.kind != listField:

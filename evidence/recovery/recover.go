@@ -59,7 +59,7 @@ func Recover(ctx context.Context, setting Setting, request Request) (*Report, er
 	defer release()
 	s := newLookup(ctx, setting)
 	s.prefetch()
-	ahead(func() { s.Machine.Writers(s.Workspace.Root) })
+	ahead(func() { _, _ = s.Machine.Writers(s.Workspace.Root) })
 
 	var choice decide.Choice
 	if request.Evidence.Include(schemas.EvidenceTranscript) || request.Evidence.Include(schemas.EvidenceTasks) {

@@ -130,7 +130,8 @@ func informedUntil(ctx context.Context, own search.Entry) time.Time {
 		}
 	})
 	label := []byte(NoticeLabel(own.ID))
-	jsonl.ScanFile(ctx, own.Path, func(record jsonl.Record) bool {
+	// A notice that cannot be read is only given again.
+	_, _ = jsonl.ScanFile(ctx, own.Path, func(record jsonl.Record) bool {
 		for _, notice := range bytes.Split(record.Raw(), label)[1:] {
 			at, _ := time.Parse(time.RFC3339, string(notice[:min(len(notice), len("2006-01-02T15:04:05Z"))])) // zero if it is none
 			advance(at)
