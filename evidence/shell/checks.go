@@ -29,6 +29,8 @@ func (w *walker) check(c *command, run *scope, around flow) bool {
 	}
 	check.Dir = w.dir
 	check.Skips = s.skips && check.Kind == Test
+	runsEachProject := check.Toolchain == DotNet && check.Kind == Test || hasAny(c.args, "--workspaces -ws --no-bail")
+	check.IsSeries = runsEachProject || around.launch.repeats
 	check.Timeout = around.launch.timeout
 	check.View = around.view
 	if around.view != (View{}) || around.piped || around.launch.rewrites {

@@ -72,7 +72,7 @@ func (w *walker) run(c *command, words []string, around flow) step {
 	if len(w.line.Checks) > 0 {
 		check := &w.line.Checks[len(w.line.Checks)-1]
 		check.Last = check.Last && isQuiet
-		if check.View.Hidden && hasWord("head grep egrep rg sed awk", c.program) {
+		if check.View.Hidden && hasWord("head tail grep egrep rg sed awk", c.program) {
 			check.View = check.View.and(c.view()) // it may be showing the check's log
 		}
 	}

@@ -56,6 +56,7 @@ type Check struct {
 	Indirect  bool // a task or a script, which may run anything and may swallow a failure
 	Proof     Proof
 	Skips     bool          // it was told to build its tests but not to run them
+	IsSeries  bool          // its output ends with the last of several runs, whatever became of the others
 	Timeout   time.Duration // the limit set by a wrapper such as timeout, or 0
 	Decides   bool          // it must have run and passed for the line to succeed
 	Last      bool          // no program that may fail comes after it

@@ -186,6 +186,7 @@ func (w *walker) loop(node *syntax.ForClause, around flow) {
 	}
 	body := around.branch()
 	body.enclosing = cmp.Or(body.enclosing, w.textOf(node))
+	body.launch.repeats = body.launch.repeats || around.piped || around.view.Hidden
 	w.statements(node.Do, body)
 }
 

@@ -14,6 +14,7 @@ type launch struct {
 	dir       string   // the folder that a wrapper moves to
 	container string
 	rewrites  bool // a wrapper prints its own account of the output
+	repeats   bool // xargs or a loop runs it again and again, into one pipe or file
 	timeout   time.Duration
 }
 
@@ -97,6 +98,7 @@ func (c *command) unwrap(words []string, dialect Dialect, l *launch) []string {
 		words = inner
 		if c.program == "xargs" {
 			words = append(words, "") // what it reads
+			l.repeats = true
 		}
 		l.wrapped = true
 	}

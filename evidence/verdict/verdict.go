@@ -276,7 +276,7 @@ func (j *judgement) showsAllOf(check shell.Check) bool {
 	view := check.View
 	cut := j.result.NoOutput || j.seen.has(gap) || j.reaches(view.HeadLines)
 	// Most runners end on a word about the whole run. These leave a failure where it happened.
-	endsOnLastSuite := j.seen.isJSON || check.Toolchain == shell.DotNet && check.Kind == shell.Test
+	endsOnLastSuite := j.seen.isJSON || check.IsSeries
 	const trimmedLines = 2 // the blank ones that a client may have taken off the output's ends
 	cut = cut || endsOnLastSuite && view.TailLines > 0 && j.seen.lines+trimmedLines >= view.TailLines
 	mixed := view.Hidden && len(j.checks) > 1

@@ -120,6 +120,11 @@ func TestWhatProvesNothing(t *testing.T) {
 		{"go test -cover ./...", history.Succeeded, "example.com/tides", schemas.OutcomeUnknown},
 		{"go test -cover ./... | tail", history.Succeeded, "\texample.com/tides\t\t\n", schemas.OutcomeUnknown},
 		{"go test -cover ./... 2>&1 | tail", history.Succeeded, "# tides/cmd\ngo: no such tool \"covdata\"\nok  \ttides\t0.1s", schemas.OutcomeUnknown},
+		{"dotnet test > log; tail -1 log", history.Succeeded, "Passed! - Failed: 0, Passed: 3", schemas.OutcomeUnknown},
+		{"npm test --workspaces | tail -1", history.Succeeded, "Tests: 3 passed, 3 total", schemas.OutcomeUnknown},
+		{"for d in a b; do pytest $d; done | tail -1", history.Succeeded, "3 passed in 0.1s", schemas.OutcomeUnknown},
+		{"for d in a b; do pytest $d | tail -1; done", history.Succeeded, "3 passed in 0.1s\n1 passed in 0.1s", schemas.OutcomePassed},
+		{"ls | xargs -n1 pytest | tail -1", history.Succeeded, "3 passed in 0.1s", schemas.OutcomeUnknown},
 		{"dotnet build | tail", history.Succeeded, "", schemas.OutcomeUnknown},
 		{"npm test", history.Succeeded, "Error: expected by this test", schemas.OutcomePassed},
 	} {

@@ -16,7 +16,7 @@ var ordinaryTexts = map[string][]string{
 	"references": {
 		"TOKEN=$(cat token.txt)", "API_KEY=${API_KEY}", "password: $DB_PW", "token: ${{ secrets.NPM_TOKEN }}", `password: "{{ vault_db_pw2 }}"`, "set PASSWORD=%DB_PW%",
 		"https://app:${PW}@example.com", `curl -u "$USER:$PW" example.com`, "echo $PASSWORD | sha256sum", `echo "$TOKEN" | docker login --password-stdin`,
-		`TOKEN=$(echo "$line" | cut -d= -f2)`, "echo gauge >> /etc/passwd", "echo done; sudo -S true | cat", `printf '%s\n' "$PW" "$PW" | passwd`,
+		`TOKEN=$(echo "$line" | cut -d= -f2)`, "echo gauge >> /etc/passwd", "echo hello | grep passwd", "echo done; sudo -S true | cat", `printf '%s\n' "$PW" "$PW" | passwd`,
 		`printf("password=%s\n", pw)`, `f"Bearer {token}"`, "password: !secret mqtt_password", `password = var.db_password`, "secretName: tls-cert-v2",
 	},
 	"code": {

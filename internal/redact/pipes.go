@@ -8,26 +8,30 @@ import (
 // passwordReaders take passwords, of any shape, from their input.
 var passwordReaders = []string{"sudo -S", "passwd", "--password-stdin", "--with-token", "secret-tool store"}
 
-// printers print their arguments.
-var printers = wordList{"echo", "printf"}
-
-// findEchoed judges what echo or printf sends to a program or a file, alone or as `(echo a; echo b) | program`.
+// findEchoed judges what echo or printf sends to a program or a file, alone or as
+// `(echo a; echo b) | program`, and what it puts behind a name, as in `Bearer $(echo a)`.
 func (s *scanner) findEchoed(program span) {
 	const maxArguments = 8
 	if program.end < s.pipeTo {
 		return
 	}
-	inGroup := isOneOf(byteAt(s.text, skipBack(s.text, program.start, 1, isBlank)-1), "({")
+	opened := skipBack(s.text, skipBack(s.text, program.start, maxNamePart, isBase64), 1, isBlank) // before any folder
+	lead := span{skipBack(s.text, opened, maxNamePart, isInLine), opened}
+	isInPlace := strings.HasSuffix(lead.of(s.text), "$(") || strings.HasSuffix(lead.of(s.text), "`")
+	inGroup := !isInPlace && isOneOf(byteAt(s.text, opened-1), "({")
 	var sent []value
-	at := program.end
-	for range maxArguments {
-		start := skip(upTo(s.text, at+maxNamePart), at, isBlank)
-		if isOneOf(byteAt(s.text, start), "|>") {
-			s.judgeSent(sent, s.restOfCommand(start))
-			return
+	for at, read := program.end, 0; read < maxArguments; read++ {
+		start := skip(upTo(s.text, at+maxNamePart), at, func(char byte) bool { return isBlank(char) || inGroup && isOneOf(char, ");}") })
+		next := byteAt(s.text, start)
+		if isInPlace && isOneOf(next, ")`|") {
+			s.judgeSent(sent, lead)
 		}
-		sent, at = appendArgument(sent, s.text, start)
-		if at == start || isOneOf(s.text[at-1], ";&") && !inGroup {
+		if isOneOf(next, "|>") {
+			s.judgeSent(sent, s.restOfCommand(start))
+		}
+		if strings.HasPrefix(s.text[start:], "\\\n") {
+			at = start + len("\\\n")
+		} else if sent, at = appendArgument(sent, s.text, start); at == start || next == '`' || isOneOf(s.text[at-1], ";&") && !inGroup {
 			return
 		}
 	}
@@ -43,7 +47,7 @@ func appendArgument(sent []value, text string, at int) (_ []value, end int) {
 	start := at + len(open)
 	length := strings.Index(text[start:], closing)
 	if open == "" || length < 0 {
-		end = skip(text, start, func(char byte) bool { return isVisible(char) && !isOneOf(char, "|>") })
+		end = skip(text, start, func(char byte) bool { return isURLByte(char) && !isOneOf(char, "|>)") })
 		return append(sent, value{span: span{start, trimEnd(text, start, end)}, next: end}), end
 	}
 	text = text[:start+length]
@@ -110,11 +114,12 @@ func (s *scanner) judgeSent(sent []value, receiver span) {
 	s.pipeTo = max(s.pipeTo, receiver.end)
 	command := receiver.of(s.text)
 	isReader := slices.ContainsFunc(passwordReaders, func(reader string) bool { return strings.Contains(command, reader) })
+	isReader = isReader && !strings.Contains(command, "/etc/") && !strings.Contains(command, "grep ")
 	store := strongestName(command)
 	for _, word := range sent {
 		switch content := word.of(s.text); {
 		case isPrinterSyntax(content):
-		case isReader && !strings.Contains(command, "/etc/"):
+		case isReader:
 			if isGivenPassword(content) && !strings.Contains(content, ":$") {
 				s.withhold(word.span)
 			}
@@ -128,7 +133,7 @@ func (s *scanner) judgeSent(sent []value, receiver span) {
 // isPrinterSyntax recognises echo and printf, and their options and formats.
 func isPrinterSyntax(word string) bool {
 	isOption := len(word) <= len("-ne") && strings.HasPrefix(word, "-")
-	return printers.has(word) || isOption || strings.HasSuffix(strings.TrimSuffix(word, `\n`), "%s")
+	return word == "echo" || word == "printf" || isOption || strings.HasSuffix(strings.TrimSuffix(word, `\n`), "%s")
 }
 
 // isSetting tells NAME=value from base64 with its padding.

@@ -297,9 +297,6 @@ func (s *search) passWord(place span) {
 		return
 	case isFenceLanguage || isWrapper:
 		return
-	case printers.has(word) && s.link >= adjacent && isOneOf(s.text[place.start-1], "(`"):
-		s.passPrinter()
-		return
 	case s.breaks > 0 || isSentence:
 		s.over = true
 	case statingWords.has(word):
@@ -315,14 +312,6 @@ func (s *search) passWord(place span) {
 	}
 	s.words++
 	s.over = s.over || s.words > maxWords
-}
-
-// passPrinter passes the options or the format in $(echo -n VALUE), which stands for the value itself.
-func (s *search) passPrinter() {
-	s.link = assigned
-	if sent, end := appendArgument(nil, s.text, min(s.at+1, len(s.text))); isPrinterSyntax(sent[0].of(s.text)) {
-		s.at = end
-	}
 }
 
 // schemeEnd finds the end of "Bearer" and the like, where it opens a value.

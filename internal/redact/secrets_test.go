@@ -190,7 +190,7 @@ func TestOrdinaryWordsAreNoSuspects(t *testing.T) {
 func TestEveryPasswordThatIsSentIsWithheld(t *testing.T) {
 	for _, form := range []string{
 		`printf 'OLD\nNEW\nNEW\n' | passwd`, `printf '%s\n%s\n' OLD "NEW" | sudo passwd app`, `echo -e "OLD\nNEW" | smbpasswd -s`, "printf 'OLD\nNEW' | passwd",
-		`(echo OLD; echo 'NEW') | passwd`, `{ echo OLD; echo NEW; } | passwd`, `passwd <<< $'OLD\nNEW'`, "passwd <<END\nOLD\nNEW\nNEW\nEND",
+		`(echo OLD; echo 'NEW') | passwd`, `{ echo OLD; echo NEW; } | passwd`, "printf 'OLD\\nNEW' \\\n  | passwd", `passwd <<< $'OLD\nNEW'`, "passwd <<END\nOLD\nNEW\nNEW\nEND",
 	} {
 		want := strings.NewReplacer("OLD", marker, "NEW", marker).Replace(form)
 		for _, pair := range [][2]string{{"Harbour04!", "a7Qx9Zk2Vb4w"}, {"letmein", "neaptide"}} {
@@ -205,6 +205,7 @@ func TestAValueThatIsEchoedInPlaceKeepsItsName(t *testing.T) {
 	key := noise(rand.New(rand.NewPCG(19, 20)), hexDigits, 40)
 	for _, form := range []string{
 		`-H "Authorization: Bearer $(echo VALUE)"`, `Bearer $(echo -n 'VALUE' | tr -d x)`, `API_TOKEN="$(printf '%s\n' VALUE)"`, "token=`echo VALUE`",
+		`Bearer $( /bin/echo -n -e VALUE )`, `Authorization: Basic $(printf '%s:%s' app VALUE | base64)`,
 	} {
 		if got, want := Text(strings.ReplaceAll(form, "VALUE", key)), strings.ReplaceAll(form, "VALUE", marker); got != want {
 			t.Errorf("got %q, want %q", got, want)
