@@ -119,7 +119,7 @@ func (p *parser) expression() literal {
 }
 
 // isSeparator is true after the last token too.
-func isSeparator(token string) bool { return len(token) <= 1 && strings.Contains(",;)]}", token) }
+func isSeparator(token string) bool { return token == "" || strings.ContainsAny(token[:1], ",;)]}") }
 
 func (p *parser) skipToSeparator() {
 	for open := 0; p.token != "" && (open > 0 || !isSeparator(p.token)); p.step() {
