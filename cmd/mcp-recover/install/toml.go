@@ -25,11 +25,23 @@ func parseTOML(config []byte) (node, error) {
 		}
 		return node{}, fmt.Errorf("it is not valid (%w)", err)
 	}
-	encoded, err := json.Marshal(settings)
-	if err != nil {
-		return node{}, errors.New("it holds a number that is inf or nan")
-	}
+	encoded, _ := json.Marshal(withFloatsAsText(settings)) // Nothing else can fail.
 	return parseJSON(encoded, false)
+}
+
+// withFloatsAsText allows for inf and nan, which JSON lacks. No edit reads or sets a number.
+func withFloatsAsText(value any) any {
+	switch value := value.(type) {
+	case float64:
+		return fmt.Sprint(value)
+	case []any:
+		return append([]any{}, render.Each(value, withFloatsAsText)...)
+	case map[string]any:
+		for key, member := range value {
+			value[key] = withFloatsAsText(member)
+		}
+	}
+	return value
 }
 
 // editTOML can set strings and lists of them, and remove anything. It returns the file only if that reads back as wanted.

@@ -27,7 +27,7 @@ func withoutServer(t testing.TB, config []byte) ([]byte, error) {
 
 func randomTOML(r *rand.Rand) []byte {
 	parts := []string{
-		"# mine", "model = 'x' # why", "", "note = '''\n[mcp_servers.mcp-recover]\n'''",
+		"# mine", "model = 'x' # why", "limits = [inf, {least = nan}]", "", "note = '''\n[mcp_servers.mcp-recover]\n'''",
 		"[mcp_servers.other]\ncommand   = 'a'\nargs = [\n  'b', # c\n]", "[projects.'/srv/a b']", "",
 	}
 	parts = slices.DeleteFunc(parts, func(string) bool { return r.IntN(3) == 0 })
