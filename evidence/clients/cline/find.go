@@ -125,8 +125,10 @@ func (s source) recognize(search *kit.Search, path string) {
 
 // lastWritten returns the time in the head of a messages file, or that of a UI file's last record, else the file's own.
 func lastWritten(path string) time.Time {
-	if at, err := time.Parse(time.RFC3339, jsonl.Peek(readStart(path), "updated_at")); err == nil {
-		return at
+	if filepath.Base(path) != uiFile {
+		if at, err := time.Parse(time.RFC3339, jsonl.Peek(readStart(path), "updated_at")); err == nil {
+			return at
+		}
 	}
 	tail, modified := kit.Tail(path, 32<<10)
 	_, rest, _ := kit.CutLast(string(tail), `"ts":`) // inside a string its quotes would be escaped

@@ -1,7 +1,6 @@
 package cline
 
 import (
-	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
@@ -116,7 +115,11 @@ func (s *sessionStream) result(block jsonl.Value) {
 		result := history.Event{Output: func() string { return textOf(cmp.Or(kit.OneOf(answer, "content", "text"), content)) }}
 		switch reason := answer.Get("finishReason"); {
 		case call.Tool == history.Command && i < len(entries):
+			const detached = "[Command is still running. Output will continue in "
 			result = resultOf(entries[i : i+1])
+			if start := entries[i].Get("result").Ends(maxSubject); result.Status == history.Succeeded && strings.HasPrefix(start, detached) {
+				result.Status, result.Path = history.Background, kit.Between(start, detached, "]")
+			}
 		case call.Tool != history.Command && len(entries) > 0:
 			result = resultOf(entries)
 		case block.Get("is_error").Bool():
@@ -178,7 +181,6 @@ func failureOf(message string) history.Event {
 
 // resultOf is a failure if all the entries are.
 func resultOf(entries []jsonl.Value) history.Event {
-	const detached = "[Command is still running. Output will continue in "
 	result := history.Event{Output: func() string {
 		var texts []string
 		for _, entry := range entries {
@@ -186,16 +188,12 @@ func resultOf(entries []jsonl.Value) history.Event {
 		}
 		return text.Ends(strings.Join(texts, "\n"), history.MaxOutput)
 	}}
-	printed := entries[0].Get("result").Word()
 	if !slices.ContainsFunc(entries, func(entry jsonl.Value) bool { return entry.Get("success").Bool() }) {
 		failure := failureOf(entries[0].Get("error").Ends(history.MaxOutput))
-		if failure.Status == history.Failed && len(printed) > 0 {
+		if failure.Status == history.Failed && result.Printed() != "" {
 			failure.Output = result.Output
 		}
 		return failure
-	}
-	if bytes.HasPrefix(printed, []byte(detached)) {
-		result.Status, result.Path = history.Background, kit.Between(result.Printed(), detached, "]")
 	}
 	return result
 }
