@@ -1,7 +1,6 @@
 package clienttest
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path"
@@ -12,12 +11,6 @@ import (
 
 	"mcp-recover/evidence/history"
 )
-
-// Quote returns text as a JSON string.
-func Quote(text string) string {
-	quoted, _ := json.Marshal(text) // a string always can be
-	return string(quoted)
-}
 
 // Case is a session's records, and the lines that reading them must give.
 type Case struct {

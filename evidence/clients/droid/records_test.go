@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/droid"
+	"mcp-recover/internal/fixture"
 )
 
 const folder = ".factory/sessions/-srv-orchard/"
@@ -39,7 +40,7 @@ func message(role, fields string) string {
 }
 
 func text(words string) string {
-	return `"content":[{"type":"text","text":` + clienttest.Quote(words) + `}]`
+	return `"content":[{"type":"text","text":` + fixture.Quote(words) + `}]`
 }
 
 func user(words string) string { return message("user", text(words)) }
@@ -55,7 +56,7 @@ func call(name, input string) string {
 }
 
 func result(isError bool, words string) string {
-	return message("user", fmt.Sprintf(`"content":[{"type":"tool_result","tool_use_id":"c","is_error":%t,"content":%s}]`, isError, clienttest.Quote(words)))
+	return message("user", fmt.Sprintf(`"content":[{"type":"tool_result","tool_use_id":"c","is_error":%t,"content":%s}]`, isError, fixture.Quote(words)))
 }
 
 func outcome(reason string) string { return `"type":"agent_turn_outcome","reason":"` + reason + `"` }

@@ -7,6 +7,7 @@ import (
 	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/pi"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/fixture"
 )
 
 func named(name string) string { return `"type":"session_info","name":"` + name + `"` }
@@ -57,7 +58,7 @@ func TestOtherExtensions(t *testing.T) {
 func TestALeadingAtSign(t *testing.T) {
 	for onDisk, want := range map[string]string{"@types/a.ts": "@types/a.ts", "types/a.ts": "types/a.ts", "types/b.ts": "types/a.ts", "other": "@types/a.ts"} {
 		dir := clienttest.Files{onDisk: ""}.Home(t).Dir
-		opening := strings.Replace(header, `"/srv/orchard"`, clienttest.Quote(dir), 1)
+		opening := strings.Replace(header, `"/srv/orchard"`, fixture.Quote(dir), 1)
 		reading := readFile(t, opening+log(call("write", `{"path":"@types/a.ts","content":"x"}`)))
 		if got := clienttest.Last(t, reading, history.Call).Edits[0].Path; got != want {
 			t.Errorf("with %s on disk, the path is %q, want %q", onDisk, got, want)

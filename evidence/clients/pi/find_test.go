@@ -11,6 +11,7 @@ import (
 	"mcp-recover/evidence/clients/pi"
 	"mcp-recover/evidence/history"
 	"mcp-recover/evidence/host"
+	"mcp-recover/internal/fixture"
 )
 
 func TestOtherSessionFolders(t *testing.T) {
@@ -23,7 +24,7 @@ func TestOtherSessionFolders(t *testing.T) {
 	byVariable := history.Home{Dir: t.TempDir(), Env: host.Env{Vars: []string{"PI_CODING_AGENT_SESSION_DIR=" + kept}}}
 	clienttest.WantIDs(t, pi.New(byVariable), history.Scope{}, "s1")
 
-	absolute := clienttest.Files{settings: `{"sessionDir":` + clienttest.Quote(kept) + `}`}.Home(t)
+	absolute := clienttest.Files{settings: `{"sessionDir":` + fixture.Quote(kept) + `}`}.Home(t)
 	clienttest.WantIDs(t, pi.New(absolute), history.Scope{}, "s1")
 	absolute.Foreign = true
 	clienttest.WantIDs(t, pi.New(absolute), history.Scope{})

@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/pi"
+	"mcp-recover/internal/fixture"
 )
 
 const (
@@ -49,7 +50,7 @@ func message(role, fields string) string {
 }
 
 func text(words string) string {
-	return `"content":[{"type":"text","text":` + clienttest.Quote(words) + `}]`
+	return `"content":[{"type":"text","text":` + fixture.Quote(words) + `}]`
 }
 
 func user(words string) string { return message("user", text(words)) }
@@ -57,7 +58,7 @@ func user(words string) string { return message("user", text(words)) }
 func reply(words string) string { return message("assistant", text(words)+`,"stopReason":"stop"`) }
 
 func failure(words string) string {
-	return message("assistant", `"content":[],"stopReason":"error","errorMessage":`+clienttest.Quote(words))
+	return message("assistant", `"content":[],"stopReason":"error","errorMessage":`+fixture.Quote(words))
 }
 
 func call(name, arguments string) string {

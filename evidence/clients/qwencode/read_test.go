@@ -10,12 +10,13 @@ import (
 
 	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/history"
+	"mcp-recover/internal/fixture"
 )
 
 const ownRequest = "s1########0"
 
 func compression(trigger, first string) string {
-	return system("chat_compression", `"info":{"triggerReason":"`+trigger+`"},"compressedHistory":[{"parts":[{"text":`+clienttest.Quote(first)+`}]}]`)
+	return system("chat_compression", `"info":{"triggerReason":"`+trigger+`"},"compressedHistory":[{"parts":[{"text":`+fixture.Quote(first)+`}]}]`)
 }
 
 func TestEndings(t *testing.T) {

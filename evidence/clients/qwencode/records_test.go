@@ -7,6 +7,7 @@ import (
 
 	"mcp-recover/evidence/clients/clienttest"
 	"mcp-recover/evidence/clients/qwencode"
+	"mcp-recover/internal/fixture"
 )
 
 const (
@@ -34,7 +35,7 @@ func readHome(t testing.TB, files clienttest.Files) clienttest.Reading {
 
 func parts(texts ...string) string {
 	for i, text := range texts {
-		texts[i] = `{"text":` + clienttest.Quote(text) + `}`
+		texts[i] = `{"text":` + fixture.Quote(text) + `}`
 	}
 	return `"message":{"parts":[` + strings.Join(texts, ",") + `]}`
 }
@@ -54,7 +55,7 @@ func call(name, arguments string) string {
 // result has text under key, which is "output" or "error", and note as its toolCallResult.
 func result(key, text, note string) string {
 	return `"type":"tool_result","message":{"role":"user","parts":[{"functionResponse":{"id":"c","response":{"` + key + `":` +
-		clienttest.Quote(text) + `}}}]},"toolCallResult":{` + note + `}`
+		fixture.Quote(text) + `}}}]},"toolCallResult":{` + note + `}`
 }
 
 func system(subtype, payload string) string {
