@@ -38,7 +38,7 @@ func plainCommandLength(text string) (length int, ok bool) {
 			at += len(quoted) + 1
 		case '>':
 			rest := strings.TrimPrefix(strings.TrimPrefix(text[at:], ">&1"), ">/dev/null")
-			if rest != "" && !strings.Contains(" ;\n", rest[:1]) {
+			if rest != "" && strings.IndexAny(rest, " ;\n") != 0 {
 				return 0, false
 			}
 			at = len(text) - len(rest) - 1

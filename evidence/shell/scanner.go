@@ -46,14 +46,13 @@ func (s *scanner) name() string {
 	return s.text[start:s.at]
 }
 
-// until returns the text up to the next of chars, or to the end.
-func (s *scanner) until(chars string) string {
-	text := s.text[s.at:]
-	if length := strings.IndexAny(text, chars); length >= 0 {
-		text = text[:length]
+// until moves to the next of chars, or to the end.
+func (s *scanner) until(chars string) {
+	if length := strings.IndexAny(s.text[s.at:], chars); length >= 0 {
+		s.at += length
+	} else {
+		s.at = len(s.text)
 	}
-	s.at += len(text)
-	return text
 }
 
 // past returns the text up to a closing mark, and moves past that.
