@@ -26,7 +26,6 @@ var signWords = map[history.SignKind]string{
 	history.ProgramRuns:   "{name} is running (pid {pid}) and may have this session open",
 	history.ServerRuns:    "{name} is running as a server and may have this session open",
 	history.NoProgram:     "no {name} process has this session",
-	history.Restarted:     "{name} has been restarted since this session was last written",
 	history.LockHeld:      "its client holds the conversation's lock",
 	history.DaemonsLock:   "a client holds its writer lock ({name}'s daemon keeps it for about a minute after quitting)",
 	history.LockFree:      "no client holds its writer lock",

@@ -36,8 +36,11 @@ func (p Process) Runs(name string) bool {
 	return slices.Contains(host.ProgramNames(p.Name, p.Args), name)
 }
 
-// mayRunIn is true also where the system withholds the process's folder.
-func (p Process) mayRunIn(dir string) bool {
+// RunsIn is Runs for a process in a folder, or one whose folder the system withholds. The caller's own client does not count.
+func (p Process) RunsIn(dir, name string) bool {
+	if p.Depth > 0 || !p.Runs(name) {
+		return false
+	}
 	return p.Dir == "" || files.SamePath(p.Dir, dir) || files.SamePath(files.ResolveRecorded(p.Dir), files.ResolveRecorded(dir))
 }
 
@@ -59,22 +62,3 @@ const (
 	Idle                      // a process has the session and says that it is waiting
 	Working                   // a process has the session and says that it is busy
 )
-
-// PresenceByProgram judges a client that leaves no pid file or lock, by
-// looking for its program in the launch folder. The caller's own client, and
-// processes for which elsewhere returns true, do not count; elsewhere may be nil.
-func PresenceByProgram(name string, session Session, machine Machine, elsewhere func(Process) bool) Presence {
-	processes, err := machine.Processes()
-	if err != nil {
-		return Presence{Unknown, Sign{Kind: NoProcessList}}
-	}
-	for _, process := range processes {
-		if process.Depth > 0 || !process.Runs(name) || !process.mayRunIn(session.Dir) {
-			continue
-		}
-		if elsewhere == nil || !elsewhere(process) {
-			return Presence{RunsInFolder, Sign{Kind: ProgramRuns, Name: name, PID: process.PID}}
-		}
-	}
-	return Presence{Gone, Sign{Kind: NoProgram, Name: name}}
-}

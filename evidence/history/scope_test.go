@@ -40,17 +40,10 @@ func TestTheNextSearchAdmitsAFolderThatBecameALinkToTheRoot(t *testing.T) {
 	}
 }
 
-type processList struct {
-	Machine
-	processes []Process
-}
-
-func (l processList) Processes() ([]Process, error) { return l.processes, nil }
-
 func TestAClientOnWindowsIsFoundThoughItsFolderIsRecordedInLowerCase(t *testing.T) {
 	node := Process{PID: 7, Name: "node.exe", Dir: `C:\Code\Tides\`, Args: []string{"node", `C:\npm\node_modules\@google\gemini-cli\dist\index.js`}}
-	for dir, want := range map[string]State{`c:\code\tides`: RunsInFolder, `c:\code\moon`: Gone} {
-		if got := PresenceByProgram("gemini", Session{Dir: dir}, processList{processes: []Process{node}}, nil); got.State != want {
+	for dir, want := range map[string]bool{`c:\code\tides`: true, `c:\code\moon`: false} {
+		if got := node.RunsIn(dir, "gemini"); got != want {
 			t.Errorf("%s: got %+v", dir, got)
 		}
 	}

@@ -28,7 +28,6 @@ const (
 	ProgramRuns   // Name and PID: it may have the session
 	ServerRuns    // Name
 	NoProgram     // Name
-	Restarted     // Name, since the session was last written
 	LockHeld      // by some client
 	DaemonsLock   // Name: it is held, perhaps by a daemon that outlives the client
 	LockFree      // by no client

@@ -40,6 +40,7 @@ const (
 // source is no history.Follower, since the files are rewritten.
 type source struct {
 	history.Source
+	logs     *kit.Logs
 	home     history.Home
 	data     string // the CLI's data folder, which is also a root of the classic store
 	sessions string // the SDK store
@@ -50,11 +51,12 @@ func New(home history.Home) history.Source {
 	base := cmp.Or(home.Var("CLINE_DIR"), filepath.Join(home.Dir, ".cline"))
 	s := source{home: home, data: cmp.Or(home.Var("CLINE_DATA_DIR"), filepath.Join(base, "data"))}
 	s.sessions = cmp.Or(home.Var("CLINE_SESSION_DATA_DIR"), filepath.Join(s.data, "sessions"))
-	s.Source = &kit.Logs{
+	s.logs = &kit.Logs{
 		Name: program, Resume: program + " --id ",
-		List: s.list, Threads: s.recognize, Translate: s.translate,
+		List: s.list, Threads: s.recognize, Translate: s.translate, PidFiles: s.pidFiles, Hosts: s.hosts,
 		Children: subagentsOf, Child: subagentIn, End: func(file *kit.File, header *kit.Header) { header.Modified = lastWritten(file.Path) },
 	}
+	s.Source = s.logs
 	return s
 }
 

@@ -28,29 +28,18 @@ func New(home history.Home) history.Source {
 	s := source{home: home}
 	s.Source = &kit.Logs{
 		Name: "cursor", Resume: "cursor-agent --resume ", Caller: home.Var("CURSOR_CONVERSATION_ID"),
-		List: s.list, Threads: s.recognize, Translate: translate,
+		List: s.list, Threads: s.recognize, Translate: translate, Hosts: hosts,
 	}
 	return s
 }
 
-// Presence looks for the program that writes the session's store. A transcript alone may come from either.
-func (source) Presence(session history.Session, machine history.Machine) history.Presence {
-	var found []history.Presence
-	if filepath.Base(session.Path) != editor.StateFile {
-		isAnotherAgent := func(process history.Process) bool {
-			return !strings.Contains(strings.Join(process.Args, " "), "cursor")
-		}
-		found = append(found,
-			history.PresenceByProgram("cursor-agent", session, machine, nil),
-			history.PresenceByProgram("agent", session, machine, isAnotherAgent),
-		)
+// hosts recognises the program that writes a chat's store. A transcript alone may come from either.
+func hosts(process history.Process, chat history.Session) bool {
+	isCLI := process.RunsIn(chat.Dir, "cursor-agent") || process.RunsIn(chat.Dir, "agent") && strings.Contains(strings.Join(process.Args, " "), "cursor")
+	if isCLI {
+		return filepath.Base(chat.Path) != editor.StateFile
 	}
-	if filepath.Base(session.Path) != storeName {
-		isEditor := func(process history.Process) bool { return editor.Runs(process, editor.Of(editor.Cursor)...) }
-		found = append(found, editor.Presence("Cursor", session, machine, isEditor))
-	}
-	running := slices.IndexFunc(found, func(presence history.Presence) bool { return presence.State == history.RunsInFolder })
-	return found[max(running, 0)]
+	return filepath.Base(chat.Path) != storeName && editor.Predates(process, chat) && editor.Runs(process, editor.Of(editor.Cursor)...)
 }
 
 // finder is one search of the three kinds of store.

@@ -34,7 +34,7 @@ func TestListing(t *testing.T) {
 func TestDaemonMayHostAnySession(t *testing.T) {
 	daemon := history.Process{PID: 9, Name: "droid", Args: []string{"droid", "daemon"}, Dir: clienttest.OtherDir}
 	got := droid.New(history.Home{}).Presence(history.Session{Dir: clienttest.Dir}, clienttest.Machine{Running: []history.Process{daemon}})
-	if got.State != history.Unknown {
+	if got.State != history.RunsInFolder {
 		t.Errorf("Presence = %+v", got)
 	}
 }

@@ -10,27 +10,11 @@ import (
 	"mcp-recover/internal/files"
 )
 
-// Presence judges a chat by its editor's processes, which run whether or not
-// the chat does. It is RunsInFolder at most: a running turn and one that a reload
-// cut off look alike on disk. The caller's own editor counts, since several
-// chats of one window can run at once.
-func Presence(title string, session history.Session, machine history.Machine, mayHaveIt func(history.Process) bool) history.Presence {
-	processes, err := machine.Processes()
-	if err != nil {
-		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.NoProcessList}}
-	}
+// Predates reports whether an editor's process was there when a chat was last written. One that
+// started later cannot be at work on it. The caller's own counts, since a window can run several chats at once.
+func Predates(process history.Process, chat history.Session) bool {
 	const clockSlack = 5 * time.Second
-	gone := history.Sign{Kind: history.NoProgram, Name: title}
-	for _, process := range processes {
-		switch {
-		case !mayHaveIt(process):
-		case process.Started.After(session.Modified.Add(clockSlack)):
-			gone.Kind = history.Restarted
-		default:
-			return history.Presence{State: history.RunsInFolder, Sign: history.Sign{Kind: history.ProgramRuns, Name: title, PID: process.PID}}
-		}
-	}
-	return history.Presence{State: history.Gone, Sign: gone}
+	return !process.Started.After(chat.Modified.Add(clockSlack))
 }
 
 // Runs reports whether a process belongs to one of the editors. On macOS "code" also has
@@ -50,13 +34,13 @@ func Runs(process history.Process, of ...Editor) bool {
 	})
 }
 
-// Holding returns the editor in whose User folder a file lies, or all of them if that cannot be told.
-func Holding(home history.Home, path string) []Editor {
-	holds := func(user string) bool { return contains(user, path) }
-	for _, e := range editors {
-		if slices.ContainsFunc(UserFolders(home, e), holds) {
-			return []Editor{e}
-		}
+// Holds reports whether a process belongs to the editor in whose User folder a file lies, or to any if that cannot be told.
+func Holds(process history.Process, home history.Home, path string) bool {
+	if !Runs(process, editors...) {
+		return false
 	}
-	return All()
+	at := slices.IndexFunc(editors, func(e Editor) bool {
+		return slices.ContainsFunc(UserFolders(home, e), func(user string) bool { return contains(user, path) })
+	})
+	return at < 0 || Runs(process, editors[at])
 }

@@ -15,7 +15,7 @@ import (
 // its own. A reader fills it in, and embeds it if it must replace a method.
 type Logs struct {
 	Name    schemas.Client
-	Program string // the name of its process
+	Program string // the name of its process, unless Hosts tells them all
 	Resume  string // the command that reopens a session, up to the id
 
 	// List returns the files that may be sessions.

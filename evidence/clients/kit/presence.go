@@ -27,7 +27,7 @@ func PresenceOf(state history.State, pid int) history.Presence {
 type PidFile struct {
 	PID        int
 	Session    string
-	State      history.State // while the process lives: Attached, Idle or Working
+	State      history.State // while the process lives: Attached, Idle, Working, or Gone once it has closed the session
 	Written    time.Time     // the process had started by then
 	StartTicks string        // as in history.Process, if recorded
 	Argument   string        // a word in the process's command line, where the start is not known exactly
@@ -72,10 +72,12 @@ func (f PidFile) presence(machine history.Machine) history.Presence {
 		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.OtherMachine}}
 	case err != nil:
 		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.NoProcessList}}
-	case f.IsLive(machine):
-		return PresenceOf(f.State, f.PID)
+	case !f.IsLive(machine):
+		return PresenceOf(history.Gone, f.PID)
+	case f.State == history.Gone:
+		return history.Presence{State: history.Gone, Sign: history.Sign{Kind: history.ClientClosed}}
 	}
-	return PresenceOf(history.Gone, f.PID)
+	return PresenceOf(f.State, f.PID)
 }
 
 func (l *Logs) pidFiles(session history.Session, machine history.Machine) []PidFile {
@@ -104,16 +106,22 @@ func (l *Logs) Presence(session history.Session, machine history.Machine) histor
 	})
 }
 
+// presenceByProcess is RunsInFolder at most: nothing ties such a process to the session.
 func (l *Logs) presenceByProcess(session history.Session, machine history.Machine) history.Presence {
+	processes, err := machine.Processes()
+	if err != nil {
+		return history.Presence{State: history.Unknown, Sign: history.Sign{Kind: history.NoProcessList}}
+	}
 	busy := sync.OnceValue(func() map[int]bool { return l.busyProcesses(machine) })
-	presence := history.PresenceByProgram(l.Program, session, machine, func(process history.Process) bool { return busy()[process.PID] })
-	processes, _ := machine.Processes()
 	for _, process := range processes {
-		if presence.State == history.Gone && l.Hosts != nil && l.Hosts(process, session) {
-			return history.Presence{State: history.Unknown, Sign: process.Shows(history.ProgramRuns)}
+		if l.Program != "" && process.RunsIn(session.Dir, l.Program) && !busy()[process.PID] {
+			return history.Presence{State: history.RunsInFolder, Sign: history.Sign{Kind: history.ProgramRuns, Name: l.Program, PID: process.PID}}
+		}
+		if l.Hosts != nil && l.Hosts(process, session) {
+			return history.Presence{State: history.RunsInFolder, Sign: process.Shows(history.ProgramRuns)}
 		}
 	}
-	return presence
+	return history.Presence{State: history.Gone, Sign: history.Sign{Kind: history.NoProgram, Name: cmp.Or(l.Program, string(l.Name))}}
 }
 
 // busyProcesses returns the pids that have a live pid file, with their launchers: one client can be several nested processes.

@@ -47,7 +47,10 @@ func newSource(of product, home history.Home) source {
 	if named := home.Var(of.databaseVariable); named != "" && named != ":memory:" {
 		s.database = files.Absolute(s.root, named)
 	}
-	s.Source = &kit.Logs{Name: schemas.Client(of.name), Resume: of.name + " --session ", List: s.list, Threads: s.recognize, Translate: of.translate}
+	s.Source = &kit.Logs{
+		Name: schemas.Client(of.name), Program: of.name, Resume: of.name + " --session ",
+		List: s.list, Threads: s.recognize, Translate: of.translate, Hosts: of.hosts,
+	}
 	return s
 }
 
@@ -133,24 +136,11 @@ func productOf(version string) product {
 	return openCode
 }
 
-// Presence has only the process list to go by.
-func (s source) Presence(session history.Session, machine history.Machine) history.Presence {
-	for _, program := range []string{s.name, s.otherProgram} {
-		if presence := history.PresenceByProgram(program, session, machine, nil); presence.State != history.Gone {
-			return presence
-		}
-	}
-	if processes, _ := machine.Processes(); slices.ContainsFunc(processes, s.isSharedServer) {
-		return history.Presence{State: history.RunsInFolder, Sign: history.Sign{Kind: history.ServerRuns, Name: s.name}}
-	}
-	return history.Presence{State: history.Gone, Sign: history.Sign{Kind: history.NoProgram, Name: s.name}}
-}
-
-// isSharedServer is true for a process that works for clients in any folder,
-// even if the caller is one of them. A server with --stdio has a single client.
-func (s source) isSharedServer(process history.Process) bool {
-	serves := len(process.Args) > 1 && slices.Contains([]string{"serve", "web", "daemon"}, process.Args[1])
-	return serves && (process.Runs(s.name) || process.Runs(s.otherProgram)) && !slices.Contains(process.Args, "--stdio")
+// hosts recognises the product under its other name, and a server that works for clients in
+// any folder, even if the caller is one of them. A server with --stdio has a single client.
+func (p product) hosts(process history.Process, session history.Session) bool {
+	serves := len(process.Args) > 1 && slices.Contains([]string{"serve", "web", "daemon"}, process.Args[1]) && !slices.Contains(process.Args, "--stdio")
+	return process.RunsIn(session.Dir, p.otherProgram) || serves && (process.Runs(p.name) || process.Runs(p.otherProgram))
 }
 
 // Identify goes by the id that OpenCode 2 sends with each call. Other callers show as an open call in the database.

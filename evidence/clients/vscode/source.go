@@ -53,15 +53,12 @@ func (s source) Find(ctx context.Context, scope history.Scope) history.Listing {
 }
 
 // Presence goes by the window's lock, which names its extension host, and else by any process of the editor.
-func (source) Presence(session history.Session, machine history.Machine) history.Presence {
-	host := kit.ReadJSON(storageOf(session.Path), "vscode.lock").Get("pid").Int()
-	builds := editor.Of(editor.VSCode)
-	return editor.Presence("VS Code", session, machine, func(process history.Process) bool {
-		if host > 0 {
-			return process.PID == host
-		}
-		return editor.Runs(process, builds...)
-	})
+func (s source) Presence(chat history.Session, machine history.Machine) history.Presence {
+	host, builds := kit.ReadJSON(storageOf(chat.Path), "vscode.lock").Get("pid").Int(), editor.Of(editor.VSCode)
+	window := kit.Logs{Name: s.Client(), Hosts: func(process history.Process, _ history.Session) bool {
+		return editor.Predates(process, chat) && (host > 0 && process.PID == host || host == 0 && editor.Runs(process, builds...))
+	}}
+	return window.Presence(chat, machine)
 }
 
 func (s source) list(search *kit.Search) (paths []string) {
