@@ -96,7 +96,7 @@ func (e *editor) setField(key, value string) {
 	}
 	e.apply(key, 0)
 	// Text right below a goal or focus reads as more of it. It may be the user's own, so it is set off.
-	if field := e.fields[key]; field.last > field.at {
+	if field, ok := e.fields[key]; ok && field.last > field.at {
 		e.file.Insert(e.below(field.at), "")
 		e.apply(key, 0)
 	}

@@ -139,11 +139,11 @@ func (s *save) updateIndex(path string) error {
 		return errors.New("the stream's row has more cells than the table has columns")
 	case s.stream.path == "" && s.earlier.path != "":
 		// The row is that of the stream that was set aside. Without a link to follow it, it takes the dated name.
-		renamed := x.relink(old.written, s.earlier.path, s.earlier.pathFor(true))
-		if renamed == old.written || !strings.Contains(old.cell("context"), "](") {
-			renamed = x.relink(old.with(map[string]string{"context": s.earlier.Name}), s.earlier.path, s.earlier.pathFor(true))
+		renamed := old.written
+		if cell := old.cell("context"); x.relink(cell, s.earlier.path, s.earlier.pathFor(true)) == cell {
+			renamed = old.with(map[string]string{"context": s.earlier.Name})
 		}
-		file.Replace(old.at, renamed)
+		file.Replace(old.at, x.relink(renamed, s.earlier.path, s.earlier.pathFor(true)))
 		file.Insert(x.end, x.newRow(s.stream, cells))
 	default:
 		if statusOf(old.cell("status")) == s.args.Status {

@@ -6,7 +6,7 @@ import (
 	"mcp-recover/internal/text"
 )
 
-type lineKind int
+type lineKind uint8
 
 const (
 	blankLine lineKind = iota // or a comment
@@ -25,17 +25,17 @@ const (
 // half Markdown and half YAML: to Markdown, a label under a list would continue its last item.
 type line struct {
 	kind            lineKind
+	fenced          bool   // as all of the first generation's are
 	written, masked string // with and without its comments, at the same length
 	content         string // without its marks and comments
 	at, last        int    // its number from 0, and that of the last line that belongs to it
 	indent          int
-	level           int  // of a heading
-	fenced          bool // as all of the first generation's are
+	level           int // of a heading
 }
 
 var (
 	bulletMark = text.Regexp(`^(?:[-*+•–]|\d{1,3}[.)])(?:[\s\x{a0}]+|$)`)
-	fenceMark  = text.Regexp("^(```+)[^`]*$|^(~~~+)")
+	fenceMark  = text.Regexp("^(?:```+[^`]*$|~~~)")
 	rule       = text.Regexp(`^[-=*_|: ]{3,}$`)
 )
 
@@ -48,11 +48,11 @@ func scan(source string) []line {
 		*l = line{written: written, masked: masked[at], at: at, last: at, fenced: fence != ""}
 		l.indent = len(strings.ReplaceAll(l.margin(), "\t", "    "))
 		l.content = strings.TrimSpace(text.WithoutComments(l.masked))
-		switch opening := fenceMark().FindStringSubmatch(l.content); {
+		switch {
 		case l.content == "", l.fenced && l.content[0] == '#':
-		case !l.fenced && opening != nil:
+		case !l.fenced && fenceMark().MatchString(l.content):
 			l.kind = fenceLine
-			fence = opening[1] + opening[2]
+			fence = strings.TrimSuffix(l.content, strings.TrimLeft(l.content, l.content[:1]))
 		case l.fenced && strings.HasPrefix(l.content, fence) && strings.Trim(l.content, fence[:1]) == "":
 			l.kind = fenceLine
 			fence = ""
@@ -62,7 +62,7 @@ func scan(source string) []line {
 			l.kind = rowLine
 		case bulletMark().MatchString(l.content):
 			l.kind = bulletLine
-			l.content = bulletMark().ReplaceAllString(l.content, "")
+			l.content = l.content[len(bulletMark().FindString(l.content)):]
 		default:
 			l.kind = plainLine
 		}

@@ -47,7 +47,7 @@ func (a listArgument) owns(e entry) bool {
 // A list is the one run of bullets that a save may replace. Everything else in its section is the user's.
 type list struct {
 	listArgument
-	start   entry // its first bullet, else its label, else its section's heading, else a blank line
+	start   entry // its first bullet, else its label, else its section's heading, else none
 	bullets []entry
 	others  []entry // what load_stream gives in the same field
 }
@@ -104,7 +104,7 @@ func runOfBullets(entries []entry) []entry {
 // readings returns the texts by which a caller, who has seen the stream
 // through load_stream or as a file, may mean this entry.
 func (e entry) readings() []string {
-	return keep([]string{e.text(), e.labelled(), e.task()}, func(reading string) bool { return reading != "" })
+	return keep([]string{e.said, e.labelled(), e.task()}, func(reading string) bool { return reading != "" })
 }
 
 // placesOf returns, for each reading, the entries that have it.
@@ -142,14 +142,14 @@ func (e *editor) setList(old list) {
 }
 
 func (e *editor) writeList(old list, items []string) {
-	if old.start.kind == blankLine && len(items) > 0 {
+	if old.start.line == nil && len(items) > 0 {
 		e.addSection(old.section)
 		old = e.list(old.listArgument)
 	}
 	switch {
 	case old.bullets != nil:
 		e.replaceBullets(old, items)
-	case len(items) == 0:
+	case len(items) == 0, old.start.line == nil:
 		return
 	case old.start.kind == labelLine:
 		e.file.Insert(e.below(old.start.last), bullets(old.start.indent+2, items)...)

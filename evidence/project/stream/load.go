@@ -97,11 +97,8 @@ func (l loader) compareWithIndex(saved time.Time) {
 
 func (l loader) compareWithGit(ctx context.Context, checkout *git.Repo, saved time.Time) {
 	if savedOn := l.Stream.Branch; savedOn != "" {
-		branch := cmp.Or(currentBranch(ctx, checkout), savedOn)
-		if branch == noValue {
-			branch = "a detached HEAD"
-		}
-		l.warnIf(branch != savedOn, "saved on branch %s; the checkout is on %s", savedOn, branch)
+		head, _ := checkout.Head(ctx) // one that is unreadable is empty, and nothing to compare with
+		l.warnIf(head != git.Head{} && head.Branch != savedOn, "saved on branch %s; the checkout is on %s", savedOn, cmp.Or(head.Branch, "a detached HEAD"))
 	}
 	commits, err := checkout.Log(ctx, saved, maxCommits)
 	l.warnIf(err != nil, "commits since the save are unknown: %v", err)
@@ -110,7 +107,7 @@ func (l loader) compareWithGit(ctx context.Context, checkout *git.Repo, saved ti
 
 func (l loader) fillLists() {
 	// Where Next has a list of tasks, a paragraph, a table or a fence beside it is a remark.
-	bullets := keep(l.list(listArgument{section: nextSection}).bullets, func(e entry) bool { return e.text() != "" })
+	bullets := keep(l.list(listArgument{section: nextSection}).bullets, func(e entry) bool { return e.said != "" })
 	var tasks, remarks []entry
 	for _, e := range l.all {
 		switch {

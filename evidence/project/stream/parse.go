@@ -69,8 +69,9 @@ type document struct {
 
 // An entry is a line with those that continue it.
 type entry struct {
-	line
+	*line
 	parts   []string // what each of them says; none for a label or a heading
+	said    string   // all of that on one line; "" for a stand-in too
 	section section
 	group   string // the label that it is or stands under
 }
@@ -121,7 +122,10 @@ func (d *document) readHeader(lines []line) {
 			continue
 		}
 		key, value := splitKey(lines[at].content)
-		field := entry{line: lines[at], parts: []string{scalar(value)}}
+		if key == "" {
+			continue
+		}
+		field := entry{line: &lines[at], parts: []string{scalar(value)}}
 		for at+1 < len(lines) && continuesField(key, field.indent, lines[at+1]) {
 			at++
 			field.last = at
@@ -162,8 +166,8 @@ func (d *document) readSections(lines []line) {
 	var place entry   // the section and the group that the next entry is in
 	outerGroup := ""  // the group that goes on after the current fence
 	var bullet *entry // the last entry, if it can be continued
-	for i, l := range lines {
-		label := groupLabel().FindStringSubmatch(l.content)
+	for i := range lines {
+		l := &lines[i]
 		opensList := i+1 < len(lines) && lines[i+1].kind == bulletLine && lines[i+1].indent > l.indent
 		var parts []string
 		switch {
@@ -184,12 +188,12 @@ func (d *document) readSections(lines []line) {
 			place.group = strings.ToLower(l.content)
 		case l.kind == rowLine:
 			parts = []string{strings.ReplaceAll(strings.Trim(l.content, "| "), " | ", ": ")}
-		case bullet != nil && bullet.takes(l):
-			lines[i].kind = restLine
+		case bullet != nil && bullet.takes(*l):
+			l.kind = restLine
 			continue
-		case label != nil && (l.kind == plainLine || opensList):
+		case (l.kind == plainLine || opensList) && groupLabel().MatchString(l.content):
 			l.kind = labelLine
-			place.group = strings.ToLower(cmp.Or(label[1:]...))
+			place.group = strings.ToLower(cmp.Or(groupLabel().FindStringSubmatch(l.content)[1:]...))
 		default:
 			if l.kind == plainLine && l.indent == 0 && keyValue().MatchString(l.content) {
 				place.group = ""
@@ -201,6 +205,9 @@ func (d *document) readSections(lines []line) {
 		if l.kind == bulletLine {
 			bullet = &d.all[len(d.all)-1]
 		}
+	}
+	for i, e := range d.all {
+		d.all[i].said = scalar(strings.ReplaceAll(e.whole(), "\n; ", "; "))
 	}
 }
 
@@ -221,13 +228,13 @@ func (e *entry) takes(l line) bool {
 
 // entries returns what every section with this name says.
 func (d document) entries(name section) []entry {
-	return keep(d.all, func(e entry) bool { return e.section == name && e.text() != "" })
+	return keep(d.all, func(e entry) bool { return e.section == name && e.said != "" })
 }
 
 // field returns the value of a "key: value" entry.
 func (d document) field(name section, key string) string {
 	for _, entry := range d.entries(name) {
-		if label, value, _ := strings.Cut(entry.text(), ":"); text.Key(label) == key {
+		if label, value, _ := strings.Cut(entry.said, ":"); text.Key(label) == key {
 			return scalar(value)
 		}
 	}

@@ -89,7 +89,7 @@ func Save(ctx context.Context, env host.Env, ws host.Workspace, args schemas.Sav
 func currentBranch(ctx context.Context, checkout *git.Repo) string {
 	if checkout != nil {
 		if head, _ := checkout.Head(ctx); head != (git.Head{}) {
-			return cmp.Or(head.Branch, noValue)
+			return cmp.Or(head.Branch, "none")
 		}
 	}
 	return ""
@@ -228,7 +228,7 @@ func (s *save) edit() error {
 		switch old := s.list(argument); {
 		case s.amends:
 			if added := missingFrom(old.all(), old.items); len(added) > 0 {
-				s.writeList(old, append(textsOf(old.bullets, entry.text), added...))
+				s.writeList(old, append(textsOf(old.bullets, entry.plain), added...))
 			}
 		case old.items != nil:
 			s.setList(old)
@@ -246,7 +246,7 @@ func withEdited(old list, edited []string) []string {
 		path, note := e.pathAndNote()
 		return note == editedNote && !slices.Contains(edited, path)
 	}
-	room := maxHotFiles - len(textsOf(slices.DeleteFunc(old.all(), mayGo), entry.text))
+	room := maxHotFiles - len(textsOf(slices.DeleteFunc(old.all(), mayGo), entry.plain))
 	unlisted := slices.Clone(edited)
 	for _, e := range old.all() {
 		listed, _ := e.pathAndNote()
@@ -262,5 +262,5 @@ func withEdited(old list, edited []string) []string {
 			room--
 		}
 		return !mayGo(e) || room >= 0
-	}), entry.text)...)
+	}), entry.plain)...)
 }

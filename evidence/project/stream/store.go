@@ -18,7 +18,6 @@ const (
 	// Default is the name of the stream in CONTEXT-llm.md.
 	Default  = "default"
 	baseline = "baseline" // written by create-context; it describes sources, not work
-	noValue  = "none"
 
 	sessionFolder = ".context/session"
 	archiveFolder = "done"

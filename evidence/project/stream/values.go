@@ -98,8 +98,7 @@ func (d document) savedAt() (time.Time, time.Duration) {
 // whole returns the entry with its line breaks.
 func (e entry) whole() string { return strings.Join(e.parts, "\n") }
 
-// text returns the entry on one line, or "" for a label or a stand-in.
-func (e entry) text() string { return scalar(strings.ReplaceAll(e.whole(), "\n; ", "; ")) }
+func (e entry) plain() string { return e.said }
 
 func (e entry) isTicked() bool {
 	box, _ := text.CutBox(e.content)
@@ -114,7 +113,7 @@ var (
 // labelled returns the text under its label, with {done: 5, active: 2} as "5 done, 2 active".
 // A "key: value" entry with no value gives "".
 func (e entry) labelled() string {
-	said := inlineObject().ReplaceAllStringFunc(e.text(), func(object string) string {
+	said := inlineObject().ReplaceAllStringFunc(e.said, func(object string) string {
 		return strings.TrimSpace(namedCount().ReplaceAllString(object, "$2 $1$3 "))
 	})
 	if _, value := splitKey(said); value != "" && scalar(value) == "" {
@@ -141,7 +140,7 @@ func (e entry) task() string {
 	if e.isTicked() || isEmptyKey {
 		return ""
 	}
-	_, task := text.CutBox(e.text())
+	_, task := text.CutBox(e.said)
 	if e.group != "" && !strings.HasPrefix(e.group, "next") {
 		return e.group + ": " + task
 	}
@@ -158,7 +157,7 @@ var (
 
 // pathAndNote splits "[P1] src/a.go:12: why" into the path and the rest.
 func (e entry) pathAndNote() (path, note string) {
-	untagged := leadingTags().ReplaceAllString(e.text(), "")
+	untagged := leadingTags().ReplaceAllString(e.said, "")
 	match := pathForms().FindStringSubmatch(untagged)
 	path = strings.TrimSpace(cmp.Or(match[1:6]...))
 	note = match[6] + untagged[len(match[0]):]
@@ -177,7 +176,7 @@ func (e entry) pathAndNote() (path, note string) {
 func textsOf(entries []entry, read func(entry) string) []string {
 	var texts []string
 	for _, e := range entries {
-		if said := read(e); said != "" && e.text() != "" {
+		if said := read(e); said != "" && e.said != "" {
 			texts = append(texts, said)
 		}
 	}
