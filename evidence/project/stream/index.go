@@ -171,11 +171,11 @@ func (x index) newRow(stream File, values map[string]string) string {
 	values["context"] = stream.Name
 	values["area"] = cmp.Or(x.first.cell("area"), "-")
 	values["project"] = cmp.Or(x.first.cell("project"), escape(filepath.Base(stream.project)))
-	written := "|"
+	var cells []string
 	for _, name := range x.columns {
-		written += " " + values[name] + " |"
+		cells = append(cells, values[name])
 	}
-	return written
+	return "| " + strings.Join(cells, " | ") + " |"
 }
 
 // relink points the Markdown links in a row at a file's new place.
