@@ -151,9 +151,9 @@ func StepStatus(word string) (status schemas.StepStatus, removed bool) {
 		return "", false
 	case "completed", "done":
 		return schemas.StepDone, false
-	case "in_progress":
+	case "in_progress", "in-progress":
 		return schemas.StepInProgress, false
-	case "pending", "blocked":
+	case "pending", "blocked", "not-started":
 		return schemas.StepPending, false
 	case "deleted", "cancelled":
 		return "", true

@@ -299,7 +299,7 @@ func (s *blobStore) addResults(record jsonl.Value) {
 		case result.Status != history.Succeeded || tools[call.Name] != question:
 		case output.Exists():
 			arguments, _ := jsonl.Parse([]byte(call.Note))
-			s.Answer(wordAnswers(output.Get("success", "answers"), arguments))
+			s.Answer(kit.AnswersIn(output.Get("success", "answers"), arguments.Get("questions")))
 		default:
 			s.Answer(result.Printed())
 		}

@@ -386,7 +386,7 @@ func (e *editorChat) followUp(call kit.OpenCall, asked, params, outcome jsonl.Va
 			e.AcceptPlan()
 		}
 	case call.Tool == history.Question:
-		e.Answer(wordAnswers(outcome.Get("answers"), params))
+		e.Answer(kit.AnswersIn(outcome.Get("answers"), params.Get("questions")))
 	}
 }
 

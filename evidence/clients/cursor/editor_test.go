@@ -156,7 +156,7 @@ func TestOnlyTheUsersOwnWordsArePrompts(t *testing.T) {
 		asks("")+`,"images":[{}]`,
 	)).Want(t,
 		"prompt: Warn of frost.",
-		"question: Which unit? (Celsius / Fahrenheit)", "succeeded", "answered: Which unit? → Celsius, one decimal",
+		"question: Which unit? (Celsius / Fahrenheit)", "succeeded", "answered: Which unit? → Celsius; one decimal",
 		"proposal: 1. Measure", "question: Approve the proposed plan?", "succeeded", "accepted: (approved the plan)",
 		"end: usage_limit", "message: Noted.", "end: none", "prompt: (an image)", "queued: Then the docs.",
 	)

@@ -94,32 +94,6 @@ func callOf(id, name string, arguments jsonl.Value) history.Event {
 
 func proposesPlan(tool string) bool { return tools[tool] == proposal }
 
-// wordAnswers gives what the user chose and typed, one line for each question in a call's arguments.
-func wordAnswers(answers, arguments jsonl.Value) string {
-	var worded kit.Answers
-	for answer := range answers.Items() {
-		asked := withID(arguments.Get("questions"), answer.Get("questionId"))
-		var words []string
-		for option := range answer.Get("selectedOptionIds").Items() {
-			words = append(words, cmp.Or(withID(asked.Get("options"), option).Get("label").Text(), option.Text()))
-		}
-		if typed := answer.Get("freeformText").Ends(history.MaxOutput); typed != "" {
-			words = append(words, typed)
-		}
-		worded.Add(history.SubjectOf(asked, "prompt", "question"), strings.Join(words, ", "))
-	}
-	return worded.String()
-}
-
-func withID(list, id jsonl.Value) jsonl.Value {
-	for item := range list.Items() {
-		if item.Get("id").Is(id.Text()) {
-			return item
-		}
-	}
-	return jsonl.Value{}
-}
-
 // printed returns the text in a tool's result. An MCP tool's is wrapped in JSON, in strings, several times.
 func printed(result jsonl.Value) string {
 	const mostWrappers = 4

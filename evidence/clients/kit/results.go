@@ -170,31 +170,51 @@ func QuotedAnswers(printed string) string {
 	return answers.String()
 }
 
-// AnswersIn words a client's record of answers: an object by question, or a list of objects that name theirs.
-// A question goes by its text, or by its id or position among questions.
+// AnswersIn words a client's record of answers: an object by question, or a list in their order or of objects
+// that name theirs. A question goes by its text, or by its id, title or position among questions.
 func AnswersIn(given, questions jsonl.Value) string {
-	asked := map[string]string{}
+	asked := map[string]jsonl.Value{}
 	for position, question := range slices.Collect(questions.Items()) {
-		asked[cmp.Or(question.Get("id").Text(), strconv.Itoa(position))] = history.SubjectOf(question, "question", "prompt")
+		key := cmp.Or(question.Get("id").Text(), strconv.Itoa(position))
+		asked[key] = question
+		asked[cmp.Or(question.Get("title").Text(), key)] = question
 	}
 	var answers Answers
-	for key, answer := range given.Fields() {
-		answers.Add(cmp.Or(asked[key], key), Choices(answer))
+	add := func(question, answer jsonl.Value, otherwise string) {
+		words := history.SubjectOf(question, "question", "prompt", "message", "title")
+		answers.Add(cmp.Or(answer.Get("question").Text(), words, otherwise), choicesAmong(question.Get("options"), answer))
 	}
-	for answer := range given.Items() {
-		answers.Add(cmp.Or(answer.Get("question").Text(), asked[answer.Get("id").Text()]), Choices(answer))
+	for key, answer := range given.Fields() {
+		add(asked[key], answer, key)
+	}
+	for position, answer := range slices.Collect(given.Items()) {
+		key := strconv.Itoa(position)
+		if answer.IsObject() {
+			key = history.SubjectOf(answer, "id", "questionId")
+		}
+		add(asked[key], answer, "")
 	}
 	return answers.String()
 }
 
-// Choices words one answer, which is a string, a list of strings, or an object with either.
-func Choices(answer jsonl.Value) string {
+// Choices words one answer, which is a string, a list of strings, or an object with either and with what the user typed.
+func Choices(answer jsonl.Value) string { return choicesAmong(jsonl.Value{}, answer) }
+
+// choicesAmong gives an option that was chosen by its id as its label.
+func choicesAmong(options, answer jsonl.Value) string {
+	typed := OneOf(answer, "freeformValue", "freeformText", "freeText")
 	if answer.IsObject() {
-		answer = OneOf(answer, "label", "answer", "answers", "value")
+		answer = OneOf(answer, "label", "answer", "answers", "value", "selected", "selectedValue", "selectedValues", "selectedOptionIds")
+	}
+	labels := map[string]string{}
+	for option := range options.Items() {
+		labels[option.Get("id").Text()] = option.Get("label").Text()
 	}
 	var choices []string
-	for choice := range answer.Items() {
-		choices = append(choices, strings.TrimPrefix(choice.Text(), "user_note: "))
+	for _, choice := range append(slices.Collect(answer.Items()), answer, typed) {
+		if words := strings.TrimPrefix(choice.Ends(history.MaxOutput), "user_note: "); words != "" {
+			choices = append(choices, cmp.Or(labels[words], words))
+		}
 	}
-	return cmp.Or(answer.Text(), strings.Join(choices, "; "))
+	return strings.Join(choices, "; ")
 }

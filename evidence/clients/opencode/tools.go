@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"mcp-recover/evidence/clients/kit"
@@ -156,17 +155,8 @@ func (s *stream) sendEffects(use toolUse, planEdits []history.Edit) {
 	case "plan_exit":
 		s.AcceptPlan()
 	case "question":
-		s.Answer(answersIn(use))
+		s.Answer(kit.AnswersIn(use.metadata("answers"), use.input().Get("questions")))
 	}
-}
-
-// answersIn pairs each question with the options that were picked, or the words that were typed.
-func answersIn(use toolUse) string {
-	var answers kit.Answers
-	for i, chosen := range slices.Collect(use.metadata("answers").Items()) {
-		answers.Add(use.input().Get("questions", strconv.Itoa(i), "question").Text(), kit.Choices(chosen))
-	}
-	return answers.String()
 }
 
 // changedByCommands lists the changed files that no editing tool of the step accounts for.

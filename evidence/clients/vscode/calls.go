@@ -152,7 +152,7 @@ func (r *reader) start(child string, call history.Event, details jsonl.Value, ru
 	open := r.in(child).Call(call)
 	open.Edits = call.Edits
 	if todos := details.Get("todoList"); todos.Exists() && runs {
-		r.in(child).Plan(stepsOf(todos))
+		r.in(child).Plan(history.StepsOf(todos, "title"))
 	} else if call.Tool == history.Delegate && runs {
 		r.in(open.ID)
 	}

@@ -214,7 +214,7 @@ func TestAnswersAndPlanReviews(t *testing.T) {
 		`{"kind":"planReview","content":"1. Dig","data":{"rejected":true,"feedback":"Not so deep."}}`,
 		`{"kind":"planReview","content":"1. Scrape","data":{"rejected":false}}`,
 	)).Want(t, "prompt: Go.",
-		"question: Which unit? (Celsius)", "succeeded", "answered: Which unit? → Celsius, one decimal",
+		"question: Which unit? (Celsius)", "succeeded", "answered: Which unit? → Celsius; one decimal",
 		"question: Which unit? (Celsius)", "succeeded", "answered: Which unit? → Kelvin",
 		"proposal: 1. Dig", "question: Approve the proposed plan?", "succeeded", "answered: Not so deep.",
 		"proposal: 1. Scrape", "question: Approve the proposed plan?", "succeeded", "accepted: (approved the plan)",

@@ -104,15 +104,6 @@ func quoted(prefix string, list jsonl.Value) string {
 	return words.String()
 }
 
-func stepsOf(todos jsonl.Value) []history.Step {
-	var steps []history.Step
-	for todo := range todos.Items() {
-		word := strings.NewReplacer("not-started", "pending", "-", "_").Replace(todo.Get("status").Text())
-		steps = append(steps, history.NewStep(todo.Get("title").Text(), word))
-	}
-	return steps
-}
-
 // editsOf reads a part that records changes which the editor made.
 func editsOf(part jsonl.Value) []history.Edit {
 	file := editor.Locate(part.Get("uri")).Path
@@ -271,29 +262,6 @@ func (p *response) sendAnswers(c *call, told string) {
 		result, _ := jsonl.Parse([]byte(told))
 		answers = result.Get("answers")
 	}
-	asked := map[string]string{} // the form's answers go by id, the model's by title
-	for question := range c.form.Get("questions").Items() {
-		title := question.Get("title").Text()
-		asked[title] = cmp.Or(markdownOf(question.Get("message")), title)
-		asked[question.Get("id").Text()] = asked[title]
-	}
-	var worded kit.Answers
-	for key, answer := range answers.Fields() {
-		if words := wordsOf(answer); !strings.HasPrefix(words, standInAnswer) {
-			worded.Add(cmp.Or(asked[key], key), words)
-		}
-	}
-	p.Answer(worded.String())
-}
-
-// wordsOf joins what the user chose and typed for one question.
-func wordsOf(answer jsonl.Value) string {
-	words := []string{answer.Ends(history.MaxOutput)}
-	for _, key := range []string{"selectedValue", "selectedValues", "selected", "freeformValue", "freeText"} {
-		words = append(words, answer.Get(key).Ends(history.MaxOutput))
-		for choice := range answer.Get(key).Items() {
-			words = append(words, choice.Text())
-		}
-	}
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")
+	lines := strings.Split(kit.AnswersIn(answers, c.form.Get("questions")), "\n")
+	p.Answer(strings.Join(slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, " → "+standInAnswer) }), "\n"))
 }
