@@ -3,7 +3,6 @@ package jsonl
 import (
 	"context"
 	"io"
-	"math"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -38,15 +37,14 @@ func Scan(ctx context.Context, input io.Reader, visit func(Record) bool) (Damage
 
 func scan(ctx context.Context, input io.Reader, preview func(Value), visit func(Record) bool) (Damage, error) {
 	s := &scanner{cutter: cutter{input: input}, preview: preview, visit: visit}
+	var helper sync.WaitGroup
 	// Most transcripts are small, and are done before help would pay.
 	const chunksAlone = 8
-	var helper sync.WaitGroup
-	if s.work(ctx, chunksAlone) {
-		if runtime.GOMAXPROCS(0) > 1 {
-			helper.Go(func() { s.work(ctx, math.MaxInt) })
-		}
-		s.work(ctx, math.MaxInt)
+	s.workWhile(ctx, func() bool { return s.visited.Load() < chunksAlone })
+	if !s.drained && !s.stopped.Load() && runtime.GOMAXPROCS(0) > 1 {
+		helper.Go(func() { s.workWhile(ctx, s.helpPays) })
 	}
+	s.workWhile(ctx, func() bool { return true })
 	helper.Wait()
 	if s.panicked != nil {
 		panic(s.panicked)
@@ -62,6 +60,7 @@ type scanner struct {
 	issued int64
 
 	visited  atomic.Int64 // chunks
+	stalls   atomic.Int64 // waits that outlasted the polling
 	stopped  atomic.Bool
 	preview  func(Value)
 	visit    func(Record) bool
@@ -70,15 +69,14 @@ type scanner struct {
 	panicked any
 }
 
-// work takes up to so many chunks, and reports whether there are more.
-func (s *scanner) work(ctx context.Context, chunks int) (more bool) {
+func (s *scanner) workWhile(ctx context.Context, goesOn func() bool) {
 	c, _ := spareChunks.Get().(*chunk)
 	defer spareChunks.Put(c)
-	for range chunks {
-		await(s.reading.TryLock)
+	for goesOn() {
+		s.await(s.reading.TryLock)
 		if s.drained || s.stopped.Load() {
 			s.reading.Unlock()
-			return false
+			return
 		}
 		s.fill(ctx, c)
 		turn := s.issued
@@ -95,19 +93,28 @@ func (s *scanner) work(ctx context.Context, chunks int) (more bool) {
 			s.reading.Unlock()
 		}
 	}
-	return true
 }
 
 // await polls, because the other worker is usually done sooner than a sleeping core could be woken.
-func await(isDone func() bool) {
-	const pollsPerYield, yieldsBeforeSleep = 2000, 500
-	for polls := 1; !isDone(); polls++ {
-		if polls > pollsPerYield*yieldsBeforeSleep {
-			time.Sleep(time.Millisecond)
-		} else if polls%pollsPerYield == 0 {
-			runtime.Gosched()
+func (s *scanner) await(isDone func() bool) {
+	const pollsPerYield, longestPoll = 2000, 500 * time.Microsecond
+	for start := time.Now(); time.Since(start) < longestPoll; runtime.Gosched() {
+		for range pollsPerYield {
+			if isDone() {
+				return
+			}
 		}
 	}
+	s.stalls.Add(1)
+	for !isDone() {
+		time.Sleep(longestPoll / 5)
+	}
+}
+
+// helpPays turns false on a busy machine, where each worker keeps waiting for the other to be given a core.
+func (s *scanner) helpPays() bool {
+	const stallsAtStart, chunksPerStall = 8, 16
+	return s.stalls.Load() <= stallsAtStart+s.visited.Load()/chunksPerStall
 }
 
 // deliver visits a chunk once its turn has come, and previews it until then.
@@ -116,7 +123,7 @@ func (s *scanner) deliver(c *chunk, turn int64) {
 	defer func() {
 		// A panic in the helper would end the process, so Scan raises it again in its caller.
 		if cause := recover(); cause != nil {
-			await(isDue)
+			s.await(isDue)
 			s.panicked = cause
 			s.stopped.Store(true)
 		}
@@ -124,7 +131,7 @@ func (s *scanner) deliver(c *chunk, turn int64) {
 	for i := 0; s.preview != nil && i < len(c.records) && !isDue(); i++ {
 		s.preview(c.records[i].Value)
 	}
-	await(isDue)
+	s.await(isDue)
 	if s.stopped.Load() {
 		return
 	}
