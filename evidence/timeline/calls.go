@@ -76,7 +76,8 @@ func (c *Call) servesThisProgram() bool {
 	if history.NamesHandoverFile(c.Text) && c.OnlyLooks() {
 		return true
 	}
-	return c.Tool == history.Other && slices.ContainsFunc(ourTools, c.Calls)
+	mayNameOne := strings.Contains(c.Name, "_") || strings.Contains(c.Text, "__")
+	return c.Tool == history.Other && mayNameOne && slices.ContainsFunc(ourTools, c.Calls)
 }
 
 // Calls recognises an MCP tool under any client's prefix, also inside a script.

@@ -166,15 +166,13 @@ func (e *Edges) yieldBackward(lines, marker []byte, yield func(Value) bool) (mor
 	if !bytes.Contains(lines, marker) {
 		return true
 	}
-	for len(lines) > 0 {
-		start := bytes.LastIndexByte(lines[:len(lines)-1], '\n') + 1
-		if line := lines[start:]; bytes.Contains(line, marker) {
+	for _, line := range slices.Backward(slices.Collect(bytes.Lines(lines))) {
+		if bytes.Contains(line, marker) {
 			record, _ := e.parser.Parse(bytes.TrimLeft(line, beforeRecord))
 			if record.IsObject() && !yield(record) {
 				return false
 			}
 		}
-		lines = lines[:start]
 	}
 	return true
 }

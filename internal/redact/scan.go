@@ -30,6 +30,9 @@ func findSecrets(text string) []span {
 
 // strongestName returns the name in text that most surely announces a secret, or a harmless one.
 func strongestName(text string) name {
+	if loadNames().next(text, 0) == len(text) { // as for most calls' subjects, which then allocate nothing
+		return name{}
+	}
 	s := scanner{text: text}
 	s.findCues(loadNames())
 	return s.strongest

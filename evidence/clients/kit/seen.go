@@ -18,6 +18,7 @@ func (s *Seen) Repeats(id jsonl.Value) bool {
 	if s.isFull() && len(s.slots) < mostSlots {
 		old := s.slots
 		s.slots = make([]uint64, max(2*len(old), fewestSlots))
+		clear(s.slots) // a fresh page that is read before it is written faults twice
 		for _, key := range old {
 			if key != 0 {
 				*s.slotOf(key) = key
