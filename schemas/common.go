@@ -5,7 +5,7 @@
 // shortened only when nothing else is left to cut.
 package schemas
 
-//go:generate go test -run TestCommittedSchemas -update .
+//go:generate go run ./generate
 
 import (
 	"embed"

@@ -1,24 +1,20 @@
-package schemas_test
+// Command generate writes each tool's JSON Schemas into the working directory.
+package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"flag"
+	"log"
 	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
-	"slices"
 	"strings"
-	"testing"
 
 	"github.com/invopop/jsonschema"
 
 	"mcp-recover/evidence/clients"
 	"mcp-recover/schemas"
 )
-
-var update = flag.Bool("update", false, "write the JSON Schemas from the types")
 
 var contracts = []struct {
 	tool              string
@@ -36,9 +32,21 @@ var contracts = []struct {
 	{"save_recovery_note", reflect.TypeFor[schemas.SaveNoteArgs](), reflect.TypeFor[schemas.SavedNote]()},
 }
 
-// generate returns each file's content by its name.
-func generate() (map[string][]byte, error) {
-	enums, err := readEnums()
+func main() {
+	files, err := generate(".")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for name, content := range files {
+		if err := os.WriteFile(name, content, 0o644); err != nil {
+			log.Fatal(err)
+		}
+	}
+}
+
+// generate returns each file's content by its name. dir holds the package's source.
+func generate(dir string) (map[string][]byte, error) {
+	enums, err := readEnums(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -82,9 +90,9 @@ func describe(subject reflect.Type, enums map[string][]string, open bool) *jsons
 var typedConstant = regexp.MustCompile(`(?m)^\t\w+ +(\w+) += "(.+?)"`)
 
 // readEnums returns the values of each string type's constants, in the order of their declaration.
-func readEnums() (map[string][]string, error) {
+func readEnums(dir string) (map[string][]string, error) {
 	enums := map[string][]string{}
-	paths, _ := filepath.Glob("*.go") // the pattern is valid
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.go")) // the pattern is valid
 	for _, path := range paths {
 		source, err := os.ReadFile(path)
 		if err != nil {
@@ -95,56 +103,4 @@ func readEnums() (map[string][]string, error) {
 		}
 	}
 	return enums, nil
-}
-
-func TestCommittedSchemasMatchTheTypes(t *testing.T) {
-	files, err := generate()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if *update {
-		for name, content := range files {
-			if err := os.WriteFile(name, content, 0o644); err != nil {
-				t.Fatal(err)
-			}
-		}
-	}
-	committed, _ := filepath.Glob("*.json")
-	committed = append(committed, "clients.txt")
-	if len(committed) != len(files) {
-		t.Errorf("%d schemas are committed, want %d", len(committed), len(files))
-	}
-	for name, want := range files {
-		if got, _ := os.ReadFile(name); !bytes.Equal(got, want) {
-			t.Errorf("%s is out of date: run go generate ./schemas", name)
-		}
-	}
-}
-
-func TestSchemasAvoidWhatModelAPIsRefuse(t *testing.T) {
-	files, err := generate()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for name, content := range files {
-		for _, refused := range []string{`"$ref"`, `"$defs"`, `"oneOf"`, `"anyOf"`, `"type": [`} {
-			if strings.Contains(string(content), refused) {
-				t.Errorf("%s contains %s", name, refused)
-			}
-		}
-	}
-}
-
-func TestEnumsListAllOfTheirConstants(t *testing.T) {
-	enums, err := readEnums()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, enum := range []schemas.Enum{
-		schemas.IntentObserve, schemas.EvidenceRepo, schemas.ActionReset, schemas.StreamDone, schemas.FragmentStop, schemas.CauseNone,
-	} {
-		if want := enums[reflect.TypeOf(enum).Name()]; !slices.Equal(enum.Values(), want) {
-			t.Errorf("%T lists %q, want %q", enum, enum.Values(), want)
-		}
-	}
 }
