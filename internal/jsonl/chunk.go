@@ -11,7 +11,7 @@ import (
 const (
 	maxLine   = 64 << 20
 	chunkSize = 64 << 10 // small, since a parser keeps several times as much memory as its text
-	firstRead = 32 << 10 // many scans want only the first record
+	firstRead = 8 << 10  // chunks grow from this, so that a short transcript touches little memory
 	hugeLine  = 4 << 20
 )
 
@@ -45,7 +45,7 @@ func (k *cutter) fill(ctx context.Context, c *chunk) {
 	c.offset = k.offset
 	c.damage = Damage{}
 	c.err = nil
-	size := int(min(firstRead+4*k.offset, chunkSize))
+	size := int(min(firstRead+k.offset/16, chunkSize))
 	for skipping := false; ; size = min(2*size, chunkSize) {
 		from := len(c.text)
 		c.reserve(min(from+size, maxLine))

@@ -39,8 +39,8 @@ func scan(ctx context.Context, input io.Reader, preview func(Value), visit func(
 	s := &scanner{cutter: cutter{input: input}, preview: preview, visit: visit}
 	var helper sync.WaitGroup
 	// Most transcripts are small, and are done before help would pay.
-	const chunksAlone = 8
-	s.workWhile(ctx, func() bool { return s.visited.Load() < chunksAlone })
+	const bytesAlone = 1 << 20
+	s.workWhile(ctx, func() bool { return s.offset < bytesAlone })
 	if !s.drained && !s.stopped.Load() && runtime.GOMAXPROCS(0) > 1 {
 		helper.Go(func() { s.workWhile(ctx, s.helpPays) })
 	}
