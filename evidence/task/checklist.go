@@ -46,7 +46,7 @@ var markdownFile = text.Regexp(`[\w\p{Latin}\p{Cyrillic}./-]+\.md\b`)
 func (t *Task) checklistsIn(entry *timeline.Entry) []checklist {
 	const longestPrompt = 1000 // a longer one names files for other reasons
 	var lists []checklist
-	if isUsersOwn(entry) && len(entry.Text) <= longestPrompt && !t.Recent.After(entry.At) {
+	if isUsersOwn(entry) && len(entry.Text) <= longestPrompt && !t.Recent.After(entry.At) && strings.Contains(entry.Text, ".md") {
 		for _, name := range markdownFile().FindAllString(entry.Text, -1) {
 			lists = append(lists, checklist{path: files.JoinPath(t.Timeline.Launch, name), at: entry.At})
 		}

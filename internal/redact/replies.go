@@ -8,7 +8,7 @@ import (
 // LearnAnswer notes the value with which a person answers a question that names a secret.
 func (s *Secrets) LearnAnswer(question, answer string) {
 	const lastWords, shortAnswer, longAnswer = 400, 6, 40 // in bytes, and in words
-	values := valuesOf(answer)
+	values := firstValues(answer, longAnswer+1)
 	mayBeSecret := func(word value) bool {
 		content := word.of(answer)
 		return len(content) >= anchorLength && (has(content, isTypedByte) || oddness(content) > 0)
@@ -47,11 +47,14 @@ func isGeneratedLine(text string, word value) bool {
 }
 
 // valuesOf returns the words of a short text, without their quotes and punctuation.
-func valuesOf(text string) (values []value) {
+func valuesOf(text string) []value { return firstValues(text, maxLearned) }
+
+func firstValues(text string, most int) []value {
 	if len(text) > maxLearned {
 		return nil
 	}
-	for at := skip(text, 0, isSpace); at < len(text); at = skip(text, skip(text, at, isVisible), isSpace) {
+	values := make([]value, 0, min(most, strings.Count(text, " ")+1))
+	for at := skip(text, 0, isSpace); at < len(text) && len(values) < most; at = skip(text, skip(text, at, isVisible), isSpace) {
 		if word := readValue(text, at); has(word.of(text), isAlphanumeric) {
 			values = append(values, word)
 		}
