@@ -203,12 +203,24 @@ func (c catalog) note(task *kit.Header, record jsonl.Value) {
 	task.Dir = history.SubjectOf(record, "cwdOnTaskInitialization", "workspace", "shadowGitConfigWorkTree")
 	task.Modified = kit.Millis(record.Get("ts"))
 	parent := record.Get("parentTaskId").Text()
-	if task.Unattended = parent != ""; c[parent] != nil {
-		task.Parent = parent
-	}
+	task.Unattended = parent != ""
+	c.link(c[parent], task)
 	for id := range record.Get("childIds").Items() {
-		if child := c[id.Text()]; child != nil {
-			child.Parent = cmp.Or(child.Parent, task.ID)
+		if child := c[id.Text()]; child != nil && child.Parent == "" {
+			c.link(task, child)
+		}
+	}
+}
+
+// link makes no ring of a damaged index, since none of a ring's tasks would be listed.
+func (c catalog) link(parent, child *kit.Header) {
+	for above := parent; above != child; above = c[above.Parent] {
+		if above == nil {
+			return
+		}
+		if above.Parent == "" {
+			child.Parent = parent.ID
+			return
 		}
 	}
 }

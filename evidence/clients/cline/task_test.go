@@ -207,6 +207,15 @@ func TestASubtaskThatStopsStopsItsThread(t *testing.T) {
 	}
 }
 
+func TestTasksThatNameEachOtherAsParentAreStillListed(t *testing.T) {
+	files := taskOf("x", 0, rooStart...)
+	maps.Copy(files, taskOf("kid", 10, say("text", "In other words")))
+	files[tasks+"_index.json"] = `{"entries":[{"id":"x","workspace":"/srv/orchard","childIds":["x","kid"]},{"id":"kid","childIds":["x"]}]}`
+	if thread := clienttest.Only(t, open(files.Home(t)), ""); thread.ID != "x" {
+		t.Errorf("thread = %+v", thread)
+	}
+}
+
 func TestAnErrorOfRooHasNoMarkup(t *testing.T) {
 	end := eventsOf(read(t, storyteller(t, "story-roo").Story, "2b2b2b2b"), history.TurnEnd)[0]
 	if end.Cause != schemas.CauseUsageLimit || end.Text != "429 Your quota is spent." {
