@@ -40,12 +40,14 @@ var (
 )
 
 func scan(source string) []line {
-	masked := strings.Split(text.MaskComments(source), "\n")
-	lines := make([]line, len(masked))
+	masked := text.MaskComments(source)
+	lines := make([]line, 0, strings.Count(source, "\n")+1)
 	fence := "" // the mark that opened the current one
-	for at, written := range strings.Split(source, "\n") {
+	for written := range strings.SplitSeq(source, "\n") {
+		at := len(lines)
+		lines = append(lines, line{written: written, masked: masked[:len(written)], at: at, last: at, fenced: fence != ""})
+		masked = masked[min(len(written)+1, len(masked)):]
 		l := &lines[at]
-		*l = line{written: written, masked: masked[at], at: at, last: at, fenced: fence != ""}
 		l.indent = len(strings.ReplaceAll(l.margin(), "\t", "    "))
 		l.content = strings.TrimSpace(text.WithoutComments(l.masked))
 		switch {
