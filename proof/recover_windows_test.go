@@ -71,7 +71,7 @@ func TestPowerShellChecksAndEditsAreSeen(t *testing.T) {
 
 func TestAStoreInSQLiteIsRead(t *testing.T) {
 	m := newMachine(t)
-	files := clienttest.Load(t, "../../evidence/clients/opencode/testdata/story.txtar")
+	files := clienttest.Load(t, "../evidence/clients/opencode/testdata/story.txtar")
 	for name, script := range files {
 		files[name] = strings.ReplaceAll(script, clienttest.Dir, filepath.ToSlash(m.Project))
 	}

@@ -189,7 +189,7 @@ func scanWith(t *testing.T, l limits, path string) (found []int, damage Damage, 
 	return found, damage, err
 }
 
-func TestAPreviewComesBeforeItsVisitAndChangesNothing(t *testing.T) {
+func TestAScanPreviewsARecordOnlyBeforeItsVisit(t *testing.T) {
 	const count = 20_000
 	var visited, late atomic.Int64
 	preview := func(record Value) {
