@@ -11,6 +11,8 @@ const (
 	// Any piece of minLearned bytes holds probeBytes that start at a multiple of stride.
 	stride     = 4
 	probeBytes = minLearned - stride + 1
+	// The table of probes fits in a core's nearest cache.
+	probeBits = 14
 )
 
 // Suspects are the words of a text that could be secrets, were they named as such somewhere else.
@@ -18,7 +20,7 @@ const (
 type Suspects struct {
 	pieces map[uint64]bool
 	// offsets has, by the hash of a probe, a bit for each place at which it stands in a piece.
-	offsets [1 << filterBits]uint8
+	offsets [1 << probeBits]uint8
 }
 
 // Suspect returns the suspects in texts, or nil if there are none.
@@ -89,8 +91,9 @@ func (s *Suspects) add(word string) {
 }
 
 // hashProbe hashes the first probeBytes of eight.
-func hashProbe(eight uint64) uint16 {
-	return uint16(eight << (64 - 8*probeBytes) * 0x9E3779B97F4A7C15 >> (64 - filterBits))
+func hashProbe(eight uint64) uint64 {
+	const multiplier = 0x9E3779B97F << (64 - 8*probeBytes) // the other bytes overflow
+	return eight * multiplier >> (64 - probeBits)
 }
 
 // Places yields, in order, offsets within the suspects that data holds. It may miss one in the last few bytes.
@@ -111,14 +114,15 @@ func (s *Suspects) Places(data []byte) iter.Seq[int] {
 func (s *Suspects) nextProbe(data []byte, at int) int {
 	const blockSize = 8*stride + minLearned - stride
 	probe := func(eight []byte) uint8 { return s.offsets[hashProbe(binary.LittleEndian.Uint64(eight))] }
-	for ; at+blockSize <= len(data); at += 8 * stride {
-		b := (*[blockSize]byte)(data[at:])
+	rest := data[at:]
+	for ; len(rest) > blockSize; rest = rest[8*stride:] {
+		b := (*[blockSize]byte)(rest)
 		if probe(b[0:])|probe(b[4:])|probe(b[8:])|probe(b[12:])|probe(b[16:])|probe(b[20:])|probe(b[24:])|probe(b[28:]) != 0 {
 			break
 		}
 	}
-	for at+minLearned <= len(data) && probe(data[at:]) == 0 {
-		at += stride
+	for len(rest) >= minLearned && probe(rest) == 0 {
+		rest = rest[stride:]
 	}
-	return at
+	return len(data) - len(rest)
 }
