@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcp-recover/evidence/history"
@@ -129,16 +130,17 @@ func InspectAll[Item, Result any](ctx context.Context, items []Item, inspect fun
 	const itemsPerWorker = 64
 	results := make([]Result, len(items))
 	workers := min(runtime.GOMAXPROCS(0), 1+len(items)/itemsPerWorker)
-	work := func(first int) {
-		for i := first; i < len(items) && ctx.Err() == nil; i += workers {
+	var taken atomic.Int64 // a worker that waits for a core or a disk then holds up no item but its own
+	work := func() {
+		for i := int(taken.Add(1)) - 1; i < len(items) && ctx.Err() == nil; i = int(taken.Add(1)) - 1 {
 			results[i] = inspect(items[i])
 		}
 	}
 	var helpers sync.WaitGroup
-	for first := 1; first < workers; first++ {
-		helpers.Go(func() { work(first) })
+	for range workers - 1 {
+		helpers.Go(work)
 	}
-	work(0)
+	work()
 	helpers.Wait()
 	return results
 }
