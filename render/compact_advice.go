@@ -10,9 +10,15 @@ import (
 
 const nearLimitPercent = 80 // of the account's usage limit
 
+var holdWords = map[compact.Hold]string{
+	compact.LoopRuns:   "a [ralph] loop is running, and its iteration history would be lost",
+	compact.WorkerBusy: "this session is a worker with a cc:WIP task",
+}
+
 // AdviseOnCompacting adds the recommendation to a moment's result, with every reason that bears on it and what to write down first.
 func AdviseOnCompacting(m compact.Moment) {
 	m.Recommendation = m.Timing()
+	m.Suppressed = holdWords[m.Hold]
 	need := m.Need()
 	blocked := m.Recommendation == schemas.Wait && m.Suppressed == ""
 	chosen := m.Recommendation == schemas.CompactNow && need != compact.Urgent

@@ -30,7 +30,7 @@ func TestCompactingAdvice(t *testing.T) {
 		{stats{Count: 50}, compact.Moment{FailingCheck: "go test"}, schemas.Wait, "go test"},
 		{stats{Count: 50}, compact.Moment{OpenStep: "Plot"}, schemas.Wait, "Plot"},
 		{stats{}, compact.Moment{Tokens: 90, Window: 100, FailingCheck: "go test"}, schemas.CompactNow, "90% full"},
-		{stats{Suppressed: "a loop"}, compact.Moment{Tokens: 90, Window: 100}, schemas.Wait, "a loop"},
+		{stats{}, compact.Moment{Hold: compact.LoopRuns, Tokens: 90, Window: 100}, schemas.Wait, "loop is running"},
 		{stats{}, compact.Moment{Tokens: 150_000}, schemas.NotYet, "150000 tokens (the size of its window is unknown)"},
 		{stats{}, compact.Moment{Tokens: 150_000, Window: 1_000_000}, schemas.NotYet, "15% full"},
 		{stats{Count: 80}, compact.Moment{Tokens: 9000, Compacted: true}, schemas.NotYet, "since the last compaction"},

@@ -106,3 +106,19 @@ func fileList(files []timeline.File, most int) string {
 	}
 	return someOf(names, len(files))
 }
+
+// Reminder tells the user and the model that the edit count has reached a threshold.
+func Reminder(count int) (toUser, toModel string) {
+	return fmt.Sprintf("mcp-recover: %d edits in this session. Consider /compact at the next boundary.", count),
+		fmt.Sprintf("This session has made %d edits. At the next boundary (a step finished, checks passing), write down decisions "+
+			"and the user's spoken preferences, then suggest /compact to the user. Do not break off unfinished work for it.", count)
+}
+
+// HalfDone tells a fresh session of a tracked feature that was begun, if there is one.
+func HalfDone(feature *schemas.Feature, project *schemas.Project) string {
+	if feature == nil {
+		return ""
+	}
+	return fmt.Sprintf("progress-tracker has feature %d, %q, in progress (%d of %d features are complete). "+
+		"If the user wants it carried on, call progress_check.", feature.ID, feature.Name, project.Completed, project.Total)
+}

@@ -3,6 +3,8 @@ package render
 import (
 	"strings"
 
+	"mcp-recover/evidence/project/notes"
+	"mcp-recover/evidence/recovery"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -55,4 +57,35 @@ func Note(r *schemas.Recovery, home string) string {
 // storedFile is the form that package notes reads back, as it does the labels of this page.
 func storedFile(file schemas.File) string {
 	return file.Path + ": " + If(file.Deleted, "deleted, ") + Name(file.State) + If(file.Where != "", "; the edits are in "+file.Where)
+}
+
+// NoteObstacle returns nil if the note may be written.
+func NoteObstacle(found *recovery.Report, destination notes.Destination, args schemas.SaveNoteArgs) *schemas.SavedNote {
+	if found.Findings == nil || found.Thread == nil {
+		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: "session_id names no single session other than your own; for your own work use save_stream"}
+	}
+	refuse := func(reason string) *schemas.SavedNote {
+		return &schemas.SavedNote{Status: schemas.StatusEmpty, Reason: reason, Liveness: Liveness(found.Liveness)}
+	}
+	retry := &schemas.Retry{Workspace: args.Workspace, SessionID: args.SessionID, Path: args.Path, AllowTracked: args.AllowTracked, SourceAbandoned: args.SourceAbandoned}
+	ask := func(reason, question string) *schemas.SavedNote {
+		return &schemas.SavedNote{Status: schemas.StatusNeedsInput, Reason: reason, Question: &schemas.Question{
+			Text: question, Options: []schemas.Option{{Label: "Yes, save it", Arguments: retry}, {Label: "No, do not save it"}},
+		}}
+	}
+	switch {
+	case found.Thread.Checkout == nil || found.Thread.Checkout.Root != found.Root:
+		return refuse("the session worked in another folder; call with that folder as workspace")
+	case found.Liveness.Conversation.Status == schemas.LiveActive:
+		return refuse("the source conversation is still active")
+	case found.Liveness.Workspace.Status != schemas.LiveInactive:
+		return refuse("something may be changing the workspace")
+	case found.Liveness.Conversation.Status == schemas.LiveUnknown && !args.SourceAbandoned:
+		retry.SourceAbandoned = true
+		return ask("the source conversation may still be open", "Have you given up the old conversation?")
+	case destination.SeenByGit && !args.AllowTracked:
+		retry.AllowTracked = true
+		return ask("git does not ignore that path", "The note could be committed and shared from there. Save it there all the same?")
+	}
+	return nil
 }

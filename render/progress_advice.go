@@ -30,6 +30,7 @@ var bucketRoutes = map[string]string{
 // AdviseOnProgress adds all that is said about resuming. What git needs first outranks the next step.
 func AdviseOnProgress(f tracker.Findings) *schemas.Progress {
 	const escalate = ". Save these findings, propose the repair in actions, and ask the user which path to take."
+	wordTrackerFindings(f)
 	next := wordTrackerStep(f)
 	if f.Step == tracker.NoStep {
 		f.Summary = next.summary
@@ -58,12 +59,31 @@ func AdviseOnProgress(f tracker.Findings) *schemas.Progress {
 		f.Escalation = "The tracking state cannot be trusted" + escalate
 	}
 	if f.Case == schemas.CaseApproved && bucketOf(f) != f.Feature.Bucket {
-		f.Warn("Bucket unknown, defaulting to standard")
+		f.Warnings = append(f.Warnings, "Bucket unknown, defaulting to standard")
 	}
 	f.Summary = next.summary
 	f.Actions = next.actions
 	f.Handoff = trackerHandoff(f, next.closing)
 	return f.Progress
+}
+
+func wordTrackerFindings(f tracker.Findings) {
+	AddRemarks(&f.Notes, f.Remarks)
+	if more := f.DirtyCount - len(f.DirtyFiles); more > 0 {
+		f.DirtyFiles = append(f.DirtyFiles, fmt.Sprintf("and %d more", more))
+	}
+	if f.Plan != nil {
+		f.Plan.Problems = Each(f.PlanFaults, wordRemark)
+	}
+	switch match := f.Context; {
+	case match == nil:
+	case match.Status == schemas.PathMismatch, match.Status == schemas.BothMismatch:
+		match.Note = "a clone or a moved folder also differs in path"
+	case match.Recorded == schemas.Checkout{}:
+		match.Note = "no branch or worktree was recorded"
+	case match.Status == schemas.AlignmentUnknown:
+		match.Note = "no branch is checked out here"
+	}
 }
 
 func wordTrackerStep(f tracker.Findings) trackerStep {

@@ -147,7 +147,7 @@ func TestUnreadableCheckpointsAreNamed(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	got := tracker.Check(t.Context(), host.Env{}, host.Workspace{Dir: root, Root: root})
+	got := AdviseOnProgress(tracker.Check(t.Context(), host.Env{}, host.Workspace{Dir: root, Root: root}))
 	if !strings.Contains(strings.Join(got.Skipped, ""), "checkpoints.json: not UTF-8") {
 		t.Errorf("%q", got.Skipped)
 	}

@@ -86,7 +86,7 @@ func (w wording) result() *schemas.Recovery {
 	r.Conflicts = Each(w.Conflicts, w.conflict)
 	r.Instructions = w.Instructions
 	r.Warnings = w.warnings()
-	r.Skipped = append(r.Skipped, w.Skipped...)
+	AddRemarks(&r.Notes, w.Skipped)
 	if r.Mode != schemas.ModeStop {
 		r.Liveness = Liveness(w.Liveness)
 	}

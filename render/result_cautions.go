@@ -65,7 +65,7 @@ func gitConflict(kind schemas.ConflictKind, repo *checkout.Repository) string {
 func (w wording) warnings() []string {
 	list := slices.Concat(Each(w.CarriedOnBy, carriedOn), Each(w.MayResume, mayResume), w.threadWarnings())
 	if repo := w.Repository; repo != nil {
-		list = append(list, cmp.Or(If(repo.Unknown != "", "git state unknown: "+repo.Unknown), If(w.GitTimedOut, "git did not answer in time, so its state may be incomplete")))
+		list = append(list, cmp.Or(If(repo.Unknown != nil, fmt.Sprint("git state unknown: ", repo.Unknown)), If(w.GitTimedOut, "git did not answer in time, so its state may be incomplete")))
 	}
 	return nonEmpty(append(list, livenessWarnings(w.Liveness)...)...)
 }

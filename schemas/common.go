@@ -75,12 +75,6 @@ type Notes struct {
 // Footer implements Result.
 func (n *Notes) Footer() *Notes { return n }
 
-// Warn records something odd.
-func (n *Notes) Warn(text string) { n.Warnings = append(n.Warnings, text) }
-
-// Skip records why a source was not read.
-func (n *Notes) Skip(source, reason string) { n.Skipped = append(n.Skipped, source+": "+reason) }
-
 // Result is a pointer to any tool's result.
 type Result interface{ Footer() *Notes }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/compact"
 	"mcp-recover/evidence/recovery"
 	"mcp-recover/evidence/task"
@@ -37,19 +38,23 @@ func compactStats(ctx context.Context, c *call, args schemas.CompactArgs) (*sche
 			return nil, fmt.Errorf("the counter was not reset: %w", err)
 		}
 	}
-	reading := readCounter(edits, ownID, record.EditCalls, result)
-	schedule, warnings := compact.ScheduleFrom(c.Env)
-	result.Warnings = append(result.Warnings, warnings...)
+	var remarks host.Remarks
+	reading := readCounter(edits, ownID, record.EditCalls, result, &remarks)
+	schedule := compact.ScheduleFrom(c.Env, &remarks)
+	harness := compact.ReadHarness(c.Env, c.Workspace, &remarks)
+	render.AddRemarks(&result.Notes, remarks)
+	result.WIPCount = harness.Tasks
+	result.WIPTasks = harness.Titles
 	result.Threshold = schedule.Threshold
 	result.Interval = schedule.Interval
 	result.NextReminderAt = schedule.Next(reading.Count)
-	if started := cmp.Or(compact.ReadHarness(c.Env, c.Workspace, result), record.Started); !started.IsZero() {
+	if started := cmp.Or(harness.Started, record.Started); !started.IsZero() {
 		result.SessionAge = max(int(c.Env.Now().Sub(started).Minutes()), 0)
 	}
 	if limit := record.Limit; limit.Percent >= 1 && (limit.ResetsAt.IsZero() || limit.ResetsAt.After(c.Env.Now())) {
 		result.UsageLimit = &schemas.UsageLimit{Percent: int(limit.Percent), ResetsAt: schemas.Timestamp(limit.ResetsAt)}
 	}
-	render.AdviseOnCompacting(momentOf(work, reading.Window, result))
+	render.AdviseOnCompacting(momentOf(work, reading.Window, harness.Hold, result))
 	if cmp.Or(args.Action, schemas.ActionSuggest) != schemas.ActionSuggest {
 		result.Preserve = nil
 	}
@@ -61,7 +66,7 @@ func compactStats(ctx context.Context, c *call, args schemas.CompactArgs) (*sche
 func (c *call) ownOrSkipped(ctx context.Context, notes *schemas.Notes) *recovery.Findings {
 	own, err := recovery.FindOwn(ctx, c.Setting)
 	if err != nil {
-		notes.Skip("your transcript", render.Error(err))
+		notes.Skipped = append(notes.Skipped, "your transcript: "+render.Error(err))
 		return nil
 	}
 	notes.Warnings = append(notes.Warnings, render.Problems(own.Thread.Report.Problems)...)
@@ -83,29 +88,26 @@ func (c *call) counterSession(argument, ownID string) string {
 }
 
 // readCounter adds the count of edits, and where it came from, to result.
-func readCounter(edits compact.Counter, ownID string, recorded int, result *schemas.CompactStats) compact.Reading {
+func readCounter(edits compact.Counter, ownID string, recorded int, result *schemas.CompactStats, remarks *host.Remarks) compact.Reading {
 	reading, err := edits.Read(recorded)
-	if err != nil {
-		result.Warn(err.Error() + "; counted as 0")
-	}
+	remarks.AddIf(err != nil, host.Remark{Kind: host.CounterUnread, Err: err})
 	result.Count = reading.Count
 	result.CountedFrom = reading.File
 	if reading.File == "" && ownID != "" {
 		result.CountedFrom = "transcript"
 	}
 	if result.CountedFrom == "" && edits.Session == compact.Shared {
-		if others := edits.Others(); len(others) > 0 {
-			result.Warn("other sessions have counters here; give the session id of one: " + strings.Join(others[:min(len(others), 3)], ", "))
-		}
+		others := edits.Others()
+		remarks.AddIf(len(others) > 0, host.Remark{Kind: host.OtherCounters, Found: strings.Join(others[:min(len(others), 3)], ", ")})
 	}
 	return reading
 }
 
 // momentOf gathers all that the advice rests on, and adds the context's size to result.
-func momentOf(work *task.Task, hookWindow int, result *schemas.CompactStats) compact.Moment {
+func momentOf(work *task.Task, hookWindow int, hold compact.Hold, result *schemas.CompactStats) compact.Moment {
 	record := work.Timeline
 	moment := compact.Moment{
-		CompactStats: result, Tokens: record.Tokens, Window: record.Window,
+		CompactStats: result, Hold: hold, Tokens: record.Tokens, Window: record.Window,
 		Compacted: record.Compactions > 0, AtBoundary: work.AtBoundary(), Directions: len(work.Directions),
 	}
 	if check := work.OpenCheck(); check != nil && check.Failed() {

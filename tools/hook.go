@@ -2,10 +2,9 @@ package tools
 
 import (
 	"context"
-	"fmt"
-	"strings"
 	"unicode/utf16"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/compact"
 	"mcp-recover/evidence/project/tracker"
 	"mcp-recover/evidence/recovery"
@@ -35,25 +34,17 @@ func (s *Service) Brief(ctx context.Context) (string, error) {
 // Reminder returns what the user and the model are told when the edit count
 // reaches a threshold. Both are "" while compaction is suppressed.
 func Reminder(setting recovery.Setting, count int) (toUser, toModel string) {
-	var stats schemas.CompactStats
-	compact.ReadHarness(setting.Env, setting.Workspace, &stats)
-	if stats.Suppressed != "" {
+	if compact.ReadHarness(setting.Env, setting.Workspace, &host.Remarks{}).Hold != compact.NoHold {
 		return "", ""
 	}
-	return fmt.Sprintf("mcp-recover: %d edits in this session. Consider /compact at the next boundary.", count),
-		fmt.Sprintf("This session has made %d edits. At the next boundary (a step finished, checks passing), write down decisions "+
-			"and the user's spoken preferences, then suggest /compact to the user. Do not break off unfinished work for it.", count)
+	return render.Reminder(count)
 }
 
 // Greeting returns a line each for a fresh session on work that another left
 // unfinished here lately, and on a tracked feature that is half done; or else "".
 func Greeting(ctx context.Context, setting recovery.Setting) string {
-	lines := render.Greeting(recovery.Interrupted(ctx, setting))
-	if feature, project := tracker.HalfDone(setting.Workspace); feature != nil {
-		lines += fmt.Sprintf("\nprogress-tracker has feature %d, %q, in progress (%d of %d features are complete). "+
-			"If the user wants it carried on, call progress_check.", feature.ID, feature.Name, project.Completed, project.Total)
-	}
-	return render.Redact(strings.TrimSpace(lines))
+	feature, project := tracker.HalfDone(setting.Workspace)
+	return render.Redact(render.Join("\n", render.Greeting(recovery.Interrupted(ctx, setting)), render.HalfDone(feature, project)))
 }
 
 // News returns what the user and the model are told when other agents have

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/stream"
 	"mcp-recover/evidence/search"
 	"mcp-recover/render"
@@ -27,13 +28,13 @@ func saveStream(ctx context.Context, c *call, args schemas.SaveStreamArgs) (*sch
 		edited = nil
 	}
 	removedSecret := redactStream(ctx, &args, c.Secrets)
-	result, err := stream.Save(ctx, c.Env, c.Workspace, args, edited)
+	var remarks host.Remarks
+	result, err := stream.Save(ctx, c.Env, c.Workspace, args, edited, &remarks)
 	if err != nil {
 		return nil, err
 	}
-	if removedSecret {
-		result.Warn("secrets were replaced by [redacted]")
-	}
+	remarks.AddIf(removedSecret, host.Remark{Kind: host.SecretsWithheld})
+	render.AddRemarks(&result.Notes, remarks)
 	c.fit(ctx, result)
 	return result, nil
 }

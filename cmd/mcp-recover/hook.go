@@ -16,6 +16,7 @@ import (
 
 	"mcp-recover/cmd/mcp-recover/terminal"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/project/compact"
 	"mcp-recover/render"
 	"mcp-recover/tools"
@@ -112,7 +113,7 @@ func (p hookPayload) act(ctx context.Context, service *tools.Service) (toUser, t
 	switch {
 	case err != nil:
 	case (p.Event == "PostToolUse" || p.Event == "AfterTool") && p.isEdit():
-		schedule, _ := compact.ScheduleFrom(service.Env) // compact_stats names an invalid variable
+		schedule := compact.ScheduleFrom(service.Env, &host.Remarks{}) // compact_stats names an invalid variable
 		count, err := edits.Add(schedule, p.window())
 		if err != nil || !schedule.Due(count) {
 			return "", "", err

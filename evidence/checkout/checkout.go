@@ -23,7 +23,7 @@ type Checkout struct {
 	Status func() (git.Status, error)
 	Head   func() (git.Head, error)
 	Reflog func() git.Reflog
-	Notes  func() (found []notes.Note, skipped []string)
+	Notes  func() (found []notes.Note, skipped host.Remarks)
 	// Roots lists its own root, then its other worktrees.
 	Roots func() []string
 
@@ -74,7 +74,7 @@ func (s *Set) open(ctx context.Context, ws host.Workspace) *Checkout {
 		Head:      func() (git.Head, error) { return git.Head{}, nil },
 		Reflog:    func() git.Reflog { return nil },
 		Roots:     func() []string { return []string{ws.Root} },
-		Notes:     sync.OnceValues(func() ([]notes.Note, []string) { return notes.Find(ws) }),
+		Notes:     sync.OnceValues(func() ([]notes.Note, host.Remarks) { return notes.Find(ws) }),
 	}
 	if c.Repo != nil {
 		c.Status = sync.OnceValues(func() (git.Status, error) { return c.Repo.Status(ctx) })

@@ -26,7 +26,7 @@ type Repository struct {
 	Operation string
 	Unmerged  bool
 	// Unknown is why the status could not be had.
-	Unknown string
+	Unknown error
 
 	// OtherChanges are the dirty paths that neither the thread nor the caller explains.
 	OtherChanges []git.Change
@@ -58,7 +58,7 @@ func (c *Checkout) InspectRepository(ctx context.Context, thread *Placed, caller
 	status, err := c.Status()
 	repo := &Repository{Stashes: len(c.Repo.Stashes(ctx)), Operation: c.Repo.Operation(ctx), modified: map[string]time.Time{}}
 	if err != nil {
-		repo.Unknown = err.Error()
+		repo.Unknown = err
 	}
 	repo.Head, _ = c.Head()
 	repo.Unmerged = slices.ContainsFunc(status.Changes, func(change git.Change) bool { return change.Conflicted })

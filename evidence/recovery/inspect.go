@@ -8,6 +8,7 @@ import (
 	"mcp-recover/evidence/checkout"
 	"mcp-recover/evidence/git"
 	"mcp-recover/evidence/history"
+	"mcp-recover/evidence/host"
 	"mcp-recover/evidence/liveness"
 	"mcp-recover/evidence/project/notes"
 	"mcp-recover/evidence/task"
@@ -41,7 +42,7 @@ type Findings struct {
 	Carried     *notes.Saved
 	LacksCommit bool
 	Scratch     []schemas.Scratch
-	Skipped     []string // the notes that could not be read
+	Skipped     host.Remarks // the notes that could not be read
 
 	Liveness liveness.Report
 	// MayResume lists the thread's sessions that are still open at a usage limit, in a client that goes on by itself at the reset.

@@ -72,7 +72,7 @@ func (r *Report) doubts() []schemas.Doubt {
 	lost := thread.Timeline.Lost
 	wanted := r.Evidence.Include
 	usesAll := wanted(schemas.EvidenceRepo) && wanted(schemas.EvidenceTranscript) && wanted(schemas.EvidenceTasks)
-	gitUnknown := r.GitTimedOut || r.Repository != nil && r.Repository.Unknown != ""
+	gitUnknown := r.GitTimedOut || r.Repository != nil && r.Repository.Unknown != nil
 	hasUnknownFile := slices.ContainsFunc(r.Files, func(file checkout.File) bool { return file.State == schemas.FileUnknown })
 	add(len(r.CarriedOnBy) > 0, schemas.DoubtCarriedOn)
 	add(r.Repository != nil && r.Repository.HasOtherWork, schemas.DoubtOtherWork)

@@ -21,6 +21,7 @@ const (
 // Moment is what is known of a session now. Zero values mean unknown.
 type Moment struct {
 	*schemas.CompactStats
+	Hold           Hold
 	Tokens, Window int  // of the context
 	Compacted      bool // before now, which does not reset the count
 	FailingCheck   string
@@ -73,7 +74,7 @@ func (m Moment) Need() Need {
 func (m Moment) Timing() schemas.Timing {
 	isBusy := m.FailingCheck != "" || m.OpenStep != "" || m.WIPCount > 0 && !m.AtBoundary
 	switch {
-	case m.Suppressed != "", isBusy && m.Need() != Urgent:
+	case m.Hold != NoHold, isBusy && m.Need() != Urgent:
 		return schemas.Wait
 	case m.Need() >= ByEdits:
 		return schemas.CompactNow

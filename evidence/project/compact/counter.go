@@ -200,21 +200,18 @@ func (c Counter) excludeLocally() {
 // Schedule says at which counts a compaction is suggested.
 type Schedule struct{ Threshold, Interval int }
 
-// ScheduleFrom reads the harness's variables. An invalid one gives the default and a warning.
-func ScheduleFrom(env host.Env) (schedule Schedule, warnings []string) {
+// ScheduleFrom reads the harness's variables. An invalid one gives the default and a remark.
+func ScheduleFrom(env host.Env, remarks *host.Remarks) Schedule {
 	read := func(name string, fallback int) int {
 		text := strings.TrimSpace(env.Get(name))
 		value, err := strconv.ParseInt(text, 10, 32)
 		if err == nil && value > 0 {
 			return int(value)
 		}
-		if text != "" {
-			warnings = append(warnings, fmt.Sprintf("%s is not a whole number above 0; using %d", name, fallback))
-		}
+		remarks.AddIf(text != "", host.Remark{Kind: host.BadVariable, Found: name, Count: fallback})
 		return fallback
 	}
-	schedule = Schedule{read("HARNESS_COMPACT_THRESHOLD", 50), read("HARNESS_COMPACT_INTERVAL", 25)}
-	return schedule, warnings
+	return Schedule{read("HARNESS_COMPACT_THRESHOLD", 50), read("HARNESS_COMPACT_INTERVAL", 25)}
 }
 
 // Due reports whether reaching count calls for a reminder.

@@ -12,7 +12,6 @@ import (
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
-	"mcp-recover/schemas"
 )
 
 const maxTitles = 5
@@ -23,44 +22,61 @@ type task struct {
 	loop  bool // driven by a [ralph] loop
 }
 
-// ReadHarness adds the tasks in progress to stats, and why no compaction should be suggested, if so.
-// It returns when the session began, if that is recorded. A file that it cannot use is named in the notes.
-func ReadHarness(env host.Env, ws host.Workspace, stats *schemas.CompactStats) (started time.Time) {
+// Harness is what the harness has in progress.
+type Harness struct {
+	Started time.Time // when the session began, if that is recorded
+	Titles  []string  // of the first few tasks
+	Tasks   int
+	Hold    Hold
+}
+
+// Hold is why no compaction should be suggested.
+type Hold int
+
+// The values of Hold.
+const (
+	NoHold     Hold = iota
+	LoopRuns        // a [ralph] loop, whose history would be lost
+	WorkerBusy      // the session is a worker, and has a task
+)
+
+// ReadHarness names a file that it cannot use in the remarks.
+func ReadHarness(env host.Env, ws host.Workspace, remarks *host.Remarks) (found Harness) {
 	var session struct {
 		Role      string `json:"role"`
 		AgentRole string `json:"agent_role"`
 		StartedAt string `json:"started_at"`
 		StartTime string `json:"start_time"`
 	}
-	ws.ReadOptionalJSON(ws.Root, stateFolder+"/session.json", &session, &stats.Notes)
-	tasks := tasksInProgress(ws, &stats.Notes)
-	stats.WIPCount = len(tasks)
+	ws.ReadOptionalJSON(ws.Root, stateFolder+"/session.json", &session, remarks)
+	tasks := tasksInProgress(ws, remarks)
+	found.Tasks = len(tasks)
 	for _, each := range tasks[:min(len(tasks), maxTitles)] {
-		stats.WIPTasks = append(stats.WIPTasks, each.title)
+		found.Titles = append(found.Titles, each.title)
 	}
 	switch role := cmp.Or(strings.TrimSpace(env.Get("HARNESS_SESSION_ROLE")), session.Role, session.AgentRole); {
 	case slices.ContainsFunc(tasks, func(each task) bool { return each.loop }):
-		stats.Suppressed = "a [ralph] loop is running, and its iteration history would be lost"
+		found.Hold = LoopRuns
 	case text.Key(role) == "worker" && len(tasks) > 0:
-		stats.Suppressed = "this session is a worker with a cc:WIP task"
+		found.Hold = WorkerBusy
 	}
 	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
 		if at, err := time.Parse(layout, cmp.Or(session.StartedAt, session.StartTime)); err == nil {
-			return at
+			found.Started = at
 		}
 	}
-	return time.Time{}
+	return found
 }
 
 // tasksInProgress prefers plans.json, since migrating leaves a stale Plans.md behind.
-func tasksInProgress(ws host.Workspace, notes *schemas.Notes) []task {
+func tasksInProgress(ws host.Workspace, remarks *host.Remarks) []task {
 	for _, folder := range ws.Folders() {
 		names := []string{".claude/harness/plans.json", "Plans.md"}
-		if custom := plansDirectory(ws, folder, notes); custom != "" {
+		if custom := plansDirectory(ws, folder, remarks); custom != "" {
 			names = []string{custom + "/" + names[0], custom + "/plans.json", names[0], custom + "/" + names[1], names[1]}
 		}
 		for _, name := range names {
-			file, ok := ws.ReadOptional(folder, name, notes)
+			file, ok := ws.ReadOptional(folder, name, remarks)
 			if !ok {
 				continue
 			}
@@ -71,7 +87,7 @@ func tasksInProgress(ws host.Workspace, notes *schemas.Notes) []task {
 			if err == nil {
 				return tasks
 			}
-			notes.Skip(ws.Rel(file.Path), err.Error())
+			remarks.Skip(ws.Rel(file.Path), err)
 		}
 	}
 	return nil
@@ -79,8 +95,8 @@ func tasksInProgress(ws host.Workspace, notes *schemas.Notes) []task {
 
 var plansSetting = text.Regexp(`(?m)^plansDirectory: *["']?([^"'#\n]+)`)
 
-func plansDirectory(ws host.Workspace, folder string, notes *schemas.Notes) string {
-	config, _ := ws.ReadOptional(folder, ".claude-code-harness.config.yaml", notes)
+func plansDirectory(ws host.Workspace, folder string, remarks *host.Remarks) string {
+	config, _ := ws.ReadOptional(folder, ".claude-code-harness.config.yaml", remarks)
 	if match := plansSetting().FindStringSubmatch(config.Text); match != nil {
 		if dir := filepath.Clean(strings.TrimSpace(match[1])); filepath.IsLocal(dir) && dir != "." {
 			return filepath.ToSlash(dir)

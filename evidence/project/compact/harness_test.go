@@ -8,7 +8,7 @@ import (
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
-	"mcp-recover/schemas"
+	"mcp-recover/internal/fixture"
 )
 
 const table = "| Task | Description | Status |\n|---|---|---|\n"
@@ -71,9 +71,9 @@ func TestWhatIsNotTextIsNamed(t *testing.T) {
 		}
 		want = append(want, name+": not UTF-8 text at line 1; save it as UTF-8")
 	}
-	var stats schemas.CompactStats
-	ReadHarness(host.Env{}, host.Workspace{Dir: root, Root: root}, &stats)
-	if !slices.Equal(stats.Skipped, want) {
-		t.Errorf("%q", stats.Skipped)
+	var remarks host.Remarks
+	ReadHarness(host.Env{}, host.Workspace{Dir: root, Root: root}, &remarks)
+	if !slices.Equal(fixture.Unread(remarks), want) {
+		t.Errorf("%+v", remarks)
 	}
 }

@@ -1,7 +1,7 @@
 package notes
 
 import (
-	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -64,11 +64,11 @@ func sameFolder(a, b string) bool {
 	return a == b || runtime.GOOS != "linux" && strings.EqualFold(a, b)
 }
 
-// ReadMemory returns the first 50 lines of one of MemoryPaths, or nil with the reason in notes.
-func ReadMemory(path string, notes *schemas.Notes) *schemas.Excerpt {
+// ReadMemory returns the first 50 lines of one of MemoryPaths, or nil with the reason in remarks.
+func ReadMemory(path string, remarks *host.Remarks) *schemas.Excerpt {
 	file, err := files.Read(filepath.Dir(path), path)
 	if err != nil {
-		notes.Skip(path, files.Reason(err))
+		remarks.Skip(path, err)
 		return nil
 	}
 	lines := strings.SplitN(strings.TrimSpace(file.Text), "\n", indexLines+1)
@@ -76,7 +76,7 @@ func ReadMemory(path string, notes *schemas.Notes) *schemas.Excerpt {
 		lines[indexLines] = text.Ellipsis
 	}
 	if lines[0] == "" {
-		notes.Skip(path, "empty")
+		remarks.Add(host.Remark{Kind: host.EmptyFile, Path: path})
 		return nil
 	}
 	return &schemas.Excerpt{Path: path, Excerpt: text.Clip(strings.Join(lines, "\n"), maxExcerpt)}
@@ -84,15 +84,15 @@ func ReadMemory(path string, notes *schemas.Notes) *schemas.Excerpt {
 
 // Indexes returns the start of docs/INDEX.md and of up to five more below it,
 // the shallowest first, from the nearest docs folder that has any.
-func Indexes(ws host.Workspace, notes *schemas.Notes) []schemas.Excerpt {
+func Indexes(ws host.Workspace, remarks *host.Remarks) []schemas.Excerpt {
 	for _, folder := range ws.Folders() {
 		if docs, ok := files.Find(folder, "docs"); ok {
 			if paths := findIndexes(ws.Root, docs); len(paths) > 0 {
-				return readIndexes(ws, docs, paths, notes)
+				return readIndexes(ws, docs, paths, remarks)
 			}
 		}
 	}
-	notes.Skip("docs/INDEX.md", "not found")
+	remarks.Skip("docs/INDEX.md", fs.ErrNotExist)
 	return nil
 }
 
@@ -114,7 +114,7 @@ func findIndexes(root, docs string) []string {
 	return paths
 }
 
-func readIndexes(ws host.Workspace, docs string, paths []string, notes *schemas.Notes) []schemas.Excerpt {
+func readIndexes(ws host.Workspace, docs string, paths []string, remarks *host.Remarks) []schemas.Excerpt {
 	var found []schemas.Excerpt
 	nested := 0
 	for i, path := range paths {
@@ -124,10 +124,10 @@ func readIndexes(ws host.Workspace, docs string, paths []string, notes *schemas.
 			nested++
 		}
 		if nested > maxNested {
-			notes.Skip(ws.Rel(docs), fmt.Sprintf("%d more INDEX.md, from %s on", len(paths)-i, ws.Rel(path)))
+			remarks.Add(host.Remark{Kind: host.IndexesUnread, Path: ws.Rel(docs), Count: len(paths) - i, Found: ws.Rel(path)})
 			break
 		}
-		if file, ok := ws.Read(path, notes); ok {
+		if file, ok := ws.Read(path, remarks); ok {
 			content := strings.ReplaceAll(strings.TrimSpace(text.WithoutComments(file.Text)), "\n\n", "\n")
 			found = append(found, schemas.Excerpt{Path: ws.Rel(path), Excerpt: text.Clip(content, limit)})
 		}

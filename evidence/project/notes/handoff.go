@@ -14,7 +14,6 @@ import (
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
-	"mcp-recover/schemas"
 )
 
 // Kind is the sort of a note, the most useful first.
@@ -62,23 +61,22 @@ func KindOf(file string) Kind {
 }
 
 // Find looks in the workspace's folders and one level below them, and names what it could not read.
-func Find(ws host.Workspace) (notes []Note, skipped []string) {
+func Find(ws host.Workspace) (notes []Note, skipped host.Remarks) {
 	var paths []string
 	for _, folder := range ws.Folders() {
 		paths = append(paths, filesIn(ws.Root, folder, true)...)
 		paths = append(paths, filesIn(ws.Root, filepath.Join(folder, ".context", "session"), false)...)
 	}
 	slices.Sort(paths)
-	var problems schemas.Notes
 	for _, path := range slices.Compact(paths) {
-		if content, ok := ws.Read(path, &problems); ok && strings.TrimSpace(content.Text) == "" {
-			problems.Skip(ws.Rel(path), "the file is empty")
+		if content, ok := ws.Read(path, &skipped); ok && strings.TrimSpace(content.Text) == "" {
+			skipped.Add(host.Remark{Kind: host.EmptyFile, Path: ws.Rel(path)})
 		} else if ok {
 			notes = append(notes, newNote(ws.Rel(path), KindOf(ws.Rel(path)), content))
 		}
 	}
 	slices.SortStableFunc(notes, func(a, b Note) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), b.Modified.Compare(a.Modified)) })
-	return notes[:min(len(notes), maxNotes)], problems.Skipped
+	return notes[:min(len(notes), maxNotes)], skipped
 }
 
 // skippedFolders hold no notes about the work in hand.

@@ -2,10 +2,13 @@ package notes
 
 import (
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"mcp-recover/evidence/host"
+	"mcp-recover/internal/fixture"
 	"mcp-recover/schemas"
 )
 
@@ -69,7 +72,8 @@ func TestANoteThatCannotBeUsedIsNamed(t *testing.T) {
 	p.put("HANDOFF.md", "Goal: mar\xe9e")
 	p.put("RECOVER.md", " \n")
 	found, skipped := Find(p.workspace())
-	if want := []string{"HANDOFF.md: not UTF-8 text at line 1; save it as UTF-8", "RECOVER.md: the file is empty"}; found != nil || !reflect.DeepEqual(skipped, want) {
-		t.Errorf("%+v, %q", found, skipped)
+	unread := []string{"HANDOFF.md: not UTF-8 text at line 1; save it as UTF-8"}
+	if found != nil || !slices.Equal(fixture.Unread(skipped), unread) || skipped[1] != (host.Remark{Kind: host.EmptyFile, Path: "RECOVER.md"}) {
+		t.Errorf("%+v, %+v", found, skipped)
 	}
 }

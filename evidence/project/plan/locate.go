@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,14 +30,14 @@ type Found struct {
 }
 
 type loader struct {
-	ws    host.Workspace
-	root  string // that no read may leave
-	notes *schemas.Notes
+	ws      host.Workspace
+	root    string // that no read may leave
+	remarks *host.Remarks
 }
 
-// Load reads the plan nearest to the workspace's folder. What is missing or odd goes into notes.
-func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) (found Found) {
-	l := loader{ws: ws, root: ws.Root, notes: notes}
+// Load reads the plan nearest to the workspace's folder. What is missing or odd goes into remarks.
+func Load(env host.Env, ws host.Workspace, remarks *host.Remarks) (found Found) {
+	l := loader{ws: ws, root: ws.Root, remarks: remarks}
 	folders := ws.Folders()
 	if other := env.Get("PWF_PLAN_ROOT"); other != "" {
 		l.root = files.Resolve(files.Absolute(ws.Dir, other))
@@ -53,14 +54,15 @@ func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) (found Found) {
 			folders = []string{filepath.Dir(path)}
 			findings, _ := files.Find(folders[0], findingsName)
 			summary.FindingsPath = ws.Rel(findings)
-			for _, warning := range plan.warnings {
-				notes.Warn(summary.Path + " " + warning)
+			for _, remark := range plan.remarks {
+				remark.Path = summary.Path
+				remarks.Add(remark)
 			}
 			break
 		}
 	}
 	if !exists {
-		notes.Skip(planName, "not found")
+		remarks.Skip(planName, fs.ErrNotExist)
 	}
 	for _, folder := range folders {
 		if path, ok := files.Find(folder, progressName); ok {
@@ -70,14 +72,14 @@ func Load(env host.Env, ws host.Workspace, notes *schemas.Notes) (found Found) {
 			return found
 		}
 	}
-	notes.Skip(progressName, "not found")
+	remarks.Skip(progressName, fs.ErrNotExist)
 	return found
 }
 
 func (l loader) read(path string) (string, bool) {
 	file, err := files.Read(l.root, path)
 	if err != nil {
-		l.notes.Skip(l.ws.Rel(path), files.Reason(err))
+		l.remarks.Skip(l.ws.Rel(path), err)
 	}
 	return file.Text, err == nil
 }
@@ -172,10 +174,10 @@ func (l loader) choose(candidates []candidate) (chosen *Plan, path string) {
 		case plan.Phase == nil:
 			continue
 		case chosen.Phase != nil:
-			l.notes.Warn(plan.Summary.Path + " is newer than the plan shown and also has open work")
+			l.remarks.Add(host.Remark{Kind: host.NewerPlanOpen, Path: plan.Summary.Path})
 			continue
 		default:
-			l.notes.Warn(chosen.Summary.Path + " has no open phase, so the newer " + plan.Summary.Path + " is shown")
+			l.remarks.Add(host.Remark{Kind: host.NewerPlanChosen, Path: chosen.Summary.Path, Found: plan.Summary.Path})
 		}
 		chosen = plan
 		from = next

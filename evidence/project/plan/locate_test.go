@@ -6,7 +6,7 @@ import (
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
-	"mcp-recover/schemas"
+	"mcp-recover/internal/fixture"
 )
 
 func TestWhatIsNotTextIsNamedAndNotCalledMissing(t *testing.T) {
@@ -18,8 +18,8 @@ func TestWhatIsNotTextIsNamedAndNotCalledMissing(t *testing.T) {
 		}
 		want = append(want, name+": not UTF-8 text at line 1; save it as UTF-8")
 	}
-	var notes schemas.Notes
-	if found := Load(host.Env{}, host.Workspace{Dir: root, Root: root}, &notes); found != (Found{}) || !slices.Equal(notes.Skipped, want) {
-		t.Errorf("%+v, %q", found, notes.Skipped)
+	var remarks host.Remarks
+	if found := Load(host.Env{}, host.Workspace{Dir: root, Root: root}, &remarks); found != (Found{}) || !slices.Equal(fixture.Unread(remarks), want) {
+		t.Errorf("%+v, %+v", found, remarks)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/redact"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -25,14 +26,14 @@ type Plan struct {
 	Phase      *schemas.Phase // nil when every phase is done, or there are none
 	Unfinished []string
 
-	warnings []string
-	lines    []string
-	anchor   int // the current phase's line
+	remarks host.Remarks // without their Path
+	lines   []string
+	anchor  int // the current phase's line
 }
 
 func parse(content string) *Plan {
 	p := &Plan{}
-	p.warnIf(len(content) > maxPlan, "is over 512 KB; only that much was read")
+	p.remarks.AddIf(len(content) > maxPlan, host.Remark{Kind: host.PlanCut, Limit: maxPlan >> 10})
 	content = text.Clip(content, maxPlan)
 	// A private key can be told only from the whole text, not from the lines that Frame picks.
 	p.lines = strings.Split(strings.TrimRight(redact.Lines(text.WithoutComments(content)), "\n"), "\n")
@@ -58,14 +59,14 @@ func parse(content string) *Plan {
 	}
 	open := slices.DeleteFunc(slices.Clone(phases), func(each phase) bool { return !each.isOpen() })
 	p.Summary.PhasesDone = len(phases) - len(open)
-	p.warnIf(phases == nil, "has no phases or checklist; read it whole")
-	p.warnIf(len(phases) >= maxPhases, "has more phases or items than the %d that were read", maxPhases)
-	p.warnIf(marked > 1, "marks %d phases as in progress", marked)
-	p.warnIf(left > 0, "has unchecked items in finished phases (%d)", left)
+	p.remarks.AddIf(phases == nil, host.Remark{Kind: host.NoPhases})
+	p.remarks.AddIf(len(phases) >= maxPhases, host.Remark{Kind: host.PhasesCut, Limit: maxPhases})
+	p.remarks.AddIf(marked > 1, host.Remark{Kind: host.SeveralActive, Count: marked})
+	p.remarks.AddIf(left > 0, host.Remark{Kind: host.ItemsLeftBehind, Count: left})
 	if len(open) > 0 {
 		current := choose(open, pointer(blocks))
-		p.warnIf(finished, "says at the top that the task is finished, yet a phase is open")
-		p.warnIf(!current.hasStatus(), "gives the current phase no status or checkbox, so it is a guess")
+		p.remarks.AddIf(finished, host.Remark{Kind: host.FinishedYetOpen})
+		p.remarks.AddIf(!current.hasStatus(), host.Remark{Kind: host.PhaseGuessed})
 		p.setCurrent(current, open)
 		if current.isBareRow() {
 			p.Unfinished = append(p.Unfinished, tasksBeside(nodes, phases, current)...)
@@ -74,15 +75,9 @@ func parse(content string) *Plan {
 	if len(open) > 0 || phases == nil {
 		p.addUnderWay(nodes)
 	}
-	p.Unfinished = p.bounded("unfinished items", p.Unfinished)
-	p.Summary.OtherOpen = p.bounded("open phases", p.Summary.OtherOpen)
+	p.Unfinished = p.bounded(p.Unfinished, host.ItemsCut)
+	p.Summary.OtherOpen = p.bounded(p.Summary.OtherOpen, host.OpenPhasesCut)
 	return p
-}
-
-func (p *Plan) warnIf(holds bool, format string, values ...any) {
-	if holds {
-		p.warnings = append(p.warnings, fmt.Sprintf(format, values...))
-	}
 }
 
 func (p *Plan) setCurrent(current phase, open []phase) {
@@ -109,8 +104,8 @@ func (p *Plan) addUnderWay(nodes []node) {
 	}
 }
 
-func (p *Plan) bounded(what string, texts []string) []string {
-	p.warnIf(len(texts) > maxItems, "has more than %d %s; the first are listed", maxItems, what)
+func (p *Plan) bounded(texts []string, ifCut host.RemarkKind) []string {
+	p.remarks.AddIf(len(texts) > maxItems, host.Remark{Kind: ifCut, Limit: maxItems})
 	texts = texts[:min(len(texts), maxItems)]
 	for i, content := range texts {
 		texts[i] = text.Clip(content, maxItem)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
 )
@@ -14,9 +15,9 @@ import (
 // back after each change, and fails rather than leave a file that says something else.
 type editor struct {
 	document
-	file     *files.Editable
-	warnings []string
-	err      error // of the first change that did not read back
+	file    *files.Editable
+	remarks host.Remarks
+	err     error // of the first change that did not read back
 }
 
 // apply makes the edits that are waiting. They change the named field, and add this many sections.

@@ -66,8 +66,8 @@ func TestEdits(t *testing.T) {
 		got, err := edited([]byte(testHeader+c.before), c.args)
 		if err != nil {
 			t.Errorf("%s: %v", c.name, err)
-		} else if text := got.file.Apply(); text != testHeader+c.after || (got.warnings != nil) != c.warns {
-			t.Errorf("%s: %q, warnings %q", c.name, strings.TrimPrefix(text, testHeader), got.warnings)
+		} else if text := got.file.Apply(); text != testHeader+c.after || (got.remarks != nil) != c.warns {
+			t.Errorf("%s: %q, remarks %+v", c.name, strings.TrimPrefix(text, testHeader), got.remarks)
 		}
 	}
 }

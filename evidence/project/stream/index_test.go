@@ -8,6 +8,7 @@ import (
 
 	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
+	"mcp-recover/internal/fixture"
 	"mcp-recover/schemas"
 )
 
@@ -83,10 +84,10 @@ func TestAnEmptyStreamIsCalledSo(t *testing.T) {
 		t.Fatal(err)
 	}
 	store := Open(host.Workspace{Dir: root, Root: root})
-	var result schemas.LoadedStream
-	store.Load(t.Context(), host.Env{}, store.Files[0], false, &result)
-	if !slices.Contains(result.Warnings, "the file is empty") {
-		t.Errorf("%q", result.Warnings)
+	var remarks host.Remarks
+	store.Load(t.Context(), host.Env{}, store.Files[0], false, &schemas.LoadedStream{}, &remarks)
+	if !slices.Contains(remarks, host.Remark{Kind: host.StreamEmpty}) {
+		t.Errorf("%+v", remarks)
 	}
 }
 
@@ -98,12 +99,12 @@ func TestWhatIsNotTextIsNamedAndNothingIsSaidOfItsContent(t *testing.T) {
 		}
 	}
 	store := Open(host.Workspace{Dir: root, Root: root})
-	var result schemas.LoadedStream
-	store.CheckIndex(&result.Notes)
-	store.Load(t.Context(), host.Env{}, store.Candidates("chart", false)[0], false, &result)
-	store.Describe(store.Files, &result.Notes)
+	var remarks host.Remarks
+	store.CheckIndex(&remarks)
+	store.Load(t.Context(), host.Env{}, store.Candidates("chart", false)[0], false, &schemas.LoadedStream{}, &remarks)
+	store.Describe(store.Files, &remarks)
 	want := []string{"INDEX.md: not UTF-8 text at line 3; save it as UTF-8", "CONTEXT-old-llm.md: not UTF-8 text at line 1; save it as UTF-8"}
-	if !slices.Equal(result.Skipped, want) || strings.Contains(strings.Join(result.Warnings, ""), "INDEX.md") {
-		t.Errorf("%+v", result.Notes)
+	if !slices.Equal(fixture.Unread(remarks), want) || slices.Contains(remarks, host.Remark{Kind: host.NotInIndex}) {
+		t.Errorf("%+v", remarks)
 	}
 }

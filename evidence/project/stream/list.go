@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -137,7 +138,7 @@ func (e *editor) setList(old list) {
 		passesForItem := other.kind == bulletLine && !other.fenced || old.bullets == nil
 		return passesForItem && !repeated && !other.isTicked()
 	}) {
-		e.warnings = append(e.warnings, old.name()+" holds other text besides its list, which was kept; edit the file to remove it")
+		e.remarks.Add(host.Remark{Kind: host.TextKept, Found: old.name()})
 	}
 }
 

@@ -3,7 +3,6 @@ package stream
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"strings"
 	"time"
 
@@ -35,18 +34,19 @@ type loader struct {
 	ws       host.Workspace
 	since    time.Time // a file with a later time has changed
 	full     bool
+	remarks  *host.Remarks
 	mayQuote func(path string) error
 }
 
 // Load fills result with a stream and with what has changed since it was
 // saved. With full it also reads the files that the stream names. If the
-// stream is unreadable, result.Stream stays nil and the notes say why.
-func (s Store) Load(ctx context.Context, env host.Env, file File, full bool, result *schemas.LoadedStream) {
-	content, ok := s.ws.Read(file.path, &result.Notes)
+// stream is unreadable, result.Stream stays nil and the remarks say why.
+func (s Store) Load(ctx context.Context, env host.Env, file File, full bool, result *schemas.LoadedStream, remarks *host.Remarks) {
+	content, ok := s.ws.Read(file.path, remarks)
 	if !ok {
 		return
 	}
-	l := loader{LoadedStream: result, document: parse(content.Text), File: file, ws: s.ws, full: full}
+	l := loader{LoadedStream: result, document: parse(content.Text), File: file, ws: s.ws, full: full, remarks: remarks}
 	l.mayQuote = func(path string) error { return notes.MayQuote(ctx, env, s.ws, path) }
 	saved, precision := l.savedAt()
 	header := func(key string) string { return text.Clip(l.header[key], maxText) }
@@ -54,29 +54,24 @@ func (s Store) Load(ctx context.Context, env host.Env, file File, full bool, res
 		Name: file.Name, Path: s.ws.Rel(file.path), Saved: schemas.Timestamp(saved), Archived: file.Archived,
 		Status: string(statusOf(header("status"))), Focus: header("focus"), Goal: header("goal"), Branch: header("branch"), Predecessor: header("predecessor"),
 	}
-	l.warnIf(strings.TrimSpace(content.Text) == "", "the file is empty")
+	remarks.AddIf(strings.TrimSpace(content.Text) == "", host.Remark{Kind: host.StreamEmpty})
 	l.compareWithIndex(saved)
-	l.warnIf(saved.IsZero(), "the saved: time is missing or unreadable, so the file's own time is used")
+	remarks.AddIf(saved.IsZero(), host.Remark{Kind: host.SaveUndated})
 	saved = cmp.Or(saved, content.Modified)
 	age := env.Now().Sub(saved)
 	l.Stream.Stale = age > staleAfter
-	l.warnIf(file.Archived, "loaded from done/: this stream is archived (%s)", cmp.Or(l.Stream.Status, "status unknown"))
-	l.warnIf(!file.Archived && archives(l.status()), "this stream's status is %s, though it is not in done/", l.Stream.Status)
-	l.warnIf(header("stream") != "" && !isNameOf(file.Name, header("stream")),
-		"the file is named %s but its header says stream: %s; confirm that it is the one meant", file.Name, text.Clip(header("stream"), 80))
-	l.warnIf(l.Stream.Stale, "saved %d days ago; confirm that it still applies", age/day)
+	remarks.AddIf(file.Archived && l.Stream.Status != "", host.Remark{Kind: host.LoadedArchived, Found: l.Stream.Status})
+	remarks.AddIf(file.Archived && l.Stream.Status == "", host.Remark{Kind: host.StatusMissing})
+	remarks.AddIf(!file.Archived && archives(l.status()), host.Remark{Kind: host.NotArchived, Found: l.Stream.Status})
+	remarks.AddIf(header("stream") != "" && !isNameOf(file.Name, header("stream")),
+		host.Remark{Kind: host.HeaderDiffers, Found: file.Name, Other: text.Clip(header("stream"), 80)})
+	remarks.AddIf(l.Stream.Stale, host.Remark{Kind: host.StreamStale, Count: int(age / day)})
 	l.since = saved.Add(precision)
 	l.fillLists()
-	l.warnIf(l.NextTasks == nil && file.Name != baseline, "the stream has no next tasks")
+	remarks.AddIf(l.NextTasks == nil && file.Name != baseline, host.Remark{Kind: host.NoNextTasks})
 	l.fillFiles()
 	if checkout := git.Open(env, s.ws); checkout != nil {
 		l.compareWithGit(ctx, checkout, saved)
-	}
-}
-
-func (l loader) warnIf(holds bool, format string, values ...any) {
-	if holds {
-		l.Warn(fmt.Sprintf(format, values...))
 	}
 }
 
@@ -87,38 +82,39 @@ func (l loader) compareWithIndex(saved time.Time) {
 	switch status := row.cell("status"); {
 	case index.columns == nil, l.hidden:
 	case row.cells == nil:
-		l.Warn("INDEX.md does not list this stream, so it may be out of date")
+		l.remarks.Add(host.Remark{Kind: host.NotInIndex})
 	case status != "" && l.status() != "" && statusOf(status) != l.status():
-		l.Warn(fmt.Sprintf("INDEX.md gives the status as %s, the file as %s", text.FirstWords(status, 40), l.Stream.Status))
+		l.remarks.Add(host.Remark{Kind: host.IndexStatus, Found: text.FirstWords(status, 40), Other: l.Stream.Status})
 	case !saved.IsZero() && indexed.Sub(saved) > day:
-		l.Warn("INDEX.md records a later save (" + row.cell("saved") + ") than this file holds")
+		l.remarks.Add(host.Remark{Kind: host.IndexLater, Found: row.cell("saved")})
 	}
 }
 
 func (l loader) compareWithGit(ctx context.Context, checkout *git.Repo, saved time.Time) {
 	if savedOn := l.Stream.Branch; savedOn != "" {
 		head, _ := checkout.Head(ctx) // one that is unreadable is empty, and nothing to compare with
-		l.warnIf(head != git.Head{} && head.Branch != savedOn, "saved on branch %s; the checkout is on %s", savedOn, cmp.Or(head.Branch, "a detached HEAD"))
+		l.remarks.AddIf(head.Branch != "" && head.Branch != savedOn, host.Remark{Kind: host.BranchDiffers, Found: savedOn, Other: head.Branch})
+		l.remarks.AddIf(head.Branch == "" && head != git.Head{}, host.Remark{Kind: host.HeadDetached, Found: savedOn})
 	}
 	commits, err := checkout.Log(ctx, saved, maxCommits)
-	l.warnIf(err != nil, "commits since the save are unknown: %v", err)
+	l.remarks.AddIf(err != nil, host.Remark{Kind: host.CommitsUnknown, Err: err})
 	l.Stream.CommitsSince = len(commits)
 }
 
 func (l loader) fillLists() {
-	// Where Next has a list of tasks, a paragraph, a table or a fence beside it is a remark.
+	// Where Next has a list of tasks, a paragraph, a table or a fence beside it is an aside.
 	bullets := keep(l.list(listArgument{section: nextSection}).bullets, func(e entry) bool { return e.said != "" })
-	var tasks, remarks []entry
+	var tasks, asides []entry
 	for _, e := range l.all {
 		switch {
 		case e.section == nextSection && (bullets == nil || e.kind == bulletLine && (!e.fenced || bullets[0].fenced)):
 			tasks = append(tasks, e)
 		case e.section == nextSection:
 			e.group = cmp.Or(e.group, "next")
-			remarks = append(remarks, e)
+			asides = append(asides, e)
 		case e.section.rank() < 0:
 			e.group = strings.TrimSpace(strings.ToLower(string(e.section)) + " " + e.group)
-			remarks = append(remarks, e)
+			asides = append(asides, e)
 		}
 	}
 	texts := func(entries []entry, read func(entry) string) []string {
@@ -128,7 +124,7 @@ func (l loader) fillLists() {
 		return texts(essentialFirst(append(l.entries(name), more...)), entry.labelled)
 	}
 	l.NextTasks = texts(tasks, entry.task)
-	l.SessionContext = ranked(sessionSection, remarks...)
+	l.SessionContext = ranked(sessionSection, asides...)
 	l.Standing = ranked(standingSection)
 	l.Learnings = ranked(learningsSection)
 	l.DeadEnds = ranked(deadEndsSection)
@@ -147,6 +143,6 @@ func essentialFirst(entries []entry) []entry {
 }
 
 func firstOf[T any](l loader, entries []T) []T {
-	l.warnIf(len(entries) > maxEntries, "a section has %d entries; the first %d are given", len(entries), maxEntries)
+	l.remarks.AddIf(len(entries) > maxEntries, host.Remark{Kind: host.SectionCut, Count: len(entries), Limit: maxEntries})
 	return entries[:min(len(entries), maxEntries)]
 }

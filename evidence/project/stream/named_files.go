@@ -112,10 +112,10 @@ func (l loader) inspect(written, note string, limit int) schemas.NamedFile {
 	}
 	// Streams are often ignored together with the notes that they name.
 	if err := l.mayQuote(resolved); err != nil && (!errors.Is(err, notes.ErrIgnored) || filepath.Ext(resolved) != ".md") {
-		l.Skip(file.Path, err.Error())
+		l.remarks.Skip(file.Path, err)
 		return file
 	}
-	content, _ := l.ws.Read(resolved, &l.Notes)
+	content, _ := l.ws.Read(resolved, l.remarks)
 	file.Excerpt = text.Clip(strings.TrimSpace(redact.Lines(content.Text)), limit)
 	return file
 }

@@ -39,7 +39,7 @@ type save struct {
 // Save writes a stream, whose text must already be redacted, and brings an
 // existing INDEX.md into step. edited, given from the root, stands in for
 // absent hot files. After an error no file has changed.
-func Save(ctx context.Context, env host.Env, ws host.Workspace, args schemas.SaveStreamArgs, edited []string) (*schemas.SavedStream, error) {
+func Save(ctx context.Context, env host.Env, ws host.Workspace, args schemas.SaveStreamArgs, edited []string, remarks *host.Remarks) (*schemas.SavedStream, error) {
 	if strings.EqualFold(args.Stream, baseline) {
 		return nil, errors.New("stream: baseline is reserved for create-context; choose another name")
 	}
@@ -69,7 +69,7 @@ func Save(ctx context.Context, env host.Env, ws host.Workspace, args schemas.Sav
 	if err := s.write(); err != nil {
 		return nil, fmt.Errorf("stream: %s was not saved: %s", ws.Rel(cmp.Or(s.stream.path, s.target)), files.Reason(err))
 	}
-	result.Warnings = s.warnings
+	*remarks = append(*remarks, s.remarks...)
 	result.HotFiles = textsOf(s.entries(hotSection), func(e entry) string {
 		path, _ := e.pathAndNote()
 		return path
@@ -77,7 +77,7 @@ func Save(ctx context.Context, env host.Env, ws host.Workspace, args schemas.Sav
 	// The stream is saved by now, so a failure is a warning.
 	if index := indexOf(readIndexes(ws.Root, s.stream.project), s.stream.Name).path; index != "" {
 		if err := s.updateIndex(index); err != nil {
-			result.Warn(ws.Rel(index) + " was not updated: " + files.Reason(err))
+			remarks.Add(host.Remark{Kind: host.IndexNotUpdated, Path: ws.Rel(index), Err: err})
 		} else {
 			result.Index = ws.Rel(index)
 		}

@@ -172,10 +172,10 @@ func (s Store) placeForNew(name string) File {
 }
 
 // CheckIndex names an INDEX.md that cannot be read, and active rows that have no stream behind them.
-func (s Store) CheckIndex(notes *schemas.Notes) {
+func (s Store) CheckIndex(remarks *host.Remarks) {
 	for _, index := range readIndexes(s.ws.Root, s.placeForNew(Default).project) {
 		if index.err != nil {
-			notes.Skip(s.ws.Rel(index.path), files.Reason(index.err))
+			remarks.Skip(s.ws.Rel(index.path), index.err)
 		}
 		var orphans []string
 		for key, row := range index.rows {
@@ -184,21 +184,19 @@ func (s Store) CheckIndex(notes *schemas.Notes) {
 			}
 		}
 		if slices.Sort(orphans); orphans != nil {
-			notes.Warn(s.ws.Rel(index.path) + " lists streams that have no file: " + text.FirstWords(strings.Join(orphans, ", "), 200))
+			remarks.Add(host.Remark{Kind: host.IndexOrphans, Path: s.ws.Rel(index.path), Found: text.FirstWords(strings.Join(orphans, ", "), 200)})
 		}
 	}
 }
 
 // Describe returns the headers of the first streams, those that INDEX.md calls active in front.
-func (s Store) Describe(list []File, notes *schemas.Notes) []schemas.StreamEntry {
+func (s Store) Describe(list []File, remarks *host.Remarks) []schemas.StreamEntry {
 	indexes := readIndexes(s.ws.Root, s.placeForNew(Default).project)
 	list = inFront(list, func(file File) bool { return indexOf(indexes, file.Name).rowOf(file.Name).active && !file.Archived })
-	if len(list) > maxListed {
-		notes.Warn(fmt.Sprintf("%d older streams are not listed", len(list)-maxListed))
-	}
+	remarks.AddIf(len(list) > maxListed, host.Remark{Kind: host.StreamsUnlisted, Count: len(list) - maxListed})
 	var entries []schemas.StreamEntry
 	for _, file := range list[:min(len(list), maxListed)] {
-		content, _ := s.ws.Read(file.path, notes)
+		content, _ := s.ws.Read(file.path, remarks)
 		doc := parse(content.Text)
 		saved, _ := doc.savedAt()
 		entries = append(entries, schemas.StreamEntry{

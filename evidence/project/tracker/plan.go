@@ -2,12 +2,12 @@ package tracker
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/files"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
@@ -16,26 +16,26 @@ import (
 var planPath = text.Regexp(`^docs/(?:superpowers/)?plans/.*\.md$`)
 
 // checkPlan applies the rules of `prog validate-plan`, and says how far the plan's tasks have come.
-func checkPlan(project string, w workflow, active feature) *schemas.FeaturePlan {
+func checkPlan(project string, w workflow, active feature) (plan *schemas.FeaturePlan, faults host.Remarks) {
 	path := strings.ReplaceAll(strings.TrimSpace(w.PlanPath), `\`, "/")
-	plan := &schemas.FeaturePlan{Path: text.FirstWords(path, 300)}
+	plan = &schemas.FeaturePlan{Path: text.FirstWords(path, 300)}
 	var blocks []text.Block
 	switch {
 	case path == "" && active.Metrics.WorkflowPath == "direct_tdd":
 		plan.Valid = true
 	case path == "":
-		plan.Problems = []string{"no plan path is recorded"}
+		faults.Add(host.Remark{Kind: host.NoPlanPath})
 	case !planPath().MatchString(path) || strings.Contains(path, "/../"):
-		plan.Problems = []string{"the plan must be an .md file under docs/plans/ or docs/superpowers/plans/, with no .. in its path"}
+		faults.Add(host.Remark{Kind: host.PlanMisplaced})
 	default:
 		file, err := files.Read(project, filepath.FromSlash(path))
 		blocks = text.Outline(file.Text)
-		if plan.Valid, plan.Problems = validate(file.Text, blocks); err != nil {
-			plan.Problems = []string{"plan file: " + files.Reason(err)}
+		if plan.Valid, faults = validate(file.Text, blocks); err != nil {
+			faults = host.Remarks{{Kind: host.PlanUnread, Err: err}}
 		}
 	}
-	countTasks(plan, tasksIn(blocks), w)
-	return plan
+	countTasks(plan, tasksIn(blocks), w, &faults)
+	return plan, faults
 }
 
 var (
@@ -45,7 +45,7 @@ var (
 )
 
 // validate wants Tasks, and either Acceptance and Risks or the Goal and Architecture lines of a Superpowers plan.
-func validate(content string, blocks []text.Block) (valid bool, problems []string) {
+func validate(content string, blocks []text.Block) (valid bool, faults host.Remarks) {
 	present := map[string]bool{}
 	for _, block := range blocks {
 		if match := requiredHeading().FindStringSubmatch(block.Text); match != nil && block.Kind == text.Heading && block.Level > 1 {
@@ -58,13 +58,13 @@ func validate(content string, blocks []text.Block) (valid bool, problems []strin
 		switch {
 		case present[strings.TrimSuffix(strings.ToLower(heading), "s")]:
 		case superpowers && heading != "Tasks":
-			problems = append(problems, "no "+heading+" heading (advisory)")
+			faults.Add(host.Remark{Kind: host.HeadingAdvised, Found: heading})
 		default:
 			valid = false
-			problems = append(problems, "no "+heading+" heading")
+			faults.Add(host.Remark{Kind: host.HeadingMissing, Found: heading})
 		}
 	}
-	return valid, problems
+	return valid, faults
 }
 
 type task struct{ id, title string }
@@ -75,11 +75,11 @@ var (
 )
 
 // countTasks fills in the plan's counts and next task. While a task is open, done stays below the total.
-func countTasks(plan *schemas.FeaturePlan, tasks []task, w workflow) {
+func countTasks(plan *schemas.FeaturePlan, tasks []task, w workflow, faults *host.Remarks) {
 	finished := slices.Compact(slices.Sorted(slices.Values(w.CompletedTasks)))
 	if len(finished) > 0 && finished[0] < 1 {
 		finished = slices.DeleteFunc(finished, func(n number) bool { return n < 1 })
-		plan.Problems = append(plan.Problems, "completed_tasks holds an entry that is no task number; it was ignored")
+		faults.Add(host.Remark{Kind: host.NoTaskNumber})
 	}
 	plan.TasksDone = len(finished)
 	plan.TasksTotal = max(int(w.TotalTasks), len(tasks))
@@ -92,9 +92,8 @@ func countTasks(plan *schemas.FeaturePlan, tasks []task, w workflow) {
 	if len(open) > 0 {
 		plan.NextTask = strings.TrimSuffix(open[0].id+" — "+text.FirstWords(open[0].title, maxName), " — ")
 	}
-	if known := len(tasks) - len(open); len(tasks) > 0 && len(finished) > known {
-		plan.Problems = append(plan.Problems, fmt.Sprintf("%d tasks are recorded as done, but the plan has only %d of them", len(finished), known))
-	}
+	known := len(tasks) - len(open)
+	faults.AddIf(len(tasks) > 0 && len(finished) > known, host.Remark{Kind: host.TooManyDone, Count: len(finished), Limit: known})
 }
 
 // openTasks leaves out the finished tasks. The state counts tasks from 1, so a

@@ -97,7 +97,7 @@ func parseState(content string) state {
 }
 
 // locate returns the nearest tracking file, or false if there is none.
-func locate(ws host.Workspace, notes *schemas.Notes) (state, bool) {
+func locate(ws host.Workspace, remarks *host.Remarks) (state, bool) {
 	for _, root := range ws.Folders() {
 		for _, name := range []string{statePath, legacyPath} {
 			path, ok := files.Find(root, name)
@@ -108,7 +108,7 @@ func locate(ws host.Workspace, notes *schemas.Notes) (state, bool) {
 			// Other tools use the older path too. These keys tell the plugin's file, even a damaged one.
 			has := func(key string) bool { return strings.Contains(file.Text, `"`+key+`"`) }
 			if isOwn := name == statePath || has("current_feature_id") || has("project_name") && has("features"); err == nil && !isOwn {
-				notes.Skip(ws.Rel(path), "not progress-tracker's")
+				remarks.Add(host.Remark{Kind: host.OtherTools, Path: ws.Rel(path)})
 				continue
 			}
 			found := parseState(file.Text)
@@ -122,13 +122,13 @@ func locate(ws host.Workspace, notes *schemas.Notes) (state, bool) {
 }
 
 // recordedCheckout falls back on the feature's last checkpoint.
-func (s state) recordedCheckout(ws host.Workspace, id number, notes *schemas.Notes) schemas.Checkout {
+func (s state) recordedCheckout(ws host.Workspace, id number, remarks *host.Remarks) schemas.Checkout {
 	at := s.Workflow.Context
 	if at.Branch == "" && at.Worktree == "" {
 		var checkpoints struct {
 			Entries []recorded `json:"entries"`
 		}
-		ws.ReadOptionalJSON(filepath.Dir(s.path), "checkpoints.json", &checkpoints, notes)
+		ws.ReadOptionalJSON(filepath.Dir(s.path), "checkpoints.json", &checkpoints, remarks)
 		for _, entry := range checkpoints.Entries {
 			if entry.FeatureID == id {
 				at = entry

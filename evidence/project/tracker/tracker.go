@@ -5,7 +5,7 @@ package tracker
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -28,16 +28,19 @@ type Findings struct {
 	IsLinked    bool   // the checkout is a linked worktree
 	Operation   string // what git is in the middle of, such as a merge
 	Conflicted  bool
+	DirtyCount  int // of which DirtyFiles names the first
+	Remarks     host.Remarks
+	PlanFaults  host.Remarks
 }
 
 // Check classifies the workspace's tracked work, and finds the step that resumes it.
 func Check(ctx context.Context, env host.Env, ws host.Workspace) Findings {
 	f := Findings{Progress: &schemas.Progress{Status: schemas.StatusOK}}
-	s, ok := locate(ws, &f.Notes)
+	s, ok := locate(ws, &f.Remarks)
 	if !ok {
 		f.Status = schemas.StatusEmpty
 		f.Case = schemas.CaseUntracked
-		f.Skip(statePath, "not found")
+		f.Remarks.Skip(statePath, fs.ErrNotExist)
 		return f
 	}
 	f.ProjectRoot = s.root
@@ -59,7 +62,7 @@ func Check(ctx context.Context, env host.Env, ws host.Workspace) Findings {
 		f.Step = repair
 		f.Fault = fault
 	} else if f.Feature == nil && s.Workflow.Phase != "" {
-		f.Warn("workflow_state has the phase " + s.Workflow.Phase + ", but no feature is being worked on")
+		f.Remarks.Add(host.Remark{Kind: host.PhaseWithoutFeature, Found: s.Workflow.Phase})
 	}
 	return f
 }
@@ -82,8 +85,8 @@ func (f *Findings) readActive(ws host.Workspace, s state, active *feature) {
 	f.Feature = active.shown()
 	f.Phase = s.Workflow.Phase
 	f.NextAction = text.FirstWords(s.Workflow.NextAction, 600)
-	f.Plan = checkPlan(s.root, s.Workflow, *active)
-	f.Context = compare(s.recordedCheckout(ws, active.ID, &f.Notes), f.Checkout)
+	f.Plan, f.PlanFaults = checkPlan(s.root, s.Workflow, *active)
+	f.Context = compare(s.recordedCheckout(ws, active.ID, &f.Remarks), f.Checkout)
 	f.Step = stepOf(*active, f.Phase, f.Plan)
 	f.Case = cmp.Or(phases[f.Phase].kind, schemas.CasePlanning)
 	if f.Context.Status != schemas.Aligned && f.Context.Status != schemas.AlignmentUnknown {
@@ -94,7 +97,7 @@ func (f *Findings) readActive(ws host.Workspace, s state, active *feature) {
 // HalfDone returns the feature that was begun and is neither completed nor
 // deferred, with its project. It returns nil twice if there is none, or the state cannot be trusted.
 func HalfDone(ws host.Workspace) (*schemas.Feature, *schemas.Project) {
-	s, _ := locate(ws, &schemas.Notes{}) // a state that is missing is empty
+	s, _ := locate(ws, &host.Remarks{}) // a state that is missing is empty
 	if _, fault := s.fault(); fault != nil || s.active() == nil || !s.active().pending() {
 		return nil, nil
 	}
@@ -105,7 +108,7 @@ func (f *Findings) readGit(ctx context.Context, env host.Env, ws host.Workspace)
 	repo := git.Open(env, ws)
 	if repo == nil {
 		f.Checkout.Worktree = f.ProjectRoot
-		f.Skip("git", "not a repository, so the branch and uncommitted changes are unknown")
+		f.Remarks.Add(host.Remark{Kind: host.NoRepository})
 		return
 	}
 	head, _ := repo.Head(ctx) // an unknown branch shows in the context's status
@@ -114,7 +117,7 @@ func (f *Findings) readGit(ctx context.Context, env host.Env, ws host.Workspace)
 	f.Operation = repo.Operation(ctx)
 	status, err := repo.Status(ctx)
 	if err != nil {
-		f.Warn("whether there are uncommitted changes is unknown: " + err.Error())
+		f.Remarks.Add(host.Remark{Kind: host.ChangesUnknown, Err: err})
 		return
 	}
 	f.Dirty = new(len(status.Changes) > 0)
@@ -122,9 +125,7 @@ func (f *Findings) readGit(ctx context.Context, env host.Env, ws host.Workspace)
 	for _, change := range status.Changes[:min(len(status.Changes), maxDirtyFiles)] {
 		f.DirtyFiles = append(f.DirtyFiles, change.Path)
 	}
-	if more := len(status.Changes) - maxDirtyFiles; more > 0 {
-		f.DirtyFiles = append(f.DirtyFiles, fmt.Sprintf("and %d more", more))
-	}
+	f.DirtyCount = len(status.Changes)
 }
 
 // compare says how the live checkout differs from the recorded one, in the fields that were recorded.
@@ -139,15 +140,8 @@ func compare(recorded, current schemas.Checkout) *schemas.CheckoutMatch {
 		match.Status = schemas.BranchMismatch
 	case otherPath:
 		match.Status = schemas.PathMismatch
-	case recorded == schemas.Checkout{}:
+	case recorded == schemas.Checkout{}, recorded.Branch != "" && current.Branch == "":
 		match.Status = schemas.AlignmentUnknown
-		match.Note = "no branch or worktree was recorded"
-	case recorded.Branch != "" && current.Branch == "":
-		match.Status = schemas.AlignmentUnknown
-		match.Note = "no branch is checked out here"
-	}
-	if otherPath {
-		match.Note = "a clone or a moved folder also differs in path"
 	}
 	return match
 }

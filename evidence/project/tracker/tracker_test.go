@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"mcp-recover/evidence/host"
 	"mcp-recover/internal/text"
 	"mcp-recover/schemas"
 )
@@ -17,7 +18,7 @@ func TestValidate(t *testing.T) {
 		"## Tasks\n## Acceptance\n## Risky": false, "# Tasks\n## Acceptance\n## Risk": false, "```\n" + strictPlan: false,
 	} {
 		if valid, problems := validate(source, text.Outline(source)); valid != want {
-			t.Errorf("%q: %q", source, problems)
+			t.Errorf("%q: %+v", source, problems)
 		}
 	}
 }
@@ -30,7 +31,7 @@ func TestNextTask(t *testing.T) {
 		"## Tasks\n### 1. A\n### 2. B":    "2 — B",
 	} {
 		var plan schemas.FeaturePlan
-		countTasks(&plan, tasksIn(text.Outline(source)), workflow{CompletedTasks: []number{1}})
+		countTasks(&plan, tasksIn(text.Outline(source)), workflow{CompletedTasks: []number{1}}, &host.Remarks{})
 		if plan.NextTask != want {
 			t.Errorf("%q: %q", source, plan.NextTask)
 		}
@@ -62,10 +63,10 @@ func FuzzParsers(f *testing.F) {
 		blocks := text.Outline(plan)
 		valid, problems := validate(plan, blocks)
 		if project := parsed.project(); project != nil && project.Percent > 100 || !valid && problems == nil {
-			t.Errorf("%+v, %q", project, problems)
+			t.Errorf("%+v, %+v", project, problems)
 		}
 		var counted schemas.FeaturePlan
-		countTasks(&counted, tasksIn(blocks), parsed.Workflow)
+		countTasks(&counted, tasksIn(blocks), parsed.Workflow, &host.Remarks{})
 		if counted.NextTask != "" && (counted.TasksDone >= counted.TasksTotal || strings.Contains(counted.NextTask, "\n")) {
 			t.Errorf("%+v", counted)
 		}
