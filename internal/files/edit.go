@@ -53,6 +53,9 @@ func OpenEditable(root, path string) (*Editable, error) {
 	if err != nil {
 		return nil, err
 	}
+	if isTooLong(path, len(file.lines)-1) {
+		return nil, ErrTooLong
+	}
 	file.mode = info.Mode().Perm()
 	return file, nil
 }

@@ -25,6 +25,7 @@ var (
 	ErrOutside    = errors.New("leads outside the allowed folder")
 	ErrNotRegular = errors.New("not a regular file")
 	ErrTooLarge   = errors.New("larger than the 4 MB limit")
+	ErrTooLong    = errors.New("longer than the limit of 100,000 lines for Markdown")
 	ErrNotText    = errors.New("not UTF-8 text") // in an encoding that nothing in it names, or no text at all
 	ErrReadOnly   = errors.New("it is read-only")
 )
@@ -129,7 +130,17 @@ func Read(root, path string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return File{Path: path, Text: withLF(text), Modified: info.ModTime()}, nil
+	text = withLF(text)
+	if isTooLong(path, strings.Count(text, "\n")) {
+		return File{}, ErrTooLong
+	}
+	return File{Path: path, Text: text, Modified: info.ModTime()}, nil
+}
+
+// isTooLong bounds what parsing Markdown costs, which goes by its lines: about a kilobyte for each, however short.
+func isTooLong(path string, lineEnds int) bool {
+	const maxLines = 100_000
+	return lineEnds > maxLines && strings.EqualFold(filepath.Ext(strings.TrimSpace(path)), ".md")
 }
 
 // ReadBytes is Read for a file of any content, as it is on disk.

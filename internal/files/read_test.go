@@ -50,6 +50,24 @@ func TestANULIsNamedAsSuch(t *testing.T) {
 	}
 }
 
+func TestLineLimitIsForMarkdown(t *testing.T) {
+	root := t.TempDir()
+	for _, c := range []struct {
+		name, text string
+		want       error
+	}{
+		{"at.md", strings.Repeat("a\r\n", 100_000), nil},
+		{"over.MD", strings.Repeat("\r", 100_001), ErrTooLong},
+		{"over.json", strings.Repeat("\n", 100_001), nil},
+	} {
+		must(t, os.WriteFile(filepath.Join(root, c.name), []byte(c.text), 0o644))
+		_, readErr := Read(root, c.name)
+		if _, editErr := OpenEditable(root, c.name); !errors.Is(readErr, c.want) || !errors.Is(editErr, c.want) {
+			t.Errorf("%s: %v, %v", c.name, readErr, editErr)
+		}
+	}
+}
+
 func TestSizeLimit(t *testing.T) {
 	root := t.TempDir()
 	for size, want := range map[int]error{MaxSize: nil, MaxSize + 1: ErrTooLarge} {
