@@ -17,9 +17,8 @@ const (
 
 // chunk is a run of whole lines.
 type chunk struct {
-	buffer  []byte // one spare byte, and then text
 	text    []byte
-	parser  Parser
+	values  Arena
 	offset  int64
 	records []Record
 	damage  Damage
@@ -89,8 +88,7 @@ func (c *chunk) reserve(size int) {
 	if size > hugeLine {
 		size = min(4*size, maxLine)
 	}
-	c.buffer = make([]byte, 1+size)
-	c.text = append(c.buffer[1:1], c.text...)
+	c.text = append(make([]byte, 0, size), c.text...)
 }
 
 // readFull differs from io.ReadFull in keeping a decompressor's unexpected EOF apart from a plain end.

@@ -81,7 +81,7 @@ func (s *scanner) workWhile(ctx context.Context, goesOn func() bool) {
 		s.fill(ctx, c)
 		turn := s.issued
 		s.issued++
-		isHuge := len(c.buffer) > hugeLine
+		isHuge := cap(c.text) > hugeLine
 		if !isHuge { // only one huge line is in memory at a time
 			s.reading.Unlock()
 		}
