@@ -207,6 +207,10 @@ func isPattern(name string) bool { return strings.ContainsAny(name, "*?") }
 
 func covers(named, file string) bool {
 	if isPattern(named) {
+		// path.Match reads all of a pattern even when its start has failed.
+		if !strings.HasPrefix(file, named[:strings.IndexAny(named, `*?[\`)]) {
+			return false
+		}
 		matches, _ := path.Match(named, file)
 		return matches
 	}

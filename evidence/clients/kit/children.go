@@ -24,7 +24,7 @@ type Child struct {
 type Children []Child
 
 // BriefOf shortens a child's prompt to what is kept of it.
-func BriefOf(prompt string) string { return text.FirstWords(text.Clip(prompt, 1024), 200) }
+func BriefOf(prompt string) string { return text.FirstWords(prompt, 200) }
 
 // Add notes a child, unless its ID is already known. If its call is, that child gets the ID.
 func (c *Children) Add(child Child) {

@@ -133,3 +133,15 @@ func TestInspectAllKeepsTheOrder(t *testing.T) {
 		t.Error("it went on after a cancellation")
 	}
 }
+
+func TestEscapesAreUndoneOnce(t *testing.T) {
+	for escaped, want := range map[string]string{
+		"a &lt; b &amp;&amp; &quot;c&#39;&quot; &gt; d": `a < b && "c'" > d`,
+		"&amp;lt; &amp;amp; ?a=1&copy=2":                "&lt; &amp; ?a=1&copy=2",
+		"<b> &amp;":                                     "<b> &amp;",
+	} {
+		if got := Unescaped(escaped); got != want {
+			t.Errorf("%q: %q", escaped, got)
+		}
+	}
+}

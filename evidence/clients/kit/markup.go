@@ -50,7 +50,8 @@ func isNameChar(char rune) bool {
 // Attribute returns the value of name="value" in the opening tag, or "".
 func (b Block) Attribute(name string) string { return Between(b.attributes, " "+name+`="`, `"`) }
 
-var entities = strings.NewReplacer("&lt;", "<", "&gt;", ">", "&quot;", `"`, "&apos;", "'", "&#39;", "'", "&amp;", "&")
+// entities are undone one after the other, and so &amp; last.
+var entities = [][2]string{{"&lt;", "<"}, {"&gt;", ">"}, {"&quot;", `"`}, {"&apos;", "'"}, {"&#39;", "'"}, {"&amp;", "&"}}
 
 // Unescaped undoes the escaping that some releases apply to a block's content.
 // Text with a bare < was not escaped, and stays as it is.
@@ -58,7 +59,10 @@ func Unescaped(text string) string {
 	if strings.Contains(text, "<") || !strings.Contains(text, "&") {
 		return text
 	}
-	return entities.Replace(text)
+	for _, entity := range entities {
+		text = strings.ReplaceAll(text, entity[0], entity[1])
+	}
+	return text
 }
 
 // WithoutLines leaves out the lines that begin with one of a client's stock openings.
