@@ -6,22 +6,22 @@ import "math/bits"
 // parts of one reply, and reuses their memory afterwards. Its zero value is ready.
 type Arena struct {
 	// A parser keeps all that it has grown to, so each is only given texts of about one size.
-	bySize [largestReused/2 + 1]struct {
+	bySize [largestClass + 1]struct {
 		parsers []*Parser
 		used    int
 	}
 }
 
-// largestReused is the number of bits in the length of the longest text whose memory is reused.
-const largestReused = 21
+// Sizes go by powers of four. The largest class, from 32 KB up, has no bound, and so keeps few parsers.
+const largestClass, largeParsers = 8, 2
 
 // Parse reads one JSON value, which is valid until Reset.
 func (a *Arena) Parse(text []byte) (Value, error) {
-	size := bits.Len(uint(len(text)))
-	if size > largestReused {
+	size := min(bits.Len(uint(len(text)))/2, largestClass)
+	class := &a.bySize[size]
+	if size == largestClass && class.used == largeParsers {
 		return Parse(text)
 	}
-	class := &a.bySize[size/2]
 	if class.used == len(class.parsers) {
 		class.parsers = append(class.parsers, new(Parser))
 	}
