@@ -11,8 +11,6 @@ const (
 	// Any piece of minLearned bytes holds probeBytes that start at a multiple of stride.
 	stride     = 4
 	probeBytes = minLearned - stride + 1
-	// The table of probes fits in a core's nearest cache.
-	probeBits = 14
 )
 
 // Suspects are the words of a text that could be secrets, were they named as such somewhere else.
@@ -20,7 +18,7 @@ const (
 type Suspects struct {
 	pieces map[uint64]bool
 	// offsets has, by the hash of a probe, a bit for each place at which it stands in a piece.
-	offsets [1 << probeBits]uint8
+	offsets [1 << filterBits]uint8
 }
 
 // Suspect returns the suspects in texts, or nil if there are none.
@@ -93,7 +91,7 @@ func (s *Suspects) add(word string) {
 // hashProbe hashes the first probeBytes of eight.
 func hashProbe(eight uint64) uint64 {
 	const multiplier = 0x9E3779B97F << (64 - 8*probeBytes) // the other bytes overflow
-	return eight * multiplier >> (64 - probeBits)
+	return eight * multiplier >> (64 - filterBits)
 }
 
 // Places yields, in order, offsets within the suspects that data holds. It may miss one in the last few bytes.
