@@ -204,13 +204,18 @@ func (f Found) One(id string) (Entry, error) {
 	return Entry{}, &MissingError{id, f.Problems}
 }
 
-// MissingError says that no session has an id. One of its Problems may be why.
+// MissingError says that no session has an id, or that a file holds none. One of its Problems may be why.
 type MissingError struct {
 	ID       string
 	Problems []history.Problem
 }
 
-func (e *MissingError) Error() string { return "no transcript of session " + e.ID + " was found" }
+func (e *MissingError) Error() string {
+	if e.ID == "" {
+		return "no session was found"
+	}
+	return "no transcript of session " + e.ID + " was found"
+}
 
 func (c *Catalog) fromHome(path string) string {
 	if rel, ok := files.Under(files.CleanPath(c.env.Home), files.CleanPath(path)); ok {
