@@ -73,7 +73,7 @@ func TestWhatIsNotTextIsNamed(t *testing.T) {
 	}
 	var remarks host.Remarks
 	ReadHarness(host.Env{}, host.Workspace{Dir: root, Root: root}, &remarks)
-	if !slices.Equal(fixture.Unread(remarks), want) {
+	if !slices.Equal(fixture.Skipped(remarks), want) {
 		t.Errorf("%+v", remarks)
 	}
 }

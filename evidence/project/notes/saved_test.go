@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -72,8 +73,8 @@ func TestANoteThatCannotBeUsedIsNamed(t *testing.T) {
 	p.put("HANDOFF.md", "Goal: mar\xe9e")
 	p.put("RECOVER.md", " \n")
 	found, skipped := Find(p.workspace())
-	unread := []string{"HANDOFF.md: not UTF-8 text at line 1; save it as UTF-8"}
-	if found != nil || !slices.Equal(fixture.Unread(skipped), unread) || skipped[1] != (host.Remark{Kind: host.EmptyFile, Path: "RECOVER.md"}) {
+	want := []string{"HANDOFF.md: not UTF-8 text at line 1; save it as UTF-8", fmt.Sprint("RECOVER.md: ", host.EmptyFile)}
+	if found != nil || len(skipped) != len(want) || !slices.Equal(fixture.Skipped(skipped), want) {
 		t.Errorf("%+v, %+v", found, skipped)
 	}
 }

@@ -19,7 +19,7 @@ func TestWhatIsNotTextIsNamedAndNotCalledMissing(t *testing.T) {
 		want = append(want, name+": not UTF-8 text at line 1; save it as UTF-8")
 	}
 	var remarks host.Remarks
-	if found := Load(host.Env{}, host.Workspace{Dir: root, Root: root}, &remarks); found != (Found{}) || !slices.Equal(fixture.Unread(remarks), want) {
+	if found := Load(host.Env{}, host.Workspace{Dir: root, Root: root}, &remarks); found != (Found{}) || !slices.Equal(fixture.Skipped(remarks), want) {
 		t.Errorf("%+v, %+v", found, remarks)
 	}
 }

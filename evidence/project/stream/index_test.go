@@ -104,7 +104,10 @@ func TestWhatIsNotTextIsNamedAndNothingIsSaidOfItsContent(t *testing.T) {
 	store.Load(t.Context(), host.Env{}, store.Candidates("chart", false)[0], false, &schemas.LoadedStream{}, &remarks)
 	store.Describe(store.Files, &remarks)
 	want := []string{"INDEX.md: not UTF-8 text at line 3; save it as UTF-8", "CONTEXT-old-llm.md: not UTF-8 text at line 1; save it as UTF-8"}
-	if !slices.Equal(fixture.Unread(remarks), want) || slices.Contains(remarks, host.Remark{Kind: host.NotInIndex}) {
+	isAboutIndex := func(remark host.Remark) bool {
+		return slices.Contains([]host.RemarkKind{host.NotInIndex, host.IndexStatus, host.IndexLater, host.IndexOrphans, host.IndexNotUpdated}, remark.Kind)
+	}
+	if !slices.Equal(fixture.Skipped(remarks), want) || slices.ContainsFunc(remarks, isAboutIndex) {
 		t.Errorf("%+v", remarks)
 	}
 }
