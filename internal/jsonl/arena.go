@@ -12,14 +12,15 @@ type Arena struct {
 	}
 }
 
-// Sizes go by powers of four. The largest class, from 32 KB up, has no bound, and so keeps few parsers.
-const largestClass, largeParsers = 8, 2
+// Sizes go by powers of four. The largest class takes every text from 32 KB up.
+const largestClass = 8
 
 // Parse reads one JSON value, which is valid until Reset.
 func (a *Arena) Parse(text []byte) (Value, error) {
 	size := min(bits.Len(uint(len(text)))/2, largestClass)
 	class := &a.bySize[size]
-	if size == largestClass && class.used == largeParsers {
+	mostParsers := 2 * chunkSize >> (2 * size) // as many of the class's shortest texts as fill a chunk
+	if class.used == mostParsers {
 		return Parse(text)
 	}
 	if class.used == len(class.parsers) {

@@ -1,6 +1,7 @@
 package jsonl
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -33,7 +34,23 @@ func TestAnArenaKeepsLongValuesAndFewOfTheirParsers(t *testing.T) {
 			t.Errorf("value %d has changed", i)
 		}
 	}
-	if kept := len(arena.bySize[largestClass].parsers); kept != largeParsers {
+	if kept := len(arena.bySize[largestClass].parsers); kept != 2 {
 		t.Errorf("%d parsers are kept", kept)
+	}
+}
+
+func TestAnArenaKeepsNoMoreParsersThanAChunkNeeds(t *testing.T) {
+	var arena Arena
+	text := strings.Repeat("a", 2000)
+	values := make([]Value, 1000)
+	for i := range values {
+		values[i], _ = arena.Parse([]byte(strconv.Quote(text)))
+	}
+	kept := 0
+	for _, class := range arena.bySize {
+		kept += len(class.parsers)
+	}
+	if kept != 128 || slices.ContainsFunc(values, func(value Value) bool { return !value.Is(text) }) {
+		t.Errorf("%d parsers are kept, or a value has changed", kept)
 	}
 }
