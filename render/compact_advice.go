@@ -20,7 +20,7 @@ func AdviseOnCompacting(m compact.Moment) {
 	m.Recommendation = m.Timing()
 	m.Suppressed = holdWords[m.Hold]
 	need := m.Need()
-	blocked := m.Recommendation == schemas.Wait && m.Suppressed == ""
+	blocked := m.Recommendation == schemas.Wait && m.Hold == compact.NoHold
 	chosen := m.Recommendation == schemas.CompactNow && need != compact.Urgent
 	edits := fmt.Sprintf("the edit count, %d, %s%s the threshold of %d; ", m.Count, If(m.Count < m.Threshold, "is below"), If(m.Count >= m.Threshold, "has reached"), m.Threshold)
 	m.Reasons = nonEmpty(

@@ -36,6 +36,8 @@ func loadStream(ctx context.Context, c *call, args schemas.LoadStreamArgs) (*sch
 	candidates := store.Candidates(args.Stream, args.AllowArchived)
 	all := store.Distinct()
 	switch {
+	case len(all) == 0:
+		render.AskForStream(result, args, nil)
 	case len(candidates) != 1:
 		render.AskForStream(result, args, store.Describe(all, &remarks))
 	case candidates[0].Archived && !args.AllowArchived:

@@ -56,10 +56,7 @@ func (c *Checkout) InspectRepository(ctx context.Context, thread *Placed, caller
 		return nil
 	}
 	status, err := c.Status()
-	repo := &Repository{Stashes: len(c.Repo.Stashes(ctx)), Operation: c.Repo.Operation(ctx), modified: map[string]time.Time{}}
-	if err != nil {
-		repo.Unknown = err
-	}
+	repo := &Repository{Stashes: len(c.Repo.Stashes(ctx)), Operation: c.Repo.Operation(ctx), Unknown: err, modified: map[string]time.Time{}}
 	repo.Head, _ = c.Head()
 	repo.Unmerged = slices.ContainsFunc(status.Changes, func(change git.Change) bool { return change.Conflicted })
 	repo.sortChanges(c, status, thread, caller)
